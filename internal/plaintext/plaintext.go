@@ -1,0 +1,57 @@
+// Package plaintext turns bytes into text, and text into something safe to print.
+package plaintext
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+
+	textunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Decode reads UTF-8, or UTF-16 with a byte order mark, and gives every line a plain line feed.
+// Bytes that are not text become U+FFFD.
+func Decode(data []byte) string {
+	// These decoders replace what they cannot read, and never fail.
+	text, _, _ := transform.Bytes(textunicode.BOMOverride(textunicode.UTF8.NewDecoder()), data)
+	return strings.ReplaceAll(strings.ToValidUTF8(string(text), "\uFFFD"), "\r\n", "\n")
+}
+
+var escapeSequence = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(\a|\x1b\\))`)
+
+// Printable removes terminal escapes, control characters other than tab and line feed, and the
+// marks that reorder text on screen.
+func Printable(text string) string {
+	if strings.Contains(text, "\x1b") {
+		text = escapeSequence.ReplaceAllString(text, "")
+	}
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			return -1
+		}
+		return r
+	}, text)
+}
+
+// Line returns text as one printable line of at most limit characters.
+func Line(text string, limit int) string {
+	line := []rune(strings.Join(strings.Fields(Printable(text)), " "))
+	if len(line) > limit {
+		return string(line[:limit-1]) + "…"
+	}
+	return string(line)
+}
+
+// Count returns "1 file" or "2 files".
+func Count(n int, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "s"):
+		noun += "es"
+	default:
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

@@ -1,0 +1,47 @@
+package providers
+
+import (
+	"strings"
+	"time"
+)
+
+// Failure is the reason that a call gave no usable reply.
+type Failure string
+
+// The failures that prr tells apart.
+const (
+	NotInstalled Failure = "not_installed"
+	NotLoggedIn  Failure = "not_logged_in"
+	RateLimit    Failure = "rate_limit"
+	Quota        Failure = "quota"
+	Timeout      Failure = "timeout"
+	TooLarge     Failure = "too_large"
+	CutOff       Failure = "cut_off"
+	Refused      Failure = "refused"
+	Empty        Failure = "empty"
+	// Unavailable is a fault of the service or of the network.
+	Unavailable Failure = "unavailable"
+	// Other is any failure that has no name of its own.
+	Other Failure = "error"
+)
+
+// Error is a failed call.
+type Error struct {
+	Failure Failure
+	// Detail is what the provider said, and Fix what the person can do.
+	Detail, Fix string
+	// RetryAfter is how long the service asked us to wait, if it did.
+	RetryAfter time.Duration
+}
+
+// Error names the failure, then gives the detail and the fix.
+func (e *Error) Error() string {
+	message := strings.ReplaceAll(string(e.Failure), "_", " ")
+	if e.Detail != "" {
+		message += ": " + e.Detail
+	}
+	if e.Fix != "" {
+		message += "; " + e.Fix
+	}
+	return message
+}

@@ -1,0 +1,29 @@
+package schema
+
+// Config is a person's or a repository's settings.
+type Config struct {
+	Version   int               `yaml:"version" default:"1" min:"1" max:"1" doc:"The version of this file's format."`
+	Providers []ProviderConfig  `yaml:"providers" doc:"Providers of your own, and changes to the presets."`
+	Roles     map[string]string `yaml:"roles" doc:"The provider for a role, as NAME or NAME:MODEL."`
+	Confirm   *bool             `yaml:"confirm" doc:"Whether to ask at a terminal before sending; true unless set."`
+	KeepRuns  *int              `yaml:"keep-runs" min:"1" doc:"How many runs of a repository to keep; 200 unless set."`
+}
+
+// ProviderConfig defines a provider, or adjusts the preset of the same name.
+type ProviderConfig struct {
+	Name      Name     `yaml:",key"`
+	Type      Name     `yaml:"type" doc:"How it is reached. A preset needs none."`
+	Command   []string `yaml:"command" doc:"The program and its arguments."`
+	BaseURL   string   `yaml:"base-url" doc:"The address of the API."`
+	APIKeyEnv string   `yaml:"api-key-env" doc:"The environment variable that holds the key."`
+	Model     string   `yaml:"model" doc:"The model to ask for."`
+	Effort    string   `yaml:"effort" doc:"How hard the model should think."`
+	Family    string   `yaml:"family" doc:"Who made the model; seating keeps families apart."`
+	Price     *Price   `yaml:"price" doc:"Dollars per million tokens."`
+}
+
+// Price is what a model costs, in dollars per million tokens.
+type Price struct {
+	Input  float64 `yaml:"input,required" min:"0" doc:"Dollars per million tokens sent."`
+	Output float64 `yaml:"output,required" min:"0" doc:"Dollars per million tokens received."`
+}
