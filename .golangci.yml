@@ -1,0 +1,48 @@
+version: "2"
+run:
+  build-tags: [conformance]
+linters:
+  default: standard
+  enable: [bodyclose, depguard, errorlint, misspell, nilerr, revive, unconvert, unparam, usestdlibvars]
+  settings:
+    depguard:
+      rules:
+        # Imports run one way: cli, mcp -> app -> steps -> runner -> providers -> schema.
+        schema:
+          files: ["${base-path}/schema/*.go", "!$test"]
+          deny: [{pkg: example.com/prr, desc: schema imports none of ours}]
+        below-runner:
+          files: ["${base-path}/providers/*.go", "!$test"]
+          deny:
+            - {pkg: example.com/prr/runner, desc: providers know no runner}
+            - {pkg: example.com/prr/internal/ledger, desc: providers know no findings}
+        below-steps:
+          files: ["${base-path}/{providers,runner}/*.go", "!$test"]
+          deny:
+            - {pkg: example.com/prr/steps, desc: the runner knows no step kind}
+        below-recipes:
+          files: ["${base-path}/{providers,runner,steps}/*.go", "!$test"]
+          deny:
+            - {pkg: example.com/prr/recipes, desc: no mode lives in Go}
+        below-app:
+          files: ["$all", "!$test", "!${base-path}/internal/{cli,mcp}/*.go"]
+          deny:
+            - {pkg: example.com/prr/internal/app, desc: only the front ends use app}
+        below-front-ends:
+          files: ["$all", "!$test", "!${base-path}/internal/cli/*.go", "!${base-path}/cmd/**"]
+          deny:
+            - {pkg: example.com/prr/internal/cli, desc: only main uses the command line}
+            - {pkg: example.com/prr/internal/mcp, desc: only the command line starts the server}
+        yaml:
+          files: ["$all", "!$test", "!${base-path}/internal/yamlfile/*.go"]
+          deny: [{pkg: gopkg.in/yaml.v3, desc: YAML is read and written in internal/yamlfile}]
+        expr:
+          files: ["$all", "!${base-path}/internal/lang/*.go"]
+          deny: [{pkg: github.com/expr-lang/expr, desc: expressions are compiled in internal/lang}]
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt, goimports]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
