@@ -1,0 +1,102 @@
+// Package proc runs a child process with bounded output, and leaves nothing of it running.
+package proc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	// maxOutput is the most bytes kept of each of stdout and stderr.
+	maxOutput = 16 << 20
+	// grace is how long a process has to end by itself once asked, and how long its pipes may stay open after it.
+	grace = time.Second
+)
+
+// ErrTooMuchOutput means that a command was ended for printing more than is kept.
+var ErrTooMuchOutput = errors.New("the command printed more than 16 MiB")
+
+// Command is a program to run.
+type Command struct {
+	// Argv is the program and its arguments. A bare name is found with LookPath.
+	Argv []string
+	Dir  string
+	// Env is the whole environment; nil inherits ours.
+	Env   []string
+	Stdin string
+	// Live, if set, receives both streams as they come, one write at a time.
+	Live io.Writer
+	// LiveStdout and LiveStderr do the same for one stream.
+	LiveStdout, LiveStderr io.Writer
+}
+
+// Result is what a command printed and how it ended. ExitCode is 128 plus the signal's number if one ended it.
+type Result struct {
+	Stdout, Stderr string
+	ExitCode       int
+}
+
+// Run runs the command to its end, then ends whatever it left running. A non-zero exit is no error.
+// If ctx ends first, the error is ctx's, and the Result holds what had been printed.
+func Run(ctx context.Context, c Command) (Result, error) {
+	if len(c.Argv) == 0 {
+		return Result{}, errors.New("the command is empty")
+	}
+	program, err := LookPath(c.Argv[0], c.Dir)
+	if err != nil {
+		return Result{}, err
+	}
+	running, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	var live sync.Mutex
+	stdout := &capture{live: []io.Writer{c.Live, c.LiveStdout}, mu: &live, stop: stop}
+	stderr := &capture{live: []io.Writer{c.Live, c.LiveStderr}, mu: &live, stop: stop}
+
+	cmd := exec.CommandContext(running, program, c.Argv[1:]...)
+	cmd.Dir, cmd.Env = c.Dir, c.Env
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(c.Stdin), stdout, stderr
+	cmd.WaitDelay = grace
+	err = runTree(cmd)
+
+	result := Result{Stdout: stdout.text.String(), Stderr: stderr.text.String()}
+	switch {
+	case ctx.Err() != nil:
+		return result, ctx.Err()
+	case running.Err() != nil:
+		return result, ErrTooMuchOutput
+	case cmd.ProcessState == nil:
+		return result, fmt.Errorf("starting %s: %w", c.Argv[0], err)
+	}
+	result.ExitCode = exitCode(cmd.ProcessState)
+	return result, nil
+}
+
+// capture keeps one stream and passes it on.
+type capture struct {
+	text strings.Builder
+	live []io.Writer
+	mu   *sync.Mutex
+	stop context.CancelCauseFunc
+}
+
+func (c *capture) Write(data []byte) (int, error) {
+	if c.text.Len()+len(data) > maxOutput {
+		c.stop(ErrTooMuchOutput)
+		return 0, ErrTooMuchOutput
+	}
+	c.text.Write(data)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, w := range c.live {
+		if w != nil {
+			_, _ = w.Write(data) // a broken display must not fail the command
+		}
+	}
+	return len(data), nil
+}
