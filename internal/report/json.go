@@ -1,0 +1,70 @@
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"reflect"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"example.com/prr/schema"
+)
+
+// JSON writes the whole result, indented, with no null where a list or a map belongs.
+func JSON(w io.Writer, r *schema.Result, _ Options) error {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(withoutNils(reflect.ValueOf(r)).Interface()); err != nil {
+		return fmt.Errorf("write the result as JSON: %w", err)
+	}
+	_, err := io.WriteString(w, inertJSON(out.String()))
+	return err
+}
+
+// withoutNils copies v, making each nil slice and map an empty one.
+func withoutNils(v reflect.Value) reflect.Value {
+	out := reflect.New(v.Type()).Elem()
+	switch kind := v.Kind(); {
+	case kind == reflect.Slice:
+		out.Set(reflect.MakeSlice(v.Type(), v.Len(), v.Len()))
+		for i := range v.Len() {
+			out.Index(i).Set(withoutNils(v.Index(i)))
+		}
+	case kind == reflect.Map:
+		out.Set(reflect.MakeMap(v.Type()))
+		for key, value := range v.Seq2() {
+			out.SetMapIndex(key, withoutNils(value))
+		}
+	case kind == reflect.Struct:
+		out.Set(v)
+		for i := range v.NumField() {
+			if out.Field(i).CanSet() {
+				out.Field(i).Set(withoutNils(v.Field(i)))
+			}
+		}
+	case kind == reflect.Pointer && !v.IsNil():
+		out.Set(withoutNils(v.Elem()).Addr())
+	case kind == reflect.Interface && !v.IsNil():
+		out.Set(withoutNils(v.Elem()))
+	default:
+		out.Set(v)
+	}
+	return out
+}
+
+// inertJSON spells as escapes what a terminal or a CI runner would act on. The values stay the same.
+func inertJSON(text string) string {
+	var out strings.Builder
+	for _, r := range strings.ReplaceAll(text, "##[", `##\u005b`) {
+		if r >= utf8.RuneSelf-1 && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			fmt.Fprintf(&out, `\u%04x`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
