@@ -1,0 +1,159 @@
+package secret
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+const (
+	// namePrefix lets a match start before its keyword. It changes no secret and makes matching
+	// many times slower, so it is cut from the patterns and applied to the matches.
+	namePrefix       = `[\w.-]{0,50}?`
+	namePrefixLength = 50
+	// assignment is in the rules that know a secret only by the name that it is given.
+	assignment = `(?:=|>|:{1,3}=|`
+	// ending is what gitleaks wants after a secret. One with a form of its own may also end
+	// a sentence, an argument or a URL's parameter.
+	ending      = `(?:[\x60'"\s;]|`
+	widerEnding = `(?:[\x60'"\s;,.:&<>)\]}]|`
+)
+
+// wholeMatchRules have groups that hold only a piece of the secret.
+var wholeMatchRules = []string{"jwt-base64", "microsoft-teams-webhook"}
+
+type rule struct {
+	id         string
+	definition func() *definition
+	// stretch gives the length of a run of token bytes that every match holds. It costs far less than pattern.
+	stretch func() int
+	pattern func() *regexp.Regexp
+}
+
+type definition struct {
+	Regex       string
+	SecretGroup int
+	Entropy     float64
+	Allowlists  []*allowlist
+}
+
+func newRule(section string) *rule {
+	r := &rule{id: idOf(section)}
+	r.definition = sync.OnceValue(func() *definition {
+		d := mustParse[struct{ Rules []*definition }]("[[rules]]\n" + section).Rules[0]
+		d.Regex = strings.ReplaceAll(d.Regex, namePrefix, "")
+		if slices.Contains(wholeMatchRules, r.id) {
+			d.Regex = "(" + d.Regex + ")"
+		}
+		if !strings.Contains(d.Regex, assignment) {
+			d.Regex = strings.ReplaceAll(d.Regex, ending, widerEnding)
+		}
+		return d
+	})
+	r.stretch = sync.OnceValue(func() int {
+		tree, err := syntax.Parse(r.definition().Regex, syntax.Perl)
+		if err != nil {
+			panic(fmt.Sprintf("built-in secret rule %s: %v", r.id, err))
+		}
+		return stretchOf(tree).longest
+	})
+	r.pattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(r.definition().Regex) })
+	return r
+}
+
+// mustParse reads rules that are part of the program, and that a test has read already.
+func mustParse[T any](source string) *T {
+	var value T
+	if err := toml.Unmarshal([]byte(source), &value); err != nil {
+		panic(fmt.Sprintf("built-in secret rules: %v", err))
+	}
+	return &value
+}
+
+// find returns the rule's secrets in text[from:to].
+func (r *rule) find(text string, from, to int, global func() *allowlist) []span {
+	var spans []span
+	d := r.definition()
+	for _, match := range r.pattern().FindAllStringSubmatchIndex(text[from:to], -1) {
+		start, end := secretOf(match, d.SecretGroup)
+		start, end = from+start, from+end
+		c := candidate{
+			secret: text[start:end],
+			match:  text[nameBytes.skipBack(text, from+match[0], namePrefixLength) : from+match[1]],
+		}
+		if entropy(c.secret) <= d.Entropy || strings.ContainsAny(c.secret, "\r\n") ||
+			global().allows(c) || slices.ContainsFunc(d.Allowlists, c.allowedBy) {
+			continue
+		}
+		spans = append(spans, span{start: start, end: end, kind: r.id})
+	}
+	return spans
+}
+
+// secretOf picks the given group, else the first that matched, else the whole match.
+func secretOf(match []int, group int) (start, end int) {
+	for i := 2 * max(1, group); i < len(match); i += 2 {
+		if match[i] < match[i+1] {
+			return match[i], match[i+1]
+		}
+	}
+	return match[0], match[1]
+}
+
+// entropy is in bits a byte.
+func entropy(value string) float64 {
+	var counts [256]int32
+	for i := range len(value) {
+		counts[value[i]]++
+	}
+	var bits float64
+	for i := range len(value) {
+		if count := counts[value[i]]; count > 0 {
+			share := float64(count) / float64(len(value))
+			bits -= share * math.Log2(share)
+			counts[value[i]] = 0
+		}
+	}
+	return bits
+}
+
+type candidate struct{ secret, match string }
+
+func (c candidate) allowedBy(a *allowlist) bool { return a.allows(c) }
+
+// An allowlist names the matches that are no secrets, such as examples and variables.
+type allowlist struct {
+	RegexTarget string
+	Regexes     []string
+	Stopwords   []string
+
+	compile  sync.Once
+	patterns []*regexp.Regexp
+}
+
+func (a *allowlist) allows(c candidate) bool {
+	// What else is on the line is its author's choice, as an allow-comment is.
+	if a.RegexTarget == "line" {
+		return false
+	}
+	secret := strings.ToLower(c.secret)
+	if slices.ContainsFunc(a.Stopwords, func(word string) bool { return strings.Contains(secret, word) }) {
+		return true
+	}
+	a.compile.Do(func() {
+		for _, source := range a.Regexes {
+			a.patterns = append(a.patterns, regexp.MustCompile(source))
+		}
+	})
+	target := c.secret
+	if a.RegexTarget == "match" {
+		target = c.match
+	}
+	return slices.ContainsFunc(a.patterns, func(p *regexp.Regexp) bool { return p.MatchString(target) })
+}

@@ -1,0 +1,190 @@
+// Package secret replaces the secrets in a text with placeholders such as
+// [secret:github-pat:1a2b3c4d].
+//
+// It uses the rules that gitleaks publishes, but not its detector: nothing in
+// the text, the repository or the environment can switch a rule off, and
+// nothing is logged or sent.
+package secret
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+const (
+	// maxPasses bounds how often a text is searched again because hiding one secret
+	// brought another within a rule's reach.
+	maxPasses = 8
+	// minKey is the length from which a literal key is hidden even if it is a word.
+	// Local servers take dummy keys such as "x" and "ollama".
+	minKey = 8
+	// minUnguessable is the length below which a value could be found from its hash by trial.
+	minUnguessable = 16
+	literalKind    = "provider-key"
+)
+
+// Screen hides secrets and remembers those that it has seen. A nil Screen hides nothing.
+// It is safe for concurrent use.
+type Screen struct {
+	mu    sync.RWMutex
+	known literals
+	// counted holds each secret that has an entry in found.
+	counted map[string]bool
+	found   []string
+}
+
+// A span is the place of a secret in a text.
+type span struct {
+	start, end int
+	kind       string
+	// follows marks the lines of a key after its first, which are no further secrets.
+	follows bool
+}
+
+// New returns a Screen that hides the given keys too.
+func New(keys []string) *Screen {
+	s := &Screen{counted: map[string]bool{}}
+	for _, key := range keys {
+		for _, line := range strings.Split(key, "\n") {
+			if line = strings.TrimSpace(line); len(line) >= minKey || distinctive(line) {
+				s.known.add(line, literalKind)
+			}
+		}
+	}
+	return s
+}
+
+// Text returns text with its secrets hidden. Every line, and its prefix in a diff, stays in place.
+func (s *Screen) Text(text string) string {
+	if s == nil {
+		return text
+	}
+	for range maxPasses {
+		hidden := s.hide(text, detect(text))
+		if hidden == text {
+			break
+		}
+		text = hidden
+	}
+	return text
+}
+
+// Found returns the kind of each distinct secret that has been hidden so far, sorted.
+func (s *Screen) Found() []string {
+	if s == nil {
+		return nil
+	}
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return slices.Sorted(slices.Values(s.found))
+}
+
+// detect returns the secrets that text shows by their form, in order and apart.
+func detect(text string) []span {
+	return disjoint(text, slices.Concat(privateKeys(text), urlPasswords(text), ruleMatches(text)))
+}
+
+// hide replaces the detected secrets, and every value that is already known.
+func (s *Screen) hide(text string, detected []span) string {
+	s.learn(text, detected)
+	s.mu.RLock()
+	spans := disjoint(text, append(s.known.find(text), detected...))
+	s.mu.RUnlock()
+	if len(spans) == 0 {
+		return text
+	}
+	s.count(text, spans)
+	var out strings.Builder
+	out.Grow(len(text))
+	from := 0
+	for _, sp := range spans {
+		out.WriteString(text[from:sp.start])
+		out.WriteString(placeholder(sp.kind, text[sp.start:sp.end]))
+		from = sp.end
+	}
+	out.WriteString(text[from:])
+	return out.String()
+}
+
+func (s *Screen) learn(text string, spans []span) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, sp := range spans {
+		value := text[sp.start:sp.end]
+		if distinctive(value) {
+			s.known.add(value, sp.kind)
+		}
+		if sp.follows {
+			s.counted[strings.Clone(value)] = true
+		}
+	}
+}
+
+func (s *Screen) count(text string, spans []span) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, sp := range spans {
+		if value := text[sp.start:sp.end]; !s.counted[value] {
+			s.counted[strings.Clone(value)] = true
+			s.found = append(s.found, sp.kind)
+		}
+	}
+}
+
+// distinctive reports whether value can be hidden everywhere. A password such as "postgres" or
+// "123456" is hidden only where it is used as one, or it would take ordinary code with it.
+func distinctive(value string) bool {
+	const longestWord = 15
+	if len(value) < headLength {
+		return false
+	}
+	return len(value) > longestWord || strings.Trim(value, letters) != "" && strings.Trim(value, digits) != ""
+}
+
+// placeholder is the same on every machine, since fingerprints and cache keys are made from it.
+func placeholder(kind, value string) string {
+	sum := sha256.Sum256([]byte("prr secret\x00" + value))
+	if len(value) < minUnguessable {
+		// Ten bits tell a few passwords apart, and cannot confirm a guess.
+		sum = sha256.Sum256([]byte{sum[0], sum[1] & 3})
+	}
+	return fmt.Sprintf("%s%s:%x]", placeholderStart, kind, sum[:4])
+}
+
+const placeholderStart = "[secret:"
+
+var placeholderPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(regexp.QuoteMeta(placeholderStart) + `[a-z0-9-]{1,60}:[0-9a-f]{8}\]`)
+})
+
+// disjoint sorts spans, drops those that touch a placeholder and joins those that overlap.
+// Of two with the same place, the first is kept.
+func disjoint(text string, spans []span) []span {
+	if len(spans) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(spans, func(a, b span) int { return cmp.Or(a.start-b.start, b.end-a.end) })
+	var taken [][]int
+	if strings.Contains(text, placeholderStart) {
+		taken = placeholderPattern().FindAllStringIndex(text, -1)
+	}
+	kept := spans[:0]
+	for _, sp := range spans {
+		for len(taken) > 0 && taken[0][1] <= sp.start {
+			taken = taken[1:]
+		}
+		switch last := len(kept) - 1; {
+		case len(taken) > 0 && taken[0][0] < sp.end:
+		case last >= 0 && sp.start < kept[last].end:
+			kept[last].end = max(kept[last].end, sp.end)
+		default:
+			kept = append(kept, sp)
+		}
+	}
+	return kept
+}
