@@ -1,0 +1,122 @@
+package store
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+)
+
+const (
+	// version is that of every format in this package but the result, which has its own.
+	version = 1
+	// maxFile bounds what is read into memory.
+	maxFile = 1 << 30
+
+	dirMode, fileMode = 0o700, 0o600
+)
+
+// ErrNewer means that a file was written by a later version of prr.
+var ErrNewer = errors.New("written by a newer prr; upgrade prr to read it")
+
+// StateDir returns prr's folder under XDG_STATE_HOME. It need not exist.
+func StateDir() (string, error) { return userDir("XDG_STATE_HOME", ".local/state") }
+
+// ConfigDir returns prr's folder under XDG_CONFIG_HOME. It need not exist.
+func ConfigDir() (string, error) { return userDir("XDG_CONFIG_HOME", ".config") }
+
+func userDir(variable, underHome string) (string, error) {
+	// A relative path is void, says the XDG specification; it would lead into the repository.
+	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "prr"), nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil || !filepath.IsAbs(home) {
+		return "", fmt.Errorf("no folder for prr's own files: set HOME or %s to an absolute path", variable)
+	}
+	return filepath.Join(home, filepath.FromSlash(underHome), "prr"), nil
+}
+
+// WriteFile replaces a file with the given pieces, all or nothing, for its owner only. It makes
+// the file's folder if need be.
+func WriteFile(path string, pieces ...[]byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), dirMode); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".new-")
+	if err != nil {
+		return err
+	}
+	for _, piece := range pieces {
+		if err == nil {
+			_, err = file.Write(piece)
+		}
+	}
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		os.Remove(file.Name())
+		return fmt.Errorf("writing %s: %w", path, err)
+	}
+	return nil
+}
+
+// WriteJSON is WriteFile for a value.
+func WriteJSON(path string, value any) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return fmt.Errorf("writing %s: %w", path, err)
+	}
+	return WriteFile(path, data, []byte("\n"))
+}
+
+// ReadJSON reads an object whose member "version" is from 1 to newest. A later one is ErrNewer.
+func ReadJSON(path string, newest int, into any) error {
+	data, err := readFile(path)
+	if err != nil {
+		return err
+	}
+	var head struct{ Version int }
+	switch err = json.Unmarshal(data, &head); {
+	case err != nil:
+	case head.Version > newest:
+		return newer(path, head.Version)
+	case head.Version < 1:
+		err = errors.New("it has no version")
+	default:
+		err = json.Unmarshal(data, into)
+	}
+	if err != nil {
+		return fmt.Errorf("%s is damaged: %w", path, err)
+	}
+	return nil
+}
+
+func newer(path string, found int) error {
+	return fmt.Errorf("%s has format version %d: %w", path, found, ErrNewer)
+}
+
+func readFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.Size() > maxFile {
+		return nil, fmt.Errorf("%s is larger than %d MiB, the most that prr reads", path, maxFile>>20)
+	}
+	data := make([]byte, info.Size())
+	n, err := io.ReadFull(file, data)
+	// A live journal shrinks when its torn end is cut off.
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return data[:n], err
+}

@@ -1,0 +1,270 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"example.com/prr/schema"
+)
+
+// runLockWait outlasts the moment for which State holds a run's lock to test it.
+const runLockWait = 200 * time.Millisecond
+
+var (
+	// ErrLive means that another process is working on a run.
+	ErrLive = errors.New("in use by another prr process; wait for it, or stop it first")
+	// ErrNoResult means that a run is still on its way to its first result, or was killed on it.
+	ErrNoResult = errors.New("no result yet")
+
+	errNotLocked = errors.New("a run must be locked to be changed")
+)
+
+// Summary is what history shows of a run.
+type Summary struct {
+	Recipe string `json:"recipe"`
+	// Title is the subject's.
+	Title string `json:"title"`
+	// Outcome is that of the latest result, and empty before there is one.
+	Outcome  schema.Outcome `json:"outcome"`
+	Degraded bool           `json:"degraded"`
+	Findings int            `json:"findings"`
+	Started  time.Time      `json:"started"`
+	// Worktree is the top of the folder in which the run was started.
+	Worktree string `json:"worktree"`
+	// Kept holds the numbers of the findings that the person kept. It is nil until they choose.
+	Kept      []int             `json:"kept"`
+	Workspace *schema.Workspace `json:"workspace"`
+}
+
+type storedSummary struct {
+	Version int `json:"version"`
+	Summary
+}
+
+// Run is one stored run. Its methods are safe for concurrent use.
+type Run struct {
+	ID string
+	Summary
+	// Number and Problem are set by History: the run's place, from 1, and why it cannot be read.
+	Number  int
+	Problem error
+
+	dir     string
+	mu      sync.Mutex
+	lock    *flock.Flock
+	journal *Journal
+}
+
+// Create stores a new run with its start record, and returns it locked. Of summary, Recipe and
+// Title are enough.
+func (s *Store) Create(start json.RawMessage, summary Summary) (*Run, error) {
+	if summary.Started.IsZero() {
+		summary.Started = time.Now()
+	}
+	summary.Worktree = s.worktree
+	var r *Run
+	err := s.register(func(id string) error {
+		r = s.run(id)
+		if err := os.MkdirAll(r.dir, dirMode); err != nil {
+			return err
+		}
+		return r.acquire(runLockWait)
+	})
+	if err == nil {
+		err = WriteFile(r.path("start.json"), fmt.Appendf(nil, `{"version":%d,"start":`, version), start, []byte("}\n"))
+	}
+	if err == nil {
+		// The summary comes last: a folder without one is not a run.
+		err = r.Update(func(stored *Summary) { *stored = summary })
+	}
+	if err != nil {
+		if r != nil {
+			r.Close()
+			os.RemoveAll(r.dir)
+		}
+		return nil, fmt.Errorf("storing the run: %w", err)
+	}
+	return r, nil
+}
+
+func (s *Store) run(id string) *Run { return &Run{ID: id, dir: filepath.Join(s.dir, "runs", id)} }
+
+// load returns the run even with an error, which is fs.ErrNotExist if there is no such run.
+func (s *Store) load(id string) (*Run, error) {
+	r := s.run(id)
+	return r, r.readSummary()
+}
+
+func (r *Run) path(name string) string { return filepath.Join(r.dir, name) }
+
+func (r *Run) readSummary() error {
+	var stored storedSummary
+	if err := ReadJSON(r.path("summary.json"), version, &stored); err != nil {
+		return err
+	}
+	r.Summary = stored.Summary
+	return nil
+}
+
+// Lock makes the run this process's until Close, or fails with ErrLive. It reads Summary afresh.
+func (r *Run) Lock() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.lock != nil {
+		return nil
+	}
+	err := r.acquire(runLockWait)
+	if err == nil {
+		if err = r.readSummary(); err != nil {
+			err = errors.Join(err, r.release())
+		}
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return notFound(fmt.Sprintf("run %s has just been pruned", r.ID))
+	}
+	return err
+}
+
+func (r *Run) acquire(wait time.Duration) error {
+	lock := flock.New(r.path("lock"))
+	locked, err := lock.TryLock()
+	if !locked && err == nil && wait > 0 {
+		ctx, cancel := context.WithTimeout(context.Background(), wait)
+		defer cancel()
+		locked, err = lock.TryLockContext(ctx, lockRetry)
+	}
+	switch {
+	case locked:
+		// A journal that was read before now may have grown since.
+		r.lock, r.journal = lock, nil
+		return nil
+	case err == nil, errors.Is(err, context.DeadlineExceeded):
+		return fmt.Errorf("run %s is %w", r.ID, ErrLive)
+	}
+	return err
+}
+
+// Close gives up the lock, if it is held.
+func (r *Run) Close() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.release()
+}
+
+func (r *Run) release() error {
+	if r.lock == nil {
+		return nil
+	}
+	var err error
+	if r.journal != nil {
+		err = r.journal.close()
+	}
+	err = errors.Join(err, r.lock.Unlock())
+	r.lock = nil
+	return err
+}
+
+// Live reports whether a process, this one included, holds the run's lock.
+func (r *Run) Live() bool {
+	lock := flock.New(r.path("lock"), flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	free, err := lock.TryRLock()
+	return !free && err == nil
+}
+
+// State returns one word for history: "running", the outcome, "killed" or "unreadable".
+func (r *Run) State() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch {
+	case r.Problem != nil:
+		return "unreadable"
+	case !r.Outcome.Finished() && r.Live():
+		return "running"
+	// With the lock free, no outcome may also mean that the run ended after it was listed.
+	case r.Outcome == "" && (r.readSummary() != nil || r.Outcome == ""):
+		return "killed"
+	}
+	return string(r.Outcome)
+}
+
+// Start returns the record that the run was created with.
+func (r *Run) Start() (json.RawMessage, error) {
+	var stored struct{ Start json.RawMessage }
+	err := ReadJSON(r.path("start.json"), version, &stored)
+	return stored.Start, err
+}
+
+// Journal returns the run's journal. It takes new records only if the run was locked first.
+func (r *Run) Journal() (*Journal, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var err error
+	if r.journal == nil {
+		r.journal, err = openJournal(r.path("journal.jsonl"), r.lock != nil)
+	}
+	return r.journal, err
+}
+
+// Result returns the latest result, or ErrNoResult.
+func (r *Run) Result() (*schema.Result, error) {
+	var result schema.Result
+	err := ReadJSON(r.path("result.json"), schema.ResultVersion, &result)
+	switch {
+	case err == nil:
+		return &result, nil
+	case !errors.Is(err, fs.ErrNotExist):
+		return nil, err
+	case r.Live():
+		return nil, fmt.Errorf("run %s has %w: it is still running", r.ID, ErrNoResult)
+	}
+	return nil, fmt.Errorf("run %s has %w: it was killed; `prr resume %[1]s` goes on with it", r.ID, ErrNoResult)
+}
+
+// Finish stores a result of any outcome in place of the last, and brings Summary up to date.
+func (r *Run) Finish(result *schema.Result) error {
+	stored := *result
+	stored.Version = schema.ResultVersion
+	return r.change(func(s *Summary) error {
+		s.Outcome, s.Degraded, s.Findings = result.Outcome, result.Degraded, len(result.Findings)
+		if result.Workspace != nil {
+			s.Workspace = result.Workspace
+		}
+		return WriteJSON(r.path("result.json"), &stored)
+	})
+}
+
+// Update changes the stored Summary. Set Workspace as soon as there is one, so that a killed
+// run's unmerged work protects it from pruning.
+func (r *Run) Update(edit func(*Summary)) error {
+	return r.change(func(s *Summary) error {
+		edit(s)
+		return nil
+	})
+}
+
+func (r *Run) change(edit func(*Summary) error) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.lock == nil {
+		return errNotLocked
+	}
+	summary := r.Summary
+	if err := edit(&summary); err != nil {
+		return err
+	}
+	if err := WriteJSON(r.path("summary.json"), storedSummary{version, summary}); err != nil {
+		return err
+	}
+	r.Summary = summary
+	return nil
+}
