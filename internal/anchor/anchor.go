@@ -1,0 +1,90 @@
+// Package anchor recognises a finding after its run: in a file that has changed, or in a later run.
+package anchor
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/prr/schema"
+)
+
+// distinctive is the length, without white space, from which a line is known without its neighbours.
+const distinctive = 12
+
+// Find returns the number that the finding's first line has among lines, which may be only part of
+// a file. It fails if the line is gone, or if several fit equally well and none is where it was.
+// A finding that recorded no text is taken to be where it was.
+func Find(f schema.Finding, lines map[int]string) (int, bool) {
+	known, same := knownLines(f)
+	if known[0] == "" {
+		_, ok := lines[f.Line]
+		return f.Line, ok && score(known, lines, f.Line, same) == len(known)
+	}
+	var best []int
+	most := 0
+	for number, text := range lines {
+		if !same(squeeze(text), known[0]) {
+			continue
+		}
+		switch points := score(known, lines, number, same); {
+		case points > most:
+			best, most = []int{number}, points
+		case points == most:
+			best = append(best, number)
+		}
+	}
+	if slices.Contains(best, f.Line) {
+		return f.Line, true
+	}
+	if len(best) != 1 || most == 1 && len(known[0]) < distinctive {
+		return 0, false
+	}
+	return best[0], true
+}
+
+// knownLines returns what the finding recorded, by distance from its first line, and how to compare it.
+func knownLines(f schema.Finding) (map[int]string, func(line, known string) bool) {
+	known := map[int]string{}
+	for _, line := range f.Code {
+		known[line.Number-f.Line] = squeeze(line.Text)
+	}
+	if _, ok := known[0]; ok {
+		return known, func(line, known string) bool { return line == known }
+	}
+	clear(known)
+	for i, line := range strings.Split(strings.TrimSpace(f.Quote), "\n") {
+		known[i] = squeeze(line)
+	}
+	return known, strings.Contains
+}
+
+func score(known, lines map[int]string, first int, same func(line, known string) bool) int {
+	points := 0
+	for distance, want := range known {
+		if text, ok := lines[first+distance]; ok && same(squeeze(text), want) {
+			points++
+		}
+	}
+	return points
+}
+
+func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }
+
+// Identities gives each finding a name that it will have in a later run too. Findings that share a
+// fingerprint are told apart by their order in the file, which a change of severity leaves alone.
+func Identities(findings []schema.Finding) []string {
+	order := make([]int, len(findings))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(findings[a].Line, findings[b].Line) })
+	names, seen := make([]string, len(findings)), map[string]int{}
+	for _, i := range order {
+		fingerprint := findings[i].Fingerprint
+		seen[fingerprint]++
+		names[i] = fmt.Sprintf("%s:%d", fingerprint, seen[fingerprint])
+	}
+	return names
+}
