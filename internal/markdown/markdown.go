@@ -76,6 +76,11 @@ func Defuse(text string) string {
 	return strings.ReplaceAll(text, "##[", "##"+zeroWidth+"[")
 }
 
+// Rejoin undoes the invisible splits, in text that is already rendered and is not bound for GitHub.
+func Rejoin(rendered string) string {
+	return strings.ReplaceAll(rendered, zeroWidth, "")
+}
+
 func oneLine(text string) string {
 	return strings.Join(strings.Fields(plaintext.Printable(text)), " ")
 }
