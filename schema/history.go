@@ -63,4 +63,6 @@ type Workspace struct {
 	Base     string `json:"base"`
 	From     string `json:"from"`
 	Worktree bool   `json:"worktree"`
+	// Scratch is a folder of prr's own records about work done in place. It is empty for a worktree.
+	Scratch string `json:"scratch,omitempty"`
 }

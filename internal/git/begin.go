@@ -1,0 +1,162 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/prr/schema"
+)
+
+// BeginOptions says where a model may write.
+type BeginOptions struct {
+	// Branch is the branch to make. WorktreeDir is a folder that is this run's alone: it becomes the
+	// worktree, or else holds prr's own records.
+	Branch, WorktreeDir string
+	// Worktree asks for a worktree even if the working tree is clean.
+	Worktree bool
+}
+
+const (
+	// startNote begins the first reflog entry of prr's branches, by which a second Begin knows them.
+	startNote = "prr: started from:"
+	// privateList, in Workspace.Scratch, names the ignored files that were there before the model was.
+	privateList = "ignored"
+	// baseline, in a scratch repository, is the folder as it was before the model wrote.
+	baseline = "refs/prr/base"
+)
+
+// Begin makes a place for a model to write that costs the user no work: a new branch if the working
+// tree is clean, otherwise a worktree. Outside git the model writes in place. It is safe to repeat.
+func Begin(ctx context.Context, dir string, o BeginOptions) (schema.Workspace, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return schema.Workspace{}, err
+	}
+	if o.WorktreeDir = filepath.Clean(o.WorktreeDir); !filepath.IsAbs(o.WorktreeDir) {
+		return schema.Workspace{}, fmt.Errorf("the worktree's folder %q is not absolute", o.WorktreeDir)
+	}
+	r, err := discover(ctx, dir)
+	if errors.Is(err, ErrNoRepo) {
+		return beginOutsideGit(ctx, dir, o.WorktreeDir)
+	}
+	if err != nil {
+		return schema.Workspace{}, err
+	}
+	head, err := r.HeadCommit(ctx)
+	if err != nil {
+		return schema.Workspace{}, err
+	}
+	if head == "" {
+		return schema.Workspace{}, errors.New("this repository has no commit to branch from; make a first commit, then try again")
+	}
+	current, err := r.CurrentBranch(ctx)
+	if err != nil {
+		return schema.Workspace{}, err
+	}
+	w, tip, err := r.ownBranch(ctx, o.Branch, head, current)
+	if err != nil {
+		return schema.Workspace{}, err
+	}
+	if current != o.Branch {
+		clean, ignored, err := r.status(ctx)
+		if err != nil {
+			return schema.Workspace{}, err
+		}
+		if o.Worktree || !clean || tip != head || exists(filepath.Join(o.WorktreeDir, ".git")) {
+			w.Dir, w.Worktree = o.WorktreeDir, true
+			return w, r.addWorktree(ctx, w)
+		}
+		if err := writeFile(filepath.Join(o.WorktreeDir, privateList), strings.Join(ignored, "\x00")); err != nil {
+			return schema.Workspace{}, err
+		}
+	}
+	w.Dir, w.Scratch = r.Root, o.WorktreeDir
+	// Both branches are at one commit, so no file has to change. The note is what `git switch -` reads.
+	note := fmt.Sprintf("checkout: moving from %s to %s", cmp.Or(w.From, w.Base), w.Branch)
+	if current == o.Branch {
+		return w, nil
+	}
+	return w, r.git.do(ctx, "symbolic-ref", "-m", note, "HEAD", "refs/heads/"+w.Branch)
+}
+
+// ownBranch makes the branch at head, or finds the one that an earlier Begin made.
+func (r *Repo) ownBranch(ctx context.Context, branch, head, current string) (w schema.Workspace, tip string, err error) {
+	ref := "refs/heads/" + branch
+	if strings.HasPrefix(branch, "-") || r.git.do(ctx, "check-ref-format", ref) != nil {
+		return w, "", fmt.Errorf("%q cannot be the name of a branch", branch)
+	}
+	if tip, err = r.commitID(ctx, ref); err != nil {
+		return w, "", err
+	}
+	if tip == "" {
+		err := r.git.do(ctx, "update-ref", "--create-reflog", "-m", startNote+current, ref, head, "")
+		return schema.Workspace{Branch: branch, Base: head, From: current}, head, err
+	}
+	log, err := r.git.text(ctx, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", ref, "--")
+	if err != nil {
+		return w, "", err
+	}
+	base, from, ours := strings.Cut(log[strings.LastIndexByte(log, '\n')+1:], " "+startNote)
+	if !ours {
+		return w, "", fmt.Errorf("the branch %s exists and prr did not make it; rename or delete it", branch)
+	}
+	return schema.Workspace{Branch: branch, Base: base, From: from}, tip, nil
+}
+
+// status reports whether the working tree holds no work of the user's, and lists what git ignores.
+func (r *Repo) status(ctx context.Context) (clean bool, ignored []string, err error) {
+	records, err := r.git.records(ctx, "status", "--porcelain", "-z", "--no-renames",
+		"--untracked-files=normal", "--ignored=matching", "--ignore-submodules=none")
+	for _, record := range records {
+		if name, ok := strings.CutPrefix(record, "!! "); ok {
+			ignored = append(ignored, name)
+		}
+	}
+	underWay := slices.ContainsFunc(
+		[]string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG", "rebase-merge", "rebase-apply", "sequencer"},
+		func(name string) bool { return exists(filepath.Join(r.gitDir, name)) })
+	return len(ignored) == len(records) && !underWay, ignored, err
+}
+
+func (r *Repo) addWorktree(ctx context.Context, w schema.Workspace) error {
+	if !exists(filepath.Join(w.Dir, ".git")) {
+		_ = os.Remove(filepath.Join(w.Dir, privateList)) // left only by a Begin that crashed
+		// --force takes over the record of a worktree whose folder was deleted.
+		return r.git.do(ctx, "worktree", "add", "--quiet", "--force", w.Dir, w.Branch)
+	}
+	tree, err := openOnBranch(ctx, w)
+	if err != nil || exists(filepath.Join(tree.gitDir, "index")) {
+		return err
+	}
+	return tree.git.do(ctx, "checkout", "--quiet", "--force") // an earlier Begin died while checking out
+}
+
+func beginOutsideGit(ctx context.Context, dir, scratch string) (schema.Workspace, error) {
+	w := schema.Workspace{Dir: dir, Scratch: scratch}
+	if err := os.MkdirAll(scratch, 0o700); err != nil {
+		return w, err
+	}
+	if err := initBare(ctx, scratch); err != nil {
+		return w, err
+	}
+	r := scratchRepo(w)
+	if err := r.git.do(ctx, "show-ref", "--quiet", "--verify", baseline); !saidNo(err) {
+		return w, err
+	}
+	tree, err := r.snapshot(ctx, w)
+	if err != nil {
+		return w, err
+	}
+	return w, r.git.do(ctx, "update-ref", baseline, tree)
+}
+
+// scratchRepo tracks a folder that is outside git from a git folder kept elsewhere.
+func scratchRepo(w schema.Workspace) *Repo {
+	return &Repo{Root: w.Dir, gitDir: w.Scratch, git: runner{dir: w.Dir}.with("GIT_DIR="+w.Scratch, "GIT_WORK_TREE="+w.Dir)}
+}

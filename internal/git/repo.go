@@ -1,0 +1,125 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// ErrNoRepo means that a folder is not in a git working tree, or that git is not installed.
+var ErrNoRepo = errors.New("not in a git repository")
+
+// Repo is a git working tree. It is safe for concurrent use.
+type Repo struct {
+	// Root is the top of the working tree, and CommonDir the git folder that all its worktrees share. Both are absolute.
+	Root, CommonDir string
+
+	gitDir  string
+	shallow bool
+	git     runner
+}
+
+// Open finds the repository that holds dir.
+func Open(ctx context.Context, dir string) (*Repo, error) {
+	r, err := discover(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	// In a hook of `git commit -a`, what is about to be committed is in an index of its own.
+	if index := os.Getenv("GIT_INDEX_FILE"); index != "" {
+		index = absolute(r.Root, index)
+		if sameFile(filepath.Dir(index), r.gitDir) {
+			r.git = r.git.with("GIT_INDEX_FILE=" + index)
+		}
+	}
+	return r, nil
+}
+
+func discover(ctx context.Context, dir string) (*Repo, error) {
+	out, err := runner{dir: dir}.text(ctx, "rev-parse", "--path-format=absolute",
+		"--show-toplevel", "--git-common-dir", "--git-dir", "--is-shallow-repository")
+	if outsideRepo(err) {
+		return nil, ErrNoRepo
+	}
+	if errors.Is(err, exec.ErrNotFound) {
+		return nil, fmt.Errorf("%w (git is not on PATH)", ErrNoRepo)
+	}
+	if err != nil {
+		return nil, err
+	}
+	lines := strings.Split(out, "\n")
+	if len(lines) != 4 {
+		return nil, errors.New("git's description of the repository cannot be read; prr needs git 2.31 or later")
+	}
+	root := filepath.Clean(lines[0])
+	return &Repo{
+		Root: root, CommonDir: filepath.Clean(lines[1]), gitDir: filepath.Clean(lines[2]),
+		shallow: lines[3] == "true", git: runner{dir: root},
+	}, nil
+}
+
+// outsideRepo has to read git's words: a repository that is damaged, or that belongs to another
+// user, gives the same exit code as none at all.
+func outsideRepo(err error) bool {
+	exit, ok := errors.AsType[*exitError](err)
+	return ok && (strings.Contains(exit.stderr, "not a git repository") || strings.Contains(exit.stderr, "must be run in a work tree"))
+}
+
+func absolute(base, name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(base, name)
+}
+
+func sameFile(a, b string) bool {
+	first, err := os.Stat(a)
+	if err != nil {
+		return false
+	}
+	second, err := os.Stat(b)
+	return err == nil && os.SameFile(first, second)
+}
+
+func exists(name string) bool {
+	_, err := os.Lstat(name)
+	return err == nil
+}
+
+// Untracked lists the files that git neither tracks nor ignores. A nested repository ends in a slash.
+func (r *Repo) Untracked(ctx context.Context) ([]string, error) {
+	return r.git.records(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+}
+
+// Unignored lists, sorted and relative to dir, the files under dir that git would not ignore, or
+// only those among names. Outside a repository, the .gitignore files from top down still count.
+func Unignored(ctx context.Context, top, dir string, names ...string) ([]string, error) {
+	args := append([]string{"ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"}, names...)
+	files, err := runner{dir: dir}.records(ctx, args...)
+	if outsideRepo(err) {
+		files, err = inThrowawayRepo(ctx, top, dir, args)
+	}
+	slices.Sort(files)
+	return slices.Compact(files), err
+}
+
+func inThrowawayRepo(ctx context.Context, top, dir string, args []string) ([]string, error) {
+	gitDir, err := os.MkdirTemp("", "prr-git-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(gitDir)
+	if err := initBare(ctx, gitDir); err != nil {
+		return nil, err
+	}
+	return runner{dir: dir}.with("GIT_DIR="+gitDir, "GIT_WORK_TREE="+top).records(ctx, args...)
+}
+
+func initBare(ctx context.Context, gitDir string) error {
+	return runner{dir: gitDir}.do(ctx, "init", "--quiet", "--bare", "--template=")
+}

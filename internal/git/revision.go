@@ -1,0 +1,139 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	// ErrUnknownRevision means that a name is not a commit of this repository.
+	ErrUnknownRevision = errors.New("no such commit")
+	// ErrNoDefaultBranch means that no branch stands out as the main one.
+	ErrNoDefaultBranch = errors.New("cannot tell which branch is the default; name one, as in --base origin/main")
+	// ErrUnrelated means that two complete histories share no commit.
+	ErrUnrelated = errors.New("no commit in common")
+)
+
+// commitID returns "" for a name that is no commit. The name goes in on stdin, where it cannot be an option.
+func (r *Repo) commitID(ctx context.Context, rev string) (string, error) {
+	if rev == "" || rev[0] == '-' || strings.ContainsAny(rev, "\x00\r\n") {
+		return "", nil
+	}
+	out, err := r.git.input(rev+"^{commit}\n").text(ctx, "cat-file", "--batch-check=%(objectname)")
+	if strings.Contains(out, " ") { // "NAME missing" or "NAME ambiguous"
+		return "", err
+	}
+	return out, err
+}
+
+// Resolve returns the id of the commit that rev names.
+func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
+	id, err := r.commitID(ctx, rev)
+	if err == nil && id == "" {
+		err = fmt.Errorf("%w: %q%s", ErrUnknownRevision, rev, r.advice(ctx, rev))
+	}
+	return id, err
+}
+
+// IsRevision reports whether a word names a commit.
+func (r *Repo) IsRevision(ctx context.Context, word string) bool {
+	id, err := r.commitID(ctx, word)
+	return err == nil && id != ""
+}
+
+// HeadCommit returns the commit that is checked out, or "" on a branch that has none yet.
+func (r *Repo) HeadCommit(ctx context.Context) (string, error) { return r.commitID(ctx, "HEAD") }
+
+// advice says how to get a revision that is not there.
+func (r *Repo) advice(ctx context.Context, rev string) string {
+	branch := strings.TrimPrefix(rev, "origin/")
+	plainName := regexp.MustCompile(`^\w[\w./-]*$`).MatchString(branch) && !regexp.MustCompile(`^([0-9a-f]{7,}|HEAD)$`).MatchString(branch)
+	switch {
+	case strings.Contains(rev, ".."):
+		return "; give one revision, not a range: --base A reviews A...HEAD"
+	case r.IsRevision(ctx, "origin/"+rev):
+		return fmt.Sprintf("; did you mean %q?", "origin/"+rev)
+	case r.shallow && plainName:
+		return fmt.Sprintf("; this clone is shallow, so run `git fetch --unshallow origin +%s:refs/remotes/origin/%[1]s` and name origin/%[1]s", branch)
+	case r.shallow:
+		return "; " + unshallow
+	}
+	return ""
+}
+
+const unshallow = "this clone is shallow, so run `git fetch --unshallow` (with actions/checkout, set fetch-depth: 0)"
+
+// MergeBase returns the commit at which the histories of two commits, given by id, part.
+func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
+	id, err := r.git.text(ctx, "merge-base", "--end-of-options", a, b)
+	switch {
+	case saidNo(err) && r.shallow:
+		return "", errors.New("the merge base was not fetched: " + unshallow)
+	case saidNo(err):
+		return "", ErrUnrelated
+	}
+	return id, err
+}
+
+// Parent returns the first parent of a commit, given by id, or "" if it is a first commit, and the first line of its message.
+func (r *Repo) Parent(ctx context.Context, id string) (parent, summary string, err error) {
+	// At the edge of a shallow clone git hides the parents, but the commit itself still names them.
+	raw, err := r.git.text(ctx, "cat-file", "commit", id)
+	if err != nil {
+		return "", "", err
+	}
+	header, message, _ := strings.Cut(raw, "\n\n")
+	summary, _, _ = strings.Cut(message, "\n")
+	_, parent, _ = strings.Cut(header, "\nparent ")
+	parent, _, _ = strings.Cut(parent, "\n")
+	if parent != "" && r.shallow && !r.IsRevision(ctx, parent) {
+		return "", "", fmt.Errorf("the parent of %.12s was not fetched: this clone is shallow, so run `git fetch --deepen=1`", id)
+	}
+	return parent, summary, nil
+}
+
+// CurrentBranch returns the branch that is checked out, or "" if HEAD is detached.
+func (r *Repo) CurrentBranch(ctx context.Context) (string, error) {
+	ref, err := r.git.text(ctx, "symbolic-ref", "--quiet", "HEAD")
+	if saidNo(err) {
+		return "", nil
+	}
+	return strings.TrimPrefix(ref, "refs/heads/"), err
+}
+
+// DefaultBranch returns the branch that work is merged into, such as "origin/main" or "master".
+func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
+	wanted := []string{"refs/remotes/origin/HEAD", "refs/remotes/upstream/HEAD"}
+	for _, place := range []string{"refs/remotes/origin/", "refs/heads/"} {
+		for _, name := range []string{"main", "master", "trunk", "develop"} {
+			wanted = append(wanted, place+name)
+		}
+	}
+	// :short lengthens a name that a tag would otherwise shadow.
+	format := "--format=%(refname) %(if)%(symref)%(then)%(symref:short)%(else)%(refname:short)%(end)"
+	out, err := r.git.text(ctx, slices.Concat([]string{"for-each-ref", format}, wanted)...)
+	if err != nil {
+		return "", err
+	}
+	found := map[string]string{}
+	for line := range strings.SplitSeq(out, "\n") {
+		ref, name, _ := strings.Cut(line, " ")
+		found[ref] = name
+	}
+	for _, ref := range wanted {
+		if name := found[ref]; name != "" {
+			return name, nil
+		}
+	}
+	if name, err := r.git.text(ctx, "config", "--get", "init.defaultBranch"); err == nil && r.IsRevision(ctx, name) {
+		return name, nil
+	}
+	if r.shallow {
+		return "", fmt.Errorf("%w; this clone is shallow, so first run `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`", ErrNoDefaultBranch)
+	}
+	return "", ErrNoDefaultBranch
+}

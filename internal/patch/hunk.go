@@ -1,0 +1,205 @@
+// Package patch reads and writes unified diffs.
+package patch
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+)
+
+// What a diff does to a line.
+const (
+	Kept    = ' '
+	Added   = '+'
+	Removed = '-'
+)
+
+// UsualContext is how many unchanged lines git and GitHub show on each side of a change.
+const UsualContext = 3
+
+// NoNewline is the line that follows a file's last line if that has no line feed.
+const NoNewline = `\ No newline at end of file`
+
+// Line is one line of a hunk.
+type Line struct {
+	Text string
+	// Old and New number the line on each side. On a side that lacks it, they number the next line.
+	Old, New  int
+	Op        byte
+	NoNewline bool
+}
+
+// Hunk is a run of lines with no gap.
+type Hunk struct {
+	// Heading is the start of the function or section that the hunk is in.
+	Heading string
+	Lines   []Line
+}
+
+var hunkHeader = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@ ?(.*)`)
+})
+
+// span is one side of a hunk's header.
+type span struct{ first, count int }
+
+func parseHunkHeader(line string) (before, after span, heading string, ok bool) {
+	if !strings.HasPrefix(line, "@@ -") {
+		return span{}, span{}, "", false
+	}
+	m := hunkHeader().FindStringSubmatch(line)
+	if m == nil {
+		return span{}, span{}, "", false
+	}
+	return parseSpan(m[1], m[2]), parseSpan(m[3], m[4]), m[5], true
+}
+
+func parseSpan(first, count string) span {
+	s := span{count: 1}
+	s.first, _ = strconv.Atoi(first) // the pattern admits only short runs of digits
+	if count != "" {
+		s.count, _ = strconv.Atoi(count)
+	}
+	if s.count == 0 {
+		s.first++ // an empty side is written as the line before it
+	}
+	s.first = max(s.first, 1)
+	return s
+}
+
+func (s span) String() string {
+	if s.count == 0 {
+		s.first--
+	}
+	return fmt.Sprintf("%d,%d", s.first, s.count)
+}
+
+// Hunks numbers the lines of one file's hunks. It trusts their counts, which Parse has checked.
+func Hunks(text string) []Hunk {
+	var hunks []Hunk
+	var before, after int
+	lines := make([]Line, 0, strings.Count(text, "\n")+1)
+	for row := range strings.Lines(text) {
+		row = strings.TrimSuffix(row, "\n")
+		if b, a, heading, ok := parseHunkHeader(row); ok {
+			hunks = append(hunks, Hunk{Heading: heading})
+			before, after, lines = b.first, a.first, lines[len(lines):]
+			continue
+		}
+		if len(hunks) == 0 {
+			continue
+		}
+		line := Line{Op: Kept, Old: before, New: after}
+		if row != "" {
+			line.Op, line.Text = row[0], row[1:]
+		}
+		switch line.Op {
+		case '\\':
+			if len(lines) > 0 {
+				lines[len(lines)-1].NoNewline = true
+			}
+			continue
+		case Added:
+			after++
+		case Removed:
+			before++
+		case Kept:
+			before, after = before+1, after+1
+		default:
+			line.Op, line.Text = Kept, row
+			before, after = before+1, after+1
+		}
+		lines = append(lines, line)
+		hunks[len(hunks)-1].Lines = lines
+	}
+	return hunks
+}
+
+// Format is the reverse of Hunks.
+func Format(hunks []Hunk) string {
+	var b strings.Builder
+	for _, h := range hunks {
+		if len(h.Lines) == 0 {
+			continue
+		}
+		before, after := span{first: h.Lines[0].Old}, span{first: h.Lines[0].New}
+		for _, line := range h.Lines {
+			if line.Op != Added {
+				before.count++
+			}
+			if line.Op != Removed {
+				after.count++
+			}
+		}
+		b.WriteString(strings.TrimSpace(fmt.Sprintf("@@ -%s +%s @@ %s", before, after, h.Heading)) + "\n")
+		for _, line := range h.Lines {
+			b.WriteByte(line.Op)
+			b.WriteString(line.Text)
+			b.WriteByte('\n')
+			if line.NoNewline {
+				b.WriteString(NoNewline + "\n")
+			}
+		}
+	}
+	return b.String()
+}
+
+// Addition returns the hunk that adds a whole file.
+func Addition(text string) string {
+	var h Hunk
+	for row := range strings.Lines(text) {
+		row, ended := strings.CutSuffix(row, "\n")
+		h.Lines = append(h.Lines, Line{Op: Added, Text: row, Old: 1, New: len(h.Lines) + 1, NoNewline: !ended})
+	}
+	return Format([]Hunk{h})
+}
+
+// Distances gives, for each line, how many lines away the nearest change is.
+func (h Hunk) Distances() []int {
+	distances := make([]int, len(h.Lines))
+	distance := math.MaxInt32 / 2
+	for i, line := range h.Lines {
+		if distance++; line.Op != Kept {
+			distance = 0
+		}
+		distances[i] = distance
+	}
+	for i := len(distances) - 2; i >= 0; i-- {
+		distances[i] = min(distances[i], distances[i+1]+1)
+	}
+	return distances
+}
+
+// Trim keeps only the lines within context lines of a change.
+func Trim(hunks []Hunk, context int) []Hunk {
+	var trimmed []Hunk
+	for _, h := range hunks {
+		heading, start := h.Heading, -1
+		for i, distance := range h.Distances() {
+			if distance > context {
+				start = -1
+			} else {
+				if start < 0 {
+					start, trimmed = i, append(trimmed, Hunk{Heading: heading})
+				}
+				trimmed[len(trimmed)-1].Lines = h.Lines[start : i+1]
+			}
+			if text := h.Lines[i].Text; h.Lines[i].Op != Removed && isHeading(text) {
+				heading = text
+			}
+		}
+	}
+	return trimmed
+}
+
+// isHeading follows git's default: a line that starts with a name opens a function or a section.
+func isHeading(text string) bool {
+	const maxHeading = 200
+	first, _ := utf8.DecodeRuneInString(text)
+	return len(text) <= maxHeading && (unicode.IsLetter(first) || first == '_' || first == '$')
+}

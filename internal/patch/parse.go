@@ -1,0 +1,202 @@
+package patch
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// ErrCombined is the error for the diff of a merge against all its parents at once.
+var ErrCombined = errors.New("this is a combined diff of a merge (diff --cc), which leaves changes out; " +
+	"use --commit REV, or pipe `git diff REV^ REV`")
+
+// Patch is a text taken apart into the files that it changes and everything else.
+type Patch struct {
+	Files []File
+	// Prose is every line that belongs to no file, such as commit messages.
+	Prose string
+}
+
+var (
+	colour        = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*[mK]`) })
+	colouredHunks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(\x1b\[[0-9;]*m)+(@@|diff --)`) })
+	opening       = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\A\s*(diff -|--- \S.*\n\+\+\+ |Index: .*\n====|(From|commit) [0-9a-f]{7,64}\b|Only in .*: )`)
+	})
+)
+
+// Uncolour removes the terminal colours of a coloured diff, and leaves any other text alone.
+func Uncolour(text string) string {
+	if !strings.Contains(text, "\x1b[") || !colouredHunks().MatchString(text) {
+		return text
+	}
+	return strings.ReplaceAll(colour().ReplaceAllString(text, ""), "\r\n", "\n")
+}
+
+// Opens reports whether text starts as the output of git or diff does.
+func Opens(text string) bool { return opening().MatchString(text) }
+
+// Parse finds the files in a git diff, a `diff -u` or a series of patches. Unlike gitdiff.Parse,
+// it keeps the text between files, and refuses what it cannot account for.
+func Parse(text string) (Patch, error) {
+	p := parser{text: text}
+	for p.at < len(text) {
+		if err := p.item(); err != nil {
+			return Patch{}, err
+		}
+	}
+	return Patch{Files: p.files, Prose: p.prose.String()}, nil
+}
+
+type parser struct {
+	text  string
+	at    int
+	files []File
+	prose strings.Builder
+}
+
+// peek returns the line that is ahead lines further on.
+func (p *parser) peek(ahead int) string {
+	line, rest := "", p.text[p.at:]
+	for range ahead + 1 {
+		line, rest, _ = strings.Cut(rest, "\n")
+	}
+	return line
+}
+
+func (p *parser) take() string {
+	line := p.peek(0)
+	p.at = min(p.at+len(line)+1, len(p.text))
+	return line
+}
+
+func (p *parser) sees(prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(p.text[p.at:], prefix) })
+}
+
+func (p *parser) broken(what string) error {
+	return fmt.Errorf("the patch is cut off or damaged at line %d: %s; make it again", strings.Count(p.text[:p.at], "\n")+1, what)
+}
+
+func (p *parser) item() error {
+	line := p.peek(0)
+	switch {
+	case p.sees("diff --cc ", "diff --combined ", "@@@ -"):
+		return ErrCombined
+	case p.sees(GitHeader):
+		return p.gitFile()
+	case p.sees("--- ") && strings.HasPrefix(p.peek(1), "+++ "):
+		return p.hunks(plainFile(p.take()[len("--- "):], p.take()[len("+++ "):]))
+	case p.sees("@@ -") && len(p.files) > 0:
+		return p.broken("a hunk belongs to no file")
+	case p.sees("diff -") && strings.HasPrefix(p.peek(1), "--- "):
+		// `diff -r` repeats its command line before each file.
+	case p.sees("Binary files ") && strings.HasSuffix(line, " differ"):
+		before, after, _ := strings.Cut(strings.TrimSuffix(strings.TrimPrefix(line, "Binary files "), " differ"), " and ")
+		f := plainFile(before, after)
+		f.Binary = true
+		p.files = append(p.files, f)
+	case p.sees("Only in ") && strings.Contains(line, ": ") && (len(p.files) > 0 || p.prose.Len() == 0):
+		dir, name, _ := strings.Cut(strings.TrimPrefix(line, "Only in "), ": ")
+		p.files = append(p.files, File{Path: path.Join(dir, name), Status: OneSided})
+	case p.sees("* Unmerged path "):
+		p.files = append(p.files, File{Path: strings.TrimPrefix(line, "* Unmerged path "), Status: Unmerged})
+	default:
+		p.prose.WriteString(line + "\n")
+	}
+	p.take()
+	return nil
+}
+
+func (p *parser) gitFile() error {
+	start := p.at
+	p.take()
+	for p.sees("old mode ", "new mode ", "deleted file mode ", "new file mode ", "copy from ", "copy to ",
+		"rename from ", "rename to ", "similarity index ", "dissimilarity index ", "index ", "--- ", "+++ ") {
+		p.take()
+	}
+	header := p.text[start:p.at]
+	f, err := ParseGitHeader(header)
+	if err != nil {
+		return p.broken("a file's header cannot be read (" + err.Error() + ")")
+	}
+	switch {
+	case p.sees("Binary files "):
+		f.Binary = true
+		p.take()
+	case p.sees("GIT binary patch"):
+		f.Binary = true
+		p.take()
+		for p.sees("literal ", "delta ") {
+			for p.take() != "" { //nolint:revive // a blank line ends the data
+			}
+		}
+	case p.sees("@@"), strings.Contains(header, "\n--- "), needsHunks(f):
+		return p.hunks(f)
+	}
+	p.files = append(p.files, f)
+	return nil
+}
+
+// needsHunks reports whether a header promises content, or would say nothing without it.
+func needsHunks(f File) bool {
+	if f.NewID == "" {
+		return f.Status == Modified && f.NewMode == 0
+	}
+	// Only an empty file is added or deleted with no hunk. These are its ids under SHA-1 and SHA-256.
+	id := strings.TrimLeft(f.OldID, "0") + strings.TrimLeft(f.NewID, "0")
+	empty := strings.HasPrefix(id, "e69d") || strings.HasPrefix(id, "473a")
+	return !empty || f.Status == Modified
+}
+
+func (p *parser) hunks(f File) error {
+	if p.sees("@@@ -") {
+		return ErrCombined
+	}
+	start := p.at
+	for {
+		before, after, _, ok := parseHunkHeader(p.peek(0))
+		if !ok {
+			break
+		}
+		p.take()
+		if !p.body(before.count, after.count) {
+			return p.broken(fmt.Sprintf("a hunk of %s does not have the lines that its header counts", quote(f.Path)))
+		}
+	}
+	if p.at == start {
+		return p.broken(quote(f.Path) + " has a header and no hunk")
+	}
+	f.Hunks = strings.TrimSuffix(p.text[start:p.at], "\n") + "\n"
+	p.files = append(p.files, f)
+	return nil
+}
+
+// body passes over one hunk's lines, and reports whether there were as many as promised.
+func (p *parser) body(before, after int) bool {
+	for before > 0 || after > 0 {
+		if p.at == len(p.text) {
+			return false
+		}
+		switch p.text[p.at] {
+		case Kept, '\n': // editors and mailers strip the space from a blank line
+			before, after = before-1, after-1
+		case Added:
+			after--
+		case Removed:
+			before--
+		case '\\':
+		default:
+			return false
+		}
+		p.take()
+	}
+	if p.sees(`\ `) {
+		p.take()
+	}
+	return before == 0 && after == 0 && !p.sees("+")
+}
