@@ -1,0 +1,82 @@
+package prompt
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+// End is the end of a text that Cut keeps.
+type End string
+
+// The ends of a text.
+const (
+	Head End = "head"
+	Tail End = "tail"
+)
+
+// Cut keeps at most limit characters of a text. It cuts at a paragraph, else at a sentence, else
+// between characters, and adds a line that says how much is missing.
+func Cut(text string, limit int, keep End) (string, bool) {
+	total := utf8.RuneCountInString(text)
+	if total <= limit {
+		return text, false
+	}
+	var kept string
+	if keep == Tail {
+		kept = fromBoundary(text[byteOffset(text, total-limit):])
+	} else {
+		kept = toBoundary(text[:byteOffset(text, limit)])
+	}
+	note := fmt.Sprintf("[truncated: %d of %d characters left out]", total-utf8.RuneCountInString(kept), total)
+	if keep == Tail {
+		return Join(note, kept), true
+	}
+	return Join(kept, note), true
+}
+
+// boundaries are the places to cut, best first.
+var boundaries = [][]string{{"\n\n"}, {". ", "! ", "? ", "\n", "。", "！", "？"}}
+
+// A boundary is used only if it keeps this share of what fits: a lone heading is not worth more than the text.
+const leastKept = 0.25
+
+func toBoundary(text string) string {
+	for _, marks := range boundaries {
+		end := 0
+		for _, mark := range marks {
+			if i := strings.LastIndex(text, mark); i >= 0 {
+				end = max(end, i+len(mark))
+			}
+		}
+		if float64(end) >= leastKept*float64(len(text)) {
+			return strings.TrimRight(text[:end], " \n")
+		}
+	}
+	return text
+}
+
+func fromBoundary(text string) string {
+	for _, marks := range boundaries {
+		start := len(text)
+		for _, mark := range marks {
+			if i := strings.Index(text, mark); i >= 0 {
+				start = min(start, i+len(mark))
+			}
+		}
+		if float64(len(text)-start) >= leastKept*float64(len(text)) {
+			return text[start:]
+		}
+	}
+	return text
+}
+
+func byteOffset(text string, characters int) int {
+	for offset := range text {
+		if characters <= 0 {
+			return offset
+		}
+		characters--
+	}
+	return len(text)
+}

@@ -1,0 +1,53 @@
+package reply
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+var (
+	leadingReasoning = regexp.MustCompile(`(?s)\A<(?:think|thinking|reasoning)>.*?(?:</(?:think|thinking|reasoning)>|\z)`)
+	// Some servers drop the opening tag. A closing one counts only on a line of its own.
+	reasoningEnd = regexp.MustCompile(`(?m)^</(?:think|thinking|reasoning)>[ \t]*$`)
+	dataFence    = regexp.MustCompile(`(?s)\A<<<DATA [0-9a-f]{16}[^\n]*\n(.*)\n<<<END [0-9a-f]{16}>>>\z`)
+)
+
+func readProse(text string, kind Kind) (Reply, error) {
+	text = strings.TrimSpace(text)
+	if span := leadingReasoning.FindStringIndex(text); span != nil {
+		text = text[span[1]:]
+	} else if span := reasoningEnd.FindStringIndex(text); span != nil && !strings.Contains(text[:span[0]], "```") {
+		text = text[span[1]:]
+	}
+	text = strings.TrimSpace(text)
+	if kind == Document {
+		text = unfence(dataFence.ReplaceAllString(text, "$1"))
+	}
+	if text == "" {
+		return Reply{}, errors.New("it is empty")
+	}
+	var members map[string]json.RawMessage
+	if json.Unmarshal([]byte(text), &members) == nil && errorMessage(members) != "" {
+		return Reply{}, fmt.Errorf("it reports an error: %s", errorMessage(members))
+	}
+	return Reply{Text: text}, nil
+}
+
+// unfence removes a code fence that encloses the whole of a text.
+func unfence(text string) string {
+	opening, body, _ := strings.Cut(text, "\n")
+	language := strings.TrimLeft(opening, "`")
+	fence := strings.TrimSuffix(opening, language)
+	body, closed := strings.CutSuffix(body, fence)
+	if len(fence) < len("```") || !closed {
+		return text
+	}
+	// A document can begin with one code block and end with another.
+	if language = strings.TrimSpace(language); language != "markdown" && language != "md" && strings.Contains(body, "\n"+fence) {
+		return text
+	}
+	return strings.TrimSpace(body)
+}

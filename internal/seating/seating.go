@@ -1,0 +1,214 @@
+// Package seating decides which provider plays each role.
+package seating
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"example.com/prr/providers"
+	"example.com/prr/schema"
+)
+
+// ErrNoProvider means that no provider at all is available.
+var ErrNoProvider = errors.New("no model provider is available")
+
+// Request is who needs a seat, and what the person asked for.
+type Request struct {
+	Roles []schema.Role
+	// Writers are the roles that must be able to write.
+	Writers []string
+	Specs   []providers.Spec
+	// Pins gives a role its provider, as NAME or NAME:MODEL.
+	Pins map[string]string
+	// Only, if set, limits the other roles to these providers, each as NAME or NAME:MODEL.
+	Only []string
+}
+
+// Seat is a role with the provider that plays it.
+type Seat struct {
+	schema.Seat
+	Spec   *providers.Spec
+	Effort string
+}
+
+type table struct {
+	Request
+	pool  []offer
+	seats map[string]offer
+}
+
+// Assign seats every role but the optional ones that nothing suits, and returns the seats in role order.
+func Assign(request Request) ([]Seat, error) {
+	t := &table{Request: request, seats: map[string]offer{}}
+	if err := errors.Join(t.fillPool(), t.seatPinned()); err != nil {
+		return nil, err
+	}
+	// Preferences go first, so that a role that falls back never takes another's choice.
+	waiting := slices.Clone(t.Roles)
+	slices.SortStableFunc(waiting, func(a, b schema.Role) int { return lateness(a) - lateness(b) })
+	for _, role := range waiting {
+		if !role.Optional {
+			t.seatPreferred(role)
+		}
+	}
+	for _, role := range waiting {
+		t.seatPreferred(role)
+		if err := t.seatBest(role); err != nil {
+			return nil, err
+		}
+	}
+	return t.list(), nil
+}
+
+func lateness(role schema.Role) int {
+	switch {
+	case role.Optional:
+		return 2
+	case role.Unlike.Value != "":
+		return 1
+	}
+	return 0
+}
+
+func (t *table) fillPool() error {
+	for _, choice := range t.Only {
+		o, err := findAvailable(t.Specs, choice)
+		if err != nil {
+			return err
+		}
+		t.pool = append(t.pool, o)
+	}
+	for i, spec := range t.Specs {
+		if len(t.Only) == 0 && spec.Missing == "" {
+			t.pool = append(t.pool, offer{&t.Specs[i], spec.Model})
+		}
+	}
+	return nil
+}
+
+func (t *table) seatPinned() error {
+	for _, role := range t.Roles {
+		choice, pinned := t.Pins[role.Name.Value]
+		if !pinned {
+			continue
+		}
+		o, err := findAvailable(t.Specs, choice)
+		if err != nil {
+			return fmt.Errorf("role %s: %w", role.Name.Value, err)
+		}
+		if lacking := t.lacks(o, role); lacking != "" {
+			return fmt.Errorf("role %s needs %s access, which %s cannot safely give; choose another provider for it", role.Name.Value, lacking, o.spec.Name)
+		}
+		t.seats[role.Name.Value] = o
+	}
+	return nil
+}
+
+func (t *table) seatPreferred(role schema.Role) {
+	for _, choice := range role.Prefer {
+		preferred, err := find(t.Specs, choice.Value)
+		i := slices.IndexFunc(t.pool, func(o offer) bool { return err == nil && o.spec == preferred.spec })
+		if i < 0 || t.isSeated(role) {
+			continue
+		}
+		// A model that the person chose outranks the recipe's.
+		if t.pool[i].model != t.pool[i].spec.Model {
+			preferred = t.pool[i]
+		}
+		if t.suits(preferred, role) && !t.resembles(preferred, role) {
+			t.seats[role.Name.Value] = preferred
+		}
+	}
+}
+
+func (t *table) seatBest(role schema.Role) error {
+	if t.isSeated(role) {
+		return nil
+	}
+	suited := slices.DeleteFunc(slices.Clone(t.pool), func(o offer) bool { return !t.suits(o, role) })
+	switch {
+	case len(suited) > 0:
+		t.seats[role.Name.Value] = slices.MinFunc(suited, func(a, b offer) int { return slices.Compare(t.crowding(a, role), t.crowding(b, role)) })
+	case len(t.pool) == 0 && (!role.Optional || len(t.seats) == 0):
+		return ErrNoProvider
+	case !role.Optional:
+		return fmt.Errorf("role %s needs a provider with %s access, and none is available; prr doctor shows what each can do",
+			role.Name.Value, t.lacks(t.pool[0], role))
+	}
+	return nil
+}
+
+func (t *table) isSeated(role schema.Role) bool {
+	_, seated := t.seats[role.Name.Value]
+	return seated
+}
+
+func (t *table) suits(o offer, role schema.Role) bool {
+	inGroup := t.count(func(other schema.Role, seat offer) bool { return sameGroup(role, other) && seat == o })
+	return t.lacks(o, role) == "" && (!role.Optional || inGroup == 0)
+}
+
+// lacks returns the access that a role must have and an offer cannot give. Reading is never a must.
+func (t *table) lacks(o offer, role schema.Role) schema.Access {
+	switch {
+	case role.Access == schema.AccessWeb && !o.gives(schema.AccessWeb):
+		return schema.AccessWeb
+	case slices.Contains(t.Writers, role.Name.Value) && !o.gives(schema.AccessWrite):
+		return schema.AccessWrite
+	}
+	return ""
+}
+
+// resembles reports whether an offer is of a family that the role is meant to be unlike.
+func (t *table) resembles(o offer, role schema.Role) bool {
+	return t.count(func(other schema.Role, seat offer) bool {
+		unlike := role.Unlike.Value == other.Name.Value || other.Unlike.Value == role.Name.Value
+		return unlike && seat.family() == o.family()
+	}) > 0
+}
+
+// crowding ranks an offer for a role; the least is best.
+func (t *table) crowding(o offer, role schema.Role) []int {
+	resembles := 0
+	if t.resembles(o, role) {
+		resembles = 1
+	}
+	return []int{
+		resembles,
+		t.count(func(other schema.Role, seat offer) bool { return sameGroup(role, other) && seat.family() == o.family() }),
+		t.count(func(_ schema.Role, seat offer) bool { return seat == o }),
+	}
+}
+
+func (t *table) count(match func(schema.Role, offer) bool) int {
+	n := 0
+	for _, role := range t.Roles {
+		if seat, seated := t.seats[role.Name.Value]; seated && match(role, seat) {
+			n++
+		}
+	}
+	return n
+}
+
+func sameGroup(a, b schema.Role) bool { return a.Group.Value != "" && a.Group.Value == b.Group.Value }
+
+func (t *table) list() []Seat {
+	var seats []Seat
+	for _, role := range t.Roles {
+		o, seated := t.seats[role.Name.Value]
+		if !seated {
+			continue
+		}
+		access := role.Access
+		if !o.gives(access) {
+			access = schema.AccessNone
+		}
+		seats = append(seats, Seat{Spec: o.spec, Effort: cmp.Or(role.Effort, o.spec.Effort), Seat: schema.Seat{
+			Role: role.Name.Value, Title: cmp.Or(role.Title, role.Name.Value), Group: role.Group.Value,
+			Provider: o.spec.Name, Model: o.model, Family: o.family(), Access: access,
+		}})
+	}
+	return seats
+}

@@ -1,0 +1,42 @@
+package seating
+
+import (
+	"fmt"
+	"slices"
+
+	"example.com/prr/schema"
+)
+
+// Warnings says where the seats give less than the roles ask for.
+func Warnings(request Request, seats []Seat) []string {
+	roles := map[string]schema.Role{}
+	for _, role := range request.Roles {
+		roles[role.Name.Value] = role
+	}
+	var warnings []string
+	warn := func(warning string) {
+		if !slices.Contains(warnings, warning) {
+			warnings = append(warnings, warning)
+		}
+	}
+	for i, seat := range seats {
+		for _, other := range seats[:i] {
+			a, b := roles[other.Role], roles[seat.Role]
+			meantApart := sameGroup(a, b) || a.Unlike.Value == seat.Role || b.Unlike.Value == other.Role
+			if meantApart && seat.Family == other.Family {
+				warn(fmt.Sprintf("%s and %s are played by one model family (%s), so their agreement means less", other.Role, seat.Role, seat.Family))
+				break
+			}
+		}
+		levels := []schema.Access{seat.Access}
+		if slices.Contains(request.Writers, seat.Role) {
+			levels = append(levels, schema.AccessWrite)
+		}
+		for _, access := range levels {
+			if caveat := seat.Spec.Caveats[access]; caveat != "" {
+				warn(fmt.Sprintf("%s with %s access: %s", seat.Provider, access, caveat))
+			}
+		}
+	}
+	return warnings
+}
