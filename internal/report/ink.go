@@ -10,8 +10,8 @@ import (
 
 // ink is how a piece of terminal text looks. Hues are the terminal's own sixteen, which suit its theme.
 type ink struct {
-	hue                         color.Color
-	bold, faint, italic, struck bool
+	hue                 color.Color
+	bold, faint, italic bool
 }
 
 var (
@@ -42,7 +42,7 @@ func (p pen) paint(text string, with ink) string {
 	if !p.color || with == plainInk || text == "" {
 		return text
 	}
-	style := lipgloss.NewStyle().Bold(with.bold).Faint(with.faint).Italic(with.italic).Strikethrough(with.struck)
+	style := lipgloss.NewStyle().Bold(with.bold).Faint(with.faint).Italic(with.italic)
 	if with.hue != nil {
 		style = style.Foreground(with.hue)
 	}

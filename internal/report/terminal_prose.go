@@ -5,14 +5,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"charm.land/lipgloss/v2"
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	tables "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
@@ -27,12 +24,6 @@ const (
 	minNestedWidth = 16
 	columnGap      = 3
 )
-
-var converter = sync.OnceValue(func() goldmark.Markdown {
-	// The page's content security policy allows no style attribute.
-	aligned := extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))
-	return goldmark.New(goldmark.WithExtensions(aligned, extension.Strikethrough))
-})
 
 // typesetter lays out parsed Markdown.
 type typesetter struct {
@@ -168,15 +159,11 @@ func (t typesetter) pieces(parent ast.Node, with ink) []piece {
 		switch n := child.(type) {
 		case *ast.Text:
 			all = append(all, piece{t.text(n), with})
-		case *ast.AutoLink:
-			all = append(all, piece{string(n.Label(t.source)), with})
 		case *ast.CodeSpan:
 			all = append(all, t.span(n, with)...)
 			continue
 		case *ast.Emphasis:
 			inner.bold, inner.italic = with.bold || n.Level > 1, with.italic || n.Level == 1
-		case *tables.Strikethrough:
-			inner.struck = true
 		}
 		all = append(all, t.pieces(child, inner)...)
 	}
