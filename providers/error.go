@@ -32,6 +32,9 @@ type Error struct {
 	Detail, Fix string
 	// RetryAfter is how long the service asked us to wait, if it did.
 	RetryAfter time.Duration
+
+	// status is the service's HTTP status, where it is known.
+	status int
 }
 
 // Error names the failure, then gives the detail and the fix.

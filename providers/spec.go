@@ -1,6 +1,10 @@
 package providers
 
-import "example.com/prr/schema"
+import (
+	"context"
+
+	"example.com/prr/schema"
+)
 
 // Spec is a provider with what seating, splitting and budgets need to know of it.
 // Only Name and Provider are required.
@@ -27,4 +31,20 @@ type Spec struct {
 	Caveats map[schema.Access]string
 	// Definition changes whenever the provider would answer differently. Without it, nothing is cached.
 	Definition string
+	// KeyEnv names the environment variables that may hold its keys.
+	KeyEnv []string
+	// Inspect, if set, looks the provider over without sending a prompt. It may start its program.
+	Inspect func(context.Context) Health
+}
+
+// Health is what can be learned of a provider without asking its model anything.
+type Health struct {
+	// Location is the program's path or the API's address. Version is the program's, if it says.
+	Location, Version string
+	// Login says in a few words how it is logged in, or that it is not, or that this cannot be told.
+	Login string
+	// Fix is set if calls will fail, and says what to do.
+	Fix string
+	// Note is a doubt that need not stop a run.
+	Note string
 }

@@ -20,6 +20,13 @@ type ProviderConfig struct {
 	Effort    string   `yaml:"effort" doc:"How hard the model should think."`
 	Family    string   `yaml:"family" doc:"Who made the model; seating keeps families apart."`
 	Price     *Price   `yaml:"price" doc:"Dollars per million tokens."`
+
+	Access        []string `yaml:"access" enum:"none,read,web,write" doc:"What a command provider can safely give; read and write unless set."`
+	JSON          string   `yaml:"json" enum:"schema,object,prompt" doc:"How an API is asked for JSON: with the schema, as any object, or by the prompt alone."`
+	MaxTokens     int      `yaml:"max-tokens" min:"1" doc:"The most tokens in an API's reply, thinking included."`
+	MaxPrompt     int      `yaml:"max-prompt" min:"1000" doc:"The most bytes in a prompt; a larger subject is split."`
+	MaxCallCost   *float64 `yaml:"max-call-cost" min:"0" doc:"The dollars after which claude stops a call."`
+	ContextTokens int      `yaml:"context-tokens" min:"2048" doc:"The context window to ask of Ollama; 32768 unless set."`
 }
 
 // Price is what a model costs, in dollars per million tokens.

@@ -1,0 +1,145 @@
+package providers
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
+	"example.com/prr/internal/proc"
+	"example.com/prr/schema"
+)
+
+func claudePreset() preset {
+	return preset{
+		name: "claude", family: "anthropic", aliases: map[string]string{"opus": "opus"},
+		listPrices: true, reportsCost: true, maxPrompt: 1_000_000,
+		keys:   []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"},
+		access: []schema.Access{schema.AccessRead, schema.AccessWeb, schema.AccessWrite},
+		caveats: map[schema.Access]string{
+			schema.AccessWeb:   webCaveat,
+			schema.AccessWrite: "has no shell, so it cannot run tests",
+		},
+		cli: &dialect{
+			npm: "@anthropic-ai/claude-code", tested: "2.1.358", login: "run claude auth login, or set ANTHROPIC_API_KEY",
+			prepare: prepareClaude, read: readClaude, progress: progressOf(claudeEvent.progress),
+			probe: func(run func(...string) proc.Result) (string, bool) {
+				status := run("auth", "status").Stdout
+				return "logged in (" + gjson.Get(status, "authMethod").Str + ")", gjson.Get(status, "loggedIn").Bool()
+			},
+		},
+	}
+}
+
+func prepareClaude(c *call) {
+	// The user's own settings are read, since they may hold the login. The repository's are not.
+	c.add("-p", "--output-format", "stream-json", "--verbose", "--safe-mode", "--setting-sources", "user", "--strict-mcp-config",
+		"--disable-slash-commands", "--no-session-persistence")
+	c.env = append(c.env, "CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_MAX_RETRIES="+strconv.Itoa(c.retries()))
+	switch c.Access {
+	case schema.AccessRead:
+		c.add("--tools", "Read,Grep,Glob", "--permission-mode", "dontAsk")
+	case schema.AccessWeb:
+		c.add("--tools", "WebSearch", "--allowedTools", "WebSearch", "--permission-mode", "dontAsk")
+	case schema.AccessWrite:
+		c.add("--tools", "Read,Grep,Glob,Edit,Write", "--permission-mode", "acceptEdits")
+	default:
+		c.add("--tools", "", "--permission-mode", "dontAsk")
+	}
+	if c.seesRepository() {
+		c.dir = c.Dir
+	}
+	c.option("--model", c.Model)
+	c.option("--effort", c.Effort)
+	if limit := c.config.MaxCallCost; limit != nil {
+		c.add("--max-budget-usd", strconv.FormatFloat(*limit, 'f', -1, 64))
+	}
+	if c.Schema != nil {
+		// claude refuses a schema that names a draft which it does not know.
+		plain, _ := sjson.DeleteBytes(c.Schema, "$schema") // the path is valid
+		var line bytes.Buffer
+		c.err = cmp.Or(c.err, json.Compact(&line, plain))
+		c.add("--json-schema", line.String())
+	}
+}
+
+// claudeEvent is a line of claude's output, whose form qwen follows too.
+type claudeEvent struct {
+	Type, Subtype string
+	Message       struct {
+		Model   string
+		Content []struct{ Type, Text, Name string }
+	}
+
+	Result           string
+	StructuredOutput json.RawMessage `json:"structured_output"`
+	IsError          bool            `json:"is_error"`
+	Errors           []string
+	StopReason       string   `json:"stop_reason"`
+	APIStatus        int      `json:"api_error_status"`
+	APIError         string   `json:"api_error"`
+	Turns            int      `json:"num_turns"`
+	Cost             *float64 `json:"total_cost_usd"`
+	ModelUsage       map[string]struct{ InputTokens, OutputTokens, CacheReadInputTokens, CacheCreationInputTokens int }
+}
+
+func (e claudeEvent) progress() (text string) {
+	for _, block := range e.Message.Content {
+		if e.Type == "assistant" && block.Text+block.Name != "" {
+			text += block.Text + block.Name + "\n"
+		}
+	}
+	return text
+}
+
+func readClaude(result proc.Result) (reply Reply, err error) {
+	err = crashed(result)
+	for event := range events[claudeEvent](result.Stdout) {
+		// claude words its own errors as messages from a model of this name.
+		if event.Type == "assistant" && event.Message.Model != "<synthetic>" {
+			reply.Model = event.Message.Model
+			for _, block := range event.Message.Content {
+				reply.Text = cmp.Or(block.Text, reply.Text)
+			}
+		}
+		if event.Type != "result" {
+			continue
+		}
+		reply.Cost = event.Cost
+		for _, usage := range event.ModelUsage {
+			reply.InputTokens += usage.InputTokens + usage.CacheReadInputTokens + usage.CacheCreationInputTokens
+			reply.OutputTokens += usage.OutputTokens
+		}
+		if err = event.failure(); err == nil {
+			reply.Text = event.Result
+			if bytes.HasPrefix(event.StructuredOutput, []byte("{")) {
+				reply.Text = string(event.StructuredOutput)
+			}
+		}
+	}
+	return reply, err
+}
+
+// failure does not trust the subtype, which is "success" even for the service's errors.
+func (e claudeEvent) failure() error {
+	said := cmp.Or(e.Result, strings.Join(e.Errors, "; "), e.Subtype)
+	switch {
+	case e.StopReason == "refusal":
+		return &Error{Failure: Refused, Detail: said}
+	case e.Subtype == "error_max_budget_usd":
+		return &Error{Failure: Quota, Detail: said, Fix: "raise max-call-cost for this provider in the config"}
+	case e.APIError == "max_output_tokens":
+		return stopped(e.APIError)
+	case e.APIError == "no_credential":
+		return &Error{Failure: NotLoggedIn, Detail: said}
+	case e.IsError:
+		return classify(e.APIStatus, said)
+	case e.Turns == 0:
+		return &Error{Failure: Other, Detail: "claude answered without asking a model: " + said}
+	}
+	return nil
+}

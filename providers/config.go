@@ -1,0 +1,114 @@
+package providers
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+
+	"example.com/prr/internal/suggest"
+	"example.com/prr/schema"
+)
+
+var (
+	providerName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9][\w.-]*$`) })
+	variableName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_]\w*$`) })
+)
+
+// check finds the preset that a configuration entry builds on, and the entry's mistakes.
+func check(config schema.ProviderConfig, known []preset) (entry, schema.Problems) {
+	types := append([]preset{commandPreset()}, known...)
+	base, ok := findPreset(types, cmp.Or(config.Type.Value, config.Name.Value))
+	switch {
+	case !ok && config.Type.Value != "":
+		return entry{}, schema.Problems{{Pos: config.Type.Pos, Message: suggest.Unknown("provider type", config.Type.Value, presetNames(types))}}
+	case !ok || config.Name.Value == "command" && config.Type.Value == "":
+		message := suggest.Unknown("preset", config.Name.Value, presetNames(known))
+		return entry{}, schema.Problems{{Pos: config.Name.Pos, Message: message + "; a provider of your own needs a type, such as command or openai"}}
+	}
+	e := entry{base, config}
+	var problems schema.Problems
+	for _, mistake := range append(e.strayKeys(), e.badValues()...) {
+		problems = append(problems, schema.Problem{Pos: config.Name.Pos, Message: fmt.Sprintf("provider %q: %s", config.Name.Value, mistake)})
+	}
+	if len(problems) == 0 && e.api != nil {
+		e.preset = e.relocated()
+	}
+	return e, problems
+}
+
+// strayKeys reports the keys that this sort of provider would ignore.
+func (e entry) strayKeys() (mistakes []string) {
+	c, isAPI := e.config, e.api != nil
+	for _, key := range []struct {
+		name         string
+		set, applies bool
+		appliesTo    string
+	}{
+		{"command", c.Command != nil, !isAPI, "CLIs and commands"},
+		{"base-url", c.BaseURL != "", isAPI, "APIs"},
+		{"json", c.JSON != "", isAPI, "APIs"},
+		{"max-tokens", c.MaxTokens != 0, isAPI, "APIs"},
+		{"context-tokens", c.ContextTokens != 0, e.name == "ollama", "ollama"},
+		{"max-call-cost", c.MaxCallCost != nil, e.name == "claude", "claude"},
+		{"access", c.Access != nil, e.name == "command", "the command type"},
+	} {
+		if key.set && !key.applies {
+			mistakes = append(mistakes, fmt.Sprintf("%s applies only to %s; remove it", key.name, key.appliesTo))
+		}
+	}
+	return mistakes
+}
+
+func (e entry) badValues() (mistakes []string) {
+	c := e.config
+	unless := func(fine bool, mistake string) {
+		if !fine {
+			mistakes = append(mistakes, mistake)
+		}
+	}
+	unless(providerName().MatchString(c.Name.Value), "a name holds only letters, digits, dots, dashes and underscores")
+	// Neither value is repeated: it may be, or hold, a key.
+	unless(c.APIKeyEnv == "" || variableName().MatchString(c.APIKeyEnv), "api-key-env is the name of a variable, such as MY_KEY, and not the key itself")
+	unless(c.BaseURL == "" || hostOf(c.BaseURL) != "", "base-url must be like https://HOST/v1, with no password or query; a key goes in api-key-env")
+	unless(c.MaxCallCost == nil || *c.MaxCallCost > 0, "max-call-cost must be more than 0; remove it for no cap")
+	if len(c.Command) == 0 || c.Command[0] == "" {
+		unless(e.name != "command" && c.Command == nil, "give a program, as command: [PROGRAM, ARGUMENT]")
+	} else if program := c.Command[0]; e.cli != nil {
+		unless(filepath.IsAbs(program) || filepath.Base(program) == program,
+			"command must be an absolute path or a name on PATH, so that the repository under review cannot supply it")
+	}
+	for _, err := range []error{CheckModel(c.Model), checkEffort(c.Effort)} {
+		if err != nil {
+			mistakes = append(mistakes, err.Error())
+		}
+	}
+	return mistakes
+}
+
+// hostOf returns the scheme and host of a plain web address, or "".
+func hostOf(address string) string {
+	u, err := url.Parse(address)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
+		return ""
+	}
+	return u.Scheme + "://" + strings.ToLower(u.Host)
+}
+
+// relocated returns the preset less what belongs to its maker's host, if base-url names another.
+func (e entry) relocated() preset {
+	p, api := e.preset, *e.api
+	if api.url == "" || e.config.BaseURL == "" || hostOf(e.config.BaseURL) == hostOf(api.url) {
+		return p
+	}
+	p.keys, p.listPrices, p.api = nil, false, &api
+	api.urlEnv = ""
+	// Under another name, these two types are wire formats that any server may speak.
+	if e.config.Name.Value != p.name && (p.name == "openai" || p.name == "anthropic") {
+		p.family, p.model, api.oldLimit = "", "", true
+	}
+	return p
+}

@@ -1,0 +1,185 @@
+package providers
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"example.com/prr/internal/proc"
+	"example.com/prr/schema"
+)
+
+// geminiPreset offers no read access. Where gemini can see files, it replaces each @word in a prompt that
+// resembles one of their names, which corrupts diffs, and it takes instructions from GEMINI.md.
+func geminiPreset() preset {
+	return preset{
+		// With no model named, gemini spends requests on choosing one.
+		name: "gemini", family: "google", model: "pro", listPrices: true, maxPrompt: 3_000_000,
+		keys:   []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"},
+		access: []schema.Access{schema.AccessWeb, schema.AccessWrite},
+		caveats: map[schema.Access]string{
+			schema.AccessWeb:   webCaveat,
+			schema.AccessWrite: "has no shell, so it cannot run tests, and it reads the repository's GEMINI.md",
+		},
+		cli: &dialect{
+			npm: "@google/gemini-cli", tested: "0.72.0", login: "run gemini once and sign in, or set GEMINI_API_KEY",
+			prepare: prepareGemini, read: readGemini, progress: progressOf(geminiEvent.progress), retrying: geminiRetrying,
+		},
+	}
+}
+
+// geminiMention matches what gemini finds even in an empty folder: its own agents, and the folder.
+var geminiMention = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\\?@(generalist\b|cli_help\b|codebase_investigator\b|browser_agent\b|\./+(?:[^\w./]|$))`)
+})
+
+// prepareGemini always starts in an empty folder: no flag stops gemini from loading the .env of its own.
+func prepareGemini(c *call) {
+	// Plan mode would not do: a model can leave it, and is then allowed everything.
+	policy := geminiRule("deny", 900, `"*"`)
+	switch c.Access {
+	case schema.AccessWeb:
+		policy += geminiRule("allow", 950, `"google_web_search"`)
+	case schema.AccessWrite:
+		policy += geminiWriting(c)
+	}
+	c.stdin = geminiMention().ReplaceAllString(c.stdin, `\@$1`)
+	c.add("-o", "stream-json", "--approval-mode", "default", "--policy", c.file("policy.toml", policy),
+		"-e", "none", "--allowed-mcp-server-names", "none")
+	c.option("-m", c.Model)
+	// Trusting the empty folder lets gemini read a key from the user's own ~/.gemini/.env.
+	c.env = append(c.env, "GEMINI_CLI_NO_RELAUNCH=true", "GEMINI_CLI_TRUST_WORKSPACE=true", "GEMINI_SANDBOX=false")
+}
+
+// geminiWriting opens the repository to a call, and returns the rules for its tools.
+func geminiWriting(c *call) string {
+	if strings.Contains(c.Dir, ",") {
+		c.err = &Error{Failure: Other, Detail: "gemini cannot work in a folder with a comma in its path", Fix: "use another provider"}
+	}
+	c.add("--include-directories", c.Dir)
+	c.stdin = fmt.Sprintf("Work in %s, and give tools absolute paths. Each at sign below has had a backslash put before it; leave that out.\n\n%s", c.Dir, c.stdin)
+	c.stdin = strings.ReplaceAll(c.stdin, "@", `\@`)
+	// A relative path would be written in the empty folder, and lost.
+	inside := regexp.QuoteMeta(`"file_path":` + strings.TrimSuffix(quote(c.Dir+string(os.PathSeparator)), `"`))
+	return geminiRule("allow", 950, `["read_file", "list_directory", "glob", "grep_search"]`) +
+		geminiRule("allow", 950, `["write_file", "replace"]`) + "argsPattern = " + quote(inside) + "\n"
+}
+
+func geminiRule(decision string, priority int, tools string) string {
+	return fmt.Sprintf("[[rule]]\ndecision = %q\npriority = %d\ntoolName = %s\n", decision, priority, tools)
+}
+
+// quote writes a string as JSON does, which TOML reads too.
+func quote(text string) string {
+	var quoted strings.Builder
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // a string always encodes
+	return strings.TrimSuffix(quoted.String(), "\n")
+}
+
+type geminiEvent struct {
+	Type, Role, Content, Status, Message string
+	Tool                                 string `json:"tool_name"`
+	Error                                struct{ Type, Message string }
+	Stats                                struct {
+		Total  int `json:"total_tokens"`
+		Input  int `json:"input_tokens"`
+		Models map[string]tokenUsage
+	}
+}
+
+func (e geminiEvent) progress() string {
+	switch {
+	case e.Role == "assistant":
+		return e.Content
+	case e.Type == "tool_use":
+		return "\n" + e.Tool + "\n"
+	}
+	return ""
+}
+
+// Exit codes of gemini. Its others are the service's HTTP status, modulo 256.
+const (
+	geminiNoLogin = 41
+	geminiWrapsAt = 256
+)
+
+func readGemini(result proc.Result) (reply Reply, err error) {
+	err = crashed(result)
+	if result.ExitCode == geminiNoLogin {
+		err = &Error{Failure: NotLoggedIn, Detail: lastLines(result.Stderr)}
+	}
+	var text strings.Builder
+	var trouble string
+	for event := range events[geminiEvent](result.Stdout) {
+		switch {
+		case event.Role == "assistant":
+			text.WriteString(event.Content)
+		case event.Type == "tool_use":
+			text.Reset() // what came before was talk along the way
+		case event.Type == "error":
+			trouble = event.Message
+		case event.Type == "result":
+			// Only the total counts thinking.
+			reply.InputTokens, reply.OutputTokens = event.Stats.Input, event.Stats.Total-event.Stats.Input
+			reply.Model = busiest(event.Stats.Models)
+			if err = nil; event.Status != "success" || trouble != "" {
+				err = geminiFailure(result.ExitCode, event.Error.Type, cmp.Or(event.Error.Message, trouble))
+			}
+		}
+	}
+	reply.Text = text.String()
+	return reply, err
+}
+
+func busiest(models map[string]tokenUsage) (model string) {
+	for name, usage := range models {
+		if most := models[model].Output; model == "" || usage.Output > most || usage.Output == most && name < model {
+			model = name
+		}
+	}
+	return strings.TrimSuffix(model, "-customtools")
+}
+
+func geminiFailure(exitCode int, kind, said string) *Error {
+	switch {
+	case kind == "TerminalQuotaError", mentions(said, "exhausted your capacity"):
+		return &Error{Failure: Quota, Detail: said}
+	case mentions(said, "empty response", "no final response"):
+		return &Error{Failure: Empty, Detail: said}
+	case mentions(said, "response was truncated", "loop detected"):
+		return &Error{Failure: CutOff, Detail: said}
+	case mentions(said, "response was blocked"):
+		return &Error{Failure: Refused, Detail: said}
+	case exitCode+geminiWrapsAt >= 400:
+		return classify(exitCode+geminiWrapsAt, said)
+	}
+	return classifyWords(said)
+}
+
+var geminiRetry = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^Attempt (\d+) failed(?:.*Retrying after (\d+ms))?`)
+})
+
+// geminiRetrying reads lines such as "Attempt 1 failed with status 429. Retrying with backoff...".
+func geminiRetrying(line string) (int, *Error) {
+	match := geminiRetry().FindStringSubmatch(line)
+	if match == nil {
+		return 0, nil
+	}
+	n, _ := strconv.Atoi(match[1]) // zero, and so ignored, if absurd
+	why := classifyWords(line)
+	if why.RetryAfter, _ = time.ParseDuration(match[2]); why.Failure == Other && why.RetryAfter > 0 {
+		why.Failure = RateLimit
+	} else if why.Failure == Other {
+		why.Failure = Unavailable
+	}
+	return n, why
+}

@@ -1,0 +1,157 @@
+package providers
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"example.com/prr/internal/plaintext"
+	"example.com/prr/schema"
+)
+
+const (
+	// maxAttempts bounds the tries of one call; the waits between them start at firstWait and double.
+	maxAttempts = 3
+	firstWait   = time.Second
+	// maxWait is the longest Retry-After that is waited out.
+	maxWait = 2 * time.Minute
+	// maxDetail is the most characters of a provider's own words in an error.
+	maxDetail = 400
+	// minKey keeps a placeholder such as "x" from being hidden wherever it occurs.
+	minKey = 8
+)
+
+// guard stands around every transport. It checks a request, tries it again after a passing fault, and
+// sees that each failure is typed, says what to do and shows no key.
+type guard struct {
+	spec Spec
+	wait time.Duration
+	// schemaless holds the models that have refused a native schema and answered without one.
+	schemaless sync.Map
+}
+
+func newGuard(spec Spec) *guard { return &guard{spec: spec, wait: firstWait} }
+
+func (g *guard) Complete(ctx context.Context, req Request) (Reply, error) {
+	req.Model, req.Effort = cmp.Or(req.Model, g.spec.Model), cmp.Or(req.Effort, g.spec.Effort)
+	var reply Reply
+	err := g.admit(&req)
+	if err == nil {
+		reply, err = g.negotiate(ctx, req)
+	}
+	reply.Log = g.hideKeys(reply.Log)
+	if err == nil {
+		return reply, nil
+	}
+	if ctx.Err() != nil {
+		return reply, ctx.Err()
+	}
+	failure, ok := errors.AsType[*Error](err)
+	if !ok {
+		failure = &Error{Failure: Other, Detail: err.Error()}
+	}
+	failure.Detail = strings.TrimSuffix(plaintext.Line(g.hideKeys(failure.Detail), maxDetail), ".")
+	failure.Fix = cmp.Or(failure.Fix, usualFix(failure))
+	return reply, failure
+}
+
+// admit refuses a request that the provider cannot serve safely. Reading is on offer only "where the
+// provider can", so that alone is lowered.
+func (g *guard) admit(req *Request) error {
+	offered := slices.Contains(g.spec.Access, req.Access)
+	switch {
+	case req.Access == "", req.Access == schema.AccessNone, req.Access == schema.AccessRead && !offered:
+		req.Access = schema.AccessNone
+	case !offered:
+		return &Error{Failure: Other, Detail: fmt.Sprintf("%s cannot give %s access", g.spec.Name, req.Access), Fix: "give the role to another provider"}
+	}
+	if limit := g.spec.MaxPrompt; limit > 0 && len(req.Prompt) > limit {
+		return &Error{Failure: TooLarge, Detail: fmt.Sprintf("the prompt has %d bytes, and %s takes %d", len(req.Prompt), g.spec.Name, limit),
+			Fix: "review less at once, or use another provider"}
+	}
+	return cmp.Or(CheckModel(req.Model), checkEffort(req.Effort))
+}
+
+// negotiate asks again without the native schema if the request is rejected; the prompt describes it too.
+// Servers word that rejection in too many ways to tell it from others.
+func (g *guard) negotiate(ctx context.Context, req Request) (Reply, error) {
+	if _, known := g.schemaless.Load(req.Model); known {
+		req.Schema = nil
+	}
+	reply, err := g.persist(ctx, req)
+	failure, ok := errors.AsType[*Error](err)
+	if !ok || req.Schema == nil || req.Access == schema.AccessWrite || !failure.rejectsRequest() {
+		return reply, err
+	}
+	req.Schema = nil
+	plain, err := g.persist(ctx, req)
+	if err == nil {
+		g.schemaless.Store(req.Model, true)
+	}
+	return reply.followedBy(plain), err
+}
+
+func (e *Error) rejectsRequest() bool {
+	switch e.status {
+	case http.StatusBadRequest, http.StatusUnprocessableEntity, http.StatusNotImplemented:
+		return e.Failure == Other
+	}
+	// Some local servers crash on a schema rather than refuse it.
+	return e.status == http.StatusInternalServerError && mentions(e.Detail, "schema", "response_format", "grammar")
+}
+
+// persist retries rate limits and outages. A call that may have written files is never repeated.
+func (g *guard) persist(ctx context.Context, req Request) (Reply, error) {
+	var total Reply
+	for attempt := 1; ; attempt++ {
+		reply, err := g.spec.Provider.Complete(ctx, req)
+		if err == nil && strings.TrimSpace(reply.Text) == "" {
+			err = &Error{Failure: Empty, Detail: "the model said nothing"}
+		}
+		total = total.followedBy(reply)
+		failure, ok := errors.AsType[*Error](err)
+		if !ok || failure.Failure != RateLimit && failure.Failure != Unavailable || attempt == maxAttempts || req.Access == schema.AccessWrite {
+			return total, err
+		}
+		// The jitter keeps calls that failed together from returning together.
+		wait := max(g.wait<<(attempt-1), failure.RetryAfter) + rand.N(g.wait/2)
+		if deadline, ok := ctx.Deadline(); failure.RetryAfter > maxWait || ok && time.Until(deadline) < wait {
+			return total, err
+		}
+		total.Log += fmt.Sprintf("\nprr: trying again after %s: %s\n", failure.Failure, failure.Detail)
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return total, ctx.Err()
+		}
+	}
+}
+
+// followedBy returns the next attempt's reply, with what this one used added to it.
+func (r Reply) followedBy(next Reply) Reply {
+	next.InputTokens += r.InputTokens
+	next.OutputTokens += r.OutputTokens
+	next.Log = r.Log + next.Log
+	if r.Cost != nil && next.Cost != nil {
+		next.Cost = new(*r.Cost + *next.Cost)
+	}
+	next.Cost = cmp.Or(next.Cost, r.Cost)
+	return next
+}
+
+func (g *guard) hideKeys(text string) string {
+	for _, name := range g.spec.KeyEnv {
+		if key := strings.TrimSpace(os.Getenv(name)); len(key) >= minKey {
+			text = strings.ReplaceAll(text, key, "$"+name)
+		}
+	}
+	return text
+}

@@ -1,0 +1,125 @@
+package providers
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// machine is what prr's surroundings offer a child process.
+type machine struct {
+	// repository is the top of the git repository that prr was started in, if any.
+	repository string
+	// path is PATH less what that repository could fill.
+	path []string
+	// keys names the variables that hold any provider's key.
+	keys []string
+}
+
+func survey(keys []string) machine {
+	repository := repositoryOf(".")
+	return machine{repository, outside(repository, filepath.SplitList(os.Getenv("PATH"))), keys}
+}
+
+// repositoryOf returns the top of the repository around dir, or "". A home folder kept in git does
+// not count: people install their programs there.
+func repositoryOf(dir string) string {
+	home, _ := os.UserHomeDir() // without one, every repository counts
+	for dir = realPath(dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if home != "" && dir == realPath(home) {
+			break
+		}
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+	}
+	return ""
+}
+
+// outside returns the absolute folders that are not in the repository.
+func outside(repository string, folders []string) []string {
+	return slices.DeleteFunc(slices.Clone(folders), func(folder string) bool {
+		return !filepath.IsAbs(folder) || within(repository, folder)
+	})
+}
+
+// within reports whether path is in the repository, or leads there or through it by symbolic links.
+func within(repository, path string) bool {
+	if repository == "" {
+		return false
+	}
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if relative, err := filepath.Rel(repository, realPath(path)); err == nil && filepath.IsLocal(relative) {
+			return true
+		}
+	}
+	return false
+}
+
+// realPath makes a path absolute and follows its links, as far as it can.
+func realPath(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	return path
+}
+
+// environ returns our environment less every provider's key but those named.
+func (m machine) environ(own []string) []string {
+	return slices.DeleteFunc(os.Environ(), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return slices.Contains(m.keys, name) && !slices.Contains(own, name)
+	})
+}
+
+// stamp changes when a file does, as a program does when it is upgraded.
+func stamp(path string) string {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	return fmt.Sprint(realPath(path), info.Size(), info.ModTime().UnixNano())
+}
+
+// scratch is a call's private space.
+type scratch struct {
+	// dir is for its files, and is the caller's to remove.
+	dir string
+	// empty is a folder with nothing in it, and no repository above it.
+	empty string
+}
+
+// newScratch prefers the user's cache to the temporary folder, where anyone could leave settings for a
+// CLI to find. There the empty folder is always the same, since CLIs keep a record for each that they run in.
+func newScratch(repository string) (scratch, error) {
+	if cache, err := os.UserCacheDir(); err == nil && !within(repository, cache) {
+		parent := filepath.Join(cache, "prr", "scratch")
+		empty := filepath.Join(parent, "empty")
+		if os.MkdirAll(empty, 0o700) == nil {
+			litter, _ := os.ReadDir(empty)
+			if dir, err := os.MkdirTemp(parent, ""); err == nil && len(litter) == 0 {
+				return scratch{dir, empty}, nil
+			} else if err == nil {
+				return scratchIn(dir)
+			}
+		}
+	}
+	if within(repository, os.TempDir()) {
+		return scratch{}, &Error{Failure: Other, Detail: "there is no scratch folder outside the repository", Fix: "set TMPDIR to one"}
+	}
+	dir, err := os.MkdirTemp("", "prr-")
+	if err != nil {
+		return scratch{}, err
+	}
+	return scratchIn(dir)
+}
+
+func scratchIn(dir string) (scratch, error) {
+	empty := filepath.Join(dir, "empty")
+	return scratch{dir, empty}, os.Mkdir(empty, 0o700)
+}

@@ -1,0 +1,102 @@
+package providers
+
+import (
+	"cmp"
+	"os"
+	"strings"
+
+	"github.com/tidwall/sjson"
+
+	"example.com/prr/internal/proc"
+	"example.com/prr/schema"
+)
+
+func opencodePreset() preset {
+	return preset{
+		name: "opencode", maxPrompt: 700_000,
+		keys:   []string{"OPENCODE_API_KEY"},
+		access: []schema.Access{schema.AccessRead},
+		cli: &dialect{
+			npm: "opencode-ai", tested: "1.19.5", login: "run opencode auth login",
+			prepare: prepareOpencode, read: readOpencode, progress: progressOf(opencodeEvent.progress),
+		},
+	}
+}
+
+func prepareOpencode(c *call) {
+	// opencode writes files unless told otherwise, and an agent's own rules outrank the user's.
+	permission := `{"*":"deny"}`
+	if c.Access == schema.AccessRead {
+		permission, c.dir = `{"*":"deny","read":"allow","grep":"allow","glob":"allow"}`, c.Dir
+	}
+	config := cmp.Or(os.Getenv("OPENCODE_CONFIG_CONTENT"), "{}")
+	for _, setting := range [][2]string{
+		{"agent.prr", `{"mode":"primary","permission":` + permission + `}`},
+		// Reading a file would start the language server that the repository supplies.
+		{"lsp", "false"}, {"formatter", "false"}, {"snapshot", "false"}, {"share", `"disabled"`},
+	} {
+		config, _ = sjson.SetRaw(config, setting[0], setting[1]) // these paths are valid
+	}
+	c.add("run", "--pure", "--title", "prr", "--format", "json", "--agent", "prr")
+	c.env = append(c.env, "OPENCODE_CONFIG_CONTENT="+config, "OPENCODE_PERMISSION="+permission,
+		"OPENCODE_DISABLE_PROJECT_CONFIG=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_CLAUDE_CODE=1", "OPENCODE_DISABLE_EXTERNAL_SKILLS=1")
+	c.option("-m", c.Model)
+	c.option("--variant", c.Effort)
+	// Its models are named HOST/MODEL, and it may see that host's key.
+	if host, _, ok := strings.Cut(c.Model, "/"); ok {
+		c.keys = append(c.keys, strings.ToUpper(host)+"_API_KEY")
+	}
+}
+
+type opencodeEvent struct {
+	Type string
+	Part struct {
+		Text, Tool, Reason string
+		Cost               float64
+		Tokens             struct {
+			Input, Output, Reasoning int
+			Cache                    struct{ Read, Write int }
+		}
+	}
+	Error struct {
+		Name string
+		Data struct {
+			Message    string
+			StatusCode int
+		}
+	}
+}
+
+func (e opencodeEvent) progress() string {
+	if text := e.Part.Text + e.Part.Tool; text != "" {
+		return text + "\n"
+	}
+	return ""
+}
+
+func readOpencode(result proc.Result) (reply Reply, err error) {
+	err = crashed(result)
+	var cost float64
+	for event := range events[opencodeEvent](result.Stdout) {
+		switch part := event.Part; event.Type {
+		case "step_start":
+			reply.Text = ""
+		case "text":
+			reply.Text += part.Text
+		case "step_finish":
+			reply.InputTokens += part.Tokens.Input + part.Tokens.Cache.Read + part.Tokens.Cache.Write
+			reply.OutputTokens += part.Tokens.Output + part.Tokens.Reasoning
+			// It says 0 for a model whose price it does not know.
+			if cost += part.Cost; cost > 0 {
+				reply.Cost = &cost
+			}
+			err = stopped(part.Reason)
+		case "error":
+			if event.Error.Name == "ProviderAuthError" {
+				return reply, &Error{Failure: NotLoggedIn, Detail: event.Error.Data.Message}
+			}
+			return reply, classify(event.Error.Data.StatusCode, cmp.Or(event.Error.Data.Message, event.Error.Name))
+		}
+	}
+	return reply, err
+}

@@ -1,0 +1,123 @@
+package providers
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
+	"example.com/prr/schema"
+)
+
+type perplexityRequest struct {
+	Model     string            `json:"model"`
+	Input     string            `json:"input"`
+	MaxTokens int               `json:"max_output_tokens,omitempty"`
+	Tools     []perplexityTool  `json:"tools,omitempty"`
+	Format    *perplexityFormat `json:"response_format,omitempty"`
+	Reasoning struct {
+		Effort string `json:"effort"`
+	} `json:"reasoning,omitzero"`
+}
+
+type perplexityTool struct {
+	Type string `json:"type"`
+}
+
+type perplexityFormat struct {
+	Type   string `json:"type"`
+	Schema struct {
+		Name   string          `json:"name"`
+		Schema json.RawMessage `json:"schema"`
+	} `json:"json_schema"`
+}
+
+type perplexityResponse struct {
+	Model, Status string
+	Incomplete    struct{ Reason string } `json:"incomplete_details"`
+	Output        []struct {
+		Type    string
+		Content []struct{ Text string }
+		Results []struct{ URL string }
+	}
+	Usage struct {
+		tokenUsage
+		Cost struct {
+			Total *float64 `json:"total_cost"`
+		}
+	}
+}
+
+// sendPerplexity speaks Perplexity's Agent API, which took the place of its Chat Completions.
+func sendPerplexity(ctx context.Context, a *api, req Request) (Reply, error) {
+	request := perplexityRequest{Model: req.Model, Input: req.Prompt, MaxTokens: a.maxTokens}
+	request.Reasoning.Effort = req.Effort
+	if req.Access == schema.AccessWeb {
+		request.Tools = []perplexityTool{{"web_search"}}
+	}
+	if req.Schema != nil && a.json == jsonSchema {
+		request.Format = &perplexityFormat{Type: "json_schema"}
+		request.Format.Schema.Name, request.Format.Schema.Schema = "reply", req.Schema
+	}
+	body, err := a.post(ctx, a.url+"/agent", request)
+	if err != nil {
+		return Reply{}, err
+	}
+	defer body.Close()
+	data, err := io.ReadAll(body)
+	if err != nil {
+		return Reply{}, err
+	}
+	var response perplexityResponse
+	if err := cmp.Or(errorIn(string(data)), json.Unmarshal(data, &response)); err != nil {
+		return Reply{}, err
+	}
+	reply := Reply{Text: response.text(), Model: response.Model,
+		InputTokens: response.Usage.Input, OutputTokens: response.Usage.Output, Cost: response.Usage.Cost.Total}
+	show(req.Live, reply.Text)
+	if response.Status != "completed" {
+		return reply, stopped(cmp.Or(response.Incomplete.Reason, response.Status, "no status"))
+	}
+	return reply, nil
+}
+
+// text returns the answer with its sources, which the service sends beside it.
+func (r perplexityResponse) text() string {
+	var text string
+	var sources []string
+	for _, item := range r.Output {
+		if item.Type == "message" {
+			for _, part := range item.Content {
+				text += part.Text
+			}
+		}
+		for _, result := range item.Results {
+			if result.URL != "" && !slices.Contains(sources, result.URL) {
+				sources = append(sources, result.URL)
+			}
+		}
+	}
+	if len(sources) == 0 || strings.TrimSpace(text) == "" {
+		return text
+	}
+	return withSources(text, sources)
+}
+
+// withSources adds addresses to the sources list of a JSON answer that has one, or else below the answer.
+func withSources(text string, sources []string) string {
+	listed := gjson.Get(text, "sources")
+	if !gjson.Valid(text) || !listed.IsArray() {
+		return text + "\n\nSources:\n- " + strings.Join(sources, "\n- ")
+	}
+	for _, source := range sources {
+		if !slices.ContainsFunc(listed.Array(), func(item gjson.Result) bool { return item.Str == source }) {
+			text, _ = sjson.Set(text, "sources.-1", source) // the list is there
+		}
+	}
+	return text
+}

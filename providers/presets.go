@@ -1,0 +1,101 @@
+package providers
+
+import (
+	"slices"
+
+	"example.com/prr/schema"
+)
+
+// preset is a provider as prr knows it before any configuration.
+// It is a CLI, an API or, with neither, any command.
+type preset struct {
+	name, family, model string
+	aliases             map[string]string
+	// keys are the variables that may hold its key, best first.
+	keys      []string
+	access    []schema.Access
+	caveats   map[schema.Access]string
+	maxPrompt int
+	// listPrices says that the maker's prices apply, and reportsCost that replies give their own.
+	listPrices, reportsCost bool
+
+	cli *dialect
+	api *service
+}
+
+// The values of the json key.
+const (
+	jsonSchema = "schema"
+	jsonObject = "object"
+	jsonPrompt = "prompt"
+)
+
+// presets lists the known providers in seating order.
+func presets() []preset {
+	return []preset{
+		codexPreset(),
+		geminiPreset(),
+		kimiPreset(),
+		{name: "glm", family: "zhipu", model: "glm-5.3", listPrices: true,
+			keys: []string{"ZAI_API_KEY", "GLM_API_KEY", "ZHIPU_API_KEY"},
+			api:  &service{send: sendChat, url: "https://api.z.ai/api/paas/v4", json: jsonObject, oldLimit: true}},
+		{name: "mimo", family: "xiaomi", model: "mimo-v2.5-pro", keys: []string{"MIMO_API_KEY"},
+			api: &service{send: sendChat, url: "https://api.xiaomimimo.com/v1", json: jsonObject}},
+		claudePreset(),
+		{name: "openai", family: "openai", model: "gpt-6.2-sol", listPrices: true, keys: []string{"OPENAI_API_KEY"},
+			api: &service{send: sendChat, url: "https://api.openai.com/v1", urlEnv: "OPENAI_BASE_URL", json: jsonSchema}},
+		{name: "anthropic", family: "anthropic", model: "claude-sonnet-5-5", listPrices: true, keys: []string{"ANTHROPIC_API_KEY"},
+			api: &service{send: sendMessages, url: "https://api.anthropic.com", urlEnv: "ANTHROPIC_BASE_URL", json: jsonSchema, maxTokens: 32000}},
+		{name: "gemini-api", family: "google", model: "gemini-3.1-pro-preview", listPrices: true, keys: []string{"GEMINI_API_KEY"},
+			api: &service{send: sendChat, url: "https://generativelanguage.googleapis.com/v1beta/openai", json: jsonSchema, oldLimit: true}},
+		// Kimi's own limit on a reply can be as low as 1,024 tokens.
+		{name: "kimi-api", family: "moonshot", model: "kimi-k3", listPrices: true, keys: []string{"MOONSHOT_API_KEY"},
+			api: &service{send: sendChat, url: "https://api.moonshot.ai/v1", json: jsonObject, maxTokens: 32000}},
+		{name: "deepseek", family: "deepseek", model: "deepseek-v4-pro", listPrices: true, keys: []string{"DEEPSEEK_API_KEY"},
+			api: &service{send: sendChat, url: "https://api.deepseek.com", json: jsonObject, oldLimit: true}},
+		{name: "openrouter", model: "anthropic/claude-sonnet-5.5", reportsCost: true, keys: []string{"OPENROUTER_API_KEY"},
+			api: &service{send: sendChat, url: "https://openrouter.ai/api/v1", json: jsonSchema, extra: map[string]string{
+				// Left alone, it may pick a host that trains on the code, and cut the middle out of a long prompt.
+				"provider": `{"data_collection":"deny"}`,
+				"plugins":  `[{"id":"context-compression","enabled":false}]`,
+			}}},
+		{name: "azure", family: "openai", keys: []string{"AZURE_OPENAI_API_KEY"},
+			api: &service{send: sendChat, json: jsonSchema,
+				setup: `{base-url: "https://RESOURCE.openai.azure.com/openai/v1", model: DEPLOYMENT}`}},
+		qwenPreset(),
+		opencodePreset(),
+		{name: "ollama",
+			api: &service{send: sendOllama, url: "http://localhost:11434", json: jsonSchema, contextTokens: 32768, setup: "{model: NAME}"}},
+		{name: "perplexity", family: "perplexity", model: "perplexity/sonar", reportsCost: true, keys: []string{"PERPLEXITY_API_KEY"},
+			access:  []schema.Access{schema.AccessWeb},
+			caveats: map[schema.Access]string{schema.AccessWeb: webCaveat},
+			api:     &service{send: sendPerplexity, url: "https://api.perplexity.ai/v1", json: jsonSchema}},
+	}
+}
+
+// Caveats that several providers share.
+const (
+	webCaveat     = "may put words of the prompt into web searches"
+	outsideCaveat = "can read files outside the repository"
+)
+
+// commandPreset is the type of a provider that is any program.
+func commandPreset() preset {
+	return preset{name: "command", access: []schema.Access{schema.AccessRead, schema.AccessWrite}}
+}
+
+func findPreset(among []preset, name string) (preset, bool) {
+	i := slices.IndexFunc(among, func(p preset) bool { return p.name == name })
+	if i < 0 {
+		return preset{}, false
+	}
+	return among[i], true
+}
+
+func presetNames(among []preset) []string {
+	names := make([]string, len(among))
+	for i, p := range among {
+		names[i] = p.name
+	}
+	return names
+}

@@ -1,0 +1,157 @@
+package providers
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+const (
+	// maxReply is the most bytes of text in a reply. A stream wraps each word in an event, so it may be longer.
+	maxReply  = 16 << 20
+	maxStream = 8 * maxReply
+	// maxErrorBody is the most bytes read of a failure's explanation.
+	maxErrorBody = 64 << 10
+)
+
+// httpClient turns every status but success into an *Error before an SDK sees it. So all formats fail
+// alike, no SDK retries by itself, and no redirect carries a key elsewhere.
+var httpClient = &http.Client{Transport: strictTransport{}}
+
+type strictTransport struct{}
+
+func (strictTransport) RoundTrip(req *http.Request) (*http.Response, error) {
+	resp, err := http.DefaultTransport.RoundTrip(req)
+	if err != nil {
+		return nil, &Error{Failure: Unavailable, Detail: err.Error(), Fix: "check the network, and that " + req.URL.Host + " is running"}
+	}
+	if resp.StatusCode < http.StatusMultipleChoices {
+		body := &boundedBody{ReadCloser: resp.Body, left: maxStream}
+		if strings.HasPrefix(resp.Header.Get("Content-Type"), "application/json") {
+			body.left = maxReply
+		}
+		resp.Body = body
+		return resp, nil
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode < http.StatusBadRequest {
+		return nil, &Error{Failure: Other, Detail: "the server redirects to " + resp.Header.Get("Location"),
+			Fix: "prr follows no redirect; if you trust that address, make it the base-url"}
+	}
+	body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody)) // the status is enough without it
+	failure := bodyFailure(resp.StatusCode, string(body))
+	failure.RetryAfter = cmp.Or(retryAfter(resp.Header), failure.RetryAfter)
+	if resp.StatusCode == http.StatusNotFound {
+		failure.Fix = "check the provider's model and base-url"
+	}
+	return nil, failure
+}
+
+// boundedBody ends an endless reply, and types a connection that breaks in the middle of one.
+type boundedBody struct {
+	io.ReadCloser
+	left int
+}
+
+func (b *boundedBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	if b.left -= n; b.left < 0 {
+		return 0, replyTooLong()
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		return n, &Error{Failure: Unavailable, Detail: "the reply broke off: " + err.Error()}
+	}
+	return n, err
+}
+
+func replyTooLong() error {
+	return &Error{Failure: Other, Detail: "the reply is longer than 16 MiB", Fix: "set max-tokens for this provider in the config"}
+}
+
+// bodyFailure types an error's body. Services wrap it in an object or a list, or in nothing, and some
+// send it with status 200, giving the real status as its code.
+func bodyFailure(status int, body string) *Error {
+	root := gjson.Parse(body)
+	if root.IsArray() {
+		root = root.Get("0")
+	}
+	if code := int(root.Get("error.code").Int()); status == 0 && code >= 400 && code < 600 {
+		status = code
+	}
+	failure := classify(status, body)
+	failure.Detail = cmp.Or(root.Get("error.message").String(), root.Get("message").String(), root.Get("error").String(), body)
+	if status != 0 {
+		failure.Detail = strings.TrimSuffix(fmt.Sprintf("HTTP %d: %s", status, failure.Detail), ": ")
+	}
+	// Google gives its wait in the body. Most bodies have none, which is zero.
+	failure.RetryAfter, _ = time.ParseDuration(root.Get("error.details.#.retryDelay|0").String())
+	return failure
+}
+
+// errorIn returns the failure that a successful response holds, or nil.
+func errorIn(body string) error {
+	if gjson.Get(body, "error").Type == gjson.Null {
+		return nil
+	}
+	return bodyFailure(0, body)
+}
+
+func retryAfter(header http.Header) time.Duration {
+	if wait, err := time.ParseDuration(header.Get("Retry-After-Ms") + "ms"); err == nil {
+		return wait
+	}
+	if seconds, err := strconv.ParseFloat(header.Get("Retry-After"), 64); err == nil && seconds >= 0 {
+		const year = 365 * 24 * 3600
+		return time.Duration(min(seconds, year) * float64(time.Second))
+	}
+	if date, err := http.ParseTime(header.Get("Retry-After")); err == nil {
+		return max(0, time.Until(date))
+	}
+	return 0
+}
+
+// post sends JSON to an endpoint that neither SDK covers. The caller closes the body.
+func (a *api) post(ctx context.Context, url string, request any) (io.ReadCloser, error) {
+	data, err := json.Marshal(request)
+	if err != nil {
+		return nil, err
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	req.Header.Set("Content-Type", "application/json")
+	if a.key != "" {
+		req.Header.Set("Authorization", "Bearer "+a.key)
+	}
+	resp, err := httpClient.Do(req)
+	if err != nil {
+		return nil, err
+	}
+	return resp.Body, nil
+}
+
+// transcript gathers a streamed reply, and shows it as it comes.
+type transcript struct {
+	text strings.Builder
+	live io.Writer
+}
+
+func (t *transcript) add(text string) error {
+	if t.text.Len()+len(text) > maxReply {
+		return replyTooLong()
+	}
+	t.text.WriteString(text)
+	show(t.live, text)
+	return nil
+}
