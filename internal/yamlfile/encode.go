@@ -70,6 +70,9 @@ func nodeOf(value any) (y *yaml.Node, err error) {
 }
 
 func clearStyle(y *yaml.Node) {
+	if y.Tag == tagMerge {
+		y.Tag = tagString
+	}
 	// Double quotes on one line stay: they keep "yes" and "1:30" strings for readers of YAML 1.1.
 	if y.Style != yaml.DoubleQuotedStyle || strings.Contains(y.Value, "\n") {
 		y.Style = 0

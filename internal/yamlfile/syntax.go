@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -15,6 +16,8 @@ import (
 // maxSearchedChars bounds the search for a syntax error, which parses the text some twenty times.
 const maxSearchedChars = 128 << 10
 
+const neverClosed = "this quotation mark is never closed"
+
 // syntaxProblem places and words an error of the parser, which gives only text, and often the wrong line.
 func syntaxProblem(src *source, err error) schema.Problem {
 	parts := regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`).FindStringSubmatch(err.Error())
@@ -23,6 +26,9 @@ func syntaxProblem(src *source, err error) schema.Problem {
 	pos := schema.Pos{File: src.name, Line: line}
 	if len(src.chars) <= maxSearchedChars {
 		pos = firstFailure(src)
+	}
+	if opening, ok := runawayQuote(src, pos.Line); ok {
+		return schema.Problem{Pos: opening, Message: neverClosed}
 	}
 	text := string(src.line(pos.Line))
 	offset, message := diagnose(text, reason)
@@ -45,6 +51,24 @@ func firstFailure(src *source) schema.Pos {
 	return src.pos(start + sort.Search(width, func(i int) bool { return failure(start+i+1) == whole }))
 }
 
+// runawayQuote finds a quotation that opens on an earlier line and is closed by accident on the one that failed.
+func runawayQuote(src *source, failed int) (schema.Pos, bool) {
+	opens := regexp.MustCompile(`^\s*(- +|(- +)?[\w-]+: +)("[^"]*|'[^']*)$`)
+	for _, quote := range `"'` {
+		if !slices.Contains(src.line(failed), quote) {
+			continue
+		}
+		line := failed - 1
+		for line > 0 && !slices.Contains(src.line(line), quote) {
+			line--
+		}
+		if match := opens.FindStringSubmatch(string(src.line(line))); match != nil && rune(match[3][0]) == quote {
+			return schema.Pos{File: src.name, Line: line, Column: slices.Index(src.line(line), quote) + 1}, true
+		}
+	}
+	return schema.Pos{}, false
+}
+
 // diagnose names the likely cause of a failure on a line, and its byte offset, or -1 for where the parser stopped.
 func diagnose(line, reason string) (offset int, message string) {
 	indent := len(line) - len(strings.TrimLeft(line, " \t"))
@@ -55,13 +79,13 @@ func diagnose(line, reason string) (offset int, message string) {
 	case strings.HasPrefix(reason, "exceeded max depth"):
 		return -1, fmt.Sprintf("values are nested more than %d deep; that is the limit", maxDepth)
 	case strings.HasPrefix(reason, "unknown anchor"):
-		return -1, reason + `; define it earlier with "&", or quote this value if it is text`
+		return strings.LastIndexByte(line, '*'), reason + `; define it earlier with "&", or quote this value if it is text`
 	case strings.HasPrefix(reason, "control characters"):
 		return -1, "YAML allows no control character here; remove it"
 	case strings.Contains(reason, "escape"), strings.Contains(reason, "hexdecimal"):
 		return -1, `inside "double quotes" a backslash starts an escape; double it, or use 'single quotes'`
 	case strings.Contains(reason, "end of stream"), strings.Contains(reason, "document indicator"):
-		return -1, "this quotation mark is never closed"
+		return -1, neverClosed
 	}
 	if offset, message := unquotedValue(line); message != "" {
 		return offset, message
