@@ -55,7 +55,7 @@ type Question struct {
 	Edit string `json:"edit"`
 }
 
-// Workspace is where a model was allowed to write. Outside git it has only Dir.
+// Workspace is where a model was allowed to write. Outside git it has only Dir and Scratch.
 type Workspace struct {
 	Dir    string `json:"dir"`
 	Branch string `json:"branch"`

@@ -149,12 +149,21 @@ func Format(hunks []Hunk) string {
 	return b.String()
 }
 
+// Whole numbers the lines of a plain text, as one hunk that changes nothing.
+func Whole(text string) Hunk {
+	lines := make([]Line, 0, strings.Count(text, "\n")+1)
+	for row := range strings.Lines(text) {
+		lines = append(lines, Line{Op: Kept, Text: strings.TrimSuffix(row, "\n"), Old: len(lines) + 1, New: len(lines) + 1})
+	}
+	return Hunk{Lines: lines}
+}
+
 // Addition returns the hunk that adds a whole file.
 func Addition(text string) string {
-	var h Hunk
-	for row := range strings.Lines(text) {
-		row, ended := strings.CutSuffix(row, "\n")
-		h.Lines = append(h.Lines, Line{Op: Added, Text: row, Old: 1, New: len(h.Lines) + 1, NoNewline: !ended})
+	h := Whole(text)
+	for i := range h.Lines {
+		h.Lines[i].Op, h.Lines[i].Old = Added, 1
+		h.Lines[i].NoNewline = i == len(h.Lines)-1 && !strings.HasSuffix(text, "\n")
 	}
 	return Format([]Hunk{h})
 }

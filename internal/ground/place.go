@@ -1,0 +1,62 @@
+package ground
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/prr/schema"
+)
+
+const (
+	// A finding's code is at most maxCited of its lines, and codeMargin on either side.
+	maxCited, codeMargin = 20, 2
+	maxCodeLine          = 500
+)
+
+// place writes a match into a finding.
+func place(f *schema.Finding, d *document, m match) {
+	m, f.InDiff = withinDiff(m)
+	f.Line, f.EndLine = m.page.lines[m.first].number, m.page.lines[m.last].number
+	if m.page.old {
+		f.Side = "old"
+	}
+	last := min(f.EndLine, f.Line+maxCited-1)
+	p := m.page
+	// Near a change, the hunk has the lines around it. Further off, the hunk may end before the file does.
+	if _, ok := p.index(last + codeMargin); !f.InDiff && !p.old && (!ok || m.first < codeMargin && f.Line > codeMargin) {
+		if whole := d.whole(); len(whole) > 0 && p == d.shown()[0] {
+			p = whole[0]
+		}
+	}
+	for number := max(f.Line-codeMargin, 1); number <= last+codeMargin; number++ {
+		if i, ok := p.index(number); ok {
+			f.Code = append(f.Code, schema.CodeLine{Number: number, Text: shorten(p.lines[i].text), Cited: f.Line <= number && number <= f.EndLine})
+		}
+	}
+}
+
+// withinDiff reports whether a code host would take a comment on these lines. A range that covers
+// a change and runs past the lines around it is cut down to them.
+func withinDiff(m match) (match, bool) {
+	lines := m.lines()
+	first := slices.IndexFunc(lines, func(l line) bool { return l.changed })
+	if first < 0 {
+		return m, !slices.ContainsFunc(lines, func(l line) bool { return !l.inDiff })
+	}
+	last := first
+	for first > 0 && lines[first-1].inDiff {
+		first--
+	}
+	for last+1 < len(lines) && lines[last+1].inDiff {
+		last++
+	}
+	m.first, m.last = m.first+first, m.first+last
+	return m, true
+}
+
+func shorten(text string) string {
+	if len(text) <= maxCodeLine {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxCodeLine], "") + "…"
+}

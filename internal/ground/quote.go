@@ -1,0 +1,123 @@
+package ground
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// reading is one way to take a quotation.
+type reading struct {
+	// needle is the text to find, without white space. If the quotation leaves lines out with "...",
+	// it is the first stretch, and rest the others, which must follow it.
+	needle string
+	rest   []string
+	// mark is '+' or '-' if the quotation says which side of a diff it is from.
+	mark byte
+}
+
+var lineNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*L?(\d{1,9})(?: ?[|:→]|\s|$)`) })
+
+// readings lists the ways to take a quotation, the most literal first. The last is the barest.
+// number is the line number that it starts with, if any.
+func readings(quote string) (all []reading, number int) {
+	lines := strings.Split(strings.TrimSpace(quote), "\n")
+	add := func(r reading) {
+		if r.needle != "" && !slices.ContainsFunc(all, func(o reading) bool { return o.needle == r.needle }) {
+			all = append(all, r)
+		}
+	}
+	add(reading{needle: squeeze(quote)})
+	lines = unwrap(lines)
+	add(stretches(lines, 0))
+	if bare, first := withoutNumbers(lines); first > 0 {
+		lines, number = bare, first
+		add(stretches(lines, 0))
+	}
+	for _, mark := range []byte{'+', '-'} {
+		if side, marked := oneSide(lines, mark); marked {
+			add(stretches(side, mark))
+			// Some models put the mark before the number.
+			if bare, first := withoutNumbers(side); first > 0 && number == 0 {
+				add(stretches(bare, mark))
+			}
+		}
+	}
+	return all, number
+}
+
+// unwrap removes a Markdown fence or code span around the lines, and a diff's own headers among them.
+func unwrap(lines []string) []string {
+	if last := len(lines) - 1; last > 1 && strings.HasPrefix(lines[0], "```") && strings.TrimSpace(lines[last]) == "```" {
+		lines = lines[1:last]
+	} else if strings.HasPrefix(lines[0], "`") && strings.HasSuffix(lines[last], "`") {
+		lines[0] = strings.TrimLeft(lines[0], "`")
+		lines[last] = strings.TrimRight(lines[last], "`")
+	}
+	return slices.DeleteFunc(lines, func(line string) bool {
+		return line == "@@" || strings.HasPrefix(line, "@@ ") || strings.HasPrefix(line, `\ No newline`)
+	})
+}
+
+// withoutNumbers strips line numbers, if the first line has one.
+func withoutNumbers(lines []string) (bare []string, first int) {
+	for i, line := range lines {
+		m := lineNumber().FindStringSubmatch(line)
+		if m == nil && i == 0 {
+			return nil, 0
+		}
+		if m != nil {
+			line = line[len(m[0]):]
+		}
+		if i == 0 {
+			first, _ = strconv.Atoi(m[1]) // nine digits at most
+		}
+		bare = append(bare, line)
+	}
+	return bare, first
+}
+
+// oneSide reads lines as a diff, and returns the side that has mark. marked is false if no line has it.
+func oneSide(lines []string, mark byte) (side []string, marked bool) {
+	for _, line := range lines {
+		switch trimmed := strings.TrimSpace(line); {
+		case trimmed == "" || trimmed[0] != '+' && trimmed[0] != '-':
+			side = append(side, line)
+		case trimmed[0] == mark:
+			side, marked = append(side, trimmed[1:]), true
+		}
+	}
+	return side, marked
+}
+
+func stretches(lines []string, mark byte) reading {
+	var found []string
+	var current strings.Builder
+	for _, line := range append(slices.Clip(lines), "...") {
+		text := strings.ReplaceAll(squeeze(line), "…", "...")
+		if isElision := strings.Trim(text, "/#*[]()") == "..."; !isElision {
+			current.WriteString(strings.TrimSuffix(squeeze(line), "…"))
+		} else if current.Len() > 0 {
+			found = append(found, strings.TrimSuffix(current.String(), "..."))
+			current.Reset()
+		}
+	}
+	if len(found) == 0 {
+		return reading{}
+	}
+	return reading{needle: found[0], rest: found[1:], mark: mark}
+}
+
+func ignored(r rune) bool { return unicode.IsSpace(r) || r == 0 || r == '\uFEFF' }
+
+func squeeze(text string) string {
+	return strings.Map(func(r rune) rune {
+		if ignored(r) {
+			return -1
+		}
+		return r
+	}, text)
+}
