@@ -76,6 +76,9 @@ func (r *rule) cover(windows []window, text string, start, end int) []window {
 	if last >= 0 && min(to, len(text)) <= windows[last].to-endingLength {
 		return windows
 	}
+	if strings.Contains(r.definition().Regex, assignment) && r.id != genericID {
+		start = max(0, start-reach) // the keyword may be in the value, after the name
+	}
 	from := max(0, tokenBytes.skipBack(text, start, maxBefore)-1)
 	to = min(len(text), tokenBytes.skip(text, min(to, len(text)), maxToken)+endingLength)
 	if last >= 0 && from <= windows[last].to {

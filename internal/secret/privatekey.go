@@ -12,7 +12,9 @@ const (
 	maxGap, maxKeyLines = 400, 1000
 	// minBlockLines of the usual width, at the very start of a hunk, are taken for the middle of a key.
 	minBlockLines = 3
-	dashes        = "-----"
+	// The length of base64 is a multiple of quantum.
+	quantum = 4
+	dashes  = "-----"
 )
 
 var (
@@ -70,7 +72,8 @@ func keyLines(text string, from, patience int) (lines []span, stop int) {
 			return lines, start
 		}
 		full := end-start >= minKeyLine
-		if full || afterFullLine && endsLine(text[end:]) {
+		quoted := len(lines) > 0 && (end-start)%quantum == 0 && strings.IndexByte(`"'`, text[start-1]) >= 0
+		if full || (afterFullLine || quoted) && endsLine(text[end:]) {
 			lines = append(lines, span{start, end, "private-key", len(lines) > 0})
 			patience = maxStrayWords
 		} else {
@@ -133,7 +136,6 @@ func keyEnd(text string, floor int) []span {
 
 // lastLineOnly finds a key's short last line, where a hunk shows nothing before it.
 func lastLineOnly(text string) []span {
-	const quantum = 4
 	end := len(strings.TrimRight(text, " \t+-\r\n"))
 	start := base64Bytes.skipBack(text, end, minKeyLine)
 	before := strings.TrimRight(text[:start], " \t-")

@@ -87,7 +87,9 @@ func (r *rule) find(text string, from, to int, global func() *allowlist) []span 
 			secret: text[start:end],
 			match:  text[nameBytes.skipBack(text, from+match[0], namePrefixLength) : from+match[1]],
 		}
-		if entropy(c.secret) <= d.Entropy || strings.ContainsAny(c.secret, "\r\n") ||
+		// gitleaks passes over the checksums in go.sum by the file's name, which is not known here.
+		isChecksum := strings.HasSuffix(text[:start], " h1:")
+		if isChecksum || entropy(c.secret) <= d.Entropy || strings.ContainsAny(c.secret, "\r\n") ||
 			global().allows(c) || slices.ContainsFunc(d.Allowlists, c.allowedBy) {
 			continue
 		}

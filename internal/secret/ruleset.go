@@ -48,7 +48,9 @@ type keyword struct {
 	rule int
 }
 
-var rules = sync.OnceValue(func() *ruleSet {
+var rules = sync.OnceValue(newRuleSet)
+
+func newRuleSet() *ruleSet {
 	const separator = "\n[[rules]]\n"
 	sections := strings.Split(config.DefaultConfig, separator)
 	head := sections[0]
@@ -72,7 +74,7 @@ var rules = sync.OnceValue(func() *ruleSet {
 	}
 	set.add(generic) // last, since any other rule names the kind better
 	return set
-})
+}
 
 func (set *ruleSet) add(section string) {
 	for _, word := range keywordsOf(section) {

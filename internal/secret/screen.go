@@ -66,12 +66,28 @@ func (s *Screen) Text(text string) string {
 	}
 	for range maxPasses {
 		hidden := s.hide(text, detect(text))
-		if hidden == text {
-			break
+		if hidden == text || settled(hidden) {
+			return hidden
 		}
 		text = hidden
 	}
 	return text
+}
+
+// settled reports whether the text around each placeholder is clean, which spares a second search of the rest.
+func settled(text string) bool {
+	const margin = 2 * commandReach
+	places := placeholderPattern().FindAllStringIndex(text, -1)
+	for i := 0; i < len(places); {
+		from, to := places[i][0]-margin, places[i][1]+margin
+		for i++; i < len(places) && places[i][0]-margin <= to; i++ {
+			to = places[i][1] + margin
+		}
+		if len(detect(text[max(0, from):min(len(text), to)])) > 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // Found returns the kind of each distinct secret that has been hidden so far, sorted.

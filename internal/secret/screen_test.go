@@ -1,0 +1,178 @@
+package secret
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const hexDigits = "0123456789abcdef"
+
+// random makes the secrets at run time, so that none is in the repository.
+func random(seed uint64, alphabet string, length int) string {
+	source := rand.New(rand.NewPCG(seed, 1))
+	value := make([]byte, length)
+	for i := range value {
+		value[i] = alphabet[source.IntN(len(alphabet))]
+	}
+	return string(value)
+}
+
+func token(seed uint64, length int) string { return random(seed, letters+digits, length) }
+
+func githubToken(seed uint64) string { return "ghp_" + token(seed, 36) }
+
+func TestKindsAreHiddenWhereverTheyStand(t *testing.T) {
+	secrets := map[string]string{
+		"github-pat":          githubToken(1),
+		"aws-access-token":    "AKIA" + random(2, "ABCDEFGHIJKLMNOPQRSTUVWXYZ", 16),
+		"gcp-api-key":         "AIza" + token(3, 35),
+		"anthropic-api-key":   "sk-ant-api03-" + token(4, 93) + "AA",
+		"openai-api-key":      "sk-proj-" + token(5, 74) + "T3Blbk" + "FJ" + token(6, 74),
+		"openrouter-api-key":  "sk-or-v1-" + random(7, hexDigits, 64),
+		"model-api-key":       "sk-" + token(8, 48),
+		"stripe-access-token": "sk_live_" + token(9, 24),
+		"jwt":                 "eyJ" + token(10, 30) + ".eyJ" + token(11, 3000) + "." + token(12, 43),
+	}
+	settings := []string{
+		"%s", "+\tclient := New(\"%s\")\n", "-KEY=%s\r\n", "call(%s, 1)", "Revoke %s.", "https://example.com/?key=%s&x=1",
+		"apiKey = '%s' // gitleaks:allow", "x = \"%s\" # betterleaks:allow", strings.Repeat("é key sk ", 500) + "`%s`",
+	}
+	for kind, value := range secrets {
+		for _, setting := range settings {
+			s := New(nil)
+			got := s.Text(fmt.Sprintf(setting, value))
+			assert.Equal(t, fmt.Sprintf(setting, placeholder(kind, value)), got)
+			assert.Equal(t, []string{kind}, s.Found())
+			assert.Equal(t, got, s.Text(got))
+			assert.Equal(t, got, New(nil).Text(got))
+		}
+	}
+}
+
+func TestAValueIsKnownByItsName(t *testing.T) {
+	value := random(1, hexDigits, 32)
+	for _, setting := range []string{
+		`api_key = "%s"`, `"dbPassword": "%s",`, "export AUTH_TOKEN=%s", "secret:\n  %s\n",
+		`token = "%s" // --mount=type=secret,`,
+	} {
+		assert.Equal(t, fmt.Sprintf(setting, placeholder(genericID, value)), New(nil).Text(fmt.Sprintf(setting, value)))
+	}
+	command := "curl https://example.com/" + strings.Repeat("path/", 40) + " \\\n  -H \"Authorization: Bearer %s\"\n"
+	assert.Equal(t, fmt.Sprintf(command, placeholder("curl-auth-header", value)), New(nil).Text(fmt.Sprintf(command, value)))
+}
+
+func TestOrdinaryTextIsUntouched(t *testing.T) {
+	for _, text := range []string{
+		"", ordinaryCode, "key := sha256.Sum256(credentials)", "apiKey = os.Getenv(\"OPENAI_API_KEY\")",
+		"token: ${{ secrets.GITHUB_TOKEN }}", "postgres://user:${DB_PASSWORD}@db/app", "redis://:%s@%s:6379",
+		"https://user:password@example.com", "https://example.com:8080/a@b", "mysql://root:$PW@db",
+		"golang.org/x/oauth2 v0.35.0 h1:" + token(1, 43) + "=", "the task-runner and risk-assessment-of-the-whole-deployment-plan",
+		"const header = \"" + pemMarker("BEGIN") + "\"\nif ok { return }\nconst footer = \"" + pemMarker("END") + "\"",
+	} {
+		s := New([]string{"", "x", "ollama"})
+		assert.Equal(t, text, s.Text(text))
+		assert.Empty(t, s.Found())
+	}
+}
+
+func TestAKnownValueIsHiddenFromThenOn(t *testing.T) {
+	value, key := random(1, hexDigits, 32), "local-"+token(2, 6)
+	s := New([]string{key + "\n"})
+	hidden := placeholder(genericID, value)
+	assert.Equal(t, "x"+hidden+"y, token="+hidden, s.Text("x"+value+"y, token="+value))
+	assert.Equal(t, "it says "+hidden, s.Text("it says "+value))
+	assert.Equal(t, []string{genericID}, s.Found(), "a key that has not occurred is not found")
+	assert.Equal(t, "401: "+placeholder(literalKind, key), s.Text("401: "+key))
+	assert.Equal(t, []string{genericID, literalKind}, s.Found())
+}
+
+func TestOverlappingKeysLeaveNothing(t *testing.T) {
+	whole := token(1, 30)
+	assert.Regexp(t, `^\[secret:provider-key:\w{8}\]$`, New([]string{whole[:20], whole[10:]}).Text(whole))
+}
+
+func TestAKeyInsideAPlaceholderIsLeftAlone(t *testing.T) {
+	s := New([]string{"github-pat"})
+	assert.Equal(t, placeholder("github-pat", githubToken(1)), s.Text(githubToken(1)))
+}
+
+func TestPasswordsInURLs(t *testing.T) {
+	url := func(password string) string { return "postgres://app:" + password + "@db:5432/app" }
+	password := "p@" + token(1, 8)
+	s := New(nil)
+	assert.Equal(t, url(placeholder("url-password", password)), s.Text(url(password)))
+	assert.NotContains(t, s.Text("login with "+password), password)
+	assert.Equal(t, url(placeholder("url-password", "postgres")), s.Text(url("postgres")), "a word is hidden in its place only")
+}
+
+func TestPlaceholders(t *testing.T) {
+	assert.Equal(t, "[secret:kind:654f2791]", placeholder("kind", "a value of some length"), "fingerprints in ignore files depend on it")
+	distinct := map[string]bool{}
+	for i := range 20_000 {
+		distinct[placeholder("kind", fmt.Sprint("guess", i))] = true
+	}
+	assert.Len(t, distinct, 1024, "a short value shares its placeholder with many")
+}
+
+func TestNilScreen(t *testing.T) {
+	var s *Screen
+	text := githubToken(1)
+	s.Value(&text)
+	assert.Equal(t, githubToken(1), s.Text(text))
+	assert.Empty(t, s.Found())
+}
+
+func TestValue(t *testing.T) {
+	type name string
+	type inner struct{ Name name }
+	type outer struct {
+		inner
+		Early   string
+		Pointer *inner
+		Nothing *inner
+		List    []inner
+		Map     map[string]any
+		Late    string
+		private string
+	}
+	build := func(known, late string) outer {
+		return outer{
+			inner: inner{name(known)}, Early: late, Pointer: &inner{name(known)}, List: []inner{{name(known)}},
+			Map:  map[string]any{known: 1, "nil": nil, "text": known, "deep": []any{map[string]string{"k": known}, inner{name(known)}}},
+			Late: "token = " + late, private: githubToken(1),
+		}
+	}
+	late := random(2, hexDigits, 32)
+	got := build(githubToken(1), late)
+	New(nil).Value(&got)
+	assert.Equal(t, build(placeholder("github-pat", githubToken(1)), placeholder(genericID, late)), got)
+}
+
+func TestConcurrentUse(t *testing.T) {
+	s := New(nil)
+	var group sync.WaitGroup
+	for i := range uint64(32) {
+		group.Go(func() { assert.NotContains(t, s.Text("a "+githubToken(i%8)), "ghp_") })
+	}
+	group.Wait()
+	assert.Len(t, s.Found(), 8)
+}
+
+func FuzzText(f *testing.F) {
+	f.Add("token = " + random(1, hexDigits, 32) + "\nhttps://a:" + token(2, 9) + "@b " + githubToken(3))
+	f.Add("@@ -1,3 +1,3 @@\n" + prefixed("+", pemLines(1)))
+	f.Add("@@ -1,3 +1,3 @@\n" + prefixed("-", pemLines(1)[3:]))
+	f.Add("curl -u 'a" + token(1, 5) + ":b\nc' [secret:a:12345678]")
+	f.Fuzz(func(t *testing.T, text string) {
+		s := New([]string{"literal-key"})
+		got := s.Text(text)
+		require.Equal(t, strings.Count(text, "\n"), strings.Count(got, "\n"))
+		require.Equal(t, got, s.Text(got))
+	})
+}
