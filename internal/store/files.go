@@ -1,12 +1,16 @@
 package store
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
 )
 
 const (
@@ -16,6 +20,8 @@ const (
 	maxFile = 1 << 30
 
 	dirMode, fileMode = 0o700, 0o600
+
+	lockWait, lockRetry = 30 * time.Second, 2 * time.Millisecond
 )
 
 // ErrNewer means that a file was written by a later version of prr.
@@ -119,4 +125,21 @@ func readFile(path string) ([]byte, error) {
 		err = nil
 	}
 	return data[:n], err
+}
+
+// WithLock runs change while it holds the lock file at path, which it makes if need be.
+func WithLock(path string, change func() error) error {
+	if err := os.MkdirAll(filepath.Dir(path), dirMode); err != nil {
+		return err
+	}
+	lock := flock.New(path)
+	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
+	defer cancel()
+	if _, err := lock.TryLockContext(ctx, lockRetry); errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("another prr has held %s for %s; let it finish, or end it", path, lockWait)
+	} else if err != nil {
+		return err
+	}
+	defer lock.Unlock()
+	return change()
 }

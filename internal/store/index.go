@@ -2,16 +2,13 @@ package store
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
-
-	"github.com/gofrs/flock"
 )
 
 // The index lists the runs, oldest first, in lines of one width: the format version, the id and
@@ -20,9 +17,6 @@ import (
 const (
 	placeLength = 12
 	lineLength  = len("1 ") + idLength + len(" ") + placeLength + len("\n")
-
-	storeLockWait = 30 * time.Second
-	lockRetry     = 2 * time.Millisecond
 )
 
 type entry struct{ id, place string }
@@ -35,7 +29,7 @@ var errNoIndex = errors.New("the index of runs is lost or damaged")
 
 // newest returns the last n entries, newest first, and how many there are in all.
 func (s *Store) newest(n int) (entries []entry, total int, err error) {
-	entries, total, err = s.readIndex(n)
+	entries, total, err = s.readIndex(0, n)
 	if errors.Is(err, errNoIndex) {
 		entries, err = s.scan()
 		return entries[:min(n, len(entries))], len(entries), err
@@ -43,7 +37,17 @@ func (s *Store) newest(n int) (entries []entry, total int, err error) {
 	return entries, total, err
 }
 
-func (s *Store) readIndex(n int) (entries []entry, total int, err error) {
+// older returns all entries but the newest skip.
+func (s *Store) older(skip int) ([]entry, error) {
+	entries, _, err := s.readIndex(max(skip, 0), math.MaxInt32)
+	if errors.Is(err, errNoIndex) {
+		return nil, nil // the next run mends it
+	}
+	return entries, err
+}
+
+// readIndex returns up to n entries after the newest skip.
+func (s *Store) readIndex(skip, n int) (entries []entry, total int, err error) {
 	file, err := os.Open(s.indexPath())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, 0, errNoIndex
@@ -59,9 +63,10 @@ func (s *Store) readIndex(n int) (entries []entry, total int, err error) {
 	if total == 0 || info.Size() > maxFile || int(info.Size()) != total*lineLength {
 		return nil, 0, errNoIndex
 	}
-	n = min(n, total)
+	end := max(0, total-skip)
+	n = min(n, end)
 	data := make([]byte, n*lineLength)
-	if _, err := file.ReadAt(data, int64((total-n)*lineLength)); err != nil {
+	if _, err := file.ReadAt(data, int64((end-n)*lineLength)); err != nil {
 		return nil, 0, err
 	}
 	entries, err = parseIndex(string(data))
@@ -102,7 +107,7 @@ func (s *Store) scan() ([]entry, error) {
 // register picks the next id, calls claim with it, and adds it to the index.
 func (s *Store) register(claim func(id string) error) error {
 	return s.exclusively(func() error {
-		entries, _, err := s.readIndex(1)
+		entries, _, err := s.readIndex(0, 1)
 		if errors.Is(err, errNoIndex) {
 			if entries, err = s.scan(); err == nil {
 				err = s.writeIndex(entries)
@@ -128,14 +133,26 @@ func (s *Store) register(claim func(id string) error) error {
 	})
 }
 
-// writeIndex needs the store's lock.
-func (s *Store) writeIndex(entries []entry) error {
-	if len(entries) == 0 {
-		if err := os.Remove(s.indexPath()); !errors.Is(err, fs.ErrNotExist) {
+// unlist takes entries out of the index, without the cost of parsing the others.
+func (s *Store) unlist(entries []entry) error {
+	return s.exclusively(func() error {
+		data, err := readFile(s.indexPath())
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		} else if err != nil {
 			return err
 		}
-		return nil
-	}
+		for _, e := range entries {
+			if at := bytes.Index(data, e.line()); at >= 0 {
+				data = slices.Delete(data, at, at+lineLength)
+			}
+		}
+		return WriteFile(s.indexPath(), data)
+	})
+}
+
+// writeIndex needs the store's lock.
+func (s *Store) writeIndex(entries []entry) error {
 	var data bytes.Buffer
 	data.Grow(len(entries) * lineLength)
 	for _, e := range slices.Backward(entries) {
@@ -146,17 +163,5 @@ func (s *Store) writeIndex(entries []entry) error {
 
 // exclusively runs change while no other process adds or removes a run.
 func (s *Store) exclusively(change func() error) error {
-	if err := os.MkdirAll(s.dir, dirMode); err != nil {
-		return err
-	}
-	lock := flock.New(filepath.Join(s.dir, "lock"))
-	ctx, cancel := context.WithTimeout(context.Background(), storeLockWait)
-	defer cancel()
-	if _, err := lock.TryLockContext(ctx, lockRetry); errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("another prr has held %s for %s; let it finish, or end it", lock.Path(), storeLockWait)
-	} else if err != nil {
-		return err
-	}
-	defer lock.Unlock()
-	return change()
+	return WithLock(filepath.Join(s.dir, "lock"), change)
 }

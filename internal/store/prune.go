@@ -3,10 +3,8 @@ package store
 import (
 	"errors"
 	"io/fs"
-	"math"
 	"math/rand/v2"
 	"os"
-	"slices"
 	"time"
 
 	"example.com/prr/schema"
@@ -85,11 +83,7 @@ func (s *Store) Prune(o PruneOptions) (Pruned, error) {
 // Retain removes a few of the runs past the newest keep, on the terms of Prune. It is cheap enough
 // to follow every run, and asks unmerged once at most.
 func (s *Store) Retain(keep int, unmerged func(schema.Workspace) bool) error {
-	_, total, err := s.newest(0)
-	if err != nil || total <= keep {
-		return err
-	}
-	entries, _, err := s.newest(math.MaxInt32)
+	old, err := s.older(keep)
 	if err != nil {
 		return err
 	}
@@ -99,25 +93,18 @@ func (s *Store) Retain(keep int, unmerged func(schema.Workspace) bool) error {
 		return asked || unmerged(w)
 	}}
 	// The choice is random, so that runs which must stay cannot stand in the way of the others.
-	old := entries[min(max(keep, 0), len(entries)):]
-	var removed []string
+	var removed []entry
 	for i := range min(len(old), maxRetired) {
 		pick := i + rand.IntN(len(old)-i)
 		old[i], old[pick] = old[pick], old[i]
 		if s.retire(s.run(old[i].id), options) == "" {
-			removed = append(removed, old[i].id)
+			removed = append(removed, old[i])
 		}
 	}
 	if len(removed) == 0 {
 		return nil
 	}
-	return s.exclusively(func() error {
-		entries, _, err := s.newest(math.MaxInt32)
-		if err != nil {
-			return err
-		}
-		return s.writeIndex(slices.DeleteFunc(entries, func(e entry) bool { return slices.Contains(removed, e.id) }))
-	})
+	return s.unlist(removed)
 }
 
 // retire removes a run, or what a crash left of one, or else says why not. It decides under the

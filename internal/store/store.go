@@ -157,14 +157,21 @@ func (s *Store) last() (*Run, error) {
 	const few = 16
 	var found *Run
 	var problem error = noRuns
-	place := hash(s.worktree)
+	// An entry has no worktree if the index was made again while its run could not be read.
+	here, unknown := hash(s.worktree), hash("")
 	err := s.walk(few, func(e entry) bool {
-		if e.place != place {
-			problem = notFound("there are no stored runs for this worktree; `prr history` lists those of the others")
-		} else if r, err := s.load(e.id); !errors.Is(err, fs.ErrNotExist) {
-			found, problem = r, err
+		if e.place == here || e.place == unknown {
+			r, err := s.load(e.id)
+			if errors.Is(err, fs.ErrNotExist) {
+				return true
+			}
+			if err != nil || r.Worktree == s.worktree || e.place == here {
+				found, problem = r, err
+				return false
+			}
 		}
-		return found == nil
+		problem = notFound("there are no stored runs for this worktree; `prr history` lists those of the others")
+		return true
 	})
 	if err != nil {
 		return nil, err

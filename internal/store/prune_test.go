@@ -1,0 +1,141 @@
+package store
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/prr/schema"
+)
+
+func unmerged(w schema.Workspace) bool { return w.Branch == "unmerged" }
+
+// protectedRuns stores one run of each kind that must stay, and returns them newest first.
+func protectedRuns(t *testing.T, s *Store) []*Run {
+	live := start(t, s)
+	paused := finished(t, s, schema.Result{Outcome: schema.Paused})
+	working := finished(t, s, schema.Result{Outcome: schema.Passed, Workspace: &schema.Workspace{Branch: "unmerged"}})
+	killed := start(t, s)
+	require.NoError(t, killed.Close())
+	require.NoError(t, os.MkdirAll(s.WorktreeDir(killed.ID), dirMode))
+	return []*Run{killed, working, paused, live}
+}
+
+func TestPrune(t *testing.T) {
+	s := newStore(t)
+	protected := protectedRuns(t, s)
+	merged := finished(t, s, schema.Result{Outcome: schema.Passed, Workspace: &schema.Workspace{Branch: "merged"}})
+	require.NoError(t, os.MkdirAll(s.WorktreeDir(merged.ID), dirMode))
+	debris, old, newest := passed(t, s), passed(t, s), passed(t, s)
+	require.NoError(t, os.Remove(debris.path("summary.json")))
+
+	for _, dryRun := range []bool{true, false} {
+		assert.Len(t, must(s.History(0)), 7)
+		report := must(s.Prune(PruneOptions{Keep: 1, DryRun: dryRun, Unmerged: unmerged}))
+		assert.Equal(t, ids(old, merged), ids(report.Removed...))
+		assert.Equal(t, 1, report.Recent)
+		require.Len(t, report.Spared, len(protected))
+		for i, reason := range []string{"its worktree", "unmerged work", "paused", "running"} {
+			assert.Equal(t, protected[i].ID, report.Spared[i].ID)
+			assert.Contains(t, report.Spared[i].Reason, reason)
+		}
+	}
+	assert.Equal(t, append(ids(newest), ids(protected...)...), ids(must(s.History(0))...))
+	assert.NoDirExists(t, old.dir)
+	assert.NoDirExists(t, debris.dir)
+	assert.DirExists(t, s.WorktreeDir(merged.ID))
+	assert.ErrorIs(t, old.Lock(), ErrNotFound)
+}
+
+func TestPruneByAge(t *testing.T) {
+	s := newStore(t)
+	old := must(s.Create(json.RawMessage(`{}`), Summary{Started: time.Now().Add(-2 * time.Hour)}))
+	require.NoError(t, old.Close())
+	passed(t, s)
+	assert.Empty(t, must(s.Prune(PruneOptions{Keep: 2, OlderThan: time.Hour})).Removed)
+	assert.Equal(t, ids(old), ids(must(s.Prune(PruneOptions{OlderThan: time.Hour})).Removed...))
+}
+
+func TestRetain(t *testing.T) {
+	s := newStore(t)
+	protected := protectedRuns(t, s)
+	var previous, newest *Run
+	for range 10 {
+		previous, newest = newest, passed(t, s)
+		require.NoError(t, s.Retain(2, unmerged))
+	}
+	assert.Equal(t, append(ids(newest, previous), ids(protected...)...), ids(must(s.History(0))...))
+}
+
+func TestRetainDoesLittleAtATime(t *testing.T) {
+	s := newStore(t)
+	for range 20 {
+		passed(t, s)
+	}
+	require.NoError(t, s.Retain(1, nil))
+	assert.Len(t, must(s.History(0)), 20-maxRetired)
+
+	s = newStore(t)
+	for range 4 {
+		finished(t, s, schema.Result{Outcome: schema.Passed, Workspace: &schema.Workspace{}})
+	}
+	asked := 0
+	require.NoError(t, s.Retain(1, func(schema.Workspace) bool { asked++; return false }))
+	assert.Equal(t, 1, asked)
+	assert.Len(t, must(s.History(0)), 3)
+}
+
+func TestCache(t *testing.T) {
+	newStore(t)
+	cache, fresh := must(OpenCache(false)), must(OpenCache(true))
+	const key = "../any key"
+	cache.Put(key, json.RawMessage(`"old"`))
+	_, hit := fresh.Get(key)
+	assert.False(t, hit)
+	fresh.Put(key, json.RawMessage(`"new"`))
+	value, _ := cache.Get(key)
+	assert.Equal(t, `"new"`, string(value))
+
+	path := filepath.Join(cache.dir, entryName(key))
+	whole := must(os.ReadFile(path))
+	for i := range whole {
+		damaged := append([]byte(nil), whole...)
+		damaged[i] ^= 2
+		for _, data := range [][]byte{damaged, whole[:i]} {
+			require.NoError(t, os.WriteFile(path, data, fileMode))
+			_, hit := cache.Get(key)
+			require.False(t, hit, "%s", data)
+		}
+	}
+}
+
+func TestCachePrune(t *testing.T) {
+	newStore(t)
+	cache := must(OpenCache(false))
+	put := func(key string, age time.Duration) {
+		cache.Put(key, json.RawMessage(`1`))
+		require.NoError(t, os.Chtimes(filepath.Join(cache.dir, entryName(key)), time.Time{}, time.Now().Add(-age)))
+	}
+	has := func(key string) bool { _, hit := cache.Get(key); return hit }
+	put("used", 3*time.Hour)
+	put("idle", 2*time.Hour)
+	put("expired", 2*CacheAge)
+	require.True(t, has("used"))
+
+	report := must(cache.Prune(CacheAge, CacheBytes, true))
+	assert.Equal(t, []int{1, 2}, []int{report.Removed, report.Kept})
+	assert.Equal(t, 2, must(cache.Prune(CacheAge, report.KeptBytes-1, false)).Removed)
+	assert.Equal(t, []bool{true, false, false}, []bool{has("used"), has("idle"), has("expired")})
+
+	put("expired", 2*CacheAge)
+	must(OpenCache(false)).Put("soon after", json.RawMessage(`1`))
+	assert.FileExists(t, filepath.Join(cache.dir, entryName("expired")))
+	require.NoError(t, os.Chtimes(cache.dir+".tidied", time.Time{}, time.Now().Add(-2*tidyEvery)))
+	must(OpenCache(false)).Put("days later", json.RawMessage(`1`))
+	assert.False(t, has("expired"))
+}
