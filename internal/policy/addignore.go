@@ -1,0 +1,209 @@
+package policy
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/prr/internal/plaintext"
+	"example.com/prr/internal/store"
+	"example.com/prr/internal/yamlfile"
+	"example.com/prr/schema"
+)
+
+const newIgnoreFile = "# Findings that do not count, each up to its severity. `prr ignore` adds to this file.\nversion: 1\n"
+
+// AddIgnore records in the repository at rootDir that f does not count, in place of any earlier
+// entry for it. until is the last day, as YYYY-MM-DD, or empty.
+func AddIgnore(rootDir string, f schema.Finding, reason, until string) error {
+	entry := Ignore{f.Fingerprint, plaintext.Line(f.Title, maxTitle), f.File, f.Severity, strings.TrimSpace(plaintext.Printable(reason)), until}
+	switch {
+	case entry.Reason == "":
+		return errors.New("give a reason for ignoring the finding")
+	case entry.Fingerprint == "":
+		return errors.New("the finding has no fingerprint to know it by")
+	}
+	if err := checkUntil(until); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(rootDir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	state, err := store.StateDir()
+	if err != nil {
+		return err
+	}
+	return store.WithLock(filepath.Join(state, "ignore.lock"), func() error { return writeIgnore(root, entry) })
+}
+
+func writeIgnore(root *os.Root, entry Ignore) error {
+	for _, name := range []string{path.Dir(IgnoreFile), IgnoreFile} {
+		if info, err := root.Lstat(name); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			return fmt.Errorf("%s is a symbolic link, and prr does not write through one; put the real thing in its place", name)
+		}
+	}
+	text, err := readYAML(root.FS(), IgnoreFile)
+	if err == nil {
+		text, err = withIgnore(text, entry)
+	}
+	if problems, ok := errors.AsType[schema.Problems](err); ok {
+		return problems
+	}
+	if err == nil {
+		err = replaceFile(root, IgnoreFile, text)
+	}
+	if err != nil {
+		return fmt.Errorf("%s is unchanged: %w", IgnoreFile, err)
+	}
+	return nil
+}
+
+// withIgnore returns the text of an ignore file with entry in it.
+func withIgnore(text string, entry Ignore) (string, error) {
+	if strings.TrimSpace(text) == "" {
+		text = newIgnoreFile
+	}
+	ignores, problems := parseIgnores(text)
+	if err := problems.Err(); err != nil {
+		return "", err
+	}
+	want, found := slices.Clone(ignores), false
+	// From the end, so that the entries before an edit keep their index and their meaning.
+	for i, old := range slices.Backward(ignores) {
+		if old.Fingerprint != entry.Fingerprint {
+			continue
+		}
+		want[i], found = entry, true
+		var err error
+		if text, err = replaceEntry(text, i, entry); err != nil {
+			return "", err
+		}
+	}
+	if !found {
+		data, err := yamlfile.AppendItem([]byte(text), ignoresKey, entry)
+		if err != nil {
+			return "", err
+		}
+		text, want = string(data), append(want, entry)
+	}
+	if len(text) > yamlfile.MaxBytes {
+		return "", yamlfile.ErrTooLarge
+	}
+	if !holds(text, want) {
+		return "", errLayout
+	}
+	return text, nil
+}
+
+var errLayout = errors.New(`prr cannot edit the entry as it is laid out; start each entry with "- " on a line of its own, or edit it yourself`)
+
+func holds(text string, want []Ignore) bool {
+	got, problems := parseIgnores(text)
+	return problems.Err() == nil && slices.Equal(got, want)
+}
+
+// replaceEntry writes entry over the lines of the one at index. Their comments go above it.
+func replaceEntry(text string, index int, entry Ignore) (string, error) {
+	lines := strings.Split(text, "\n")
+	from, to := entryLines(text, lines, index)
+	if from >= to {
+		return "", errLayout
+	}
+	encoded, err := yamlfile.Encode([]Ignore{entry})
+	if err != nil {
+		return "", err
+	}
+	indent := lines[from][:len(lines[from])-len(strings.TrimLeft(lines[from], " "))]
+	var written []string
+	for _, line := range append(comments(lines[from:to]), strings.Split(strings.TrimRight(string(encoded), "\n"), "\n")...) {
+		written = append(written, strings.TrimRight(indent+line, " "))
+	}
+	return strings.Join(slices.Replace(lines, from, to, written...), "\n"), nil
+}
+
+// entryLines returns the lines of an entry, from its dash, without the comments that follow it.
+func entryLines(text string, lines []string, index int) (from, to int) {
+	root, _ := yamlfile.Parse(IgnoreFile, text)
+	list := root.Get(ignoresKey)
+	if !list.Is(yamlfile.List) || index >= len(list.Items) {
+		return 0, 0
+	}
+	dashLine := func(item *yamlfile.Node) int {
+		line := min(item.Pos.Line, len(lines)) - 1
+		for line > 0 && !strings.HasPrefix(strings.TrimSpace(lines[line]), "-") {
+			line--
+		}
+		return max(line, 0)
+	}
+	from, to = dashLine(list.Items[index]), len(lines)
+	if index+1 < len(list.Items) {
+		to = dashLine(list.Items[index+1])
+	}
+	for _, key := range root.Entries {
+		if line := key.Key.Pos.Line - 1; line > from {
+			to = min(to, line)
+		}
+	}
+	for to > from && (strings.TrimSpace(lines[to-1]) == "" || strings.HasPrefix(strings.TrimSpace(lines[to-1]), "#")) {
+		to--
+	}
+	return from, to
+}
+
+// comments returns the comments in the lines of one entry. A "#" starts one if the entry means the same without the rest of the line.
+func comments(lines []string) []string {
+	const maxTries = 200
+	parse := func(lines []string) ([]Ignore, bool) {
+		ignores, problems := parseIgnores(ignoresKey + ":\n" + strings.Join(lines, "\n") + "\n")
+		return ignores, problems.Err() == nil
+	}
+	want, _ := parse(lines)
+	var found []string
+	tries := 0
+	for n, line := range lines {
+		for at := 0; at < len(line) && tries < maxTries; at++ {
+			if line[at] != '#' {
+				continue
+			}
+			tries++
+			if got, ok := parse(slices.Concat(lines[:n], []string{line[:at]}, lines[n+1:])); ok && slices.Equal(got, want) {
+				found = append(found, line[at:])
+				break
+			}
+		}
+	}
+	return found
+}
+
+// replaceFile is all or nothing. It keeps the file's mode and its CRLF, so that git shows only the new lines.
+func replaceFile(root *os.Root, name, text string) error {
+	mode := fs.FileMode(0o666)
+	if info, err := root.Stat(name); err == nil {
+		mode = info.Mode().Perm()
+	}
+	if old, err := root.ReadFile(name); err == nil && strings.Contains(string(old), "\r\n") {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	if err := root.MkdirAll(path.Dir(name), 0o777); err != nil {
+		return err
+	}
+	temporary := name + "." + rand.Text()
+	defer root.Remove(temporary)
+	file, err := root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
+	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return root.Rename(temporary, name)
+}

@@ -1,0 +1,177 @@
+// Package policy reads what a repository and its user have settled before a run: context for the
+// reviewers, findings to ignore, configuration, and which of it the user trusts.
+//
+// A root is an fs.FS at the top of the repository that follows no link out of it: an os.Root's, or a commit.
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"time"
+
+	"example.com/prr/internal/filetext"
+	"example.com/prr/schema"
+)
+
+// The files of a policy, from the top of the repository.
+const (
+	ArchitectureFile = ".prr/architecture.md"
+	ConfigFile       = ".prr/config.yaml"
+	IgnoreFile       = ".prr/ignore.yaml"
+	packDir          = ".prr/context"
+)
+
+// Context goes into every prompt, so it must leave room for the subject.
+const maxContextBytes, maxContextFiles = 512 << 10, 500
+
+// Document is one piece of context.
+type Document struct {
+	Name string `json:"name"`
+	Text string `json:"text"`
+}
+
+// Brief is what a repository tells the reviewers of one subject.
+type Brief struct {
+	Documents []Document `json:"documents"`
+	Ignores   []Ignore   `json:"ignores"`
+	Warnings  []string   `json:"warnings"`
+}
+
+// LoadBrief reads the architecture page, the context packs that the subject's paths and text
+// trigger, the recipe's context and the ignores that hold today. Mistakes come as schema.Problems;
+// those in the recipe have no Source yet.
+func LoadBrief(root fs.FS, context schema.Names, paths []string, text string, today time.Time) (Brief, error) {
+	l := loader{root: root}
+	l.architecture()
+	subject := newSubject(paths, text)
+	for _, p := range l.packs() {
+		if p.appliesTo(subject) {
+			l.add(schema.Pos{File: p.file}, p.file, p.Document)
+		}
+	}
+	for _, entry := range context {
+		l.context(entry)
+	}
+	brief := Brief{Documents: l.documents}
+	for _, ignore := range l.ignores() {
+		if ignore.expired(today) {
+			l.warn(schema.Pos{File: IgnoreFile}, "the entry for %s ran out on %s and no longer applies; renew or remove it", ignore.label(), ignore.Until)
+		} else {
+			brief.Ignores = append(brief.Ignores, ignore)
+		}
+	}
+	if err := l.problems.Err(); err != nil {
+		return Brief{}, err
+	}
+	for _, p := range l.problems {
+		brief.Warnings = append(brief.Warnings, fmt.Sprintf("%s: %s", p.Pos, p.Message))
+	}
+	return brief, nil
+}
+
+// Lint returns the mistakes in the architecture page, the context packs and the ignore file.
+func Lint(root fs.FS) schema.Problems {
+	l := loader{root: root}
+	l.architecture()
+	l.packs()
+	l.ignores()
+	return l.problems
+}
+
+// A loader reads files and collects their problems.
+type loader struct {
+	root      fs.FS
+	problems  schema.Problems
+	documents []Document
+	// added lists the files behind documents, and size counts their bytes.
+	added []string
+	size  int
+}
+
+func (l *loader) fail(pos schema.Pos, format string, args ...any) {
+	l.problems = append(l.problems, schema.Problem{Pos: pos, Message: fmt.Sprintf(format, args...)})
+}
+
+func (l *loader) warn(pos schema.Pos, format string, args ...any) {
+	l.problems = append(l.problems, schema.Problem{Pos: pos, Message: fmt.Sprintf(format, args...), Warning: true})
+}
+
+func (l *loader) full() bool { return l.size > maxContextBytes || len(l.added) > maxContextFiles }
+
+func (l *loader) add(pos schema.Pos, file string, d Document) {
+	if l.full() || slices.Contains(l.added, file) {
+		return
+	}
+	l.documents, l.added, l.size = append(l.documents, d), append(l.added, file), l.size+len(d.Text)
+	if l.full() {
+		l.fail(pos, "with %s the context passes its limit of %d KiB or %d files; it goes into every prompt, so name less",
+			file, maxContextBytes>>10, maxContextFiles)
+	}
+}
+
+func (l *loader) architecture() {
+	pos := schema.Pos{File: ArchitectureFile}
+	if _, err := fs.Stat(l.root, ArchitectureFile); absent(l.root, ArchitectureFile, err) {
+		return
+	}
+	if text, ok := l.text(pos, ArchitectureFile); ok {
+		l.add(pos, ArchitectureFile, Document{ArchitectureFile, text})
+	}
+}
+
+// text reads a file of context, or reports at pos why it cannot.
+func (l *loader) text(pos schema.Pos, file string) (string, bool) {
+	content, err := filetext.Read(l.root, file, maxContextBytes)
+	switch {
+	case err != nil:
+		l.fail(pos, "%s", unreadable(l.root, file, err))
+	case content.Binary():
+		l.warn(pos, "%s is not text, and is left out of the context", file)
+	case !content.Whole():
+		l.fail(pos, "%s is larger than %d KiB, the limit of all context", file, maxContextBytes>>10)
+	default:
+		text, warning := content.Text()
+		if warning != "" {
+			l.warn(pos, "%s %s", file, warning)
+		}
+		return text, true
+	}
+	return "", false
+}
+
+// absent reports whether err means that there is no such file, rather than a link that leads nowhere.
+func absent(root fs.FS, file string, err error) bool {
+	return errors.Is(err, fs.ErrNotExist) && brokenLink(root, file) == ""
+}
+
+// brokenLink returns the symbolic link, on the way to file, that cannot be followed within root, or "".
+func brokenLink(root fs.FS, file string) string {
+	for name := file; name != "."; name = path.Dir(name) {
+		if _, err := fs.Stat(root, name); err == nil {
+			return ""
+		}
+		// A folder that cannot be listed may be the link, and comes next.
+		entries, _ := fs.ReadDir(root, path.Dir(name))
+		if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == path.Base(name) && e.Type() == fs.ModeSymlink }) {
+			return name
+		}
+	}
+	return ""
+}
+
+// unreadable words the failure to read a file in the same way for the disk and for a commit.
+func unreadable(root fs.FS, file string, err error) string {
+	if link := brokenLink(root, file); link != "" {
+		return fmt.Sprintf("%s is a symbolic link that leads out of the repository, or to nothing", link)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Sprintf("there is no file %s; paths start at the top of the repository", file)
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Sprintf("cannot read %s: %v", file, err)
+}

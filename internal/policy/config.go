@@ -1,0 +1,157 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"example.com/prr/internal/plaintext"
+	"example.com/prr/internal/store"
+	"example.com/prr/internal/yamlfile"
+	"example.com/prr/schema"
+)
+
+// Layer is one file of configuration. A missing file gives a Layer with no Text and no settings.
+// The functions that read one return its mistakes as schema.Problems.
+type Layer struct {
+	schema.Config
+	// File is its name in positions, and Text its content: for trust, and for showing problems.
+	File, Text string
+}
+
+// UserConfig reads prr/config.yaml under XDG_CONFIG_HOME.
+func UserConfig() (Layer, error) {
+	dir, err := store.ConfigDir()
+	if err != nil {
+		return Layer{}, nil //nolint:nilerr // A user with no home has no config.
+	}
+	file := filepath.Join(dir, "config.yaml")
+	if _, err := os.Stat(file); errors.Is(err, fs.ErrNotExist) {
+		return Layer{File: file}, nil
+	}
+	return NamedConfig(file)
+}
+
+// ProjectConfig reads the repository's config. It leaves out keep-runs: the runs are the user's.
+func ProjectConfig(root fs.FS) (Layer, error) {
+	text, err := readYAML(root, ConfigFile)
+	layer, err := parseConfig(ConfigFile, text, err)
+	layer.KeepRuns = nil
+	return layer, err
+}
+
+// NamedConfig reads a file that the user named, and that must therefore exist. It may be a pipe.
+func NamedConfig(file string) (Layer, error) {
+	text, err := readNamed(file)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = fmt.Errorf("cannot read the config: %w", pathErr.Err)
+	}
+	return parseConfig(file, text, err)
+}
+
+func readNamed(name string) (string, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, yamlfile.MaxBytes+1))
+	if err != nil {
+		return "", err
+	}
+	return yamlfile.Text(data)
+}
+
+func parseConfig(file, text string, readErr error) (Layer, error) {
+	layer := Layer{File: file, Text: text}
+	switch {
+	case readErr != nil:
+		return layer, schema.Problems{{Pos: schema.Pos{File: file}, Message: readErr.Error()}}
+	case text == "":
+		return layer, nil
+	}
+	problems := yamlfile.Decode(file, []byte(text), &layer.Config)
+	return layer, problems.Err()
+}
+
+// Merge joins configs key by key, lowest first: the user's, the project's, then that of --config.
+// The providers of a higher one come first.
+func Merge(configs ...schema.Config) schema.Config {
+	var merged schema.Config
+	for _, higher := range configs {
+		higher.Providers = mergeProviders(merged.Providers, higher.Providers)
+		roles := map[string]string{}
+		maps.Copy(roles, merged.Roles)
+		maps.Copy(roles, higher.Roles)
+		higher.Roles = roles
+		merged = overlay(merged, higher)
+	}
+	return merged
+}
+
+func mergeProviders(lower, higher []schema.ProviderConfig) []schema.ProviderConfig {
+	merged := slices.Clone(higher)
+	for _, p := range lower {
+		if i := slices.IndexFunc(higher, func(h schema.ProviderConfig) bool { return h.Name.Value == p.Name.Value }); i >= 0 {
+			merged[i] = overlay(p, higher[i])
+		} else {
+			merged = append(merged, p)
+		}
+	}
+	return merged
+}
+
+// overlay returns the struct lower with each field that higher sets. A pointer to zero is set.
+func overlay[T any](lower, higher T) T {
+	into, from := reflect.ValueOf(&lower).Elem(), reflect.ValueOf(higher)
+	for i := range from.NumField() {
+		if !from.Field(i).IsZero() {
+			into.Field(i).Set(from.Field(i))
+		}
+	}
+	return lower
+}
+
+// harmlessKeys are the only keys of a provider that need no trust, so that a new key does until it is listed.
+var harmlessKeys = []string{"", "model", "effort", "family"}
+
+// NeedsTrust says, in phrases such as `sets type "command" for the provider "mine"`, what a project's
+// config does that the user must agree to first.
+func NeedsTrust(config schema.Config) []string {
+	const maxShown = 200
+	var reasons []string
+	for _, p := range config.Providers {
+		var settings []string
+		for field, value := range reflect.ValueOf(p).Fields() {
+			key, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+			if !value.IsZero() && !slices.Contains(harmlessKeys, key) {
+				settings = append(settings, key+shown(value))
+			}
+		}
+		if len(settings) > 0 {
+			reasons = append(reasons, fmt.Sprintf("sets %s for the provider %q", strings.Join(settings, ", "), plaintext.Line(p.Name.Value, maxShown)))
+		}
+	}
+	if config.Confirm != nil && !*config.Confirm {
+		reasons = append(reasons, "sends without asking first (confirm: false)")
+	}
+	return reasons
+}
+
+// shown gives the values that a person needs in order to decide: what is run, and where a key goes.
+func shown(value reflect.Value) string {
+	switch v := value.Interface().(type) {
+	case schema.Name:
+		return fmt.Sprintf(" %q", v.Value)
+	case string, []string:
+		return fmt.Sprintf(" %q", v)
+	}
+	return ""
+}

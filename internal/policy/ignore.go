@@ -1,0 +1,143 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/prr/internal/filetext"
+	"example.com/prr/internal/plaintext"
+	"example.com/prr/internal/yamlfile"
+	"example.com/prr/schema"
+)
+
+const (
+	ignoresKey = "ignores"
+	maxTitle   = 200
+	// maxReason and maxDecidedBytes bound what every reviewer is told of the ignores.
+	maxReason, maxDecidedBytes = 500, 16 << 10
+)
+
+// Ignore is a team's decision that a finding does not count.
+type Ignore struct {
+	Fingerprint string `json:"fingerprint" yaml:"fingerprint"`
+	Title       string `json:"title" yaml:"title,omitempty"`
+	File        string `json:"file" yaml:"file,omitempty"`
+	// Severity is the highest at which the decision holds.
+	Severity schema.Severity `json:"severity" yaml:"severity"`
+	Reason   string          `json:"reason" yaml:"reason"`
+	// Until is the last day on which it holds, as YYYY-MM-DD, or empty.
+	Until string `json:"until" yaml:"until,omitempty"`
+}
+
+type ignoreFile struct {
+	Version int           `yaml:"version" default:"1" min:"1" max:"1" doc:"The version of this file's format."`
+	Ignores []ignoreEntry `yaml:"ignores" doc:"The findings that do not count."`
+}
+
+type ignoreEntry struct {
+	Fingerprint schema.Name     `yaml:"fingerprint,required" doc:"The finding's fingerprint."`
+	Title       string          `yaml:"title" doc:"The finding's title, for readers."`
+	File        string          `yaml:"file" doc:"The finding's file, for readers."`
+	Severity    schema.Severity `yaml:"severity,required" enum:"critical,high,medium,low" doc:"The highest severity at which the finding is ignored."`
+	Reason      string          `yaml:"reason,required" doc:"Why it does not count."`
+	Until       schema.Name     `yaml:"until" doc:"The last day on which it is ignored, as YYYY-MM-DD."`
+}
+
+func (i Ignore) expired(today time.Time) bool {
+	return i.Until != "" && today.Format(time.DateOnly) > i.Until
+}
+
+func (i Ignore) label() string {
+	if i.Title == "" {
+		return plaintext.Line(i.Fingerprint, maxTitle)
+	}
+	return `"` + plaintext.Line(i.Title, maxTitle) + `"`
+}
+
+// Ignoring returns the team's reason if it has decided to ignore f, or a finding merged into it, at f's severity.
+func (b Brief) Ignoring(f schema.Finding) (reason string, ok bool) {
+	for _, i := range b.Ignores {
+		same := i.Fingerprint == f.Fingerprint ||
+			slices.ContainsFunc(f.Duplicates, func(w schema.Wording) bool { return w.Fingerprint == i.Fingerprint })
+		if same && f.Severity.Rank() <= i.Severity.Rank() {
+			return i.Reason, true
+		}
+	}
+	return "", false
+}
+
+// Decided lists the ignores for reviewers, one a line, or is empty if there are none. It is the
+// repository's text, to be fenced as data.
+func (b Brief) Decided() string {
+	var lines []string
+	size := 0
+	for n, i := range b.Ignores {
+		place := ""
+		if i.File != "" {
+			place = " in " + plaintext.Line(i.File, maxTitle)
+		}
+		line := fmt.Sprintf("- %s%s, accepted up to %s severity: %s", i.label(), place, i.Severity, plaintext.Line(i.Reason, maxReason))
+		if size += len(line); size > maxDecidedBytes {
+			lines = append(lines, fmt.Sprintf("- and %d more", len(b.Ignores)-n))
+			break
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (l *loader) ignores() []Ignore {
+	text, err := readYAML(l.root, IgnoreFile)
+	if err != nil {
+		l.fail(schema.Pos{File: IgnoreFile}, "%v", err)
+		return nil
+	}
+	ignores, problems := parseIgnores(text)
+	l.problems = append(l.problems, problems...)
+	return ignores
+}
+
+// readYAML returns a file's text, which is empty if there is no such file.
+func readYAML(root fs.FS, file string) (string, error) {
+	content, err := filetext.Read(root, file, yamlfile.MaxBytes)
+	switch {
+	case absent(root, file, err):
+		return "", nil
+	case err != nil:
+		return "", errors.New(unreadable(root, file, err))
+	case !content.Whole():
+		return "", yamlfile.ErrTooLarge
+	}
+	return yamlfile.Text(content.Data)
+}
+
+func parseIgnores(text string) ([]Ignore, schema.Problems) {
+	if text == "" {
+		return nil, nil
+	}
+	var file ignoreFile
+	problems := yamlfile.Decode(IgnoreFile, []byte(text), &file)
+	var ignores []Ignore
+	for _, e := range file.Ignores {
+		if err := checkUntil(e.Until.Value); err != nil {
+			problems = append(problems, schema.Problem{Pos: e.Until.Pos, Message: err.Error()})
+		}
+		// An empty one would match every finding that has none.
+		if e.Fingerprint.Value == "" && e.Fingerprint.Pos.Line > 0 {
+			problems = append(problems, schema.Problem{Pos: e.Fingerprint.Pos, Message: "the fingerprint is empty; `prr ignore RUN N` writes an entry"})
+		}
+		ignores = append(ignores, Ignore{e.Fingerprint.Value, e.Title, e.File, e.Severity, e.Reason, e.Until.Value})
+	}
+	return ignores, yamlfile.Annotate(problems, map[string]string{IgnoreFile: text})
+}
+
+func checkUntil(day string) error {
+	if _, err := time.Parse(time.DateOnly, day); err != nil && day != "" {
+		return fmt.Errorf("%q is not a date; write the last day as YYYY-MM-DD", plaintext.Line(day, maxTitle))
+	}
+	return nil
+}
