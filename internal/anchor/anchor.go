@@ -51,13 +51,36 @@ func knownLines(f schema.Finding) (map[int]string, func(line, known string) bool
 		known[line.Number-f.Line] = squeeze(line.Text)
 	}
 	if _, ok := known[0]; ok {
-		return known, func(line, known string) bool { return line == known }
+		return known, isLine
 	}
 	clear(known)
 	for i, line := range strings.Split(strings.TrimSpace(f.Quote), "\n") {
 		known[i] = squeeze(line)
 	}
-	return known, strings.Contains
+	return known, holdsQuote
+}
+
+func isLine(line, known string) bool {
+	head, tail, screened := aroundSecrets(known)
+	// A long line is recorded only in part.
+	if strings.HasSuffix(known, "…") {
+		return strings.HasPrefix(line, strings.TrimSuffix(head, "…"))
+	}
+	return line == known || screened && strings.HasPrefix(line, head) && strings.HasSuffix(line, tail)
+}
+
+func holdsQuote(line, quote string) bool {
+	head, tail, _ := aroundSecrets(quote)
+	return strings.Contains(line, head) && strings.Contains(line, tail)
+}
+
+// aroundSecrets returns the text before and after the placeholders that stand for secrets in a stored run.
+func aroundSecrets(text string) (head, tail string, screened bool) {
+	const placeholder = "[secret:"
+	if head, _, screened = strings.Cut(text, placeholder); screened {
+		_, tail, _ = strings.Cut(text[strings.LastIndex(text, placeholder):], "]")
+	}
+	return head, tail, screened
 }
 
 func score(known, lines map[int]string, first int, same func(line, known string) bool) int {

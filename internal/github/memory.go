@@ -83,7 +83,7 @@ func (m memory) marker(kind, recipe string) string {
 	m.Version, m.Findings = memoryVersion, slices.Clone(m.Findings)
 	data, _ := json.Marshal(m)
 	for titled := len(m.Findings); base64.StdEncoding.EncodedLen(len(data)) > maxMemoryBytes; data, _ = json.Marshal(m) {
-		if titled <= maxListed {
+		if titled == 0 {
 			m.Findings, m.Partial = m.Findings[:len(m.Findings)*9/10], true
 			continue
 		}

@@ -109,7 +109,7 @@ func (u *update) body() string {
 	for _, warning := range u.warnings {
 		top += "> " + markdown.Inline(warning) + "\n\n"
 	}
-	bottom := u.changes() + titled("Not shown inline", entries(u.unplaced))
+	bottom := titled("Not shown inline", entries(u.unplaced)) + u.changes()
 	return top + strings.TrimSpace(report.Comment(u.result, maxBodyBytes-len(top)-len(bottom))) + bottom
 }
 

@@ -8,7 +8,7 @@ import (
 	"sync"
 )
 
-// span is the pair of marks around a stretch of a file.
+// span is the pair of marks around a stretch of a file. If both are the same, it is a string or a fence.
 type span struct{ open, close string }
 
 // syntax is how a family of languages writes a comment.
@@ -21,7 +21,8 @@ type syntax struct {
 }
 
 var syntaxes = []syntax{
-	{".go .js .mjs .cjs .jsx .ts .mts .cts .tsx", span{"//", ""}, []span{{"`", "`"}}},
+	{".go", span{"//", ""}, []span{{"`", "`"}}},
+	{".js .mjs .cjs .jsx .ts .mts .cts .tsx", span{"//", ""}, []span{{"`", "`"}}},
 	{".java .kt .kts .scala .sbt .groovy .gradle .swift .dart .cs .fs .fsx jenkinsfile", span{"//", ""}, []span{{`"""`, `"""`}}},
 	{".c .h .cc .cpp .cxx .hh .hpp .hxx .mm .cu .ino", span{"//", ""}, []span{{`R"(`, `)"`}}},
 	{".rs", span{"//", ""}, []span{{`r#"`, `"#`}}},
@@ -79,20 +80,42 @@ var patterns = sync.OnceValue(func() (p struct{ interpreter, header, heredoc, to
 func (s syntax) accepts(lines []string, at int) bool {
 	before, after := strings.Join(lines[:at], ""), strings.Join(lines[at:], "")
 	for _, closed := range s.closed {
-		if closed.openAfter(before) {
+		if strings.LastIndex(before, closed.open) > strings.LastIndex(before, closed.close) {
 			return false
 		}
 	}
+	// A PHP file starts as text, as if after a closing tag.
+	if s.files == ".php" && !strings.Contains(before, "<?") {
+		return false
+	}
 	// Comments above this import are compiled as C.
 	cgo := strings.Contains("\n"+after, "\nimport \"C\"")
-	return !cgo && !inHeredoc(lines, at) && !s.amongElements(before, after)
+	return !cgo && !s.inString(before+after, len(before)) && !inHeredoc(lines, at) && !s.amongElements(before, after)
 }
 
-func (s span) openAfter(text string) bool {
-	if s.open == s.close {
-		return strings.Count(text, s.open)%2 == 1
+// inString reports whether an offset is inside a string of several lines. Comments and short strings
+// are matched too, so that a quotation mark in one opens nothing.
+func (s syntax) inString(text string, offset int) bool {
+	inside := `(?s:\\.|[^\\])*?`
+	if s.files == ".go" {
+		inside = `(?s:.)*?` // its long strings have no escapes
 	}
-	return strings.LastIndex(text, s.open) > strings.LastIndex(text, s.close)
+	var long []string
+	for _, closed := range s.closed {
+		if closed.open == closed.close {
+			long = append(long, closed.open+inside+closed.close)
+		}
+	}
+	if len(long) == 0 {
+		return false
+	}
+	tokens := "(" + strings.Join(long, "|") + `)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|` + regexp.QuoteMeta(s.comment.open) + ".*"
+	if s.comment.open == "//" {
+		tokens += `|/\*(?s:.*?)\*/`
+	}
+	return slices.ContainsFunc(regexp.MustCompile(tokens).FindAllStringSubmatchIndex(text, -1), func(match []int) bool {
+		return match[2] < offset && offset < match[3]
+	})
 }
 
 // amongElements spots the children of a JSX element, where a line comment is shown as text.

@@ -1,0 +1,51 @@
+package anchor
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"example.com/prr/schema"
+)
+
+func TestFind(t *testing.T) {
+	coded := func(cited string) schema.Finding {
+		return schema.Finding{Line: 2, Code: []schema.CodeLine{{Number: 1, Text: "open()"}, {Number: 2, Text: cited, Cited: true}, {Number: 3, Text: "close()"}}}
+	}
+	for name, c := range map[string]struct {
+		finding schema.Finding
+		text    string
+		want    int
+	}{
+		"in place":                  {coded("return"), "open()|return|close()", 2},
+		"moved and indented":        {coded("return"), "a|b|open()|\t return \r|close()", 4},
+		"a double took its number":  {coded("return"), "a|return|open()|return|close()", 4},
+		"edited":                    {coded("return"), "open()|return 1|close()", 0},
+		"a short line, elsewhere":   {coded("return"), "a|b|return|c", 0},
+		"a long line, elsewhere":    {coded("return total / count"), "a|b|return total / count|c", 3},
+		"two that fit equally":      {coded("return"), "a|open()|return|open()|return", 0},
+		"a blank line in place":     {coded(""), "open()||close()", 2},
+		"a blank line, not its own": {coded(""), "a||b", 0},
+		"a secret, screened":        {coded(`key = "[secret:token:0123abcd]"`), `a|open()|key = "hunter2"|close()`, 3},
+		"a secret, since removed":   {coded(`key = "[secret:token:0123abcd]"`), `open()|key = env()|close()`, 0},
+		"a line cut short":          {coded("long…"), "open()|longer|close()", 2},
+		"by quotation":              {schema.Finding{Line: 1, Quote: "total / count_all"}, "a|x = total / count_all;", 2},
+		"nothing recorded":          {schema.Finding{Line: 2}, "a|b", 2},
+		"past the end":              {schema.Finding{Line: 3}, "a|b", 0},
+	} {
+		lines := map[int]string{}
+		for i, line := range strings.Split(c.text, "|") {
+			lines[i+1] = line
+		}
+		got, ok := Find(c.finding, lines)
+		if assert.Equal(t, c.want > 0, ok, name) && ok {
+			assert.Equal(t, c.want, got, name)
+		}
+	}
+}
+
+func TestIdentitiesFollowTheFile(t *testing.T) {
+	assert.Equal(t, []string{"a:2", "b:1", "a:1"},
+		Identities([]schema.Finding{{Fingerprint: "a", Line: 9}, {Fingerprint: "b", Line: 5}, {Fingerprint: "a", Line: 2}}))
+}
