@@ -37,7 +37,7 @@ func TestAFileExtendsABuiltin(t *testing.T) {
 	require.NoError(t, err)
 	assert.NotEmpty(t, recipe.Steps)
 
-	require.NoError(t, os.WriteFile(path, []byte("nmae: mine\nextends: review\n"), 0o600))
+	require.NoError(t, os.WriteFile(path, []byte("naame: mine\nextends: review\n"), 0o600))
 	_, err = Load(path)
 	var problems schema.Problems
 	require.ErrorAs(t, err, &problems)

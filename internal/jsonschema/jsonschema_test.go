@@ -74,7 +74,7 @@ func TestRecipes(t *testing.T) {
 	}
 	for _, text := range []string{
 		head,
-		head + "steps: []\nnmae: x",
+		head + "steps: []\nnaame: x",
 		head + "steps: [{id: a}]",
 		head + "steps: [{stop: {}}]",
 		head + "steps: [{id: a, stop: {}, dispatch: {to: x}}]",

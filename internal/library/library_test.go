@@ -50,8 +50,8 @@ func TestNamesAndAliases(t *testing.T) {
 	text, err := library.Text("broken")
 	require.NoError(t, err)
 	assert.Equal(t, "a: [", text)
-	_, err = library.Load("reveiw")
-	assert.EqualError(t, err, `unknown recipe "reveiw"; did you mean "review"? (choose from: broken, idea, review)`)
+	_, err = library.Load("revjew")
+	assert.EqualError(t, err, `unknown recipe "revjew"; did you mean "review"? (choose from: broken, idea, review)`)
 
 	_, err = Library{[]Source{source("user", map[string]string{"recipes/a.yaml": "", "recipes/a.yml": ""})}}.Load("a")
 	assert.ErrorContains(t, err, "rename one")

@@ -11,8 +11,12 @@ import (
 	"example.com/prr/schema"
 )
 
-// maxExtends is how many recipes may lie beneath the one that is loaded.
-const maxExtends = 16
+const (
+	// maxExtends is how many recipes may lie beneath the one that is loaded.
+	maxExtends = 16
+	// maxReported ends the list of mistakes in merging; the rest show once those are mended.
+	maxReported = 200
+)
 
 // Loaded is a recipe, and where it came from.
 type Loaded struct {
@@ -80,17 +84,26 @@ func (ld *loader) recipe(f file) *schema.Recipe {
 	if root == nil {
 		return nil
 	}
-	problems, ok := yamlfile.Include(root, reflect.TypeFor[schema.Recipe](), ld.readText)
-	if ld.problems = append(ld.problems, problems...); !ok {
+	recipe := ld.decode(yamlfile.Tree{Root: root, Files: ld.texts})
+	if recipe == nil {
 		return nil
 	}
-	recipe := &schema.Recipe{Files: ld.texts}
-	ld.problems = append(ld.problems, yamlfile.Tree{Root: root, Files: ld.texts}.Decode(recipe)...)
 	resolved, err := yamlfile.Encode(root)
 	if err != nil {
 		ld.report(root.Pos, "%v", err)
 	}
 	recipe.Resolved = string(resolved)
+	return recipe
+}
+
+// decode reads a tree's {file:} texts, and then the tree. It returns nil if they pass the limits.
+func (ld *loader) decode(tree yamlfile.Tree) *schema.Recipe {
+	problems, ok := yamlfile.Include(tree.Root, reflect.TypeFor[schema.Recipe](), ld.readText)
+	if ld.problems = append(ld.problems, problems...); !ok {
+		return nil
+	}
+	recipe := &schema.Recipe{Files: ld.texts}
+	ld.problems = append(ld.problems, tree.Decode(recipe)...)
 	return recipe
 }
 
@@ -108,14 +121,11 @@ func (ld *loader) flatten(chain []file) *yamlfile.Node {
 	base := ld.base(extends, chain)
 	if base == nil {
 		// The file's own mistakes are still worth knowing.
-		yamlfile.Include(root, reflect.TypeFor[schema.Recipe](), func(path schema.Name) (string, string, error) {
-			return path.Pos.File, "", nil
-		})
-		ld.problems = append(ld.problems, yamlfile.Tree{Root: root, Partial: true}.Decode(new(schema.Recipe))...)
+		ld.decode(yamlfile.Tree{Root: root, Files: ld.texts, Partial: true})
 		return nil
 	}
 	merged := ld.mergeRecipe(base, root)
-	if !ld.checkSteps(merged) {
+	if ld.full() || !ld.checkSteps(merged) {
 		return nil
 	}
 	return merged
@@ -200,5 +210,9 @@ func (ld *loader) record(f file) file {
 }
 
 func (ld *loader) report(pos schema.Pos, format string, args ...any) {
-	ld.problems = append(ld.problems, schema.Problem{Pos: pos, Message: fmt.Sprintf(format, args...)})
+	if !ld.full() {
+		ld.problems = append(ld.problems, schema.Problem{Pos: pos, Message: fmt.Sprintf(format, args...)})
+	}
 }
+
+func (ld *loader) full() bool { return len(ld.problems) >= maxReported }

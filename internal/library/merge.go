@@ -42,6 +42,7 @@ func (ld *loader) mergeMapping(key string, base, child *yamlfile.Node) *yamlfile
 	for _, entry := range child.Entries {
 		place, inherited := places[entry.Key.Value]
 		switch {
+		case ld.full():
 		case inherited && entry.Value.Kind == yamlfile.Null:
 			entries[place].Value = nil
 		case inherited:

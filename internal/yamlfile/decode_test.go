@@ -168,7 +168,7 @@ func FuzzDecode(f *testing.F) {
 		}
 		for _, step := range s.Steps {
 			for _, kind := range step.Kinds {
-				step.Decode(kind.Value, new(sample))
+				Format(step.Decode(kind.Value, new(sample)))
 			}
 		}
 		Locate(map[string]string{"f.yaml": text}, schema.Expr(s.Prompt), len(s.Prompt.Source)/2)

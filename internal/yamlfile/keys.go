@@ -109,8 +109,9 @@ type Key struct {
 
 // Keys returns the keys of a tagged struct, or of a pointer to one, in order. Embedded structs add theirs.
 func Keys(t reflect.Type) []Key {
-	var keys []Key
-	for _, field := range fields(indirect(t)) {
+	all := fields(indirect(t))
+	keys := make([]Key, 0, len(all))
+	for _, field := range all {
 		name, options := yamlTag(field)
 		if name == "" || name == "-" {
 			continue
@@ -157,11 +158,19 @@ func indirect(t reflect.Type) reflect.Type {
 	return t
 }
 
+// fieldsByType holds the exported fields of each struct type seen so far.
+var fieldsByType sync.Map
+
 func fields(t reflect.Type) []reflect.StructField {
 	if t.Kind() != reflect.Struct {
 		return nil
 	}
-	return slices.DeleteFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool { return !f.IsExported() })
+	if known, ok := fieldsByType.Load(t); ok {
+		return known.([]reflect.StructField)
+	}
+	exported := slices.DeleteFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool { return !f.IsExported() })
+	fieldsByType.Store(t, exported)
+	return exported
 }
 
 func yamlTag(field reflect.StructField) (name string, options []string) {

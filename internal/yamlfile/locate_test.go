@@ -41,7 +41,7 @@ func TestLocateAtTheEdges(t *testing.T) {
 }
 
 func TestFormat(t *testing.T) {
-	files := map[string]string{"f.yaml": "of: reveiw\n\t日本: \x1b[2Jbad, x\n" + strings.Repeat("a ", 200)}
+	files := map[string]string{"f.yaml": "of: revjew\n\t日本: \x1b[2Jbad, x\n" + strings.Repeat("a ", 200)}
 	problems := Annotate(schema.Problems{
 		{Pos: at(2, 10), Message: "second\x1b[2J\nline", Warning: true},
 		{Pos: at(1, 5), Message: "first"},
@@ -50,7 +50,7 @@ func TestFormat(t *testing.T) {
 		{Pos: schema.Pos{File: "other.yaml"}, Message: "whole"},
 	}, files)
 	assert.Equal(t, `f.yaml:1:5: first
-    1 | of: reveiw
+    1 | of: revjew
       |     ^^^^^^
 f.yaml:2:10: warning: second line
     2 |     日本: bad, x

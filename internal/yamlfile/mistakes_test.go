@@ -31,7 +31,7 @@ var mistakes = []struct{ text, place, message string }{
 	{"wait: 1 day", "1:7", "a duration such as"},
 	{"wait: -5s", "1:7", "longer than zero"},
 	{"keep: haed", "1:7", `unknown keep "haed"; did you mean "head"?`},
-	{"subject: {default: [staged, wroking]}", "1:29", `did you mean "working"?`},
+	{"subject: {default: [staged, workimg]}", "1:29", `did you mean "working"?`},
 	{"subject: {default: staged}", "1:20", "a list of strings in [ ]"},
 	{"argv: [echo, null]", "1:14", "not null"},
 	{"roles: [a]", "1:8", "a mapping"},
@@ -176,4 +176,11 @@ func TestTheListOfMistakesEnds(t *testing.T) {
 	problems := Decode("f.yaml", []byte(text.String()), new(sample))
 	require.Len(t, problems, maxProblems+1)
 	assert.Contains(t, problems[maxProblems].Message, "the rest are not listed")
+}
+
+func BenchmarkAliasesOfAPaddedValue(b *testing.B) {
+	text := []byte("x-a: &a a" + strings.Repeat(" ", 800_000) + "#\nx-b: [" + strings.Repeat("*a,", 40_000) + "]")
+	for b.Loop() {
+		require.Empty(b, Decode("f.yaml", text, new(sample)))
+	}
 }

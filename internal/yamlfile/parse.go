@@ -47,7 +47,7 @@ func Parse(name, text string) (*Node, schema.Problems) {
 	if first == nil {
 		return &Node{Pos: src.pos(0)}, nil
 	}
-	b := builder{src: src, open: map[*yaml.Node]bool{}}
+	b := builder{src: src, open: map[*yaml.Node]bool{}, heads: map[*yaml.Node]*Node{}}
 	if second != nil {
 		b.add(b.place(second), "a second YAML document starts here; a file holds one, so remove the --- or split the file")
 	}
@@ -102,6 +102,8 @@ type builder struct {
 	src *source
 	// open holds the anchored nodes that enclose the one being built.
 	open map[*yaml.Node]bool
+	// heads keeps an alias from costing another reading of the source.
+	heads map[*yaml.Node]*Node
 	// refusal is the limit that was passed. It ends the work.
 	refusal *schema.Problem
 }
@@ -134,8 +136,25 @@ func (b *builder) build(y *yaml.Node, depth int) *Node {
 		b.open[y] = true
 		defer delete(b.open, y)
 	}
+	if b.heads[y] == nil {
+		b.heads[y] = b.head(y)
+	}
+	n := *b.heads[y]
+	switch n.Kind {
+	case List:
+		for _, item := range y.Content {
+			n.Items = append(n.Items, b.build(item, depth+1))
+		}
+	case Mapping:
+		b.mapping(&n, y, depth)
+	}
+	return &n
+}
+
+// head returns a node without its items or entries.
+func (b *builder) head(y *yaml.Node) *Node {
 	start := b.contentStart(y)
-	n := &Node{Pos: b.src.pos(start)}
+	n := &Node{Kind: Mapping, Pos: b.src.pos(start)}
 	switch {
 	case b.misread(y, start):
 		n.Kind = Broken
@@ -143,11 +162,6 @@ func (b *builder) build(y *yaml.Node, depth int) *Node {
 		b.scalar(n, y, start)
 	case y.Kind == yaml.SequenceNode:
 		n.Kind = List
-		for _, item := range y.Content {
-			n.Items = append(n.Items, b.build(item, depth+1))
-		}
-	default:
-		b.mapping(n, y, depth)
 	}
 	return n
 }
@@ -181,7 +195,6 @@ func (b *builder) scalar(n *Node, y *yaml.Node, start int) {
 }
 
 func (b *builder) mapping(n *Node, y *yaml.Node, depth int) {
-	n.Kind = Mapping
 	lines := map[string]int{}
 	var merged []Entry
 	for i := 0; i+1 < len(y.Content) && b.refusal == nil; i += 2 {

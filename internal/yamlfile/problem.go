@@ -90,12 +90,12 @@ func wordLength(line []rune, start int) int {
 }
 
 // Format returns the problems for a terminal, each with its source line and carets under the fault.
-// Every line ends in a line feed.
+// Past the first 200 it gives only the messages. Every line ends in a line feed.
 func Format(problems schema.Problems) string {
 	var out strings.Builder
-	for _, p := range problems {
+	for i, p := range problems {
 		fmt.Fprintln(&out, strings.ReplaceAll(plaintext.Printable(p.String()), "\n", " "))
-		if strings.TrimSpace(p.Source) == "" {
+		if i >= maxProblems || strings.TrimSpace(p.Source) == "" {
 			continue
 		}
 		before, fault, after := excerpt(p)
