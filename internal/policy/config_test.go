@@ -1,0 +1,75 @@
+package policy
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/prr/schema"
+)
+
+func config(text string) schema.Config { return must(parseConfig("c.yaml", text, nil)).Config }
+
+func TestReadingConfig(t *testing.T) {
+	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
+	missing := must(UserConfig())
+	assert.Zero(t, missing.Config)
+	_, err := NamedConfig(missing.File)
+	assert.ErrorContains(t, err, "config.yaml: cannot read the config")
+	assert.Zero(t, must(ProjectConfig(files{}.fs())).Config)
+
+	const text = "keep-runs: 1\nroles: {judge: claude}\n"
+	require.NoError(t, os.Mkdir(filepath.Dir(missing.File), 0o700))
+	require.NoError(t, os.WriteFile(missing.File, []byte("\ufeff"+text), 0o600))
+	assert.Equal(t, new(1), must(UserConfig()).KeepRuns)
+	project := must(ProjectConfig(files{ConfigFile: text}.fs()))
+	assert.Equal(t, Layer{schema.Config{Version: 1, Roles: map[string]string{"judge": "claude"}}, ConfigFile, text}, project)
+
+	_, err = ProjectConfig(files{ConfigFile: "\nconfrim: false"}.fs())
+	assert.ErrorAs(t, err, new(schema.Problems))
+	assert.ErrorContains(t, err, ".prr/config.yaml:2:1")
+}
+
+func TestMerge(t *testing.T) {
+	user := config(`
+providers:
+  mine: {type: command, command: [llm, -q], model: small, price: {input: 1, output: 2}}
+  codex: {model: a, effort: high}
+roles: {judge: claude, skeptic: mine}
+confirm: true
+keep-runs: 5`)
+	project := config("providers: {team: {type: openai}, codex: {model: b}}\nroles: {judge: team}")
+	named := config("providers: {mine: {command: [other], price: {input: 0, output: 0}}}\nconfirm: false")
+
+	merged := Merge(user, schema.Config{}, project, named)
+	require.Len(t, merged.Providers, 3)
+	mine, team, codex := merged.Providers[0], merged.Providers[1], merged.Providers[2]
+	assert.Equal(t, schema.ProviderConfig{
+		Name: named.Providers[0].Name, Type: user.Providers[0].Type, Command: []string{"other"}, Model: "small", Price: &schema.Price{},
+	}, mine)
+	assert.Equal(t, project.Providers[0], team)
+	assert.Equal(t, []string{"b", "high"}, []string{codex.Model, codex.Effort})
+	assert.Equal(t, map[string]string{"judge": "team", "skeptic": "mine"}, merged.Roles)
+	assert.Equal(t, new(false), merged.Confirm)
+	assert.Equal(t, new(5), merged.KeepRuns)
+	assert.Equal(t, "claude", user.Roles["judge"], "the layers are left as they were")
+	assert.Equal(t, "", project.Providers[1].Effort)
+}
+
+func TestNeedsTrust(t *testing.T) {
+	assert.Empty(t, NeedsTrust(config("providers: {codex: {model: a, effort: low, family: b}}\nroles: {judge: codex}\nconfirm: true")))
+	assert.Equal(t, []string{
+		`sets type "command", command ["llm" "\x1b[2J"] for the provider "mine"`,
+		`sets base-url "https://example.com", api-key-env "OTHER" for the provider "openai"`,
+		`sets price, max-tokens for the provider "claude"`,
+		"sends without asking first (confirm: false)",
+	}, NeedsTrust(config(`
+providers:
+  mine: {type: command, command: [llm, "\e[2J"]}
+  openai: {base-url: "https://example.com", api-key-env: OTHER}
+  claude: {price: {input: 0, output: 0}, max-tokens: 1}
+confirm: false`)))
+}
