@@ -38,7 +38,7 @@ func Begin(ctx context.Context, dir string, o BeginOptions) (schema.Workspace, e
 	if err != nil {
 		return schema.Workspace{}, err
 	}
-	if o.WorktreeDir = filepath.Clean(o.WorktreeDir); !filepath.IsAbs(o.WorktreeDir) {
+	if !filepath.IsAbs(o.WorktreeDir) {
 		return schema.Workspace{}, fmt.Errorf("the worktree's folder %q is not absolute", o.WorktreeDir)
 	}
 	r, err := discover(ctx, dir)
@@ -48,6 +48,10 @@ func Begin(ctx context.Context, dir string, o BeginOptions) (schema.Workspace, e
 	if err != nil {
 		return schema.Workspace{}, err
 	}
+	return r.begin(ctx, o)
+}
+
+func (r *Repo) begin(ctx context.Context, o BeginOptions) (schema.Workspace, error) {
 	head, err := r.HeadCommit(ctx)
 	if err != nil {
 		return schema.Workspace{}, err
@@ -77,11 +81,11 @@ func Begin(ctx context.Context, dir string, o BeginOptions) (schema.Workspace, e
 		}
 	}
 	w.Dir, w.Scratch = r.Root, o.WorktreeDir
-	// Both branches are at one commit, so no file has to change. The note is what `git switch -` reads.
-	note := fmt.Sprintf("checkout: moving from %s to %s", cmp.Or(w.From, w.Base), w.Branch)
 	if current == o.Branch {
 		return w, nil
 	}
+	// Both branches are at one commit, so no file has to change. The note is what `git switch -` reads.
+	note := fmt.Sprintf("checkout: moving from %s to %s", cmp.Or(w.From, w.Base), w.Branch)
 	return w, r.git.do(ctx, "symbolic-ref", "-m", note, "HEAD", "refs/heads/"+w.Branch)
 }
 

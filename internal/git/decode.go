@@ -35,6 +35,10 @@ func (r *Repo) decode(ctx context.Context, files []*FileDiff, working bool) erro
 	defer os.RemoveAll(dir)
 	total := 0
 	err = r.versions(ctx, files, working, func(i int, before, after filetext.Content) error {
+		if working && files[i].isFiltered(before, after) {
+			files[i].Disguised = true
+			return nil
+		}
 		oldText, newText := files[i].judge(before, after)
 		if oldText == newText {
 			return nil
@@ -102,6 +106,16 @@ func (r *Repo) versions(ctx context.Context, files []*FileDiff, working bool, ea
 		}
 		return finish(i, before, c)
 	})
+}
+
+// isFiltered reports whether a file that is text in the working folder is stored as binary data by
+// a filter, as git-crypt does. Its plain text is no part of the change, and must not be sent.
+func (f *FileDiff) isFiltered(before, after filetext.Content) bool {
+	if !f.Binary || f.Status == patch.Deleted || f.Status != patch.Created && !before.Binary() || after.Binary() || !after.Whole() {
+		return false
+	}
+	stored := func(data []byte) bool { return blobID(data, len(f.NewID)) == f.NewID }
+	return !stored(after.Data) && !stored(bytes.ReplaceAll(after.Data, []byte("\r\n"), []byte("\n")))
 }
 
 // judge sets what can be told from the file's two versions, and returns the texts to compare.

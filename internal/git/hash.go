@@ -82,9 +82,20 @@ func (r *Repo) workingID(ctx context.Context, root *os.Root, name string) (strin
 		return (&Repo{Root: dir, git: runner{dir: dir}}).ContentHash(ctx, nil)
 	}
 	if c, _, err := ReadWorking(root, name, filetext.MaxBytes); err == nil && c.Whole() {
-		return fmt.Sprintf("%x", sha1.Sum(append(fmt.Appendf(nil, "blob %d\x00", c.Size), c.Data...))), nil
+		return blobID(c.Data, 2*sha1.Size), nil
 	}
 	return fmt.Sprint(info.Size(), info.ModTime().UnixNano()), nil
+}
+
+// blobID is git's id of a content, in a repository whose ids have so many digits.
+func blobID(data []byte, digits int) string {
+	sum := sha1.New()
+	if digits == 2*sha256.Size {
+		sum = sha256.New()
+	}
+	fmt.Fprintf(sum, "blob %d\x00", len(data))
+	sum.Write(data)
+	return fmt.Sprintf("%x", sum.Sum(nil))
 }
 
 // pathSet is a set of files and folders, relative to the top.

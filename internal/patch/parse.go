@@ -25,7 +25,7 @@ var (
 	colour        = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*[mK]`) })
 	colouredHunks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(\x1b\[[0-9;]*m)+(@@|diff --)`) })
 	opening       = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\A\s*(diff -|--- \S.*\n\+\+\+ |Index: .*\n====|(From|commit) [0-9a-f]{7,64}\b|Only in .*: )`)
+		return regexp.MustCompile(`\A\s*(diff -|--- \S.*\n\+\+\+ |Index: .*\n====|(From|commit) [0-9a-f]{7,64}\b|[0-9a-f]{7,64} .*\ndiff --|(Only in .*\n)+(diff -|--- ))`)
 	})
 )
 
@@ -41,12 +41,13 @@ func Uncolour(text string) string {
 func Opens(text string) bool { return opening().MatchString(text) }
 
 // Parse finds the files in a git diff, a `diff -u` or a series of patches. Unlike gitdiff.Parse,
-// it keeps the text between files, and refuses what it cannot account for.
+// it keeps the text between files, and refuses what it cannot account for. With an error, Prose is
+// all that did not read as a patch.
 func Parse(text string) (Patch, error) {
 	p := parser{text: text}
 	for p.at < len(text) {
 		if err := p.item(); err != nil {
-			return Patch{}, err
+			return Patch{Prose: p.prose.String() + text[p.at:]}, err
 		}
 	}
 	return Patch{Files: p.files, Prose: p.prose.String()}, nil
@@ -100,7 +101,7 @@ func (p *parser) item() error {
 		f := plainFile(before, after)
 		f.Binary = true
 		p.files = append(p.files, f)
-	case p.sees("Only in ") && strings.Contains(line, ": ") && (len(p.files) > 0 || p.prose.Len() == 0):
+	case p.sees("Only in ") && strings.Contains(line, ": ") && p.prose.Len() == 0:
 		dir, name, _ := strings.Cut(strings.TrimPrefix(line, "Only in "), ": ")
 		p.files = append(p.files, File{Path: path.Join(dir, name), Status: OneSided})
 	case p.sees("* Unmerged path "):
@@ -198,5 +199,16 @@ func (p *parser) body(before, after int) bool {
 	if p.sees(`\ `) {
 		p.take()
 	}
-	return before == 0 && after == 0 && !p.sees("+")
+	return before == 0 && after == 0 && !p.hunkGoesOn()
+}
+
+// hunkGoesOn reports whether a change follows the lines that were counted. A mail's signature, the
+// next file's header and a list in prose do not count.
+func (p *parser) hunkGoesOn() bool {
+	rest := p.text[p.at:]
+	for strings.HasPrefix(rest, " ") {
+		_, rest, _ = strings.Cut(rest, "\n")
+	}
+	return strings.HasPrefix(rest, "+") ||
+		strings.HasPrefix(rest, "-") && !strings.HasPrefix(rest, "--") && !strings.HasPrefix(rest, "- ")
 }

@@ -16,10 +16,16 @@ const modeChange = "mode %o to %o"
 // addChanges puts each changed file in either Files or Skipped.
 func addChanges(s *schema.Subject, changes []git.FileDiff, rules schema.SubjectRules) {
 	seen, skipped := map[string]int{}, map[schema.Skip]bool{}
+	add := func(skip schema.Skip) {
+		if !skipped[skip] {
+			s.Skipped, skipped[skip] = append(s.Skipped, skip), true
+		}
+	}
 	for _, c := range changes {
 		if skip := skipChange(c, rules); skip.Reason != "" {
-			if !skipped[skip] {
-				s.Skipped, skipped[skip] = append(s.Skipped, skip), true
+			add(skip)
+			if c.Status == patch.Renamed {
+				add(schema.Skip{Path: c.OldPath, Reason: "renamed to " + shown(c.Path)})
 			}
 			continue
 		}
@@ -37,7 +43,6 @@ func skipChange(c git.FileDiff, rules schema.SubjectRules) schema.Skip {
 	skip := schema.Skip{Path: c.Path, Reason: changeExclusion(rules, c.File)}
 	switch {
 	case skip.Reason != "":
-		return skip
 	case c.Status == patch.Unmerged:
 		skip.Reason, skip.Gap = "has a merge conflict; resolve it and stage the file", true
 	case c.Status == patch.OneSided:
@@ -50,9 +55,6 @@ func skipChange(c git.FileDiff, rules schema.SubjectRules) schema.Skip {
 		skip.Reason = reasonBinary
 	case c.TooLarge && c.Status != patch.Deleted:
 		skip.Reason, skip.Gap = reasonTooLarge, true
-	}
-	if skip.Reason != "" && c.OldPath != "" {
-		skip.Reason += fmt.Sprintf(" (%s from %s)", c.Status, shown(c.OldPath))
 	}
 	return skip
 }

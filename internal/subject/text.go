@@ -1,6 +1,7 @@
 package subject
 
 import (
+	"slices"
 	"strings"
 
 	"example.com/prr/internal/filetext"
@@ -40,11 +41,13 @@ func asPatch(text string) (p patch.Patch, ok bool, err error) {
 		return p, len(p.Files) > 0, err
 	}
 	fenced := strings.Contains("\n"+p.Prose, "\n```") || strings.Contains("\n"+p.Prose, "\n~~~")
-	hasHunks := false
-	for _, f := range p.Files {
-		hasHunks = hasHunks || f.Hunks != ""
+	switch {
+	case fenced || len(p.Prose) >= len(text)/2:
+		return p, false, nil
+	case err != nil && strings.Contains(text, "\n"+patch.GitHeader):
+		return p, false, err
 	}
-	return p, hasHunks && !fenced && len(p.Prose) < len(text)/2, nil
+	return p, slices.ContainsFunc(p.Files, func(f patch.File) bool { return f.Hunks != "" }), nil
 }
 
 // fromPatch keeps whatever is not part of a file, such as commit messages, as the focus.

@@ -1,0 +1,43 @@
+package filetext
+
+import (
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestTextIsToldFromData(t *testing.T) {
+	for data, binary := range map[string]bool{
+		"":                                    false,
+		"package a // \x00\n":                 false,
+		"caf\xe9\n":                           false,
+		"\xff\xfea\x00\n\x00":                 false,
+		"a\x00b\x00\n\x00":                    false,
+		"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR": true,
+		"\x00\x01\x02":                        true,
+		strings.Repeat("\x00", 100):           true,
+	} {
+		assert.Equal(t, binary, Content{Data: []byte(data)}.Binary(), "%q", data)
+	}
+}
+
+func TestOnlyUnreadableBytesGetAWarning(t *testing.T) {
+	for data, want := range map[string]string{"a\uFFFD\r\n": "", "\xff\xfea\x00": "", "caf\xe9": "not valid text", "a\x00b": "NUL"} {
+		_, warning := Content{Data: []byte(data)}.Text()
+		assert.Contains(t, warning, want)
+		assert.Equal(t, want == "", warning == "", "%q", data)
+	}
+}
+
+func TestReadStopsAtItsLimit(t *testing.T) {
+	fsys := fstest.MapFS{"dir/a": {Data: []byte("12345")}}
+	c, err := Read(fsys, "dir/a", 4)
+	require.NoError(t, err)
+	assert.Equal(t, Content{Data: []byte("1234"), Size: 5}, c)
+	assert.False(t, c.Whole())
+	_, err = Read(fsys, "dir", 4)
+	assert.ErrorIs(t, err, ErrNotRegular)
+}
