@@ -20,7 +20,9 @@ const (
 	maxCounted = 10_000
 	// maxTypeNodes bounds the types of written objects, which can double with each variable.
 	maxTypeNodes = 200_000
-	maxQuoted    = 60
+	// maxWritten is the most items of a list, or values of an inferred enum, that are checked one by one.
+	maxWritten = 100
+	maxQuoted  = 60
 )
 
 // operand is what the checker knows of one part of a source. The zero type is kindBad.
@@ -100,6 +102,19 @@ func literal(at span, value any) operand {
 		o.typ.Enum = []string{text}
 	}
 	return o
+}
+
+// written returns what is remembered of a written list's items: one level of a short list, so that
+// comparing two lists stays cheap however they were built.
+func written(items []operand) []operand {
+	if len(items) > maxWritten {
+		return nil
+	}
+	items = slices.Clone(items)
+	for i := range items {
+		items[i].items = nil
+	}
+	return items
 }
 
 // named returns an operand as it is seen through a variable at another place.

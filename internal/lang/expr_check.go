@@ -239,7 +239,7 @@ func (c *exprChecker) list(at span, n *ast.ArrayNode) operand {
 		items[i] = c.check(node)
 		at = at.to(items[i].span)
 	}
-	return operand{span: c.closed(at, "]"), typ: givesList(items), items: items}
+	return operand{span: c.closed(at, "]"), typ: givesList(items), items: written(items)}
 }
 
 func (c *exprChecker) pairs(at span, n *ast.MapNode) operand {

@@ -93,7 +93,7 @@ func meterBuiltin(n *ast.BuiltinNode) ast.Node {
 	if len(n.Arguments) > 1 {
 		ast.Walk(&n.Arguments[1], &size)
 	}
-	list := callNode(loopOperator, n.Arguments[0], &ast.IntegerNode{Value: int(size)})
+	list := callNode(loopOperator, n.Arguments[0], &ast.IntegerNode{Value: 1 + int(size)/exprNodesPerStep})
 	return &ast.BuiltinNode{Name: n.Name, Arguments: append([]ast.Node{list}, n.Arguments[1:]...)}
 }
 

@@ -9,7 +9,7 @@ import (
 const (
 	// maxText is the longest text that may be built or written.
 	maxText = 16 << 20
-	// maxSteps bounds time and memory. A step is about the work of one node of an expression.
+	// maxSteps bounds time and memory. A step is about the work of reading one item of a list.
 	maxSteps = 4_000_000
 	// maxValueDepth is how deep lists and objects may nest.
 	maxValueDepth = 32
@@ -20,6 +20,7 @@ const (
 	bytesReadPerStep  = 256
 	bytesBuiltPerStep = 16
 	stepsPerItemBuilt = 4
+	exprNodesPerStep  = 2
 	// stepsPerTemplateNode is higher than an expression's because text/template works by reflection.
 	stepsPerTemplateNode = 4
 )

@@ -2,6 +2,7 @@ package lang
 
 import (
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 	"text/template"
@@ -78,6 +79,10 @@ func (t *Template) Render(env Env) (string, error) {
 	err = bound.Execute(&out, env.Vars)
 	if inside, ok := errors.AsType[callError](err); ok {
 		return "", inside.error
+	} else if failure, ok := errors.AsType[template.ExecError](err); ok {
+		// The checker leaves one way to get here: a field of something that is not there.
+		_, place, _ := strings.Cut(failure.Error(), " at <")
+		return "", fmt.Errorf("a value is missing, as the first of an empty list is; guard it, using with or if (at <%s)", place)
 	} else if err != nil {
 		return "", err
 	}

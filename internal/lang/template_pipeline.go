@@ -168,7 +168,7 @@ func (c *templateChecker) typedCall(f *function, at span, args []operand) operan
 	}
 	value := c.call(f, at, args)
 	if f.name == "list" {
-		value.items = args
+		value.items = written(args)
 	}
 	return value
 }

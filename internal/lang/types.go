@@ -60,7 +60,7 @@ func unify(a, b schema.Type) schema.Type {
 		return listOf(unify(elem(a), elem(b)))
 	case a.Kind == schema.KindObject:
 		return sharedMembers(a, b)
-	case len(a.Enum) == 0 || len(b.Enum) == 0:
+	case len(a.Enum) == 0 || len(b.Enum) == 0 || len(a.Enum)+len(b.Enum) > maxWritten:
 		return of(a.Kind)
 	}
 	a.Enum = slices.Clip(a.Enum)
