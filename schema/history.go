@@ -1,5 +1,11 @@
 package schema
 
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
 // StepRun says how often a step ran; zero means that it was skipped or never reached.
 type StepRun struct {
 	ID    string `json:"id"`
@@ -53,6 +59,14 @@ type Question struct {
 	Default string   `json:"default"`
 	// Edit is the text that the choice "edit" opens.
 	Edit string `json:"edit"`
+}
+
+// Check returns an error if answer is not one of the question's choices.
+func (q Question) Check(answer string) error {
+	if len(q.Choices) == 0 || slices.Contains(q.Choices, answer) {
+		return nil
+	}
+	return fmt.Errorf("%q is no answer to %s (choose from: %s)", answer, q.Step, strings.Join(q.Choices, ", "))
 }
 
 // Workspace is where a model was allowed to write. Outside git it has only Dir and Scratch.

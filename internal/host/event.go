@@ -40,6 +40,9 @@ type Event struct {
 	Draft schema.Draft
 }
 
+// ExchangePrefix starts the journal key of every Exchange.
+const ExchangePrefix = "call/"
+
 // Exchange is one model call in full, as the journal keeps it.
 type Exchange struct {
 	schema.CallInfo

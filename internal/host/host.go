@@ -6,6 +6,14 @@ package host
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"io/fs"
+	"time"
+
+	"example.com/prr/internal/policy"
+	"example.com/prr/internal/secret"
+	"example.com/prr/providers"
+	"example.com/prr/schema"
 )
 
 // Journal remembers a run's effects, so that running it again can answer from them.
@@ -21,12 +29,54 @@ type Cache interface {
 	Put(key string, value json.RawMessage)
 }
 
+// Script stands in for models, and for any command, question or edit that it has a result for.
+type Script interface {
+	// Mentions reports whether the script has a reply for a role.
+	Mentions(role string) bool
+	// Reply returns the reply to a role's nth call in a step, counted from 0, or ErrNoReply.
+	Reply(step, role string, n int) (providers.Reply, error)
+	// Result reads the nth result of a step into a pointer, or returns ErrNoReply.
+	Result(step, role string, n int, into any) error
+}
+
+var (
+	// ErrNoReply means that a script has nothing for a call.
+	ErrNoReply = errors.New("no scripted reply")
+	// ErrNoAnswer means that nobody is there to answer a question.
+	ErrNoAnswer = errors.New("nobody to answer")
+)
+
 // Host is what a front end adds to a run. Every field is optional.
 type Host struct {
+	// ID and Started are those of the stored run.
+	ID      string
+	Started time.Time
 	Journal Journal
 	Cache   Cache
-	// Observe hears of progress, one event at a time.
+	// Content identifies what a model that reads a folder would find there, or is "" if it cannot.
+	Content func(ctx context.Context, dir string) string
+	// Screen has already screened the subject.
+	Screen *secret.Screen
+	// Brief is the context and the ignore list, if they are not to be read from the working folder.
+	Brief    *policy.Brief
+	Warnings []string
+	// WorktreeDir is a folder for this run alone, and Working hears where a model is about to write.
+	WorktreeDir string
+	Working     func(schema.Workspace) error
+
+	// Observe hears of progress, one event at a time. With Live, it hears what providers print.
 	Observe func(Event)
+	Live    bool
+	// Ask puts a question to the person, or returns ErrNoAnswer. Edit lets them change a text.
+	Ask  func(context.Context, schema.Question) (string, error)
+	Edit func(ctx context.Context, text string) (string, error)
+
+	Script Script
+	// Sandbox makes the run a test: these files stand in for the working folder, and
+	// whatever Script has nothing for gets the emptiest valid answer.
+	Sandbox fs.FS
+	// Ended receives the run's last scope, for a test's assertions.
+	Ended func(scope schema.Type, values map[string]any)
 }
 
 type contextKey struct{}

@@ -1,9 +1,7 @@
 package ledger
 
 import (
-	"cmp"
 	"slices"
-	"strconv"
 
 	"example.com/prr/schema"
 )
@@ -56,7 +54,7 @@ func (b *book) list() []schema.Finding {
 			findings = append(findings, Settle(*f))
 		}
 	}
-	slices.SortFunc(findings, func(a, b schema.Finding) int { return compareIDs(a.ID, b.ID) })
+	SortByID(findings)
 	return findings
 }
 
@@ -127,30 +125,4 @@ func sharedRemarks(a, b []schema.Remark) int {
 		n++
 	}
 	return n
-}
-
-// ID returns the id of a run's nth finding.
-func ID(n int) string { return "F" + strconv.Itoa(n) }
-
-func compareIDs(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) }
-
-// Order numbers settled findings for a report: those that stand, by severity and then by number
-// of authors, and after them those that were dropped.
-func Order(findings []schema.Finding) (standing, dropped []schema.Finding) {
-	sorted := slices.SortedFunc(slices.Values(findings), func(a, b schema.Finding) int {
-		return cmp.Or(b.Rank-a.Rank, len(b.RaisedBy)-len(a.RaisedBy), compareIDs(a.ID, b.ID))
-	})
-	for _, f := range sorted {
-		if !f.Status.Dropped() {
-			f.Number = len(standing) + 1
-			standing = append(standing, f)
-		}
-	}
-	for _, f := range sorted {
-		if f.Status.Dropped() {
-			f.Number = len(standing) + len(dropped) + 1
-			dropped = append(dropped, f)
-		}
-	}
-	return standing, dropped
 }

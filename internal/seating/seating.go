@@ -2,7 +2,6 @@
 package seating
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -24,13 +23,6 @@ type Request struct {
 	Pins map[string]string
 	// Only, if set, limits the other roles to these providers, each as NAME or NAME:MODEL.
 	Only []string
-}
-
-// Seat is a role with the provider that plays it.
-type Seat struct {
-	schema.Seat
-	Spec   *providers.Spec
-	Effort string
 }
 
 type table struct {
@@ -197,18 +189,9 @@ func sameGroup(a, b schema.Role) bool { return a.Group.Value != "" && a.Group.Va
 func (t *table) list() []Seat {
 	var seats []Seat
 	for _, role := range t.Roles {
-		o, seated := t.seats[role.Name.Value]
-		if !seated {
-			continue
+		if o, seated := t.seats[role.Name.Value]; seated {
+			seats = append(seats, newSeat(role, o))
 		}
-		access := role.Access
-		if !o.gives(access) {
-			access = schema.AccessNone
-		}
-		seats = append(seats, Seat{Spec: o.spec, Effort: cmp.Or(role.Effort, o.spec.Effort), Seat: schema.Seat{
-			Role: role.Name.Value, Title: cmp.Or(role.Title, role.Name.Value), Group: role.Group.Value,
-			Provider: o.spec.Name, Model: o.model, Family: o.family(), Access: access,
-		}})
 	}
 	return seats
 }

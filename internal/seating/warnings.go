@@ -9,10 +9,6 @@ import (
 
 // Warnings says where the seats give less than the roles ask for.
 func Warnings(request Request, seats []Seat) []string {
-	roles := map[string]schema.Role{}
-	for _, role := range request.Roles {
-		roles[role.Name.Value] = role
-	}
 	var warnings []string
 	warn := func(warning string) {
 		if !slices.Contains(warnings, warning) {
@@ -21,7 +17,7 @@ func Warnings(request Request, seats []Seat) []string {
 	}
 	for i, seat := range seats {
 		for _, other := range seats[:i] {
-			a, b := roles[other.Role], roles[seat.Role]
+			a, b := other.Part, seat.Part
 			meantApart := sameGroup(a, b) || a.Unlike.Value == seat.Role || b.Unlike.Value == other.Role
 			if meantApart && seat.Family == other.Family {
 				warn(fmt.Sprintf("%s and %s are played by one model family (%s), so their agreement means less", other.Role, seat.Role, seat.Family))

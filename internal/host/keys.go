@@ -1,0 +1,37 @@
+package host
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"example.com/prr/providers"
+)
+
+// Keys returns the providers' keys that are set in the environment.
+func Keys(specs []providers.Spec) []string {
+	var keys []string
+	for _, name := range keyNames(specs) {
+		if key := os.Getenv(name); key != "" {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// EnvWithoutKeys returns the environment, less the variables that hold the providers' keys.
+func EnvWithoutKeys(specs []providers.Spec) []string {
+	names := keyNames(specs)
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(names, name)
+	})
+}
+
+func keyNames(specs []providers.Spec) []string {
+	var names []string
+	for _, spec := range specs {
+		names = append(names, spec.KeyEnv...)
+	}
+	return names
+}

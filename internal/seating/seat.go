@@ -1,0 +1,50 @@
+package seating
+
+import (
+	"cmp"
+
+	"example.com/prr/providers"
+	"example.com/prr/schema"
+)
+
+// Seat is a role with the provider that plays it.
+type Seat struct {
+	schema.Seat
+	Part schema.Role
+	Spec *providers.Spec
+}
+
+func newSeat(role schema.Role, o offer) Seat {
+	access := role.Access
+	if !o.gives(access) {
+		access = schema.AccessNone
+	}
+	return Seat{Part: role, Spec: o.spec, Seat: schema.Seat{
+		Role: role.Name.Value, Title: cmp.Or(role.Title, role.Name.Value), Group: role.Group.Value,
+		Provider: o.spec.Name, Model: o.model, Family: o.family(), Access: access,
+	}}
+}
+
+// Effort returns how hard the model should think, or "" to leave that to the provider.
+func (s Seat) Effort() string { return cmp.Or(s.Part.Effort, s.Spec.Effort) }
+
+// Price returns what the seat's model costs, or nil if that is unknown.
+func (s Seat) Price() *schema.Price {
+	if s.Spec.Price == nil {
+		return nil
+	}
+	return s.Spec.Price(s.Model)
+}
+
+// Scripted seats roles for a run in which no model is called. An optional role is seated only if
+// it has lines, so that a script can take either branch.
+func Scripted(roles []schema.Role, hasLines func(role string) bool) []Seat {
+	script := offer{spec: &providers.Spec{Name: "scripted"}}
+	var seats []Seat
+	for _, role := range roles {
+		if !role.Optional || hasLines(role.Name.Value) {
+			seats = append(seats, newSeat(role, script))
+		}
+	}
+	return seats
+}

@@ -1,0 +1,113 @@
+package runner
+
+import (
+	"context"
+	"errors"
+
+	"example.com/prr/internal/host"
+	"example.com/prr/schema"
+)
+
+// Decision is a person's answer to a question.
+type Decision struct {
+	Choice string `json:"choice"`
+	// Text is the question's Edit as they left it or, where there were no choices, their answer.
+	Text string `json:"text"`
+}
+
+// editChoice is the choice that opens the question's text in an editor.
+const editChoice = "edit"
+
+// pause ends a run that has nobody to answer its question.
+type pause struct{ question schema.Question }
+
+func (p *pause) Error() string { return "waiting for an answer to " + p.question.Step }
+
+// Ask puts a question to the person. If nobody can answer it, the error pauses the run.
+func (f *Frame) Ask(ctx context.Context, q schema.Question) (Decision, error) {
+	r := f.run
+	q.Step = f.Step()
+	scripted := Decision{Choice: presumed(q), Text: q.Edit}
+	if found, err := f.scriptedResult("", &scripted); found || r.host.Sandbox != nil || r.preview != nil {
+		return scripted, errors.Join(err, q.Check(scripted.Choice))
+	}
+	// An answer given up front is used up even when the journal replays its question.
+	given := r.Answers[q.Step]
+	if len(given) > 0 {
+		r.Answers[q.Step] = given[1:]
+	}
+	return Do(ctx, f, "ask", q.Text+q.Edit, func(ctx context.Context) (decision Decision, err error) {
+		if len(given) > 0 {
+			decision.Choice = given[0]
+		} else if decision.Choice, err = f.choose(ctx, q); err != nil {
+			return decision, err
+		}
+		decision.Text, err = f.textOf(ctx, q, decision.Choice)
+		return decision, err
+	})
+}
+
+// presumed is the answer in a run that asks nobody.
+func presumed(q schema.Question) string {
+	if q.Default == "" && len(q.Choices) > 0 {
+		return q.Choices[0]
+	}
+	return q.Default
+}
+
+func (f *Frame) choose(ctx context.Context, q schema.Question) (string, error) {
+	choice, err := "", host.ErrNoAnswer
+	if ask := f.run.host.Ask; ask != nil {
+		choice, err = ask(ctx, q)
+	}
+	switch {
+	case err == nil:
+		return choice, q.Check(choice)
+	case !errors.Is(err, host.ErrNoAnswer):
+		return "", err
+	case f.run.Yes && q.Default != "":
+		return q.Default, nil
+	}
+	return "", &pause{q}
+}
+
+func (f *Frame) textOf(ctx context.Context, q schema.Question, choice string) (string, error) {
+	switch {
+	case len(q.Choices) == 0:
+		return choice, nil
+	case choice != editChoice:
+		return q.Edit, nil
+	case f.run.host.Edit == nil:
+		return "", errors.New("there is no editor here; give another answer")
+	}
+	return f.run.host.Edit(ctx, q.Edit)
+}
+
+// once guards an effect that is not safe to repeat. If an earlier sitting began it and did not
+// see it end, the person decides whether it runs again.
+func (f *Frame) once(ctx context.Context, key, what string, effect func() error) error {
+	r, key := f.run, "begun/"+key
+	var begun bool
+	if r.recall(key, &begun) && begun {
+		choice, err := f.choose(ctx, schema.Question{
+			Step: f.Step(), Choices: []string{"rerun", "abort"},
+			Text: what + " was under way when the run stopped, and may have done some or all of its work. Run it again?",
+		})
+		if err != nil {
+			return err
+		}
+		if choice != "rerun" {
+			return errors.New(what + " did not finish, and was not run again")
+		}
+	}
+	if err := r.remember(key, true); err != nil {
+		return err
+	}
+	r.content = nil
+	err := effect()
+	if err != nil && ctx.Err() == nil {
+		// It ended in plain sight, so resuming is a request to try again.
+		return errors.Join(err, r.remember(key, false))
+	}
+	return err
+}

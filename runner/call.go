@@ -1,0 +1,164 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"example.com/prr/internal/host"
+	"example.com/prr/internal/prompt"
+	"example.com/prr/schema"
+)
+
+// Call is one request to one role.
+type Call struct {
+	Role string
+	// Prompt follows the role's persona and the run's context.
+	Prompt string
+	// Form names the sort of reply, "text" by default, and Schema is its JSON Schema, if it has one.
+	Form   string
+	Schema json.RawMessage
+	// Accept, if set, checks a reply. After an error the role gets one chance to repair it.
+	Accept func(reply string) error
+	// Blank is the emptiest reply that Accept takes, for tests that give none.
+	Blank string
+	// Paths are the files of the subject that the call reviews. A role's nth call is about the nth part.
+	Paths []string
+}
+
+// Answer is what came of a Call: a reply that was accepted, or why there is none.
+type Answer struct {
+	Text string
+	Err  error
+}
+
+// Call makes calls side by side, and returns their answers in the same order. A role whose call
+// fails is reported as lost. The error is one that must end the run, such as a limit; the answers
+// that were complete by then still come with it.
+func (f *Frame) Call(ctx context.Context, calls ...Call) ([]Answer, error) {
+	jobs, err := f.jobs(calls)
+	if err == nil && len(jobs) > 0 && f.run.preview != nil {
+		err = f.run.preview.take(f.Step(), jobs)
+	}
+	if err != nil {
+		answers := make([]Answer, len(calls))
+		for i := range answers {
+			answers[i].Err = err
+		}
+		return answers, err
+	}
+	f.run.identifyContent(ctx, jobs)
+	return f.work(ctx, jobs)
+}
+
+func (f *Frame) jobs(calls []Call) ([]*job, error) {
+	address := f.nextAddress()
+	jobs := make([]*job, len(calls))
+	parts := map[string]int{}
+	for i, call := range calls {
+		seat, seated := f.run.seats[call.Role]
+		if !seated {
+			return nil, fmt.Errorf("role %q has no seat", call.Role)
+		}
+		persona, err := f.Render(seat.Part.Persona)
+		if err != nil {
+			return nil, err
+		}
+		parts[call.Role]++
+		jobs[i] = &job{
+			Call: call, frame: f, seat: seat, access: seat.Access, part: parts[call.Role], persona: persona,
+			address: fmt.Sprintf("%s/%s/%d", address, call.Role, parts[call.Role]),
+		}
+	}
+	return jobs, nil
+}
+
+func (f *Frame) work(ctx context.Context, jobs []*job) ([]Answer, error) {
+	r := f.run
+	var group errgroup.Group
+	group.SetLimit(r.recipe.Limits.Parallel)
+	if r.host.Script != nil {
+		group.SetLimit(1) // a script lists its replies in call order
+	}
+	for _, j := range jobs {
+		r.emit(host.Event{Kind: host.CallQueued, Step: f.Step(), Call: schema.CallInfo{Role: j.Role}})
+	}
+	for _, j := range jobs {
+		group.Go(func() error {
+			j.answer, j.fatal = guard(func() (Answer, error) { return j.settle(ctx) })
+			settled := schema.CallInfo{Role: j.Role}
+			if j.answer.Err = cmp.Or(j.answer.Err, j.fatal); j.answer.Err != nil {
+				settled.Error = j.answer.Err.Error()
+			}
+			r.emit(host.Event{Kind: host.CallSettled, Step: f.Step(), Call: settled})
+			return nil
+		})
+	}
+	_ = group.Wait() // each job keeps its own error, so that the first in order is reported
+
+	answers := make([]Answer, len(jobs))
+	var fatal error
+	lost := map[string]bool{}
+	for i, j := range jobs {
+		answers[i], fatal = j.answer, cmp.Or(fatal, j.fatal)
+		r.result.Calls = append(r.result.Calls, j.attempts...)
+		if j.answer.Err != nil && j.fatal == nil && !lost[j.Role] {
+			lost[j.Role] = true
+			f.lose(j)
+		}
+	}
+	f.cover(jobs)
+	return answers, fatal
+}
+
+func (f *Frame) lose(j *job) {
+	r := f.run
+	f.state.lost, r.result.Degraded = true, true
+	r.set("run", "degraded", true)
+	r.result.Losses = append(r.result.Losses, schema.Loss{Step: f.Step(), Role: j.Role, Provider: j.seat.Provider, Message: j.answer.Err.Error()})
+}
+
+// Room returns the most bytes that a Call's Prompt can have for all of these roles, and how many
+// of them may be the subject's.
+func (f *Frame) Room(roles ...string) (whole, part int) {
+	whole = math.MaxInt32
+	for _, role := range roles {
+		if seat := f.run.seats[role]; seat.Spec != nil && seat.Spec.MaxPrompt > 0 {
+			persona, _ := f.Render(seat.Part.Persona) // Call reports the error
+			whole = min(whole, seat.Spec.MaxPrompt-len(persona)-len(f.run.context)-prompt.Overhead)
+		}
+	}
+	// The rest is for instructions, and for the findings that later steps put beside a part.
+	return whole, max(minPart, min(f.run.recipe.Limits.PartChars, whole/3*2))
+}
+
+// minPart keeps a provider with no room at all from getting a subject a few bytes at a time.
+const minPart = 200
+
+// identifyContent looks at the working folder once, if a cached reply depends on it.
+func (r *run) identifyContent(ctx context.Context, jobs []*job) {
+	for _, j := range jobs {
+		if r.content == nil && j.access == schema.AccessRead && r.host.Cache != nil && r.host.Content != nil {
+			r.content = new(r.host.Content(ctx, r.Dir))
+		}
+	}
+}
+
+var errEmpty = errors.New("it is empty")
+
+// accept returns why a reply cannot be used, or nil.
+func (c Call) accept(reply string) error {
+	switch {
+	case strings.TrimSpace(reply) == "":
+		return errEmpty
+	case c.Accept == nil:
+		return nil
+	}
+	return c.Accept(reply)
+}

@@ -1,0 +1,260 @@
+package runner
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/prr/internal/field"
+	"example.com/prr/internal/lang"
+	"example.com/prr/internal/suggest"
+	"example.com/prr/internal/yamlfile"
+	"example.com/prr/schema"
+)
+
+// Checker checks one step's keys. Each method takes an absent key as no mistake.
+// A Frame evaluates only what a Checker was given.
+type Checker struct {
+	plan  *Plan
+	step  *planned
+	scope schema.Type
+	// visible is how many of the plan's steps may be referred to.
+	visible int
+	inLoop  bool
+	// early marks what is evaluated before roles are seated.
+	early  bool
+	inputs map[string]bool // those that are used
+}
+
+// Errorf reports a mistake. With no place, it is put at the step.
+func (c *Checker) Errorf(pos schema.Pos, format string, args ...any) {
+	if pos == (schema.Pos{}) {
+		pos = c.step.Pos
+	}
+	c.plan.errorf(pos, format, args...)
+}
+
+// Cond checks a condition or a switch.
+func (c *Checker) Cond(cond schema.Cond) { c.expr(schema.Expr(cond), schema.KindBool) }
+
+// Int checks a number that must lie from least to most.
+func (c *Checker) Int(n schema.Int, least, most int) {
+	c.plan.ranges[n] = [2]int{least, most}
+	if literal, err := strconv.Atoi(n.Source); err == nil && (literal < least || literal > most) {
+		c.Errorf(n.Pos, "%d is out of range: use a number from %d to %d", literal, least, most)
+	}
+	c.expr(schema.Expr(n), schema.KindInt)
+}
+
+// Predicate checks a condition on one finding.
+func (c *Checker) Predicate(cond schema.Cond) {
+	if cond.Source == "" {
+		return
+	}
+	compiled, mistakes := lang.CompilePredicate(cond.Source, c.scope)
+	if c.accept(schema.Expr(cond), mistakes) {
+		c.plan.predicates[cond] = compiled
+		c.checkUses(schema.Expr(cond), compiled.Uses())
+	}
+}
+
+// Text checks a template.
+func (c *Checker) Text(text schema.Text) { c.template(text) }
+
+// Prompt checks a template that a model will read, and warns of model output that it leaves unfenced.
+func (c *Checker) Prompt(text schema.Text) {
+	for _, use := range c.template(text) {
+		if use.Unfenced && c.isFreeText(use.Path) {
+			path := strings.Join(use.Path, ".")
+			c.problem(schema.Expr(text), use.Offset, use.Length, true, fmt.Sprintf(
+				"%s goes into a prompt unfenced, where it could pass for instructions; write {{ data %q .%s }}", path, use.Path[len(use.Path)-1], path))
+		}
+	}
+}
+
+// Roles checks names of roles and groups, and has their roles seated.
+func (c *Checker) Roles(names schema.Names) {
+	for _, name := range names {
+		members := c.plan.members(name.Value)
+		if len(members) == 0 {
+			c.Errorf(name.Pos, "%s", suggest.Unknown("role", name.Value, c.plan.roleNames(true)))
+		}
+		for _, role := range members {
+			c.plan.cast[role] = true
+		}
+	}
+}
+
+// Of checks the names of steps whose records the step takes, and returns their result types.
+func (c *Checker) Of(names schema.Names) []schema.Type {
+	var types []schema.Type
+	for _, name := range names {
+		switch s := c.plan.byID[name.Value]; {
+		case s == nil:
+			c.Errorf(name.Pos, "%s", suggest.Unknown("step", name.Value, c.visibleSteps()))
+		case s.index >= c.visible:
+			c.Errorf(name.Pos, "%s", c.notYet(s))
+		case s.step != nil:
+			types = append(types, s.result)
+		}
+	}
+	return types
+}
+
+// Fields checks the declarations of typed fields.
+func (c *Checker) Fields(fields []schema.Field) {
+	for _, f := range fields {
+		c.plan.checkName("field", f.Name)
+		c.plan.problems = append(c.plan.problems, field.Check(f)...)
+	}
+}
+
+// Steps checks child steps.
+func (c *Checker) Steps(steps []schema.Step) {
+	for _, step := range steps {
+		s := c.plan.find(step)
+		if s == nil {
+			continue
+		}
+		child := *c
+		child.step, child.visible = s, max(c.visible, s.index)
+		c.plan.checkName("step id", s.ID)
+		child.Cond(s.If)
+		if s.step != nil {
+			s.step.Check(&child)
+		}
+	}
+}
+
+// Loop returns a Checker for what is evaluated in a pass of the step's loop. It sees "loop"
+// and, if the step has children, all of them.
+func (c *Checker) Loop() *Checker {
+	loop := *c
+	loop.inLoop = true
+	if c.step.last > c.step.index {
+		loop.visible = max(c.visible, c.step.last+1)
+	}
+	return &loop
+}
+
+// With returns a Checker that sees one more variable.
+func (c *Checker) With(name string, t schema.Type) *Checker {
+	with := *c
+	with.scope = c.scope.With(name, t)
+	return &with
+}
+
+// Runs declares that the step runs a command.
+func (c *Checker) Runs(command string) {
+	c.plan.effects = append(c.plan.effects, Effect{Step: c.step.ID.Value, What: "run " + command})
+}
+
+// Writes declares that the step lets these roles change files.
+func (c *Checker) Writes(names schema.Names) {
+	for _, name := range names {
+		c.plan.writers = append(c.plan.writers, c.plan.members(name.Value)...)
+	}
+	what := fmt.Sprintf("let %s change files", list(names.Strings()))
+	c.plan.effects = append(c.plan.effects, Effect{Step: c.step.ID.Value, Writes: true, What: what})
+}
+
+// Asks declares that the step asks a question with these choices.
+func (c *Checker) Asks(choices []string) {
+	c.step.asks = &schema.Question{Step: c.step.ID.Value, Choices: choices}
+}
+
+func (c *Checker) expr(source schema.Expr, want schema.Kind) *lang.Expr {
+	if source.Source == "" {
+		return nil
+	}
+	compiled, mistakes := lang.CompileExpr(source.Source, c.scope, want)
+	if !c.accept(source, mistakes) {
+		return nil
+	}
+	c.plan.exprs[source] = compiled
+	c.checkUses(source, compiled.Uses())
+	return compiled
+}
+
+func (c *Checker) template(text schema.Text) []lang.Use {
+	if text.Source == "" {
+		return nil
+	}
+	compiled, mistakes := lang.CompileTemplate(text.Source, c.scope)
+	if !c.accept(schema.Expr(text), mistakes) {
+		return nil
+	}
+	c.plan.templates[text] = compiled
+	c.checkUses(schema.Expr(text), compiled.Uses())
+	return compiled.Uses()
+}
+
+func (c *Checker) accept(source schema.Expr, mistakes []lang.Mistake) bool {
+	for _, m := range mistakes {
+		c.problem(source, m.Offset, m.Length, false, m.Message)
+	}
+	return len(mistakes) == 0
+}
+
+func (c *Checker) problem(source schema.Expr, offset, length int, warning bool, message string) {
+	pos := yamlfile.Locate(c.plan.recipe.Files, source, offset)
+	c.plan.problems = append(c.plan.problems, schema.Problem{Pos: pos, Length: length, Warning: warning, Message: message})
+}
+
+// checkUses refuses what is well typed, but has no value yet at this point of a run.
+func (c *Checker) checkUses(source schema.Expr, uses []lang.Use) {
+	for _, use := range uses {
+		root, member := rootOf(use)
+		message := ""
+		switch s := c.plan.byID[member]; {
+		case root == "inputs":
+			c.inputs[member] = true
+		case c.early && root != "subject":
+			message = root + " is not known when roles are seated; a role's if sees only inputs and subject"
+		case root == "loop" && !c.inLoop:
+			message = "loop is known only inside a loop"
+		case root == "steps" && member != "" && s != nil && s.index >= c.visible:
+			message = c.notYet(s)
+		}
+		if message != "" {
+			c.problem(source, use.Offset, use.Length, false, message)
+		}
+	}
+}
+
+func rootOf(use lang.Use) (root, member string) {
+	path := append(slices.Clip(use.Path), "", "")
+	return path[0], path[1]
+}
+
+func (c *Checker) notYet(s *planned) string {
+	message := fmt.Sprintf("step %q has not run yet here; only inside a loop may a step refer to itself or a later one", s.ID.Value)
+	if earlier := c.visibleSteps(); len(earlier) > 0 {
+		message += fmt.Sprintf(" (earlier steps: %s)", list(earlier))
+	}
+	return message
+}
+
+func (c *Checker) visibleSteps() []string {
+	var ids []string
+	for _, s := range c.plan.steps[:c.visible] {
+		ids = append(ids, s.ID.Value)
+	}
+	return ids
+}
+
+// isFreeText reports whether a path leads to words that a model or a command chose.
+func (c *Checker) isFreeText(path []string) bool {
+	if len(path) == 0 || path[0] != "steps" && path[0] != "findings" {
+		return false
+	}
+	t := c.scope
+	for _, name := range path {
+		if t.Elem != nil {
+			t = *t.Elem
+		}
+		t, _ = t.Member(name)
+	}
+	return len(t.Enum) == 0 && t.Kind != schema.KindInt && t.Kind != schema.KindNumber && t.Kind != schema.KindBool
+}

@@ -1,0 +1,139 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"example.com/prr/internal/git"
+	"example.com/prr/internal/host"
+	"example.com/prr/internal/plaintext"
+	"example.com/prr/internal/subject"
+	"example.com/prr/schema"
+)
+
+// Edit is a request that a role change files.
+type Edit struct {
+	Role, Prompt string
+	// Worktree asks that the run's branch get a worktree even if the working tree is clean.
+	Worktree bool
+}
+
+// Change is what came of an Edit.
+type Change struct {
+	Text    string   `json:"text" doc:"What the model said."`
+	Changed bool     `json:"changed" doc:"Whether this call changed anything."`
+	Diff    string   `json:"diff" doc:"All that has changed since base, as a unified diff."`
+	Files   []string `json:"files" doc:"The files in diff."`
+	Base    string   `json:"base" doc:"The commit that the branch started from; empty outside git."`
+	Branch  string   `json:"branch" doc:"The branch that holds the changes; empty outside git."`
+	Dir     string   `json:"dir" doc:"The folder that holds the changes."`
+}
+
+const maxCommitTitle = 60
+
+// Edit lets a role change files, and commits them on the run's own branch, whose folder is the
+// working folder from then on. The step must have declared it with Checker.Writes.
+func (f *Frame) Edit(ctx context.Context, e Edit) (Change, error) {
+	r := f.run
+	if !f.declared(true) || !slices.Contains(r.writers, e.Role) {
+		return Change{}, errUndeclared
+	}
+	if r.host.Script != nil {
+		return f.scriptedEdit(e.Role)
+	}
+	jobs, err := f.jobs([]Call{{Role: e.Role, Prompt: e.Prompt, Form: "execute"}})
+	if err != nil {
+		return Change{}, err
+	}
+	if r.preview != nil {
+		return Change{}, r.preview.take(f.Step(), jobs)
+	}
+	w, err := f.workspace(ctx, e.Worktree)
+	if err != nil {
+		return Change{}, err
+	}
+	before, err := Do(ctx, f, "before", "", func(ctx context.Context) (git.State, error) { return git.Look(ctx, w) })
+	if err != nil {
+		return Change{}, err
+	}
+	if len(before.Dirty) > 0 {
+		f.Warn("left uncommitted, since they had changes that were not the model's: %s", plaintext.Line(list(before.Dirty), maxShownOutput))
+	}
+	text, err := f.write(ctx, jobs[0])
+	if err != nil {
+		return Change{}, err
+	}
+	message := fmt.Sprintf("%s\n\nWritten by %s in step %s of prr run %s.", plaintext.Line(r.Subject.Title, maxCommitTitle), jobs[0].seat.Provider, f.Step(), r.result.ID)
+	change, err := Do(ctx, f, "commit", text, func(ctx context.Context) (Change, error) { return commit(ctx, w, before, message) })
+	change.Text, change.Base, change.Branch, change.Dir = text, w.Base, w.Branch, w.Dir
+	return change, err
+}
+
+// write makes the call. The journal answers it if it has finished before.
+func (f *Frame) write(ctx context.Context, j *job) (string, error) {
+	j.access = schema.AccessWrite
+	answers, err := f.work(ctx, []*job{j})
+	if err == nil && answers[0].Err != nil {
+		err = fmt.Errorf("%s failed, and what it wrote is not committed: %w", j.Role, answers[0].Err)
+	}
+	return answers[0].Text, err
+}
+
+func commit(ctx context.Context, w schema.Workspace, before git.State, message string) (Change, error) {
+	after, err := git.Look(ctx, w)
+	if err != nil {
+		return Change{}, err
+	}
+	if err := git.CommitExcept(ctx, w, message, before.Dirty); err != nil {
+		return Change{}, err
+	}
+	diff, files, err := git.Changes(ctx, w)
+	return Change{Changed: after.Tree != before.Tree, Diff: diff, Files: files}, err
+}
+
+// workspace makes the run's branch, the first time that it is needed.
+func (f *Frame) workspace(ctx context.Context, worktree bool) (schema.Workspace, error) {
+	r := f.run
+	if r.result.Workspace != nil {
+		return *r.result.Workspace, nil
+	}
+	w, err := do(ctx, r, "workspace", func(ctx context.Context) (schema.Workspace, error) {
+		dir := cmp.Or(r.host.WorktreeDir, filepath.Join(os.TempDir(), "prr-"+r.result.ID))
+		return git.Begin(ctx, r.Dir, git.BeginOptions{Branch: "prr/" + r.result.ID, WorktreeDir: dir, Worktree: worktree})
+	})
+	if err != nil {
+		return w, err
+	}
+	switch {
+	case w.Branch == "":
+		f.Warn("this folder is not in a git repository, so the model changes its files in place")
+	case w.Worktree && !worktree:
+		f.Warn("the working tree has uncommitted changes, so the model works in a worktree, without them: %s", w.Dir)
+	}
+	r.result.Workspace, r.Dir, r.content = &w, w.Dir, nil
+	if r.host.Working != nil {
+		err = r.host.Working(w)
+	}
+	return w, err
+}
+
+func (f *Frame) scriptedEdit(role string) (Change, error) {
+	r := f.run
+	var change Change
+	found, err := f.scriptedResult(role, &change)
+	if !found && r.host.Sandbox == nil {
+		err = fmt.Errorf("%w for %s/%s; add one to the replies file", host.ErrNoReply, f.Step(), role)
+	}
+	if err != nil || change.Diff == "" {
+		return change, err
+	}
+	s, err := subject.FromText(change.Diff, schema.SubjectRules{})
+	if change.Changed = true; err == nil && change.Files == nil {
+		change.Files = subject.Paths(s)
+	}
+	return change, nil
+}

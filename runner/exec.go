@@ -1,0 +1,94 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/prr/internal/host"
+	"example.com/prr/internal/plaintext"
+	"example.com/prr/internal/proc"
+	"example.com/prr/internal/prompt"
+)
+
+// Command is a program to run in the working folder, with no shell.
+type Command struct {
+	Argv  []string
+	Stdin string
+	// Timeout defaults to ten minutes.
+	Timeout time.Duration
+	// AllowFailure makes an exit code other than 0 a result, not an error.
+	AllowFailure bool
+}
+
+// Exit is what a command printed, and how it ended.
+type Exit struct {
+	Stdout   string `json:"stdout" doc:"What it printed."`
+	Stderr   string `json:"stderr" doc:"What it printed as errors."`
+	ExitCode int    `json:"exit_code" doc:"How it ended; 0 is success."`
+}
+
+const (
+	maxShownCommand = 200
+	maxShownOutput  = 1000
+)
+
+var errUndeclared = errors.New("the step's kind did not declare this effect to the Checker")
+
+// Exec runs a command. The step must have declared it with Checker.Runs.
+func (f *Frame) Exec(ctx context.Context, c Command) (Exit, error) {
+	if !f.declared(false) {
+		return Exit{}, errUndeclared
+	}
+	var exit Exit
+	if found, err := f.scriptedResult("", &exit); found || f.run.host.Sandbox != nil {
+		return exit, cmp.Or(err, c.failure(exit))
+	}
+	if f.run.preview != nil {
+		f.Warn("step %s would run %s first; this preview takes its output as empty", f.Step(), c.line())
+	}
+	key := f.nextKey("exec", digest(append(slices.Clip(c.Argv), c.Stdin)...))
+	return do(ctx, f.run, key, func(ctx context.Context) (Exit, error) {
+		err := f.once(ctx, key, "The command "+c.line(), func() (err error) {
+			exit, err = f.run.exec(ctx, c)
+			return err
+		})
+		return exit, err
+	})
+}
+
+func (f *Frame) declared(writes bool) bool {
+	return slices.ContainsFunc(f.run.effects, func(e Effect) bool { return e.Step == f.Step() && e.Writes == writes })
+}
+
+func (r *run) exec(ctx context.Context, c Command) (Exit, error) {
+	limit := cmp.Or(c.Timeout, callTimeout)
+	timed, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	r.Log.Debug("command started", "argv", c.line())
+	// A command may run the code under review, which has no business with the providers' keys.
+	result, err := proc.Run(timed, proc.Command{Argv: c.Argv, Dir: r.Dir, Stdin: c.Stdin, Env: host.EnvWithoutKeys(r.Providers)})
+	exit := Exit{Stdout: plaintext.Decode([]byte(result.Stdout)), Stderr: plaintext.Decode([]byte(result.Stderr)), ExitCode: result.ExitCode}
+	r.screen.Value(&exit)
+	switch {
+	case err != nil && ctx.Err() == nil && timed.Err() != nil:
+		return exit, fmt.Errorf("%s did not end within %s; allow more with the step's timeout", c.line(), limit)
+	case err != nil:
+		return exit, fmt.Errorf("%s: %w", c.line(), err)
+	}
+	return exit, c.failure(exit)
+}
+
+func (c Command) failure(exit Exit) error {
+	if exit.ExitCode == 0 || c.AllowFailure {
+		return nil
+	}
+	output, _ := prompt.Cut(strings.TrimSpace(cmp.Or(exit.Stderr, exit.Stdout)), maxShownOutput, prompt.Tail)
+	return errors.New(prompt.Join(fmt.Sprintf("%s exited with %d (allow-failure lets the run go on)", c.line(), exit.ExitCode), output))
+}
+
+func (c Command) line() string { return plaintext.Line(strings.Join(c.Argv, " "), maxShownCommand) }

@@ -1,0 +1,111 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"example.com/prr/internal/ledger"
+	"example.com/prr/schema"
+)
+
+// finish completes the result, given the error that ended the steps, if any.
+func (r *run) finish(ended error) {
+	result := &r.result
+	stop, stopped := errors.AsType[*Stop](ended)
+	r.account(stopped || ended == nil && len(result.Calls) == 0)
+	result.Findings, result.Dropped = ledger.Order(r.findings)
+	result.Steps, result.Usage = r.stepRuns(), total(result.Calls)
+	result.Turns = slices.DeleteFunc(result.Turns, func(t schema.Turn) bool { return t.Text == "" && len(t.Fields) == 0 })
+	result.Outcome, result.Outputs = schema.Passed, map[string]any{}
+
+	if stopped {
+		result.Reason, ended = stop.Message, nil
+		if stop.Fail {
+			result.Outcome = schema.Failed
+		}
+	}
+	if ended == nil {
+		ended = r.conclude()
+	}
+	waiting, paused := errors.AsType[*pause](ended)
+	switch {
+	case ended == nil:
+	case paused:
+		result.Outcome, result.Reason, result.Question = schema.Paused, waiting.Error(), &waiting.question
+	case errors.Is(ended, context.Canceled):
+		result.Outcome, result.Reason = schema.Interrupted, ""
+	default:
+		result.Outcome, result.Reason = schema.Incomplete, r.screen.Text(ended.Error())
+	}
+	result.Warnings = append(result.Warnings, r.secretsWarning()...)
+}
+
+// conclude works out outputs, gate and report. The outputs and the report of a run that is
+// incomplete are left out, since they would speak as if the review had happened.
+func (r *run) conclude() error {
+	f := r.frame()
+	if r.nothingToReview() {
+		r.result.Reason = "there are no changes to review"
+		if len(r.Subject.Skipped) == 0 {
+			return nil
+		}
+		r.result.Reason = "every file was skipped"
+		return f.gate()
+	}
+	outputs := map[string]any{}
+	r.vars["outputs"] = outputs
+	for _, output := range r.recipe.Outputs {
+		value, err := f.eval(output.Value)
+		if err != nil {
+			return err
+		}
+		outputs[output.Name.Value] = value
+	}
+	if err := f.gate(); err != nil {
+		return err
+	}
+	report, err := f.report()
+	if err == nil {
+		r.screen.Value(&outputs)
+		r.result.Outputs, r.result.Report = outputs, report
+	}
+	return err
+}
+
+func (f *Frame) report() ([]schema.Passage, error) {
+	var passages []schema.Passage
+	for _, section := range f.run.recipe.Report {
+		wanted, err := f.holds(section.If)
+		if err != nil {
+			return nil, err
+		}
+		if !wanted {
+			continue
+		}
+		text, textErr := f.Render(section.Text)
+		ids, err := f.findingIDs(section.Findings)
+		if err := cmp.Or(textErr, err); err != nil {
+			return nil, err
+		}
+		passages = append(passages, schema.Passage{Title: section.Title, Text: text, Findings: ids})
+	}
+	return passages, nil
+}
+
+func (f *Frame) findingIDs(source schema.Expr) ([]string, error) {
+	if source.Source == "" {
+		return nil, nil
+	}
+	value, err := f.eval(source)
+	items, _ := value.([]any)
+	var ids []string
+	for _, item := range items {
+		finding, _ := item.(map[string]any)
+		if id, ok := finding["id"].(string); ok {
+			ids = append(ids, id)
+		}
+	}
+	return ids, err
+}

@@ -1,0 +1,198 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"example.com/prr/internal/host"
+	"example.com/prr/internal/lang"
+	"example.com/prr/internal/marker"
+	"example.com/prr/internal/subject"
+	"example.com/prr/schema"
+)
+
+// Frame is a step's whole world. Every effect goes through it, and it limits, journals and
+// reports each one. It is not safe for concurrent use: Call does the fanning out.
+type Frame struct {
+	run  *run
+	step *planned
+	// address names this run of this step, through every pass of the loops around it.
+	address string
+	locals  map[string]any
+	// passes holds the current pass of each loop around the step, outermost first.
+	passes []loopPass
+	state  *stepState
+}
+
+type loopPass struct {
+	loop string
+	pass int
+}
+
+// stepState is shared by all the frames of one run of a step.
+type stepState struct {
+	effects int
+	lost    bool
+	took    []*entry
+	// subject is the step's own, if it has replaced the run's.
+	subject *schema.Subject
+}
+
+func (r *run) frame() *Frame { return &Frame{run: r, step: &planned{}, state: &stepState{}} }
+
+func (f *Frame) child(step schema.Step) *Frame {
+	child := *f
+	child.step, child.state = f.run.byID[step.ID.Value], &stepState{}
+	child.address = strings.TrimPrefix(f.address+"/"+step.ID.Value, "/")
+	return &child
+}
+
+// Pass returns the Frame for one pass of the step's loop, counted from 1.
+func (f *Frame) Pass(pass, most int) *Frame {
+	inner := f.With("loop", loopScope{Pass: pass, Max: most, First: pass == 1, Last: pass == most})
+	inner.address = fmt.Sprintf("%s.%d", f.address, pass)
+	inner.passes = append(slices.Clip(f.passes), loopPass{f.address, pass})
+	return inner
+}
+
+// With returns a Frame that sees one more variable.
+func (f *Frame) With(name string, value any) *Frame {
+	with := *f
+	with.locals = map[string]any{}
+	maps.Copy(with.locals, f.locals)
+	with.locals[name] = lang.Value(value)
+	return &with
+}
+
+// Step returns the step's id.
+func (f *Frame) Step() string { return f.step.ID.Value }
+
+func (f *Frame) env() lang.Env {
+	vars := maps.Clone(f.run.vars)
+	maps.Copy(vars, f.locals)
+	return lang.Env{Vars: vars}
+}
+
+var errUnchecked = errors.New("the step's kind did not hand this to the Checker")
+
+func (f *Frame) eval(source schema.Expr) (any, error) {
+	compiled := f.run.exprs[source]
+	if compiled == nil {
+		return nil, fmt.Errorf("%s: %w", source.Pos, errUnchecked)
+	}
+	value, err := compiled.Eval(f.env())
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", source.Pos, err)
+	}
+	return value, nil
+}
+
+// Bool evaluates a condition. An absent one is false.
+func (f *Frame) Bool(cond schema.Cond) (bool, error) {
+	if cond.Source == "" {
+		return false, nil
+	}
+	value, err := f.eval(schema.Expr(cond))
+	return value == true, err
+}
+
+// holds evaluates an "if". An absent one is true.
+func (f *Frame) holds(cond schema.Cond) (bool, error) {
+	if cond.Source == "" {
+		return true, nil
+	}
+	return f.Bool(cond)
+}
+
+// Int evaluates a number and keeps it to its range. An absent one is 0.
+func (f *Frame) Int(n schema.Int) (int, error) {
+	if n.Source == "" {
+		return 0, nil
+	}
+	value, err := f.eval(schema.Expr(n))
+	number, _ := value.(int)
+	if bounds := f.run.ranges[n]; err == nil && (number < bounds[0] || number > bounds[1]) {
+		err = fmt.Errorf("%s: %s is %d, and must be from %d to %d", n.Pos, n.Source, number, bounds[0], bounds[1])
+	}
+	return number, err
+}
+
+// Render fills in a template. An absent one is empty.
+func (f *Frame) Render(text schema.Text) (string, error) {
+	if text.Source == "" {
+		return "", nil
+	}
+	compiled := f.run.templates[text]
+	if compiled == nil {
+		return "", fmt.Errorf("%s: %w", text.Pos, errUnchecked)
+	}
+	rendered, err := compiled.Render(f.env())
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", text.Pos, err)
+	}
+	return f.run.screen.Text(rendered), nil
+}
+
+// Matches evaluates a predicate on one finding.
+func (f *Frame) Matches(cond schema.Cond, finding schema.Finding) (bool, error) {
+	compiled := f.run.predicates[cond]
+	if compiled == nil {
+		return false, fmt.Errorf("%s: %w", cond.Pos, errUnchecked)
+	}
+	matches, err := compiled.Match(f.env(), lang.Value(finding))
+	if err != nil {
+		return false, fmt.Errorf("%s: %w", cond.Pos, err)
+	}
+	return matches, nil
+}
+
+// Roles returns the seated roles that names of roles and groups stand for, each once.
+func (f *Frame) Roles(names schema.Names) []string {
+	var roles []string
+	for _, name := range names {
+		for _, role := range f.run.members(name.Value) {
+			if _, seated := f.run.seats[role]; seated && !slices.Contains(roles, role) {
+				roles = append(roles, role)
+			}
+		}
+	}
+	return roles
+}
+
+// Subject returns the run's subject. The step must not change it.
+func (f *Frame) Subject() *schema.Subject { return &f.run.Subject }
+
+// SubjectOf makes a subject of a text, under the recipe's rules, for this step to review in
+// place of the run's. A diff is still a diff.
+func (f *Frame) SubjectOf(text string) *schema.Subject {
+	if text == f.run.subjectText {
+		return f.Subject()
+	}
+	s, err := subject.FromText(text, f.run.recipe.Subject)
+	if err != nil {
+		// Such as a diff that was truncated: its words can still be read.
+		s = schema.Subject{Kind: schema.SubjectText, Text: text}
+	}
+	f.run.result.Coverage.Skipped = append(f.run.result.Coverage.Skipped, s.Skipped...)
+	f.state.subject = &s
+	return &s
+}
+
+// Warn adds a warning to the result.
+func (f *Frame) Warn(format string, args ...any) {
+	warning := f.run.screen.Text(fmt.Sprintf(format, args...))
+	if !slices.Contains(f.run.result.Warnings, warning) {
+		f.run.result.Warnings = append(f.run.result.Warnings, warning)
+		f.run.emit(host.Event{Kind: host.Warned, Text: warning})
+	}
+}
+
+// Draft records a document as it stands after a role's pass. Pass 0 is the document as given.
+func (f *Frame) Draft(pass int, role, text string) {
+	draft := schema.Draft{Step: f.Step(), Pass: pass, Role: role, Text: text, Markers: marker.Count(text), Words: len(strings.Fields(text))}
+	f.run.result.Drafts = append(f.run.result.Drafts, draft)
+	f.run.emit(host.Event{Kind: host.Drafted, Step: f.Step(), Draft: draft})
+}

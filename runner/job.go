@@ -1,0 +1,126 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"example.com/prr/internal/host"
+	"example.com/prr/internal/prompt"
+	"example.com/prr/internal/seating"
+	"example.com/prr/providers"
+	"example.com/prr/schema"
+)
+
+// job is a Call on its way, through the journal, the cache and the provider, to an Answer.
+type job struct {
+	Call
+	frame   *Frame
+	seat    seating.Seat
+	access  schema.Access
+	persona string
+	part    int
+	address string
+
+	attempts []schema.CallInfo
+	answer   Answer
+	fatal    error
+}
+
+// unusable is the failure of a reply that came, and did not fit.
+const unusable = "unusable"
+
+func (j *job) prompt() string { return prompt.Assemble(j.persona, j.frame.run.context, j.Prompt) }
+
+// settle gets an answer. A failure from an earlier sitting stands only if the run moved on without it.
+func (j *job) settle(ctx context.Context) (Answer, error) {
+	whole := j.prompt()
+	id := digest(whole, string(j.Schema))
+	for {
+		exchange, replayed, err := j.attempt(ctx, id, whole, false)
+		if err == nil && j.repairable(exchange) {
+			exchange, replayed, err = j.attempt(ctx, id, prompt.Repair(whole, exchange.Reply, exchange.Error), true)
+		}
+		switch {
+		case exchange.Error == "" && exchange.Reply != "":
+			return Answer{Text: exchange.Reply}, err
+		case err != nil:
+			return Answer{}, err
+		case !replayed || j.failureStands(exchange, id):
+			return Answer{Err: errors.New(exchange.Error)}, nil
+		}
+	}
+}
+
+func (j *job) repairable(e host.Exchange) bool {
+	return j.access != schema.AccessWrite && (e.Failure == unusable || e.Failure == string(providers.CutOff) || e.Failure == string(providers.Empty))
+}
+
+func (j *job) failureStands(e host.Exchange, id string) bool {
+	r := j.frame.run
+	var settled bool
+	triedAgain := r.recall(j.nextKey(id), &host.Exchange{})
+	return r.recall(j.frame.settledKey(), &settled) && !triedAgain && e.Provider == j.seat.Provider
+}
+
+func (j *job) nextAddress() string { return fmt.Sprintf("%s/%d", j.address, len(j.attempts)+1) }
+
+func (j *job) nextKey(id string) string { return host.ExchangePrefix + j.nextAddress() + "#" + id }
+
+// attempt gets one reply, and reports whether it came from the journal.
+func (j *job) attempt(ctx context.Context, id, text string, repair bool) (e host.Exchange, replayed bool, err error) {
+	r, key := j.frame.run, j.nextKey(id)
+	if replayed = r.recall(key, &e); replayed {
+		if e.Error == "" {
+			j.judge(&e) // Accept is how the step gets at what the reply says
+		}
+		if e.Error == "" || e.Failure == unusable {
+			r.nextReply(j.frame.Step(), j.Role)
+		}
+	} else {
+		fetch := func() (err error) {
+			e, err = j.fetch(ctx, id, text, repair)
+			return err
+		}
+		if j.access == schema.AccessWrite {
+			err = j.frame.once(ctx, key, "The call in which "+j.Role+" changes files", fetch)
+		} else {
+			err = fetch()
+		}
+		if err != nil {
+			return host.Exchange{}, false, err
+		}
+		err = r.remember(key, e)
+	}
+	r.spend(e.Usage)
+	j.attempts = append(j.attempts, e.CallInfo)
+	r.emit(host.Event{Kind: host.CallEnded, Step: e.Step, Call: e.CallInfo})
+	return e, replayed, err
+}
+
+func (j *job) fetch(ctx context.Context, id, text string, repair bool) (host.Exchange, error) {
+	e := host.Exchange{Prompt: text, CallInfo: schema.CallInfo{
+		Address: j.nextAddress(), Step: j.frame.Step(), Role: j.Role, Provider: j.seat.Provider, Model: j.seat.Model,
+	}}
+	key := j.cacheKey(id)
+	if !repair && j.fromCache(key, &e) {
+		return e, nil
+	}
+	if err := j.send(ctx, &e, repair); err != nil {
+		return e, err
+	}
+	if e.Error == "" {
+		j.judge(&e)
+	}
+	if e.Error == "" {
+		j.toCache(key, e)
+	}
+	return e, nil
+}
+
+// judge marks a reply that cannot be used.
+func (j *job) judge(e *host.Exchange) {
+	if err := j.accept(e.Reply); err != nil {
+		e.Failure, e.Error = unusable, "unusable reply: "+err.Error()
+	}
+}

@@ -1,0 +1,115 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+
+	"example.com/prr/internal/field"
+	"example.com/prr/internal/suggest"
+	"example.com/prr/providers"
+	"example.com/prr/schema"
+)
+
+// Options is what one run of a Plan is given.
+type Options struct {
+	// Subject is the thing under review. With only Text, it is a text, or a diff if it is one.
+	Subject schema.Subject
+	// Inputs holds the recipe's inputs as they would be typed; a list has one entry for each item.
+	Inputs map[string][]string
+	// Dir is the top of the repository, or the working folder outside one. It defaults to the current folder.
+	Dir string
+
+	// Providers are those that can be seated, in the order in which to try them.
+	Providers []providers.Spec
+	// Roles gives a role its provider, and Only limits the other roles to some providers.
+	// Each is named as NAME or NAME:MODEL.
+	Roles map[string]string
+	Only  []string
+
+	// Answers holds, by step id, the answers to that step's questions in turn.
+	Answers map[string][]string
+	// Yes takes the default of a question that has no answer. Without one, the run pauses.
+	Yes bool
+
+	// FailOn, if set, fails the run on any finding of this severity or worse.
+	FailOn schema.Severity
+	// MaxCost, in dollars, and Timeout, for each call, replace those of the recipe.
+	MaxCost float64
+	Timeout time.Duration
+	// AllowSecrets sends text without screening it for secrets.
+	AllowSecrets bool
+	// Log defaults to no logging.
+	Log hclog.Logger
+}
+
+// readInputs returns the value of every input.
+func (p *Plan) readInputs(given map[string][]string) (map[string]any, error) {
+	values := map[string]any{}
+	var (
+		names []string
+		errs  []error
+	)
+	for _, input := range p.recipe.Inputs {
+		name := input.Name.Value
+		names = append(names, name)
+		value, err := readInput(input, given[name])
+		if err != nil {
+			errs = append(errs, fmt.Errorf("input %s (--%s) %w", name, strings.ReplaceAll(name, "_", "-"), err))
+		}
+		values[name] = value
+	}
+	return values, errors.Join(append(errs, unknownKeys("input", given, names))...)
+}
+
+func readInput(input schema.Field, typed []string) (any, error) {
+	switch {
+	case len(typed) == 0:
+		return field.Default(input)
+	case input.Type != schema.KindList:
+		return field.Read(input, typed[len(typed)-1])
+	}
+	var items []any
+	for _, item := range typed {
+		if item != "" {
+			items = append(items, item)
+		}
+	}
+	return field.Read(input, items)
+}
+
+func (p *Plan) checkOptions(o Options) error {
+	errs := []error{unknownKeys("role", o.Roles, p.roleNames(false))}
+	if o.FailOn != "" && o.FailOn.Rank() == 0 {
+		errs = append(errs, errors.New(suggest.Unknown("severity", string(o.FailOn), []string{"critical", "high", "medium", "low"})))
+	}
+	if !(o.MaxCost >= 0) || o.Timeout < 0 {
+		errs = append(errs, errors.New("a cost limit or a timeout cannot be negative"))
+	}
+	var asking []string
+	for _, s := range p.steps {
+		if s.asks == nil {
+			continue
+		}
+		asking = append(asking, s.ID.Value)
+		for _, answer := range o.Answers[s.ID.Value] {
+			errs = append(errs, s.asks.Check(answer))
+		}
+	}
+	return errors.Join(append(errs, unknownKeys("question", o.Answers, asking))...)
+}
+
+func unknownKeys[V any](thing string, given map[string]V, known []string) error {
+	var errs []error
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if !slices.Contains(known, name) {
+			errs = append(errs, errors.New(suggest.Unknown(thing, name, known)))
+		}
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,144 @@
+package runner
+
+import (
+	"fmt"
+	"slices"
+
+	"example.com/prr/internal/lang"
+	"example.com/prr/internal/suggest"
+	"example.com/prr/internal/yamlfile"
+	"example.com/prr/schema"
+)
+
+const (
+	maxSteps   = 500
+	maxRoles   = 32
+	maxNesting = 16
+)
+
+// Plan is a recipe that has passed every check. It can be run any number of times.
+type Plan struct {
+	recipe *schema.Recipe
+	scope  schema.Type
+	// steps holds every step, each parent before its children.
+	steps []*planned
+	byID  map[string]*planned
+
+	exprs      map[schema.Expr]*lang.Expr
+	predicates map[schema.Cond]*lang.Expr
+	templates  map[schema.Text]*lang.Template
+	ranges     map[schema.Int][2]int
+
+	// cast holds the roles that some step names, and writers those that may change files.
+	cast     map[string]bool
+	writers  []string
+	effects  []Effect
+	problems schema.Problems
+}
+
+// planned is a step with its keys read.
+type planned struct {
+	schema.Step
+	kind   string
+	step   Step
+	result schema.Type
+	// index is its place in Plan.steps, and last that of its last descendant.
+	index, last int
+	// asks holds the choices of its question, if it has one.
+	asks *schema.Question
+}
+
+// Check finds every mistake in a recipe. The error, if any, is a schema.Problems.
+func Check(recipe *schema.Recipe, kinds []Kind) (*Plan, error) {
+	p := &Plan{
+		recipe: recipe, byID: map[string]*planned{}, cast: map[string]bool{},
+		exprs: map[schema.Expr]*lang.Expr{}, predicates: map[schema.Cond]*lang.Expr{},
+		templates: map[schema.Text]*lang.Template{}, ranges: map[schema.Int][2]int{},
+	}
+	p.decode(recipe.Steps, kinds, 1)
+	switch {
+	case len(p.steps) > maxSteps:
+		p.errorf(p.steps[maxSteps].Pos, "a recipe can have at most %d steps", maxSteps)
+	case len(recipe.Roles) > maxRoles:
+		p.errorf(recipe.Roles[maxRoles].Name.Pos, "a recipe can have at most %d roles", maxRoles)
+	default:
+		p.scope = p.scopeType()
+		p.checkRecipe()
+	}
+	p.problems = yamlfile.Annotate(p.problems, recipe.Files)
+	if err := p.problems.Err(); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// Warnings returns what is doubtful in the recipe, but no reason to refuse it.
+func (p *Plan) Warnings() schema.Problems { return slices.Clone(p.problems) }
+
+// Effects returns the commands that the recipe may run, and the steps in which a model may write.
+func (p *Plan) Effects() []Effect { return slices.Clone(p.effects) }
+
+func (p *Plan) errorf(pos schema.Pos, format string, args ...any) {
+	p.problems = append(p.problems, schema.Problem{Pos: pos, Message: fmt.Sprintf(format, args...)})
+}
+
+func (p *Plan) warnf(pos schema.Pos, format string, args ...any) {
+	p.problems = append(p.problems, schema.Problem{Pos: pos, Message: fmt.Sprintf(format, args...), Warning: true})
+}
+
+func (p *Plan) decode(steps []schema.Step, kinds []Kind, depth int) {
+	for _, step := range steps {
+		if len(p.steps) > maxSteps {
+			return
+		}
+		s := &planned{Step: step, index: len(p.steps), result: schema.Type{Kind: schema.KindObject}}
+		p.steps = append(p.steps, s)
+		if first := p.byID[s.ID.Value]; first != nil && s.ID.Value != "" {
+			p.errorf(s.ID.Pos, "step id %q is already used at %s", s.ID.Value, first.ID.Pos)
+		} else {
+			p.byID[s.ID.Value] = s
+		}
+		if kind, found := p.kindOf(step, kinds); found {
+			s.kind, s.step = kind.Name, kind.New()
+			p.problems = append(p.problems, step.Decode(kind.Name, s.step)...)
+			s.result = s.step.Result()
+		}
+		s.result = s.result.With("ran", schema.Type{Kind: schema.KindBool})
+		if parent, ok := s.step.(Parent); ok && depth >= maxNesting {
+			p.errorf(s.Pos, "steps can be nested at most %d deep", maxNesting)
+		} else if ok {
+			p.decode(parent.Children(), kinds, depth+1)
+		}
+		s.last = len(p.steps) - 1
+	}
+}
+
+func (p *Plan) kindOf(step schema.Step, kinds []Kind) (kind Kind, found bool) {
+	names := make([]string, len(kinds))
+	for i, k := range kinds {
+		names[i] = k.Name
+	}
+	for _, key := range step.Kinds {
+		switch i := slices.Index(names, key.Value); {
+		case i < 0:
+			p.errorf(key.Pos, "%s", suggest.Unknown("step key", key.Value, append([]string{"id", "if", "title", "before"}, names...)))
+		case found:
+			p.errorf(key.Pos, "a step has one kind, and this one is already a %s; give %s a step of its own", kind.Name, key.Value)
+		default:
+			kind, found = kinds[i], true
+		}
+	}
+	if len(step.Kinds) == 0 {
+		p.errorf(step.Pos, "step %q does nothing: give it one of the keys %s", step.ID.Value, list(names))
+	}
+	return kind, found
+}
+
+// find returns the planned form of a step, or nil if it was refused.
+func (p *Plan) find(step schema.Step) *planned {
+	i := slices.IndexFunc(p.steps, func(s *planned) bool { return s.Pos == step.Pos && s.ID == step.ID })
+	if i < 0 {
+		return nil
+	}
+	return p.steps[i]
+}

@@ -1,0 +1,149 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"example.com/prr/internal/lang"
+	"example.com/prr/schema"
+)
+
+// Preview is what a run would do.
+type Preview struct {
+	Recipe  string             `json:"recipe"`
+	Subject schema.SubjectInfo `json:"subject"`
+	Seats   []schema.Seat      `json:"seats"`
+	// Skipped are the files that no reviewer would see.
+	Skipped []schema.Skip `json:"skipped"`
+	// Prompts are those of the first calls, exactly.
+	Prompts []Prompt `json:"prompts"`
+	// FewestCalls and MostCalls leave out repairs, and lists of findings that outgrow one prompt.
+	FewestCalls int `json:"fewest_calls"`
+	MostCalls   int `json:"most_calls"`
+	// Cost is a rough figure in dollars for MostCalls, or nil if a seat has no price.
+	Cost     *float64 `json:"cost"`
+	Effects  []Effect `json:"effects"`
+	Warnings []string `json:"warnings"`
+}
+
+// Prompt is one prompt as it would be sent.
+type Prompt struct {
+	Step string `json:"step"`
+	Role string `json:"role"`
+	// Part counts the parts of the subject from 1, and Paths are the files in this one.
+	Part  int      `json:"part"`
+	Paths []string `json:"paths"`
+	Text  string   `json:"text"`
+}
+
+var errPreviewed = errors.New("the preview has reached the first call")
+
+// Preview does what Run would, up to the first model call, and has no effect.
+func (p *Plan) Preview(ctx context.Context, o Options) (*Preview, error) {
+	r, err := p.prepare(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	r.preview = &Preview{Recipe: r.result.Recipe, Subject: r.result.Subject, Seats: r.result.Seats, Skipped: r.Subject.Skipped, Effects: p.Effects()}
+	if !r.nothingToReview() {
+		estimate := r.frame().Estimate(p.recipe.Steps)
+		limit := p.recipe.Limits.Calls
+		if r.preview.FewestCalls, r.preview.MostCalls = min(estimate.Fewest, limit), min(estimate.Most, limit); estimate.Unbounded {
+			r.preview.MostCalls = limit
+		}
+		clear(r.latest)
+		err := r.frame().Run(ctx, p.recipe.Steps)
+		if _, stopped := errors.AsType[*Stop](err); err != nil && !stopped && !errors.Is(err, errPreviewed) {
+			return nil, err
+		}
+		r.preview.Cost = r.roughCost()
+	}
+	r.preview.Warnings = append(r.result.Warnings, r.secretsWarning()...)
+	return r.preview, nil
+}
+
+func (p *Preview) take(step string, jobs []*job) error {
+	for _, j := range jobs {
+		p.Prompts = append(p.Prompts, Prompt{Step: step, Role: j.Role, Part: j.part, Paths: j.Paths, Text: j.prompt()})
+	}
+	return errPreviewed
+}
+
+// replyTokens is what a preview allows for a reply with its reasoning, and for the replies quoted in a later prompt.
+const replyTokens = 2000
+
+// roughCost spreads the calls evenly over the seats, each as large as the first ones.
+func (r *run) roughCost() *float64 {
+	prompts, bytes := r.preview.Prompts, 0
+	if len(prompts) == 0 {
+		return nil
+	}
+	for _, p := range prompts {
+		bytes += len(p.Text)
+	}
+	cost := 0.0
+	for _, seat := range r.result.Seats {
+		price := r.seats[seat.Role].Price()
+		if price == nil {
+			return nil
+		}
+		cost += dollars(*price, bytes/len(prompts)/bytesPerToken+replyTokens, replyTokens)
+	}
+	return new(cost * float64(r.preview.MostCalls) / float64(len(r.seats)))
+}
+
+// Estimate adds up the calls of steps: the recipe's own, or a step's children.
+func (f *Frame) Estimate(steps []schema.Step) Estimate {
+	var sum Estimate
+	mayHaveStopped := false
+	for _, step := range steps {
+		child := f.child(step)
+		certain := !f.run.dependsOnSteps(schema.Expr(step.If))
+		if wanted, err := child.holds(step.If); certain && err == nil && !wanted {
+			child.estimateSkipped()
+			continue
+		}
+		estimator, ok := child.step.step.(Estimator)
+		if !ok {
+			continue
+		}
+		estimate, record := estimator.Estimate(child)
+		if record != nil {
+			f.run.latest[step.ID.Value] = &entry{Record: *record}
+		}
+		if certain && !mayHaveStopped {
+			sum.Fewest += estimate.Fewest
+		}
+		sum.Most += estimate.Most
+		sum.Unbounded = sum.Unbounded || estimate.Unbounded
+		mayHaveStopped = mayHaveStopped || estimate.Stops
+	}
+	sum.Stops = mayHaveStopped
+	return sum
+}
+
+func (f *Frame) estimateSkipped() {
+	if relay, ok := f.step.step.(Relay); ok {
+		if record := relay.Skip(f).Record; record != nil {
+			f.run.latest[f.Step()] = &entry{Record: *record}
+		}
+	}
+}
+
+// Range returns the least and the most that a number can be, before any step has run.
+func (f *Frame) Range(n schema.Int) (least, most int) {
+	if value, err := f.Int(n); err == nil && !f.run.dependsOnSteps(schema.Expr(n)) {
+		return value, value
+	}
+	return f.run.ranges[n][0], f.run.ranges[n][1]
+}
+
+// dependsOnSteps reports whether an expression's value is unknown until steps have run.
+func (p *Plan) dependsOnSteps(source schema.Expr) bool {
+	compiled := p.exprs[source]
+	return compiled != nil && slices.ContainsFunc(compiled.Uses(), func(use lang.Use) bool {
+		root, _ := rootOf(use)
+		return root != "inputs" && root != "subject" && root != "roles"
+	})
+}

@@ -1,0 +1,55 @@
+package runner
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"example.com/prr/internal/host"
+	"example.com/prr/providers"
+)
+
+// nextReply returns how many scripted replies a role has had in a step, and counts one more.
+func (r *run) nextReply(step, role string) int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.asked[[2]string{step, role}]++
+	return r.asked[[2]string{step, role}] - 1
+}
+
+func (j *job) scripted(repair bool) (providers.Reply, error) {
+	r, step := j.frame.run, j.frame.Step()
+	n := r.nextReply(step, j.Role)
+	reply, err := r.host.Script.Reply(step, j.Role, n)
+	if !errors.Is(err, host.ErrNoReply) {
+		return reply, err
+	}
+	if repair {
+		// A scripted failure is meant to lose the role, not to be repaired by a blank.
+		if _, failure := r.host.Script.Reply(step, j.Role, n-1); failure != nil {
+			return providers.Reply{}, failure
+		}
+	}
+	switch {
+	case r.host.Sandbox != nil:
+		return providers.Reply{Text: cmp.Or(j.Blank, "(no reply)")}, nil
+	case repair:
+		return reply, fmt.Errorf("%s, and there is %w to repair it", j.attempts[len(j.attempts)-1].Error, err)
+	}
+	return reply, fmt.Errorf("%w for call %d of %s/%s; add one to the replies file", err, n+1, step, j.Role)
+}
+
+// scriptedResult reads the script's result for the step's next command, question or edit, and
+// reports whether there was one.
+func (f *Frame) scriptedResult(role string, into any) (bool, error) {
+	r := f.run
+	if r.host.Script == nil {
+		return false, nil
+	}
+	err := r.host.Script.Result(f.Step(), role, r.nextReply(f.Step(), role), into)
+	if errors.Is(err, host.ErrNoReply) {
+		return false, nil
+	}
+	r.screen.Value(into)
+	return true, err
+}

@@ -1,0 +1,115 @@
+package runner
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"example.com/prr/internal/host"
+	"example.com/prr/providers"
+	"example.com/prr/schema"
+)
+
+const (
+	callTimeout = 10 * time.Minute
+	editTimeout = 60 * time.Minute
+	maxReply    = 16 << 20
+)
+
+// send makes one call and fills in the exchange. The error is one that must end the run.
+func (j *job) send(ctx context.Context, e *host.Exchange, repair bool) error {
+	r := j.frame.run
+	if err := cmp.Or(ctx.Err(), r.admit()); err != nil {
+		return err
+	}
+	began := time.Now()
+	e.Started = began.Format(time.RFC3339Nano)
+	r.emit(host.Event{Kind: host.CallStarted, Step: e.Step, Call: e.CallInfo})
+	r.Log.Debug("call started", "call", e.Address, "provider", e.Provider, "prompt_bytes", len(e.Prompt))
+
+	reply, err := j.complete(ctx, e, repair)
+	if err != nil && ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if errors.Is(err, host.ErrNoReply) && !repair {
+		return err
+	}
+	if len(reply.Text) > maxReply {
+		reply.Text, err = "", &providers.Error{Failure: providers.TooLarge, Detail: "the reply is larger than 16 MiB"}
+	}
+	e.Seconds, e.Model = time.Since(began).Seconds(), cmp.Or(reply.Model, e.Model)
+	e.Reply, e.Log = r.screen.Text(reply.Text), r.screen.Text(reply.Log)
+	e.Usage = j.usage(e.Prompt, reply)
+	if err != nil {
+		e.Error, e.Failure = r.screen.Text(err.Error()), string(providers.Other)
+		if failure, typed := errors.AsType[*providers.Error](err); typed {
+			e.Failure = string(failure.Failure)
+		}
+	}
+	r.Log.Debug("call ended", "call", e.Address, "seconds", e.Seconds, "reply_bytes", len(e.Reply), "error", e.Error)
+	return nil
+}
+
+func (j *job) complete(ctx context.Context, e *host.Exchange, repair bool) (providers.Reply, error) {
+	r := j.frame.run
+	if r.host.Script != nil {
+		return j.scripted(repair)
+	}
+	if most := j.seat.Spec.MaxPrompt; most > 0 && len(e.Prompt) > most {
+		return providers.Reply{}, &providers.Error{
+			Failure: providers.TooLarge, Fix: "review less at once, or seat another provider",
+			Detail: fmt.Sprintf("the prompt has %d bytes, and %s takes %d", len(e.Prompt), e.Provider, most),
+		}
+	}
+	request := providers.Request{
+		Prompt: e.Prompt, Schema: j.Schema, Model: j.seat.Model, Effort: j.seat.Effort(), Access: j.access,
+		Dir: r.Dir, Step: e.Step, Role: j.Role, Form: cmp.Or(j.Form, "text"),
+	}
+	if r.host.Live {
+		lines := &liveLines{run: r, call: e.CallInfo}
+		request.Live = lines
+		defer lines.flush()
+	}
+	limit := j.timeout()
+	timed, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	reply, err := guard(func() (providers.Reply, error) { return j.seat.Spec.Provider.Complete(timed, request) })
+	if err != nil && timed.Err() != nil {
+		err = &providers.Error{Failure: providers.Timeout, Detail: "no reply within " + limit.String(), Fix: "allow more with --timeout"}
+	}
+	return reply, err
+}
+
+func (j *job) timeout() time.Duration {
+	standard := callTimeout
+	if j.access == schema.AccessWrite {
+		standard = editTimeout
+	}
+	return cmp.Or(j.frame.run.Timeout, j.seat.Part.Timeout, standard)
+}
+
+// liveLines reports what a provider prints a line at a time, so that a secret is never split.
+type liveLines struct {
+	run     *run
+	call    schema.CallInfo
+	pending []byte
+}
+
+func (l *liveLines) Write(data []byte) (int, error) {
+	end := bytes.LastIndexByte(data, '\n') + 1
+	if l.pending = append(l.pending, data[:end]...); end > 0 {
+		l.flush()
+	}
+	l.pending = append(l.pending, data[end:]...)
+	return len(data), nil
+}
+
+func (l *liveLines) flush() {
+	if len(l.pending) > 0 {
+		l.run.emit(host.Event{Kind: host.CallPrinted, Step: l.call.Step, Call: l.call, Text: l.run.screen.Text(string(l.pending))})
+		l.pending = l.pending[:0]
+	}
+}

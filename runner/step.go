@@ -1,0 +1,105 @@
+// Package runner checks recipes and runs them. It knows no step kind and no mode: kinds are
+// handed to Check, and providers to Run.
+package runner
+
+import (
+	"context"
+
+	"example.com/prr/schema"
+)
+
+// Kind is a kind of step.
+type Kind struct {
+	// Name is the kind's key in a recipe, and Doc says what it does.
+	Name, Doc string
+	// New returns a pointer to an empty struct, tagged as package schema describes.
+	// A step's keys are read into it.
+	New func() Step
+}
+
+// Step is one step of a recipe, with its keys read.
+type Step interface {
+	// Result returns the type of Output.Value, from the step's own keys only.
+	// The runner adds the member "ran".
+	Result() schema.Type
+	// Check hands every expression, text, role and child step to the Checker, and declares its effects.
+	Check(*Checker)
+	// Run does the work. Apart from what it does through the Frame it must be deterministic, since
+	// resuming is running again. Whatever it returns with an error is still kept.
+	Run(context.Context, *Frame) (Output, error)
+}
+
+// Parent is a Step that holds other steps.
+type Parent interface {
+	Children() []schema.Step
+}
+
+// Relay is a Step that, when it is skipped, hands on what it was given.
+type Relay interface {
+	Skip(*Frame) Output
+}
+
+// Estimator is a Step that can tell how many model calls it will make.
+type Estimator interface {
+	// Estimate has a Frame that does nothing. The Record is what later steps would be given.
+	Estimate(*Frame) (Estimate, *Record)
+}
+
+// Estimate counts model calls, less repairs.
+type Estimate struct {
+	Fewest, Most int
+	// Unbounded says that only the recipe's limit on calls bounds Most.
+	Unbounded bool
+	// Stops says that later steps may never run.
+	Stops bool
+}
+
+// Output is what a step gives.
+type Output struct {
+	// Value is what expressions see as steps.ID: a struct with JSON tags. The runner fills in
+	// a member "findings" from Record, and zero values for members that are missing.
+	Value any
+	// Record, if set, holds the step's findings, which count for the run until a later step takes them.
+	Record *Record
+	// Turns is what roles said in this step, for the report.
+	Turns []schema.Turn
+	// Summary, if set, becomes the summary of the run.
+	Summary *schema.Turn
+}
+
+// Record is the state of a review, as one step hands it to another that takes it as its "of".
+type Record struct {
+	// Subject is what was under review, or nil if nothing was shown.
+	Subject *schema.Subject
+	// Roles are the reviewers that are still taking part.
+	Roles []string
+	// Quorum is how many of them must stay. Zero means that the recipe did not say.
+	Quorum int
+	// Turns is all that was said in prose, in order.
+	Turns []schema.Turn
+	// Structured says that the roles were asked for findings, not prose.
+	Structured bool
+	// Findings includes those that are dropped.
+	Findings []schema.Finding
+	// Heard holds the ids of the findings whose authors were asked to defend them.
+	Heard []string
+}
+
+// Stop is the error with which a step skips all remaining steps. Outputs, gate and report still run.
+type Stop struct {
+	Message string
+	// Fail makes the run fail.
+	Fail bool
+}
+
+// Error returns the message.
+func (s *Stop) Error() string { return "stopped: " + s.Message }
+
+// Effect is something that a step does besides asking models for their views.
+type Effect struct {
+	Step string `json:"step"`
+	// Writes says that a model may change files. Otherwise the effect is a command.
+	Writes bool `json:"writes"`
+	// What describes it for the person who has to trust it.
+	What string `json:"what"`
+}

@@ -1,0 +1,154 @@
+package steps
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"example.com/prr/internal/prompt"
+	"example.com/prr/runner"
+	"example.com/prr/schema"
+)
+
+// masks writes a record for a model to read, without saying who is who.
+type masks struct {
+	roles []string
+	// reader is the role that is called "you", if any.
+	reader string
+}
+
+// maxShownText keeps one wordy finding from crowding out the subject.
+const maxShownText = 4000
+
+func newMasks(record runner.Record) masks {
+	var m masks
+	for _, turn := range record.Turns {
+		if turn.Role != "" && !slices.Contains(m.roles, turn.Role) {
+			m.roles = append(m.roles, turn.Role)
+		}
+	}
+	return m
+}
+
+func (m masks) readBy(role string) masks {
+	m.reader = role
+	return m
+}
+
+func (m masks) label(role string) string {
+	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	switch i := slices.Index(m.roles, role); {
+	case role == m.reader:
+		return "you"
+	case i < 0:
+		return "another reviewer"
+	case i < len(letters):
+		return "Reviewer " + letters[i:i+1]
+	default:
+		return fmt.Sprint("Reviewer ", i+1)
+	}
+}
+
+func (m masks) labels(roles []string) string {
+	labels := make([]string, len(roles))
+	for i, role := range roles {
+		labels[i] = m.label(role)
+	}
+	return strings.Join(labels, ", ")
+}
+
+// unmask returns the roles that a model meant by "Reviewer A", "A" or their names.
+func (m masks) unmask(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(m.roles), func(role string) bool {
+		return !slices.ContainsFunc(names, func(name string) bool {
+			return name == role || strings.EqualFold(name, m.label(role)) || strings.EqualFold("Reviewer "+name, m.label(role))
+		})
+	})
+}
+
+// headline is a finding in one line.
+func headline(f schema.Finding) string {
+	line := fmt.Sprintf("%s [%s] %s", f.ID, f.Severity, f.Title)
+	switch {
+	case f.Line > 0 && f.Side == "old":
+		return fmt.Sprintf("%s (%s, removed line %d)", line, f.File, f.Line)
+	case f.Line > 0:
+		return fmt.Sprintf("%s (%s)", line, strings.TrimSpace(fmt.Sprintf("%s line %d", f.File, f.Line)))
+	case f.File != "":
+		return fmt.Sprintf("%s (%s)", line, f.File)
+	}
+	return line
+}
+
+// finding is a finding in full, with all that has been said of it.
+func (m masks) finding(f schema.Finding) string {
+	lines := []string{headline(f), "Raised by: " + m.labels(f.RaisedBy)}
+	add := func(label, text string) {
+		if text, _ = prompt.Cut(text, maxShownText, prompt.Head); text != "" {
+			// Indented, a text cannot pass for the next finding or for another's remark.
+			lines = append(lines, label+": "+strings.ReplaceAll(text, "\n", "\n    "))
+		}
+	}
+	add("Quotes", f.Quote)
+	add("Checked by prr", map[schema.Grounding]string{
+		schema.QuoteMissing: "what it quotes or points at is not in the subject",
+		schema.FileMissing:  "the file does not exist, or not yet",
+	}[f.Grounding])
+	add("Detail", f.Detail)
+	add("Fix", f.Fix)
+	for _, wording := range f.Duplicates {
+		add("Also put by "+m.labels(wording.RaisedBy)+" as", strings.TrimSuffix(wording.Title+": "+wording.Detail, ": "))
+	}
+	for _, remark := range f.Thread {
+		add(fmt.Sprintf("Stance of %s", m.label(remark.Role)), strings.TrimSuffix(string(remark.Stance)+": "+remark.Reason, ": "))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func fenceAll(label string, findings []schema.Finding, describe func(schema.Finding) string) string {
+	if len(findings) == 0 {
+		return ""
+	}
+	texts := make([]string, len(findings))
+	for i, f := range findings {
+		texts[i] = describe(f)
+	}
+	return prompt.Fence(label, prompt.Join(texts...))
+}
+
+// turns fences each turn, cut to most characters and so that all of them fit in room bytes.
+func (m masks) turns(f *runner.Frame, turns []schema.Turn, most, room int) string {
+	texts, total := make([]string, len(turns)), 0
+	for i, turn := range turns {
+		texts[i] = turn.Text
+		for _, v := range turn.Fields {
+			texts[i] += fmt.Sprintf("\n%s: %v", v.Name, v.Value)
+		}
+		texts[i], _ = prompt.Cut(texts[i], most, prompt.Head)
+		total += len(texts[i]) + fenceRoom
+	}
+	for i, turn := range turns {
+		if share := max(room/len(turns)-fenceRoom, 0); total > room && len(texts[i]) > share {
+			texts[i], _ = prompt.Cut(texts[i], share*utf8.RuneCountInString(texts[i])/len(texts[i]), prompt.Head)
+			f.Warn("step %s was shown shortened replies, since its provider takes no more", f.Step())
+		}
+		if texts[i] != "" {
+			texts[i] = prompt.Fence(m.speaker(turn), texts[i])
+		}
+	}
+	return prompt.Join(texts...)
+}
+
+// fenceRoom allows for a turn's fence, its label and the note of a cut.
+const fenceRoom = 200
+
+func (m masks) speaker(turn schema.Turn) string {
+	switch {
+	case turn.Role == "":
+		return "the result of step " + turn.Step
+	case turn.Round > 0:
+		return fmt.Sprintf("said by %s in round %d", m.label(turn.Role), turn.Round)
+	}
+	return fmt.Sprintf("said by %s at first", m.label(turn.Role))
+}

@@ -1,0 +1,114 @@
+package steps
+
+import (
+	"slices"
+
+	"example.com/prr/internal/subject"
+	"example.com/prr/runner"
+	"example.com/prr/schema"
+)
+
+// instructionRoom is kept free in a prompt for the reply format and a step kind's own words.
+const instructionRoom = 4000
+
+const tooLargeToShow = "The subject is too large to show again here."
+
+// split returns the parts of a subject. With no subject there is one part, which is empty.
+func split(s *schema.Subject, size int) []subject.Part {
+	if s == nil {
+		return []subject.Part{{}}
+	}
+	return subject.Split(*s, size)
+}
+
+// ifItFits returns the whole subject for a role's prompt, or a line that says why not.
+func ifItFits(f *runner.Frame, s *schema.Subject, roles ...string) string {
+	_, size := f.Room(roles...)
+	return wholeOf(split(s, size))
+}
+
+func wholeOf(parts []subject.Part) string {
+	if len(parts) != 1 {
+		return tooLargeToShow
+	}
+	return parts[0].Text
+}
+
+// docket hands out findings in batches, each with the part of the subject that they cite.
+type docket struct {
+	parts []subject.Part
+	// room is the bytes that a prompt has for findings.
+	room int
+	// partOf holds each finding's part by id; len(parts) stands for none.
+	partOf map[string]int
+}
+
+type batch struct {
+	part     int
+	subject  string
+	findings []schema.Finding
+}
+
+// newDocket splits as dispatch does, so that providers can reuse the prompts that they have cached.
+func newDocket(f *runner.Frame, s *schema.Subject, roles []string, instructions string) *docket {
+	whole, size := f.Room(roles...)
+	d := &docket{parts: split(s, size), partOf: map[string]int{}}
+	largest := 0
+	for _, part := range d.parts {
+		largest = max(largest, len(part.Text))
+	}
+	d.room = min(whole-largest-len(instructions)-instructionRoom, maxListBytes)
+	return d
+}
+
+// maxListBytes keeps a list of findings short enough for a model to answer every one.
+const maxListBytes = 100_000
+
+func (d *docket) part(f schema.Finding) int {
+	index, known := d.partOf[f.ID]
+	if known || len(d.parts) == 1 {
+		return index
+	}
+	index = slices.IndexFunc(d.parts, func(p subject.Part) bool { return p.Holds(f) })
+	if index < 0 {
+		index = slices.IndexFunc(d.parts, func(p subject.Part) bool { return slices.Contains(p.Paths, f.File) })
+	}
+	if index < 0 {
+		index = len(d.parts)
+	}
+	d.partOf[f.ID] = index
+	return index
+}
+
+// batches groups findings by part, and starts another batch wherever the list would outgrow room.
+func (d *docket) batches(findings []schema.Finding, room int, describe func(schema.Finding) string) []batch {
+	sorted := slices.SortedStableFunc(slices.Values(findings), func(a, b schema.Finding) int { return d.part(a) - d.part(b) })
+	var batches []batch
+	used := 0
+	for _, f := range sorted {
+		size := len(describe(f))
+		if last := len(batches) - 1; last < 0 || batches[last].part != d.part(f) || used+size > room {
+			batches, used = append(batches, d.batchFor(f)), 0
+		} else {
+			batches[last].findings = append(batches[last].findings, f)
+		}
+		used += size
+	}
+	return batches
+}
+
+func (d *docket) batchFor(f schema.Finding) batch {
+	b := batch{part: d.part(f), subject: tooLargeToShow, findings: []schema.Finding{f}}
+	if b.part < len(d.parts) {
+		b.subject = d.parts[b.part].Text
+	}
+	return b
+}
+
+// mostBatches is how many batches short lists of findings can make.
+func (d *docket) mostBatches() int {
+	if len(d.parts) == 1 {
+		return 1
+	}
+	return len(d.parts) + 1
+}

@@ -1,0 +1,140 @@
+package steps
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"example.com/prr/internal/field"
+	"example.com/prr/internal/ledger"
+	"example.com/prr/internal/prompt"
+	"example.com/prr/internal/reply"
+	"example.com/prr/runner"
+	"example.com/prr/schema"
+)
+
+// request is one call, with the form of its reply.
+type request struct {
+	role string
+	// body is the prompt in pieces, less the reply format.
+	body []string
+	form reply.Form
+	// paths are the files that it reviews, and shown the findings that it asks about.
+	paths []string
+	shown []schema.Finding
+}
+
+// response is a reply that was read, or why there is none.
+type response struct {
+	reply.Reply
+	role string
+	err  error
+}
+
+// consult makes requests side by side. Each reply is signed with its role, and keeps only the
+// stances on findings that the role was shown.
+func consult(ctx context.Context, f *runner.Frame, requests []request) ([]response, error) {
+	responses := make([]response, len(requests))
+	calls := make([]runner.Call, len(requests))
+	for i, r := range requests {
+		text := prompt.Join(append(slices.Clip(r.body), r.form.Instructions())...)
+		calls[i] = runner.Call{
+			Role: r.role, Prompt: text, Form: string(r.form.Kind), Schema: r.form.Schema(), Blank: r.form.Blank(), Paths: r.paths,
+			Accept: func(answer string) (err error) {
+				responses[i].Reply, err = r.form.Read(answer, text)
+				return err
+			},
+		}
+	}
+	answers, err := f.Call(ctx, calls...)
+	for i, r := range requests {
+		if answers[i].Err != nil {
+			responses[i] = response{role: r.role, err: answers[i].Err}
+			continue
+		}
+		responses[i].sign(r)
+	}
+	return responses, err
+}
+
+func (r *response) sign(asked request) {
+	r.role = asked.role
+	r.Responses = slices.DeleteFunc(r.Responses, func(stance ledger.Response) bool {
+		return !slices.ContainsFunc(asked.shown, func(f schema.Finding) bool { return f.ID == stance.ID })
+	})
+	for i := range r.Responses {
+		r.Responses[i].Role = asked.role
+	}
+	for i := range r.Findings {
+		if !asked.form.Sources {
+			r.Findings[i].RaisedBy = []string{asked.role}
+		}
+	}
+}
+
+func (r response) turn(step string, round int) schema.Turn {
+	return schema.Turn{Step: step, Round: round, Role: r.role, Text: r.Text, Fields: r.Fields}
+}
+
+// gather returns the new findings and the stances of all responses, in order.
+func gather(responses []response) (findings []schema.Finding, stances []ledger.Response) {
+	for _, r := range responses {
+		findings, stances = append(findings, r.Findings...), append(stances, r.Responses...)
+	}
+	return findings, stances
+}
+
+// survivors returns the roles none of whose calls failed.
+func survivors(roles []string, responses []response) []string {
+	return slices.DeleteFunc(slices.Clone(roles), func(role string) bool {
+		return slices.ContainsFunc(responses, func(r response) bool { return r.role == role && r.err != nil })
+	})
+}
+
+func checkQuorum(answered, quorum int) error {
+	if needed := max(quorum, 1); answered < needed {
+		return fmt.Errorf("no quorum: %d answered, of the %d needed", answered, needed)
+	}
+	return nil
+}
+
+// firstSeated returns the one role that a step is given to, or warns that it has none.
+func firstSeated(f *runner.Frame, names schema.Names) (string, bool) {
+	roles := f.Roles(names)
+	if len(roles) == 0 {
+		warnUnseated(f)
+		return "", false
+	}
+	return roles[0], true
+}
+
+func warnUnseated(f *runner.Frame) {
+	f.Warn("step %s asked nobody, since all of its roles are left out", f.Step())
+}
+
+// roleReply is a turn as expressions see it.
+type roleReply struct {
+	Role   string         `json:"role"`
+	Text   string         `json:"text"`
+	Fields map[string]any `json:"fields"`
+}
+
+func repliesOf(turns []schema.Turn) []roleReply {
+	replies := make([]roleReply, len(turns))
+	for i, turn := range turns {
+		replies[i] = roleReply{Role: turn.Role, Text: turn.Text, Fields: fieldMap(turn.Fields)}
+	}
+	return replies
+}
+
+func repliesType(fields []schema.Field) schema.Type {
+	return schema.Type{Kind: schema.KindList, Elem: new(schema.TypeOf[roleReply]().With("fields", field.Object(fields)))}
+}
+
+func fieldMap(values []schema.FieldValue) map[string]any {
+	fields := make(map[string]any, len(values))
+	for _, v := range values {
+		fields[v.Name] = v.Value
+	}
+	return fields
+}

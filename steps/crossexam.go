@@ -1,0 +1,125 @@
+package steps
+
+import (
+	"context"
+	"slices"
+
+	"example.com/prr/runner"
+	"example.com/prr/schema"
+)
+
+type crossExam struct {
+	Of       schema.Names  `yaml:"of,required" doc:"The step whose replies or findings are examined, by the roles that gave them."`
+	Rounds   schema.Int    `yaml:"rounds" default:"1" doc:"How many rounds. Over findings there are at most three: challenge, defend and close."`
+	Prompts  []schema.Text `yaml:"prompts" doc:"What to ask in each round; the last serves for later ones."`
+	MaxChars schema.Int    `yaml:"max-chars" default:"12000" doc:"The most of one reply that is shown again. A longer list of findings goes in more calls."`
+}
+
+type crossExamResult struct {
+	Replies  []roleReply      `json:"replies" doc:"What each role said last, as {role, text}."`
+	Findings []schema.Finding `json:"findings" doc:"The findings that stand."`
+}
+
+// maxChars bounds a number of characters at the size of the largest reply.
+const maxChars = 16 << 20
+
+func (x *crossExam) Result() schema.Type {
+	return schema.TypeOf[crossExamResult]().With("replies", repliesType(nil))
+}
+
+func (x *crossExam) Check(c *runner.Checker) {
+	for _, result := range c.Of(x.Of) {
+		if _, reviewed := result.Member("findings"); !reviewed {
+			c.Errorf(x.Of[0].Pos, "there is nobody to cross-examine here: of must name a step that has findings, such as a dispatch")
+		}
+	}
+	c.Int(x.Rounds, 0, maxPasses)
+	c.Int(x.MaxChars, 1, maxChars)
+	for _, text := range x.Prompts {
+		c.Prompt(text)
+	}
+}
+
+// examination is a cross-exam under way.
+type examination struct {
+	frame    *runner.Frame
+	record   runner.Record
+	masks    masks
+	maxChars int
+	turns    []schema.Turn
+}
+
+func (x *crossExam) Run(ctx context.Context, f *runner.Frame) (runner.Output, error) {
+	e := &examination{frame: f, record: f.Take(x.Of)}
+	e.masks = newMasks(e.record)
+	err := x.examine(ctx, e)
+	return e.output(), err
+}
+
+func (x *crossExam) examine(ctx context.Context, e *examination) error {
+	rounds, err := e.frame.Int(x.Rounds)
+	if err != nil {
+		return err
+	}
+	if e.maxChars, err = e.frame.Int(x.MaxChars); err != nil {
+		return err
+	}
+	play := e.discuss
+	if e.record.Structured {
+		play, rounds = e.argue, min(rounds, len(findingRounds))
+	}
+	for round := range rounds {
+		instructions := ""
+		if len(x.Prompts) > 0 {
+			if instructions, err = e.frame.Render(x.Prompts[min(round, len(x.Prompts)-1)]); err != nil {
+				return err
+			}
+		}
+		responses, err := play(ctx, round, instructions)
+		if err != nil {
+			return err
+		}
+		if left := survivors(e.record.Roles, responses); len(left) < len(e.record.Roles) {
+			e.record.Roles = left
+			if err := checkQuorum(len(left), e.record.Quorum); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (e *examination) output() runner.Output {
+	return runner.Output{Value: crossExamResult{Replies: repliesOf(e.latest())}, Record: &e.record, Turns: e.turns}
+}
+
+// latest returns what each role said last.
+func (e *examination) latest() []schema.Turn {
+	var turns []schema.Turn
+	for _, turn := range e.record.Turns {
+		if i := slices.IndexFunc(turns, func(t schema.Turn) bool { return t.Role == turn.Role }); i >= 0 {
+			turns[i] = turn
+		} else {
+			turns = append(turns, turn)
+		}
+	}
+	return turns
+}
+
+func (x *crossExam) Skip(f *runner.Frame) runner.Output {
+	return (&examination{record: f.Take(x.Of)}).output()
+}
+
+func (x *crossExam) Estimate(f *runner.Frame) (runner.Estimate, *runner.Record) {
+	record := f.Take(x.Of)
+	least, most := f.Range(x.Rounds)
+	roles := len(record.Roles)
+	switch {
+	case roles < 2:
+		return runner.Estimate{}, &record
+	case record.Structured:
+		batches := newDocket(f, record.Subject, record.Roles, "").mostBatches()
+		return runner.Estimate{Most: min(most, len(findingRounds)) * roles * batches}, &record
+	}
+	return runner.Estimate{Fewest: least * roles, Most: most * roles}, &record
+}

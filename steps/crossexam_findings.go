@@ -1,0 +1,101 @@
+package steps
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"example.com/prr/internal/ledger"
+	"example.com/prr/internal/prompt"
+	"example.com/prr/internal/reply"
+	"example.com/prr/schema"
+)
+
+// findingRound is one of the three rounds over findings.
+type findingRound struct {
+	form         reply.Kind
+	label, rules string
+	// concerns reports whether a role has to answer on a finding.
+	concerns func(f schema.Finding, role string) bool
+}
+
+var findingRounds = []findingRound{
+	{
+		form:  reply.Challenge,
+		label: "findings of the other reviewers",
+		rules: "Check each finding of the other reviewers against the subject, and answer every one: accept it if you can see the " +
+			"failure yourself; challenge it if you have evidence that it is wrong or cannot happen; or call it a duplicate if it " +
+			"is the same fault as one of your own, named in same_as. Doubt is not evidence, and politeness is no reason to accept. " +
+			"Add a finding only for a real fault that everyone has missed.",
+		concerns: func(f schema.Finding, role string) bool { return !slices.Contains(f.RaisedBy, role) },
+	},
+	{
+		form:  reply.Defend,
+		label: "your findings that were challenged",
+		rules: "Answer each challenge: concede if it is right, or defend your finding with evidence from the subject. " +
+			"Conceding a wrong finding is worth more than winning.",
+		concerns: func(f schema.Finding, role string) bool {
+			return slices.Contains(f.RaisedBy, role) && slices.ContainsFunc(ledger.Challengers(f), func(c string) bool { return c != role })
+		},
+	},
+	{
+		form:  reply.Close,
+		label: "findings that you challenged, and their defence",
+		rules: "Answer each defence: yield if it convinces you, or maintain your challenge and say what it leaves unanswered.",
+		concerns: func(f schema.Finding, role string) bool {
+			return slices.Contains(ledger.Challengers(f), role) && ledger.Defended(f)
+		},
+	},
+}
+
+// argue plays one round over findings, calling only the roles that have something to answer.
+func (e *examination) argue(ctx context.Context, number int, instructions string) ([]response, error) {
+	round := findingRounds[number]
+	docket := newDocket(e.frame, e.record.Subject, e.record.Roles, instructions)
+	// A quarter of the room is for the reader's own findings.
+	room := min(e.maxChars, docket.room/4*3)
+	var requests []request
+	for _, role := range e.record.Roles {
+		describe := e.masks.readBy(role).finding
+		for _, b := range docket.batches(e.open(role, round.concerns), room, describe) {
+			body := []string{b.subject, fenceAll(round.label, b.findings, describe), instructions, round.rules}
+			if round.form == reply.Challenge {
+				body = slices.Insert(body, 1, e.ownFindings(role, docket, b.part))
+			}
+			requests = append(requests, request{role: role, body: body, form: reply.Form{Kind: round.form}, shown: b.findings})
+		}
+	}
+	responses, callErr := consult(ctx, e.frame, requests)
+	for i, r := range responses {
+		for _, f := range requests[i].shown {
+			if round.form == reply.Defend && r.err == nil {
+				e.record.Heard = append(e.record.Heard, f.ID)
+			}
+		}
+	}
+	missed, stances := gather(responses)
+	raised, err := e.frame.Raise(ctx, e.record.Subject, missed)
+	e.record.Findings = append(ledger.Examine(e.record.Findings, stances), raised...)
+	return responses, cmp.Or(callErr, err)
+}
+
+func (e *examination) open(role string, concerns func(schema.Finding, string) bool) []schema.Finding {
+	return slices.DeleteFunc(slices.Clone(e.record.Findings), func(f schema.Finding) bool { return !ledger.Open(f) || !concerns(f, role) })
+}
+
+// ownFindings lists a role's own findings, so that it can name duplicates. Those about the same part come first.
+func (e *examination) ownFindings(role string, d *docket, part int) string {
+	var near, far []string
+	for _, f := range e.open(role, func(f schema.Finding, role string) bool { return slices.Contains(f.RaisedBy, role) }) {
+		if d.part(f) == part {
+			near = append(near, headline(f))
+		} else {
+			far = append(far, headline(f))
+		}
+	}
+	if len(near)+len(far) == 0 {
+		return ""
+	}
+	list, _ := prompt.Cut(prompt.Join(append(near, far...)...), min(e.maxChars, max(d.room/4, 0)), prompt.Head)
+	return prompt.Fence("your own findings", list)
+}

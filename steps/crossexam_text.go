@@ -1,0 +1,38 @@
+package steps
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"example.com/prr/internal/reply"
+	"example.com/prr/schema"
+)
+
+const discussion = "Above is what you and the others have said. Answer them: say which of their points is strongest, " +
+	"which is wrong and why, and what everyone has missed. Change your mind where they are right."
+
+// discuss plays one round over text.
+func (e *examination) discuss(ctx context.Context, round int, instructions string) ([]response, error) {
+	f, latest := e.frame, e.latest()
+	shown := ifItFits(f, e.record.Subject, e.record.Roles...)
+	var requests []request
+	for _, role := range e.record.Roles {
+		own := slices.DeleteFunc(slices.Clone(e.record.Turns), func(t schema.Turn) bool { return t.Role != role })
+		others := slices.DeleteFunc(slices.Clone(latest), func(t schema.Turn) bool { return t.Role == role })
+		if !slices.ContainsFunc(others, func(t schema.Turn) bool { return round == 0 || t.Step == f.Step() && t.Round == round }) {
+			continue // nobody has said anything that it has not answered
+		}
+		room, _ := f.Room(role)
+		said := e.masks.readBy(role).turns(f, append(own, others...), e.maxChars, room-len(shown)-len(instructions)-instructionRoom)
+		requests = append(requests, request{role: role, body: []string{shown, said, cmp.Or(instructions, discussion)}, form: reply.Form{Kind: reply.Text}})
+	}
+	responses, err := consult(ctx, f, requests)
+	for _, r := range responses {
+		if r.err == nil {
+			turn := r.turn(f.Step(), round+1)
+			e.turns, e.record.Turns = append(e.turns, turn), append(e.record.Turns, turn)
+		}
+	}
+	return responses, err
+}

@@ -1,0 +1,159 @@
+package steps
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"strings"
+
+	"example.com/prr/internal/field"
+	"example.com/prr/internal/prompt"
+	"example.com/prr/internal/reply"
+	"example.com/prr/internal/subject"
+	"example.com/prr/runner"
+	"example.com/prr/schema"
+)
+
+type dispatch struct {
+	To      schema.Names   `yaml:"to,required" doc:"A role, a group or a list of them."`
+	Prompt  schema.Text    `yaml:"prompt" doc:"What to ask, after the persona and the subject."`
+	Subject schema.Text    `yaml:"subject" doc:"A text to review in place of the run's subject, or none."`
+	Reply   reply.Kind     `yaml:"reply" enum:"text,findings" default:"text" doc:"What the roles reply with."`
+	Fields  []schema.Field `yaml:"fields" doc:"Typed fields that each reply must fill in. A step with fields is never split."`
+	Quorum  schema.Int     `yaml:"quorum" doc:"How many roles must answer: a number, or all. Unless stated it is 1, and a gate then fails closed on a lost role."`
+}
+
+type dispatchResult struct {
+	Replies  []roleReply      `json:"replies" doc:"Each role that answered, as {role, text, fields}."`
+	Text     string           `json:"text" doc:"The first reply's text, or its summary."`
+	Fields   map[string]any   `json:"fields" doc:"The first reply's fields."`
+	Findings []schema.Finding `json:"findings" doc:"The findings that stand."`
+}
+
+const (
+	everyRole = "all"
+	noSubject = "none"
+	maxQuorum = 32
+)
+
+func (d *dispatch) Result() schema.Type {
+	return schema.TypeOf[dispatchResult]().With("replies", repliesType(d.Fields)).With("fields", field.Object(d.Fields))
+}
+
+func (d *dispatch) Check(c *runner.Checker) {
+	c.Roles(d.To)
+	c.Prompt(d.Prompt)
+	c.Text(d.Subject)
+	c.Fields(d.Fields)
+	if d.Quorum.Source != everyRole {
+		c.Int(d.Quorum, 1, maxQuorum)
+	}
+}
+
+func (d *dispatch) Run(ctx context.Context, f *runner.Frame) (runner.Output, error) {
+	record, err := d.open(f)
+	if err != nil {
+		return runner.Output{}, err
+	}
+	if len(record.Roles) == 0 && record.Quorum == 0 {
+		warnUnseated(f)
+		return runner.Output{Record: record}, nil
+	}
+	instructions, err := f.Render(d.Prompt)
+	if err := cmp.Or(err, checkQuorum(len(record.Roles), record.Quorum)); err != nil {
+		return runner.Output{}, err
+	}
+	parts := d.parts(f, record)
+	var requests []request
+	for _, role := range record.Roles {
+		for _, part := range parts {
+			requests = append(requests, request{role: role, body: []string{part.Text, instructions}, form: d.form(), paths: part.Paths})
+		}
+	}
+	responses, callErr := consult(ctx, f, requests)
+	raised, _ := gather(responses)
+	record.Findings, err = f.Raise(ctx, record.Subject, raised)
+	record.Turns = joinParts(f.Step(), responses)
+	record.Roles = survivors(record.Roles, responses)
+
+	result := dispatchResult{Replies: repliesOf(record.Turns)}
+	if len(result.Replies) > 0 {
+		result.Text, result.Fields = result.Replies[0].Text, result.Replies[0].Fields
+	}
+	return runner.Output{Value: result, Record: record, Turns: record.Turns}, cmp.Or(callErr, err, checkParts(responses, len(parts), record.Quorum))
+}
+
+// open returns the record as it stands before any role has answered.
+func (d *dispatch) open(f *runner.Frame) (record *runner.Record, err error) {
+	record = &runner.Record{Subject: f.Subject(), Roles: f.Roles(d.To), Structured: d.Reply == reply.Findings}
+	if d.Quorum.Source == everyRole {
+		record.Quorum = len(record.Roles)
+	} else if record.Quorum, err = f.Int(d.Quorum); err != nil {
+		return record, err
+	}
+	switch strings.TrimSpace(d.Subject.Source) {
+	case "":
+	case noSubject:
+		record.Subject = nil
+	default:
+		text, err := f.Render(d.Subject)
+		if record.Subject = nil; err != nil || strings.TrimSpace(text) == "" {
+			return record, cmp.Or(err, errors.New("its subject is empty, so there is nothing to review"))
+		}
+		record.Subject = f.SubjectOf(text)
+	}
+	return record, nil
+}
+
+func (d *dispatch) parts(f *runner.Frame, record *runner.Record) []subject.Part {
+	_, size := f.Room(record.Roles...)
+	if len(d.Fields) > 0 {
+		size = math.MaxInt32
+	}
+	return split(record.Subject, size)
+}
+
+func (d *dispatch) form() reply.Form {
+	if d.Reply == reply.Text && len(d.Fields) > 0 {
+		return reply.Form{Kind: reply.Fields, Fields: d.Fields}
+	}
+	return reply.Form{Kind: d.Reply, Fields: d.Fields}
+}
+
+// joinParts makes one turn of each role's replies.
+func joinParts(step string, responses []response) []schema.Turn {
+	var turns []schema.Turn
+	for _, r := range responses {
+		switch last := len(turns) - 1; {
+		case r.err != nil:
+		case last >= 0 && turns[last].Role == r.role:
+			turns[last].Text = prompt.Join(turns[last].Text, r.Text)
+		default:
+			turns = append(turns, r.turn(step, 0))
+		}
+	}
+	return turns
+}
+
+// checkParts requires a quorum for every part. Responses are by role, then by part.
+func checkParts(responses []response, parts, quorum int) error {
+	answered := make([]int, parts)
+	for i, r := range responses {
+		if r.err == nil {
+			answered[i%parts]++
+		}
+	}
+	for _, count := range answered {
+		if err := checkQuorum(count, quorum); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *dispatch) Estimate(f *runner.Frame) (runner.Estimate, *runner.Record) {
+	record, _ := d.open(f) // a subject that earlier steps will write counts as one part
+	calls := len(record.Roles) * len(d.parts(f, record))
+	return runner.Estimate{Fewest: calls, Most: calls}, record
+}

@@ -1,0 +1,142 @@
+package steps
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"example.com/prr/internal/field"
+	"example.com/prr/internal/ledger"
+	"example.com/prr/internal/prompt"
+	"example.com/prr/runner"
+	"example.com/prr/schema"
+)
+
+type judge struct {
+	Of     schema.Names   `yaml:"of,required" doc:"The step, or list of steps, whose whole record is judged."`
+	By     schema.Names   `yaml:"by,required" doc:"The role that judges; of several, the first that is seated."`
+	Prompt schema.Text    `yaml:"prompt" doc:"What to ask, after the persona, the subject and the record."`
+	Fields []schema.Field `yaml:"fields" doc:"Typed fields that the judge must fill in. The default report shows each under its title."`
+	Each   schema.Cond    `yaml:"each" doc:"A condition on one finding. Each match gets a fresh call of its own, and the rest pass through."`
+}
+
+type judgeResult struct {
+	Text     string           `json:"text" doc:"The judge's summary."`
+	Fields   map[string]any   `json:"fields" doc:"The judge's fields."`
+	Findings []schema.Finding `json:"findings" doc:"The findings that stand."`
+}
+
+func (j *judge) Result() schema.Type {
+	return schema.TypeOf[judgeResult]().With("fields", field.Object(j.Fields))
+}
+
+func (j *judge) Check(c *runner.Checker) {
+	c.Of(j.Of)
+	c.Roles(j.By)
+	c.Prompt(j.Prompt)
+	c.Fields(j.Fields)
+	c.Predicate(j.Each)
+}
+
+func (j *judge) Run(ctx context.Context, f *runner.Frame) (runner.Output, error) {
+	role, seated := firstSeated(f, j.By)
+	if !seated {
+		return j.Skip(f), nil
+	}
+	h := &hearing{frame: f, record: f.Take(j.Of), role: role}
+	summary, err := j.hear(ctx, h)
+	output := runner.Output{Value: judgeResult{Text: summary.Text, Fields: fieldMap(summary.Fields)}, Record: &h.record}
+	if err == nil && (j.Each.Source == "" || len(j.Fields) > 0) {
+		output.Summary = &summary
+	}
+	h.record.Structured = true
+	return output, err
+}
+
+// hear rules on the record: in one call if it fits, else in batches and then a call that sums them up.
+func (j *judge) hear(ctx context.Context, h *hearing) (summary schema.Turn, err error) {
+	if h.instructions, err = h.frame.Render(j.Prompt); err != nil {
+		return summary, err
+	}
+	h.masks = newMasks(h.record)
+	h.docket = newDocket(h.frame, h.record.Subject, []string{h.role}, h.instructions)
+	batches, err := j.batches(h)
+	if err != nil {
+		return summary, err
+	}
+	if j.Each.Source == "" && len(batches) <= 1 {
+		return h.rule(ctx, h.whole(batches, j.Fields))
+	}
+	requests := make([]request, len(batches))
+	for i, b := range batches {
+		requests[i] = h.portion(b)
+	}
+	if summary, err = h.rule(ctx, requests...); err != nil || j.Each.Source != "" && len(j.Fields) == 0 {
+		return summary, err
+	}
+	return h.rule(ctx, h.closing(summary, j.Fields))
+}
+
+func (j *judge) batches(h *hearing) ([]batch, error) {
+	open := slices.DeleteFunc(slices.Clone(h.record.Findings), func(f schema.Finding) bool { return !ledger.Open(f) })
+	if j.Each.Source == "" {
+		// A quarter of the room is for what the reviewers said in prose.
+		return h.docket.batches(open, h.docket.room/4*3, h.describe), nil
+	}
+	var batches []batch
+	for _, f := range open {
+		matches, err := h.frame.Matches(j.Each, f)
+		if err != nil {
+			return nil, err
+		}
+		if matches && !f.Status.Dropped() {
+			batches = append(batches, h.docket.batchFor(f))
+		}
+	}
+	return batches, nil
+}
+
+// rule makes calls and enters what they say. The turn holds all their summaries.
+func (h *hearing) rule(ctx context.Context, requests ...request) (schema.Turn, error) {
+	responses, callErr := consult(ctx, h.frame, requests)
+	summary := schema.Turn{Step: h.frame.Step(), Role: h.role}
+	for _, r := range responses {
+		summary.Text, summary.Fields = prompt.Join(summary.Text, r.Text), r.Fields
+		if r.err != nil {
+			callErr = cmp.Or(callErr, fmt.Errorf("no judge: %s failed: %w", h.role, r.err))
+		}
+	}
+	added, stances := gather(responses)
+	for i := range added {
+		if sources := h.masks.unmask(added[i].RaisedBy); len(sources) > 0 && !h.record.Structured {
+			added[i].RaisedBy = sources
+		} else {
+			added[i].RaisedBy = []string{h.role}
+		}
+	}
+	raised, err := h.frame.Raise(ctx, h.record.Subject, added)
+	h.record.Findings = append(ledger.Rule(h.record.Findings, stances), raised...)
+	return summary, cmp.Or(callErr, err)
+}
+
+func (j *judge) Skip(f *runner.Frame) runner.Output {
+	return runner.Output{Record: new(f.Take(j.Of))}
+}
+
+func (j *judge) Estimate(f *runner.Frame) (runner.Estimate, *runner.Record) {
+	record, roles := f.Take(j.Of), f.Roles(j.By)
+	estimate := runner.Estimate{Fewest: 1, Most: 1}
+	switch {
+	case len(roles) == 0:
+		return runner.Estimate{}, &record
+	case j.Each.Source != "":
+		estimate = runner.Estimate{Unbounded: true}
+	case record.Structured:
+		if batches := newDocket(f, record.Subject, roles[:1], "").mostBatches(); batches > 1 {
+			estimate.Most += batches
+		}
+	}
+	record.Structured = true
+	return estimate, &record
+}

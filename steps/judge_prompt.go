@@ -1,0 +1,91 @@
+package steps
+
+import (
+	"fmt"
+	"slices"
+
+	"example.com/prr/internal/ledger"
+	"example.com/prr/internal/prompt"
+	"example.com/prr/internal/reply"
+	"example.com/prr/runner"
+	"example.com/prr/schema"
+)
+
+const (
+	rulingRules = "Rule on each finding from the subject itself, not from who said it or how surely: uphold it if the failure is real, " +
+		"dismiss it if you can say why it is not, call it a duplicate if it is the same fault as the finding that you name in same_as, " +
+		"or leave it undecided. A finding that only one reviewer raised may be the one that matters. Change a severity only if it is " +
+		"wrong. Add a finding of your own only for a real fault that everyone has missed."
+	extractionRules = "Weigh what the reviewers said against the subject. Give each distinct point that holds up as one finding, " +
+		"and name in its sources each reviewer who raised it unprompted. Leave responses empty."
+	noFindingsRules = "The reviewers have no findings for you to rule on, so leave responses empty. " +
+		"Add a finding of your own only for a real fault that they have missed."
+	closingRules = "You have ruled on these findings in several sittings. Now write one summary of the whole. " +
+		"Use responses only to mark a duplicate or to correct a ruling."
+)
+
+// hearing is a judge step under way. It writes the judge's prompts.
+type hearing struct {
+	frame        *runner.Frame
+	record       runner.Record
+	role         string
+	instructions string
+	masks        masks
+	docket       *docket
+}
+
+func (h *hearing) describe(f schema.Finding) string {
+	text := h.masks.finding(f)
+	if len(ledger.Challengers(f)) > 0 && !slices.Contains(h.record.Heard, f.ID) {
+		text += "\nNote from prr: its author had no chance to defend it, so silence is no concession."
+	}
+	return text
+}
+
+// whole asks for everything in one call. There is at most one batch.
+func (h *hearing) whole(batches []batch, fields []schema.Field) request {
+	b, rules := batch{subject: wholeOf(h.docket.parts)}, noFindingsRules
+	if len(batches) > 0 {
+		b, rules = batches[0], rulingRules
+	} else if !h.record.Structured {
+		rules = extractionRules
+	}
+	findings := fenceAll("findings", b.findings, h.describe)
+	return request{
+		role: h.role, shown: b.findings, body: []string{b.subject, h.said(len(b.subject) + len(findings)), findings, h.instructions, rules},
+		form: reply.Form{Kind: reply.Judge, Fields: fields, Sources: !h.record.Structured},
+	}
+}
+
+// portion asks for rulings on one batch.
+func (h *hearing) portion(b batch) request {
+	return request{
+		role: h.role, shown: b.findings, form: reply.Form{Kind: reply.Judge},
+		body: []string{b.subject, fenceAll("findings", b.findings, h.describe), h.instructions, rulingRules},
+	}
+}
+
+// closing asks for one summary of several batches. If not every headline fits, the gravest go first.
+func (h *hearing) closing(sittings schema.Turn, fields []schema.Field) request {
+	standing, _ := ledger.Order(h.record.Findings)
+	lines := make([]string, len(standing))
+	for i, f := range standing {
+		lines[i] = fmt.Sprintf("%s: %s", headline(f), f.Status)
+	}
+	room, _ := h.frame.Room(h.role)
+	// Cut counts characters, and one can take several bytes.
+	share := max(room-len(h.instructions)-instructionRoom, 0) / 6
+	list, _ := prompt.Cut(prompt.Join(lines...), share, prompt.Head)
+	notes, _ := prompt.Cut(sittings.Text, share, prompt.Head)
+	record := prompt.Join(prompt.Fence("your summaries so far", notes), prompt.Fence("the findings that stand", list))
+	return request{
+		role: h.role, shown: standing, form: reply.Form{Kind: reply.Judge, Fields: fields},
+		body: []string{h.said(len(record)), record, h.instructions, closingRules},
+	}
+}
+
+// said returns what the reviewers said in prose, in what room the rest of a prompt leaves.
+func (h *hearing) said(used int) string {
+	room, _ := h.frame.Room(h.role)
+	return h.masks.turns(h.frame, h.record.Turns, maxChars, room-used-len(h.instructions)-instructionRoom)
+}
