@@ -196,7 +196,7 @@ func replaceFile(root *os.Root, name, text string) error {
 		return err
 	}
 	temporary := name + "." + rand.Text()
-	defer root.Remove(temporary)
+	defer func() { _ = root.Remove(temporary) }() // it is gone already unless a step failed
 	file, err := root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err

@@ -92,15 +92,16 @@ func (r *rule) cover(windows []window, text string, start, end int) []window {
 // from. That rule is the dearest to build and to run, and its keywords are the commonest.
 func assignsRandomValue(text string, from int) bool {
 	const maxLabel, maxQuotes, maxSign, maxLead, leastEntropy, leastLength = 20, 3, 4, 5, 3.5, 12
+	const sampleLength = 160 // a longer value is judged by its start
 	sign := quoteBytes.skip(text, labelBytes.skip(text, from, maxLabel), maxQuotes)
 	lead := signBytes.skip(text, sign, maxSign)
 	if lead == sign {
 		return false
 	}
 	start := leadBytes.skip(text, lead, maxLead)
-	end := valueBytes.skip(text, start, maxToken)
+	end := valueBytes.skip(text, start, sampleLength)
 	value := text[start:end]
-	return len(value) >= leastLength && (end == len(text) || endingBytes[text[end]]) &&
+	return len(value) >= leastLength && (end == len(text) || endingBytes[text[end]] || len(value) == sampleLength) &&
 		strings.ContainsAny(value, digits+"=+/") && entropy(value) > leastEntropy
 }
 

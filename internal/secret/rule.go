@@ -87,15 +87,30 @@ func (r *rule) find(text string, from, to int, global func() *allowlist) []span 
 			secret: text[start:end],
 			match:  text[nameBytes.skipBack(text, from+match[0], namePrefixLength) : from+match[1]],
 		}
-		// gitleaks passes over the checksums in go.sum by the file's name, which is not known here.
-		isChecksum := strings.HasSuffix(text[:start], " h1:")
-		if isChecksum || entropy(c.secret) <= d.Entropy || strings.ContainsAny(c.secret, "\r\n") ||
+		if entropy(c.secret) <= d.Entropy || strings.ContainsAny(c.secret, "\r\n") || r.mistakes(text[:start], c.secret) ||
 			global().allows(c) || slices.ContainsFunc(d.Allowlists, c.allowedBy) {
 			continue
 		}
 		spans = append(spans, span{start: start, end: end, kind: r.id})
 	}
 	return spans
+}
+
+// codeName matches names such as testRSA2048PrivateKey and s.ReadUint16LengthPrefixed.
+var codeName = sync.OnceValue(func() *regexp.Regexp {
+	const word = `[A-Z][a-z]{4,}\w*`
+	return regexp.MustCompile(`^[A-Za-z_][\w.]*(?:Keys?|Tokens?)$|^[A-Za-z_]\w{0,15}\.\w*` + word + word + `$`)
+})
+
+// mistakes reports whether a loose rule has matched plain code. To gitleaks that costs one false
+// report; here it would hide the name from the reviewers wherever it is used.
+func (r *rule) mistakes(before, value string) bool {
+	if r.id != genericID && r.id != "vault-service-token" {
+		return false
+	}
+	isChecksum := strings.HasSuffix(before, " h1:") // in go.sum
+	isLiteral := before != "" && strings.IndexByte("\"'`=", before[len(before)-1]) >= 0
+	return isChecksum || !isLiteral && codeName().MatchString(value)
 }
 
 // secretOf picks the given group, else the first that matched, else the whole match.

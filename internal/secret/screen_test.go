@@ -36,6 +36,7 @@ func TestKindsAreHiddenWhereverTheyStand(t *testing.T) {
 		"openai-api-key":      "sk-proj-" + token(5, 74) + "T3Blbk" + "FJ" + token(6, 74),
 		"openrouter-api-key":  "sk-or-v1-" + random(7, hexDigits, 64),
 		"model-api-key":       "sk-" + token(8, 48),
+		"vault-service-token": "s." + token(13, 24),
 		"stripe-access-token": "sk_live_" + token(9, 24),
 		"jwt":                 "eyJ" + token(10, 30) + ".eyJ" + token(11, 3000) + "." + token(12, 43),
 	}
@@ -71,6 +72,7 @@ func TestOrdinaryTextIsUntouched(t *testing.T) {
 	for _, text := range []string{
 		"", ordinaryCode, "key := sha256.Sum256(credentials)", "apiKey = os.Getenv(\"OPENAI_API_KEY\")",
 		"token: ${{ secrets.GITHUB_TOKEN }}", "postgres://user:${DB_PASSWORD}@db/app", "redis://:%s@%s:6379",
+		"PrivateKey = testRSA2048PrivateKey\n", "case ed25519.PublicKey, ed25519.PrivateKey\n", "read := s.ReadUint16LengthPrefixed\n",
 		"https://user:password@example.com", "https://example.com:8080/a@b", "mysql://root:$PW@db",
 		"golang.org/x/oauth2 v0.35.0 h1:" + token(1, 43) + "=", "the task-runner and risk-assessment-of-the-whole-deployment-plan",
 		"const header = \"" + pemMarker("BEGIN") + "\"\nif ok { return }\nconst footer = \"" + pemMarker("END") + "\"",

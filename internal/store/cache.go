@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	// CacheAge and CacheBytes are the bounds that the cache keeps by itself. Age counts from the last use.
-	CacheAge   = 30 * 24 * time.Hour
+	// CacheAge is how long after its last use the cache removes an entry by itself.
+	CacheAge = 30 * 24 * time.Hour
+	// CacheBytes is the size to which the cache prunes itself.
 	CacheBytes = 256 << 20
 
 	tidyEvery = 24 * time.Hour

@@ -140,6 +140,6 @@ func WithLock(path string, change func() error) error {
 	} else if err != nil {
 		return err
 	}
-	defer lock.Unlock()
+	defer lock.Close()
 	return change()
 }

@@ -39,11 +39,24 @@ func (s *Store) newest(n int) (entries []entry, total int, err error) {
 
 // older returns all entries but the newest skip.
 func (s *Store) older(skip int) ([]entry, error) {
-	entries, _, err := s.readIndex(max(skip, 0), math.MaxInt32)
-	if errors.Is(err, errNoIndex) {
-		return nil, nil // the next run mends it
+	entries, total, err := s.readIndex(max(skip, 0), math.MaxInt32)
+	switch {
+	case !errors.Is(err, errNoIndex):
+		return entries, err
+	case total > 0:
+		return nil, s.reindex()
 	}
-	return entries, err
+	return nil, nil
+}
+
+func (s *Store) reindex() error {
+	return s.exclusively(func() error {
+		entries, err := s.scan()
+		if err != nil {
+			return err
+		}
+		return s.writeIndex(entries)
+	})
 }
 
 // readIndex returns up to n entries after the newest skip.

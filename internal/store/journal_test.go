@@ -9,13 +9,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"example.com/prr/internal/host"
-)
-
-var (
-	_ host.Journal = (*Journal)(nil)
-	_ host.Cache   = (*Cache)(nil)
 )
 
 func journalOf(t testing.TB, keys ...string) (path string, data []byte) {

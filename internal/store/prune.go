@@ -71,13 +71,7 @@ func (s *Store) Prune(o PruneOptions) (Pruned, error) {
 	if o.DryRun || len(entries) == 0 {
 		return report, nil
 	}
-	return report, s.exclusively(func() error {
-		entries, err := s.scan()
-		if err != nil {
-			return err
-		}
-		return s.writeIndex(entries)
-	})
+	return report, s.reindex()
 }
 
 // Retain removes a few of the runs past the newest keep, on the terms of Prune. It is cheap enough

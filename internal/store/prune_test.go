@@ -72,6 +72,17 @@ func TestRetain(t *testing.T) {
 	assert.Equal(t, append(ids(newest, previous), ids(protected...)...), ids(must(s.History(0))...))
 }
 
+func TestRetainMendsTheIndex(t *testing.T) {
+	s := newStore(t)
+	passed(t, s)
+	newest := passed(t, s)
+	require.NoError(t, os.WriteFile(s.indexPath(), append([]byte("?"), must(os.ReadFile(s.indexPath()))[1:]...), fileMode))
+	for range 2 {
+		require.NoError(t, s.Retain(1, nil))
+	}
+	assert.Equal(t, ids(newest), ids(must(s.History(0))...))
+}
+
 func TestRetainDoesLittleAtATime(t *testing.T) {
 	s := newStore(t)
 	for range 20 {
