@@ -28,6 +28,8 @@ type exprChecker struct {
 	current []operand
 	// lastOwner is the type that the latest field was selected from.
 	lastOwner schema.Type
+	// badNegation is the latest not that was put before something other than a condition.
+	badNegation ast.Node
 }
 
 func newExprChecker(source string, scope schema.Type, prefix string) *exprChecker {

@@ -13,7 +13,10 @@ func (c *exprChecker) unary(operator span, n *ast.UnaryNode) operand {
 	value := c.check(n.Node)
 	at := operator.to(value.span)
 	if n.Operator == "!" || n.Operator == "not" {
-		c.need(value, schema.KindBool, "what follows "+n.Operator)
+		if !c.need(value, schema.KindBool, "what follows "+n.Operator) {
+			c.badNegation = n
+			return operand{span: at}
+		}
 		return operand{span: at, typ: of(schema.KindBool)}
 	}
 	if !c.need(value, schema.KindNumber, "what follows "+n.Operator) {
@@ -28,6 +31,11 @@ func (c *exprChecker) unary(operator span, n *ast.UnaryNode) operand {
 func (c *exprChecker) binary(operator span, n *ast.BinaryNode) operand {
 	before := len(c.mistakes)
 	a := c.check(n.Left)
+	if n.Left == c.badNegation && !slices.Contains([]string{"&&", "||", "and", "or", "-"}, n.Operator) {
+		c.mistakes = c.mistakes[:before]
+		not := c.locate(n.Left.Location())
+		return c.fail(not, "%s applies before %s does; use parentheses, as in %[1]s (A %[2]s B)", c.quote(not), n.Operator)
+	}
 	owner := c.lastOwner
 	if bare, ok := c.unquotedValue(a, n); ok {
 		return bare

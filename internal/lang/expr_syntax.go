@@ -87,17 +87,22 @@ func (c *exprChecker) syntaxMistake(at span, message string) {
 		c.kebabMistake(word)
 		return
 	}
+	pipe := pipeToValue().FindStringSubmatchIndex(code)
 	switch open := unclosedBracket(code); {
+	case token == "=" && strings.HasPrefix(code[at.end:], ">"):
+		c.fail(span{at.start, at.end + 1}, "a predicate has no arrow: a leading dot means the current item, as in %s", predicateExample)
+	case strings.ContainsAny(token, "“”‘’"):
+		c.fail(at, "this is a curly quote; write a straight one")
 	case token == "=":
 		c.fail(at, "write == to compare; = only follows let")
 	case token == "&" || token == "AND" || token == "OR" || token == "NOT":
 		c.fail(at, "unexpected %s; the logical operators are &&, || and !, or and, or and not", token)
 	case token == "." && startsName(code[at.end:]):
-		c.fail(at, "an expression has no leading dot: write %s; a dot means the current item only inside a predicate, as in any(findings, .rank >= high)", c.quote(pathAt(code, at.end)))
+		c.leadingDot(at, c.quote(pathAt(code, at.end)))
 	case token == "#":
 		c.fail(at, "# means the current item only inside a predicate, as in any(subject.files, # endsWith \".go\")")
-	case strings.HasSuffix(strings.TrimSpace(code[:at.start]), "|") && !strings.HasSuffix(strings.TrimSpace(code[:at.start]), "||"):
-		c.fail(at, "| passes a value to a function, as in findings | len(); write || for or")
+	case pipe != nil:
+		c.fail(span{pipe[2], pipe[3]}, "| passes a value to a function, as in findings | len(); write || for or")
 	case open >= 0 && (at.end >= end || c.skipped > 0 && token == ""):
 		c.fail(span{open, open + 1}, "this %c is never closed", code[open])
 	case token == "" || strings.HasSuffix(message, "EOF"):
@@ -108,6 +113,20 @@ func (c *exprChecker) syntaxMistake(at span, message string) {
 	default:
 		c.fail(at, "%s", strings.TrimPrefix(message, "compilation failed: "))
 	}
+}
+
+// pipeToValue matches a lone | that no call follows.
+var pipeToValue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^|](\|)\s*\w+\s*(?:$|[^\w\s(])`) })
+
+const predicateExample = "any(findings, .rank >= high)"
+
+func (c *exprChecker) leadingDot(dot span, path string) {
+	name, _, _ := strings.Cut(path, ".")
+	if _, known := c.scope.Member(name); known {
+		c.fail(dot, "an expression has no leading dot: write %s", path)
+		return
+	}
+	c.fail(dot, "a leading dot means the current item, and there is one only inside a predicate, as in %s", predicateExample)
 }
 
 // unclosedBracket returns the offset of the last bracket that is left open, or -1.

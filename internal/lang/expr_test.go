@@ -75,8 +75,8 @@ func TestExpressionValues(t *testing.T) {
 }
 
 var exprMistakes = map[string]string{
-	`steps.«reveiw».ran`:    `unknown step "reveiw"; did you mean "review"? (choose from: review, cross_exam)`,
-	`steps[«"reveiw"»].ran`: `unknown step "reveiw"`,
+	`steps.«rveiew».ran`:    `unknown step "rveiew"; did you mean "review"? (choose from: review, cross_exam)`,
+	`steps[«"rveiew"»].ran`: `unknown step "rveiew"`,
 	`roles.«jugde».seated`:  `unknown role "jugde"; did you mean "judge"?`,
 	`inputs.«ronuds»-1 > 0`: `unknown input "ronuds"`,
 	`outputs.«x»`:           `unknown field "x"; there are none here`,
@@ -137,6 +137,11 @@ var exprMistakes = map[string]string{
 	`inputs.name == «"{{ .subject.text }}"»`: `not filled in`,
 	`«.»inputs.plan_only`:                    `write inputs.plan_only`,
 	`inputs.rounds «=» 1`:                    `write ==`,
+	`«.»rank >= high`:                        `only inside a predicate`,
+	`inputs.plan_only «|» true`:              `write || for or`,
+	`any(findings, f «=>» f.upheld)`:         `no arrow`,
+	`inputs.name == «“»a”`:                   `curly quote`,
+	`«not» subject.kind == "diff"`:           `not (A == B)`,
 	`true «AND» false`:                       `&&`,
 	`any«(»findings, .upheld`:                `never closed`,
 	`inputs.name == «"abc»`:                  `never closed`,

@@ -82,7 +82,7 @@ func (t *Template) Render(env Env) (string, error) {
 	} else if failure, ok := errors.AsType[template.ExecError](err); ok {
 		// The checker leaves one way to get here: a field of something that is not there.
 		_, place, _ := strings.Cut(failure.Error(), " at <")
-		return "", fmt.Errorf("a value is missing, as the first of an empty list is; guard it, using with or if (at <%s)", place)
+		return "", fmt.Errorf("a value is missing, as the first of an empty list is; guard it with {{ with }} or {{ if }} (at <%s)", place)
 	} else if err != nil {
 		return "", err
 	}

@@ -62,7 +62,7 @@ func TestTemplateValues(t *testing.T) {
 }
 
 var templateMistakes = map[string]string{
-	"é\n{{ .steps.«reveiw».text }}":                             `unknown step "reveiw"; did you mean "review"?`,
+	"é\n{{ .steps.«rveiew».text }}":                             `unknown step "rveiew"; did you mean "review"?`,
 	`{{ .«stpes» }}`:                                            `did you mean "steps"?`,
 	`{{ .«stpes».review }}`:                                     `did you mean "steps"?`,
 	`{{ $.inputs.«ronuds» }}`:                                   `unknown input`,

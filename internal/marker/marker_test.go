@@ -82,6 +82,12 @@ func TestContextOnALongLineIsBounded(t *testing.T) {
 	assert.True(t, utf8.ValidString(notes[0].Context))
 }
 
+func TestALongLineKeepsItsNotesAndItsCode(t *testing.T) {
+	for _, filler := range []string{"word ", "[a](", ">"} {
+		assert.Equal(t, 1, Count(strings.Repeat(filler, 20_000)+" `[CLARIFY]` [CONTESTED] Too slow."), filler)
+	}
+}
+
 func FuzzNotes(f *testing.F) {
 	for text := range counts {
 		f.Add(text)

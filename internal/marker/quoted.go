@@ -1,6 +1,7 @@
 package marker
 
 import (
+	"bytes"
 	"regexp"
 	"sync"
 
@@ -25,6 +26,7 @@ var legendTitle = sync.OnceValue(func() *regexp.Regexp {
 // quotedBytes says of each byte whether it is in code, a link or a legend.
 func quotedBytes(source []byte) []bool {
 	quoted := make([]bool, len(source))
+	blankLongLines(source)
 	document := markdown().Parse(text.NewReader(source))
 	if body, ok := wrappedDocument(document, source); ok {
 		markQuoted(markdown().Parse(text.NewReader(body.Value(source))), body.Value(source), quoted[body.Start:body.Stop])
@@ -32,6 +34,19 @@ func quotedBytes(source []byte) []bool {
 		markQuoted(document, source, quoted)
 	}
 	return quoted
+}
+
+// blankLongLines leaves only the code spans in the tail of a very long line, since the parser's time
+// grows with the square of the links or quotes that one line opens.
+func blankLongLines(source []byte) {
+	const maxParsedLine = 4096
+	for line := range bytes.Lines(source) {
+		for at := maxParsedLine; at < len(line); at++ {
+			if line[at] != '`' && line[at] != '\n' {
+				line[at] = 'x'
+			}
+		}
+	}
 }
 
 // wrappedDocument finds a document that a model put whole in a Markdown fence, whose notes are still open.
