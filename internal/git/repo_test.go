@@ -13,6 +13,7 @@ import (
 
 	"example.com/prr/internal/git"
 	"example.com/prr/internal/gittest"
+	"example.com/prr/internal/patch"
 )
 
 func open(t testing.TB, scratch *gittest.Repo) *git.Repo {
@@ -67,6 +68,20 @@ func TestARevisionIsNeverAnOption(t *testing.T) {
 	id, err := r.Resolve(t.Context(), "v1")
 	require.NoError(t, err)
 	assert.Equal(t, scratch.Git("rev-parse", "HEAD"), id)
+}
+
+func TestSHA256Repositories(t *testing.T) {
+	scratch := gittest.Folder(t)
+	scratch.Git("init", "--quiet", "--object-format=sha256")
+	scratch.Write(".gitattributes", "* -diff\n")
+	scratch.Write("a.txt", "one\n")
+	scratch.Git("add", ".")
+	for _, head := range []string{git.Index, git.Working} {
+		files, err := open(t, scratch).Diff(t.Context(), "", head, func(f patch.File) bool { return f.Path == "a.txt" })
+		require.NoError(t, err)
+		require.Len(t, files, 2)
+		assert.Equal(t, []string{"", "@@ -0,0 +1 @@\n+one\n"}, []string{files[0].Hunks, files[1].Hunks})
+	}
 }
 
 func TestDefaultBranch(t *testing.T) {

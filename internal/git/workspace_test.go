@@ -154,6 +154,23 @@ func TestIgnoredFilesStayOutWhenTheModelRewritesGitignore(t *testing.T) {
 	assert.Equal(t, ".gitignore\nsrc/a.txt", scratch.Git("ls-files"))
 }
 
+func TestWhatTheUserEditsBetweenCallsStaysUncommitted(t *testing.T) {
+	scratch := started(t)
+	w, _ := begin(t, scratch, false)
+	scratch.Write("src/a.txt", "mine\n")
+	scratch.Write("staged.txt", "mine\n")
+	scratch.Git("add", "staged.txt")
+	before, err := git.Look(t.Context(), w)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"src/a.txt", "staged.txt"}, before.Dirty)
+
+	scratch.Write("fix.txt", "fix\n")
+	require.NoError(t, os.Remove(scratch.Path(".gitignore")))
+	require.NoError(t, git.CommitExcept(t.Context(), w, "Fix", before.Dirty))
+	assert.Equal(t, "D\t.gitignore\nA\tfix.txt", scratch.Git("diff", "--name-status", "main", "prr/run"))
+	assert.Equal(t, " M src/a.txt\nA  staged.txt", scratch.Git("status", "--porcelain"))
+}
+
 func TestBeginRefuses(t *testing.T) {
 	scratch := gittest.New(t)
 	try := func(branch string) error {

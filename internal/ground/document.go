@@ -50,6 +50,9 @@ func diffDocument(entries []schema.File, files Files) *document {
 	return d
 }
 
+// maxLine is past any real line, and far enough from overflow to add to.
+const maxLine = 1 << 30
+
 // claim is where a finding says that it is.
 type claim struct {
 	line, endLine int
@@ -64,6 +67,11 @@ type hit struct {
 	reading  reading
 }
 
+// onWrongSide reports whether the quotation is marked as of the other side of the diff.
+func (h hit) onWrongSide() bool {
+	return h.reading.mark != 0 && (h.reading.mark == patch.Removed) != h.page.old
+}
+
 // rank orders the places where a quotation occurs; the least is the best.
 type rank [5]int
 
@@ -76,7 +84,7 @@ func (c claim) rank(h hit) rank {
 	}
 	wantOld := h.reading.mark == patch.Removed || h.reading.mark == 0 && c.old
 	return rank{
-		penalty(h.ragged), penalty(h.reading.mark != 0 && wantOld != h.page.old), h.distance(c.line),
+		penalty(h.ragged), penalty(h.onWrongSide()), h.distance(c.line),
 		penalty(wantOld != h.page.old), penalty(!h.changed()),
 	}
 }
@@ -86,11 +94,25 @@ func (c claim) better(a, b hit) bool {
 	return slices.Compare(first[:], second[:]) < 0
 }
 
-// best finds the first reading that occurs in pages, at its best place. A match inside a word gives way to a later reading's clean one.
-func (c claim) best(d *document, pages []*page) (best hit, found bool) {
+// best finds a quotation in pages. Most are close to the claimed line, so looking there first keeps
+// the cost of a finding from growing with its file.
+func (c claim) best(d *document, pages []*page) (hit, bool) {
+	const vicinity = 200
+	if c.line > 0 {
+		h, ok := c.bestBetween(d, pages, c.line-vicinity, c.line+vicinity)
+		if ok && !h.ragged && !h.onWrongSide() {
+			return h, true
+		}
+	}
+	return c.bestBetween(d, pages, 0, maxLine)
+}
+
+// bestBetween finds the first reading that occurs between two lines, at its best place. A match
+// inside a word gives way to a later reading's clean one.
+func (c claim) bestBetween(d *document, pages []*page, first, last int) (best hit, found bool) {
 	for _, r := range c.readings {
 		for _, p := range pages {
-			for m := range p.find(r) {
+			for m := range p.find(r, first, last) {
 				// Unchanged lines are on both sides, and count on the new one.
 				if p.old && len(pages) > 1 && !m.changed() {
 					continue

@@ -88,7 +88,7 @@ func (l *locator) know(name string, d *document) {
 
 func (l *locator) locate(f *schema.Finding) {
 	raw, cited := f.File, cite(f.File, l.root)
-	c := claim{line: max(f.Line, 0), endLine: f.EndLine, old: f.Side == "old"}
+	c := claim{line: min(max(f.Line, 0), maxLine), endLine: min(max(f.EndLine, 0), maxLine), old: f.Side == "old"}
 	var quoted int
 	c.readings, quoted = readings(f.Quote)
 	if c.line == 0 {

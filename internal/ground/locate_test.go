@@ -159,6 +159,14 @@ func TestFingerprintsOutliveRewordingAndMovedLines(t *testing.T) {
 	assert.NotEqual(t, hash("", schema.Finding{Title: "One"}), hash("", schema.Finding{Title: "Two"}))
 }
 
+func TestTheNearestOfEqualLinesIsFoundAtAnyDistance(t *testing.T) {
+	gap := strings.Repeat("filler\n", 999)
+	s := schema.Subject{Kind: schema.SubjectText, Text: strings.Repeat(gap+"return err\n", 3)}
+	for claimed, want := range map[int]int{1: 1000, 800: 1000, 1200: 1000, 1499: 1000, 1501: 2000, 1800: 2000, 3000: 3000, 1 << 30: 3000} {
+		assert.Equal(t, want, ground.Locate([]schema.Finding{cite("", claimed, "return err")}, s, nil, "")[0].Line, claimed)
+	}
+}
+
 func TestPlacesInAText(t *testing.T) {
 	s := schema.Subject{Kind: schema.SubjectText, Text: "Keep sessions\nin one Redis node.\n"}
 	files := ground.FromFS(fstest.MapFS{"real.go": {Data: []byte("\uFEFFa\r\nb\r\n")}})

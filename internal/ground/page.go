@@ -1,6 +1,7 @@
 package ground
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"sort"
@@ -58,7 +59,7 @@ func diffPages(text string) (after, before *page) {
 
 // index returns where in lines the line with this number is.
 func (p *page) index(number int) (int, bool) {
-	return slices.BinarySearchFunc(p.lines, number, func(l line, number int) int { return l.number - number })
+	return slices.BinarySearchFunc(p.lines, number, func(l line, number int) int { return cmp.Compare(l.number, number) })
 }
 
 // adopt copies to a whole file's page what a diff's page knows. It fails if they are of different versions.
@@ -121,12 +122,21 @@ type match struct {
 // maxElided is how much squeezed text one "..." in a quotation may stand for.
 const maxElided = 8 << 10
 
-// find yields the places where a reading occurs.
-func (p *page) find(r reading) iter.Seq[match] {
+// offset returns where in squeezed the first line with at least this number starts.
+func (p *page) offset(number int) int {
+	if i, _ := p.index(number); i < len(p.starts) {
+		return p.starts[i]
+	}
+	return len(p.squeezed)
+}
+
+// find yields the places where a reading occurs that touch the lines numbered from first to last.
+func (p *page) find(r reading, first, last int) iter.Seq[match] {
 	p.prepare()
+	text := p.squeezed[:min(p.offset(last+1)+len(r.needle)-1, len(p.squeezed))]
 	return func(yield func(match) bool) {
-		for at := 0; ; {
-			offset := strings.Index(p.squeezed[at:], r.needle)
+		for at := max(p.offset(first)-len(r.needle)+1, 0); ; {
+			offset := strings.Index(text[at:], r.needle)
 			if offset < 0 {
 				return
 			}
