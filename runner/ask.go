@@ -27,8 +27,7 @@ func (p *pause) Error() string { return "waiting for an answer to " + p.question
 func (f *Frame) Ask(ctx context.Context, q schema.Question) (Decision, error) {
 	r := f.run
 	q.Step = f.Step()
-	scripted := Decision{Choice: presumed(q), Text: q.Edit}
-	if found, err := f.scriptedResult("", &scripted); found || r.host.Sandbox != nil || r.preview != nil {
+	if scripted, found, err := f.scriptedDecision(q); found || r.host.Sandbox != nil || r.preview != nil {
 		return scripted, errors.Join(err, q.Check(scripted.Choice))
 	}
 	// An answer given up front is used up even when the journal replays its question.

@@ -132,7 +132,7 @@ func (f *Frame) scriptedEdit(role string) (Change, error) {
 		return change, err
 	}
 	s, err := subject.FromText(change.Diff, schema.SubjectRules{})
-	if change.Changed = true; err == nil && change.Files == nil {
+	if err == nil && change.Files == nil {
 		change.Files = subject.Paths(s)
 	}
 	return change, nil

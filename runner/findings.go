@@ -106,8 +106,8 @@ func (f *Frame) Raise(ctx context.Context, s *schema.Subject, findings []schema.
 }
 
 func (f *Frame) files(ctx context.Context, s schema.Subject) ground.Files {
-	if f.run.host.Sandbox != nil {
-		return screenedFiles{ground.FromFS(f.run.host.Sandbox), f.run.screen}
+	if f.run.host.Reviewed != nil {
+		return screenedFiles{f.run.host.Reviewed, f.run.screen}
 	}
 	return screenedFiles{ground.Open(ctx, f.run.Dir, s), f.run.screen}
 }

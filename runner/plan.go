@@ -78,6 +78,9 @@ func (p *Plan) Warnings() schema.Problems { return slices.Clone(p.problems) }
 // Effects returns the commands that the recipe may run, and the steps in which a model may write.
 func (p *Plan) Effects() []Effect { return slices.Clone(p.effects) }
 
+// Scope returns the type of all that the recipe's gate and report can see.
+func (p *Plan) Scope() schema.Type { return p.scope }
+
 func (p *Plan) errorf(pos schema.Pos, format string, args ...any) {
 	p.problems = append(p.problems, schema.Problem{Pos: pos, Message: fmt.Sprintf(format, args...)})
 }

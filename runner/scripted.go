@@ -7,6 +7,7 @@ import (
 
 	"example.com/prr/internal/host"
 	"example.com/prr/providers"
+	"example.com/prr/schema"
 )
 
 // nextReply returns how many scripted replies a role has had in a step, and counts one more.
@@ -20,13 +21,13 @@ func (r *run) nextReply(step, role string) int {
 func (j *job) scripted(repair bool) (providers.Reply, error) {
 	r, step := j.frame.run, j.frame.Step()
 	n := r.nextReply(step, j.Role)
-	reply, err := r.host.Script.Reply(step, j.Role, n)
+	reply, err := r.host.Script.Reply(step, j.Role, n, j.Schema == nil)
 	if !errors.Is(err, host.ErrNoReply) {
 		return reply, err
 	}
 	if repair {
 		// A scripted failure is meant to lose the role, not to be repaired by a blank.
-		if _, failure := r.host.Script.Reply(step, j.Role, n-1); failure != nil {
+		if _, failure := r.host.Script.Reply(step, j.Role, n-1, j.Schema == nil); failure != nil {
 			return providers.Reply{}, failure
 		}
 	}
@@ -37,6 +38,18 @@ func (j *job) scripted(repair bool) (providers.Reply, error) {
 		return reply, fmt.Errorf("%s, and there is %w to repair it", j.attempts[len(j.attempts)-1].Error, err)
 	}
 	return reply, fmt.Errorf("%w for call %d of %s/%s; add one to the replies file", err, n+1, step, j.Role)
+}
+
+// scriptedDecision returns the script's answer to a question or, if it has none, the presumed one.
+func (f *Frame) scriptedDecision(q schema.Question) (decision Decision, found bool, err error) {
+	if len(q.Choices) > 0 {
+		decision = Decision{Choice: presumed(q), Text: q.Edit}
+	}
+	if found, err = f.scriptedResult("", &decision); len(q.Choices) == 0 {
+		answer := cmp.Or(decision.Choice, decision.Text, q.Default)
+		decision = Decision{Choice: answer, Text: answer}
+	}
+	return decision, found, err
 }
 
 // scriptedResult reads the script's result for the step's next command, question or edit, and

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"time"
 
+	"example.com/prr/internal/ground"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/secret"
 	"example.com/prr/providers"
@@ -34,7 +35,8 @@ type Script interface {
 	// Mentions reports whether the script has a reply for a role.
 	Mentions(role string) bool
 	// Reply returns the reply to a role's nth call in a step, counted from 0, or ErrNoReply.
-	Reply(step, role string, n int) (providers.Reply, error)
+	// prose says that the call wants no JSON.
+	Reply(step, role string, n int, prose bool) (providers.Reply, error)
 	// Result reads the nth result of a step into a pointer, or returns ErrNoReply.
 	Result(step, role string, n int, into any) error
 }
@@ -75,6 +77,8 @@ type Host struct {
 	// Sandbox makes the run a test: these files stand in for the working folder, and
 	// whatever Script has nothing for gets the emptiest valid answer.
 	Sandbox fs.FS
+	// Reviewed, if set, stands in for the files that findings are checked against.
+	Reviewed ground.Files
 	// Ended receives the run's last scope, for a test's assertions.
 	Ended func(scope schema.Type, values map[string]any)
 }
