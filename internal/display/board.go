@@ -46,10 +46,11 @@ type worker struct {
 	role, provider          string
 	queued, settled, active int
 	// busy is the time spent on earlier calls, and since is when the active ones began.
-	busy    time.Duration
-	since   time.Time
-	failure string
-	spent   spending
+	busy  time.Duration
+	since time.Time
+	// failure is why a call failed for good, and lastError why the latest attempt did.
+	failure, lastError string
+	spent              spending
 }
 
 // spending adds up attempts.
@@ -151,6 +152,7 @@ func (w *worker) apply(e host.Event, now time.Time) {
 		}
 	case host.CallEnded:
 		w.spent.add(e.Call.Usage)
+		w.lastError = e.Call.Error
 		if w.active > 0 && e.Call.Usage.Cached == 0 {
 			w.busy, w.since = w.elapsed(now), now
 			w.active--

@@ -61,6 +61,8 @@ func (b *board) attempt(e host.Event) string {
 func (b *board) settlement(e host.Event) string {
 	who, w := b.roleTitle(e.Call.Role), b.worker(b.step(e.Step), e.Call.Role)
 	switch {
+	case e.Call.Error != "" && e.Call.Error == w.lastError:
+		return who + " failed"
 	case e.Call.Error != "":
 		return who + " failed: " + e.Call.Error
 	case w.settled < w.queued:

@@ -17,6 +17,9 @@ const (
 	defaultHeight = 24
 )
 
+// eraseView erases from the second column: from the top left corner, tmux would save the view to its history.
+const eraseView = "\r " + ansi.EraseScreenBelow + "\r"
+
 // screen keeps a view below a blank line, and the cursor on that line. So the view can be found again
 // when the window has rewrapped it, and what other code writes to the stream is not painted over.
 // Progress is not worth failing a run for: write errors are ignored.
@@ -55,7 +58,7 @@ func (s *screen) paint(lines []string) {
 
 func (s *screen) clear() {
 	if s.shown {
-		fmt.Fprint(s.w, "\r"+ansi.EraseScreenBelow)
+		fmt.Fprint(s.w, eraseView)
 		s.shown = false
 	}
 }

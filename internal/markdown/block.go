@@ -11,11 +11,14 @@ const (
 	minFence = 3
 	// codeIndent is the depth at which a line is code, or continues a paragraph, instead of starting a block.
 	codeIndent = 4
+	// Deeper lists and quotations, and wider tables, are shown as text: they take a parser minutes.
+	maxNesting = 16
+	maxColumns = 64
 )
 
 var (
 	fenceOpening = pattern("^( *)(?:(```+)([^`]*)|(~~~+)(.*))$")
-	containers   = pattern(`^(?:[ \t>]|(?:[-+*]|\d+[.)])[ \t])*`)
+	container    = pattern(`^[ \t]*(?:>|(?:[-+*]|\d+[.)])[ \t])`)
 	heading      = pattern(`^(#{1,4})(?:[ \t]|$)`)
 	underline    = pattern(`^([ \t>]*)(?:=+|-+)[ \t]*$`)
 	tableRule    = pattern(`^[ \t>|:-]*-[ \t|:-]*$`)
@@ -99,8 +102,19 @@ func appendProse(out, lines []string) ([]string, int) {
 }
 
 func proseLine(line string, inTable bool) string {
-	prefix := containers().FindString(line)
-	rest := line[len(prefix):]
+	if strings.Count(line, "|") > maxColumns && tableRule().MatchString(line) {
+		line = strings.Replace(line, "-", `\-`, 1)
+	}
+	rest := line
+	for range maxNesting {
+		rest = rest[len(container().FindString(rest)):]
+	}
+	rest = strings.TrimLeft(rest, " \t")
+	prefix := line[:len(line)-len(rest)]
+	if container().MatchString(rest) {
+		digits := len(rest) - len(strings.TrimLeft(rest, "0123456789"))
+		rest = rest[:digits] + `\` + rest[digits:]
+	}
 	if match := heading().FindStringSubmatch(rest); match != nil {
 		level := len(match[1])
 		rest = strings.Repeat("#", 5+level/3) + rest[level:]

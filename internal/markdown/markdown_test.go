@@ -60,6 +60,15 @@ func TestBlockChangesLittle(t *testing.T) {
 	}
 }
 
+func TestBlockBoundsNestingAndColumns(t *testing.T) {
+	deep := strings.Repeat("> ", maxNesting)
+	assert.Equal(t, deep+"##### x", Block(deep+"# x"))
+	assert.Equal(t, deep+`\> # x`, Block(deep+"> # x"))
+	assert.Equal(t, deep+`1\. # x`, Block(deep+"1. # x"))
+	wide := strings.Repeat("|-", maxColumns)
+	assert.Equal(t, `|\-`+wide, Block("|-"+wide))
+}
+
 func TestCodeAndSpanCannotBeClosed(t *testing.T) {
 	assert.Equal(t, "````go\n```\n````", Code("```\n", "go"))
 	assert.Equal(t, "```text\nx\n```", Code("x", "go\n<b>"))
@@ -70,7 +79,7 @@ var hostile = []string{
 	"<script>alert(1)</script>", "<img src=x onerror=alert(1)>", "<!-- hide", "<div\nid=x>", "![a](https://example.com/p.png)", "[a](javascript:alert(1))",
 	"[a]: https://example.com\n\n![a]", "[a\nb]: /x\n\n[a b]", "[^1]: note", "<javascript:alert(1)>", "<1`@a.b> <b>`", "@octocat @a/team _@b_ \\@c &commat;d &#64;e",
 	"Closes #1, GH-2, GH\\-3, a/b#4, \\#5", "::error::x\n \u00a0::stop-commands::y", "`##[error]x`", "# A\nB\n=\n- ## C\n> D\n> -", "```\nopen", "~~~\nopen", "- ```\n  x\n<b>",
-	"- a\n  ```\n<b>\n  ```", "a\n    ```\n    <b>\n    ```", "`a\n<b>`", "| a |\n|---|\n| `|<b>` |", "http://a.b/\\<b>", "\\`<b>`", "a\\", "\t```\n<b>", "```\n\t```\n<b>",
+	"- a\n  ```\n<b>\n  ```", "a\n    ```\n    <b>\n    ```", "`a\n<b>`", "| a |\n|---|\n| `|<b>` |", "http://a.b/\\<b>", "\\`<b>`", "a\\", "http://a.b@c x@y.z@d", "\t```\n<b>", "```\n\t```\n<b>",
 	"\x1b[2J\u009b2J\u202e\r::error::x", "1.\n\n    ```\n    <b>", "-\n  ```\n  <b>", "\\<b> \\\\<b> \\[a](b) [a\\](b)",
 }
 

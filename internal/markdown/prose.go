@@ -10,6 +10,7 @@ var (
 	tagStart  = pattern(`^<(?:[A-Za-z/!?]|[^\s<>]*@|$)`)
 	entity    = pattern(`^&#?\w+;`)
 	mention   = pattern(`((?:^|[^A-Za-z0-9])@)([A-Za-z0-9])`)
+	linkedAt  = pattern(`(?:@|://|www\.)\S*@\S*`)
 	reference = pattern(`(?i)(#|gh\\?-|/(?:issues|pull|discussions)\\?/)(\d)`)
 	alert     = pattern(`(?i)(\[\\?)(!(?:note|tip|important|warning|caution))`)
 )
@@ -113,12 +114,17 @@ func (w *proseWriter) flush() {
 	const split = "${1}" + zeroWidth + "${2}"
 	text := w.plain.String()
 	if strings.Contains(text, "@") {
+		// An address can end just before an at sign, which then starts a mention.
+		text = linkedAt().ReplaceAllStringFunc(text, func(word string) string { return strings.ReplaceAll(word, "@", "@"+zeroWidth) })
 		text = mention().ReplaceAllString(text, split)
 	}
 	if strings.Contains(text, "!") {
 		text = alert().ReplaceAllString(text, split)
 	}
-	w.done.WriteString(reference().ReplaceAllString(text, split))
+	if strings.ContainsAny(text, "0123456789") {
+		text = reference().ReplaceAllString(text, split)
+	}
+	w.done.WriteString(text)
 	w.plain.Reset()
 }
 

@@ -18,9 +18,9 @@ func Comment(r *schema.Result, maxBytes int) string {
 	p := newPacket(r, Options{})
 	head := paragraphs(append(each(p.Notices, notice.markdown), "## "+inline(p.Title), p.Verdict.markdown())...)
 	findings := each(byNumber(r.Findings), func(f schema.Finding) item { return newItem(r, f) })
-	brief, detailed := each(findings, commentLine), each(findings, commentEntry)
+	brief, detailed := each(findings, commentLine), paragraphs(each(findings, commentEntry)...)
 	prose, aside := commentProse(r), commentAside(r)
-	compose := func(prose safe, list []safe, aside safe, missing ...string) string {
+	compose := func(prose, list, aside safe, missing ...string) string {
 		return string(paragraphs(head, prose, commentFindings(list), aside, commentFoot(r, missing)))
 	}
 	lost := func(part safe, name string) string {
@@ -33,9 +33,9 @@ func Comment(r *schema.Result, maxBytes int) string {
 	summary, notes := lost(prose, "the summary"), lost(aside, "coverage, warnings and dropped findings")
 	for _, text := range []string{
 		compose(prose, detailed, aside),
-		compose(prose, brief, aside, details),
-		compose("", brief, aside, summary, details),
-		compose("", brief, "", summary, details, notes),
+		compose(prose, bullets(brief...), aside, details),
+		compose("", bullets(brief...), aside, summary, details),
+		compose("", bullets(brief...), "", summary, details, notes),
 	} {
 		if len(text) <= maxBytes {
 			return text
@@ -43,7 +43,7 @@ func Comment(r *schema.Result, maxBytes int) string {
 	}
 	firstFew := func(n int) string {
 		rest := fmt.Sprintf("%d of %s", len(brief)-n, plaintext.Count(len(brief), "finding"))
-		return compose("", brief[:n], "", rest, summary, details, notes)
+		return compose("", bullets(brief[:n]...), "", rest, summary, details, notes)
 	}
 	if n := sort.Search(len(brief), func(n int) bool { return len(firstFew(n)) > maxBytes }); n > 0 {
 		return firstFew(n - 1)
@@ -58,11 +58,11 @@ func lastResort(p packet, maxBytes int) string {
 	return strings.ToValidUTF8(text[:max(0, min(len(text), maxBytes))], "")
 }
 
-func commentFindings(entries []safe) safe {
-	if len(entries) == 0 {
+func commentFindings(list safe) safe {
+	if list == "" {
 		return ""
 	}
-	return paragraphs("### Findings", bullets(entries...))
+	return paragraphs("### Findings", list)
 }
 
 func commentLine(it item) safe {
@@ -72,10 +72,7 @@ func commentLine(it item) safe {
 	return join(" · ", bold(numbered(it)), inline(about), span(it.Place))
 }
 
-func commentEntry(it item) safe {
-	body := paragraphs(commentLine(it), it.Detail, it.Fix)
-	return safe(strings.ReplaceAll(strings.ReplaceAll(string(body), "\n", "\n  "), "\n  \n", "\n\n"))
-}
+func commentEntry(it item) safe { return paragraphs(commentLine(it), it.Detail, it.Fix) }
 
 func commentProse(r *schema.Result) safe {
 	if len(r.Report) > 0 {

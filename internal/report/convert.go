@@ -4,10 +4,15 @@ import (
 	"sync"
 
 	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 )
+
+// maxEmphasisNodes ends emphasis in a huge paragraph, where pairing asterisks takes quadratic time.
+const maxEmphasisNodes = 1000
 
 // converter reads a packet's Markdown for the terminal and the page. It has no parser for links,
 // images or inline HTML.
@@ -28,3 +33,10 @@ var converter = sync.OnceValue(func() goldmark.Markdown {
 type asterisks struct{ parser.InlineParser }
 
 func (asterisks) Trigger() []byte { return []byte{'*'} }
+
+func (a asterisks) Parse(parent ast.Node, block text.Reader, c parser.Context) ast.Node {
+	if parent.ChildCount() > maxEmphasisNodes {
+		return nil
+	}
+	return a.InlineParser.Parse(parent, block, c)
+}

@@ -2,19 +2,14 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"example.com/prr/internal/plaintext"
 	"example.com/prr/schema"
 )
-
-// maxCodeChars cuts a line of minified code or data.
-const maxCodeChars = 400
 
 var categoryOrder = []string{"security", "architecture", "performance", "testing", "operations", "developer experience", "data"}
 
@@ -108,33 +103,6 @@ func place(f schema.Finding) string {
 		return "line " + lines
 	}
 	return join(":", f.File, lines)
-}
-
-// excerpt is the finding's code or, if that was not found, what it quotes, with no line numbers.
-func excerpt(f schema.Finding) []schema.CodeLine {
-	code := f.Code
-	if quote := strings.Trim(f.Quote, "\r\n"); len(code) == 0 && strings.TrimSpace(quote) != "" {
-		code = each(strings.Split(quote, "\n"), func(text string) schema.CodeLine { return schema.CodeLine{Text: text} })
-	}
-	return each(code, func(line schema.CodeLine) schema.CodeLine {
-		line.Text = strings.ReplaceAll(plaintext.Printable(line.Text), "\n", " ")
-		if runes := []rune(line.Text); len(runes) > maxCodeChars {
-			line.Text = string(runes[:maxCodeChars]) + "…"
-		}
-		return line
-	})
-}
-
-// gutter is a line's mark and number, as wide as that of the last line. It is empty for a quotation.
-func gutter(code []schema.CodeLine, line schema.CodeLine) string {
-	last, mark := code[len(code)-1].Number, " "
-	if last == 0 {
-		return ""
-	}
-	if line.Cited {
-		mark = ">"
-	}
-	return fmt.Sprintf("%s %*d", mark, len(strconv.Itoa(last)), line.Number)
 }
 
 // labelled puts a label on the same line as a short text, and above a longer one.

@@ -37,8 +37,8 @@ func record(r *schema.Result, brief bool) []section {
 func dropped(r *schema.Result, brief bool) safe {
 	return bullets(each(r.Dropped, func(f schema.Finding) safe {
 		it := newItem(r, f)
-		about := inline("(" + join(", ", string(f.Severity), it.Source) + ")")
-		entry := join(" ", bold(it.Title), span(it.Place), about, inline(capital(join(": ", string(f.Status), f.Reason))))
+		entry := join(" · ", bold(it.Title), inline(string(f.Severity)), span(it.Place), inline(it.Source))
+		entry += "\n  - " + join(" ", bold(capital(string(f.Status))+":"), inline(cmp.Or(f.Reason, "no reason was given")))
 		if brief {
 			return entry
 		}

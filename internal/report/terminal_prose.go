@@ -160,7 +160,7 @@ func (t typesetter) pieces(parent ast.Node, with ink) []piece {
 		case *ast.Text:
 			all = append(all, piece{t.text(n), with})
 		case *ast.CodeSpan:
-			all = append(all, t.span(n, with)...)
+			all = append(all, t.span(n)...)
 			continue
 		case *ast.Emphasis:
 			inner.bold, inner.italic = with.bold || n.Level > 1, with.italic || n.Level == 1
@@ -171,12 +171,11 @@ func (t typesetter) pieces(parent ast.Node, with ink) []piece {
 }
 
 // span marks code by its hue or, where there is none, by its backticks.
-func (t typesetter) span(n *ast.CodeSpan, with ink) []piece {
-	with.hue = codeInk.hue
+func (t typesetter) span(n *ast.CodeSpan) []piece {
 	if t.color {
-		return t.pieces(n, with)
+		return t.pieces(n, codeInk)
 	}
-	return slices.Concat([]piece{{"`", with}}, t.pieces(n, with), []piece{{"`", with}})
+	return slices.Concat([]piece{{"`", codeInk}}, t.pieces(n, codeInk), []piece{{"`", codeInk}})
 }
 
 func (t typesetter) text(n *ast.Text) string {
