@@ -246,7 +246,7 @@ func (c *Checker) visibleSteps() []string {
 
 // isFreeText reports whether a path leads to words that a model or a command chose.
 func (c *Checker) isFreeText(path []string) bool {
-	if len(path) == 0 || path[0] != "steps" && path[0] != "findings" {
+	if len(path) == 0 || !slices.Contains([]string{"steps", "findings", "dropped"}, path[0]) {
 		return false
 	}
 	t := c.scope

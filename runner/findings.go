@@ -144,8 +144,8 @@ func (f *Frame) enter(record Record) ([]schema.Finding, error) {
 		return nil, err
 	}
 	r.findings, err = f.applyPolicy(ledger.Union(lists...))
-	standing, _ := ledger.Order(r.findings)
-	r.vars["findings"] = lang.Value(standing)
+	standing, dropped := ledger.Order(r.findings)
+	r.vars["findings"], r.vars["dropped"] = lang.Value(standing), lang.Value(dropped)
 
 	standing, _ = ledger.Order(own)
 	ledger.SortByID(standing)

@@ -190,6 +190,11 @@ func (f *Frame) Warn(format string, args ...any) {
 	}
 }
 
+// Say shows the person a text, among the progress.
+func (f *Frame) Say(text string) {
+	f.run.emit(host.Event{Kind: host.Said, Step: f.Step(), Text: f.run.screen.Text(text)})
+}
+
 // Draft records a document as it stands after a role's pass. Pass 0 is the document as given.
 func (f *Frame) Draft(pass int, role, text string) {
 	draft := schema.Draft{Step: f.Step(), Pass: pass, Role: role, Text: text, Markers: marker.Count(text), Words: len(strings.Fields(text))}

@@ -53,6 +53,7 @@ func (p *Plan) scopeType() schema.Type {
 		{Name: "run", Type: schema.TypeOf[runScope]()},
 		{Name: "steps", Type: steps},
 		{Name: "findings", Type: schema.TypeOf[[]schema.Finding]()},
+		{Name: "dropped", Type: schema.TypeOf[[]schema.Finding]()},
 		{Name: "loop", Type: schema.TypeOf[loopScope]()},
 	}}
 }

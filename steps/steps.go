@@ -18,6 +18,8 @@ func All() []runner.Kind {
 		kind[ask]("ask", "Puts a question to the person."),
 		kind[command]("command", "Runs a program in the working folder, with no shell."),
 		kind[execute]("execute", "Lets one role change files, on a branch of the run's own."),
+		kind[let]("let", "Names values for later steps to use."),
+		kind[say]("say", "Shows the person a text, and goes on."),
 		kind[stop]("stop", "Skips the remaining steps. Outputs, gate and report still run."),
 	}
 }

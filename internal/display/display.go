@@ -95,6 +95,8 @@ func (d *display) lines(e host.Event) []string {
 		return prefixed(e.Call.Role+" | ", e.Text)
 	case d.options.Quiet:
 		return nil
+	case e.Kind == host.Said:
+		return prefixed(e.Step+" | ", e.Text)
 	case !d.animated():
 		return d.board.progress(e)
 	case e.Kind == host.RunStarted:

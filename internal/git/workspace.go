@@ -163,6 +163,26 @@ func Changes(ctx context.Context, w schema.Workspace) (diff string, files []stri
 	if err != nil {
 		return "", nil, err
 	}
+	return r.changesUpTo(ctx, w, tree)
+}
+
+// Committed is Changes, less what is uncommitted, which may be the user's. Outside git they are the same.
+func Committed(ctx context.Context, w schema.Workspace) (diff string, files []string, err error) {
+	if w.Branch == "" {
+		return Changes(ctx, w)
+	}
+	r, err := openOnBranch(ctx, w)
+	if err != nil {
+		return "", nil, err
+	}
+	head, err := r.HeadCommit(ctx)
+	if err != nil {
+		return "", nil, err
+	}
+	return r.changesUpTo(ctx, w, head)
+}
+
+func (r *Repo) changesUpTo(ctx context.Context, w schema.Workspace, tree string) (diff string, files []string, err error) {
 	changed, err := r.Diff(ctx, cmp.Or(w.Base, baseline), tree, func(patch.File) bool { return true })
 	if err != nil {
 		return "", nil, err

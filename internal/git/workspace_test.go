@@ -169,6 +169,9 @@ func TestWhatTheUserEditsBetweenCallsStaysUncommitted(t *testing.T) {
 	require.NoError(t, git.CommitExcept(t.Context(), w, "Fix", before.Dirty))
 	assert.Equal(t, "D\t.gitignore\nA\tfix.txt", scratch.Git("diff", "--name-status", "main", "prr/run"))
 	assert.Equal(t, " M src/a.txt\nA  staged.txt", scratch.Git("status", "--porcelain"))
+	_, files, err := git.Committed(t.Context(), w)
+	require.NoError(t, err)
+	assert.Equal(t, []string{".gitignore", "fix.txt"}, files)
 }
 
 func TestBeginRefuses(t *testing.T) {

@@ -27,6 +27,8 @@ const (
 	Drafted
 	// Warned sets Text.
 	Warned
+	// Said sets Step and Text: what the recipe has to show the person.
+	Said
 )
 
 // Event is one piece of progress.

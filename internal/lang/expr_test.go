@@ -60,6 +60,9 @@ var exprValues = map[string]any{
 	"markers('[CLARIFY] Which? `[CLARIFY]`')":                   1,
 	`notes("# Plan\n\nUse Redis. [CONTESTED: it is one node]")`: "1. CONTESTED, line 3\n   > # Plan\n   >\n   > Use Redis. [CONTESTED: it is one node]",
 	`diff("a\r\nb\r\n", "a\nb")`:                                "",
+	`codeBlock("diff", " \x60\x60\x60")`:                        "````diff\n ```\n````",
+	`shellWord("prr/1.2")`:                                      "prr/1.2",
+	`shellWord("it's $(x)") + shellWord("")`:                    `'it'\''s $(x)'''`,
 	`diff("a", "b")`:                                            "--- old\n+++ new\n@@ -1 +1 @@\n-a\n+b\n",
 	`data("x", 1) contains "\n1\n"`:                             true,
 }

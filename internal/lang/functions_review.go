@@ -11,6 +11,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/bmatcuk/doublestar/v4"
 
+	"example.com/prr/internal/markdown"
 	"example.com/prr/internal/marker"
 	"example.com/prr/internal/prompt"
 )
@@ -34,6 +35,8 @@ func reviewFunctions() []function {
 		{"notes", "TEXT", builds, givesText, showNotes, "Each open note with its line number and the lines around it."},
 		{"diff", "OLD NEW", builds, givesText, diffTexts, "A unified diff of two texts; empty if they are the same."},
 		{"data", "LABEL VALUE", builds, givesText, fenceData, "A text fenced as data for a model. A list or an object is written as JSON."},
+		{"codeBlock", "LANGUAGE TEXT", builds, givesText, fenceCode, "A text as a Markdown code block that it cannot close."},
+		{"shellWord", "TEXT", builds, givesText, quoteForShell, "A text as one word of a POSIX shell command, quoted if it has to be."},
 	}
 }
 
@@ -188,4 +191,19 @@ func fenceData(_ *meter, args []any) (any, error) {
 		return prompt.Fence(args[0].(string), toJSON(args[1], "  ")), nil
 	}
 	return prompt.Fence(args[0].(string), display(args[1])), nil
+}
+
+func fenceCode(_ *meter, args []any) (any, error) {
+	return markdown.Code(args[1].(string), args[0].(string)), nil
+}
+
+func quoteForShell(_ *meter, args []any) (any, error) {
+	word := args[0].(string)
+	special := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./:@+,", r)
+	}
+	if word != "" && !strings.ContainsFunc(word, special) {
+		return word, nil
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'", nil
 }

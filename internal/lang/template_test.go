@@ -12,11 +12,12 @@ import (
 )
 
 var templateValues = map[string]string{
-	`plain } text`:                 `plain } text`,
-	`{{/* only a comment */}}`:     ``,
-	`{{ "{{" }}`:                   `{{`,
-	`Fix {{ .steps.review.text }}`: `Fix {{ .inputs.name }} <b>`,
-	`[{{ .loose }}{{ first .steps.cross_exam.findings }}]`:                                                                                                    `[]`,
+	`{{ shellWord "a b" | codeBlock "sh" }}`:               "```sh\n'a b'\n```",
+	`plain } text`:                                         `plain } text`,
+	`{{/* only a comment */}}`:                             ``,
+	`{{ "{{" }}`:                                           `{{`,
+	`Fix {{ .steps.review.text }}`:                         `Fix {{ .inputs.name }} <b>`,
+	`[{{ .loose }}{{ first .steps.cross_exam.findings }}]`: `[]`,
 	`{{ .subject.files }} {{ .steps.review.replies }} {{ 1000000.0 }}`:                                                                                        `auth/deep/login.go, README.md [{"role":"a","text":"yes"}] 1000000`,
 	`{{ range $i, $f := .findings }}{{ add1 $i }}. {{ $f.id }}/{{ $.inputs.rounds }} {{ end }}`:                                                               `1. F1/3 2. F2/3 `,
 	`{{ range .findings }}{{ if ge .rank high }}{{ .title }}{{ else }}{{ break }}{{ end }}{{ end }}`:                                                          `No failover`,

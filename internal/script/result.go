@@ -24,13 +24,15 @@ type exit struct {
 }
 
 type change struct {
-	Text    string   `yaml:"text" json:"text"`
-	Diff    string   `yaml:"diff" json:"diff"`
-	Changed *bool    `yaml:"changed" json:"changed"`
-	Files   []string `yaml:"files" json:"files"`
-	Base    string   `yaml:"base" json:"base"`
-	Branch  string   `yaml:"branch" json:"branch"`
-	Dir     string   `yaml:"dir" json:"dir"`
+	Text     string   `yaml:"text" json:"text"`
+	Diff     string   `yaml:"diff" json:"diff"`
+	Changed  *bool    `yaml:"changed" json:"changed"`
+	Files    []string `yaml:"files" json:"files"`
+	Base     string   `yaml:"base" json:"base"`
+	Branch   string   `yaml:"branch" json:"branch"`
+	From     string   `yaml:"from" json:"from"`
+	Worktree bool     `yaml:"worktree" json:"worktree"`
+	Dir      string   `yaml:"dir" json:"dir"`
 }
 
 func (d *decision) setRaw(text string) { d.Choice = &text }
