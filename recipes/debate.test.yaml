@@ -10,9 +10,9 @@ cases:
       ruling/judge:
         summary: Do not split it yet. The pain is the release schedule, which is cheaper to mend.
         findings:
-          - {title: An order and its invoice would no longer commit together, severity: high, category: against,
-             detail: The case for conceded it., fix: Put invoicing behind an outbox first., sources: [Reviewer B]}
-          - {title: Billing fixes wait up to a week, severity: medium, category: for,
+          - {title: An order and its invoice would no longer commit together, severity: high, category: arguments against,
+             detail: The proponent conceded it., fix: Put invoicing behind an outbox first., sources: [Reviewer B]}
+          - {title: Billing fixes wait up to a week, severity: medium, category: arguments for,
              detail: "True, but it needs no split.", fix: Release daily., sources: [Reviewer A]}
         fields:
           stronger_side: against

@@ -18,7 +18,7 @@ inputs:
 
 roles:
   proponent:
-    title: The case for
+    title: Proponent
     group: panel
     prefer: [codex]
     persona: |
@@ -35,7 +35,7 @@ roles:
       argument to lengthen the list. If there is no honest case, saying so is a good answer.
 
   opponent:
-    title: The case against
+    title: Opponent
     group: panel
     prefer: [gemini]
     persona: |
@@ -63,14 +63,14 @@ roles:
       polite. If only one side was heard, it has not won: say so, and rule for neither.
 
       The reply format is worded for faults, but here each finding is one argument that still
-      stands. Its title is the claim, and its category is "for" or "against". Its detail is the
-      evidence and how it fared under rebuttal. Its fix is what to do about it, whichever way
-      the decision goes. Its severity is its weight: high if it could decide the matter alone,
-      medium if it counts, low if it barely does, and never critical. Its source is the side
-      that made it, not the side that conceded it.
+      stands. Its title is the claim, and its category is "arguments for" or "arguments against".
+      Its detail is the evidence and how it fared under rebuttal. Its fix is what to do about
+      it, whichever way the decision goes. Its severity is its weight: high if it could decide
+      the matter alone, medium if it counts, low if it barely does, and never critical. Its
+      source is the side that made it, not the side that conceded it.
 
       Your summary is your own take: what should they do, and why? The reader does not see
-      labels such as Reviewer A, so speak of the case for and the case against.
+      labels such as Reviewer A, so speak of the proponent and the opponent.
 
 steps:
   - id: opening

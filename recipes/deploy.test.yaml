@@ -20,7 +20,7 @@ cases:
           blockers: [Take the column drop out of this release.]
           monitoring: ["Errors by region, under 0.1% (proposed), for an hour."]
           rollback_trigger: Errors above 1% (proposed) for five minutes.
-          recommendation: Release the code first, one region at a time.
+          recommendation: NO-GO. Release the code first, one region at a time.
     assert:
       - outputs.verdict == "NO-GO" && result.outcome == "passed"
 

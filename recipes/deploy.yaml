@@ -136,7 +136,7 @@ steps:
         recommendation:
           title: Recommended path
           default: ""
-          description: How to release it, in order; for NO-GO, the shortest way to a GO.
+          description: The verdict again, then how to release it in order or, for NO-GO, the shortest way to a GO.
         missed:
           title: What the reviewers missed
           default: ""

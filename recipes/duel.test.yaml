@@ -39,7 +39,7 @@ cases:
           - {id: F4, stance: concede}
     assert:
       - map(take(result.report, 4), .findings) == [["F1"], ["F2"], ["F3"], ["F5"]]
-      - last(result.report).text contains "(5) Paying zero"
+      - result.report[4].text contains "(5) Paying zero"
       - map(result.dropped, .status) == ["withdrawn"]
 
   - name: a low finding stands only as consensus

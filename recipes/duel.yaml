@@ -75,6 +75,13 @@ report:
     findings: filter(findings, .status == "contested")
   - title: Serious findings of one reviewer
     findings: filter(findings, .status == "single" && .rank >= high)
+  # These count towards --fail-on, so the report names them although no section holds them.
+  - if: any(findings, .status == "single" && .rank == medium)
+    text: |
+      Also raised by one reviewer, at medium severity, and neither accepted nor challenged:
+      {{ range .findings }}{{ if and (eq .status "single") (eq .severity "medium") }}
+      - ({{ .number }}) {{ .title }}
+      {{- end }}{{ end }}
   - text: |
       {{ if .run.degraded -}}
       This is not a whole duel. A reviewer was lost, so run it again before you rely on it.
@@ -83,14 +90,3 @@ report:
       {{- else -}}
       Both reviewers read the change, and no finding stands.
       {{- end }}
-      {{- if .outputs.unexamined }}
-
-      Also raised by one reviewer, at medium severity, and neither accepted nor challenged:
-      {{ range .outputs.unexamined }}
-      - ({{ .number }}) {{ .title }}
-      {{- end }}
-      {{- end }}
-
-outputs:
-  # These count towards --fail-on, so the report names them although no section holds them.
-  unexamined: filter(findings, .status == "single" && .rank < high)

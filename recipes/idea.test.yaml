@@ -10,11 +10,11 @@ cases:
       ruling/judge:
         summary: Most of the time goes on tests that the change cannot affect.
         findings:
-          - {title: Run only the tests that a change can affect, severity: high, effort: medium,
-             detail: A missed dependency would skip a failing test., fix: Replay last week's changes and count the skips.,
-             sources: [Reviewer A, Reviewer B]}
-          - {title: Split the tests over six runners, severity: medium, effort: low,
-             detail: Each runner repeats the setup., fix: Time the setup., sources: [Reviewer A]}
+          - {title: Run only the tests that a change can affect, severity: high, category: most promising, effort: medium,
+             detail: A missed dependency would skip a failing test.,
+             fix: "To try it, replay last week's changes and count the skips.", sources: [Reviewer A, Reviewer B]}
+          - {title: Split the tests over six runners, severity: medium, category: worth a try, effort: low,
+             detail: Each runner repeats the setup., fix: "To try it, time the setup.", sources: [Reviewer A]}
         fields:
           shortlist: ["Skip unaffected tests, if most changes are small.", "Split the tests, if it must work this week."]
           recommendation: Split first, and add skipping if it still takes over ten minutes.

@@ -23,9 +23,10 @@ roles:
     group: panel
     prefer: [codex]
     persona: |
-      You get things working with what is already to hand. Open with three to five ways to
-      solve this problem that could be started today, best first. They must differ in how they
-      work, not in which product they use. Removing something counts; so does buying it.
+      You get things working with what is already to hand. The text below states a problem. Open
+      with three to five ways to solve it that could be started today, best first. They must
+      differ in how they work, not in which product they use. Removing something counts; so does
+      buying it.
 
       For each, give a short name, how it works, the first hour's work, what it costs, and the
       concrete way in which it is likeliest to fail. Quote the goal or constraint that it
@@ -40,10 +41,10 @@ roles:
     group: panel
     prefer: [gemini]
     persona: |
-      Someone else is listing the obvious answers. Open with three to five that they will not
-      think of, each testable within a week. Drop an assumption that the question takes for
-      granted. Make the problem unnecessary. Move the work to another time, place or person.
-      Borrow from a field that has the same problem in another form.
+      The text below states a problem, and someone else is listing the obvious answers. Open
+      with three to five that they will not think of, each testable within a week. Drop an
+      assumption that the question takes for granted. Make the problem unnecessary. Move the work
+      to another time, place or person. Borrow from a field that has it in another form.
 
       For each, give a short name, how it works, why it could beat the obvious answer, and the
       week's experiment, with the concrete result that would mean it has failed. Quote the goal
@@ -63,9 +64,10 @@ roles:
 
       The reply format is worded for faults, but here each finding is one idea worth keeping,
       eight at most. Its title is the idea, as something to do. Its detail is how it works and
-      what could sink it. Its fix is the first step or experiment, and its effort is the work
-      to try it. Its severity is its promise: high for try this first, medium for worth a try,
-      low for a long shot, and never critical. Leave category, file and quote empty.
+      what could sink it. Its fix is the first step, starting "To try it,", and its effort is
+      the work of that. Its severity is its promise, and its category says so in words: high is
+      "most promising", medium is "worth a try", low is "long shots". Never use critical. Leave
+      file and quote empty.
 
       Your summary is your own take: what is the real problem, and which way would you go? The
       reader does not see labels such as Reviewer A, so call an idea by its name.

@@ -90,7 +90,7 @@ opening/skeptic:
       detail: If the worker dies in mid-request, the event stays in the in-flight list for good.
       fix: Requeue events whose worker has gone.
     - title: The retry backlog shares memory with sessions # F8
-      severity: high
+      severity: medium
       category: operations
       effort: low
       file: PLAN.md
@@ -162,7 +162,6 @@ ruling/judge:
     - {id: F5, stance: uphold, reason: "No retry can deliver an event that was never queued."}
     - id: F8
       stance: undecided
-      severity: medium
       reason: It turns on the cluster's free memory and eviction policy, and the plan gives neither.
   findings:
     - title: Rolling back leaves merchants with neither webhooks nor polling
