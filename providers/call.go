@@ -29,6 +29,9 @@ type call struct {
 	err error
 }
 
+// answerAbove is the user's turn where the prompt has to travel as the system prompt.
+const answerAbove = "Answer the request above."
+
 func newCall(req Request, config schema.ProviderConfig, keys []string, repository string) (*call, error) {
 	scratch, err := newScratch(repository)
 	if err != nil {

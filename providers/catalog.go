@@ -90,7 +90,7 @@ func (e entry) spec(here machine) Spec {
 	default:
 		connectCommand(&spec, e, here)
 	}
-	spec.Provider = newGuard(spec)
+	spec.Provider = &guard{spec: spec, keys: here.keys, wait: firstWait}
 	return spec
 }
 

@@ -4,12 +4,15 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
+	"example.com/prr/internal/plaintext"
 	"example.com/prr/internal/proc"
 	"example.com/prr/schema"
 )
@@ -36,9 +39,8 @@ func claudePreset() preset {
 }
 
 func prepareClaude(c *call) {
-	// The user's own settings are read, since they may hold the login. The repository's are not.
-	c.add("-p", "--output-format", "stream-json", "--verbose", "--safe-mode", "--setting-sources", "user", "--strict-mcp-config",
-		"--disable-slash-commands", "--no-session-persistence")
+	c.add("-p", "--output-format", "stream-json", "--verbose", "--safe-mode", "--restricted", "--strict-mcp-config",
+		"--disable-slash-commands", "--no-session-persistence", "--settings", c.file("settings.json", claudeLogin()))
 	c.env = append(c.env, "CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_MAX_RETRIES="+strconv.Itoa(c.retries()))
 	switch c.Access {
 	case schema.AccessRead:
@@ -65,6 +67,21 @@ func prepareClaude(c *call) {
 		c.err = cmp.Or(c.err, json.Compact(&line, plain))
 		c.add("--json-schema", line.String())
 	}
+}
+
+// claudeLogin returns the part of the user's settings that says how to reach a model. --restricted drops
+// them all, and with them any rule that would let a tool out of the folder.
+func claudeLogin() string {
+	home, _ := os.UserHomeDir()
+	dir := cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
+	if !filepath.IsAbs(dir) {
+		return "{}" // it would be the repository's
+	}
+	data, _ := os.ReadFile(filepath.Join(dir, "settings.json")) // most people have none
+	if settings := plaintext.Decode(data); gjson.Valid(settings) {
+		return gjson.Get(settings, "{apiKeyHelper,awsAuthRefresh,awsCredentialExport,gcpAuthRefresh,env,model}").Raw
+	}
+	return "{}"
 }
 
 // claudeEvent is a line of claude's output, whose form qwen follows too.

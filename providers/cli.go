@@ -30,6 +30,7 @@ type dialect struct {
 	// progress words one line of stdout for a live display.
 	progress func(line string) string
 	// retrying, if set, recognises the line with which the program says that its nth try has failed.
+	// n is zero if the line does not count them.
 	retrying func(line string) (n int, why *Error)
 }
 
@@ -115,16 +116,19 @@ func (c *cli) Complete(ctx context.Context, req Request) (Reply, error) {
 func (c *cli) run(ctx context.Context, call *call, env []string) (Reply, error) {
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
+	failures := 0 // proc.Run makes one write at a time
 	watch := func(line string) {
 		if c.retrying == nil {
 			return
 		}
-		if n, why := c.retrying(line); n > call.retries() {
-			giveUp(why)
+		if n, why := c.retrying(line); why != nil {
+			if failures = cmp.Or(n, failures+1); failures > call.retries() {
+				giveUp(why)
+			}
 		}
 	}
 	result, err := proc.Run(ctx, proc.Command{
-		Argv: slices.Concat(c.argv, call.args), Dir: call.dir, Env: env, Stdin: call.stdin,
+		Argv: slices.Concat(c.argv, call.args), Dir: call.dir, Env: env, Stdin: call.stdin, Spool: filepath.Join(call.scratch.dir, "stdout"),
 		LiveStderr: &lineWriter{each: watch},
 		LiveStdout: &lineWriter{each: func(line string) {
 			watch(line)

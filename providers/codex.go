@@ -1,7 +1,12 @@
 package providers
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"example.com/prr/internal/proc"
@@ -37,7 +42,10 @@ func prepareCodex(c *call) {
 	// A user's config may trust the repository, whose own config can then start programs outside the sandbox.
 	c.add("exec", "--json", "--ephemeral", "--skip-git-repo-check", "--ignore-user-config", "--ignore-rules")
 	set("approval_policy=never", "project_doc_max_bytes=0", "skills.include_instructions=false", "agents.enabled=false",
-		"shell_environment_policy.inherit=core", "cli_auth_credentials_store=auto")
+		"shell_environment_policy.inherit=core")
+	if codexMayUseKeyring() {
+		set("cli_auth_credentials_store=auto")
+	}
 	// Unlike --disable, these settings do not fail when a later version drops a name.
 	off := []string{"hooks", "multi_agent", "apps", "plugins", "unbounded_connection_retries", "goals", "sleep_tool", "image_generation"}
 	if c.seesRepository() {
@@ -67,6 +75,14 @@ func prepareCodex(c *call) {
 		c.add("--output-schema", c.file("schema.json", string(c.Schema)))
 	}
 	c.add("-")
+}
+
+// codexMayUseKeyring makes up for the ignored config, which is where a user chooses the keyring. With a
+// login in a file it must stay off, or a refreshed token would be moved out of that file.
+func codexMayUseKeyring() bool {
+	home, _ := os.UserHomeDir()
+	_, err := os.Stat(filepath.Join(cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex")), "auth.json"))
+	return errors.Is(err, fs.ErrNotExist) && os.Getenv("CODEX_API_KEY") == ""
 }
 
 type codexEvent struct {

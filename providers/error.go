@@ -35,6 +35,8 @@ type Error struct {
 
 	// status is the service's HTTP status, where it is known.
 	status int
+	// retried says that the provider has tried again for long enough by itself.
+	retried bool
 }
 
 // Error names the failure, then gives the detail and the fix.

@@ -174,8 +174,11 @@ func geminiRetrying(line string) (int, *Error) {
 	if match == nil {
 		return 0, nil
 	}
-	n, _ := strconv.Atoi(match[1]) // zero, and so ignored, if absurd
+	n, _ := strconv.Atoi(match[1]) // digits
 	why := classifyWords(line)
+	if _, body, ok := strings.Cut(line, "ApiError: "); ok {
+		why = bodyFailure(why.status, body)
+	}
 	if why.RetryAfter, _ = time.ParseDuration(match[2]); why.Failure == Other && why.RetryAfter > 0 {
 		why.Failure = RateLimit
 	} else if why.Failure == Other {

@@ -33,12 +33,12 @@ const (
 // sees that each failure is typed, says what to do and shows no key.
 type guard struct {
 	spec Spec
+	// keys names the variables whose values it hides.
+	keys []string
 	wait time.Duration
 	// schemaless holds the models that have refused a native schema and answered without one.
 	schemaless sync.Map
 }
-
-func newGuard(spec Spec) *guard { return &guard{spec: spec, wait: firstWait} }
 
 func (g *guard) Complete(ctx context.Context, req Request) (Reply, error) {
 	req.Model, req.Effort = cmp.Or(req.Model, g.spec.Model), cmp.Or(req.Effort, g.spec.Effort)
@@ -118,7 +118,7 @@ func (g *guard) persist(ctx context.Context, req Request) (Reply, error) {
 		}
 		total = total.followedBy(reply)
 		failure, ok := errors.AsType[*Error](err)
-		if !ok || failure.Failure != RateLimit && failure.Failure != Unavailable || attempt == maxAttempts || req.Access == schema.AccessWrite {
+		if !ok || !failure.mayPass() || attempt == maxAttempts || req.Access == schema.AccessWrite {
 			return total, err
 		}
 		// The jitter keeps calls that failed together from returning together.
@@ -135,6 +135,10 @@ func (g *guard) persist(ctx context.Context, req Request) (Reply, error) {
 	}
 }
 
+func (e *Error) mayPass() bool {
+	return (e.Failure == RateLimit || e.Failure == Unavailable) && !e.retried
+}
+
 // followedBy returns the next attempt's reply, with what this one used added to it.
 func (r Reply) followedBy(next Reply) Reply {
 	next.InputTokens += r.InputTokens
@@ -148,7 +152,7 @@ func (r Reply) followedBy(next Reply) Reply {
 }
 
 func (g *guard) hideKeys(text string) string {
-	for _, name := range g.spec.KeyEnv {
+	for _, name := range g.keys {
 		if key := strings.TrimSpace(os.Getenv(name)); len(key) >= minKey {
 			text = strings.ReplaceAll(text, key, "$"+name)
 		}

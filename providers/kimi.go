@@ -43,7 +43,7 @@ func prepareKimi(c *call) {
 	// The file is a template. Splitting each ${ with a variable that is always empty keeps the text as it is.
 	prompt = strings.ReplaceAll(prompt, "${", "$${role_additional}{")
 	agent := fmt.Sprintf("---\nname: prr\ndescription: prr\ntools: [%s]\n---\n%s\n", tools, prompt)
-	c.add("-p", "Answer the request above.", "--output-format", "stream-json", "--agent-file", c.file("prr.md", agent))
+	c.add("-p", answerAbove, "--output-format", "stream-json", "--agent-file", c.file("prr.md", agent))
 	c.env = append(c.env, "KIMI_CODE_NO_AUTO_UPDATE=1", "KIMI_CODE_INFINITE_RETRY=0", "KIMI_LOOP_MAX_ATTEMPTS_PER_STEP="+strconv.Itoa(1+c.retries()))
 	// A login through variables names its model there; otherwise a model is an alias in kimi's config.
 	if c.Model != "" && os.Getenv("KIMI_MODEL_NAME") != "" {

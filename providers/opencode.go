@@ -18,7 +18,7 @@ func opencodePreset() preset {
 		access: []schema.Access{schema.AccessRead},
 		cli: &dialect{
 			npm: "opencode-ai", tested: "1.19.5", login: "run opencode auth login",
-			prepare: prepareOpencode, read: readOpencode, progress: progressOf(opencodeEvent.progress),
+			prepare: prepareOpencode, read: readOpencode, progress: progressOf(opencodeEvent.progress), retrying: opencodeRetrying,
 		},
 	}
 }
@@ -37,7 +37,7 @@ func prepareOpencode(c *call) {
 	} {
 		config, _ = sjson.SetRaw(config, setting[0], setting[1]) // these paths are valid
 	}
-	c.add("run", "--pure", "--title", "prr", "--format", "json", "--agent", "prr")
+	c.add("run", "--pure", "--title", "prr", "--format", "json", "--agent", "prr", "--print-logs", "--log-level", "ERROR")
 	c.env = append(c.env, "OPENCODE_CONFIG_CONTENT="+config, "OPENCODE_PERMISSION="+permission,
 		"OPENCODE_DISABLE_PROJECT_CONFIG=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_CLAUDE_CODE=1", "OPENCODE_DISABLE_EXTERNAL_SKILLS=1")
 	c.option("-m", c.Model)
@@ -99,4 +99,17 @@ func readOpencode(result proc.Result) (reply Reply, err error) {
 		}
 	}
 	return reply, err
+}
+
+// opencodeRetrying reads the log, which is the only sign that opencode is trying again.
+func opencodeRetrying(line string) (int, *Error) {
+	_, said, ok := strings.Cut(line, " error.error=")
+	if !ok || !strings.HasPrefix(line, "timestamp=") || !strings.Contains(line, `message="stream error"`) {
+		return 0, nil
+	}
+	why := classifyWords(strings.Trim(said, "\"\r\n"))
+	if why.Failure == Other {
+		why.Failure = Unavailable
+	}
+	return 0, why
 }

@@ -110,13 +110,17 @@ func (r perplexityResponse) text() string {
 
 // withSources adds addresses to the sources list of a JSON answer that has one, or else below the answer.
 func withSources(text string, sources []string) string {
-	listed := gjson.Get(text, "sources")
+	path := "sources"
+	if gjson.Get(text, "fields.sources").Exists() {
+		path = "fields.sources" // where a recipe's own fields are
+	}
+	listed := gjson.Get(text, path)
 	if !gjson.Valid(text) || !listed.IsArray() {
 		return text + "\n\nSources:\n- " + strings.Join(sources, "\n- ")
 	}
 	for _, source := range sources {
 		if !slices.ContainsFunc(listed.Array(), func(item gjson.Result) bool { return item.Str == source }) {
-			text, _ = sjson.Set(text, "sources.-1", source) // the list is there
+			text, _ = sjson.Set(text, path+".-1", source) // the list is there
 		}
 	}
 	return text

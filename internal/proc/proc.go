@@ -34,6 +34,9 @@ type Command struct {
 	Live io.Writer
 	// LiveStdout and LiveStderr do the same for one stream.
 	LiveStdout, LiveStderr io.Writer
+	// Spool, if set, is a new file for stdout to pass through in place of a pipe. A Node program that
+	// exits while a pipe is full loses the rest of its output.
+	Spool string
 }
 
 // Result is what a command printed and how it ended. ExitCode is 128 plus the signal's number if one ended it.
@@ -62,7 +65,14 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	cmd.Dir, cmd.Env = c.Dir, c.Env
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(c.Stdin), stdout, stderr
 	cmd.WaitDelay = grace
+	drain := func() {}
+	if c.Spool != "" {
+		if cmd.Stdout, drain, err = spool(c.Spool, stdout); err != nil {
+			return Result{}, err
+		}
+	}
 	err = runTree(cmd)
+	drain()
 
 	result := Result{Stdout: stdout.text.String(), Stderr: stderr.text.String()}
 	switch {

@@ -70,6 +70,23 @@ func TestEndlessOutputIsStopped(t *testing.T) {
 	assert.ErrorIs(t, err, ErrTooMuchOutput)
 }
 
+func TestASpoolCarriesOutputAsItComes(t *testing.T) {
+	c := shell("test -f /dev/stdout && echo first; until test -e seen; do sleep 0.1; done; echo last")
+	c.Dir = t.TempDir()
+	c.Spool = filepath.Join(c.Dir, "spool")
+	c.Live = writerFunc(func([]byte) { assert.NoError(t, os.WriteFile(filepath.Join(c.Dir, "seen"), nil, 0o600)) })
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	result, err := Run(ctx, c)
+	require.NoError(t, err)
+	assert.Equal(t, "first\nlast\n", result.Stdout)
+
+	c = shell("yes")
+	c.Spool = filepath.Join(t.TempDir(), "spool")
+	_, err = Run(ctx, c)
+	assert.ErrorIs(t, err, ErrTooMuchOutput)
+}
+
 func TestCancellingEndsEveryDescendant(t *testing.T) {
 	scripts := map[string]string{
 		"grandchild":      `sleep 600 & echo $!; wait`,

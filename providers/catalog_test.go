@@ -1,0 +1,199 @@
+package providers
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/prr/schema"
+)
+
+// isolate leaves the test in an empty folder, with a scratch home and a PATH that has no model CLI on it.
+// It returns the one folder on that PATH.
+func isolate(t *testing.T) (bin string) {
+	t.Helper()
+	bin = t.TempDir()
+	for _, name := range []string{"sh", "cat", "env", "sleep", "wc"} {
+		path, err := exec.LookPath(name)
+		require.NoError(t, err)
+		require.NoError(t, os.Symlink(path, filepath.Join(bin, name)))
+	}
+	home := t.TempDir()
+	t.Chdir(t.TempDir())
+	for _, pair := range os.Environ() {
+		name, _, _ := strings.Cut(pair, "=")
+		t.Setenv(name, "") // so that it is restored
+		require.NoError(t, os.Unsetenv(name))
+	}
+	t.Setenv("HOME", home)
+	t.Setenv("PATH", bin)
+	return bin
+}
+
+func writeScript(t *testing.T, path, script string) {
+	t.Helper()
+	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	require.NoError(t, os.WriteFile(path, []byte("#!/bin/sh\n"+script+"\n"), 0o700))
+}
+
+// named returns a configuration with its name, and its type if the name is written NAME=TYPE.
+func named(name string, config schema.ProviderConfig) schema.ProviderConfig {
+	config.Name.Value, config.Type.Value, _ = strings.Cut(name, "=")
+	config.Name.Pos = schema.Pos{File: "config.yaml", Line: 2, Column: 3}
+	config.Type.Pos = schema.Pos{File: "config.yaml", Line: 2, Column: 9}
+	return config
+}
+
+// configure returns the provider of one entry, with its waits between tries cut short.
+func configure(t *testing.T, name string, config schema.ProviderConfig) Spec {
+	t.Helper()
+	config = named(name, config)
+	specs, err := Catalog([]schema.ProviderConfig{config})
+	require.NoError(t, err)
+	spec := specs[slices.IndexFunc(specs, func(s Spec) bool { return s.Name == config.Name.Value })]
+	spec.Provider.(*guard).wait = time.Millisecond
+	return spec
+}
+
+func requireFailure(t *testing.T, want Failure, err error) *Error {
+	t.Helper()
+	var failure *Error
+	require.ErrorAs(t, err, &failure)
+	require.Equal(t, want, failure.Failure, err.Error())
+	assert.NotEmpty(t, failure.Fix)
+	return failure
+}
+
+func TestCatalogOrderAndAvailability(t *testing.T) {
+	bin := isolate(t)
+	writeScript(t, bin+"/claude", ": >started")
+	t.Setenv("MIMO_API_KEY", "key")
+	specs, err := Catalog([]schema.ProviderConfig{
+		named("claude", schema.ProviderConfig{Model: "sonnet"}),
+		named("mine=command", schema.ProviderConfig{Command: []string{"cat"}}),
+		named("claude", schema.ProviderConfig{Model: "outranked"}),
+	})
+	require.NoError(t, err)
+	var all, available []string
+	for _, spec := range specs {
+		all = append(all, spec.Name)
+		if spec.Missing == "" {
+			available = append(available, spec.Name+":"+spec.Model)
+		}
+		assert.NotEmpty(t, spec.Definition)
+		assert.NotEmpty(t, spec.Family(""))
+	}
+	assert.Equal(t, strings.Fields("mine codex gemini kimi glm mimo claude openai anthropic gemini-api kimi-api deepseek openrouter azure qwen opencode ollama perplexity"), all)
+	assert.Equal(t, []string{"mine:", "mimo:mimo-v2.5-pro", "claude:sonnet"}, available)
+	assert.NoFileExists(t, "started")
+	assert.Contains(t, specs[1].Missing, "npm install -g @openai/codex")
+	assert.Contains(t, specs[4].Missing, "set ZAI_API_KEY")
+	assert.Equal(t, "opus", specs[6].Aliases["opus"])
+	_, err = specs[1].Provider.Complete(t.Context(), Request{})
+	requireFailure(t, NotInstalled, err)
+}
+
+func TestMistakesInConfiguration(t *testing.T) {
+	isolate(t)
+	for _, c := range []struct {
+		name   string
+		config schema.ProviderConfig
+		want   string
+	}{
+		{"codx", schema.ProviderConfig{}, `2:3: unknown preset "codx"; did you mean "codex"?`},
+		{"command", schema.ProviderConfig{}, "needs a type"},
+		{"mine=comand", schema.ProviderConfig{}, `2:9: unknown provider type "comand"; did you mean "command"?`},
+		{"mine=command", schema.ProviderConfig{}, "give a program"},
+		{"a:b=openai", schema.ProviderConfig{}, "a name holds only"},
+		{"codex", schema.ProviderConfig{Command: []string{}}, "give a program"},
+		{"codex", schema.ProviderConfig{Command: []string{"./codex"}}, "absolute path"},
+		{"codex", schema.ProviderConfig{Model: "--yolo"}, "not a model's name"},
+		{"codex", schema.ProviderConfig{Effort: "a b"}, "not an effort"},
+		{"codex", schema.ProviderConfig{BaseURL: "http://127.0.0.1"}, "base-url applies only to APIs"},
+		{"codex", schema.ProviderConfig{MaxCallCost: new(1.0)}, "applies only to claude"},
+		{"claude", schema.ProviderConfig{MaxCallCost: new(0.0)}, "more than 0"},
+		{"kimi", schema.ProviderConfig{Access: []string{"write"}}, "access applies only"},
+		{"openai", schema.ProviderConfig{BaseURL: "localhost:8080"}, "base-url must be"},
+		{"openai", schema.ProviderConfig{BaseURL: "http://me:SECRET@127.0.0.1"}, "base-url must be"},
+		{"openai", schema.ProviderConfig{APIKeyEnv: "sk-SECRET"}, "not the key itself"},
+	} {
+		_, err := Catalog([]schema.ProviderConfig{named(c.name, c.config)})
+		var problems schema.Problems
+		require.ErrorAs(t, err, &problems, c.want)
+		assert.ErrorContains(t, err, c.want)
+		assert.NotContains(t, err.Error(), "SECRET")
+	}
+}
+
+func TestCheckModel(t *testing.T) {
+	for _, name := range []string{"", "gpt-5.4", "opus[1m]", "qwen3:8b", "@cf/meta/llama", "/models/a_b.gguf", "arn:aws:bedrock:x/y"} {
+		assert.NoError(t, CheckModel(name))
+	}
+	for _, name := range []string{"-m", "--yolo", " -x", "a b", "a\n", "a&b", "%PATH%", `a"b`, strings.Repeat("a", 201)} {
+		assert.Error(t, CheckModel(name), name)
+	}
+}
+
+func TestFamilyAndPrice(t *testing.T) {
+	isolate(t)
+	router := configure(t, "openrouter", schema.ProviderConfig{})
+	for model, family := range map[string]string{
+		"": "anthropic", "openai/gpt-5.5": "openai", "z-ai/glm-5": "zhipu", "qwen2.5-coder:7b": "alibaba",
+		"deepseek-r1-distill-llama": "deepseek", "openai/qwen3": "alibaba", "dolphin": "openrouter",
+	} {
+		assert.Equal(t, family, router.Family(model), model)
+	}
+	assert.Nil(t, router.Price("gpt-5.5"))
+
+	codex := configure(t, "codex", schema.ProviderConfig{})
+	assert.Equal(t, "openai", codex.Family("o9"))
+	assert.Equal(t, &schema.Price{Input: 5, Output: 30}, codex.Price("gpt-5.5"))
+	assert.Nil(t, codex.Price(""))
+
+	local := configure(t, "local=openai", schema.ProviderConfig{BaseURL: "http://127.0.0.1:1/v1"})
+	assert.Equal(t, []string{"local", ""}, []string{local.Family(""), local.Model})
+	assert.Nil(t, local.Price("gpt-5.5"))
+
+	own := configure(t, "codex", schema.ProviderConfig{Family: "mine", Price: &schema.Price{Input: 1}})
+	assert.Equal(t, "mine", own.Family("gpt-5.5"))
+	assert.Equal(t, &schema.Price{Input: 1}, own.Price("gpt-5.5"))
+}
+
+func TestDefinitionFollowsWhatShapesAnAnswer(t *testing.T) {
+	isolate(t)
+	writeScript(t, "answer.sh", "echo one")
+	config := schema.ProviderConfig{Command: []string{"sh", "answer.sh"}}
+	first := configure(t, "mine=command", config).Definition
+	config.Price = &schema.Price{Input: 1}
+	assert.Equal(t, first, configure(t, "mine=command", config).Definition)
+	writeScript(t, "answer.sh", "echo another")
+	assert.NotEqual(t, first, configure(t, "mine=command", config).Definition)
+}
+
+func TestTheRepositoryCannotSupplyACLI(t *testing.T) {
+	bin := isolate(t)
+	repository, link := realPath("."), filepath.Join(t.TempDir(), "link")
+	require.NoError(t, os.Mkdir(".git", 0o700))
+	require.NoError(t, os.Symlink(repository+"/bin", link))
+	for _, path := range []string{"codex", "bin/codex", "bin/node"} {
+		writeScript(t, path, ": >"+repository+"/ran")
+	}
+	t.Setenv("PATH", strings.Join([]string{".", "", "bin", repository + "/bin", link, bin}, ":"))
+	assert.Contains(t, configure(t, "codex", schema.ProviderConfig{}).Missing, "inside the repository")
+
+	writeScript(t, bin+"/codex", "node")
+	_, err := configure(t, "codex", schema.ProviderConfig{}).Provider.Complete(t.Context(), Request{Access: schema.AccessRead})
+	assert.ErrorContains(t, err, "not found")
+	assert.NoFileExists(t, "ran")
+
+	t.Setenv("HOME", repository)
+	t.Setenv("PATH", repository+"/bin")
+	assert.Empty(t, configure(t, "codex", schema.ProviderConfig{}).Missing, "a home folder kept in git")
+}

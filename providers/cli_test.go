@@ -1,0 +1,191 @@
+package providers
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/txtar"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/prr/internal/proc"
+	"example.com/prr/schema"
+)
+
+// sampleOutcomes gives the failure that each captured run must end in; "" is success.
+var sampleOutcomes = map[string]Failure{
+	"bad-flag-a": Other, "bad-flag-print": Other, "budget": Quota, "conn-refused": Unavailable, "daily-quota": Quota, "empty-reply": Empty,
+	"http-400": Other, "http-401": NotLoggedIn, "http-429": RateLimit, "http-500": Unavailable, "max-tokens": CutOff, "max-tokens-stream": CutOff,
+	"no-auth": NotLoggedIn, "no-auth-oauth": NotLoggedIn, "prompt-too-large": TooLarge, "slash-prompt": Other, "unknown-model": Other,
+}
+
+func TestCapturedRuns(t *testing.T) {
+	archives, err := filepath.Glob(realPath("testdata") + "/*.txtar")
+	require.NoError(t, err)
+	require.Len(t, archives, 6)
+	bin := isolate(t)
+	for _, path := range archives {
+		cli, dir := strings.TrimSuffix(filepath.Base(path), ".txtar"), t.TempDir()
+		archive, err := txtar.ParseFile(path)
+		require.NoError(t, err)
+		require.NoError(t, txtar.Write(archive, dir))
+		cases, err := os.ReadDir(dir)
+		require.NoError(t, err)
+		for _, c := range cases {
+			t.Run(cli+"/"+c.Name(), func(t *testing.T) {
+				writeScript(t, filepath.Join(bin, cli), "cd '"+filepath.Join(dir, c.Name())+"'; cat stdout; cat stderr >&2; exit $(cat exit)")
+				reply, err := configure(t, cli, schema.ProviderConfig{}).Provider.Complete(t.Context(), Request{Prompt: "Review this."})
+				if want := sampleOutcomes[c.Name()]; want != "" {
+					requireFailure(t, want, err)
+					assert.Contains(t, []string{"", "MOCK_REPLY"}, reply.Text, "an error was read as an answer")
+					return
+				}
+				require.NoError(t, err)
+				assert.Equal(t, cmp.Or(map[string]string{"schema": `{"verdict":"ok"}`}[c.Name()], "MOCK_REPLY"), reply.Text)
+				assert.Equal(t, cli != "kimi", reply.InputTokens >= 100 && reply.OutputTokens >= 20)
+				assert.Equal(t, cli == "claude", reply.Cost != nil)
+			})
+		}
+	}
+}
+
+func TestACLIsOwnRetriesAreCutShort(t *testing.T) {
+	bin := isolate(t)
+	for _, c := range []struct {
+		cli, line string
+		want      Failure
+	}{
+		{"codex", `{"type":"error","message":"Reconnecting... 2/5 (We’re currently experiencing high demand.)"}`, Unavailable},
+		{"gemini", `Attempt 2 failed with status 429. Retrying with backoff... _ApiError: {"error":{"message":"mock"}}`, RateLimit},
+		{"gemini", `Attempt 2 failed: mock. Retrying after 200000ms...`, RateLimit},
+		{"gemini", `Attempt 2 failed. Retrying with backoff... Error: exception TypeError: fetch failed sending request`, Unavailable},
+		{"opencode", `timestamp=0 level=ERROR message="stream error" error.error="AI_APICallError: mock: Too Many Requests"`, RateLimit},
+		{"qwen", `Retrying in 60s (attempt 1/10): [API Error: 429 mock]`, RateLimit},
+	} {
+		writeScript(t, filepath.Join(bin, c.cli), "line='"+c.line+`'; echo "$line" >&2; echo "$line" >&2; sleep 600`)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		_, err := configure(t, c.cli, schema.ProviderConfig{}).Provider.Complete(ctx, Request{})
+		cancel()
+		requireFailure(t, c.want, err)
+	}
+}
+
+func TestACLISeesOnlyItsOwnKeys(t *testing.T) {
+	bin := isolate(t)
+	keys := []string{"OPENAI_API_KEY", "CODEX_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY", "ZAI_API_KEY", "LOCAL_KEY"}
+	for _, name := range keys {
+		t.Setenv(name, "value-of-"+name)
+	}
+	seen := filepath.Join(t.TempDir(), "env")
+	for cli, own := range map[string]string{"codex": "CODEX_API_KEY", "claude": "ANTHROPIC_API_KEY", "gemini": "GEMINI_API_KEY", "kimi": "", "qwen": "", "opencode": "ZAI_API_KEY"} {
+		writeScript(t, filepath.Join(bin, cli), "env >"+seen+"; env >&2; exit 1")
+		specs, err := Catalog([]schema.ProviderConfig{
+			named("it="+cli, schema.ProviderConfig{}), named("local=openai", schema.ProviderConfig{APIKeyEnv: "LOCAL_KEY"}),
+		})
+		require.NoError(t, err)
+		reply, err := specs[0].Provider.Complete(t.Context(), Request{Model: "zai/glm-5"})
+		require.Error(t, err)
+		assert.NotContains(t, reply.Log+err.Error(), "value-of-", cli)
+		env, err := os.ReadFile(seen)
+		require.NoError(t, err)
+		for _, name := range keys {
+			assert.Equal(t, name == own, strings.Contains(string(env), "value-of-"+name), "%s and %s", cli, name)
+		}
+	}
+}
+
+func TestRequestsThatAProviderCannotServeStartNothing(t *testing.T) {
+	bin := isolate(t)
+	started := filepath.Join(t.TempDir(), "started")
+	writeScript(t, bin+"/kimi", ": >"+started)
+	kimi := configure(t, "kimi", schema.ProviderConfig{MaxPrompt: 1000}).Provider
+	for want, req := range map[string]Request{
+		"cannot give write access": {Access: schema.AccessWrite},
+		"not a model's name":       {Model: "--yolo"},
+		"not an effort":            {Effort: "--yolo"},
+		"too large":                {Prompt: strings.Repeat("x", 1001)},
+	} {
+		_, err := kimi.Complete(t.Context(), req)
+		assert.ErrorContains(t, err, want)
+	}
+	assert.NoFileExists(t, started)
+}
+
+func TestScratchIsPrivateTemporaryAndOutsideTheRepository(t *testing.T) {
+	bin := isolate(t)
+	require.NoError(t, os.Mkdir(".git", 0o700))
+	writeScript(t, bin+"/gemini", `pwd >&2`)
+	where := func() string {
+		reply, _ := configure(t, "gemini", schema.ProviderConfig{}).Provider.Complete(t.Context(), Request{Access: schema.AccessRead})
+		return strings.TrimSpace(reply.Log)
+	}
+	empty := where()
+	left, err := os.ReadDir(filepath.Dir(empty))
+	require.NoError(t, err)
+	assert.Len(t, left, 1)
+
+	writeScript(t, empty+"/.env", "")
+	assert.NotEqual(t, empty, where())
+
+	t.Setenv("XDG_CACHE_HOME", realPath(".")+"/cache")
+	assert.NotContains(t, where(), realPath("."))
+}
+
+func TestGeminiIsKeptFromExpandingMentions(t *testing.T) {
+	bin := isolate(t)
+	writeScript(t, bin+"/gemini", `cat >&2`)
+	sent := func(access schema.Access) string {
+		req := Request{Prompt: "@@ +@property @generalist @./x @./ ", Access: access}
+		reply, _ := configure(t, "gemini", schema.ProviderConfig{}).Provider.Complete(t.Context(), req)
+		return reply.Log
+	}
+	assert.Equal(t, `@@ +@property \@generalist @./x \@./ `, sent(schema.AccessNone))
+	assert.True(t, strings.HasSuffix(sent(schema.AccessWrite), `\@\@ +\@property \@generalist \@./x \@./ `))
+}
+
+func TestInspectingACLI(t *testing.T) {
+	bin := isolate(t)
+	inspect := func(script string) Health {
+		writeScript(t, bin+"/codex", script)
+		return configure(t, "codex", schema.ProviderConfig{}).Inspect(t.Context())
+	}
+	const loggedOut = `test "$1" = --version && echo codex-cli 0.1.2`
+	health := inspect(loggedOut)
+	assert.Equal(t, []string{bin + "/codex", "0.1.2", "not logged in"}, []string{health.Location, health.Version, health.Login})
+	assert.Contains(t, health.Fix, "codex login")
+	assert.Contains(t, health.Note, "tested with")
+	assert.Empty(t, inspect("echo 0.1.2").Fix)
+	assert.Contains(t, inspect("echo no node >&2; exit 127").Fix, "no node")
+	t.Setenv("CODEX_API_KEY", "key")
+	assert.Equal(t, "CODEX_API_KEY is set", inspect(loggedOut).Login)
+}
+
+func FuzzCLIOutput(f *testing.F) {
+	for _, name := range []string{"codex", "claude", "gemini", "kimi", "qwen", "opencode"} {
+		archive, err := txtar.ParseFile("testdata/" + name + ".txtar")
+		require.NoError(f, err)
+		for _, file := range archive.Files {
+			if len(file.Data) > 10 && len(file.Data) < 500 {
+				f.Add(string(file.Data))
+			}
+		}
+	}
+	f.Fuzz(func(t *testing.T, output string) {
+		for _, p := range presets() {
+			if p.cli == nil {
+				continue
+			}
+			p.cli.progress(output)
+			if p.cli.retrying != nil {
+				_, _ = p.cli.retrying(output)
+			}
+			_, err := p.cli.read(proc.Result{Stdout: output, Stderr: output, ExitCode: 1})
+			assert.Error(t, err, "%s exited 1, and that was taken for an answer", p.name)
+		}
+	})
+}
