@@ -141,5 +141,7 @@ report:
       {{ codeBlock "markdown" .outputs.text }}
       {{- else -}}
       The diagnosis as you gave it, unchanged.
+
+      {{ if lt (len .outputs.text) 20000 }}{{ codeBlock "markdown" .outputs.text }}{{ end }}
       {{- end }}
   - text: 'VERDICT: {{ .outputs.verdict }}{{ if eq .outputs.verdict "REVISE" }} issues={{ .outputs.issues }} critical={{ .outputs.critical }}{{ end }}'

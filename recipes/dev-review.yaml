@@ -203,7 +203,7 @@ steps:
               passes: 'int(steps.draft.passes) + (values.bounced ? steps.rebounce.passes : 0)'
 
   - id: plan
-    title: Fix the plan's text
+    title: Keep the final plan
     let:
       values:
         text: >-
@@ -435,8 +435,8 @@ report:
       - **Plan:** yours
       {{- end }}; {{ or .outputs.open_notes "no" }} open {{ plural "note" "notes" .outputs.open_notes }}.
       {{- if .steps.execute.ran }}
-      - **Change:** {{ len .outputs.files }} {{ plural "file" "files" (len .outputs.files) }}, by {{ .roles.executor.provider }}
-        {{- with .outputs.fixes }}, sent back {{ . }} {{ plural "time" "times" . }}{{ end }}.
+      - **Change:** {{ .roles.executor.provider }} changed {{ or (len .outputs.files) "no" }} {{ plural "file" "files" (len .outputs.files) }}
+        {{- with .outputs.fixes }}, and was sent back {{ . }} {{ plural "time" "times" . }}{{ end }}.
       {{- end }}
       {{- if .steps.check.ran }}
       - **Verdict:** {{ .outputs.verdict }}{{ if .outputs.accepted }}; you accepted the change anyway{{ end }}.
@@ -465,13 +465,6 @@ report:
   - title: The plan
     if: steps.compose.ran
     text: '{{ codeBlock "markdown" .outputs.plan }}'
-  - title: To implement it later
-    if: steps.compose.ran && len(outputs.files) == 0
-    text: |
-      ```sh
-      prr show {{ .run.id }} --get plan    # print the plan, to save or edit
-      prr show {{ .run.id }} --get plan | prr dev-review --skip-plan --verify -
-      ```
   - title: What to do next
     if: outputs.branch != ""
     text: |
@@ -504,5 +497,13 @@ report:
   - title: What to do next
     if: outputs.branch == "" && len(outputs.files) > 0
     text: There is no branch to inspect or merge. Outside git, the files are changed in place.
+  - if: steps.compose.ran && !steps.execute.ran
+    text: |
+      To read the plan, or to implement it later:
+
+      ```sh
+      prr show {{ .run.id }} --get plan
+      prr show {{ .run.id }} --get plan | prr dev-review --skip-plan --verify -
+      ```
   - if: steps.execute.ran || steps.check.ran
     text: 'VERDICT: {{ .outputs.verdict }}'

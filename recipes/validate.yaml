@@ -250,12 +250,16 @@ outputs:
   recommendation: steps.closing.text
 
 report:
-  - title: Status
+  - title: Result
     text: |
-      **{{ upper (substr 0 1 .outputs.status) }}{{ trimPrefix (substr 0 1 .outputs.status) .outputs.status }}**{{ if ne .outputs.confidence "none" }}, with {{ .outputs.confidence }} confidence{{ end }}.
+      - **Status:** {{ .outputs.status }}
+      {{- if ne .outputs.confidence "none" }}
+      - **Confidence:** {{ .outputs.confidence }}
+      {{- end }}
+
       {{ if eq .outputs.outcome "agreement" }}The peer agrees with the position.
       {{- else if eq .outputs.outcome "complement" }}The peer agrees with the position, and adds to it.
-      {{- else if .steps.minutes.settled }}The peer disagreed at first; the {{ ternary "author" "peer" (eq .steps.answer.fields.stance "concede") }} conceded in round {{ .steps.discussion.passes }}.
+      {{- else if .steps.minutes.settled }}They disagreed until the {{ ternary "author" "peer" (eq .steps.answer.fields.stance "concede") }} conceded in round {{ .steps.discussion.passes }}.
       {{- else }}The peer disagreed
       {{- if .steps.discussion.ran }}, and {{ .steps.discussion.passes }} {{ plural "round" "rounds" .steps.discussion.passes }} of discussion did not settle it.
       {{- else }} on a matter too weighty to settle by discussion ({{ replace "_" " " .steps.exam.fields.stakes }}).{{ end }}
