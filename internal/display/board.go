@@ -159,6 +159,8 @@ func (w *worker) apply(e host.Event, now time.Time) {
 		}
 	case host.CallSettled:
 		w.settled++
+		// An attempt that is cancelled has no CallEnded.
+		w.busy, w.since, w.active = w.elapsed(now), now, max(0, min(w.active, w.queued-w.settled))
 		w.failure = cmp.Or(w.failure, e.Call.Error)
 	}
 }

@@ -108,6 +108,15 @@ func TestView(t *testing.T) {
 	}, frame(79, 22, false))
 }
 
+func TestCancelledCallStopsWorking(t *testing.T) {
+	var w worker
+	for i, kind := range []host.EventKind{host.CallQueued, host.CallStarted, host.CallSettled} {
+		w.apply(call(kind, "opening", "a", "cancelled"), time.Unix(int64(i), 0))
+	}
+	assert.Equal(t, failed, w.state())
+	assert.Equal(t, time.Second, w.elapsed(time.Unix(60, 0)))
+}
+
 func TestViewFitsAnyWindow(t *testing.T) {
 	for width := 1; width < 100; width += 3 {
 		for height := 1; height < 11; height++ {
