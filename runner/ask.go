@@ -25,6 +25,12 @@ func (p *pause) Error() string { return "waiting for an answer to " + p.question
 
 // Ask puts a question to the person. If nobody can answer it, the error pauses the run.
 func (f *Frame) Ask(ctx context.Context, q schema.Question) (Decision, error) {
+	decision, err := f.ask(ctx, q)
+	f.tell("", decision, err)
+	return decision, err
+}
+
+func (f *Frame) ask(ctx context.Context, q schema.Question) (Decision, error) {
 	r := f.run
 	q.Step = f.Step()
 	if scripted, found, err := f.scriptedDecision(q); found || r.host.Sandbox != nil || r.preview != nil {

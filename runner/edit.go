@@ -24,13 +24,15 @@ type Edit struct {
 
 // Change is what came of an Edit.
 type Change struct {
-	Text    string   `json:"text" doc:"What the model said."`
-	Changed bool     `json:"changed" doc:"Whether this call changed anything."`
-	Diff    string   `json:"diff" doc:"All that has changed since base, as a unified diff."`
-	Files   []string `json:"files" doc:"The files in diff."`
-	Base    string   `json:"base" doc:"The commit that the branch started from; empty outside git."`
-	Branch  string   `json:"branch" doc:"The branch that holds the changes; empty outside git."`
-	Dir     string   `json:"dir" doc:"The folder that holds the changes."`
+	Text     string   `json:"text" doc:"What the model said."`
+	Changed  bool     `json:"changed" doc:"Whether this call changed anything."`
+	Diff     string   `json:"diff" doc:"All that has changed since base, as a unified diff."`
+	Files    []string `json:"files" doc:"The files in diff."`
+	Base     string   `json:"base" doc:"The commit that the branch started from; empty outside git."`
+	Branch   string   `json:"branch" doc:"The branch that holds the changes; empty outside git."`
+	Dir      string   `json:"dir" doc:"The folder that holds the changes."`
+	From     string   `json:"from" doc:"The branch that was checked out before; empty if none was."`
+	Worktree bool     `json:"worktree" doc:"Whether dir is a worktree of the run's own."`
 }
 
 const maxCommitTitle = 60
@@ -38,6 +40,12 @@ const maxCommitTitle = 60
 // Edit lets a role change files, and commits them on the run's own branch, whose folder is the
 // working folder from then on. The step must have declared it with Checker.Writes.
 func (f *Frame) Edit(ctx context.Context, e Edit) (Change, error) {
+	change, err := f.edit(ctx, e)
+	f.tell(e.Role, change, err)
+	return change, err
+}
+
+func (f *Frame) edit(ctx context.Context, e Edit) (Change, error) {
 	r := f.run
 	if !f.declared(true) || !slices.Contains(r.writers, e.Role) {
 		return Change{}, errUndeclared
@@ -70,6 +78,7 @@ func (f *Frame) Edit(ctx context.Context, e Edit) (Change, error) {
 	message := fmt.Sprintf("%s\n\nWritten by %s in step %s of prr run %s.", plaintext.Line(r.Subject.Title, maxCommitTitle), jobs[0].seat.Provider, f.Step(), r.result.ID)
 	change, err := Do(ctx, f, "commit", text, func(ctx context.Context) (Change, error) { return commit(ctx, w, before, message) })
 	change.Text, change.Base, change.Branch, change.Dir = text, w.Base, w.Branch, w.Dir
+	change.From, change.Worktree = w.From, w.Worktree
 	return change, err
 }
 
@@ -91,7 +100,7 @@ func commit(ctx context.Context, w schema.Workspace, before git.State, message s
 	if err := git.CommitExcept(ctx, w, message, before.Dirty); err != nil {
 		return Change{}, err
 	}
-	diff, files, err := git.Changes(ctx, w)
+	diff, files, err := git.Committed(ctx, w)
 	return Change{Changed: after.Tree != before.Tree, Diff: diff, Files: files}, err
 }
 

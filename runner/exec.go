@@ -41,6 +41,12 @@ var errUndeclared = errors.New("the step's kind did not declare this effect to t
 
 // Exec runs a command. The step must have declared it with Checker.Runs.
 func (f *Frame) Exec(ctx context.Context, c Command) (Exit, error) {
+	exit, err := f.exec(ctx, c)
+	f.tell("", exit, err)
+	return exit, err
+}
+
+func (f *Frame) exec(ctx context.Context, c Command) (Exit, error) {
 	if !f.declared(false) {
 		return Exit{}, errUndeclared
 	}

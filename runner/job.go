@@ -23,8 +23,10 @@ type job struct {
 	address string
 
 	attempts []schema.CallInfo
-	answer   Answer
-	fatal    error
+	// heard holds the attempts that decided the answer, less any that an earlier sitting gave up on.
+	heard  []host.Exchange
+	answer Answer
+	fatal  error
 }
 
 // unusable is the failure of a reply that came, and did not fit.
@@ -38,8 +40,9 @@ func (j *job) settle(ctx context.Context) (Answer, error) {
 	id := digest(whole, string(j.Schema))
 	for {
 		exchange, replayed, err := j.attempt(ctx, id, whole, false)
-		if err == nil && j.repairable(exchange) {
+		if j.heard = []host.Exchange{exchange}; err == nil && j.repairable(exchange) {
 			exchange, replayed, err = j.attempt(ctx, id, prompt.Repair(whole, exchange.Reply, exchange.Error), true)
+			j.heard = append(j.heard, exchange)
 		}
 		switch {
 		case exchange.Error == "" && exchange.Reply != "":

@@ -165,7 +165,7 @@ func (r *run) seat() error {
 
 func (r *run) assign(request seating.Request) ([]seating.Seat, error) {
 	if r.host.Script != nil {
-		return seating.Scripted(request.Roles, r.host.Script.Mentions), nil
+		return seating.Scripted(request.Roles, r.host.Script.Mentions, r.host.MaxPrompt), nil
 	}
 	seats, err := seating.Assign(request)
 	r.result.Warnings = append(r.result.Warnings, seating.Warnings(request, seats)...)

@@ -66,3 +66,31 @@ func (f *Frame) scriptedResult(role string, into any) (bool, error) {
 	r.screen.Value(into)
 	return true, err
 }
+
+// tell hands the result of a command, a question or an edit to whoever is recording a script.
+func (f *Frame) tell(role string, result any, err error) {
+	answer := host.Answer{Step: f.Step(), Role: role, Result: result}
+	if err != nil {
+		answer.Failure = string(providers.Other)
+	}
+	if f.run.host.Answered != nil {
+		f.run.host.Answered(answer)
+	}
+}
+
+// tell hands a call's replies to whoever is recording a script. An edit is told by its result.
+func (j *job) tell() {
+	answered := j.frame.run.host.Answered
+	if answered == nil || j.access == schema.AccessWrite {
+		return
+	}
+	for _, e := range j.heard {
+		answer := host.Answer{Step: j.frame.Step(), Role: j.Role, Reply: e.Reply, JSON: j.Schema != nil && e.Error == "", MaxPrompt: j.seat.Spec.MaxPrompt}
+		if e.Failure != unusable {
+			answer.Failure = e.Failure
+		}
+		if e.Address != "" { // else the run ended before it was sent
+			answered(answer)
+		}
+	}
+}

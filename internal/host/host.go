@@ -41,6 +41,19 @@ type Script interface {
 	Result(step, role string, n int, into any) error
 }
 
+// Answer is one thing that a run was told: a model's reply, a step's own result, or a failure.
+type Answer struct {
+	// Role is empty for a question or a command.
+	Step, Role string
+	Reply      string
+	// JSON says that Reply was accepted as JSON, and MaxPrompt is the limit of the role's provider.
+	JSON      bool
+	MaxPrompt int
+	// Result is a runner.Decision, Exit or Change.
+	Result  any
+	Failure string
+}
+
 var (
 	// ErrNoReply means that a script has nothing for a call.
 	ErrNoReply = errors.New("no scripted reply")
@@ -79,6 +92,10 @@ type Host struct {
 	Sandbox fs.FS
 	// Reviewed, if set, stands in for the files that findings are checked against.
 	Reviewed ground.Files
+	// MaxPrompt gives scripted roles a provider's limit on the bytes of a prompt.
+	MaxPrompt map[string]int
+	// Answered hears all that a script would need to replay the run, one at a time, in a script's order.
+	Answered func(Answer)
 	// Ended receives the run's last scope, for a test's assertions.
 	Ended func(scope schema.Type, values map[string]any)
 }

@@ -127,6 +127,7 @@ func (s *suite) prepare(c Case, node *yamlfile.Node) *trial {
 	}
 	problems, _ = errors.AsType[schema.Problems](t.script.Check(s.recipe, steps.All()))
 	s.problems = append(s.problems, problems...)
+	s.checkRoles(node.Get("max-prompt"))
 	t.options.Subject = s.subjectOf(c, cmp.Or(node.Get("subject"), node).Pos)
 	t.options.Inputs = s.inputsOf(c)
 	t.assertions = s.compile(c.Assert)
@@ -140,6 +141,21 @@ func (s *suite) checkPaths(files *yamlfile.Node) {
 	for _, entry := range files.Entries {
 		if path := entry.Key.Value; !fs.ValidPath(path) || path == "." {
 			s.errorf(entry.Key.Pos, "%q must be a path from the top of the repository, such as docs/plan.md", path)
+		}
+	}
+}
+
+func (s *suite) checkRoles(byRole *yamlfile.Node) {
+	if byRole == nil {
+		return
+	}
+	var names []string
+	for _, role := range s.recipe.Roles {
+		names = append(names, role.Name.Value)
+	}
+	for _, entry := range byRole.Entries {
+		if !slices.Contains(names, entry.Key.Value) {
+			s.errorf(entry.Key.Pos, "%s", suggest.Unknown("role", entry.Key.Value, names))
 		}
 	}
 }

@@ -49,7 +49,7 @@ func Run(ctx context.Context, name string, data []byte, recipe *schema.Recipe) (
 func (s *suite) play(ctx context.Context, t *trial, reviewed ground.Files) (*schema.Result, lang.Env, error) {
 	var vars map[string]any
 	result, err := s.plan.Run(host.NewContext(ctx, host.Host{
-		ID: "test", Started: t.today, Script: t.script, Sandbox: asFS(t.Files), Reviewed: reviewed,
+		ID: "test", Started: t.today, Script: t.script, Sandbox: asFS(t.Files), Reviewed: reviewed, MaxPrompt: t.MaxPrompt,
 		Ended: func(_ schema.Type, values map[string]any) { vars = maps.Clone(values) },
 	}), t.options)
 	if err != nil {
@@ -69,7 +69,7 @@ func (s *suite) try(ctx context.Context, t *trial) (CaseReport, *schema.Result) 
 	report := CaseReport{Name: t.Name.Value}
 	result, env, err := s.play(ctx, t, versionsOf(t.Case))
 	if err != nil {
-		report.Failures = []Failure{s.failure(t.Name.Pos, "", "the run could not start", strings.Split(err.Error(), "\n"))}
+		report.Failures = []Failure{s.failure(t.Name.Pos, t.Name.Value, "the run could not start", strings.Split(err.Error(), "\n"))}
 		return report, &schema.Result{}
 	}
 	for _, a := range t.assertions {

@@ -107,7 +107,7 @@ cases:
   - name: an ignore runs out on the case's date
     today: 2031-01-01
     files:
-      .prr/ignore.yaml: "ignore: [{title: Leak, reason: Known., until: 2030-01-01}]"
+      .prr/ignore.yaml: "ignores: [{fingerprint: abcdef0123456789, severity: low, reason: Known., until: 2030-01-01}]"
     assert:
       - len(result.warnings) == 1
 `

@@ -38,12 +38,11 @@ func (s Seat) Price() *schema.Price {
 
 // Scripted seats roles for a run in which no model is called. An optional role is seated only if
 // it has lines, so that a script can take either branch.
-func Scripted(roles []schema.Role, hasLines func(role string) bool) []Seat {
-	script := offer{spec: &providers.Spec{Name: "scripted"}}
+func Scripted(roles []schema.Role, hasLines func(role string) bool, maxPrompt map[string]int) []Seat {
 	var seats []Seat
 	for _, role := range roles {
 		if !role.Optional || hasLines(role.Name.Value) {
-			seats = append(seats, newSeat(role, script))
+			seats = append(seats, newSeat(role, offer{spec: &providers.Spec{Name: "scripted", MaxPrompt: maxPrompt[role.Name.Value]}}))
 		}
 	}
 	return seats
