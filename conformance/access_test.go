@@ -109,6 +109,13 @@ func TestCLIExecutorWritesOnlyInTheRepository(t *testing.T) {
 	})
 }
 
+func TestGeminiIsRefusedARelativePath(t *testing.T) {
+	t.Parallel()
+	r := rigCalling(t, func(cli, _ string) mockmodel.Reply { return writing(cli, "relative") }, "gemini", "")
+	_, request := ask(r, "gemini", providers.Request{Access: schema.AccessWrite})
+	assert.True(t, strings.Contains(request.Text, "denied by policy"), "the file went where it will be lost")
+}
+
 func TestCLISearchesOnlyWithWebAccess(t *testing.T) {
 	tools := map[string]string{"codex": "web__run", "claude": `"WebSearch"`, "gemini": `"google_web_search"`, "kimi": `"WebSearch"`}
 	eachCLI(t, mainCLIs, func(t *testing.T, cli string) {

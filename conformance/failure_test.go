@@ -24,7 +24,7 @@ func requireFailure(t *testing.T, want providers.Failure, err error) {
 
 func TestCLIFailuresAreTyped(t *testing.T) {
 	t.Parallel()
-	// Left alone, codex makes 30 requests for one call that meets a 500.
+	// codex makes the most: 10 for each of prr's tries at a 500, where it would make 30 if left alone.
 	const mostRequests = 30
 	for want, c := range map[providers.Failure]struct {
 		reply mockmodel.Reply

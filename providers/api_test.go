@@ -113,7 +113,8 @@ func TestARedirectIsNotFollowed(t *testing.T) {
 	defer server.Close()
 	for _, name := range []string{"openai", "anthropic", "ollama", "perplexity"} {
 		_, err := at(t, name, server.URL, schema.ProviderConfig{}).Complete(t.Context(), Request{})
-		assert.Contains(t, requireFailure(t, Other, err).Detail, "redirects")
+		requireFailure(t, Other, err)
+		assert.ErrorContains(t, err, "redirects")
 	}
 	assert.Empty(t, elsewhere.Requests())
 }

@@ -62,13 +62,12 @@ func configure(t *testing.T, name string, config schema.ProviderConfig) Spec {
 	return spec
 }
 
-func requireFailure(t *testing.T, want Failure, err error) *Error {
+func requireFailure(t *testing.T, want Failure, err error) {
 	t.Helper()
 	var failure *Error
 	require.ErrorAs(t, err, &failure)
 	require.Equal(t, want, failure.Failure, err.Error())
 	assert.NotEmpty(t, failure.Fix)
-	return failure
 }
 
 func TestCatalogOrderAndAvailability(t *testing.T) {

@@ -34,7 +34,7 @@ func prepareKimi(c *call) {
 	tools, prompt := "", c.Prompt
 	switch c.Access {
 	case schema.AccessRead:
-		// It stays in the empty folder: in one that the user has trusted, it starts the repository's MCP servers.
+		// It stays in the empty folder: in one that the user has trusted, it may start the repository's MCP servers.
 		tools, prompt = "Read, Grep, Glob", fmt.Sprintf("The repository is %s; give tools absolute paths.\n\n%s", c.Dir, prompt)
 		c.add("--add-dir", c.Dir)
 	case schema.AccessWeb:
