@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"example.com/prr/internal/field"
 	"example.com/prr/internal/lang"
@@ -146,17 +147,17 @@ func (c *Checker) With(name string, t schema.Type) *Checker {
 }
 
 // Runs declares that the step runs a command.
-func (c *Checker) Runs(command string) {
-	c.plan.effects = append(c.plan.effects, Effect{Step: c.step.ID.Value, What: "run " + command})
+func (c *Checker) Runs(argv ...string) {
+	c.plan.effects = append(c.plan.effects, Effect{Step: c.step.ID.Value, Argv: append([]string{}, argv...)})
 }
 
 // Writes declares that the step lets these roles change files.
 func (c *Checker) Writes(names schema.Names) {
+	effect := Effect{Step: c.step.ID.Value}
 	for _, name := range names {
-		c.plan.writers = append(c.plan.writers, c.plan.members(name.Value)...)
+		effect.Writers = append(effect.Writers, c.plan.members(name.Value)...)
 	}
-	what := fmt.Sprintf("let %s change files", list(names.Strings()))
-	c.plan.effects = append(c.plan.effects, Effect{Step: c.step.ID.Value, Writes: true, What: what})
+	c.plan.effects, c.plan.writers = append(c.plan.effects, effect), append(c.plan.writers, effect.Writers...)
 }
 
 // Asks declares that the step asks a question with these choices.
@@ -198,6 +199,9 @@ func (c *Checker) accept(source schema.Expr, mistakes []lang.Mistake) bool {
 }
 
 func (c *Checker) problem(source schema.Expr, offset, length int, warning bool, message string) {
+	if offset+length <= len(source.Source) {
+		length = utf8.RuneCountInString(source.Source[offset : offset+length])
+	}
 	pos := yamlfile.Locate(c.plan.recipe.Files, source, offset)
 	c.plan.problems = append(c.plan.problems, schema.Problem{Pos: pos, Length: length, Warning: warning, Message: message})
 }

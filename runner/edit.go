@@ -47,7 +47,7 @@ func (f *Frame) Edit(ctx context.Context, e Edit) (Change, error) {
 
 func (f *Frame) edit(ctx context.Context, e Edit) (Change, error) {
 	r := f.run
-	if !f.declared(true) || !slices.Contains(r.writers, e.Role) {
+	if !f.declared(func(effect Effect) bool { return slices.Contains(effect.Writers, e.Role) }) {
 		return Change{}, errUndeclared
 	}
 	if r.host.Script != nil {
@@ -112,12 +112,13 @@ func (f *Frame) workspace(ctx context.Context, worktree bool) (schema.Workspace,
 	}
 	w, err := do(ctx, r, "workspace", func(ctx context.Context) (schema.Workspace, error) {
 		dir := cmp.Or(r.host.WorktreeDir, filepath.Join(os.TempDir(), "prr-"+r.result.ID))
-		return git.Begin(ctx, r.Dir, git.BeginOptions{Branch: "prr/" + r.result.ID, WorktreeDir: dir, Worktree: worktree})
+		return git.Begin(ctx, r.Dir, git.BeginOptions{Branch: "prr/" + r.result.ID, WorktreeDir: dir, Worktree: worktree, InPlace: r.host.InPlace})
 	})
 	if err != nil {
 		return w, err
 	}
 	switch {
+	case r.host.InPlace:
 	case w.Branch == "":
 		f.Warn("this folder is not in a git repository, so the model changes its files in place")
 	case w.Worktree && !worktree:

@@ -47,7 +47,7 @@ func (f *Frame) Exec(ctx context.Context, c Command) (Exit, error) {
 }
 
 func (f *Frame) exec(ctx context.Context, c Command) (Exit, error) {
-	if !f.declared(false) {
+	if !f.declared(func(e Effect) bool { return e.Argv != nil }) {
 		return Exit{}, errUndeclared
 	}
 	var exit Exit
@@ -67,8 +67,8 @@ func (f *Frame) exec(ctx context.Context, c Command) (Exit, error) {
 	})
 }
 
-func (f *Frame) declared(writes bool) bool {
-	return slices.ContainsFunc(f.run.effects, func(e Effect) bool { return e.Step == f.Step() && e.Writes == writes })
+func (f *Frame) declared(covers func(Effect) bool) bool {
+	return slices.ContainsFunc(f.run.effects, func(e Effect) bool { return e.Step == f.Step() && covers(e) })
 }
 
 func (r *run) exec(ctx context.Context, c Command) (Exit, error) {

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -62,6 +63,13 @@ func (p *Plan) Run(ctx context.Context, o Options) (*schema.Result, error) {
 	r, err := p.prepare(ctx, o)
 	if err != nil {
 		return nil, err
+	}
+	if r.host.Begin != nil {
+		if err := r.host.Begin(&r.host); err != nil {
+			return nil, err
+		}
+		r.result.ID = cmp.Or(r.host.ID, r.result.ID)
+		r.set("run", "id", r.result.ID)
 	}
 	r.announce()
 	limited, cancel := context.WithTimeoutCause(ctx, p.recipe.Limits.Time, errTimeLimit)

@@ -4,6 +4,11 @@ package runner
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
 
 	"example.com/prr/schema"
 )
@@ -95,11 +100,25 @@ type Stop struct {
 // Error returns the message.
 func (s *Stop) Error() string { return "stopped: " + s.Message }
 
-// Effect is something that a step does besides asking models for their views.
+// Effect is something that a step does besides asking models for their views. It has Argv or Writers.
 type Effect struct {
 	Step string `json:"step"`
-	// Writes says that a model may change files. Otherwise the effect is a command.
-	Writes bool `json:"writes"`
-	// What describes it for the person who has to trust it.
-	What string `json:"what"`
+	// Argv is a command that the step runs, as the recipe has it.
+	Argv []string `json:"argv,omitempty"`
+	// Writers are the roles that it lets change files.
+	Writers []string `json:"writers,omitempty"`
+}
+
+// String describes the effect for the person who has to trust it.
+func (e Effect) String() string {
+	if e.Argv == nil {
+		return fmt.Sprintf("step %s lets %s change files", e.Step, list(e.Writers))
+	}
+	words := slices.Clone(e.Argv)
+	for i, word := range words {
+		if word == "" || strings.ContainsFunc(word, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }) {
+			words[i] = strconv.Quote(word)
+		}
+	}
+	return fmt.Sprintf("step %s runs %s", e.Step, strings.Join(words, " "))
 }

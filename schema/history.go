@@ -24,6 +24,12 @@ type Turn struct {
 	Fields []FieldValue `json:"fields"`
 }
 
+// FollowUp is a question that was put to a run's roles after it had ended.
+type FollowUp struct {
+	Question string `json:"question"`
+	Answers  []Turn `json:"answers"`
+}
+
 // Draft is a document after one pass. Pass 0 is the document as it was given, and has no role.
 type Draft struct {
 	Step    string `json:"step"`

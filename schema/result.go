@@ -44,6 +44,7 @@ type Result struct {
 
 	Steps     []StepRun  `json:"steps" doc:"Each step, and how often it ran."`
 	Turns     []Turn     `json:"turns" doc:"What each role said in prose, in order."`
+	FollowUps []FollowUp `json:"follow_ups" doc:"Questions asked after the run, with their answers."`
 	Drafts    []Draft    `json:"drafts" doc:"Each version of a document that was passed between roles."`
 	Calls     []CallInfo `json:"calls" doc:"Each model call."`
 	Question  *Question  `json:"question" doc:"What a paused run is waiting for; otherwise null."`

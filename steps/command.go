@@ -2,7 +2,6 @@ package steps
 
 import (
 	"context"
-	"strconv"
 	"strings"
 	"time"
 
@@ -23,9 +22,7 @@ func (c *command) Check(check *runner.Checker) {
 	words := make([]string, len(c.Argv))
 	for i, arg := range c.Argv {
 		check.Text(arg)
-		if words[i] = arg.Source; strings.ContainsAny(arg.Source, " \t\n") {
-			words[i] = strconv.Quote(arg.Source)
-		}
+		words[i] = arg.Source
 	}
 	switch {
 	case c.Argv == nil:
@@ -36,7 +33,7 @@ func (c *command) Check(check *runner.Checker) {
 	}
 	check.Text(c.Stdin)
 	check.Cond(c.AllowFailure)
-	check.Runs(strings.Join(words, " "))
+	check.Runs(words...)
 }
 
 func (c *command) Run(ctx context.Context, f *runner.Frame) (output runner.Output, err error) {

@@ -20,6 +20,8 @@ type BeginOptions struct {
 	Branch, WorktreeDir string
 	// Worktree asks for a worktree even if the working tree is clean.
 	Worktree bool
+	// InPlace makes no branch and no commit, as outside git.
+	InPlace bool
 }
 
 const (
@@ -42,7 +44,7 @@ func Begin(ctx context.Context, dir string, o BeginOptions) (schema.Workspace, e
 		return schema.Workspace{}, fmt.Errorf("the worktree's folder %q is not absolute", o.WorktreeDir)
 	}
 	r, err := discover(ctx, dir)
-	if errors.Is(err, ErrNoRepo) {
+	if o.InPlace || errors.Is(err, ErrNoRepo) {
 		return beginOutsideGit(ctx, dir, o.WorktreeDir)
 	}
 	if err != nil {

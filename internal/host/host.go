@@ -63,6 +63,9 @@ var (
 
 // Host is what a front end adds to a run. Every field is optional.
 type Host struct {
+	// Begin is called once the run is sure to start, and may fill in ID, Journal and WorktreeDir.
+	// That way a run that is refused leaves nothing behind.
+	Begin func(*Host) error
 	// ID and Started are those of the stored run.
 	ID      string
 	Started time.Time
@@ -78,6 +81,8 @@ type Host struct {
 	// WorktreeDir is a folder for this run alone, and Working hears where a model is about to write.
 	WorktreeDir string
 	Working     func(schema.Workspace) error
+	// InPlace lets a model write in the working folder itself. Only the person can ask for that, never a recipe.
+	InPlace bool
 
 	// Observe hears of progress, one event at a time. With Live, it hears what providers print.
 	Observe func(Event)

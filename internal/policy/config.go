@@ -41,10 +41,15 @@ func UserConfig() (Layer, error) {
 
 // ProjectConfig reads the repository's config. It leaves out keep-runs: the runs are the user's.
 func ProjectConfig(root fs.FS) (Layer, error) {
-	text, err := readYAML(root, ConfigFile)
-	layer, err := parseConfig(ConfigFile, text, err)
+	layer, err := ConfigIn(root, ConfigFile)
 	layer.KeepRuns = nil
 	return layer, err
+}
+
+// ConfigIn reads a config from a repository's files.
+func ConfigIn(root fs.FS, name string) (Layer, error) {
+	text, err := readYAML(root, name)
+	return parseConfig(name, text, err)
 }
 
 // NamedConfig reads a file that the user named, and that must therefore exist. It may be a pipe.

@@ -31,7 +31,7 @@ type Cache struct {
 
 // OpenCache returns the user's cache. It writes nothing. With fresh, every Get is a miss.
 func OpenCache(fresh bool) (*Cache, error) {
-	dir, err := userDir("XDG_CACHE_HOME", ".cache")
+	dir, err := CacheDir()
 	if err != nil {
 		return nil, err
 	}

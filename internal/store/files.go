@@ -30,6 +30,9 @@ var ErrNewer = errors.New("written by a newer prr; upgrade prr to read it")
 // StateDir returns prr's folder under XDG_STATE_HOME. It need not exist.
 func StateDir() (string, error) { return userDir("XDG_STATE_HOME", ".local/state") }
 
+// CacheDir returns prr's folder under XDG_CACHE_HOME. It need not exist.
+func CacheDir() (string, error) { return userDir("XDG_CACHE_HOME", ".cache") }
+
 // ConfigDir returns prr's folder under XDG_CONFIG_HOME. It need not exist.
 func ConfigDir() (string, error) { return userDir("XDG_CONFIG_HOME", ".config") }
 

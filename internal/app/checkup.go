@@ -1,0 +1,153 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"example.com/prr/internal/host"
+	"example.com/prr/internal/seating"
+	"example.com/prr/internal/secret"
+	"example.com/prr/providers"
+	"example.com/prr/schema"
+)
+
+const (
+	inspectTimeout = 30 * time.Second
+	pingTimeout    = 2 * time.Minute
+)
+
+// Checkup is the state of the providers, and how they would be seated in one recipe.
+type Checkup struct {
+	Providers []ProviderCheck `json:"providers"`
+	Recipe    string          `json:"recipe"`
+	Seats     []schema.Seat   `json:"seats"`
+	Warnings  []string        `json:"warnings"`
+	// Problem is why the recipe could not run, if it could not.
+	Problem string `json:"problem"`
+}
+
+// ProviderCheck is the state of one provider.
+type ProviderCheck struct {
+	Name      string   `json:"name"`
+	Available bool     `json:"available"`
+	Location  string   `json:"location"`
+	Version   string   `json:"version"`
+	Login     string   `json:"login"`
+	Model     string   `json:"model"`
+	Access    []string `json:"access"`
+	Seats     []string `json:"seats"`
+	Ping      string   `json:"ping"`
+	Notes     []string `json:"notes"`
+	// Fix is set if calls would fail.
+	Fix string `json:"fix"`
+}
+
+// Checkup looks the providers over. It sends a prompt only if asked to ping, and starts nothing
+// that an untrusted config names.
+func (p *Project) Checkup(ctx context.Context, recipeName string, ping bool) (*Checkup, error) {
+	recipe, recipeErr := p.Load(recipeName)
+	config, err := p.Config()
+	if err := errors.Join(recipeErr, err); err != nil {
+		return nil, err
+	}
+	c := &Checkup{Recipe: recipe.Name.Value, Seats: []schema.Seat{}, Warnings: []string{}}
+	if untrusted := p.authorize(p.powers(config), nil); untrusted != nil {
+		c.Warnings = append(c.Warnings, fmt.Sprintf("%s was left out: %v", config.project.File, untrusted))
+		if config, err = config.withoutProject(); err != nil {
+			return nil, err
+		}
+	}
+	c.Providers = make([]ProviderCheck, len(config.Specs))
+	var checks sync.WaitGroup
+	for i, spec := range config.Specs {
+		checks.Go(func() { c.Providers[i] = checkProvider(ctx, spec, ping) })
+	}
+	checks.Wait()
+	c.seat(recipe, config)
+	secret.New(host.Keys(config.Specs)).Value(c)
+	return c, nil
+}
+
+func (c *Checkup) seat(recipe *Recipe, config *Config) {
+	seats, err := Seats(recipe, config, Choices{})
+	if errors.Is(err, seating.ErrNoProvider) {
+		err = fmt.Errorf("%w; set up any one of those above, or see a whole review with: prr demo", err)
+	}
+	if err != nil {
+		c.Problem = err.Error()
+	}
+	for _, seat := range seats {
+		check := &c.Providers[slices.Index(seating.Names(config.Specs), seat.Provider)]
+		c.Seats, check.Seats = append(c.Seats, seat.Seat), append(check.Seats, seat.Role)
+		if check.Fix != "" {
+			c.Problem = fmt.Sprintf("%s would be seated, and its calls would fail: %s", check.Name, check.Fix)
+		}
+	}
+}
+
+// Seats says who would play a recipe's roles, taking the "if" of each as true.
+func Seats(recipe *Recipe, config *Config, choices Choices) ([]seating.Seat, error) {
+	specs, err := config.specs(choices)
+	if err != nil {
+		return nil, err
+	}
+	request := seating.Request{Roles: recipe.Roles, Specs: specs, Pins: config.pins(recipe.Recipe, choices), Only: choices.Only}
+	for _, effect := range recipe.Plan.Effects() {
+		request.Writers = append(request.Writers, effect.Writers...)
+	}
+	return seating.Assign(request)
+}
+
+func checkProvider(ctx context.Context, spec providers.Spec, ping bool) ProviderCheck {
+	check := ProviderCheck{
+		Name: spec.Name, Available: spec.Missing == "", Model: spec.Model, Fix: spec.Missing,
+		Access: []string{string(schema.AccessNone)}, Seats: []string{}, Notes: []string{},
+	}
+	for _, access := range spec.Access {
+		check.Access = append(check.Access, string(access))
+	}
+	for _, access := range check.Access {
+		if caveat := spec.Caveats[schema.Access(access)]; caveat != "" {
+			check.Notes = append(check.Notes, fmt.Sprintf("with %s access, %s", access, caveat))
+		}
+	}
+	if !check.Available {
+		return check
+	}
+	if spec.Inspect != nil {
+		timed, cancel := context.WithTimeout(ctx, inspectTimeout)
+		defer cancel()
+		health := spec.Inspect(timed)
+		check.Location, check.Version, check.Login, check.Fix = health.Location, health.Version, health.Login, health.Fix
+		if health.Note != "" {
+			check.Notes = append(check.Notes, health.Note)
+		}
+	}
+	if ping {
+		check.Ping, check.Fix = "answered", ""
+		if err := pingProvider(ctx, spec); err != nil {
+			check.Ping, check.Fix = "failed", err.Error()
+		}
+	}
+	return check
+}
+
+func pingProvider(ctx context.Context, spec providers.Spec) error {
+	empty, err := os.MkdirTemp("", "prr-ping-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(empty)
+	timed, cancel := context.WithTimeout(ctx, pingTimeout)
+	defer cancel()
+	_, err = spec.Provider.Complete(timed, providers.Request{
+		Prompt: "Reply with the one word: ready", Model: spec.Model, Effort: spec.Effort, Access: schema.AccessNone,
+		Dir: empty, Step: "doctor", Role: "ping", Form: "text",
+	})
+	return err
+}

@@ -1,0 +1,117 @@
+package app
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"example.com/prr/internal/policy"
+	"example.com/prr/internal/yamlfile"
+	"example.com/prr/providers"
+	"example.com/prr/schema"
+)
+
+// Config is the settings that apply, and the providers that follow from them.
+type Config struct {
+	schema.Config
+	Specs []providers.Spec
+	// project is the repository's own layer, which may need trust.
+	project policy.Layer
+	layers  []policy.Layer
+}
+
+// Config reads the user's config, the repository's and that of --config. It starts no provider,
+// so it needs no trust.
+func (p *Project) Config() (*Config, error) {
+	user, userErr := policy.UserConfig()
+	project, projectErr := policy.ProjectConfig(p.Files)
+	named, namedErr := p.namedConfig()
+	if err := errors.Join(userErr, projectErr, namedErr); err != nil {
+		return nil, err
+	}
+	config, err := merge(user, project, named)
+	if err == nil {
+		config.project = project
+	}
+	return config, err
+}
+
+// namedConfig reads --config. Where that is part of the repository, the policy's commit has the say.
+func (p *Project) namedConfig() (policy.Layer, error) {
+	file := p.policy.ConfigFile
+	if file == "" {
+		return policy.Layer{}, nil
+	}
+	switch path, inside := p.inside(file); {
+	case p.policy.Ref == "" || !inside:
+	case exists(p.Files, path):
+		return policy.ConfigIn(p.Files, path)
+	case strings.HasPrefix(path, PolicyDir+"/"):
+		return policy.Layer{}, p.notAdopted(path)
+	}
+	return policy.NamedConfig(file)
+}
+
+func merge(layers ...policy.Layer) (*Config, error) {
+	var configs []schema.Config
+	files := map[string]string{}
+	for _, layer := range layers {
+		configs, files[layer.File] = append(configs, layer.Config), layer.Text
+	}
+	config := &Config{Config: policy.Merge(configs...), layers: layers}
+	var err error
+	if config.Specs, err = providers.Catalog(config.Providers); err != nil {
+		if problems, ok := errors.AsType[schema.Problems](err); ok {
+			err = yamlfile.Annotate(problems, files)
+		}
+		return nil, err
+	}
+	return config, nil
+}
+
+// withoutProject returns the config as it would be with none in the repository.
+func (c *Config) withoutProject() (*Config, error) {
+	return merge(slices.DeleteFunc(slices.Clone(c.layers), func(l policy.Layer) bool { return l.File == c.project.File })...)
+}
+
+// Choices is what the person said about who should play a recipe's roles, and what they may use.
+type Choices struct {
+	// Roles gives a role its provider, and Only limits the others. Models gives a provider its model.
+	Roles  map[string]string `json:"roles"`
+	Only   []string          `json:"only"`
+	Models map[string]string `json:"models"`
+}
+
+// specs returns the providers with the models that the person chose.
+func (c *Config) specs(choices Choices) ([]providers.Spec, error) {
+	specs := slices.Clone(c.Specs)
+	for i, spec := range specs {
+		model := choices.Models[spec.Name]
+		if err := providers.CheckModel(model); err != nil {
+			return nil, fmt.Errorf("--%s-model: %w", spec.Name, err)
+		}
+		specs[i].Model = cmp.Or(model, spec.Model)
+	}
+	return specs, nil
+}
+
+// pins returns each role's provider. A config serves many recipes, so its roles need not all
+// exist here; and --provider outranks it.
+func (c *Config) pins(recipe *schema.Recipe, choices Choices) map[string]string {
+	pins := map[string]string{}
+	for _, role := range recipe.Roles {
+		choice, pinned := c.Roles[role.Name.Value]
+		provider, _, _ := strings.Cut(choice, ":")
+		if model := choices.Models[provider]; model != "" {
+			choice = provider + ":" + model
+		}
+		if pinned && (len(choices.Only) == 0 || slices.Contains(choices.Only, provider)) {
+			pins[role.Name.Value] = choice
+		}
+	}
+	maps.Copy(pins, choices.Roles)
+	return pins
+}

@@ -1,0 +1,151 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	_ "embed" // for the two recipes below
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"example.com/prr/internal/library"
+	"example.com/prr/internal/pick"
+	"example.com/prr/internal/prompt"
+	"example.com/prr/internal/report"
+	"example.com/prr/internal/subject"
+	"example.com/prr/internal/suggest"
+	"example.com/prr/schema"
+)
+
+var (
+	//go:embed refine.yaml
+	refineRecipe string
+	//go:embed apply.yaml
+	applyRecipe string
+)
+
+// maxRecalled is how many characters of a review its roles are shown again.
+const maxRecalled = 30_000
+
+// Refine puts a question to some of a review's roles, or to all, and adds the answers to the stored run.
+// Of terms, it takes the choices of provider, MaxCost and Timeout.
+func (p *Project) Refine(ctx context.Context, r *Review, question string, roles []string, terms Terms, front Front) (*Review, error) {
+	if strings.TrimSpace(question) == "" {
+		return nil, errors.New("the question is empty")
+	}
+	o, err := r.readOrigin()
+	if err != nil {
+		return nil, err
+	}
+	recipe, pins, err := followUpRecipe(o, r.Result.Seats, roles)
+	if err != nil {
+		return nil, err
+	}
+	var review strings.Builder
+	if err := report.Markdown(&review, r.Result, report.Options{}); err != nil {
+		return nil, err
+	}
+	recalled, _ := prompt.Cut(review.String(), maxRecalled, prompt.Head)
+	inputs := map[string][]string{"follow_up_review": {recalled}, "follow_up_question": {question}}
+	maps.Copy(inputs, o.Terms.Inputs)
+	o.Terms = Terms{Inputs: inputs, AllowSecrets: o.Terms.AllowSecrets, Choices: Choices{Roles: pins}}
+	if len(terms.Only) > 0 {
+		o.Terms.Roles = nil
+	}
+	o.Terms.update(terms)
+	o.Replies, o.Warnings = nil, nil
+	if len(subject.Split(o.Subject, recipe.Limits.PartChars)) != 1 {
+		// Asking once for each part would cost as much as the review. The report holds the cited code.
+		o.Subject = schema.Subject{Kind: schema.SubjectText, Title: o.Subject.Title, Text: o.Subject.Title}
+	}
+	s, err := p.sittingFor(ctx, o, recipe, front)
+	if err != nil {
+		return nil, err
+	}
+	s.host.ID = r.Result.ID
+	answer, err := s.run(ctx)
+	if err == nil && len(answer.Result.Turns) > 0 {
+		if err := r.addFollowUp(schema.FollowUp{Question: s.host.Screen.Text(question), Answers: answer.Result.Turns}); err != nil {
+			answer.Result.Warnings = append(answer.Result.Warnings, fmt.Sprintf("the answers were not added to the run: %v", err))
+		}
+	}
+	return answer, err
+}
+
+// followUpRecipe gives the roles of a stored run the step of refine.yaml, and returns the providers that they had.
+func followUpRecipe(o origin, seats []schema.Seat, asked []string) (*Recipe, map[string]string, error) {
+	stored, storedErr := library.Parse(o.RecipeFile, o.Recipe)
+	recipe, err := library.Parse("refine", refineRecipe)
+	if err := errors.Join(storedErr, err); err != nil {
+		return nil, nil, err
+	}
+	var names []string
+	pins := map[string]string{}
+	for _, role := range stored.Roles {
+		i := slices.IndexFunc(seats, func(seat schema.Seat) bool { return seat.Role == role.Name.Value })
+		if i < 0 {
+			continue
+		}
+		if names = append(names, role.Name.Value); len(asked) > 0 && !slices.Contains(asked, role.Name.Value) {
+			continue
+		}
+		role.Group, role.Unlike, role.If, role.Optional = schema.Name{Value: "follow_up_roles"}, schema.Name{}, schema.Cond{}, false
+		if strings.Contains(role.Persona.Source, ".steps") || strings.Contains(role.Persona.Source, ".roles") {
+			role.Persona = schema.Text{} // what it refers to is not here
+		}
+		recipe.Roles = append(recipe.Roles, role)
+		if o.Replies == nil {
+			pins[role.Name.Value] = strings.TrimSuffix(seats[i].Provider+":"+seats[i].Model, ":")
+		}
+	}
+	for _, name := range asked {
+		if !slices.Contains(names, name) {
+			return nil, nil, errors.New(suggest.Unknown("role", name, names))
+		}
+	}
+	if len(names) == 0 {
+		return nil, nil, errors.New("no role took part in that run, so there is nobody to ask")
+	}
+	recipe.Inputs = append(recipe.Inputs, stored.Inputs...)
+	checked, err := check(recipe)
+	return checked, pins, err
+}
+
+func (r *Review) addFollowUp(followUp schema.FollowUp) error {
+	if r.Stored == nil {
+		r.Result.FollowUps = append(r.Result.FollowUps, followUp)
+		return nil
+	}
+	return r.locked(func() error {
+		latest, err := r.Stored.Result()
+		if err != nil {
+			return err
+		}
+		latest.FollowUps = append(latest.FollowUps, followUp)
+		r.Result = latest
+		return r.Stored.Finish(latest)
+	})
+}
+
+// Apply has an executor fix the kept findings in the working folder. The caller has asked the person.
+func (p *Project) Apply(ctx context.Context, r *Review, kept []schema.Finding, terms Terms, front Front) (*Review, error) {
+	then, err := r.readOrigin()
+	if err != nil {
+		return nil, err
+	}
+	recipe, err := parse("apply", applyRecipe)
+	if err != nil {
+		return nil, err
+	}
+	now := *p
+	now.policy.ConfigFile = cmp.Or(p.policy.ConfigFile, then.Policy.ConfigFile)
+	config, err := now.Config()
+	if err != nil {
+		return nil, err
+	}
+	terms.InPlace, front.Confirm = true, nil
+	findings := schema.Subject{Kind: schema.SubjectText, Title: "findings of run " + r.Result.ID, Text: pick.Issues(r.Result, kept)}
+	return now.Start(ctx, Request{Recipe: recipe, Config: config, Target: Target{Subject: &findings}, Terms: terms}, front)
+}

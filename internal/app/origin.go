@@ -1,0 +1,58 @@
+package app
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"example.com/prr/internal/policy"
+	"example.com/prr/internal/secret"
+	"example.com/prr/internal/store"
+	"example.com/prr/schema"
+)
+
+const originVersion = 1
+
+// origin is all that a run started from. It is stored once, and resuming needs nothing else but the providers.
+type origin struct {
+	Version int `json:"version"`
+	// Recipe is the resolved recipe, and RecipeFile what it was called.
+	RecipeFile string         `json:"recipe_file"`
+	Recipe     string         `json:"recipe"`
+	Subject    schema.Subject `json:"subject"`
+	Brief      policy.Brief   `json:"brief"`
+	Terms      Terms          `json:"terms"`
+	Replies    *Replies       `json:"replies"`
+	Warnings   []string       `json:"warnings"`
+	Root       string         `json:"root"`
+	Policy     Policy         `json:"policy"`
+	// TrustedConfig identifies the repository's config as the person agreed to it.
+	TrustedConfig string    `json:"trusted_config"`
+	Started       time.Time `json:"started"`
+}
+
+// screen hides the secrets in all that came from the person.
+func (o *origin) screen(screen *secret.Screen) {
+	screen.Value(&o.Subject)
+	screen.Value(&o.Brief)
+	screen.Value(&o.Terms.Inputs)
+	screen.Value(&o.Terms.Answers)
+	screen.Value(&o.Replies)
+	o.Recipe = screen.Text(o.Recipe)
+}
+
+func readOrigin(run *store.Run) (o origin, err error) {
+	data, err := run.Start()
+	if err != nil {
+		return o, err
+	}
+	if err = json.Unmarshal(data, &o); o.Version > originVersion {
+		err = store.ErrNewer
+	}
+	if err != nil {
+		return o, fmt.Errorf("run %s: %w", run.ID, err)
+	}
+	return o, nil
+}
+
+func (o origin) recipe() (*Recipe, error) { return parse("stored:"+o.RecipeFile, o.Recipe) }

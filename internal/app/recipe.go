@@ -1,0 +1,116 @@
+package app
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"example.com/prr/internal/library"
+	"example.com/prr/internal/yamlfile"
+	"example.com/prr/runner"
+	"example.com/prr/schema"
+	"example.com/prr/steps"
+)
+
+// Recipe is a recipe that has been loaded and checked.
+type Recipe struct {
+	*schema.Recipe
+	Plan *runner.Plan
+	// File is the name of its own file, and Origins says where each of its files came from.
+	File    string
+	Origins map[string]string
+}
+
+// Load finds a recipe by name or path, and checks it. All its mistakes come at once, as schema.Problems.
+func (p *Project) Load(nameOrPath string) (*Recipe, error) {
+	loaded, err := p.read(nameOrPath)
+	problems, hasProblems := errors.AsType[schema.Problems](err)
+	if loaded == nil || err != nil && !hasProblems {
+		return nil, err
+	}
+	recipe, err := check(loaded.Recipe)
+	more, _ := errors.AsType[schema.Problems](err)
+	if problems.Err() != nil {
+		// A value that could not be read is left empty, and would be reported again as missing.
+		more = slices.DeleteFunc(more, func(m schema.Problem) bool {
+			return slices.ContainsFunc(problems, func(p schema.Problem) bool { return p.File == m.File && p.Line == m.Line })
+		})
+		return nil, yamlfile.Annotate(append(problems, more...), loaded.Recipe.Files)
+	}
+	if err != nil {
+		return nil, err
+	}
+	recipe.File, recipe.Origins = loaded.File, loaded.Origins
+	return recipe, nil
+}
+
+func check(recipe *schema.Recipe) (*Recipe, error) {
+	plan, err := runner.Check(recipe, steps.All())
+	return &Recipe{Recipe: recipe, Plan: plan}, err
+}
+
+func parse(name, text string) (*Recipe, error) {
+	recipe, err := library.Parse(name, text)
+	if err != nil {
+		return nil, err
+	}
+	return check(recipe)
+}
+
+func (p *Project) read(nameOrPath string) (*library.Loaded, error) {
+	recipes := p.Library()
+	if p.policy.Ref == "" {
+		return recipes.Load(nameOrPath)
+	}
+	if !library.IsPath(nameOrPath) {
+		if !recipes.Has(nameOrPath) && p.HasUnmergedRecipe(nameOrPath) {
+			return nil, p.notAdopted("the recipe " + nameOrPath)
+		}
+		return recipes.Load(nameOrPath)
+	}
+	path, inside := p.inside(nameOrPath)
+	switch {
+	case !inside:
+		return recipes.Load(nameOrPath)
+	case !exists(p.Files, path):
+		return nil, p.notAdopted(path)
+	}
+	return recipes.LoadFrom(p.source(), path)
+}
+
+// HasUnmergedRecipe reports whether the working folder has a recipe, whatever the policy's commit has.
+func (p *Project) HasUnmergedRecipe(name string) bool {
+	source := p.source()
+	source.FS = library.Folder(p.Root)
+	return library.Library{Sources: []library.Source{source}}.Has(name)
+}
+
+func (p *Project) notAdopted(what string) error {
+	return fmt.Errorf("%s is not in %s, whose policy judges this change. Merge the policy first, without the gate; "+
+		"until then run a built-in recipe, or pass --policy-ref HEAD if you trust this branch", what, p.policy.Ref)
+}
+
+// Listing is a recipe that can be run by name.
+type Listing struct {
+	Name        string   `json:"name"`
+	Description string   `json:"description"`
+	Aliases     []string `json:"aliases"`
+	// Origin is project, user or built-in.
+	Origin string `json:"origin"`
+	File   string `json:"file"`
+	// Problem is why it does not load, if it does not.
+	Problem string `json:"problem,omitempty"`
+}
+
+// Recipes lists the recipes, nearest first.
+func (p *Project) Recipes() []Listing {
+	var listings []Listing
+	for _, e := range p.Library().List() {
+		listing := Listing{Name: e.Name, Description: e.Description, Aliases: append([]string{}, e.Aliases...), Origin: e.Origin, File: e.File}
+		if e.Err != nil {
+			listing.Problem = e.Err.Error()
+		}
+		listings = append(listings, listing)
+	}
+	return listings
+}

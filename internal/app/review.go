@@ -1,0 +1,110 @@
+package app
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"example.com/prr/internal/host"
+	"example.com/prr/internal/recipetest"
+	"example.com/prr/internal/store"
+	"example.com/prr/schema"
+)
+
+// Review is a run that has a result.
+type Review struct {
+	Result *schema.Result
+	// Stored is nil if the run was not saved.
+	Stored  *store.Run
+	journal journal
+	// origin and recording are set if the run has just ended.
+	origin    *origin
+	recording *recipetest.Recording
+}
+
+// Find returns a stored run by its id, its number in the history, or "last".
+func (p *Project) Find(ref string) (*Review, error) {
+	_, run, err := p.find(ref)
+	if err != nil {
+		return nil, err
+	}
+	result, err := run.Result()
+	switch {
+	case !errors.Is(err, store.ErrNoResult):
+		return &Review{Result: result, Stored: run}, err
+	case run.Live():
+		return nil, fmt.Errorf("run %s is still running, so it has %w", run.ID, store.ErrNoResult)
+	}
+	return nil, fmt.Errorf("run %s was killed, so it has %w; go on with: prr resume %[1]s", run.ID, store.ErrNoResult)
+}
+
+func (p *Project) find(ref string) (*store.Store, *store.Run, error) {
+	runs, err := p.Store()
+	if err != nil {
+		return nil, nil, err
+	}
+	run, err := runs.Find(ref)
+	return runs, run, err
+}
+
+func (r *Review) records(prefix string) ([]store.Record, error) {
+	if r.journal == nil {
+		stored, err := r.Stored.Journal()
+		if err != nil {
+			return nil, err
+		}
+		r.journal = stored
+	}
+	return r.journal.Records(prefix), nil
+}
+
+// Exchanges returns every model call in full, in the order of the result's calls.
+func (r *Review) Exchanges() ([]host.Exchange, error) {
+	records, err := r.records(host.ExchangePrefix)
+	byAddress := map[string]host.Exchange{}
+	for _, record := range records {
+		var exchange host.Exchange
+		err = errors.Join(err, json.Unmarshal(record.Value, &exchange))
+		byAddress[exchange.Address+exchange.Started] = exchange
+	}
+	var exchanges []host.Exchange
+	for _, call := range r.Result.Calls {
+		if exchange, found := byAddress[call.Address+call.Started]; found {
+			exchanges = append(exchanges, exchange)
+		}
+	}
+	return exchanges, err
+}
+
+func (r *Review) readOrigin() (origin, error) {
+	if r.origin != nil {
+		return *r.origin, nil
+	}
+	return readOrigin(r.Stored)
+}
+
+// Record returns a test file with one more case: the run that Start has just returned.
+func (r *Review) Record(existing []byte) ([]byte, error) {
+	return recipetest.Record(existing, *r.recording)
+}
+
+// Keep records which findings the person kept, for the history.
+func (r *Review) Keep(kept []schema.Finding) error {
+	if r.Stored == nil {
+		return nil
+	}
+	numbers := make([]int, len(kept))
+	for i, f := range kept {
+		numbers[i] = f.Number
+	}
+	return r.locked(func() error {
+		return r.Stored.Update(func(summary *store.Summary) { summary.Kept = numbers })
+	})
+}
+
+func (r *Review) locked(change func() error) error {
+	if err := r.Stored.Lock(); err != nil {
+		return err
+	}
+	return errors.Join(change(), r.Stored.Close())
+}

@@ -1,0 +1,53 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"example.com/prr/internal/git"
+	"example.com/prr/internal/subject"
+	"example.com/prr/schema"
+)
+
+// Target is what the person asked to have reviewed.
+type Target struct {
+	// Words are paths, a text or "-".
+	Words        []string
+	Staged       bool
+	Base, Commit string
+	// Branch is the value of --branch, if it was given; "" is the default branch.
+	Branch *string
+	// Stdin is nil unless input is piped or redirected.
+	Stdin io.Reader
+	// Subject, if set, is reviewed as it is.
+	Subject *schema.Subject
+}
+
+// baseRef returns the ref that the change is compared with, or "".
+func (t Target) baseRef(ctx context.Context, repo *git.Repo) (string, error) {
+	switch {
+	case t.Branch == nil:
+		return t.Base, nil
+	case *t.Branch != "":
+		return *t.Branch, nil
+	}
+	return repo.DefaultBranch(ctx)
+}
+
+func (p *Project) resolve(ctx context.Context, request Request) (schema.Subject, []string, error) {
+	t := request.Target
+	if t.Subject != nil {
+		return *t.Subject, nil, nil
+	}
+	explicit := len(t.Words) > 0 || t.Staged || t.Base != "" || t.Commit != "" || t.Branch != nil || t.Stdin != nil
+	gated := request.FailOn != "" || slices.ContainsFunc(request.Recipe.Gate, func(rule schema.Rule) bool { return rule.FailIf.Source != "" })
+	if inCI() && gated && !explicit {
+		return schema.Subject{}, nil, errors.New("CI is set, so a gated run needs an explicit subject, such as --base origin/main")
+	}
+	return subject.Resolve(ctx, subject.Request{
+		Args: t.Words, Staged: t.Staged, Base: t.Base, Commit: t.Commit, Branch: t.Branch, Stdin: t.Stdin,
+		Dir: p.Dir, Repo: p.Repo, Rules: request.Recipe.Subject,
+	})
+}

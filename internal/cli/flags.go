@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"example.com/prr/internal/app"
+	"example.com/prr/internal/suggest"
+)
+
+// setter is a flag that hands each of its values to a function.
+type setter struct {
+	kind string
+	set  func(value string) error
+}
+
+func (s setter) String() string { return "" }
+
+func (s setter) Set(value string) error { return s.set(value) }
+
+func (s setter) Type() string { return s.kind }
+
+// pairs is a flag of the form NAME=VALUE, which can be repeated.
+func pairs(kind string, set func(name, value string)) setter {
+	return setter{kind, func(text string) error {
+		name, value, found := strings.Cut(text, "=")
+		if !found || name == "" {
+			return fmt.Errorf("write %s", kind)
+		}
+		set(snake(name), value)
+		return nil
+	}}
+}
+
+// text is a flag that must not be empty. A script's unset variable must not pass for no flag.
+func text(kind string, into *string) setter {
+	return setter{kind, func(value string) error {
+		if *into = value; value == "" {
+			return errors.New("it is empty")
+		}
+		return nil
+	}}
+}
+
+func snake(name string) string { return strings.ReplaceAll(name, "-", "_") }
+
+func kebab(name string) string { return strings.ReplaceAll(name, "_", "-") }
+
+func newTerms() app.Terms {
+	return app.Terms{
+		Choices: app.Choices{Roles: map[string]string{}, Models: map[string]string{}},
+		Inputs:  map[string][]string{}, Answers: map[string][]string{},
+	}
+}
+
+func addRoleFlag(flags *pflag.FlagSet, terms *app.Terms) {
+	flags.Var(pairs("NAME=PROVIDER[:MODEL]", func(role, choice string) { terms.Roles[role] = choice }), "role", "give a role to a provider")
+}
+
+func addAnswerFlags(flags *pflag.FlagSet, terms *app.Terms) {
+	flags.Var(pairs("STEP=CHOICE", func(step, choice string) { terms.Answers[step] = append(terms.Answers[step], choice) }),
+		"answer", "answer a step's question, once")
+	flags.BoolVarP(&terms.Yes, "yes", "y", false, "send without asking, and take each question's default")
+}
+
+// addCallFlags adds the flags of every command that calls models.
+func addCallFlags(flags *pflag.FlagSet, terms *app.Terms, policy *app.Policy) {
+	flags.StringSliceVar(&terms.Only, "provider", nil, "use only these providers, as `A,B` or A:MODEL")
+	flags.Float64Var(&terms.MaxCost, "max-cost", 0, "start no call once this many `DOLLARS` are spent")
+	flags.DurationVar(&terms.Timeout, "timeout", 0, "the longest `TIME` for one call, such as 5m")
+	addConfigFlags(flags, policy)
+}
+
+func addConfigFlags(flags *pflag.FlagSet, policy *app.Policy) {
+	flags.Var(text("FILE", &policy.ConfigFile), "config", "a config that outranks the repository's and the user's")
+	flags.BoolVar(&policy.Trust, "trust", false, "trust the repository's policy, this once")
+}
+
+// flagError names the nearest flag, and where to find the rest.
+func flagError(err error, flags *pflag.FlagSet, command string) error {
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if !ok {
+		return err
+	}
+	var names []string
+	flags.VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+	if nearest := suggest.Nearest(unknown.GetSpecifiedName(), names); nearest != "" {
+		return fmt.Errorf("%w; did you mean --%s?", err, nearest) //nolint:revive,staticcheck // it ends in a question
+	}
+	return fmt.Errorf("%w; %s --help lists the flags", err, command)
+}

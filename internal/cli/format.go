@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"errors"
+	"io"
+	"os"
+
+	"example.com/prr/internal/report"
+	"example.com/prr/internal/report/ci"
+	"example.com/prr/schema"
+)
+
+const (
+	formatMarkdown = "markdown"
+	formatText     = "text"
+	formatJSON     = "json"
+	formatHTML     = "html"
+	formatSARIF    = "sarif"
+	formatRDJSON   = "rdjson"
+	formatGitHub   = "github"
+
+	// maxJobSummary is a little under the 1 MiB that GitHub takes from one step.
+	maxJobSummary = 900 << 10
+)
+
+var (
+	formatNames    = []string{formatMarkdown, formatText, formatJSON, formatHTML, formatSARIF, formatRDJSON, formatGitHub}
+	formatOfEnding = map[string]string{
+		".md": formatMarkdown, ".json": formatJSON, ".html": formatHTML, ".htm": formatHTML, ".sarif": formatSARIF, ".rdjson": formatRDJSON,
+	}
+)
+
+func render(w io.Writer, format string, result *schema.Result, options report.Options) error {
+	switch format {
+	case formatText:
+		return report.Terminal(w, result, options)
+	case formatJSON:
+		return report.JSON(w, result, options)
+	case formatHTML:
+		return report.HTML(w, result, options)
+	case formatSARIF:
+		return ci.SARIF(w, result, version())
+	case formatRDJSON:
+		return ci.RDJSON(w, result)
+	case formatGitHub:
+		return ci.Annotations(w, result)
+	}
+	return report.Markdown(w, result, options)
+}
+
+func appendJobSummary(result *schema.Result) error {
+	name := os.Getenv("GITHUB_STEP_SUMMARY")
+	if name == "" {
+		return nil
+	}
+	file, err := os.OpenFile(name, os.O_APPEND|os.O_CREATE|os.O_WRONLY, reportMode)
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(file, report.Comment(result, maxJobSummary)+"\n")
+	return errors.Join(err, file.Close())
+}

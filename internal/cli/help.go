@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"example.com/prr/schema"
+)
+
+const subjectHelp = `SUBJECT is files, folders, words, or - for standard input. With none, prr takes
+piped input, or else the first changes it finds of those that the recipe lists.
+Beside a git flag, paths narrow the diff and words are the reviewers' focus.`
+
+// printRunHelp prints the help of prr run or, given one, of a recipe.
+func printRunHelp(recipe *schema.Recipe, flags *runFlags) error {
+	var help strings.Builder
+	section := func(title, body string) {
+		if body != "" {
+			fmt.Fprintf(&help, "\n%s:\n%s\n", title, strings.TrimRight(body, "\n"))
+		}
+	}
+	usages := func(flags *pflag.FlagSet) string { return flags.FlagUsagesWrapped(stdoutWidth()) }
+	if recipe == nil {
+		help.WriteString("Run a recipe. RECIPE is a path, or a name from prr list.\nprr run RECIPE --help adds that recipe's own flags.\n")
+		section("Usage", "  prr run RECIPE [SUBJECT...] [flags]")
+	} else {
+		fmt.Fprintln(&help, strings.TrimSpace(recipe.Name.Value+": "+recipe.Description))
+		section("Usage", fmt.Sprintf("  prr %s [SUBJECT...] [flags]", recipe.Name.Value))
+		if len(recipe.Examples) > 0 {
+			section("Examples", "  "+strings.Join(recipe.Examples, "\n  "))
+		}
+		section("Inputs", usages(flags.inputs))
+		section("Roles", usages(flags.roles))
+	}
+	section("Flags", usages(flags.common)+"      --PROVIDER-model MODEL         the model to ask a provider for, as in --codex-model")
+	fmt.Fprintf(&help, "\n%s\n", subjectHelp)
+	return printText(help.String())
+}

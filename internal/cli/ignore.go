@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.com/prr/internal/app"
+	"example.com/prr/internal/pick"
+	"example.com/prr/internal/policy"
+	"example.com/prr/internal/secret"
+)
+
+func ignoreCommand() *cobra.Command {
+	var reason, until string
+	command := &cobra.Command{
+		Use:     "ignore RUN N --reason TEXT",
+		Short:   "Record in the repository that a finding does not count",
+		Example: `  prr ignore last 3 --reason "Only the nightly import calls this." --until 2030-01-31`,
+		Args:    wantArgs(2, -1),
+		RunE: onReview(func(_ context.Context, project *app.Project, review *app.Review, numbers []string) error {
+			if strings.TrimSpace(reason) == "" {
+				return errors.New("say why, with --reason TEXT: the team and the reviewers will read it")
+			}
+			findings, err := pick.Select(strings.Join(numbers, ","), append(review.Result.Findings, review.Result.Dropped...))
+			if err != nil {
+				return err
+			}
+			for _, f := range findings {
+				if err := policy.AddIgnore(project.Root, f, secret.New(nil).Text(reason), until); err != nil {
+					return err
+				}
+				note("Ignored in %s, up to %s severity: %s", policy.IgnoreFile, f.Severity, f.Title)
+			}
+			return nil
+		}),
+	}
+	command.Flags().StringVar(&reason, "reason", "", "why it does not count")
+	command.Flags().StringVar(&until, "until", "", "the last `DATE` on which this holds, as YYYY-MM-DD")
+	return command
+}

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.com/prr/internal/app"
+	"example.com/prr/internal/plaintext"
+)
+
+const maxDescription = 300
+
+func listCommand() *cobra.Command {
+	var format string
+	command := &cobra.Command{
+		Use:   "list",
+		Short: "List the recipes, and when to use which",
+		Args:  wantArgs(0, 0),
+		RunE: inProject(func(_ context.Context, project *app.Project, _ []string) error {
+			switch asJSON, err := wantsJSON(format); {
+			case err != nil:
+				return err
+			case asJSON:
+				return printJSON(project.Recipes())
+			}
+			return printText(listText(project.Recipes()))
+		}),
+	}
+	command.Flags().StringVar(&format, "format", "", "text or json")
+	return command
+}
+
+func listText(recipes []app.Listing) string {
+	headings := map[string]string{"project": "In this repository", "user": "Your own", "built-in": "Built in"}
+	var text strings.Builder
+	var rows [][]string
+	for i, recipe := range recipes {
+		description := plaintext.Line(recipe.Description, maxDescription)
+		if len(recipe.Aliases) > 0 {
+			description += fmt.Sprintf(" (also: %s)", strings.Join(recipe.Aliases, ", "))
+		}
+		if recipe.Problem != "" {
+			description = "(does not load; prr lint says why)"
+		}
+		if rows = append(rows, []string{"  " + recipe.Name, description}); i+1 == len(recipes) || recipes[i+1].Origin != recipe.Origin {
+			fmt.Fprintf(&text, "%s:\n%s\n", headings[recipe.Origin], table(rows))
+			rows = nil
+		}
+	}
+	return text.String() + "prr NAME --help shows a recipe's inputs, roles and examples.\n"
+}

@@ -1,0 +1,144 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"example.com/prr/internal/app"
+	"example.com/prr/internal/display"
+	"example.com/prr/internal/host"
+	"example.com/prr/internal/plaintext"
+	"example.com/prr/runner"
+	"example.com/prr/schema"
+)
+
+// personIsThere reports whether a question would be seen, and could be answered.
+func personIsThere() bool { return isTerminal(os.Stdin) && isTerminal(os.Stderr) }
+
+// connectPerson lets a run ask its questions at the terminal.
+func connectPerson(ctx context.Context, front *app.Front, progress display.Display) {
+	front.Edit = func(ctx context.Context, text string) (edited string, err error) {
+		progress.Pause(func() { edited, err = edit(ctx, text) })
+		return edited, err
+	}
+	if !personIsThere() {
+		return
+	}
+	front.Ask = func(ctx context.Context, q schema.Question) (answer string, err error) {
+		progress.Pause(func() { answer, err = askPerson(ctx, q) })
+		return answer, err
+	}
+	front.Confirm = func(preview *runner.Preview) (agreed bool, err error) {
+		progress.Pause(func() { agreed, err = agree(ctx, describePreview(preview)+"Send?", "yes") })
+		return agreed, err
+	}
+	front.Trust = func(untrusted *app.UntrustedError) (agreed bool, err error) {
+		progress.Pause(func() { agreed, err = agree(ctx, "prr: "+untrusted.Describe()+"\nTrust it?", "no") })
+		return agreed, err
+	}
+}
+
+func agree(ctx context.Context, question, unlessSaid string) (bool, error) {
+	answer, err := askPerson(ctx, schema.Question{Text: question, Choices: []string{"yes", "no"}, Default: unlessSaid})
+	if errors.Is(err, host.ErrNoAnswer) {
+		return false, nil
+	}
+	return answer == "yes", err
+}
+
+// askPerson asks until it has an answer. At the end of input, it returns host.ErrNoAnswer.
+func askPerson(ctx context.Context, q schema.Question) (string, error) {
+	note("\n%s", strings.TrimSpace(q.Text))
+	cue := strings.Join(q.Choices, " / ")
+	if q.Default != "" {
+		cue += fmt.Sprintf(" [%s]", q.Default)
+	}
+	for {
+		fmt.Fprint(os.Stderr, strings.TrimLeft(plaintext.Printable(cue)+" > ", " "))
+		typed, err := readLine(ctx)
+		if err != nil {
+			note("")
+			return "", err
+		}
+		if answer := match(cmp.Or(typed, q.Default), q.Choices); answer != "" {
+			return answer, nil
+		}
+	}
+}
+
+// match returns the choice that was typed whole, by its number or by its start, or "".
+func match(typed string, choices []string) string {
+	if len(choices) == 0 || slices.Contains(choices, typed) {
+		return typed
+	}
+	if n, err := strconv.Atoi(typed); err == nil && n >= 1 && n <= len(choices) {
+		return choices[n-1]
+	}
+	starting := slices.DeleteFunc(slices.Clone(choices), func(choice string) bool {
+		return typed == "" || !strings.HasPrefix(strings.ToLower(choice), strings.ToLower(typed))
+	})
+	if len(starting) != 1 {
+		return ""
+	}
+	return starting[0]
+}
+
+var keyboard = sync.OnceValue(func() *bufio.Reader { return bufio.NewReader(os.Stdin) })
+
+// readLine returns at once on an interrupt. The read that it leaves behind ends with the process.
+func readLine(ctx context.Context) (string, error) {
+	lines := make(chan string, 1)
+	go func() {
+		defer close(lines)
+		if line, err := keyboard().ReadString('\n'); err == nil {
+			lines <- strings.TrimSpace(line)
+		}
+	}()
+	select {
+	case line, ok := <-lines:
+		if !ok {
+			return "", host.ErrNoAnswer
+		}
+		return line, nil
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+// edit opens a text in the person's editor.
+func edit(ctx context.Context, text string) (string, error) {
+	editor := cmp.Or(os.Getenv("EDITOR"), os.Getenv("VISUAL"))
+	if editor == "" {
+		return "", errors.New("set EDITOR to the program to edit with, then resume")
+	}
+	file, err := os.CreateTemp("", "prr-*.md")
+	if err != nil {
+		return "", err
+	}
+	defer os.Remove(file.Name())
+	if _, err := file.WriteString(text); errors.Join(err, file.Close()) != nil {
+		return "", fmt.Errorf("write %s for the editor", file.Name())
+	}
+	// As in git, EDITOR is a piece of shell, such as "code --wait".
+	argv := []string{"sh", "-c", editor + ` "$1"`, "sh", file.Name()}
+	if runtime.GOOS == "windows" {
+		argv = append(strings.Fields(editor), file.Name())
+	}
+	command := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stderr, os.Stderr
+	if err := command.Run(); err != nil {
+		return "", fmt.Errorf("the editor failed: %w", err)
+	}
+	edited, err := os.ReadFile(file.Name())
+	return plaintext.Decode(edited), err
+}

@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.com/prr/internal/app"
+	"example.com/prr/internal/host"
+	"example.com/prr/schema"
+)
+
+// refining is a question for a review's roles.
+type refining struct {
+	roles  []string
+	terms  app.Terms
+	policy app.Policy
+	view   view
+}
+
+func refineCommand() *cobra.Command {
+	r := refining{terms: newTerms()}
+	command := &cobra.Command{
+		Use:   "refine RUN QUESTION",
+		Short: "Ask a run's roles a question, without running the review again",
+		Example: `  prr refine last "Does 2 still hold with a queue in front?"
+  prr refine last "Why only medium?" --role judge`,
+		Args: wantArgs(2, -1),
+		RunE: onReview(func(ctx context.Context, project *app.Project, review *app.Review, words []string) error {
+			if _, err := r.view.check(); err != nil {
+				return err
+			}
+			return r.ask(ctx, project, review, strings.Join(words, " "))
+		}),
+	}
+	command.Flags().Var(setter{"NAME[=PROVIDER]", func(value string) error {
+		role, choice, moved := strings.Cut(value, "=")
+		if r.roles = append(r.roles, snake(role)); moved {
+			r.terms.Roles[snake(role)] = choice
+		}
+		return nil
+	}}, "role", "ask only this role; can be repeated")
+	addCallFlags(command.Flags(), &r.terms, &r.policy)
+	r.view.addFlags(command.Flags())
+	r.view.addLiveFlag(command.Flags())
+	return command
+}
+
+func (r refining) ask(ctx context.Context, project *app.Project, review *app.Review, question string) error {
+	answer, err := r.view.watchUnder(ctx, project, r.policy, func(project *app.Project, front app.Front) (*app.Review, error) {
+		return project.Refine(ctx, review, question, r.roles, r.terms, front)
+	})
+	if err != nil {
+		return err
+	}
+	return r.view.conclude(answer)
+}
+
+// offerFollowUps ends a report at a terminal. Nothing done here changes the run's exit code.
+func (v *view) offerFollowUps(ctx context.Context, project *app.Project, review *app.Review) {
+	result := review.Result
+	if !personIsThere() || !isTerminal(os.Stdout) || v.format != "" || v.quiet || !result.Outcome.Finished() || len(result.Findings) == 0 {
+		return
+	}
+	for {
+		choice, err := askPerson(ctx, schema.Question{
+			Text:    "Pick findings to keep, ask the reviewers a question, or discard them all? prr pick and prr refine work later too.",
+			Choices: []string{"pick", "ask", "discard", "quit"}, Default: "quit",
+		})
+		switch choice {
+		case "pick":
+			err = picking{terms: newTerms()}.run(ctx, project, review)
+		case "discard":
+			err = review.Keep(nil)
+		case "ask":
+			err = askFollowUp(ctx, project, review)
+		}
+		if exit, said := errors.AsType[*exitError](err); said {
+			err = exit.cause
+		}
+		if ctx.Err() != nil || errors.Is(err, host.ErrNoAnswer) {
+			return
+		}
+		if complain(err); choice != "ask" {
+			return
+		}
+	}
+}
+
+func askFollowUp(ctx context.Context, project *app.Project, review *app.Review) error {
+	const everyone = "all"
+	choices := []string{everyone}
+	for _, seat := range review.Result.Seats {
+		choices = append(choices, seat.Role)
+	}
+	role, err := askPerson(ctx, schema.Question{Text: "Ask whom?", Choices: choices, Default: everyone})
+	if err != nil {
+		return err
+	}
+	question, err := askPerson(ctx, schema.Question{Text: "Your question:"})
+	if err != nil {
+		return err
+	}
+	r := refining{terms: newTerms()}
+	if role != everyone {
+		r.roles = []string{role}
+	}
+	return r.ask(ctx, project, review, question)
+}

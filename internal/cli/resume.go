@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"example.com/prr/internal/app"
+)
+
+func resumeCommand() *cobra.Command {
+	var (
+		v      view
+		policy app.Policy
+		terms  = newTerms()
+	)
+	command := &cobra.Command{
+		Use:   "resume [RUN]",
+		Short: "Go on with a run that paused, failed or was stopped",
+		Long:  "Go on with a run, from its stored recipe and subject. No finished call is repeated.",
+		Example: `  prr resume last --answer approve=yes
+  prr resume 2 --role judge=gemini`,
+		Args: wantArgs(0, 1),
+		RunE: inProject(func(ctx context.Context, project *app.Project, args []string) error {
+			if _, err := v.check(); err != nil {
+				return err
+			}
+			review, err := v.watchUnder(ctx, project, policy, func(project *app.Project, front app.Front) (*app.Review, error) {
+				return project.Resume(ctx, runRef(args), terms, front)
+			})
+			if err != nil {
+				return err
+			}
+			return v.conclude(review)
+		}),
+	}
+	flags := command.Flags()
+	addAnswerFlags(flags, &terms)
+	addRoleFlag(flags, &terms)
+	addCallFlags(flags, &terms, &policy)
+	v.addFlags(flags)
+	v.addLiveFlag(flags)
+	return command
+}
+
+// watchUnder is watch, for a command that takes --config and --trust.
+func (v *view) watchUnder(ctx context.Context, project *app.Project, policy app.Policy, run func(*app.Project, app.Front) (*app.Review, error)) (*app.Review, error) {
+	project, err := project.UsePolicy(ctx, policy, app.Target{})
+	if err != nil {
+		return nil, err
+	}
+	return v.watch(ctx, func(front app.Front) (*app.Review, error) { return run(project, front) })
+}

@@ -1,0 +1,165 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"example.com/prr/internal/app"
+	"example.com/prr/internal/plaintext"
+	"example.com/prr/internal/policy"
+	"example.com/prr/internal/subject"
+)
+
+func runCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "run RECIPE [SUBJECT...]",
+		Short: "Run a recipe on files, a text or a diff",
+		// The flags depend on the recipe.
+		DisableFlagParsing: true,
+		RunE:               func(cmd *cobra.Command, args []string) error { return startRun(cmd.Context(), args, nil) },
+	}
+	command.SetHelpFunc(func(*cobra.Command, []string) { _ = printRunHelp(nil, newRunFlags()) })
+	return command
+}
+
+// startRun runs a command line of prr run or, given the names of prr's commands, a shorthand for one.
+func startRun(ctx context.Context, args, commands []string) error {
+	project, err := app.Open(ctx, ".")
+	if err != nil {
+		return err
+	}
+	args = joinBranchRef(ctx, project, args)
+
+	// The first reading is for the recipe and the policy that it comes from; the second knows its flags.
+	first := newRunFlags()
+	first.all.ParseErrorsAllowlist.UnknownFlags = true
+	if err := first.all.Parse(args); err != nil {
+		return err
+	}
+	if project, err = project.UsePolicy(ctx, first.policy, first.target); err != nil {
+		return err
+	}
+	config, err := project.Config()
+	if err != nil {
+		return err
+	}
+	choice, err := chooseRecipe(project, config, first.all.Args(), commands)
+	if errors.Is(err, errNoRecipe) && first.help {
+		return printRunHelp(nil, first)
+	}
+	if err != nil {
+		return err
+	}
+	recipe, err := project.Load(choice.recipe)
+	if err != nil {
+		return err
+	}
+	flags := newRunFlags()
+	flags.addRecipe(recipe.Recipe, config.Specs)
+	if err := flags.all.Parse(args); err != nil {
+		return flagError(err, flags.all, "prr run "+choice.recipe)
+	}
+	if flags.help {
+		return printRunHelp(recipe.Recipe, flags)
+	}
+	request, err := flags.request(recipe, config, choice)
+	if err != nil {
+		return err
+	}
+	return flags.run(ctx, project, request)
+}
+
+// joinBranchRef turns "--branch REF" into "--branch=REF", where REF names a revision.
+func joinBranchRef(ctx context.Context, project *app.Project, args []string) []string {
+	i := slices.Index(args, "--branch")
+	if i < 0 || project.Repo == nil || slices.Contains(args[:i], "--") {
+		return args
+	}
+	if ref, rest := subject.BranchRef(ctx, project.Repo, args[i+1:]); ref != "" {
+		return slices.Concat(args[:i], []string{"--branch=" + ref}, rest)
+	}
+	return args
+}
+
+func (f *runFlags) request(recipe *app.Recipe, config *app.Config, choice recipeChoice) (app.Request, error) {
+	words := f.all.Args()
+	if choice.word != "" {
+		if len(words) == 0 || words[0] != choice.word {
+			return app.Request{}, errors.New("name the recipe before its own flags")
+		}
+		words = words[1:]
+	}
+	f.splitLists(recipe.Recipe)
+	if choice.provider != "" {
+		f.terms.Only = []string{choice.provider}
+	}
+	f.target.Words = words
+	if info, err := os.Stdin.Stat(); err == nil && (info.Mode()&fs.ModeCharDevice == 0 || slices.Contains(words, "-")) {
+		f.target.Stdin = os.Stdin
+	}
+	written, err := f.view.check()
+	request := app.Request{Recipe: recipe, Config: config, Target: f.target, Terms: f.terms, NoSave: f.noSave, Written: written}
+	if err == nil && f.record != "" {
+		request.Written, err = append(written, f.record), checkWritable(f.record)
+	}
+	if err != nil || f.replies == "" {
+		return request, err
+	}
+	data, err := readLimited(f.replies)
+	request.Replies = &app.Replies{Name: f.replies, Text: plaintext.Decode(data)}
+	return request, err
+}
+
+func (f *runFlags) run(ctx context.Context, project *app.Project, request app.Request) error {
+	if f.dryRun {
+		preview, err := project.Preview(ctx, request)
+		if err != nil {
+			return err
+		}
+		return printPreview(preview, f.view.format)
+	}
+	hint := false
+	review, err := f.view.watch(ctx, func(front app.Front) (*app.Review, error) {
+		front.Started = func(_ string, first bool) { hint = first && project.Repo != nil && !f.view.quiet }
+		return project.Start(ctx, request, front)
+	})
+	if err != nil {
+		return err
+	}
+	if _, err := fs.Stat(project.Files, policy.ArchitectureFile); hint && err != nil {
+		note("hint: reviewers do better with a page on your system in %s; prr init starts one", policy.ArchitectureFile)
+	}
+	var recordErr error
+	if f.record != "" {
+		recordErr = record(review, f.record)
+	}
+	if err := errors.Join(f.view.present(review), recordErr); err != nil {
+		return &exitError{exitIncomplete, err}
+	}
+	if !f.terms.Yes {
+		f.view.offerFollowUps(ctx, project, review)
+	}
+	return exitFor(review.Result.Outcome)
+}
+
+func record(review *app.Review, file string) error {
+	if !review.Result.Outcome.Finished() {
+		note("%s was not written, since the run did not finish", file)
+		return nil
+	}
+	existing, err := readLimited(file)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	updated, err := review.Record(existing)
+	if err != nil {
+		return fmt.Errorf("--record: %w", err)
+	}
+	return os.WriteFile(file, updated, reportMode)
+}

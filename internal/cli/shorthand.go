@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"example.com/prr/internal/app"
+	"example.com/prr/internal/seating"
+	"example.com/prr/internal/subject"
+	"example.com/prr/internal/suggest"
+)
+
+// The recipes that "prr TEXT" and "prr PROVIDER TEXT" stand for. They are looked up like any
+// other, so a repository can have its own.
+const (
+	subjectShorthand  = "review"
+	providerShorthand = "quick"
+)
+
+var errNoRecipe = errors.New("usage: prr run RECIPE [SUBJECT...]; prr list shows the recipes")
+
+type recipeChoice struct {
+	recipe, provider string
+	// word is the argument that made the choice, if it is no part of the subject.
+	word string
+}
+
+// chooseRecipe reads the first word of prr run or, given the names of prr's commands, of a shorthand.
+func chooseRecipe(project *app.Project, config *app.Config, words, commands []string) (recipeChoice, error) {
+	switch {
+	case len(words) == 0 && commands == nil:
+		return recipeChoice{}, errNoRecipe
+	case len(words) == 0:
+		return recipeChoice{recipe: subjectShorthand}, nil
+	}
+	word := words[0]
+	_, statErr := os.Stat(word)
+	isName := !strings.ContainsAny(word, " \t\n") && word != "-"
+	switch {
+	case commands == nil, isName && !subject.LooksLikePath(word) && (project.Library().Has(word) || project.HasUnmergedRecipe(word)):
+		return recipeChoice{recipe: word, word: word}, nil
+	case isName && seating.Known(config.Specs, word) && (statErr != nil || len(words) > 1):
+		return recipeChoice{recipe: providerShorthand, provider: word, word: word}, nil
+	case isName && statErr != nil && !subject.LooksLikePath(word):
+		if err := slip(project, config, words, commands); err != nil {
+			return recipeChoice{}, err
+		}
+	}
+	return recipeChoice{recipe: subjectShorthand}, nil
+}
+
+// slip refuses a first word that is more likely a mistyped name than a text, since a review costs money.
+func slip(project *app.Project, config *app.Config, words, names []string) error {
+	for _, entry := range project.Library().List() {
+		names = append(append(names, entry.Name), entry.Aliases...)
+	}
+	const toReview = "To review these words, use: prr " + subjectShorthand + " WORDS"
+	if nearest := suggest.Nearest(words[0], append(names, seating.Names(config.Specs)...)); nearest != "" {
+		return fmt.Errorf("unknown command or recipe %q; did you mean %q?\n%s", words[0], nearest, toReview)
+	}
+	if len(words) == 1 {
+		return fmt.Errorf("unknown command or recipe %q; prr --help and prr list show them.\n%s", words[0], toReview)
+	}
+	return nil
+}

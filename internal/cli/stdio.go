@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"text/tabwriter"
+
+	"golang.org/x/term"
+
+	"example.com/prr/internal/plaintext"
+	"example.com/prr/internal/yamlfile"
+)
+
+const (
+	// reportMode is that of the files that the person asks for, before their umask.
+	reportMode   = 0o666
+	defaultWidth = 100
+)
+
+func isTerminal(file *os.File) bool {
+	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+func wantsColor(file *os.File) bool { return isTerminal(file) && os.Getenv("NO_COLOR") == "" }
+
+func stdoutWidth() int {
+	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && width > 0 {
+		return width
+	}
+	return defaultWidth
+}
+
+// printBytes writes to standard output. A reader that has had enough is no failure.
+func printBytes(data []byte) error {
+	if _, err := os.Stdout.Write(data); err != nil && !errors.Is(err, syscall.EPIPE) {
+		return &exitError{exitIncomplete, err}
+	}
+	return nil
+}
+
+// printText prints text that may hold anyone's words.
+func printText(text string) error { return printBytes([]byte(plaintext.Printable(text))) }
+
+func printJSON(value any) error {
+	encoded, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	return printBytes(append(encoded, '\n'))
+}
+
+// table lines up rows of cells, each of one line.
+func table(rows [][]string) string {
+	var text strings.Builder
+	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		fmt.Fprintln(columns, strings.Join(row, "\t"))
+	}
+	_ = columns.Flush() // a strings.Builder never fails
+	var trimmed strings.Builder
+	for line := range strings.Lines(text.String()) {
+		trimmed.WriteString(strings.TrimRight(line, " \n") + "\n")
+	}
+	return trimmed.String()
+}
+
+// wantsJSON reads the --format of a command that prints text or JSON.
+func wantsJSON(format string) (bool, error) {
+	if format != "" && format != formatText && format != formatJSON {
+		return false, fmt.Errorf("unknown format %q (choose from: text, json)", format)
+	}
+	return format == formatJSON, nil
+}
+
+// readLimited reads a YAML file that the person named.
+func readLimited(name string) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, yamlfile.MaxBytes+1))
+	if len(data) > yamlfile.MaxBytes {
+		return nil, fmt.Errorf("%s: %w", name, yamlfile.ErrTooLarge)
+	}
+	return data, err
+}
+
+func checkWritable(name string) error {
+	if info, err := os.Stat(name); name == "" || err == nil && info.IsDir() {
+		return fmt.Errorf("cannot write %q: name a file", name)
+	}
+	if info, err := os.Stat(filepath.Dir(name)); err != nil || !info.IsDir() {
+		return fmt.Errorf("cannot write %s: there is no folder %s", name, filepath.Dir(name))
+	}
+	return nil
+}

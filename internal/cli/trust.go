@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.com/prr/internal/app"
+)
+
+func trustCommand() *cobra.Command {
+	var revoke bool
+	command := &cobra.Command{
+		Use:   "trust",
+		Short: "Let this repository's policy run commands, write and set up providers",
+		Long:  "Trust the files in .prr/ as they are now. Read them first. After an edit, prr asks again.",
+		Args:  wantArgs(0, 0),
+		RunE: inProject(func(_ context.Context, project *app.Project, _ []string) error {
+			if revoke {
+				if err := project.Distrust(); err != nil {
+					return err
+				}
+				return printText("This repository's policy is no longer trusted.\n")
+			}
+			powers, err := project.Trust()
+			switch {
+			case err != nil:
+				return err
+			case len(powers.Does) == 0:
+				return printText("Nothing in this repository's policy needs trust.\n")
+			}
+			return printText("Trusted, until these files change:\n  " + strings.Join(powers.Does, "\n  ") + "\n")
+		}),
+	}
+	command.Flags().BoolVar(&revoke, "revoke", false, "forget all trust in this repository")
+	return command
+}

@@ -1,0 +1,131 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/spf13/pflag"
+
+	"example.com/prr/internal/app"
+	"example.com/prr/internal/display"
+	"example.com/prr/internal/report"
+	"example.com/prr/internal/suggest"
+)
+
+// view is how the person wants to see a run and its result.
+type view struct {
+	format               string
+	outputs              []string
+	quiet, verbose, live bool
+}
+
+// output is a report for a file.
+type output struct{ format, file string }
+
+func (v *view) addFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&v.format, "format", "", "the `FORMAT` of the report: "+strings.Join(formatNames, ", "))
+	flags.StringArrayVarP(&v.outputs, "output", "o", nil, "write a report to `FILE`, in the format of its ending, or to FORMAT=FILE; can be repeated")
+	flags.BoolVarP(&v.quiet, "quiet", "q", false, "print only the findings and the recommendation, and no progress")
+	flags.BoolVarP(&v.verbose, "verbose", "v", false, "add every prompt and reply")
+}
+
+func (v *view) addLiveFlag(flags *pflag.FlagSet) {
+	flags.BoolVar(&v.live, "live", false, "show what providers print as they work")
+}
+
+// check refuses, before anything is spent, a report that could not be written. It returns the files.
+func (v *view) check() (files []string, err error) {
+	if v.format == "md" {
+		v.format = formatMarkdown
+	}
+	if v.format != "" && !slices.Contains(formatNames, v.format) {
+		return nil, errors.New(suggest.Unknown("format", v.format, formatNames))
+	}
+	for _, o := range v.files() {
+		if files = append(files, o.file); checkWritable(o.file) != nil {
+			return nil, checkWritable(o.file)
+		}
+	}
+	return files, nil
+}
+
+func (v *view) files() []output {
+	outputs := make([]output, len(v.outputs))
+	for i, given := range v.outputs {
+		if format, file, named := strings.Cut(given, "="); named && slices.Contains(formatNames, format) {
+			outputs[i] = output{format, file}
+			continue
+		}
+		format := formatOfEnding[strings.ToLower(filepath.Ext(given))]
+		if format == formatJSON && (v.format == formatSARIF || v.format == formatRDJSON) && len(v.outputs) == 1 {
+			format = v.format // which are JSON too
+		}
+		outputs[i] = output{cmp.Or(format, v.format, formatMarkdown), given}
+	}
+	return outputs
+}
+
+// watch shows the progress of a run, and lets it ask the person if one is there.
+func (v *view) watch(ctx context.Context, run func(app.Front) (*app.Review, error)) (*app.Review, error) {
+	level := hclog.LevelFromString(cmp.Or(os.Getenv("PRR_LOG"), "warn"))
+	if v.verbose {
+		level = hclog.Debug
+	}
+	progress := display.New(os.Stderr, display.Options{
+		Terminal: isTerminal(os.Stderr) && level > hclog.Debug, Color: wantsColor(os.Stderr), Quiet: v.quiet, Live: v.live,
+	})
+	defer progress.Close()
+	front := app.Front{
+		Observe: progress.Observe, Live: v.live,
+		Log: hclog.New(&hclog.LoggerOptions{Name: "prr", Level: level, Output: os.Stderr}),
+	}
+	connectPerson(ctx, &front, progress)
+	return run(front)
+}
+
+// present writes the reports: files first, since whoever reads standard output may have gone.
+func (v *view) present(review *app.Review) (err error) {
+	options := report.Options{Quiet: v.quiet, Width: stdoutWidth()}
+	if v.verbose {
+		if options.Exchanges, err = review.Exchanges(); err != nil {
+			return err
+		}
+	}
+	toStdout := true
+	for _, o := range v.files() {
+		toStdout = toStdout && o.format != v.format
+		var rendered bytes.Buffer
+		if failed := cmp.Or(render(&rendered, o.format, review.Result, options), os.WriteFile(o.file, rendered.Bytes(), reportMode)); failed != nil {
+			err = errors.Join(err, fmt.Errorf("write the report: %w", failed))
+		}
+	}
+	if v.format == formatGitHub {
+		err = errors.Join(err, appendJobSummary(review.Result))
+	}
+	if !toStdout && err == nil {
+		return nil
+	}
+	format := v.format
+	if format == "" && isTerminal(os.Stdout) {
+		format = formatText
+	}
+	options.Color = wantsColor(os.Stdout)
+	var rendered bytes.Buffer
+	return errors.Join(err, render(&rendered, cmp.Or(format, formatMarkdown), review.Result, options), printBytes(rendered.Bytes()))
+}
+
+// conclude presents a run that has just ended, and returns its exit code.
+func (v *view) conclude(review *app.Review) error {
+	if err := v.present(review); err != nil {
+		return &exitError{exitIncomplete, err}
+	}
+	return exitFor(review.Result.Outcome)
+}
