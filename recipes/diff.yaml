@@ -116,8 +116,8 @@ steps:
     stop:
       message: >-
         {{ if .run.degraded -}}
-        This is not a clean review. A reviewer was lost, so nobody looked for what it would
-        have. Run it again before you rely on it.
+        This is not a clean review. A reviewer was lost, so its share of the work was not
+        done. Run it again before you rely on it.
         {{- else -}}
         The {{ len .steps.opening.replies }} reviewers found nothing that counts, so no judge was called.
         {{- end }}

@@ -55,7 +55,7 @@ cases:
     subject: *change
     assert:
       - result.usage.calls == 2
-      - last(result.report).text contains "no finding stands"
+      - result.report[0].text contains "no finding stands"
 
   - name: finding nothing is not clean when a reviewer was lost
     subject: *change
@@ -63,3 +63,4 @@ cases:
       opening/second: {error: timeout}
     assert:
       - result.degraded && last(result.report).text startsWith "This is not a whole duel."
+      - none(result.report, .text contains "no finding stands")

@@ -67,6 +67,8 @@ steps:
 drop-if: .rank == low && .status != "consensus"
 
 report:
+  - if: len(findings) == 0 && !run.degraded
+    text: Both reviewers read the change, and no finding stands.
   - title: Consensus
     findings: filter(findings, .status == "consensus")
   - title: Survived challenge
@@ -85,8 +87,6 @@ report:
   - text: |
       {{ if .run.degraded -}}
       This is not a whole duel. A reviewer was lost, so run it again before you rely on it.
-      {{- else if .findings -}}
-      No judge ruled on these findings: each stands where the two reviewers left it.
       {{- else -}}
-      Both reviewers read the change, and no finding stands.
+      A duel has no judge: a finding stands or falls where the two reviewers left it.
       {{- end }}
