@@ -314,25 +314,27 @@ cases:
   - name: two modes at once
     subject: *task
     inputs: {plan_only: true, skip_plan: true}
-    assert: &refused
-      - result.outcome == "failed" && steps.misused.ran && len(result.calls) == 0
+    assert: &clash
+      - result.outcome == "failed" && steps.clash.ran && len(result.calls) == 0
 
   - name: a plan without verify_only
     subject: *task
     inputs: {plan: *plan}
-    assert: *refused
+    assert: *clash
 
   - name: verify_only without a diff
     subject: *task
     inputs: *only
-    assert: *refused
+    assert:
+      - result.outcome == "failed" && result.reason contains "needs a diff" && len(result.calls) == 0
 
   - name: verify_only without a plan
     subject: *diff
     inputs: {verify_only: true}
-    assert: *refused
+    assert: &planless
+      - result.outcome == "failed" && result.reason contains "needs the text of the plan" && len(result.calls) == 0
 
   - name: verify_only with a path for a plan
     subject: *diff
     inputs: {verify_only: true, plan: docs/PLAN.md}
-    assert: *refused
+    assert: *planless

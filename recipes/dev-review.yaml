@@ -96,24 +96,25 @@ roles:
       nothing is a good answer: correct work should be approved.
 
 steps:
-  - id: usage
+  - id: clash
     title: Check the flags
-    let:
-      values:
-        mistake: >-
-          count([inputs.skip_plan, inputs.plan_only, inputs.verify_only], #) > 1
-          ? "Give only one of `--skip-plan`, `--plan-only` and `--verify-only`."
-          : !inputs.verify_only
-          ? (inputs.plan == "" ? "" : "`--plan` goes with `--verify-only`. To implement a plan, give it as the subject, with `--skip-plan`.")
-          : subject.kind != "diff"
-          ? "`--verify-only` checks a diff. Name one with `--staged`, `--branch`, `--base` or `--commit`, or pipe one in."
-          : trim(inputs.plan) matches "^(\\S*[./]\\S+)?$"
-          ? "`--verify-only` needs the text of the plan, not its path: `--plan \"$(cat PLAN.md)\"`."
-          : ""
-  - id: misused
-    title: Refuse the flags
-    if: steps.usage.mistake != ""
-    stop: {message: '{{ .steps.usage.mistake }}', fail: true}
+    if: count([inputs.skip_plan, inputs.plan_only, inputs.verify_only]) > 1 || inputs.plan != "" && !inputs.verify_only
+    stop:
+      message: >-
+        Give at most one of `--skip-plan`, `--plan-only` and `--verify-only`, and `--plan` only with the last.
+        To implement a plan, give it as the subject, with `--skip-plan`.
+      fail: true
+
+  # A lone word with a dot or a slash in it is a path, which would be judged as if it were the plan.
+  - id: unverifiable
+    title: Check what is to be verified
+    if: inputs.verify_only && (subject.kind != "diff" || trim(inputs.plan) matches "^(\\S*[./]\\S+)?$")
+    stop:
+      message: >-
+        `--verify-only` needs
+        {{ if ne .subject.kind "diff" }}a diff. Name one with `--staged`, `--branch`, `--base` or `--commit`, or pipe one in.
+        {{- else }}the text of the plan, not its path: `--plan "$(cat PLAN.md)"`.{{ end }}
+      fail: true
 
   # Plan
 
@@ -325,9 +326,11 @@ steps:
 
               Now give the verdict. Dismiss any finding that the code does not bear out, or whose
               fault was there before this change. Only findings can send the work back: if you
-              have a reason to that is not among them, add it as one.
+              have another reason, add it as a finding. If the diff is too large to show again,
+              go by the review of its parts; size alone is no reason to escalate.
             fields:
               verdict:
+                title: The verifier proposes
                 enum: [ESCALATE, REVISE, APPROVED]
                 description: >-
                   APPROVED if the plan is met and no finding above low stands; REVISE if the executor can
@@ -359,7 +362,7 @@ steps:
           if: steps.check.verdict == "REVISE" && steps.check.fixable && loop.pass > inputs.fixes
           ask:
             question: |
-              The verdict is REVISE.
+              The verdict is REVISE{{ if eq .steps.ruling.fields.verdict "APPROVED" }}: the verifier would approve, but left a blocking finding standing{{ end }}.
 
               {{ .steps.ruling.text }}
 

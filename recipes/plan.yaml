@@ -4,7 +4,7 @@ description: Have a plan attacked and revised until it holds, before you build i
 examples:
   - prr plan PLAN.md
   - prr plan PLAN.md --reviewer gemini --quiet | tail -n 1
-  - prr show last --get text > PLAN.md
+  - prr plan "Copy the orders to the new table overnight, then drop the old one"
 
 roles:
   reviewer:
