@@ -58,7 +58,7 @@ func Least(f schema.Field) any {
 	if f.Min != nil {
 		least = *f.Min
 	} else if f.Max != nil {
-		least = min(0, *f.Max)
+		least = min(0, math.Floor(*f.Max))
 	}
 	if len(f.Enum) > 0 {
 		word = f.Enum[0]
@@ -77,6 +77,8 @@ func Least(f schema.Field) any {
 		return false
 	case f.Type == schema.KindString:
 		return strings.Repeat(word, count)
+	case f.Type == schema.KindNumber:
+		return least
 	}
 	return math.Ceil(least)
 }

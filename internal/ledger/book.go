@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
 
 	"example.com/prr/schema"
@@ -9,6 +10,8 @@ import (
 // book is a private copy of some findings. The id of a merged finding leads to its group.
 type book struct {
 	byID map[string]*schema.Finding
+	// overlapping says that the findings come from several steps, so that one remark may be in two threads.
+	overlapping bool
 }
 
 func newBook(findings []schema.Finding) *book {
@@ -35,7 +38,7 @@ func (b *book) merge(id, otherID string) {
 	if compareIDs(lead.ID, member.ID) > 0 {
 		lead, member = member, lead
 	}
-	pool(lead, *member, 0)
+	b.pool(lead, *member)
 	lead.Duplicates = addWordings(lead.Duplicates, wordingOf(*member))
 	if lead.Grounding != schema.Located && member.Grounding == schema.Located {
 		takePlace(lead, *member)
@@ -58,8 +61,12 @@ func (b *book) list() []schema.Finding {
 	return findings
 }
 
-// pool adds to lead what member has, less the first shared remarks of its thread.
-func pool(lead *schema.Finding, member schema.Finding, shared int) {
+// pool adds to lead what member has.
+func (b *book) pool(lead *schema.Finding, member schema.Finding) {
+	shared := 0
+	if b.overlapping {
+		shared = sharedRemarks(lead.Thread, member.Thread)
+	}
 	for _, author := range member.RaisedBy {
 		if !slices.Contains(lead.RaisedBy, author) {
 			lead.RaisedBy = append(slices.Clip(lead.RaisedBy), author)
@@ -91,38 +98,47 @@ func takePlace(f *schema.Finding, from schema.Finding) {
 }
 
 // Union joins the findings of several steps. Where two steps carry the same finding, it keeps
-// what either learned of it.
+// what either learned of it, and an earlier state adds nothing to a later one.
 func Union(lists ...[]schema.Finding) []schema.Finding {
 	b := newBook(nil)
+	b.overlapping = true
 	all := slices.Concat(lists...)
+	// Threads and groups only grow, so this puts each finding's latest state first.
+	slices.Reverse(all)
+	slices.SortStableFunc(all, func(a, b schema.Finding) int {
+		return cmp.Or(len(b.Thread)-len(a.Thread), len(b.Duplicates)-len(a.Duplicates))
+	})
 	for _, f := range all {
-		known := b.find(f.ID)
-		if known == nil {
+		if known := b.find(f.ID); known == nil {
 			b.byID[f.ID] = &f
-			continue
+		} else if !b.holds(known, f) {
+			b.pool(known, f)
 		}
-		shared := sharedRemarks(known.Thread, f.Thread)
-		switch {
-		case shared == len(known.Thread):
-			*known = f // a later state of the same finding
-		case shared < len(f.Thread):
-			pool(known, f, shared)
-		}
-	}
-	for _, f := range all {
 		for _, wording := range f.Duplicates {
-			if b.find(wording.ID) != nil {
-				b.merge(f.ID, wording.ID)
+			if b.find(wording.ID) == nil {
+				b.byID[wording.ID] = b.find(f.ID)
 			}
+			b.merge(f.ID, wording.ID)
 		}
 	}
 	return b.list()
 }
 
-func sharedRemarks(a, b []schema.Remark) int {
-	n := 0
-	for n < len(a) && n < len(b) && a[n] == b[n] {
-		n++
+// holds reports whether a group already has all that f could add.
+func (b *book) holds(group *schema.Finding, f schema.Finding) bool {
+	elsewhere := func(w schema.Wording) bool { return b.find(w.ID) != group }
+	return sharedRemarks(group.Thread, f.Thread) == len(f.Thread) && !slices.ContainsFunc(f.Duplicates, elsewhere)
+}
+
+// sharedRemarks returns how much of the start of a member's thread a group's thread already has.
+func sharedRemarks(group, member []schema.Remark) int {
+	most := 0
+	for start := range group {
+		n := 0
+		for start+n < len(group) && n < len(member) && group[start+n] == member[n] {
+			n++
+		}
+		most = max(most, n)
 	}
-	return n
+	return most
 }

@@ -35,6 +35,15 @@ func Cut(text string, limit int, keep End) (string, bool) {
 	return Join(kept, note), true
 }
 
+// Fit is Cut for a provider's limit, which counts bytes. It keeps the head.
+func Fit(text string, bytes int) string {
+	if len(text) <= bytes {
+		return text
+	}
+	text, _ = Cut(text, utf8.RuneCountInString(strings.ToValidUTF8(text[:max(bytes, 0)], "")), Head)
+	return text
+}
+
 // boundaries are the places to cut, best first.
 var boundaries = [][]string{{"\n\n"}, {". ", "! ", "? ", "\n", "。", "！", "？"}}
 

@@ -36,8 +36,10 @@ func findObjects(text string) []candidate {
 		start, mark := at+span[0], text[at+span[0]:at+span[1]]
 		at += span[1]
 		switch {
+		case strings.HasPrefix(mark, "</") && reasoning:
+			reasoning = false
 		case strings.HasPrefix(mark, "</"):
-			found, reasoning = nil, false
+			found = nil // some servers drop the opening tag
 		case strings.HasPrefix(mark, "<<<"):
 			end := strings.Index(text[at:], "<<<END "+strings.TrimPrefix(mark, "<<<DATA "))
 			if end < 0 {

@@ -138,7 +138,9 @@ func (t *table) isSeated(role schema.Role) bool {
 }
 
 func (t *table) suits(o offer, role schema.Role) bool {
-	inGroup := t.count(func(other schema.Role, seat offer) bool { return sameGroup(role, other) && seat == o })
+	inGroup := t.count(func(other schema.Role, seat offer) bool {
+		return sameGroup(role, other) && seat.spec == o.spec && seat.family() == o.family()
+	})
 	return t.lacks(o, role) == "" && (!role.Optional || inGroup == 0)
 }
 
