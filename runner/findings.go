@@ -19,6 +19,8 @@ import (
 type entry struct {
 	Record
 	passes []loopPass
+	// took holds the records that it was made from.
+	took []*entry
 	// spent is set once a later step has taken the record, or a later pass has replaced it.
 	spent bool
 }
@@ -37,7 +39,7 @@ func (f *Frame) Take(of schema.Names) Record {
 		f.state.took = append(f.state.took, e)
 		joint.Subject = cmp.Or(joint.Subject, e.Subject)
 		joint.Quorum = max(joint.Quorum, e.Quorum)
-		joint.Structured = joint.Structured || e.Structured
+		joint.Structured, joint.Prose = joint.Structured || e.Structured, joint.Prose || e.Prose
 		joint.Roles = appendNew(joint.Roles, e.Roles, func(a, b string) bool { return a == b })
 		joint.Heard = append(joint.Heard, e.Heard...)
 		joint.Turns = appendNew(joint.Turns, e.Turns, func(a, b schema.Turn) bool {
@@ -130,7 +132,7 @@ func (f *Frame) enter(record Record) ([]schema.Finding, error) {
 		e.spent = true
 	}
 	var lists [][]schema.Finding
-	r.latest[f.Step()] = &entry{Record: record, passes: f.passes}
+	r.latest[f.Step()] = &entry{Record: record, passes: f.passes, took: f.state.took}
 	for _, s := range r.steps {
 		if e := r.latest[s.ID.Value]; e != nil {
 			if e.spent = e.spent || record.Structured && fromEarlierPass(e.passes, f.passes); !e.spent {

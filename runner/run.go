@@ -180,10 +180,16 @@ func (f *Frame) runStep(ctx context.Context) error {
 
 func (f *Frame) skip() error {
 	f.run.emit(host.Event{Kind: host.StepSkipped, Step: f.Step()})
-	if relay, ok := f.step.step.(Relay); ok {
-		return f.commit(relay.Skip(f), f.run.runs[f.Step()] > 0)
+	relay, ok := f.step.step.(Relay)
+	if !ok {
+		return nil
 	}
-	return nil
+	output := relay.Skip(f)
+	// Given nothing new since an earlier pass, it keeps its last result: handing on would undo that.
+	if last := f.run.latest[f.Step()]; last != nil && slices.Equal(last.took, f.state.took) {
+		return nil
+	}
+	return f.commit(output, f.run.runs[f.Step()] > 0)
 }
 
 // commit makes a step's output part of the run.

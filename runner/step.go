@@ -84,6 +84,8 @@ type Record struct {
 	Turns []schema.Turn
 	// Structured says that the roles were asked for findings, not prose.
 	Structured bool
+	// Prose says that Turns holds views from which no findings have been drawn yet.
+	Prose bool
 	// Findings includes those that are dropped.
 	Findings []schema.Finding
 	// Heard holds the ids of the findings whose authors were asked to defend them.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"example.com/prr/internal/prompt"
 	"example.com/prr/runner"
@@ -19,7 +18,8 @@ type masks struct {
 }
 
 // maxShownText keeps one wordy finding from crowding out the subject.
-const maxShownText = 4000
+// Where a provider takes little, each text is cut further, down to leastShownText.
+const maxShownText, leastShownText = 4000, 30
 
 func newMasks(record runner.Record) masks {
 	var m masks
@@ -81,11 +81,19 @@ func headline(f schema.Finding) string {
 	return line
 }
 
-// finding is a finding in full, with all that has been said of it.
-func (m masks) finding(f schema.Finding) string {
+// finding is a finding with all that has been said of it, in room bytes if cutting its texts can do that.
+func (m masks) finding(f schema.Finding, room int) string {
+	text := m.findingCutTo(f, maxShownText)
+	for most := maxShownText / 2; len(text) > room && most >= leastShownText; most /= 2 {
+		text = m.findingCutTo(f, most)
+	}
+	return text
+}
+
+func (m masks) findingCutTo(f schema.Finding, most int) string {
 	lines := []string{headline(f), "Raised by: " + m.labels(f.RaisedBy)}
 	add := func(label, text string) {
-		if text, _ = prompt.Cut(text, maxShownText, prompt.Head); text != "" {
+		if text, _ = prompt.Cut(text, most, prompt.Head); text != "" {
 			// Indented, a text cannot pass for the next finding or for another's remark.
 			lines = append(lines, label+": "+strings.ReplaceAll(text, "\n", "\n    "))
 		}
@@ -130,7 +138,7 @@ func (m masks) turns(f *runner.Frame, turns []schema.Turn, most, room int) strin
 	}
 	for i, turn := range turns {
 		if share := max(room/len(turns)-fenceRoom, 0); total > room && len(texts[i]) > share {
-			texts[i], _ = prompt.Cut(texts[i], share*utf8.RuneCountInString(texts[i])/len(texts[i]), prompt.Head)
+			texts[i] = prompt.Fit(texts[i], share)
 			f.Warn("step %s was shown shortened replies, since its provider takes no more", f.Step())
 		}
 		if texts[i] != "" {

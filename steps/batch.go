@@ -11,6 +11,15 @@ import (
 // instructionRoom is kept free in a prompt for the reply format and a step kind's own words.
 const instructionRoom = 4000
 
+// leastListRoom is kept free beside a part of the subject, for the findings that cite it.
+const leastListRoom = 3000
+
+// partSize returns the most bytes of the subject that fit in a prompt beside the instructions.
+func partSize(f *runner.Frame, roles []string, instructions string) int {
+	whole, size := f.Room(roles...)
+	return min(size, max(whole-len(instructions)-instructionRoom-leastListRoom, leastListRoom))
+}
+
 const tooLargeToShow = "The subject is too large to show again here."
 
 // split returns the parts of a subject. With no subject there is one part, which is empty.
@@ -51,8 +60,8 @@ type batch struct {
 
 // newDocket splits as dispatch does, so that providers can reuse the prompts that they have cached.
 func newDocket(f *runner.Frame, s *schema.Subject, roles []string, instructions string) *docket {
-	whole, size := f.Room(roles...)
-	d := &docket{parts: split(s, size), partOf: map[string]int{}}
+	whole, _ := f.Room(roles...)
+	d := &docket{parts: split(s, partSize(f, roles, instructions)), partOf: map[string]int{}}
 	largest := 0
 	for _, part := range d.parts {
 		largest = max(largest, len(part.Text))
@@ -60,6 +69,9 @@ func newDocket(f *runner.Frame, s *schema.Subject, roles []string, instructions 
 	d.room = min(whole-largest-len(instructions)-instructionRoom, maxListBytes)
 	return d
 }
+
+// listRoom leaves a quarter of the room for the reader's own findings, or for what was said in prose.
+func (d *docket) listRoom() int { return d.room / 4 * 3 }
 
 // maxListBytes keeps a list of findings short enough for a model to answer every one.
 const maxListBytes = 100_000

@@ -80,7 +80,7 @@ func (b *bounce) bounce(ctx context.Context, f *runner.Frame, result *bounceResu
 		case answer.Err != nil && number == 1:
 			return fmt.Errorf("no pass was made: %s failed: %w", role, answer.Err)
 		case answer.Err != nil:
-			return nil // the rest could only agree with themselves; the role is reported as lost
+			return nil //nolint:nilerr // the rest could only agree with themselves; the role is reported as lost
 		}
 		d = d.next(answer.Text)
 		result.Document, result.Passes = d.text, number

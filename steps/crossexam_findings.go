@@ -52,11 +52,10 @@ var findingRounds = []findingRound{
 func (e *examination) argue(ctx context.Context, number int, instructions string) ([]response, error) {
 	round := findingRounds[number]
 	docket := newDocket(e.frame, e.record.Subject, e.record.Roles, instructions)
-	// A quarter of the room is for the reader's own findings.
-	room := min(e.maxChars, docket.room/4*3)
+	room := min(e.maxChars, docket.listRoom())
 	var requests []request
 	for _, role := range e.record.Roles {
-		describe := e.masks.readBy(role).finding
+		describe := func(f schema.Finding) string { return e.masks.readBy(role).finding(f, docket.listRoom()) }
 		for _, b := range docket.batches(e.open(role, round.concerns), room, describe) {
 			body := []string{b.subject, fenceAll(round.label, b.findings, describe), instructions, round.rules}
 			if round.form == reply.Challenge {
@@ -96,6 +95,5 @@ func (e *examination) ownFindings(role string, d *docket, part int) string {
 	if len(near)+len(far) == 0 {
 		return ""
 	}
-	list, _ := prompt.Cut(prompt.Join(append(near, far...)...), min(e.maxChars, max(d.room/4, 0)), prompt.Head)
-	return prompt.Fence("your own findings", list)
+	return prompt.Fence("your own findings", prompt.Fit(prompt.Join(append(near, far...)...), min(e.maxChars, d.room/4)))
 }

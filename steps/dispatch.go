@@ -37,6 +37,8 @@ const (
 	maxQuorum = 32
 )
 
+var errEmptySubject = errors.New("its subject is empty, so there is nothing to review")
+
 func (d *dispatch) Result() schema.Type {
 	return schema.TypeOf[dispatchResult]().With("replies", repliesType(d.Fields)).With("fields", field.Object(d.Fields))
 }
@@ -64,7 +66,7 @@ func (d *dispatch) Run(ctx context.Context, f *runner.Frame) (runner.Output, err
 	if err := cmp.Or(err, checkQuorum(len(record.Roles), record.Quorum)); err != nil {
 		return runner.Output{}, err
 	}
-	parts := d.parts(f, record)
+	parts := d.parts(f, record, instructions)
 	var requests []request
 	for _, role := range record.Roles {
 		for _, part := range parts {
@@ -86,7 +88,7 @@ func (d *dispatch) Run(ctx context.Context, f *runner.Frame) (runner.Output, err
 
 // open returns the record as it stands before any role has answered.
 func (d *dispatch) open(f *runner.Frame) (record *runner.Record, err error) {
-	record = &runner.Record{Subject: f.Subject(), Roles: f.Roles(d.To), Structured: d.Reply == reply.Findings}
+	record = &runner.Record{Subject: f.Subject(), Roles: f.Roles(d.To), Structured: d.Reply == reply.Findings, Prose: d.Reply == reply.Text}
 	if d.Quorum.Source == everyRole {
 		record.Quorum = len(record.Roles)
 	} else if record.Quorum, err = f.Int(d.Quorum); err != nil {
@@ -94,20 +96,23 @@ func (d *dispatch) open(f *runner.Frame) (record *runner.Record, err error) {
 	}
 	switch strings.TrimSpace(d.Subject.Source) {
 	case "":
+		if s := record.Subject; s.Kind == schema.SubjectText && len(s.Files) == 0 && strings.TrimSpace(s.Text) == "" {
+			return record, errEmptySubject
+		}
 	case noSubject:
 		record.Subject = nil
 	default:
 		text, err := f.Render(d.Subject)
 		if record.Subject = nil; err != nil || strings.TrimSpace(text) == "" {
-			return record, cmp.Or(err, errors.New("its subject is empty, so there is nothing to review"))
+			return record, cmp.Or(err, errEmptySubject)
 		}
 		record.Subject = f.SubjectOf(text)
 	}
 	return record, nil
 }
 
-func (d *dispatch) parts(f *runner.Frame, record *runner.Record) []subject.Part {
-	_, size := f.Room(record.Roles...)
+func (d *dispatch) parts(f *runner.Frame, record *runner.Record, instructions string) []subject.Part {
+	size := partSize(f, record.Roles, instructions)
 	if len(d.Fields) > 0 {
 		size = math.MaxInt32
 	}
@@ -154,6 +159,6 @@ func checkParts(responses []response, parts, quorum int) error {
 
 func (d *dispatch) Estimate(f *runner.Frame) (runner.Estimate, *runner.Record) {
 	record, _ := d.open(f) // a subject that earlier steps will write counts as one part
-	calls := len(record.Roles) * len(d.parts(f, record))
+	calls := len(record.Roles) * len(d.parts(f, record, ""))
 	return runner.Estimate{Fewest: calls, Most: calls}, record
 }

@@ -50,7 +50,7 @@ func (j *judge) Run(ctx context.Context, f *runner.Frame) (runner.Output, error)
 	if err == nil && (j.Each.Source == "" || len(j.Fields) > 0) {
 		output.Summary = &summary
 	}
-	h.record.Structured = true
+	h.record.Structured, h.record.Prose = true, h.record.Prose && output.Summary == nil
 	return output, err
 }
 
@@ -81,8 +81,7 @@ func (j *judge) hear(ctx context.Context, h *hearing) (summary schema.Turn, err 
 func (j *judge) batches(h *hearing) ([]batch, error) {
 	open := slices.DeleteFunc(slices.Clone(h.record.Findings), func(f schema.Finding) bool { return !ledger.Open(f) })
 	if j.Each.Source == "" {
-		// A quarter of the room is for what the reviewers said in prose.
-		return h.docket.batches(open, h.docket.room/4*3, h.describe), nil
+		return h.docket.batches(open, h.docket.listRoom(), h.describe), nil
 	}
 	var batches []batch
 	for _, f := range open {
@@ -109,7 +108,7 @@ func (h *hearing) rule(ctx context.Context, requests ...request) (schema.Turn, e
 	}
 	added, stances := gather(responses)
 	for i := range added {
-		if sources := h.masks.unmask(added[i].RaisedBy); len(sources) > 0 && !h.record.Structured {
+		if sources := h.masks.unmask(added[i].RaisedBy); len(sources) > 0 && h.record.Prose {
 			added[i].RaisedBy = sources
 		} else {
 			added[i].RaisedBy = []string{h.role}

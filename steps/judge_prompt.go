@@ -17,7 +17,7 @@ const (
 		"or leave it undecided. A finding that only one reviewer raised may be the one that matters. Change a severity only if it is " +
 		"wrong. Add a finding of your own only for a real fault that everyone has missed."
 	extractionRules = "Weigh what the reviewers said against the subject. Give each distinct point that holds up as one finding, " +
-		"and name in its sources each reviewer who raised it unprompted. Leave responses empty."
+		"and name in its sources each reviewer who raised it unprompted."
 	noFindingsRules = "The reviewers have no findings for you to rule on, so leave responses empty. " +
 		"Add a finding of your own only for a real fault that they have missed."
 	closingRules = "You have ruled on these findings in several sittings. Now write one summary of the whole. " +
@@ -35,7 +35,7 @@ type hearing struct {
 }
 
 func (h *hearing) describe(f schema.Finding) string {
-	text := h.masks.finding(f)
+	text := h.masks.finding(f, h.docket.listRoom())
 	if len(ledger.Challengers(f)) > 0 && !slices.Contains(h.record.Heard, f.ID) {
 		text += "\nNote from prr: its author had no chance to defend it, so silence is no concession."
 	}
@@ -46,15 +46,23 @@ func (h *hearing) describe(f schema.Finding) string {
 func (h *hearing) whole(batches []batch, fields []schema.Field) request {
 	b, rules := batch{subject: wholeOf(h.docket.parts)}, noFindingsRules
 	if len(batches) > 0 {
-		b, rules = batches[0], rulingRules
-	} else if !h.record.Structured {
-		rules = extractionRules
+		b, rules = batches[0], h.andExtract(rulingRules)
+	} else if h.record.Prose || !h.record.Structured {
+		rules = extractionRules + " Leave responses empty."
 	}
 	findings := fenceAll("findings", b.findings, h.describe)
 	return request{
 		role: h.role, shown: b.findings, body: []string{b.subject, h.said(len(b.subject) + len(findings)), findings, h.instructions, rules},
-		form: reply.Form{Kind: reply.Judge, Fields: fields, Sources: !h.record.Structured},
+		form: reply.Form{Kind: reply.Judge, Fields: fields, Sources: h.record.Prose},
 	}
+}
+
+// andExtract adds to the rules for findings those for the prose beside them, if there is any.
+func (h *hearing) andExtract(rules string) string {
+	if !h.record.Prose {
+		return rules
+	}
+	return prompt.Join(rules, "Some reviewers answered in prose, and their points are not among the findings yet. "+extractionRules)
 }
 
 // portion asks for rulings on one batch.
@@ -73,14 +81,13 @@ func (h *hearing) closing(sittings schema.Turn, fields []schema.Field) request {
 		lines[i] = fmt.Sprintf("%s: %s", headline(f), f.Status)
 	}
 	room, _ := h.frame.Room(h.role)
-	// Cut counts characters, and one can take several bytes.
-	share := max(room-len(h.instructions)-instructionRoom, 0) / 6
-	list, _ := prompt.Cut(prompt.Join(lines...), share, prompt.Head)
-	notes, _ := prompt.Cut(sittings.Text, share, prompt.Head)
+	// The last third is for what the reviewers said in prose.
+	share := (room - len(h.instructions) - instructionRoom) / 3
+	list, notes := prompt.Fit(prompt.Join(lines...), share), prompt.Fit(sittings.Text, share)
 	record := prompt.Join(prompt.Fence("your summaries so far", notes), prompt.Fence("the findings that stand", list))
 	return request{
-		role: h.role, shown: standing, form: reply.Form{Kind: reply.Judge, Fields: fields},
-		body: []string{h.said(len(record)), record, h.instructions, closingRules},
+		role: h.role, shown: standing, form: reply.Form{Kind: reply.Judge, Fields: fields, Sources: h.record.Prose},
+		body: []string{h.said(len(record)), record, h.instructions, h.andExtract(closingRules)},
 	}
 }
 

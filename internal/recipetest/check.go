@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"example.com/prr/internal/field"
 	"example.com/prr/internal/lang"
@@ -206,7 +207,8 @@ func (s *suite) compile(conds []schema.Cond) []assertion {
 		compiled, mistakes := lang.CompileExpr(cond.Source, s.scope, schema.KindBool)
 		for _, m := range mistakes {
 			pos := yamlfile.Locate(s.files, schema.Expr(cond), m.Offset)
-			s.problems = append(s.problems, schema.Problem{Pos: pos, Length: m.Length, Message: m.Message})
+			length := utf8.RuneCountInString(cond.Source[min(m.Offset, len(cond.Source)):min(m.Offset+m.Length, len(cond.Source))])
+			s.problems = append(s.problems, schema.Problem{Pos: pos, Length: length, Message: m.Message})
 		}
 		assertions = append(assertions, assertion{cond, compiled})
 	}

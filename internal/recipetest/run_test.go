@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -12,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/prr/internal/jsonschema"
 	"example.com/prr/internal/library"
 	"example.com/prr/internal/yamlfile"
 	"example.com/prr/schema"
@@ -200,23 +202,23 @@ func TestWhatFailsACase(t *testing.T) {
 
 func TestMistakesAreFoundBeforeAnyCaseRuns(t *testing.T) {
 	for file, want := range map[string]string{
-		"":                                                        "the file is empty",
-		"cases: []":                                               "t.yaml:1:8: a test file needs at least one case",
-		"version: 2\ncases: [{name: x}]":                          "upgrade prr",
-		"cases: [{name: x}, {name: x}]":                           `1:27: another case is already named "x"`,
-		"cases: [{name: x, asert: []}]":                           `1:19: unknown key "asert"; did you mean "assert"?`,
-		"cases: [{name: x, today: soon}]":                         "today must be a date",
-		"cases: [{name: x, focus: y}]":                            "focus goes with",
-		"cases: [{name: x, review: a}]":                           `1:27: unknown file "a"`,
-		"cases: [{name: x, replies: 3}]":                          `"replies" must be a mapping`,
-		"cases: [{name: x, files: {../a: b}}]":                    "must be a path from the top",
-		"cases: [{name: x, inputs: {round: 1}}]":                  `1:28: unknown input "round"; did you mean "rounds"?`,
-		"cases: [{name: x, inputs: {rounds: 9}}]":                 "input rounds must be a whole number from 0 to 3",
-		"cases: [{name: x, replies: {openin/judge: y}}]":          `1:29: unknown step "openin"; did you mean "opening"?`,
-		"cases: [{name: x, assert: [result.outcom == 1]}]":        `1:35: unknown`,
-		"cases: [{name: x, assert: [result.outputs.cont == 1]}]":  `"count"`,
-		`cases: [{name: x, assert: [result.outcome == "pased"]}]`: `"passed"`,
-		"cases: [{name: x, assert: [len(findings)]}]":             "t.yaml:1:28",
+		"":                                                         "the file is empty",
+		"cases: []":                                                "t.yaml:1:8: a test file needs at least one case",
+		"version: 2\ncases: [{name: x}]":                           "upgrade prr",
+		"cases: [{name: x}, {name: x}]":                            `1:27: another case is already named "x"`,
+		"cases: [{name: x, asert: []}]":                            `1:19: unknown key "asert"; did you mean "assert"?`,
+		"cases: [{name: x, today: soon}]":                          "today must be a date",
+		"cases: [{name: x, focus: y}]":                             "focus goes with",
+		"cases: [{name: x, review: a}]":                            `1:27: unknown file "a"`,
+		"cases: [{name: x, replies: 3}]":                           `"replies" must be a mapping`,
+		"cases: [{name: x, files: {../a: b}}]":                     "must be a path from the top",
+		"cases: [{name: x, inputs: {round: 1}}]":                   `1:28: unknown input "round"; did you mean "rounds"?`,
+		"cases: [{name: x, inputs: {rounds: 9}}]":                  "input rounds must be a whole number from 0 to 3",
+		"cases: [{name: x, replies: {openin/judge: y}}]":           `1:29: unknown step "openin"; did you mean "opening"?`,
+		"cases: [{name: x, assert: [result.outcom == 1]}]":         `1:35: unknown`,
+		"cases: [{name: x, assert: [result.outputs.cont == 1]}]":   `"count"`,
+		`cases: [{name: x, assert: [result.outcome == "passes"]}]`: `"passed"`,
+		"cases: [{name: x, assert: [len(findings)]}]":              "t.yaml:1:28",
 	} {
 		t.Run(file, func(t *testing.T) {
 			problems := Check("t.yaml", []byte(file), recipeOf(t, panel))
@@ -269,6 +271,12 @@ func TestAnInterruptIsNoFailedCase(t *testing.T) {
 	cancel()
 	_, err := Run(ctx, "t.yaml", []byte(panelCases), recipeOf(t, panel))
 	assert.ErrorIs(t, err, context.Canceled)
+}
+
+func TestTheFileHasAJSONSchema(t *testing.T) {
+	document, err := jsonschema.ForYAML("test", reflect.TypeFor[File](), nil)
+	require.NoError(t, err)
+	assert.Contains(t, string(document), `"fail-on"`)
 }
 
 func FuzzRun(f *testing.F) {

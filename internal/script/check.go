@@ -44,7 +44,7 @@ func (o *outline) add(steps []schema.Step, kinds []runner.Kind) {
 			continue
 		}
 		keys := kinds[i].New()
-		step.Decode(kinds[i].Name, keys) // runner.Check reports its mistakes
+		_ = step.Decode(kinds[i].Name, keys) // runner.Check reports its mistakes
 		o.ids = append(o.ids, step.ID.Value)
 		o.byID[step.ID.Value] = outlined{kind: kinds[i].Name, result: keys.Result()}
 		if parent, ok := keys.(runner.Parent); ok {
