@@ -232,6 +232,17 @@ func speaker(r *schema.Result, turn schema.Turn) string {
 	return who
 }
 
+func followUps(r *schema.Result) section {
+	var parts []safe
+	for _, asked := range r.FollowUps {
+		parts = append(parts, labelled("Question", asked.Question))
+		for _, answer := range asked.Answers {
+			parts = append(parts, "### "+inline(speaker(r, answer)), block(answer.Text))
+		}
+	}
+	return section{Title: "Follow-ups", Text: paragraphs(parts...)}
+}
+
 func lastDraft(r *schema.Result) section {
 	if len(r.Drafts) == 0 {
 		return section{}

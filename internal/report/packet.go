@@ -71,7 +71,7 @@ func newPacket(r *schema.Result, o Options) packet {
 		p.Body = fullBody(r)
 	}
 	if !o.Quiet {
-		p.Record = record(r, p.ownBody)
+		p.Record = append([]section{followUps(r)}, record(r, p.ownBody)...)
 	}
 	p.Body, p.Record = filled(p.Body), filled(append(p.Record, exchanges(o.Exchanges)))
 	return p

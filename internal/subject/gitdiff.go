@@ -131,6 +131,7 @@ func (r *resolver) fromDefaults(ctx context.Context) (schema.Subject, error) {
 			return s, err
 		}
 	}
+	r.notes = append(r.notes, "to review other changes, pass --branch, --base REF or --commit REV; or name files")
 	title := "no changes (looked at: " + strings.Join(r.Rules.Default, ", ") + ")"
 	return schema.Subject{Kind: schema.SubjectDiff, Title: title, Base: head}, nil
 }
