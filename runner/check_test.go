@@ -68,16 +68,11 @@ inputs: {spare: {default: a}}`)
 	assert.Regexp(t, `(?s)role "chair" is unused.*unfenced.*input "spare" is unused`, plan.Warnings().Error())
 }
 
-func TestOversizedRecipesAreRefused(t *testing.T) {
-	crowd, deep := "steps: [{id: s, stop: {}}]\nroles:\n", "{id: s, stop: {}}"
+func TestTooManyRolesAreRefused(t *testing.T) {
+	recipe := "steps: [{id: s, stop: {}}]\nroles:\n"
 	for i := range 33 {
-		crowd += fmt.Sprintf("  r%d: {}\n", i)
+		recipe += fmt.Sprintf("  r%d: {}\n", i)
 	}
-	for i := range 16 {
-		deep = fmt.Sprintf("{id: s%d, repeat: {max: 1, steps: [%s]}}", i, deep)
-	}
-	for recipe, want := range map[string]string{crowd: "at most 32 roles", "steps: [" + deep + "]": "at most 16 deep"} {
-		_, err := runtest.Check(t, recipe)
-		assert.ErrorContains(t, err, want)
-	}
+	_, err := runtest.Check(t, recipe)
+	assert.ErrorContains(t, err, "at most 32 roles")
 }

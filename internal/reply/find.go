@@ -23,12 +23,15 @@ var landmark = regexp.MustCompile(`\{\s*"|(?m:^[ \t]*)<(?:think|thinking|reasoni
 // maxRescans bounds how often a reply is read again from inside a broken object.
 const maxRescans = 8
 
+// maxObjects gives up on a reply that repeats itself, since each object is looked for in the prompt.
+const maxObjects = 5000
+
 // findObjects returns the objects of a reply, less those in reasoning or in data echoed from the prompt.
 func findObjects(text string) []candidate {
 	var found []candidate
 	reasoning := false
 	budget := maxRescans*len(text) + 1<<16
-	for at := 0; budget > 0; {
+	for at := 0; budget > 0 && len(found) <= maxObjects; {
 		span := landmark.FindStringIndex(text[at:])
 		if span == nil {
 			break
@@ -59,7 +62,7 @@ func findObjects(text string) []candidate {
 			reasoning = true
 		}
 	}
-	if budget <= 0 {
+	if budget <= 0 || len(found) > maxObjects {
 		return nil
 	}
 	return found
