@@ -76,6 +76,7 @@ func (c *Checker) Prompt(text schema.Text) {
 
 // Roles checks names of roles and groups, and has their roles seated.
 func (c *Checker) Roles(names schema.Names) {
+	c.step.busy = true
 	for _, name := range names {
 		members := c.plan.members(name.Value)
 		if len(members) == 0 {
@@ -89,6 +90,7 @@ func (c *Checker) Roles(names schema.Names) {
 
 // Of checks the names of steps whose records the step takes, and returns their result types.
 func (c *Checker) Of(names schema.Names) []schema.Type {
+	c.step.busy = true
 	var types []schema.Type
 	for _, name := range names {
 		switch s := c.plan.byID[name.Value]; {
@@ -131,6 +133,7 @@ func (c *Checker) Steps(steps []schema.Step) {
 // Loop returns a Checker for what is evaluated in a pass of the step's loop. It sees "loop"
 // and, if the step has children, all of them.
 func (c *Checker) Loop() *Checker {
+	c.step.busy = true
 	loop := *c
 	loop.inLoop = true
 	if c.step.last > c.step.index {
@@ -148,6 +151,7 @@ func (c *Checker) With(name string, t schema.Type) *Checker {
 
 // Runs declares that the step runs a command.
 func (c *Checker) Runs(argv ...string) {
+	c.step.busy = true
 	c.plan.effects = append(c.plan.effects, Effect{Step: c.step.ID.Value, Argv: append([]string{}, argv...)})
 }
 

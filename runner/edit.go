@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -64,7 +65,8 @@ func (f *Frame) edit(ctx context.Context, e Edit) (Change, error) {
 	if err != nil {
 		return Change{}, err
 	}
-	before, err := Do(ctx, f, "before", "", func(ctx context.Context) (git.State, error) { return git.Look(ctx, w) })
+	key := f.nextKey("before", "")
+	before, err := r.footing(ctx, key, w)
 	if err != nil {
 		return Change{}, err
 	}
@@ -73,13 +75,37 @@ func (f *Frame) edit(ctx context.Context, e Edit) (Change, error) {
 	}
 	text, err := f.write(ctx, jobs[0])
 	if err != nil {
-		return Change{}, err
+		before.Left, _ = git.Head(context.WithoutCancel(ctx), w) // if this fails too, the first error says more
+		return Change{}, errors.Join(err, r.remember(key, before))
 	}
 	message := fmt.Sprintf("%s\n\nWritten by %s in step %s of prr run %s.", plaintext.Line(r.Subject.Title, maxCommitTitle), jobs[0].seat.Provider, f.Step(), r.result.ID)
-	change, err := Do(ctx, f, "commit", text, func(ctx context.Context) (Change, error) { return commit(ctx, w, before, message) })
+	change, err := Do(ctx, f, "commit", text, func(ctx context.Context) (Change, error) { return commit(ctx, w, before.State, message) })
 	change.Text, change.Base, change.Branch, change.Dir = text, w.Base, w.Branch, w.Dir
 	change.From, change.Worktree = w.From, w.Worktree
 	return change, err
+}
+
+// footing is the workspace as it was before a call.
+type footing struct {
+	git.State
+	// Left is its tree when the call last failed. What differs from that on resuming is the person's.
+	Left string `json:"left"`
+}
+
+func (r *run) footing(ctx context.Context, key string, w schema.Workspace) (footing, error) {
+	before, err := do(ctx, r, key, func(ctx context.Context) (footing, error) {
+		state, err := git.Look(ctx, w)
+		return footing{State: state}, err
+	})
+	if err != nil || before.Left == "" {
+		return before, err
+	}
+	since, err := git.LookSince(ctx, w, before.Left)
+	if err != nil {
+		return before, err
+	}
+	before.Dirty, before.Left = slices.Compact(slices.Sorted(slices.Values(append(before.Dirty, since.Dirty...)))), ""
+	return before, r.remember(key, before)
 }
 
 // write makes the call. The journal answers it if it has finished before.

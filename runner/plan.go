@@ -44,6 +44,8 @@ type planned struct {
 	result schema.Type
 	// index is its place in Plan.steps, and last that of its last descendant.
 	index, last int
+	// busy is set if it calls models, runs a command or loops. Progress leaves the other steps out.
+	busy bool
 	// asks holds the choices of its question, if it has one.
 	asks *schema.Question
 }

@@ -93,7 +93,8 @@ func (p *Plan) Run(ctx context.Context, o Options) (*schema.Result, error) {
 }
 
 func (r *run) announce() {
-	r.emit(host.Event{Kind: host.RunStarted, Text: r.result.Recipe + ": " + r.Subject.Title, Seats: r.result.Seats, Steps: r.stepRuns()})
+	busy := slices.DeleteFunc(r.stepRuns(), func(s schema.StepRun) bool { return !r.byID[s.ID].busy })
+	r.emit(host.Event{Kind: host.RunStarted, Text: r.result.Recipe + ": " + r.Subject.Title, Seats: r.result.Seats, Steps: busy})
 	for _, warning := range slices.Concat(r.result.Warnings, r.secretsWarning()) {
 		r.emit(host.Event{Kind: host.Warned, Text: warning})
 	}
@@ -157,7 +158,7 @@ func (f *Frame) runStep(ctx context.Context) error {
 	}
 	f.run.runs[id]++
 	f.run.Log.Debug("step started", "step", f.address)
-	f.run.emit(host.Event{Kind: host.StepStarted, Step: id})
+	f.progress(host.StepStarted)
 
 	output, err := guard(func() (Output, error) { return f.step.step.Run(ctx, f) })
 	if failed := f.commit(output, true); failed != nil {
@@ -168,7 +169,7 @@ func (f *Frame) runStep(ctx context.Context) error {
 	}
 	_, stopped := errors.AsType[*Stop](err)
 	if _, paused := errors.AsType[*pause](err); err == nil || stopped || paused {
-		f.run.emit(host.Event{Kind: host.StepEnded, Step: id})
+		f.progress(host.StepEnded)
 		return err
 	}
 	f.run.emit(host.Event{Kind: host.StepEnded, Step: id, Text: f.run.screen.Text(err.Error())})
@@ -178,8 +179,14 @@ func (f *Frame) runStep(ctx context.Context) error {
 	return &stepError{id, err}
 }
 
+func (f *Frame) progress(kind host.EventKind) {
+	if f.step.busy {
+		f.run.emit(host.Event{Kind: kind, Step: f.Step()})
+	}
+}
+
 func (f *Frame) skip() error {
-	f.run.emit(host.Event{Kind: host.StepSkipped, Step: f.Step()})
+	f.progress(host.StepSkipped)
 	relay, ok := f.step.step.(Relay)
 	if !ok {
 		return nil

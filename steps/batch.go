@@ -33,7 +33,11 @@ func split(s *schema.Subject, size int) []subject.Part {
 // ifItFits returns the whole subject for a role's prompt, or a line that says why not.
 func ifItFits(f *runner.Frame, s *schema.Subject, roles ...string) string {
 	_, size := f.Room(roles...)
-	return wholeOf(split(s, size))
+	shown := wholeOf(split(s, size))
+	if shown == tooLargeToShow {
+		f.Warn("the subject is too large for one prompt, so step %s went without it", f.Step())
+	}
+	return shown
 }
 
 func wholeOf(parts []subject.Part) string {

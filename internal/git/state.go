@@ -17,7 +17,10 @@ type State struct {
 }
 
 // Look returns the state of a workspace.
-func Look(ctx context.Context, w schema.Workspace) (State, error) {
+func Look(ctx context.Context, w schema.Workspace) (State, error) { return LookSince(ctx, w, "HEAD") }
+
+// LookSince is Look, with Dirty holding the files that differ from an earlier Tree.
+func LookSince(ctx context.Context, w schema.Workspace, earlier string) (State, error) {
 	tree, err := Head(ctx, w)
 	if err != nil || w.Branch == "" || w.Worktree {
 		return State{Tree: tree}, err
@@ -26,7 +29,7 @@ func Look(ctx context.Context, w schema.Workspace) (State, error) {
 	if err != nil {
 		return State{}, err
 	}
-	dirty, err := r.git.records(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", "HEAD", tree, "--")
+	dirty, err := r.git.records(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", earlier, tree, "--")
 	return State{Tree: tree, Dirty: dirty}, err
 }
 

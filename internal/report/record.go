@@ -43,7 +43,7 @@ func dropped(r *schema.Result, brief bool) safe {
 			return entry
 		}
 		for _, said := range it.Thread {
-			if said.Text != "" && said.Text != inline(f.Reason) {
+			if said.Text != "" && !strings.HasSuffix(string(inline(f.Reason)), string(said.Text)) {
 				entry += "\n  - " + said.markdown()
 			}
 		}
