@@ -6,11 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
 	"example.com/prr/internal/app"
@@ -50,10 +49,8 @@ func exitFor(outcome schema.Outcome) error {
 
 // Main runs a command line, and returns its exit code.
 func Main(args []string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := untilSignal()
 	defer stop()
-	// A reader that has gone must not cost a run its exit code. Children would inherit an ignored signal.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	root := newRoot()
 	var err error
@@ -120,30 +117,36 @@ func commandNames(root *cobra.Command) []string {
 
 func isShorthand(root *cobra.Command, args []string) bool {
 	own := append(commandNames(root), "-h", "--help", "--version", cobra.ShellCompRequestCmd, cobra.ShellCompNoDescRequestCmd)
-	return len(args) > 0 && !slices.Contains(own, args[0])
+	// Alone, -v is a request for the version, not for a verbose review.
+	return len(args) > 0 && !slices.Contains(own, args[0]) && !slices.Equal(args, []string{"-v"})
 }
 
 // complain prints an error. It may quote a file, so it is screened and made safe to print.
 func complain(err error) {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok && len(joined.Unwrap()) > 0 && strings.HasPrefix(err.Error(), joined.Unwrap()[0].Error()+"\n") {
+	if err != nil {
+		fmt.Fprint(os.Stderr, markdown.Defuse(plaintext.Printable(secret.New(nil).Text(errorText(err)))))
+	}
+}
+
+func errorText(err error) string {
+	problems, inFiles := errors.AsType[schema.Problems](err)
+	if !inFiles {
+		return "prr: " + err.Error() + "\n"
+	}
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		var text strings.Builder
 		for _, each := range joined.Unwrap() {
-			complain(each)
+			text.WriteString(errorText(each))
 		}
-		return
+		return text.String()
 	}
-	if err == nil {
-		return
-	}
-	text := "prr: " + err.Error() + "\n"
-	if problems, ok := errors.AsType[schema.Problems](err); ok {
-		text = yamlfile.Format(slices.DeleteFunc(slices.Clone(problems), func(p schema.Problem) bool { return p.Warning }))
-	}
-	fmt.Fprint(os.Stderr, markdown.Defuse(plaintext.Printable(secret.New(nil).Text(text))))
+	return yamlfile.Format(slices.DeleteFunc(slices.Clone(problems), func(p schema.Problem) bool { return p.Warning }))
 }
 
 // note tells the person something that is no part of the result.
 func note(format string, args ...any) {
-	fmt.Fprintln(os.Stderr, markdown.Defuse(plaintext.Printable(fmt.Sprintf(format, args...))))
+	text := plaintext.Printable(fmt.Sprintf(format, args...))
+	fmt.Fprintln(os.Stderr, markdown.Defuse(ansi.Wrap(text, windowWidth(os.Stderr), "")))
 }
 
 // wantArgs is cobra's check of the number of arguments, with the usage as its message. A most of -1 is no limit.

@@ -34,7 +34,8 @@ func printRunHelp(recipe *schema.Recipe, flags *runFlags) error {
 		section("Inputs", usages(flags.inputs))
 		section("Roles", usages(flags.roles))
 	}
-	section("Flags", usages(flags.common)+"      --PROVIDER-model MODEL         the model to ask a provider for, as in --codex-model")
+	flags.common.String("PROVIDER-model", "", "the `MODEL` to ask a provider for, as in --codex-model")
+	section("Flags", strings.Replace(usages(flags.common), "REF[="+defaultBranch+"]", fmt.Sprintf("%-*s", len("REF[=]"+defaultBranch), "[REF]"), 1))
 	fmt.Fprintf(&help, "\n%s\n", subjectHelp)
 	return printText(help.String())
 }

@@ -3,8 +3,10 @@ package cli
 import (
 	"context"
 	"fmt"
+	"os"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
 	"example.com/prr/internal/app"
@@ -37,6 +39,11 @@ func listText(recipes []app.Listing) string {
 	headings := map[string]string{"project": "In this repository", "user": "Your own", "built-in": "Built in"}
 	var text strings.Builder
 	var rows [][]string
+	longest := 0
+	for _, recipe := range recipes {
+		longest = max(longest, len(recipe.Name))
+	}
+	room := windowWidth(os.Stdout) - longest - len("    ") // with none, nothing is wrapped
 	for i, recipe := range recipes {
 		description := plaintext.Line(recipe.Description, maxDescription)
 		if len(recipe.Aliases) > 0 {
@@ -45,7 +52,11 @@ func listText(recipes []app.Listing) string {
 		if recipe.Problem != "" {
 			description = "(does not load; prr lint says why)"
 		}
-		if rows = append(rows, []string{"  " + recipe.Name, description}); i+1 == len(recipes) || recipes[i+1].Origin != recipe.Origin {
+		name := "  " + recipe.Name
+		for line := range strings.Lines(ansi.Wrap(description+" ", room, "")) {
+			rows, name = append(rows, []string{name, strings.TrimSpace(line)}), ""
+		}
+		if i+1 == len(recipes) || recipes[i+1].Origin != recipe.Origin {
 			fmt.Fprintf(&text, "%s:\n%s\n", headings[recipe.Origin], table(rows))
 			rows = nil
 		}

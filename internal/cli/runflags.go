@@ -46,7 +46,7 @@ func newRunFlags() *runFlags {
 	flags.VarPF(setter{"REF", func(ref string) error {
 		f.target.Branch = new(strings.TrimPrefix(ref, defaultBranch))
 		return nil
-	}}, "branch", "", "the same as --base").NoOptDefVal = defaultBranch
+	}}, "branch", "", "the same; with no REF, the default branch").NoOptDefVal = defaultBranch
 	flags.Var(text("REV", &f.target.Commit), "commit", "review one commit")
 
 	flags.Var(pairs("NAME=VALUE", f.setInput), "set", "set an input")

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,12 +30,13 @@ func isTerminal(file *os.File) bool {
 
 func wantsColor(file *os.File) bool { return isTerminal(file) && os.Getenv("NO_COLOR") == "" }
 
-func stdoutWidth() int {
-	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && width > 0 {
-		return width
-	}
-	return defaultWidth
+// windowWidth is 0 for a file that is no terminal.
+func windowWidth(file *os.File) int {
+	width, _, _ := term.GetSize(int(file.Fd()))
+	return max(width, 0)
 }
+
+func stdoutWidth() int { return cmp.Or(windowWidth(os.Stdout), defaultWidth) }
 
 // printBytes writes to standard output. A reader that has had enough is no failure.
 func printBytes(data []byte) error {

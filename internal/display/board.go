@@ -23,6 +23,7 @@ const (
 
 // board is the state of a run, as its events tell it.
 type board struct {
+	title   string
 	started time.Time
 	seats   []schema.Seat
 	steps   []*step
@@ -66,7 +67,7 @@ func (b *board) apply(e host.Event, now time.Time) {
 	}
 	switch e.Kind {
 	case host.RunStarted:
-		b.started, b.seats, b.steps, b.spent = now, e.Seats, nil, spending{}
+		*b = board{title: e.Text, started: now, seats: e.Seats}
 		for _, s := range e.Steps {
 			b.step(s.ID).title = s.Title
 		}

@@ -99,8 +99,6 @@ func (d *display) lines(e host.Event) []string {
 		return prefixed(e.Step+" | ", e.Text)
 	case !d.animated():
 		return d.board.progress(e)
-	case e.Kind == host.RunStarted:
-		return []string{oneLine(e.Text)}
 	}
 	return nil
 }

@@ -104,7 +104,7 @@ func TestView(t *testing.T) {
 		"  ⠼ Red team analyst  alpha:large  working 1/2  3.0s  3.2k tokens         $0.04",
 		"  pass 1, Red team analyst: 3 open notes, 412 words",
 		"· ruling",
-		"18s · 2 calls · cost unknown · 3.2k tokens",
+		"18s · 2 calls · cost unknown · 3.2k tokens · sample: PLAN.md",
 	}, frame(79, 22, false))
 }
 

@@ -238,7 +238,7 @@ func (v view) totals(b *board, hidden int) string {
 	if hidden > 0 {
 		more = plaintext.Count(hidden, "more row")
 	}
-	return join(" · ", figure.Seconds(v.now.Sub(b.started).Seconds()), plaintext.Count(b.spent.calls, "call"), cost, tokens, cached, more)
+	return join(" · ", figure.Seconds(v.now.Sub(b.started).Seconds()), plaintext.Count(b.spent.calls, "call"), cost, tokens, cached, more, oneLine(b.title))
 }
 
 func (v view) faint(text string) string { return v.render(lipgloss.NewStyle().Faint(true), text) }

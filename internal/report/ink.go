@@ -129,9 +129,9 @@ func (p pen) join(pieces []piece) string {
 	return strings.Join(each(pieces, func(part piece) string { return p.paint(part.text, part.ink) }), "")
 }
 
-// fold breaks a line of code at the margin, keeping its spaces.
+// fold breaks a line of code at a space where it can, keeping its indentation.
 func (p pen) fold(line string, with ink) []string {
-	parts := strings.Split(ansi.Hardwrap(strings.ReplaceAll(line, "\t", "    "), p.width, true), "\n")
+	parts := strings.Split(ansi.Wrap(strings.ReplaceAll(line, "\t", "    "), p.width, ""), "\n")
 	return each(parts, func(part string) string { return p.paint(part, with) })
 }
 
