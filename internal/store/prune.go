@@ -118,6 +118,12 @@ func (s *Store) retire(r *Run, o PruneOptions) (reason string) {
 	if reason := s.protection(r, o.Unmerged); reason != "" || o.DryRun {
 		return reason
 	}
+	// A worktree is the person's to remove; prr's own records of a workspace go with the run.
+	if w := r.Workspace; w != nil && !w.Worktree && w.Scratch != "" {
+		if err := os.RemoveAll(s.WorktreeDir(r.ID)); err != nil {
+			return err.Error()
+		}
+	}
 	// Without its summary it is no longer a run. Windows cannot remove the lock while it is held.
 	if err := os.Remove(r.path("summary.json")); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err.Error()

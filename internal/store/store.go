@@ -2,7 +2,7 @@
 //
 //	STATE/prr/repos/NAME-HASH/index            the runs, oldest first
 //	                          runs/ID/         start.json, journal.jsonl, result.json, summary.json, lock
-//	                          worktrees/ID/    made and removed by git, never by this package
+//	                          worktrees/ID/    a git worktree, which this package never removes, or records of a workspace
 //	CACHE/prr/replies/HASH                     one reply
 //
 // Every write survives the death of the process. None waits for the disk, so a power cut may
