@@ -136,7 +136,7 @@ report:
   - title: Final diagnosis
     text: |
       {{ if .outputs.changes -}}
-      Your files are untouched. To save this text: `prr show {{ .run.id }} --get text`
+      Your files are untouched.{{ if .run.saved }} To save this text: `prr show {{ .run.id }} --get text`{{ end }}
 
       {{ codeBlock "markdown" .outputs.text }}
       {{- else -}}

@@ -500,7 +500,7 @@ report:
   - title: What to do next
     if: outputs.branch == "" && len(outputs.files) > 0
     text: There is no branch to inspect or merge. Outside git, the files are changed in place.
-  - if: steps.compose.ran && !steps.execute.ran
+  - if: steps.compose.ran && !steps.execute.ran && run.saved
     text: |
       To read the plan, or to implement it later:
 

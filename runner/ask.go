@@ -88,12 +88,13 @@ func (f *Frame) textOf(ctx context.Context, q schema.Question, choice string) (s
 	return f.run.host.Edit(ctx, q.Edit)
 }
 
-// once guards an effect that is not safe to repeat. If an earlier sitting began it and did not
-// see it end, the person decides whether it runs again.
-func (f *Frame) once(ctx context.Context, key, what string, effect func() error) error {
-	r, key := f.run, "begun/"+key
-	var begun bool
-	if r.recall(key, &begun) && begun {
+// once guards an effect that is not safe to repeat, whose result goes under key. If an earlier
+// sitting began one in this place, with any input, and did not see it end, the person decides
+// whether it runs again.
+func (f *Frame) once(ctx context.Context, place, key, what string, effect func() error) error {
+	r, place := f.run, "begun/"+place
+	var begun string
+	if r.recall(place, &begun) && begun != "" && !r.recall(begun, &struct{}{}) {
 		choice, err := f.choose(ctx, schema.Question{
 			Step: f.Step(), Choices: []string{"rerun", "abort"},
 			Text: what + " was under way when the run stopped, and may have done some or all of its work. Run it again?",
@@ -105,14 +106,14 @@ func (f *Frame) once(ctx context.Context, key, what string, effect func() error)
 			return errors.New(what + " did not finish, and was not run again")
 		}
 	}
-	if err := r.remember(key, true); err != nil {
+	if err := r.remember(place, key); err != nil {
 		return err
 	}
-	r.content = nil
+	r.content = &content{}
 	err := effect()
 	if err != nil && ctx.Err() == nil {
 		// It ended in plain sight, so resuming is a request to try again.
-		return errors.Join(err, r.remember(key, false))
+		return errors.Join(err, r.remember(place, ""))
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"example.com/prr/internal/figure"
@@ -21,13 +22,23 @@ func (r *run) admit() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch limit := r.costLimit(); {
+	case r.unwritten != nil:
+		return r.unwritten // the reply would be paid for and lost
 	case limit > 0 && r.spent >= limit:
-		return fmt.Errorf("the run has spent %s of its limit of %s; resume it with a higher --max-cost", figure.Cost(&r.spent), figure.Cost(&limit))
+		return r.setback(fmt.Sprintf("the run has spent %s of its limit of %s", figure.Cost(&r.spent), figure.Cost(&limit)), "resume it with a higher --max-cost")
 	case r.sent >= r.recipe.Limits.Calls:
-		return fmt.Errorf("the run reached its limit of %s; resuming it allows as many again", plaintext.Count(r.sent, "call"))
+		return r.setback("the run reached its limit of "+plaintext.Count(r.sent, "call"), "resuming it allows as many again")
 	}
 	r.sent++
 	return nil
+}
+
+// setback is an error that resuming can get past. Only a run that is saved gets the advice.
+func (r *run) setback(what, advice string) error {
+	if r.host.Unsaved {
+		return errors.New(what)
+	}
+	return errors.New(what + "; " + advice)
 }
 
 func (r *run) spend(usage schema.Usage) {
@@ -40,7 +51,7 @@ func (r *run) spend(usage schema.Usage) {
 
 func (j *job) usage(prompt string, reply providers.Reply) schema.Usage {
 	usage := schema.Usage{Calls: 1, InputTokens: reply.InputTokens, OutputTokens: reply.OutputTokens, Cost: reply.Cost}
-	if price := j.seat.Price(); price != nil && usage.Cost == nil {
+	if price := j.price(reply.Model); price != nil && usage.Cost == nil {
 		input, output := reply.InputTokens, reply.OutputTokens
 		if input+output == 0 && reply.Text != "" {
 			input, output = len(prompt)/bytesPerToken, len(reply.Text)/bytesPerToken
@@ -48,6 +59,14 @@ func (j *job) usage(prompt string, reply providers.Reply) schema.Usage {
 		usage.Cost = new(dollars(*price, input, output))
 	}
 	return usage
+}
+
+// price is that of the model that answered, which need not be the one asked for, or else the seat's.
+func (j *job) price(model string) *schema.Price {
+	if model == "" || j.seat.Spec.Price == nil {
+		return j.seat.Price()
+	}
+	return cmp.Or(j.seat.Spec.Price(model), j.seat.Price())
 }
 
 func dollars(price schema.Price, inputTokens, outputTokens int) float64 {

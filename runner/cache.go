@@ -1,7 +1,9 @@
 package runner
 
 import (
+	"context"
 	"encoding/json"
+	"sync"
 	"time"
 
 	"example.com/prr/internal/host"
@@ -13,14 +15,37 @@ type cachedReply struct {
 	Model string `json:"model"`
 }
 
+// contentLife is how long one look at the working folder holds. People go on editing while models read.
+const contentLife = 500 * time.Millisecond
+
+// content is the latest look at the working folder.
+type content struct {
+	mu     sync.Mutex
+	id     string
+	looked time.Time
+}
+
+func (r *run) identifyContent(ctx context.Context) string {
+	c := r.content
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if time.Since(c.looked) > contentLife {
+		c.id = r.host.Content(ctx, r.Dir)
+		c.looked = time.Now()
+	}
+	return c.id
+}
+
 // cacheKey covers all that a reply depends on. It is empty if the reply must not be reused.
-func (j *job) cacheKey(promptID string) string {
+func (j *job) cacheKey(ctx context.Context, promptID string) string {
 	r, content := j.frame.run, ""
 	switch {
 	case r.host.Cache == nil || j.seat.Spec.Definition == "":
 		return ""
-	case j.access == schema.AccessRead && r.content != nil && *r.content != "":
-		content = *r.content
+	case j.access == schema.AccessRead && r.host.Content != nil:
+		if content = r.identifyContent(ctx); content == "" {
+			return ""
+		}
 	case j.access != schema.AccessNone:
 		return ""
 	}
@@ -47,8 +72,12 @@ func (j *job) fromCache(key string, e *host.Exchange) bool {
 	return true
 }
 
-func (j *job) toCache(key string, e host.Exchange) {
-	if encoded, err := json.Marshal(cachedReply{Text: e.Reply, Model: e.Model}); key != "" && err == nil {
-		j.frame.run.host.Cache.Put(key, encoded)
+// toCache keeps a new reply, unless what it depends on changed while the model worked.
+func (j *job) toCache(ctx context.Context, promptID string, e host.Exchange) {
+	if e.Error != "" || e.Usage.Cached > 0 || j.askedAs == "" || j.askedAs != j.cacheKey(ctx, promptID) {
+		return
+	}
+	if encoded, err := json.Marshal(cachedReply{Text: e.Reply, Model: e.Model}); err == nil {
+		j.frame.run.host.Cache.Put(j.askedAs, encoded)
 	}
 }

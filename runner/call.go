@@ -53,7 +53,6 @@ func (f *Frame) Call(ctx context.Context, calls ...Call) ([]Answer, error) {
 		}
 		return answers, err
 	}
-	f.run.identifyContent(ctx, jobs)
 	return f.work(ctx, jobs)
 }
 
@@ -141,15 +140,6 @@ func (f *Frame) Room(roles ...string) (whole, part int) {
 
 // minPart keeps a provider with no room at all from getting a subject a few bytes at a time.
 const minPart = 200
-
-// identifyContent looks at the working folder once, if a cached reply depends on it.
-func (r *run) identifyContent(ctx context.Context, jobs []*job) {
-	for _, j := range jobs {
-		if r.content == nil && j.access == schema.AccessRead && r.host.Cache != nil && r.host.Content != nil {
-			r.content = new(r.host.Content(ctx, r.Dir))
-		}
-	}
-}
 
 var errEmpty = errors.New("it is empty")
 

@@ -65,7 +65,7 @@ func (f *Frame) edit(ctx context.Context, e Edit) (Change, error) {
 	if err != nil {
 		return Change{}, err
 	}
-	key := f.nextKey("before", "")
+	key := f.nextKey("before", jobs[0].prompt())
 	before, err := r.footing(ctx, key, w)
 	if err != nil {
 		return Change{}, err
@@ -79,10 +79,19 @@ func (f *Frame) edit(ctx context.Context, e Edit) (Change, error) {
 		return Change{}, errors.Join(err, r.remember(key, before))
 	}
 	message := fmt.Sprintf("%s\n\nWritten by %s in step %s of prr run %s.", plaintext.Line(r.Subject.Title, maxCommitTitle), jobs[0].seat.Provider, f.Step(), r.result.ID)
-	change, err := Do(ctx, f, "commit", text, func(ctx context.Context) (Change, error) { return commit(ctx, w, before.State, message) })
+	change, err := Do(ctx, f, "commit", key+text, func(ctx context.Context) (Change, error) { return commit(ctx, w, before.State, message) })
 	change.Text, change.Base, change.Branch, change.Dir = text, w.Base, w.Branch, w.Dir
 	change.From, change.Worktree = w.From, w.Worktree
+	r.written = digest(change.Diff)
 	return change, err
+}
+
+// writeOnce makes a call that changes files. The person may have left the run's branch since an earlier sitting.
+func (j *job) writeOnce(ctx context.Context, key string, call func() error) error {
+	if err := git.CheckBranch(ctx, *j.frame.run.result.Workspace); err != nil {
+		return err
+	}
+	return j.frame.once(ctx, j.address, key, "The call in which "+j.Role+" changes files", call)
 }
 
 // footing is the workspace as it was before a call.
@@ -150,7 +159,7 @@ func (f *Frame) workspace(ctx context.Context, worktree bool) (schema.Workspace,
 	case w.Worktree && !worktree:
 		f.Warn("the working tree has uncommitted changes, so the model works in a worktree, without them: %s", w.Dir)
 	}
-	r.result.Workspace, r.Dir, r.content = &w, w.Dir, nil
+	r.result.Workspace, r.Dir, r.content = &w, w.Dir, &content{}
 	if r.host.Working != nil {
 		err = r.host.Working(w)
 	}

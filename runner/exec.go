@@ -57,9 +57,10 @@ func (f *Frame) exec(ctx context.Context, c Command) (Exit, error) {
 	if f.run.preview != nil {
 		f.Warn("step %s would run %s first; this preview takes its output as empty", f.Step(), c.line())
 	}
-	key := f.nextKey("exec", digest(append(slices.Clip(c.Argv), c.Stdin)...))
+	key := f.nextKey("exec", digest(append(slices.Clip(c.Argv), c.Stdin, f.run.written)...))
+	place, _, _ := strings.Cut(key, "#")
 	return do(ctx, f.run, key, func(ctx context.Context) (Exit, error) {
-		err := f.once(ctx, key, "The command "+c.line(), func() (err error) {
+		err := f.once(ctx, place, key, "The command "+c.line(), func() (err error) {
 			exit, err = f.run.exec(ctx, c)
 			return err
 		})

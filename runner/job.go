@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"example.com/prr/internal/host"
 	"example.com/prr/internal/prompt"
@@ -22,6 +23,8 @@ type job struct {
 	part    int
 	address string
 
+	// askedAs is the cache key at the time of the latest attempt.
+	askedAs  string
 	attempts []schema.CallInfo
 	// heard holds the attempts that decided the answer, less any that an earlier sitting gave up on.
 	heard  []host.Exchange
@@ -63,7 +66,7 @@ func (j *job) failureStands(e host.Exchange, id string) bool {
 	r := j.frame.run
 	var settled bool
 	triedAgain := r.recall(j.nextKey(id), &host.Exchange{})
-	return r.recall(j.frame.settledKey(), &settled) && !triedAgain && e.Provider == j.seat.Provider
+	return r.recall(j.frame.settledKey(), &settled) && !triedAgain && e.Provider == j.seat.Provider && !slices.Contains(r.host.Retry, j.Role)
 }
 
 func (j *job) nextAddress() string { return fmt.Sprintf("%s/%d", j.address, len(j.attempts)+1) }
@@ -86,7 +89,7 @@ func (j *job) attempt(ctx context.Context, id, text string, repair bool) (e host
 			return err
 		}
 		if j.access == schema.AccessWrite {
-			err = j.frame.once(ctx, key, "The call in which "+j.Role+" changes files", fetch)
+			err = j.writeOnce(ctx, key, fetch)
 		} else {
 			err = fetch()
 		}
@@ -94,6 +97,7 @@ func (j *job) attempt(ctx context.Context, id, text string, repair bool) (e host
 			return host.Exchange{}, false, err
 		}
 		err = r.remember(key, e)
+		j.toCache(ctx, id, e)
 	}
 	r.spend(e.Usage)
 	j.attempts = append(j.attempts, e.CallInfo)
@@ -105,8 +109,7 @@ func (j *job) fetch(ctx context.Context, id, text string, repair bool) (host.Exc
 	e := host.Exchange{Prompt: text, CallInfo: schema.CallInfo{
 		Address: j.nextAddress(), Step: j.frame.Step(), Role: j.Role, Provider: j.seat.Provider, Model: j.seat.Model,
 	}}
-	key := j.cacheKey(id)
-	if !repair && j.fromCache(key, &e) {
+	if j.askedAs = j.cacheKey(ctx, id); !repair && j.fromCache(j.askedAs, &e) {
 		return e, nil
 	}
 	if err := j.send(ctx, &e, repair); err != nil {
@@ -114,9 +117,6 @@ func (j *job) fetch(ctx context.Context, id, text string, repair bool) (host.Exc
 	}
 	if e.Error == "" {
 		j.judge(&e)
-	}
-	if e.Error == "" {
-		j.toCache(key, e)
 	}
 	return e, nil
 }

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -64,8 +65,11 @@ func (r *run) remember(key string, value any) error {
 	if err == nil {
 		err = r.host.Journal.Put(key, encoded)
 	}
-	if err != nil {
-		return fmt.Errorf("the run could not be saved: %w", err)
+	if err == nil {
+		return nil
 	}
-	return nil
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.unwritten = cmp.Or(r.unwritten, fmt.Errorf("the run could not be saved: %w", err))
+	return r.unwritten
 }

@@ -37,7 +37,7 @@ func (p *Plan) prepare(ctx context.Context, o Options) (*run, error) {
 	r := &run{
 		Plan: p, Options: o, host: host.FromContext(ctx),
 		seats: map[string]seating.Seat{}, latest: map[string]*entry{}, runs: map[string]int{},
-		asked: map[[2]string]int{}, reviewed: map[string]bool{},
+		asked: map[[2]string]int{}, reviewed: map[string]bool{}, content: &content{},
 	}
 	if r.Dir, err = filepath.Abs(o.Dir); err != nil {
 		return nil, err
@@ -72,6 +72,9 @@ func (r *run) identify() {
 }
 
 func (r *run) takeSubject() error {
+	if r.Subject.Kind == "" && len(r.Subject.Files)+len(r.Subject.Skipped) > 0 {
+		r.Subject.Kind = schema.SubjectFiles
+	}
 	if r.Subject.Kind == "" {
 		title := r.Subject.Title
 		var err error
@@ -140,7 +143,7 @@ func (r *run) loadBrief() (err error) {
 }
 
 func (r *run) seat() error {
-	request := seating.Request{Writers: r.writers, Specs: r.Providers, Pins: r.Roles, Only: r.Only}
+	request := seating.Request{Writers: r.writers, Specs: r.Providers, Pins: r.Roles, Only: r.Only, Earlier: r.host.Seats}
 	top := r.frame()
 	for _, role := range r.recipe.Roles {
 		wanted, err := top.holds(role.If)
@@ -156,6 +159,7 @@ func (r *run) seat() error {
 		return err
 	}
 	for _, seat := range seats {
+		seat.Title = r.screen.Text(seat.Title)
 		r.seats[seat.Role] = seat
 		r.result.Seats = append(r.result.Seats, seat.Seat)
 		r.set("roles", seat.Role, lang.Value(roleScope{Seated: true, Provider: seat.Provider, Model: seat.Model, Family: seat.Family}))

@@ -42,14 +42,18 @@ type run struct {
 	reviewed map[string]bool
 	// blind is set once a role is lost in a step that states no quorum.
 	blind bool
-	// content identifies the working folder's content, until something may have changed it.
-	content *string
+	// content is replaced whenever the run itself may have changed the working folder.
+	content *content
+	// written identifies what models have changed so far.
+	written string
 	// preview is set in a run that sends nothing.
 	preview *Preview
 
 	mu    sync.Mutex
 	sent  int
 	spent float64
+	// unwritten is the first failure to write to the journal.
+	unwritten error
 	// asked counts the scripted replies that each step and role has used.
 	asked map[[2]string]int
 }
@@ -58,6 +62,8 @@ var errTimeLimit = errors.New("time limit")
 
 // Run runs the recipe. It returns an error only if nothing was sent; after that, whatever
 // happens is in the result's Outcome. Ending ctx interrupts the run.
+//
+// Run trusts the recipe. Look at Effects before running one that someone else wrote.
 func (p *Plan) Run(ctx context.Context, o Options) (*schema.Result, error) {
 	began := time.Now()
 	r, err := p.prepare(ctx, o)
@@ -65,12 +71,15 @@ func (p *Plan) Run(ctx context.Context, o Options) (*schema.Result, error) {
 		return nil, err
 	}
 	if r.host.Begin != nil {
+		r.host.Seats = r.result.Seats
 		if err := r.host.Begin(&r.host); err != nil {
 			return nil, err
 		}
 		r.result.ID = cmp.Or(r.host.ID, r.result.ID)
 		r.set("run", "id", r.result.ID)
 	}
+	r.result.Unsaved = r.host.Unsaved
+	r.set("run", "saved", !r.host.Unsaved)
 	r.announce()
 	limited, cancel := context.WithTimeoutCause(ctx, p.recipe.Limits.Time, errTimeLimit)
 	defer cancel()
@@ -82,7 +91,7 @@ func (p *Plan) Run(ctx context.Context, o Options) (*schema.Result, error) {
 	case ctx.Err() != nil:
 		err = context.Canceled
 	case limited.Err() != nil:
-		err = fmt.Errorf("the run reached its limit of %s", p.recipe.Limits.Time)
+		err = r.setback("the run reached its limit of "+p.recipe.Limits.Time.String(), "resuming it allows as long again")
 	}
 	r.finish(err)
 	r.result.Seconds = time.Since(began).Seconds()
@@ -112,7 +121,7 @@ func (r *run) secretsWarning() []string {
 func (r *run) stepRuns() []schema.StepRun {
 	runs := make([]schema.StepRun, len(r.steps))
 	for i, s := range r.steps {
-		runs[i] = schema.StepRun{ID: s.ID.Value, Kind: s.kind, Title: s.Title, Runs: r.runs[s.ID.Value]}
+		runs[i] = schema.StepRun{ID: s.ID.Value, Kind: s.kind, Title: r.screen.Text(s.Title), Runs: r.runs[s.ID.Value]}
 	}
 	return runs
 }

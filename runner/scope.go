@@ -19,6 +19,7 @@ type (
 	runScope struct {
 		ID       string `json:"id"`
 		Degraded bool   `json:"degraded"`
+		Saved    bool   `json:"saved"`
 	}
 	subjectScope struct {
 		Kind    schema.SubjectKind `json:"kind" enum:"text,files,diff"`

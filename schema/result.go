@@ -27,6 +27,7 @@ type Result struct {
 	Degraded bool    `json:"degraded" doc:"Whether a role was lost on the way."`
 	Reason   string  `json:"reason" doc:"Why the run ended early, or is incomplete."`
 	Scripted bool    `json:"scripted" doc:"Whether replies came from a file, with no model called."`
+	Unsaved  bool    `json:"unsaved" doc:"Whether prr kept no record of the run, so that it cannot be shown or resumed."`
 	Losses   []Loss  `json:"losses" doc:"The roles that were lost, and why."`
 
 	Subject  SubjectInfo    `json:"subject" doc:"What was under review."`

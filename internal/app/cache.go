@@ -17,15 +17,11 @@ import (
 // maxLooseFiles bounds the look at a folder outside git. In a larger one, readers' replies are not cached.
 const maxLooseFiles = 5000
 
-// useCache lets the run reuse replies. The policy, and what prr itself writes, are no part of what
-// a reviewer reads: otherwise editing a judge's prompt would repeat every call.
-func (s *sitting) useCache(written []string) {
-	cache, err := store.OpenCache(s.origin.Terms.Fresh)
-	if err != nil {
-		return // a user with no cache folder has no cache
-	}
-	p, except := s.project, []string{PolicyDir}
-	for name, from := range s.recipe.Origins {
+// unread lists the policy and what prr itself writes, which are no part of what a reviewer reads:
+// otherwise editing a judge's prompt would repeat every call.
+func (p *Project) unread(recipe *Recipe, written []string) []string {
+	except := []string{PolicyDir}
+	for name, from := range recipe.Origins {
 		if from == originProject {
 			except = append(except, name)
 		} else if from == library.OriginPath {
@@ -37,9 +33,18 @@ func (s *sitting) useCache(written []string) {
 			except = append(except, path)
 		}
 	}
+	return except
+}
+
+// useCache lets the run reuse replies.
+func (s *sitting) useCache() {
+	cache, err := store.OpenCache(s.origin.Terms.Fresh)
+	if err != nil {
+		return // a user with no cache folder has no cache
+	}
 	s.host.Cache = cache
 	s.host.Content = func(ctx context.Context, dir string) string {
-		content, err := p.content(ctx, dir, except)
+		content, err := s.project.content(ctx, dir, s.origin.Unread)
 		if err != nil {
 			return ""
 		}

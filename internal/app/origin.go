@@ -26,6 +26,8 @@ type origin struct {
 	Warnings   []string       `json:"warnings"`
 	Root       string         `json:"root"`
 	Policy     Policy         `json:"policy"`
+	// Unread names the files that no cached reply depends on.
+	Unread []string `json:"unread"`
 	// TrustedConfig identifies the repository's config as the person agreed to it.
 	TrustedConfig string    `json:"trusted_config"`
 	Started       time.Time `json:"started"`

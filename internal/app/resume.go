@@ -37,6 +37,9 @@ func (p *Project) Resume(ctx context.Context, ref string, changes Terms, front F
 	case err != nil:
 		return nil, err
 	case last.Outcome.Finished() && (!last.Degraded || len(changes.Roles) == 0):
+		if run.Outcome != last.Outcome { // it was killed between its result and its summary
+			_ = run.Finish(last) // only history is the worse for a failure
+		}
 		return &Review{Result: last, Stored: run}, nil
 	}
 	s, err := p.reopen(ctx, run, changes, front)
@@ -47,8 +50,10 @@ func (p *Project) Resume(ctx context.Context, ref string, changes Terms, front F
 		return nil, err
 	}
 	s.runs, s.stored, s.resumed = runs, run, true
-	s.useCache(nil)
+	s.host.Seats, s.host.Retry = s.origin.Terms.Seats, slices.Collect(maps.Keys(changes.Roles))
+	s.useCache()
 	s.host.Begin = func(h *host.Host) error {
+		s.origin.Terms.Seats = h.Seats
 		terms, err := json.Marshal(s.origin.Terms)
 		if err := cmp.Or(err, s.attach(h)); err != nil {
 			return err
@@ -56,7 +61,10 @@ func (p *Project) Resume(ctx context.Context, ref string, changes Terms, front F
 		if front.Started != nil {
 			front.Started(run.ID, false)
 		}
-		return s.journal.Put(termsKey, terms)
+		if err := s.journal.Put(termsKey, terms); err != nil {
+			return fmt.Errorf("%w: %w", ErrNotSaved, err)
+		}
+		return nil
 	}
 	return s.run(ctx)
 }
@@ -85,6 +93,9 @@ func (p *Project) reopen(ctx context.Context, run *store.Run, changes Terms, fro
 
 // sittingFor sets up a sitting in the folder and under the policy that a run started with.
 func (p *Project) sittingFor(ctx context.Context, o origin, recipe *Recipe, front Front) (*sitting, error) {
+	if err := p.Permit(recipe); err != nil {
+		return nil, err
+	}
 	then, config, err := p.setting(ctx, o, front)
 	if err != nil {
 		return nil, err
@@ -109,7 +120,8 @@ func (p *Project) setting(ctx context.Context, o origin, front Front) (*Project,
 	if err != nil {
 		return nil, nil, err
 	}
-	if powers := then.powers(config); o.Replies == nil && (powers.digest() != o.TrustedConfig || o.Policy.Ref != "") {
+	// What the person trusted for one run is not lent to a caller.
+	if powers := then.powers(config); o.Replies == nil && (powers.digest() != o.TrustedConfig || o.Policy.Ref != "" || p.caller != nil) {
 		err = then.authorize(powers, front.Trust)
 	}
 	return then, config, err

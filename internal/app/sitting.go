@@ -53,7 +53,7 @@ func (p *Project) newSitting(o origin, recipe *Recipe, config *Config, screen *s
 		Answers: t.Answers, Yes: t.Yes, FailOn: t.FailOn, MaxCost: t.MaxCost, Timeout: t.Timeout, AllowSecrets: t.AllowSecrets, Log: front.Log,
 	}
 	s.host = host.Host{
-		ID: store.NewID(), Started: o.Started, Journal: s.journal, Screen: screen, Brief: &o.Brief, Warnings: o.Warnings, InPlace: t.InPlace,
+		ID: store.NewID(), Started: o.Started, Journal: s.journal, Unsaved: true, Screen: screen, Brief: &o.Brief, Warnings: o.Warnings, InPlace: t.InPlace,
 		Observe: front.Observe, Live: front.Live, Ask: s.ask, Edit: front.Edit, Answered: s.recording.Hear,
 	}
 	s.recording = recipetest.Recording{
@@ -78,6 +78,7 @@ func (s *sitting) ask(ctx context.Context, q schema.Question) (string, error) {
 
 // store saves the run's origin, and gives the runner the journal.
 func (s *sitting) store(h *host.Host) error {
+	s.origin.Terms.Seats = h.Seats
 	first, err := s.create()
 	if err == nil {
 		err = s.attach(h)
@@ -109,6 +110,7 @@ func (s *sitting) attach(h *host.Host) error {
 		return err
 	}
 	s.journal, h.Journal, h.ID, h.WorktreeDir = stored, stored, s.stored.ID, s.runs.WorktreeDir(s.stored.ID)
+	h.Unsaved = false
 	h.Working = func(w schema.Workspace) error {
 		return s.stored.Update(func(summary *store.Summary) { summary.Workspace = &w })
 	}

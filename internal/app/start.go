@@ -45,6 +45,8 @@ type Terms struct {
 	AllowSecrets bool                `json:"allow_secrets"`
 	Fresh        bool                `json:"fresh"`
 	InPlace      bool                `json:"in_place"`
+	// Seats are those of the run's latest sitting.
+	Seats []schema.Seat `json:"seats"`
 }
 
 // Replies is a file of scripted replies.
@@ -91,7 +93,8 @@ func (p *Project) Start(ctx context.Context, request Request, front Front) (*Rev
 	}
 	if !request.NoSave {
 		s.host.Begin = s.store
-		s.useCache(request.Written)
+		s.origin.Unread = p.unread(request.Recipe, request.Written)
+		s.useCache()
 	}
 	return s.run(ctx)
 }
@@ -107,6 +110,9 @@ func (p *Project) Preview(ctx context.Context, request Request) (*runner.Preview
 
 func (p *Project) prepare(ctx context.Context, request Request, front Front) (*sitting, error) {
 	recipe := request.Recipe
+	if err := p.Permit(recipe); err != nil {
+		return nil, err
+	}
 	o := origin{
 		Version: originVersion, RecipeFile: recipe.File, Recipe: recipe.Resolved, Terms: request.Terms, Replies: request.Replies,
 		Root: p.Root, Policy: p.policy, Started: time.Now(),
@@ -140,6 +146,11 @@ func (p *Project) policyWarnings(request Request) []string {
 	var warnings []string
 	if p.policy.Ref != "" && !exists(p.Files, PolicyDir) && exists(library.Folder(p.Root), PolicyDir) {
 		warnings = append(warnings, fmt.Sprintf("%s has no %s/ yet, so this branch's was not used; it takes effect once it is merged", p.policy.Ref, PolicyDir))
+	}
+	for _, spec := range request.Config.Specs {
+		if request.Models[spec.Name] != "" && spec.Missing != "" {
+			warnings = append(warnings, fmt.Sprintf("--%s-model has no effect: %s", spec.Name, spec.Missing))
+		}
 	}
 	for _, problem := range seating.CheckPreferences(request.Recipe.Roles, request.Config.Specs) {
 		warnings = append(warnings, fmt.Sprintf("%s: %s", problem.Pos, problem.Message))

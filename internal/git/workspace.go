@@ -35,6 +35,14 @@ func Commit(ctx context.Context, w schema.Workspace, message string) error {
 		"commit", "--quiet", "--no-verify", "--no-gpg-sign", "--allow-empty-message", "--cleanup=whitespace", "--file=-")
 }
 
+// CheckBranch returns an error if the workspace has a branch, and is not on it.
+func CheckBranch(ctx context.Context, w schema.Workspace) (err error) {
+	if w.Branch != "" {
+		_, err = openOnBranch(ctx, w)
+	}
+	return err
+}
+
 func openOnBranch(ctx context.Context, w schema.Workspace) (*Repo, error) {
 	r, err := openWorkspace(ctx, w)
 	if err != nil {
@@ -42,7 +50,7 @@ func openOnBranch(ctx context.Context, w schema.Workspace) (*Repo, error) {
 	}
 	current, err := r.CurrentBranch(ctx)
 	if err == nil && current != w.Branch {
-		err = fmt.Errorf("%s is on %s, and prr commits only on %s; the changes are still in the folder: switch back, then resume",
+		err = fmt.Errorf("%s is on %s, and prr commits only on %s; any changes are still in the folder: switch back, then resume",
 			w.Dir, cmp.Or(current, "a detached HEAD"), w.Branch)
 	}
 	return r, err

@@ -70,7 +70,13 @@ type Host struct {
 	ID      string
 	Started time.Time
 	Journal Journal
-	Cache   Cache
+	// Unsaved says that the journal will not outlive the run.
+	Unsaved bool
+	// Seats are those that a resumed run had; Begin finds the present ones here. The roles in Retry
+	// get another try at the calls that they failed.
+	Seats []schema.Seat
+	Retry []string
+	Cache Cache
 	// Content identifies what a model that reads a folder would find there, or is "" if it cannot.
 	Content func(ctx context.Context, dir string) string
 	// Screen has already screened the subject.

@@ -55,6 +55,9 @@ func notices(r *schema.Result) []notice {
 	return all
 }
 
+// Whole reports whether a review of all of the subject took place, with nothing to say before its verdict.
+func Whole(r *schema.Result) bool { return len(notices(r)) == 0 }
+
 func nothingReviewed(r *schema.Result) bool {
 	calls := r.Usage.Calls + r.Usage.Cached + len(r.Calls)
 	return calls+len(r.Turns)+len(r.Findings)+len(r.Dropped) == 0 && r.Summary == ""
@@ -66,9 +69,24 @@ func unfinished(r *schema.Result) notice {
 	case schema.Paused:
 		return notice{caution, "Paused:", "the run is waiting for an answer.", cmp.Or(question(r), cause)}
 	case schema.Interrupted:
-		return notice{bad, "Interrupted:", "the review did not finish.", "To go on: " + span("prr resume "+r.ID)}
+		return notice{bad, "Interrupted:", "the review did not finish.", wayOn(r)}
+	}
+	if len(r.Losses) > 0 {
+		cause = paragraphs(cause, wayOn(r))
 	}
 	return notice{bad, "Incomplete:", "the review did not finish.", cause}
+}
+
+// wayOn says how to resume a run, if it can be.
+func wayOn(r *schema.Result) safe {
+	if r.Unsaved {
+		return ""
+	}
+	way := "To go on: " + span("prr resume "+r.ID)
+	if len(r.Losses) > 0 {
+		way += ", with " + span("--role "+r.Losses[len(r.Losses)-1].Role+"=PROVIDER") + " to try another provider"
+	}
+	return way
 }
 
 func question(r *schema.Result) safe {
@@ -82,6 +100,9 @@ func question(r *schema.Result) safe {
 	}
 	if q.Default != "" {
 		choices = join(". ", choices, "Default: "+span(q.Default))
+	}
+	if r.Unsaved {
+		return paragraphs(block(q.Text), choices, "Run it again with "+span(fmt.Sprintf("--answer %s=%s", q.Step, answer)))
 	}
 	return paragraphs(block(q.Text), choices, span(fmt.Sprintf("prr resume %s --answer %s=%s", r.ID, q.Step, answer)))
 }

@@ -23,6 +23,8 @@ type Request struct {
 	Pins map[string]string
 	// Only, if set, limits the other roles to these providers, each as NAME or NAME:MODEL.
 	Only []string
+	// Earlier holds the seats that a resumed run had. They stand, unless Pins or Only say otherwise.
+	Earlier []schema.Seat
 }
 
 type table struct {
@@ -37,8 +39,11 @@ func Assign(request Request) ([]Seat, error) {
 	if err := errors.Join(t.fillPool(), t.seatPinned()); err != nil {
 		return nil, err
 	}
+	waiting, err := t.seatAsBefore()
+	if err != nil {
+		return nil, err
+	}
 	// Preferences go first, so that a role that falls back never takes another's choice.
-	waiting := slices.Clone(t.Roles)
 	slices.SortStableFunc(waiting, func(a, b schema.Role) int { return lateness(a) - lateness(b) })
 	for _, role := range waiting {
 		if !role.Optional {
