@@ -1,0 +1,52 @@
+// This program runs a recipe from Go, with a provider and a step kind of its own.
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+
+	"example.com/prr/providers"
+	"example.com/prr/recipes"
+	"example.com/prr/runner"
+	"example.com/prr/schema"
+	"example.com/prr/steps"
+)
+
+func main() {
+	log.SetFlags(0)
+	result, err := review(context.Background(), "recipe.yaml", "change.patch")
+	if err != nil {
+		log.Fatal(err) // nothing was sent
+	}
+	fmt.Println(result.Summary)
+	for _, f := range result.Findings {
+		fmt.Printf("%s:%d: %s (%s, %s)\n", f.File, f.Line, f.Title, f.Severity, f.Status)
+	}
+	fmt.Println("outcome:", result.Outcome)
+	// No findings is not a pass: a review that could not finish has none either.
+	if result.Outcome != schema.Passed {
+		log.Fatal(result.Reason)
+	}
+}
+
+func review(ctx context.Context, recipeFile, patchFile string) (*schema.Result, error) {
+	recipe, err := recipes.Load(recipeFile)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := runner.Check(recipe, append(steps.All(), forbidKind))
+	if err != nil {
+		return nil, err
+	}
+	patch, err := os.ReadFile(patchFile)
+	if err != nil {
+		return nil, err
+	}
+	return plan.Run(ctx, runner.Options{
+		Subject: schema.Subject{Text: string(patch)},
+		// providers.Catalog(nil) gives the ones that prr itself uses.
+		Providers: []providers.Spec{{Name: "scripted", Provider: scripted{}}},
+	})
+}
