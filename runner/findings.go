@@ -79,6 +79,8 @@ func (r *run) resultAsTurn(id string) []schema.Turn {
 
 // Raise enters new findings in the books: it numbers them in order, and checks each one's
 // place against the subject, which may be nil. They count once they are in the step's Record.
+// Each needs a Title and a Severity. File and Quote are enough to place it, and RaisedBy is empty
+// where no role raised it.
 func (f *Frame) Raise(ctx context.Context, s *schema.Subject, findings []schema.Finding) ([]schema.Finding, error) {
 	if len(findings) == 0 {
 		return nil, nil

@@ -18,14 +18,17 @@ import (
 
 // Options is what one run of a Plan is given.
 type Options struct {
-	// Subject is the thing under review. With only Text, it is a text, or a diff if it is one.
+	// Subject is the thing under review. It needs no Kind: with Files it is those files, and with
+	// only Text it is a text, or a diff if it is one. The recipe's subject.exclude applies only to such a diff.
 	Subject schema.Subject
 	// Inputs holds the recipe's inputs as they would be typed; a list has one entry for each item.
 	Inputs map[string][]string
 	// Dir is the top of the repository, or the working folder outside one. It defaults to the current folder.
+	// Commands run there, and the context and the ignore file are read from its .prr folder.
 	Dir string
 
-	// Providers are those that can be seated, in the order in which to try them.
+	// Providers are those that can be seated, in the order in which to try them. There are none
+	// by default: providers.Catalog gives prr's own.
 	Providers []providers.Spec
 	// Roles gives a role its provider, and Only limits the other roles to some providers.
 	// Each is named as NAME or NAME:MODEL.
@@ -87,6 +90,14 @@ func (p *Plan) checkOptions(o Options) error {
 	errs := []error{unknownKeys("role", o.Roles, p.roleNames(false))}
 	if o.FailOn != "" && o.FailOn.Rank() == 0 {
 		errs = append(errs, errors.New(suggest.Unknown("severity", string(o.FailOn), []string{"critical", "high", "medium", "low"})))
+	}
+	if kinds := []string{"text", "files", "diff"}; o.Subject.Kind != "" && !slices.Contains(kinds, string(o.Subject.Kind)) {
+		errs = append(errs, errors.New(suggest.Unknown("subject kind", string(o.Subject.Kind), kinds)))
+	}
+	for _, spec := range o.Providers {
+		if spec.Provider == nil && spec.Missing == "" {
+			errs = append(errs, fmt.Errorf("the provider %q has a nil Provider", spec.Name))
+		}
 	}
 	if !(o.MaxCost >= 0) || o.Timeout < 0 {
 		errs = append(errs, errors.New("a cost limit or a timeout cannot be negative"))

@@ -51,6 +51,7 @@ type planned struct {
 }
 
 // Check finds every mistake in a recipe. The error, if any, is a schema.Problems.
+// Of two kinds with one name, the first is used.
 func Check(recipe *schema.Recipe, kinds []Kind) (*Plan, error) {
 	p := &Plan{
 		recipe: recipe, byID: map[string]*planned{}, cast: map[string]bool{},

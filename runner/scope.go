@@ -11,29 +11,29 @@ import (
 // These types are what expressions and templates see.
 type (
 	roleScope struct {
-		Seated   bool   `json:"seated"`
-		Provider string `json:"provider"`
-		Model    string `json:"model"`
-		Family   string `json:"family"`
+		Seated   bool   `json:"seated" doc:"Whether the role takes part in this run."`
+		Provider string `json:"provider" doc:"The provider that plays it."`
+		Model    string `json:"model" doc:"Its model; empty if the provider chooses."`
+		Family   string `json:"family" doc:"Who made the model."`
 	}
 	runScope struct {
-		ID       string `json:"id"`
-		Degraded bool   `json:"degraded"`
-		Saved    bool   `json:"saved"`
+		ID       string `json:"id" doc:"The run's id."`
+		Degraded bool   `json:"degraded" doc:"Whether a role has been lost so far."`
+		Saved    bool   `json:"saved" doc:"Whether the run is stored, so that later commands can use its id."`
 	}
 	subjectScope struct {
-		Kind    schema.SubjectKind `json:"kind" enum:"text,files,diff"`
-		Title   string             `json:"title"`
-		Text    string             `json:"text"`
-		Files   []string           `json:"files"`
-		Added   int                `json:"added"`
-		Removed int                `json:"removed"`
+		Kind    schema.SubjectKind `json:"kind" enum:"text,files,diff" doc:"What is under review."`
+		Title   string             `json:"title" doc:"Its name in reports."`
+		Text    string             `json:"text" doc:"All of it as one text, the focus first."`
+		Files   []string           `json:"files" doc:"Every path that it touches, with old names and skipped files."`
+		Added   int                `json:"added" doc:"The lines that a diff adds, less excluded files."`
+		Removed int                `json:"removed" doc:"The lines that it removes."`
 	}
 	loopScope struct {
-		Pass  int  `json:"pass"`
-		Max   int  `json:"max"`
-		First bool `json:"first"`
-		Last  bool `json:"last"`
+		Pass  int  `json:"pass" doc:"The pass of the innermost repeat or bounce-until, from 1."`
+		Max   int  `json:"max" doc:"The most passes."`
+		First bool `json:"first" doc:"Whether this is the first pass."`
+		Last  bool `json:"last" doc:"Whether this is pass max."`
 	}
 )
 
@@ -48,13 +48,13 @@ func (p *Plan) scopeType() schema.Type {
 		}
 	}
 	return schema.Type{Kind: schema.KindObject, Members: []schema.Member{
-		{Name: "inputs", Type: field.Object(p.recipe.Inputs)},
+		{Name: "inputs", Type: field.Object(p.recipe.Inputs), Doc: "Each input, as inputs.NAME."},
 		{Name: "subject", Type: schema.TypeOf[subjectScope]()},
 		{Name: "roles", Type: roles},
 		{Name: "run", Type: schema.TypeOf[runScope]()},
-		{Name: "steps", Type: steps},
-		{Name: "findings", Type: schema.TypeOf[[]schema.Finding]()},
-		{Name: "dropped", Type: schema.TypeOf[[]schema.Finding]()},
+		{Name: "steps", Type: steps, Doc: "The latest result of each step, as steps.ID."},
+		{Name: "findings", Type: schema.TypeOf[[]schema.Finding](), Doc: "The findings that stand so far, worst first."},
+		{Name: "dropped", Type: schema.TypeOf[[]schema.Finding](), Doc: "The findings that no longer count."},
 		{Name: "loop", Type: schema.TypeOf[loopScope]()},
 	}}
 }

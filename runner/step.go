@@ -1,5 +1,9 @@
 // Package runner checks recipes and runs them. It knows no step kind and no mode: kinds are
 // handed to Check, and providers to Run.
+//
+// Load a recipe with package recipes, [Check] it with the kinds of package steps and any of your
+// own, then call [Plan.Run]. A kind of your own implements [Step]. A provider of your own
+// implements the Provider interface of package providers, and goes in [Options].
 package runner
 
 import (
@@ -22,10 +26,11 @@ type Kind struct {
 	New func() Step
 }
 
-// Step is one step of a recipe, with its keys read.
+// Step is one step of a recipe, with its keys read. One value serves every run of its Plan, so
+// Check may leave in it what Run needs, and Run must not change it.
 type Step interface {
-	// Result returns the type of Output.Value, from the step's own keys only.
-	// The runner adds the member "ran".
+	// Result returns the type of Output.Value, from the step's own keys only; schema.TypeOf gives
+	// that of a struct. The runner adds the member "ran".
 	Result() schema.Type
 	// Check hands every expression, text, role and child step to the Checker, and declares its effects.
 	Check(*Checker)
@@ -73,6 +78,7 @@ type Output struct {
 }
 
 // Record is the state of a review, as one step hands it to another that takes it as its "of".
+// A step that only raises findings sets Subject, Structured and Findings.
 type Record struct {
 	// Subject is what was under review, or nil if nothing was shown.
 	Subject *schema.Subject
@@ -82,7 +88,7 @@ type Record struct {
 	Quorum int
 	// Turns is all that was said in prose, in order.
 	Turns []schema.Turn
-	// Structured says that the roles were asked for findings, not prose.
+	// Structured says that the step looked for findings, not prose, even if it found none.
 	Structured bool
 	// Prose says that Turns holds views from which no findings have been drawn yet.
 	Prose bool

@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -91,7 +92,7 @@ func (m masks) finding(f schema.Finding, room int) string {
 }
 
 func (m masks) findingCutTo(f schema.Finding, most int) string {
-	lines := []string{headline(f), "Raised by: " + m.labels(f.RaisedBy)}
+	lines := []string{headline(f), "Raised by: " + cmp.Or(m.labels(f.RaisedBy), "a check in code, not a reviewer")}
 	add := func(label, text string) {
 		if text, _ = prompt.Cut(text, most, prompt.Head); text != "" {
 			// Indented, a text cannot pass for the next finding or for another's remark.
