@@ -32,6 +32,8 @@ type Project struct {
 	Files fs.FS
 
 	policy Policy
+	// caller is nil where the person gives the orders.
+	caller *Caller
 }
 
 // Policy says whose policy applies, and how far it is trusted.
@@ -69,7 +71,7 @@ func Open(ctx context.Context, dir string) (*Project, error) {
 // ref that it is compared with, unless another is named.
 func (p *Project) UsePolicy(ctx context.Context, policy Policy, target Target) (*Project, error) {
 	var err error
-	if policy.Ref == "" && inCI() && p.Repo != nil {
+	if policy.Ref == "" && inCI() && p.Repo != nil && p.caller == nil {
 		if policy.Ref, err = target.baseRef(ctx, p.Repo); err != nil {
 			return nil, err
 		}

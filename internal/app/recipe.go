@@ -22,8 +22,10 @@ type Recipe struct {
 }
 
 // Load finds a recipe by name or path, and checks it. All its mistakes come at once, as schema.Problems.
-func (p *Project) Load(nameOrPath string) (*Recipe, error) {
-	loaded, err := p.read(nameOrPath)
+func (p *Project) Load(nameOrPath string) (*Recipe, error) { return Checked(p.read(nameOrPath)) }
+
+// Checked takes the results of loading a recipe from a library, and checks as much as was read.
+func Checked(loaded *library.Loaded, err error) (*Recipe, error) {
 	problems, hasProblems := errors.AsType[schema.Problems](err)
 	if loaded == nil || err != nil && !hasProblems {
 		return nil, err
@@ -58,6 +60,9 @@ func parse(name, text string) (*Recipe, error) {
 }
 
 func (p *Project) read(nameOrPath string) (*library.Loaded, error) {
+	if p.caller != nil && library.IsPath(nameOrPath) {
+		return p.readForCaller(nameOrPath)
+	}
 	recipes := p.Library()
 	if p.policy.Ref == "" {
 		return recipes.Load(nameOrPath)

@@ -14,7 +14,9 @@ import (
 // Target is what the person asked to have reviewed.
 type Target struct {
 	// Words are paths, a text or "-".
-	Words        []string
+	Words []string
+	// Given stands in for Words where they come from a Caller.
+	Given        *subject.Given
 	Staged       bool
 	Base, Commit string
 	// Branch is the value of --branch, if it was given; "" is the default branch.
@@ -41,13 +43,13 @@ func (p *Project) resolve(ctx context.Context, request Request) (schema.Subject,
 	if t.Subject != nil {
 		return *t.Subject, nil, nil
 	}
-	explicit := len(t.Words) > 0 || t.Staged || t.Base != "" || t.Commit != "" || t.Branch != nil || t.Stdin != nil
+	explicit := len(t.Words) > 0 || t.Given != nil || t.Staged || t.Base != "" || t.Commit != "" || t.Branch != nil || t.Stdin != nil
 	gated := request.FailOn != "" || slices.ContainsFunc(request.Recipe.Gate, func(rule schema.Rule) bool { return rule.FailIf.Source != "" })
 	if inCI() && gated && !explicit {
 		return schema.Subject{}, nil, errors.New("CI is set, so a gated run needs an explicit subject, such as --base origin/main")
 	}
 	return subject.Resolve(ctx, subject.Request{
-		Args: t.Words, Staged: t.Staged, Base: t.Base, Commit: t.Commit, Branch: t.Branch, Stdin: t.Stdin,
+		Args: t.Words, Given: t.Given, Staged: t.Staged, Base: t.Base, Commit: t.Commit, Branch: t.Branch, Stdin: t.Stdin,
 		Dir: p.Dir, Repo: p.Repo, Rules: request.Recipe.Subject,
 	})
 }

@@ -123,8 +123,11 @@ func (p *Project) checkCI(config *Config, recipe *Recipe, brief policy.Brief) er
 	}
 	hasPacks := len(brief.Documents) > 0 && (exists(p.Files, policy.ArchitectureFile) || exists(p.Files, PolicyDir+"/context"))
 	if config.project.Text != "" || hasPacks || len(brief.Ignores) > 0 || slices.Contains(slices.Collect(maps.Values(recipe.Origins)), originProject) {
-		return fmt.Errorf("CI is set, and %s/ may have been written by the branch under review. "+
-			"Pass --base REF or --policy-ref REF to use that commit's policy, or --trust to use this one", PolicyDir)
+		remedy := "Pass --base REF or --policy-ref REF to use that commit's policy, or --trust to use this one"
+		if p.caller != nil {
+			remedy = "Start the server with --policy-ref REF to use that commit's policy"
+		}
+		return fmt.Errorf("CI is set, and %s/ may have been written by the branch under review. %s", PolicyDir, remedy)
 	}
 	return nil
 }

@@ -67,11 +67,17 @@ func (r *resolver) withheld(target string, unignored []string) string {
 	if _, ok := slices.BinarySearch(unignored, target); !ok {
 		return "ignored by git"
 	}
-	// Outside git the root may be a home folder, with .ssh and .aws in it.
-	if r.Repo == nil && strings.Contains("/"+target, "/.") {
-		return "hidden, and not in a repository"
+	if r.hidden(target) {
+		return reasonHidden
 	}
 	return exclusion(r.Rules, target)
+}
+
+const reasonHidden = "hidden, and not in a repository"
+
+// hidden marks what only the person can ask for: outside git the root may be a home folder, with .ssh and .aws in it.
+func (r *resolver) hidden(name string) bool {
+	return r.Repo == nil && name != "." && strings.Contains("/"+name, "/.")
 }
 
 // mentions returns the words of a text that could name a file, each once.

@@ -151,7 +151,9 @@ func (g *gatherer) addFolder(ctx context.Context, absolute string) error {
 	}
 	defer root.Close()
 	for _, rel := range found {
-		if full := path.Join(name, rel); g.wants(full) {
+		if full := path.Join(name, rel); g.Given != nil && g.hidden(full) {
+			g.skip(schema.Skip{Path: full, Reason: reasonHidden})
+		} else if g.wants(full) {
 			if err := g.addFound(root, rel, full); err != nil {
 				return err
 			}

@@ -14,7 +14,9 @@ import (
 
 // Request is what the user asked to have reviewed.
 type Request struct {
-	Args         []string
+	Args []string
+	// Given, if set, stands in for Args.
+	Given        *Given
 	Staged       bool
 	Base, Commit string
 	// Branch is the value of --branch, if it was given; "" is the default branch.
@@ -67,7 +69,7 @@ func (r *resolver) resolve(ctx context.Context) (schema.Subject, error) {
 	if len(flags) > 1 {
 		return schema.Subject{}, errors.New(strings.Join(flags, " and ") + " each choose the change to review; give only one")
 	}
-	args, err := r.sortArguments(len(flags) > 0)
+	args, err := r.arguments(ctx, len(flags) > 0)
 	switch {
 	case err != nil:
 		return schema.Subject{}, err
@@ -87,7 +89,7 @@ func (r *resolver) resolve(ctx context.Context) (schema.Subject, error) {
 			return schema.Subject{}, err
 		}
 		return r.fromWords(ctx, piped, args.words)
-	case len(r.Args) > 0:
+	case len(r.Args) > 0 || args.words != "":
 		return r.fromWords(ctx, args.words, "")
 	}
 	return r.fromDefaults(ctx)
