@@ -1,0 +1,159 @@
+package mcp
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"example.com/prr/internal/app"
+	"example.com/prr/internal/display"
+)
+
+const (
+	// maxJobs bounds what a caller in a loop can spend at once.
+	maxJobs = 4
+	// maxLines is how many lines of progress a job remembers.
+	maxLines = 64
+)
+
+// task is work on a run that may outlast the call that asks for it.
+type task struct {
+	// run is the run's id, or empty for one that is yet to be stored.
+	run      string
+	followUp bool
+	work     func(context.Context, app.Front) (runResult, error)
+}
+
+// job is a task under way.
+type job struct {
+	followUp bool
+	cancel   context.CancelFunc
+	// result and err are set once done is closed.
+	done   chan struct{}
+	result runResult
+	err    error
+
+	mu  sync.Mutex
+	run string
+	// lines holds the latest lines of progress, and said counts them all.
+	lines []string
+	said  int
+}
+
+// jobs holds a server's jobs. They belong to the server, and not to any call.
+type jobs struct {
+	ctx     context.Context
+	cancel  context.CancelFunc
+	working sync.WaitGroup
+
+	mu sync.Mutex
+	// all holds those under way, and each follow-up until it is collected, since its failure is stored nowhere.
+	all []*job
+}
+
+func newJobs(ctx context.Context) *jobs {
+	ctx, cancel := context.WithCancel(ctx)
+	return &jobs{ctx: ctx, cancel: cancel}
+}
+
+func (js *jobs) start(t task) (*job, error) {
+	js.mu.Lock()
+	defer js.mu.Unlock()
+	js.all = slices.DeleteFunc(js.all, func(j *job) bool { return j.ended() && j.id() == t.run })
+	var busy []string
+	for _, j := range js.all {
+		if !j.ended() {
+			busy = append(busy, j.id())
+		}
+	}
+	switch {
+	case t.run != "" && slices.Contains(busy, t.run):
+		return nil, fmt.Errorf("run %s is still running; wait for it with get_run, or call stop_run", t.run)
+	case len(busy) >= maxJobs:
+		return nil, fmt.Errorf("%d runs at once is the limit; wait for one with get_run, or call stop_run: %s", maxJobs, strings.Join(busy, " "))
+	}
+	ctx, cancel := context.WithCancel(js.ctx)
+	j := &job{run: t.run, followUp: t.followUp, cancel: cancel, done: make(chan struct{})}
+	js.all = append(js.all, j)
+	js.working.Go(func() {
+		defer cancel()
+		progress := display.New(j, display.Options{})
+		j.result, j.err = t.work(ctx, app.Front{Observe: progress.Observe, Started: j.started})
+		progress.Close()
+		if !j.followUp {
+			js.forget(j)
+		}
+		close(j.done)
+	})
+	return j, nil
+}
+
+func (js *jobs) find(run string) *job {
+	js.mu.Lock()
+	defer js.mu.Unlock()
+	if i := slices.IndexFunc(js.all, func(j *job) bool { return j.id() == run }); i >= 0 {
+		return js.all[i]
+	}
+	return nil
+}
+
+func (js *jobs) forget(j *job) {
+	js.mu.Lock()
+	defer js.mu.Unlock()
+	js.all = slices.DeleteFunc(js.all, func(other *job) bool { return other == j })
+}
+
+// stop returns once the job's result is stored and its processes are gone.
+func (js *jobs) stop(j *job) {
+	j.cancel()
+	<-j.done
+	js.forget(j)
+}
+
+func (js *jobs) close() {
+	js.cancel()
+	js.working.Wait()
+}
+
+func (j *job) started(run string, _ bool) {
+	// This line comes first, for a client that will cancel before it is told the id in any other way.
+	fmt.Fprintln(j, "run", run)
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.run = run
+}
+
+func (j *job) id() string {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.run
+}
+
+func (j *job) ended() bool {
+	select {
+	case <-j.done:
+		return true
+	default:
+		return false
+	}
+}
+
+// Write takes whole lines of progress. It never waits for the client.
+func (j *job) Write(data []byte) (int, error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for line := range strings.Lines(string(data)) {
+		j.lines, j.said = append(j.lines, strings.TrimSpace(line)), j.said+1
+	}
+	j.lines = j.lines[max(0, len(j.lines)-maxLines):]
+	return len(data), nil
+}
+
+// since returns what is remembered of the lines after the first n, and how many there have been.
+func (j *job) since(n int) (lines []string, said int) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return slices.Clone(j.lines[max(0, len(j.lines)-(j.said-n)):]), j.said
+}

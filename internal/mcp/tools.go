@@ -1,0 +1,202 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"example.com/prr/internal/app"
+	"example.com/prr/internal/store"
+	"example.com/prr/internal/subject"
+	"example.com/prr/schema"
+)
+
+func (s *server) addTools(protocol *sdk.Server) error {
+	reads := &sdk.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)}
+	runs := &sdk.ToolAnnotations{DestructiveHint: new(s.allow != app.Caller{})}
+	return errors.Join(
+		addTool(protocol, &sdk.Tool{
+			Name: "list_recipes", Title: "List the review recipes", Annotations: reads,
+			Description: "List the recipes that run_review takes, each with when to use it, its inputs and its roles, and the providers that are available.",
+		}, s.listRecipes),
+		addTool(protocol, &sdk.Tool{
+			Name: "run_review", Title: "Run a review", Annotations: runs,
+			Description: "Have other models review a text, files or a git diff. It sends the subject to their providers, and may cost money. " +
+				"Give text, paths, or one of staged, base and commit; with none, the recipe takes the current changes. " +
+				`If the review outlasts the wait, the outcome is "running" and it goes on: collect it with get_run. Cancelling this call stops it.`,
+		}, s.runReview),
+		addTool(protocol, &sdk.Tool{
+			Name: "get_run", Title: "Fetch a review", Annotations: reads,
+			Description: "Fetch a run's result and report, waiting a while if it is still going. Cancelling this call leaves the run going.",
+		}, s.getRun),
+		addTool(protocol, &sdk.Tool{
+			Name: "resume_run", Title: "Answer or resume a review", Annotations: runs,
+			Description: "Answer the question of a paused run, or go on with one that is interrupted or incomplete. No finished model call is repeated. " +
+				"For a degraded run, give the lost role another provider. It waits as run_review does.",
+		}, s.resumeRun),
+		addTool(protocol, &sdk.Tool{
+			Name: "refine_run", Title: "Ask a follow-up question", Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false)},
+			Description: "Put a question to a run's roles without running the review again. The findings do not change. It waits as run_review does.",
+		}, s.refineRun),
+		addTool(protocol, &sdk.Tool{
+			Name: "stop_run", Title: "Stop a review",
+			Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false), IdempotentHint: true, OpenWorldHint: new(false)},
+			Description: "Stop a run that this server is working on. resume_run can go on with it later.",
+		}, s.stopRun),
+	)
+}
+
+type runRef struct {
+	Run string `json:"run" jsonschema:"The run's id, or last for the latest."`
+}
+
+type casting struct {
+	Roles     map[string]string `json:"roles,omitempty" jsonschema:"Gives a role its provider, as PROVIDER or PROVIDER:MODEL. Others are seated by the recipe."`
+	Providers []string          `json:"providers,omitempty" jsonschema:"Use only these providers."`
+}
+
+func (c casting) choices() app.Choices { return app.Choices{Roles: c.Roles, Only: c.Providers} }
+
+type runInput struct {
+	Recipe string          `json:"recipe" jsonschema:"A name from list_recipes, or the path of a recipe in the repository."`
+	Text   string          `json:"text,omitempty" jsonschema:"The plan, question or diff to review. Reviewers see nothing of your conversation. Beside paths or a git option, what to focus on."`
+	Paths  []string        `json:"paths,omitempty" jsonschema:"Files or folders in the repository. Beside a git option, they narrow the diff."`
+	Staged bool            `json:"staged,omitempty" jsonschema:"Review the staged changes."`
+	Base   string          `json:"base,omitempty" jsonschema:"Review the commits since the merge base with this ref, such as main."`
+	Commit string          `json:"commit,omitempty" jsonschema:"Review this one commit."`
+	Inputs map[string]any  `json:"inputs,omitempty" jsonschema:"The recipe's inputs, by name."`
+	FailOn schema.Severity `json:"fail_on,omitempty" jsonschema:"Make the outcome failed if a finding is this bad or worse."`
+	casting
+	patience
+}
+
+func (s *server) runReview(ctx context.Context, call *sdk.CallToolRequest, in runInput) (runResult, error) {
+	config, err := s.project.Config()
+	if err != nil {
+		return runResult{}, err
+	}
+	recipe, err := s.project.Load(in.Recipe)
+	if err != nil {
+		return runResult{}, err
+	}
+	inputs, err := typedInputs(recipe.Inputs, in.Inputs)
+	if err != nil {
+		return runResult{}, err
+	}
+	request := app.Request{
+		Recipe: recipe, Config: config, Target: app.Target{Staged: in.Staged, Base: in.Base, Commit: in.Commit},
+		Terms: app.Terms{Choices: in.choices(), Inputs: inputs, FailOn: in.FailOn},
+	}
+	if in.Text != "" || len(in.Paths) > 0 {
+		request.Target.Given = &subject.Given{Text: in.Text, Paths: in.Paths}
+	}
+	return s.launch(ctx, call, in.patience, task{work: func(ctx context.Context, front app.Front) (runResult, error) {
+		return describe(s.project.Start(ctx, request, front))
+	}})
+}
+
+type getInput struct {
+	runRef
+	patience
+}
+
+func (s *server) getRun(ctx context.Context, call *sdk.CallToolRequest, in getInput) (runResult, error) {
+	run, err := s.find(in.runRef)
+	if err != nil {
+		return runResult{}, err
+	}
+	if j := s.jobs.find(run.ID); j != nil {
+		return s.await(ctx, call, in.patience, j)
+	}
+	return s.awaitStored(ctx, in.patience, run)
+}
+
+type resumeInput struct {
+	runRef
+	Answer string `json:"answer,omitempty" jsonschema:"The answer to a paused run's question: one of its choices, if it has any."`
+	Edited string `json:"edited,omitempty" jsonschema:"With the answer edit, the whole new version of the question's edit text."`
+	casting
+	patience
+}
+
+func (s *server) resumeRun(ctx context.Context, call *sdk.CallToolRequest, in resumeInput) (runResult, error) {
+	run, err := s.find(in.runRef)
+	if err != nil {
+		return runResult{}, err
+	}
+	terms := app.Terms{Choices: in.choices()}
+	if terms.Answers, err = in.answers(run); err != nil {
+		return runResult{}, err
+	}
+	return s.launch(ctx, call, in.patience, task{run: run.ID, work: func(ctx context.Context, front app.Front) (runResult, error) {
+		if in.Edited != "" {
+			front.Edit = func(context.Context, string) (string, error) { return in.Edited, nil }
+		}
+		return describe(s.project.Resume(ctx, run.ID, terms, front))
+	}})
+}
+
+// answers addresses the answer to the step that is waiting for it.
+func (in resumeInput) answers(run *store.Run) (map[string][]string, error) {
+	if in.Answer == "" && in.Edited == "" {
+		return nil, nil
+	}
+	last, err := run.Result()
+	switch {
+	case err != nil:
+		return nil, err
+	case last.Question == nil:
+		return nil, fmt.Errorf("run %s is %s, and has no question to answer", run.ID, last.Outcome)
+	case len(last.Question.Choices) > 0 && (in.Answer == "edit") != (in.Edited != ""), in.Answer == "":
+		return nil, errors.New(`the answer "edit" and the argument edited go together`)
+	}
+	return map[string][]string{last.Question.Step: {in.Answer}}, nil
+}
+
+type refineInput struct {
+	runRef
+	Question string   `json:"question" jsonschema:"What to ask. It may refer to findings by number."`
+	Ask      []string `json:"ask,omitempty" jsonschema:"The roles to ask. By default, all that took part."`
+	casting
+	patience
+}
+
+func (s *server) refineRun(ctx context.Context, call *sdk.CallToolRequest, in refineInput) (runResult, error) {
+	review, err := s.project.Find(cmp.Or(in.Run, "last"))
+	if err != nil {
+		return runResult{}, err
+	}
+	return s.launch(ctx, call, in.patience, task{run: review.Stored.ID, followUp: true, work: func(ctx context.Context, front app.Front) (runResult, error) {
+		answer, err := s.project.Refine(ctx, review, in.Question, in.Ask, app.Terms{Choices: in.choices()}, front)
+		if err != nil {
+			return runResult{}, err
+		}
+		return describeFollowUp(review.Result, answer.Result)
+	}})
+}
+
+func (s *server) stopRun(ctx context.Context, _ *sdk.CallToolRequest, in runRef) (runResult, error) {
+	run, err := s.find(in)
+	if err != nil {
+		return runResult{}, err
+	}
+	if j := s.jobs.find(run.ID); j != nil {
+		s.jobs.stop(j)
+	} else if run.Live() {
+		return runResult{}, fmt.Errorf("run %s belongs to another prr process, so this server cannot stop it", run.ID)
+	}
+	stopped, err := s.awaitStored(ctx, patience{}, run)
+	stopped.failure = false
+	return stopped, err
+}
+
+func (s *server) find(ref runRef) (*store.Run, error) {
+	runs, err := s.project.Store()
+	if err != nil {
+		return nil, err
+	}
+	return runs.Find(cmp.Or(ref.Run, "last"))
+}
