@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"example.com/prr/internal/app"
+	"example.com/prr/internal/plaintext"
+	"example.com/prr/schema"
+)
+
+// completer offers the words that may come next. It reads files and asks git where the repository
+// is; it starts no provider and writes nothing. What cannot be read offers nothing.
+type completer struct {
+	project *app.Project
+	config  *app.Config
+	// recipe is the one that a run's command line names, if it does.
+	recipe *schema.Recipe
+}
+
+// prepareCompletion readies the commands for a shell's request, if args is one, and returns the
+// arguments to run them with. Cobra does the rest, once a shorthand is spelled out as prr run and
+// that command has the flags of its recipe.
+func prepareCompletion(ctx context.Context, root *cobra.Command, args []string) []string {
+	if len(args) < 2 || args[0] != cobra.ShellCompRequestCmd && args[0] != cobra.ShellCompNoDescRequestCmd {
+		return args
+	}
+	project, err := app.Open(ctx, ".")
+	if err != nil {
+		return args
+	}
+	c := &completer{project: project}
+	if c.config, err = project.Config(); err != nil {
+		c.config = &app.Config{}
+	}
+	typed, partial := args[1:len(args)-1], args[len(args)-1]
+	root.ValidArgsFunction = c.firstWord
+	for _, command := range root.Commands() {
+		c.attach(command)
+	}
+	switch run, _, _ := root.Find([]string{"run"}); {
+	case isShorthand(root, typed), len(typed) == 0 && strings.HasPrefix(partial, "-"):
+		typed = append([]string{run.Name()}, c.attachRun(ctx, run, typed, commandNames(root))...)
+	case len(typed) > 0 && typed[0] == run.Name():
+		typed = append([]string{run.Name()}, c.attachRun(ctx, run, typed[1:], nil)...)
+	}
+	return slices.Concat(args[:1], typed, []string{partial})
+}
+
+// attachRun reads a command line as startRun does, gives prr run its flags, and returns the line as cobra should see it.
+func (c *completer) attachRun(ctx context.Context, run *cobra.Command, typed, commands []string) []string {
+	typed = joinBranchRef(ctx, c.project, typed)
+	first, flags := newRunFlags(), newRunFlags()
+	first.all.ParseErrorsAllowlist.UnknownFlags = true
+	_ = first.all.Parse(typed) // the last flag may still lack its value
+	if choice, err := chooseRecipe(c.project, c.config, first.all.Args(), commands); err == nil {
+		if recipe, err := c.project.Load(choice.recipe); err == nil {
+			c.recipe = recipe.Recipe
+			flags.addRecipe(c.recipe, c.config.Specs)
+		}
+	}
+	run.DisableFlagParsing = false
+	run.Flags().SetNormalizeFunc(flags.all.GetNormalizeFunc())
+	flags.all.VisitAll(func(flag *pflag.Flag) {
+		if flag.Usage = plaintext.Line(flag.Usage, maxHint); isPlainWord(flag.Name) {
+			run.Flags().AddFlag(flag)
+		}
+	})
+	c.attach(run)
+	return typed
+}
+
+// attach completes a command's first argument and its flags' values, by what its help calls them.
+func (c *completer) attach(command *cobra.Command) {
+	if command.HasSubCommands() || command.ValidArgsFunction != nil && command.Name() != "run" {
+		return
+	}
+	command.ValidArgsFunction = func(_ *cobra.Command, args []string, partial string) ([]string, cobra.ShellCompDirective) {
+		names := strings.Fields(strings.NewReplacer("[", "", "]", "", ".", "").Replace(command.Use))[1:]
+		switch {
+		case len(args) == 0 && slices.Index(names, "RUN") == 0:
+			return offer(partial, c.runs()), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+		case len(args) == 0 && slices.Index(names, "RECIPE") == 0:
+			return offer(partial, c.recipes()), cobra.ShellCompDirectiveDefault
+		case slices.Contains(names, "SUBJECT"), slices.Contains(names, "PATH"):
+			return nil, cobra.ShellCompDirectiveDefault
+		}
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	command.Flags().VisitAll(func(flag *pflag.Flag) {
+		// This fails only for a flag that has its completion already.
+		_ = command.RegisterFlagCompletionFunc(flag.Name, func(_ *cobra.Command, args []string, partial string) ([]string, cobra.ShellCompDirective) {
+			return c.flagValues(flag, args, partial)
+		})
+	})
+}
+
+// firstWord adds to prr's commands. Where nothing fits, the shell offers files, for prr FILE.
+func (c *completer) firstWord(root *cobra.Command, _ []string, partial string) ([]string, cobra.ShellCompDirective) {
+	words := c.recipes()
+	for _, spec := range c.config.Specs {
+		if spec.Missing == "" {
+			words = append(words, word{spec.Name, "Ask this provider alone"})
+		}
+	}
+	commands := commandNames(root)
+	return offer(partial, slices.DeleteFunc(words, func(w word) bool { return slices.Contains(commands, w.text) })), cobra.ShellCompDirectiveDefault
+}
