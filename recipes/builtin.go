@@ -15,6 +15,9 @@ var embedded embed.FS
 // Builtin returns the files of the built-in recipes, each as NAME.yaml.
 func Builtin() fs.FS { return withoutTests{} }
 
+// BuiltinTest returns the test file of a built-in recipe.
+func BuiltinTest(name string) ([]byte, error) { return embedded.ReadFile(name + ".test.yaml") }
+
 func isTest(name string) bool { return strings.HasSuffix(name, ".test.yaml") }
 
 type withoutTests struct{}

@@ -21,7 +21,7 @@ func (f *Frame) gate() error {
 		if cond.Source == "" {
 			verdict.Level, cond = "warn", rule.WarnIf
 		}
-		if r.nothingToReview() && r.dependsOnSteps(schema.Expr(cond)) {
+		if r.nothingToReview() && r.undecided(schema.Expr(cond)) {
 			continue
 		}
 		var err error

@@ -30,6 +30,21 @@ func (p *Plan) prepare(ctx context.Context, o Options) (*run, error) {
 	if err := errors.Join(err, p.checkOptions(o)); err != nil {
 		return nil, err
 	}
+	r, err := p.newRun(ctx, o, inputs)
+	if err != nil || r.nothingToReview() {
+		return r, err
+	}
+	if err := r.takeBrief(); err != nil {
+		return nil, err
+	}
+	if err := r.seat(); err != nil {
+		return nil, err
+	}
+	return r, r.checkPrices()
+}
+
+// newRun returns a run that has its subject and its scope.
+func (p *Plan) newRun(ctx context.Context, o Options, inputs map[string]any) (_ *run, err error) {
 	if o.Log == nil {
 		o.Log = hclog.NewNullLogger()
 	}
@@ -49,16 +64,7 @@ func (p *Plan) prepare(ctx context.Context, o Options) (*run, error) {
 	}
 	r.screen.Value(&inputs)
 	r.startScope(inputs)
-	if r.nothingToReview() {
-		return r, nil
-	}
-	if err := r.takeBrief(); err != nil {
-		return nil, err
-	}
-	if err := r.seat(); err != nil {
-		return nil, err
-	}
-	return r, r.checkPrices()
+	return r, nil
 }
 
 func (r *run) identify() {

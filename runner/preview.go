@@ -47,20 +47,27 @@ func (p *Plan) Preview(ctx context.Context, o Options) (*Preview, error) {
 	}
 	r.preview = &Preview{Recipe: r.result.Recipe, Subject: r.result.Subject, Seats: r.result.Seats, Skipped: r.Subject.Skipped, Effects: p.Effects()}
 	if !r.nothingToReview() {
-		estimate := r.frame().Estimate(p.recipe.Steps)
-		limit := p.recipe.Limits.Calls
-		if r.preview.FewestCalls, r.preview.MostCalls = min(estimate.Fewest, limit), min(estimate.Most, limit); estimate.Unbounded {
-			r.preview.MostCalls = limit
-		}
-		clear(r.latest)
+		r.preview.FewestCalls, r.preview.MostCalls = r.estimateCalls()
 		err := r.frame().Run(ctx, p.recipe.Steps)
 		if _, stopped := errors.AsType[*Stop](err); err != nil && !stopped && !errors.Is(err, errPreviewed) {
 			return nil, err
 		}
 		r.preview.Cost = r.roughCost()
 	}
+	for i, effect := range r.preview.Effects {
+		r.preview.Effects[i].Argv = slices.Clone(effect.Argv) // the plan keeps its own
+	}
+	r.screen.Value(&r.preview.Effects)
 	r.preview.Warnings = append(r.result.Warnings, r.secretsWarning()...)
 	return r.preview, nil
+}
+
+func (r *run) estimateCalls() (fewest, most int) {
+	estimate, limit := r.frame().Estimate(r.recipe.Steps), r.recipe.Limits.Calls
+	if clear(r.latest); estimate.Unbounded {
+		estimate.Most = limit
+	}
+	return min(estimate.Fewest, limit), min(estimate.Most, limit)
 }
 
 func (p *Preview) take(step string, jobs []*job) error {
@@ -99,7 +106,7 @@ func (f *Frame) Estimate(steps []schema.Step) Estimate {
 	mayHaveStopped := false
 	for _, step := range steps {
 		child := f.child(step)
-		certain := !f.run.dependsOnSteps(schema.Expr(step.If))
+		certain := !f.run.undecided(schema.Expr(step.If))
 		if wanted, err := child.holds(step.If); certain && err == nil && !wanted {
 			child.estimateSkipped()
 			continue
@@ -133,17 +140,17 @@ func (f *Frame) estimateSkipped() {
 
 // Range returns the least and the most that a number can be, before any step has run.
 func (f *Frame) Range(n schema.Int) (least, most int) {
-	if value, err := f.Int(n); err == nil && !f.run.dependsOnSteps(schema.Expr(n)) {
+	if value, err := f.Int(n); err == nil && !f.run.undecided(schema.Expr(n)) {
 		return value, value
 	}
 	return f.run.ranges[n][0], f.run.ranges[n][1]
 }
 
-// dependsOnSteps reports whether an expression's value is unknown until steps have run.
-func (p *Plan) dependsOnSteps(source schema.Expr) bool {
-	compiled := p.exprs[source]
+// undecided reports whether an expression's value is unknown until steps have run or, in an outline, until a run starts.
+func (r *run) undecided(source schema.Expr) bool {
+	compiled := r.exprs[source]
 	return compiled != nil && slices.ContainsFunc(compiled.Uses(), func(use lang.Use) bool {
-		root, _ := rootOf(use)
-		return root != "inputs" && root != "subject" && root != "roles"
+		root, member := rootOf(use)
+		return root != "inputs" && root != "subject" && root != "roles" || r.unknown != nil && r.unknown(root, member)
 	})
 }

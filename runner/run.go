@@ -48,6 +48,8 @@ type run struct {
 	written string
 	// preview is set in a run that sends nothing.
 	preview *Preview
+	// unknown is set in an outline, and reports which parts of the scope hold only a stand-in.
+	unknown func(root, member string) bool
 
 	mu    sync.Mutex
 	sent  int

@@ -32,12 +32,9 @@ func describePreview(p *runner.Preview) string {
 }
 
 func describeSeats(seats []schema.Seat) string {
-	reach := map[schema.Access]string{
-		schema.AccessNone: "sees only its prompt", schema.AccessRead: "can read the repository", schema.AccessWeb: "can search the web",
-	}
 	var rows [][]string
 	for _, seat := range seats {
-		rows = append(rows, []string{"  " + seat.Role, seat.Provider, cmp.Or(seat.Model, "(its default model)"), reach[seat.Access]})
+		rows = append(rows, []string{"  " + seat.Role, seat.Provider, cmp.Or(seat.Model, "(its default model)"), describeAccess(seat.Access)})
 	}
 	return table(rows)
 }

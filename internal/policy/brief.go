@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"example.com/prr/internal/filetext"
@@ -81,6 +82,15 @@ func Lint(root fs.FS) schema.Problems {
 	return l.problems
 }
 
+// LintContext returns the mistakes in a recipe's context. They have no Source yet.
+func LintContext(root fs.FS, context schema.Names) schema.Problems {
+	l := loader{root: root}
+	for _, entry := range context {
+		l.context(entry)
+	}
+	return l.problems
+}
+
 // A loader reads files and collects their problems.
 type loader struct {
 	root      fs.FS
@@ -117,9 +127,19 @@ func (l *loader) architecture() {
 	if _, err := fs.Stat(l.root, ArchitectureFile); absent(l.root, ArchitectureFile, err) {
 		return
 	}
-	if text, ok := l.text(pos, ArchitectureFile); ok {
+	text, _ := l.text(pos, ArchitectureFile)
+	if text = withoutOpeningComment(text); strings.TrimSpace(text) != "" {
 		l.add(pos, ArchitectureFile, Document{ArchitectureFile, text})
 	}
+}
+
+// withoutOpeningComment drops the comment that a page starts with. It is for the page's writers.
+func withoutOpeningComment(text string) string {
+	_, rest, closed := strings.Cut(text, "-->")
+	if !closed || !strings.HasPrefix(strings.TrimSpace(text), "<!--") {
+		return text
+	}
+	return strings.TrimLeft(rest, "\n")
 }
 
 // text reads a file of context, or reports at pos why it cannot.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -37,6 +38,9 @@ type ignoreFile struct {
 	Version int           `yaml:"version" default:"1" min:"1" max:"1" doc:"The version of this file's format."`
 	Ignores []ignoreEntry `yaml:"ignores" doc:"The findings that do not count."`
 }
+
+// IgnoreFormat returns the type that the ignore file is read into.
+func IgnoreFormat() reflect.Type { return reflect.TypeFor[ignoreFile]() }
 
 type ignoreEntry struct {
 	Fingerprint schema.Name     `yaml:"fingerprint,required" doc:"The finding's fingerprint."`

@@ -1,0 +1,145 @@
+// Package authored finds the files that people write for prr, and tells what each one is.
+// Every name that it gives, also in a recipe's positions, is from the working folder.
+package authored
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/prr/internal/app"
+	"example.com/prr/internal/library"
+	"example.com/prr/internal/yamlfile"
+	"example.com/prr/recipes"
+)
+
+// Kind is what a file is for.
+type Kind int
+
+// The kinds of file.
+const (
+	// Other is YAML that is not prr's.
+	Other Kind = iota
+	Recipe
+	Test
+	Config
+	Ignore
+	Replies
+	// Pack is a context pack, and Policy a whole .prr folder, for its pages and its ignore file.
+	Pack
+	Policy
+)
+
+const testMark = ".test"
+
+// File is a file on disk, or a built-in recipe or test.
+type File struct {
+	Kind Kind
+	Path string
+	// builtin is the name of the built-in recipe that the file is, or tests.
+	builtin string
+}
+
+// Read returns the file's content, or one byte more than a YAML file may have.
+func (f File) Read() ([]byte, error) {
+	if f.builtin != "" {
+		return recipes.BuiltinTest(f.builtin)
+	}
+	file, err := os.Open(f.Path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, yamlfile.MaxBytes+1))
+}
+
+// Test returns the test file beside a recipe, or the one to write if there is none.
+func (f File) Test() (test File, found bool) {
+	test, found = f.sibling(Test, stem(f.Path)+testMark)
+	if f.builtin != "" {
+		_, err := test.Read()
+		found = err == nil
+	}
+	return test, found
+}
+
+// Recipe returns the recipe beside a test file.
+func (f File) Recipe() (File, error) {
+	recipe, found := f.sibling(Recipe, strings.TrimSuffix(stem(f.Path), testMark))
+	switch {
+	case !isTestName(f.Path):
+		return recipe, errors.New("a test file is called NAME.test.yaml, after the recipe NAME.yaml beside it")
+	case !found && f.builtin == "":
+		return recipe, fmt.Errorf("there is no recipe %s beside this test", filepath.Base(recipe.Path))
+	}
+	return recipe, nil
+}
+
+func (f File) sibling(kind Kind, stem string) (File, bool) {
+	for _, ending := range []string{".yaml", ".yml"} {
+		if _, err := os.Lstat(stem + ending); f.builtin == "" && !errors.Is(err, fs.ErrNotExist) {
+			return File{Kind: kind, Path: stem + ending}, true
+		}
+	}
+	return File{Kind: kind, Path: stem + ".yaml", builtin: f.builtin}, false
+}
+
+// Load reads a recipe, as library.Library.Load does.
+func (f File) Load(p *app.Project) (*library.Loaded, error) {
+	if f.builtin != "" {
+		return p.Library().Load(f.builtin)
+	}
+	path := f.Path
+	if !library.IsPath(path) {
+		path = "./" + path
+	}
+	return libraryOf(f.Home(p)).Load(path)
+}
+
+// Home returns the project that the file belongs to: the one above its .prr folder, if it is in one.
+func (f File) Home(p *app.Project) *app.Project {
+	for dir := absolute(p, f.Path); f.builtin == "" && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if filepath.Base(dir) == app.PolicyDir {
+			home := *p
+			home.Root, home.Files = filepath.Dir(dir), library.Folder(filepath.Dir(dir))
+			return &home
+		}
+	}
+	return p
+}
+
+// FromTop returns the name of a path that starts at the top of a project.
+func FromTop(p *app.Project, path string) string { return shown(p, filepath.Join(p.Root, path)) }
+
+func shown(p *app.Project, path string) string {
+	if relative, err := filepath.Rel(p.Dir, path); err == nil {
+		return relative
+	}
+	return path
+}
+
+func absolute(p *app.Project, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(p.Dir, path)
+}
+
+func libraryOf(p *app.Project) library.Library {
+	recipes := p.Library()
+	if top := FromTop(p, "."); top != "." {
+		recipes.Sources[0].Label = top + "/"
+	}
+	return recipes
+}
+
+func stem(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
+
+func isYAML(path string) bool { return slices.Contains([]string{".yaml", ".yml"}, filepath.Ext(path)) }
+
+func isTestName(path string) bool { return isYAML(path) && filepath.Ext(stem(path)) == testMark }

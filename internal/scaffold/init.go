@@ -1,0 +1,47 @@
+package scaffold
+
+import (
+	"embed"
+	"os"
+
+	"example.com/prr/internal/app"
+	"example.com/prr/internal/policy"
+)
+
+//go:embed templates
+var templates embed.FS
+
+// Starter is the name of the recipe that Init writes.
+const Starter = "team"
+
+// Init gives the repository at top a small policy, and returns its files.
+func Init(top string) ([]File, error) {
+	root, err := os.OpenRoot(top)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	files := []File{
+		{Path: policy.ConfigFile, Purpose: "settings for the whole team", text: template("config.yaml")},
+		{Path: policy.ArchitectureFile, Purpose: "what every reviewer should know", text: template("architecture.md")},
+		{Path: app.PolicyDir + "/context/_template.md", Purpose: "to copy, for what only some reviews need", text: template("pack.md")},
+	}
+	// The test fits only the recipe that it comes with.
+	if taken := takenFile(root, Starter); taken != "" {
+		files = append(files, File{Path: taken})
+	} else {
+		files = append(files,
+			File{Path: recipeDir + "/" + Starter + ".yaml", Purpose: "a recipe of your own", text: template("team.yaml")},
+			File{Path: recipeDir + "/" + Starter + ".test.yaml", Purpose: "its test", text: template("team.test.yaml")})
+	}
+	forEditors, err := schemas("recipe", "test", "config")
+	if err != nil {
+		return nil, err
+	}
+	return write(root, append(files, forEditors...))
+}
+
+func template(name string) []byte {
+	text, _ := templates.ReadFile("templates/" + name) // it is embedded
+	return text
+}

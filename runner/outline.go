@@ -1,0 +1,101 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"example.com/prr/internal/host"
+	"example.com/prr/internal/lang"
+	"example.com/prr/internal/seating"
+	"example.com/prr/schema"
+)
+
+// Outline is what can be said of a run before its subject is known.
+type Outline struct {
+	// Seats holds every role that may take part. If Unseated is set, they have no providers.
+	Seats []schema.Seat
+	// Unseated is why the providers cannot fill the seats, if they cannot.
+	Unseated error
+	// FewestCalls and MostCalls are as in a Preview, for any subject that fits in one part.
+	FewestCalls, MostCalls int
+	// Inputs holds the inputs that were given or have a default. The others may have any value.
+	Inputs   map[string]any
+	Warnings []string
+}
+
+// Outline seats the roles and bounds the calls. Of the options, it takes the inputs and the choice of providers.
+func (p *Plan) Outline(o Options) (*Outline, error) {
+	o = Options{
+		Subject: schema.Subject{Kind: schema.SubjectText, Text: "unknown"}, AllowSecrets: true,
+		Inputs: o.Inputs, Providers: o.Providers, Roles: o.Roles, Only: o.Only,
+	}
+	inputs, unknown, err := p.knownInputs(o.Inputs)
+	if err := errors.Join(err, p.checkOptions(o)); err != nil {
+		return nil, err
+	}
+	r, err := p.newRun(host.NewContext(context.Background(), host.Host{}), o, inputs)
+	if err != nil {
+		return nil, err
+	}
+	r.vars["inputs"] = lang.Fill(p.inputsType(), inputs)
+	r.unknown = func(root, member string) bool {
+		return root == "subject" || root == "roles" || root == "inputs" && (slices.Contains(unknown, member) || member == "" && len(unknown) > 0)
+	}
+	seats, unseated := r.possibleSeats()
+	outline := &Outline{Unseated: unseated, Inputs: inputs, Warnings: r.result.Warnings}
+	for _, seat := range seats {
+		outline.Seats = append(outline.Seats, seat.Seat)
+	}
+	_, outline.MostCalls = r.callsWith(seats)
+	outline.FewestCalls, _ = r.callsWith(slices.DeleteFunc(seats, func(seat seating.Seat) bool {
+		return r.undecided(schema.Expr(seat.Part.If)) || seat.Part.Optional && unseated != nil
+	}))
+	return outline, nil
+}
+
+func (p *Plan) inputsType() schema.Type {
+	t, _ := p.scope.Member("inputs")
+	return t
+}
+
+// knownInputs is readInputs, except that a required input may be left out. It names those that are.
+func (p *Plan) knownInputs(given map[string][]string) (values map[string]any, unknown []string, err error) {
+	recipe := *p.recipe
+	recipe.Inputs = slices.DeleteFunc(slices.Clone(recipe.Inputs), func(input schema.Field) bool {
+		absent := input.Default == nil && len(given[input.Name.Value]) == 0
+		if absent {
+			unknown = append(unknown, input.Name.Value)
+		}
+		return absent
+	})
+	values, err = (&Plan{recipe: &recipe}).readInputs(given)
+	return values, unknown, err
+}
+
+// possibleSeats seats each role that is not sure to be left out, with no provider if it must.
+func (r *run) possibleSeats() (seats []seating.Seat, unseated error) {
+	request := seating.Request{Writers: r.writers, Specs: r.Providers, Pins: r.Roles, Only: r.Only}
+	for _, role := range r.recipe.Roles {
+		wanted, err := r.frame().holds(role.If)
+		if r.cast[role.Name.Value] && (wanted || err != nil || r.undecided(schema.Expr(role.If))) {
+			request.Roles = append(request.Roles, role)
+		}
+	}
+	if seats, unseated = r.assign(request); unseated == nil {
+		return seats, nil
+	}
+	seats = seating.Scripted(request.Roles, func(string) bool { return true }, nil)
+	for i, seat := range seats {
+		seats[i].Provider, seats[i].Model, seats[i].Family, seats[i].Access = "", "", "", seat.Part.Access
+	}
+	return seats, unseated
+}
+
+func (r *run) callsWith(seats []seating.Seat) (fewest, most int) {
+	clear(r.seats)
+	for _, seat := range seats {
+		r.seats[seat.Role] = seat
+	}
+	return r.estimateCalls()
+}
