@@ -38,23 +38,27 @@ func prepareCompletion(ctx context.Context, root *cobra.Command, args []string) 
 		c.config = &app.Config{}
 	}
 	typed, partial := args[1:len(args)-1], args[len(args)-1]
-	root.ValidArgsFunction = c.firstWord
+	var commands []string
+	if isShorthand(root, typed) || len(typed) == 0 && strings.HasPrefix(partial, "-") {
+		typed, commands = append([]string{"run"}, typed...), commandNames(root)
+	}
+	typed = joinBranchRef(ctx, project, typed)
+	switch command, words, _ := root.Find(typed); command.Name() {
+	case "run":
+		c.addFlags(command, newRunFlags, words, commands)
+	case "explain":
+		c.addFlags(command, func() *runFlags { return newExplainFlags().runFlags }, words, nil)
+	}
 	for _, command := range root.Commands() {
 		c.attach(command)
 	}
-	switch run, _, _ := root.Find([]string{"run"}); {
-	case isShorthand(root, typed), len(typed) == 0 && strings.HasPrefix(partial, "-"):
-		typed = append([]string{run.Name()}, c.attachRun(ctx, run, typed, commandNames(root))...)
-	case len(typed) > 0 && typed[0] == run.Name():
-		typed = append([]string{run.Name()}, c.attachRun(ctx, run, typed[1:], nil)...)
-	}
+	root.ValidArgsFunction = c.firstWord
 	return slices.Concat(args[:1], typed, []string{partial})
 }
 
-// attachRun reads a command line as startRun does, gives prr run its flags, and returns the line as cobra should see it.
-func (c *completer) attachRun(ctx context.Context, run *cobra.Command, typed, commands []string) []string {
-	typed = joinBranchRef(ctx, c.project, typed)
-	first, flags := newRunFlags(), newRunFlags()
+// addFlags hands cobra the flags of a command that reads its own, with those of the recipe that has been typed.
+func (c *completer) addFlags(command *cobra.Command, newFlags func() *runFlags, typed, commands []string) {
+	first, flags := newFlags(), newFlags()
 	first.all.ParseErrorsAllowlist.UnknownFlags = true
 	_ = first.all.Parse(typed) // the last flag may still lack its value
 	if choice, err := chooseRecipe(c.project, c.config, first.all.Args(), commands); err == nil {
@@ -63,20 +67,18 @@ func (c *completer) attachRun(ctx context.Context, run *cobra.Command, typed, co
 			flags.addRecipe(c.recipe, c.config.Specs)
 		}
 	}
-	run.DisableFlagParsing = false
-	run.Flags().SetNormalizeFunc(flags.all.GetNormalizeFunc())
+	command.DisableFlagParsing = false
+	command.Flags().SetNormalizeFunc(flags.all.GetNormalizeFunc())
 	flags.all.VisitAll(func(flag *pflag.Flag) {
 		if flag.Usage = plaintext.Line(flag.Usage, maxHint); isPlainWord(flag.Name) {
-			run.Flags().AddFlag(flag)
+			command.Flags().AddFlag(flag)
 		}
 	})
-	c.attach(run)
-	return typed
 }
 
 // attach completes a command's first argument and its flags' values, by what its help calls them.
 func (c *completer) attach(command *cobra.Command) {
-	if command.HasSubCommands() || command.ValidArgsFunction != nil && command.Name() != "run" {
+	if command.HasSubCommands() || command.ValidArgsFunction != nil {
 		return
 	}
 	command.ValidArgsFunction = func(_ *cobra.Command, args []string, partial string) ([]string, cobra.ShellCompDirective) {

@@ -75,10 +75,19 @@ func (c *completer) flagValues(flag *pflag.Flag, args []string, partial string) 
 		words = plainWords(slices.Sorted(maps.Keys(c.result(args).Outputs))...)
 	default:
 		if words = c.inputValues(flag.Name); flag.Name == "format" {
-			words = plainWords(formatText, formatJSON)
+			words = listedWords(flag.Usage)
 		}
 	}
 	return offer(partial, words), cobra.ShellCompDirectiveNoFileComp
+}
+
+// listedWords reads a flag's usage of the form "a, b (an aside) or c".
+func listedWords(usage string) (words []word) {
+	for item := range strings.SplitSeq(strings.ReplaceAll(usage, " or ", ", "), ", ") {
+		text, hint, _ := strings.Cut(item, " ")
+		words = append(words, word{text, hint})
+	}
+	return words
 }
 
 // pairValues completes NAME=VALUE: first the name, then its values.
