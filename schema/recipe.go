@@ -8,7 +8,7 @@ type Recipe struct {
 	Version     int          `yaml:"version,required" min:"1" max:"1" doc:"The version of the recipe language."`
 	Name        Name         `yaml:"name,required" doc:"What the recipe is called in reports and history."`
 	Description string       `yaml:"description" doc:"What it does and when to use it."`
-	Examples    []string     `yaml:"examples" doc:"Command lines for its help."`
+	Examples    []string     `yaml:"examples" doc:"Command lines for its help. They are not inherited under a new name."`
 	Aliases     Names        `yaml:"aliases" doc:"Other names that run it. They are not inherited."`
 	Extends     Name         `yaml:"extends" doc:"The name or path of a recipe to start from."`
 	Inputs      []Field      `yaml:"inputs" doc:"Typed values that become flags."`

@@ -39,6 +39,14 @@ func TestARecipeExtendsItsOwnNameBelowItself(t *testing.T) {
 	assert.Equal(t, []string{"prr review"}, loaded.Recipe.Examples)
 }
 
+func TestExamplesAreNotInheritedUnderANewName(t *testing.T) {
+	library := layered()
+	library.Sources[0] = source("project", map[string]string{"recipes/mine.yaml": "name: mine\nextends: review"})
+	loaded, err := library.Load("mine")
+	require.NoError(t, err)
+	assert.Empty(t, loaded.Recipe.Examples)
+}
+
 func TestNamesAndAliases(t *testing.T) {
 	library := layered()
 	loaded, err := library.Load("brainstorm")

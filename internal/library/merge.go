@@ -10,6 +10,9 @@ import (
 // mergeRecipe lays a recipe over the one that it extends. Both trees are used up.
 func (ld *loader) mergeRecipe(base, child *yamlfile.Node) *yamlfile.Node {
 	base.Take("aliases")
+	if inherited, own := base.Get("name"), child.Get("name"); inherited != nil && own != nil && inherited.Value != own.Value {
+		base.Take("examples") // they spell the old name, and so would run the wrong recipe
+	}
 	if inherited, own := base.Get("gate"), child.Get("gate"); inherited.Is(yamlfile.List) && own.Is(yamlfile.List) {
 		own.Items = slices.Concat(inherited.Items, own.Items)
 	}
