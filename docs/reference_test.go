@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/prr/internal/lang"
+	"example.com/prr/internal/policy"
 	"example.com/prr/internal/recipetest"
 	"example.com/prr/internal/yamlfile"
 	"example.com/prr/runner"
@@ -35,7 +36,7 @@ func reference(t *testing.T) string {
 	p.say("<!-- Generated from the Go types by: go test ./docs -run TestReference -update -->")
 	p.say("Every key, value and function. [Recipes](recipes.md) explains how they work together.")
 	p.say("[Recipe](#recipe) · [Steps](#steps) · [Scope](#scope) · [Finding](#finding) · [Functions](#functions) · " +
-		"[Result](#result) · [Test file](#test-file) · [Config](#config)")
+		"[Result](#result) · [Test file](#test-file) · [Config](#config) · [Ignore file](#ignore-file)")
 
 	keysOf[schema.Recipe](p, "## Recipe")
 	keysOf[schema.SubjectRules](p, "### subject")
@@ -62,7 +63,7 @@ func reference(t *testing.T) string {
 
 	p.say("## Functions")
 	p.functions("### In both languages", true, true)
-	p.say("A template calls these without brackets or commas: `{{ data \"log\" .steps.vet.stderr }}`.")
+	p.say("A template calls these without parentheses or commas: `{{ data \"log\" .steps.vet.stderr }}`.")
 	p.functions("### In expressions", true, false)
 	p.functions("### In templates", false, true)
 
@@ -77,6 +78,15 @@ func reference(t *testing.T) string {
 	keysOf[schema.Config](p, "## Config")
 	keysOf[schema.ProviderConfig](p, "### Each of providers")
 	keysOf[schema.Price](p, "### price")
+
+	p.say("## Ignore file")
+	p.keys(policy.IgnoreFormat())
+	for _, key := range yamlfile.Keys(policy.IgnoreFormat()) {
+		if key.Name == "ignores" {
+			p.say("### Each of ignores")
+			p.keys(key.GoType.Elem())
+		}
+	}
 	return strings.Join(p.blocks, "\n\n") + "\n"
 }
 

@@ -50,3 +50,5 @@ gate:
     message: Fix the serious findings, or ignore them with a reason.
   - warn-if: subject.added > 800
     message: This adds {{ .subject.added }} lines. Can it be split?
+
+limits: {calls: 60}
