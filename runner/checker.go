@@ -74,8 +74,9 @@ func (c *Checker) Prompt(text schema.Text) {
 	}
 }
 
-// Roles checks names of roles and groups, and has their roles seated.
-func (c *Checker) Roles(names schema.Names) {
+// Roles checks names of roles and groups, and has their roles seated. It returns the roles, each once.
+func (c *Checker) Roles(names schema.Names) []string {
+	var roles []string
 	c.step.busy = true
 	for _, name := range names {
 		members := c.plan.members(name.Value)
@@ -83,9 +84,12 @@ func (c *Checker) Roles(names schema.Names) {
 			c.Errorf(name.Pos, "%s", suggest.Unknown("role", name.Value, c.plan.roleNames(true)))
 		}
 		for _, role := range members {
-			c.plan.cast[role] = true
+			if c.plan.cast[role] = true; !slices.Contains(roles, role) {
+				roles = append(roles, role)
+			}
 		}
 	}
+	return roles
 }
 
 // Of checks the names of steps whose records the step takes, and returns their result types.

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 
 	"example.com/prr/internal/lang"
@@ -126,6 +127,10 @@ func (p *Plan) kindOf(step schema.Step, kinds []Kind) (kind Kind, found bool) {
 	}
 	for _, key := range step.Kinds {
 		switch i := slices.Index(names, key.Value); {
+		case i < 0 && ownerOf(key.Value, step, kinds) != "":
+			p.errorf(key.Pos, "%q is a key of %s; indent it under that, or put it inside its { }", key.Value, ownerOf(key.Value, step, kinds))
+		case i < 0 && (key.Value == "when" || key.Value == "condition"):
+			p.errorf(key.Pos, `unknown step key %q; a step's condition is called "if"`, key.Value)
 		case i < 0:
 			p.errorf(key.Pos, "%s", suggest.Unknown("step key", key.Value, append([]string{"id", "if", "title", "before"}, names...)))
 		case found:
@@ -138,6 +143,17 @@ func (p *Plan) kindOf(step schema.Step, kinds []Kind) (kind Kind, found bool) {
 		p.errorf(step.Pos, "step %q does nothing: give it one of the keys %s", step.ID.Value, list(names))
 	}
 	return kind, found
+}
+
+// ownerOf returns the kind of a step if that has the key, or else "".
+func ownerOf(key string, step schema.Step, kinds []Kind) string {
+	for _, kind := range kinds {
+		if slices.Contains(step.Kinds.Strings(), kind.Name) &&
+			slices.ContainsFunc(yamlfile.Keys(reflect.TypeOf(kind.New())), func(k yamlfile.Key) bool { return k.Name == key }) {
+			return kind.Name
+		}
+	}
+	return ""
 }
 
 // find returns the planned form of a step, or nil if it was refused.

@@ -5,9 +5,12 @@ import (
 	"context"
 	"errors"
 	"math"
+	"strconv"
 	"strings"
+	"unicode"
 
 	"example.com/prr/internal/field"
+	"example.com/prr/internal/plaintext"
 	"example.com/prr/internal/prompt"
 	"example.com/prr/internal/reply"
 	"example.com/prr/internal/subject"
@@ -44,11 +47,18 @@ func (d *dispatch) Result() schema.Type {
 }
 
 func (d *dispatch) Check(c *runner.Checker) {
-	c.Roles(d.To)
+	roles := c.Roles(d.To)
 	c.Prompt(d.Prompt)
 	c.Text(d.Subject)
 	c.Fields(d.Fields)
-	if d.Quorum.Source != everyRole {
+	quorum, _ := strconv.Atoi(d.Quorum.Source)
+	switch word := d.Quorum.Source; {
+	case word == everyRole:
+	case word != "" && strings.TrimFunc(word, unicode.IsLetter) == "":
+		c.Errorf(d.Quorum.Pos, "quorum must be a number or %s, not %q", everyRole, word)
+	case quorum > len(roles) && quorum <= maxQuorum && len(roles) > 0:
+		c.Errorf(d.Quorum.Pos, "a quorum of %d can never be met: this step asks %s", quorum, plaintext.Count(len(roles), "role"))
+	default:
 		c.Int(d.Quorum, 1, maxQuorum)
 	}
 }

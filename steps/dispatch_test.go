@@ -58,7 +58,7 @@ func TestQuorum(t *testing.T) {
 }
 
 func TestAQuorumThatCannotBeMetCostsNothing(t *testing.T) {
-	result := run{Recipe: cast + "  - {id: a, dispatch: {to: panel, quorum: 4}}"}.Result(t)
+	result := run{Recipe: cast + "  - {id: a, dispatch: {to: panel, quorum: 2 + 2}}"}.Result(t)
 	assert.Equal(t, schema.Incomplete, result.Outcome)
 	assert.Empty(t, result.Calls)
 }

@@ -186,7 +186,7 @@ func (c *checker) listAdvice(list, name string) string {
 func memberNoun(owner operand) string {
 	if owner.use != nil && len(owner.use.Path) == 1 {
 		switch name := owner.use.Path[0]; name {
-		case "steps", "roles", "inputs":
+		case "steps", "roles", "inputs", "outputs":
 			return strings.TrimSuffix(name, "s")
 		}
 	}

@@ -64,6 +64,8 @@ func checkLiteral(word string, value any) error {
 // particulars checks what a function's parameters cannot express.
 func (c *checker) particulars(name string, at span, args []operand) {
 	switch name {
+	case "changed", "mentions":
+		c.uses = append(c.uses, &Use{Path: []string{"subject"}, Offset: at.start, Length: at.end - at.start})
 	case "eq", "ne":
 		for _, other := range args[1:] {
 			c.equality(args[0], other)

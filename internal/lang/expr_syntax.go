@@ -95,6 +95,8 @@ func (c *exprChecker) syntaxMistake(at span, message string) {
 		c.fail(at, "this is a curly quote; write a straight one")
 	case token == "=":
 		c.fail(at, "write == to compare; = only follows let")
+	case token == "&" && strings.HasSuffix(code[:end], "&&") && at.end >= end:
+		c.fail(span{end - 2, end}, "the expression ends too soon")
 	case token == "&" || token == "AND" || token == "OR" || token == "NOT":
 		c.fail(at, "unexpected %s; the logical operators are &&, || and !, or and, or and not", token)
 	case token == "." && startsName(code[at.end:]):

@@ -82,7 +82,7 @@ var exprMistakes = map[string]string{
 	`steps[«"rveiew"»].ran`: `unknown step "rveiew"`,
 	`roles.«jugde».seated`:  `unknown role "jugde"; did you mean "judge"?`,
 	`inputs.«ronuds»-1 > 0`: `unknown input "ronuds"`,
-	`outputs.«x»`:           `unknown field "x"; there are none here`,
+	`outputs.«x»`:           `unknown output "x"; there are none here`,
 	`len(«fnidings») > 0`:   `unknown name "fnidings"; did you mean "findings"?`,
 	`«rounds» > 1`:          `did you mean inputs.rounds?`,
 	`«yes»`:                 `write true`,

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"example.com/prr/internal/suggest"
 	"example.com/prr/internal/yamlfile"
 )
 
@@ -75,6 +76,11 @@ func (f file) follow(reference string) (file, error) {
 	}
 	f.name = f.label(f.path)
 	info, err := fs.Stat(f.root, f.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		if nearest := f.nearest(); nearest != "" {
+			return file{}, fmt.Errorf("%w; did you mean %q?", readError(f.name, err), path.Join(path.Dir(slashed), nearest)) //nolint:revive,staticcheck // it ends in a question
+		}
+	}
 	if err != nil {
 		return file{}, readError(f.name, err)
 	}
@@ -85,6 +91,21 @@ func (f file) follow(reference string) (file, error) {
 		return file{}, readError(f.name, err)
 	}
 	return f, nil
+}
+
+// nearest returns the name in its folder that a missing file was most likely meant to be, or "".
+func (f file) nearest() string {
+	entries, _ := fs.ReadDir(f.root, path.Dir(f.path)) // only for a hint
+	var stems []string
+	for _, entry := range entries {
+		if stem, same := strings.CutSuffix(entry.Name(), path.Ext(f.path)); same && entry.Name() != path.Base(f.path) {
+			stems = append(stems, stem)
+		}
+	}
+	if stem := suggest.Nearest(strings.TrimSuffix(path.Base(f.path), path.Ext(f.path)), stems); stem != "" {
+		return stem + path.Ext(f.path)
+	}
+	return ""
 }
 
 // openDisk reads a file that the person named, wherever it is. Only its references are confined.

@@ -157,11 +157,24 @@ func (d *decoder) sortEntries(n *Node, keys []Key) (written map[string]Entry, mi
 		if slices.Contains(names, entry.Key.Value) {
 			written[entry.Key.Value] = entry
 		} else if !entry.Free() && !d.full() {
-			d.add(entry.Key.Pos, "%s", suggest.Unknown("key", entry.Key.Value, names))
-			misspelt[suggest.Nearest(entry.Key.Value, names)] = true
+			message, meant := unknownKey(entry.Key.Value, names)
+			d.add(entry.Key.Pos, "%s", message)
+			misspelt[meant] = true
 		}
 	}
 	return written, misspelt
+}
+
+// unknownKey words the mistake, and returns the key that was most likely meant, or "".
+func unknownKey(key string, names []string) (message, meant string) {
+	if name, value, joined := strings.Cut(key, ":"); joined && slices.Contains(names, name) {
+		return fmt.Sprintf("YAML needs a space after the colon: write %s: %s", name, value), name
+	}
+	message = suggest.Unknown("key", key, names)
+	if key == "if" && !slices.Contains(names, "fail-if") {
+		message += `; a step's "if" goes beside its id`
+	}
+	return message, suggest.Nearest(key, names)
 }
 
 // absent reports whether a value counts as not written. A blank condition does not: it would always hold.
