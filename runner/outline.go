@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"example.com/prr/internal/host"
 	"example.com/prr/internal/lang"
 	"example.com/prr/internal/seating"
 	"example.com/prr/schema"
@@ -34,23 +33,29 @@ func (p *Plan) Outline(o Options) (*Outline, error) {
 	if err := errors.Join(err, p.checkOptions(o)); err != nil {
 		return nil, err
 	}
-	r, err := p.newRun(host.NewContext(context.Background(), host.Host{}), o, inputs)
+	r, err := p.newRun(context.Background(), o, inputs)
 	if err != nil {
 		return nil, err
 	}
 	r.vars["inputs"] = lang.Fill(p.inputsType(), inputs)
+	open := map[string][]string{"inputs": unknown}
 	r.unknown = func(root, member string) bool {
-		return root == "subject" || root == "roles" || root == "inputs" && (slices.Contains(unknown, member) || member == "" && len(unknown) > 0)
+		return root == "subject" || slices.Contains(open[root], member) || member == "" && len(open[root]) > 0
 	}
 	seats, unseated := r.possibleSeats()
+	sure := slices.DeleteFunc(slices.Clone(seats), func(seat seating.Seat) bool {
+		doubtful := r.undecided(schema.Expr(seat.Part.If)) || seat.Part.Optional && unseated != nil
+		if doubtful {
+			open["roles"] = append(open["roles"], seat.Role)
+		}
+		return doubtful
+	})
 	outline := &Outline{Unseated: unseated, Inputs: inputs, Warnings: r.result.Warnings}
 	for _, seat := range seats {
 		outline.Seats = append(outline.Seats, seat.Seat)
 	}
 	_, outline.MostCalls = r.callsWith(seats)
-	outline.FewestCalls, _ = r.callsWith(slices.DeleteFunc(seats, func(seat seating.Seat) bool {
-		return r.undecided(schema.Expr(seat.Part.If)) || seat.Part.Optional && unseated != nil
-	}))
+	outline.FewestCalls, _ = r.callsWith(sure)
 	return outline, nil
 }
 
@@ -94,8 +99,6 @@ func (r *run) possibleSeats() (seats []seating.Seat, unseated error) {
 
 func (r *run) callsWith(seats []seating.Seat) (fewest, most int) {
 	clear(r.seats)
-	for _, seat := range seats {
-		r.seats[seat.Role] = seat
-	}
+	r.sit(seats)
 	return r.estimateCalls()
 }

@@ -164,13 +164,17 @@ func (r *run) seat() error {
 	if err != nil {
 		return err
 	}
+	r.sit(seats)
+	return nil
+}
+
+func (r *run) sit(seats []seating.Seat) {
 	for _, seat := range seats {
 		seat.Title = r.screen.Text(seat.Title)
 		r.seats[seat.Role] = seat
 		r.result.Seats = append(r.result.Seats, seat.Seat)
 		r.set("roles", seat.Role, lang.Value(roleScope{Seated: true, Provider: seat.Provider, Model: seat.Model, Family: seat.Family}))
 	}
-	return nil
 }
 
 func (r *run) assign(request seating.Request) ([]seating.Seat, error) {
