@@ -83,6 +83,8 @@ func (c Content) Text() (text, warning string) {
 		return strings.ReplaceAll(text, "\x00", "␀"), "has NUL bytes, shown as ␀; if it is UTF-16, save it with a byte order mark"
 	case strings.Count(text, "\uFFFD") > bytes.Count(c.Data, []byte("\uFFFD")):
 		return text, "has bytes that are not valid text, shown as \uFFFD; save it as UTF-8"
+	case !strings.Contains(text, "\n") && strings.Contains(strings.TrimSpace(text), "\r"):
+		return text, "ends its lines with CR alone, so it counts as one line; save it with LF or CRLF"
 	}
 	return text, ""
 }

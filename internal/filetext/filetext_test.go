@@ -25,7 +25,7 @@ func TestTextIsToldFromData(t *testing.T) {
 }
 
 func TestOnlyUnreadableBytesGetAWarning(t *testing.T) {
-	for data, want := range map[string]string{"a\uFFFD\r\n": "", "\xff\xfea\x00": "", "caf\xe9": "not valid text", "a\x00b": "NUL"} {
+	for data, want := range map[string]string{"a\uFFFD\r\n": "", "\xff\xfea\x00": "", "caf\xe9": "not valid text", "a\x00b": "NUL", "a\rb\r": "CR alone", "a\rb\n": ""} {
 		_, warning := Content{Data: []byte(data)}.Text()
 		assert.Contains(t, warning, want)
 		assert.Equal(t, want == "", warning == "", "%q", data)

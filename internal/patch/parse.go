@@ -24,6 +24,7 @@ type Patch struct {
 var (
 	colour        = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*[mK]`) })
 	colouredHunks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(\x1b\[[0-9;]*m)+(@@|diff --)`) })
+	padding       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^((?:---|\+\+\+) .*\S) +$`) })
 	opening       = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`\A\s*(diff -|--- \S.*\n\+\+\+ |Index: .*\n====|(From|commit) [0-9a-f]{7,64}\b|[0-9a-f]{7,64} .*\ndiff --|(Only in .*\n)+(diff -|--- ))`)
 	})
@@ -121,7 +122,7 @@ func (p *parser) gitFile() error {
 		p.take()
 	}
 	header := p.text[start:p.at]
-	f, err := ParseGitHeader(header)
+	f, err := ParseGitHeader(unpadded(header))
 	if err != nil {
 		return p.broken("a file's header cannot be read (" + err.Error() + ")")
 	}
@@ -142,6 +143,10 @@ func (p *parser) gitFile() error {
 	p.files = append(p.files, f)
 	return nil
 }
+
+// unpadded removes the spaces that copying from a terminal leaves after the names on --- and +++
+// lines. A name that really ends in a space is followed by a tab.
+func unpadded(header string) string { return padding().ReplaceAllString(header, "$1") }
 
 // needsHunks reports whether a header promises content, or would say nothing without it.
 func needsHunks(f File) bool {

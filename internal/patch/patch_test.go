@@ -23,6 +23,8 @@ func TestNamesInHeaders(t *testing.T) {
 		"diff --git p/a q/b\nrename from p/a\nrename to q/b\n--- p/a\n+++ q/b\n":                       "q/b",
 		`diff --git "d/caf\303\251" "d/caf\303\251"` + "\n":                                            "d/café",
 		"--- a.go.orig\t2020-01-01\n+++ a.go\t2020-01-02\n":                                            "a.go",
+		"diff --git a/a.go b/a.go  \n--- a/a.go  \n+++ b/a.go  \n":                                     "a.go",
+		"diff --git a/a  b/a \n--- a/a \t\n+++ b/a \t\n":                                               "a ",
 		"--- a.go\n+++ a.go.new\n":                                                                     "a.go",
 		"diff -ru old/src/a.go new/src/a.go\n--- old/src/a.go\n+++ new/src/a.go\n":                     "src/a.go",
 		"--- src/a.go\n+++ src/a.go\n":                                                                 "src/a.go",

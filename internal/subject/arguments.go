@@ -1,11 +1,13 @@
 package subject
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -20,7 +22,7 @@ type arguments struct {
 }
 
 // sortArguments tells paths from words. Beside a git flag a path need not exist, since the change may delete it.
-func (r *resolver) sortArguments(narrowing bool) (arguments, error) {
+func (r *resolver) sortArguments(ctx context.Context, narrowing bool) (arguments, error) {
 	var sorted arguments
 	var words, missing []string
 	// bare marks the arguments that could be words of a sentence typed without quotes.
@@ -47,6 +49,10 @@ func (r *resolver) sortArguments(narrowing bool) (arguments, error) {
 			}
 		}
 	}
+	if r.areRevisions(ctx, words) {
+		return sorted, fmt.Errorf("%s: a revision would be reviewed as mere words; "+
+			"use --base REF for the changes since a commit, or --commit REV for its own", shown(strings.Join(words, " ")))
+	}
 	if len(missing) > 0 && len(missing) == len(words) {
 		return sorted, fmt.Errorf("%s: no such file or folder; if it is the text to review, pipe it in", shown(missing[0]))
 	}
@@ -55,6 +61,15 @@ func (r *resolver) sortArguments(narrowing bool) (arguments, error) {
 	r.warn("the text", warning)
 	sorted.words = text
 	return sorted, nil
+}
+
+// areRevisions catches the habit of `git diff main`: a review of that one word would pass.
+func (r *resolver) areRevisions(ctx context.Context, words []string) bool {
+	const most = 2
+	words = slices.DeleteFunc(slices.Clone(words), r.exists)
+	names := strings.Fields(strings.NewReplacer("...", " ", "..", " ").Replace(strings.Join(words, " ")))
+	return r.Repo != nil && len(names) > 0 && len(names) <= most &&
+		!slices.ContainsFunc(names, func(name string) bool { return !r.Repo.IsRevision(ctx, name) })
 }
 
 func (r *resolver) exists(arg string) bool {

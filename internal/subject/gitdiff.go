@@ -51,10 +51,19 @@ func (r *resolver) fromFlag(ctx context.Context, args arguments) (schema.Subject
 		return s, err
 	}
 	s.Text = args.words
+	// The word after --branch may have been meant as its REF.
+	refless := r.Branch != nil && *r.Branch == ""
 	for i, arg := range args.paths {
-		if !r.exists(arg) && !slices.ContainsFunc(Paths(s), func(name string) bool { return under(name, only[i]) }) {
+		switch {
+		case r.exists(arg), slices.ContainsFunc(Paths(s), func(name string) bool { return under(name, only[i]) }):
+		case refless:
+			return s, fmt.Errorf("%s: no such commit, and no such file or folder, here or in the change", shown(arg))
+		default:
 			return s, fmt.Errorf("%s: no such file or folder, here or in the change", shown(arg))
 		}
+	}
+	if refless && len(strings.Fields(s.Text)) == 1 {
+		r.warn(s.Text, "names no commit here, so it is the reviewers' focus, and the subject is the "+c.title)
 	}
 	return s, nil
 }
