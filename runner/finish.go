@@ -89,7 +89,7 @@ func (f *Frame) report() ([]schema.Passage, error) {
 		if err := cmp.Or(textErr, err); err != nil {
 			return nil, err
 		}
-		passages = append(passages, schema.Passage{Title: section.Title, Text: text, Findings: ids})
+		passages = append(passages, schema.Passage{Title: f.run.screen.Text(section.Title), Text: text, Findings: ids})
 	}
 	return passages, nil
 }

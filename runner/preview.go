@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"example.com/prr/internal/lang"
@@ -58,7 +59,7 @@ func (p *Plan) Preview(ctx context.Context, o Options) (*Preview, error) {
 		r.preview.Effects[i].Argv = slices.Clone(effect.Argv) // the plan keeps its own
 	}
 	r.screen.Value(&r.preview.Effects)
-	r.preview.Warnings = append(r.result.Warnings, r.secretsWarning()...)
+	r.preview.Warnings = slices.Concat(r.result.Warnings, r.preview.Warnings, r.secretsWarning())
 	return r.preview, nil
 }
 
@@ -71,8 +72,14 @@ func (r *run) estimateCalls() (fewest, most int) {
 }
 
 func (p *Preview) take(step string, jobs []*job) error {
+	warned := map[string]bool{}
 	for _, j := range jobs {
-		p.Prompts = append(p.Prompts, Prompt{Step: step, Role: j.Role, Part: j.part, Paths: j.Paths, Text: j.prompt()})
+		text := j.prompt()
+		p.Prompts = append(p.Prompts, Prompt{Step: step, Role: j.Role, Part: j.part, Paths: j.Paths, Text: text})
+		if err := j.checkFits(text); err != nil && !warned[j.Role] {
+			warned[j.Role] = true
+			p.Warnings = append(p.Warnings, fmt.Sprintf("%s would fail: %v", j.Role, err))
+		}
 	}
 	return errPreviewed
 }

@@ -58,11 +58,8 @@ func (j *job) complete(ctx context.Context, e *host.Exchange, repair bool) (prov
 	if r.host.Script != nil {
 		return j.scripted(repair)
 	}
-	if most := j.seat.Spec.MaxPrompt; most > 0 && len(e.Prompt) > most {
-		return providers.Reply{}, &providers.Error{
-			Failure: providers.TooLarge, Fix: "review less at once, or seat another provider",
-			Detail: fmt.Sprintf("the prompt has %d bytes, and %s takes %d", len(e.Prompt), e.Provider, most),
-		}
+	if err := j.checkFits(e.Prompt); err != nil {
+		return providers.Reply{}, err
 	}
 	request := providers.Request{
 		Prompt: e.Prompt, Schema: j.Schema, Model: j.seat.Model, Effort: j.seat.Effort(), Access: j.access,
@@ -81,6 +78,21 @@ func (j *job) complete(ctx context.Context, e *host.Exchange, repair bool) (prov
 		err = &providers.Error{Failure: providers.Timeout, Detail: "no reply within " + limit.String(), Fix: "allow more with --timeout"}
 	}
 	return reply, err
+}
+
+func (j *job) checkFits(prompt string) error {
+	spec := j.seat.Spec
+	if spec == nil || spec.MaxPrompt <= 0 || len(prompt) <= spec.MaxPrompt {
+		return nil
+	}
+	fix := "review less at once"
+	if background := len(j.frame.run.context); background > spec.MaxPrompt/2 {
+		fix = fmt.Sprintf("shorten the context, which takes %d of them", background)
+	}
+	return &providers.Error{
+		Failure: providers.TooLarge, Fix: fix + ", or seat another provider",
+		Detail: fmt.Sprintf("the prompt has %d bytes, and %s takes %d", len(prompt), spec.Name, spec.MaxPrompt),
+	}
 }
 
 func (j *job) timeout() time.Duration {

@@ -53,11 +53,12 @@ func Main(args []string) int {
 	defer stop()
 
 	root := newRoot()
+	args = expandHelp(args, commandNames(root))
 	var err error
 	if isShorthand(root, args) {
 		err = startRun(ctx, args, commandNames(root))
 	} else {
-		root.SetArgs(args)
+		root.SetArgs(prepareCompletion(ctx, root, args))
 		err = root.ExecuteContext(ctx)
 	}
 	exit, explicit := errors.AsType[*exitError](err)
@@ -93,7 +94,8 @@ func newRoot() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	addGroup(root, "Review", runCommand(), listCommand(), demoCommand(), resumeCommand())
 	addGroup(root, "After a review", showCommand(), historyCommand(), pickCommand(), refineCommand(), ignoreCommand(), postCommand())
-	addGroup(root, "Set up", doctorCommand(), trustCommand(), pruneCommand(), versionCommand())
+	addGroup(root, "Write recipes", initCommand(), newCommand(), lintCommand(), testCommand(), explainCommand(), schemaCommand())
+	addGroup(root, "Set up", doctorCommand(), trustCommand(), pruneCommand(), mcpCommand(), versionCommand())
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
 	return root

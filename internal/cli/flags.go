@@ -35,14 +35,20 @@ func pairs(kind string, set func(name, value string)) setter {
 	}}
 }
 
-// text is a flag that must not be empty. A script's unset variable must not pass for no flag.
+// text is a flag that must not be empty.
 func text(kind string, into *string) setter {
 	return setter{kind, func(value string) error {
-		if *into = value; value == "" {
-			return errors.New("it is empty")
-		}
-		return nil
+		*into = value
+		return notEmpty(value)
 	}}
+}
+
+// notEmpty keeps a script's unset variable from passing for no flag.
+func notEmpty(value string) error {
+	if value == "" {
+		return errors.New("it is empty")
+	}
+	return nil
 }
 
 func snake(name string) string { return strings.ReplaceAll(name, "-", "_") }
@@ -68,7 +74,12 @@ func addAnswerFlags(flags *pflag.FlagSet, terms *app.Terms) {
 
 // addCallFlags adds the flags of every command that calls models.
 func addCallFlags(flags *pflag.FlagSet, terms *app.Terms, policy *app.Policy) {
-	flags.StringSliceVar(&terms.Only, "provider", nil, "use only these providers, as `A,B` or A:MODEL")
+	flags.Var(setter{"A,B", func(list string) error {
+		for choice := range strings.SplitSeq(list, ",") {
+			terms.Only = append(terms.Only, strings.TrimSpace(choice))
+		}
+		return notEmpty(list)
+	}}, "provider", "use only these providers; each may be NAME:MODEL")
 	flags.Float64Var(&terms.MaxCost, "max-cost", 0, "start no call once this many `DOLLARS` are spent")
 	flags.DurationVar(&terms.Timeout, "timeout", 0, "the longest `TIME` for one call, such as 5m")
 	addConfigFlags(flags, policy)
@@ -82,6 +93,9 @@ func addConfigFlags(flags *pflag.FlagSet, policy *app.Policy) {
 // flagError names the nearest flag, and where to find the rest.
 func flagError(err error, flags *pflag.FlagSet, command string) error {
 	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if _, garbled := errors.AsType[*pflag.InvalidSyntaxError](err); garbled || ok && strings.ContainsAny(unknown.GetSpecifiedShortnames(), " \n") {
+		return errors.New("a text that starts with a dash was taken for a flag; put it last, after --, or pipe it in")
+	}
 	if !ok {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"example.com/prr/internal/secret"
 	"example.com/prr/schema"
 )
 
@@ -37,5 +38,5 @@ func printRunHelp(recipe *schema.Recipe, flags *runFlags) error {
 	flags.common.String("PROVIDER-model", "", "the `MODEL` to ask a provider for, as in --codex-model")
 	section("Flags", strings.Replace(usages(flags.common), "REF[="+defaultBranch+"]", fmt.Sprintf("%-*s", len("REF[=]"+defaultBranch), "[REF]"), 1))
 	fmt.Fprintf(&help, "\n%s\n", subjectHelp)
-	return printText(help.String())
+	return printText(secret.New(nil).Text(help.String()))
 }

@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"strings"
 
 	"example.com/prr/internal/figure"
 	"example.com/prr/internal/plaintext"
+	"example.com/prr/internal/report"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 )
@@ -41,7 +43,8 @@ func describeSeats(seats []schema.Seat) string {
 
 func printPreview(p *runner.Preview, format string) error {
 	if format == formatJSON {
-		return printJSON(p)
+		var encoded bytes.Buffer
+		return cmp.Or(report.WriteJSON(&encoded, p), printBytes(encoded.Bytes()))
 	}
 	var text strings.Builder
 	text.WriteString("Dry run: nothing was sent.\n\n" + describePreview(p))

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,7 +41,7 @@ func startRun(ctx context.Context, args, commands []string) error {
 	first := newRunFlags()
 	first.all.ParseErrorsAllowlist.UnknownFlags = true
 	if err := first.all.Parse(args); err != nil {
-		return err
+		return flagError(err, first.all, "prr run")
 	}
 	if project, err = project.UsePolicy(ctx, first.policy, first.target); err != nil {
 		return err
@@ -63,7 +64,7 @@ func startRun(ctx context.Context, args, commands []string) error {
 	flags := newRunFlags()
 	flags.addRecipe(recipe.Recipe, config.Specs)
 	if err := flags.all.Parse(args); err != nil {
-		return flagError(err, flags.all, "prr run "+choice.recipe)
+		return cmp.Or(swallowedRecipe(project, err, args), flagError(err, flags.all, "prr run "+choice.recipe))
 	}
 	if flags.help {
 		return printRunHelp(recipe.Recipe, flags)
@@ -81,6 +82,9 @@ func joinBranchRef(ctx context.Context, project *app.Project, args []string) []s
 	if i < 0 || project.Repo == nil || slices.Contains(args[:i], "--") {
 		return args
 	}
+	if i+1 < len(args) && args[i+1] == "" {
+		return slices.Concat(args[:i], []string{"--branch="}, args[i+2:]) // an unset variable, which the flag refuses
+	}
 	if ref, rest := subject.BranchRef(ctx, project.Repo, args[i+1:]); ref != "" {
 		return slices.Concat(args[:i], []string{"--branch=" + ref}, rest)
 	}
@@ -91,7 +95,7 @@ func (f *runFlags) request(recipe *app.Recipe, config *app.Config, choice recipe
 	words := f.all.Args()
 	if choice.word != "" {
 		if len(words) == 0 || words[0] != choice.word {
-			return app.Request{}, errors.New("name the recipe before its own flags")
+			return app.Request{}, errRecipeLast
 		}
 		words = words[1:]
 	}
@@ -108,12 +112,31 @@ func (f *runFlags) request(recipe *app.Recipe, config *app.Config, choice recipe
 	if err == nil && f.record != "" {
 		request.Written, err = append(written, f.record), checkWritable(f.record)
 	}
+	if err == nil {
+		err = checkNotSubject(request.Written, words)
+	}
 	if err != nil || f.replies == "" {
 		return request, err
 	}
 	data, err := readLimited(f.replies)
 	request.Replies = &app.Replies{Name: f.replies, Text: plaintext.Decode(data)}
 	return request, err
+}
+
+// checkNotSubject refuses to write a report over a file that was named for review.
+func checkNotSubject(written, words []string) error {
+	for _, name := range written {
+		output, err := os.Stat(name)
+		if err != nil || !output.Mode().IsRegular() {
+			continue
+		}
+		for _, word := range words {
+			if input, err := os.Stat(word); err == nil && os.SameFile(input, output) {
+				return fmt.Errorf("%s is under review, and would be overwritten; write to another file", name)
+			}
+		}
+	}
+	return nil
 }
 
 func (f *runFlags) run(ctx context.Context, project *app.Project, request app.Request) error {

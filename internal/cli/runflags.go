@@ -45,7 +45,7 @@ func newRunFlags() *runFlags {
 	flags.Var(text("REF", &f.target.Base), "base", "review the commits since the merge base with REF")
 	flags.VarPF(setter{"REF", func(ref string) error {
 		f.target.Branch = new(strings.TrimPrefix(ref, defaultBranch))
-		return nil
+		return notEmpty(ref)
 	}}, "branch", "", "the same; with no REF, the default branch").NoOptDefVal = defaultBranch
 	flags.Var(text("REV", &f.target.Commit), "commit", "review one commit")
 
@@ -89,7 +89,7 @@ func (f *runFlags) addRecipe(recipe *schema.Recipe, specs []providers.Spec) {
 		if name := role.Name.Value; f.all.Lookup(name) == nil {
 			f.roles.Var(setter{"PROVIDER[:MODEL]", func(choice string) error {
 				f.terms.Roles[name] = choice
-				return nil
+				return notEmpty(choice)
 			}}, name, roleUsage(role))
 		}
 	}
@@ -98,7 +98,7 @@ func (f *runFlags) addRecipe(recipe *schema.Recipe, specs []providers.Spec) {
 		if name := spec.Name + "-model"; f.all.Lookup(name) == nil {
 			f.all.Var(setter{"MODEL", func(model string) error {
 				f.terms.Models[spec.Name] = model
-				return nil
+				return notEmpty(model)
 			}}, name, "the model to ask "+spec.Name+" for")
 		}
 	}

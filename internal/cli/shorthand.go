@@ -4,7 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
+
+	"github.com/spf13/pflag"
 
 	"example.com/prr/internal/app"
 	"example.com/prr/internal/seating"
@@ -20,6 +23,8 @@ const (
 )
 
 var errNoRecipe = errors.New("usage: prr run RECIPE [SUBJECT...]; prr list shows the recipes")
+
+var errRecipeLast = errors.New("name the recipe before its own flags")
 
 type recipeChoice struct {
 	recipe, provider string
@@ -49,6 +54,23 @@ func chooseRecipe(project *app.Project, config *app.Config, words, commands []st
 		}
 	}
 	return recipeChoice{recipe: subjectShorthand}, nil
+}
+
+// swallowedRecipe explains an unknown flag that stands before a recipe's name, and took it for its value.
+func swallowedRecipe(project *app.Project, err error, args []string) error {
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if !ok || len(args) < 2 || args[0] != "--"+unknown.GetSpecifiedName() || !project.Library().Has(args[1]) {
+		return nil
+	}
+	return fmt.Errorf("%w: prr %s %s", errRecipeLast, args[1], args[0])
+}
+
+// expandHelp turns "help RECIPE" into "run RECIPE --help".
+func expandHelp(args, commands []string) []string {
+	if len(args) == 2 && args[0] == "help" && !slices.Contains(commands, args[1]) && !strings.HasPrefix(args[1], "-") {
+		return []string{"run", args[1], "--help"}
+	}
+	return args
 }
 
 // slip refuses a first word that is more likely a mistyped name than a text, since a review costs money.

@@ -95,6 +95,9 @@ func readLimited(name string) ([]byte, error) {
 }
 
 func checkWritable(name string) error {
+	if name == "-" {
+		return errors.New("name a file, not -; a report goes to standard output by itself, in the --format that you choose")
+	}
 	if info, err := os.Stat(name); name == "" || err == nil && info.IsDir() {
 		return fmt.Errorf("cannot write %q: name a file", name)
 	}

@@ -12,14 +12,17 @@ import (
 	"example.com/prr/schema"
 )
 
-// JSON writes the whole result, indented, with no null where a list or a map belongs.
-func JSON(w io.Writer, r *schema.Result, _ Options) error {
+// JSON writes the whole result.
+func JSON(w io.Writer, r *schema.Result, _ Options) error { return WriteJSON(w, r) }
+
+// WriteJSON writes a value, indented and safe to print, with no null where a list or a map belongs.
+func WriteJSON[T any](w io.Writer, value *T) error {
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(withoutNils(reflect.ValueOf(r)).Interface()); err != nil {
-		return fmt.Errorf("write the result as JSON: %w", err)
+	if err := encoder.Encode(withoutNils(reflect.ValueOf(value)).Interface()); err != nil {
+		return fmt.Errorf("write JSON: %w", err)
 	}
 	_, err := io.WriteString(w, inertJSON(out.String()))
 	return err

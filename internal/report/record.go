@@ -159,7 +159,7 @@ func exchanges(all []host.Exchange) section {
 		parts = append(parts,
 			"### "+inline(e.Address),
 			inline(join(" · ", join(":", e.Provider, e.Model), figure.Seconds(e.Seconds), "cost "+figure.Cost(e.Usage.Cost))),
-			labelled("Error", join(": ", e.Failure, e.Error)),
+			labelled("Error", e.Error),
 			transcript("Prompt", e.Prompt), transcript("Reply", e.Reply),
 		)
 		if e.Log != "" {
