@@ -29,7 +29,7 @@ func review(more args) args {
 
 func TestListRecipes(t *testing.T) {
 	w := newWorld(t)
-	w.Write(".prr/recipes/broken.yaml", "version: 1\nnmae: x\n")
+	w.Write(".prr/recipes/broken.yaml", "version: 1\nlabel: x\n")
 	list, _ := decode[recipeList](w.connect(app.Caller{}), "list_recipes", nil)
 	byName := map[string]recipeEntry{}
 	for _, recipe := range list.Recipes {
@@ -98,7 +98,7 @@ func TestBadArgumentsSendNothing(t *testing.T) {
 	w := newWorld(t)
 	c := w.connect(app.Caller{})
 	for want, arguments := range map[string]args{
-		`did you mean "review"`: review(args{"recipe": "reveiw"}),
+		`did you mean "review"`: review(args{"recipe": "reviews"}),
 		"from 1 to 4":           review(args{"inputs": args{"rounds": 9}}),
 		"not a list":            review(args{"inputs": args{"rounds": []int{1, 2}}}),
 		"must be a string":      review(args{"inputs": args{"rounds": args{}}}),

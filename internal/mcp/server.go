@@ -58,8 +58,8 @@ func Serve(ctx context.Context, project *app.Project, transport sdk.Transport, o
 	if err := s.addTools(protocol); err != nil {
 		return err
 	}
-	if err := protocol.Run(ctx, transport); !errors.Is(err, context.Canceled) {
-		return err
+	if err := protocol.Run(ctx, transport); err != nil && ctx.Err() == nil {
+		return fmt.Errorf("the MCP session broke off: %w", err)
 	}
 	return nil
 }
