@@ -8,6 +8,7 @@ import (
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/secret"
 	"example.com/prr/internal/store"
+	"example.com/prr/internal/yamlfile"
 	"example.com/prr/schema"
 )
 
@@ -39,8 +40,28 @@ func (o *origin) screen(screen *secret.Screen) {
 	screen.Value(&o.Brief)
 	screen.Value(&o.Terms.Inputs)
 	screen.Value(&o.Terms.Answers)
-	screen.Value(&o.Replies)
-	o.Recipe = screen.Text(o.Recipe)
+	if o.Replies != nil {
+		o.Replies = &Replies{Name: screen.Text(o.Replies.Name), Text: screenYAML(screen, o.Replies.Text)}
+	}
+	o.Recipe = screenYAML(screen, o.Recipe)
+}
+
+// screenYAML hides secrets value by value, since a placeholder may need quotes where its secret did not.
+func screenYAML(screen *secret.Screen, text string) string {
+	screened := screen.Text(text)
+	if screened == text {
+		return text
+	}
+	root, problems := yamlfile.Parse("", text)
+	if len(problems) > 0 {
+		return screened // whoever reads it reports them
+	}
+	screen.Value(&root)
+	encoded, err := yamlfile.Encode(root)
+	if err != nil {
+		return screened
+	}
+	return string(encoded)
 }
 
 func readOrigin(run *store.Run) (o origin, err error) {
