@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // machine is what prr's surroundings offer a child process.
@@ -101,6 +102,7 @@ func newScratch(repository string) (scratch, error) {
 		parent := filepath.Join(cache, "prr", "scratch")
 		empty := filepath.Join(parent, "empty")
 		if os.MkdirAll(empty, 0o700) == nil {
+			removeAbandoned(parent, empty)
 			litter, _ := os.ReadDir(empty)
 			if dir, err := os.MkdirTemp(parent, ""); err == nil && len(litter) == 0 {
 				return scratch{dir, empty}, nil
@@ -117,6 +119,20 @@ func newScratch(repository string) (scratch, error) {
 		return scratch{}, err
 	}
 	return scratchIn(dir)
+}
+
+// abandonedAfter is longer than any call.
+const abandonedAfter = 24 * time.Hour
+
+// removeAbandoned removes what calls left behind when prr was killed, which may hold a program's raw output.
+func removeAbandoned(parent, keep string) {
+	entries, _ := os.ReadDir(parent)
+	for _, entry := range entries {
+		dir := filepath.Join(parent, entry.Name())
+		if info, err := entry.Info(); err == nil && dir != keep && time.Since(info.ModTime()) > abandonedAfter {
+			_ = os.RemoveAll(dir) // the next call tries again
+		}
+	}
 }
 
 func scratchIn(dir string) (scratch, error) {
