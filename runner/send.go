@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"example.com/prr/internal/host"
+	"example.com/prr/internal/secret"
 	"example.com/prr/providers"
 	"example.com/prr/schema"
 )
@@ -103,7 +104,7 @@ func (j *job) timeout() time.Duration {
 	return cmp.Or(j.frame.run.Timeout, j.seat.Part.Timeout, standard)
 }
 
-// liveLines reports what a provider prints a line at a time, so that a secret is never split.
+// liveLines reports what a provider prints a line, or a private key, at a time, so that a secret is never split.
 type liveLines struct {
 	run     *run
 	call    schema.CallInfo
@@ -112,7 +113,7 @@ type liveLines struct {
 
 func (l *liveLines) Write(data []byte) (int, error) {
 	end := bytes.LastIndexByte(data, '\n') + 1
-	if l.pending = append(l.pending, data[:end]...); end > 0 {
+	if l.pending = append(l.pending, data[:end]...); end > 0 && !secret.EndsInKey(string(l.pending)) {
 		l.flush()
 	}
 	l.pending = append(l.pending, data[end:]...)

@@ -41,14 +41,15 @@ func chooseRecipe(project *app.Project, config *app.Config, words, commands []st
 		return recipeChoice{recipe: subjectShorthand}, nil
 	}
 	word := words[0]
-	_, statErr := os.Stat(word)
+	info, _ := os.Stat(word)
+	isFile := info != nil
 	isName := !strings.ContainsAny(word, " \t\n") && word != "-"
 	switch {
 	case commands == nil, isName && !subject.LooksLikePath(word) && (project.Library().Has(word) || project.HasUnmergedRecipe(word)):
 		return recipeChoice{recipe: word, word: word}, nil
-	case isName && seating.Known(config.Specs, word) && (statErr != nil || len(words) > 1):
+	case isName && seating.Known(config.Specs, word) && (!isFile || len(words) > 1):
 		return recipeChoice{recipe: providerShorthand, provider: word, word: word}, nil
-	case isName && statErr != nil && !subject.LooksLikePath(word):
+	case isName && !isFile && !subject.LooksLikePath(word):
 		if err := slip(project, config, words, commands); err != nil {
 			return recipeChoice{}, err
 		}

@@ -49,6 +49,19 @@ func privateKeys(text string) []span {
 	}
 }
 
+// EndsInKey reports whether text stops inside an armoured private key. The lines that follow
+// cannot be recognised without it.
+func EndsInKey(text string) bool {
+	// longestKey is ample for the largest keys, and ends the wait after a marker that is only quoted.
+	const longestKey = 16 << 10
+	at := strings.LastIndex(text, dashes+"BEGIN")
+	if at < 0 || len(text)-at > longestKey {
+		return false
+	}
+	label, end := marker(text, at)
+	return strings.Contains(label, "PRIVATE KEY") && !strings.Contains(text[end:], dashes+"END")
+}
+
 // marker reads -----LABEL----- at the given place, or returns "".
 func marker(text string, at int) (label string, end int) {
 	const maxLabel = 100
