@@ -131,3 +131,17 @@ func TestDevReviewOutsideGit(t *testing.T) {
 	assert.Equal(t, "echo hello\n", string(written))
 	assert.NoDirExists(t, r.Repo+"/.git")
 }
+
+func TestDevReviewWithAnExecutorThatHasNoShell(t *testing.T) {
+	eachCLI(t, []string{"claude", "gemini"}, func(t *testing.T, cli string) {
+		var r *Rig
+		r = NewRig(t, func(request mockmodel.Request) mockmodel.Reply {
+			reply := team{greeting: "hello"}.answer(request)
+			if reply.Tool != "" {
+				reply.Tool, reply.Args = writing(cli, "").Tool, fmt.Sprintf(`{"file_path":%q,"content":"echo hello\n"}`, r.Repo+"/greet.sh")
+			}
+			return reply
+		})
+		assertVerifiedChange(r, prr(r, 0, "dev-review", "--skip-plan", "--verify", "--executor", cli, settledPlan))
+	})
+}
