@@ -49,6 +49,7 @@ func exitFor(outcome schema.Outcome) error {
 
 // Main runs a command line, and returns its exit code.
 func Main(args []string) int {
+	paceCollector()
 	ctx, stop := untilSignal()
 	defer stop()
 
