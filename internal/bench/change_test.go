@@ -18,18 +18,20 @@ const (
 	// Each file has two hunks, of rewritten lines and then new ones.
 	fileLines, rewritten, added = 240, 10, 30
 	changedPerFile              = 2 * (2*rewritten + added)
-	filesPerFolder              = 10
 	largestDiff                 = 50_000
 )
 
-// goSource returns real code to review: the text of as many files as the largest diff has, from Go's own library.
-func goSource(b *testing.B) []string {
+type sourceFile struct{ path, text string }
+
+// goSource returns real code to review: as many files as the largest diff has, cut from Go's own library.
+func goSource(b *testing.B) []sourceFile {
 	root, err := exec.Command("go", "env", "GOROOT").Output()
 	require.NoError(b, err)
-	var files []string
+	src := filepath.Join(strings.TrimSpace(string(root)), "src")
+	var files []sourceFile
 	for _, tree := range []string{"net", "go", "encoding", "text", "database", "archive", "compress", "os", "image", "regexp", "log", "time", "crypto"} {
 		for _, pattern := range []string{"*.go", "*/*.go"} {
-			names, err := filepath.Glob(filepath.Join(strings.TrimSpace(string(root)), "src", tree, pattern))
+			names, err := filepath.Glob(filepath.Join(src, tree, pattern))
 			require.NoError(b, err)
 			for _, name := range names {
 				data, err := os.ReadFile(name)
@@ -39,7 +41,7 @@ func goSource(b *testing.B) []string {
 				}
 				for lines := range slices.Chunk(strings.SplitAfter(string(data), "\n"), fileLines) {
 					if len(lines) == fileLines {
-						files = append(files, strings.Join(lines, ""))
+						files = append(files, sourceFile{fmt.Sprintf("%s%d.go", name[len(src)+1:len(name)-len(".go")], len(files)), strings.Join(lines, "")})
 					}
 				}
 			}
@@ -55,7 +57,8 @@ func (p *project) stageChange(lines int) {
 	count := lines / changedPerFile
 	write := func(version func(string) string) {
 		for i := range count {
-			p.Write(fmt.Sprintf("pkg%d/file%d.go", i/filesPerFolder, i), version(p.source[i*len(p.source)/count]))
+			file := p.source[i*len(p.source)/count]
+			p.Write(file.path, version(file.text))
 		}
 	}
 	write(earlierVersion)

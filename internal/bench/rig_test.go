@@ -22,7 +22,7 @@ import (
 // rig is the real binary, with a PATH on which it can find no real provider.
 type rig struct {
 	bin, testdata string
-	source        []string
+	source        []sourceFile
 }
 
 func newRig(b *testing.B) *rig {
