@@ -130,6 +130,22 @@ func TestCost(t *testing.T) {
 	assert.Equal(t, 2, result.Usage.Calls)
 }
 
+// renamed is a provider that answers as another model than it was asked for.
+type renamed string
+
+func (r renamed) Complete(context.Context, providers.Request) (providers.Reply, error) {
+	return providers.Reply{Text: "An answer.", Model: string(r), OutputTokens: 1e6}, nil
+}
+
+func TestTheModelThatAnsweredPricesTheCall(t *testing.T) {
+	prices := map[string]*schema.Price{"asked": {Output: 1}, "dearer": {Output: 5}}
+	for answered, cost := range map[renamed]float64{"dearer": 5, "unpriced": 1, "": 1} {
+		spec := providers.Spec{Name: "p", Provider: answered, Model: "asked", Price: func(model string) *schema.Price { return prices[model] }}
+		result := run{Recipe: "roles: {r: {}}\nsteps: [{id: s, dispatch: {to: r}}]", Options: runner.Options{Providers: []providers.Spec{spec}}}.Finished(t)
+		assert.Equal(t, &cost, result.Usage.Cost, answered)
+	}
+}
+
 func TestSecretsAreNeitherSentNorKept(t *testing.T) {
 	token := "ghp_" + "wJ4kQ9zR7tLm2XvB8nC5dF1gH6sY3pA0eU7i"
 	subject := schema.Subject{Kind: schema.SubjectFiles, Files: []schema.File{{Path: "a.env", Text: "TOKEN=" + token}}}

@@ -145,9 +145,10 @@ func (f *Frame) workspace(ctx context.Context, worktree bool) (schema.Workspace,
 	if r.result.Workspace != nil {
 		return *r.result.Workspace, nil
 	}
+	taken := r.host.Claim != nil && !r.host.Claim()
 	w, err := do(ctx, r, "workspace", func(ctx context.Context) (schema.Workspace, error) {
 		dir := cmp.Or(r.host.WorktreeDir, filepath.Join(os.TempDir(), "prr-"+r.result.ID))
-		return git.Begin(ctx, r.Dir, git.BeginOptions{Branch: "prr/" + r.result.ID, WorktreeDir: dir, Worktree: worktree, InPlace: r.host.InPlace})
+		return git.Begin(ctx, r.Dir, git.BeginOptions{Branch: "prr/" + r.result.ID, WorktreeDir: dir, Worktree: worktree || taken, InPlace: r.host.InPlace})
 	})
 	if err != nil {
 		return w, err
@@ -156,6 +157,8 @@ func (f *Frame) workspace(ctx context.Context, worktree bool) (schema.Workspace,
 	case r.host.InPlace:
 	case w.Branch == "":
 		f.Warn("this folder is not in a git repository, so the model changes its files in place")
+	case w.Worktree && !worktree && taken:
+		f.Warn("another run may write in the working tree, so the model works in a worktree: %s", w.Dir)
 	case w.Worktree && !worktree:
 		f.Warn("the working tree has uncommitted changes, so the model works in a worktree, without them: %s", w.Dir)
 	}
@@ -164,6 +167,14 @@ func (f *Frame) workspace(ctx context.Context, worktree bool) (schema.Workspace,
 		err = r.host.Working(w)
 	}
 	return w, err
+}
+
+// dropScratch removes prr's records of the workspace, unless a later sitting may need them.
+func (r *run) dropScratch() {
+	if w := r.result.Workspace; w != nil && w.Scratch != "" && (r.host.Unsaved || r.host.Journal == nil) {
+		_ = os.RemoveAll(w.Scratch) // it is in the temporary folder
+		w.Scratch = ""
+	}
 }
 
 func (f *Frame) scriptedEdit(role string) (Change, error) {

@@ -104,7 +104,9 @@ func (f *Frame) Raise(ctx context.Context, s *schema.Subject, findings []schema.
 		// An interrupted read must not make a real file look invented.
 		located = ground.Locate(findings, *s, f.files(context.WithoutCancel(ctx), *s), f.run.Dir)
 		f.run.screen.Value(&located)
-		err = f.run.remember(key, located)
+		if ctx.Err() == nil { // Ctrl-C reaches git too
+			err = f.run.remember(key, located)
+		}
 	}
 	return ledger.Union(located), err
 }

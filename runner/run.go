@@ -96,6 +96,7 @@ func (p *Plan) Run(ctx context.Context, o Options) (*schema.Result, error) {
 		err = r.setback("the run reached its limit of "+p.recipe.Limits.Time.String(), "resuming it allows as long again")
 	}
 	r.finish(err)
+	r.dropScratch()
 	r.result.Seconds = time.Since(began).Seconds()
 	if r.host.Ended != nil {
 		r.host.Ended(r.scope, r.vars)

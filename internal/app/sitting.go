@@ -110,7 +110,7 @@ func (s *sitting) attach(h *host.Host) error {
 		return err
 	}
 	s.journal, h.Journal, h.ID, h.WorktreeDir = stored, stored, s.stored.ID, s.runs.WorktreeDir(s.stored.ID)
-	h.Unsaved = false
+	h.Unsaved, h.Claim = false, func() bool { return s.runs.Claim(s.stored, s.origin.Root) }
 	h.Working = func(w schema.Workspace) error {
 		return s.stored.Update(func(summary *store.Summary) { summary.Workspace = &w })
 	}

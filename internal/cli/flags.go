@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -80,7 +81,13 @@ func addCallFlags(flags *pflag.FlagSet, terms *app.Terms, policy *app.Policy) {
 		}
 		return notEmpty(list)
 	}}, "provider", "use only these providers; each may be NAME:MODEL")
-	flags.Float64Var(&terms.MaxCost, "max-cost", 0, "start no call once this many `DOLLARS` are spent")
+	flags.Var(setter{"DOLLARS", func(value string) (err error) {
+		// Whoever types 0 means to spend nothing, and to the runner it is no limit.
+		if terms.MaxCost, err = strconv.ParseFloat(value, 64); err != nil || !(terms.MaxCost > 0) {
+			return errors.New("write a number above 0, such as 0.50; --dry-run spends nothing")
+		}
+		return nil
+	}}, "max-cost", "start no call once this many `DOLLARS` are spent")
 	flags.DurationVar(&terms.Timeout, "timeout", 0, "the longest `TIME` for one call, such as 5m")
 	addConfigFlags(flags, policy)
 }

@@ -26,6 +26,8 @@ const (
 	maxMessage = 500
 	// pipeGrace bounds the wait for a filter that outlives git and holds its pipes.
 	pipeGrace = time.Second
+	// signalLag is how long prr may take to notice a Ctrl-C that has already ended git.
+	signalLag = 500 * time.Millisecond
 )
 
 // inherited are the prefixes of git's variables that are passed on. The rest point git at
@@ -111,7 +113,12 @@ func (r runner) stream(ctx context.Context, read func(*bufio.Reader) error, args
 	if stopped {
 		_ = cmd.Process.Kill() // it may have ended already
 	}
-	err = cmd.Wait()
+	if err = cmd.Wait(); !stopped && cmd.ProcessState.ExitCode() < 0 {
+		select {
+		case <-ctx.Done():
+		case <-time.After(signalLag):
+		}
+	}
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}

@@ -87,6 +87,8 @@ type Host struct {
 	// WorktreeDir is a folder for this run alone, and Working hears where a model is about to write.
 	WorktreeDir string
 	Working     func(schema.Workspace) error
+	// Claim reserves the working folder for this run's writing, and reports false if another run has it.
+	Claim func() bool
 	// InPlace lets a model write in the working folder itself. Only the person can ask for that, never a recipe.
 	InPlace bool
 

@@ -62,6 +62,8 @@ type Run struct {
 	mu      sync.Mutex
 	lock    *flock.Flock
 	journal *Journal
+	// claim is held from Claim until Close.
+	claim *flock.Flock
 }
 
 // Create stores a new run with its start record, and returns it locked. Of summary, Recipe and
@@ -168,9 +170,23 @@ func (r *Run) release() error {
 	if r.journal != nil {
 		err = r.journal.close()
 	}
+	if r.claim != nil {
+		err = errors.Join(err, r.claim.Unlock())
+	}
 	err = errors.Join(err, r.lock.Unlock())
-	r.lock = nil
+	r.lock, r.claim = nil, nil
 	return err
+}
+
+// Claim reserves a working tree for a locked run until it is closed, and reports whether it got it.
+func (s *Store) Claim(r *Run, worktree string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.claim == nil {
+		r.claim = flock.New(filepath.Join(s.dir, "writer-"+hash(realPath(worktree))))
+	}
+	locked, _ := r.claim.TryLock() // in doubt, it is another's
+	return locked
 }
 
 // Live reports whether a process, this one included, holds the run's lock.

@@ -1,6 +1,7 @@
 // Package store keeps runs and cached replies outside the repository, for their owner only.
 //
 //	STATE/prr/repos/NAME-HASH/index            the runs, oldest first
+//	                          writer-HASH      the lock of a working tree in which a model writes
 //	                          runs/ID/         start.json, journal.jsonl, result.json, summary.json, lock
 //	                          worktrees/ID/    a git worktree, which this package never removes, or records of a workspace
 //	CACHE/prr/replies/HASH                     one reply
