@@ -3,7 +3,6 @@
 package proc
 
 import (
-	"bytes"
 	"crypto/rand"
 	"os"
 	"os/exec"
@@ -20,6 +19,7 @@ func runTree(cmd *exec.Cmd) error {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	// SIGTERM comes first, so that a program can end the children that only it knows of.
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	forksBefore := forks()
 	if err := cmd.Start(); err != nil {
 		return err
 	}
@@ -27,7 +27,7 @@ func runTree(cmd *exec.Cmd) error {
 	defer dismiss()
 	err := cmd.Wait()
 	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // fails when the group is gone already
-	killMarked(mark)
+	killMarked(mark, cmd.Process.Pid, forksBefore)
 	return err
 }
 
@@ -53,29 +53,4 @@ func exitCode(state *os.ProcessState) int {
 		return 128 + int(status.Signal())
 	}
 	return state.ExitCode()
-}
-
-// maxSweeps bounds the chase after processes that fork as fast as they are killed.
-const maxSweeps = 10
-
-// killMarked kills each process with mark in its environment. It finds none on a system without /proc.
-func killMarked(mark string) {
-	for range maxSweeps {
-		found := false
-		entries, _ := os.ReadDir("/proc")
-		for _, entry := range entries {
-			pid, err := strconv.Atoi(entry.Name())
-			if err != nil {
-				continue
-			}
-			environ, _ := os.ReadFile("/proc/" + entry.Name() + "/environ") // unreadable if it is not ours
-			if bytes.Contains(environ, []byte(mark)) {
-				found = true
-				_ = syscall.Kill(pid, syscall.SIGKILL)
-			}
-		}
-		if !found {
-			return
-		}
-	}
 }
