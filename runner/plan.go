@@ -98,19 +98,19 @@ func (p *Plan) decode(steps []schema.Step, kinds []Kind, depth int) {
 		if len(p.steps) > maxSteps {
 			return
 		}
-		s := &planned{Step: step, index: len(p.steps), result: schema.Type{Kind: schema.KindObject}}
+		s := &planned{Step: step, index: len(p.steps)}
 		p.steps = append(p.steps, s)
 		if first := p.byID[s.ID.Value]; first != nil && s.ID.Value != "" {
 			p.errorf(s.ID.Pos, "step id %q is already used at %s", s.ID.Value, first.ID.Pos)
 		} else {
 			p.byID[s.ID.Value] = s
 		}
+		// A step of no known kind keeps the zero type, whose uses draw no more complaints.
 		if kind, found := p.kindOf(step, kinds); found {
 			s.kind, s.step = kind.Name, kind.New()
 			p.problems = append(p.problems, step.Decode(kind.Name, s.step)...)
-			s.result = s.step.Result()
+			s.result = s.step.Result().With("ran", schema.Type{Kind: schema.KindBool})
 		}
-		s.result = s.result.With("ran", schema.Type{Kind: schema.KindBool})
 		if parent, ok := s.step.(Parent); ok && depth >= maxNesting {
 			p.errorf(s.Pos, "steps can be nested at most %d deep", maxNesting)
 		} else if ok {

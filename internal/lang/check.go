@@ -135,7 +135,8 @@ func (c *checker) member(owner operand, name string, at span) operand {
 		c.noMember(owner, name, at)
 		return operand{span: owner.to(at)}
 	}
-	if t.Kind == kindBad {
+	// A step with no type is one whose kind has been reported.
+	if t.Kind == kindBad && memberNoun(owner) != "step" {
 		t.Kind = schema.KindAny
 	}
 	o := operand{span: owner.to(at), typ: t, use: owner.use, from: owner.from}

@@ -90,6 +90,8 @@ var mistakes = []struct{ text, place, message string }{
 	{"argv: [echo, a{{ .x }}]", "1:14", "quote this value"},
 	{"title: a\nto: *panel", "2:5", "unknown anchor"},
 	{"roles:\n  a:\n\ttitle: x", "3:1", "indented with a tab"},
+	{"```yaml\nname: a\n```", "1:1", "Markdown code fence"},
+	{"name:\u00a0a\nprompt: b", "1:6", "no-break space"},
 	{"prompt: |\n\tone", "2:1", "indented with a tab"},
 	{"roles:\n  a:\n    title: x\n   effort: y\non: true", "4:4", "indentation"},
 	{"title: a\n  on: true", "2:3", "indentation"},

@@ -30,6 +30,9 @@ func syntaxProblem(src *source, err error) schema.Problem {
 	if opening, ok := runawayQuote(src, pos.Line); ok {
 		return schema.Problem{Pos: opening, Message: neverClosed}
 	}
+	if space, ok := strayNoBreakSpace(src, pos.Line); ok {
+		return schema.Problem{Pos: space, Message: "this is a no-break space, as web pages have; YAML needs a plain one"}
+	}
 	text := string(src.line(pos.Line))
 	offset, message := diagnose(text, reason)
 	if offset >= 0 {
@@ -69,6 +72,17 @@ func runawayQuote(src *source, failed int) (schema.Pos, bool) {
 	return schema.Pos{}, false
 }
 
+// strayNoBreakSpace finds one in the indentation or beside a key's colon. The parser may fail only on the next line.
+func strayNoBreakSpace(src *source, failed int) (schema.Pos, bool) {
+	stray := regexp.MustCompile(`^[ -]*([\w./-]+:?)?\x{a0}`)
+	for line := max(failed-1, 1); line <= failed; line++ {
+		if match := stray.FindString(string(src.line(line))); match != "" {
+			return schema.Pos{File: src.name, Line: line, Column: utf8.RuneCountInString(match)}, true
+		}
+	}
+	return schema.Pos{}, false
+}
+
 // diagnose names the likely cause of a failure on a line, and its byte offset, or -1 for where the parser stopped.
 func diagnose(line, reason string) (offset int, message string) {
 	indent := len(line) - len(strings.TrimLeft(line, " \t"))
@@ -76,6 +90,8 @@ func diagnose(line, reason string) (offset int, message string) {
 		return tab, "this line is indented with a tab; YAML needs spaces"
 	}
 	switch {
+	case strings.HasPrefix(line[indent:], "```"):
+		return indent, "this is a Markdown code fence, not YAML; keep only the lines between the fences"
 	case strings.HasPrefix(reason, "exceeded max depth"):
 		return -1, fmt.Sprintf("values are nested more than %d deep; that is the limit", maxDepth)
 	case strings.HasPrefix(reason, "unknown anchor"):
