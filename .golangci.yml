@@ -25,9 +25,9 @@ linters:
           deny:
             - {pkg: example.com/prr/recipes, desc: no mode lives in Go}
         below-app:
-          files: ["$all", "!$test", "!${base-path}/internal/{cli,mcp}/*.go"]
+          files: ["$all", "!$test", "!${base-path}/internal/{cli,mcp,authored,explain,lint,scaffold}/*.go"]
           deny:
-            - {pkg: example.com/prr/internal/app, desc: only the front ends use app}
+            - {pkg: example.com/prr/internal/app, desc: only the front ends and the packages behind the authoring commands use app}
         below-front-ends:
           files: ["$all", "!$test", "!${base-path}/internal/cli/*.go", "!${base-path}/cmd/**"]
           deny:

@@ -50,6 +50,9 @@ func (f File) Read() ([]byte, error) {
 	if f.builtin != "" {
 		return recipes.BuiltinTest(f.builtin)
 	}
+	if err := f.checkLinks(); err != nil {
+		return nil, err
+	}
 	file, err := os.Open(f.Path)
 	if err != nil {
 		return nil, err
@@ -94,6 +97,9 @@ func (f File) Load(p *app.Project) (*library.Loaded, error) {
 	if f.builtin != "" {
 		return p.Library().Load(f.builtin)
 	}
+	if err := f.checkLinks(); err != nil {
+		return nil, err
+	}
 	path := f.Path
 	if !library.IsPath(path) {
 		path = "./" + path
@@ -103,14 +109,37 @@ func (f File) Load(p *app.Project) (*library.Loaded, error) {
 
 // Home returns the project that the file belongs to: the one above its .prr folder, if it is in one.
 func (f File) Home(p *app.Project) *app.Project {
-	for dir := absolute(p, f.Path); f.builtin == "" && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if filepath.Base(dir) == app.PolicyDir {
-			home := *p
-			home.Root, home.Files = filepath.Dir(dir), library.Folder(filepath.Dir(dir))
-			return &home
+	top, inPolicy := abovePolicy(absolute(p, f.Path))
+	if !inPolicy || f.builtin != "" {
+		return p
+	}
+	home := *p
+	home.Root, home.Files = top, library.Folder(top)
+	return &home
+}
+
+func abovePolicy(path string) (top string, found bool) {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if filepath.Base(path) == app.PolicyDir {
+			return filepath.Dir(path), true
 		}
 	}
-	return p
+	return "", false
+}
+
+// checkLinks keeps a policy inside its repository, as a run does: a mistake would quote a stranger's choice of file.
+func (f File) checkLinks() error {
+	path, err := filepath.Abs(f.Path)
+	top, inPolicy := abovePolicy(path)
+	if !inPolicy {
+		return err
+	}
+	inside, _ := filepath.Rel(top, path) // top is above it
+	_, free := os.Stat(path)
+	if _, confined := fs.Stat(library.Folder(top), filepath.ToSlash(inside)); free == nil && confined != nil {
+		return errors.New("a symbolic link here is absolute or leads out of the repository, so prr does not read this file")
+	}
+	return nil
 }
 
 // FromTop returns the name of a path that starts at the top of a project.

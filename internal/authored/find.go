@@ -94,7 +94,7 @@ func walk(p *app.Project, top string) ([]File, error) {
 		if info, err := os.Stat(file.Path); err == nil && !info.Mode().IsRegular() {
 			return nil
 		}
-		if file.Kind == Other && isYAML(below) {
+		if file.Kind == Other && isYAML(below) && entry.Type().IsRegular() {
 			file.Kind = byKeys(file)
 		}
 		if isYAML(below) || file.Kind == Pack {

@@ -16,7 +16,11 @@ import (
 
 // config checks a config as a run would see it: on top of the user's, whose providers it may adjust.
 func (l *linter) config(file authored.File) {
-	layer, err := policy.NamedConfig(file.Path)
+	data, ok := l.read(file)
+	if !ok {
+		return
+	}
+	layer, err := policy.ParseConfig(file.Path, data)
 	problems, _ := errors.AsType[schema.Problems](err)
 	user, _ := policy.UserConfig() // its mistakes are not this file's
 	specs, err := providers.Catalog(policy.Merge(user.Config, layer.Config).Providers)

@@ -61,6 +61,12 @@ func NamedConfig(file string) (Layer, error) {
 	return parseConfig(file, text, err)
 }
 
+// ParseConfig reads a config from a file's content.
+func ParseConfig(file string, data []byte) (Layer, error) {
+	text, err := yamlfile.Text(data)
+	return parseConfig(file, text, err)
+}
+
 func readNamed(name string) (string, error) {
 	file, err := os.Open(name)
 	if err != nil {
