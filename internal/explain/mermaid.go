@@ -110,20 +110,30 @@ func (g *graph) loop(step Step, open []exit, indent string) []exit {
 	return []exit{{test, "done"}}
 }
 
-// label quotes lines of anyone's text. Every sign that Mermaid, Markdown or HTML could read is
-// written as its number.
+// label quotes lines of anyone's text.
 func label(lines ...string) string {
 	escaped := make([]string, len(lines))
 	for i, line := range lines {
-		var text strings.Builder
-		for _, char := range plaintext.Line(line, maxLabel) {
-			if unicode.IsLetter(char) || unicode.IsDigit(char) || strings.ContainsRune(" ,.()=?'/", char) {
-				text.WriteRune(char)
-			} else {
-				fmt.Fprintf(&text, "#%d;", char)
-			}
-		}
-		escaped[i] = cmp.Or(text.String(), " ")
+		escaped[i] = cmp.Or(escape(plaintext.Line(line, maxLabel)), " ")
 	}
 	return `"` + strings.Join(escaped, "<br>") + `"`
+}
+
+// escape writes as its number every sign that Mermaid, Markdown or HTML could read.
+func escape(line string) string {
+	isWord := func(char rune) bool { return unicode.IsLetter(char) || unicode.IsDigit(char) }
+	chars := []rune(" " + line + " ")
+	var text strings.Builder
+	for i, char := range chars[1 : len(chars)-1] {
+		before, after := chars[i], chars[i+2]
+		switch {
+		case isWord(char), strings.ContainsRune(" ,.()=?'/", char), char == ':' && after == ' ',
+			strings.ContainsRune("-_", char) && isWord(before) && isWord(after):
+			text.WriteRune(char)
+		default:
+			fmt.Fprintf(&text, "#%d;", char)
+		}
+	}
+	// Mermaid takes a line with "direction TB" anywhere in it for a statement.
+	return strings.ReplaceAll(text.String(), "direction ", "direction#32;")
 }
