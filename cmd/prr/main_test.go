@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -30,8 +32,9 @@ func TestScripts(t *testing.T) {
 	require.NoError(t, err)
 	tools := ownPath(t)
 	testscript.Run(t, testscript.Params{
-		Dir:  "testdata/script",
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "repo": repo, "calls": calls},
+		Dir:       "testdata/script",
+		Cmds:      map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "repo": repo, "calls": calls},
+		Condition: condition,
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, ".home")
 			// testscript has put the folder that holds prr first.
@@ -45,6 +48,15 @@ func TestScripts(t *testing.T) {
 				write(filepath.Join(home, ".config/prr/config.yaml"), scriptedConfig(source)))
 		},
 	})
+}
+
+// condition adds [race], which holds under the race detector.
+func condition(name string) (bool, error) {
+	if name != "race" {
+		return false, fmt.Errorf("unknown condition %q", name)
+	}
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}), nil
 }
 
 // ownPath returns a folder of the few programs that scripts use, so that prr can find no real provider.
