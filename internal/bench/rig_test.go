@@ -29,7 +29,9 @@ func newRig(b *testing.B) *rig {
 	testdata, err := filepath.Abs("testdata")
 	require.NoError(b, err)
 	r := &rig{bin: b.TempDir(), testdata: testdata, source: goSource(b)}
-	out, err := exec.Command("go", "build", "-o", r.bin, "example.com/prr/cmd/prr").CombinedOutput()
+	build := exec.Command("go", "build", "-o", r.bin, "example.com/prr/cmd/prr")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0") // as releases are built
+	out, err := build.CombinedOutput()
 	require.NoError(b, err, "%s", out)
 	for _, name := range []string{"git", "sh", "awk", "sleep"} {
 		program, err := exec.LookPath(name)
