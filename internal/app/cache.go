@@ -22,9 +22,10 @@ const maxLooseFiles = 5000
 func (p *Project) unread(recipe *Recipe, written []string) []string {
 	except := []string{PolicyDir}
 	for name, from := range recipe.Origins {
-		if from == originProject {
+		switch from {
+		case originProject:
 			except = append(except, name)
-		} else if from == library.OriginPath {
+		case library.OriginPath:
 			written = append(slices.Clip(written), name)
 		}
 	}
