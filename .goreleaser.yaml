@@ -28,7 +28,8 @@ archives:
     wrap_in_directory: true
     files:
       - README.md
-      - docs
+      - docs/*.md
+      - docs/images/*
       - completions
       - examples/skill/SKILL.md
 
