@@ -68,7 +68,7 @@ func (r *rig) largeDiff(b *testing.B) {
 	b.Logf("calls: %v against %v", got[0].calls, got[1].calls)
 	compareTimes(b, "time", got[0].wall, got[1].wall, 12)
 	report(b, "prompts", float64(got[0].promptBytes)/float64(got[1].promptBytes), 12, fmt.Sprintf("%d against %d bytes", got[0].promptBytes, got[1].promptBytes))
-	report(b, "peak-MB", float64(got[0].peak)/1e6, 150, "the highest of all runs")
+	report(b, "peak-MB", got[0].peak/1e6, 150, "the highest of all runs")
 }
 
 func (r *rig) history(b *testing.B) {

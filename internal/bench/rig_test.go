@@ -72,7 +72,7 @@ func (p *project) callLog() string { return filepath.Join(p.home, "calls") }
 type sample struct {
 	wall time.Duration
 	// peak is the most bytes that were resident at once, in the program or in any one of its children.
-	peak   int64
+	peak   float64
 	stdout string
 	// calls counts the provider calls of each stage, and promptBytes all that they were sent.
 	calls       map[string]int
@@ -87,8 +87,8 @@ func (p *project) run(program string, args ...string) sample {
 	err := cmd.Run()
 	s := sample{wall: time.Since(began), stdout: stdout.String(), calls: map[string]int{}}
 	require.NoError(p.b, err, "%s", &stderr)
-	if s.peak = int64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss); runtime.GOOS != "darwin" {
-		s.peak <<= 10
+	if s.peak = float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss); runtime.GOOS != "darwin" {
+		s.peak *= 1024
 	}
 	for _, line := range p.takeLines(p.callLog()) {
 		stage, size := "", 0
