@@ -39,6 +39,9 @@ func (p *Plan) checkRecipe() {
 	// A mistake can hide a use, so these warnings wait until there is none.
 	if p.problems.Err() == nil {
 		p.warnOfUnused(all.inputs)
+		for _, cond := range p.idleRules() {
+			p.warnf(cond.Pos, "this rule %s", seesNoFindings)
+		}
 	}
 }
 

@@ -168,6 +168,9 @@ func (c *Checker) Writes(names schema.Names) {
 	c.plan.effects, c.plan.writers = append(c.plan.effects, effect), append(c.plan.writers, effect.Writers...)
 }
 
+// Raises declares that the step can raise findings. A gate on findings draws a warning if no step does.
+func (c *Checker) Raises() { c.plan.raises = true }
+
 // Asks declares that the step asks a question with these choices.
 func (c *Checker) Asks(choices []string) {
 	c.step.asks = &schema.Question{Step: c.step.ID.Value, Choices: choices}

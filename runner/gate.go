@@ -1,9 +1,11 @@
 package runner
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
+	"example.com/prr/internal/lang"
 	"example.com/prr/internal/plaintext"
 	"example.com/prr/schema"
 )
@@ -11,6 +13,38 @@ import (
 // gated reports whether the run's exit code is a verdict on the subject.
 func (r *run) gated() bool {
 	return r.FailOn != "" || slices.ContainsFunc(r.recipe.Gate, func(rule schema.Rule) bool { return rule.FailIf.Source != "" })
+}
+
+const seesNoFindings = `looks at findings, but no step raises any, so nothing that the reviewers say can move it; ` +
+	`give a dispatch "reply: findings", or add a judge`
+
+// idleRules returns the gate's conditions that read findings which no step can raise.
+func (p *Plan) idleRules() []schema.Cond {
+	var idle []schema.Cond
+	for _, rule := range p.recipe.Gate {
+		cond := cmp.Or(rule.FailIf, rule.WarnIf)
+		if compiled := p.exprs[schema.Expr(cond)]; !p.raises && compiled != nil && slices.ContainsFunc(compiled.Uses(), readsFindings) {
+			idle = append(idle, cond)
+		}
+	}
+	return idle
+}
+
+func readsFindings(use lang.Use) bool {
+	root, _ := rootOf(use)
+	return root == "findings" || root == "steps" && len(use.Path) > 2 && use.Path[2] == "findings"
+}
+
+// gateWarnings says, before anything is sent, which rules cannot judge the review.
+func (r *run) gateWarnings() []string {
+	var warnings []string
+	for _, cond := range r.idleRules() {
+		warnings = append(warnings, fmt.Sprintf("the gate rule at %s %s", cond.Pos, seesNoFindings))
+	}
+	if r.FailOn != "" && !r.raises {
+		warnings = append(warnings, "--fail-on "+seesNoFindings)
+	}
+	return warnings
 }
 
 // gate applies every rule. It fails closed: the error makes the run incomplete.

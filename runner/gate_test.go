@@ -10,6 +10,7 @@ import (
 
 	"example.com/prr/internal/host"
 	"example.com/prr/internal/policy"
+	"example.com/prr/internal/runtest"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 )
@@ -117,5 +118,28 @@ func TestTheBriefReachesPromptsAndFindings(t *testing.T) {
 		m := found(severity)
 		assert.Equal(t, []string{want}, statuses(run{Recipe: opening, Model: m, Host: brief}.Finished(t)))
 		assert.Regexp(t, `(?s)First\..*One region\..*Only a cache\..*Keep sessions`, m.Prompts("opening/ann")[0])
+	}
+}
+
+func TestAGateOnFindingsThatNoStepRaisesDrawsAWarning(t *testing.T) {
+	const prose = cast + "  - {id: opening, dispatch: {to: [panel, chair]}}\n"
+	const ownRule = "gate: [{warn-if: 'len(steps.opening.findings) > 0', message: m}]\n"
+	for recipe, doubtful := range map[string]bool{
+		prose + gate:    true,
+		prose + ownRule: true,
+		prose + "  - {id: exam, cross-exam: {of: opening}}\n" + gate:         true,
+		prose + "  - {id: ruling, judge: {of: opening, by: chair}}\n" + gate: false,
+		prose + `gate: [{fail-if: 'steps.opening.text == ""', message: m}]`:  false,
+		ruling + gate: false,
+	} {
+		plan, err := runtest.Check(t, recipe)
+		require.NoError(t, err)
+		assert.Equal(t, doubtful, strings.Contains(plan.Warnings().Error(), "no step raises any"), recipe)
+		result := run{Model: &model{}, Recipe: recipe}.Finished(t)
+		assert.Equal(t, doubtful, strings.Contains(fmt.Sprint(result.Warnings), "no step raises any"), recipe)
+	}
+	for recipe, doubtful := range map[string]bool{prose: true, opening: false} {
+		result := run{Model: &model{}, Recipe: recipe, Options: runner.Options{FailOn: schema.High}}.Finished(t)
+		assert.Equal(t, doubtful, strings.Contains(fmt.Sprint(result.Warnings), "--fail-on looks at findings"), recipe)
 	}
 }

@@ -35,6 +35,8 @@ type Plan struct {
 	writers  []string
 	effects  []Effect
 	problems schema.Problems
+	// raises is set if some step can raise findings.
+	raises bool
 }
 
 // planned is a step with its keys read.

@@ -34,6 +34,7 @@ func (p *Plan) prepare(ctx context.Context, o Options) (*run, error) {
 	if err != nil || r.nothingToReview() {
 		return r, err
 	}
+	r.result.Warnings = append(r.result.Warnings, r.gateWarnings()...)
 	if err := r.takeBrief(); err != nil {
 		return nil, err
 	}

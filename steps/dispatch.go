@@ -51,6 +51,9 @@ func (d *dispatch) Check(c *runner.Checker) {
 	c.Prompt(d.Prompt)
 	c.Text(d.Subject)
 	c.Fields(d.Fields)
+	if d.Reply == reply.Findings {
+		c.Raises()
+	}
 	quorum, _ := strconv.Atoi(d.Quorum.Source)
 	switch word := d.Quorum.Source; {
 	case word == everyRole:

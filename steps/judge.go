@@ -37,6 +37,7 @@ func (j *judge) Check(c *runner.Checker) {
 	c.Prompt(j.Prompt)
 	c.Fields(j.Fields)
 	c.Predicate(j.Each)
+	c.Raises()
 }
 
 func (j *judge) Run(ctx context.Context, f *runner.Frame) (runner.Output, error) {

@@ -33,6 +33,7 @@ func (s *forbid) Result() schema.Type { return schema.TypeOf[forbidResult]() }
 
 func (s *forbid) Check(c *runner.Checker) {
 	c.Text(s.Title)
+	c.Raises()
 	var err error
 	if s.pattern, err = regexp.Compile(s.Pattern.Value); err != nil {
 		c.Errorf(s.Pattern.Pos, "%v", err)
