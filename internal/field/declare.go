@@ -6,6 +6,7 @@ import (
 	"math"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"example.com/prr/schema"
 )
@@ -54,7 +55,7 @@ func Least(f schema.Field) any {
 	if value, err := Default(f); err == nil {
 		return value
 	}
-	least, word := 0.0, "-"
+	least, word := 0.0, filler
 	if f.Min != nil {
 		least = *f.Min
 	} else if f.Max != nil {
@@ -62,6 +63,8 @@ func Least(f schema.Field) any {
 	}
 	if len(f.Enum) > 0 {
 		word = f.Enum[0]
+	} else if f.Pattern.Value != "" {
+		word = sample(f.Pattern.Value, 1)
 	}
 	count := min(max(0, int(math.Ceil(least))), maxFilled)
 	switch {
@@ -76,7 +79,8 @@ func Least(f schema.Field) any {
 	case f.Type == schema.KindBool:
 		return false
 	case f.Type == schema.KindString:
-		return strings.Repeat(word, count)
+		text := sample(f.Pattern.Value, count)
+		return text + strings.Repeat(filler, max(0, count-utf8.RuneCountInString(text)))
 	case f.Type == schema.KindNumber:
 		return least
 	}
@@ -85,6 +89,9 @@ func Least(f schema.Field) any {
 
 // maxFilled bounds what Least builds for a field with a huge minimum.
 const maxFilled = 10_000
+
+// filler stands for any character.
+const filler = "-"
 
 // Object returns the type that expressions see for a set of fields.
 func Object(fields []schema.Field) schema.Type {

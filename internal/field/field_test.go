@@ -88,6 +88,8 @@ func TestTheLeastValueFitsItsField(t *testing.T) {
 	for _, keys := range []string{
 		"", "min: 3", "enum: [a, b]", "type: bool", "type: int, min: 1.5", "type: int, max: -2", "type: int, max: -1.5", "type: int, enum: [3, 4]",
 		"type: number, min: 0.25, max: 0.5", "type: list", "type: list, min: 2, enum: [a]", "type: int, default: 7",
+		`pattern: '^T-\d+$'`, `pattern: '^T-\d+$', min: 6`, `pattern: '^(GO|NO-GO)$'`, `pattern: '\S'`, `pattern: 'a', min: 4`, `pattern: '^[^a-z]{2,5}x?$', min: 4`,
+		`pattern: '(?i)^https?://.+'`, `pattern: '^(\w+\.)*\w+$', min: 3`, `type: list, min: 2, pattern: '^[0-9a-f]{7}$'`,
 	} {
 		f := declare(t, keys)
 		_, err := Read(f, Least(f))
