@@ -129,3 +129,13 @@ func TestALoneRoleHasNobodyToDebate(t *testing.T) {
 	run{Model: m, Recipe: debate}.Finished(t)
 	assert.Empty(t, m.Requests("exam"))
 }
+
+func TestAnUndecidedPeerChangesNothingAndCostsNoRepair(t *testing.T) {
+	result := run{Recipe: exam, Model: &model{Replies: replies{
+		"opening/ann":        {raises("high A", "high B")},
+		"exam/bob/challenge": {responds("F1 undecided", "F2 challenge")},
+		"exam/ann/defend":    {responds("F2 undecided")},
+	}}}.Finished(t)
+	assert.Equal(t, []string{"F1 single", "F2 contested"}, statuses(result))
+	assert.Equal(t, "opening/ann opening/bob opening/cyd exam/bob exam/cyd exam/ann", calls(result))
+}

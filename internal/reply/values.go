@@ -102,7 +102,8 @@ func (f Form) readResponse(w wireResponse) (ledger.Response, error) {
 		"conceded": "concede", "defended": "defend", "yielded": "yield", "maintained": "maintain",
 		"upheld": "uphold", "dismissed": "dismiss",
 	}[stance], stance)
-	if !slices.Contains(f.stances(), stance) {
+	// Only a judge is offered "undecided", but anyone may be so: it changes nothing.
+	if !slices.Contains(f.stances(), stance) && schema.Stance(stance) != schema.Undecided {
 		return ledger.Response{}, notOneOf("stance", w.Stance, f.stances())
 	}
 	return ledger.Response{
