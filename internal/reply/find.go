@@ -91,13 +91,25 @@ func readObject(text string) candidate {
 		mended = append(mended, text[i])
 		if depth == 0 {
 			object := candidate{raw: text[:i+1]}
-			if json.Unmarshal(mended, &object.members) != nil {
+			if json.Unmarshal(mended, &object.members) != nil || countMembers(mended) != len(object.members) {
 				object.members = nil
 			}
 			return object
 		}
 	}
 	return candidate{raw: text, cutOff: true}
+}
+
+// countMembers counts a key each time that a valid object gives it. Decoding keeps only the last, which could hide findings.
+func countMembers(object []byte) int {
+	decoder := json.NewDecoder(bytes.NewReader(object))
+	count := 0
+	for _, err := decoder.Token(); err == nil && decoder.More(); count++ {
+		if _, err = decoder.Token(); err == nil {
+			err = decoder.Decode(new(json.RawMessage))
+		}
+	}
+	return count
 }
 
 // appendString copies the JSON string that text starts with, and returns its length in text.

@@ -116,6 +116,11 @@ func TestAReplyThatDoesNotFitIsNeverNoFindings(t *testing.T) {
 	}
 }
 
+func TestARepeatedKeyHidesNoFindings(t *testing.T) {
+	_, err := Form{Kind: Findings}.Read(`{"findings": [{"title": "T", "severity": "high"}], "findings": []}`, "")
+	assert.ErrorContains(t, err, "not valid")
+}
+
 func TestValuesAsModelsSpellThem(t *testing.T) {
 	read := func(keys string) schema.Finding {
 		reply, err := findingsForm.Read(`{"findings": [{"title": "T", "severity": "low", `+keys+`}]}`, "")
