@@ -36,6 +36,14 @@ var counts = map[string]int{
 	"```markdown\n# Plan\n[CLARIFY] Who?\n`[CLARIFY]`\n```":             1,
 	"## Legend\n\n- [CLARIFY] ask the owner\n\n## Plan\n[CLARIFY] Who?": 1,
 
+	"[CLARIFY] means of payment: card or cash.":      1,
+	"[CLARIFY] means what, exactly?":                 1,
+	"[CONTESTED] marks are stored per user; say so.": 1,
+	"[CLARIFY] for which region?":                    1,
+
+	"Use [CONTESTED] for disagreements and [CLARIFY] for ambiguity.": 0,
+	"[CONTESTED] means that we differ.":                              0,
+
 	"No marker, a [clarify] in lower case, [CLARIFYING].":          0,
 	"Write `[CONTESTED]` or ``a ` [CLARIFY: x]``.":                 0,
 	"```\n[CLARIFY] Who?\n```":                                     0,

@@ -2,6 +2,7 @@ package marker
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -15,7 +16,7 @@ type mentionRules struct {
 	// These see the text on one side of any marker.
 	legendBefore, linkAfter *regexp.Regexp
 	// These see the text on one side of a marker that has no reason inside it.
-	namedBefore, namedAfter, determinerBefore, proseAfter *regexp.Regexp
+	namedBefore, namedAfter, definedAfter, determinerBefore, proseAfter *regexp.Regexp
 
 	placeholder *regexp.Regexp
 	// aboutMarkers holds the words of tallies and legends: true for those that alone make a line one.
@@ -39,7 +40,9 @@ var rules = sync.OnceValue(func() mentionRules {
 		namedBefore: regexp.MustCompile(`(?:(?i:\b(?:mark(?:s|ed)?|tag(?:s|ged)?|flag(?:s|ged)?|label(?:s|l?ed)?)\b[^.!?]* (?:with|as)|\b(?:marked|tagged|labell?ed))|` +
 			marker + `[*_]* ?(?:and|or|nor|/))[ *_]*$`),
 		namedAfter: regexp.MustCompile(`^[*_]* ?(?:=|(?:and|or|nor|/)[ *_]*` + marker +
-			`|(?:markers?|notes|tags|items|annotations|means|marks|indicates|denotes|flags an?|is used|to (?:mark|flag))\b)`),
+			`|(?:markers?|notes|tags|items|annotations|indicates|denotes|flags an?|is used|to (?:mark|flag)|for (?:an? )?(?:disagreement|dispute|ambiguit|open question)\w*)\b)`),
+		// "Means" and "marks" are nouns too, as in "means of payment".
+		definedAfter:     regexp.MustCompile(`^[*_]* (?:means|marks) (\w+)`),
 		determinerBefore: regexp.MustCompile(`(?i)\b(?:the|an|no|any|each|every|both|remaining|unresolved|resolved)[ *_]+$`),
 		proseAfter:       regexp.MustCompile(`^[*_]*(?:[.,;)]| [a-z])`),
 		placeholder:      regexp.MustCompile(`^(?:<[^>]*>|\.\.\.|…|\d+)$`),
@@ -59,8 +62,14 @@ func isMention(text string, m mark) bool {
 		return r.placeholder.MatchString(m.reason)
 	}
 	return r.linkAfter.MatchString(after) || inQuotes(before, after) || r.isTally(text[start:end]) ||
-		r.namedAfter.MatchString(after) || r.namedBefore.MatchString(before) ||
+		r.namedAfter.MatchString(after) || r.isDefinition(after) || r.namedBefore.MatchString(before) ||
 		r.proseAfter.MatchString(after) && r.determinerBefore.MatchString(before)
+}
+
+func (r mentionRules) isDefinition(after string) bool {
+	match := r.definedAfter.FindStringSubmatch(after)
+	return match != nil && !strings.HasSuffix(strings.TrimSpace(after), "?") &&
+		!slices.Contains(strings.Fields("of for to in on are were should must"), match[1])
 }
 
 func inQuotes(before, after string) bool {
