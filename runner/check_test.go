@@ -59,6 +59,15 @@ gate: [{fail-if: len(finding) > 0, message: '{{ .nope }}'}]`)
 	assert.Len(t, problems, 5)
 }
 
+func TestAPathIsNotTakenForItsValueInAText(t *testing.T) {
+	for _, path := range []string{"steps.opening.text", ".subject.text"} {
+		_, err := runtest.Check(t, opening+"  - {id: x, dispatch: {to: ann, subject: "+path+"}}")
+		assert.ErrorContains(t, err, `write "{{ .`+strings.TrimPrefix(path, ".")+` }}"`)
+	}
+	_, err := runtest.Check(t, opening+`  - {id: x, command: {argv: [run, run.sh, subject.txt, findings, ., steps., '{{ "subject.text" }}']}}`)
+	assert.NoError(t, err)
+}
+
 func TestWarningsDoNotStopARun(t *testing.T) {
 	plan, err := runtest.Check(t, opening+`
   - {id: x, dispatch: {to: ann, prompt: '{{ .steps.opening.text }} {{ data "a" .steps.opening.text }} {{ len .findings }}'}}

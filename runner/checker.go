@@ -193,6 +193,11 @@ func (c *Checker) template(text schema.Text) []lang.Use {
 	if text.Source == "" {
 		return nil
 	}
+	if path := strings.TrimSpace(text.Source); c.isBarePath(path) {
+		c.problem(schema.Expr(text), 0, len(path), false, fmt.Sprintf(
+			`this is a text, so it stands for the very words %s; for the value, write "{{ .%s }}"`, path, strings.TrimPrefix(path, ".")))
+		return nil
+	}
 	compiled, mistakes := lang.CompileTemplate(text.Source, c.scope)
 	if !c.accept(schema.Expr(text), mistakes) {
 		return nil
@@ -200,6 +205,18 @@ func (c *Checker) template(text schema.Text) []lang.Use {
 	c.plan.templates[text] = compiled
 	c.checkUses(schema.Expr(text), compiled.Uses())
 	return compiled.Uses()
+}
+
+// isBarePath reports whether a text is only the path of a value in scope, such as steps.edit.diff.
+func (c *Checker) isBarePath(text string) bool {
+	t, found := c.scope, strings.Contains(strings.TrimPrefix(text, "."), ".")
+	for name := range strings.SplitSeq(strings.TrimPrefix(text, "."), ".") {
+		if !found {
+			break
+		}
+		t, found = t.Member(name)
+	}
+	return found
 }
 
 func (c *Checker) accept(source schema.Expr, mistakes []lang.Mistake) bool {
