@@ -59,17 +59,25 @@ func consult(ctx context.Context, f *runner.Frame, requests []request) ([]respon
 
 func (r *response) sign(asked request) {
 	r.role = asked.role
-	r.Responses = slices.DeleteFunc(r.Responses, func(stance ledger.Response) bool {
-		return !slices.ContainsFunc(asked.shown, func(f schema.Finding) bool { return f.ID == stance.ID })
-	})
-	for i := range r.Responses {
-		r.Responses[i].Role = asked.role
+	for i, stance := range r.Responses {
+		r.Responses[i].Role, r.Responses[i].ID = asked.role, asked.groupOf(stance.ID)
 	}
+	r.Responses = slices.DeleteFunc(r.Responses, func(stance ledger.Response) bool { return stance.ID == "" })
 	for i := range r.Findings {
 		if !asked.form.Sources {
 			r.Findings[i].RaisedBy = []string{asked.role}
 		}
 	}
+}
+
+// groupOf returns the id of the shown finding that has an id or has absorbed it, or "" if none has.
+func (r request) groupOf(id string) string {
+	for _, f := range r.shown {
+		if f.ID == id || slices.ContainsFunc(f.Duplicates, func(w schema.Wording) bool { return w.ID == id }) {
+			return f.ID
+		}
+	}
+	return ""
 }
 
 func (r response) turn(step string, round int) schema.Turn {

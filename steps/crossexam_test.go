@@ -139,3 +139,15 @@ func TestAnUndecidedPeerChangesNothingAndCostsNoRepair(t *testing.T) {
 	assert.Equal(t, []string{"F1 single", "F2 contested"}, statuses(result))
 	assert.Equal(t, "opening/ann opening/bob opening/cyd exam/bob exam/cyd exam/ann", calls(result))
 }
+
+func TestAMergedFindingsIDStandsForItsGroup(t *testing.T) {
+	result := run{Recipe: exam, Model: &model{Replies: replies{
+		"opening/ann":        {raises("high A")},
+		"opening/bob":        {raises("high B")},
+		"exam/ann/challenge": {responds("F2 duplicate F1")},
+		"exam/cyd/challenge": {responds("F2 challenge")},
+		"exam/ann/defend":    {responds("F1 concede")},
+		"exam/bob/defend":    {responds("F2 concede")},
+	}}}.Finished(t)
+	assert.Equal(t, []string{"F1 withdrawn"}, statuses(result))
+}
