@@ -78,7 +78,8 @@ func (f File) Recipe() (File, error) {
 	case !isTestName(f.Path):
 		return recipe, errors.New("a test file is called NAME.test.yaml, after the recipe NAME.yaml beside it")
 	case !found && f.builtin == "":
-		return recipe, fmt.Errorf("there is no recipe %s beside this test", filepath.Base(recipe.Path))
+		return recipe, fmt.Errorf("there is no recipe %s beside this test; rename the test after its recipe, or write that file as {version: 1, name: %s, extends: RECIPE}",
+			filepath.Base(recipe.Path), filepath.Base(stem(recipe.Path)))
 	}
 	return recipe, nil
 }

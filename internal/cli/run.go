@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/prr/internal/app"
+	"example.com/prr/internal/authored"
 	"example.com/prr/internal/plaintext"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/subject"
@@ -183,6 +184,9 @@ func record(review *app.Review, file string) error {
 	updated, err := review.Record(existing)
 	if err != nil {
 		return fmt.Errorf("--record: %w", err)
+	}
+	if _, err := (authored.File{Kind: authored.Test, Path: file}).Recipe(); err != nil {
+		note("prr test cannot run %s yet: %v", file, err)
 	}
 	return os.WriteFile(file, updated, reportMode)
 }
