@@ -18,25 +18,45 @@ var (
 	ErrUnrelated = errors.New("no commit in common")
 )
 
-// commitID returns "" for a name that is no commit. The name goes in on stdin, where it cannot be an option.
+// commitID returns "" for a name that is no commit.
 func (r *Repo) commitID(ctx context.Context, rev string) (string, error) {
-	if rev == "" || rev[0] == '-' || strings.ContainsAny(rev, "\x00\r\n") {
-		return "", nil
-	}
-	out, err := r.git.input(rev+"^{commit}\n").text(ctx, "cat-file", "--batch-check=%(objectname)")
-	if strings.Contains(out, " ") { // "NAME missing" or "NAME ambiguous"
-		return "", err
-	}
-	return out, err
+	ids, err := r.commitIDs(ctx, rev)
+	return ids[0], err
 }
 
-// Resolve returns the id of the commit that rev names.
-func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
-	id, err := r.commitID(ctx, rev)
-	if err == nil && id == "" {
-		err = fmt.Errorf("%w: %q%s", ErrUnknownRevision, rev, r.advice(ctx, rev))
+// commitIDs returns an id or "" for each name. The names go in on stdin, where they cannot be options.
+func (r *Repo) commitIDs(ctx context.Context, revs ...string) ([]string, error) {
+	ids := make([]string, len(revs))
+	if slices.ContainsFunc(revs, func(rev string) bool { return rev == "" || rev[0] == '-' || strings.ContainsAny(rev, "\x00\r\n") }) {
+		return ids, nil
 	}
-	return id, err
+	out, err := r.git.input(strings.Join(revs, "^{commit}\n")+"^{commit}\n").text(ctx, "cat-file", "--batch-check=%(objectname)")
+	for i, line := range strings.SplitN(out, "\n", len(revs)) {
+		if !strings.Contains(line, " ") { // "NAME missing" or "NAME ambiguous"
+			ids[i] = line
+		}
+	}
+	return ids, err
+}
+
+// Resolve returns the id of the commit that rev names. A name that fits two commits is refused:
+// git would take the tag, and whoever can push a branch can push a tag named origin/main.
+func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
+	names := []string{rev, "refs/remotes/" + rev, "refs/heads/" + rev}
+	ids, err := r.commitIDs(ctx, names...)
+	if err != nil {
+		return "", err
+	}
+	if ids[0] == "" {
+		return "", fmt.Errorf("%w: %q%s", ErrUnknownRevision, rev, r.advice(ctx, rev))
+	}
+	for i, id := range ids {
+		// Nothing outranks a full name or a full id.
+		if id != "" && id != ids[0] && rev != ids[0] && !strings.HasPrefix(rev, "refs/") {
+			return "", fmt.Errorf("%q is ambiguous: a tag or branch of that name hides %s; write the full name of the one that you mean", rev, names[i])
+		}
+	}
+	return ids[0], nil
 }
 
 // IsRevision reports whether a word names a commit.
