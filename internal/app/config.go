@@ -49,7 +49,7 @@ func (p *Project) namedConfig() (policy.Layer, error) {
 	case p.policy.Ref == "" || !inside:
 	case exists(p.Files, path):
 		return policy.ConfigIn(p.Files, path)
-	case strings.HasPrefix(path, PolicyDir+"/"):
+	case strings.HasPrefix(path, PolicyDir+"/"), p.branchSupplies(path):
 		return policy.Layer{}, p.notAdopted(path)
 	}
 	return policy.NamedConfig(file)

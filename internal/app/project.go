@@ -8,8 +8,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 
 	"example.com/prr/internal/git"
 	"example.com/prr/internal/library"
@@ -32,6 +35,8 @@ type Project struct {
 	Files fs.FS
 
 	policy Policy
+	// head returns the commit that is checked out. It is set where the policy comes from a commit.
+	head func() (fs.FS, error)
 	// caller is nil where the person gives the orders.
 	caller *Caller
 }
@@ -91,8 +96,32 @@ func (p *Project) UsePolicy(ctx context.Context, policy Policy, target Target) (
 			return nil, fmt.Errorf("read the policy: %w", err)
 		}
 	}
+	under.head = sync.OnceValues(func() (fs.FS, error) { return p.Repo.FS(ctx, "HEAD") })
 	under.Files, err = p.Repo.FS(ctx, under.policy.Commit)
 	return &under, err
+}
+
+// branchSupplies reports whether the branch has committed a file at a path, or a link on the way
+// to it, as opposed to the job having made one. In doubt, it has.
+func (p *Project) branchSupplies(name string) bool {
+	head, err := p.head()
+	if err != nil {
+		return true
+	}
+	dir := "."
+	for element := range strings.SplitSeq(name, "/") {
+		entries, err := fs.ReadDir(head, dir)
+		i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return e.Name() == element })
+		if i < 0 {
+			// Some file systems ignore case.
+			return err != nil || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), element) })
+		}
+		if !entries[i].IsDir() {
+			return true
+		}
+		dir = path.Join(dir, element)
+	}
+	return false
 }
 
 func inCI() bool {

@@ -12,13 +12,15 @@ import (
 
 	"example.com/prr/internal/library"
 	"example.com/prr/internal/policy"
+	"example.com/prr/internal/subject"
 )
 
 // Powers is what a repository's policy does that needs the person's trust.
 type Powers struct {
 	// Does has one line for each power.
 	Does []string
-	// files holds the text of every file that the powers rest on, and programs names those that are run.
+	// files holds the text of every file that the powers rest on. programs names the paths that are
+	// run, whether or not files has them.
 	files    map[string]string
 	programs []string
 }
@@ -48,8 +50,14 @@ func (p *Project) powers(config *Config, recipes ...*Recipe) Powers {
 			powers.Does = append(powers.Does, config.project.File+" "+setting)
 			powers.files[config.project.File] = config.project.Text
 		}
-		for _, provider := range config.project.Providers {
-			p.addPrograms(&powers, provider.Command, true)
+		layers := []policy.Layer{config.project}
+		if p.policy.Ref != "" {
+			layers = config.layers // whoever names a program, the branch must not supply it
+		}
+		for _, layer := range layers {
+			for _, provider := range layer.Config.Providers {
+				p.addPrograms(&powers, provider.Command, true)
+			}
 		}
 	}
 	for _, recipe := range recipes {
@@ -76,8 +84,13 @@ func (p *Project) addPrograms(powers *Powers, argv []string, everyWord bool) {
 		}
 		path, inside := p.inside(word)
 		isProgram := i == 0 && strings.ContainsAny(argv[0], `/\`) || i > 0 && (everyWord || strings.HasPrefix(path, PolicyDir+"/"))
-		if text, err := fs.ReadFile(p.Files, path); inside && isProgram && err == nil {
+		if !inside || !isProgram {
+			continue
+		}
+		if text, err := fs.ReadFile(p.Files, path); err == nil {
 			powers.files[path], powers.programs = string(text), append(powers.programs, path)
+		} else if subject.LooksLikePath(argv[i]) {
+			powers.programs = append(powers.programs, path)
 		}
 	}
 }
@@ -85,10 +98,12 @@ func (p *Project) addPrograms(powers *Powers, argv []string, everyWord bool) {
 // authorize returns nil if the powers may be used. ask, if set, puts them to the person.
 func (p *Project) authorize(powers Powers, ask func(*UntrustedError) (bool, error)) error {
 	switch {
-	case p.policy.Trust || len(powers.Does) == 0:
+	case p.policy.Trust:
 		return nil
 	case p.policy.Ref != "":
 		return p.checkPrograms(powers)
+	case len(powers.Does) == 0:
+		return nil
 	}
 	changed, err := policy.Trusted(p.key(), powers.files)
 	if err != nil || len(changed) == 0 {
@@ -108,7 +123,14 @@ func (p *Project) authorize(powers Powers, ask func(*UntrustedError) (bool, erro
 func (p *Project) checkPrograms(powers Powers) error {
 	working := library.Folder(p.Root)
 	for _, path := range powers.programs {
-		if text, err := fs.ReadFile(working, path); err != nil || string(text) != powers.files[path] {
+		vouched, known := powers.files[path]
+		if !known {
+			if p.branchSupplies(path) {
+				return fmt.Errorf("the policy of %s runs %s, which only this branch has. Have a person review it, and merge it first", p.policy.Ref, path)
+			}
+			continue
+		}
+		if text, err := fs.ReadFile(working, path); err != nil || string(text) != vouched {
 			return fmt.Errorf("the policy of %[1]s runs %[2]s, and this branch has changed it. "+
 				"Have a person review that change; `git checkout %[1]s -- %[2]s` in the job reviews the rest", p.policy.Ref, path)
 		}
