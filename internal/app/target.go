@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"slices"
 
 	"example.com/prr/internal/git"
@@ -48,8 +49,12 @@ func (p *Project) resolve(ctx context.Context, request Request) (schema.Subject,
 	if inCI() && gated && !explicit {
 		return schema.Subject{}, nil, errors.New("CI is set, so a gated run needs an explicit subject, such as --base origin/main")
 	}
+	var trusted fs.FS
+	if p.policy.Ref != "" {
+		trusted = p.Files
+	}
 	return subject.Resolve(ctx, subject.Request{
 		Args: t.Words, Given: t.Given, Staged: t.Staged, Base: t.Base, Commit: t.Commit, Branch: t.Branch, Stdin: t.Stdin,
-		Dir: p.Dir, Repo: p.Repo, Rules: request.Recipe.Subject,
+		Dir: p.Dir, Repo: p.Repo, Rules: request.Recipe.Subject, Trusted: trusted,
 	})
 }

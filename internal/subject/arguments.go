@@ -29,6 +29,10 @@ func (r *resolver) sortArguments(ctx context.Context, narrowing bool) (arguments
 	there, bare := make([]bool, len(r.Args)), make([]bool, len(r.Args))
 	for i, arg := range r.Args {
 		there[i] = r.exists(arg)
+		if there[i] && narrowing && r.mayBePlanted(arg) {
+			there[i] = false
+			r.warn(arg, "is not a path in the policy's commit, so it is the reviewers' focus; to narrow the diff, start it with ./")
+		}
 		bare[i] = !there[i] && arg != "" && arg != "-" && !strings.ContainsFunc(arg, unicode.IsSpace) && !LooksLikePath(arg)
 	}
 	for i, arg := range r.Args {
@@ -61,6 +65,17 @@ func (r *resolver) sortArguments(ctx context.Context, narrowing bool) (arguments
 	r.warn("the text", warning)
 	sorted.words = text
 	return sorted, nil
+}
+
+// mayBePlanted reports whether a word is a path only because the change made it one. A branch could
+// otherwise narrow its own review to a file named like the job's focus.
+func (r *resolver) mayBePlanted(arg string) bool {
+	name, inside := r.name(r.absolute(arg))
+	if r.Trusted == nil || !inside || LooksLikePath(arg) {
+		return false
+	}
+	_, err := fs.Stat(r.Trusted, name)
+	return err != nil
 }
 
 // areRevisions catches the habit of `git diff main`: a review of that one word would pass.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"path/filepath"
 	"strings"
 
@@ -27,6 +28,8 @@ type Request struct {
 	// Repo is nil outside git.
 	Repo  *git.Repo
 	Rules schema.SubjectRules
+	// Trusted, if set, holds the files of a commit that the change's author could not write.
+	Trusted fs.FS
 }
 
 // resolver holds one Resolve's state.
