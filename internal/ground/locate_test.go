@@ -247,3 +247,12 @@ func FuzzLocate(f *testing.F) {
 		require.True(t, got.Line == 0 || got.Grounding == schema.Located)
 	})
 }
+
+func TestANameThatIsHardToCopyKeepsItsFindings(t *testing.T) {
+	for _, name := range []string{"auth.go ", " auth.go", "auth\u200b.go", "\u0430uth.go", "auth.go'"} {
+		s := schema.Subject{Kind: schema.SubjectDiff, Files: []schema.File{{Path: name, Text: "@@ -0,0 +1 @@\n+allow(everyone)\n"}}}
+		found := ground.Locate([]schema.Finding{cite("auth.go", 1, "allow(everyone)"), cite("auth.go", 1, "never written")}, s, nil, "/repo")
+		assert.Equal(t, "found "+name+":1-1 new in diff", summary(found[0]))
+		assert.Equal(t, schema.FileInvented, found[1].Grounding)
+	}
+}

@@ -105,7 +105,18 @@ func (l *locator) candidates(raw string, c citation) iter.Seq2[*document, bool] 
 				return
 			}
 		}
+		// A name that is hard to copy must not get the findings in its file dropped as invented.
+		for _, d := range l.reviewed {
+			if isHardToCopy(d.path) && !offer(d, false) {
+				return
+			}
+		}
 	}
+}
+
+// isHardToCopy reports whether a name may hold what cannot be seen, or looks like something else.
+func isHardToCopy(name string) bool {
+	return strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune("`'\"", r) })
 }
 
 // endingIn returns the subject's files whose paths end in these whole elements.
