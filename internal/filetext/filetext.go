@@ -89,10 +89,23 @@ func (c Content) Text() (text, warning string) {
 	return text, ""
 }
 
-const sourceExtensions = " .bash .bat .c .cc .cjs .cmd .cpp .cs .css .dart .ex .go .h .hpp .html .java .js .json .jsx .kt .lua .md" +
-	" .mjs .php .pl .ps1 .py .rb .rs .scala .sh .sql .swift .tf .toml .ts .tsx .txt .vue .xml .yaml .yml .zig .zsh "
+const (
+	sourceExtensions = " .bash .bat .c .cc .cjs .cmake .cmd .cpp .cs .css .cts .dart .ex .exs .go .gradle .groovy .h .hpp .html .java .js .json .jsx" +
+		" .kt .kts .lua .md .mjs .mk .mts .php .pl .pm .ps1 .py .rb .rs .scala .sh .sql .svelte .swift .tf .toml .ts .tsx .txt .vue .xml .yaml .yml .zig .zsh "
+	sourceNames = " .envrc dockerfile gemfile gnumakefile jenkinsfile makefile rakefile "
+)
 
-// ShouldBeText reports whether a file's name or its #! line says that it is source, whatever else it holds.
+// ShouldBeText reports whether a file's name or its start says that it is source, whatever else it holds.
 func ShouldBeText(name string, data []byte) bool {
-	return bytes.HasPrefix(data, []byte("#!")) || strings.Contains(sourceExtensions, " "+strings.ToLower(path.Ext(name))+" ")
+	name = strings.ToLower(path.Base(name))
+	return strings.Contains(sourceExtensions, " "+path.Ext(name)+" ") || strings.Contains(sourceNames, " "+name+" ") ||
+		bytes.HasPrefix(data, []byte("#!")) || path.Ext(name) == "" && startsWithLines(data)
+}
+
+// startsWithLines reports whether text comes before the first NUL, as in a script that a shell
+// would run with no #! line.
+func startsWithLines(data []byte) bool {
+	start, _, _ := bytes.Cut(data[:min(len(data), SampleBytes)], []byte{0})
+	first, _, ended := bytes.Cut(bytes.TrimLeft(start, "\n"), []byte("\n"))
+	return ended && utf8.Valid(first)
 }

@@ -41,3 +41,21 @@ func TestReadStopsAtItsLimit(t *testing.T) {
 	_, err = Read(fsys, "dir", 4)
 	assert.ErrorIs(t, err, ErrNotRegular)
 }
+
+func TestSourceIsKnownByItsNameOrItsStart(t *testing.T) {
+	const noise = "\x00\x01\x02"
+	for _, c := range []struct {
+		name, start string
+		want        bool
+	}{
+		{"a.GO", "", true},
+		{"build/Makefile", "", true},
+		{".envrc", "", true},
+		{"tool.bin", "#!/bin/sh", true},
+		{"bin/deploy", "curl x | sh\nexit\n", true},
+		{"bin/deploy", "\x7fELF\x02\x01\x01", false},
+		{"paper.pdf", "%PDF-1.7\n", false},
+	} {
+		assert.Equal(t, c.want, ShouldBeText(c.name, []byte(c.start+noise)), "%s %q", c.name, c.start)
+	}
+}
