@@ -40,6 +40,8 @@ jobs:
           go build -o "$RUNNER_TEMP/bin/prr" ./cmd/prr
           echo "$RUNNER_TEMP/bin" >> "$GITHUB_PATH"
           echo "XDG_CACHE_HOME=$RUNNER_TEMP/cache" >> "$GITHUB_ENV"
+          # On a runner that is used again, "last" must not be another job's run.
+          echo "XDG_STATE_HOME=$RUNNER_TEMP/state" >> "$GITHUB_ENV"
 
       - uses: actions/checkout@v4
         with:
@@ -58,7 +60,7 @@ jobs:
       - name: Review
         id: review
         env:
-          BASE: origin/${{ github.base_ref }}
+          BASE: refs/remotes/origin/${{ github.base_ref }}
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
         run: |
