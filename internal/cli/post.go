@@ -31,8 +31,9 @@ The token comes from GITHUB_TOKEN or GH_TOKEN. In GitHub Actions no flag is need
 			for _, warning := range summary.Warnings {
 				note("warning: %s", warning)
 			}
-			if readOnly(err) {
+			if refused, ok := errors.AsType[*github.ReadOnlyError](err); ok && refused.Fork {
 				// A fork's job can never post. That must not turn the gate's verdict into another.
+				// Any other token that cannot write is a mistake in the job, which should be seen.
 				note("warning: nothing was posted: %v", err)
 				return nil
 			}
@@ -46,9 +47,4 @@ The token comes from GITHUB_TOKEN or GH_TOKEN. In GitHub Actions no flag is need
 	command.Flags().IntVar(&options.PR, "pr", 0, "the pull request's `NUMBER`")
 	command.Flags().StringVar(&options.APIURL, "api-url", "", "the `URL` of a GitHub Enterprise API")
 	return command
-}
-
-func readOnly(err error) bool {
-	_, refused := errors.AsType[*github.ReadOnlyError](err)
-	return refused
 }
