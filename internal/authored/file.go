@@ -5,11 +5,9 @@ package authored
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"example.com/prr/internal/app"
@@ -53,12 +51,7 @@ func (f File) Read() ([]byte, error) {
 	if err := f.checkLinks(); err != nil {
 		return nil, err
 	}
-	file, err := os.Open(f.Path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, yamlfile.MaxBytes+1))
+	return yamlfile.ReadFile(f.Path)
 }
 
 // Test returns the test file beside a recipe, or the one to write if there is none.
@@ -170,6 +163,6 @@ func libraryOf(p *app.Project) library.Library {
 
 func stem(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
 
-func isYAML(path string) bool { return slices.Contains([]string{".yaml", ".yml"}, filepath.Ext(path)) }
-
-func isTestName(path string) bool { return isYAML(path) && filepath.Ext(stem(path)) == testMark }
+func isTestName(path string) bool {
+	return yamlfile.HasExtension(path) && filepath.Ext(stem(path)) == testMark
+}

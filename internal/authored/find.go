@@ -13,6 +13,7 @@ import (
 	"example.com/prr/internal/app"
 	"example.com/prr/internal/library"
 	"example.com/prr/internal/suggest"
+	"example.com/prr/internal/yamlfile"
 )
 
 // maxEntries ends the search of a folder that was named by mistake.
@@ -94,10 +95,10 @@ func walk(p *app.Project, top string) ([]File, error) {
 		if info, err := os.Stat(file.Path); err == nil && !info.Mode().IsRegular() {
 			return nil
 		}
-		if file.Kind == Other && isYAML(below) && entry.Type().IsRegular() {
+		if file.Kind == Other && yamlfile.HasExtension(below) && entry.Type().IsRegular() {
 			file.Kind = byKeys(file)
 		}
-		if isYAML(below) || file.Kind == Pack {
+		if yamlfile.HasExtension(below) || file.Kind == Pack {
 			files = append(files, file)
 		}
 		return nil
@@ -108,6 +109,6 @@ func walk(p *app.Project, top string) ([]File, error) {
 func isPassedOver(entry fs.DirEntry) bool {
 	name := entry.Name()
 	return strings.HasPrefix(name, ".") && name != app.PolicyDir ||
-		strings.HasPrefix(name, "_") && !isYAML(name) && !entry.IsDir() ||
+		strings.HasPrefix(name, "_") && !yamlfile.HasExtension(name) && !entry.IsDir() ||
 		slices.Contains([]string{"node_modules", "vendor", "testdata"}, name)
 }

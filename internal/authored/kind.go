@@ -24,7 +24,7 @@ func byPlace(file string) Kind {
 		return Config
 	case strings.HasSuffix(file, "/"+policy.IgnoreFile):
 		return Ignore
-	case in("recipes") && isYAML(file):
+	case in("recipes") && yamlfile.HasExtension(file):
 		return Recipe
 	case in("context") && strings.EqualFold(path.Ext(file), ".md"):
 		return Pack

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -82,12 +81,7 @@ func wantsJSON(format string) (bool, error) {
 
 // readLimited reads a YAML file that the person named.
 func readLimited(name string) ([]byte, error) {
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, yamlfile.MaxBytes+1))
+	data, err := yamlfile.ReadFile(name)
 	if len(data) > yamlfile.MaxBytes {
 		return nil, fmt.Errorf("%s: %w", name, yamlfile.ErrTooLarge)
 	}

@@ -169,7 +169,7 @@ func readText(f io.ReadCloser, err error) (string, error) {
 		return "", err
 	}
 	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, yamlfile.MaxBytes+1))
+	data, err := yamlfile.Read(f)
 	if err != nil {
 		return "", err
 	}

@@ -50,10 +50,8 @@ func (e *UnknownError) Error() string { return suggest.Unknown("recipe", e.Name,
 
 // IsPath reports whether an argument is the path of a recipe, rather than a name.
 func IsPath(argument string) bool {
-	return strings.Contains(filepath.ToSlash(argument), "/") || isYAML(argument)
+	return strings.Contains(filepath.ToSlash(argument), "/") || yamlfile.HasExtension(argument)
 }
-
-func isYAML(name string) bool { return path.Ext(name) == ".yaml" || path.Ext(name) == ".yml" }
 
 // Has reports whether a recipe has this name or alias.
 func (l Library) Has(name string) bool {
@@ -164,7 +162,7 @@ func (s Source) index() (map[string][]string, error) {
 	index := map[string][]string{}
 	for _, entry := range entries {
 		name := strings.TrimSuffix(entry.Name(), path.Ext(entry.Name()))
-		if isYAML(entry.Name()) && !entry.IsDir() && path.Ext(name) != ".test" && !strings.HasPrefix(entry.Name(), ".") {
+		if yamlfile.HasExtension(entry.Name()) && !entry.IsDir() && path.Ext(name) != ".test" && !strings.HasPrefix(entry.Name(), ".") {
 			index[name] = append(index[name], path.Join(s.Dir, entry.Name()))
 		}
 	}

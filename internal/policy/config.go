@@ -3,7 +3,6 @@ package policy
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -68,12 +67,7 @@ func ParseConfig(file string, data []byte) (Layer, error) {
 }
 
 func readNamed(name string) (string, error) {
-	file, err := os.Open(name)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, yamlfile.MaxBytes+1))
+	data, err := yamlfile.ReadFile(name)
 	if err != nil {
 		return "", err
 	}
