@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"example.com/prr/internal/field"
+	"example.com/prr/internal/ledger"
 	"example.com/prr/internal/suggest"
 	"example.com/prr/providers"
 	"example.com/prr/schema"
@@ -89,7 +90,7 @@ func readInput(input schema.Field, typed []string) (any, error) {
 func (p *Plan) checkOptions(o Options) error {
 	errs := []error{unknownKeys("role", o.Roles, p.roleNames(false))}
 	if o.FailOn != "" && o.FailOn.Rank() == 0 {
-		errs = append(errs, errors.New(suggest.Unknown("severity", string(o.FailOn), []string{"critical", "high", "medium", "low"})))
+		errs = append(errs, errors.New(suggest.Unknown("severity", string(o.FailOn), ledger.Severities())))
 	}
 	if kinds := []string{"text", "files", "diff"}; o.Subject.Kind != "" && !slices.Contains(kinds, string(o.Subject.Kind)) {
 		errs = append(errs, errors.New(suggest.Unknown("subject kind", string(o.Subject.Kind), kinds)))

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"example.com/prr/internal/ledger"
 	"example.com/prr/internal/plaintext"
 	"example.com/prr/schema"
 )
@@ -68,7 +69,7 @@ func (c *completer) flagValues(flag *pflag.Flag, args []string, partial string) 
 	case "FORMAT":
 		words = plainWords(formatNames...)
 	case "SEVERITY":
-		words = plainWords(string(schema.Critical), string(schema.High), string(schema.Medium), string(schema.Low))
+		words = plainWords(ledger.Severities()...)
 	case "FORM":
 		words = plainWords(pickForms...)
 	case "OUTPUT":

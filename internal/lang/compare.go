@@ -3,11 +3,12 @@ package lang
 import (
 	"slices"
 
+	"example.com/prr/internal/ledger"
 	"example.com/prr/internal/suggest"
 	"example.com/prr/schema"
 )
 
-var rankNames = []string{string(schema.Critical), string(schema.High), string(schema.Medium), string(schema.Low)}
+var rankNames = ledger.Severities()
 
 func rankOf(name string) int { return schema.Severity(name).Rank() }
 

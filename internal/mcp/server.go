@@ -14,6 +14,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"example.com/prr/internal/app"
+	"example.com/prr/internal/ledger"
 	"example.com/prr/internal/plaintext"
 	"example.com/prr/internal/secret"
 	"example.com/prr/schema"
@@ -88,9 +89,13 @@ func addTool[In any, Out result](protocol *sdk.Server, tool *sdk.Tool, handle fu
 }
 
 func schemaOptions() *jsonschema.ForOptions {
+	var severities []any
+	for _, name := range ledger.Severities() {
+		severities = append(severities, name)
+	}
 	return &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[seconds]():         {Type: "number", Minimum: new(0.0), Maximum: new(MaxWait.Seconds())},
-		reflect.TypeFor[schema.Severity](): {Type: "string", Enum: []any{"critical", "high", "medium", "low"}},
+		reflect.TypeFor[schema.Severity](): {Type: "string", Enum: severities},
 		reflect.TypeFor[map[string]any]():  {Type: "object"},
 		reflect.TypeFor[any](): {AnyOf: []*jsonschema.Schema{
 			{Type: "string"}, {Type: "number"}, {Type: "boolean"}, {Type: "array", Items: &jsonschema.Schema{Type: "string"}},

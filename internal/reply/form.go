@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"example.com/prr/internal/field"
+	"example.com/prr/internal/ledger"
 	"example.com/prr/schema"
 )
 
@@ -62,7 +63,7 @@ func (f Form) stances() []string {
 func (f Form) isJSON() bool { return f.Kind != Text && f.Kind != Document }
 
 var (
-	severities = []string{"critical", "high", "medium", "low"}
+	severities = ledger.Severities()
 	efforts    = []string{"low", "medium", "high"}
 	categories = []string{"correctness", "security", "architecture", "performance", "testing", "operations", "developer experience", "data"}
 )

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/prr/internal/ledger"
 	"example.com/prr/internal/plaintext"
 	"example.com/prr/schema"
 )
@@ -99,8 +100,8 @@ func fieldText(value any) string {
 
 func severityCounts(findings []schema.Finding) string {
 	var parts []string
-	for _, severity := range []schema.Severity{schema.Critical, schema.High, schema.Medium, schema.Low} {
-		if n := count(findings, func(f schema.Finding) bool { return f.Severity == severity }); n > 0 {
+	for _, severity := range ledger.Severities() {
+		if n := count(findings, func(f schema.Finding) bool { return string(f.Severity) == severity }); n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", n, severity))
 		}
 	}

@@ -1,0 +1,8 @@
+package ledger
+
+import "example.com/prr/schema"
+
+// Severities returns the name of each severity, worst first.
+func Severities() []string {
+	return []string{string(schema.Critical), string(schema.High), string(schema.Medium), string(schema.Low)}
+}
