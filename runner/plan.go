@@ -11,11 +11,7 @@ import (
 	"example.com/prr/schema"
 )
 
-const (
-	maxSteps   = 500
-	maxRoles   = 32
-	maxNesting = 16
-)
+const maxRoles = 32
 
 // Plan is a recipe that has passed every check. It can be run any number of times.
 type Plan struct {
@@ -63,8 +59,8 @@ func Check(recipe *schema.Recipe, kinds []Kind) (*Plan, error) {
 	}
 	p.decode(recipe.Steps, kinds, 1)
 	switch {
-	case len(p.steps) > maxSteps:
-		p.errorf(p.steps[maxSteps].Pos, "a recipe can have at most %d steps", maxSteps)
+	case len(p.steps) > yamlfile.MaxSteps:
+		p.errorf(p.steps[yamlfile.MaxSteps].Pos, "a recipe can have at most %d steps", yamlfile.MaxSteps)
 	case len(recipe.Roles) > maxRoles:
 		p.errorf(recipe.Roles[maxRoles].Name.Pos, "a recipe can have at most %d roles", maxRoles)
 	default:
@@ -97,7 +93,7 @@ func (p *Plan) warnf(pos schema.Pos, format string, args ...any) {
 
 func (p *Plan) decode(steps []schema.Step, kinds []Kind, depth int) {
 	for _, step := range steps {
-		if len(p.steps) > maxSteps {
+		if len(p.steps) > yamlfile.MaxSteps {
 			return
 		}
 		s := &planned{Step: step, index: len(p.steps)}
@@ -113,8 +109,8 @@ func (p *Plan) decode(steps []schema.Step, kinds []Kind, depth int) {
 			p.problems = append(p.problems, step.Decode(kind.Name, s.step)...)
 			s.result = s.step.Result().With("ran", schema.Type{Kind: schema.KindBool})
 		}
-		if parent, ok := s.step.(Parent); ok && depth >= maxNesting {
-			p.errorf(s.Pos, "steps can be nested at most %d deep", maxNesting)
+		if parent, ok := s.step.(Parent); ok && depth >= yamlfile.MaxStepNesting {
+			p.errorf(s.Pos, "steps can be nested at most %d deep", yamlfile.MaxStepNesting)
 		} else if ok {
 			p.decode(parent.Children(), kinds, depth+1)
 		}

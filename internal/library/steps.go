@@ -7,11 +7,6 @@ import (
 	"example.com/prr/internal/yamlfile"
 )
 
-const (
-	maxSteps       = 500
-	maxStepNesting = 16
-)
-
 // mergeSteps changes, deletes and adds to inherited steps, by id.
 func (ld *loader) mergeSteps(inherited, own []*yamlfile.Node) []*yamlfile.Node {
 	steps := slices.Clone(inherited)
@@ -113,11 +108,11 @@ func (ld *loader) checkSteps(root *yamlfile.Node) bool {
 	eachStep(root.Get("steps"), 1, func(step *yamlfile.Node, depth int) {
 		switch count++; {
 		case !ok:
-		case depth > maxStepNesting:
-			ld.report(step.Pos, "steps are nested more than %d deep; that is the limit", maxStepNesting)
+		case depth > yamlfile.MaxStepNesting:
+			ld.report(step.Pos, "steps are nested more than %d deep; that is the limit", yamlfile.MaxStepNesting)
 			ok = false
-		case count > maxSteps:
-			ld.report(step.Pos, "there are more than %d steps; that is the limit", maxSteps)
+		case count > yamlfile.MaxSteps:
+			ld.report(step.Pos, "there are more than %d steps; that is the limit", yamlfile.MaxSteps)
 			ok = false
 		}
 	})

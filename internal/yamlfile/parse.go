@@ -18,6 +18,8 @@ const (
 	// maxNodes and maxTextBytes bound a tree once its aliases are expanded and its files are read.
 	maxNodes     = 100_000
 	maxTextBytes = 8 << 20
+	// MaxSteps and MaxStepNesting bound a recipe's steps, both as it is loaded and as it is checked.
+	MaxSteps, MaxStepNesting = 500, 16
 	// maxDepth leaves room for steps nested as deeply as they may be, at three levels each.
 	maxDepth = 100
 )
