@@ -5,12 +5,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"example.com/prr/internal/field"
 	"example.com/prr/internal/lang"
 	"example.com/prr/internal/suggest"
-	"example.com/prr/internal/yamlfile"
 	"example.com/prr/schema"
 )
 
@@ -174,119 +172,4 @@ func (c *Checker) Raises() { c.plan.raises = true }
 // Asks declares that the step asks a question with these choices.
 func (c *Checker) Asks(choices []string) {
 	c.step.asks = &schema.Question{Step: c.step.ID.Value, Choices: choices}
-}
-
-func (c *Checker) expr(source schema.Expr, want schema.Kind) *lang.Expr {
-	if source.Source == "" {
-		return nil
-	}
-	compiled, mistakes := lang.CompileExpr(source.Source, c.scope, want)
-	if !c.accept(source, mistakes) {
-		return nil
-	}
-	c.plan.exprs[source] = compiled
-	c.checkUses(source, compiled.Uses())
-	return compiled
-}
-
-func (c *Checker) template(text schema.Text) []lang.Use {
-	if text.Source == "" {
-		return nil
-	}
-	if path := strings.TrimSpace(text.Source); c.isBarePath(path) {
-		c.problem(schema.Expr(text), 0, len(path), false, fmt.Sprintf(
-			`this is a text, so it stands for the very words %s; for the value, write "{{ .%s }}"`, path, strings.TrimPrefix(path, ".")))
-		return nil
-	}
-	compiled, mistakes := lang.CompileTemplate(text.Source, c.scope)
-	if !c.accept(schema.Expr(text), mistakes) {
-		return nil
-	}
-	c.plan.templates[text] = compiled
-	c.checkUses(schema.Expr(text), compiled.Uses())
-	return compiled.Uses()
-}
-
-// isBarePath reports whether a text is only the path of a value in scope, such as steps.edit.diff.
-func (c *Checker) isBarePath(text string) bool {
-	t, found := c.scope, strings.Contains(strings.TrimPrefix(text, "."), ".")
-	for name := range strings.SplitSeq(strings.TrimPrefix(text, "."), ".") {
-		if !found {
-			break
-		}
-		t, found = t.Member(name)
-	}
-	return found
-}
-
-func (c *Checker) accept(source schema.Expr, mistakes []lang.Mistake) bool {
-	for _, m := range mistakes {
-		c.problem(source, m.Offset, m.Length, false, m.Message)
-	}
-	return len(mistakes) == 0
-}
-
-func (c *Checker) problem(source schema.Expr, offset, length int, warning bool, message string) {
-	if offset+length <= len(source.Source) {
-		length = utf8.RuneCountInString(source.Source[offset : offset+length])
-	}
-	pos := yamlfile.Locate(c.plan.recipe.Files, source, offset)
-	c.plan.problems = append(c.plan.problems, schema.Problem{Pos: pos, Length: length, Warning: warning, Message: message})
-}
-
-// checkUses refuses what is well typed, but has no value yet at this point of a run.
-func (c *Checker) checkUses(source schema.Expr, uses []lang.Use) {
-	for _, use := range uses {
-		root, member := rootOf(use)
-		message := ""
-		switch s := c.plan.byID[member]; {
-		case root == "inputs":
-			c.inputs[member] = true
-		case c.early && root != "subject":
-			message = root + " is not known when roles are seated; a role's if sees only inputs and subject"
-		case root == "loop" && !c.inLoop:
-			message = "loop is known only inside a loop"
-		case root == "steps" && member != "" && s != nil && s.index >= c.visible:
-			message = c.notYet(s)
-		}
-		if message != "" {
-			c.problem(source, use.Offset, use.Length, false, message)
-		}
-	}
-}
-
-func rootOf(use lang.Use) (root, member string) {
-	path := append(slices.Clip(use.Path), "", "")
-	return path[0], path[1]
-}
-
-func (c *Checker) notYet(s *planned) string {
-	message := fmt.Sprintf("step %q has not run yet here; only inside a loop may a step refer to itself or a later one", s.ID.Value)
-	if earlier := c.visibleSteps(); len(earlier) > 0 {
-		message += fmt.Sprintf(" (earlier steps: %s)", list(earlier))
-	}
-	return message
-}
-
-func (c *Checker) visibleSteps() []string {
-	var ids []string
-	for _, s := range c.plan.steps[:c.visible] {
-		ids = append(ids, s.ID.Value)
-	}
-	return ids
-}
-
-// isFreeText reports whether a path leads to words that a model or a command chose.
-func (c *Checker) isFreeText(path []string) bool {
-	if len(path) == 0 || !slices.Contains([]string{"steps", "findings", "dropped"}, path[0]) {
-		return false
-	}
-	t := c.scope
-	for _, name := range path {
-		if t.Elem != nil {
-			t = *t.Elem
-		}
-		t, _ = t.Member(name)
-	}
-	return len(t.Enum) == 0 && t.Kind != schema.KindInt && t.Kind != schema.KindNumber && t.Kind != schema.KindBool
 }

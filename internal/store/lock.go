@@ -1,0 +1,96 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// runLockWait outlasts the moment for which State holds a run's lock to test it.
+const runLockWait = 200 * time.Millisecond
+
+// Lock makes the run this process's until Close, or fails with ErrLive. It reads Summary afresh.
+func (r *Run) Lock() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.lock != nil {
+		return nil
+	}
+	err := r.acquire(runLockWait)
+	if err == nil {
+		if err = r.readSummary(); err != nil {
+			err = errors.Join(err, r.release())
+		}
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return notFound(fmt.Sprintf("run %s has just been pruned", r.ID))
+	}
+	return err
+}
+
+func (r *Run) acquire(wait time.Duration) error {
+	lock := flock.New(r.path("lock"))
+	locked, err := lock.TryLock()
+	if !locked && err == nil && wait > 0 {
+		ctx, cancel := context.WithTimeout(context.Background(), wait)
+		defer cancel()
+		locked, err = lock.TryLockContext(ctx, lockRetry)
+	}
+	switch {
+	case locked:
+		// A journal that was read before now may have grown since.
+		r.lock, r.journal = lock, nil
+		return nil
+	case err == nil, errors.Is(err, context.DeadlineExceeded):
+		return fmt.Errorf("run %s is %w", r.ID, ErrLive)
+	}
+	return err
+}
+
+// Close gives up the lock, if it is held.
+func (r *Run) Close() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.release()
+}
+
+func (r *Run) release() error {
+	if r.lock == nil {
+		return nil
+	}
+	var err error
+	if r.journal != nil {
+		err = r.journal.close()
+	}
+	if r.claim != nil {
+		err = errors.Join(err, r.claim.Unlock())
+	}
+	err = errors.Join(err, r.lock.Unlock())
+	r.lock, r.claim = nil, nil
+	return err
+}
+
+// Claim reserves a working tree for a locked run until it is closed, and reports whether it got it.
+func (s *Store) Claim(r *Run, worktree string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.claim == nil {
+		r.claim = flock.New(filepath.Join(s.dir, "writer-"+hash(realPath(worktree))))
+	}
+	locked, _ := r.claim.TryLock() // in doubt, it is another's
+	return locked
+}
+
+// Live reports whether a process, this one included, holds the run's lock.
+func (r *Run) Live() bool {
+	lock := flock.New(r.path("lock"), flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	free, err := lock.TryRLock()
+	return !free && err == nil
+}
