@@ -97,7 +97,7 @@ func (p *Plan) Run(ctx context.Context, o Options) (*schema.Result, error) {
 	r.dropScratch()
 	r.result.Seconds = time.Since(began).Seconds()
 	if r.host.Ended != nil {
-		r.host.Ended(r.scope, r.vars)
+		r.host.Ended(r.vars)
 	}
 	return &r.result, nil
 }

@@ -74,7 +74,7 @@ func (p *Project) Checkup(ctx context.Context, recipeName string, ping bool) (*C
 }
 
 func (c *Checkup) seat(recipe *Recipe, config *Config) {
-	seats, err := Seats(recipe, config, Choices{})
+	seats, err := possibleSeats(recipe, config, Choices{})
 	if errors.Is(err, seating.ErrNoProvider) {
 		err = fmt.Errorf("%w; set up any one of those above, or see a whole review with: prr demo", err)
 	}
@@ -90,8 +90,8 @@ func (c *Checkup) seat(recipe *Recipe, config *Config) {
 	}
 }
 
-// Seats says who would play a recipe's roles, taking the "if" of each as true.
-func Seats(recipe *Recipe, config *Config, choices Choices) ([]seating.Seat, error) {
+// possibleSeats says who would play a recipe's roles, taking the "if" of each as true.
+func possibleSeats(recipe *Recipe, config *Config, choices Choices) ([]seating.Seat, error) {
 	specs, err := config.specs(choices)
 	if err != nil {
 		return nil, err

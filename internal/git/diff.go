@@ -21,8 +21,8 @@ const (
 	Working = ""
 )
 
-// DiffContext is how many unchanged lines a Diff has on each side of a change.
-const DiffContext = 20
+// diffContext is how many unchanged lines a Diff has on each side of a change.
+const diffContext = 20
 
 const (
 	maxDiffBytes = 256 << 20
@@ -34,7 +34,7 @@ const (
 var ErrDiffTooLarge = fmt.Errorf("the diff is larger than %d MiB", maxDiffBytes>>20)
 
 var diffOptions = []string{
-	"--patch", "--unified=" + strconv.Itoa(DiffContext), "--full-index", "--no-color", "--no-ext-diff", "--no-textconv",
+	"--patch", "--unified=" + strconv.Itoa(diffContext), "--full-index", "--no-color", "--no-ext-diff", "--no-textconv",
 	"--src-prefix=a/", "--dst-prefix=b/", "--diff-algorithm=myers", "--indent-heuristic", "--inter-hunk-context=0",
 }
 

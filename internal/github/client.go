@@ -85,7 +85,7 @@ func call[T any](ctx context.Context, c *client, request func() (T, *gh.Response
 		wait, limited := rateLimitWait(response, err, attempt)
 		switch {
 		case limited && (wait > maxWait || attempt == maxAttempts):
-			return value, response, &RateLimitError{Until: time.Now().Add(wait)}
+			return value, response, &rateLimitError{Until: time.Now().Add(wait)}
 		case limited:
 		case response.StatusCode >= http.StatusInternalServerError && response.Request.Method != http.MethodPost && attempt < maxAttempts:
 			wait = time.Duration(attempt) * time.Second

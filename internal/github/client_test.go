@@ -65,7 +65,7 @@ func TestWaiting(t *testing.T) {
 			_, err = client.post(t.Context(), result(finding("Point", 11)))
 			assert.Equal(t, c.waits, waits)
 			if c.givesUp {
-				assert.ErrorAs(t, err, new(*RateLimitError))
+				assert.ErrorAs(t, err, new(*rateLimitError))
 				return
 			}
 			require.NoError(t, err)

@@ -29,12 +29,12 @@ func (e *ReadOnlyError) Error() string {
 	return fmt.Sprintf("the token cannot comment on this pull request (%s): %s; the review's outcome is unchanged", e.Message, advice)
 }
 
-// RateLimitError means that GitHub asked for more patience than prr has.
-type RateLimitError struct {
+// rateLimitError means that GitHub asked for more patience than prr has.
+type rateLimitError struct {
 	Until time.Time
 }
 
-func (e *RateLimitError) Error() string {
+func (e *rateLimitError) Error() string {
 	return "GitHub's rate limit is used up: post again after " + e.Until.UTC().Format("15:04:05 MST")
 }
 

@@ -48,7 +48,7 @@ func (s Summary) String() string {
 
 // Post puts a result on a pull request: a summary comment, one for each recipe and updated in place,
 // and a comment on each finding's lines. It is safe to repeat, after an error too.
-// Its errors may wrap a *ReadOnlyError or a *RateLimitError.
+// Its errors may wrap a *ReadOnlyError.
 func Post(ctx context.Context, t Target, r *schema.Result) (Summary, error) {
 	c, err := newClient(t)
 	if err != nil {

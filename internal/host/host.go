@@ -110,7 +110,7 @@ type Host struct {
 	// Answered hears all that a script would need to replay the run, one at a time, in a script's order.
 	Answered func(Answer)
 	// Ended receives the run's last scope, for a test's assertions.
-	Ended func(scope schema.Type, values map[string]any)
+	Ended func(values map[string]any)
 }
 
 type contextKey struct{}

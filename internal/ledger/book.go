@@ -54,7 +54,7 @@ func (b *book) list() []schema.Finding {
 	findings := make([]schema.Finding, 0, len(b.byID))
 	for id, f := range b.byID {
 		if id == f.ID {
-			findings = append(findings, Settle(*f))
+			findings = append(findings, settle(*f))
 		}
 	}
 	SortByID(findings)

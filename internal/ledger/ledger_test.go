@@ -71,7 +71,7 @@ func (c facts) finding() schema.Finding {
 	add(c.concessions > 1 && c.twoAuthors, "b", schema.Concede)
 	add(c.challenge != "" && c.challenge != schema.Challenge, "d", c.challenge)
 	add(c.ruling != "", "judge", c.ruling)
-	if f = Settle(f); c.ignored {
+	if f = settle(f); c.ignored {
 		f = Ignore(f, "a policy")
 	}
 	return f

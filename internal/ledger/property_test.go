@@ -64,7 +64,7 @@ func TestNoFindingIsEverLost(t *testing.T) {
 			standing, dropped := Order(findings)
 			require.ElementsMatch(t, ids(start), ids(slices.Concat(standing, dropped)))
 			for _, f := range findings {
-				require.Equal(t, f, Settle(f))
+				require.Equal(t, f, settle(f))
 				require.Equal(t, f.Status.Dropped(), f.Reason != "")
 				for _, wording := range f.Duplicates {
 					require.Less(t, f.ID, wording.ID)

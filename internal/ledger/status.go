@@ -8,9 +8,9 @@ import (
 	"example.com/prr/schema"
 )
 
-// Status works out what became of a finding from its grounding and its thread.
+// statusOf works out what became of a finding from its grounding and its thread.
 // It never gives schema.Ignored: that is a policy's doing, through Ignore.
-func Status(f schema.Finding) schema.Status {
+func statusOf(f schema.Finding) schema.Status {
 	ruling := lastRuling(f).Stance
 	switch {
 	case f.Grounding == schema.FileInvented:
@@ -29,11 +29,11 @@ func Status(f schema.Finding) schema.Status {
 	return schema.Single
 }
 
-// Settle fills in every field of a finding that follows from the others.
-func Settle(f schema.Finding) schema.Finding {
+// settle fills in every field of a finding that follows from the others.
+func settle(f schema.Finding) schema.Finding {
 	f.Rank = f.Severity.Rank()
 	f.Upheld = lastRuling(f).Stance == schema.Uphold
-	f.Status = Status(f)
+	f.Status = statusOf(f)
 	f.Confidence = confidence(f.Status)
 	f.Reason = dropReason(f)
 	return f
@@ -50,7 +50,7 @@ func Ignore(f schema.Finding, reason string) schema.Finding {
 // Open reports whether models may still argue over a finding. An ignored one is open,
 // since what they say can take it out of the policy's reach.
 func Open(f schema.Finding) bool {
-	status := Status(f)
+	status := statusOf(f)
 	return status != schema.Ungrounded && status != schema.Dismissed
 }
 

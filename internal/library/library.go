@@ -40,13 +40,13 @@ type Entry struct {
 	Err error
 }
 
-// UnknownError says that no recipe has a name.
-type UnknownError struct {
+// unknownError says that no recipe has a name.
+type unknownError struct {
 	Name    string
 	Choices []string
 }
 
-func (e *UnknownError) Error() string { return suggest.Unknown("recipe", e.Name, e.Choices) }
+func (e *unknownError) Error() string { return suggest.Unknown("recipe", e.Name, e.Choices) }
 
 // IsPath reports whether an argument is the path of a recipe, rather than a name.
 func IsPath(argument string) bool {
@@ -132,7 +132,7 @@ func (l Library) lookup(name string) (file, error) {
 		names = slices.AppendSeq(names, maps.Keys(index))
 	}
 	slices.Sort(names)
-	return file{}, &UnknownError{Name: name, Choices: slices.Compact(names)}
+	return file{}, &unknownError{Name: name, Choices: slices.Compact(names)}
 }
 
 // below returns the sources after the one in which the name means this very file, or all if there is none.

@@ -180,7 +180,7 @@ func (ld *loader) openBase(nameOrPath string, child file) (file, error) {
 	}
 	below := ld.library.below(nameOrPath, child)
 	f, err := below.lookup(nameOrPath)
-	if _, unknown := errors.AsType[*UnknownError](err); unknown && len(below.Sources) < len(ld.library.Sources) {
+	if _, unknown := errors.AsType[*unknownError](err); unknown && len(below.Sources) < len(ld.library.Sources) {
 		return f, fmt.Errorf("this recipe extends its own name, and there is no other beneath it: %w", err)
 	}
 	return f, err

@@ -12,17 +12,17 @@ func Proportion(text string, files int) string {
 		return text
 	}
 	hunks := Hunks(text)
-	usual := Trim(hunks, UsualContext)
+	usual := trim(hunks, UsualContext)
 	limit := 2*size(usual) + share
 	if size(hunks) <= limit {
 		return text
 	}
 	for _, context := range []int{12, 6} {
-		if trimmed := Trim(hunks, context); size(trimmed) <= limit {
-			return Format(trimmed)
+		if trimmed := trim(hunks, context); size(trimmed) <= limit {
+			return format(trimmed)
 		}
 	}
-	return Format(usual)
+	return format(usual)
 }
 
 func size(hunks []Hunk) (bytes int) {

@@ -120,8 +120,8 @@ func Hunks(text string) []Hunk {
 	return hunks
 }
 
-// Format is the reverse of Hunks.
-func Format(hunks []Hunk) string {
+// format is the reverse of Hunks.
+func format(hunks []Hunk) string {
 	var b strings.Builder
 	for _, h := range hunks {
 		if len(h.Lines) == 0 {
@@ -165,7 +165,7 @@ func Addition(text string) string {
 		h.Lines[i].Op, h.Lines[i].Old = Added, 1
 		h.Lines[i].NoNewline = i == len(h.Lines)-1 && !strings.HasSuffix(text, "\n")
 	}
-	return Format([]Hunk{h})
+	return format([]Hunk{h})
 }
 
 // Distances gives, for each line, how many lines away the nearest change is.
@@ -184,8 +184,8 @@ func (h Hunk) Distances() []int {
 	return distances
 }
 
-// Trim keeps only the lines within context lines of a change.
-func Trim(hunks []Hunk, context int) []Hunk {
+// trim keeps only the lines within context lines of a change.
+func trim(hunks []Hunk, context int) []Hunk {
 	var trimmed []Hunk
 	for _, h := range hunks {
 		heading, start := h.Heading, -1

@@ -10,8 +10,8 @@ import (
 	"sync"
 )
 
-// ErrCombined is the error for the diff of a merge against all its parents at once.
-var ErrCombined = errors.New("this is a combined diff of a merge (diff --cc), which leaves changes out; " +
+// errCombined is the error for the diff of a merge against all its parents at once.
+var errCombined = errors.New("this is a combined diff of a merge (diff --cc), which leaves changes out; " +
 	"use --commit REV, or pipe `git diff REV^ REV`")
 
 // Patch is a text taken apart into the files that it changes and everything else.
@@ -88,7 +88,7 @@ func (p *parser) item() error {
 	line := p.peek(0)
 	switch {
 	case p.sees("diff --cc ", "diff --combined ", "@@@ -"):
-		return ErrCombined
+		return errCombined
 	case p.sees(GitHeader):
 		return p.gitFile()
 	case p.sees("--- ") && strings.HasPrefix(p.peek(1), "+++ "):
@@ -161,7 +161,7 @@ func needsHunks(f File) bool {
 
 func (p *parser) hunks(f File) error {
 	if p.sees("@@@ -") {
-		return ErrCombined
+		return errCombined
 	}
 	start := p.at
 	for {

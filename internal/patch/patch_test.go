@@ -55,7 +55,7 @@ func TestLinesBeyondAHunksCountAreRefused(t *testing.T) {
 
 func TestCombinedDiffsAreRefused(t *testing.T) {
 	_, err := Parse(gitDiff + "diff --cc a\n--- a/a\n+++ b/a\n@@@ -1,1 -1,1 +1,1 @@@\n")
-	assert.ErrorIs(t, err, ErrCombined)
+	assert.ErrorIs(t, err, errCombined)
 }
 
 func TestContentThatLooksLikeAHeaderIsContent(t *testing.T) {
@@ -81,7 +81,7 @@ func TestFilesAreWrittenAsTheyAreRead(t *testing.T) {
 
 func TestTrimKeepsNumbersAndFindsHeadings(t *testing.T) {
 	hunks := Hunks("@@ -10,7 +10,7 @@ func a()\n-1\n+2\n \tx\n func b()\n \ty\n \tz\n-3\n+4\n \tw\n")
-	assert.Equal(t, "@@ -10,2 +10,2 @@ func a()\n-1\n+2\n \tx\n@@ -14,3 +14,3 @@ func b()\n \tz\n-3\n+4\n \tw\n", Format(Trim(hunks, 1)))
+	assert.Equal(t, "@@ -10,2 +10,2 @@ func a()\n-1\n+2\n \tx\n@@ -14,3 +14,3 @@ func b()\n \tz\n-3\n+4\n \tw\n", format(trim(hunks, 1)))
 }
 
 func TestContextShrinksAsADiffGrows(t *testing.T) {
@@ -103,9 +103,9 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		for _, file := range p.Files {
-			written := Format(Hunks(file.Hunks))
-			require.Equal(t, written, Format(Hunks(written)))
-			trimmed := Format(Trim(Hunks(written), 1))
+			written := format(Hunks(file.Hunks))
+			require.Equal(t, written, format(Hunks(written)))
+			trimmed := format(trim(Hunks(written), 1))
 			require.Equal(t, strings.Count(file.Hunks, "\n+"), strings.Count(trimmed, "\n+"))
 			require.Equal(t, strings.Count(file.Hunks, "\n-"), strings.Count(trimmed, "\n-"))
 		}

@@ -19,8 +19,8 @@ const (
 	grace = time.Second
 )
 
-// ErrTooMuchOutput means that a command was ended for printing more than is kept.
-var ErrTooMuchOutput = errors.New("the command printed more than 16 MiB")
+// errTooMuchOutput means that a command was ended for printing more than is kept.
+var errTooMuchOutput = errors.New("the command printed more than 16 MiB")
 
 // Command is a program to run.
 type Command struct {
@@ -79,7 +79,7 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	case ctx.Err() != nil:
 		return result, ctx.Err()
 	case running.Err() != nil:
-		return result, ErrTooMuchOutput
+		return result, errTooMuchOutput
 	case cmd.ProcessState == nil:
 		return result, fmt.Errorf("starting %s: %w", c.Argv[0], err)
 	}
@@ -97,8 +97,8 @@ type capture struct {
 
 func (c *capture) Write(data []byte) (int, error) {
 	if c.text.Len()+len(data) > maxOutput {
-		c.stop(ErrTooMuchOutput)
-		return 0, ErrTooMuchOutput
+		c.stop(errTooMuchOutput)
+		return 0, errTooMuchOutput
 	}
 	c.text.Write(data)
 	c.mu.Lock()

@@ -50,7 +50,7 @@ func (s *suite) play(ctx context.Context, t *trial, reviewed ground.Files) (*sch
 	var vars map[string]any
 	result, err := s.plan.Run(host.NewContext(ctx, host.Host{
 		ID: "test", Started: t.today, Script: t.script, Sandbox: asFS(t.Files), Reviewed: reviewed, MaxPrompt: t.MaxPrompt,
-		Ended: func(_ schema.Type, values map[string]any) { vars = maps.Clone(values) },
+		Ended: func(values map[string]any) { vars = maps.Clone(values) },
 	}), t.options)
 	if err != nil {
 		return nil, lang.Env{}, err

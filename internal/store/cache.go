@@ -84,8 +84,8 @@ func (c *Cache) tidy() {
 
 // CachePruned says what pruning the cache did or, in a dry run, would do.
 type CachePruned struct {
-	Removed, Kept           int
-	RemovedBytes, KeptBytes int64
+	Removed, Kept int
+	KeptBytes     int64
 }
 
 // Prune removes the entries that have not been used for maxAge, and then the least recently used
@@ -109,7 +109,6 @@ func (c *Cache) Prune(maxAge time.Duration, maxBytes int64, dryRun bool) (CacheP
 			}
 		}
 		report.Removed++
-		report.RemovedBytes += file.Size()
 	}
 	return report, nil
 }

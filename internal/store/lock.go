@@ -15,7 +15,7 @@ import (
 // runLockWait outlasts the moment for which State holds a run's lock to test it.
 const runLockWait = 200 * time.Millisecond
 
-// Lock makes the run this process's until Close, or fails with ErrLive. It reads Summary afresh.
+// Lock makes the run this process's until Close, or fails with errLive. It reads Summary afresh.
 func (r *Run) Lock() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -48,7 +48,7 @@ func (r *Run) acquire(wait time.Duration) error {
 		r.lock, r.journal = lock, nil
 		return nil
 	case err == nil, errors.Is(err, context.DeadlineExceeded):
-		return fmt.Errorf("run %s is %w", r.ID, ErrLive)
+		return fmt.Errorf("run %s is %w", r.ID, errLive)
 	}
 	return err
 }

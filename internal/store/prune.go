@@ -109,7 +109,7 @@ func (s *Store) retire(r *Run, o PruneOptions) (reason string) {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return ""
-	case errors.Is(err, ErrLive):
+	case errors.Is(err, errLive):
 		return "it is running"
 	case err != nil:
 		return err.Error()

@@ -16,8 +16,8 @@ import (
 )
 
 var (
-	// ErrLive means that another process is working on a run.
-	ErrLive = errors.New("in use by another prr process; wait for it, or stop it first")
+	// errLive means that another process is working on a run.
+	errLive = errors.New("in use by another prr process; wait for it, or stop it first")
 	// ErrNoResult means that a run is still on its way to its first result, or was killed on it.
 	ErrNoResult = errors.New("no result yet")
 

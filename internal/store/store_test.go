@@ -191,7 +191,7 @@ func TestRunningIsToldFromKilled(t *testing.T) {
 
 	r := must(s.Find(output.Text()))
 	assert.Equal(t, "running", r.State())
-	assert.ErrorIs(t, r.Lock(), ErrLive)
+	assert.ErrorIs(t, r.Lock(), errLive)
 	_, err := r.Result()
 	assert.ErrorContains(t, err, "still running")
 	assert.Equal(t, "it is running", must(s.Prune(PruneOptions{})).Spared[0].Reason)

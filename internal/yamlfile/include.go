@@ -6,13 +6,13 @@ import (
 	"example.com/prr/schema"
 )
 
-// ReadText returns the name and the text of the file that a {file:} refers to.
-type ReadText func(path schema.Name) (name, text string, err error)
+// readText returns the name and the text of the file that a {file:} refers to.
+type readText func(path schema.Name) (name, text string, err error)
 
 // Include replaces each {file: PATH} that stands where the type has a text with that file's text.
 // The keys of a step's kind are not known yet, so any such mapping below them is taken for a text.
 // If the tree outgrows the limits, ok is false and the tree must not be used.
-func Include(root *Node, t reflect.Type, read ReadText) (problems schema.Problems, ok bool) {
+func Include(root *Node, t reflect.Type, read readText) (problems schema.Problems, ok bool) {
 	in := includer{read: read}
 	root.walk(func(n *Node) {
 		for _, entry := range n.Entries {
@@ -30,7 +30,7 @@ func Include(root *Node, t reflect.Type, read ReadText) (problems schema.Problem
 type includer struct {
 	collector
 	budget
-	read    ReadText
+	read    readText
 	refusal schema.Problems
 }
 
