@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"example.com/prr/internal/modelname"
 	"example.com/prr/internal/suggest"
 	"example.com/prr/schema"
 )
@@ -81,7 +82,7 @@ func (e entry) badValues() (mistakes []string) {
 		unless(filepath.IsAbs(program) || filepath.Base(program) == program,
 			"command must be an absolute path or a name on PATH, so that the repository under review cannot supply it")
 	}
-	for _, err := range []error{CheckModel(c.Model), checkEffort(c.Effort)} {
+	for _, err := range []error{modelname.Check(c.Model), checkEffort(c.Effort)} {
 		if err != nil {
 			mistakes = append(mistakes, err.Error())
 		}

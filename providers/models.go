@@ -2,27 +2,12 @@ package providers
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"example.com/prr/schema"
 )
-
-var modelName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[\pL\pN/~@][\pL\pN._:/@+=~\[\]-]{0,199}$`)
-})
-
-// CheckModel refuses a model's name that a child process could take for an option or for shell syntax.
-// The empty name, which leaves the choice to the provider, is fine.
-func CheckModel(name string) error {
-	if name == "" || modelName().MatchString(name) {
-		return nil
-	}
-	return fmt.Errorf("%q is not a model's name: start with a letter or digit, and use only those and . _ : / @ + = ~ [ ] -", name)
-}
 
 func checkEffort(effort string) error {
 	if strings.ContainsFunc(effort, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {

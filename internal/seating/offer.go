@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/prr/internal/modelname"
 	"example.com/prr/internal/suggest"
 	"example.com/prr/providers"
 	"example.com/prr/schema"
@@ -31,7 +32,7 @@ func (o offer) family() string {
 func find(specs []providers.Spec, choice string) (offer, error) {
 	name, model, _ := strings.Cut(strings.TrimSpace(choice), ":")
 	if model != "" {
-		if err := providers.CheckModel(model); err != nil {
+		if err := modelname.Check(model); err != nil {
 			return offer{}, err
 		}
 	}
