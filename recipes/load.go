@@ -11,8 +11,7 @@ import (
 //
 // Mistakes in the recipe come as [schema.Problems]. Its steps and expressions are left for the runner to check.
 func Load(nameOrPath string) (*schema.Recipe, error) {
-	builtin := library.Source{Origin: "built-in", FS: Builtin(), Dir: ".", Label: "built-in:"}
-	loaded, err := library.Library{Sources: []library.Source{builtin}}.Load(nameOrPath)
+	loaded, err := library.Library{Sources: []library.Source{library.Builtin(Builtin())}}.Load(nameOrPath)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -18,6 +19,7 @@ import (
 func TestEveryBuiltinLoadsAndReloads(t *testing.T) {
 	files, err := fs.Glob(Builtin(), "*")
 	require.NoError(t, err)
+	files = slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, ".test.yaml") })
 	require.NoError(t, fstest.TestFS(Builtin(), "review.yaml"))
 	for _, file := range files {
 		name := strings.TrimSuffix(file, ".yaml")
@@ -28,6 +30,11 @@ func TestEveryBuiltinLoadsAndReloads(t *testing.T) {
 		require.NoError(t, err, file)
 		assert.Equal(t, recipe.Resolved, again.Resolved)
 	}
+}
+
+func TestATestFileIsNoRecipe(t *testing.T) {
+	_, err := Load("review.test")
+	require.ErrorContains(t, err, `unknown recipe "review.test"`)
 }
 
 func TestAFileExtendsABuiltin(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,6 +22,7 @@ import (
 func TestBuiltin(t *testing.T) {
 	files, err := fs.Glob(recipes.Builtin(), "*.yaml")
 	require.NoError(t, err)
+	files = slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, ".test.yaml") })
 	require.NotEmpty(t, files)
 	for _, file := range files {
 		name := strings.TrimSuffix(file, ".yaml")

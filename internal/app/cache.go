@@ -23,7 +23,7 @@ func (p *Project) unread(recipe *Recipe, written []string) []string {
 	except := []string{PolicyDir}
 	for name, from := range recipe.Origins {
 		switch from {
-		case originProject:
+		case library.OriginProject:
 			except = append(except, name)
 		case library.OriginPath:
 			written = append(slices.Clip(written), name)

@@ -23,8 +23,6 @@ import (
 // PolicyDir is the folder of a repository's policy, from its top.
 const PolicyDir = ".prr"
 
-const originProject = "project"
-
 // Project is the place where prr was started, and the policy that applies there.
 type Project struct {
 	// Dir is the working folder. Root is the top of its repository, or Dir outside one.
@@ -133,13 +131,13 @@ func inCI() bool {
 func (p *Project) Library() library.Library {
 	sources := []library.Source{p.source()}
 	if dir, err := store.ConfigDir(); err == nil {
-		sources = append(sources, library.Source{Origin: "user", FS: library.Folder(dir), Dir: "recipes", Label: dir + "/"})
+		sources = append(sources, library.Source{Origin: library.OriginUser, FS: library.Folder(dir), Dir: "recipes", Label: dir + "/"})
 	}
-	return library.Library{Sources: append(sources, library.Source{Origin: "built-in", FS: recipes.Builtin(), Dir: ".", Label: "built-in:"})}
+	return library.Library{Sources: append(sources, library.Builtin(recipes.Builtin()))}
 }
 
 func (p *Project) source() library.Source {
-	source := library.Source{Origin: originProject, FS: p.Files, Dir: PolicyDir + "/recipes"}
+	source := library.Source{Origin: library.OriginProject, FS: p.Files, Dir: PolicyDir + "/recipes"}
 	if p.policy.Ref != "" {
 		source.Label = p.policy.Ref + ":"
 	}

@@ -62,7 +62,7 @@ func (p *Project) powers(config *Config, recipes ...*Recipe) Powers {
 	}
 	for _, recipe := range recipes {
 		found := maps.Clone(recipe.Files)
-		maps.DeleteFunc(found, func(name, _ string) bool { return recipe.Origins[name] != originProject })
+		maps.DeleteFunc(found, func(name, _ string) bool { return recipe.Origins[name] != library.OriginProject })
 		if len(found) == 0 {
 			continue
 		}
@@ -144,7 +144,7 @@ func (p *Project) checkCI(config *Config, recipe *Recipe, brief policy.Brief) er
 		return nil
 	}
 	hasPacks := len(brief.Documents) > 0 && (exists(p.Files, policy.ArchitectureFile) || exists(p.Files, PolicyDir+"/context"))
-	if config.project.Text != "" || hasPacks || len(brief.Ignores) > 0 || slices.Contains(slices.Collect(maps.Values(recipe.Origins)), originProject) {
+	if config.project.Text != "" || hasPacks || len(brief.Ignores) > 0 || slices.Contains(slices.Collect(maps.Values(recipe.Origins)), library.OriginProject) {
 		remedy := "Pass --base REF or --policy-ref REF to use that commit's policy, or --trust to use this one"
 		if p.caller != nil {
 			remedy = "Start the server with --policy-ref REF to use that commit's policy"
@@ -162,13 +162,13 @@ func (p *Project) Trust() (Powers, error) {
 	}
 	var recipes []*Recipe
 	for _, entry := range p.Library().List() {
-		if entry.Origin == "built-in" {
+		if entry.Origin == library.OriginBuiltin {
 			continue
 		}
 		recipe, err := p.Load(entry.Name)
 		if err == nil {
 			recipes = append(recipes, recipe)
-		} else if entry.Origin == originProject {
+		} else if entry.Origin == library.OriginProject {
 			return Powers{}, err
 		}
 	}

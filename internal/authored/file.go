@@ -46,7 +46,7 @@ type File struct {
 // Read returns the file's content, or one byte more than a YAML file may have.
 func (f File) Read() ([]byte, error) {
 	if f.builtin != "" {
-		return recipes.BuiltinTest(f.builtin)
+		return fs.ReadFile(recipes.Builtin(), f.builtin+testMark+".yaml")
 	}
 	if err := f.checkLinks(); err != nil {
 		return nil, err

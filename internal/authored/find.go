@@ -50,7 +50,7 @@ func named(p *app.Project, name string) ([]File, error) {
 			return nil, err
 		}
 		recipe := File{Kind: Recipe, Path: filepath.FromSlash(entry.File)}
-		if entry.Origin == "built-in" {
+		if entry.Origin == library.OriginBuiltin {
 			recipe.builtin = entry.Name
 		}
 		if test, found := recipe.Test(); found {

@@ -15,6 +15,7 @@ import (
 
 	"example.com/prr/internal/app"
 	"example.com/prr/internal/authored"
+	"example.com/prr/internal/library"
 	"example.com/prr/internal/lint"
 	"example.com/prr/internal/markdown"
 	"example.com/prr/internal/plaintext"
@@ -108,7 +109,7 @@ func fromRepositoryTop(project *app.Project, file string) string {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(project.Dir, path)
 	}
-	if relative, err := filepath.Rel(project.Root, path); err == nil && filepath.IsLocal(relative) && !strings.HasPrefix(file, "built-in:") {
+	if relative, err := filepath.Rel(project.Root, path); err == nil && filepath.IsLocal(relative) && !strings.HasPrefix(file, library.BuiltinLabel) {
 		return relative
 	}
 	return file

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/prr/internal/app"
+	"example.com/prr/internal/library"
 	"example.com/prr/internal/plaintext"
 )
 
@@ -36,7 +37,7 @@ func listCommand() *cobra.Command {
 }
 
 func listText(recipes []app.Listing) string {
-	headings := map[string]string{"project": "In this repository", "user": "Your own", "built-in": "Built in"}
+	headings := map[string]string{library.OriginProject: "In this repository", library.OriginUser: "Your own", library.OriginBuiltin: "Built in"}
 	var text strings.Builder
 	var rows [][]string
 	longest := 0

@@ -38,6 +38,7 @@ func TestFaultsNeverLookClean(t *testing.T) {
 	gittest.Folder(t)
 	names, err := fs.Glob(recipes.Builtin(), "*.yaml")
 	require.NoError(t, err)
+	names = slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, ".test.yaml") })
 	for _, name := range names {
 		name = strings.TrimSuffix(name, ".yaml")
 		t.Run(name, func(t *testing.T) {

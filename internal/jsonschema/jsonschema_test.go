@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io/fs"
 	"reflect"
+	"slices"
+	"strings"
 	"testing"
 
 	validator "github.com/santhosh-tekuri/jsonschema/v6"
@@ -96,6 +98,7 @@ func TestBuiltinRecipes(t *testing.T) {
 	validate := yamlSchema(t, reflect.TypeFor[schema.Recipe](), nil)
 	files, err := fs.Glob(recipes.Builtin(), "*.yaml")
 	require.NoError(t, err)
+	files = slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, ".test.yaml") })
 	require.NotEmpty(t, files)
 	for _, file := range files {
 		text, err := fs.ReadFile(recipes.Builtin(), file)

@@ -14,9 +14,6 @@ import (
 	"example.com/prr/internal/yamlfile"
 )
 
-// OriginPath is the origin of a file that was named by its path, and of what it loads by path.
-const OriginPath = "path"
-
 // file is a text that was read, and the place that its own references start from.
 type file struct {
 	// name is what positions call it.

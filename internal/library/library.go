@@ -16,9 +16,25 @@ import (
 	"example.com/prr/internal/yamlfile"
 )
 
+// Where a recipe's file came from.
+const (
+	OriginProject = "project"
+	OriginUser    = "user"
+	OriginBuiltin = "built-in"
+	// OriginPath is that of a file that was named by its path, and of what it loads by path.
+	OriginPath = "path"
+)
+
+// BuiltinLabel starts the name of a built-in recipe's file.
+const BuiltinLabel = OriginBuiltin + ":"
+
+// Builtin returns the source of the built-in recipes, given their files.
+func Builtin(files fs.FS) Source {
+	return Source{Origin: OriginBuiltin, FS: files, Dir: ".", Label: BuiltinLabel}
+}
+
 // Source is a folder of recipes.
 type Source struct {
-	// Origin is "project", "user" or "built-in".
 	Origin string
 	// FS is all that these recipes may read, and must itself keep symbolic links from leaving it, as
 	// Folder does. It may be nil.
