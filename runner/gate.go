@@ -7,13 +7,11 @@ import (
 
 	"example.com/prr/internal/lang"
 	"example.com/prr/internal/plaintext"
+	"example.com/prr/internal/policy"
 	"example.com/prr/schema"
 )
 
-// gated reports whether the run's exit code is a verdict on the subject.
-func (r *run) gated() bool {
-	return r.FailOn != "" || slices.ContainsFunc(r.recipe.Gate, func(rule schema.Rule) bool { return rule.FailIf.Source != "" })
-}
+func (r *run) gated() bool { return policy.Gated(r.recipe.Gate, r.FailOn) }
 
 const seesNoFindings = `looks at findings, but no step raises any, so nothing that the reviewers say can move it; ` +
 	`give a dispatch "reply: findings", or add a judge`

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"slices"
 
 	"example.com/prr/internal/git"
+	"example.com/prr/internal/policy"
 	"example.com/prr/internal/subject"
 	"example.com/prr/schema"
 )
@@ -45,8 +45,7 @@ func (p *Project) resolve(ctx context.Context, request Request) (schema.Subject,
 		return *t.Subject, nil, nil
 	}
 	explicit := len(t.Words) > 0 || t.Given != nil || t.Staged || t.Base != "" || t.Commit != "" || t.Branch != nil || t.Stdin != nil
-	gated := request.FailOn != "" || slices.ContainsFunc(request.Recipe.Gate, func(rule schema.Rule) bool { return rule.FailIf.Source != "" })
-	if inCI() && gated && !explicit {
+	if inCI() && policy.Gated(request.Recipe.Gate, request.FailOn) && !explicit {
 		return schema.Subject{}, nil, errors.New("CI is set, so a gated run needs an explicit subject, such as --base origin/main")
 	}
 	var trusted fs.FS
