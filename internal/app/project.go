@@ -8,10 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 
 	"example.com/prr/internal/git"
@@ -97,34 +94,6 @@ func (p *Project) UsePolicy(ctx context.Context, policy Policy, target Target) (
 	under.head = sync.OnceValues(func() (fs.FS, error) { return p.Repo.FS(ctx, "HEAD") })
 	under.Files, err = p.Repo.FS(ctx, under.policy.Commit)
 	return &under, err
-}
-
-// branchSupplies reports whether the branch has committed a file at a path, or a link on the way
-// to it, as opposed to the job having made one. In doubt, it has.
-func (p *Project) branchSupplies(name string) bool {
-	head, err := p.head()
-	if err != nil {
-		return true
-	}
-	dir := "."
-	for element := range strings.SplitSeq(name, "/") {
-		entries, err := fs.ReadDir(head, dir)
-		i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return e.Name() == element })
-		if i < 0 {
-			// Some file systems ignore case.
-			return err != nil || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), element) })
-		}
-		if !entries[i].IsDir() {
-			return true
-		}
-		dir = path.Join(dir, element)
-	}
-	return false
-}
-
-func inCI() bool {
-	value := strings.ToLower(os.Getenv("CI"))
-	return value != "" && value != "false" && value != "0"
 }
 
 // Library returns the places where a recipe's name is looked up.
