@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/prr/internal/fspath"
 	"example.com/prr/schema"
 )
 
@@ -37,7 +38,7 @@ func newCall(req Request, config schema.ProviderConfig, keys []string, repositor
 	if err != nil {
 		return nil, err
 	}
-	req.Dir = realPath(req.Dir)
+	req.Dir = fspath.Real(req.Dir)
 	c := &call{Request: req, config: config, scratch: scratch, keys: slices.Clone(keys), dir: scratch.empty, stdin: req.Prompt}
 	if strings.HasPrefix(strings.TrimSpace(req.Prompt), "/") {
 		c.stdin = "A request follows.\n" + req.Prompt // or the program would run it as one of its own commands

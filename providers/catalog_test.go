@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/prr/internal/fspath"
 	"example.com/prr/schema"
 )
 
@@ -169,7 +170,7 @@ func TestDefinitionFollowsWhatShapesAnAnswer(t *testing.T) {
 
 func TestTheRepositoryCannotSupplyACLI(t *testing.T) {
 	bin := isolate(t)
-	repository, link := realPath("."), filepath.Join(t.TempDir(), "link")
+	repository, link := fspath.Real("."), filepath.Join(t.TempDir(), "link")
 	require.NoError(t, os.Mkdir(".git", 0o700))
 	require.NoError(t, os.Symlink(repository+"/bin", link))
 	for _, path := range []string{"codex", "bin/codex", "bin/node"} {

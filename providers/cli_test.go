@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/prr/internal/fspath"
 	"example.com/prr/internal/proc"
 	"example.com/prr/schema"
 )
@@ -25,7 +26,7 @@ var sampleOutcomes = map[string]Failure{
 }
 
 func TestCapturedRuns(t *testing.T) {
-	archives, err := filepath.Glob(realPath("testdata") + "/*.txtar")
+	archives, err := filepath.Glob(fspath.Real("testdata") + "/*.txtar")
 	require.NoError(t, err)
 	require.Len(t, archives, 6)
 	bin := isolate(t)
@@ -132,8 +133,8 @@ func TestScratchIsPrivateTemporaryAndOutsideTheRepository(t *testing.T) {
 	writeScript(t, empty+"/.env", "")
 	assert.NotEqual(t, empty, where())
 
-	t.Setenv("XDG_CACHE_HOME", realPath(".")+"/cache")
-	assert.NotContains(t, where(), realPath("."))
+	t.Setenv("XDG_CACHE_HOME", fspath.Real(".")+"/cache")
+	assert.NotContains(t, where(), fspath.Real("."))
 }
 
 func TestGeminiIsKeptFromExpandingMentions(t *testing.T) {

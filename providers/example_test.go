@@ -7,13 +7,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/prr/internal/fspath"
 	"example.com/prr/internal/mockmodel"
 	"example.com/prr/internal/yamlfile"
 	"example.com/prr/schema"
 )
 
 func TestTheExampleConfiguration(t *testing.T) {
-	top := realPath("..")
+	top := fspath.Real("..")
 	bin := isolate(t)
 	t.Chdir(top)
 	data, err := os.ReadFile("examples/providers/config.yaml")

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"example.com/prr/internal/fspath"
 )
 
 // machine is what prr's surroundings offer a child process.
@@ -28,8 +30,8 @@ func survey(keys []string) machine {
 // not count: people install their programs there.
 func repositoryOf(dir string) string {
 	home, _ := os.UserHomeDir() // without one, every repository counts
-	for dir = realPath(dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if home != "" && dir == realPath(home) {
+	for dir = fspath.Real(dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if home != "" && dir == fspath.Real(home) {
 			break
 		}
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
@@ -52,22 +54,11 @@ func within(repository, path string) bool {
 		return false
 	}
 	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-		if relative, err := filepath.Rel(repository, realPath(path)); err == nil && filepath.IsLocal(relative) {
+		if _, inside := fspath.Within(repository, fspath.Real(path)); inside {
 			return true
 		}
 	}
 	return false
-}
-
-// realPath makes a path absolute and follows its links, as far as it can.
-func realPath(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	return path
 }
 
 // environ returns our environment less every provider's key but those named.
@@ -84,7 +75,7 @@ func stamp(path string) string {
 	if err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
-	return fmt.Sprint(realPath(path), info.Size(), info.ModTime().UnixNano())
+	return fmt.Sprint(fspath.Real(path), info.Size(), info.ModTime().UnixNano())
 }
 
 // scratch is a call's private space.

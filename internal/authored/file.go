@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"example.com/prr/internal/app"
+	"example.com/prr/internal/fspath"
 	"example.com/prr/internal/library"
 	"example.com/prr/internal/yamlfile"
 	"example.com/prr/recipes"
@@ -103,7 +104,7 @@ func (f File) Load(p *app.Project) (*library.Loaded, error) {
 
 // Home returns the project that the file belongs to: the one above its .prr folder, if it is in one.
 func (f File) Home(p *app.Project) *app.Project {
-	top, inPolicy := abovePolicy(absolute(p, f.Path))
+	top, inPolicy := abovePolicy(fspath.Absolute(p.Dir, f.Path))
 	if !inPolicy || f.builtin != "" {
 		return p
 	}
@@ -144,13 +145,6 @@ func shown(p *app.Project, path string) string {
 		return relative
 	}
 	return path
-}
-
-func absolute(p *app.Project, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(p.Dir, path)
 }
 
 func libraryOf(p *app.Project) library.Library {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"example.com/prr/internal/app"
+	"example.com/prr/internal/fspath"
 	"example.com/prr/internal/library"
 	"example.com/prr/internal/suggest"
 	"example.com/prr/internal/yamlfile"
@@ -33,7 +34,7 @@ func Find(p *app.Project, argument string) ([]File, error) {
 		return walk(p, argument)
 	}
 	file := File{Path: filepath.Clean(argument)}
-	if file.Kind = byPlace(absolute(p, argument)); file.Kind == Other && info.Mode().IsRegular() {
+	if file.Kind = byPlace(fspath.Absolute(p.Dir, argument)); file.Kind == Other && info.Mode().IsRegular() {
 		file.Kind = cmp.Or(byKeys(file), byName(argument))
 	}
 	file.Kind = cmp.Or(file.Kind, Recipe)
@@ -88,7 +89,7 @@ func walk(p *app.Project, top string) ([]File, error) {
 		case below != "." && isPassedOver(entry):
 			return nil
 		}
-		if file.Kind = byPlace(absolute(p, file.Path)); file.Kind == Policy {
+		if file.Kind = byPlace(fspath.Absolute(p.Dir, file.Path)); file.Kind == Policy {
 			files = append(files, file)
 		}
 		// Opening a named pipe would wait for ever. A broken link is reported by whoever reads it.

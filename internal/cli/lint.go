@@ -15,6 +15,7 @@ import (
 
 	"example.com/prr/internal/app"
 	"example.com/prr/internal/authored"
+	"example.com/prr/internal/fspath"
 	"example.com/prr/internal/library"
 	"example.com/prr/internal/lint"
 	"example.com/prr/internal/markdown"
@@ -105,11 +106,8 @@ func printLint(project *app.Project, report lint.Report, format string) error {
 
 // fromRepositoryTop names a file as GitHub needs it, whatever the working folder.
 func fromRepositoryTop(project *app.Project, file string) string {
-	path := file
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(project.Dir, path)
-	}
-	if relative, err := filepath.Rel(project.Root, path); err == nil && filepath.IsLocal(relative) && !strings.HasPrefix(file, library.BuiltinLabel) {
+	relative, inside := fspath.Within(project.Root, fspath.Absolute(project.Dir, file))
+	if inside && !strings.HasPrefix(file, library.BuiltinLabel) {
 		return relative
 	}
 	return file

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"example.com/prr/internal/filetext"
+	"example.com/prr/internal/fspath"
 	"example.com/prr/internal/git"
 	"example.com/prr/schema"
 )
@@ -106,8 +107,8 @@ func working(ctx context.Context, dir string) func(string) (string, bool) {
 		if err != nil {
 			return "", errors.Is(err, fs.ErrPermission)
 		}
-		target, err := filepath.Rel(top, resolved)
-		if err != nil || !filepath.IsLocal(target) {
+		target, inside := fspath.Within(top, resolved)
+		if !inside {
 			return "", false
 		}
 		target = path.Clean(filepath.ToSlash(target))

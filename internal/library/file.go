@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"example.com/prr/internal/fspath"
 	"example.com/prr/internal/suggest"
 	"example.com/prr/internal/yamlfile"
 )
@@ -141,7 +142,7 @@ func boundary(dir string) string {
 		}
 	}
 	if working, err := realPath("."); err == nil {
-		if relative, err := filepath.Rel(working, dir); err == nil && filepath.IsLocal(relative) {
+		if _, inside := fspath.Within(working, dir); inside {
 			return working
 		}
 	}

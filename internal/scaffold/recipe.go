@@ -12,6 +12,7 @@ import (
 
 	"example.com/prr/internal/app"
 	"example.com/prr/internal/formats"
+	"example.com/prr/internal/fspath"
 	"example.com/prr/internal/library"
 	"example.com/prr/internal/yamlfile"
 )
@@ -104,7 +105,7 @@ func fromRecipeDir(project *app.Project, file string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if inside, err := filepath.Rel(project.Root, resolved); err != nil || !filepath.IsLocal(inside) {
+	if _, inside := fspath.Within(project.Root, resolved); !inside {
 		return "", fmt.Errorf("%s is outside the repository, where a recipe cannot extend it; add --copy", file)
 	}
 	relative, err := filepath.Rel(filepath.Join(project.Root, recipeDir), resolved)

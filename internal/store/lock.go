@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"example.com/prr/internal/fspath"
 )
 
 // runLockWait outlasts the moment for which State holds a run's lock to test it.
@@ -81,7 +83,7 @@ func (s *Store) Claim(r *Run, worktree string) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.claim == nil {
-		r.claim = flock.New(filepath.Join(s.dir, "writer-"+hash(realPath(worktree))))
+		r.claim = flock.New(filepath.Join(s.dir, "writer-"+hash(fspath.Real(worktree))))
 	}
 	locked, _ := r.claim.TryLock() // in doubt, it is another's
 	return locked

@@ -21,6 +21,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/prr/internal/fspath"
 	"example.com/prr/internal/plaintext"
 )
 
@@ -45,13 +46,13 @@ func Open(repo, worktree string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Store{dir: filepath.Join(state, "repos", FolderName(repo)), worktree: realPath(worktree)}, nil
+	return &Store{dir: filepath.Join(state, "repos", FolderName(repo)), worktree: fspath.Real(worktree)}, nil
 }
 
 // FolderName returns a file name that stands for a repository, however its path is spelled.
 func FolderName(repo string) string {
 	const maxName = 40
-	repo = realPath(repo)
+	repo = fspath.Real(repo)
 	name := strings.Map(func(r rune) rune {
 		if strings.ContainsRune(idAlphabet+"ilou-_", r) {
 			return r
@@ -59,16 +60,6 @@ func FolderName(repo string) string {
 		return -1
 	}, strings.ToLower(filepath.Base(strings.TrimSuffix(repo, ".git"))))
 	return strings.TrimLeft(name[:min(len(name), maxName)]+"-"+hash(repo), "-")
-}
-
-func realPath(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
 }
 
 func hash(path string) string {

@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"example.com/prr/internal/filetext"
+	"example.com/prr/internal/fspath"
 )
 
 // arguments are a command line's subject, sorted by kind.
@@ -104,12 +105,7 @@ func LooksLikePath(word string) bool {
 		!strings.ContainsFunc(extension[1:], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
-func (r *resolver) absolute(arg string) string {
-	if filepath.IsAbs(arg) {
-		return filepath.Clean(arg)
-	}
-	return filepath.Join(r.Dir, arg)
-}
+func (r *resolver) absolute(arg string) string { return fspath.Absolute(r.Dir, arg) }
 
 // name returns a file's path from the root or, if it is not under the root, its absolute path.
 func (r *resolver) name(absolute string) (name string, inside bool) {
@@ -119,7 +115,7 @@ func (r *resolver) name(absolute string) (name string, inside bool) {
 		linked = filepath.Join(dir, filepath.Base(absolute))
 	}
 	for _, candidate := range []string{linked, absolute} {
-		if rel, err := filepath.Rel(r.root, candidate); err == nil && filepath.IsLocal(rel) {
+		if rel, ok := fspath.Within(r.root, candidate); ok {
 			return filepath.ToSlash(rel), true
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"example.com/prr/internal/fspath"
 	"example.com/prr/internal/git"
 	"example.com/prr/schema"
 )
@@ -103,8 +104,8 @@ func mentions(text string) []string {
 func (r *resolver) mentioned(word string) (name, target string, ok bool) {
 	word = filepath.FromSlash(strings.ReplaceAll(word, `\`, "/"))
 	for _, absolute := range slices.Compact([]string{r.absolute(word), filepath.Join(r.root, word)}) {
-		rel, err := filepath.Rel(r.root, absolute)
-		if err != nil || !filepath.IsLocal(rel) {
+		rel, inside := fspath.Within(r.root, absolute)
+		if !inside {
 			continue
 		}
 		if info, err := os.Stat(absolute); err != nil || !info.Mode().IsRegular() {
