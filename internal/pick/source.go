@@ -2,7 +2,6 @@ package pick
 
 import (
 	"bytes"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +12,8 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+
+	"example.com/prr/internal/fspath"
 )
 
 const maxSourceBytes = 16 << 20
@@ -20,7 +21,6 @@ const maxSourceBytes = 16 << 20
 // source is a text file that can be written back byte for byte.
 type source struct {
 	name     string
-	mode     fs.FileMode
 	bom      string
 	encoding encoding.Encoding
 	// foreign marks an 8-bit encoding other than UTF-8, to which only ASCII can safely be added.
@@ -45,7 +45,7 @@ func readSource(root *os.Root, name string) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &source{name: name, mode: info.Mode(), encoding: encoding.Nop}
+	s := &source{name: name, encoding: encoding.Nop}
 	for bom, e := range map[string]encoding.Encoding{
 		"\xef\xbb\xbf": encoding.Nop,
 		"\xff\xfe":     unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
@@ -71,18 +71,7 @@ func (s *source) bytes() []byte {
 
 // write replaces the file in one step, so that a failure leaves it as it was.
 func (s *source) write(root *os.Root) error {
-	draft := s.name + ".prr-" + rand.Text()[:8]
-	err := root.WriteFile(draft, s.bytes(), 0o600)
-	if err == nil {
-		err = root.Chmod(draft, s.mode)
-	}
-	if err == nil {
-		err = root.Rename(draft, s.name)
-	}
-	if err != nil {
-		_ = root.Remove(draft)
-	}
-	return err
+	return fspath.Replace(root, s.name, s.bytes())
 }
 
 // insert puts text above lines[at], indented and ended like that line.

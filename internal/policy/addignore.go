@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/prr/internal/fspath"
 	"example.com/prr/internal/plaintext"
 	"example.com/prr/internal/store"
 	"example.com/prr/internal/yamlfile"
@@ -185,25 +185,11 @@ func comments(lines []string) []string {
 
 // replaceFile is all or nothing. It keeps the file's mode and its CRLF, so that git shows only the new lines.
 func replaceFile(root *os.Root, name, text string) error {
-	mode := fs.FileMode(0o666)
-	if info, err := root.Stat(name); err == nil {
-		mode = info.Mode().Perm()
-	}
 	if old, err := root.ReadFile(name); err == nil && strings.Contains(string(old), "\r\n") {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
 	if err := root.MkdirAll(path.Dir(name), 0o777); err != nil {
 		return err
 	}
-	temporary := name + "." + rand.Text()
-	defer func() { _ = root.Remove(temporary) }() // it is gone already unless a step failed
-	file, err := root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(text)
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return root.Rename(temporary, name)
+	return fspath.Replace(root, name, []byte(text))
 }
