@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"example.com/prr/internal/plaintext"
+	"example.com/prr/internal/report"
 	"example.com/prr/internal/yamlfile"
 )
 
@@ -53,7 +54,7 @@ func printJSON(value any) error {
 	if err != nil {
 		return err
 	}
-	return printBytes(append(encoded, '\n'))
+	return printBytes([]byte(report.InertJSON(string(encoded)) + "\n"))
 }
 
 // table lines up rows of cells, each of one line.

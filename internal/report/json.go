@@ -24,7 +24,7 @@ func WriteJSON[T any](w io.Writer, value *T) error {
 	if err := encoder.Encode(withoutNils(reflect.ValueOf(value)).Interface()); err != nil {
 		return fmt.Errorf("write JSON: %w", err)
 	}
-	_, err := io.WriteString(w, inertJSON(out.String()))
+	_, err := io.WriteString(w, InertJSON(out.String()))
 	return err
 }
 
@@ -59,8 +59,8 @@ func withoutNils(v reflect.Value) reflect.Value {
 	return out
 }
 
-// inertJSON spells as escapes what a terminal or a CI runner would act on. The values stay the same.
-func inertJSON(text string) string {
+// InertJSON spells as escapes what a terminal or a CI runner would act on. The values stay the same.
+func InertJSON(text string) string {
 	var out strings.Builder
 	for _, r := range strings.ReplaceAll(text, "##[", `##\u005b`) {
 		if r >= utf8.RuneSelf-1 && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
