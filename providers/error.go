@@ -8,7 +8,8 @@ import (
 // Failure is the reason that a call gave no usable reply.
 type Failure string
 
-// The failures that prr tells apart.
+// The failures that prr tells apart. The providers of Catalog try again after RateLimit and Unavailable,
+// and the runner asks once more after CutOff and Empty. Neither repeats a call that may write.
 const (
 	NotInstalled Failure = "not_installed"
 	NotLoggedIn  Failure = "not_logged_in"

@@ -11,6 +11,7 @@ import (
 
 // Provider answers prompts. It must be safe for concurrent use, and return soon after its context ends.
 type Provider interface {
+	// Complete returns an *Error for each failure that it can name.
 	Complete(context.Context, Request) (Reply, error)
 }
 

@@ -24,6 +24,7 @@ type pause struct{ question schema.Question }
 func (p *pause) Error() string { return "waiting for an answer to " + p.question.Step }
 
 // Ask puts a question to the person. If nobody can answer it, the error pauses the run.
+// The step declares it with Checker.Asks, so that it can be answered ahead.
 func (f *Frame) Ask(ctx context.Context, q schema.Question) (Decision, error) {
 	decision, err := f.ask(ctx, q)
 	f.tell("", decision, err)

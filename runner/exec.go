@@ -39,7 +39,8 @@ const (
 
 var errUndeclared = errors.New("the step's kind did not declare this effect to the Checker")
 
-// Exec runs a command. The step must have declared it with Checker.Runs.
+// Exec runs a command, without the providers' keys in its environment.
+// The step must have declared it with Checker.Runs.
 func (f *Frame) Exec(ctx context.Context, c Command) (Exit, error) {
 	exit, err := f.exec(ctx, c)
 	f.tell("", exit, err)

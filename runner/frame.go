@@ -58,7 +58,7 @@ func (f *Frame) Pass(pass, most int) *Frame {
 	return inner
 }
 
-// With returns a Frame that sees one more variable.
+// With returns a Frame that sees one more variable, which Checker.With must have declared.
 func (f *Frame) With(name string, value any) *Frame {
 	with := *f
 	with.locals = map[string]any{}
@@ -107,7 +107,7 @@ func (f *Frame) holds(cond schema.Cond) (bool, error) {
 	return f.Bool(cond)
 }
 
-// Int evaluates a number and keeps it to its range. An absent one is 0.
+// Int evaluates a number. One outside the range given to Checker.Int is an error, and an absent one is 0.
 func (f *Frame) Int(n schema.Int) (int, error) {
 	if n.Source == "" {
 		return 0, nil
@@ -136,7 +136,7 @@ func (f *Frame) Render(text schema.Text) (string, error) {
 	return f.run.screen.Text(rendered), nil
 }
 
-// Matches evaluates a predicate on one finding.
+// Matches evaluates a predicate on one finding. An absent one is an error.
 func (f *Frame) Matches(cond schema.Cond, finding schema.Finding) (bool, error) {
 	compiled := f.run.predicates[cond]
 	if compiled == nil {

@@ -43,7 +43,7 @@ type Options struct {
 
 	// FailOn, if set, fails the run on any finding of this severity or worse.
 	FailOn schema.Severity
-	// MaxCost, in dollars, and Timeout, for each call, replace those of the recipe.
+	// MaxCost, in dollars, and Timeout, for each call, replace those of the recipe, unless they are zero.
 	MaxCost float64
 	Timeout time.Duration
 	// AllowSecrets sends text without screening it for secrets.

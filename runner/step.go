@@ -41,15 +41,17 @@ type Step interface {
 
 // Parent is a Step that holds other steps.
 type Parent interface {
+	// Children returns them in order. Check hands them to Checker.Steps, and Run to Frame.Run.
 	Children() []schema.Step
 }
 
 // Relay is a Step that, when it is skipped, hands on what it was given.
 type Relay interface {
+	// Skip is called in place of Run when the step's "if" is false, also in a preview. It must have no effect.
 	Skip(*Frame) Output
 }
 
-// Estimator is a Step that can tell how many model calls it will make.
+// Estimator is a Step that can tell how many model calls it will make. Any other step counts as making none.
 type Estimator interface {
 	// Estimate has a Frame that does nothing. The Record is what later steps would be given.
 	Estimate(*Frame) (Estimate, *Record)
@@ -105,7 +107,7 @@ type Stop struct {
 	Fail bool
 }
 
-// Error returns the message.
+// Error says that the run was stopped, and why.
 func (s *Stop) Error() string { return "stopped: " + s.Message }
 
 // Effect is something that a step does besides asking models for their views. It has Argv or Writers.

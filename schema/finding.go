@@ -80,7 +80,7 @@ const (
 	FileInvented Grounding = "file_invented"
 )
 
-// Finding is one point raised in a review.
+// Finding is one point raised in a review. The tag doc of each field describes it.
 type Finding struct {
 	ID          string     `json:"id" doc:"F1, F2 and so on, in the order raised."`
 	Number      int        `json:"number" doc:"Its place in the report."`
