@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"os"
 	"regexp"
 	"strconv"
@@ -39,13 +40,16 @@ var geminiMention = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\\?@(generalist\b|cli_help\b|codebase_investigator\b|browser_agent\b|\./+(?:[^\w./]|$))`)
 })
 
+// The priorities of prr's rules for gemini's tools. The higher one wins.
+const geminiDenial, geminiException = 900, 950
+
 // prepareGemini always starts in an empty folder: no flag stops gemini from loading the .env of its own.
 func prepareGemini(c *call) {
 	// Plan mode would not do: a model can leave it, and is then allowed everything.
-	policy := geminiRule("deny", 900, `"*"`)
+	policy := geminiRule("deny", geminiDenial, `"*"`)
 	switch c.Access {
 	case schema.AccessWeb:
-		policy += geminiRule("allow", 950, `"google_web_search"`)
+		policy += geminiRule("allow", geminiException, `"google_web_search"`)
 	case schema.AccessWrite:
 		policy += geminiWriting(c)
 	}
@@ -67,8 +71,8 @@ func geminiWriting(c *call) string {
 	c.stdin = strings.ReplaceAll(c.stdin, "@", `\@`)
 	// A relative path would be written in the empty folder, and lost.
 	inside := regexp.QuoteMeta(`"file_path":` + strings.TrimSuffix(quote(c.Dir+string(os.PathSeparator)), `"`))
-	return geminiRule("allow", 950, `["read_file", "list_directory", "glob", "grep_search"]`) +
-		geminiRule("allow", 950, `["write_file", "replace"]`) + "argsPattern = " + quote(inside) + "\n"
+	return geminiRule("allow", geminiException, `["read_file", "list_directory", "glob", "grep_search"]`) +
+		geminiRule("allow", geminiException, `["write_file", "replace"]`) + "argsPattern = " + quote(inside) + "\n"
 }
 
 func geminiRule(decision string, priority int, tools string) string {
@@ -158,7 +162,7 @@ func geminiFailure(exitCode int, kind, said string) *Error {
 		return &Error{Failure: CutOff, Detail: said}
 	case mentions(said, "response was blocked"):
 		return &Error{Failure: Refused, Detail: said}
-	case exitCode+geminiWrapsAt >= 400:
+	case exitCode+geminiWrapsAt >= http.StatusBadRequest:
 		return classify(exitCode+geminiWrapsAt, said)
 	}
 	return classifyWords(said)

@@ -50,9 +50,10 @@ func (v *view) check() (files []string, err error) {
 		return nil, errors.New(suggest.Unknown("format", v.format, formatNames))
 	}
 	for _, o := range v.files() {
-		if files = append(files, o.file); checkWritable(o.file) != nil {
-			return nil, checkWritable(o.file)
+		if err := checkWritable(o.file); err != nil {
+			return nil, err
 		}
+		files = append(files, o.file)
 	}
 	return files, nil
 }

@@ -37,7 +37,7 @@ func (r *Repo) ContentHash(ctx context.Context, except []string) (string, error)
 		about, name, _ := strings.Cut(record, "\t")
 		ids[name] = ""
 		// Any tag but H is a file that git was told not to look at, or one in conflict.
-		if fields := strings.Fields(about); len(fields) == 4 && fields[0] == "H" && fields[1] != "160000" {
+		if fields := strings.Fields(about); len(fields) == 4 && fields[0] == "H" && fields[1] != modeSubmodule {
 			ids[name] = fields[2]
 		}
 	}

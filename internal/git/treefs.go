@@ -65,6 +65,9 @@ func (r *Repo) IndexFS(ctx context.Context) (fs.FS, error) {
 
 const unknownSize = -1
 
+// The modes as git lists them.
+const modeSymlink, modeSubmodule = "120000", "160000"
+
 type treeFS struct {
 	root  *node
 	fetch func(ids []string, each func(filetext.Content) error) error
@@ -93,9 +96,9 @@ func (t *treeFS) add(name, mode, id string, size int64) {
 		n = n.children[element]
 	}
 	switch mode {
-	case "160000":
+	case modeSubmodule:
 		n.submodule = true
-	case "120000":
+	case modeSymlink:
 		n.id, n.size, n.mode = id, size, fs.ModeSymlink|0o444
 	default:
 		n.id, n.size, n.mode = id, size, 0o444

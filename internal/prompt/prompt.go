@@ -3,6 +3,7 @@ package prompt
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // opening keeps a prompt from starting with text that a provider's program takes for a command.
@@ -21,18 +22,22 @@ func Assemble(persona, context, body string) string {
 }
 
 // Overhead is the most that Assemble and Repair add to a persona, a context and a body.
-const Overhead = len(opening) + len(dataRule) + maxRejected + 1000
+const Overhead = len(opening) + len(dataRule) + maxRejected + repairWords
 
-// maxRejected bounds how much of a rejected reply is shown to its author again.
-const maxRejected = 2000
+const (
+	// maxRejected is the most bytes of a rejected reply that its author is shown again.
+	maxRejected = 2000
+	// maxFault is the most characters that say what was wrong, and repairWords the bytes allowed for them and the rest.
+	maxFault, repairWords = 150, 1000
+)
 
 // Repair asks again after a reply that could not be used.
 func Repair(prompt, rejected, fault string) string {
 	shown := ""
-	if rejected, _ = Cut(rejected, maxRejected/4, Head); rejected != "" {
+	if rejected, _ = Cut(rejected, maxRejected/utf8.UTFMax, Head); rejected != "" {
 		shown = Fence("the start of your last reply", rejected)
 	}
-	fault, _ = Cut(fault, 150, Head)
+	fault, _ = Cut(fault, maxFault, Head)
 	return Join(prompt, "Your last reply to this could not be used: "+fault, shown,
 		"Answer again, in full and in the form asked for. If it was cut off, be briefer.")
 }
