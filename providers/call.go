@@ -109,7 +109,8 @@ type lineWriter struct {
 
 func (w *lineWriter) Write(data []byte) (int, error) {
 	for piece := range bytes.Lines(data) {
-		if w.partial = append(w.partial, piece...); bytes.HasSuffix(piece, []byte("\n")) {
+		w.partial = append(w.partial, piece...)
+		if bytes.HasSuffix(piece, []byte("\n")) {
 			w.each(string(w.partial))
 			w.partial = w.partial[:0]
 		}

@@ -103,7 +103,8 @@ func (c *cli) Complete(ctx context.Context, req Request) (Reply, error) {
 		return Reply{}, err
 	}
 	defer os.RemoveAll(call.scratch.dir)
-	if c.prepare(call); call.err != nil {
+	c.prepare(call)
+	if call.err != nil {
 		return Reply{}, call.err
 	}
 	reply, err := c.run(ctx, call, append(c.environ(call.keys, repository), call.env...))
@@ -122,7 +123,8 @@ func (c *cli) run(ctx context.Context, call *call, env []string) (Reply, error) 
 			return
 		}
 		if n, why := c.retrying(line); why != nil {
-			if failures = cmp.Or(n, failures+1); failures > call.retries() {
+			failures = cmp.Or(n, failures+1)
+			if failures > call.retries() {
 				giveUp(why)
 			}
 		}

@@ -183,7 +183,8 @@ func geminiRetrying(line string) (int, *Error) {
 	if _, body, ok := strings.Cut(line, "ApiError: "); ok {
 		why = bodyFailure(why.status, body)
 	}
-	if why.RetryAfter, _ = time.ParseDuration(match[2]); why.Failure == Other && why.RetryAfter > 0 {
+	why.RetryAfter, _ = time.ParseDuration(match[2])
+	if why.Failure == Other && why.RetryAfter > 0 {
 		why.Failure = RateLimit
 	} else if why.Failure == Other {
 		why.Failure = Unavailable

@@ -87,7 +87,8 @@ func readOpencode(result proc.Result) (reply Reply, err error) {
 			reply.InputTokens += part.Tokens.Input + part.Tokens.Cache.Read + part.Tokens.Cache.Write
 			reply.OutputTokens += part.Tokens.Output + part.Tokens.Reasoning
 			// It says 0 for a model whose price it does not know.
-			if cost += part.Cost; cost > 0 {
+			cost += part.Cost
+			if cost > 0 {
 				reply.Cost = &cost
 			}
 			err = stopped(part.Reason)

@@ -43,7 +43,8 @@ func (j *job) cacheKey(ctx context.Context, promptID string) string {
 	case r.host.Cache == nil || j.seat.Spec.Definition == "":
 		return ""
 	case j.access == schema.AccessRead && r.host.Content != nil:
-		if content = r.identifyContent(ctx); content == "" {
+		content = r.identifyContent(ctx)
+		if content == "" {
 			return ""
 		}
 	case j.access != schema.AccessNone:

@@ -92,7 +92,8 @@ func (f *Frame) work(ctx context.Context, jobs []*job) ([]Answer, error) {
 		group.Go(func() error {
 			j.answer, j.fatal = guard(func() (Answer, error) { return j.settle(ctx) })
 			settled := schema.CallInfo{Role: j.Role}
-			if j.answer.Err = cmp.Or(j.answer.Err, j.fatal); j.answer.Err != nil {
+			j.answer.Err = cmp.Or(j.answer.Err, j.fatal)
+			if j.answer.Err != nil {
 				settled.Error = j.answer.Err.Error()
 			}
 			r.emit(host.Event{Kind: host.CallSettled, Step: f.Step(), Call: settled})

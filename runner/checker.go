@@ -82,7 +82,8 @@ func (c *Checker) Roles(names schema.Names) []string {
 			c.Errorf(name.Pos, "%s", suggest.Unknown("role", name.Value, c.plan.roleNames(true)))
 		}
 		for _, role := range members {
-			if c.plan.cast[role] = true; !slices.Contains(roles, role) {
+			c.plan.cast[role] = true
+			if !slices.Contains(roles, role) {
 				roles = append(roles, role)
 			}
 		}

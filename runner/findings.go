@@ -139,7 +139,8 @@ func (f *Frame) enter(record Record) ([]schema.Finding, error) {
 	r.latest[f.Step()] = &entry{Record: record, passes: f.passes, took: f.state.took}
 	for _, s := range r.steps {
 		if e := r.latest[s.ID.Value]; e != nil {
-			if e.spent = e.spent || record.Structured && fromEarlierPass(e.passes, f.passes); !e.spent {
+			e.spent = e.spent || record.Structured && fromEarlierPass(e.passes, f.passes)
+			if !e.spent {
 				lists = append(lists, e.Findings)
 			}
 		}

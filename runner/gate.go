@@ -57,7 +57,8 @@ func (f *Frame) gate() error {
 			continue
 		}
 		var err error
-		if verdict.Triggered, err = f.Bool(cond); verdict.Triggered {
+		verdict.Triggered, err = f.Bool(cond)
+		if verdict.Triggered {
 			verdict.Message, err = f.Render(rule.Message)
 		}
 		if err != nil {

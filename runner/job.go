@@ -43,7 +43,8 @@ func (j *job) settle(ctx context.Context) (Answer, error) {
 	id := digest(whole, string(j.Schema))
 	for {
 		exchange, replayed, err := j.attempt(ctx, id, whole, false)
-		if j.heard = []host.Exchange{exchange}; err == nil && j.repairable(exchange) {
+		j.heard = []host.Exchange{exchange}
+		if err == nil && j.repairable(exchange) {
 			exchange, replayed, err = j.attempt(ctx, id, prompt.Repair(whole, exchange.Reply, exchange.Error), true)
 			j.heard = append(j.heard, exchange)
 		}
@@ -76,7 +77,8 @@ func (j *job) nextKey(id string) string { return host.ExchangePrefix + j.nextAdd
 // attempt gets one reply, and reports whether it came from the journal.
 func (j *job) attempt(ctx context.Context, id, text string, repair bool) (e host.Exchange, replayed bool, err error) {
 	r, key := j.frame.run, j.nextKey(id)
-	if replayed = r.recall(key, &e); replayed {
+	replayed = r.recall(key, &e)
+	if replayed {
 		if e.Error == "" {
 			j.judge(&e) // Accept is how the step gets at what the reply says
 		}
@@ -109,7 +111,8 @@ func (j *job) fetch(ctx context.Context, id, text string, repair bool) (host.Exc
 	e := host.Exchange{Prompt: text, CallInfo: schema.CallInfo{
 		Address: j.nextAddress(), Step: j.frame.Step(), Role: j.Role, Provider: j.seat.Provider, Model: j.seat.Model,
 	}}
-	if j.askedAs = j.cacheKey(ctx, id); !repair && j.fromCache(j.askedAs, &e) {
+	j.askedAs = j.cacheKey(ctx, id)
+	if !repair && j.fromCache(j.askedAs, &e) {
 		return e, nil
 	}
 	if err := j.send(ctx, &e, repair); err != nil {

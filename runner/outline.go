@@ -87,7 +87,8 @@ func (r *run) possibleSeats() (seats []seating.Seat, unseated error) {
 			request.Roles = append(request.Roles, role)
 		}
 	}
-	if seats, unseated = r.assign(request); unseated == nil {
+	seats, unseated = r.assign(request)
+	if unseated == nil {
 		return seats, nil
 	}
 	seats = seating.Scripted(request.Roles, func(string) bool { return true }, nil)

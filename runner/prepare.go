@@ -90,7 +90,8 @@ func (r *run) takeSubject() error {
 		}
 		r.Subject.Title = cmp.Or(title, r.Subject.Title)
 	}
-	if r.screen = r.host.Screen; r.screen == nil && !r.AllowSecrets {
+	r.screen = r.host.Screen
+	if r.screen == nil && !r.AllowSecrets {
 		r.screen = secret.New(host.Keys(r.Providers))
 		r.Subject.Files, r.Subject.Skipped = slices.Clone(r.Subject.Files), slices.Clone(r.Subject.Skipped)
 		r.screen.Value(&r.Subject)
@@ -137,7 +138,8 @@ func (r *run) takeBrief() error {
 
 func (r *run) loadBrief() (err error) {
 	var files fs.FS
-	if files = r.host.Sandbox; files == nil {
+	files = r.host.Sandbox
+	if files == nil {
 		root, err := os.OpenRoot(r.Dir)
 		if err != nil {
 			return err

@@ -65,7 +65,8 @@ func (p *Plan) Preview(ctx context.Context, o Options) (*Preview, error) {
 
 func (r *run) estimateCalls() (fewest, most int) {
 	estimate, limit := r.frame().Estimate(r.recipe.Steps), r.recipe.Limits.Calls
-	if clear(r.latest); estimate.Unbounded {
+	clear(r.latest)
+	if estimate.Unbounded {
 		estimate.Most = limit
 	}
 	return min(estimate.Fewest, limit), min(estimate.Most, limit)

@@ -45,7 +45,8 @@ func (f *Frame) scriptedDecision(q schema.Question) (decision Decision, found bo
 	if len(q.Choices) > 0 {
 		decision = Decision{Choice: presumed(q), Text: q.Edit}
 	}
-	if found, err = f.scriptedResult("", &decision); len(q.Choices) == 0 {
+	found, err = f.scriptedResult("", &decision)
+	if len(q.Choices) == 0 {
 		answer := cmp.Or(decision.Choice, decision.Text, q.Default)
 		decision = Decision{Choice: answer, Text: answer}
 	}

@@ -113,7 +113,8 @@ type liveLines struct {
 
 func (l *liveLines) Write(data []byte) (int, error) {
 	end := bytes.LastIndexByte(data, '\n') + 1
-	if l.pending = append(l.pending, data[:end]...); end > 0 && !secret.EndsInKey(string(l.pending)) {
+	l.pending = append(l.pending, data[:end]...)
+	if end > 0 && !secret.EndsInKey(string(l.pending)) {
 		l.flush()
 	}
 	l.pending = append(l.pending, data[end:]...)

@@ -94,7 +94,8 @@ func (m masks) finding(f schema.Finding, room int) string {
 func (m masks) findingCutTo(f schema.Finding, most int) string {
 	lines := []string{headline(f), "Raised by: " + cmp.Or(m.labels(f.RaisedBy), "a check in code, not a reviewer")}
 	add := func(label, text string) {
-		if text, _ = prompt.Cut(text, most, prompt.Head); text != "" {
+		text, _ = prompt.Cut(text, most, prompt.Head)
+		if text != "" {
 			// Indented, a text cannot pass for the next finding or for another's remark.
 			lines = append(lines, label+": "+strings.ReplaceAll(text, "\n", "\n    "))
 		}

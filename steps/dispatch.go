@@ -116,7 +116,8 @@ func (d *dispatch) open(f *runner.Frame) (record *runner.Record, err error) {
 		record.Subject = nil
 	default:
 		text, err := f.Render(d.Subject)
-		if record.Subject = nil; err != nil || strings.TrimSpace(text) == "" {
+		record.Subject = nil
+		if err != nil || strings.TrimSpace(text) == "" {
 			return record, cmp.Or(err, errEmptySubject)
 		}
 		record.Subject = f.SubjectOf(text)

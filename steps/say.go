@@ -27,7 +27,8 @@ func (s *say) Run(_ context.Context, f *runner.Frame) (runner.Output, error) {
 	if err := cmp.Or(textErr, err); err != nil {
 		return runner.Output{}, err
 	}
-	switch text = strings.TrimSpace(text); {
+	text = strings.TrimSpace(text)
+	switch {
 	case text == "":
 	case warning:
 		f.Warn("%s", text)

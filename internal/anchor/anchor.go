@@ -77,7 +77,8 @@ func holdsQuote(line, quote string) bool {
 // aroundSecrets returns the text before and after the placeholders that stand for secrets in a stored run.
 func aroundSecrets(text string) (head, tail string, screened bool) {
 	const placeholder = "[secret:"
-	if head, _, screened = strings.Cut(text, placeholder); screened {
+	head, _, screened = strings.Cut(text, placeholder)
+	if screened {
 		_, tail, _ = strings.Cut(text[strings.LastIndex(text, placeholder):], "]")
 	}
 	return head, tail, screened

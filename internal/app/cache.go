@@ -80,7 +80,8 @@ func looseContent(dir string, except []string) (string, error) {
 	}
 	sum, seen := sha256.New(), 0
 	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		switch seen++; {
+		seen++
+		switch {
 		case err != nil:
 			return err
 		case seen > maxLooseFiles:

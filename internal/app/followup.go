@@ -88,7 +88,8 @@ func followUpRecipe(o origin, seats []schema.Seat, asked []string) (*Recipe, map
 		if i < 0 {
 			continue
 		}
-		if names = append(names, role.Name.Value); len(asked) > 0 && !slices.Contains(asked, role.Name.Value) {
+		names = append(names, role.Name.Value)
+		if len(asked) > 0 && !slices.Contains(asked, role.Name.Value) {
 			continue
 		}
 		role.Group, role.Unlike, role.If, role.Optional = schema.Name{Value: "follow_up_roles"}, schema.Name{}, schema.Cond{}, false

@@ -69,7 +69,8 @@ func readOrigin(run *store.Run) (o origin, err error) {
 	if err != nil {
 		return o, err
 	}
-	if err = json.Unmarshal(data, &o); o.Version > originVersion {
+	err = json.Unmarshal(data, &o)
+	if o.Version > originVersion {
 		err = store.ErrNewer
 	}
 	if err != nil {

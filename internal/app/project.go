@@ -80,7 +80,8 @@ func (p *Project) UsePolicy(ctx context.Context, policy Policy, target Target) (
 		policy.ConfigFile = filepath.Join(p.Dir, policy.ConfigFile)
 	}
 	under := *p
-	if under.policy = policy; policy.Ref == "" {
+	under.policy = policy
+	if policy.Ref == "" {
 		return &under, nil
 	}
 	if p.Repo == nil {

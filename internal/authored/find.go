@@ -34,7 +34,8 @@ func Find(p *app.Project, argument string) ([]File, error) {
 		return walk(p, argument)
 	}
 	file := File{Path: filepath.Clean(argument)}
-	if file.Kind = byPlace(fspath.Absolute(p.Dir, argument)); file.Kind == Other && info.Mode().IsRegular() {
+	file.Kind = byPlace(fspath.Absolute(p.Dir, argument))
+	if file.Kind == Other && info.Mode().IsRegular() {
 		file.Kind = cmp.Or(byKeys(file), byName(argument))
 	}
 	file.Kind = cmp.Or(file.Kind, Recipe)
@@ -44,7 +45,8 @@ func Find(p *app.Project, argument string) ([]File, error) {
 func named(p *app.Project, name string) ([]File, error) {
 	var names []string
 	for _, entry := range libraryOf(p).List() {
-		if names = append(names, entry.Name); entry.Name != name && !slices.Contains(entry.Aliases, name) {
+		names = append(names, entry.Name)
+		if entry.Name != name && !slices.Contains(entry.Aliases, name) {
 			continue
 		}
 		if _, err := libraryOf(p).Text(name); err != nil {
@@ -79,7 +81,8 @@ func walk(p *app.Project, top string) ([]File, error) {
 	seen := 0
 	err := fs.WalkDir(os.DirFS(top), ".", func(below string, entry fs.DirEntry, err error) error {
 		file := File{Path: filepath.Join(top, below)}
-		switch seen++; {
+		seen++
+		switch {
 		case err != nil:
 			return fmt.Errorf("in %s: %w", top, err)
 		case seen > maxEntries:
@@ -89,7 +92,8 @@ func walk(p *app.Project, top string) ([]File, error) {
 		case below != "." && isPassedOver(entry):
 			return nil
 		}
-		if file.Kind = byPlace(fspath.Absolute(p.Dir, file.Path)); file.Kind == Policy {
+		file.Kind = byPlace(fspath.Absolute(p.Dir, file.Path))
+		if file.Kind == Policy {
 			files = append(files, file)
 		}
 		// Opening a named pipe would wait for ever. A broken link is reported by whoever reads it.

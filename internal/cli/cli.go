@@ -35,7 +35,8 @@ func Main(args []string) int {
 	case ctx.Err() != nil:
 		return exitInterrupted
 	}
-	if complain(err); errors.Is(err, app.ErrNotSaved) {
+	complain(err)
+	if errors.Is(err, app.ErrNotSaved) {
 		return exitIncomplete
 	}
 	return exitUsage

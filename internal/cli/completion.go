@@ -70,7 +70,8 @@ func (c *completer) addFlags(command *cobra.Command, newFlags func() *runFlags, 
 	command.DisableFlagParsing = false
 	command.Flags().SetNormalizeFunc(flags.all.GetNormalizeFunc())
 	flags.all.VisitAll(func(flag *pflag.Flag) {
-		if flag.Usage = plaintext.Line(flag.Usage, maxHint); isPlainWord(flag.Name) {
+		flag.Usage = plaintext.Line(flag.Usage, maxHint)
+		if isPlainWord(flag.Name) {
 			command.Flags().AddFlag(flag)
 		}
 	})

@@ -75,7 +75,8 @@ func (c *completer) flagValues(flag *pflag.Flag, args []string, partial string) 
 	case "OUTPUT":
 		words = plainWords(slices.Sorted(maps.Keys(c.result(args).Outputs))...)
 	default:
-		if words = c.inputValues(flag.Name); flag.Name == "format" {
+		words = c.inputValues(flag.Name)
+		if flag.Name == "format" {
 			words = listedWords(flag.Usage)
 		}
 	}

@@ -98,7 +98,8 @@ func explainRecipe(ctx context.Context, project *app.Project, args []string) err
 }
 
 func printExplanation(e *explain.Explanation, format string) error {
-	switch secret.New(nil).Value(e); format {
+	secret.New(nil).Value(e)
+	switch format {
 	case formatYAML:
 		return printText(e.Resolved)
 	case formatJSON:

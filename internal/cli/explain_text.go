@@ -100,7 +100,8 @@ func stepRows(steps []explain.Step, indent string) (rows [][]string) {
 		if len(step.Of) > 0 {
 			notes = append(notes, "of: "+strings.Join(step.Of, ", "))
 		}
-		if notes = append(notes, step.Bounds()...); step.If != "" {
+		notes = append(notes, step.Bounds()...)
+		if step.If != "" {
 			notes = append(notes, "if: "+step.If)
 		}
 		for i := range notes {

@@ -45,7 +45,8 @@ A run that is live or paused, or whose branch has unmerged work, always stays.`,
 	command.RunE = inProject(func(ctx context.Context, project *app.Project, _ []string) error {
 		cacheAge := options.OlderThan
 		if !all && !flags.Changed("older-than") {
-			if cacheAge = store.CacheAge; !flags.Changed("keep") {
+			cacheAge = store.CacheAge
+			if !flags.Changed("keep") {
 				options.OlderThan = defaultPruneAge
 			}
 		}

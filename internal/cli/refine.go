@@ -38,7 +38,8 @@ func refineCommand() *cobra.Command {
 	}
 	command.Flags().Var(setter{"NAME[=PROVIDER]", func(value string) error {
 		role, choice, moved := strings.Cut(value, "=")
-		if r.roles = append(r.roles, snake(role)); moved {
+		r.roles = append(r.roles, snake(role))
+		if moved {
 			r.terms.Roles[snake(role)] = choice
 		}
 		return nil
@@ -84,7 +85,8 @@ func (v *view) offerFollowUps(ctx context.Context, project *app.Project, review 
 		if ctx.Err() != nil || errors.Is(err, host.ErrNoAnswer) {
 			return
 		}
-		if complain(err); choice != "ask" {
+		complain(err)
+		if choice != "ask" {
 			return
 		}
 	}

@@ -128,7 +128,8 @@ func runTest(ctx context.Context, project *app.Project, test authored.File) (rec
 }
 
 func (r *testReport) print(asJSON, verbose bool) error {
-	if secret.New(nil).Value(r); asJSON {
+	secret.New(nil).Value(r)
+	if asJSON {
 		return printJSON(r)
 	}
 	var text strings.Builder

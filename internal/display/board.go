@@ -148,7 +148,8 @@ func (w *worker) apply(e host.Event, now time.Time) {
 	case host.CallQueued:
 		w.queued++
 	case host.CallStarted:
-		if w.active++; w.active == 1 {
+		w.active++
+		if w.active == 1 {
 			w.since = now
 		}
 	case host.CallEnded:

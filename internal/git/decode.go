@@ -43,7 +43,8 @@ func (r *Repo) decode(ctx context.Context, files []*FileDiff, working bool) erro
 		if oldText == newText {
 			return nil
 		}
-		if total += len(oldText) + len(newText); total > maxDiffBytes {
+		total += len(oldText) + len(newText)
+		if total > maxDiffBytes {
 			return ErrDiffTooLarge
 		}
 		if err := writeFile(filepath.Join(dir, "old", strconv.Itoa(i)), oldText); err != nil {
@@ -101,7 +102,8 @@ func (r *Repo) versions(ctx context.Context, files []*FileDiff, working bool, ea
 			return nil
 		}
 		before := sides[0]
-		if sides = nil; files[i].Status == patch.Created {
+		sides = nil
+		if files[i].Status == patch.Created {
 			before = filetext.Content{}
 		}
 		return finish(i, before, c)
@@ -127,7 +129,8 @@ func (f *FileDiff) judge(before, after filetext.Content) (oldText, newText strin
 		f.Disguised = f.Status != patch.Deleted && (wasText || filetext.ShouldBeText(f.Path, after.Data))
 		return "", ""
 	}
-	if f.TooLarge = !after.Whole() || !before.Whole() && !oldBinary; f.TooLarge {
+	f.TooLarge = !after.Whole() || !before.Whole() && !oldBinary
+	if f.TooLarge {
 		return "", ""
 	}
 	if !oldBinary {

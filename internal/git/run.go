@@ -113,7 +113,8 @@ func (r runner) stream(ctx context.Context, read func(*bufio.Reader) error, args
 	if stopped {
 		_ = cmd.Process.Kill() // it may have ended already
 	}
-	if err = cmd.Wait(); !stopped && cmd.ProcessState.ExitCode() < 0 {
+	err = cmd.Wait()
+	if !stopped && cmd.ProcessState.ExitCode() < 0 {
 		select {
 		case <-ctx.Done():
 		case <-time.After(signalLag):

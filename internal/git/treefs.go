@@ -133,7 +133,8 @@ func (t *treeFS) find(name string) (*node, error) {
 		if err != nil {
 			return nil, err
 		}
-		if links++; links > maxLinks || path.IsAbs(string(target)) {
+		links++
+		if links > maxLinks || path.IsAbs(string(target)) {
 			return nil, fs.ErrNotExist
 		}
 		n, ahead = n.parent, append(strings.Split(string(target), "/"), ahead...)

@@ -124,7 +124,8 @@ func list[T any](ctx context.Context, c *client, page func(gh.ListOptions) ([]T,
 			return nil, err
 		}
 		all = append(all, items...)
-		if options.Page = response.NextPage; options.Page == 0 {
+		options.Page = response.NextPage
+		if options.Page == 0 {
 			return all, nil
 		}
 	}

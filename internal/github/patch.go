@@ -68,7 +68,8 @@ func position(f schema.Finding, files []*gh.CommitFile, exact bool) *gh.DraftRev
 		}
 		first, last = found, last+found-first
 	}
-	if first, last = s.clip(first, last); first == 0 {
+	first, last = s.clip(first, last)
+	if first == 0 {
 		return nil
 	}
 	return s.comment(file.GetFilename(), first, last, old)

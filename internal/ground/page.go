@@ -46,10 +46,12 @@ func diffPages(text string) (after, before *page) {
 		for i, distance := range h.Distances() {
 			l := h.Lines[i]
 			shown := line{text: l.Text, changed: distance == 0, inDiff: distance <= patch.UsualContext}
-			if shown.number = l.New; l.Op != patch.Removed {
+			shown.number = l.New
+			if l.Op != patch.Removed {
 				after.lines = append(after.lines, shown)
 			}
-			if shown.number = l.Old; l.Op != patch.Added {
+			shown.number = l.Old
+			if l.Op != patch.Added {
 				before.lines = append(before.lines, shown)
 			}
 		}
@@ -93,7 +95,8 @@ func (p *page) prepare() {
 			if space {
 				p.spaced[len(squeezed)/64] |= 1 << (len(squeezed) % 64)
 			}
-			if space = ignored(r); !space {
+			space = ignored(r)
+			if !space {
 				squeezed = append(squeezed, l.text[at:at+width]...)
 			}
 			at += width

@@ -56,7 +56,8 @@ func (d *describer) value(t reflect.Type, enum []string) *node {
 func (d *describer) named(t reflect.Type) *node {
 	name, known := d.names[t]
 	if !known {
-		if name = t.Name(); name == "" || d.definitions[name] != nil {
+		name = t.Name()
+		if name == "" || d.definitions[name] != nil {
 			name = fmt.Sprintf("Object%d", len(d.names))
 		}
 		d.names[t], d.definitions[name] = name, &node{}

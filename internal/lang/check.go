@@ -62,7 +62,8 @@ func (c *checker) fail(at span, format string, args ...any) operand {
 
 // admit counts a node, and reports whether the source is still small enough to check.
 func (c *checker) admit() bool {
-	if c.nodes++; c.nodes == maxNodes+1 {
+	c.nodes++
+	if c.nodes == maxNodes+1 {
 		c.fail(span{0, 1}, "this is too large: it has more than %d parts", maxNodes)
 	}
 	return c.nodes <= maxNodes

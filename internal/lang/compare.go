@@ -58,7 +58,8 @@ func (c *checker) mismatch(a, b operand) {
 			c.fail(word.span, "%s is a number; write the rank %s without quotes", c.quote(other.span), name)
 			return
 		}
-		if name = c.quote(word.span); rankOf(name) > 0 && other.typ.Kind == schema.KindString {
+		name = c.quote(word.span)
+		if rankOf(name) > 0 && other.typ.Kind == schema.KindString {
 			c.fail(word.span, "%s is a string, but %s is a rank; write %q, or compare ranks, as in %s", c.quote(other.span), name, name, c.rankExample())
 			return
 		}

@@ -139,7 +139,8 @@ func unclosedBracket(code string) int {
 		case ')', ']', '}':
 			depth++
 		case '(', '[', '{':
-			if depth--; depth < 0 {
+			depth--
+			if depth < 0 {
 				return at
 			}
 		}

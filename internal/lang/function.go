@@ -99,7 +99,8 @@ func paramKind(word string) schema.Kind {
 func (f *function) param(position int) string {
 	var word string
 	for word = range strings.FieldsSeq(f.params) {
-		if position--; position < 0 {
+		position--
+		if position < 0 {
 			break
 		}
 	}

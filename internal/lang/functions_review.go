@@ -104,7 +104,8 @@ func (m *meter) changed(glob string) (bool, error) {
 }
 
 func (m *meter) mentions(word string) (bool, error) {
-	if word = strings.ToLower(strings.TrimSpace(word)); word == "" {
+	word = strings.ToLower(strings.TrimSpace(word))
+	if word == "" {
 		return false, errEmptyWord
 	}
 	if m.folded == nil {

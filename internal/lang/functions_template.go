@@ -120,7 +120,8 @@ func fromSprig(name string) runFunc {
 	return func(_ *meter, args []any) (any, error) {
 		in := make([]reflect.Value, len(args))
 		for i := range args {
-			if in[i] = reflect.ValueOf(args[i]); args[i] == nil {
+			in[i] = reflect.ValueOf(args[i])
+			if args[i] == nil {
 				in[i] = reflect.Zero(reflect.TypeFor[any]())
 			}
 		}

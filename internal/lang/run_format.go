@@ -93,7 +93,8 @@ func printFormatted(m *meter, args []any) (any, error) {
 		}
 		out.WriteString(strings.ReplaceAll(format[at:v.start], "%%", "%"))
 		fmt.Fprintf(&out, v.text, value)
-		if at = v.end; out.Len() > maxText {
+		at = v.end
+		if out.Len() > maxText {
 			return nil, errTooMuchText
 		}
 	}

@@ -81,7 +81,8 @@ func (c *templateChecker) failingAction(actions []action) (action, string) {
 	line, _ := strconv.Atoi(number)
 	line--
 	for _, a := range actions {
-		if line -= 1 + strings.Count(c.source[a.start:a.end], "\n"); line <= 0 {
+		line -= 1 + strings.Count(c.source[a.start:a.end], "\n")
+		if line <= 0 {
 			return a, message
 		}
 	}
@@ -133,7 +134,8 @@ func unclosedBlock(actions []action) (action, bool) {
 		case "end":
 			depth++
 		case "if", "with", "range":
-			if depth--; depth < 0 {
+			depth--
+			if depth < 0 {
 				return a, true
 			}
 		}

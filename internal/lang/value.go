@@ -79,7 +79,8 @@ func taggedFields(t reflect.Type) []reflect.StructField {
 	}
 	var fields []reflect.StructField
 	for _, field := range reflect.VisibleFields(t) {
-		if field.Name, _, _ = strings.Cut(field.Tag.Get("json"), ","); field.Name != "" && field.Name != "-" {
+		field.Name, _, _ = strings.Cut(field.Tag.Get("json"), ",")
+		if field.Name != "" && field.Name != "-" {
 			fields = append(fields, field)
 		}
 	}

@@ -118,7 +118,8 @@ func (l Library) describe(src Source, name string, paths []string) Entry {
 	}
 	entry.Aliases = aliases(f)
 	loaded, err := l.resolve(f)
-	if entry.Err = err; loaded != nil {
+	entry.Err = err
+	if loaded != nil {
 		entry.Description = loaded.Recipe.Description
 	}
 	return entry

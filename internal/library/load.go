@@ -99,7 +99,8 @@ func (ld *loader) recipe(f file) *schema.Recipe {
 // decode reads a tree's {file:} texts, and then the tree. It returns nil if they pass the limits.
 func (ld *loader) decode(tree yamlfile.Tree) *schema.Recipe {
 	problems, ok := yamlfile.Include(tree.Root, reflect.TypeFor[schema.Recipe](), ld.readText)
-	if ld.problems = append(ld.problems, problems...); !ok {
+	ld.problems = append(ld.problems, problems...)
+	if !ok {
 		return nil
 	}
 	recipe := &schema.Recipe{Files: ld.texts}

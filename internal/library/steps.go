@@ -36,7 +36,8 @@ func (ld *loader) mergeSteps(inherited, own []*yamlfile.Node) []*yamlfile.Node {
 func (ld *loader) addStep(steps []*yamlfile.Node, step *yamlfile.Node) []*yamlfile.Node {
 	at := len(steps)
 	if before := step.Take("before"); before.Is(yamlfile.Scalar) {
-		if at = indexOf(steps, before.Value); at < 0 {
+		at = indexOf(steps, before.Value)
+		if at < 0 {
 			ld.report(before.Pos, "%s", suggest.Unknown("step", before.Value, idsOf(steps)))
 			at = len(steps)
 		}
@@ -106,7 +107,8 @@ func (ld *loader) checkUnplaced(list *yamlfile.Node) {
 func (ld *loader) checkSteps(root *yamlfile.Node) bool {
 	count, ok := 0, true
 	eachStep(root.Get("steps"), 1, func(step *yamlfile.Node, depth int) {
-		switch count++; {
+		count++
+		switch {
 		case !ok:
 		case depth > yamlfile.MaxStepNesting:
 			ld.report(step.Pos, "steps are nested more than %d deep; that is the limit", yamlfile.MaxStepNesting)

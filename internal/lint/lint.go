@@ -44,7 +44,8 @@ func Files(project *app.Project, files []authored.File) Report {
 		if slices.Contains(report.Files, file.Path) {
 			continue
 		}
-		if l.check(file); file.Kind != authored.Other && file.Kind != authored.Policy {
+		l.check(file)
+		if file.Kind != authored.Other && file.Kind != authored.Policy {
 			report.Files = append(report.Files, file.Path)
 		}
 	}
@@ -125,7 +126,8 @@ func (l *linter) recipe(file authored.File) *schema.Recipe {
 	loaded, err := file.Load(l.project)
 	checked, err := app.Checked(loaded, err)
 	l.add(file, err)
-	if l.recipes[file.Path] = nil; loaded == nil {
+	l.recipes[file.Path] = nil
+	if loaded == nil {
 		return nil
 	}
 	home, recipe := file.Home(l.project), loaded.Recipe
@@ -147,7 +149,8 @@ func (l *linter) recipe(file authored.File) *schema.Recipe {
 func (l *linter) test(file authored.File) {
 	var recipe *schema.Recipe
 	beside, err := file.Recipe()
-	if l.add(file, err); err == nil {
+	l.add(file, err)
+	if err == nil {
 		recipe = l.recipe(beside)
 	}
 	if data, ok := l.read(file); ok {

@@ -123,7 +123,8 @@ func reasonEnd(text string, from int) int {
 		case rest[0] == '[':
 			depth++
 		case rest[0] == ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return at + 1
 			}
 		}

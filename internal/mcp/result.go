@@ -78,7 +78,8 @@ func describe(review *app.Review, err error) (runResult, error) {
 func describeFollowUp(review, answer *schema.Result) (described runResult, err error) {
 	described = standing(review)
 	lead := "The report has the answers."
-	switch described.failure = !answer.Outcome.Finished(); {
+	described.failure = !answer.Outcome.Finished()
+	switch {
 	case described.failure:
 		lead = "The question was NOT answered. To try again, call refine_run."
 	case answer.Degraded:

@@ -173,7 +173,8 @@ func (h Hunk) Distances() []int {
 	distances := make([]int, len(h.Lines))
 	distance := math.MaxInt32 / 2
 	for i, line := range h.Lines {
-		if distance++; line.Op != Kept {
+		distance++
+		if line.Op != Kept {
 			distance = 0
 		}
 		distances[i] = distance

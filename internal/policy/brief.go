@@ -128,7 +128,8 @@ func (l *loader) architecture() {
 		return
 	}
 	text, _ := l.text(pos, ArchitectureFile)
-	if text = withoutOpeningComment(text); strings.TrimSpace(text) != "" {
+	text = withoutOpeningComment(text)
+	if strings.TrimSpace(text) != "" {
 		l.add(pos, ArchitectureFile, Document{ArchitectureFile, text})
 	}
 }

@@ -85,7 +85,8 @@ func (b Brief) Decided() string {
 			place = " in " + plaintext.Line(i.File, maxTitle)
 		}
 		line := fmt.Sprintf("- %s%s, accepted up to %s severity: %s", i.label(), place, i.Severity, plaintext.Line(i.Reason, maxReason))
-		if size += len(line); size > maxDecidedBytes {
+		size += len(line)
+		if size > maxDecidedBytes {
 			lines = append(lines, fmt.Sprintf("- and %d more", len(b.Ignores)-n))
 			break
 		}

@@ -34,7 +34,8 @@ const (
 // Repair asks again after a reply that could not be used.
 func Repair(prompt, rejected, fault string) string {
 	shown := ""
-	if rejected, _ = Cut(rejected, maxRejected/utf8.UTFMax, Head); rejected != "" {
+	rejected, _ = Cut(rejected, maxRejected/utf8.UTFMax, Head)
+	if rejected != "" {
 		shown = Fence("the start of your last reply", rejected)
 	}
 	fault, _ = Cut(fault, maxFault, Head)

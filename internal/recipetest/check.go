@@ -79,7 +79,8 @@ func (s *suite) read(name string, data []byte) {
 	}
 	s.files = map[string]string{name: text}
 	var root *yamlfile.Node
-	if root, s.problems = yamlfile.Parse(name, text); root == nil {
+	root, s.problems = yamlfile.Parse(name, text)
+	if root == nil {
 		return
 	}
 	if refusal := yamlfile.Precheck(root, reflect.TypeFor[File]()); refusal != nil {
@@ -123,7 +124,8 @@ func (s *suite) prepare(c Case, node *yamlfile.Node) *trial {
 	} else {
 		t.script, _ = script.New(nil, s.files)
 	}
-	if s.problems = append(s.problems, problems...); s.plan == nil {
+	s.problems = append(s.problems, problems...)
+	if s.plan == nil {
 		return t
 	}
 	problems, _ = errors.AsType[schema.Problems](t.script.Check(s.recipe, steps.All()))

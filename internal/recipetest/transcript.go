@@ -89,7 +89,8 @@ func repliesOf(r Recording) map[string]any {
 	}
 	replies := map[string]any{}
 	for key, list := range lists {
-		if replies[key] = list; len(list) == 1 {
+		replies[key] = list
+		if len(list) == 1 {
 			replies[key] = list[0]
 		}
 	}

@@ -46,7 +46,8 @@ func unfence(text string) string {
 		return text
 	}
 	// A document can begin with one code block and end with another.
-	if language = strings.TrimSpace(language); language != "markdown" && language != "md" && strings.Contains(body, "\n"+fence) {
+	language = strings.TrimSpace(language)
+	if language != "markdown" && language != "md" && strings.Contains(body, "\n"+fence) {
 		return text
 	}
 	return strings.TrimSpace(body)

@@ -168,7 +168,8 @@ func lineRange(w word) (first, last int) {
 		return 0, 0
 	}
 	first, _ = strconv.Atoi(match[1])
-	if last, _ = strconv.Atoi(match[2]); last < first {
+	last, _ = strconv.Atoi(match[2])
+	if last < first {
 		last = 0
 	}
 	return first, last

@@ -33,7 +33,8 @@ func quietBody(r *schema.Result) []section {
 			body = append(body, fieldSection(field))
 		}
 	}
-	if body = filled(body); len(body) > 0 {
+	body = filled(body)
+	if len(body) > 0 {
 		return body
 	}
 	if r.Summary != "" {
@@ -89,7 +90,8 @@ func fieldText(value any) string {
 		return fieldText(each(v, fieldText))
 	case []string:
 		return join("\n", each(v, func(entry string) string {
-			if entry = strings.TrimSpace(entry); entry == "" {
+			entry = strings.TrimSpace(entry)
+			if entry == "" {
 				return ""
 			}
 			return "- " + strings.ReplaceAll(entry, "\n", "\n  ")
@@ -119,7 +121,8 @@ func counts(r *schema.Result) safe {
 		if len(f.RaisedBy) > 1 {
 			source = "several roles"
 		}
-		if totals[source]++; totals[source] == 1 {
+		totals[source]++
+		if totals[source] == 1 {
 			sources = append(sources, source)
 		}
 	}
@@ -202,7 +205,8 @@ func turnSections(r *schema.Result) []section {
 		}
 		who := speaker(r, turn)
 		alone = append(alone, section{Title: who, Text: text})
-		if text = paragraphs("### "+inline(who), text); turn.Round == 0 {
+		text = paragraphs("### "+inline(who), text)
+		if turn.Round == 0 {
 			openings = append(openings, text)
 		} else {
 			later = append(later, text)

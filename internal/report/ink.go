@@ -68,7 +68,8 @@ func (p pen) wrap(pieces ...piece) []string {
 			text = text[end+1:]
 		}
 	}
-	if w.endWord(); len(w.line) > 0 {
+	w.endWord()
+	if len(w.line) > 0 {
 		w.endLine()
 	}
 	return w.lines

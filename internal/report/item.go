@@ -107,7 +107,8 @@ func place(f schema.Finding) string {
 
 // labelled puts a label on the same line as a short text, and above a longer one.
 func labelled(label, text string) safe {
-	switch text = strings.TrimSpace(text); {
+	text = strings.TrimSpace(text)
+	switch {
 	case text == "":
 		return ""
 	case strings.Contains(text, "\n"):
@@ -169,7 +170,8 @@ func capital(text string) string {
 }
 
 func sentence(text string) string {
-	if text = strings.TrimSpace(text); text == "" || strings.ContainsAny(text[len(text)-1:], ".?!:") {
+	text = strings.TrimSpace(text)
+	if text == "" || strings.ContainsAny(text[len(text)-1:], ".?!:") {
 		return text
 	}
 	return text + "."

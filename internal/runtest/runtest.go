@@ -55,7 +55,8 @@ func (m *Model) Complete(ctx context.Context, r providers.Request) (providers.Re
 func (m *Model) next(r providers.Request) string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.requests = append(m.requests, r); m.counts == nil {
+	m.requests = append(m.requests, r)
+	if m.counts == nil {
 		m.counts = map[string]int{}
 	}
 	for _, key := range keys(r) {

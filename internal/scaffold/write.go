@@ -68,7 +68,8 @@ func write(root *os.Root, files []File) ([]File, error) {
 		}
 	}
 	for i, file := range files {
-		if files[i].Kept = exists(root, file.Path); files[i].Kept {
+		files[i].Kept = exists(root, file.Path)
+		if files[i].Kept {
 			continue
 		}
 		if err := create(root, file); err != nil {

@@ -94,7 +94,8 @@ func (s *Script) take(p *part, n int) (*line, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	l := p.lines[n]
-	if l.used = true; l.failure != nil {
+	l.used = true
+	if l.failure != nil {
 		return nil, l.failure
 	}
 	return l, nil

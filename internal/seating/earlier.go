@@ -15,7 +15,8 @@ func (t *table) seatAsBefore() (waiting []schema.Role, err error) {
 		if i < 0 && role.Optional && len(t.Earlier) > 0 {
 			continue
 		}
-		if waiting = append(waiting, role); i < 0 || t.isSeated(role) {
+		waiting = append(waiting, role)
+		if i < 0 || t.isSeated(role) {
 			continue
 		}
 		seat := t.Earlier[i]

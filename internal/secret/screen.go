@@ -51,7 +51,8 @@ func New(keys []string) *Screen {
 	s := &Screen{counted: map[string]bool{}}
 	for _, key := range keys {
 		for _, line := range strings.Split(key, "\n") {
-			if line = strings.TrimSpace(line); len(line) >= minKey || distinctive(line) {
+			line = strings.TrimSpace(line)
+			if len(line) >= minKey || distinctive(line) {
 				s.known.add(line, literalKind)
 			}
 		}

@@ -98,7 +98,8 @@ func (c *Cache) Prune(maxAge time.Duration, maxBytes int64, dryRun bool) (CacheP
 	}
 	var total int64
 	for _, file := range files {
-		if total += file.Size(); total <= maxBytes && time.Since(file.ModTime()) < maxAge {
+		total += file.Size()
+		if total <= maxBytes && time.Since(file.ModTime()) < maxAge {
 			report.Kept++
 			report.KeptBytes += file.Size()
 			continue

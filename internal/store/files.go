@@ -89,7 +89,8 @@ func ReadJSON(path string, newest int, into any) error {
 		return err
 	}
 	var head struct{ Version int }
-	switch err = json.Unmarshal(data, &head); {
+	err = json.Unmarshal(data, &head)
+	switch {
 	case err != nil:
 	case head.Version > newest:
 		return newer(path, head.Version)

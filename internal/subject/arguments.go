@@ -43,13 +43,15 @@ func (r *resolver) sortArguments(ctx context.Context, narrowing bool) (arguments
 			sorted.stdin = true
 		case inSentence:
 			// In "should we move docs to the wiki", docs is a word even if there is such a folder.
-			if words = append(words, arg); there[i] && LooksLikePath(arg) {
+			words = append(words, arg)
+			if there[i] && LooksLikePath(arg) {
 				sorted.paths = append(sorted.paths, arg)
 			}
 		case there[i], narrowing && LooksLikePath(arg):
 			sorted.paths = append(sorted.paths, arg)
 		case strings.TrimSpace(arg) != "":
-			if words = append(words, arg); LooksLikePath(arg) {
+			words = append(words, arg)
+			if LooksLikePath(arg) {
 				missing = append(missing, arg)
 			}
 		}

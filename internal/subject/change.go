@@ -31,7 +31,8 @@ func addChanges(s *schema.Subject, changes []git.FileDiff, rules schema.SubjectR
 		}
 		change := describe(c)
 		// A series of patches can change a file several times.
-		if seen[c.Path]++; seen[c.Path] > 1 {
+		seen[c.Path]++
+		if seen[c.Path] > 1 {
 			change += fmt.Sprintf(", change %d to this file", seen[c.Path])
 		}
 		s.Files = append(s.Files, schema.File{Path: c.Path, OldPath: c.OldPath, Change: change, Text: c.Hunks})

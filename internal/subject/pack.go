@@ -132,7 +132,8 @@ func (p *packer) addHunk(s *section, h patch.Hunk) {
 				})
 			}
 			fits := len(line.Text) - (s.rowSize(line) - p.room())
-			if open = fits >= len(line.Text) || len(line.Text) <= minPiece; open {
+			open = fits >= len(line.Text) || len(line.Text) <= minPiece
+			if open {
 				p.addRow(s, line)
 				break
 			}

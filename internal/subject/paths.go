@@ -54,7 +54,8 @@ func (g *gatherer) add(name string, content filetext.Content) error {
 	text, warning := content.Text()
 	g.warn(name, warning)
 	g.subject.Files = append(g.subject.Files, schema.File{Path: name, Text: text})
-	if g.bytes += len(text); g.bytes > maxBytes || len(g.subject.Files) > maxFiles {
+	g.bytes += len(text)
+	if g.bytes > maxBytes || len(g.subject.Files) > maxFiles {
 		return checkLimits(*g.subject)
 	}
 	return nil

@@ -74,7 +74,8 @@ func Split(s schema.Subject, maxBytes int) []Part {
 	case hasWords:
 		// Short words go in every part. Long ones are split like a file.
 		words := wordsSection(s.Text, "=== the text that came with the files ===\n")
-		if f.words = words.String(); len(f.words) > maxBytes/wordsShare {
+		f.words = words.String()
+		if len(f.words) > maxBytes/wordsShare {
 			f.words, sections = "", slices.Insert(sections, 0, words)
 		}
 	}
@@ -154,7 +155,8 @@ func byFolder(names []string, depth int) string {
 		members[folder] = append(members[folder], name)
 	}
 	for i, folder := range folders {
-		if folders[i] = shown(members[folder][0]); len(members[folder]) > 1 {
+		folders[i] = shown(members[folder][0])
+		if len(members[folder]) > 1 {
 			folders[i] = shown(folder) + "/ (" + plaintext.Count(len(members[folder]), "file") + ")"
 		}
 	}

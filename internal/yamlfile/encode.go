@@ -91,7 +91,8 @@ func (n *Node) toYAML() *yaml.Node {
 		size := 0
 		for _, item := range n.Items {
 			y.Content = append(y.Content, item.toYAML())
-			if size += len(item.Value); item.Kind != Scalar || size > maxInlineBytes || strings.Contains(item.Value, "\n") {
+			size += len(item.Value)
+			if item.Kind != Scalar || size > maxInlineBytes || strings.Contains(item.Value, "\n") {
 				y.Style = 0
 			}
 		}
