@@ -13,9 +13,15 @@ linters:
           deny: [{pkg: example.com/prr, desc: schema imports none of ours}]
         below-runner:
           files: ["${base-path}/providers/*.go", "!$test"]
-          deny:
-            - {pkg: example.com/prr/runner, desc: providers know no runner}
-            - {pkg: example.com/prr/internal/ledger, desc: providers know no findings}
+          list-mode: lax
+          allow:
+            - example.com/prr/schema
+            - example.com/prr/internal/fspath
+            - example.com/prr/internal/modelname
+            - example.com/prr/internal/plaintext
+            - example.com/prr/internal/proc
+            - example.com/prr/internal/suggest
+          deny: [{pkg: example.com/prr, desc: providers know no runner and no findings}]
         below-steps:
           files: ["${base-path}/{providers,runner}/*.go", "!$test"]
           deny:
