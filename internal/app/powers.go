@@ -36,7 +36,7 @@ func (p *Project) powers(config *Config, recipes ...*Recipe) Powers {
 			layers = config.layers // whoever names a program, the branch must not supply it
 		}
 		for _, layer := range layers {
-			for _, provider := range layer.Config.Providers {
+			for _, provider := range layer.Providers {
 				p.addPrograms(&powers, provider.Command, true)
 			}
 		}
