@@ -21,7 +21,8 @@ import (
 // sampleOutcomes gives the failure that each captured run must end in; "" is success.
 var sampleOutcomes = map[string]Failure{
 	"bad-flag-a": Other, "bad-flag-print": Other, "budget": Quota, "conn-refused": Unavailable, "daily-quota": Quota, "empty-reply": Empty,
-	"http-400": Other, "http-401": NotLoggedIn, "http-429": RateLimit, "http-500": Unavailable, "max-tokens": CutOff, "max-tokens-stream": CutOff,
+	"empty-reply-object": Empty,
+	"http-400":           Other, "http-401": NotLoggedIn, "http-429": RateLimit, "http-500": Unavailable, "max-tokens": CutOff, "max-tokens-stream": CutOff,
 	"no-auth": NotLoggedIn, "no-auth-oauth": NotLoggedIn, "prompt-too-large": TooLarge, "slash-prompt": Other, "unknown-model": Other,
 }
 

@@ -115,7 +115,32 @@ const (
 	geminiWrapsAt = 256
 )
 
+// geminiObject is all that gemini prints under -o json, which a wrapper around it may insist on.
+type geminiObject struct {
+	Response *string
+	Error    struct{ Type, Message string }
+	Stats    struct {
+		Models map[string]struct{ Tokens struct{ Prompt, Total int } }
+	}
+}
+
+func (o geminiObject) read(exitCode int) (Reply, error) {
+	reply := Reply{Text: *o.Response}
+	for _, model := range o.Stats.Models {
+		reply.InputTokens += model.Tokens.Prompt
+		reply.OutputTokens += model.Tokens.Total - model.Tokens.Prompt
+	}
+	if exitCode != 0 || o.Error.Message != "" {
+		return reply, geminiFailure(exitCode, o.Error.Type, o.Error.Message)
+	}
+	return reply, nil
+}
+
 func readGemini(result proc.Result) (reply Reply, err error) {
+	var object geminiObject
+	if json.Unmarshal([]byte(result.Stdout), &object) == nil && object.Response != nil {
+		return object.read(result.ExitCode)
+	}
 	err = crashed(result)
 	if result.ExitCode == geminiNoLogin {
 		err = &Error{Failure: NotLoggedIn, Detail: lastLines(result.Stderr)}
