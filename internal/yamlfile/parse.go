@@ -19,7 +19,8 @@ const (
 	maxNodes     = 100_000
 	maxTextBytes = 8 << 20
 	// MaxSteps and MaxStepNesting bound a recipe's steps, both as it is loaded and as it is checked.
-	MaxSteps, MaxStepNesting = 500, 16
+	MaxSteps       = 500
+	MaxStepNesting = 16
 	// maxDepth leaves room for steps nested as deeply as they may be, at three levels each.
 	maxDepth = 100
 )
