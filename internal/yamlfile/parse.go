@@ -18,8 +18,9 @@ const (
 	// maxNodes and maxTextBytes bound a tree once its aliases are expanded and its files are read.
 	maxNodes     = 100_000
 	maxTextBytes = 8 << 20
-	// MaxSteps and MaxStepNesting bound a recipe's steps, both as it is loaded and as it is checked.
-	MaxSteps       = 500
+	// MaxSteps bounds the steps of a recipe, both as it is loaded and as it is checked.
+	MaxSteps = 500
+	// MaxStepNesting does the same for their depth.
 	MaxStepNesting = 16
 	// maxDepth leaves room for steps nested as deeply as they may be, at three levels each.
 	maxDepth = 100
