@@ -5,7 +5,7 @@ import (
 	"os"
 	"time"
 
-	"example.com/prr/internal/demo"
+	"example.com/prr/examples/demo"
 	"example.com/prr/recipes"
 	"example.com/prr/schema"
 )

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/prr/internal/demo"
+	"example.com/prr/examples/demo"
 	"example.com/prr/internal/host"
 	"example.com/prr/internal/script"
 	"example.com/prr/recipes"
