@@ -106,7 +106,7 @@ func (p *Plan) decode(steps []schema.Step, kinds []Kind, depth int) {
 		// A step of no known kind keeps the zero type, whose uses draw no more complaints.
 		if kind, found := p.kindOf(step, kinds); found {
 			s.kind, s.step = kind.Name, kind.New()
-			p.problems = append(p.problems, step.Decode(kind.Name, s.step)...)
+			p.problems = append(p.problems, p.suspectID(s, step.Decode(kind.Name, s.step))...)
 			s.result = s.step.Result().With("ran", schema.Type{Kind: schema.KindBool})
 		}
 		if parent, ok := s.step.(Parent); ok && depth >= yamlfile.MaxStepNesting {
@@ -116,6 +116,25 @@ func (p *Plan) decode(steps []schema.Step, kinds []Kind, depth int) {
 		}
 		s.last = len(p.steps) - 1
 	}
+}
+
+// suspectID explains a missing key where the step was probably meant to merge with an inherited one.
+func (p *Plan) suspectID(s *planned, problems schema.Problems) schema.Problems {
+	for i, problem := range problems {
+		if problem.Pos != s.Kinds[0].Pos {
+			continue
+		}
+		var inherited []string
+		for _, other := range p.steps {
+			if other.kind == s.kind && other.ID.Pos.File != s.ID.Pos.File {
+				inherited = append(inherited, other.ID.Value)
+			}
+		}
+		if nearest := suggest.Nearest(s.ID.Value, inherited); nearest != "" {
+			problems[i].Message += fmt.Sprintf(", since %q is a new step; did you mean %q?", s.ID.Value, nearest)
+		}
+	}
+	return problems
 }
 
 func (p *Plan) kindOf(step schema.Step, kinds []Kind) (kind Kind, found bool) {
