@@ -4,9 +4,9 @@ package proc
 
 import (
 	"crypto/rand"
+	"fmt"
 	"os"
 	"os/exec"
-	"strconv"
 	"syscall"
 )
 
@@ -19,30 +19,36 @@ func runTree(cmd *exec.Cmd) error {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	// SIGTERM comes first, so that a program can end the children that only it knows of.
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	// The guard starts first, so that the group is not left unwatched while it does.
+	watch, dismiss := guard()
+	defer dismiss()
 	forksBefore := forks()
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	dismiss := guard(cmd.Process.Pid)
-	defer dismiss()
+	watch(cmd.Process.Pid)
 	err := cmd.Wait()
 	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // fails when the group is gone already
 	killMarked(mark, cmd.Process.Pid, forksBefore)
 	return err
 }
 
-// guardScript waits for its input to close, which happens only if we die, and then ends the group.
-const guardScript = `read -r _; kill -s TERM -- "-$1"; sleep 1; kill -s KILL -- "-$1"`
+// guardScript reads a group, and ends it when its input closes, which happens only if we die.
+const guardScript = `read -r group || exit; read -r _; kill -s TERM -- "-$group"; sleep 1; kill -s KILL -- "-$group"`
 
 // guard sees to it that a group ends even if we are killed outright. Without a shell it does nothing.
-func guard(group int) (dismiss func()) {
-	cmd := exec.Command("/bin/sh", "-c", guardScript, "prr-guard", strconv.Itoa(group))
+func guard() (watch func(group int), dismiss func()) {
+	cmd := exec.Command("/bin/sh", "-c", guardScript, "prr-guard")
 	cmd.Dir, cmd.Env = "/", []string{"PATH=/usr/bin:/bin"}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if _, err := cmd.StdinPipe(); err != nil || cmd.Start() != nil {
-		return func() {}
+	input, err := cmd.StdinPipe()
+	if err != nil || cmd.Start() != nil {
+		return func(int) {}, func() {}
 	}
-	return func() {
+	watch = func(group int) {
+		_, _ = fmt.Fprintln(input, group) // fails only if the guard has been killed
+	}
+	return watch, func() {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait() // reports the kill
 	}
