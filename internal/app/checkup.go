@@ -74,7 +74,7 @@ func (p *Project) Checkup(ctx context.Context, recipeName string, ping bool) (*C
 }
 
 func (c *Checkup) seat(recipe *Recipe, config *Config) {
-	seats, err := possibleSeats(recipe, config, Choices{})
+	seats, err := possibleSeats(recipe, config)
 	if errors.Is(err, seating.ErrNoProvider) {
 		err = fmt.Errorf("%w; set up any one of those above, or see a whole review with: prr demo", err)
 	}
@@ -91,12 +91,8 @@ func (c *Checkup) seat(recipe *Recipe, config *Config) {
 }
 
 // possibleSeats says who would play a recipe's roles, taking the "if" of each as true.
-func possibleSeats(recipe *Recipe, config *Config, choices Choices) ([]seating.Seat, error) {
-	specs, err := config.specs(choices)
-	if err != nil {
-		return nil, err
-	}
-	request := seating.Request{Roles: recipe.Roles, Specs: specs, Pins: config.pins(recipe.Recipe, choices), Only: choices.Only}
+func possibleSeats(recipe *Recipe, config *Config) ([]seating.Seat, error) {
+	request := seating.Request{Roles: recipe.Roles, Specs: config.Specs, Pins: config.pins(recipe.Recipe, Choices{})}
 	for _, effect := range recipe.Plan.Effects() {
 		request.Writers = append(request.Writers, effect.Writers...)
 	}
