@@ -59,19 +59,22 @@ func (f *Frame) Call(ctx context.Context, calls ...Call) ([]Answer, error) {
 func (f *Frame) jobs(calls []Call) ([]*job, error) {
 	address := f.nextAddress()
 	jobs := make([]*job, len(calls))
-	parts := map[string]int{}
+	parts, personas := map[string]int{}, map[string]string{}
 	for i, call := range calls {
 		seat, seated := f.run.seats[call.Role]
 		if !seated {
 			return nil, fmt.Errorf("role %q has no seat", call.Role)
 		}
-		persona, err := f.Render(seat.Part.Persona)
-		if err != nil {
-			return nil, err
+		if parts[call.Role] == 0 {
+			persona, err := f.Render(seat.Part.Persona)
+			if err != nil {
+				return nil, err
+			}
+			personas[call.Role] = persona
 		}
 		parts[call.Role]++
 		jobs[i] = &job{
-			Call: call, frame: f, seat: seat, access: seat.Access, part: parts[call.Role], persona: persona,
+			Call: call, frame: f, seat: seat, access: seat.Access, part: parts[call.Role], persona: personas[call.Role],
 			address: fmt.Sprintf("%s/%s/%d", address, call.Role, parts[call.Role]),
 		}
 	}
