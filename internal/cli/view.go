@@ -18,6 +18,7 @@ import (
 	"example.com/prr/internal/display"
 	"example.com/prr/internal/report"
 	"example.com/prr/internal/suggest"
+	"example.com/prr/schema"
 )
 
 // view is how the person wants to see a run and its result.
@@ -74,6 +75,15 @@ func (v *view) files() []output {
 	return outputs
 }
 
+// write leaves the file as it was if the report cannot be made.
+func (o output) write(result *schema.Result, options report.Options) error {
+	var rendered bytes.Buffer
+	if err := render(&rendered, o.format, result, options); err != nil {
+		return err
+	}
+	return os.WriteFile(o.file, rendered.Bytes(), reportMode)
+}
+
 // watch shows the progress of a run, and lets it ask the person if one is there.
 func (v *view) watch(ctx context.Context, run func(app.Front) (*app.Review, error)) (*app.Review, error) {
 	level := hclog.LevelFromString(cmp.Or(os.Getenv("PRR_LOG"), "warn"))
@@ -103,8 +113,7 @@ func (v *view) present(review *app.Review) (err error) {
 	toStdout := true
 	for _, o := range v.files() {
 		toStdout = toStdout && o.format != v.format
-		var rendered bytes.Buffer
-		if failed := cmp.Or(render(&rendered, o.format, review.Result, options), os.WriteFile(o.file, rendered.Bytes(), reportMode)); failed != nil {
+		if failed := o.write(review.Result, options); failed != nil {
 			err = errors.Join(err, fmt.Errorf("write the report: %w", failed))
 		}
 	}
