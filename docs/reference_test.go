@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -183,7 +184,7 @@ func typeName(t schema.Type) string {
 		return choices(t.Enum)
 	case t.Elem != nil:
 		return "list of " + typeName(*t.Elem)
-	case reflect.DeepEqual(t, schema.TypeOf[schema.Finding]()):
+	case slices.ContainsFunc(t.Members, func(m schema.Member) bool { return m.Name == "thread" }):
 		return "[finding](#finding)"
 	case len(t.Members) > 0:
 		var names []string

@@ -142,17 +142,10 @@ func (p *Plan) checkReport(c *Checker) {
 		c.Cond(section.If)
 		c.Text(section.Text)
 		if compiled := c.expr(section.Findings, schema.KindList); compiled != nil && !isFindingList(compiled.Type()) {
-			p.errorf(section.Findings.Pos, "this must give a list of findings, such as filter(findings, .rank >= high)")
+			c.problem(section.Findings, 0, len(strings.TrimSpace(section.Findings.Source)), false,
+				"this must give a list of findings, such as filter(findings, .rank >= high)")
 		}
 	}
-}
-
-func isFindingList(t schema.Type) bool {
-	if t.Elem == nil {
-		return false
-	}
-	_, isFinding := t.Elem.Member("fingerprint")
-	return isFinding
 }
 
 func (p *Plan) warnOfUnused(inputs map[string]bool) {

@@ -107,7 +107,7 @@ func (p *Plan) decode(steps []schema.Step, kinds []Kind, depth int) {
 		if kind, found := p.kindOf(step, kinds); found {
 			s.kind, s.step = kind.Name, kind.New()
 			p.problems = append(p.problems, p.suspectID(s, step.Decode(kind.Name, s.step))...)
-			s.result = s.step.Result().With("ran", schema.Type{Kind: schema.KindBool})
+			s.result = p.narrowResult(s.step.Result()).With("ran", schema.Type{Kind: schema.KindBool})
 		}
 		if parent, ok := s.step.(Parent); ok && depth >= yamlfile.MaxStepNesting {
 			p.errorf(s.Pos, "steps can be nested at most %d deep", yamlfile.MaxStepNesting)

@@ -30,7 +30,8 @@ type Kind struct {
 // Check may leave in it what Run needs, and Run must not change it.
 type Step interface {
 	// Result returns the type of Output.Value, from the step's own keys only; schema.TypeOf gives
-	// that of a struct. The runner adds the member "ran".
+	// that of a struct. The runner adds the member "ran". A list named "findings" must hold only
+	// findings that stand, and the "role" of each of "replies" must be one of the recipe's.
 	Result() schema.Type
 	// Check hands every expression, text, role and child step to the Checker, and declares its effects.
 	Check(*Checker)

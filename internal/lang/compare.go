@@ -44,6 +44,8 @@ func (c *checker) enumMember(enum, value operand) {
 		c.fail(enum.to(value.span), "%s and %s have no value in common", c.quote(enum.span), c.quote(value.span))
 	case word == "" && enum.use != nil && enum.use.Path[0] == "steps":
 		// The result of a step that has not run is empty, whatever its enum.
+	case schema.Status(word).Dropped() && allowed(string(schema.Consensus)):
+		c.fail(value.span, "%s is never %q here, since such a finding no longer stands; look for it in dropped", c.quote(enum.span), word)
 	default:
 		choices := slices.DeleteFunc(slices.Clone(enum.typ.Enum), func(choice string) bool { return choice == "" })
 		c.fail(value.span, "%s: %s", c.quote(enum.span), suggest.Unknown("value", word, choices))

@@ -1,0 +1,56 @@
+package runner
+
+import (
+	"slices"
+
+	"example.com/prr/schema"
+)
+
+// The types here admit only the roles and statuses that a value can hold in this recipe, so that
+// a condition that could never be true is refused and does not quietly pass a gate.
+
+// findingsType is the type of a list of findings that are all dropped, or that all stand.
+func (p *Plan) findingsType(dropped bool) schema.Type {
+	finding := schema.TypeOf[schema.Finding]()
+	status, _ := finding.Member("status")
+	status.Enum = slices.DeleteFunc(status.Enum, func(s string) bool { return schema.Status(s).Dropped() != dropped })
+	role := p.roleType()
+	roles := listOf(role)
+	finding = finding.With("status", status).With("raised_by", roles)
+	finding = withItemMember(finding, "thread", "role", role)
+	return listOf(withItemMember(finding, "duplicates", "raised_by", roles))
+}
+
+// narrowResult narrows the members that Step.Result reserves.
+func (p *Plan) narrowResult(result schema.Type) schema.Type {
+	if findings, _ := result.Member("findings"); isFindingList(findings) {
+		result = result.With("findings", p.findingsType(false))
+	}
+	return withItemMember(result, "replies", "role", p.roleType())
+}
+
+func (p *Plan) roleType() schema.Type {
+	return schema.Type{Kind: schema.KindString, Enum: p.roleNames(false)}
+}
+
+// withItemMember retypes a member of the items of an object's list, if there is such a member.
+func withItemMember(object schema.Type, list, member string, t schema.Type) schema.Type {
+	items, _ := object.Member(list)
+	if items.Elem == nil {
+		return object
+	}
+	if _, found := items.Elem.Member(member); !found {
+		return object
+	}
+	return object.With(list, listOf(items.Elem.With(member, t)))
+}
+
+func listOf(item schema.Type) schema.Type { return schema.Type{Kind: schema.KindList, Elem: &item} }
+
+func isFindingList(t schema.Type) bool {
+	if t.Elem == nil {
+		return false
+	}
+	_, hasThread := t.Elem.Member("thread")
+	return hasThread
+}
