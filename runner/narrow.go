@@ -3,6 +3,7 @@ package runner
 import (
 	"slices"
 
+	"example.com/prr/internal/lang"
 	"example.com/prr/schema"
 )
 
@@ -15,10 +16,10 @@ func (p *Plan) findingsType(dropped bool) schema.Type {
 	status, _ := finding.Member("status")
 	status.Enum = slices.DeleteFunc(status.Enum, func(s string) bool { return schema.Status(s).Dropped() != dropped })
 	role := p.roleType()
-	roles := listOf(role)
+	roles := lang.ListOf(role)
 	finding = finding.With("status", status).With("raised_by", roles)
 	finding = withItemMember(finding, "thread", "role", role)
-	return listOf(withItemMember(finding, "duplicates", "raised_by", roles))
+	return lang.ListOf(withItemMember(finding, "duplicates", "raised_by", roles))
 }
 
 // narrowResult narrows the members that Step.Result reserves.
@@ -42,10 +43,8 @@ func withItemMember(object schema.Type, list, member string, t schema.Type) sche
 	if _, found := items.Elem.Member(member); !found {
 		return object
 	}
-	return object.With(list, listOf(items.Elem.With(member, t)))
+	return object.With(list, lang.ListOf(items.Elem.With(member, t)))
 }
-
-func listOf(item schema.Type) schema.Type { return schema.Type{Kind: schema.KindList, Elem: &item} }
 
 func isFindingList(t schema.Type) bool {
 	if t.Elem == nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.com/prr/internal/field"
+	"example.com/prr/internal/lang"
 	"example.com/prr/internal/ledger"
 	"example.com/prr/internal/prompt"
 	"example.com/prr/internal/reply"
@@ -136,7 +137,7 @@ func repliesOf(turns []schema.Turn) []roleReply {
 }
 
 func repliesType(fields []schema.Field) schema.Type {
-	return schema.Type{Kind: schema.KindList, Elem: new(schema.TypeOf[roleReply]().With("fields", field.Object(fields)))}
+	return lang.ListOf(schema.TypeOf[roleReply]().With("fields", field.Object(fields)))
 }
 
 func fieldMap(values []schema.FieldValue) map[string]any {

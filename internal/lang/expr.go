@@ -58,7 +58,7 @@ func CompilePredicate(source string, scope schema.Type) (*Expr, []Mistake) {
 	}
 	findings, _ := scope.Member("findings")
 	if findings.Elem == nil {
-		findings = listOf(findingType())
+		findings = ListOf(findingType())
 	}
 	list := operand{typ: findings, use: &Use{Path: []string{"findings"}}}
 	return c.finish(tree, c.predicate(all.Arguments[1].(*ast.PredicateNode), list), schema.KindBool)

@@ -104,7 +104,7 @@ func (c *exprChecker) operation(name string, operator span, a, b operand) schema
 	case "..":
 		both(schema.KindInt)
 		c.countedRange(a, b)
-		return listOf(of(schema.KindInt))
+		return ListOf(of(schema.KindInt))
 	default:
 		return c.arithmetic(name, a, b, both)
 	}

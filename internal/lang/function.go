@@ -171,11 +171,11 @@ func givesText([]operand) schema.Type        { return of(schema.KindString) }
 func givesInt([]operand) schema.Type         { return of(schema.KindInt) }
 func givesNumber([]operand) schema.Type      { return of(schema.KindNumber) }
 func givesBool([]operand) schema.Type        { return of(schema.KindBool) }
-func givesTexts([]operand) schema.Type       { return listOf(of(schema.KindString)) }
+func givesTexts([]operand) schema.Type       { return ListOf(of(schema.KindString)) }
 func givesFirst(args []operand) schema.Type  { return args[0].typ }
 func givesItem(args []operand) schema.Type   { return elem(args[0].typ) }
-func givesList(args []operand) schema.Type   { return listOf(givesEither(args)) }
-func givesValues(args []operand) schema.Type { return listOf(anyMember(args[0].typ)) }
+func givesList(args []operand) schema.Type   { return ListOf(givesEither(args)) }
+func givesValues(args []operand) schema.Type { return ListOf(anyMember(args[0].typ)) }
 
 // givesPart is the type of a piece of a list or a text.
 func givesPart(args []operand) schema.Type {
@@ -193,4 +193,4 @@ func givesEither(args []operand) schema.Type {
 	return t
 }
 
-func givesLonger(args []operand) schema.Type { return listOf(unify(elem(args[0].typ), args[1].typ)) }
+func givesLonger(args []operand) schema.Type { return ListOf(unify(elem(args[0].typ), args[1].typ)) }

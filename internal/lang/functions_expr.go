@@ -59,13 +59,13 @@ func exprFunctions() []function {
 	}
 }
 
-func givesMapped(args []operand) schema.Type { return listOf(args[1].typ) }
+func givesMapped(args []operand) schema.Type { return ListOf(args[1].typ) }
 
 func givesSum(args []operand) schema.Type {
 	return unify(of(schema.KindInt), eachValue(len(args) > 1, args).typ)
 }
 
-func givesFlat(args []operand) schema.Type { return listOf(innermost(args[0].typ)) }
+func givesFlat(args []operand) schema.Type { return ListOf(innermost(args[0].typ)) }
 
 func givesExtreme(args []operand) schema.Type {
 	t := of(schema.KindInt)

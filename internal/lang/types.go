@@ -16,7 +16,8 @@ const (
 
 func of(kind schema.Kind) schema.Type { return schema.Type{Kind: kind} }
 
-func listOf(item schema.Type) schema.Type { return schema.Type{Kind: schema.KindList, Elem: &item} }
+// ListOf returns the type of a list of such items.
+func ListOf(item schema.Type) schema.Type { return schema.Type{Kind: schema.KindList, Elem: &item} }
 
 func elem(t schema.Type) schema.Type {
 	switch {
@@ -57,7 +58,7 @@ func unify(a, b schema.Type) schema.Type {
 	case a.Kind != b.Kind:
 		return of(schema.KindAny)
 	case a.Kind == schema.KindList:
-		return listOf(unify(elem(a), elem(b)))
+		return ListOf(unify(elem(a), elem(b)))
 	case a.Kind == schema.KindObject:
 		return sharedMembers(a, b)
 	case len(a.Enum) == 0 || len(b.Enum) == 0 || len(a.Enum)+len(b.Enum) > maxWritten:
@@ -98,7 +99,7 @@ func anyMember(object schema.Type) schema.Type {
 // withoutEnums widens a type whose strings may yet take other values.
 func withoutEnums(t schema.Type) schema.Type {
 	if t.Kind == schema.KindList {
-		return listOf(withoutEnums(elem(t)))
+		return ListOf(withoutEnums(elem(t)))
 	}
 	t.Enum = nil
 	return t
@@ -110,7 +111,7 @@ func published(t schema.Type) schema.Type {
 	case kindBad, kindNil:
 		return of(schema.KindAny)
 	case schema.KindList:
-		return listOf(published(elem(t)))
+		return ListOf(published(elem(t)))
 	}
 	return t
 }
