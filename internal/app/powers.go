@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"example.com/prr/internal/library"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/subject"
 )
@@ -42,8 +41,7 @@ func (p *Project) powers(config *Config, recipes ...*Recipe) Powers {
 		}
 	}
 	for _, recipe := range recipes {
-		found := maps.Clone(recipe.Files)
-		maps.DeleteFunc(found, func(name, _ string) bool { return recipe.Origins[name] != library.OriginProject })
+		found := recipe.found()
 		if len(found) == 0 {
 			continue
 		}

@@ -3,6 +3,7 @@ package app
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"example.com/prr/internal/library"
@@ -19,6 +20,13 @@ type Recipe struct {
 	// File is the name of its own file, and Origins says where each of its files came from.
 	File    string
 	Origins map[string]string
+}
+
+// found returns the texts of those of its files that prr found in the repository by itself.
+func (r *Recipe) found() map[string]string {
+	files := maps.Clone(r.Files)
+	maps.DeleteFunc(files, func(name, _ string) bool { return r.Origins[name] != library.OriginProject })
+	return files
 }
 
 // Load finds a recipe by name or path, and checks it. All its mistakes come at once, as schema.Problems.

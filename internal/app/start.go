@@ -83,7 +83,11 @@ func (p *Project) Start(ctx context.Context, request Request, front Front) (*Rev
 	if err != nil {
 		return nil, err
 	}
-	if err := p.authorize(p.powers(config, request.Recipe), front.Trust); err != nil {
+	powers := p.powers(config, request.Recipe)
+	if err := p.addPrivateFiles(ctx, &powers, request.Recipe); err != nil {
+		return nil, err
+	}
+	if err := p.authorize(powers, front.Trust); err != nil {
 		return nil, err
 	}
 	if wanted := request.Config.Confirm; front.Confirm != nil && config != nil && !request.Yes && (wanted == nil || *wanted) {

@@ -2,6 +2,7 @@ package app
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
 
@@ -51,7 +52,7 @@ func (p *Project) authorize(powers Powers, ask func(*UntrustedError) (bool, erro
 }
 
 // Trust records the repository's whole policy, as it stands, as trusted, and returns what it may now do.
-func (p *Project) Trust() (Powers, error) {
+func (p *Project) Trust(ctx context.Context) (Powers, error) {
 	config, err := p.Config()
 	if err != nil {
 		return Powers{}, err
@@ -69,8 +70,8 @@ func (p *Project) Trust() (Powers, error) {
 		}
 	}
 	powers := p.powers(config, recipes...)
-	if len(powers.Does) == 0 {
-		return powers, nil
+	if err := p.addPrivateFiles(ctx, &powers, recipes...); err != nil || len(powers.Does) == 0 {
+		return powers, err
 	}
 	return powers, policy.Trust(p.key(), powers.files)
 }

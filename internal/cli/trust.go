@@ -13,17 +13,17 @@ func trustCommand() *cobra.Command {
 	var revoke bool
 	command := &cobra.Command{
 		Use:   "trust",
-		Short: "Let this repository's policy run commands, write and set up providers",
+		Short: "Let this repository's policy run commands, write, set up providers and send ignored files",
 		Long:  "Trust the files in .prr/ as they are now. Read them first. After an edit, prr asks again.",
 		Args:  wantArgs(0, 0),
-		RunE: inProject(func(_ context.Context, project *app.Project, _ []string) error {
+		RunE: inProject(func(ctx context.Context, project *app.Project, _ []string) error {
 			if revoke {
 				if err := project.Distrust(); err != nil {
 					return err
 				}
 				return printText("This repository's policy is no longer trusted.\n")
 			}
-			powers, err := project.Trust()
+			powers, err := project.Trust(ctx)
 			switch {
 			case err != nil:
 				return err

@@ -96,9 +96,15 @@ func (r *Repo) Untracked(ctx context.Context) ([]string, error) {
 	return r.git.records(ctx, "ls-files", "-z", "--others", "--exclude-standard")
 }
 
-// Unignored lists, sorted and relative to dir, the files under dir that git would not ignore, or
-// only those among names. Outside a repository, the .gitignore files from top down still count.
+// maxPathspecs is how many names are put to git as arguments. With more, git lists every file instead.
+const maxPathspecs = 64
+
+// Unignored lists, sorted and relative to dir, the files under dir that git would not ignore. Given
+// names, it may leave out the others. Outside a repository, the .gitignore files from top down still count.
 func Unignored(ctx context.Context, top, dir string, names ...string) ([]string, error) {
+	if len(names) > maxPathspecs {
+		names = nil
+	}
 	args := append([]string{"ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"}, names...)
 	files, err := runner{dir: dir}.records(ctx, args...)
 	if outsideRepo(err) {

@@ -84,7 +84,7 @@ func (w *world) project() *app.Project {
 }
 
 func (w *world) trust() {
-	_, err := w.project().Trust()
+	_, err := w.project().Trust(w.t.Context())
 	require.NoError(w.t, err)
 }
 

@@ -91,6 +91,26 @@ func LintContext(root fs.FS, context schema.Names) schema.Problems {
 	return l.problems
 }
 
+// Pages names the architecture page and the context packs that a brief may hold, whatever its subject.
+func Pages(root fs.FS) []string {
+	l := loader{root: root}
+	l.architecture()
+	pages := l.added
+	for _, p := range l.packs() {
+		pages = append(pages, p.file)
+	}
+	return pages
+}
+
+// ContextFiles names the files that a recipe's context adds to a brief.
+func ContextFiles(root fs.FS, context schema.Names) []string {
+	l := loader{root: root}
+	for _, entry := range context {
+		l.context(entry)
+	}
+	return l.added
+}
+
 // A loader reads files and collects their problems.
 type loader struct {
 	root      fs.FS

@@ -14,9 +14,6 @@ import (
 	"example.com/prr/schema"
 )
 
-// maxPathspecs is how many names are put to git as arguments. With more, git lists every file instead.
-const maxPathspecs = 64
-
 var (
 	quotedName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("`[^`\n]{1,255}`|\"[^\"\n]{1,255}\"") })
 	bareName   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\pL\pN\pM_.~+@/\\-]+`) })
@@ -34,11 +31,7 @@ func (r *resolver) attach(ctx context.Context, s *schema.Subject) error {
 	if len(names) == 0 {
 		return nil
 	}
-	var pathspecs []string
-	if len(targets) <= maxPathspecs {
-		pathspecs = targets
-	}
-	allowed, err := git.Unignored(ctx, r.root, r.root, pathspecs...)
+	allowed, err := git.Unignored(ctx, r.root, r.root, targets...)
 	if err != nil {
 		r.notes = append(r.notes, "the files that the text names are not attached: "+err.Error())
 		return ctx.Err()
