@@ -16,11 +16,11 @@ linters:
           list-mode: lax
           allow:
             - example.com/prr/schema
-            - example.com/prr/internal/fspath
-            - example.com/prr/internal/modelname
-            - example.com/prr/internal/plaintext
-            - example.com/prr/internal/proc
-            - example.com/prr/internal/suggest
+            - example.com/prr/internal/base/fspath
+            - example.com/prr/internal/base/modelname
+            - example.com/prr/internal/base/plaintext
+            - example.com/prr/internal/base/proc
+            - example.com/prr/internal/base/suggest
           deny: [{pkg: example.com/prr, desc: providers know no runner and no findings}]
         below-steps:
           files: ["${base-path}/{providers,runner}/*.go", "!$test"]
@@ -40,10 +40,10 @@ linters:
             - {pkg: example.com/prr/internal/cli, desc: only main uses the command line}
             - {pkg: example.com/prr/internal/mcp, desc: only the command line starts the server}
         yaml:
-          files: ["$all", "!$test", "!${base-path}/internal/yamlfile/*.go"]
+          files: ["$all", "!$test", "!${base-path}/internal/recipe/yamlfile/*.go"]
           deny: [{pkg: gopkg.in/yaml.v3, desc: YAML is read and written in internal/yamlfile}]
         expr:
-          files: ["$all", "!${base-path}/internal/lang/*.go"]
+          files: ["$all", "!${base-path}/internal/recipe/lang/*.go"]
           deny: [{pkg: github.com/expr-lang/expr, desc: expressions are compiled in internal/lang}]
   exclusions:
     presets: [std-error-handling]

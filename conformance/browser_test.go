@@ -20,7 +20,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/prr/internal/report"
+	"example.com/prr/internal/output/report"
 	"example.com/prr/schema"
 )
 
@@ -136,7 +136,7 @@ func (b *browser) open(r *schema.Result) {
 }
 
 func scriptedResult(t *testing.T) *schema.Result {
-	data, err := os.ReadFile("../internal/report/testdata/scripted.json")
+	data, err := os.ReadFile("../internal/output/report/testdata/scripted.json")
 	require.NoError(t, err)
 	var r schema.Result
 	require.NoError(t, json.Unmarshal(data, &r))

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/prr/internal/mockmodel"
+	"example.com/prr/internal/testkit/mockmodel"
 	"example.com/prr/providers"
 	"example.com/prr/schema"
 )

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/prr/internal/report/ci"
+	"example.com/prr/internal/output/report/ci"
 	"example.com/prr/schema"
 )
 

@@ -12,10 +12,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/prr/internal/lang"
 	"example.com/prr/internal/policy"
-	"example.com/prr/internal/recipetest"
-	"example.com/prr/internal/yamlfile"
+	"example.com/prr/internal/recipe/lang"
+	"example.com/prr/internal/recipe/yamlfile"
+	"example.com/prr/internal/replay/recipetest"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 	"example.com/prr/steps"

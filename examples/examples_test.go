@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/prr/internal/policy"
-	"example.com/prr/internal/recipetest"
+	"example.com/prr/internal/replay/recipetest"
 	"example.com/prr/recipes"
 	"example.com/prr/runner"
 	"example.com/prr/steps"

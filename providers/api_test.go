@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"example.com/prr/internal/mockmodel"
+	"example.com/prr/internal/testkit/mockmodel"
 	"example.com/prr/schema"
 )
 

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/prr/internal/fspath"
+	"example.com/prr/internal/base/fspath"
 	"example.com/prr/schema"
 )
 

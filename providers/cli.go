@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"example.com/prr/internal/plaintext"
-	"example.com/prr/internal/proc"
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/base/proc"
 	"example.com/prr/schema"
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/prr/internal/fspath"
-	"example.com/prr/internal/proc"
+	"example.com/prr/internal/base/fspath"
+	"example.com/prr/internal/base/proc"
 	"example.com/prr/schema"
 )
 

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"example.com/prr/internal/proc"
+	"example.com/prr/internal/base/proc"
 	"example.com/prr/schema"
 )
 

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/prr/internal/plaintext"
-	"example.com/prr/internal/proc"
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/base/proc"
 	"example.com/prr/schema"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/prr/internal/fspath"
+	"example.com/prr/internal/base/fspath"
 	"example.com/prr/schema"
 )
 

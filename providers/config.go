@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"example.com/prr/internal/modelname"
-	"example.com/prr/internal/suggest"
+	"example.com/prr/internal/base/modelname"
+	"example.com/prr/internal/base/suggest"
 	"example.com/prr/schema"
 )
 

@@ -7,9 +7,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/prr/internal/fspath"
-	"example.com/prr/internal/mockmodel"
-	"example.com/prr/internal/yamlfile"
+	"example.com/prr/internal/base/fspath"
+	"example.com/prr/internal/recipe/yamlfile"
+	"example.com/prr/internal/testkit/mockmodel"
 	"example.com/prr/schema"
 )
 

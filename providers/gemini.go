@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"example.com/prr/internal/proc"
+	"example.com/prr/internal/base/proc"
 	"example.com/prr/schema"
 )
 

@@ -13,8 +13,8 @@ import (
 	"sync"
 	"time"
 
-	"example.com/prr/internal/modelname"
-	"example.com/prr/internal/plaintext"
+	"example.com/prr/internal/base/modelname"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/schema"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/prr/internal/proc"
+	"example.com/prr/internal/base/proc"
 	"example.com/prr/schema"
 )
 

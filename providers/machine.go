@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"example.com/prr/internal/fspath"
+	"example.com/prr/internal/base/fspath"
 )
 
 // machine is what prr's surroundings offer a child process.

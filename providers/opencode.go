@@ -7,7 +7,7 @@ import (
 
 	"github.com/tidwall/sjson"
 
-	"example.com/prr/internal/proc"
+	"example.com/prr/internal/base/proc"
 	"example.com/prr/schema"
 )
 

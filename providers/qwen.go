@@ -5,7 +5,7 @@ import (
 	"os"
 	"strings"
 
-	"example.com/prr/internal/proc"
+	"example.com/prr/internal/base/proc"
 )
 
 // qwenPreset offers no access: in the mode that ignores a repository's settings, qwen has no allow-list of tools.

@@ -2,7 +2,7 @@
 package recipes
 
 import (
-	"example.com/prr/internal/library"
+	"example.com/prr/internal/recipe/library"
 	"example.com/prr/schema"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/prr/internal/library"
+	"example.com/prr/internal/recipe/library"
 	"example.com/prr/schema"
 )
 

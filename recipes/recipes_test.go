@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/prr/internal/recipetest"
-	"example.com/prr/internal/yamlfile"
+	"example.com/prr/internal/recipe/yamlfile"
+	"example.com/prr/internal/replay/recipetest"
 	"example.com/prr/recipes"
 	"example.com/prr/runner"
 	"example.com/prr/schema"

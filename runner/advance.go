@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"example.com/prr/internal/host"
-	"example.com/prr/internal/lang"
+	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/schema"
 )
 

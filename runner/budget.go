@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"example.com/prr/internal/figure"
-	"example.com/prr/internal/plaintext"
+	"example.com/prr/internal/base/figure"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/providers"
 	"example.com/prr/schema"
 )

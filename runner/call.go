@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"example.com/prr/internal/base/prompt"
 	"example.com/prr/internal/host"
-	"example.com/prr/internal/prompt"
 	"example.com/prr/schema"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/prr/internal/host"
-	"example.com/prr/internal/runtest"
-	"example.com/prr/internal/script"
+	"example.com/prr/internal/replay/script"
+	"example.com/prr/internal/testkit/runtest"
 	"example.com/prr/providers"
 	"example.com/prr/runner"
 	"example.com/prr/schema"

@@ -7,8 +7,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"example.com/prr/internal/field"
-	"example.com/prr/internal/suggest"
+	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/recipe/field"
 	"example.com/prr/schema"
 )
 

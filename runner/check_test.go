@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/prr/internal/runtest"
+	"example.com/prr/internal/testkit/runtest"
 	"example.com/prr/schema"
 )
 

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/prr/internal/field"
-	"example.com/prr/internal/lang"
-	"example.com/prr/internal/suggest"
+	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/recipe/field"
+	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/schema"
 )
 

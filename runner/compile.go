@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"example.com/prr/internal/lang"
-	"example.com/prr/internal/yamlfile"
+	"example.com/prr/internal/recipe/lang"
+	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/schema"
 )
 

@@ -9,10 +9,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"example.com/prr/internal/git"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/host"
-	"example.com/prr/internal/plaintext"
-	"example.com/prr/internal/subject"
+	"example.com/prr/internal/repo/git"
+	"example.com/prr/internal/repo/subject"
 	"example.com/prr/schema"
 )
 

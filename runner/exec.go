@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/base/proc"
+	"example.com/prr/internal/base/prompt"
 	"example.com/prr/internal/host"
-	"example.com/prr/internal/plaintext"
-	"example.com/prr/internal/proc"
-	"example.com/prr/internal/prompt"
 )
 
 // Command is a program to run in the working folder, with no shell.

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"slices"
 
-	"example.com/prr/internal/ground"
-	"example.com/prr/internal/lang"
-	"example.com/prr/internal/ledger"
-	"example.com/prr/internal/prompt"
-	"example.com/prr/internal/secret"
+	"example.com/prr/internal/base/prompt"
+	"example.com/prr/internal/policy/secret"
+	"example.com/prr/internal/recipe/lang"
+	"example.com/prr/internal/review/ground"
+	"example.com/prr/internal/review/ledger"
 	"example.com/prr/schema"
 )
 

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"slices"
 
-	"example.com/prr/internal/ledger"
+	"example.com/prr/internal/review/ledger"
 	"example.com/prr/schema"
 )
 

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/prr/internal/base/marker"
 	"example.com/prr/internal/host"
-	"example.com/prr/internal/lang"
-	"example.com/prr/internal/marker"
-	"example.com/prr/internal/subject"
+	"example.com/prr/internal/recipe/lang"
+	"example.com/prr/internal/repo/subject"
 	"example.com/prr/schema"
 )
 

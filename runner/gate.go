@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"example.com/prr/internal/lang"
-	"example.com/prr/internal/plaintext"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/policy"
+	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/schema"
 )
 

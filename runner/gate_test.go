@@ -10,7 +10,7 @@ import (
 
 	"example.com/prr/internal/host"
 	"example.com/prr/internal/policy"
-	"example.com/prr/internal/runtest"
+	"example.com/prr/internal/testkit/runtest"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 )

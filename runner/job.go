@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/prr/internal/base/prompt"
 	"example.com/prr/internal/host"
-	"example.com/prr/internal/prompt"
-	"example.com/prr/internal/seating"
+	"example.com/prr/internal/review/seating"
 	"example.com/prr/providers"
 	"example.com/prr/schema"
 )

@@ -7,7 +7,7 @@ import (
 
 	"go.uber.org/goleak"
 
-	"example.com/prr/internal/runtest"
+	"example.com/prr/internal/testkit/runtest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

@@ -3,7 +3,7 @@ package runner
 import (
 	"slices"
 
-	"example.com/prr/internal/lang"
+	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/schema"
 )
 

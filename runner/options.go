@@ -10,9 +10,9 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
-	"example.com/prr/internal/field"
-	"example.com/prr/internal/ledger"
-	"example.com/prr/internal/suggest"
+	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/recipe/field"
+	"example.com/prr/internal/review/ledger"
 	"example.com/prr/providers"
 	"example.com/prr/schema"
 )

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
-	"example.com/prr/internal/lang"
-	"example.com/prr/internal/seating"
+	"example.com/prr/internal/recipe/lang"
+	"example.com/prr/internal/review/seating"
 	"example.com/prr/schema"
 )
 

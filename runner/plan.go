@@ -5,9 +5,9 @@ import (
 	"reflect"
 	"slices"
 
-	"example.com/prr/internal/lang"
-	"example.com/prr/internal/suggest"
-	"example.com/prr/internal/yamlfile"
+	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/recipe/lang"
+	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/schema"
 )
 

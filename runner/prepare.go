@@ -14,13 +14,13 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
+	"example.com/prr/internal/base/prompt"
 	"example.com/prr/internal/host"
-	"example.com/prr/internal/lang"
 	"example.com/prr/internal/policy"
-	"example.com/prr/internal/prompt"
-	"example.com/prr/internal/seating"
-	"example.com/prr/internal/secret"
-	"example.com/prr/internal/subject"
+	"example.com/prr/internal/policy/secret"
+	"example.com/prr/internal/recipe/lang"
+	"example.com/prr/internal/repo/subject"
+	"example.com/prr/internal/review/seating"
 	"example.com/prr/schema"
 )
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"example.com/prr/internal/lang"
+	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/schema"
 )
 

@@ -10,11 +10,11 @@ import (
 	"sync"
 	"time"
 
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/host"
-	"example.com/prr/internal/plaintext"
 	"example.com/prr/internal/policy"
-	"example.com/prr/internal/seating"
-	"example.com/prr/internal/secret"
+	"example.com/prr/internal/policy/secret"
+	"example.com/prr/internal/review/seating"
 	"example.com/prr/schema"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/prr/internal/field"
+	"example.com/prr/internal/recipe/field"
 	"example.com/prr/schema"
 )
 

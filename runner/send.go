@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"example.com/prr/internal/host"
-	"example.com/prr/internal/secret"
+	"example.com/prr/internal/policy/secret"
 	"example.com/prr/providers"
 	"example.com/prr/schema"
 )

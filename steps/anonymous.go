@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/prr/internal/prompt"
+	"example.com/prr/internal/base/prompt"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 )

@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"example.com/prr/internal/suggest"
+	"example.com/prr/internal/base/suggest"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 )

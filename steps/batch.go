@@ -3,7 +3,7 @@ package steps
 import (
 	"slices"
 
-	"example.com/prr/internal/subject"
+	"example.com/prr/internal/repo/subject"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 )

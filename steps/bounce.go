@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"strings"
 
-	"example.com/prr/internal/marker"
-	"example.com/prr/internal/prompt"
-	"example.com/prr/internal/reply"
-	"example.com/prr/internal/subject"
+	"example.com/prr/internal/base/marker"
+	"example.com/prr/internal/base/prompt"
+	"example.com/prr/internal/repo/subject"
+	"example.com/prr/internal/review/reply"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 )

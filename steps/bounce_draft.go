@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"strings"
 
-	"example.com/prr/internal/marker"
-	"example.com/prr/internal/prompt"
+	"example.com/prr/internal/base/marker"
+	"example.com/prr/internal/base/prompt"
 )
 
 const (

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"example.com/prr/internal/field"
-	"example.com/prr/internal/lang"
-	"example.com/prr/internal/ledger"
-	"example.com/prr/internal/prompt"
-	"example.com/prr/internal/reply"
+	"example.com/prr/internal/base/prompt"
+	"example.com/prr/internal/recipe/field"
+	"example.com/prr/internal/recipe/lang"
+	"example.com/prr/internal/review/ledger"
+	"example.com/prr/internal/review/reply"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 )

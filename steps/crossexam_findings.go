@@ -5,9 +5,9 @@ import (
 	"context"
 	"slices"
 
-	"example.com/prr/internal/ledger"
-	"example.com/prr/internal/prompt"
-	"example.com/prr/internal/reply"
+	"example.com/prr/internal/base/prompt"
+	"example.com/prr/internal/review/ledger"
+	"example.com/prr/internal/review/reply"
 	"example.com/prr/schema"
 )
 

@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"example.com/prr/internal/reply"
+	"example.com/prr/internal/review/reply"
 	"example.com/prr/schema"
 )
 

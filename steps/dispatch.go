@@ -9,11 +9,11 @@ import (
 	"strings"
 	"unicode"
 
-	"example.com/prr/internal/field"
-	"example.com/prr/internal/plaintext"
-	"example.com/prr/internal/prompt"
-	"example.com/prr/internal/reply"
-	"example.com/prr/internal/subject"
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/base/prompt"
+	"example.com/prr/internal/recipe/field"
+	"example.com/prr/internal/repo/subject"
+	"example.com/prr/internal/review/reply"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 )

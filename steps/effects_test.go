@@ -6,8 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"example.com/prr/internal/gittest"
 	"example.com/prr/internal/host"
+	"example.com/prr/internal/testkit/gittest"
 	"example.com/prr/providers"
 	"example.com/prr/runner"
 	"example.com/prr/schema"

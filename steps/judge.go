@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"example.com/prr/internal/field"
-	"example.com/prr/internal/ledger"
-	"example.com/prr/internal/prompt"
+	"example.com/prr/internal/base/prompt"
+	"example.com/prr/internal/recipe/field"
+	"example.com/prr/internal/review/ledger"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 )

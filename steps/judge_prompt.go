@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"example.com/prr/internal/ledger"
-	"example.com/prr/internal/prompt"
-	"example.com/prr/internal/reply"
+	"example.com/prr/internal/base/prompt"
+	"example.com/prr/internal/review/ledger"
+	"example.com/prr/internal/review/reply"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 )

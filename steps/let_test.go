@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/prr/internal/host"
-	"example.com/prr/internal/library"
+	"example.com/prr/internal/recipe/library"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 	"example.com/prr/steps"

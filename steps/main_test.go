@@ -9,7 +9,7 @@ import (
 
 	"go.uber.org/goleak"
 
-	"example.com/prr/internal/runtest"
+	"example.com/prr/internal/testkit/runtest"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 )

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"example.com/prr/internal/prompt"
+	"example.com/prr/internal/base/prompt"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 )

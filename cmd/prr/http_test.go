@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"example.com/prr/internal/gittest"
-	"example.com/prr/internal/mockmodel"
+	"example.com/prr/internal/testkit/gittest"
+	"example.com/prr/internal/testkit/mockmodel"
 )
 
 const labKey = "a-made-up-key-0123456789"

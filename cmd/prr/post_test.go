@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"gopkg.in/yaml.v3"
 
-	"example.com/prr/internal/github/githubtest"
-	"example.com/prr/internal/gittest"
+	"example.com/prr/internal/testkit/githubtest"
+	"example.com/prr/internal/testkit/gittest"
 )
 
 const adminFinding = `{"findings": [{"title": "Everyone is an admin", "severity": "high", "file": "auth.go", "quote": "func Admin() {}"}]}`

@@ -9,7 +9,7 @@ import (
 
 	"example.com/prr/examples/demo"
 	"example.com/prr/internal/host"
-	"example.com/prr/internal/script"
+	"example.com/prr/internal/replay/script"
 	"example.com/prr/recipes"
 	"example.com/prr/runner"
 	"example.com/prr/schema"

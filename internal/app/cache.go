@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"example.com/prr/internal/git"
-	"example.com/prr/internal/library"
+	"example.com/prr/internal/recipe/library"
+	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/store"
 )
 

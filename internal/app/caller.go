@@ -3,7 +3,7 @@ package app
 import (
 	"fmt"
 
-	"example.com/prr/internal/library"
+	"example.com/prr/internal/recipe/library"
 	"example.com/prr/runner"
 )
 

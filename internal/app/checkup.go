@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"example.com/prr/internal/host"
-	"example.com/prr/internal/seating"
-	"example.com/prr/internal/secret"
+	"example.com/prr/internal/policy/secret"
+	"example.com/prr/internal/review/seating"
 	"example.com/prr/providers"
 	"example.com/prr/schema"
 )

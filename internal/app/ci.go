@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/prr/internal/library"
 	"example.com/prr/internal/policy"
+	"example.com/prr/internal/recipe/library"
 )
 
 // checkPrograms refuses to run the branch's copy of a program that the policy's commit vouches for.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/prr/internal/modelname"
+	"example.com/prr/internal/base/modelname"
 	"example.com/prr/internal/policy"
-	"example.com/prr/internal/yamlfile"
+	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/providers"
 	"example.com/prr/schema"
 )

@@ -10,12 +10,12 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/prr/internal/library"
-	"example.com/prr/internal/pick"
-	"example.com/prr/internal/prompt"
-	"example.com/prr/internal/report"
-	"example.com/prr/internal/subject"
-	"example.com/prr/internal/suggest"
+	"example.com/prr/internal/base/prompt"
+	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/output/pick"
+	"example.com/prr/internal/output/report"
+	"example.com/prr/internal/recipe/library"
+	"example.com/prr/internal/repo/subject"
 	"example.com/prr/schema"
 )
 

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"example.com/prr/internal/policy"
-	"example.com/prr/internal/secret"
+	"example.com/prr/internal/policy/secret"
+	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/internal/store"
-	"example.com/prr/internal/yamlfile"
 	"example.com/prr/schema"
 )
 

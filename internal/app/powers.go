@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"example.com/prr/internal/policy"
-	"example.com/prr/internal/subject"
+	"example.com/prr/internal/repo/subject"
 )
 
 // Powers is what a repository's policy does that needs the person's trust.

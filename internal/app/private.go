@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/prr/internal/fspath"
-	"example.com/prr/internal/git"
-	"example.com/prr/internal/library"
+	"example.com/prr/internal/base/fspath"
 	"example.com/prr/internal/policy"
+	"example.com/prr/internal/recipe/library"
+	"example.com/prr/internal/repo/git"
 	"example.com/prr/schema"
 )
 

@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"sync"
 
-	"example.com/prr/internal/git"
-	"example.com/prr/internal/library"
+	"example.com/prr/internal/recipe/library"
+	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/store"
 	"example.com/prr/recipes"
 )

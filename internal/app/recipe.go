@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	"example.com/prr/internal/library"
-	"example.com/prr/internal/yamlfile"
+	"example.com/prr/internal/recipe/library"
+	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 	"example.com/prr/steps"

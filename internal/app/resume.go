@@ -9,10 +9,10 @@ import (
 	"maps"
 	"slices"
 
+	"example.com/prr/internal/base/suggest"
 	"example.com/prr/internal/host"
-	"example.com/prr/internal/secret"
+	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/store"
-	"example.com/prr/internal/suggest"
 	"example.com/prr/schema"
 )
 

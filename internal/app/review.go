@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"example.com/prr/internal/host"
-	"example.com/prr/internal/recipetest"
+	"example.com/prr/internal/replay/recipetest"
 	"example.com/prr/internal/store"
 	"example.com/prr/schema"
 )

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 
-	"example.com/prr/internal/git"
 	"example.com/prr/internal/host"
+	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/store"
 	"example.com/prr/schema"
 )

@@ -9,12 +9,12 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"example.com/prr/internal/host"
-	"example.com/prr/internal/library"
 	"example.com/prr/internal/policy"
-	"example.com/prr/internal/seating"
-	"example.com/prr/internal/secret"
-	"example.com/prr/internal/subject"
-	"example.com/prr/internal/yamlfile"
+	"example.com/prr/internal/policy/secret"
+	"example.com/prr/internal/recipe/library"
+	"example.com/prr/internal/recipe/yamlfile"
+	"example.com/prr/internal/repo/subject"
+	"example.com/prr/internal/review/seating"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 )

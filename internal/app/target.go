@@ -6,9 +6,9 @@ import (
 	"io"
 	"io/fs"
 
-	"example.com/prr/internal/git"
 	"example.com/prr/internal/policy"
-	"example.com/prr/internal/subject"
+	"example.com/prr/internal/repo/git"
+	"example.com/prr/internal/repo/subject"
 	"example.com/prr/schema"
 )
 

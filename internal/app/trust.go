@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"example.com/prr/internal/library"
 	"example.com/prr/internal/policy"
+	"example.com/prr/internal/recipe/library"
 )
 
 // UntrustedError refuses a policy that the person has not agreed to.

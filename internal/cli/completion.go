@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/plaintext"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/schema"
 )
 

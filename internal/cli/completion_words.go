@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"example.com/prr/internal/ledger"
-	"example.com/prr/internal/plaintext"
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/review/ledger"
 	"example.com/prr/schema"
 )
 

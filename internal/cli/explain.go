@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/explain"
-	"example.com/prr/internal/markdown"
-	"example.com/prr/internal/secret"
+	"example.com/prr/internal/authoring/explain"
+	"example.com/prr/internal/base/markdown"
+	"example.com/prr/internal/policy/secret"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"example.com/prr/internal/explain"
-	"example.com/prr/internal/plaintext"
+	"example.com/prr/internal/authoring/explain"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/schema"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/suggest"
+	"example.com/prr/internal/base/suggest"
 )
 
 // setter is a flag that hands each of its values to a function.

@@ -5,8 +5,8 @@ import (
 	"io"
 	"os"
 
-	"example.com/prr/internal/report"
-	"example.com/prr/internal/report/ci"
+	"example.com/prr/internal/output/report"
+	"example.com/prr/internal/output/report/ci"
 	"example.com/prr/schema"
 )
 

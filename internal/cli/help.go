@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"example.com/prr/internal/secret"
+	"example.com/prr/internal/policy/secret"
 	"example.com/prr/schema"
 )
 

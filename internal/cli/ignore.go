@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/pick"
+	"example.com/prr/internal/output/pick"
 	"example.com/prr/internal/policy"
-	"example.com/prr/internal/secret"
+	"example.com/prr/internal/policy/secret"
 )
 
 func ignoreCommand() *cobra.Command {

@@ -6,9 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/authored"
+	"example.com/prr/internal/authoring/authored"
+	"example.com/prr/internal/authoring/scaffold"
 	"example.com/prr/internal/policy"
-	"example.com/prr/internal/scaffold"
 )
 
 func initCommand() *cobra.Command {

@@ -14,16 +14,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/authored"
-	"example.com/prr/internal/fspath"
-	"example.com/prr/internal/library"
-	"example.com/prr/internal/lint"
-	"example.com/prr/internal/markdown"
-	"example.com/prr/internal/plaintext"
-	"example.com/prr/internal/report/ci"
-	"example.com/prr/internal/secret"
-	"example.com/prr/internal/suggest"
-	"example.com/prr/internal/yamlfile"
+	"example.com/prr/internal/authoring/authored"
+	"example.com/prr/internal/authoring/lint"
+	"example.com/prr/internal/base/fspath"
+	"example.com/prr/internal/base/markdown"
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/output/report/ci"
+	"example.com/prr/internal/policy/secret"
+	"example.com/prr/internal/recipe/library"
+	"example.com/prr/internal/recipe/yamlfile"
 )
 
 func lintCommand() *cobra.Command {

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/library"
-	"example.com/prr/internal/plaintext"
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/recipe/library"
 )
 
 const maxDescription = 300

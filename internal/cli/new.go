@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/scaffold"
+	"example.com/prr/internal/authoring/scaffold"
 )
 
 func newCommand() *cobra.Command {

@@ -15,9 +15,9 @@ import (
 	"sync"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/display"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/host"
-	"example.com/prr/internal/plaintext"
+	"example.com/prr/internal/output/display"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 )

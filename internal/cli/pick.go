@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/pick"
-	"example.com/prr/internal/plaintext"
-	"example.com/prr/internal/suggest"
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/output/pick"
 	"example.com/prr/schema"
 )
 

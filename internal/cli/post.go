@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/github"
+	"example.com/prr/internal/forge/github"
 )
 
 func postCommand() *cobra.Command {

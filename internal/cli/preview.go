@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 
-	"example.com/prr/internal/figure"
-	"example.com/prr/internal/plaintext"
-	"example.com/prr/internal/report"
+	"example.com/prr/internal/base/figure"
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/output/report"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 )

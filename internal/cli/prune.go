@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/plaintext"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/store"
 )
 

@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/authored"
-	"example.com/prr/internal/plaintext"
+	"example.com/prr/internal/authoring/authored"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/policy"
-	"example.com/prr/internal/subject"
+	"example.com/prr/internal/repo/subject"
 )
 
 func runCommand() *cobra.Command {

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/field"
+	"example.com/prr/internal/recipe/field"
 	"example.com/prr/providers"
 	"example.com/prr/schema"
 )

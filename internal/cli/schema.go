@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/prr/internal/formats"
+	"example.com/prr/internal/authoring/formats"
 )
 
 // folderMode is that of the folders that the person asks for, before their umask.

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/seating"
-	"example.com/prr/internal/subject"
-	"example.com/prr/internal/suggest"
+	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/repo/subject"
+	"example.com/prr/internal/review/seating"
 )
 
 // The recipes that "prr TEXT" and "prr PROVIDER TEXT" stand for. They are looked up like any

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/suggest"
+	"example.com/prr/internal/base/suggest"
 	"example.com/prr/schema"
 )
 

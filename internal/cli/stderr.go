@@ -9,10 +9,10 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"example.com/prr/internal/markdown"
-	"example.com/prr/internal/plaintext"
-	"example.com/prr/internal/secret"
-	"example.com/prr/internal/yamlfile"
+	"example.com/prr/internal/base/markdown"
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/policy/secret"
+	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/schema"
 )
 

@@ -13,9 +13,9 @@ import (
 
 	"golang.org/x/term"
 
-	"example.com/prr/internal/plaintext"
-	"example.com/prr/internal/report"
-	"example.com/prr/internal/yamlfile"
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/output/report"
+	"example.com/prr/internal/recipe/yamlfile"
 )
 
 const (

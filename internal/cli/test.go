@@ -10,11 +10,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/authored"
-	"example.com/prr/internal/markdown"
-	"example.com/prr/internal/recipetest"
-	"example.com/prr/internal/secret"
-	"example.com/prr/internal/yamlfile"
+	"example.com/prr/internal/authoring/authored"
+	"example.com/prr/internal/base/markdown"
+	"example.com/prr/internal/policy/secret"
+	"example.com/prr/internal/recipe/yamlfile"
+	"example.com/prr/internal/replay/recipetest"
 	"example.com/prr/schema"
 )
 

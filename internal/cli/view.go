@@ -15,9 +15,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/display"
-	"example.com/prr/internal/report"
-	"example.com/prr/internal/suggest"
+	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/output/display"
+	"example.com/prr/internal/output/report"
 	"example.com/prr/schema"
 )
 

@@ -10,9 +10,9 @@ import (
 	"io/fs"
 	"time"
 
-	"example.com/prr/internal/ground"
 	"example.com/prr/internal/policy"
-	"example.com/prr/internal/secret"
+	"example.com/prr/internal/policy/secret"
+	"example.com/prr/internal/review/ground"
 	"example.com/prr/providers"
 	"example.com/prr/schema"
 )

@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/display"
+	"example.com/prr/internal/output/display"
 )
 
 const (

@@ -20,7 +20,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/gittest"
+	"example.com/prr/internal/testkit/gittest"
 )
 
 // longEnough bounds a wait that should take a moment.

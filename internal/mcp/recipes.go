@@ -10,7 +10,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/field"
+	"example.com/prr/internal/recipe/field"
 	"example.com/prr/schema"
 )
 

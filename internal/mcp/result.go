@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/prompt"
-	"example.com/prr/internal/report"
+	"example.com/prr/internal/base/prompt"
+	"example.com/prr/internal/output/report"
 	"example.com/prr/schema"
 )
 

@@ -14,9 +14,9 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/ledger"
-	"example.com/prr/internal/plaintext"
-	"example.com/prr/internal/secret"
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/policy/secret"
+	"example.com/prr/internal/review/ledger"
 	"example.com/prr/schema"
 )
 

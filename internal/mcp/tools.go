@@ -9,8 +9,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"example.com/prr/internal/app"
+	"example.com/prr/internal/repo/subject"
 	"example.com/prr/internal/store"
-	"example.com/prr/internal/subject"
 	"example.com/prr/schema"
 )
 

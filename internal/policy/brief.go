@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"example.com/prr/internal/filetext"
+	"example.com/prr/internal/base/filetext"
 	"example.com/prr/schema"
 )
 

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
-	"example.com/prr/internal/git"
-	"example.com/prr/internal/gittest"
+	"example.com/prr/internal/repo/git"
+	"example.com/prr/internal/testkit/gittest"
 	"example.com/prr/schema"
 )
 

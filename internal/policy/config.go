@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/prr/internal/plaintext"
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/internal/store"
-	"example.com/prr/internal/yamlfile"
 	"example.com/prr/schema"
 )
 

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"example.com/prr/internal/filetext"
-	"example.com/prr/internal/plaintext"
-	"example.com/prr/internal/yamlfile"
+	"example.com/prr/internal/base/filetext"
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/schema"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"example.com/prr/internal/yamlfile"
+	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/schema"
 )
 

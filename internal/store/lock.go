@@ -11,7 +11,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"example.com/prr/internal/fspath"
+	"example.com/prr/internal/base/fspath"
 )
 
 // runLockWait outlasts the moment for which State holds a run's lock to test it.

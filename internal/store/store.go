@@ -21,8 +21,8 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/prr/internal/fspath"
-	"example.com/prr/internal/plaintext"
+	"example.com/prr/internal/base/fspath"
+	"example.com/prr/internal/base/plaintext"
 )
 
 // ErrNotFound means that no one run goes by a name.

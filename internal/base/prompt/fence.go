@@ -1,0 +1,22 @@
+// Package prompt writes what models read: the frame of a prompt, fenced data, and cut text.
+package prompt
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"strings"
+
+	"example.com/prr/internal/base/plaintext"
+)
+
+const (
+	fenceStart = "<<<DATA "
+	maxLabel   = 200
+)
+
+// Fence marks text as data. The markers hold a hash of the text, so the text cannot forge its own end.
+func Fence(label, text string) string {
+	text = strings.TrimRight(text, "\n")
+	sum := sha256.Sum256([]byte(text))
+	return fenceStart + fmt.Sprintf("%[1]x %[2]s>>>\n%[3]s\n<<<END %[1]x>>>", sum[:8], plaintext.Line(label, maxLabel), text)
+}

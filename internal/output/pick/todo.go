@@ -1,0 +1,124 @@
+package pick
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/review/anchor"
+	"example.com/prr/schema"
+)
+
+// Placement is what became of one finding's TODO comment.
+type Placement struct {
+	Finding schema.Finding
+	// Line is where the comment is in Finding.File, or 0 if it was not placed.
+	Line int
+	// Existed is set if the comment was there already.
+	Existed bool
+	// Reason says why it was not placed.
+	Reason string
+}
+
+// InsertTODOs writes a TODO(prr) comment above each finding's line, in the files under dir and no
+// others. It returns one Placement for each finding, in order, and fails only if dir cannot be opened.
+func InsertTODOs(dir string, findings []schema.Finding) ([]Placement, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	placements := make([]Placement, len(findings))
+	for i, f := range findings {
+		p := Placement{Finding: f}
+		if p.Line, p.Existed, err = insertTODO(root, f); err != nil {
+			p = Placement{Finding: f, Reason: plaintext.Line(err.Error(), maxTODOChars)}
+		}
+		// A new line moves down the comments that were placed below it.
+		for j, earlier := range placements[:i] {
+			if p.Line > 0 && !p.Existed && earlier.Finding.File == f.File && earlier.Line >= p.Line {
+				placements[j].Line++
+			}
+		}
+		placements[i] = p
+	}
+	return placements, nil
+}
+
+func insertTODO(root *os.Root, f schema.Finding) (line int, existed bool, err error) {
+	switch {
+	case f.File == "" || f.Line < 1:
+		return 0, false, errors.New("it names no line")
+	case f.Side == "old":
+		return 0, false, errors.New("it is about a line that the change removed")
+	case !filepath.IsLocal(f.File) || slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(f.File)), "/"), ".git"):
+		return 0, false, errors.New("the file is outside the working tree")
+	}
+	file, err := readSource(root, f.File)
+	if err != nil {
+		return 0, false, err
+	}
+	at, found := findLine(file.lines, f)
+	if !found {
+		return 0, false, errors.New("its line has changed since the review")
+	}
+	language, known := syntaxOf(f.File, file.lines[0])
+	if !known {
+		return 0, false, errors.New("prr knows no comment syntax for this kind of file")
+	}
+	comment := language.todo(f, file.foreign)
+	at = slot(file.lines, at, language)
+	for i := at - 1; i >= 0 && isTODO(file.lines[i]); i-- {
+		if strings.TrimSpace(file.lines[i]) == comment {
+			return i + 1, true, nil
+		}
+	}
+	if at == len(file.lines) || !language.accepts(file.lines, at) {
+		return 0, false, errors.New("a comment at its line could change what the file means")
+	}
+	file.insert(at, comment)
+	return at + 1, false, file.write(root)
+}
+
+func isTODO(line string) bool {
+	return strings.Contains(line, todoMark) && patterns().todo.MatchString(line)
+}
+
+// findLine returns the index of the finding's line, looking past the comments placed since the review.
+func findLine(lines []string, f schema.Finding) (int, bool) {
+	numbered, indexes := map[int]string{}, []int{}
+	for i, line := range lines {
+		if !isTODO(line) {
+			indexes = append(indexes, i)
+			numbered[len(indexes)] = plaintext.Decode([]byte(line))
+		}
+	}
+	number, ok := anchor.Find(f, numbered)
+	if !ok {
+		return 0, false
+	}
+	return indexes[number-1], true
+}
+
+// slot returns the index of the line that a comment about lines[at] must go above: the start of a
+// continued line, and never one of those that have to open the file.
+func slot(lines []string, at int, language syntax) int {
+	for at > 0 && strings.HasSuffix(strings.TrimSpace(lines[at-1]), `\`) {
+		at--
+	}
+	top := 0
+	if language.comment.open == "<!--" && strings.TrimSpace(lines[0]) == "---" {
+		top = 2 + slices.IndexFunc(lines[1:], func(line string) bool { return strings.TrimSpace(line) == "---" })
+	}
+	for top < len(lines) && patterns().header.MatchString(lines[top]) {
+		top++
+	}
+	at = max(at, top)
+	for at < len(lines) && isTODO(lines[at]) {
+		at++
+	}
+	return at
+}

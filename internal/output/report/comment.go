@@ -1,0 +1,115 @@
+package report
+
+import (
+	"fmt"
+	"sort"
+	"strings"
+
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/schema"
+)
+
+// maxCommentTitleChars keeps one long title from crowding other findings out of a comment.
+const maxCommentTitleChars = 200
+
+// Comment returns a summary in Markdown of at most maxBytes, for a pull request or a job's page.
+// It gives up detail before findings and findings before notices, and says what it left out.
+func Comment(r *schema.Result, maxBytes int) string {
+	p := newPacket(r, Options{})
+	head := paragraphs(append(each(p.Notices, notice.markdown), "## "+inline(p.Title), p.Verdict.markdown())...)
+	findings := each(byNumber(r.Findings), func(f schema.Finding) item { return newItem(r, f) })
+	brief, detailed := each(findings, commentLine), paragraphs(each(findings, commentEntry)...)
+	prose, aside := commentProse(r), commentAside(r)
+	compose := func(prose, list, aside safe, missing ...string) string {
+		return string(paragraphs(head, prose, commentFindings(list), aside, commentFoot(r, missing)))
+	}
+	lost := func(part safe, name string) string {
+		if part == "" {
+			return ""
+		}
+		return name
+	}
+	details := lost(join("", brief...), "the findings' details")
+	summary, notes := lost(prose, "the summary"), lost(aside, "coverage, warnings and dropped findings")
+	for _, text := range []string{
+		compose(prose, detailed, aside),
+		compose(prose, bullets(brief...), aside, details),
+		compose("", bullets(brief...), aside, summary, details),
+		compose("", bullets(brief...), "", summary, details, notes),
+	} {
+		if len(text) <= maxBytes {
+			return text
+		}
+	}
+	firstFew := func(n int) string {
+		rest := fmt.Sprintf("%d of %s", len(brief)-n, plaintext.Count(len(brief), "finding"))
+		return compose("", bullets(brief[:n]...), "", rest, summary, details, notes)
+	}
+	if n := sort.Search(len(brief), func(n int) bool { return len(firstFew(n)) > maxBytes }); n > 0 {
+		return firstFew(n - 1)
+	}
+	return lastResort(p, maxBytes)
+}
+
+// lastResort is prr's own words only, so that it can be cut anywhere.
+func lastResort(p packet, maxBytes int) string {
+	leads := each(p.Notices, func(n notice) string { return strings.TrimRight(n.Lead, ":.") + "." })
+	text := join(" ", append(leads, p.Verdict.Word, p.Verdict.Text, "The rest was left out for size.")...)
+	return strings.ToValidUTF8(text[:max(0, min(len(text), maxBytes))], "")
+}
+
+func commentFindings(list safe) safe {
+	if list == "" {
+		return ""
+	}
+	return paragraphs("### Findings", list)
+}
+
+func commentLine(it item) safe {
+	it.Title = plaintext.Line(it.Title, maxCommentTitleChars)
+	unverified, _, _ := strings.Cut(it.Doubt, ":")
+	about := join(", ", string(it.Severity), statusWord(it.Status), strings.ToLower(unverified))
+	return join(" · ", bold(numbered(it)), inline(about), span(it.Place))
+}
+
+func commentEntry(it item) safe { return paragraphs(commentLine(it), it.Detail, it.Fix) }
+
+func commentProse(r *schema.Result) safe {
+	if len(r.Report) > 0 {
+		return paragraphs(each(r.Report, func(p schema.Passage) safe {
+			if text := block(p.Text); text != "" {
+				return paragraphs(heading("###", p.Title), text)
+			}
+			return ""
+		})...)
+	}
+	if r.Summary == "" && len(r.Findings) == 0 {
+		return paragraphs(each(turnSections(r), func(s section) safe { return paragraphs(heading("###", s.Title), s.Text) })...)
+	}
+	parts := []safe{block(r.Summary)}
+	for _, field := range r.Fields {
+		if field.Name == recommendationField {
+			parts = append(parts, labelled(fieldTitle(field), fieldText(field.Value)))
+		}
+	}
+	return paragraphs(parts...)
+}
+
+func commentAside(r *schema.Result) safe {
+	var parts []safe
+	for _, s := range filled([]section{
+		{Title: "Dropped findings", Text: dropped(r, true)},
+		{Title: "Coverage", Text: coverage(r)},
+		{Title: "Warnings", Text: bullets(each(r.Warnings, inline)...)},
+	}) {
+		parts = append(parts, heading("###", s.Title), s.Text)
+	}
+	return paragraphs(parts...)
+}
+
+func commentFoot(r *schema.Result, missing []string) safe {
+	if list := join("; ", missing...); list != "" {
+		return paragraphs(safe("*Left out for size: "+list+".*"), usage(r))
+	}
+	return usage(r)
+}

@@ -1,0 +1,178 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"example.com/prr/internal/base/figure"
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/host"
+	"example.com/prr/schema"
+)
+
+// maxPathsPerReason and maxReasons abridge the coverage of a large subject. JSON has all of it.
+const (
+	maxPathsPerReason = 8
+	maxReasons        = 12
+)
+
+var accessWords = map[schema.Access]string{"none": "prompt only", "read": "repository", "web": "web"}
+
+// record is the account of a run. A brief one leaves room for a recipe's own report.
+func record(r *schema.Result, brief bool) []section {
+	seats := seatTable(r)
+	if brief {
+		seats = seatList(r)
+	}
+	return []section{
+		{Title: "Dropped findings", Text: dropped(r, brief)},
+		{Title: "Coverage", Text: coverage(r)},
+		{Title: "Workspace", Text: workspace(r.Workspace)},
+		{Title: "Warnings", Text: bullets(each(r.Warnings, inline)...)},
+		{Title: "Run", Text: paragraphs(seats, usage(r))},
+	}
+}
+
+func dropped(r *schema.Result, brief bool) safe {
+	return bullets(each(r.Dropped, func(f schema.Finding) safe {
+		it := newItem(r, f)
+		entry := join(" · ", bold(it.Title), inline(string(f.Severity)), span(it.Place), inline(it.Source))
+		entry += "\n  - " + join(" ", bold(capital(string(f.Status))+":"), inline(cmp.Or(f.Reason, "no reason was given")))
+		if brief {
+			return entry
+		}
+		for _, said := range it.Thread {
+			if said.Text != "" && !strings.HasSuffix(string(inline(f.Reason)), string(said.Text)) {
+				entry += "\n  - " + said.markdown()
+			}
+		}
+		return entry
+	})...)
+}
+
+func coverage(r *schema.Result) safe {
+	c := r.Coverage
+	if len(c.Reviewed)+len(c.Skipped) == 0 {
+		return ""
+	}
+	total := fmt.Sprintf("Reviewed %d of %s", len(c.Reviewed), plaintext.Count(len(c.Reviewed)+len(c.Skipped), "file"))
+	if s := r.Subject; s.Added+s.Removed > 0 {
+		total += fmt.Sprintf(" (+%d -%d lines)", s.Added, s.Removed)
+	}
+	if len(c.Skipped) == 0 {
+		return safe(total + ".")
+	}
+	return paragraphs(safe(total+". Not reviewed:"), skips(c.Skipped))
+}
+
+// skips lists paths by reason, with gaps first so that abridging never hides one behind an exclusion.
+func skips(skipped []schema.Skip) safe {
+	var reasons []string
+	paths := map[string][]string{}
+	for _, gap := range []bool{true, false} {
+		for _, skip := range skipped {
+			if skip.Gap != gap {
+				continue
+			}
+			if paths[skip.Reason] == nil {
+				reasons = append(reasons, skip.Reason)
+			}
+			paths[skip.Reason] = append(paths[skip.Reason], skip.Path)
+		}
+	}
+	var lines []safe
+	rest := len(skipped)
+	for _, reason := range reasons[:min(len(reasons), maxReasons)] {
+		all := paths[reason]
+		list := join(", ", each(all[:min(len(all), maxPathsPerReason)], span)...)
+		if len(all) > maxPathsPerReason {
+			list += safe(fmt.Sprintf(" and %d more", len(all)-maxPathsPerReason))
+		}
+		lines = append(lines, join(": ", list, inline(reason)))
+		rest -= len(all)
+	}
+	if rest > 0 {
+		lines = append(lines, safe(fmt.Sprintf("%d more; `--format json` lists them all", rest)))
+	}
+	return bullets(lines...)
+}
+
+func workspace(w *schema.Workspace) safe {
+	switch {
+	case w == nil:
+		return ""
+	case w.Branch == "":
+		return "A model was allowed to write in place, in " + span(w.Dir) + "."
+	}
+	where := safe("in ")
+	if w.Worktree {
+		where = "in the worktree "
+	}
+	return "Changes are on the branch " + span(w.Branch) + ", " + where + span(w.Dir) +
+		". It started from " + span(cmp.Or(w.From, w.Base)) + "."
+}
+
+func seatTable(r *schema.Result) safe {
+	rows := [][]string{{"Role", "Provider", "Model", "Could read"}}
+	for _, s := range r.Seats {
+		rows = append(rows, []string{cmp.Or(s.Title, s.Role), s.Provider, cmp.Or(s.Model, "default"), accessWords[s.Access]})
+	}
+	return table(rows)
+}
+
+func seatList(r *schema.Result) safe {
+	return bullets(each(r.Seats, func(s schema.Seat) safe {
+		access := ""
+		if word := accessWords[s.Access]; word != "" {
+			access = "could read: " + word
+		}
+		return inline(cmp.Or(s.Title, s.Role) + ": " + join(", ", join(":", s.Provider, s.Model), access))
+	})...)
+}
+
+func usage(r *schema.Result) safe {
+	u := r.Usage
+	parts := []string{plaintext.Count(u.Calls, "call")}
+	if u.Cached > 0 {
+		parts = append(parts, fmt.Sprintf("%d reused from the cache", u.Cached))
+	}
+	if u.InputTokens+u.OutputTokens > 0 {
+		parts = append(parts, fmt.Sprintf("%s tokens in, %s out", figure.Tokens(u.InputTokens), figure.Tokens(u.OutputTokens)))
+	}
+	if u.Calls > 0 {
+		parts = append(parts, "cost "+figure.Cost(u.Cost))
+	}
+	if r.Seconds > 0 {
+		parts = append(parts, figure.Seconds(r.Seconds))
+	}
+	line := inline(strings.Join(parts, " · "))
+	if r.ID != "" {
+		line += " · run " + span(r.ID)
+	}
+	return line
+}
+
+func exchanges(all []host.Exchange) section {
+	var parts []safe
+	for _, e := range all {
+		parts = append(parts,
+			"### "+inline(e.Address),
+			inline(join(" · ", join(":", e.Provider, e.Model), figure.Seconds(e.Seconds), "cost "+figure.Cost(e.Usage.Cost))),
+			labelled("Error", e.Error),
+			transcript("Prompt", e.Prompt), transcript("Reply", e.Reply),
+		)
+		if e.Log != "" {
+			parts = append(parts, transcript("Provider log", e.Log))
+		}
+	}
+	return section{Title: "Exchanges", Text: paragraphs(parts...), Folded: true}
+}
+
+func transcript(label, text string) safe {
+	caption := bold(label) + safe(" ("+plaintext.Count(len(text), "byte")+")")
+	if text == "" {
+		return caption
+	}
+	return paragraphs(caption, fenced(text))
+}

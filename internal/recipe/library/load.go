@@ -1,0 +1,219 @@
+package library
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"example.com/prr/internal/recipe/yamlfile"
+	"example.com/prr/schema"
+)
+
+const (
+	// maxExtends is how many recipes may lie beneath the one that is loaded.
+	maxExtends = 16
+	// maxReported ends the list of mistakes in merging; the rest show once those are mended.
+	maxReported = 200
+)
+
+// Loaded is a recipe, and where it came from.
+type Loaded struct {
+	Recipe *schema.Recipe
+	// File is the name of the recipe's own file in Recipe.Files.
+	File string
+	// Origins gives, for each name in Recipe.Files, its source's Origin or OriginPath.
+	Origins map[string]string
+}
+
+// Load reads a recipe by name or alias, or from a path on disk. Mistakes in it come as schema.Problems,
+// together with as much of the recipe as could be read. That is nil if it, or one that it extends,
+// could not be read at all.
+func (l Library) Load(nameOrPath string) (*Loaded, error) {
+	f, err := l.open(nameOrPath)
+	if err != nil {
+		return nil, err
+	}
+	return l.resolve(f)
+}
+
+// LoadFrom is Load for a path inside a source's FS, from which all that it loads by path comes too.
+func (l Library) LoadFrom(src Source, path string) (*Loaded, error) {
+	f, err := src.open(path)
+	if err != nil {
+		return nil, err
+	}
+	return l.resolve(f)
+}
+
+// Parse reloads a recipe from its Resolved text. It reads no file.
+func Parse(name, resolved string) (*schema.Recipe, error) {
+	loaded, err := Library{}.resolve(file{name: name, text: resolved})
+	if loaded == nil {
+		return nil, err
+	}
+	return loaded.Recipe, err
+}
+
+// loader holds the state of loading one recipe.
+type loader struct {
+	library Library
+	// files and texts hold all that was read, by the name in its positions.
+	files    map[string]file
+	texts    map[string]string
+	problems schema.Problems
+}
+
+func (l Library) resolve(f file) (*Loaded, error) {
+	ld := &loader{library: l, files: map[string]file{}, texts: map[string]string{}}
+	recipe := ld.recipe(ld.record(f))
+	err := yamlfile.Annotate(ld.problems, ld.texts).Err()
+	if recipe == nil {
+		return nil, err
+	}
+	origins := map[string]string{}
+	for name, read := range ld.files {
+		origins[name] = read.origin
+	}
+	return &Loaded{Recipe: recipe, File: f.name, Origins: origins}, err
+}
+
+func (ld *loader) recipe(f file) *schema.Recipe {
+	root := ld.flatten([]file{f})
+	if root == nil {
+		return nil
+	}
+	recipe := ld.decode(yamlfile.Tree{Root: root, Files: ld.texts})
+	if recipe == nil {
+		return nil
+	}
+	resolved, err := yamlfile.Encode(root)
+	if err != nil {
+		ld.report(root.Pos, "%v", err)
+	}
+	recipe.Resolved = string(resolved)
+	return recipe
+}
+
+// decode reads a tree's {file:} texts, and then the tree. It returns nil if they pass the limits.
+func (ld *loader) decode(tree yamlfile.Tree) *schema.Recipe {
+	problems, ok := yamlfile.Include(tree.Root, reflect.TypeFor[schema.Recipe](), ld.readText)
+	ld.problems = append(ld.problems, problems...)
+	if !ok {
+		return nil
+	}
+	recipe := &schema.Recipe{Files: ld.texts}
+	ld.problems = append(ld.problems, tree.Decode(recipe)...)
+	return recipe
+}
+
+// flatten returns the last file of a chain of extends merged over all that it extends, or nil if it cannot.
+func (ld *loader) flatten(chain []file) *yamlfile.Node {
+	root := ld.parse(chain[len(chain)-1])
+	if root == nil {
+		return nil
+	}
+	extends := root.Take("extends")
+	if extends == nil {
+		ld.checkUnplaced(root.Get("steps"))
+		return root
+	}
+	base := ld.base(extends, chain)
+	if base == nil {
+		// The file's own mistakes are still worth knowing.
+		ld.decode(yamlfile.Tree{Root: root, Files: ld.texts, Partial: true})
+		return nil
+	}
+	merged := ld.mergeRecipe(base, root)
+	if ld.full() || !ld.checkSteps(merged) {
+		return nil
+	}
+	return merged
+}
+
+func (ld *loader) parse(f file) *yamlfile.Node {
+	root, problems := yamlfile.Parse(f.name, f.text)
+	if root != nil {
+		if refusal := yamlfile.Precheck(root, reflect.TypeFor[schema.Recipe]()); refusal != nil {
+			root, problems = nil, refusal
+		}
+	}
+	ld.problems = append(ld.problems, problems...)
+	if !root.Is(yamlfile.Mapping) || !ld.checkSteps(root) {
+		return nil
+	}
+	root.Entries = slices.DeleteFunc(root.Entries, yamlfile.Entry.Free)
+	return root
+}
+
+// base returns the flattened recipe that the last file of a chain extends, or nil.
+func (ld *loader) base(extends *yamlfile.Node, chain []file) *yamlfile.Node {
+	if extends.Kind != yamlfile.Scalar {
+		if extends.Kind != yamlfile.Broken {
+			ld.report(extends.Pos, `"extends" must be the name or the path of one recipe`)
+		}
+		return nil
+	}
+	f, err := ld.openBase(extends.Value, chain[len(chain)-1])
+	if err != nil {
+		ld.report(extends.Pos, "%v", err)
+		return nil
+	}
+	var names []string
+	for _, link := range chain {
+		names = append(names, link.name)
+	}
+	switch {
+	case slices.ContainsFunc(chain, func(link file) bool { return link.path == f.path && link.text == f.text }):
+		ld.report(extends.Pos, "extends goes round in a cycle: %s -> %s", strings.Join(names, " -> "), f.name)
+	case len(chain) > maxExtends:
+		ld.report(extends.Pos, "extends is nested more than %d deep; that is the limit", maxExtends)
+	default:
+		return ld.flatten(append(chain, ld.record(f)))
+	}
+	return nil
+}
+
+func (ld *loader) openBase(nameOrPath string, child file) (file, error) {
+	if IsPath(nameOrPath) {
+		return child.follow(nameOrPath)
+	}
+	below := ld.library.below(nameOrPath, child)
+	f, err := below.lookup(nameOrPath)
+	if _, unknown := errors.AsType[*unknownError](err); unknown && len(below.Sources) < len(ld.library.Sources) {
+		return f, fmt.Errorf("this recipe extends its own name, and there is no other beneath it: %w", err)
+	}
+	return f, err
+}
+
+// readText reads a {file:}, relative to the file that wrote it.
+func (ld *loader) readText(path schema.Name) (name, text string, err error) {
+	f, err := ld.files[path.Pos.File].follow(path.Value)
+	if err != nil {
+		return "", "", err
+	}
+	f = ld.record(f)
+	return f.name, f.text, nil
+}
+
+// record keeps a file under a name that no different file has, and returns it with that name.
+func (ld *loader) record(f file) file {
+	for {
+		other, taken := ld.files[f.name]
+		if !taken || other.text == f.text && other.origin == f.origin {
+			break
+		}
+		f.name += " (" + f.origin + ")"
+	}
+	ld.files[f.name], ld.texts[f.name] = f, f.text
+	return f
+}
+
+func (ld *loader) report(pos schema.Pos, format string, args ...any) {
+	if !ld.full() {
+		ld.problems = append(ld.problems, schema.Problem{Pos: pos, Message: fmt.Sprintf(format, args...)})
+	}
+}
+
+func (ld *loader) full() bool { return len(ld.problems) >= maxReported }

@@ -1,0 +1,155 @@
+package library
+
+import (
+	"slices"
+
+	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/recipe/yamlfile"
+)
+
+// mergeSteps changes, deletes and adds to inherited steps, by id.
+func (ld *loader) mergeSteps(inherited, own []*yamlfile.Node) []*yamlfile.Node {
+	steps := slices.Clone(inherited)
+	lines := map[string]int{}
+	// Deleted steps go last, so that a new step can take the place of one.
+	deleted := map[*yamlfile.Node]bool{}
+	for _, step := range own {
+		id := idOf(step)
+		if line, repeated := lines[id]; repeated && id != "" {
+			ld.report(step.Get("id").Pos, "duplicate step %q; it is already on line %d", id, line)
+			continue
+		}
+		lines[id] = step.Pos.Line
+		switch at := indexOf(steps, id); {
+		case at < 0:
+			steps = ld.addStep(steps, step)
+		case !ld.mayChange(steps[at], step):
+		case ld.deletes(step):
+			deleted[steps[at]] = true
+		default:
+			steps[at] = ld.mergeMapping("", steps[at], step)
+		}
+	}
+	return slices.DeleteFunc(steps, func(step *yamlfile.Node) bool { return deleted[step] })
+}
+
+func (ld *loader) addStep(steps []*yamlfile.Node, step *yamlfile.Node) []*yamlfile.Node {
+	at := len(steps)
+	if before := step.Take("before"); before.Is(yamlfile.Scalar) {
+		at = indexOf(steps, before.Value)
+		if at < 0 {
+			ld.report(before.Pos, "%s", suggest.Unknown("step", before.Value, idsOf(steps)))
+			at = len(steps)
+		}
+	} else if before != nil && before.Kind != yamlfile.Broken {
+		ld.report(before.Pos, `"before" must be the id of one step`)
+	}
+	kinds := yamlfile.StepKinds(step)
+	if id := idOf(step); id != "" && len(kinds) == 0 {
+		ld.report(step.Get("id").Pos, "a new step needs a kind, and no such step is inherited: %s", suggest.Unknown("step", id, idsOf(steps)))
+		return steps
+	} else if id != "" && isWrittenNull(kinds[0].Value) {
+		ld.report(step.Get("id").Pos, "there is nothing to delete: %s; to add a step with no keys, write {}", suggest.Unknown("step", id, idsOf(steps)))
+		return steps
+	}
+	for _, kind := range kinds {
+		ld.checkUnplaced(kind.Value.Get("steps"))
+	}
+	return slices.Insert(steps, at, step)
+}
+
+// mayChange reports whether a step keeps the kind and the place of the inherited one.
+func (ld *loader) mayChange(inherited, step *yamlfile.Node) bool {
+	if before := step.Take("before"); before != nil {
+		ld.report(before.Pos, `step %q is inherited and keeps its place; "before" places a new step`, idOf(step))
+	}
+	kinds := yamlfile.StepKinds(inherited)
+	for _, kind := range yamlfile.StepKinds(step) {
+		if len(kinds) == 0 || inherited.Get(kind.Key.Value) != nil {
+			continue
+		}
+		choices := []string{kinds[0].Key.Value, "id", "title", "if"}
+		if suggest.Nearest(kind.Key.Value, choices) != "" {
+			ld.report(kind.Key.Pos, "%s", suggest.Unknown("key", kind.Key.Value, choices))
+		} else {
+			ld.report(kind.Key.Pos, "step %q is inherited as %q and cannot change kind to %q; put that kind's keys under it, or delete it with %[2]q set to null and add a step with another id",
+				idOf(step), kinds[0].Key.Value, kind.Key.Value)
+		}
+		return false
+	}
+	return true
+}
+
+// deletes reports whether a step's kind is null.
+func (ld *loader) deletes(step *yamlfile.Node) bool {
+	for _, kind := range yamlfile.StepKinds(step) {
+		if kind.Value.Kind != yamlfile.Null {
+			continue
+		}
+		if step.Get("if") != nil || step.Get("title") != nil {
+			ld.report(kind.Key.Pos, "an empty %q deletes step %q, yet the step is also changed here; to keep it, leave %[1]q out", kind.Key.Value, idOf(step))
+		}
+		return true
+	}
+	return false
+}
+
+// checkUnplaced reports each "before" in a list of steps that extends no other.
+func (ld *loader) checkUnplaced(list *yamlfile.Node) {
+	eachStep(list, 1, func(step *yamlfile.Node, _ int) {
+		if before := step.Take("before"); before != nil {
+			ld.report(before.Pos, `"before" places a step among inherited ones, and there are none here; write the steps in the order that they run`)
+		}
+	})
+}
+
+// checkSteps reports whether a recipe's steps are within the limits.
+func (ld *loader) checkSteps(root *yamlfile.Node) bool {
+	count, ok := 0, true
+	eachStep(root.Get("steps"), 1, func(step *yamlfile.Node, depth int) {
+		count++
+		switch {
+		case !ok:
+		case depth > yamlfile.MaxStepNesting:
+			ld.report(step.Pos, "steps are nested more than %d deep; that is the limit", yamlfile.MaxStepNesting)
+			ok = false
+		case count > yamlfile.MaxSteps:
+			ld.report(step.Pos, "there are more than %d steps; that is the limit", yamlfile.MaxSteps)
+			ok = false
+		}
+	})
+	return ok
+}
+
+func eachStep(list *yamlfile.Node, depth int, visit func(step *yamlfile.Node, depth int)) {
+	if list == nil {
+		return
+	}
+	for _, step := range list.Items {
+		visit(step, depth)
+		for _, kind := range yamlfile.StepKinds(step) {
+			eachStep(kind.Value.Get("steps"), depth+1, visit)
+		}
+	}
+}
+
+func idOf(step *yamlfile.Node) string {
+	if id := step.Get("id"); id.Is(yamlfile.Scalar) {
+		return id.Value
+	}
+	return ""
+}
+
+func idsOf(steps []*yamlfile.Node) []string {
+	var ids []string
+	for _, step := range steps {
+		if id := idOf(step); id != "" {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+func indexOf(steps []*yamlfile.Node, id string) int {
+	return slices.IndexFunc(steps, func(step *yamlfile.Node) bool { return id != "" && idOf(step) == id })
+}

@@ -1,0 +1,152 @@
+package recipetest
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/prr/internal/host"
+	"example.com/prr/internal/recipe/field"
+	"example.com/prr/internal/recipe/lang"
+	"example.com/prr/internal/repo/subject"
+	"example.com/prr/schema"
+)
+
+// transcript is a Case as it is written: with what a reader wants first, and no empty key.
+type transcript struct {
+	Name      string            `yaml:"name"`
+	Inputs    map[string]any    `yaml:"inputs,omitempty"`
+	FailOn    schema.Severity   `yaml:"fail-on,omitempty"`
+	Today     string            `yaml:"today,omitempty"`
+	MaxPrompt map[string]int    `yaml:"max-prompt,omitempty"`
+	Title     string            `yaml:"title,omitempty"`
+	Focus     string            `yaml:"focus,omitempty"`
+	Subject   string            `yaml:"subject,omitempty"`
+	Review    []string          `yaml:"review,omitempty"`
+	Skipped   []map[string]any  `yaml:"skipped,omitempty"`
+	Files     map[string]string `yaml:"files,omitempty"`
+	OldFiles  map[string]string `yaml:"old-files,omitempty"`
+	Replies   map[string]any    `yaml:"replies,omitempty"`
+	Assert    []string          `yaml:"assert"`
+}
+
+func newTranscript(r Recording, taken []string) *transcript {
+	c := &transcript{
+		Inputs: typedInputs(r.Recipe.Inputs, r.Inputs), FailOn: r.FailOn, Replies: repliesOf(r), Assert: assertionsOn(r.Result),
+		Files: map[string]string{}, OldFiles: map[string]string{},
+	}
+	name := r.Screen.Text(strings.TrimSpace("recorded " + r.Subject.Title))
+	c.Name = name
+	for n := 2; slices.Contains(taken, c.Name); n++ {
+		c.Name = fmt.Sprintf("%s (%d)", name, n)
+	}
+	c.addSubject(r.Subject)
+	return c
+}
+
+func (c *transcript) addSubject(s schema.Subject) {
+	c.Title = s.Title
+	for _, skip := range s.Skipped {
+		c.Skipped = append(c.Skipped, map[string]any{"path": skip.Path, "reason": skip.Reason, "gap": skip.Gap})
+	}
+	if s.Kind == schema.SubjectText {
+		c.Subject = s.Text
+	} else {
+		c.Focus, s.Text = s.Text, ""
+	}
+	if s.Kind == schema.SubjectDiff {
+		c.Subject = subject.Text(s)
+		return
+	}
+	for _, file := range s.Files {
+		c.Review, c.Files[file.Path] = append(c.Review, file.Path), file.Text
+	}
+}
+
+func typedInputs(declared []schema.Field, given map[string][]string) map[string]any {
+	inputs := map[string]any{}
+	for _, input := range declared {
+		switch typed := given[input.Name.Value]; {
+		case len(typed) == 0:
+		case input.Type == schema.KindList:
+			inputs[input.Name.Value] = slices.DeleteFunc(slices.Clone(typed), func(item string) bool { return item == "" })
+		default:
+			inputs[input.Name.Value], _ = field.Read(input, typed[len(typed)-1]) // the run has read it
+		}
+	}
+	return inputs
+}
+
+func repliesOf(r Recording) map[string]any {
+	lists := map[string][]any{}
+	for _, answer := range r.Answers {
+		key := strings.TrimSuffix(answer.Step+"/"+answer.Role, "/")
+		lists[key] = append(lists[key], replyOf(answer, r.Dir))
+	}
+	replies := map[string]any{}
+	for key, list := range lists {
+		replies[key] = list
+		if len(list) == 1 {
+			replies[key] = list[0]
+		}
+	}
+	return replies
+}
+
+// replyOf writes an answer as a script reads it, with no path of the machine that it came from.
+func replyOf(answer host.Answer, dir string) any {
+	if answer.Failure != "" {
+		return map[string]any{"error": answer.Failure}
+	}
+	if answer.Result != nil {
+		result, _ := lang.Value(answer.Result).(map[string]any)
+		maps.DeleteFunc(result, func(key string, value any) bool { return key == "dir" || value == "" && key != "choice" })
+		return result
+	}
+	text := answer.Reply
+	if filepath.IsAbs(dir) && filepath.Dir(dir) != dir {
+		text = strings.ReplaceAll(text, filepath.ToSlash(dir)+"/", sandboxDir+"/")
+	}
+	var members map[string]any
+	if answer.JSON && json.Unmarshal([]byte(text), &members) == nil && len(members) > 0 {
+		if _, readAsFailure := members["error"]; !readAsFailure {
+			return members
+		}
+	}
+	return text
+}
+
+func promptLimits(answers []host.Answer) map[string]int {
+	limits := map[string]int{}
+	for _, answer := range answers {
+		if answer.MaxPrompt > 0 {
+			limits[answer.Role] = answer.MaxPrompt
+		}
+	}
+	return limits
+}
+
+func assertionsOn(result *schema.Result) []string {
+	assertions := []string{fmt.Sprintf("result.outcome == %q", result.Outcome), fmt.Sprintf("result.degraded == %t", result.Degraded)}
+	for _, list := range []struct {
+		name     string
+		findings []schema.Finding
+	}{{"findings", result.Findings}, {"result.dropped", result.Dropped}} {
+		assertions = append(assertions, fmt.Sprintf("len(%s) == %d", list.name, len(list.findings)))
+		for _, f := range list.findings {
+			assertions = append(assertions, fmt.Sprintf("any(%s, .id == %q && .status == %q && .severity == %q%s)", list.name, f.ID, f.Status, f.Severity, lineOf(f)))
+		}
+	}
+	return assertions
+}
+
+func lineOf(f schema.Finding) string {
+	if f.Line == 0 {
+		return ""
+	}
+	return " && .line == " + strconv.Itoa(f.Line)
+}

@@ -1,0 +1,90 @@
+package script
+
+import (
+	"slices"
+
+	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/recipe/yamlfile"
+	"example.com/prr/runner"
+	"example.com/prr/schema"
+)
+
+// outline is what a script needs to know of a recipe's steps.
+type outline struct {
+	ids  []string
+	byID map[string]outlined
+}
+
+type outlined struct {
+	kind   string
+	result schema.Type
+}
+
+// Check refuses keys that name no step or role of a recipe that runner.Check has passed, and
+// results that do not fit their step. Mistakes come as schema.Problems.
+func (s *Script) Check(recipe *schema.Recipe, kinds []runner.Kind) error {
+	steps := outline{byID: map[string]outlined{}}
+	steps.add(recipe.Steps, kinds)
+	roles := make([]string, len(recipe.Roles))
+	for i, role := range recipe.Roles {
+		roles[i] = role.Name.Value
+	}
+	var problems schema.Problems
+	for _, p := range s.parts {
+		problems = append(problems, s.checkKey(p, steps, roles)...)
+		problems = append(problems, s.checkResults(p, steps.byID[p.step])...)
+	}
+	return yamlfile.Annotate(problems, s.files).Err()
+}
+
+func (o *outline) add(steps []schema.Step, kinds []runner.Kind) {
+	for _, step := range steps {
+		i := slices.IndexFunc(kinds, func(k runner.Kind) bool { return slices.Contains(step.Kinds.Strings(), k.Name) })
+		if i < 0 {
+			continue
+		}
+		keys := kinds[i].New()
+		_ = step.Decode(kinds[i].Name, keys) // runner.Check reports its mistakes
+		o.ids = append(o.ids, step.ID.Value)
+		o.byID[step.ID.Value] = outlined{kind: kinds[i].Name, result: keys.Result()}
+		if parent, ok := keys.(runner.Parent); ok {
+			o.add(parent.Children(), kinds)
+		}
+	}
+}
+
+func (s *Script) checkKey(p *part, steps outline, roles []string) schema.Problems {
+	step, known := steps.byID[p.step]
+	hasRole := p.key.Value != p.step
+	var found schema.Problem
+	switch {
+	case !known:
+		found = problem(p.key.Pos, "%s", suggest.Unknown("step", p.step, steps.ids))
+	case hasRole && (step.kind == "ask" || step.kind == "command"):
+		found = problem(p.key.Pos, "no role answers this %s step; use the key %s alone", step.kind, p.step)
+	case hasRole && !slices.Contains(roles, p.role):
+		found = problem(p.key.Pos, "%s", suggest.Unknown("role", p.role, roles))
+	case !hasRole && formFor(step.kind) == nil:
+		found = problem(p.key.Pos, "%s is a %s step; only ask, command and execute take a key with no role, so write %[1]s/ROLE", p.step, step.kind)
+	default:
+		return nil
+	}
+	return schema.Problems{found}
+}
+
+func (s *Script) checkResults(p *part, step outlined) schema.Problems {
+	var problems schema.Problems
+	choice, _ := step.result.Member("choice")
+	choices := slices.DeleteFunc(slices.Clone(choice.Enum), func(c string) bool { return c == "" })
+	for _, l := range p.lines {
+		result := formFor(step.kind)
+		if result == nil || l.failure != nil {
+			continue
+		}
+		problems = append(problems, s.read(l, result)...)
+		if d, ok := result.(*decision); ok && d.Choice != nil && len(choices) > 0 && !slices.Contains(choices, *d.Choice) {
+			problems = append(problems, problem(l.node.Pos, "%s", suggest.Unknown("choice", *d.Choice, choices)))
+		}
+	}
+	return problems
+}

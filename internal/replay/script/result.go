@@ -1,0 +1,71 @@
+package script
+
+import (
+	"example.com/prr/internal/recipe/yamlfile"
+	"example.com/prr/runner"
+	"example.com/prr/schema"
+)
+
+// form is the result of a step that is no model's reply, as a script writes it.
+type form interface {
+	// setRaw takes a reply that is only a text.
+	setRaw(text string)
+}
+
+type decision struct {
+	Choice *string `yaml:"choice" json:"choice,omitempty"`
+	Text   *string `yaml:"text" json:"text,omitempty"`
+}
+
+type exit struct {
+	Stdout   string `yaml:"stdout" json:"stdout"`
+	Stderr   string `yaml:"stderr" json:"stderr"`
+	ExitCode int    `yaml:"exit_code" json:"exit_code"`
+}
+
+type change struct {
+	Text     string   `yaml:"text" json:"text"`
+	Diff     string   `yaml:"diff" json:"diff"`
+	Changed  *bool    `yaml:"changed" json:"changed"`
+	Files    []string `yaml:"files" json:"files"`
+	Base     string   `yaml:"base" json:"base"`
+	Branch   string   `yaml:"branch" json:"branch"`
+	From     string   `yaml:"from" json:"from"`
+	Worktree bool     `yaml:"worktree" json:"worktree"`
+	Dir      string   `yaml:"dir" json:"dir"`
+}
+
+func (d *decision) setRaw(text string) { d.Choice = &text }
+func (e *exit) setRaw(text string)     { e.Stdout = text }
+func (c *change) setRaw(text string)   { c.Text = text }
+
+// formOf returns an empty form for what the runner asks for, or nil.
+func formOf(into any) form {
+	switch into.(type) {
+	case *runner.Decision:
+		return &decision{}
+	case *runner.Exit:
+		return &exit{}
+	case *runner.Change:
+		return &change{}
+	}
+	return nil
+}
+
+// formFor returns an empty form for a kind of step, or nil if the kind takes models' replies.
+func formFor(kind string) form {
+	return map[string]form{"ask": &decision{}, "command": &exit{}, "execute": &change{}}[kind]
+}
+
+func (s *Script) read(l *line, into form) schema.Problems {
+	if l.node.Kind != yamlfile.Mapping {
+		into.setRaw(l.text)
+		return nil
+	}
+	problems := s.decode(l, into)
+	// A diff is all that has changed so far, so a later call needs a way to say that it added nothing.
+	if c, ok := into.(*change); ok && c.Changed == nil {
+		c.Changed = new(c.Diff != "")
+	}
+	return problems
+}

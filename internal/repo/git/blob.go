@@ -1,0 +1,79 @@
+package git
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+
+	"example.com/prr/internal/base/filetext"
+)
+
+var errHugeBlob = errors.New("the rest of a huge blob is not wanted")
+
+// blobs hands each blob to each, in order. Of one past filetext.MaxBytes it reads only the start,
+// and then starts git again rather than wait for the rest.
+func (r *Repo) blobs(ctx context.Context, ids []string, each func(filetext.Content) error) error {
+	for len(ids) > 0 {
+		err := r.git.input(strings.Join(ids, "\n")+"\n").stream(ctx, func(out *bufio.Reader) error {
+			for len(ids) > 0 {
+				content, err := readBlob(out)
+				if err != nil {
+					return err
+				}
+				ids = ids[1:]
+				if err := each(content); err != nil {
+					return err
+				}
+				if !content.Whole() {
+					return errHugeBlob
+				}
+			}
+			return nil
+		}, "cat-file", "--batch")
+		if !errors.Is(err, errHugeBlob) {
+			return err
+		}
+	}
+	return nil
+}
+
+func readBlob(out *bufio.Reader) (filetext.Content, error) {
+	var c filetext.Content
+	header, err := out.ReadString('\n')
+	if err != nil {
+		return c, err
+	}
+	var id string
+	if _, err := fmt.Sscanf(header, "%s blob %d", &id, &c.Size); err != nil {
+		return c, fmt.Errorf("git cannot read an object: %s", strings.TrimSpace(header))
+	}
+	length := c.Size
+	if length > filetext.MaxBytes {
+		length = filetext.SampleBytes
+	}
+	c.Data = make([]byte, length)
+	if _, err := io.ReadFull(out, c.Data); err != nil {
+		return c, err
+	}
+	_, err = out.Discard(1)
+	return c, err
+}
+
+// ReadWorking reads a file of the working folder as git would store it: a symbolic link is the name of its target.
+func ReadWorking(root *os.Root, name string, limit int64) (c filetext.Content, isLink bool, err error) {
+	if target, err := root.Readlink(name); err == nil {
+		return filetext.Content{Data: []byte(target), Size: int64(len(target))}, true, nil
+	}
+	c, err = filetext.Read(rootFS{root}, name, limit)
+	return c, false, err
+}
+
+// rootFS is os.Root.FS less its refusal of names that are not UTF-8, which git allows.
+type rootFS struct{ *os.Root }
+
+func (r rootFS) Open(name string) (fs.File, error) { return r.Root.Open(name) }

@@ -1,0 +1,170 @@
+package git
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/prr/internal/base/filetext"
+	"example.com/prr/internal/repo/patch"
+)
+
+// The new sides of a diff that are not commits.
+const (
+	Index   = "index"
+	Working = ""
+)
+
+// diffContext is how many unchanged lines a Diff has on each side of a change.
+const diffContext = 20
+
+const (
+	maxDiffBytes = 256 << 20
+	// maxFileDiff leaves room for every line of the largest file to be replaced.
+	maxFileDiff = 3 * filetext.MaxBytes
+)
+
+// ErrDiffTooLarge means that a diff was abandoned to save memory.
+var ErrDiffTooLarge = fmt.Errorf("the diff is larger than %d MiB", maxDiffBytes>>20)
+
+var diffOptions = []string{
+	"--patch", "--unified=" + strconv.Itoa(diffContext), "--full-index", "--no-color", "--no-ext-diff", "--no-textconv",
+	"--src-prefix=a/", "--dst-prefix=b/", "--diff-algorithm=myers", "--indent-heuristic", "--inter-hunk-context=0",
+}
+
+// FileDiff is one changed file. Its hunks are plain UTF-8, however the file is stored.
+type FileDiff struct {
+	patch.File
+	// TooLarge marks text past filetext.MaxBytes, which has no hunks.
+	TooLarge bool
+	// Disguised marks binary content in a file that should be text.
+	Disguised bool
+	// Recoded means that the line endings or the encoding changed, which the hunks do not show.
+	Recoded bool
+	// Warning says what could not be decoded.
+	Warning string
+}
+
+// Diff compares base, an object id or "" for nothing, with head: an object id, Index or Working.
+// Untracked files are no part of it. Files that wanted refuses come with no hunks.
+func (r *Repo) Diff(ctx context.Context, base, head string, wanted func(patch.File) bool) ([]FileDiff, error) {
+	if base == "" {
+		var err error
+		if base, err = r.git.text(ctx, "hash-object", "-t", "tree", "--stdin"); err != nil {
+			return nil, err
+		}
+	}
+	command, sides := []string{"diff-tree", "-r"}, []string{base, head}
+	switch head {
+	case Index:
+		command, sides = []string{"diff-index", "--cached", "--ita-invisible-in-index"}, sides[:1]
+	case Working:
+		command, sides = []string{"diff-index"}, sides[:1]
+	}
+	options := []string{"--find-renames", "-l1000", "--ignore-submodules=dirty", "--submodule=short", "--end-of-options"}
+	d := diffReader{wanted: wanted}
+	if err := r.git.stream(ctx, d.read, slices.Concat(command, diffOptions, options, sides, []string{"--"})...); err != nil {
+		return nil, err
+	}
+	var doubtful []*FileDiff
+	for i := range d.files {
+		if f := &d.files[i]; wanted(f.File) && f.NewID != "" && !f.Is(patch.ModeSubmodule) && (f.Binary || !isPlain(f.Hunks)) {
+			doubtful = append(doubtful, f)
+		}
+	}
+	return d.files, r.decode(ctx, doubtful, head == Working)
+}
+
+// diffReader takes git's output one file at a time, so that a huge or unwanted file costs no memory.
+type diffReader struct {
+	wanted func(patch.File) bool
+	files  []FileDiff
+	total  int
+
+	header, hunks    bytes.Buffer
+	inHunks, keeping bool
+}
+
+func (d *diffReader) read(out *bufio.Reader) error {
+	for atLineStart := true; ; {
+		chunk, err := out.ReadSlice('\n')
+		if atLineStart {
+			if err := d.startLine(chunk); err != nil {
+				return err
+			}
+		}
+		d.add(chunk)
+		atLineStart = err == nil
+		if errors.Is(err, io.EOF) {
+			return d.endFile()
+		}
+		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+			return err
+		}
+	}
+}
+
+// startLine relies on every line of content having a mark before it.
+func (d *diffReader) startLine(line []byte) error {
+	const unmerged = "* Unmerged path "
+	switch {
+	case bytes.HasPrefix(line, []byte(patch.GitHeader)):
+		err := d.endFile()
+		d.inHunks = false
+		return err
+	case bytes.HasPrefix(line, []byte(unmerged)):
+		err := d.endFile()
+		name := strings.TrimSuffix(string(line[len(unmerged):]), "\n")
+		d.files = append(d.files, FileDiff{File: patch.File{Path: name, Status: patch.Unmerged}})
+		d.inHunks, d.keeping = true, false
+		return err
+	case !d.inHunks && bytes.HasPrefix(line, []byte("@@ ")):
+		d.inHunks = true
+		return d.endHeader()
+	}
+	return nil
+}
+
+func (d *diffReader) add(chunk []byte) {
+	switch {
+	case !d.inHunks:
+		d.header.Write(chunk)
+	case d.keeping && d.hunks.Len()+len(chunk) > maxFileDiff:
+		d.files[len(d.files)-1].Binary = true // so that decode looks at the file itself
+		d.keeping = false
+		d.hunks.Reset()
+	case d.keeping:
+		d.hunks.Write(chunk)
+	}
+}
+
+func (d *diffReader) endHeader() error {
+	if d.header.Len() == 0 {
+		return nil
+	}
+	f, err := patch.ParseGitHeader(d.header.String())
+	if err != nil {
+		return fmt.Errorf("read git's diff at %q: %w", d.header.String(), err)
+	}
+	d.header.Reset()
+	d.files, d.keeping = append(d.files, FileDiff{File: f}), d.wanted(f)
+	return nil
+}
+
+func (d *diffReader) endFile() error {
+	if d.hunks.Len() > 0 {
+		d.files[len(d.files)-1].Hunks = d.hunks.String()
+		d.total += d.hunks.Len()
+		d.hunks.Reset()
+	}
+	if d.total > maxDiffBytes {
+		return ErrDiffTooLarge
+	}
+	return d.endHeader()
+}

@@ -1,0 +1,227 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/prr/internal/repo/patch"
+	"example.com/prr/schema"
+)
+
+// Commit commits everything in the workspace, and only on its own branch. Hooks and signing are
+// off, since nobody is there to answer them. Outside git, or with nothing to commit, it does nothing.
+func Commit(ctx context.Context, w schema.Workspace, message string) error {
+	if w.Branch == "" {
+		return nil
+	}
+	r, err := openOnBranch(ctx, w)
+	if err != nil {
+		return err
+	}
+	if err := r.stageAll(ctx, r.git, w); err != nil {
+		return err
+	}
+	if err := r.git.do(ctx, "diff-index", "--cached", "--quiet", "--ignore-submodules=none", "HEAD", "--"); !saidNo(err) {
+		return err
+	}
+	return r.git.with(r.missingIdentity(ctx)...).input(message).do(ctx,
+		"commit", "--quiet", "--no-verify", "--no-gpg-sign", "--allow-empty-message", "--cleanup=whitespace", "--file=-")
+}
+
+// CheckBranch returns an error if the workspace has a branch, and is not on it.
+func CheckBranch(ctx context.Context, w schema.Workspace) (err error) {
+	if w.Branch != "" {
+		_, err = openOnBranch(ctx, w)
+	}
+	return err
+}
+
+func openOnBranch(ctx context.Context, w schema.Workspace) (*Repo, error) {
+	r, err := openWorkspace(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	current, err := r.CurrentBranch(ctx)
+	if err == nil && current != w.Branch {
+		err = fmt.Errorf("%s is on %s, and prr commits only on %s; any changes are still in the folder: switch back, then resume",
+			w.Dir, cmp.Or(current, "a detached HEAD"), w.Branch)
+	}
+	return r, err
+}
+
+func openWorkspace(ctx context.Context, w schema.Workspace) (*Repo, error) {
+	if w.Branch == "" {
+		if w.Scratch == "" {
+			return nil, ErrNoRepo
+		}
+		return scratchRepo(w), nil
+	}
+	r, err := discover(ctx, w.Dir)
+	if err == nil && !sameFile(r.Root, w.Dir) {
+		err = ErrNoRepo // what was found is a repository further up
+	}
+	if err != nil {
+		return nil, fmt.Errorf("open the workspace %s: %w", w.Dir, err)
+	}
+	return r, nil
+}
+
+// missingIdentity returns the variables that stand in for a name or an address that the user never set.
+func (r *Repo) missingIdentity(ctx context.Context) []string {
+	configured, _ := r.git.text(ctx, "config", "--name-only", "--get-regexp", `^(user|author|committer)\.(name|email)$`)
+	var env []string
+	for _, role := range []string{"author", "committer"} {
+		for key, fallback := range map[string]string{"name": "prr", "email": cmp.Or(os.Getenv("EMAIL"), "prr@localhost")} {
+			variable := strings.ToUpper("GIT_" + role + "_" + key)
+			if os.Getenv(variable) == "" && !strings.Contains(configured, "user."+key) && !strings.Contains(configured, role+"."+key) {
+				env = append(env, variable+"="+fallback)
+			}
+		}
+	}
+	return env
+}
+
+// stageAll is `git add --all`, less nested repositories and the user's ignored files, which stay
+// out even if the model has rewritten .gitignore.
+func (r *Repo) stageAll(ctx context.Context, git runner, w schema.Workspace) error {
+	names, err := git.records(ctx, "ls-files", "-z", "--modified", "--deleted", "--others", "--exclude-standard")
+	if err != nil {
+		return err
+	}
+	private := pathSet{}
+	if w.Scratch != "" {
+		list, err := os.ReadFile(filepath.Join(w.Scratch, privateList))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		private = r.pathSet(append(strings.Split(string(list), "\x00"), w.Scratch))
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, "/") || private.holds(name) })
+	if len(names) == 0 {
+		return nil
+	}
+	// Sorted, a file that became a folder is removed before the folder's files are added.
+	slices.Sort(names)
+	return git.input(strings.Join(slices.Compact(names), "\x00")+"\x00").do(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+}
+
+// snapshot stores the working folder as a tree, by way of a copy of the index.
+func (r *Repo) snapshot(ctx context.Context, w schema.Workspace) (string, error) {
+	git := r.git
+	if w.Branch != "" {
+		dir, err := os.MkdirTemp("", "prr-index-")
+		if err != nil {
+			return "", err
+		}
+		defer os.RemoveAll(dir)
+		index := filepath.Join(dir, "index")
+		if err := copyIndex(filepath.Join(r.gitDir, "index"), index); err != nil {
+			return "", err
+		}
+		git = git.with("GIT_INDEX_FILE=" + index)
+	}
+	if err := r.stageAll(ctx, git, w); err != nil {
+		return "", err
+	}
+	return git.text(ctx, "write-tree")
+}
+
+// copyIndex keeps the time of the index, by which git knows that a file changed in the same instant may differ.
+func copyIndex(from, to string) error {
+	info, err := os.Stat(from)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	data, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(to, data, 0o600); err != nil {
+		return err
+	}
+	return os.Chtimes(to, info.ModTime(), info.ModTime())
+}
+
+// Head returns an id of the workspace's content, committed or not. Two ids differ only if the content does.
+func Head(ctx context.Context, w schema.Workspace) (tree string, err error) {
+	r, err := openWorkspace(ctx, w)
+	if err != nil {
+		return "", err
+	}
+	return r.snapshot(ctx, w)
+}
+
+// Changes returns all that has changed in the workspace since Begin, committed or not.
+func Changes(ctx context.Context, w schema.Workspace) (diff string, files []string, err error) {
+	r, err := openWorkspace(ctx, w)
+	if err != nil {
+		return "", nil, err
+	}
+	tree, err := r.snapshot(ctx, w)
+	if err != nil {
+		return "", nil, err
+	}
+	return r.changesUpTo(ctx, w, tree)
+}
+
+// Committed is Changes, less what is uncommitted, which may be the user's. Outside git they are the same.
+func Committed(ctx context.Context, w schema.Workspace) (diff string, files []string, err error) {
+	if w.Branch == "" {
+		return Changes(ctx, w)
+	}
+	r, err := openOnBranch(ctx, w)
+	if err != nil {
+		return "", nil, err
+	}
+	head, err := r.HeadCommit(ctx)
+	if err != nil {
+		return "", nil, err
+	}
+	return r.changesUpTo(ctx, w, head)
+}
+
+func (r *Repo) changesUpTo(ctx context.Context, w schema.Workspace, tree string) (diff string, files []string, err error) {
+	changed, err := r.Diff(ctx, cmp.Or(w.Base, baseline), tree, func(patch.File) bool { return true })
+	if err != nil {
+		return "", nil, err
+	}
+	var b strings.Builder
+	for _, f := range changed {
+		f.Binary = f.Binary || f.TooLarge
+		f.Hunks = patch.Proportion(f.Hunks, len(changed))
+		b.WriteString(f.String())
+		files = append(files, f.Path)
+	}
+	return b.String(), slices.Compact(files), nil
+}
+
+// Unmerged reports whether the workspace holds work that is nowhere else: commits that no other
+// branch or tag has, or uncommitted changes in its worktree.
+func Unmerged(ctx context.Context, w schema.Workspace) (bool, error) {
+	if w.Branch == "" || !exists(w.Dir) {
+		return false, nil
+	}
+	r, err := openWorkspace(ctx, w)
+	if err != nil {
+		return false, err
+	}
+	args := []string{"rev-list", "--max-count=1", "--ignore-missing", "refs/heads/" + w.Branch}
+	if w.Worktree {
+		if clean, _, err := r.status(ctx); err != nil || !clean {
+			return true, err
+		}
+		args = append(args, "HEAD")
+	}
+	out, err := r.git.text(ctx, append(args, "--not", w.Base, "--exclude="+w.Branch, "--branches", "--tags", "--remotes", "--")...)
+	return out != "", err
+}

@@ -1,0 +1,91 @@
+package subject
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"example.com/prr/internal/repo/git"
+	"example.com/prr/internal/repo/patch"
+	"example.com/prr/schema"
+)
+
+// modeChange is how File.Change states a change of mode, and how asPatchFile reads it back.
+const modeChange = "mode %o to %o"
+
+// addChanges puts each changed file in either Files or Skipped.
+func addChanges(s *schema.Subject, changes []git.FileDiff, rules schema.SubjectRules) {
+	seen, skipped := map[string]int{}, map[schema.Skip]bool{}
+	add := func(skip schema.Skip) {
+		if !skipped[skip] {
+			s.Skipped, skipped[skip] = append(s.Skipped, skip), true
+		}
+	}
+	for _, c := range changes {
+		if skip := skipChange(c, rules); skip.Reason != "" {
+			add(skip)
+			if c.Status == patch.Renamed {
+				add(schema.Skip{Path: c.OldPath, Reason: "renamed to " + shown(c.Path)})
+			}
+			continue
+		}
+		change := describe(c)
+		// A series of patches can change a file several times.
+		seen[c.Path]++
+		if seen[c.Path] > 1 {
+			change += fmt.Sprintf(", change %d to this file", seen[c.Path])
+		}
+		s.Files = append(s.Files, schema.File{Path: c.Path, OldPath: c.OldPath, Change: change, Text: c.Hunks})
+	}
+}
+
+// skipChange has no Reason if the change can be shown.
+func skipChange(c git.FileDiff, rules schema.SubjectRules) schema.Skip {
+	skip := schema.Skip{Path: c.Path, Reason: changeExclusion(rules, c.File)}
+	switch {
+	case skip.Reason != "":
+	case c.Status == patch.Unmerged:
+		skip.Reason, skip.Gap = "has a merge conflict; resolve it and stage the file", true
+	case c.Status == patch.OneSided:
+		skip.Reason, skip.Gap = "the patch names it and leaves out its content; use diff -N", true
+	case c.Is(patch.ModeSubmodule):
+		skip.Reason = reasonSubmodule
+	case c.Disguised:
+		skip.Reason, skip.Gap = reasonDisguised, true
+	case c.Binary:
+		skip.Reason = reasonBinary
+	case c.TooLarge && c.Status != patch.Deleted:
+		skip.Reason, skip.Gap = reasonTooLarge, true
+	}
+	return skip
+}
+
+func describe(c git.FileDiff) string {
+	words := []string{string(c.Status)}
+	if c.Is(patch.ModeSymlink) {
+		words = append(words, "symbolic link")
+	}
+	if c.OldMode != 0 && c.NewMode != 0 && c.OldMode != c.NewMode {
+		words = append(words, fmt.Sprintf(modeChange, c.OldMode, c.NewMode))
+	}
+	if c.Recoded {
+		words = append(words, "line endings or encoding changed")
+	}
+	if c.TooLarge {
+		words = append(words, "too large to show")
+	}
+	return strings.Join(words, ", ")
+}
+
+// asPatchFile is the reverse of addChanges, for one file.
+func asPatchFile(f schema.File) patch.File {
+	words := strings.Split(f.Change, ", ")
+	p := patch.File{Path: f.Path, OldPath: f.OldPath, Status: cmp.Or(patch.Status(words[0]), patch.Modified), Hunks: f.Text}
+	for _, word := range words[1:] {
+		if word == "symbolic link" {
+			p.OldMode, p.NewMode = patch.ModeSymlink, patch.ModeSymlink
+		}
+		_, _ = fmt.Sscanf(word, modeChange, &p.OldMode, &p.NewMode) // other words leave the modes alone
+	}
+	return p
+}

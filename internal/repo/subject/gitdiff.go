@@ -1,0 +1,221 @@
+package subject
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/repo/git"
+	"example.com/prr/internal/repo/patch"
+	"example.com/prr/schema"
+)
+
+// comparison names two sides to compare. The zero value is one that does not apply.
+type comparison struct{ title, base, head string }
+
+const giveSubject = "give a path, a text, piped input or a git flag such as --base REF"
+
+func (r *resolver) fromFlag(ctx context.Context, args arguments) (schema.Subject, error) {
+	var c comparison
+	var err error
+	switch {
+	case r.Staged:
+		c = comparison{title: "staged changes", head: git.Index}
+		c.base, err = r.Repo.HeadCommit(ctx)
+	case r.Commit != "":
+		if c.head, err = r.Repo.Resolve(ctx, r.Commit); err == nil {
+			c, err = r.commit(ctx, "commit", c.head)
+		}
+	case r.Branch != nil:
+		c, err = r.since(ctx, *r.Branch)
+	default:
+		c, err = r.since(ctx, r.Base)
+	}
+	if err != nil {
+		return schema.Subject{}, err
+	}
+	only, err := r.narrowing(args.paths)
+	if err != nil {
+		return schema.Subject{}, err
+	}
+	if len(only) > 0 {
+		c.title += " in " + plaintext.Line(strings.Join(only, ", "), maxTitle)
+	}
+	s, err := r.compare(ctx, c, only)
+	if err != nil {
+		return s, err
+	}
+	s.Text = args.words
+	// The word after --branch may have been meant as its REF.
+	refless := r.Branch != nil && *r.Branch == ""
+	for i, arg := range args.paths {
+		switch {
+		case r.exists(arg), slices.ContainsFunc(Paths(s), func(name string) bool { return under(name, only[i]) }):
+		case refless:
+			return s, fmt.Errorf("%s: no such commit, and no such file or folder, here or in the change", shown(arg))
+		default:
+			return s, fmt.Errorf("%s: no such file or folder, here or in the change", shown(arg))
+		}
+	}
+	if refless && len(strings.Fields(s.Text)) == 1 {
+		r.warn(s.Text, "names no commit here, so it is the reviewers' focus, and the subject is the "+c.title)
+	}
+	return s, nil
+}
+
+func (r *resolver) narrowing(paths []string) ([]string, error) {
+	var only []string
+	for _, arg := range paths {
+		name, inside := r.name(r.absolute(arg))
+		if !inside {
+			return nil, fmt.Errorf("%s is outside the repository, so it cannot narrow a git diff", shown(arg))
+		}
+		only = append(only, name)
+	}
+	return only, nil
+}
+
+func under(name, top string) bool {
+	return top == "." || name == top || strings.HasPrefix(name, top+"/")
+}
+
+func (r *resolver) commit(ctx context.Context, label, id string) (comparison, error) {
+	parent, summary, err := r.Repo.Parent(ctx, id)
+	return comparison{title: fmt.Sprintf("%s %.7s: %s", label, id, plaintext.Line(summary, maxTitle)), base: parent, head: id}, err
+}
+
+// since compares HEAD with the commit where it left ref, or the default branch.
+func (r *resolver) since(ctx context.Context, ref string) (c comparison, err error) {
+	if ref == "" {
+		if ref, err = r.Repo.DefaultBranch(ctx); err != nil {
+			return c, err
+		}
+	}
+	var other string
+	var group errgroup.Group
+	group.Go(func() (err error) {
+		c.head, err = r.Repo.HeadCommit(ctx)
+		return err
+	})
+	other, err = r.Repo.Resolve(ctx, ref)
+	if err = errors.Join(err, group.Wait()); err != nil {
+		return c, err
+	}
+	if c.head == "" {
+		return c, errors.New("this branch has no commit yet; use --staged")
+	}
+	if c.base, err = r.Repo.MergeBase(ctx, other, c.head); err != nil {
+		return c, fmt.Errorf("compare HEAD with %s: %w", shown(ref), err)
+	}
+	c.title = "changes since " + ref
+	return c, nil
+}
+
+// fromDefaults takes the first of the recipe's default changes that is not empty.
+func (r *resolver) fromDefaults(ctx context.Context) (schema.Subject, error) {
+	switch {
+	case len(r.Rules.Default) == 0:
+		return schema.Subject{}, errors.New("this recipe needs a subject: " + giveSubject)
+	case r.Repo == nil:
+		return schema.Subject{}, errors.New("there is no subject, and no git repository to take one from: give a path, a text or piped input")
+	}
+	head, err := r.Repo.HeadCommit(ctx)
+	if err != nil {
+		return schema.Subject{}, err
+	}
+	for _, name := range r.Rules.Default {
+		c, err := r.byDefault(ctx, name, head)
+		if err != nil {
+			return schema.Subject{}, err
+		}
+		if c.title == "" {
+			continue
+		}
+		if s, err := r.compare(ctx, c, nil); err != nil || len(s.Files)+len(s.Skipped) > 0 {
+			return s, err
+		}
+	}
+	r.notes = append(r.notes, "to review other changes, pass --branch, --base REF or --commit REV; or name files")
+	title := "no changes (looked at: " + strings.Join(r.Rules.Default, ", ") + ")"
+	return schema.Subject{Kind: schema.SubjectDiff, Title: title, Base: head}, nil
+}
+
+func (r *resolver) byDefault(ctx context.Context, name, head string) (comparison, error) {
+	switch {
+	case name == "staged":
+		return comparison{title: "staged changes", base: head, head: git.Index}, nil
+	case name == "working":
+		return comparison{title: "uncommitted changes in the working folder", base: head, head: git.Working}, nil
+	case name != "branch" && name != "commit":
+		return comparison{}, fmt.Errorf("subject.default has %q; the choices are staged, working, branch and commit", name)
+	case head == "":
+		return comparison{}, nil
+	case name == "commit":
+		return r.commit(ctx, "last commit", head)
+	}
+	return r.branchWork(ctx)
+}
+
+// branchWork is all work, committed or not, since the default branch. There is none on that branch itself.
+func (r *resolver) branchWork(ctx context.Context) (comparison, error) {
+	var current string
+	var group errgroup.Group
+	group.Go(func() (err error) {
+		current, err = r.Repo.CurrentBranch(ctx)
+		return err
+	})
+	ref, err := r.Repo.DefaultBranch(ctx)
+	if err := group.Wait(); err != nil {
+		return comparison{}, err
+	}
+	_, local, _ := strings.Cut(ref, "/")
+	if errors.Is(err, git.ErrNoDefaultBranch) || current != "" && (current == ref || current == local) {
+		return comparison{}, nil
+	}
+	if err != nil {
+		return comparison{}, err
+	}
+	c, err := r.since(ctx, ref)
+	if errors.Is(err, git.ErrUnrelated) {
+		return comparison{}, nil
+	}
+	return comparison{title: "this branch's changes since " + ref, base: c.base, head: git.Working}, err
+}
+
+// compare makes a subject of a git diff, narrowed to the paths in only if there are any. Narrowing
+// happens here and not in git, which would show a file renamed into those paths as new.
+func (r *resolver) compare(ctx context.Context, c comparison, only []string) (schema.Subject, error) {
+	inScope := func(f patch.File) bool {
+		return len(only) == 0 || slices.ContainsFunc(only, func(top string) bool {
+			return under(f.Path, top) || f.OldPath != "" && under(f.OldPath, top)
+		})
+	}
+	var untracked []string
+	var group errgroup.Group
+	if c.head == git.Working {
+		group.Go(func() (err error) {
+			untracked, err = r.Repo.Untracked(ctx)
+			return err
+		})
+	}
+	changes, err := r.Repo.Diff(ctx, c.base, c.head, func(f patch.File) bool { return inScope(f) && changeExclusion(r.Rules, f) == "" })
+	if errors.Is(err, git.ErrDiffTooLarge) {
+		err = ErrTooLarge
+	}
+	if err = errors.Join(err, group.Wait()); err != nil {
+		return schema.Subject{}, err
+	}
+	changes = slices.DeleteFunc(changes, func(f git.FileDiff) bool { return !inScope(f.File) })
+	for i, f := range changes {
+		changes[i].Hunks = patch.Proportion(f.Hunks, len(changes))
+		r.warn(f.Path, f.Warning)
+	}
+	s := schema.Subject{Kind: schema.SubjectDiff, Title: c.title, Base: c.base, Head: c.head}
+	addChanges(&s, changes, r.Rules)
+	return s, r.addUntracked(&s, untracked)
+}

@@ -1,0 +1,186 @@
+// Package reply tells models how to answer, and reads what they answer.
+package reply
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/prr/internal/recipe/field"
+	"example.com/prr/internal/review/ledger"
+	"example.com/prr/schema"
+)
+
+// Kind names a form of reply. Command providers see it as PRR_REPLY.
+type Kind string
+
+// The forms of reply. Text and Document are prose; the others are JSON.
+const (
+	Text      Kind = "text"
+	Document  Kind = "document"
+	Fields    Kind = "fields"
+	Findings  Kind = "findings"
+	Challenge Kind = "challenge"
+	Defend    Kind = "defend"
+	Close     Kind = "close"
+	Judge     Kind = "judge"
+)
+
+// Form is the reply that one call asks for.
+type Form struct {
+	Kind   Kind
+	Fields []schema.Field
+	// Sources asks that each finding name who raised it.
+	Sources bool
+}
+
+// keys lists the members of a JSON form. The first is required.
+func (f Form) keys() []string {
+	keys := map[Kind][]string{
+		Fields:    {"text"},
+		Findings:  {"findings", "summary"},
+		Challenge: {"responses", "findings"},
+		Defend:    {"responses"},
+		Close:     {"responses"},
+		Judge:     {"summary", "responses", "findings"},
+	}[f.Kind]
+	if len(f.Fields) > 0 {
+		keys = append(keys, "fields")
+	}
+	return keys
+}
+
+func (f Form) stances() []string {
+	return map[Kind][]string{
+		Challenge: {"accept", "challenge", "duplicate"},
+		Defend:    {"concede", "defend"},
+		Close:     {"yield", "maintain"},
+		Judge:     {"uphold", "dismiss", "undecided", "duplicate"},
+	}[f.Kind]
+}
+
+func (f Form) isJSON() bool { return f.Kind != Text && f.Kind != Document }
+
+var (
+	severities = ledger.Severities()
+	efforts    = []string{"low", "medium", "high"}
+	categories = []string{"correctness", "security", "architecture", "performance", "testing", "operations", "developer experience", "data"}
+)
+
+func (f Form) shape() shape {
+	object := shape{kind: "object"}
+	for _, key := range f.keys() {
+		switch key {
+		case "text":
+			object.members = append(object.members, text("text", "your answer, in Markdown"))
+		case "summary":
+			object.members = append(object.members, text("summary", "your overall view, in a short paragraph"))
+		case "findings":
+			object.members = append(object.members, list("findings", f.findingShape()))
+		case "responses":
+			object.members = append(object.members, list("responses", f.responseShape()))
+		case "fields":
+			object.members = append(object.members, fieldsShape(f.Fields))
+		}
+	}
+	return object
+}
+
+func (f Form) findingShape() shape {
+	finding := shape{kind: "object", members: []shape{
+		text("title", "the problem in one line"),
+		choice("severity", severities),
+		text("detail", "the concrete failure: what triggers it and what follows"),
+		text("fix", "the smallest change that prevents it"),
+		text("category", strings.Join(categories, "|")),
+		choice("effort", efforts),
+		text("file", "the path as shown, or empty"),
+		{name: "line", kind: "integer"},
+		{name: "end_line", kind: "integer"},
+		text("quote", "the line or sentence at fault, copied exactly, or empty"),
+	}}
+	if f.Sources {
+		finding.members = append(finding.members, list("sources", text("", "each reviewer who raised it unprompted, such as Reviewer A")))
+	}
+	return finding
+}
+
+func (f Form) responseShape() shape {
+	response := shape{kind: "object", members: []shape{text("id", "the finding's id"), choice("stance", f.stances())}}
+	if slices.Contains(f.stances(), "duplicate") {
+		response.members = append(response.members, text("same_as", "for a duplicate, the other finding's id; else empty"))
+	}
+	if f.Kind == Judge {
+		response.members = append(response.members, choice("severity", append(slices.Clone(severities), "unchanged")))
+	}
+	response.members = append(response.members, text("reason", "your evidence, in a sentence or two"))
+	return response
+}
+
+func fieldsShape(fields []schema.Field) shape {
+	object := shape{name: "fields", kind: "object"}
+	for _, f := range fields {
+		member := shape{name: f.Name.Value, kind: "string", hint: "...", enum: f.Enum}
+		switch f.Type {
+		case schema.KindList:
+			member = list(f.Name.Value, member)
+		case schema.KindInt:
+			member = shape{name: f.Name.Value, kind: "integer"}
+		case schema.KindNumber:
+			member = shape{name: f.Name.Value, kind: "number"}
+		case schema.KindBool:
+			member = shape{name: f.Name.Value, kind: "boolean"}
+		default:
+		}
+		object.members = append(object.members, member)
+	}
+	return object
+}
+
+// Schema returns the form as a JSON Schema that strict modes accept, or nil for prose.
+func (f Form) Schema() json.RawMessage {
+	if !f.isJSON() {
+		return nil
+	}
+	return json.RawMessage(f.shape().schema())
+}
+
+// Instructions returns the closing part of a prompt, which says how to reply.
+func (f Form) Instructions() string {
+	switch f.Kind {
+	case Text:
+		return ""
+	case Document:
+		return "Reply with the whole document and nothing else: no preface, no list of changes, no fence around it."
+	default:
+	}
+	lines := []string{"Reply with one JSON object of this shape, and nothing else:", f.shape().example()}
+	if slices.Contains(f.keys(), "findings") {
+		lines = append(lines,
+			"Leave findings empty if you have none to add. Use 0 for a line that you cannot name; for a removed line, give its old number.",
+			"Severity: critical is loss of data, a breach or an outage that will happen; high is a serious failure that is likely; "+
+				"medium is a real fault with limited reach; low is worth knowing but need not hold anything up. Effort is the work to fix it.")
+	}
+	for _, declared := range f.Fields {
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("fields.%s is %s. %s", declared.Name.Value, field.Describe(declared), declared.Description)))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Blank returns the emptiest reply that fits the form.
+func (f Form) Blank() string {
+	if !f.isJSON() {
+		return "(no reply)"
+	}
+	fields := map[string]any{}
+	for _, declared := range f.Fields {
+		fields[declared.Name.Value] = field.Least(declared)
+	}
+	blank := map[string]any{"fields": fields, f.keys()[0]: ""}
+	if key := f.keys()[0]; key == "findings" || key == "responses" {
+		blank[key] = []any{}
+	}
+	encoded, _ := json.Marshal(blank) // plain values always encode
+	return string(encoded)
+}

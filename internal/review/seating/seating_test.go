@@ -1,0 +1,107 @@
+package seating
+
+import (
+	"cmp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/prr/internal/recipe/yamlfile"
+	"example.com/prr/providers"
+	"example.com/prr/schema"
+)
+
+func roles(t *testing.T, yaml string) []schema.Role {
+	t.Helper()
+	var file struct {
+		Roles []schema.Role `yaml:"roles"`
+	}
+	require.Empty(t, yamlfile.Decode("r.yaml", []byte("roles: {"+yaml+"}"), &file))
+	return file.Roles
+}
+
+// catalog makes the named providers available.
+func catalog(available string) []providers.Spec {
+	specs := []providers.Spec{
+		{Name: "codex", Access: []schema.Access{schema.AccessRead, schema.AccessWrite}},
+		{Name: "openai", Family: func(string) string { return "codex" }},
+		{Name: "gemini", Access: []schema.Access{schema.AccessRead, schema.AccessWeb}, Caveats: map[schema.Access]string{schema.AccessWeb: "it can read more"}},
+		{Name: "claude", Aliases: map[string]string{"opus": "opus-9"}},
+		{Name: "local", Family: func(model string) string { return model }},
+	}
+	for i := range specs {
+		if !strings.Contains(available, specs[i].Name) {
+			specs[i].Missing = "install it"
+		}
+	}
+	return specs
+}
+
+const everything = "codex openai gemini claude local"
+
+func TestAssign(t *testing.T) {
+	const pair = "a: {group: g}, b: {group: g}"
+	for name, c := range map[string]struct {
+		roles, available string
+		request          Request
+		want             string
+	}{
+		"the first preference that is available":  {roles: "a: {prefer: [nobody, gemini, claude, codex]}", available: "codex claude", want: "claude"},
+		"a preferred model, or an alias":          {roles: "a: {prefer: 'local:qwen3:8b'}, b: {prefer: opus}", want: "local:qwen3:8b claude:opus-9"},
+		"families apart in a group":               {roles: pair + ", c: {group: g}", want: "codex gemini claude"},
+		"a fallback leaves a preference alone":    {roles: "a: {group: g}, b: {group: g, prefer: codex}", want: "gemini codex"},
+		"one provider fills every seat":           {roles: pair + ", c: {unlike: a}", available: "claude", want: "claude claude claude"},
+		"unlike outranks a preference":            {roles: "a: {unlike: b, prefer: [openai, claude]}, b: {prefer: codex}", want: "claude codex"},
+		"the web is a must":                       {roles: "a: {access: web, prefer: codex}", want: "gemini"},
+		"writing is a must":                       {roles: "a: {prefer: claude}", request: Request{Writers: []string{"a"}}, want: "codex"},
+		"a pin outranks all":                      {roles: "a: {prefer: codex}", request: Request{Pins: map[string]string{"a": "opus"}, Only: []string{"codex"}}, want: "claude:opus-9"},
+		"only some providers, with their models":  {roles: "a: {group: g, prefer: [codex, opus]}, b: {group: g}", request: Request{Only: []string{"local", "claude:x"}}, want: "claude:x local"},
+		"an optional role takes a spare provider": {roles: "o: {group: g, optional: true, prefer: codex}, a: {group: g}", available: "codex claude", want: "claude codex"},
+		"or is left out":                          {roles: pair + ", o: {group: g, optional: true}", available: "codex claude", want: "codex claude"},
+		"or is left out for want of access":       {roles: "a: {}, o: {optional: true, access: web}", available: "codex", want: "codex"},
+		"another model is no spare provider":      {roles: "a: {group: g, prefer: opus}, o: {group: g, optional: true}", available: "claude", want: "claude:opus-9"},
+		"unless it is of another family":          {roles: "a: {group: g}, o: {group: g, optional: true}", request: Request{Only: []string{"local:x", "local:y"}}, want: "local:x local:y"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c.request.Roles, c.request.Specs = roles(t, c.roles), catalog(cmp.Or(c.available, everything))
+			seats, err := Assign(c.request)
+			require.NoError(t, err)
+			var got []string
+			for _, seat := range seats {
+				got = append(got, strings.TrimSuffix(seat.Provider+":"+seat.Model, ":"))
+			}
+			assert.Equal(t, c.want, strings.Join(got, " "))
+		})
+	}
+}
+
+func TestAssignRefuses(t *testing.T) {
+	pin := func(choice string) Request { return Request{Pins: map[string]string{"a": choice}} }
+	for want, request := range map[string]Request{
+		`role a: unknown provider "codx"; did you mean "codex"?`: pin("codx"),
+		"provider gemini is not available: install it":           pin("gemini"),
+		"which codex cannot safely give":                         pin("codex"),
+		"--yolo":                                                 pin("codex:--yolo"),
+		"provider claude is not available":                       {Only: []string{"claude"}},
+		"role a needs a provider with web access":                {},
+	} {
+		request.Roles, request.Specs = roles(t, "a: {access: web}"), catalog("codex")
+		_, err := Assign(request)
+		assert.ErrorContains(t, err, want)
+	}
+	_, err := Assign(Request{Roles: roles(t, "a: {}"), Specs: catalog("")})
+	assert.ErrorIs(t, err, ErrNoProvider)
+}
+
+func TestWarnings(t *testing.T) {
+	request := Request{Roles: roles(t, "a: {group: g}, b: {group: g}, c: {access: web}"), Specs: catalog(everything), Pins: map[string]string{"a": "codex", "b": "openai"}}
+	seats, err := Assign(request)
+	require.NoError(t, err)
+	assert.Equal(t, []string{
+		"a and b are played by one model family (codex), so their agreement means less", "gemini with web access: it can read more",
+	}, Warnings(request, seats))
+	assert.Equal(t, schema.AccessNone, seats[1].Access, "a provider that cannot read is not said to")
+	assert.ErrorContains(t, CheckPreferences(roles(t, "a: {prefer: [gemini, cluade]}"), catalog("")), `warning: unknown provider "cluade"`)
+}
