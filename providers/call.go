@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/prr/internal/base/fspath"
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/schema"
 )
 
@@ -38,7 +38,7 @@ func newCall(req Request, config schema.ProviderConfig, keys []string, repositor
 	if err != nil {
 		return nil, err
 	}
-	req.Dir = fspath.Real(req.Dir)
+	req.Dir = disk.Real(req.Dir)
 	c := &call{Request: req, config: config, scratch: scratch, keys: slices.Clone(keys), dir: scratch.empty, stdin: req.Prompt}
 	if strings.HasPrefix(strings.TrimSpace(req.Prompt), "/") {
 		c.stdin = "A request follows.\n" + req.Prompt // or the program would run it as one of its own commands

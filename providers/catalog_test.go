@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/prr/internal/base/fspath"
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/schema"
 )
 
@@ -170,7 +170,7 @@ func TestDefinitionFollowsWhatShapesAnAnswer(t *testing.T) {
 
 func TestTheRepositoryCannotSupplyACLI(t *testing.T) {
 	bin := isolate(t)
-	repository, link := fspath.Real("."), filepath.Join(t.TempDir(), "link")
+	repository, link := disk.Real("."), filepath.Join(t.TempDir(), "link")
 	require.NoError(t, os.Mkdir(".git", 0o700))
 	require.NoError(t, os.Symlink(repository+"/bin", link))
 	for _, path := range []string{"codex", "bin/codex", "bin/node"} {

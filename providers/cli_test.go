@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/prr/internal/base/fspath"
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/base/proc"
 	"example.com/prr/schema"
 )
@@ -27,7 +27,7 @@ var sampleOutcomes = map[string]Failure{
 }
 
 func TestCapturedRuns(t *testing.T) {
-	archives, err := filepath.Glob(fspath.Real("testdata") + "/*.txtar")
+	archives, err := filepath.Glob(disk.Real("testdata") + "/*.txtar")
 	require.NoError(t, err)
 	require.Len(t, archives, 6)
 	bin := isolate(t)
@@ -134,8 +134,8 @@ func TestScratchIsPrivateTemporaryAndOutsideTheRepository(t *testing.T) {
 	writeScript(t, empty+"/.env", "")
 	assert.NotEqual(t, empty, where())
 
-	t.Setenv("XDG_CACHE_HOME", fspath.Real(".")+"/cache")
-	assert.NotContains(t, where(), fspath.Real("."))
+	t.Setenv("XDG_CACHE_HOME", disk.Real(".")+"/cache")
+	assert.NotContains(t, where(), disk.Real("."))
 }
 
 func TestGeminiIsKeptFromExpandingMentions(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/prr/internal/base/fspath"
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/schema"
 )
 
@@ -26,7 +26,7 @@ func TestACommandGetsTheRequest(t *testing.T) {
 	t.Setenv("PRR_SCHEMA", "inherited")
 	var live strings.Builder
 	req := Request{Prompt: "prompt ", Schema: json.RawMessage(`{}`), Model: "m", Effort: "high", Access: schema.AccessRead,
-		Dir: fspath.Real(t.TempDir()), Step: "s", Role: "r", Form: "findings", Live: &live}
+		Dir: disk.Real(t.TempDir()), Step: "s", Role: "r", Form: "findings", Live: &live}
 	reply, err := shell(t, `cat - "$PRR_SCHEMA"; echo " $PRR_STEP $PRR_ROLE $PRR_MODEL $PRR_EFFORT $PRR_REPLY $PRR_ACCESS $MY_KEY$OPENAI_API_KEY $(pwd)"; printf %s "$PRR_SCHEMA" >&2`).Complete(t.Context(), req)
 	require.NoError(t, err)
 	assert.Equal(t, "prompt {} s r m high findings read mine "+req.Dir+"\n", reply.Text)

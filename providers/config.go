@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"example.com/prr/internal/base/modelname"
-	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/base/proc"
 	"example.com/prr/schema"
 )
 
@@ -25,9 +25,9 @@ func check(config schema.ProviderConfig, known []preset) (entry, schema.Problems
 	base, ok := findPreset(types, cmp.Or(config.Type.Value, config.Name.Value))
 	switch {
 	case !ok && config.Type.Value != "":
-		return entry{}, schema.Problems{{Pos: config.Type.Pos, Message: suggest.Unknown("provider type", config.Type.Value, presetNames(types))}}
+		return entry{}, schema.Problems{{Pos: config.Type.Pos, Message: plaintext.Unknown("provider type", config.Type.Value, presetNames(types))}}
 	case !ok || config.Name.Value == "command" && config.Type.Value == "":
-		message := suggest.Unknown("preset", config.Name.Value, presetNames(known))
+		message := plaintext.Unknown("preset", config.Name.Value, presetNames(known))
 		return entry{}, schema.Problems{{Pos: config.Name.Pos, Message: message + "; a provider of your own needs a type, such as command or openai"}}
 	}
 	e := entry{base, config}
@@ -82,7 +82,7 @@ func (e entry) badValues() (mistakes []string) {
 		unless(filepath.IsAbs(program) || filepath.Base(program) == program,
 			"command must be an absolute path or a name on PATH, so that the repository under review cannot supply it")
 	}
-	for _, err := range []error{modelname.Check(c.Model), checkEffort(c.Effort)} {
+	for _, err := range []error{proc.CheckModelName(c.Model), checkEffort(c.Effort)} {
 		if err != nil {
 			mistakes = append(mistakes, err.Error())
 		}

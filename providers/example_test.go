@@ -7,14 +7,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/prr/internal/base/fspath"
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/internal/testkit/mockmodel"
 	"example.com/prr/schema"
 )
 
 func TestTheExampleConfiguration(t *testing.T) {
-	top := fspath.Real("..")
+	top := disk.Real("..")
 	bin := isolate(t)
 	t.Chdir(top)
 	data, err := os.ReadFile("examples/providers/config.yaml")

@@ -13,8 +13,8 @@ import (
 	"sync"
 	"time"
 
-	"example.com/prr/internal/base/modelname"
 	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/base/proc"
 	"example.com/prr/schema"
 )
 
@@ -78,7 +78,7 @@ func (g *guard) admit(req *Request) error {
 		return &Error{Failure: TooLarge, Detail: fmt.Sprintf("the prompt has %d bytes, and %s takes %d", len(req.Prompt), g.spec.Name, limit),
 			Fix: "review less at once, or use another provider"}
 	}
-	return cmp.Or(modelname.Check(req.Model), checkEffort(req.Effort))
+	return cmp.Or(proc.CheckModelName(req.Model), checkEffort(req.Effort))
 }
 
 // negotiate asks again without the native schema if the request is rejected; the prompt describes it too.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"example.com/prr/internal/base/fspath"
+	"example.com/prr/internal/base/disk"
 )
 
 // machine is what prr's surroundings offer a child process.
@@ -30,8 +30,8 @@ func survey(keys []string) machine {
 // not count: people install their programs there.
 func repositoryOf(dir string) string {
 	home, _ := os.UserHomeDir() // without one, every repository counts
-	for dir = fspath.Real(dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if home != "" && dir == fspath.Real(home) {
+	for dir = disk.Real(dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if home != "" && dir == disk.Real(home) {
 			break
 		}
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
@@ -54,7 +54,7 @@ func within(repository, path string) bool {
 		return false
 	}
 	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-		if _, inside := fspath.Within(repository, fspath.Real(path)); inside {
+		if _, inside := disk.Within(repository, disk.Real(path)); inside {
 			return true
 		}
 	}
@@ -75,7 +75,7 @@ func stamp(path string) string {
 	if err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
-	return fmt.Sprint(fspath.Real(path), info.Size(), info.ModTime().UnixNano())
+	return fmt.Sprint(disk.Real(path), info.Size(), info.ModTime().UnixNano())
 }
 
 // scratch is a call's private space.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"example.com/prr/internal/base/figure"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/providers"
 	"example.com/prr/schema"
@@ -25,7 +24,7 @@ func (r *run) admit() error {
 	case r.unwritten != nil:
 		return r.unwritten // the reply would be paid for and lost
 	case limit > 0 && r.spent >= limit:
-		return r.setback(fmt.Sprintf("the run has spent %s of its limit of %s", figure.Cost(&r.spent), figure.Cost(&limit)), "resume it with a higher --max-cost")
+		return r.setback(fmt.Sprintf("the run has spent %s of its limit of %s", plaintext.Cost(&r.spent), plaintext.Cost(&limit)), "resume it with a higher --max-cost")
 	case r.sent >= r.recipe.Limits.Calls:
 		return r.setback("the run reached its limit of "+plaintext.Count(r.sent, "call"), "resuming it allows as many again")
 	}

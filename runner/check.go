@@ -7,7 +7,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/recipe/field"
 	"example.com/prr/schema"
 )
@@ -98,7 +98,7 @@ func (p *Plan) checkRoles(c *Checker) {
 		case unlike.Value == role.Name.Value:
 			p.errorf(unlike.Pos, "a role cannot be unlike itself")
 		case !slices.Contains(names, unlike.Value):
-			p.errorf(unlike.Pos, "%s", suggest.Unknown("role", unlike.Value, names))
+			p.errorf(unlike.Pos, "%s", plaintext.Unknown("role", unlike.Value, names))
 		}
 		early.Cond(role.If)
 		c.Prompt(role.Persona)

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/recipe/field"
 	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/schema"
@@ -79,7 +79,7 @@ func (c *Checker) Roles(names schema.Names) []string {
 	for _, name := range names {
 		members := c.plan.members(name.Value)
 		if len(members) == 0 {
-			c.Errorf(name.Pos, "%s", suggest.Unknown("role", name.Value, c.plan.roleNames(true)))
+			c.Errorf(name.Pos, "%s", plaintext.Unknown("role", name.Value, c.plan.roleNames(true)))
 		}
 		for _, role := range members {
 			c.plan.cast[role] = true
@@ -98,7 +98,7 @@ func (c *Checker) Of(names schema.Names) []schema.Type {
 	for _, name := range names {
 		switch s := c.plan.byID[name.Value]; {
 		case s == nil:
-			c.Errorf(name.Pos, "%s", suggest.Unknown("step", name.Value, c.visibleSteps()))
+			c.Errorf(name.Pos, "%s", plaintext.Unknown("step", name.Value, c.visibleSteps()))
 		case s.index >= c.visible:
 			c.Errorf(name.Pos, "%s", c.notYet(s))
 		case s.step != nil:

@@ -10,8 +10,8 @@ import (
 	"example.com/prr/internal/base/prompt"
 	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/recipe/lang"
-	"example.com/prr/internal/review/ground"
 	"example.com/prr/internal/review/ledger"
+	"example.com/prr/internal/review/locate"
 	"example.com/prr/schema"
 )
 
@@ -102,7 +102,7 @@ func (f *Frame) Raise(ctx context.Context, s *schema.Subject, findings []schema.
 	var located []schema.Finding
 	if !f.run.recall(key, &located) {
 		// An interrupted read must not make a real file look invented.
-		located = ground.Locate(findings, *s, f.files(context.WithoutCancel(ctx), *s), f.run.Dir)
+		located = locate.Locate(findings, *s, f.files(context.WithoutCancel(ctx), *s), f.run.Dir)
 		f.run.screen.Value(&located)
 		if ctx.Err() == nil { // Ctrl-C reaches git too
 			err = f.run.remember(key, located)
@@ -111,16 +111,16 @@ func (f *Frame) Raise(ctx context.Context, s *schema.Subject, findings []schema.
 	return ledger.Union(located), err
 }
 
-func (f *Frame) files(ctx context.Context, s schema.Subject) ground.Files {
+func (f *Frame) files(ctx context.Context, s schema.Subject) locate.Files {
 	if f.run.host.Reviewed != nil {
 		return screenedFiles{f.run.host.Reviewed, f.run.screen}
 	}
-	return screenedFiles{ground.Open(ctx, f.run.Dir, s), f.run.screen}
+	return screenedFiles{locate.Open(ctx, f.run.Dir, s), f.run.screen}
 }
 
 // screenedFiles shows files as models were shown them.
 type screenedFiles struct {
-	ground.Files
+	locate.Files
 	screen *secret.Screen
 }
 

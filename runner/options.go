@@ -10,9 +10,8 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
-	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/recipe/field"
-	"example.com/prr/internal/review/ledger"
 	"example.com/prr/providers"
 	"example.com/prr/schema"
 )
@@ -90,10 +89,10 @@ func readInput(input schema.Field, typed []string) (any, error) {
 func (p *Plan) checkOptions(o Options) error {
 	errs := []error{unknownKeys("role", o.Roles, p.roleNames(false))}
 	if o.FailOn != "" && o.FailOn.Rank() == 0 {
-		errs = append(errs, errors.New(suggest.Unknown("severity", string(o.FailOn), ledger.Severities())))
+		errs = append(errs, errors.New(plaintext.Unknown("severity", string(o.FailOn), field.Severities())))
 	}
 	if kinds := []string{"text", "files", "diff"}; o.Subject.Kind != "" && !slices.Contains(kinds, string(o.Subject.Kind)) {
-		errs = append(errs, errors.New(suggest.Unknown("subject kind", string(o.Subject.Kind), kinds)))
+		errs = append(errs, errors.New(plaintext.Unknown("subject kind", string(o.Subject.Kind), kinds)))
 	}
 	for _, spec := range o.Providers {
 		if spec.Provider == nil && spec.Missing == "" {
@@ -120,7 +119,7 @@ func unknownKeys[V any](thing string, given map[string]V, known []string) error 
 	var errs []error
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if !slices.Contains(known, name) {
-			errs = append(errs, errors.New(suggest.Unknown(thing, name, known)))
+			errs = append(errs, errors.New(plaintext.Unknown(thing, name, known)))
 		}
 	}
 	return errors.Join(errs...)

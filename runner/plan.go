@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"slices"
 
-	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/schema"
@@ -130,7 +130,7 @@ func (p *Plan) suspectID(s *planned, problems schema.Problems) schema.Problems {
 				inherited = append(inherited, other.ID.Value)
 			}
 		}
-		if nearest := suggest.Nearest(s.ID.Value, inherited); nearest != "" {
+		if nearest := plaintext.Nearest(s.ID.Value, inherited); nearest != "" {
 			problems[i].Message += fmt.Sprintf(", since %q is a new step; did you mean %q?", s.ID.Value, nearest)
 		}
 	}
@@ -149,7 +149,7 @@ func (p *Plan) kindOf(step schema.Step, kinds []Kind) (kind Kind, found bool) {
 		case i < 0 && (key.Value == "when" || key.Value == "condition"):
 			p.errorf(key.Pos, `unknown step key %q; a step's condition is called "if"`, key.Value)
 		case i < 0:
-			p.errorf(key.Pos, "%s", suggest.Unknown("step key", key.Value, append([]string{"id", "if", "title", "before"}, names...)))
+			p.errorf(key.Pos, "%s", plaintext.Unknown("step key", key.Value, append([]string{"id", "if", "title", "before"}, names...)))
 		case found:
 			p.errorf(key.Pos, "a step has one kind, and this one is already a %s; give %s a step of its own", kind.Name, key.Value)
 		default:

@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 )
@@ -36,7 +36,7 @@ func (a *ask) Check(c *runner.Checker) {
 	c.Text(a.Edit)
 	c.Asks(choices)
 	if a.Default.Value != "" && len(choices) > 0 && !slices.Contains(choices, a.Default.Value) {
-		c.Errorf(a.Default.Pos, "%s", suggest.Unknown("choice", a.Default.Value, choices))
+		c.Errorf(a.Default.Pos, "%s", plaintext.Unknown("choice", a.Default.Value, choices))
 	}
 	for i, choice := range a.Choices {
 		if slices.Index(choices, choice.Value) < i {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/recipe/library"
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/store"
@@ -73,7 +74,7 @@ func looseContent(dir string, except []string) (string, error) {
 	for _, name := range except {
 		own[filepath.Join(dir, name)] = true
 	}
-	for _, folder := range []func() (string, error){store.StateDir, store.CacheDir, store.ConfigDir} {
+	for _, folder := range []func() (string, error){disk.StateDir, disk.CacheDir, disk.ConfigDir} {
 		if path, err := folder(); err == nil {
 			own[path] = true
 		}

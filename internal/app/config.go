@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/prr/internal/base/modelname"
+	"example.com/prr/internal/base/proc"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/providers"
@@ -91,7 +91,7 @@ func (c *Config) specs(choices Choices) ([]providers.Spec, error) {
 	specs := slices.Clone(c.Specs)
 	for i, spec := range specs {
 		model := choices.Models[spec.Name]
-		if err := modelname.Check(model); err != nil {
+		if err := proc.CheckModelName(model); err != nil {
 			return nil, fmt.Errorf("--%s-model: %w", spec.Name, err)
 		}
 		specs[i].Model = cmp.Or(model, spec.Model)

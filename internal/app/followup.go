@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/base/prompt"
-	"example.com/prr/internal/base/suggest"
 	"example.com/prr/internal/output/pick"
 	"example.com/prr/internal/output/report"
 	"example.com/prr/internal/recipe/library"
@@ -103,7 +103,7 @@ func followUpRecipe(o origin, seats []schema.Seat, asked []string) (*Recipe, map
 	}
 	for _, name := range asked {
 		if !slices.Contains(names, name) {
-			return nil, nil, errors.New(suggest.Unknown("role", name, names))
+			return nil, nil, errors.New(plaintext.Unknown("role", name, names))
 		}
 	}
 	if len(names) == 0 {

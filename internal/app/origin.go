@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/recipe/yamlfile"
@@ -71,7 +72,7 @@ func readOrigin(run *store.Run) (o origin, err error) {
 	}
 	err = json.Unmarshal(data, &o)
 	if o.Version > originVersion {
-		err = store.ErrNewer
+		err = disk.ErrNewer
 	}
 	if err != nil {
 		return o, fmt.Errorf("run %s: %w", run.ID, err)

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/prr/internal/base/fspath"
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/recipe/library"
 	"example.com/prr/internal/repo/git"
@@ -57,7 +57,7 @@ func (p *Project) addPrivateFiles(ctx context.Context, powers *Powers, recipes .
 func (p *Project) sendings(recipes []*Recipe) []sending {
 	var sendings []sending
 	add := func(by string, restsOn map[string]string, file string) {
-		target, _ := fspath.Within(fspath.Real(p.Root), fspath.Real(filepath.Join(p.Root, file)))
+		target, _ := disk.Within(disk.Real(p.Root), disk.Real(filepath.Join(p.Root, file)))
 		if target = filepath.ToSlash(target); !strings.HasPrefix(target, PolicyDir+"/") {
 			sendings = append(sendings, sending{by, restsOn, target})
 		}

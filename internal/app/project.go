@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/recipe/library"
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/store"
@@ -100,7 +101,7 @@ func (p *Project) UsePolicy(ctx context.Context, policy Policy, target Target) (
 // Library returns the places where a recipe's name is looked up.
 func (p *Project) Library() library.Library {
 	sources := []library.Source{p.source()}
-	if dir, err := store.ConfigDir(); err == nil {
+	if dir, err := disk.ConfigDir(); err == nil {
 		sources = append(sources, library.Source{Origin: library.OriginUser, FS: library.Folder(dir), Dir: "recipes", Label: dir + "/"})
 	}
 	return library.Library{Sources: append(sources, library.Builtin(recipes.Builtin()))}

@@ -9,7 +9,7 @@ import (
 	"maps"
 	"slices"
 
-	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/host"
 	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/store"
@@ -170,7 +170,7 @@ func checkAnswers(answers map[string][]string, last *schema.Result) error {
 	}
 	for _, id := range slices.Sorted(maps.Keys(answers)) {
 		if !slices.Contains(ids, id) {
-			return errors.New(suggest.Unknown("step", id, ids))
+			return errors.New(plaintext.Unknown("step", id, ids))
 		}
 	}
 	if q := last.Question; q != nil && len(answers[q.Step]) > 0 {

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"example.com/prr/internal/base/plaintext"
-	"example.com/prr/internal/review/ledger"
+	"example.com/prr/internal/recipe/field"
 	"example.com/prr/schema"
 )
 
@@ -69,7 +69,7 @@ func (c *completer) flagValues(flag *pflag.Flag, args []string, partial string) 
 	case "FORMAT":
 		words = plainWords(formatNames...)
 	case "SEVERITY":
-		words = plainWords(ledger.Severities()...)
+		words = plainWords(field.Severities()...)
 	case "FORM":
 		words = plainWords(pickForms...)
 	case "OUTPUT":

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/base/plaintext"
 )
 
 // setter is a flag that hands each of its values to a function.
@@ -108,7 +108,7 @@ func flagError(err error, flags *pflag.FlagSet, command string) error {
 	}
 	var names []string
 	flags.VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
-	if nearest := suggest.Nearest(unknown.GetSpecifiedName(), names); nearest != "" {
+	if nearest := plaintext.Nearest(unknown.GetSpecifiedName(), names); nearest != "" {
 		return fmt.Errorf("%w; did you mean --%s?", err, nearest) //nolint:revive,staticcheck // it ends in a question
 	}
 	return fmt.Errorf("%w; %s --help lists the flags", err, command)

@@ -16,10 +16,9 @@ import (
 	"example.com/prr/internal/app"
 	"example.com/prr/internal/authoring/authored"
 	"example.com/prr/internal/authoring/lint"
-	"example.com/prr/internal/base/fspath"
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/base/markdown"
 	"example.com/prr/internal/base/plaintext"
-	"example.com/prr/internal/base/suggest"
 	"example.com/prr/internal/output/report/ci"
 	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/recipe/library"
@@ -61,7 +60,7 @@ func lintCommand() *cobra.Command {
 
 func checkFormat(format string, choices ...string) error {
 	if !slices.Contains(choices, format) {
-		return errors.New(suggest.Unknown("format", format, choices))
+		return errors.New(plaintext.Unknown("format", format, choices))
 	}
 	return nil
 }
@@ -106,7 +105,7 @@ func printLint(project *app.Project, report lint.Report, format string) error {
 
 // fromRepositoryTop names a file as GitHub needs it, whatever the working folder.
 func fromRepositoryTop(project *app.Project, file string) string {
-	relative, inside := fspath.Within(project.Root, fspath.Absolute(project.Dir, file))
+	relative, inside := disk.Within(project.Root, disk.Absolute(project.Dir, file))
 	if inside && !strings.HasPrefix(file, library.BuiltinLabel) {
 		return relative
 	}

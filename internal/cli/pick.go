@@ -11,7 +11,6 @@ import (
 
 	"example.com/prr/internal/app"
 	"example.com/prr/internal/base/plaintext"
-	"example.com/prr/internal/base/suggest"
 	"example.com/prr/internal/output/pick"
 	"example.com/prr/schema"
 )
@@ -76,7 +75,7 @@ func (p picking) run(ctx context.Context, project *app.Project, review *app.Revi
 	result, asks := review.Result, p.selection == ""
 	switch {
 	case p.form != "" && !slices.Contains(pickForms, p.form):
-		return errors.New(suggest.Unknown("form", p.form, pickForms))
+		return errors.New(plaintext.Unknown("form", p.form, pickForms))
 	case !result.Outcome.Finished() || result.Degraded:
 		note("warning: run %s is not a whole review, so findings may be missing", result.ID)
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"example.com/prr/internal/base/figure"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/output/report"
 	"example.com/prr/runner"
@@ -27,7 +26,7 @@ func describePreview(p *runner.Preview) string {
 	}
 	cost := "Cost unknown."
 	if p.Cost != nil {
-		cost = fmt.Sprintf("Roughly %s for that many.", figure.Cost(p.Cost))
+		cost = fmt.Sprintf("Roughly %s for that many.", plaintext.Cost(p.Cost))
 	}
 	fmt.Fprintf(&text, "At most %s (at least %d), not counting repairs. %s\n", plaintext.Count(p.MostCalls, "call"), p.FewestCalls, cost)
 	return text.String()

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/repo/subject"
 	"example.com/prr/internal/review/seating"
 )
@@ -80,7 +80,7 @@ func slip(project *app.Project, config *app.Config, words, names []string) error
 		names = append(append(names, entry.Name), entry.Aliases...)
 	}
 	const toReview = "To review these words, use: prr " + subjectShorthand + " WORDS"
-	if nearest := suggest.Nearest(words[0], append(names, seating.Names(config.Specs)...)); nearest != "" {
+	if nearest := plaintext.Nearest(words[0], append(names, seating.Names(config.Specs)...)); nearest != "" {
 		return fmt.Errorf("unknown command or recipe %q; did you mean %q?\n%s", words[0], nearest, toReview)
 	}
 	if len(words) == 1 {

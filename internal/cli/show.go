@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/schema"
 )
 
@@ -51,7 +51,7 @@ func printOutput(result *schema.Result, name string) error {
 	case !result.Outcome.Finished():
 		return fmt.Errorf("run %s is %s, so it has no outputs; go on with: prr resume %[1]s", result.ID, result.Outcome)
 	case !found:
-		return errors.New(suggest.Unknown("output", name, slices.Sorted(maps.Keys(result.Outputs))))
+		return errors.New(plaintext.Unknown("output", name, slices.Sorted(maps.Keys(result.Outputs))))
 	}
 	if text, isText := value.(string); isText {
 		return printText(strings.TrimSuffix(text, "\n") + "\n")

@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/output/display"
 	"example.com/prr/internal/output/report"
 	"example.com/prr/schema"
@@ -48,7 +48,7 @@ func (v *view) check() (files []string, err error) {
 		v.format = formatMarkdown
 	}
 	if v.format != "" && !slices.Contains(formatNames, v.format) {
-		return nil, errors.New(suggest.Unknown("format", v.format, formatNames))
+		return nil, errors.New(plaintext.Unknown("format", v.format, formatNames))
 	}
 	for _, o := range v.files() {
 		if err := checkWritable(o.file); err != nil {

@@ -12,7 +12,7 @@ import (
 
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/policy/secret"
-	"example.com/prr/internal/review/ground"
+	"example.com/prr/internal/review/locate"
 	"example.com/prr/providers"
 	"example.com/prr/schema"
 )
@@ -104,7 +104,7 @@ type Host struct {
 	// whatever Script has nothing for gets the emptiest valid answer.
 	Sandbox fs.FS
 	// Reviewed, if set, stands in for the files that findings are checked against.
-	Reviewed ground.Files
+	Reviewed locate.Files
 	// MaxPrompt gives scripted roles a provider's limit on the bytes of a prompt.
 	MaxPrompt map[string]int
 	// Answered hears all that a script would need to replay the run, one at a time, in a script's order.

@@ -16,7 +16,7 @@ import (
 	"example.com/prr/internal/app"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/policy/secret"
-	"example.com/prr/internal/review/ledger"
+	"example.com/prr/internal/recipe/field"
 	"example.com/prr/schema"
 )
 
@@ -90,7 +90,7 @@ func addTool[In any, Out result](protocol *sdk.Server, tool *sdk.Tool, handle fu
 
 func schemaOptions() *jsonschema.ForOptions {
 	var severities []any
-	for _, name := range ledger.Severities() {
+	for _, name := range field.Severities() {
 		severities = append(severities, name)
 	}
 	return &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{

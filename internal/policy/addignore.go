@@ -10,10 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/prr/internal/base/fspath"
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/recipe/yamlfile"
-	"example.com/prr/internal/store"
 	"example.com/prr/schema"
 )
 
@@ -37,11 +36,11 @@ func AddIgnore(rootDir string, f schema.Finding, reason, until string) error {
 		return err
 	}
 	defer root.Close()
-	state, err := store.StateDir()
+	state, err := disk.StateDir()
 	if err != nil {
 		return err
 	}
-	return store.WithLock(filepath.Join(state, "ignore.lock"), func() error { return writeIgnore(root, entry) })
+	return disk.WithLock(filepath.Join(state, "ignore.lock"), func() error { return writeIgnore(root, entry) })
 }
 
 func writeIgnore(root *os.Root, entry Ignore) error {
@@ -191,5 +190,5 @@ func replaceFile(root *os.Root, name, text string) error {
 	if err := root.MkdirAll(path.Dir(name), 0o777); err != nil {
 		return err
 	}
-	return fspath.Replace(root, name, []byte(text))
+	return disk.Replace(root, name, []byte(text))
 }

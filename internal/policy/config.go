@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/recipe/yamlfile"
-	"example.com/prr/internal/store"
 	"example.com/prr/schema"
 )
 
@@ -27,7 +27,7 @@ type Layer struct {
 
 // UserConfig reads prr/config.yaml under XDG_CONFIG_HOME.
 func UserConfig() (Layer, error) {
-	dir, err := store.ConfigDir()
+	dir, err := disk.ConfigDir()
 	if err != nil {
 		return Layer{}, nil //nolint:nilerr // A user with no home has no config.
 	}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/store"
 )
 
@@ -25,7 +26,7 @@ type trustRecord struct {
 }
 
 func trustPath(repo string) (string, error) {
-	state, err := store.StateDir()
+	state, err := disk.StateDir()
 	return filepath.Join(state, "trust", store.FolderName(repo)+".json"), err
 }
 
@@ -40,8 +41,8 @@ func Trusted(repo string, files map[string]string) (changed []string, err error)
 		return changed, err
 	}
 	var record trustRecord
-	switch err := store.ReadJSON(path, trustVersion, &record); {
-	case errors.Is(err, store.ErrNewer):
+	switch err := disk.ReadJSON(path, trustVersion, &record); {
+	case errors.Is(err, disk.ErrNewer):
 		return changed, err
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return changed, fmt.Errorf("%w; `prr trust` writes it again", err)
@@ -55,15 +56,15 @@ func Trust(repo string, files map[string]string) error {
 		var earlier trustRecord
 		record := trustRecord{trustVersion, repo, map[string]string{}}
 		// A damaged record is started again, which can only take trust away.
-		if err := store.ReadJSON(path, trustVersion, &earlier); err == nil {
+		if err := disk.ReadJSON(path, trustVersion, &earlier); err == nil {
 			maps.Copy(record.Files, earlier.Files)
-		} else if errors.Is(err, store.ErrNewer) {
+		} else if errors.Is(err, disk.ErrNewer) {
 			return err
 		}
 		for name, text := range files {
 			record.Files[name] = digest(text)
 		}
-		return store.WriteJSON(path, record)
+		return disk.WriteJSON(path, record)
 	})
 }
 
@@ -82,5 +83,5 @@ func changeTrust(repo string, change func(path string) error) error {
 	if err != nil {
 		return err
 	}
-	return store.WithLock(filepath.Join(filepath.Dir(path), "lock"), func() error { return change(path) })
+	return disk.WithLock(filepath.Join(filepath.Dir(path), "lock"), func() error { return change(path) })
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/prr/internal/store"
+	"example.com/prr/internal/base/disk"
 )
 
 func TestTrust(t *testing.T) {
@@ -36,20 +36,20 @@ func TestTrustRecords(t *testing.T) {
 	repo := scratch(t).Dir
 	path, loaded := must(trustPath(repo)), files{"empty": ""}
 	const version1 = `{"version":1,"repo":"/project","files":{"empty":"e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"}}`
-	require.NoError(t, store.WriteFile(path, []byte(version1)))
+	require.NoError(t, disk.WriteFile(path, []byte(version1)))
 	assert.Empty(t, must(Trusted(repo, loaded)))
 
-	require.NoError(t, store.WriteFile(path, []byte(version1[:40])))
+	require.NoError(t, disk.WriteFile(path, []byte(version1[:40])))
 	changed, err := Trusted(repo, loaded)
 	assert.ErrorContains(t, err, "`prr trust` writes it again")
 	assert.Equal(t, []string{"empty"}, changed)
 	require.NoError(t, Trust(repo, loaded))
 	assert.Empty(t, must(Trusted(repo, loaded)))
 
-	require.NoError(t, store.WriteFile(path, []byte(`{"version":2}`)))
+	require.NoError(t, disk.WriteFile(path, []byte(`{"version":2}`)))
 	_, err = Trusted(repo, loaded)
-	assert.ErrorIs(t, err, store.ErrNewer)
-	assert.ErrorIs(t, Trust(repo, loaded), store.ErrNewer)
+	assert.ErrorIs(t, err, disk.ErrNewer)
+	assert.ErrorIs(t, Trust(repo, loaded), disk.ErrNewer)
 }
 
 func TestTrustSideBySide(t *testing.T) {

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"example.com/prr/internal/base/disk"
 )
 
 const (
@@ -31,7 +33,7 @@ type Cache struct {
 
 // OpenCache returns the user's cache. It writes nothing. With fresh, every Get is a miss.
 func OpenCache(fresh bool) (*Cache, error) {
-	dir, err := CacheDir()
+	dir, err := disk.CacheDir()
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +52,7 @@ func (c *Cache) Get(key string) (json.RawMessage, bool) {
 	}
 	name := entryName(key)
 	path := filepath.Join(c.dir, name)
-	data, err := readFile(path)
+	data, err := disk.ReadFile(path)
 	if err != nil {
 		return nil, false
 	}
@@ -66,7 +68,7 @@ func (c *Cache) Get(key string) (json.RawMessage, bool) {
 func (c *Cache) Put(key string, value json.RawMessage) {
 	name := entryName(key)
 	line, _, err := encodeRecord(name, value)
-	if err == nil && WriteFile(filepath.Join(c.dir, name), line) == nil {
+	if err == nil && disk.WriteFile(filepath.Join(c.dir, name), line) == nil {
 		c.tidied.Do(c.tidy)
 	}
 }
@@ -77,7 +79,7 @@ func (c *Cache) tidy() {
 	if info, err := os.Stat(stamp); err == nil && time.Since(info.ModTime()).Abs() < tidyEvery {
 		return
 	}
-	if WriteFile(stamp) == nil {
+	if disk.WriteFile(stamp) == nil {
 		_, _ = c.Prune(CacheAge, CacheBytes, false) // a fault in the cache must not fail a run
 	}
 }

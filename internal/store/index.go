@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"example.com/prr/internal/base/disk"
 )
 
 // The index lists the runs, oldest first, in lines of one width: the format version, the id and
@@ -73,7 +75,7 @@ func (s *Store) readIndex(skip, n int) (entries []entry, total int, err error) {
 		return nil, 0, err
 	}
 	total = int(info.Size()) / lineLength
-	if total == 0 || info.Size() > maxFile || int(info.Size()) != total*lineLength {
+	if total == 0 || info.Size() > disk.MaxFile || int(info.Size()) != total*lineLength {
 		return nil, 0, errNoIndex
 	}
 	end := max(0, total-skip)
@@ -133,7 +135,7 @@ func (s *Store) register(claim func(id string) error) error {
 		if len(entries) > 0 {
 			next.id = idAfter(entries[0].id)
 		}
-		file, err := os.OpenFile(s.indexPath(), os.O_WRONLY|os.O_APPEND|os.O_CREATE, fileMode)
+		file, err := os.OpenFile(s.indexPath(), os.O_WRONLY|os.O_APPEND|os.O_CREATE, disk.FileMode)
 		if err != nil {
 			return err
 		}
@@ -149,7 +151,7 @@ func (s *Store) register(claim func(id string) error) error {
 // unlist takes entries out of the index, without the cost of parsing the others.
 func (s *Store) unlist(entries []entry) error {
 	return s.exclusively(func() error {
-		data, err := readFile(s.indexPath())
+		data, err := disk.ReadFile(s.indexPath())
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil
 		} else if err != nil {
@@ -160,7 +162,7 @@ func (s *Store) unlist(entries []entry) error {
 				data = slices.Delete(data, at, at+lineLength)
 			}
 		}
-		return WriteFile(s.indexPath(), data)
+		return disk.WriteFile(s.indexPath(), data)
 	})
 }
 
@@ -171,10 +173,10 @@ func (s *Store) writeIndex(entries []entry) error {
 	for _, e := range slices.Backward(entries) {
 		data.Write(e.line())
 	}
-	return WriteFile(s.indexPath(), data.Bytes())
+	return disk.WriteFile(s.indexPath(), data.Bytes())
 }
 
 // exclusively runs change while no other process adds or removes a run.
 func (s *Store) exclusively(change func() error) error {
-	return WithLock(filepath.Join(s.dir, "lock"), change)
+	return disk.WithLock(filepath.Join(s.dir, "lock"), change)
 }

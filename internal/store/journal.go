@@ -10,6 +10,8 @@ import (
 	"os"
 	"strings"
 	"sync"
+
+	"example.com/prr/internal/base/disk"
 )
 
 // Record is one entry of a journal.
@@ -50,7 +52,7 @@ func decodeRecord(line []byte) (storedRecord, error) {
 	err := json.Unmarshal(line, &stored)
 	switch {
 	case stored.Version > version:
-		return stored, ErrNewer
+		return stored, disk.ErrNewer
 	case err != nil || stored.Version < 1 || stored.Sum != stored.sum() || !bytes.HasSuffix(line, []byte("\n")):
 		return stored, errDamaged
 	}
@@ -69,7 +71,7 @@ type Journal struct {
 }
 
 func openJournal(path string, writable bool) (*Journal, error) {
-	data, err := readFile(path)
+	data, err := disk.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
@@ -77,7 +79,7 @@ func openJournal(path string, writable bool) (*Journal, error) {
 	if err != nil || !writable {
 		return j, err
 	}
-	if j.file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE, fileMode); err != nil {
+	if j.file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE, disk.FileMode); err != nil {
 		return nil, err
 	}
 	if j.size < int64(len(data)) {
@@ -96,8 +98,8 @@ func parseJournal(path string, data []byte) (*Journal, error) {
 		switch {
 		case err == nil:
 			j.add(stored.Record, len(line))
-		case errors.Is(err, ErrNewer):
-			return nil, newer(path, stored.Version)
+		case errors.Is(err, disk.ErrNewer):
+			return nil, disk.Newer(path, stored.Version)
 		case int(j.size)+len(line) < len(data):
 			return nil, fmt.Errorf("%s:%d: %w, so prr cannot tell what this run has done; start a new run", path, len(j.records)+1, err)
 		}
@@ -133,8 +135,8 @@ func (j *Journal) Put(key string, value json.RawMessage) error {
 	if j.file == nil {
 		return errNotLocked
 	}
-	if j.size+int64(len(line)) > maxFile {
-		return fmt.Errorf("the run's journal has reached its limit of %d MiB", maxFile>>20)
+	if j.size+int64(len(line)) > disk.MaxFile {
+		return fmt.Errorf("the run's journal has reached its limit of %d MiB", disk.MaxFile>>20)
 	}
 	if _, err := j.file.WriteAt(line, j.size); err != nil {
 		// Should this fail too, what was written is a torn record that the next Put writes over.

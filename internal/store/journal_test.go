@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"example.com/prr/internal/base/disk"
 )
 
 func journalOf(t testing.TB, keys ...string) (path string, data []byte) {
@@ -49,7 +51,7 @@ func TestAJournalCutAnywhereGoesOn(t *testing.T) {
 	keys := []string{"first", "a second and longer key"}
 	path, data := journalOf(t, keys...)
 	for size := range len(data) + 1 {
-		require.NoError(t, os.WriteFile(path, data[:size], fileMode))
+		require.NoError(t, os.WriteFile(path, data[:size], disk.FileMode))
 		j := must(openJournal(path, true))
 		require.NoError(t, j.Put("z", json.RawMessage(`1`)))
 		require.NoError(t, j.close())
@@ -61,7 +63,7 @@ func TestAJournalCutAnywhereGoesOn(t *testing.T) {
 func TestDamageInTheMiddleIsAnError(t *testing.T) {
 	path, data := journalOf(t, "one", "two", "three")
 	damaged := bytes.Replace(data, []byte(`"of":"two"`), []byte(`"of":"owt"`), 1)
-	require.NoError(t, os.WriteFile(path, damaged, fileMode))
+	require.NoError(t, os.WriteFile(path, damaged, disk.FileMode))
 	_, err := openJournal(path, true)
 	assert.ErrorContains(t, err, "journal.jsonl:2: damaged record")
 	assert.Equal(t, damaged, must(os.ReadFile(path)))

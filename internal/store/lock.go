@@ -11,7 +11,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"example.com/prr/internal/base/fspath"
+	"example.com/prr/internal/base/disk"
 )
 
 // runLockWait outlasts the moment for which State holds a run's lock to test it.
@@ -42,7 +42,7 @@ func (r *Run) acquire(wait time.Duration) error {
 	if !locked && err == nil && wait > 0 {
 		ctx, cancel := context.WithTimeout(context.Background(), wait)
 		defer cancel()
-		locked, err = lock.TryLockContext(ctx, lockRetry)
+		locked, err = lock.TryLockContext(ctx, disk.LockRetry)
 	}
 	switch {
 	case locked:
@@ -83,7 +83,7 @@ func (s *Store) Claim(r *Run, worktree string) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.claim == nil {
-		r.claim = flock.New(filepath.Join(s.dir, "writer-"+hash(fspath.Real(worktree))))
+		r.claim = flock.New(filepath.Join(s.dir, "writer-"+hash(disk.Real(worktree))))
 	}
 	locked, _ := r.claim.TryLock() // in doubt, it is another's
 	return locked

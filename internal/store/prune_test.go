@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/schema"
 )
 
@@ -22,7 +23,7 @@ func protectedRuns(t *testing.T, s *Store) []*Run {
 	working := finished(t, s, schema.Result{Outcome: schema.Passed, Workspace: &schema.Workspace{Branch: "unmerged"}})
 	killed := start(t, s)
 	require.NoError(t, killed.Close())
-	require.NoError(t, os.MkdirAll(s.WorktreeDir(killed.ID), dirMode))
+	require.NoError(t, os.MkdirAll(s.WorktreeDir(killed.ID), disk.DirMode))
 	return []*Run{killed, working, paused, live}
 }
 
@@ -30,7 +31,7 @@ func TestPrune(t *testing.T) {
 	s := newStore(t)
 	protected := protectedRuns(t, s)
 	merged := finished(t, s, schema.Result{Outcome: schema.Passed, Workspace: &schema.Workspace{Branch: "merged"}})
-	require.NoError(t, os.MkdirAll(s.WorktreeDir(merged.ID), dirMode))
+	require.NoError(t, os.MkdirAll(s.WorktreeDir(merged.ID), disk.DirMode))
 	debris, old, newest := passed(t, s), passed(t, s), passed(t, s)
 	require.NoError(t, os.Remove(debris.path("summary.json")))
 
@@ -76,7 +77,7 @@ func TestRetainMendsTheIndex(t *testing.T) {
 	s := newStore(t)
 	passed(t, s)
 	newest := passed(t, s)
-	require.NoError(t, os.WriteFile(s.indexPath(), append([]byte("?"), must(os.ReadFile(s.indexPath()))[1:]...), fileMode))
+	require.NoError(t, os.WriteFile(s.indexPath(), append([]byte("?"), must(os.ReadFile(s.indexPath()))[1:]...), disk.FileMode))
 	for range 2 {
 		require.NoError(t, s.Retain(1, nil))
 	}
@@ -118,7 +119,7 @@ func TestCache(t *testing.T) {
 		damaged := append([]byte(nil), whole...)
 		damaged[i] ^= 2
 		for _, data := range [][]byte{damaged, whole[:i]} {
-			require.NoError(t, os.WriteFile(path, data, fileMode))
+			require.NoError(t, os.WriteFile(path, data, disk.FileMode))
 			_, hit := cache.Get(key)
 			require.False(t, hit, "%s", data)
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/schema"
 )
 
@@ -72,13 +73,13 @@ func (s *Store) Create(start json.RawMessage, summary Summary) (*Run, error) {
 	var r *Run
 	err := s.register(func(id string) error {
 		r = s.run(id)
-		if err := os.MkdirAll(r.dir, dirMode); err != nil {
+		if err := os.MkdirAll(r.dir, disk.DirMode); err != nil {
 			return err
 		}
 		return r.acquire(runLockWait)
 	})
 	if err == nil {
-		err = WriteFile(r.path("start.json"), fmt.Appendf(nil, `{"version":%d,"start":`, version), start, []byte("}\n"))
+		err = disk.WriteFile(r.path("start.json"), fmt.Appendf(nil, `{"version":%d,"start":`, version), start, []byte("}\n"))
 	}
 	if err == nil {
 		// The summary comes last: a folder without one is not a run.
@@ -106,7 +107,7 @@ func (r *Run) path(name string) string { return filepath.Join(r.dir, name) }
 
 func (r *Run) readSummary() error {
 	var stored storedSummary
-	if err := ReadJSON(r.path("summary.json"), version, &stored); err != nil {
+	if err := disk.ReadJSON(r.path("summary.json"), version, &stored); err != nil {
 		return err
 	}
 	r.Summary = stored.Summary
@@ -132,7 +133,7 @@ func (r *Run) State() string {
 // Start returns the record that the run was created with.
 func (r *Run) Start() (json.RawMessage, error) {
 	var stored struct{ Start json.RawMessage }
-	err := ReadJSON(r.path("start.json"), version, &stored)
+	err := disk.ReadJSON(r.path("start.json"), version, &stored)
 	return stored.Start, err
 }
 
@@ -150,7 +151,7 @@ func (r *Run) Journal() (*Journal, error) {
 // Result returns the latest result, or ErrNoResult.
 func (r *Run) Result() (*schema.Result, error) {
 	var result schema.Result
-	err := ReadJSON(r.path("result.json"), schema.ResultVersion, &result)
+	err := disk.ReadJSON(r.path("result.json"), schema.ResultVersion, &result)
 	switch {
 	case err == nil:
 		return &result, nil
@@ -171,7 +172,7 @@ func (r *Run) Finish(result *schema.Result) error {
 		if result.Workspace != nil {
 			s.Workspace = result.Workspace
 		}
-		return WriteJSON(r.path("result.json"), &stored)
+		return disk.WriteJSON(r.path("result.json"), &stored)
 	})
 }
 
@@ -194,7 +195,7 @@ func (r *Run) change(edit func(*Summary) error) error {
 	if err := edit(&summary); err != nil {
 		return err
 	}
-	if err := WriteJSON(r.path("summary.json"), storedSummary{version, summary}); err != nil {
+	if err := disk.WriteJSON(r.path("summary.json"), storedSummary{version, summary}); err != nil {
 		return err
 	}
 	r.Summary = summary

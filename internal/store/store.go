@@ -21,9 +21,12 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/prr/internal/base/fspath"
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/base/plaintext"
 )
+
+// version is that of every format in this package but the result, which has its own.
+const version = 1
 
 // ErrNotFound means that no one run goes by a name.
 var ErrNotFound = errors.New("no such run")
@@ -42,17 +45,17 @@ type Store struct {
 // Open returns the store of a repository, named by git's common folder, as seen from the worktree
 // with the given top folder. Outside git, both are the working folder. It writes nothing.
 func Open(repo, worktree string) (*Store, error) {
-	state, err := StateDir()
+	state, err := disk.StateDir()
 	if err != nil {
 		return nil, err
 	}
-	return &Store{dir: filepath.Join(state, "repos", FolderName(repo)), worktree: fspath.Real(worktree)}, nil
+	return &Store{dir: filepath.Join(state, "repos", FolderName(repo)), worktree: disk.Real(worktree)}, nil
 }
 
 // FolderName returns a file name that stands for a repository, however its path is spelled.
 func FolderName(repo string) string {
 	const maxName = 40
-	repo = fspath.Real(repo)
+	repo = disk.Real(repo)
 	name := strings.Map(func(r rune) rune {
 		if strings.ContainsRune(idAlphabet+"ilou-_", r) {
 			return r

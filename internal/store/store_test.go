@@ -18,6 +18,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/schema"
 )
 
@@ -215,7 +216,7 @@ func TestTheIndexCanBeLost(t *testing.T) {
 	} {
 		s := newStore(t)
 		first, second := passed(t, s), passed(t, s)
-		require.NoError(t, os.WriteFile(s.indexPath(), damage(must(os.ReadFile(s.indexPath()))), fileMode))
+		require.NoError(t, os.WriteFile(s.indexPath(), damage(must(os.ReadFile(s.indexPath()))), disk.FileMode))
 		assert.Equal(t, second.ID, must(s.Find("last")).ID, name)
 		third := passed(t, s)
 		assert.Equal(t, ids(third, second, first), ids(must(s.History(0))...), name)
@@ -234,7 +235,7 @@ func TestNewerAndDamagedFilesAreRefused(t *testing.T) {
 			"journal.jsonl": func() error { _, err := r.Journal(); return err },
 			"summary.json":  func() error { _, err := s.Find("last"); return err },
 		} {
-			require.NoError(t, os.WriteFile(r.path(name), []byte(content), fileMode))
+			require.NoError(t, os.WriteFile(r.path(name), []byte(content), disk.FileMode))
 			assert.ErrorContains(t, read(), want)
 			assert.ErrorContains(t, read(), name)
 		}

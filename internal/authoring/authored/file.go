@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/base/fspath"
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/recipe/library"
 	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/recipes"
@@ -104,7 +104,7 @@ func (f File) Load(p *app.Project) (*library.Loaded, error) {
 
 // Home returns the project that the file belongs to: the one above its .prr folder, if it is in one.
 func (f File) Home(p *app.Project) *app.Project {
-	top, inPolicy := abovePolicy(fspath.Absolute(p.Dir, f.Path))
+	top, inPolicy := abovePolicy(disk.Absolute(p.Dir, f.Path))
 	if !inPolicy || f.builtin != "" {
 		return p
 	}

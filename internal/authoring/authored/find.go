@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/base/fspath"
-	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/base/disk"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/recipe/library"
 	"example.com/prr/internal/recipe/yamlfile"
 )
@@ -34,7 +34,7 @@ func Find(p *app.Project, argument string) ([]File, error) {
 		return walk(p, argument)
 	}
 	file := File{Path: filepath.Clean(argument)}
-	file.Kind = byPlace(fspath.Absolute(p.Dir, argument))
+	file.Kind = byPlace(disk.Absolute(p.Dir, argument))
 	if file.Kind == Other && info.Mode().IsRegular() {
 		file.Kind = cmp.Or(byKeys(file), byName(argument))
 	}
@@ -61,7 +61,7 @@ func named(p *app.Project, name string) ([]File, error) {
 		}
 		return []File{recipe}, nil
 	}
-	return nil, errors.New(suggest.Unknown("recipe or file", name, names))
+	return nil, errors.New(plaintext.Unknown("recipe or file", name, names))
 }
 
 func missing(path string) error {
@@ -70,7 +70,7 @@ func missing(path string) error {
 	for _, entry := range entries {
 		names = append(names, entry.Name())
 	}
-	if nearest := suggest.Nearest(filepath.Base(path), names); nearest != "" {
+	if nearest := plaintext.Nearest(filepath.Base(path), names); nearest != "" {
 		return fmt.Errorf("there is no file %s; did you mean %s?", path, filepath.Join(filepath.Dir(path), nearest)) //nolint:revive,staticcheck // it ends in a question
 	}
 	return fmt.Errorf("there is no file or folder %s", path)
@@ -92,7 +92,7 @@ func walk(p *app.Project, top string) ([]File, error) {
 		case below != "." && isPassedOver(entry):
 			return nil
 		}
-		file.Kind = byPlace(fspath.Absolute(p.Dir, file.Path))
+		file.Kind = byPlace(disk.Absolute(p.Dir, file.Path))
 		if file.Kind == Policy {
 			files = append(files, file)
 		}

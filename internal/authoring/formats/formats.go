@@ -6,7 +6,7 @@ import (
 	"reflect"
 
 	"example.com/prr/internal/authoring/jsonschema"
-	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/replay/recipetest"
 	"example.com/prr/schema"
@@ -37,5 +37,5 @@ func Schema(format string) ([]byte, error) {
 	case "ignore":
 		return jsonschema.ForYAML("prr ignore file", policy.IgnoreFormat(), nil)
 	}
-	return nil, errors.New(suggest.Unknown("schema", format, Names()))
+	return nil, errors.New(plaintext.Unknown("schema", format, Names()))
 }

@@ -12,7 +12,7 @@ import (
 
 	"example.com/prr/internal/app"
 	"example.com/prr/internal/authoring/formats"
-	"example.com/prr/internal/base/fspath"
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/recipe/library"
 	"example.com/prr/internal/recipe/yamlfile"
 )
@@ -105,7 +105,7 @@ func fromRecipeDir(project *app.Project, file string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if _, inside := fspath.Within(project.Root, resolved); !inside {
+	if _, inside := disk.Within(project.Root, resolved); !inside {
 		return "", fmt.Errorf("%s is outside the repository, where a recipe cannot extend it; add --copy", file)
 	}
 	relative, err := filepath.Rel(filepath.Join(project.Root, recipeDir), resolved)

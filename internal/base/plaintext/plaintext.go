@@ -1,4 +1,4 @@
-// Package plaintext turns bytes into text, and text into something safe to print.
+// Package plaintext turns bytes into text, makes text safe to print, and words figures and hints.
 package plaintext
 
 import (

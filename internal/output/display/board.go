@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"example.com/prr/internal/base/figure"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/host"
 	"example.com/prr/schema"
@@ -203,13 +202,13 @@ func (s *spending) add(u schema.Usage) {
 // words returns the tokens and the cost, or empty texts for what there is nothing to say of.
 func (s spending) words() (tokens, cost string) {
 	if s.tokens > 0 {
-		tokens = figure.Tokens(s.tokens) + " tokens"
+		tokens = plaintext.Tokens(s.tokens) + " tokens"
 	}
 	switch {
 	case s.unpriced:
-		cost = "cost " + figure.Cost(nil)
+		cost = "cost " + plaintext.Cost(nil)
 	case s.calls > 0:
-		cost = figure.Cost(&s.dollars)
+		cost = plaintext.Cost(&s.dollars)
 	case s.cached > 0:
 		cost = "cached"
 	}

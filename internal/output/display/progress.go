@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/prr/internal/base/figure"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/host"
 )
@@ -55,7 +54,7 @@ func (b *board) attempt(e host.Event) string {
 	var spent spending
 	spent.add(e.Call.Usage)
 	tokens, cost := spent.words()
-	return who + " answered (" + join(", ", figure.Seconds(e.Call.Seconds), tokens, cost) + ")"
+	return who + " answered (" + join(", ", plaintext.Seconds(e.Call.Seconds), tokens, cost) + ")"
 }
 
 func (b *board) settlement(e host.Event) string {

@@ -10,7 +10,6 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"example.com/prr/internal/base/figure"
 	"example.com/prr/internal/base/markdown"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/schema"
@@ -83,9 +82,9 @@ func (v view) stepRows(b *board, s *step) []row {
 	case skipped:
 		head.cells[stateColumn] = "skipped"
 	case running:
-		head.cells[timeColumn] = figure.Seconds(v.now.Sub(s.began).Seconds())
+		head.cells[timeColumn] = plaintext.Seconds(v.now.Sub(s.began).Seconds())
 	case done, failed:
-		head.cells[timeColumn] = figure.Seconds(s.ended.Sub(s.began).Seconds())
+		head.cells[timeColumn] = plaintext.Seconds(s.ended.Sub(s.began).Seconds())
 		head.cells[tokensColumn], head.cells[costColumn] = s.spent.words()
 	}
 	rows := []row{head}
@@ -131,7 +130,7 @@ func (v view) workerRow(b *board, w *worker, current bool) row {
 		r.cells[stateColumn] += fmt.Sprintf(" %d/%d", w.settled, w.queued)
 	}
 	if elapsed := w.elapsed(v.now); elapsed > 0 {
-		r.cells[timeColumn] = figure.Seconds(elapsed.Seconds())
+		r.cells[timeColumn] = plaintext.Seconds(elapsed.Seconds())
 	}
 	r.cells[tokensColumn], r.cells[costColumn] = w.spent.words()
 	return r
@@ -238,7 +237,7 @@ func (v view) totals(b *board, hidden int) string {
 	if hidden > 0 {
 		more = plaintext.Count(hidden, "more row")
 	}
-	return join(" · ", figure.Seconds(v.now.Sub(b.started).Seconds()), plaintext.Count(b.spent.calls, "call"), cost, tokens, cached, more, oneLine(b.title))
+	return join(" · ", plaintext.Seconds(v.now.Sub(b.started).Seconds()), plaintext.Count(b.spent.calls, "call"), cost, tokens, cached, more, oneLine(b.title))
 }
 
 func (v view) faint(text string) string { return v.render(lipgloss.NewStyle().Faint(true), text) }

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
-	"example.com/prr/internal/base/fspath"
+	"example.com/prr/internal/base/disk"
 )
 
 const maxSourceBytes = 16 << 20
@@ -71,7 +71,7 @@ func (s *source) bytes() []byte {
 
 // write replaces the file in one step, so that a failure leaves it as it was.
 func (s *source) write(root *os.Root) error {
-	return fspath.Replace(root, s.name, s.bytes())
+	return disk.Replace(root, s.name, s.bytes())
 }
 
 // insert puts text above lines[at], indented and ended like that line.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"example.com/prr/internal/base/plaintext"
-	"example.com/prr/internal/review/ledger"
+	"example.com/prr/internal/recipe/field"
 	"example.com/prr/schema"
 )
 
@@ -102,7 +102,7 @@ func fieldText(value any) string {
 
 func severityCounts(findings []schema.Finding) string {
 	var parts []string
-	for _, severity := range ledger.Severities() {
+	for _, severity := range field.Severities() {
 		if n := count(findings, func(f schema.Finding) bool { return string(f.Severity) == severity }); n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", n, severity))
 		}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"example.com/prr/internal/base/figure"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/schema"
 )
@@ -71,11 +70,11 @@ func timeline(r *schema.Result) []bar {
 		width := max(100*c.Seconds/total, minBarPercent)
 		bars[i] = bar{
 			Who: roleTitle(r, c.Role), Where: c.Step + " · " + join(":", c.Provider, c.Model), Error: plaintext.Line(c.Error, maxCauseChars),
-			Time: figure.Seconds(c.Seconds), Cost: figure.Cost(c.Usage.Cost), Cached: c.Usage.Cached > 0,
+			Time: plaintext.Seconds(c.Seconds), Cost: plaintext.Cost(c.Usage.Cost), Cached: c.Usage.Cached > 0,
 			Left: fmt.Sprintf("%.2f%%", min(100*offsets[i]/total, 100-width)), Width: fmt.Sprintf("%.2f%%", width),
 		}
 		if tokens := c.Usage.InputTokens + c.Usage.OutputTokens; tokens > 0 {
-			bars[i].Tokens = figure.Tokens(tokens)
+			bars[i].Tokens = plaintext.Tokens(tokens)
 		}
 	}
 	return bars

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"example.com/prr/internal/base/figure"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/host"
 	"example.com/prr/schema"
@@ -138,13 +137,13 @@ func usage(r *schema.Result) safe {
 		parts = append(parts, fmt.Sprintf("%d reused from the cache", u.Cached))
 	}
 	if u.InputTokens+u.OutputTokens > 0 {
-		parts = append(parts, fmt.Sprintf("%s tokens in, %s out", figure.Tokens(u.InputTokens), figure.Tokens(u.OutputTokens)))
+		parts = append(parts, fmt.Sprintf("%s tokens in, %s out", plaintext.Tokens(u.InputTokens), plaintext.Tokens(u.OutputTokens)))
 	}
 	if u.Calls > 0 {
-		parts = append(parts, "cost "+figure.Cost(u.Cost))
+		parts = append(parts, "cost "+plaintext.Cost(u.Cost))
 	}
 	if r.Seconds > 0 {
-		parts = append(parts, figure.Seconds(r.Seconds))
+		parts = append(parts, plaintext.Seconds(r.Seconds))
 	}
 	line := inline(strings.Join(parts, " · "))
 	if r.ID != "" {
@@ -158,7 +157,7 @@ func exchanges(all []host.Exchange) section {
 	for _, e := range all {
 		parts = append(parts,
 			"### "+inline(e.Address),
-			inline(join(" · ", join(":", e.Provider, e.Model), figure.Seconds(e.Seconds), "cost "+figure.Cost(e.Usage.Cost))),
+			inline(join(" · ", join(":", e.Provider, e.Model), plaintext.Seconds(e.Seconds), "cost "+plaintext.Cost(e.Usage.Cost))),
 			labelled("Error", e.Error),
 			transcript("Prompt", e.Prompt), transcript("Reply", e.Reply),
 		)

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"example.com/prr/internal/base/plaintext"
-	"example.com/prr/internal/base/suggest"
 	"example.com/prr/schema"
 )
 
@@ -162,7 +161,7 @@ func (c *checker) noMember(owner operand, name string, at span) {
 	switch owner.typ.Kind {
 	case kindBad:
 	case schema.KindObject:
-		c.fail(at, "%s", suggest.Unknown(memberNoun(owner), name, memberNames(owner.typ)))
+		c.fail(at, "%s", plaintext.Unknown(memberNoun(owner), name, memberNames(owner.typ)))
 	case schema.KindAny:
 		c.fail(at, "cannot select %q from %s: it is untyped, so its fields cannot be checked", name, subject)
 	case schema.KindList:

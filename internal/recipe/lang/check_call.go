@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"example.com/prr/internal/base/plaintext"
-	"example.com/prr/internal/base/suggest"
 	"example.com/prr/schema"
 )
 
@@ -150,7 +149,7 @@ func (c *checker) unknownFunction(name string, at span) operand {
 		own, other = other, own
 	}
 	names := functionNames(own)
-	nearest := suggest.Nearest(name, names)
+	nearest := plaintext.Nearest(name, names)
 	switch {
 	case whyLeftOut(name) != "":
 		return c.fail(at, "the function %q is not allowed: %s", name, whyLeftOut(name))
@@ -162,7 +161,7 @@ func (c *checker) unknownFunction(name string, at span) operand {
 	case other[name] != nil:
 		return c.fail(at, "%q is a function of templates, not of expressions (choose from: %s)", name, strings.Join(names, ", "))
 	}
-	return c.fail(at, "%s", suggest.Unknown("function", name, names))
+	return c.fail(at, "%s", plaintext.Unknown("function", name, names))
 }
 
 // whyLeftOut explains the absence of the library functions that people are likely to try.

@@ -3,12 +3,12 @@ package lang
 import (
 	"slices"
 
-	"example.com/prr/internal/base/suggest"
-	"example.com/prr/internal/review/ledger"
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/recipe/field"
 	"example.com/prr/schema"
 )
 
-var rankNames = ledger.Severities()
+var rankNames = field.Severities()
 
 func rankOf(name string) int { return schema.Severity(name).Rank() }
 
@@ -48,7 +48,7 @@ func (c *checker) enumMember(enum, value operand) {
 		c.fail(value.span, "%s is never %q here, since such a finding no longer stands; look for it in dropped", c.quote(enum.span), word)
 	default:
 		choices := slices.DeleteFunc(slices.Clone(enum.typ.Enum), func(choice string) bool { return choice == "" })
-		c.fail(value.span, "%s: %s", c.quote(enum.span), suggest.Unknown("value", word, choices))
+		c.fail(value.span, "%s: %s", c.quote(enum.span), plaintext.Unknown("value", word, choices))
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/expr-lang/expr/ast"
 
-	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/schema"
 )
 
@@ -143,7 +143,7 @@ func (c *exprChecker) unknownName(at span, name string) operand {
 	for _, v := range c.variables {
 		choices = append(choices, v.name)
 	}
-	return c.fail(at, "%s", suggest.Unknown("name", name, choices))
+	return c.fail(at, "%s", plaintext.Unknown("name", name, choices))
 }
 
 // pointer types # and the leading dot, which the parser admits only inside a predicate.

@@ -10,7 +10,6 @@ import (
 	"github.com/expr-lang/expr/vm/runtime"
 
 	"example.com/prr/internal/base/plaintext"
-	"example.com/prr/internal/base/suggest"
 )
 
 func length(m *meter, args []any) (any, error) {
@@ -109,7 +108,7 @@ func sortedValues(m *meter, args []any) (any, error) {
 
 func checkOrder(order string) error {
 	if order != "asc" && order != "desc" {
-		return errors.New(suggest.Unknown("order", order, []string{"asc", "desc"}))
+		return errors.New(plaintext.Unknown("order", order, []string{"asc", "desc"}))
 	}
 	return nil
 }
@@ -192,7 +191,7 @@ func selectPath(_ *meter, args []any) (any, error) {
 			name, _ := key.(string)
 			member, ok := owner[name]
 			if !ok {
-				return nil, errors.New(suggest.Unknown("field", plaintext.Line(name, maxQuoted), slices.Sorted(maps.Keys(owner))))
+				return nil, errors.New(plaintext.Unknown("field", plaintext.Line(name, maxQuoted), slices.Sorted(maps.Keys(owner))))
 			}
 			value = member
 		default:

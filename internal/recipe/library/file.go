@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"example.com/prr/internal/base/fspath"
-	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/base/disk"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/recipe/yamlfile"
 )
 
@@ -100,7 +100,7 @@ func (f file) nearest() string {
 			stems = append(stems, stem)
 		}
 	}
-	if stem := suggest.Nearest(strings.TrimSuffix(path.Base(f.path), path.Ext(f.path)), stems); stem != "" {
+	if stem := plaintext.Nearest(strings.TrimSuffix(path.Base(f.path), path.Ext(f.path)), stems); stem != "" {
 		return stem + path.Ext(f.path)
 	}
 	return ""
@@ -142,7 +142,7 @@ func boundary(dir string) string {
 		}
 	}
 	if working, err := realPath("."); err == nil {
-		if _, inside := fspath.Within(working, dir); inside {
+		if _, inside := disk.Within(working, dir); inside {
 			return working
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"syscall"
 
-	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/recipe/yamlfile"
 )
 
@@ -62,7 +62,7 @@ type unknownError struct {
 	Choices []string
 }
 
-func (e *unknownError) Error() string { return suggest.Unknown("recipe", e.Name, e.Choices) }
+func (e *unknownError) Error() string { return plaintext.Unknown("recipe", e.Name, e.Choices) }
 
 // IsPath reports whether an argument is the path of a recipe, rather than a name.
 func IsPath(argument string) bool {

@@ -3,7 +3,7 @@ package library
 import (
 	"slices"
 
-	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/recipe/yamlfile"
 )
 
@@ -52,7 +52,7 @@ func (ld *loader) mergeMapping(key string, base, child *yamlfile.Node) *yamlfile
 			entry.Value = ld.merge(entry.Key.Value, entries[place].Value, entry.Value)
 			entries[place] = entry
 		case isWrittenNull(entry.Value) && declaresNames(key) && !entry.Free():
-			ld.report(entry.Key.Pos, "there is nothing to delete: %s", suggest.Unknown("name", entry.Key.Value, names))
+			ld.report(entry.Key.Pos, "there is nothing to delete: %s", plaintext.Unknown("name", entry.Key.Value, names))
 		default:
 			// A null stays, so that the decoder can tell whether its key is misspelt.
 			entry.Value = ld.merge(entry.Key.Value, nil, entry.Value)

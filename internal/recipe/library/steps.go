@@ -3,7 +3,7 @@ package library
 import (
 	"slices"
 
-	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/recipe/yamlfile"
 )
 
@@ -38,7 +38,7 @@ func (ld *loader) addStep(steps []*yamlfile.Node, step *yamlfile.Node) []*yamlfi
 	if before := step.Take("before"); before.Is(yamlfile.Scalar) {
 		at = indexOf(steps, before.Value)
 		if at < 0 {
-			ld.report(before.Pos, "%s", suggest.Unknown("step", before.Value, idsOf(steps)))
+			ld.report(before.Pos, "%s", plaintext.Unknown("step", before.Value, idsOf(steps)))
 			at = len(steps)
 		}
 	} else if before != nil && before.Kind != yamlfile.Broken {
@@ -46,10 +46,10 @@ func (ld *loader) addStep(steps []*yamlfile.Node, step *yamlfile.Node) []*yamlfi
 	}
 	kinds := yamlfile.StepKinds(step)
 	if id := idOf(step); id != "" && len(kinds) == 0 {
-		ld.report(step.Get("id").Pos, "a new step needs a kind, and no such step is inherited: %s", suggest.Unknown("step", id, idsOf(steps)))
+		ld.report(step.Get("id").Pos, "a new step needs a kind, and no such step is inherited: %s", plaintext.Unknown("step", id, idsOf(steps)))
 		return steps
 	} else if id != "" && isWrittenNull(kinds[0].Value) {
-		ld.report(step.Get("id").Pos, "there is nothing to delete: %s; to add a step with no keys, write {}", suggest.Unknown("step", id, idsOf(steps)))
+		ld.report(step.Get("id").Pos, "there is nothing to delete: %s; to add a step with no keys, write {}", plaintext.Unknown("step", id, idsOf(steps)))
 		return steps
 	}
 	for _, kind := range kinds {
@@ -69,8 +69,8 @@ func (ld *loader) mayChange(inherited, step *yamlfile.Node) bool {
 			continue
 		}
 		choices := []string{kinds[0].Key.Value, "id", "title", "if"}
-		if suggest.Nearest(kind.Key.Value, choices) != "" {
-			ld.report(kind.Key.Pos, "%s", suggest.Unknown("key", kind.Key.Value, choices))
+		if plaintext.Nearest(kind.Key.Value, choices) != "" {
+			ld.report(kind.Key.Pos, "%s", plaintext.Unknown("key", kind.Key.Value, choices))
 		} else {
 			ld.report(kind.Key.Pos, "step %q is inherited as %q and cannot change kind to %q; put that kind's keys under it, or delete it with %[2]q set to null and add a step with another id",
 				idOf(step), kinds[0].Key.Value, kind.Key.Value)

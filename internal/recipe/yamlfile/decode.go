@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/schema"
 )
 
@@ -170,11 +170,11 @@ func unknownKey(key string, names []string) (message, meant string) {
 	if name, value, joined := strings.Cut(key, ":"); joined && slices.Contains(names, name) {
 		return fmt.Sprintf("YAML needs a space after the colon: write %s: %s", name, value), name
 	}
-	message = suggest.Unknown("key", key, names)
+	message = plaintext.Unknown("key", key, names)
 	if key == "if" && !slices.Contains(names, "fail-if") {
 		message += `; a step's "if" goes beside its id`
 	}
-	return message, suggest.Nearest(key, names)
+	return message, plaintext.Nearest(key, names)
 }
 
 // absent reports whether a value counts as not written. A blank condition does not: it would always hold.

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"example.com/prr/internal/base/plaintext"
-	"example.com/prr/internal/base/suggest"
 	"example.com/prr/schema"
 )
 
@@ -25,7 +24,7 @@ func (d *decoder) scalar(n *Node, v reflect.Value, shape Shape, at slot) {
 	switch shape {
 	case ShapeString:
 		if at.key.Enum != nil && !slices.Contains(at.key.Enum, n.Value) {
-			d.add(n.Pos, "%s", suggest.Unknown(at.key.Name, n.Value, at.key.Enum))
+			d.add(n.Pos, "%s", plaintext.Unknown(at.key.Name, n.Value, at.key.Enum))
 			d.keepDefault(v, at)
 			return
 		}
@@ -139,8 +138,8 @@ func (d *decoder) notScalar(n *Node, shape Shape, at slot) {
 	switch {
 	case shape == ShapeText && file.Is(Scalar) && len(n.Entries) == 1:
 		d.add(n.Pos, "{file: PATH} works only in a recipe; write the text here")
-	case shape == ShapeText && n.Kind == Mapping && len(n.Entries) == 1 && file == nil && suggest.Nearest(n.Entries[0].Key.Value, []string{"file"}) != "":
-		d.add(n.Entries[0].Key.Pos, "%s", suggest.Unknown("key", n.Entries[0].Key.Value, []string{"file"}))
+	case shape == ShapeText && n.Kind == Mapping && len(n.Entries) == 1 && file == nil && plaintext.Nearest(n.Entries[0].Key.Value, []string{"file"}) != "":
+		d.add(n.Entries[0].Key.Pos, "%s", plaintext.Unknown("key", n.Entries[0].Key.Value, []string{"file"}))
 	case n.Kind == Mapping && len(n.Entries) == 1 && file == nil && slices.Contains([]Shape{ShapeString, ShapeText, ShapeExpr, ShapeCond}, shape):
 		d.add(n.Pos, `%s must be %s, not a mapping; if the ": " is part of it, quote this value`, at.label, wanted(shape))
 	case n.Kind == List && slices.Contains([]Shape{ShapeText, ShapeExpr, ShapeCond}, shape):

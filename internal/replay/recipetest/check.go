@@ -10,7 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/recipe/field"
 	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/internal/recipe/yamlfile"
@@ -158,7 +158,7 @@ func (s *suite) checkRoles(byRole *yamlfile.Node) {
 	}
 	for _, entry := range byRole.Entries {
 		if !slices.Contains(names, entry.Key.Value) {
-			s.errorf(entry.Key.Pos, "%s", suggest.Unknown("role", entry.Key.Value, names))
+			s.errorf(entry.Key.Pos, "%s", plaintext.Unknown("role", entry.Key.Value, names))
 		}
 	}
 }
@@ -185,7 +185,7 @@ func (s *suite) inputsOf(c Case) map[string][]string {
 	}
 	for _, given := range c.Inputs {
 		if !slices.Contains(names, given.Name.Value) {
-			s.errorf(given.Name.Pos, "%s", suggest.Unknown("input", given.Name.Value, names))
+			s.errorf(given.Name.Pos, "%s", plaintext.Unknown("input", given.Name.Value, names))
 		}
 	}
 	return typed

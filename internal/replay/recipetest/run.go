@@ -11,7 +11,7 @@ import (
 	"example.com/prr/internal/host"
 	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/internal/recipe/yamlfile"
-	"example.com/prr/internal/review/ground"
+	"example.com/prr/internal/review/locate"
 	"example.com/prr/schema"
 )
 
@@ -46,7 +46,7 @@ func Run(ctx context.Context, name string, data []byte, recipe *schema.Recipe) (
 }
 
 // play runs a case, and returns its result and what its assertions see.
-func (s *suite) play(ctx context.Context, t *trial, reviewed ground.Files) (*schema.Result, lang.Env, error) {
+func (s *suite) play(ctx context.Context, t *trial, reviewed locate.Files) (*schema.Result, lang.Env, error) {
 	var vars map[string]any
 	result, err := s.plan.Run(host.NewContext(ctx, host.Host{
 		ID: "test", Started: t.today, Script: t.script, Sandbox: asFS(t.Files), Reviewed: reviewed, MaxPrompt: t.MaxPrompt,

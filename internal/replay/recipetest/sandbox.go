@@ -7,9 +7,9 @@ import (
 	"slices"
 	"testing/fstest"
 
-	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/repo/subject"
-	"example.com/prr/internal/review/ground"
+	"example.com/prr/internal/review/locate"
 	"example.com/prr/schema"
 )
 
@@ -39,7 +39,7 @@ func (s *suite) subjectOf(c Case, pos schema.Pos) schema.Subject {
 	for _, path := range c.Review {
 		text, found := c.Files[path.Value]
 		if !found {
-			s.errorf(path.Pos, "%s", suggest.Unknown("file", path.Value, slices.Sorted(maps.Keys(c.Files))))
+			s.errorf(path.Pos, "%s", plaintext.Unknown("file", path.Value, slices.Sorted(maps.Keys(c.Files))))
 		}
 		reviewed.Files = append(reviewed.Files, schema.File{Path: path.Value, Text: text})
 	}
@@ -58,10 +58,10 @@ func asFS(files map[string]string) fs.FS {
 }
 
 // versions gives grounding a case's files, before and after its diff.
-type versions struct{ before, after ground.Files }
+type versions struct{ before, after locate.Files }
 
 func versionsOf(c Case) versions {
-	return versions{ground.FromFS(asFS(c.OldFiles)), ground.FromFS(asFS(c.Files))}
+	return versions{locate.FromFS(asFS(c.OldFiles)), locate.FromFS(asFS(c.Files))}
 }
 
 func (v versions) Read(path string, old bool) (string, bool) {

@@ -12,7 +12,7 @@ import (
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/repo/subject"
-	"example.com/prr/internal/review/ground"
+	"example.com/prr/internal/review/locate"
 	"example.com/prr/schema"
 )
 
@@ -65,16 +65,16 @@ func (w watchedFS) Open(path string) (fs.File, error) {
 }
 
 // reviewedFiles returns the files that the run checked its findings against.
-func (r Recording) reviewedFiles(ctx context.Context) ground.Files {
+func (r Recording) reviewedFiles(ctx context.Context) locate.Files {
 	if w := r.Result.Workspace; w != nil {
-		return ground.Open(ctx, w.Dir, schema.Subject{})
+		return locate.Open(ctx, w.Dir, schema.Subject{})
 	}
-	return ground.Open(ctx, cmp.Or(r.Dir, "."), r.Subject)
+	return locate.Open(ctx, cmp.Or(r.Dir, "."), r.Subject)
 }
 
 // fileCopier adds each file that grounding reads to a case.
 type fileCopier struct {
-	from ground.Files
+	from locate.Files
 	to   *transcript
 }
 

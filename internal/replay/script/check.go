@@ -3,7 +3,7 @@ package script
 import (
 	"slices"
 
-	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
@@ -59,11 +59,11 @@ func (s *Script) checkKey(p *part, steps outline, roles []string) schema.Problem
 	var found schema.Problem
 	switch {
 	case !known:
-		found = problem(p.key.Pos, "%s", suggest.Unknown("step", p.step, steps.ids))
+		found = problem(p.key.Pos, "%s", plaintext.Unknown("step", p.step, steps.ids))
 	case hasRole && (step.kind == "ask" || step.kind == "command"):
 		found = problem(p.key.Pos, "no role answers this %s step; use the key %s alone", step.kind, p.step)
 	case hasRole && !slices.Contains(roles, p.role):
-		found = problem(p.key.Pos, "%s", suggest.Unknown("role", p.role, roles))
+		found = problem(p.key.Pos, "%s", plaintext.Unknown("role", p.role, roles))
 	case !hasRole && formFor(step.kind) == nil:
 		found = problem(p.key.Pos, "%s is a %s step; only ask, command and execute take a key with no role, so write %[1]s/ROLE", p.step, step.kind)
 	default:
@@ -83,7 +83,7 @@ func (s *Script) checkResults(p *part, step outlined) schema.Problems {
 		}
 		problems = append(problems, s.read(l, result)...)
 		if d, ok := result.(*decision); ok && d.Choice != nil && len(choices) > 0 && !slices.Contains(choices, *d.Choice) {
-			problems = append(problems, problem(l.node.Pos, "%s", suggest.Unknown("choice", *d.Choice, choices)))
+			problems = append(problems, problem(l.node.Pos, "%s", plaintext.Unknown("choice", *d.Choice, choices)))
 		}
 	}
 	return problems

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"unicode"
 
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/base/filetext"
-	"example.com/prr/internal/base/fspath"
 )
 
 // arguments are a command line's subject, sorted by kind.
@@ -107,7 +107,7 @@ func LooksLikePath(word string) bool {
 		!strings.ContainsFunc(extension[1:], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
-func (r *resolver) absolute(arg string) string { return fspath.Absolute(r.Dir, arg) }
+func (r *resolver) absolute(arg string) string { return disk.Absolute(r.Dir, arg) }
 
 // name returns a file's path from the root or, if it is not under the root, its absolute path.
 func (r *resolver) name(absolute string) (name string, inside bool) {
@@ -117,7 +117,7 @@ func (r *resolver) name(absolute string) (name string, inside bool) {
 		linked = filepath.Join(dir, filepath.Base(absolute))
 	}
 	for _, candidate := range []string{linked, absolute} {
-		if rel, ok := fspath.Within(r.root, candidate); ok {
+		if rel, ok := disk.Within(r.root, candidate); ok {
 			return filepath.ToSlash(rel), true
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"example.com/prr/internal/base/fspath"
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/schema"
 )
@@ -97,7 +97,7 @@ func mentions(text string) []string {
 func (r *resolver) mentioned(word string) (name, target string, ok bool) {
 	word = filepath.FromSlash(strings.ReplaceAll(word, `\`, "/"))
 	for _, absolute := range slices.Compact([]string{r.absolute(word), filepath.Join(r.root, word)}) {
-		rel, inside := fspath.Within(r.root, absolute)
+		rel, inside := disk.Within(r.root, absolute)
 		if !inside {
 			continue
 		}

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"example.com/prr/internal/repo/subject"
-	"example.com/prr/internal/review/ground"
+	"example.com/prr/internal/review/locate"
 	"example.com/prr/schema"
 )
 
@@ -18,7 +18,7 @@ func BenchmarkSmallDiff(b *testing.B) {
 	for b.Loop() {
 		s := resolve(b, r, subject.Request{})
 		subject.Split(s, 120_000)
-		ground.Locate([]schema.Finding{{File: "src/a.go", Line: 29, Quote: "changed"}}, s, ground.Open(b.Context(), r.Dir, s), r.Dir)
+		locate.Locate([]schema.Finding{{File: "src/a.go", Line: 29, Quote: "changed"}}, s, locate.Open(b.Context(), r.Dir, s), r.Dir)
 	}
 }
 
@@ -35,7 +35,7 @@ func BenchmarkHugeDiff(b *testing.B) {
 	}{
 		{"resolve", func(b *testing.B) { resolve(b, r, subject.Request{Staged: true}) }},
 		{"split", func(*testing.B) { subject.Split(s, 120_000) }},
-		{"ground", func(*testing.B) { ground.Locate(findings, s, nil, r.Dir) }},
+		{"ground", func(*testing.B) { locate.Locate(findings, s, nil, r.Dir) }},
 	} {
 		b.Run(stage.name, func(b *testing.B) {
 			b.ReportAllocs()

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"example.com/prr/internal/recipe/field"
-	"example.com/prr/internal/review/ledger"
 	"example.com/prr/schema"
 )
 
@@ -63,7 +62,7 @@ func (f Form) stances() []string {
 func (f Form) isJSON() bool { return f.Kind != Text && f.Kind != Document }
 
 var (
-	severities = ledger.Severities()
+	severities = field.Severities()
 	efforts    = []string{"low", "medium", "high"}
 	categories = []string{"correctness", "security", "architecture", "performance", "testing", "operations", "developer experience", "data"}
 )

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/prr/internal/base/modelname"
-	"example.com/prr/internal/base/suggest"
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/base/proc"
 	"example.com/prr/providers"
 	"example.com/prr/schema"
 )
@@ -32,7 +32,7 @@ func (o offer) family() string {
 func find(specs []providers.Spec, choice string) (offer, error) {
 	name, model, _ := strings.Cut(strings.TrimSpace(choice), ":")
 	if model != "" {
-		if err := modelname.Check(model); err != nil {
+		if err := proc.CheckModelName(model); err != nil {
 			return offer{}, err
 		}
 	}
@@ -42,7 +42,7 @@ func find(specs []providers.Spec, choice string) (offer, error) {
 	if i := slices.IndexFunc(specs, func(s providers.Spec) bool { return s.Aliases[name] != "" }); i >= 0 {
 		return offer{&specs[i], cmp.Or(model, specs[i].Aliases[name])}, nil
 	}
-	return offer{}, errors.New(suggest.Unknown("provider", name, Names(specs)))
+	return offer{}, errors.New(plaintext.Unknown("provider", name, Names(specs)))
 }
 
 func findAvailable(specs []providers.Spec, choice string) (offer, error) {

@@ -1,4 +1,4 @@
-package ledger
+package field
 
 import "example.com/prr/schema"
 

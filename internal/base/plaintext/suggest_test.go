@@ -1,4 +1,4 @@
-package suggest
+package plaintext
 
 import (
 	"slices"

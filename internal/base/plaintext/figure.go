@@ -1,5 +1,4 @@
-// Package figure words a run's times, tokens and costs, so that progress and reports agree.
-package figure
+package plaintext
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package ground
+package locate
 
 import (
 	"context"
@@ -11,8 +11,8 @@ import (
 	"strings"
 	"sync"
 
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/base/filetext"
-	"example.com/prr/internal/base/fspath"
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/schema"
 )
@@ -107,7 +107,7 @@ func working(ctx context.Context, dir string) func(string) (string, bool) {
 		if err != nil {
 			return "", errors.Is(err, fs.ErrPermission)
 		}
-		target, inside := fspath.Within(top, resolved)
+		target, inside := disk.Within(top, resolved)
 		if !inside {
 			return "", false
 		}

@@ -1,4 +1,4 @@
-package modelname
+package proc
 
 import (
 	"strings"
@@ -7,11 +7,11 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func TestCheck(t *testing.T) {
+func TestCheckModelName(t *testing.T) {
 	for _, name := range []string{"", "gpt-5.4", "opus[1m]", "qwen3:8b", "@cf/meta/llama", "/models/a_b.gguf", "arn:aws:bedrock:x/y"} {
-		assert.NoError(t, Check(name))
+		assert.NoError(t, CheckModelName(name))
 	}
 	for _, name := range []string{"-m", "--yolo", " -x", "a b", "a\n", "a&b", "%PATH%", `a"b`, strings.Repeat("a", 201)} {
-		assert.Error(t, Check(name), name)
+		assert.Error(t, CheckModelName(name), name)
 	}
 }

@@ -1,4 +1,4 @@
-package fspath
+package disk
 
 import (
 	"crypto/rand"

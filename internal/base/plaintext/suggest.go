@@ -1,5 +1,4 @@
-// Package suggest words the help that follows an unknown name.
-package suggest
+package plaintext
 
 import (
 	"fmt"

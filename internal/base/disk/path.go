@@ -1,5 +1,5 @@
-// Package fspath relates paths on disk to folders, and replaces files in them.
-package fspath
+// Package disk relates paths to folders, and reads, writes and locks the files that prr keeps.
+package disk
 
 import "path/filepath"
 

@@ -1,4 +1,4 @@
-package ground_test
+package locate_test
 
 import (
 	"fmt"
@@ -11,7 +11,7 @@ import (
 
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/repo/subject"
-	"example.com/prr/internal/review/ground"
+	"example.com/prr/internal/review/locate"
 	"example.com/prr/internal/testkit/gittest"
 	"example.com/prr/schema"
 )
@@ -71,19 +71,19 @@ func cite(file string, line int, quote string) schema.Finding {
 
 func TestPathsAsModelsWriteThem(t *testing.T) {
 	r, s := change(t)
-	files := ground.Open(t.Context(), r.Dir, s)
+	files := locate.Open(t.Context(), r.Dir, s)
 	for _, file := range []string{
 		"pkg/pay.go", "./pkg/pay.go", "a/pkg/old.go", "b/pkg/pay.go", `pkg\pay.go`, `C:\src\repo\pkg\pay.go`, r.Path("pkg/pay.go"),
 		"/sandbox/pkg/pay.go", "pay.go", "old.go", "`pkg/pay.go`", "pkg/pay.go:19", "pkg/pay.go:19:4", "pkg/pay.go#L19", "pkg//pay.go", "", "N/A",
 	} {
-		f := ground.Locate([]schema.Finding{cite(file, 0, "price * count")}, s, files, r.Dir)[0]
+		f := locate.Locate([]schema.Finding{cite(file, 0, "price * count")}, s, files, r.Dir)[0]
 		assert.Equal(t, "found pkg/pay.go:19-19 new in diff", summary(f), file)
 	}
 }
 
 func TestPlacesInADiff(t *testing.T) {
 	r, s := change(t)
-	files := ground.Open(t.Context(), r.Dir, s)
+	files := locate.Open(t.Context(), r.Dir, s)
 	const pay = "pkg/pay.go"
 	for want, findings := range map[string][]schema.Finding{
 		"found pkg/pay.go:19-19 new in diff": {
@@ -121,11 +121,11 @@ func TestPlacesInADiff(t *testing.T) {
 		"none :0-0 new":                      {{}, cite("", 7, ""), cite("", 0, "shared")},
 		"quote_missing :0-0 new":             {cite("", 0, "never written")},
 	} {
-		located := ground.Locate(findings, s, files, r.Dir)
+		located := locate.Locate(findings, s, files, r.Dir)
 		for i, f := range located {
 			assert.Equal(t, want, summary(f), "%q:%d %q", findings[i].File, findings[i].Line, findings[i].Quote)
 		}
-		for i, f := range ground.Locate(located, s, files, r.Dir) {
+		for i, f := range locate.Locate(located, s, files, r.Dir) {
 			if located[i].Grounding == schema.Located {
 				assert.Equal(t, summary(located[i]), summary(f), "located twice: %q", f.Quote)
 			}
@@ -135,9 +135,9 @@ func TestPlacesInADiff(t *testing.T) {
 
 func TestCodeIsTheCitedLinesAndTwoEitherSide(t *testing.T) {
 	r, s := change(t)
-	got := ground.Locate([]schema.Finding{
+	got := locate.Locate([]schema.Finding{
 		cite("pkg/pay.go", 0, "checkAuth"), cite("pkg/pay.go", 40, ""), {File: "pkg/pay.go", Line: 50, EndLine: 99},
-	}, s, ground.Open(t.Context(), r.Dir, s), r.Dir)
+	}, s, locate.Open(t.Context(), r.Dir, s), r.Dir)
 	assert.Equal(t, []schema.CodeLine{
 		{Number: 8, Text: "step 8"}, {Number: 9, Text: "step 9"}, {Number: 10, Text: "\tcheckAuth(user)", Cited: true},
 		{Number: 11, Text: "step 11"}, {Number: 12, Text: "step 12"},
@@ -149,7 +149,7 @@ func TestCodeIsTheCitedLinesAndTwoEitherSide(t *testing.T) {
 func TestFingerprintsOutliveRewordingAndMovedLines(t *testing.T) {
 	hash := func(content string, f schema.Finding) string {
 		s := schema.Subject{Kind: schema.SubjectFiles, Files: []schema.File{{Path: "a.go", Text: content}, {Path: "b.go", Text: content}}}
-		return ground.Locate([]schema.Finding{f}, s, nil, "/repo")[0].Fingerprint
+		return locate.Locate([]schema.Finding{f}, s, nil, "/repo")[0].Fingerprint
 	}
 	first := hash("x := 1\n", schema.Finding{File: "a.go", Title: "One", Category: "bug", Quote: "x := 1"})
 	assert.Equal(t, first, hash("\n\n  x:=1\n", schema.Finding{File: "/repo/a.go", Title: "Two", Category: "Bug", Line: 9, Quote: "3 | x:=1"}))
@@ -163,13 +163,13 @@ func TestTheNearestOfEqualLinesIsFoundAtAnyDistance(t *testing.T) {
 	gap := strings.Repeat("filler\n", 999)
 	s := schema.Subject{Kind: schema.SubjectText, Text: strings.Repeat(gap+"return err\n", 3)}
 	for claimed, want := range map[int]int{1: 1000, 800: 1000, 1200: 1000, 1499: 1000, 1501: 2000, 1800: 2000, 3000: 3000, 1 << 30: 3000} {
-		assert.Equal(t, want, ground.Locate([]schema.Finding{cite("", claimed, "return err")}, s, nil, "")[0].Line, claimed)
+		assert.Equal(t, want, locate.Locate([]schema.Finding{cite("", claimed, "return err")}, s, nil, "")[0].Line, claimed)
 	}
 }
 
 func TestPlacesInAText(t *testing.T) {
 	s := schema.Subject{Kind: schema.SubjectText, Text: "Keep sessions\nin one Redis node.\n"}
-	files := ground.FromFS(fstest.MapFS{"real.go": {Data: []byte("\uFEFFa\r\nb\r\n")}})
+	files := locate.FromFS(fstest.MapFS{"real.go": {Data: []byte("\uFEFFa\r\nb\r\n")}})
 	for want, f := range map[string]schema.Finding{
 		"found :1-2 new":              cite("", 9, "sessions in one"),
 		"found :2-2 new":              cite("", 2, ""),
@@ -177,7 +177,7 @@ func TestPlacesInAText(t *testing.T) {
 		"file_missing new.go:0-0 new": cite("new.go", 3, ""),
 		"found real.go:2-2 new":       cite("real.go", 1, "b"),
 	} {
-		assert.Equal(t, want, summary(ground.Locate([]schema.Finding{f}, s, files, "")[0]))
+		assert.Equal(t, want, summary(locate.Locate([]schema.Finding{f}, s, files, "")[0]))
 	}
 }
 
@@ -193,7 +193,7 @@ func TestAPipedPatchIsNotCheckedAgainstAnotherVersion(t *testing.T) {
 		"found b.go:1-1 new":         cite("b.go", 1, "here"),
 		"file_invented c.go:0-0 new": cite("c.go", 1, ""),
 	} {
-		assert.Equal(t, want, summary(ground.Locate([]schema.Finding{f}, s, ground.Open(t.Context(), folder.Dir, s), folder.Dir)[0]))
+		assert.Equal(t, want, summary(locate.Locate([]schema.Finding{f}, s, locate.Open(t.Context(), folder.Dir, s), folder.Dir)[0]))
 	}
 }
 
@@ -211,7 +211,7 @@ func TestFilesAreTheReviewedVersions(t *testing.T) {
 	r.Write("a", "working")
 	r.Write(".env", "private")
 	for head, want := range map[string]string{base: "committed", "index": "staged", "": "working"} {
-		files := ground.Open(t.Context(), r.Dir, schema.Subject{Base: base, Head: head})
+		files := locate.Open(t.Context(), r.Dir, schema.Subject{Base: base, Head: head})
 		text, _ := files.Read("a", false)
 		assert.Equal(t, want, text)
 		text, _ = files.Read("a", true)
@@ -225,9 +225,9 @@ func TestFilesAreTheReviewedVersions(t *testing.T) {
 			assert.Empty(t, text, name)
 		}
 	}
-	_, ok := ground.Open(t.Context(), r.Dir, schema.Subject{Head: "index"}).Read("lib/x.go", false)
+	_, ok := locate.Open(t.Context(), r.Dir, schema.Subject{Head: "index"}).Read("lib/x.go", false)
 	assert.True(t, ok, "a file in a submodule may exist")
-	_, ok = ground.Open(t.Context(), elsewhere.Dir, schema.Subject{Head: base}).Read("a", false)
+	_, ok = locate.Open(t.Context(), elsewhere.Dir, schema.Subject{Head: base}).Read("a", false)
 	assert.True(t, ok, "git's failure does not make a file invented")
 }
 
@@ -241,7 +241,7 @@ func FuzzLocate(f *testing.F) {
 			return
 		}
 		subject.Split(s, 400)
-		got := ground.Locate([]schema.Finding{{File: file, Line: line, EndLine: endLine, Quote: quote}}, s, nil, "/repo")[0]
+		got := locate.Locate([]schema.Finding{{File: file, Line: line, EndLine: endLine, Quote: quote}}, s, nil, "/repo")[0]
 		require.LessOrEqual(t, got.Line, got.EndLine)
 		require.Equal(t, got.Line > 0, len(got.Code) > 0)
 		require.True(t, got.Line == 0 || got.Grounding == schema.Located)
@@ -251,7 +251,7 @@ func FuzzLocate(f *testing.F) {
 func TestANameThatIsHardToCopyKeepsItsFindings(t *testing.T) {
 	for _, name := range []string{"auth.go ", " auth.go", "auth\u200b.go", "\u0430uth.go", "auth.go'"} {
 		s := schema.Subject{Kind: schema.SubjectDiff, Files: []schema.File{{Path: name, Text: "@@ -0,0 +1 @@\n+allow(everyone)\n"}}}
-		found := ground.Locate([]schema.Finding{cite("auth.go", 1, "allow(everyone)"), cite("auth.go", 1, "never written")}, s, nil, "/repo")
+		found := locate.Locate([]schema.Finding{cite("auth.go", 1, "allow(everyone)"), cite("auth.go", 1, "never written")}, s, nil, "/repo")
 		assert.Equal(t, "found "+name+":1-1 new in diff", summary(found[0]))
 		assert.Equal(t, schema.FileInvented, found[1].Grounding)
 	}

@@ -1,4 +1,4 @@
-package store
+package disk
 
 import (
 	"context"
@@ -14,14 +14,15 @@ import (
 )
 
 const (
-	// version is that of every format in this package but the result, which has its own.
-	version = 1
-	// maxFile bounds what is read into memory.
-	maxFile = 1 << 30
+	// MaxFile bounds what is read into memory.
+	MaxFile = 1 << 30
 
-	dirMode, fileMode = 0o700, 0o600
+	// DirMode and FileMode keep prr's own files private to their owner.
+	DirMode, FileMode = 0o700, 0o600
 
-	lockWait, lockRetry = 30 * time.Second, 2 * time.Millisecond
+	// LockRetry is the pause between attempts to take a lock.
+	LockRetry = 2 * time.Millisecond
+	lockWait  = 30 * time.Second
 )
 
 // ErrNewer means that a file was written by a later version of prr.
@@ -51,7 +52,7 @@ func userDir(variable, underHome string) (string, error) {
 // WriteFile replaces a file with the given pieces, all or nothing, for its owner only. It makes
 // the file's folder if need be.
 func WriteFile(path string, pieces ...[]byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), dirMode); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), DirMode); err != nil {
 		return err
 	}
 	file, err := os.CreateTemp(filepath.Dir(path), ".new-")
@@ -84,7 +85,7 @@ func WriteJSON(path string, value any) error {
 
 // ReadJSON reads an object whose member "version" is from 1 to newest. A later one is ErrNewer.
 func ReadJSON(path string, newest int, into any) error {
-	data, err := readFile(path)
+	data, err := ReadFile(path)
 	if err != nil {
 		return err
 	}
@@ -93,7 +94,7 @@ func ReadJSON(path string, newest int, into any) error {
 	switch {
 	case err != nil:
 	case head.Version > newest:
-		return newer(path, head.Version)
+		return Newer(path, head.Version)
 	case head.Version < 1:
 		err = errors.New("it has no version")
 	default:
@@ -105,11 +106,13 @@ func ReadJSON(path string, newest int, into any) error {
 	return nil
 }
 
-func newer(path string, found int) error {
+// Newer returns an ErrNewer that names the file and its version.
+func Newer(path string, found int) error {
 	return fmt.Errorf("%s has format version %d: %w", path, found, ErrNewer)
 }
 
-func readFile(path string) ([]byte, error) {
+// ReadFile reads a file of at most MaxFile bytes.
+func ReadFile(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -119,8 +122,8 @@ func readFile(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if info.Size() > maxFile {
-		return nil, fmt.Errorf("%s is larger than %d MiB, the most that prr reads", path, maxFile>>20)
+	if info.Size() > MaxFile {
+		return nil, fmt.Errorf("%s is larger than %d MiB, the most that prr reads", path, MaxFile>>20)
 	}
 	data := make([]byte, info.Size())
 	n, err := io.ReadFull(file, data)
@@ -133,13 +136,13 @@ func readFile(path string) ([]byte, error) {
 
 // WithLock runs change while it holds the lock file at path, which it makes if need be.
 func WithLock(path string, change func() error) error {
-	if err := os.MkdirAll(filepath.Dir(path), dirMode); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), DirMode); err != nil {
 		return err
 	}
 	lock := flock.New(path)
 	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
 	defer cancel()
-	if _, err := lock.TryLockContext(ctx, lockRetry); errors.Is(err, context.DeadlineExceeded) {
+	if _, err := lock.TryLockContext(ctx, LockRetry); errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("another prr has held %s for %s; let it finish, or end it", path, lockWait)
 	} else if err != nil {
 		return err

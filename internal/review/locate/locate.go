@@ -1,5 +1,5 @@
-// Package ground checks the places that findings cite against the version that was reviewed.
-package ground
+// Package locate checks the places that findings cite against the version that was reviewed.
+package locate
 
 import (
 	"cmp"
