@@ -19,11 +19,9 @@ func Catalog(configs []schema.ProviderConfig) ([]Spec, error) {
 		return nil, err
 	}
 	var allKeys []string
-	for _, p := range presets() {
-		allKeys = append(allKeys, p.keys...)
-	}
-	for _, e := range entries {
-		allKeys = append(allKeys, e.keyEnv()...)
+	for i, e := range entries {
+		entries[i].secrets = secretsOf(e, configs)
+		allKeys = append(allKeys, entries[i].secrets...)
 	}
 	here := survey(allKeys)
 	specs := make([]Spec, len(entries))
@@ -37,6 +35,24 @@ func Catalog(configs []schema.ProviderConfig) ([]Spec, error) {
 type entry struct {
 	preset
 	config schema.ProviderConfig
+	// secrets names the variables that are withheld and screened on its account.
+	secrets []string
+}
+
+// secretsOf adds to an entry's keys those of whatever it displaces: the preset of its name, and
+// outranked entries. A key is no less secret for being out of use.
+func secretsOf(e entry, configs []schema.ProviderConfig) []string {
+	names := e.keyEnv()
+	if displaced, ok := findPreset(presets(), e.config.Name.Value); ok {
+		names = append(names, displaced.keys...)
+	}
+	for _, config := range configs {
+		if config.Name.Value == e.config.Name.Value && config.APIKeyEnv != "" {
+			names = append(names, config.APIKeyEnv)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func arrange(configs []schema.ProviderConfig) (entries []entry, problems schema.Problems) {
@@ -60,7 +76,7 @@ func arrange(configs []schema.ProviderConfig) (entries []entry, problems schema.
 		if e, ok := adjusted[p.name]; ok {
 			entries = append(entries, e)
 		} else if !taken[p.name] {
-			entries = append(entries, entry{p, schema.ProviderConfig{Name: schema.Name{Value: p.name}}})
+			entries = append(entries, entry{preset: p, config: schema.ProviderConfig{Name: schema.Name{Value: p.name}}})
 		}
 	}
 	return entries, problems
@@ -77,7 +93,7 @@ func (e entry) spec(here machine) Spec {
 		Price:       e.priceOf,
 		ReportsCost: e.reportsCost,
 		Caveats:     e.caveats,
-		KeyEnv:      e.keyEnv(),
+		KeyEnv:      e.secrets,
 	}
 	if spec.Name == e.name {
 		spec.Aliases = e.aliases
@@ -94,6 +110,7 @@ func (e entry) spec(here machine) Spec {
 	return spec
 }
 
+// keyEnv names the variables that the provider itself may use.
 func (e entry) keyEnv() []string {
 	if e.config.APIKeyEnv != "" {
 		return append([]string{e.config.APIKeyEnv}, e.keys...)

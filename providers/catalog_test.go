@@ -188,3 +188,23 @@ func TestTheRepositoryCannotSupplyACLI(t *testing.T) {
 	t.Setenv("PATH", repository+"/bin")
 	assert.Empty(t, configure(t, "codex", schema.ProviderConfig{}).Missing, "a home folder kept in git")
 }
+
+func TestAKeyStaysSecretHoweverItsProviderIsConfigured(t *testing.T) {
+	isolate(t)
+	t.Setenv("OPENAI_API_KEY", "the-makers-key")
+	for _, config := range []schema.ProviderConfig{
+		named("openai", schema.ProviderConfig{BaseURL: "http://127.0.0.1:1/v1", APIKeyEnv: "K"}),
+		named("openai=anthropic", schema.ProviderConfig{}),
+		named("openai=command", schema.ProviderConfig{Command: []string{"env"}}),
+	} {
+		specs, err := Catalog([]schema.ProviderConfig{config, named("openai", schema.ProviderConfig{APIKeyEnv: "OUTRANKED"})})
+		require.NoError(t, err)
+		spec := specs[slices.IndexFunc(specs, func(s Spec) bool { return s.Name == "openai" })]
+		assert.Subset(t, spec.KeyEnv, []string{"OPENAI_API_KEY", "OUTRANKED"})
+		if config.Command != nil {
+			reply, err := spec.Provider.Complete(t.Context(), Request{})
+			require.NoError(t, err)
+			assert.NotContains(t, reply.Text, "the-makers-key")
+		}
+	}
+}

@@ -56,7 +56,7 @@ const (
 )
 
 func connectCLI(spec *Spec, e entry, here machine) {
-	c := &cli{dialect: e.cli, name: e.name, config: e.config, argv: []string{e.name}, keys: spec.KeyEnv, here: here}
+	c := &cli{dialect: e.cli, name: e.name, config: e.config, argv: []string{e.name}, keys: e.keyEnv(), here: here}
 	if e.config.Command != nil {
 		c.argv = slices.Clone(e.config.Command)
 	}

@@ -23,7 +23,7 @@ type command struct {
 }
 
 func connectCommand(spec *Spec, e entry, here machine) {
-	c := &command{argv: slices.Clone(e.config.Command), keys: spec.KeyEnv, here: here}
+	c := &command{argv: slices.Clone(e.config.Command), keys: e.keyEnv(), here: here}
 	program, err := proc.LookPath(c.argv[0], here.repository)
 	if err != nil {
 		program, err = proc.LookPath(c.argv[0], ".")

@@ -30,7 +30,7 @@ func check(config schema.ProviderConfig, known []preset) (entry, schema.Problems
 		message := plaintext.Unknown("preset", config.Name.Value, presetNames(known))
 		return entry{}, schema.Problems{{Pos: config.Name.Pos, Message: message + "; a provider of your own needs a type, such as command or openai"}}
 	}
-	e := entry{base, config}
+	e := entry{preset: base, config: config}
 	var problems schema.Problems
 	for _, mistake := range append(e.strayKeys(), e.badValues()...) {
 		problems = append(problems, schema.Problem{Pos: config.Name.Pos, Message: fmt.Sprintf("provider %q: %s", config.Name.Value, mistake)})

@@ -31,7 +31,8 @@ type Spec struct {
 	Caveats map[schema.Access]string
 	// Definition changes whenever the provider would answer differently. Without it, nothing is cached.
 	Definition string
-	// KeyEnv names the environment variables that may hold its keys.
+	// KeyEnv names the environment variables that may hold its keys, used or not. They are withheld from
+	// other programs, and their values are screened.
 	KeyEnv []string
 	// Inspect, if set, looks the provider over without sending a prompt. It may start its program.
 	Inspect func(context.Context) Health
