@@ -39,14 +39,14 @@ func redteamOverHTTP(t *testing.T, kind, url string, args ...string) (result gjs
 	return gjson.ParseBytes(stdout), cmd.ProcessState.ExitCode()
 }
 
-// scriptedRedteam tells each turn by words that only its prompt has.
+// scriptedRedteam tells each turn by its model, which is named after the role, and by the reply's schema.
 func scriptedRedteam(request mockmodel.Request) mockmodel.Reply {
 	switch {
-	case strings.Contains(request.Text, "uphold|dismiss"):
+	case request.Model == "judge":
 		return mockmodel.Reply{Text: `{"summary": "Add a replica first."}`}
-	case strings.Contains(request.Text, "accept|challenge"):
+	case strings.Contains(request.Body, `"responses":{`):
 		return mockmodel.Reply{Text: `{"responses": [{"id": "F1", "stance": "accept"}]}`}
-	case strings.Contains(request.Text, "break it on paper"):
+	case request.Model == "attacker":
 		return mockmodel.Reply{Text: `{"findings": [{"title": "No failover", "severity": "high", "file": "PLAN.md", "quote": "one Redis node"}]}`}
 	}
 	return mockmodel.Reply{Text: `{"findings": []}`}
@@ -57,7 +57,7 @@ func TestReviewOverHTTP(t *testing.T) {
 		for subject, args := range map[string][]string{"files": {"PLAN.md"}, "diff": nil} {
 			t.Run(kind+"/"+subject, func(t *testing.T) {
 				mock := mockmodel.Start(t, scriptedRedteam)
-				result, code := redteamOverHTTP(t, kind, mock.URL, args...)
+				result, code := redteamOverHTTP(t, kind, mock.URL, append(args, "--role=attacker=lab:attacker", "--role=judge=lab:judge")...)
 				assert.Equal(t, 0, code)
 				assert.Equal(t, subject, result.Get("subject.kind").Str)
 				assert.Equal(t, "Add a replica first.", result.Get("summary").Str)

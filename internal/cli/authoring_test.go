@@ -1,15 +1,13 @@
-package main
+package cli
 
 import (
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/rogpeppe/go-internal/txtar"
 	validator "github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -17,35 +15,9 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-// desk is a folder to type in, with the home and the providers of a script.
-type desk struct{ dir, source, tools string }
-
-func newDesk(t *testing.T) desk {
-	source, err := filepath.Abs("../..")
-	require.NoError(t, err)
-	d := desk{t.TempDir(), source, ownPath(t)}
-	require.NoError(t, write(filepath.Join(d.dir, ".home/.config/prr/config.yaml"), scriptedConfig(source)))
-	return d
-}
-
-// prr runs a command line, and reports whether it called a provider.
-func (d desk) prr(t *testing.T, args ...string) (stdout, stderr string, code int, called bool) {
-	work := t.TempDir()
-	var out, errs strings.Builder
-	cmd := exec.Command("prr", args...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = d.dir, &out, &errs
-	cmd.Env = []string{"WORK=" + work, "HOME=" + filepath.Join(d.dir, ".home"), "PATH=" + d.tools, "GIT_CEILING_DIRECTORIES=" + filepath.Dir(d.dir)}
-	err := cmd.Run()
-	require.NotNil(t, cmd.ProcessState, err)
-	_, err = os.Stat(filepath.Join(work, "calls"))
-	return out.String(), errs.String(), cmd.ProcessState.ExitCode(), err == nil
-}
-
 func TestBrokenRecipes(t *testing.T) {
-	archive, err := txtar.ParseFile("testdata/broken-recipes.txtar")
-	require.NoError(t, err)
-	d := newDesk(t)
-	require.NoError(t, txtar.Write(archive, d.dir))
+	s := newSession(t)
+	archive := s.unpack(t, "broken-recipes.txtar")
 	noise := regexp.MustCompile(`(?m) \(choose from: [^)]*\)|^Checked .*\n`)
 	broken := 0
 	for _, file := range archive.Files {
@@ -57,12 +29,11 @@ func TestBrokenRecipes(t *testing.T) {
 			broken++
 		}
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			printed, _, lintCode, _ := d.prr(t, "lint", name+".yaml")
+			printed, _, lintCode, _ := s.prr(t, "lint", name+".yaml")
 			assert.Equal(t, string(file.Data), noise.ReplaceAllString(printed, ""))
 			assert.Regexp(t, `^\S+:\d+:\d+: `, printed)
 
-			_, refusal, runCode, called := d.prr(t, "run", name+".yaml", "--no-save", "Keep sessions in one node.")
+			_, refusal, runCode, called := s.prr(t, "run", name+".yaml", "--no-save", "Keep sessions in one node.")
 			if onlyWarns {
 				assert.Equal(t, []any{0, 0, true}, []any{lintCode, runCode, called}, refusal)
 				return
@@ -76,8 +47,8 @@ func TestBrokenRecipes(t *testing.T) {
 }
 
 // schema compiles what prr schema prints, with a validator that shares no code with prr.
-func (d desk) schema(t *testing.T, format string) *validator.Schema {
-	printed, stderr, _, _ := d.prr(t, "schema", format)
+func (s session) schema(t *testing.T, format string) *validator.Schema {
+	printed, stderr, _, _ := s.prr(t, "schema", format)
 	document, err := validator.UnmarshalJSON(strings.NewReader(printed))
 	require.NoError(t, err, stderr)
 	compiler := validator.NewCompiler()
@@ -104,10 +75,9 @@ func shippedFiles(t *testing.T, folders ...string) (files []string) {
 }
 
 func TestShippedAndWrittenFiles(t *testing.T) {
-	t.Parallel()
-	d := newDesk(t)
+	s := newSession(t)
 	mustPass := func(args ...string) string {
-		stdout, stderr, code, called := d.prr(t, args...)
+		stdout, stderr, code, called := s.prr(t, args...)
 		require.Equal(t, []any{0, false}, []any{code, called}, "prr %v\n%s%s", args, stdout, stderr)
 		return stdout
 	}
@@ -116,10 +86,10 @@ func TestShippedAndWrittenFiles(t *testing.T) {
 		mustPass("new", "copy-"+name.Str, "--from", name.Str, "--copy")
 	}
 	mustPass("init")
-	require.NoError(t, write(filepath.Join(d.dir, ".prr/ignore.yaml"), "ignores: [{fingerprint: abc, severity: low, reason: Known., until: '2030-01-31'}]\n"))
+	writeFile(t, filepath.Join(s.dir, ".prr/ignore.yaml"), "ignores: [{fingerprint: abc, severity: low, reason: Known., until: '2030-01-31'}]\n")
 
-	files := shippedFiles(t, filepath.Join(d.source, "recipes"), filepath.Join(d.source, "examples"), filepath.Join(d.dir, ".prr"))
-	policies, err := filepath.Glob(filepath.Join(d.source, "examples/*/.prr"))
+	files := shippedFiles(t, filepath.Join(s.source, "recipes"), filepath.Join(s.source, "examples"), filepath.Join(s.dir, ".prr"))
+	policies, err := filepath.Glob(filepath.Join(s.source, "examples/*/.prr"))
 	require.NoError(t, err)
 	mustPass(append(append([]string{"lint", "--strict"}, policies...), files...)...)
 	tested := gjson.Parse(mustPass(append([]string{"test", "--format", "json"}, files...)...))
@@ -128,7 +98,7 @@ func TestShippedAndWrittenFiles(t *testing.T) {
 
 	schemas := map[string]*validator.Schema{}
 	for _, format := range []string{"recipe", "test", "config", "ignore"} {
-		schemas[format] = d.schema(t, format)
+		schemas[format] = s.schema(t, format)
 		assert.Error(t, schemas[format].Validate(map[string]any{"unknown": 1}), format)
 	}
 	for _, file := range files {
@@ -150,11 +120,9 @@ func TestShippedAndWrittenFiles(t *testing.T) {
 }
 
 func TestResultsFitTheirSchema(t *testing.T) {
-	archive, err := txtar.ParseFile("testdata/outcomes.txtar")
-	require.NoError(t, err)
-	d := newDesk(t)
-	require.NoError(t, txtar.Write(archive, d.dir))
-	result := d.schema(t, "result")
+	s := newSession(t)
+	s.unpack(t, "outcomes.txtar")
+	result := s.schema(t, "result")
 	for outcome, args := range map[string][]string{
 		"passed":      {"--answer", "next=go"},
 		"failed":      {"--answer", "next=go", "--fail-on", "low"},
@@ -162,7 +130,7 @@ func TestResultsFitTheirSchema(t *testing.T) {
 		"paused":      {},
 		"interrupted": {"--answer", "next=interrupt"},
 	} {
-		printed, stderr, _, _ := d.prr(t, append([]string{"run", "recipe.yaml", "plan.md", "--replies", "replies.yaml", "--format", "json"}, args...)...)
+		printed, stderr, _, _ := s.prr(t, append([]string{"run", "recipe.yaml", "plan.md", "--replies", "replies.yaml", "--format", "json"}, args...)...)
 		require.Equal(t, outcome, gjson.Get(printed, "outcome").Str, stderr)
 		assert.True(t, gjson.Get(printed, "degraded").Bool())
 		assert.Equal(t, "[1,1]", gjson.Get(printed, "[findings.#,dropped.#]").Raw)
