@@ -3,7 +3,6 @@ package app
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 
 	"example.com/prr/internal/host"
 	"example.com/prr/internal/replay/recipetest"
@@ -29,13 +28,7 @@ func (p *Project) Find(ref string) (*Review, error) {
 		return nil, err
 	}
 	result, err := run.Result()
-	switch {
-	case !errors.Is(err, store.ErrNoResult):
-		return &Review{Result: result, Stored: run}, err
-	case run.Live():
-		return nil, fmt.Errorf("run %s is still running, so it has %w", run.ID, store.ErrNoResult)
-	}
-	return nil, fmt.Errorf("run %s was killed, so it has %w; go on with: prr resume %[1]s", run.ID, store.ErrNoResult)
+	return &Review{Result: result, Stored: run}, err
 }
 
 func (p *Project) find(ref string) (*store.Store, *store.Run, error) {

@@ -94,10 +94,8 @@ func prune(project *app.Project, options store.PruneOptions, cacheAge time.Durat
 	for _, spared := range pruned.Spared {
 		fmt.Fprintf(&text, "Kept %s: %s\n", spared.ID, spared.Reason)
 	}
-	for _, run := range pruned.Removed {
-		if w := run.Workspace; w != nil && w.Worktree {
-			fmt.Fprintf(&text, "The worktree of %s is yours to remove: git worktree remove %q\n", run.ID, w.Dir)
-		}
+	for _, left := range pruned.Worktrees {
+		fmt.Fprintf(&text, "The worktree of %s is yours to remove: git worktree remove %s\n", left.RunID, plaintext.ShellWord(left.Dir))
 	}
 	return errors.Join(runsErr, err, printText(text.String()))
 }

@@ -17,13 +17,13 @@ import (
 // a hash of the worktree. The newest are read from its end, at a cost that does not grow with
 // the store. It is only a shortcut, and is made again from the runs if it is lost or damaged.
 const (
-	placeLength = 12
-	lineLength  = len("1 ") + idLength + len(" ") + placeLength + len("\n")
+	hashLength = 12
+	lineLength = len("1 ") + idLength + len(" ") + hashLength + len("\n")
 )
 
-type entry struct{ id, place string }
+type entry struct{ id, worktreeHash string }
 
-func (e entry) line() []byte { return fmt.Appendf(nil, "%d %s %s\n", version, e.id, e.place) }
+func (e entry) line() []byte { return fmt.Appendf(nil, "%d %s %s\n", version, e.id, e.worktreeHash) }
 
 func (s *Store) indexPath() string { return filepath.Join(s.dir, "index") }
 
@@ -31,7 +31,7 @@ var errNoIndex = errors.New("the index of runs is lost or damaged")
 
 // newest returns the last n entries, newest first, and how many there are in all.
 func (s *Store) newest(n int) (entries []entry, total int, err error) {
-	entries, total, err = s.readIndex(0, n)
+	entries, total, err = s.readIndex(n)
 	if errors.Is(err, errNoIndex) {
 		entries, err = s.scan()
 		return entries[:min(n, len(entries))], len(entries), err
@@ -39,16 +39,18 @@ func (s *Store) newest(n int) (entries []entry, total int, err error) {
 	return entries, total, err
 }
 
-// older returns all entries but the newest skip.
-func (s *Store) older(skip int) ([]entry, error) {
-	entries, total, err := s.readIndex(max(skip, 0), math.MaxInt32)
-	switch {
-	case !errors.Is(err, errNoIndex):
-		return entries, err
-	case total > 0:
+// entriesIfMoreThan returns every entry, newest first, or none if there are at most n.
+// It rebuilds an index that is damaged.
+func (s *Store) entriesIfMoreThan(n int) ([]entry, error) {
+	_, total, err := s.readIndex(0)
+	if total <= n && (err == nil || errors.Is(err, errNoIndex)) {
+		return nil, nil // Create rebuilds a lost index
+	}
+	entries, _, err := s.readIndex(math.MaxInt32)
+	if errors.Is(err, errNoIndex) {
 		return nil, s.reindex()
 	}
-	return nil, nil
+	return entries, err
 }
 
 func (s *Store) reindex() error {
@@ -61,8 +63,8 @@ func (s *Store) reindex() error {
 	})
 }
 
-// readIndex returns up to n entries after the newest skip.
-func (s *Store) readIndex(skip, n int) (entries []entry, total int, err error) {
+// readIndex returns the newest n entries, and how many there are in all.
+func (s *Store) readIndex(n int) (entries []entry, total int, err error) {
 	file, err := os.Open(s.indexPath())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, 0, errNoIndex
@@ -78,10 +80,9 @@ func (s *Store) readIndex(skip, n int) (entries []entry, total int, err error) {
 	if total == 0 || info.Size() > disk.MaxFile || int(info.Size()) != total*lineLength {
 		return nil, 0, errNoIndex
 	}
-	end := max(0, total-skip)
-	n = min(n, end)
+	n = min(n, total)
 	data := make([]byte, n*lineLength)
-	if _, err := file.ReadAt(data, int64((end-n)*lineLength)); err != nil {
+	if _, err := file.ReadAt(data, int64((total-n)*lineLength)); err != nil {
 		return nil, 0, err
 	}
 	entries, err = parseIndex(string(data))
@@ -89,11 +90,11 @@ func (s *Store) readIndex(skip, n int) (entries []entry, total int, err error) {
 }
 
 func parseIndex(lines string) ([]entry, error) {
-	const idStart, placeStart = len("1 "), lineLength - placeLength - 1
+	const idStart, hashStart = len("1 "), lineLength - hashLength - 1
 	entries := make([]entry, 0, len(lines)/lineLength)
 	for end := len(lines); end >= lineLength; end -= lineLength {
 		line := lines[end-lineLength : end]
-		e := entry{line[idStart : idStart+idLength], line[placeStart : lineLength-1]}
+		e := entry{line[idStart : idStart+idLength], line[hashStart : lineLength-1]}
 		if line[0] != '0'+version || line[lineLength-1] != '\n' || !isID(e.id) {
 			return nil, errNoIndex
 		}
@@ -122,7 +123,7 @@ func (s *Store) scan() ([]entry, error) {
 // register picks the next id, calls claim with it, and adds it to the index.
 func (s *Store) register(claim func(id string) error) error {
 	return s.exclusively(func() error {
-		entries, _, err := s.readIndex(0, 1)
+		entries, _, err := s.readIndex(1)
 		if errors.Is(err, errNoIndex) {
 			if entries, err = s.scan(); err == nil {
 				err = s.writeIndex(entries)
@@ -166,7 +167,7 @@ func (s *Store) unlist(entries []entry) error {
 	})
 }
 
-// writeIndex needs the store's lock.
+// writeIndex replaces the index. The caller must hold the store's lock.
 func (s *Store) writeIndex(entries []entry) error {
 	var data bytes.Buffer
 	data.Grow(len(entries) * lineLength)

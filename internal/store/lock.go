@@ -14,10 +14,11 @@ import (
 	"example.com/prr/internal/base/disk"
 )
 
-// runLockWait outlasts the moment for which State holds a run's lock to test it.
+// runLockWait is longer than the moment for which ifIdle holds a run's lock.
 const runLockWait = 200 * time.Millisecond
 
-// Lock makes the run this process's until Close, or fails with errLive. It reads Summary afresh.
+// Lock reserves the run for this process until Close, and reads Summary again. It fails if
+// another process holds the run.
 func (r *Run) Lock() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -31,7 +32,7 @@ func (r *Run) Lock() error {
 		}
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return notFound(fmt.Sprintf("run %s has just been pruned", r.ID))
+		return r.pruned()
 	}
 	return err
 }
@@ -85,14 +86,21 @@ func (s *Store) Claim(r *Run, worktree string) bool {
 	if r.claim == nil {
 		r.claim = flock.New(filepath.Join(s.dir, "writer-"+hash(disk.Real(worktree))))
 	}
-	locked, _ := r.claim.TryLock() // in doubt, it is another's
+	locked, _ := r.claim.TryLock() // after an error, assume that another run has it
 	return locked
 }
 
 // Live reports whether a process, this one included, holds the run's lock.
-func (r *Run) Live() bool {
+func (r *Run) Live() bool { return !r.ifIdle(func() {}) }
+
+// ifIdle calls read and returns true, unless a process holds the run's lock. No process can take
+// the lock during read.
+func (r *Run) ifIdle(read func()) bool {
 	lock := flock.New(r.path("lock"), flock.SetFlag(os.O_RDONLY))
 	defer lock.Close()
-	free, err := lock.TryRLock()
-	return !free && err == nil
+	if free, err := lock.TryRLock(); !free && err == nil {
+		return false
+	}
+	read()
+	return true
 }

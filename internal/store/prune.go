@@ -2,9 +2,12 @@ package store
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
+	"slices"
 	"time"
 
 	"example.com/prr/schema"
@@ -13,8 +16,9 @@ import (
 const (
 	// DefaultKeep is how many runs of a repository are kept unless the config says otherwise.
 	DefaultKeep = 200
-	// maxRetired is how many old runs one call of Retain looks at. A run adds one, so any backlog shrinks.
-	maxRetired = 8
+	// retainBatch is how many old runs one call of Retain looks at. A review adds only one run,
+	// so any backlog shrinks.
+	retainBatch = 8
 )
 
 // PruneOptions says which runs to remove: those that are both past Keep and past OlderThan.
@@ -31,12 +35,13 @@ type PruneOptions struct {
 
 // Pruned says what Prune did or, in a dry run, would do. Its lists are newest first.
 type Pruned struct {
-	// Removed runs leave their branch and worktree, which Workspace names.
 	Removed []*Run
 	// Spared are the runs that were old enough to go, but must not.
 	Spared []Spared
 	// Recent counts the runs that stay because of Keep or OlderThan.
 	Recent int
+	// Worktrees are the git worktrees whose runs have been removed, now or earlier.
+	Worktrees []LeftWorktree
 }
 
 // Spared is a run that was not removed, and why.
@@ -45,14 +50,19 @@ type Spared struct {
 	Reason string
 }
 
-// Prune removes old runs, but never one that is live, is paused or has unmerged work.
+// LeftWorktree is a git worktree that has outlived its run. Only the user removes a worktree.
+type LeftWorktree struct{ RunID, Dir string }
+
+// Prune removes old runs, but never one that is live, is paused or has unmerged work. It carries
+// on past a run that it cannot remove, and reports that in the error.
 func (s *Store) Prune(o PruneOptions) (Pruned, error) {
 	var report Pruned
-	// The folders are the truth, and the index is made again from them below.
+	// The index may be wrong, so this reads the folders, and rebuilds the index at the end.
 	entries, err := s.scan()
 	if err != nil {
 		return report, err
 	}
+	var failures []error
 	for _, e := range entries {
 		r, err := s.load(e.id)
 		isRun := !errors.Is(err, fs.ErrNotExist)
@@ -60,7 +70,9 @@ func (s *Store) Prune(o PruneOptions) (Pruned, error) {
 			report.Recent++
 			continue
 		}
-		switch reason := s.retire(r, o); {
+		switch reason, err := s.remove(r, isRun, o); {
+		case err != nil:
+			failures = append(failures, err)
 		case !isRun:
 		case reason == "":
 			report.Removed = append(report.Removed, r)
@@ -68,73 +80,93 @@ func (s *Store) Prune(o PruneOptions) (Pruned, error) {
 			report.Spared = append(report.Spared, Spared{r, reason})
 		}
 	}
-	if o.DryRun || len(entries) == 0 {
-		return report, nil
+	if !o.DryRun && len(entries) > 0 {
+		failures = append(failures, s.reindex())
 	}
-	return report, s.reindex()
+	report.Worktrees, err = s.leftWorktrees(report.Removed)
+	return report, errors.Join(append(failures, err)...)
 }
 
-// Retain removes a few of the runs past the newest keep, on the terms of Prune. It is cheap enough
-// to follow every run, and asks unmerged once at most.
+// Retain removes a few of the runs past the newest keep, and spares the same runs as Prune.
+// It is cheap enough to follow every run.
 func (s *Store) Retain(keep int, unmerged func(schema.Workspace) bool) error {
-	old, err := s.older(keep)
+	entries, err := s.entriesIfMoreThan(keep)
 	if err != nil {
 		return err
 	}
-	asked := unmerged == nil
-	options := PruneOptions{Unmerged: func(w schema.Workspace) bool {
-		defer func() { asked = true }()
-		return asked || unmerged(w)
-	}}
-	// The choice is random, so that runs which must stay cannot stand in the way of the others.
-	var removed []entry
-	for i := range min(len(old), maxRetired) {
-		pick := i + rand.IntN(len(old)-i)
-		old[i], old[pick] = old[pick], old[i]
-		if s.retire(s.run(old[i].id), options) == "" {
-			removed = append(removed, old[i])
+	// The index also lists runs that failed to be stored. Those do not count towards keep.
+	var candidates []entry
+	isRun := map[entry]bool{}
+	for _, e := range entries {
+		if isRun[e] = keep <= 0 || s.run(e.id).exists(); isRun[e] && keep > 0 {
+			keep--
+		} else {
+			candidates = append(candidates, e)
 		}
 	}
-	if len(removed) == 0 {
-		return nil
+	// The choice is random, so that runs which must stay cannot stand in the way of the others.
+	rand.Shuffle(len(candidates), func(i, j int) { candidates[i], candidates[j] = candidates[j], candidates[i] })
+	var removed []entry
+	var failures []error
+	for _, e := range candidates[:min(len(candidates), retainBatch)] {
+		reason, err := s.remove(s.run(e.id), isRun[e], PruneOptions{Unmerged: unmerged})
+		if err != nil {
+			failures = append(failures, err)
+		} else if reason == "" {
+			removed = append(removed, e)
+		}
 	}
-	return s.unlist(removed)
+	if len(removed) > 0 {
+		failures = append(failures, s.unlist(removed))
+	}
+	return errors.Join(failures...)
 }
 
-// retire removes a run, or what a crash left of one, or else says why not. It decides under the
-// run's lock, so that a resume cannot come between.
-func (s *Store) retire(r *Run, o PruneOptions) (reason string) {
+// remove deletes a run's folder, or returns the reason why it must stay. Unless isOld, the caller
+// took the folder for the leftovers of a crash, and it stays if it has become a run since.
+// The decision is made under the run's lock, so that a resume cannot come between.
+func (s *Store) remove(r *Run, isOld bool, o PruneOptions) (reason string, err error) {
 	// The store's lock keeps this from taking a folder that Create has made but not yet locked.
-	err := s.exclusively(func() error { return r.acquire(0) })
+	err = s.exclusively(func() error { return r.acquire(0) })
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return ""
+		return "", nil
 	case errors.Is(err, errLive):
-		return "it is running"
-	case err != nil:
-		return err.Error()
-	}
-	defer r.Close()
-	if reason := s.protection(r, o.Unmerged); reason != "" || o.DryRun {
-		return reason
-	}
-	// A worktree is the person's to remove; prr's own records of a workspace go with the run.
-	if w := r.Workspace; w != nil && !w.Worktree && w.Scratch != "" {
-		if err := os.RemoveAll(s.WorktreeDir(r.ID)); err != nil {
-			return err.Error()
+		return "it is running", nil
+	case err == nil:
+		defer r.Close()
+		if !isOld && r.exists() {
+			return "it is new", nil
 		}
+		if reason := s.reasonToKeep(r, o.Unmerged); reason != "" || o.DryRun {
+			return reason, nil
+		}
+		err = s.deleteFiles(r)
 	}
-	// Without its summary it is no longer a run. Windows cannot remove the lock while it is held.
-	if err := os.Remove(r.path("summary.json")); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err.Error()
+	if err != nil {
+		return "", fmt.Errorf("run %s could not be removed: %w", r.ID, err)
 	}
-	if err := errors.Join(r.Close(), os.RemoveAll(r.dir)); err != nil {
-		return err.Error()
-	}
-	return ""
+	return "", nil
 }
 
-func (s *Store) protection(r *Run, unmerged func(schema.Workspace) bool) (reason string) {
+func (s *Store) deleteFiles(r *Run) error {
+	// A worktree is the user's to remove, but prr's own records of a workspace go with the run.
+	if w := r.Workspace; w != nil && !w.Worktree && w.Scratch != "" {
+		if err := os.RemoveAll(s.WorktreeDir(r.ID)); err != nil {
+			return err
+		}
+	}
+	// Without its summary the folder is no longer a run, so nobody can open half of one.
+	if err := os.Remove(r.path("summary.json")); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	// Windows cannot remove a lock file that is held. The store's lock keeps another prune from
+	// making the file again meanwhile.
+	return s.exclusively(func() error { return errors.Join(r.Close(), os.RemoveAll(r.dir)) })
+}
+
+// reasonToKeep returns "" for a run that may be removed.
+func (s *Store) reasonToKeep(r *Run, unmerged func(schema.Workspace) bool) string {
 	switch err := r.readSummary(); {
 	case errors.Is(err, fs.ErrNotExist):
 		return ""
@@ -150,4 +182,22 @@ func (s *Store) protection(r *Run, unmerged func(schema.Workspace) bool) (reason
 		return "it has unmerged work"
 	}
 	return ""
+}
+
+// leftWorktrees lists the worktrees that have no run, or whose run is among removed (which a dry
+// run leaves on disk).
+func (s *Store) leftWorktrees(removed []*Run) ([]LeftWorktree, error) {
+	dirs, err := os.ReadDir(s.WorktreeDir(""))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var left []LeftWorktree
+	for _, dir := range slices.Backward(dirs) {
+		id := dir.Name()
+		gone := !s.run(id).exists() || slices.ContainsFunc(removed, func(r *Run) bool { return r.ID == id })
+		if _, err := os.Lstat(filepath.Join(s.WorktreeDir(id), ".git")); err == nil && gone {
+			left = append(left, LeftWorktree{id, s.WorktreeDir(id)})
+		}
+	}
+	return left, nil
 }

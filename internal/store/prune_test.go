@@ -4,6 +4,9 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -90,16 +93,89 @@ func TestRetainDoesLittleAtATime(t *testing.T) {
 		passed(t, s)
 	}
 	require.NoError(t, s.Retain(1, nil))
-	assert.Len(t, must(s.History(0)), 20-maxRetired)
+	assert.Len(t, must(s.History(0)), 20-retainBatch)
+}
 
-	s = newStore(t)
-	for range 4 {
-		finished(t, s, schema.Result{Outcome: schema.Passed, Workspace: &schema.Workspace{}})
+func TestRetainKeepsUpWhenEveryRunHasAWorkspace(t *testing.T) {
+	s := newStore(t)
+	for _, branch := range append(slices.Repeat([]string{"unmerged"}, 4), slices.Repeat([]string{"merged"}, 30)...) {
+		finished(t, s, schema.Result{Outcome: schema.Passed, Workspace: &schema.Workspace{Branch: branch}})
+		require.NoError(t, s.Retain(1, unmerged))
+		require.LessOrEqual(t, len(must(s.History(0))), 5)
 	}
-	asked := 0
-	require.NoError(t, s.Retain(1, func(schema.Workspace) bool { asked++; return false }))
-	assert.Equal(t, 1, asked)
-	assert.Len(t, must(s.History(0)), 3)
+	assert.Len(t, must(s.History(0)), 5)
+}
+
+func TestRunsThatWereNeverStoredDoNotCountTowardsKeep(t *testing.T) {
+	s := newStore(t)
+	first, second := passed(t, s), passed(t, s)
+	require.Error(t, s.register(func(string) error { return os.ErrPermission }))
+	halfMade := passed(t, s)
+	require.NoError(t, os.Remove(halfMade.path("summary.json")))
+	third := passed(t, s)
+	require.NoError(t, s.Retain(3, nil))
+	assert.Equal(t, ids(third, second, first), ids(must(s.History(0))...))
+	assert.NoDirExists(t, halfMade.dir)
+	assert.Len(t, must(os.ReadFile(s.indexPath())), 3*lineLength)
+}
+
+func TestPruneNamesAWorktreeUntilItIsRemoved(t *testing.T) {
+	s := newStore(t)
+	var want []LeftWorktree
+	for range 2 {
+		r := finished(t, s, schema.Result{Outcome: schema.Passed, Workspace: &schema.Workspace{Branch: "merged", Worktree: true}})
+		require.NoError(t, disk.WriteFile(filepath.Join(s.WorktreeDir(r.ID), ".git")))
+		require.NoError(t, s.Retain(1, unmerged))
+		want = slices.Insert(want, 0, LeftWorktree{r.ID, s.WorktreeDir(r.ID)})
+	}
+	assert.Equal(t, want[1:], must(s.Prune(PruneOptions{Keep: 1})).Worktrees)
+	for _, dryRun := range []bool{true, false, false} {
+		assert.Equal(t, want, must(s.Prune(PruneOptions{DryRun: dryRun, Unmerged: unmerged})).Worktrees)
+	}
+	require.NoError(t, os.RemoveAll(want[1].Dir))
+	assert.Equal(t, want[:1], must(s.Prune(PruneOptions{})).Worktrees)
+}
+
+func TestARunThatCannotBeRemovedIsAnErrorEachTime(t *testing.T) {
+	if os.Geteuid() <= 0 {
+		t.Skip("permissions do not stop root, and Windows has none of this kind")
+	}
+	s := newStore(t)
+	stuck, other := passed(t, s), passed(t, s)
+	require.NoError(t, disk.WriteFile(stuck.path("folder/file")))
+	require.NoError(t, os.Chmod(stuck.path("folder"), 0o500))
+	for range 2 {
+		report, err := s.Prune(PruneOptions{})
+		assert.ErrorIs(t, err, os.ErrPermission)
+		assert.ErrorContains(t, err, stuck.ID+" could not be removed")
+		assert.Empty(t, report.Spared)
+	}
+	assert.NoDirExists(t, other.dir)
+	require.NoError(t, os.Chmod(stuck.path("folder"), disk.DirMode))
+	must(s.Prune(PruneOptions{}))
+	assert.NoDirExists(t, stuck.dir)
+}
+
+func TestPruneLeavesARunThatAppearsWhileItWorks(t *testing.T) {
+	s := newStore(t)
+	const count = 40
+	var done atomic.Bool
+	var pruning sync.WaitGroup
+	pruning.Go(func() {
+		for !done.Load() {
+			must(s.Prune(PruneOptions{Keep: 1000, OlderThan: time.Hour}))
+		}
+	})
+	for range count {
+		passed(t, s)
+	}
+	done.Store(true)
+	pruning.Wait()
+	assert.Len(t, must(s.History(0)), count)
+
+	// The same order of events, without the race: the folder had no summary when prune looked.
+	late := passed(t, s)
+	assert.Equal(t, "it is new", must(s.remove(s.run(late.ID), false, PruneOptions{})))
 }
 
 func TestCache(t *testing.T) {

@@ -19,7 +19,7 @@ import (
 var (
 	// errLive means that another process is working on a run.
 	errLive = errors.New("in use by another prr process; wait for it, or stop it first")
-	// ErrNoResult means that a run is still on its way to its first result, or was killed on it.
+	// ErrNoResult means that a run is still working, or was killed while it was.
 	ErrNoResult = errors.New("no result yet")
 
 	errNotLocked = errors.New("a run must be locked to be changed")
@@ -28,16 +28,16 @@ var (
 // Summary is what history shows of a run.
 type Summary struct {
 	Recipe string `json:"recipe"`
-	// Title is the subject's.
+	// Title is the title of the subject.
 	Title string `json:"title"`
-	// Outcome is that of the latest result, and empty before there is one.
+	// Outcome is that of the latest result, and empty from a start or resume until the next result.
 	Outcome  schema.Outcome `json:"outcome"`
 	Degraded bool           `json:"degraded"`
 	Findings int            `json:"findings"`
 	Started  time.Time      `json:"started"`
 	// Worktree is the top of the folder in which the run was started.
 	Worktree string `json:"worktree"`
-	// Kept holds the numbers of the findings that the person kept. It is nil until they choose.
+	// Kept holds the numbers of the findings that the user kept with prr pick, or nil if they have not picked.
 	Kept      []int             `json:"kept"`
 	Workspace *schema.Workspace `json:"workspace"`
 }
@@ -59,7 +59,7 @@ type Run struct {
 	mu      sync.Mutex
 	lock    *flock.Flock
 	journal *Journal
-	// claim is held from Claim until Close.
+	// claim is the lock on a working tree, held from Claim until Close.
 	claim *flock.Flock
 }
 
@@ -105,26 +105,61 @@ func (s *Store) load(id string) (*Run, error) {
 
 func (r *Run) path(name string) string { return filepath.Join(r.dir, name) }
 
+// exists reports whether the folder holds a run. In doubt, it does.
+func (r *Run) exists() bool {
+	_, err := os.Lstat(r.path("summary.json"))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
 func (r *Run) readSummary() error {
 	var stored storedSummary
 	if err := disk.ReadJSON(r.path("summary.json"), version, &stored); err != nil {
 		return err
 	}
 	r.Summary = stored.Summary
-	return nil
+	if r.Outcome.Finished() {
+		return nil
+	}
+	// The result is written before the summary, so a kill can leave the summary behind it.
+	result, err := r.readResult()
+	if result != nil {
+		r.takeResult(result)
+	}
+	return err
+}
+
+// readResult returns nil and no error if there is no result.
+func (r *Run) readResult() (*schema.Result, error) {
+	var result *schema.Result
+	if err := disk.ReadJSON(r.path("result.json"), schema.ResultVersion, &result); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	return result, nil
+}
+
+func (s *Summary) takeResult(result *schema.Result) {
+	s.Outcome, s.Degraded, s.Findings = result.Outcome, result.Degraded, len(result.Findings)
+	if result.Workspace != nil {
+		s.Workspace = result.Workspace
+	}
 }
 
 // State returns one word for history: "running", the outcome, "killed" or "unreadable".
 func (r *Run) State() string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	switch {
-	case r.Problem != nil:
+	if r.Problem != nil {
 		return "unreadable"
-	case !r.Outcome.Finished() && r.Live():
+	}
+	var err error
+	switch {
+	case r.Outcome.Finished():
+	// The run may have ended since it was listed, so its summary is read again.
+	case !r.ifIdle(func() { err = r.readSummary() }):
 		return "running"
-	// With the lock free, no outcome may also mean that the run ended after it was listed.
-	case r.Outcome == "" && (r.readSummary() != nil || r.Outcome == ""):
+	case err != nil:
+		return "unreadable"
+	case r.Outcome == "":
 		return "killed"
 	}
 	return string(r.Outcome)
@@ -148,19 +183,39 @@ func (r *Run) Journal() (*Journal, error) {
 	return r.journal, err
 }
 
-// Result returns the latest result, or ErrNoResult.
+// Result returns the run's result. The error is ErrNoResult if the run is working or was killed,
+// and ErrNotFound if it has been pruned.
 func (r *Run) Result() (*schema.Result, error) {
-	var result schema.Result
-	err := disk.ReadJSON(r.path("result.json"), schema.ResultVersion, &result)
-	switch {
-	case err == nil:
-		return &result, nil
-	case !errors.Is(err, fs.ErrNotExist):
-		return nil, err
-	case r.Live():
-		return nil, fmt.Errorf("run %s has %w: it is still running", r.ID, ErrNoResult)
+	result, err := r.readResult()
+	if result != nil || err != nil {
+		return result, err
 	}
-	return nil, fmt.Errorf("run %s has %w: it was killed; `prr resume %[1]s` goes on with it", r.ID, ErrNoResult)
+	// The run may have finished just now, so the result is read again.
+	switch idle := r.ifIdle(func() { result, err = r.readResult() }); {
+	case result != nil || err != nil:
+		return result, err
+	case !r.exists():
+		return nil, r.pruned()
+	case !idle:
+		return nil, fmt.Errorf("run %s is still running, so it has %w", r.ID, ErrNoResult)
+	}
+	return nil, fmt.Errorf("run %s was killed, so it has %w; go on with: prr resume %[1]s", r.ID, ErrNoResult)
+}
+
+func (r *Run) pruned() error { return notFound(fmt.Sprintf("run %s has just been pruned", r.ID)) }
+
+// Reopen records that a run is being resumed. It discards the result and the user's picks, which
+// the run is about to outdate; the journal still holds all of its work.
+func (r *Run) Reopen() error {
+	// The summary comes first: after a kill between the two, the result still counts.
+	err := r.Update(func(s *Summary) { s.Outcome, s.Degraded, s.Findings, s.Kept = "", false, 0, nil })
+	if err != nil {
+		return err
+	}
+	if err := os.Remove(r.path("result.json")); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
 }
 
 // Finish stores a result of any outcome in place of the last, and brings Summary up to date.
@@ -168,10 +223,7 @@ func (r *Run) Finish(result *schema.Result) error {
 	stored := *result
 	stored.Version = schema.ResultVersion
 	return r.change(func(s *Summary) error {
-		s.Outcome, s.Degraded, s.Findings = result.Outcome, result.Degraded, len(result.Findings)
-		if result.Workspace != nil {
-			s.Workspace = result.Workspace
-		}
+		s.takeResult(result)
 		return disk.WriteJSON(r.path("result.json"), &stored)
 	})
 }

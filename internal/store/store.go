@@ -1,4 +1,4 @@
-// Package store keeps runs and cached replies outside the repository, for their owner only.
+// Package store keeps runs and cached replies outside the repository, readable only by the user.
 //
 //	STATE/prr/repos/NAME-HASH/index            the runs, oldest first
 //	                          writer-HASH      the lock of a working tree in which a model writes
@@ -25,10 +25,10 @@ import (
 	"example.com/prr/internal/base/plaintext"
 )
 
-// version is that of every format in this package but the result, which has its own.
+// version is the format version of every file here except result.json, which has its own.
 const version = 1
 
-// ErrNotFound means that no one run goes by a name.
+// ErrNotFound means that an id, prefix or number matches no run, or more than one.
 var ErrNotFound = errors.New("no such run")
 
 type notFound string
@@ -67,7 +67,7 @@ func FolderName(repo string) string {
 
 func hash(path string) string {
 	sum := sha256.Sum256([]byte(path))
-	return hex.EncodeToString(sum[:placeLength/2])
+	return hex.EncodeToString(sum[:hashLength/2])
 }
 
 // WorktreeDir returns the place for a run's git worktree. It does not make it.
@@ -91,7 +91,8 @@ func (s *Store) History(n int) ([]*Run, error) {
 	return runs, err
 }
 
-// walk visits the entries, newest first, while visit returns true. It reads the first few alone.
+// walk visits the entries, newest first, while visit returns true. Most callers stop early, so
+// it reads only a few entries at first.
 func (s *Store) walk(few int, visit func(entry) bool) error {
 	const growth = 16
 	seen := map[string]bool{}
@@ -155,12 +156,12 @@ func (s *Store) last() (*Run, error) {
 	// An entry has no worktree if the index was made again while its run could not be read.
 	here, unknown := hash(s.worktree), hash("")
 	err := s.walk(few, func(e entry) bool {
-		if e.place == here || e.place == unknown {
+		if e.worktreeHash == here || e.worktreeHash == unknown {
 			r, err := s.load(e.id)
 			if errors.Is(err, fs.ErrNotExist) {
 				return true
 			}
-			if err != nil || r.Worktree == s.worktree || e.place == here {
+			if err != nil || r.Worktree == s.worktree || e.worktreeHash == here {
 				found, problem = r, err
 				return false
 			}

@@ -249,7 +249,7 @@ func TestVersion1OpensWhole(t *testing.T) {
 	dir := t.TempDir()
 	require.NoError(t, os.CopyFS(dir, os.DirFS("testdata/v1")))
 	s := &Store{dir: filepath.Join(dir, "store"), worktree: "/project"}
-	_, total, err := s.readIndex(0, 1)
+	_, total, err := s.readIndex(1)
 	require.NoError(t, err)
 	assert.Equal(t, 1, total)
 

@@ -13,6 +13,7 @@ import (
 
 	"example.com/prr/internal/base/markdown"
 	"example.com/prr/internal/base/marker"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/base/prompt"
 )
 
@@ -199,12 +200,5 @@ func fenceCode(_ *meter, args []any) (any, error) {
 }
 
 func quoteForShell(_ *meter, args []any) (any, error) {
-	word := args[0].(string)
-	special := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./:@+,", r)
-	}
-	if word != "" && !strings.ContainsFunc(word, special) {
-		return word, nil
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'", nil
+	return plaintext.ShellWord(args[0].(string)), nil
 }
