@@ -63,7 +63,7 @@ func Run(ctx context.Context, c Command) (Result, error) {
 
 	cmd := exec.CommandContext(running, program, c.Argv[1:]...)
 	cmd.Dir, cmd.Env = c.Dir, c.Env
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(c.Stdin), stdout, stderr
+	cmd.Stdout, cmd.Stderr = stdout, stderr
 	cmd.WaitDelay = grace
 	drain := func() {}
 	if c.Spool != "" {
@@ -71,7 +71,14 @@ func Run(ctx context.Context, c Command) (Result, error) {
 			return Result{}, err
 		}
 	}
-	err = runTree(cmd)
+	// The input waits until the command is sure to end with us, so that no paid call outlives a killed prr.
+	input, feed := io.Pipe()
+	defer input.Close()
+	cmd.Stdin = input
+	err = runTree(cmd, func() {
+		_, err := io.WriteString(feed, c.Stdin)
+		feed.CloseWithError(err)
+	})
 	drain()
 
 	result := Result{Stdout: stdout.text.String(), Stderr: stderr.text.String()}

@@ -12,7 +12,7 @@ import (
 
 // runTree runs cmd in a session of its own, where it cannot prompt at our terminal, and then kills
 // what is left of it.
-func runTree(cmd *exec.Cmd) error {
+func runTree(cmd *exec.Cmd, feedInput func()) error {
 	// Every descendant inherits the mark, whatever group or parent it comes to have.
 	mark := "PRR_PROCESS_" + rand.Text() + "=1"
 	cmd.Env = append(cmd.Environ(), mark)
@@ -27,6 +27,7 @@ func runTree(cmd *exec.Cmd) error {
 		return err
 	}
 	watch(cmd.Process.Pid)
+	go feedInput()
 	err := cmd.Wait()
 	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // fails when the group is gone already
 	killMarked(mark, cmd.Process.Pid, forksBefore)

@@ -10,7 +10,7 @@ import (
 )
 
 // runTree runs cmd in a job, whose processes Windows ends when its handle closes, even by our death.
-func runTree(cmd *exec.Cmd) error {
+func runTree(cmd *exec.Cmd, feedInput func()) error {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return err
@@ -32,6 +32,7 @@ func runTree(cmd *exec.Cmd) error {
 	_ = cmd.Process.WithHandle(func(handle uintptr) {
 		_ = windows.AssignProcessToJobObject(job, windows.Handle(handle))
 	})
+	go feedInput()
 	return cmd.Wait()
 }
 
