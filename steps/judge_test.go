@@ -113,7 +113,7 @@ func wordy(words string, perFile int) func(context.Context, providers.Request) (
 			responses = append(responses, map[string]string{"id": match[1], "stance": stance, "reason": words})
 		}
 		summary := words
-		if strings.Contains(r.Prompt, "your summaries so far") {
+		if strings.Contains(string(r.Schema), `"score"`) { // only the last call asks for the fields
 			summary = "The one summary."
 		}
 		return runtest.JSON(map[string]any{"findings": findings, "responses": responses, "summary": summary, "fields": map[string]int{"score": 1}}), nil

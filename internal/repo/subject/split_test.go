@@ -202,20 +202,43 @@ func TestFiftyThousandLinesAreReviewedWhole(t *testing.T) {
 	}
 }
 
-func TestThisRepositorysHistoryParsesAndSplits(t *testing.T) {
-	here, err := os.Getwd()
+// variedHistory commits each sort of change that git can describe, and returns the commits.
+func variedHistory(t *testing.T, r *gittest.Repo) (commits []string) {
+	code := func(lines, changeEvery int) string {
+		var text strings.Builder
+		for i := range lines {
+			fmt.Fprintf(&text, "\tresults[%d] = compute(%t)\n", i, i%changeEvery == 0)
+		}
+		return text.String()
+	}
+	r.Commit("Nothing")
+	for _, files := range []map[string]string{
+		{"big.go": code(3000, 5000), "small.go": code(40, 50), "with space/naïve.md": "# Notes\n"},
+		{"big.go": code(3000, 9), "small.go": code(40, 7)},
+		{"small.go": "", "moved/small.go": code(41, 7)},
+		{"fixture.patch": smallPatch, "rows.txt": "-- a/x\n++ b/x\n@@ -1 +1 @@\n7 +x\n"},
+		{"fixture.patch": "", "rows.txt": "no line feed at the end"},
+		{"logo.png": "\x89PNG\x00\x01", "windows.txt": "one\r\ntwo\r\n", "rows.txt": strings.Repeat("語 giant line ", 5000) + "\n"},
+		{"logo.png": "\x89PNG\x00\x02", "big.go": "", "with space/naïve.md": "", "naïve.md": "# Notes\n"},
+		{},
+	} {
+		for name, text := range files {
+			if r.Write(name, text); text == "" { // an empty text deletes the file
+				require.NoError(t, os.Remove(r.Path(name)))
+			}
+		}
+		commits = append(commits, r.Commit("Change"))
+	}
+	require.NoError(t, os.Chmod(r.Path("windows.txt"), 0o755))
+	return append(commits, r.Commit("Change a mode"))
+}
+
+func TestEveryCommitOfAVariedHistoryParsesAndSplits(t *testing.T) {
+	r := gittest.New(t)
+	repo, err := git.Open(t.Context(), r.Dir)
 	require.NoError(t, err)
-	r := gittest.Folder(t).At(here)
-	repo, err := git.Open(t.Context(), here)
-	if err != nil {
-		t.Skip("no history:", err)
-	}
-	log, err := r.Try("rev-list", "--max-count=200", "--min-parents=1", "HEAD")
-	if err != nil || log == "" {
-		t.Skip("no history")
-	}
-	for id := range strings.FieldsSeq(log) {
-		s, _, err := subject.Resolve(t.Context(), subject.Request{Commit: id, Dir: here, Repo: repo})
+	for _, id := range variedHistory(t, r) {
+		s, _, err := subject.Resolve(t.Context(), subject.Request{Commit: id, Dir: r.Dir, Repo: repo})
 		require.NoError(t, err, id)
 		rows := 0
 		for _, part := range subject.Split(s, 30_000) {
