@@ -119,9 +119,10 @@ type Listing struct {
 func (p *Project) Recipes() []Listing {
 	var listings []Listing
 	for _, e := range p.Library().List() {
-		listing := Listing{Name: e.Name, Description: e.Description, Aliases: append([]string{}, e.Aliases...), Origin: e.Origin, File: e.File}
-		if e.Err != nil {
-			listing.Problem = e.Err.Error()
+		description, err := p.Library().Describe(e)
+		listing := Listing{Name: e.Name, Description: description, Aliases: append([]string{}, e.Aliases...), Origin: e.Origin, File: e.File}
+		if err != nil {
+			listing.Problem = err.Error()
 		}
 		listings = append(listings, listing)
 	}

@@ -50,9 +50,9 @@ type Library struct{ Sources []Source }
 
 // Entry is a recipe that can be run by name.
 type Entry struct {
-	Name, Description, Origin, File string
-	Aliases                         []string
-	// Err is why it does not load.
+	Name, Origin, File string
+	Aliases            []string
+	// Err is why its file cannot be read.
 	Err error
 }
 
@@ -83,7 +83,7 @@ func (l Library) Text(nameOrPath string) (string, error) {
 	return f.text, err
 }
 
-// List returns the recipes source by source and then by name, less those that an earlier source hides.
+// List returns the recipes source by source and then by name, less those that an earlier source hides. It loads none.
 func (l Library) List() []Entry {
 	var entries []Entry
 	taken := map[string]bool{}
@@ -95,7 +95,7 @@ func (l Library) List() []Entry {
 		first := len(entries)
 		for _, name := range slices.Sorted(maps.Keys(index)) {
 			if !taken[name] {
-				entries = append(entries, l.describe(src, name, index[name]))
+				entries = append(entries, src.entry(name, index[name]))
 				taken[name] = true
 			}
 		}
@@ -109,20 +109,21 @@ func (l Library) List() []Entry {
 	return entries
 }
 
-func (l Library) describe(src Source, name string, paths []string) Entry {
-	entry := Entry{Name: name, Origin: src.Origin, File: src.Label + paths[0]}
-	f, err := src.only(name, paths)
-	if err != nil {
-		entry.Err = err
-		return entry
+func (s Source) entry(name string, paths []string) Entry {
+	f, err := s.only(name, paths)
+	return Entry{Name: name, Origin: s.Origin, File: s.Label + paths[0], Aliases: aliases(f), Err: err}
+}
+
+// Describe loads a listed recipe, and returns its description and why it does not load, if it does not.
+func (l Library) Describe(entry Entry) (string, error) {
+	if entry.Err != nil {
+		return "", entry.Err
 	}
-	entry.Aliases = aliases(f)
-	loaded, err := l.resolve(f)
-	entry.Err = err
-	if loaded != nil {
-		entry.Description = loaded.Recipe.Description
+	loaded, err := l.Load(entry.Name)
+	if loaded == nil {
+		return "", err
 	}
-	return entry
+	return loaded.Recipe.Description, err
 }
 
 func (l Library) open(nameOrPath string) (file, error) {

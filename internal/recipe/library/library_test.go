@@ -68,10 +68,16 @@ func TestNamesAndAliases(t *testing.T) {
 func TestList(t *testing.T) {
 	entries := layered().List()
 	require.Len(t, entries, 3)
-	assert.Error(t, entries[0].Err)
+	_, err := layered().Describe(entries[0])
+	assert.Error(t, err)
+	for i, want := range []string{"user", "ideas"} {
+		description, err := layered().Describe(entries[1+i])
+		require.NoError(t, err)
+		assert.Equal(t, want, description)
+	}
 	assert.Equal(t, []Entry{
-		{Name: "review", Description: "user", Origin: "project", File: "project:recipes/review.yml"},
-		{Name: "idea", Description: "ideas", Origin: "built-in", File: "built-in:recipes/idea.yaml", Aliases: []string{"brainstorm"}},
+		{Name: "review", Origin: "project", File: "project:recipes/review.yml"},
+		{Name: "idea", Origin: "built-in", File: "built-in:recipes/idea.yaml", Aliases: []string{"brainstorm"}},
 	}, entries[1:])
 }
 
