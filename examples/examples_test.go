@@ -55,7 +55,7 @@ func TestTeamPolicy(t *testing.T) {
 // The program is a module of its own, so the compiler keeps it to the public packages.
 func TestGoProgram(t *testing.T) {
 	program := filepath.Join(t.TempDir(), "example.exe")
-	build := exec.Command("go", "build", "-buildvcs=false", "-o", program, ".")
+	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", program, ".")
 	build.Dir = "go"
 	out, err := build.CombinedOutput()
 	require.NoError(t, err, "%s\nAfter a change of dependencies, run: go -C examples/go mod tidy", out)

@@ -39,17 +39,25 @@ func TestKilledAtEachRecord(t *testing.T) {
 		require.Zero(t, code, want)
 		calls, tree := whole.takeCalls(), whole.git("log", "--format=%T", "HEAD")
 		for n := range len(whole.records()) + 1 {
-			for _, torn := range []bool{false, true}[:min(n+1, 2)] {
-				t.Run(fmt.Sprintf("%s/%d/torn=%t", args[0], n, torn), func(t *testing.T) {
-					t.Parallel()
-					s := newScene(t, tools)
-					done := s.killAt(n, torn, args)
-					assert.Equal(t, whole.timeless(want), s.timeless(s.resume()))
-					assert.ElementsMatch(t, calls, append(done, s.takeCalls()...), "each call is made once")
-					assert.Equal(t, tree, s.git("log", "--format=%T", "HEAD"))
-					assert.Empty(t, s.git("status", "--porcelain"))
-				})
-			}
+			t.Run(fmt.Sprintf("%s/%d", args[0], n), func(t *testing.T) {
+				t.Parallel()
+				s := newScene(t, tools)
+				resumeAndCheck := func(when string) {
+					done := s.finishedCalls()
+					assert.Equal(t, whole.timeless(want), s.timeless(s.resume()), when)
+					assert.ElementsMatch(t, calls, append(done, s.takeCalls()...), "each call is made once: %s", when)
+					assert.Equal(t, tree, s.git("log", "--format=%T", "HEAD"), when)
+					assert.Empty(t, s.git("status", "--porcelain"), when)
+				}
+				s.killAt(n, args)
+				restore := s.backUp()
+				resumeAndCheck("killed after the record")
+				if n > 0 {
+					restore()
+					s.tearLastRecord()
+					resumeAndCheck("killed in the writing of the record")
+				}
+			})
 		}
 	}
 }
@@ -70,7 +78,7 @@ func newScene(t *testing.T, tools string) *scene {
 	require.NoError(t, os.CopyFS(work, files))
 	require.NoError(t, os.Chmod(filepath.Join(work, "deadly/git"), 0o700))
 	s := &scene{t, work, tools}
-	s.git("init", "-q")
+	s.git("init", "-q", "--template=")
 	s.git("add", "-A")
 	s.git("commit", "-qm", "First")
 	return s
@@ -135,8 +143,8 @@ func (s *scene) takeCalls() (calls []string) {
 	return calls
 }
 
-// killAt leaves a run that died with n records, and returns the calls that it had finished.
-func (s *scene) killAt(n int, torn bool, args []string) (done []string) {
+// killAt leaves a run that died with n records.
+func (s *scene) killAt(n int, args []string) {
 	if out, code := s.prr(n+1, args...); code != -1 {
 		// No program follows the last records.
 		require.Zero(s.t, code, out)
@@ -146,12 +154,33 @@ func (s *scene) killAt(n int, torn bool, args []string) (done []string) {
 		require.NoError(s.t, os.Remove(s.stored("result.json")))
 	}
 	s.takeCalls()
-	records := s.records()[:n]
-	if torn {
-		records[n-1] = records[n-1][:len(records[n-1])/2]
-	}
+	s.setRecords(s.records()[:n])
+}
+
+func (s *scene) setRecords(records [][]byte) {
 	require.NoError(s.t, os.WriteFile(s.stored("journal.jsonl"), bytes.Join(records, nil), 0o600))
-	for _, line := range records {
+}
+
+func (s *scene) tearLastRecord() {
+	records := s.records()
+	last := len(records) - 1
+	records[last] = records[last][:len(records[last])/2]
+	s.setRecords(records)
+}
+
+// backUp lets one killed run be resumed twice. The copy goes back to the same path, which the run has stored.
+func (s *scene) backUp() (restore func()) {
+	backup := filepath.Join(s.t.TempDir(), "backup")
+	require.NoError(s.t, os.CopyFS(backup, os.DirFS(s.work)))
+	return func() {
+		require.NoError(s.t, os.RemoveAll(s.work))
+		require.NoError(s.t, os.Rename(backup, s.work))
+	}
+}
+
+// finishedCalls returns STEP/ROLE for each call in the journal.
+func (s *scene) finishedCalls() (done []string) {
+	for _, line := range s.records() {
 		var record struct {
 			Key   string
 			Value schema.CallInfo

@@ -65,6 +65,13 @@ func (s session) unpack(t *testing.T, name string) *txtar.Archive {
 	return archive
 }
 
+// commitAll makes the working folder a repository, with its files in one commit.
+func (s session) commitAll(t *testing.T) {
+	writeFile(t, filepath.Join(s.work, ".gitconfig"), "[user]\nname = Test\nemail = test@example.com\n")
+	out, err := exec.Command("sh", "-c", "git init -q -b main && git add -A && git commit -qm First").CombinedOutput()
+	require.NoError(t, err, "%s", out)
+}
+
 // prr runs a command line with nothing on standard input, and reports whether it called a provider.
 func (s session) prr(t *testing.T, args ...string) (stdout, stderr string, code int, called bool) {
 	stdout, stderr = withStreams(t, "", func() { code = Main(args) })
