@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -29,5 +30,30 @@ func TestNoRecipePassesWhenEveryModelFails(t *testing.T) {
 				assert.NotRegexp(t, "Finished|No findings|APPROVED", stdout+stderr)
 			})
 		}
+	}
+}
+
+func TestAWrongCommandLineIsRefusedBeforeAnyCall(t *testing.T) {
+	s := newSession(t)
+	writeFile(t, "PLAN.md", "Keep sessions in one Redis node.\n")
+	for line, want := range map[string]string{
+		"run":                            "usage: prr run RECIPE",
+		"version now":                    "usage: prr version",
+		"redtaem PLAN.md":                `did you mean "redteam"?`,
+		"histroy":                        `did you mean "history"?`,
+		"redteam PLAN.md --frsh":         "did you mean --fresh?",
+		"redteam PLAN.md --format jsno":  `did you mean "json"?`,
+		"redteam PLAN.md --role judge":   "write NAME=PROVIDER",
+		"redteam PLAN.md --provider=":    "it is empty",
+		"redteam PLAN.md --max-cost NaN": "a number above 0",
+		"redteam PLAN.md -o -":           "name a file",
+		"redteam PLAN.md -o none/a.md":   "there is no folder none",
+		"list --format yaml":             "choose from: text, json",
+	} {
+		t.Run(line, func(t *testing.T) {
+			stdout, stderr, code, called := s.prr(t, strings.Fields(line)...)
+			assert.Equal(t, []any{"", exitUsage, false}, []any{stdout, code, called})
+			assert.Contains(t, stderr, want)
+		})
 	}
 }
