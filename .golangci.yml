@@ -89,7 +89,6 @@ linters:
             - example.com/prr/internal/policy
             - example.com/prr/providers
             - example.com/prr/internal/review
-            - example.com/prr/internal/host
           deny: [{pkg: example.com/prr/, desc: not below this group}]
         steps:
           files: ["${base-path}/steps/**", "!$test"]
@@ -111,7 +110,6 @@ linters:
             - example.com/prr/internal/base
             - example.com/prr/internal/recipe
             - example.com/prr/internal/review
-            - example.com/prr/internal/host
             - example.com/prr/internal/output
           deny: [{pkg: example.com/prr/, desc: not below this group}]
         forge:
@@ -135,7 +133,6 @@ linters:
             - example.com/prr/internal/policy
             - example.com/prr/providers
             - example.com/prr/internal/review
-            - example.com/prr/internal/host
             - example.com/prr/runner
             - example.com/prr/steps
             - example.com/prr/internal/replay
@@ -151,7 +148,6 @@ linters:
             - example.com/prr/internal/policy
             - example.com/prr/providers
             - example.com/prr/internal/review
-            - example.com/prr/internal/host
             - example.com/prr/runner
             - example.com/prr/steps
             - example.com/prr/recipes

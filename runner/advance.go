@@ -7,7 +7,6 @@ import (
 	"runtime/debug"
 	"slices"
 
-	"example.com/prr/internal/host"
 	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/schema"
 )
@@ -36,7 +35,7 @@ func (f *Frame) runStep(ctx context.Context) error {
 	}
 	f.run.runs[id]++
 	f.run.Log.Debug("step started", "step", f.address)
-	f.progress(host.StepStarted)
+	f.progress(schema.StepStarted)
 
 	output, err := guard(func() (Output, error) { return f.step.step.Run(ctx, f) })
 	if failed := f.commit(output, true); failed != nil {
@@ -47,24 +46,24 @@ func (f *Frame) runStep(ctx context.Context) error {
 	}
 	_, stopped := errors.AsType[*Stop](err)
 	if _, paused := errors.AsType[*pause](err); err == nil || stopped || paused {
-		f.progress(host.StepEnded)
+		f.progress(schema.StepEnded)
 		return err
 	}
-	f.run.emit(host.Event{Kind: host.StepEnded, Step: id, Text: f.run.screen.Text(err.Error())})
+	f.run.emit(schema.Event{Kind: schema.StepEnded, Step: id, Text: f.run.screen.Text(err.Error())})
 	if _, named := errors.AsType[*stepError](err); named {
 		return err
 	}
 	return &stepError{id, err}
 }
 
-func (f *Frame) progress(kind host.EventKind) {
+func (f *Frame) progress(kind schema.EventKind) {
 	if f.step.busy {
-		f.run.emit(host.Event{Kind: kind, Step: f.Step()})
+		f.run.emit(schema.Event{Kind: kind, Step: f.Step()})
 	}
 }
 
 func (f *Frame) skip() error {
-	f.progress(host.StepSkipped)
+	f.progress(schema.StepSkipped)
 	relay, ok := f.step.step.(Relay)
 	if !ok {
 		return nil

@@ -4,11 +4,10 @@ import (
 	"context"
 	"errors"
 
-	"example.com/prr/internal/host"
 	"example.com/prr/schema"
 )
 
-// Decision is a person's answer to a question.
+// Decision is the user's answer to a question.
 type Decision struct {
 	Choice string `json:"choice"`
 	// Text is the question's Edit as they left it or, where there were no choices, their answer.
@@ -23,20 +22,17 @@ type pause struct{ question schema.Question }
 
 func (p *pause) Error() string { return "waiting for an answer to " + p.question.Step }
 
-// Ask puts a question to the person. If nobody can answer it, the error pauses the run.
+// Ask puts a question to the user. If nobody can answer it, the error pauses the run.
 // The step declares it with Checker.Asks, so that it can be answered ahead.
 func (f *Frame) Ask(ctx context.Context, q schema.Question) (Decision, error) {
-	decision, err := f.ask(ctx, q)
-	f.tell("", decision, err)
+	q.Step = f.Step()
+	decision, err := f.run.backend.ask(ctx, f, q)
+	f.recordResult("", decision, err)
 	return decision, err
 }
 
-func (f *Frame) ask(ctx context.Context, q schema.Question) (Decision, error) {
+func (live) ask(ctx context.Context, f *Frame, q schema.Question) (Decision, error) {
 	r := f.run
-	q.Step = f.Step()
-	if scripted, found, err := f.scriptedDecision(q); found || r.host.Sandbox != nil || r.preview != nil {
-		return scripted, errors.Join(err, q.Check(scripted.Choice))
-	}
 	// An answer given up front is used up even when the journal replays its question.
 	given := r.Answers[q.Step]
 	if len(given) > 0 {
@@ -53,23 +49,15 @@ func (f *Frame) ask(ctx context.Context, q schema.Question) (Decision, error) {
 	})
 }
 
-// presumed is the answer in a run that asks nobody.
-func presumed(q schema.Question) string {
-	if q.Default == "" && len(q.Choices) > 0 {
-		return q.Choices[0]
-	}
-	return q.Default
-}
-
 func (f *Frame) choose(ctx context.Context, q schema.Question) (string, error) {
-	choice, err := "", host.ErrNoAnswer
-	if ask := f.run.host.Ask; ask != nil {
+	choice, err := "", ErrNoAnswer
+	if ask := f.run.session.Ask; ask != nil {
 		choice, err = ask(ctx, q)
 	}
 	switch {
 	case err == nil:
 		return choice, q.Check(choice)
-	case !errors.Is(err, host.ErrNoAnswer):
+	case !errors.Is(err, ErrNoAnswer):
 		return "", err
 	case f.run.Yes && q.Default != "":
 		return q.Default, nil
@@ -83,15 +71,15 @@ func (f *Frame) textOf(ctx context.Context, q schema.Question, choice string) (s
 		return choice, nil
 	case choice != editChoice:
 		return q.Edit, nil
-	case f.run.host.Edit == nil:
+	case f.run.session.Edit == nil:
 		return "", errors.New("there is no editor here; give another answer")
 	}
-	return f.run.host.Edit(ctx, q.Edit)
+	return f.run.session.Edit(ctx, q.Edit)
 }
 
-// once guards an effect that is not safe to repeat, whose result goes under key. If an earlier
-// sitting began one in this place, with any input, and did not see it end, the person decides
-// whether it runs again.
+// once guards an effect that is not safe to repeat, whose result goes under key. If the run was
+// interrupted during an effect in this place, with any input, the user decides on resume whether
+// it runs again.
 func (f *Frame) once(ctx context.Context, place, key, what string, effect func() error) error {
 	r, place := f.run, "begun/"+place
 	var begun string
@@ -113,7 +101,7 @@ func (f *Frame) once(ctx context.Context, place, key, what string, effect func()
 	r.content = &content{}
 	err := effect()
 	if err != nil && ctx.Err() == nil {
-		// It ended in plain sight, so resuming is a request to try again.
+		// The effect failed and was not interrupted. Clear its mark, so that resume retries without asking.
 		return errors.Join(err, r.remember(place, ""))
 	}
 	return err

@@ -15,8 +15,8 @@ const bytesPerToken = 4
 
 func (r *run) costLimit() float64 { return cmp.Or(r.MaxCost, r.recipe.Limits.Cost) }
 
-// admit counts a call that is about to be sent, or refuses it. Calls are counted for this
-// sitting, so that resuming gets further; cost is counted for the whole run.
+// admit counts a call that is about to be sent, or refuses it. The count of calls starts
+// again on resume, so that resuming gets further; cost is counted for the whole run.
 func (r *run) admit() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -24,17 +24,17 @@ func (r *run) admit() error {
 	case r.unwritten != nil:
 		return r.unwritten // the reply would be paid for and lost
 	case limit > 0 && r.spent >= limit:
-		return r.setback(fmt.Sprintf("the run has spent %s of its limit of %s", plaintext.Cost(&r.spent), plaintext.Cost(&limit)), "resume it with a higher --max-cost")
+		return r.resumable(fmt.Sprintf("the run has spent %s of its limit of %s", plaintext.Cost(&r.spent), plaintext.Cost(&limit)), "resume it with a higher --max-cost")
 	case r.sent >= r.recipe.Limits.Calls:
-		return r.setback("the run reached its limit of "+plaintext.Count(r.sent, "call"), "resuming it allows as many again")
+		return r.resumable("the run reached its limit of "+plaintext.Count(r.sent, "call"), "resuming it allows as many again")
 	}
 	r.sent++
 	return nil
 }
 
-// setback is an error that resuming can get past. Only a run that is saved gets the advice.
-func (r *run) setback(what, advice string) error {
-	if r.host.Unsaved {
+// resumable returns an error that resuming can get past. Only a run that is saved gets the advice.
+func (r *run) resumable(what, advice string) error {
+	if r.result.Unsaved {
 		return errors.New(what)
 	}
 	return errors.New(what + "; " + advice)

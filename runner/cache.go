@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"example.com/prr/internal/host"
+	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/schema"
 )
 
@@ -15,10 +15,10 @@ type cachedReply struct {
 	Model string `json:"model"`
 }
 
-// contentLife is how long one look at the working folder holds. People go on editing while models read.
+// contentLife is how long the id of the working folder is reused. It is short, since users keep editing while models read.
 const contentLife = 500 * time.Millisecond
 
-// content is the latest look at the working folder.
+// content is the id of the working folder, and when it was computed.
 type content struct {
 	mu     sync.Mutex
 	id     string
@@ -30,7 +30,11 @@ func (r *run) identifyContent(ctx context.Context) string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if time.Since(c.looked) > contentLife {
-		c.id = r.host.Content(ctx, r.Dir)
+		id, err := snapshot.ContentID(ctx, r.Dir, r.session.Unread)
+		if err != nil {
+			r.Log.Debug("replies of roles that read files are not cached", "error", err)
+		}
+		c.id = id
 		c.looked = time.Now()
 	}
 	return c.id
@@ -40,9 +44,9 @@ func (r *run) identifyContent(ctx context.Context) string {
 func (j *job) cacheKey(ctx context.Context, promptID string) string {
 	r, content := j.frame.run, ""
 	switch {
-	case r.host.Cache == nil || j.seat.Spec.Definition == "":
+	case r.session.Cache == nil || j.seat.Spec.Definition == "":
 		return ""
-	case j.access == schema.AccessRead && r.host.Content != nil:
+	case j.access == schema.AccessRead:
 		content = r.identifyContent(ctx)
 		if content == "" {
 			return ""
@@ -53,13 +57,13 @@ func (j *job) cacheKey(ctx context.Context, promptID string) string {
 	return digest(promptID, j.seat.Provider, j.seat.Spec.Definition, j.seat.Model, j.seat.Effort(), string(j.access), j.address, content)
 }
 
-func (j *job) fromCache(key string, e *host.Exchange) bool {
+func (j *job) fromCache(key string, e *schema.Exchange) bool {
 	if key == "" {
 		return false
 	}
 	r := j.frame.run
 	var cached cachedReply
-	stored, found := r.host.Cache.Get(key)
+	stored, found := r.session.Cache.Get(key)
 	if !found || json.Unmarshal(stored, &cached) != nil {
 		return false
 	}
@@ -74,11 +78,11 @@ func (j *job) fromCache(key string, e *host.Exchange) bool {
 }
 
 // toCache keeps a new reply, unless what it depends on changed while the model worked.
-func (j *job) toCache(ctx context.Context, promptID string, e host.Exchange) {
-	if e.Error != "" || e.Usage.Cached > 0 || j.askedAs == "" || j.askedAs != j.cacheKey(ctx, promptID) {
+func (j *job) toCache(ctx context.Context, promptID string, e schema.Exchange) {
+	if e.Error != "" || e.Usage.Cached > 0 || j.keyWhenAsked == "" || j.keyWhenAsked != j.cacheKey(ctx, promptID) {
 		return
 	}
 	if encoded, err := json.Marshal(cachedReply{Text: e.Reply, Model: e.Model}); err == nil {
-		j.frame.run.host.Cache.Put(j.askedAs, encoded)
+		j.frame.run.session.Cache.Put(j.keyWhenAsked, encoded)
 	}
 }

@@ -7,12 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"example.com/prr/internal/base/prompt"
-	"example.com/prr/internal/host"
 	"example.com/prr/schema"
 )
 
@@ -43,17 +43,14 @@ type Answer struct {
 // that were complete by then still come with it.
 func (f *Frame) Call(ctx context.Context, calls ...Call) ([]Answer, error) {
 	jobs, err := f.jobs(calls)
-	if err == nil && len(jobs) > 0 && f.run.preview != nil {
-		err = f.run.preview.take(f.Step(), jobs)
+	if err != nil || len(jobs) == 0 {
+		return failAll(len(calls), err)
 	}
-	if err != nil {
-		answers := make([]Answer, len(calls))
-		for i := range answers {
-			answers[i].Err = err
-		}
-		return answers, err
-	}
-	return f.work(ctx, jobs)
+	return f.run.backend.call(ctx, f, jobs)
+}
+
+func failAll(calls int, err error) ([]Answer, error) {
+	return slices.Repeat([]Answer{{Err: err}}, calls), err
 }
 
 func (f *Frame) jobs(calls []Call) ([]*job, error) {
@@ -85,21 +82,21 @@ func (f *Frame) work(ctx context.Context, jobs []*job) ([]Answer, error) {
 	r := f.run
 	var group errgroup.Group
 	group.SetLimit(r.recipe.Limits.Parallel)
-	if r.host.Script != nil {
+	if r.Script != nil {
 		group.SetLimit(1) // a script lists its replies in call order
 	}
 	for _, j := range jobs {
-		r.emit(host.Event{Kind: host.CallQueued, Step: f.Step(), Call: schema.CallInfo{Role: j.Role}})
+		r.emit(schema.Event{Kind: schema.CallQueued, Step: f.Step(), Call: schema.CallInfo{Role: j.Role}})
 	}
 	for _, j := range jobs {
 		group.Go(func() error {
-			j.answer, j.fatal = guard(func() (Answer, error) { return j.settle(ctx) })
-			settled := schema.CallInfo{Role: j.Role}
+			j.answer, j.fatal = guard(func() (Answer, error) { return j.resolve(ctx) })
+			done := schema.CallInfo{Role: j.Role}
 			j.answer.Err = cmp.Or(j.answer.Err, j.fatal)
 			if j.answer.Err != nil {
-				settled.Error = j.answer.Err.Error()
+				done.Error = j.answer.Err.Error()
 			}
-			r.emit(host.Event{Kind: host.CallSettled, Step: f.Step(), Call: settled})
+			r.emit(schema.Event{Kind: schema.CallDone, Step: f.Step(), Call: done})
 			return nil
 		})
 	}
@@ -111,7 +108,7 @@ func (f *Frame) work(ctx context.Context, jobs []*job) ([]Answer, error) {
 	for i, j := range jobs {
 		answers[i], fatal = j.answer, cmp.Or(fatal, j.fatal)
 		r.result.Calls = append(r.result.Calls, j.attempts...)
-		j.tell()
+		j.recordReplies()
 		if j.answer.Err != nil && j.fatal == nil && !lost[j.Role] {
 			lost[j.Role] = true
 			f.lose(j)

@@ -2,6 +2,8 @@ package runner_test
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -10,7 +12,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/prr/internal/host"
 	"example.com/prr/internal/replay/script"
 	"example.com/prr/internal/testkit/runtest"
 	"example.com/prr/providers"
@@ -113,18 +114,18 @@ func TestTheLimitOnCallsCountsRepairs(t *testing.T) {
 func TestCost(t *testing.T) {
 	assert.Nil(t, run{Recipe: ruling}.Finished(t).Usage.Cost, "unknown is not zero")
 
-	ctx, plan, options := run{Recipe: ruling + "limits: {cost: 1}"}.Prepare(t.Context(), t)
-	_, err := plan.Run(ctx, options)
+	plan, options := run{Recipe: ruling + "limits: {cost: 1}"}.Plan(t)
+	_, err := plan.Run(t.Context(), options)
 	require.ErrorContains(t, err, "needs a price")
 
 	options.Providers[0].Price = func(string) *schema.Price { return &schema.Price{Output: 1e6} }
 	options.MaxCost = 1000
-	result, err := plan.Run(ctx, options)
+	result, err := plan.Run(t.Context(), options)
 	require.NoError(t, err)
 	assert.Equal(t, schema.Passed, result.Outcome)
 
 	options.MaxCost = *result.Usage.Cost / 2
-	result, err = plan.Run(ctx, options)
+	result, err = plan.Run(t.Context(), options)
 	require.NoError(t, err)
 	assert.Equal(t, schema.Incomplete, result.Outcome)
 	assert.Equal(t, 2, result.Usage.Calls)
@@ -159,14 +160,14 @@ func TestSecretsAreNeitherSentNorKept(t *testing.T) {
 }
 
 func TestTheCache(t *testing.T) {
-	content := "one"
-	h := host.Host{Cache: &cache{}, Content: func(context.Context, string) string { return content }}
+	dir := t.TempDir()
+	h := runner.Session{Cache: &cache{}}
 	const recipe = `
 roles: {blind: {group: all, access: none}, reader: {group: all}, surfer: {group: all, access: web}, flaky: {group: all, access: none}}
 steps: [{id: a, dispatch: {to: all}}]`
 	asked := func(subject string) (roles []string) {
 		m := &model{Replies: replies{"a/flaky": {down}}}
-		run{Model: m, Recipe: recipe, Host: h, Options: runner.Options{Subject: schema.Subject{Text: subject}}}.Finished(t)
+		run{Model: m, Recipe: recipe, Session: h, Options: runner.Options{Dir: dir, Subject: schema.Subject{Text: subject}}}.Finished(t)
 		for _, r := range m.Requests("") {
 			roles = append(roles, r.Role)
 		}
@@ -174,7 +175,7 @@ steps: [{id: a, dispatch: {to: all}}]`
 	}
 	assert.Len(t, asked("a plan"), 4)
 	assert.ElementsMatch(t, []string{"surfer", "flaky"}, asked("a plan"))
-	content = "two"
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "new.go"), nil, 0o600))
 	assert.ElementsMatch(t, []string{"surfer", "flaky", "reader"}, asked("a plan"))
 	assert.Len(t, asked("another plan"), 4)
 }
@@ -188,7 +189,7 @@ func TestOutsideATestAMissingScriptedReplyIsAnError(t *testing.T) {
 		replies, err := script.Parse("r.yaml", []byte(file))
 		require.NoError(t, err)
 		m := &model{}
-		result := run{Model: m, Recipe: ruling, Host: host.Host{Script: replies}}.Result(t)
+		result := run{Model: m, Recipe: ruling, Options: runner.Options{Script: replies}}.Result(t)
 		assert.Contains(t, result.Reason, want)
 		assert.Equal(t, want == "", result.Outcome.Finished() && result.Degraded)
 		assert.True(t, result.Scripted)

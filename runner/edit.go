@@ -10,9 +10,7 @@ import (
 	"slices"
 
 	"example.com/prr/internal/base/plaintext"
-	"example.com/prr/internal/host"
 	"example.com/prr/internal/repo/git"
-	"example.com/prr/internal/repo/subject"
 	"example.com/prr/schema"
 )
 
@@ -41,32 +39,28 @@ const maxCommitTitle = 60
 // Edit lets a role change files, and commits them on the run's own branch, whose folder is the
 // working folder from then on. The step must have declared it with Checker.Writes.
 func (f *Frame) Edit(ctx context.Context, e Edit) (Change, error) {
-	change, err := f.edit(ctx, e)
-	f.tell(e.Role, change, err)
-	return change, err
-}
-
-func (f *Frame) edit(ctx context.Context, e Edit) (Change, error) {
-	r := f.run
 	if !f.declared(func(effect Effect) bool { return slices.Contains(effect.Writers, e.Role) }) {
 		return Change{}, errUndeclared
 	}
-	if r.host.Script != nil {
-		return f.scriptedEdit(e.Role)
-	}
-	jobs, err := f.jobs([]Call{{Role: e.Role, Prompt: e.Prompt, Form: "execute"}})
+	change, err := f.run.backend.edit(ctx, f, e)
+	f.recordResult(e.Role, change, err)
+	return change, err
+}
+
+func (e Edit) call() Call { return Call{Role: e.Role, Prompt: e.Prompt, Form: "execute"} }
+
+func (live) edit(ctx context.Context, f *Frame, e Edit) (Change, error) {
+	r := f.run
+	jobs, err := f.jobs([]Call{e.call()})
 	if err != nil {
 		return Change{}, err
-	}
-	if r.preview != nil {
-		return Change{}, r.preview.take(f.Step(), jobs)
 	}
 	w, err := f.workspace(ctx, e.Worktree)
 	if err != nil {
 		return Change{}, err
 	}
 	key := f.nextKey("before", jobs[0].prompt())
-	before, err := r.footing(ctx, key, w)
+	before, err := r.stateBefore(ctx, key, w)
 	if err != nil {
 		return Change{}, err
 	}
@@ -86,7 +80,7 @@ func (f *Frame) edit(ctx context.Context, e Edit) (Change, error) {
 	return change, err
 }
 
-// writeOnce makes a call that changes files. The person may have left the run's branch since an earlier sitting.
+// writeOnce makes a call that changes files. The user may have left the run's branch before resuming.
 func (j *job) writeOnce(ctx context.Context, key string, call func() error) error {
 	if err := git.CheckBranch(ctx, *j.frame.run.result.Workspace); err != nil {
 		return err
@@ -94,17 +88,17 @@ func (j *job) writeOnce(ctx context.Context, key string, call func() error) erro
 	return j.frame.once(ctx, j.address, key, "The call in which "+j.Role+" changes files", call)
 }
 
-// footing is the workspace as it was before a call.
-type footing struct {
+// workspaceState is the workspace as it was before a call.
+type workspaceState struct {
 	git.State
-	// Left is its tree when the call last failed. What differs from that on resuming is the person's.
+	// Left is its tree when the call last failed. What differs from that on resuming is the user's work.
 	Left string `json:"left"`
 }
 
-func (r *run) footing(ctx context.Context, key string, w schema.Workspace) (footing, error) {
-	before, err := do(ctx, r, key, func(ctx context.Context) (footing, error) {
+func (r *run) stateBefore(ctx context.Context, key string, w schema.Workspace) (workspaceState, error) {
+	before, err := do(ctx, r, key, func(ctx context.Context) (workspaceState, error) {
 		state, err := git.Look(ctx, w)
-		return footing{State: state}, err
+		return workspaceState{State: state}, err
 	})
 	if err != nil || before.Left == "" {
 		return before, err
@@ -145,16 +139,16 @@ func (f *Frame) workspace(ctx context.Context, worktree bool) (schema.Workspace,
 	if r.result.Workspace != nil {
 		return *r.result.Workspace, nil
 	}
-	taken := r.host.Claim != nil && !r.host.Claim()
+	taken := r.session.Claim != nil && !r.session.Claim()
 	w, err := do(ctx, r, "workspace", func(ctx context.Context) (schema.Workspace, error) {
-		dir := cmp.Or(r.host.WorktreeDir, filepath.Join(os.TempDir(), "prr-"+r.result.ID))
-		return git.Begin(ctx, r.Dir, git.BeginOptions{Branch: "prr/" + r.result.ID, WorktreeDir: dir, Worktree: worktree || taken, InPlace: r.host.InPlace})
+		dir := cmp.Or(r.session.WorktreeDir, filepath.Join(os.TempDir(), "prr-"+r.result.ID))
+		return git.Begin(ctx, r.Dir, git.BeginOptions{Branch: "prr/" + r.result.ID, WorktreeDir: dir, Worktree: worktree || taken, InPlace: r.session.InPlace})
 	})
 	if err != nil {
 		return w, err
 	}
 	switch {
-	case r.host.InPlace:
+	case r.session.InPlace:
 	case w.Branch == "":
 		f.Warn("this folder is not in a git repository, so the model changes its files in place")
 	case w.Worktree && !worktree && taken:
@@ -163,33 +157,16 @@ func (f *Frame) workspace(ctx context.Context, worktree bool) (schema.Workspace,
 		f.Warn("the working tree has uncommitted changes, so the model works in a worktree, without them: %s", w.Dir)
 	}
 	r.result.Workspace, r.Dir, r.content = &w, w.Dir, &content{}
-	if r.host.Working != nil {
-		err = r.host.Working(w)
+	if r.session.BeforeWrite != nil {
+		err = r.session.BeforeWrite(w)
 	}
 	return w, err
 }
 
-// dropScratch removes prr's records of the workspace, unless a later sitting may need them.
+// dropScratch removes prr's records of the workspace, unless the run can be resumed.
 func (r *run) dropScratch() {
-	if w := r.result.Workspace; w != nil && w.Scratch != "" && (r.host.Unsaved || r.host.Journal == nil) {
+	if w := r.result.Workspace; w != nil && w.Scratch != "" && r.result.Unsaved {
 		_ = os.RemoveAll(w.Scratch) // it is in the temporary folder
 		w.Scratch = ""
 	}
-}
-
-func (f *Frame) scriptedEdit(role string) (Change, error) {
-	r := f.run
-	var change Change
-	found, err := f.scriptedResult(role, &change)
-	if !found && r.host.Sandbox == nil {
-		err = fmt.Errorf("%w for %s/%s; add one to the replies file", host.ErrNoReply, f.Step(), role)
-	}
-	if err != nil || change.Diff == "" {
-		return change, err
-	}
-	s, err := subject.FromText(change.Diff, schema.SubjectRules{})
-	if err == nil && change.Files == nil {
-		change.Files = subject.Paths(s)
-	}
-	return change, nil
 }

@@ -12,7 +12,7 @@ import (
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/base/proc"
 	"example.com/prr/internal/base/prompt"
-	"example.com/prr/internal/host"
+	"example.com/prr/internal/review/seating"
 )
 
 // Command is a program to run in the working folder, with no shell.
@@ -42,22 +42,16 @@ var errUndeclared = errors.New("the step's kind did not declare this effect to t
 // Exec runs a command, without the providers' keys in its environment.
 // The step must have declared it with Checker.Runs.
 func (f *Frame) Exec(ctx context.Context, c Command) (Exit, error) {
-	exit, err := f.exec(ctx, c)
-	f.tell("", exit, err)
-	return exit, err
-}
-
-func (f *Frame) exec(ctx context.Context, c Command) (Exit, error) {
 	if !f.declared(func(e Effect) bool { return e.Argv != nil }) {
 		return Exit{}, errUndeclared
 	}
+	exit, err := f.run.backend.exec(ctx, f, c)
+	f.recordResult("", exit, err)
+	return exit, err
+}
+
+func (live) exec(ctx context.Context, f *Frame, c Command) (Exit, error) {
 	var exit Exit
-	if found, err := f.scriptedResult("", &exit); found || f.run.host.Sandbox != nil {
-		return exit, cmp.Or(err, c.failure(exit))
-	}
-	if f.run.preview != nil {
-		f.Warn("step %s would run %s first; this preview takes its output as empty", f.Step(), c.line())
-	}
 	key := f.nextKey("exec", digest(append(slices.Clip(c.Argv), c.Stdin, f.run.written)...))
 	place, _, _ := strings.Cut(key, "#")
 	return do(ctx, f.run, key, func(ctx context.Context) (Exit, error) {
@@ -79,7 +73,7 @@ func (r *run) exec(ctx context.Context, c Command) (Exit, error) {
 	defer cancel()
 	r.Log.Debug("command started", "argv", c.line())
 	// A command may run the code under review, which has no business with the providers' keys.
-	result, err := proc.Run(timed, proc.Command{Argv: c.Argv, Dir: r.Dir, Stdin: c.Stdin, Env: host.EnvWithoutKeys(r.Providers)})
+	result, err := proc.Run(timed, proc.Command{Argv: c.Argv, Dir: r.Dir, Stdin: c.Stdin, Env: seating.EnvWithoutKeys(r.Providers)})
 	exit := Exit{Stdout: plaintext.Decode([]byte(result.Stdout)), Stderr: plaintext.Decode([]byte(result.Stderr)), ExitCode: result.ExitCode}
 	r.screen.Value(&exit)
 	switch {

@@ -10,6 +10,7 @@ import (
 	"example.com/prr/internal/base/prompt"
 	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/recipe/lang"
+	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/internal/review/ledger"
 	"example.com/prr/internal/review/locate"
 	"example.com/prr/schema"
@@ -112,10 +113,10 @@ func (f *Frame) Raise(ctx context.Context, s *schema.Subject, findings []schema.
 }
 
 func (f *Frame) files(ctx context.Context, s schema.Subject) locate.Files {
-	if f.run.host.Reviewed != nil {
-		return screenedFiles{f.run.host.Reviewed, f.run.screen}
+	if f.run.session.Files != nil {
+		return screenedFiles{*f.run.session.Files, f.run.screen}
 	}
-	return screenedFiles{locate.Open(ctx, f.run.Dir, s), f.run.screen}
+	return screenedFiles{snapshot.Open(ctx, f.run.Dir, s), f.run.screen}
 }
 
 // screenedFiles shows files as models were shown them.

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"example.com/prr/internal/base/marker"
-	"example.com/prr/internal/host"
 	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/internal/repo/subject"
 	"example.com/prr/schema"
@@ -181,23 +180,37 @@ func (f *Frame) SubjectOf(text string) *schema.Subject {
 	return &s
 }
 
+type partsKey struct {
+	subject *schema.Subject
+	size    int
+}
+
+// Split cuts a subject into parts of at most size bytes, once in a run. The step must change neither.
+func (f *Frame) Split(s *schema.Subject, size int) []subject.Part {
+	key := partsKey{s, size}
+	if _, done := f.run.parts[key]; !done {
+		f.run.parts[key] = subject.Split(*s, size)
+	}
+	return f.run.parts[key]
+}
+
 // Warn adds a warning to the result.
 func (f *Frame) Warn(format string, args ...any) {
 	warning := f.run.screen.Text(fmt.Sprintf(format, args...))
 	if !slices.Contains(f.run.result.Warnings, warning) {
 		f.run.result.Warnings = append(f.run.result.Warnings, warning)
-		f.run.emit(host.Event{Kind: host.Warned, Text: warning})
+		f.run.emit(schema.Event{Kind: schema.Warned, Text: warning})
 	}
 }
 
-// Say shows the person a text, among the progress.
+// Say shows the user a text, among the progress.
 func (f *Frame) Say(text string) {
-	f.run.emit(host.Event{Kind: host.Said, Step: f.Step(), Text: f.run.screen.Text(text)})
+	f.run.emit(schema.Event{Kind: schema.Said, Step: f.Step(), Text: f.run.screen.Text(text)})
 }
 
 // Draft records a document as it stands after a role's pass. Pass 0 is the document as given.
 func (f *Frame) Draft(pass int, role, text string) {
 	draft := schema.Draft{Step: f.Step(), Pass: pass, Role: role, Text: text, Markers: marker.Count(text), Words: len(strings.Fields(text))}
 	f.run.result.Drafts = append(f.run.result.Drafts, draft)
-	f.run.emit(host.Event{Kind: host.Drafted, Step: f.Step(), Draft: draft})
+	f.run.emit(schema.Event{Kind: schema.Drafted, Step: f.Step(), Draft: draft})
 }

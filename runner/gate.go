@@ -100,7 +100,7 @@ func (r *run) failOnVerdict() schema.Verdict {
 // checkWhole refuses to give a verdict on a review with a hole in it.
 func (r *run) checkWhole() error {
 	if r.blind {
-		return r.setback("the gate cannot pass: a role was lost in a step that states no quorum", "resume the run to try it again")
+		return r.resumable("the gate cannot pass: a role was lost in a step that states no quorum", "resume the run to try it again")
 	}
 	gaps := slices.DeleteFunc(slices.Clone(r.result.Coverage.Skipped), func(s schema.Skip) bool { return !s.Gap })
 	if len(gaps) > 0 {

@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/prr/internal/host"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/testkit/runtest"
 	"example.com/prr/runner"
@@ -110,13 +109,13 @@ func TestTheBriefReachesPromptsAndFindings(t *testing.T) {
 	}
 	first := run{Recipe: opening, Model: found("high")}.Finished(t)
 	require.Len(t, first.Findings, 1)
-	brief := host.Host{Brief: &policy.Brief{
+	brief := &runner.Earlier{Brief: policy.Brief{
 		Documents: []policy.Document{{Name: "notes", Text: "One region."}},
 		Ignores:   []policy.Ignore{{Fingerprint: first.Findings[0].Fingerprint, Severity: schema.High, Reason: "Only a cache."}},
 	}}
 	for severity, want := range map[string]string{"medium": "F1 ignored", "critical": "F1 single"} {
 		m := found(severity)
-		assert.Equal(t, []string{want}, statuses(run{Recipe: opening, Model: m, Host: brief}.Finished(t)))
+		assert.Equal(t, []string{want}, statuses(run{Recipe: opening, Model: m, Options: runner.Options{Earlier: brief}}.Finished(t)))
 		assert.Regexp(t, `(?s)First\..*One region\..*Only a cache\..*Keep sessions`, m.Prompts("opening/ann")[0])
 	}
 }

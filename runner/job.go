@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"example.com/prr/internal/base/prompt"
-	"example.com/prr/internal/host"
 	"example.com/prr/internal/review/seating"
 	"example.com/prr/providers"
 	"example.com/prr/schema"
@@ -23,13 +22,13 @@ type job struct {
 	part    int
 	address string
 
-	// askedAs is the cache key at the time of the latest attempt.
-	askedAs  string
-	attempts []schema.CallInfo
-	// heard holds the attempts that decided the answer, less any that an earlier sitting gave up on.
-	heard  []host.Exchange
-	answer Answer
-	fatal  error
+	// keyWhenAsked is the cache key at the time of the latest attempt.
+	keyWhenAsked string
+	attempts     []schema.CallInfo
+	// deciding holds the attempts that decided the answer, without the failures from before a resume.
+	deciding []schema.Exchange
+	answer   Answer
+	fatal    error
 }
 
 // unusable is the failure of a reply that came, and did not fit.
@@ -37,16 +36,16 @@ const unusable = "unusable"
 
 func (j *job) prompt() string { return prompt.Assemble(j.persona, j.frame.run.context, j.Prompt) }
 
-// settle gets an answer. A failure from an earlier sitting stands only if the run moved on without it.
-func (j *job) settle(ctx context.Context) (Answer, error) {
+// resolve gets an answer. On resume a failed call is retried, unless later steps already ran without its answer.
+func (j *job) resolve(ctx context.Context) (Answer, error) {
 	whole := j.prompt()
 	id := digest(whole, string(j.Schema))
 	for {
 		exchange, replayed, err := j.attempt(ctx, id, whole, false)
-		j.heard = []host.Exchange{exchange}
+		j.deciding = []schema.Exchange{exchange}
 		if err == nil && j.repairable(exchange) {
 			exchange, replayed, err = j.attempt(ctx, id, prompt.Repair(whole, exchange.Reply, exchange.Error), true)
-			j.heard = append(j.heard, exchange)
+			j.deciding = append(j.deciding, exchange)
 		}
 		switch {
 		case exchange.Error == "" && exchange.Reply != "":
@@ -59,28 +58,28 @@ func (j *job) settle(ctx context.Context) (Answer, error) {
 	}
 }
 
-func (j *job) repairable(e host.Exchange) bool {
+func (j *job) repairable(e schema.Exchange) bool {
 	return j.access != schema.AccessWrite && (e.Failure == unusable || e.Failure == string(providers.CutOff) || e.Failure == string(providers.Empty))
 }
 
-func (j *job) failureStands(e host.Exchange, id string) bool {
+func (j *job) failureStands(e schema.Exchange, id string) bool {
 	r := j.frame.run
-	var settled bool
-	triedAgain := r.recall(j.nextKey(id), &host.Exchange{})
-	return r.recall(j.frame.settledKey(), &settled) && !triedAgain && e.Provider == j.seat.Provider && !slices.Contains(r.host.Retry, j.Role)
+	var movedOn bool
+	triedAgain := r.recall(j.nextKey(id), &schema.Exchange{})
+	return r.recall(j.frame.settledKey(), &movedOn) && !triedAgain && e.Provider == j.seat.Provider && !slices.Contains(r.session.Retry, j.Role)
 }
 
 func (j *job) nextAddress() string { return fmt.Sprintf("%s/%d", j.address, len(j.attempts)+1) }
 
-func (j *job) nextKey(id string) string { return host.ExchangePrefix + j.nextAddress() + "#" + id }
+func (j *job) nextKey(id string) string { return ExchangePrefix + j.nextAddress() + "#" + id }
 
 // attempt gets one reply, and reports whether it came from the journal.
-func (j *job) attempt(ctx context.Context, id, text string, repair bool) (e host.Exchange, replayed bool, err error) {
+func (j *job) attempt(ctx context.Context, id, text string, repair bool) (e schema.Exchange, replayed bool, err error) {
 	r, key := j.frame.run, j.nextKey(id)
 	replayed = r.recall(key, &e)
 	if replayed {
 		if e.Error == "" {
-			j.judge(&e) // Accept is how the step gets at what the reply says
+			j.checkReply(&e) // Accept is how the step gets at what the reply says
 		}
 		if e.Error == "" || e.Failure == unusable {
 			r.nextReply(j.frame.Step(), j.Role)
@@ -96,36 +95,36 @@ func (j *job) attempt(ctx context.Context, id, text string, repair bool) (e host
 			err = fetch()
 		}
 		if err != nil {
-			return host.Exchange{}, false, err
+			return schema.Exchange{}, false, err
 		}
 		err = r.remember(key, e)
 		j.toCache(ctx, id, e)
 	}
 	r.spend(e.Usage)
 	j.attempts = append(j.attempts, e.CallInfo)
-	r.emit(host.Event{Kind: host.CallEnded, Step: e.Step, Call: e.CallInfo})
+	r.emit(schema.Event{Kind: schema.CallEnded, Step: e.Step, Call: e.CallInfo, Exchange: new(e)})
 	return e, replayed, err
 }
 
-func (j *job) fetch(ctx context.Context, id, text string, repair bool) (host.Exchange, error) {
-	e := host.Exchange{Prompt: text, CallInfo: schema.CallInfo{
+func (j *job) fetch(ctx context.Context, id, text string, repair bool) (schema.Exchange, error) {
+	e := schema.Exchange{Prompt: text, CallInfo: schema.CallInfo{
 		Address: j.nextAddress(), Step: j.frame.Step(), Role: j.Role, Provider: j.seat.Provider, Model: j.seat.Model,
 	}}
-	j.askedAs = j.cacheKey(ctx, id)
-	if !repair && j.fromCache(j.askedAs, &e) {
+	j.keyWhenAsked = j.cacheKey(ctx, id)
+	if !repair && j.fromCache(j.keyWhenAsked, &e) {
 		return e, nil
 	}
 	if err := j.send(ctx, &e, repair); err != nil {
 		return e, err
 	}
 	if e.Error == "" {
-		j.judge(&e)
+		j.checkReply(&e)
 	}
 	return e, nil
 }
 
-// judge marks a reply that cannot be used.
-func (j *job) judge(e *host.Exchange) {
+// checkReply marks a reply that cannot be used.
+func (j *job) checkReply(e *schema.Exchange) {
 	if err := j.accept(e.Reply); err != nil {
 		e.Failure, e.Error = unusable, "unusable reply: "+err.Error()
 	}

@@ -15,13 +15,11 @@ func Do[T any](ctx context.Context, f *Frame, name, input string, effect func(co
 	return do(ctx, f.run, f.nextKey(name, input), effect)
 }
 
-func do[T any](ctx context.Context, r *run, key string, effect func(context.Context) (T, error)) (T, error) {
-	var value T
-	if r.recall(key, &value) || r.preview != nil {
+func do[T any](ctx context.Context, r *run, key string, effect func(context.Context) (T, error)) (value T, err error) {
+	if r.recall(key, &value) {
 		return value, nil
 	}
-	value, err := effect(ctx)
-	if err != nil {
+	if err := r.backend.do(func() error { value, err = effect(ctx); return err }); err != nil {
 		return value, err
 	}
 	r.screen.Value(&value)
@@ -50,20 +48,20 @@ func digest(texts ...string) string {
 
 // recall reads a journalled value into a pointer, and reports whether there was one.
 func (r *run) recall(key string, into any) bool {
-	if r.host.Journal == nil {
+	if r.session.Journal == nil {
 		return false
 	}
-	stored, found := r.host.Journal.Get(key)
+	stored, found := r.session.Journal.Get(key)
 	return found && json.Unmarshal(stored, into) == nil
 }
 
 func (r *run) remember(key string, value any) error {
-	if r.host.Journal == nil || r.preview != nil {
+	if r.session.Journal == nil {
 		return nil
 	}
 	encoded, err := json.Marshal(value)
 	if err == nil {
-		err = r.host.Journal.Put(key, encoded)
+		err = r.session.Journal.Put(key, encoded)
 	}
 	if err == nil {
 		return nil

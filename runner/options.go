@@ -3,6 +3,7 @@ package runner
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/policy"
 	"example.com/prr/internal/recipe/field"
 	"example.com/prr/providers"
 	"example.com/prr/schema"
@@ -49,6 +51,29 @@ type Options struct {
 	AllowSecrets bool
 	// Log defaults to no logging.
 	Log hclog.Logger
+
+	// Policy, if set, is read for the context and the ignore file in place of Dir.
+	Policy fs.FS
+	// Started decides which ignores have expired. It defaults to now.
+	Started time.Time
+	// Warnings are the caller's own, and come first among the result's.
+	Warnings []string
+	// Earlier is set by Prepared.Options, for resuming. Subject is then taken as screened already.
+	Earlier *Earlier
+
+	// Script, if set, answers in place of Providers. MaxPrompt gives its roles a limit on the bytes of a prompt.
+	Script    Script
+	MaxPrompt map[string]int
+	// Sandbox makes the run a test: no model is called, no command is run, nobody is asked and no
+	// file is changed. Whatever Script has nothing for gets the emptiest valid result.
+	Sandbox bool
+}
+
+// Earlier is what a resumed run keeps, so that it sends the same prompts to the same providers.
+type Earlier struct {
+	// Brief is the context and the ignore list, as they were read when the run started.
+	Brief policy.Brief
+	Seats []schema.Seat
 }
 
 // readInputs returns the value of every input.

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"context"
 	"errors"
 	"slices"
 
@@ -33,10 +32,11 @@ func (p *Plan) Outline(o Options) (*Outline, error) {
 	if err := errors.Join(err, p.checkOptions(o)); err != nil {
 		return nil, err
 	}
-	r, err := p.newRun(context.Background(), o, inputs)
+	s, err := p.newSetup(o)
 	if err != nil {
 		return nil, err
 	}
+	r := s.newRun(Session{}, sandbox{})
 	r.vars["inputs"] = lang.Fill(p.inputsType(), inputs)
 	open := map[string][]string{"inputs": unknown}
 	r.unknown = func(root, member string) bool {
@@ -50,7 +50,7 @@ func (p *Plan) Outline(o Options) (*Outline, error) {
 		}
 		return doubtful
 	})
-	outline := &Outline{Unseated: unseated, Inputs: inputs, Warnings: r.result.Warnings}
+	outline := &Outline{Unseated: unseated, Inputs: inputs, Warnings: r.notes}
 	for _, seat := range seats {
 		outline.Seats = append(outline.Seats, seat.Seat)
 	}
@@ -80,18 +80,18 @@ func (p *Plan) knownInputs(given map[string][]string) (values map[string]any, un
 
 // possibleSeats seats each role that is not sure to be left out, with no provider if it must.
 func (r *run) possibleSeats() (seats []seating.Seat, unseated error) {
-	request := seating.Request{Writers: r.writers, Specs: r.Providers, Pins: r.Roles, Only: r.Only}
+	var roles []schema.Role
 	for _, role := range r.recipe.Roles {
 		wanted, err := r.frame().holds(role.If)
 		if r.cast[role.Name.Value] && (wanted || err != nil || r.undecided(schema.Expr(role.If))) {
-			request.Roles = append(request.Roles, role)
+			roles = append(roles, role)
 		}
 	}
-	seats, unseated = r.assign(request)
+	seats, unseated = r.assign(roles)
 	if unseated == nil {
 		return seats, nil
 	}
-	seats = seating.Scripted(request.Roles, func(string) bool { return true }, nil)
+	seats = seating.Scripted(roles, func(string) bool { return true }, nil)
 	for i, seat := range seats {
 		seats[i].Provider, seats[i].Model, seats[i].Family, seats[i].Access = "", "", "", seat.Part.Access
 	}
@@ -100,6 +100,6 @@ func (r *run) possibleSeats() (seats []seating.Seat, unseated error) {
 
 func (r *run) callsWith(seats []seating.Seat) (fewest, most int) {
 	clear(r.seats)
-	r.sit(seats)
+	r.useSeats(seats)
 	return r.estimateCalls()
 }

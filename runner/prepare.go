@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -15,190 +14,194 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"example.com/prr/internal/base/prompt"
-	"example.com/prr/internal/host"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/policy/secret"
-	"example.com/prr/internal/recipe/lang"
+	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/internal/repo/subject"
 	"example.com/prr/internal/review/seating"
 	"example.com/prr/schema"
 )
 
-// prepare does all that can go wrong before anything is sent.
-func (p *Plan) prepare(ctx context.Context, o Options) (*run, error) {
-	inputs, err := p.readInputs(o.Inputs)
-	if err := errors.Join(err, p.checkOptions(o)); err != nil {
-		return nil, err
-	}
-	r, err := p.newRun(ctx, o, inputs)
-	if err != nil || r.nothingToReview() {
-		return r, err
-	}
-	r.result.Warnings = append(r.result.Warnings, r.gateWarnings()...)
-	if err := r.takeBrief(); err != nil {
-		return nil, err
-	}
-	if err := r.seat(); err != nil {
-		return nil, err
-	}
-	return r, r.checkPrices()
+// Prepared is a run that is ready to start. It can be previewed and run any number of times.
+type Prepared struct{ setup setup }
+
+// setup is what is decided before a run starts. Each run works on its own copy.
+type setup struct {
+	*Plan
+	Options
+	screen *secret.Screen
+	brief  policy.Brief
+	// context is the part of every prompt that comes from the brief.
+	context     string
+	subjectText string
+	inputs      map[string]any
+	seated      []seating.Seat
+	// notes are the warnings that come from preparing.
+	notes []string
 }
 
-// newRun returns a run that has its subject and its scope.
-func (p *Plan) newRun(ctx context.Context, o Options, inputs map[string]any) (_ *run, err error) {
+// Prepare does all that can go wrong before anything is sent: it checks the options, hides secrets,
+// reads the context and gives each role a provider. It calls no model and writes nothing.
+func (p *Plan) Prepare(_ context.Context, o Options) (*Prepared, error) {
+	s, err := p.newSetup(o)
+	if err != nil {
+		return nil, err
+	}
+	s.inputs, err = p.readInputs(s.Inputs)
+	if err := errors.Join(err, p.checkOptions(s.Options)); err != nil {
+		return nil, err
+	}
+	s.screen.Value(&s.inputs)
+	if err := s.loadBrief(); err != nil {
+		return nil, err
+	}
+	if !s.nothingToReview() {
+		r := s.newRun(Session{}, sandbox{}) // only to evaluate conditions
+		r.notes = slices.Concat(r.gateWarnings(), s.brief.Warnings)
+		if err := r.seatRoles(); err != nil {
+			return nil, err
+		}
+		s.seated, s.notes = r.seated, r.notes
+	}
+	return &Prepared{*s}, nil
+}
+
+// Options returns what to store in order to resume the run: its options, with secrets hidden and Earlier set.
+func (p *Prepared) Options() Options {
+	o := p.setup.Options
+	o.Earlier = &Earlier{Brief: p.setup.brief}
+	for _, seat := range p.setup.seated {
+		o.Earlier.Seats = append(o.Earlier.Seats, seat.Seat)
+	}
+	return o
+}
+
+// HideSecrets replaces the secrets in every string that a pointer leads to, as the run does in its prompts.
+func (p *Prepared) HideSecrets(pointer any) { p.setup.screen.Value(pointer) }
+
+// newSetup fills in the defaults, and hides the secrets in what the user gave.
+func (p *Plan) newSetup(o Options) (_ *setup, err error) {
 	if o.Log == nil {
 		o.Log = hclog.NewNullLogger()
 	}
-	o.Answers = maps.Clone(o.Answers)
-	r := &run{
-		Plan: p, Options: o, host: host.FromContext(ctx),
-		seats: map[string]seating.Seat{}, latest: map[string]*entry{}, runs: map[string]int{},
-		asked: map[[2]string]int{}, reviewed: map[string]bool{}, content: &content{},
+	if o.Started.IsZero() {
+		o.Started = time.Now()
 	}
-	if r.Dir, err = filepath.Abs(o.Dir); err != nil {
+	if o.Dir, err = filepath.Abs(o.Dir); err != nil {
 		return nil, err
 	}
-	r.result.Warnings = slices.Clone(r.host.Warnings)
-	r.identify()
-	if err := r.takeSubject(); err != nil {
+	if o.Subject, err = p.completeSubject(o.Subject); err != nil {
 		return nil, err
 	}
-	r.screen.Value(&inputs)
-	r.startScope(inputs)
-	return r, nil
-}
-
-func (r *run) identify() {
-	started := r.host.Started
-	if started.IsZero() {
-		started = time.Now()
+	s := &setup{Plan: p, Options: o}
+	if !o.AllowSecrets {
+		s.screen = secret.New(seating.Keys(o.Providers))
 	}
-	r.result.Version, r.result.Recipe, r.result.Scripted = schema.ResultVersion, r.recipe.Name.Value, r.host.Script != nil
-	r.result.ID = cmp.Or(r.host.ID, started.UTC().Format("20060102-150405.000000"))
-	r.result.Started = started.Format(time.RFC3339)
-}
-
-func (r *run) takeSubject() error {
-	if r.Subject.Kind == "" && len(r.Subject.Files)+len(r.Subject.Skipped) > 0 {
-		r.Subject.Kind = schema.SubjectFiles
+	s.screen.Text(p.recipe.Resolved) // so that a secret in the recipe is recognised wherever else it occurs
+	s.Inputs, s.Answers = cloneLists(o.Inputs), cloneLists(o.Answers)
+	s.screen.Value(&s.Inputs)
+	s.screen.Value(&s.Answers)
+	if o.Earlier == nil {
+		s.screen.Value(&s.Subject)
 	}
-	if r.Subject.Kind == "" {
-		title := r.Subject.Title
-		var err error
-		if r.Subject, err = subject.FromText(r.Subject.Text, r.recipe.Subject); err != nil {
-			return err
-		}
-		r.Subject.Title = cmp.Or(title, r.Subject.Title)
+	s.subjectText = subject.Text(s.Subject)
+	return s, nil
+}
+
+// completeSubject returns a copy of a subject that has a Kind.
+func (p *Plan) completeSubject(s schema.Subject) (schema.Subject, error) {
+	if s.Kind == "" && len(s.Files)+len(s.Skipped) == 0 {
+		parsed, err := subject.FromText(s.Text, p.recipe.Subject)
+		parsed.Title = cmp.Or(s.Title, parsed.Title)
+		return parsed, err
 	}
-	r.screen = r.host.Screen
-	if r.screen == nil && !r.AllowSecrets {
-		r.screen = secret.New(host.Keys(r.Providers))
-		r.Subject.Files, r.Subject.Skipped = slices.Clone(r.Subject.Files), slices.Clone(r.Subject.Skipped)
-		r.screen.Value(&r.Subject)
+	s.Kind, s.Files, s.Skipped = cmp.Or(s.Kind, schema.SubjectFiles), slices.Clone(s.Files), slices.Clone(s.Skipped)
+	return s, nil
+}
+
+func cloneLists(lists map[string][]string) map[string][]string {
+	lists = maps.Clone(lists)
+	for key, items := range lists {
+		lists[key] = slices.Clone(items)
 	}
-	s := r.Subject
-	added, removed := subject.Counts(s)
-	r.result.Subject = schema.SubjectInfo{Kind: s.Kind, Title: s.Title, Added: added, Removed: removed, Base: s.Base, Head: s.Head}
-	r.subjectText = subject.Text(s)
-	return nil
+	return lists
 }
 
-func (r *run) nothingToReview() bool {
-	return r.Subject.Kind != schema.SubjectText && len(r.Subject.Files) == 0
+func (s *setup) nothingToReview() bool {
+	return s.Subject.Kind != schema.SubjectText && len(s.Subject.Files) == 0
 }
 
-func (r *run) startScope(inputs map[string]any) {
-	info := r.result.Subject
-	r.vars, _ = lang.Zero(r.scope).(map[string]any)
-	r.vars["inputs"] = inputs
-	r.vars["run"] = lang.Value(runScope{ID: r.result.ID})
-	r.vars["subject"] = lang.Value(subjectScope{
-		Kind: info.Kind, Title: info.Title, Text: r.subjectText, Files: subject.Paths(r.Subject), Added: info.Added, Removed: info.Removed,
-	})
-}
-
-func (r *run) takeBrief() error {
-	if r.host.Brief != nil {
-		r.brief = *r.host.Brief
-	} else if err := r.loadBrief(); err != nil {
+// loadBrief gets the context and the ignore list, and words them for prompts.
+func (s *setup) loadBrief() error {
+	if s.Earlier != nil {
+		s.brief = s.Earlier.Brief
+	} else if err := s.readBrief(); err != nil {
 		return err
 	}
 	var parts []string
-	for _, document := range r.brief.Documents {
-		parts = append(parts, prompt.Fence("background: "+document.Name, r.screen.Text(document.Text)))
+	for _, document := range s.brief.Documents {
+		parts = append(parts, prompt.Fence("background: "+document.Name, s.screen.Text(document.Text)))
 	}
-	if decided := r.brief.Decided(); decided != "" {
+	if decided := s.brief.Decided(); decided != "" {
 		parts = append(parts, "The team has weighed these points and decided to live with them. Raise one again only if it has become worse.",
-			prompt.Fence("already decided", r.screen.Text(decided)))
+			prompt.Fence("already decided", s.screen.Text(decided)))
 	}
-	r.context = prompt.Join(parts...)
-	r.result.Warnings = append(r.result.Warnings, r.brief.Warnings...)
+	s.context = prompt.Join(parts...)
 	return nil
 }
 
-func (r *run) loadBrief() (err error) {
-	var files fs.FS
-	files = r.host.Sandbox
+func (s *setup) readBrief() (err error) {
+	files := s.Policy
 	if files == nil {
-		root, err := os.OpenRoot(r.Dir)
+		root, err := os.OpenRoot(s.Dir)
 		if err != nil {
 			return err
 		}
 		defer root.Close()
 		files = root.FS()
 	}
-	r.brief, err = policy.LoadBrief(files, r.recipe.Context, subject.Paths(r.Subject), r.subjectText, cmp.Or(r.host.Started, time.Now()))
+	s.brief, err = policy.LoadBrief(files, s.recipe.Context, subject.Paths(s.Subject), s.subjectText, s.Started)
+	if problems, ok := errors.AsType[schema.Problems](err); ok {
+		return yamlfile.Annotate(problems, s.recipe.Files)
+	}
+	s.screen.Value(&s.brief)
 	return err
 }
 
-func (r *run) seat() error {
-	request := seating.Request{Writers: r.writers, Specs: r.Providers, Pins: r.Roles, Only: r.Only, Earlier: r.host.Seats}
-	top := r.frame()
+// seatRoles gives a provider to each role that takes part.
+func (r *run) seatRoles() (err error) {
+	var roles []schema.Role
 	for _, role := range r.recipe.Roles {
-		wanted, err := top.holds(role.If)
+		wanted, err := r.frame().holds(role.If)
 		if err != nil {
 			return err
 		}
 		if wanted && r.cast[role.Name.Value] {
-			request.Roles = append(request.Roles, role)
+			roles = append(roles, role)
 		}
 	}
-	seats, err := r.assign(request)
-	if err != nil {
+	if r.seated, err = r.assign(roles); err != nil {
 		return err
 	}
-	r.sit(seats)
-	return nil
-}
-
-func (r *run) sit(seats []seating.Seat) {
-	for _, seat := range seats {
-		seat.Title = r.screen.Text(seat.Title)
-		r.seats[seat.Role] = seat
-		r.result.Seats = append(r.result.Seats, seat.Seat)
-		r.set("roles", seat.Role, lang.Value(roleScope{Seated: true, Provider: seat.Provider, Model: seat.Model, Family: seat.Family}))
-	}
-}
-
-func (r *run) assign(request seating.Request) ([]seating.Seat, error) {
-	if r.host.Script != nil {
-		return seating.Scripted(request.Roles, r.host.Script.Mentions, r.host.MaxPrompt), nil
-	}
-	seats, err := seating.Assign(request)
-	r.result.Warnings = append(r.result.Warnings, seating.Warnings(request, seats)...)
-	return seats, err
-}
-
-// checkPrices refuses a cost limit that could not be kept.
-func (r *run) checkPrices() error {
-	if r.costLimit() == 0 || r.host.Script != nil {
-		return nil
-	}
-	for _, s := range r.result.Seats {
-		if seat := r.seats[s.Role]; !seat.Spec.ReportsCost && seat.Price() == nil {
+	for i, seat := range r.seated {
+		r.seated[i].Title = r.screen.Text(seat.Title)
+		if r.costLimit() > 0 && r.Script == nil && !seat.Spec.ReportsCost && seat.Price() == nil {
 			return fmt.Errorf("a cost limit needs a price for every seat, and %s (role %s) has none; "+
-				"set providers.%[1]s.price in the config, as {input: DOLLARS, output: DOLLARS} per million tokens", s.Provider, s.Role)
+				"set providers.%[1]s.price in the config, as {input: DOLLARS, output: DOLLARS} per million tokens", seat.Provider, seat.Role)
 		}
 	}
 	return nil
+}
+
+func (s *setup) assign(roles []schema.Role) ([]seating.Seat, error) {
+	if s.Script != nil {
+		return seating.Scripted(roles, s.Script.Mentions, s.MaxPrompt), nil
+	}
+	request := seating.Request{Roles: roles, Writers: s.writers, Specs: s.Providers, Pins: s.Roles, Only: s.Only}
+	if s.Earlier != nil {
+		request.Earlier = s.Earlier.Seats
+	}
+	seats, err := seating.Assign(request)
+	s.notes = append(s.notes, seating.Warnings(request, seats)...)
+	return seats, err
 }

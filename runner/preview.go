@@ -40,28 +40,66 @@ type Prompt struct {
 
 var errPreviewed = errors.New("the preview has reached the first call")
 
-// Preview does what Run would, up to the first model call, and has no effect.
+// Preview prepares the recipe and previews it.
 func (p *Plan) Preview(ctx context.Context, o Options) (*Preview, error) {
-	r, err := p.prepare(ctx, o)
+	prepared, err := p.Prepare(ctx, o)
 	if err != nil {
 		return nil, err
 	}
-	r.preview = &Preview{Recipe: r.result.Recipe, Subject: r.result.Subject, Seats: r.result.Seats, Skipped: r.Subject.Skipped, Effects: p.Effects()}
+	return prepared.Preview(ctx)
+}
+
+// Preview does what Run would, up to the first model call, and has no effect.
+func (p *Prepared) Preview(ctx context.Context) (*Preview, error) {
+	out := &Preview{Effects: p.setup.Effects()}
+	r := p.setup.newRun(Session{}, preview{out: out})
+	out.Recipe, out.Subject, out.Seats, out.Skipped = r.result.Recipe, r.result.Subject, r.result.Seats, r.Subject.Skipped
 	if !r.nothingToReview() {
-		r.preview.FewestCalls, r.preview.MostCalls = r.estimateCalls()
-		err := r.frame().Run(ctx, p.recipe.Steps)
+		out.FewestCalls, out.MostCalls = r.estimateCalls()
+		err := r.frame().Run(ctx, r.recipe.Steps)
 		if _, stopped := errors.AsType[*Stop](err); err != nil && !stopped && !errors.Is(err, errPreviewed) {
 			return nil, err
 		}
-		r.preview.Cost = r.roughCost()
+		out.Cost = r.roughCost(out)
 	}
-	for i, effect := range r.preview.Effects {
-		r.preview.Effects[i].Argv = slices.Clone(effect.Argv) // the plan keeps its own
+	for i, effect := range out.Effects {
+		out.Effects[i].Argv = slices.Clone(effect.Argv) // the plan keeps its own
 	}
-	r.screen.Value(&r.preview.Effects)
-	r.preview.Warnings = slices.Concat(r.result.Warnings, r.preview.Warnings, r.secretsWarning())
-	return r.preview, nil
+	r.screen.Value(&out.Effects)
+	out.Warnings = slices.Concat(r.result.Warnings, out.Warnings, r.secretsWarning())
+	return out, nil
 }
+
+// preview is the backend that collects the first prompts, and ends the run there.
+type preview struct {
+	sandbox
+	out *Preview
+}
+
+func (p preview) call(_ context.Context, f *Frame, jobs []*job) ([]Answer, error) {
+	warned := map[string]bool{}
+	for _, j := range jobs {
+		text := j.prompt()
+		p.out.Prompts = append(p.out.Prompts, Prompt{Step: f.Step(), Role: j.Role, Part: j.part, Paths: j.Paths, Text: text})
+		if err := j.checkFits(text); err != nil && !warned[j.Role] {
+			warned[j.Role] = true
+			p.out.Warnings = append(p.out.Warnings, fmt.Sprintf("%s would fail: %v", j.Role, err))
+		}
+	}
+	return failAll(len(jobs), errPreviewed)
+}
+
+func (preview) exec(_ context.Context, f *Frame, c Command) (Exit, error) {
+	f.Warn("step %s would run %s first; this preview takes its output as empty", f.Step(), c.line())
+	return Exit{}, nil
+}
+
+func (preview) edit(ctx context.Context, f *Frame, e Edit) (Change, error) {
+	_, err := f.Call(ctx, e.call())
+	return Change{}, err
+}
+
+func (preview) do(func() error) error { return nil }
 
 func (r *run) estimateCalls() (fewest, most int) {
 	estimate, limit := r.frame().Estimate(r.recipe.Steps), r.recipe.Limits.Calls
@@ -72,30 +110,17 @@ func (r *run) estimateCalls() (fewest, most int) {
 	return min(estimate.Fewest, limit), min(estimate.Most, limit)
 }
 
-func (p *Preview) take(step string, jobs []*job) error {
-	warned := map[string]bool{}
-	for _, j := range jobs {
-		text := j.prompt()
-		p.Prompts = append(p.Prompts, Prompt{Step: step, Role: j.Role, Part: j.part, Paths: j.Paths, Text: text})
-		if err := j.checkFits(text); err != nil && !warned[j.Role] {
-			warned[j.Role] = true
-			p.Warnings = append(p.Warnings, fmt.Sprintf("%s would fail: %v", j.Role, err))
-		}
-	}
-	return errPreviewed
-}
-
 // replyTokens is what a preview allows for a reply with its reasoning, and for the replies quoted in a later prompt.
 const replyTokens = 2000
 
 // roughCost spreads the calls evenly over the seats, each as large as the first ones.
-func (r *run) roughCost() *float64 {
-	prompts, bytes := r.preview.Prompts, 0
+func (r *run) roughCost(p *Preview) *float64 {
+	prompts, bytes := p.Prompts, 0
 	if len(prompts) == 0 {
 		return nil
 	}
-	for _, p := range prompts {
-		bytes += len(p.Text)
+	for _, prompt := range prompts {
+		bytes += len(prompt.Text)
 	}
 	cost := 0.0
 	for _, seat := range r.result.Seats {
@@ -105,7 +130,7 @@ func (r *run) roughCost() *float64 {
 		}
 		cost += dollars(*price, bytes/len(prompts)/bytesPerToken+replyTokens, replyTokens)
 	}
-	return new(cost * float64(r.preview.MostCalls) / float64(len(r.seats)))
+	return new(cost * float64(p.MostCalls) / float64(len(r.seats)))
 }
 
 // Estimate adds up the calls of steps: the recipe's own, or a step's children.

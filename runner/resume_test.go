@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/prr/internal/host"
 	"example.com/prr/providers"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
@@ -33,7 +32,7 @@ limits: {parallel: 1}`
 	whole := run{Recipe: recipe, Model: &model{Replies: script}}.Finished(t)
 	require.Len(t, whole.Calls, 12)
 	for done := range whole.Calls {
-		h, begun := host.Host{Journal: &journal{}}, atomic.Int32{}
+		h, begun := runner.Session{Journal: &journal{}}, atomic.Int32{}
 		ctx, interrupt := context.WithCancel(t.Context())
 		m := &model{Replies: script, Answer: func(ctx context.Context, _ providers.Request) (string, error) {
 			if int(begun.Add(1)) > done {
@@ -41,15 +40,13 @@ limits: {parallel: 1}`
 			}
 			return "", ctx.Err()
 		}}
-		ctx, plan, options := run{Recipe: recipe, Model: m, Host: h}.Prepare(ctx, t)
-		first, err := plan.Run(ctx, options)
+		first := run{Recipe: recipe, Model: m}.Prepare(t).Run(ctx, h)
 		interrupt()
-		require.NoError(t, err)
 		assert.Equal(t, schema.Interrupted, first.Outcome)
 		assert.False(t, first.Degraded)
 
 		m = &model{Replies: script}
-		resumed := run{Recipe: recipe, Model: m, Host: h}.Finished(t)
+		resumed := run{Recipe: recipe, Model: m, Session: h}.Finished(t)
 		assert.Equal(t, whole.Findings, resumed.Findings)
 		assert.Equal(t, whole.Usage, resumed.Usage)
 		assert.Len(t, m.Requests(""), len(whole.Calls)-done, "nothing is paid for twice")
@@ -61,13 +58,13 @@ func TestALostRoleIsTriedAgainOnlyWhereItDoomedTheRun(t *testing.T) {
 	for recipe, triedAgain := range map[string]bool{
 		question: false, question + gate: true, strings.Replace(question, "to: panel", "to: panel, quorum: all", 1): true,
 	} {
-		h := host.Host{Journal: &journal{}}
-		first := run{Recipe: recipe, Host: h, Model: &model{Replies: replies{"opening/bob": {down}}}}.Result(t)
+		h := runner.Session{Journal: &journal{}}
+		first := run{Recipe: recipe, Session: h, Model: &model{Replies: replies{"opening/bob": {down}}}}.Result(t)
 		require.False(t, first.Outcome.Finished())
 
 		for range 2 {
 			m := &model{Replies: replies{"opening/bob": {raises("low Late")}}}
-			resumed := run{Recipe: recipe, Host: h, Model: m, Options: runner.Options{Answers: map[string][]string{"go": {"go"}}}}.Finished(t)
+			resumed := run{Recipe: recipe, Session: h, Model: m, Options: runner.Options{Answers: map[string][]string{"go": {"go"}}}}.Finished(t)
 			assert.Equal(t, !triedAgain, resumed.Degraded)
 			assert.Equal(t, triedAgain, len(resumed.Findings) == 1)
 			assert.Empty(t, m.Requests("opening/ann"))
@@ -83,22 +80,20 @@ func TestACommandThatWasUnderWayIsNotRunAgainUnasked(t *testing.T) {
 	}
 	r := run{
 		Recipe:  "steps: [{id: c, command: {argv: [sh, -c, 'test -f log && pause=0; printf x >> log; sleep ${pause:-60}']}}]",
-		Options: runner.Options{Dir: dir, Yes: true}, Host: host.Host{Journal: &journal{}},
+		Options: runner.Options{Dir: dir, Yes: true}, Session: runner.Session{Journal: &journal{}},
 	}
 	ctx, interrupt := context.WithCancel(t.Context())
-	ctx, plan, options := r.Prepare(ctx, t)
 	go func() {
 		defer interrupt()
 		assert.Eventually(t, func() bool { return log() == "x" }, time.Minute, time.Millisecond)
 	}()
-	first, err := plan.Run(ctx, options)
-	require.NoError(t, err)
+	first := r.Prepare(t).Run(ctx, r.Session)
 	require.Equal(t, schema.Interrupted, first.Outcome)
 
 	assert.Equal(t, schema.Paused, r.Result(t).Outcome)
 	assert.Equal(t, "x", log())
 
-	r.Host.Ask = func(context.Context, schema.Question) (string, error) { return "rerun", nil }
+	r.Session.Ask = func(context.Context, schema.Question) (string, error) { return "rerun", nil }
 	r.Finished(t)
 	r.Finished(t)
 	assert.Equal(t, "xx", log())
@@ -106,7 +101,7 @@ func TestACommandThatWasUnderWayIsNotRunAgainUnasked(t *testing.T) {
 
 func TestARunThatCannotBeSavedIsIncomplete(t *testing.T) {
 	m := &model{Replies: replies{"opening": {raises("low A")}}}
-	result := run{Recipe: ruling, Model: m, Host: host.Host{Journal: &journal{err: errors.New("disk full")}}}.Result(t)
+	result := run{Recipe: ruling, Model: m, Session: runner.Session{Journal: &journal{err: errors.New("disk full")}}}.Result(t)
 	assert.Equal(t, schema.Incomplete, result.Outcome)
 	assert.Contains(t, result.Reason, "disk full")
 	assert.Empty(t, m.Requests("ruling"))

@@ -11,24 +11,20 @@ import (
 	"time"
 
 	"example.com/prr/internal/base/plaintext"
-	"example.com/prr/internal/host"
-	"example.com/prr/internal/policy"
-	"example.com/prr/internal/policy/secret"
+	"example.com/prr/internal/recipe/lang"
+	"example.com/prr/internal/repo/subject"
 	"example.com/prr/internal/review/seating"
 	"example.com/prr/schema"
 )
 
 // run is the state of one run. Steps go one at a time, so only what calls share needs the lock.
 type run struct {
-	*Plan
-	Options
-	host   host.Host
-	screen *secret.Screen
-	brief  policy.Brief
-	// context is the part of every prompt that comes from the brief.
-	context     string
-	subjectText string
-	seats       map[string]seating.Seat
+	setup
+	session Session
+	backend backend
+	seats   map[string]seating.Seat
+	// parts remembers how subjects were split.
+	parts map[partsKey][]subject.Part
 
 	result schema.Result
 	vars   map[string]any
@@ -44,8 +40,6 @@ type run struct {
 	content *content
 	// written identifies what models have changed so far.
 	written string
-	// preview is set in a run that sends nothing.
-	preview *Preview
 	// unknown is set in an outline, and reports which parts of the scope hold only a stand-in.
 	unknown func(root, member string) bool
 
@@ -54,59 +48,95 @@ type run struct {
 	spent float64
 	// unwritten is the first failure to write to the journal.
 	unwritten error
-	// asked counts the scripted replies that each step and role has used.
+	// asked counts the replies that each step and role has had, which is its place in a script.
 	asked map[[2]string]int
 }
 
 var errTimeLimit = errors.New("time limit")
 
-// Run runs the recipe. It returns an error only if nothing was sent; after that, whatever
-// happens is in the result's Outcome. Ending ctx interrupts the run.
+// Run prepares the recipe and runs it, with an empty Session. It returns an error only if nothing
+// was sent; after that, whatever happens is in the result's Outcome.
 //
 // Run trusts the recipe. Look at Effects before running one that someone else wrote.
 func (p *Plan) Run(ctx context.Context, o Options) (*schema.Result, error) {
-	began := time.Now()
-	r, err := p.prepare(ctx, o)
+	prepared, err := p.Prepare(ctx, o)
 	if err != nil {
 		return nil, err
 	}
-	if r.host.Begin != nil {
-		r.host.Seats = r.result.Seats
-		if err := r.host.Begin(&r.host); err != nil {
-			return nil, err
-		}
-		r.result.ID = cmp.Or(r.host.ID, r.result.ID)
-		r.set("run", "id", r.result.ID)
+	return prepared.Run(ctx, Session{}), nil
+}
+
+// Run runs the recipe. Whatever happens is in the result's Outcome. Ending ctx interrupts the run.
+func (p *Prepared) Run(ctx context.Context, session Session) *schema.Result {
+	began := time.Now()
+	var b backend = live{}
+	if p.setup.Sandbox {
+		b = sandbox{}
 	}
-	r.result.Unsaved = r.host.Unsaved
-	r.set("run", "saved", !r.host.Unsaved)
+	r := p.setup.newRun(session, b)
 	r.announce()
-	limited, cancel := context.WithTimeoutCause(ctx, p.recipe.Limits.Time, errTimeLimit)
+	limited, cancel := context.WithTimeoutCause(ctx, r.recipe.Limits.Time, errTimeLimit)
 	defer cancel()
+	var err error
 	if !r.nothingToReview() {
-		err = r.frame().Run(limited, p.recipe.Steps)
+		err = r.frame().Run(limited, r.recipe.Steps)
 	}
 	switch {
 	case err == nil:
 	case ctx.Err() != nil:
 		err = context.Canceled
 	case limited.Err() != nil:
-		err = r.setback("the run reached its limit of "+p.recipe.Limits.Time.String(), "resuming it allows as long again")
+		err = r.resumable("the run reached its limit of "+r.recipe.Limits.Time.String(), "resuming it allows as long again")
 	}
 	r.finish(err)
 	r.dropScratch()
 	r.result.Seconds = time.Since(began).Seconds()
-	if r.host.Ended != nil {
-		r.host.Ended(r.vars)
+	if r.session.Ended != nil {
+		r.session.Ended(r.vars)
 	}
-	return &r.result, nil
+	return &r.result
+}
+
+func (s *setup) newRun(session Session, b backend) *run {
+	if s.Script != nil {
+		b = scripted{b}
+	}
+	r := &run{
+		setup: *s, session: session, backend: b, seats: map[string]seating.Seat{}, parts: map[partsKey][]subject.Part{},
+		latest: map[string]*entry{}, runs: map[string]int{},
+		asked: map[[2]string]int{}, reviewed: map[string]bool{}, content: &content{},
+	}
+	r.Answers = maps.Clone(s.Answers) // the run uses them up
+	added, removed := subject.Counts(s.Subject)
+	info := schema.SubjectInfo{Kind: s.Subject.Kind, Title: s.Subject.Title, Added: added, Removed: removed, Base: s.Subject.Base, Head: s.Subject.Head}
+	r.result = schema.Result{
+		Version: schema.ResultVersion, ID: cmp.Or(session.ID, s.Started.UTC().Format("20060102-150405.000000")), Recipe: s.recipe.Name.Value,
+		Started: s.Started.Format(time.RFC3339), Subject: info, Scripted: s.Script != nil, Warnings: slices.Concat(s.Options.Warnings, s.notes),
+		Unsaved: session.Journal == nil && !s.Sandbox, // a test shows what a stored run would
+	}
+	r.vars, _ = lang.Zero(s.scope).(map[string]any)
+	r.vars["inputs"] = s.inputs
+	r.vars["run"] = lang.Value(runScope{ID: r.result.ID, Saved: !r.result.Unsaved})
+	r.vars["subject"] = lang.Value(subjectScope{
+		Kind: info.Kind, Title: info.Title, Text: s.subjectText, Files: subject.Paths(s.Subject), Added: added, Removed: removed,
+	})
+	r.useSeats(s.seated)
+	return r
+}
+
+func (r *run) useSeats(seats []seating.Seat) {
+	for _, seat := range seats {
+		r.seats[seat.Role] = seat
+		r.result.Seats = append(r.result.Seats, seat.Seat)
+		r.set("roles", seat.Role, lang.Value(roleScope{Seated: true, Provider: seat.Provider, Model: seat.Model, Family: seat.Family}))
+	}
 }
 
 func (r *run) announce() {
 	busy := slices.DeleteFunc(r.stepRuns(), func(s schema.StepRun) bool { return !r.byID[s.ID].busy })
-	r.emit(host.Event{Kind: host.RunStarted, Text: r.result.Recipe + ": " + r.Subject.Title, Seats: r.result.Seats, Steps: busy})
+	r.emit(schema.Event{Kind: schema.RunStarted, Text: r.result.Recipe + ": " + r.Subject.Title, Seats: r.result.Seats, Steps: busy})
 	for _, warning := range slices.Concat(r.result.Warnings, r.secretsWarning()) {
-		r.emit(host.Event{Kind: host.Warned, Text: warning})
+		r.emit(schema.Event{Kind: schema.Warned, Text: warning})
 	}
 }
 
@@ -127,16 +157,16 @@ func (r *run) stepRuns() []schema.StepRun {
 	return runs
 }
 
-func (r *run) emit(event host.Event) {
-	if r.host.Observe == nil || r.preview != nil {
+func (r *run) emit(event schema.Event) {
+	if r.session.Observe == nil {
 		return
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.host.Observe(event)
+	r.session.Observe(event)
 }
 
-// set gives a member of a variable a new value. Earlier snapshots of the variable keep the old one.
+// set gives a member of a variable a new value. Earlier copies of the variable keep the old one.
 func (r *run) set(variable, member string, value any) {
 	members, _ := r.vars[variable].(map[string]any)
 	members = maps.Clone(members)

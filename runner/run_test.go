@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/prr/internal/host"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 )
@@ -24,11 +23,11 @@ func TestInputsAreTyped(t *testing.T) {
 
 func TestBadOptionsAreRefusedTogetherBeforeAnyCall(t *testing.T) {
 	m := &model{}
-	ctx, plan, options := run{Recipe: withInputs, Model: m, Options: runner.Options{
+	plan, options := run{Recipe: withInputs, Model: m, Options: runner.Options{
 		Inputs: map[string][]string{"deep": {"very"}, "tag": {"x"}}, Roles: map[string]string{"char": "x"},
 		Answers: map[string][]string{"go": {"y"}}, FailOn: "hihg", MaxCost: -1,
-	}}.Prepare(t.Context(), t)
-	_, err := plan.Run(ctx, options)
+	}}.Plan(t)
+	_, err := plan.Run(t.Context(), options)
 	for _, want := range []string{"(--rounds) is required", "true or false", `mean "tags"`, `mean "chair"`, `question "go"`, `mean "high"`, "negative"} {
 		assert.ErrorContains(t, err, want)
 	}
@@ -60,11 +59,11 @@ outputs: {zero: '!steps.a.ran && steps.a.fields.n == 0 && steps.a.fields.pick ==
 }
 
 func TestAPlanServesManyRunsAtOnce(t *testing.T) {
-	ctx, plan, options := run{Recipe: ruling + gate, Model: &model{Replies: replies{"opening": {raises("low A")}}}}.Prepare(t.Context(), t)
+	plan, options := run{Recipe: ruling + gate, Model: &model{Replies: replies{"opening": {raises("low A")}}}}.Plan(t)
 	var runs sync.WaitGroup
 	for range 8 {
 		runs.Go(func() {
-			result, err := plan.Run(ctx, options)
+			result, err := plan.Run(t.Context(), options)
 			if assert.NoError(t, err) {
 				assert.Equal(t, []string{"F1 single", "F2 single"}, statuses(result))
 			}
@@ -74,12 +73,12 @@ func TestAPlanServesManyRunsAtOnce(t *testing.T) {
 }
 
 func TestEventsComeInPairs(t *testing.T) {
-	counts := map[host.EventKind]int{}
+	counts := map[schema.EventKind]int{}
 	m := &model{Replies: replies{"opening/ann": {"LGTM", raises()}, "ruling": {down}}}
-	run{Recipe: ruling, Model: m, Host: host.Host{Observe: func(e host.Event) { counts[e.Kind]++ }}}.Result(t)
-	delete(counts, host.Warned)
-	assert.Equal(t, map[host.EventKind]int{
-		host.RunStarted: 1, host.StepStarted: 2, host.StepEnded: 2, host.CallQueued: 3, host.CallSettled: 3, host.CallStarted: 4, host.CallEnded: 4,
+	run{Recipe: ruling, Model: m, Session: runner.Session{Observe: func(e schema.Event) { counts[e.Kind]++ }}}.Result(t)
+	delete(counts, schema.Warned)
+	assert.Equal(t, map[schema.EventKind]int{
+		schema.RunStarted: 1, schema.StepStarted: 2, schema.StepEnded: 2, schema.CallQueued: 3, schema.CallDone: 3, schema.CallStarted: 4, schema.CallEnded: 4,
 	}, counts)
 }
 
@@ -90,8 +89,8 @@ func TestAPreviewShowsTheFirstPromptsAndDoesNothing(t *testing.T) {
   - {id: opening, dispatch: {to: panel, reply: findings}}
   - {id: exam, cross-exam: {of: opening, rounds: 2}}
   - {id: loop, repeat: {max: 3, until: run.degraded, steps: [{id: ruling, judge: {of: exam, by: chair}}]}}`}
-	ctx, plan, options := r.Prepare(t.Context(), t)
-	preview, err := plan.Preview(ctx, options)
+	plan, options := r.Plan(t)
+	preview, err := plan.Preview(t.Context(), options)
 	require.NoError(t, err)
 	assert.Empty(t, m.Requests(""))
 	assert.Equal(t, []int{3, 9}, []int{preview.FewestCalls, preview.MostCalls})
@@ -135,7 +134,7 @@ func TestACustomKindRaisesFindingsAndJournalsItsEffects(t *testing.T) {
 		findings, err := f.Raise(ctx, f.Subject(), []schema.Finding{{Title: title, Severity: schema.High, Quote: "Redis"}})
 		return runner.Output{Record: &runner.Record{Subject: f.Subject(), Structured: true, Findings: findings}}, err
 	})
-	r.Host.Journal = &journal{}
+	r.Session.Journal = &journal{}
 	for range 2 {
 		f := r.Finished(t).Findings[0]
 		assert.Equal(t, []any{"F2", "text lint", 1, true}, []any{f.ID, f.Title, f.Line, f.Upheld})

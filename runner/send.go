@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"time"
 
-	"example.com/prr/internal/host"
 	"example.com/prr/internal/policy/secret"
 	"example.com/prr/providers"
 	"example.com/prr/schema"
@@ -21,21 +20,21 @@ const (
 )
 
 // send makes one call and fills in the exchange. The error is one that must end the run.
-func (j *job) send(ctx context.Context, e *host.Exchange, repair bool) error {
+func (j *job) send(ctx context.Context, e *schema.Exchange, repair bool) error {
 	r := j.frame.run
 	if err := cmp.Or(ctx.Err(), r.admit()); err != nil {
 		return err
 	}
 	began := time.Now()
 	e.Started = began.Format(time.RFC3339Nano)
-	r.emit(host.Event{Kind: host.CallStarted, Step: e.Step, Call: e.CallInfo})
+	r.emit(schema.Event{Kind: schema.CallStarted, Step: e.Step, Call: e.CallInfo})
 	r.Log.Debug("call started", "call", e.Address, "provider", e.Provider, "prompt_bytes", len(e.Prompt))
 
-	reply, err := j.complete(ctx, e, repair)
+	reply, err := r.backend.reply(ctx, j, e, repair)
 	if err != nil && ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if errors.Is(err, host.ErrNoReply) && !repair {
+	if errors.Is(err, ErrNoReply) && !repair {
 		return err
 	}
 	if len(reply.Text) > maxReply {
@@ -54,11 +53,8 @@ func (j *job) send(ctx context.Context, e *host.Exchange, repair bool) error {
 	return nil
 }
 
-func (j *job) complete(ctx context.Context, e *host.Exchange, repair bool) (providers.Reply, error) {
+func (live) reply(ctx context.Context, j *job, e *schema.Exchange, _ bool) (providers.Reply, error) {
 	r := j.frame.run
-	if r.host.Script != nil {
-		return j.scripted(repair)
-	}
 	if err := j.checkFits(e.Prompt); err != nil {
 		return providers.Reply{}, err
 	}
@@ -66,7 +62,7 @@ func (j *job) complete(ctx context.Context, e *host.Exchange, repair bool) (prov
 		Prompt: e.Prompt, Schema: j.Schema, Model: j.seat.Model, Effort: j.seat.Effort(), Access: j.access,
 		Dir: r.Dir, Step: e.Step, Role: j.Role, Form: cmp.Or(j.Form, "text"),
 	}
-	if r.host.Live {
+	if r.session.Live {
 		lines := &liveLines{run: r, call: e.CallInfo}
 		request.Live = lines
 		defer lines.flush()
@@ -123,7 +119,7 @@ func (l *liveLines) Write(data []byte) (int, error) {
 
 func (l *liveLines) flush() {
 	if len(l.pending) > 0 {
-		l.run.emit(host.Event{Kind: host.CallPrinted, Step: l.call.Step, Call: l.call, Text: l.run.screen.Text(string(l.pending))})
+		l.run.emit(schema.Event{Kind: schema.CallPrinted, Step: l.call.Step, Call: l.call, Text: l.run.screen.Text(string(l.pending))})
 		l.pending = l.pending[:0]
 	}
 }

@@ -2,7 +2,8 @@
 // handed to Check, and providers to Run.
 //
 // Load a recipe with package recipes, [Check] it with the kinds of package steps and any of your
-// own, then call [Plan.Run]. A kind of your own implements [Step]. A provider of your own
+// own, then call [Plan.Run]. To follow progress or answer questions, call [Plan.Prepare] and then
+// [Prepared.Run] with a [Session]. A kind of your own implements [Step]. A provider of your own
 // implements the Provider interface of package providers, and goes in [Options].
 package runner
 
@@ -120,7 +121,7 @@ type Effect struct {
 	Writers []string `json:"writers,omitempty"`
 }
 
-// String describes the effect for the person who has to trust it.
+// String describes the effect for the user who has to trust it.
 func (e Effect) String() string {
 	if e.Argv == nil {
 		return fmt.Sprintf("step %s lets %s change files", e.Step, list(e.Writers))

@@ -23,17 +23,17 @@ func partSize(f *runner.Frame, roles []string, instructions string) int {
 const tooLargeToShow = "The subject is too large to show again here."
 
 // split returns the parts of a subject. With no subject there is one part, which is empty.
-func split(s *schema.Subject, size int) []subject.Part {
+func split(f *runner.Frame, s *schema.Subject, size int) []subject.Part {
 	if s == nil {
 		return []subject.Part{{}}
 	}
-	return subject.Split(*s, size)
+	return f.Split(s, size)
 }
 
 // ifItFits returns the whole subject for a role's prompt, or a line that says why not.
 func ifItFits(f *runner.Frame, s *schema.Subject, roles ...string) string {
 	_, size := f.Room(roles...)
-	shown := wholeOf(split(s, size))
+	shown := wholeOf(split(f, s, size))
 	if shown == tooLargeToShow {
 		f.Warn("the subject is too large for one prompt, so step %s went without it", f.Step())
 	}
@@ -65,7 +65,7 @@ type batch struct {
 // newDocket splits as dispatch does, so that providers can reuse the prompts that they have cached.
 func newDocket(f *runner.Frame, s *schema.Subject, roles []string, instructions string) *docket {
 	whole, _ := f.Room(roles...)
-	d := &docket{parts: split(s, partSize(f, roles, instructions)), partOf: map[string]int{}}
+	d := &docket{parts: split(f, s, partSize(f, roles, instructions)), partOf: map[string]int{}}
 	largest := 0
 	for _, part := range d.parts {
 		largest = max(largest, len(part.Text))

@@ -130,7 +130,7 @@ func (d *dispatch) parts(f *runner.Frame, record *runner.Record, instructions st
 	if len(d.Fields) > 0 {
 		size = math.MaxInt32
 	}
-	return split(record.Subject, size)
+	return split(f, record.Subject, size)
 }
 
 func (d *dispatch) form() reply.Form {

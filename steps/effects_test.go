@@ -6,7 +6,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"example.com/prr/internal/host"
 	"example.com/prr/internal/testkit/gittest"
 	"example.com/prr/providers"
 	"example.com/prr/runner"
@@ -54,7 +53,7 @@ func TestExecuteCommitsOnItsOwnBranch(t *testing.T) {
 			}
 			return "", nil
 		}}
-		result := run{Model: m, Options: runner.Options{Dir: repo.Dir}, Host: host.Host{WorktreeDir: t.TempDir() + "/tree"}, Recipe: cast + `
+		result := run{Model: m, Options: runner.Options{Dir: repo.Dir}, Session: runner.Session{WorktreeDir: t.TempDir() + "/tree"}, Recipe: cast + `
   - {id: first, execute: {by: ann}}
   - {id: again, execute: {by: ann}}
   - {id: look, dispatch: {to: ann}}

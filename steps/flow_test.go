@@ -5,7 +5,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"example.com/prr/internal/host"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 )
@@ -53,12 +52,12 @@ func TestAFailedLastPassDoesNotLookClean(t *testing.T) {
 
 func TestLoopIsTheInnermost(t *testing.T) {
 	var said []string
-	observe := func(e host.Event) {
-		if e.Kind == host.Said {
+	observe := func(e schema.Event) {
+		if e.Kind == schema.Said {
 			said = append(said, e.Text)
 		}
 	}
-	run{Host: host.Host{Observe: observe}, Recipe: `
+	run{Session: runner.Session{Observe: observe}, Recipe: `
 steps:
   - id: outer
     repeat:

@@ -7,7 +7,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/prr/internal/host"
 	"example.com/prr/internal/recipe/library"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
@@ -21,14 +20,13 @@ func checkWithoutModels(t *testing.T, body string) (*runner.Plan, error) {
 	return runner.Check(recipe, steps.All())
 }
 
-func runWithoutModels(t *testing.T, body string, observe func(host.Event)) *schema.Result {
+func runWithoutModels(t *testing.T, body string, observe func(schema.Event)) *schema.Result {
 	t.Helper()
 	plan, err := checkWithoutModels(t, body)
 	require.NoError(t, err)
-	ctx := host.NewContext(t.Context(), host.Host{Sandbox: fstest.MapFS{}, Observe: observe})
-	result, err := plan.Run(ctx, runner.Options{Subject: schema.Subject{Text: "A plan."}})
+	prepared, err := plan.Prepare(t.Context(), runner.Options{Subject: schema.Subject{Text: "A plan."}, Sandbox: true, Policy: fstest.MapFS{}})
 	require.NoError(t, err)
-	return result
+	return prepared.Run(t.Context(), runner.Session{Observe: observe})
 }
 
 func TestLetBuildsOnEarlierValuesAndPasses(t *testing.T) {
@@ -71,8 +69,8 @@ steps:
   - {id: shown, say: {text: "Here: {{ .subject.text }}"}}
   - {id: blank, say: {text: "{{ if false }}x{{ end }}"}}
   - {id: warned, say: {text: 100% sure, warning: true}}
-`, func(e host.Event) {
-		if e.Kind == host.Said {
+`, func(e schema.Event) {
+		if e.Kind == schema.Said {
 			said = append(said, e.Step+": "+e.Text)
 		}
 	})

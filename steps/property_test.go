@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"example.com/prr/internal/host"
 	"example.com/prr/providers"
+	"example.com/prr/runner"
 	"example.com/prr/schema"
 )
 
@@ -59,7 +59,7 @@ func whimsicalRun(t *testing.T, seed, pace uint64) (result *schema.Result, raise
 		options := files(2, 40)
 		options.AllowSecrets = true
 		result = run{
-			Model: whimsical(seed, pace, &count), Options: options, Host: host.Host{ID: "run"},
+			Model: whimsical(seed, pace, &count), Options: options, Session: runner.Session{ID: "run"},
 			Recipe: ruling + "  - {id: recheck, judge: {of: [ruling, opening], by: chair, each: .rank >= high}}\nlimits: {part-chars: 1200}",
 		}.Result(t)
 	})

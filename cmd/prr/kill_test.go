@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/tools/txtar"
 
-	"example.com/prr/internal/host"
+	"example.com/prr/runner"
 	"example.com/prr/schema"
 )
 
@@ -185,7 +185,7 @@ func (s *scene) finishedCalls() (done []string) {
 			Key   string
 			Value schema.CallInfo
 		}
-		if json.Unmarshal(line, &record) == nil && strings.HasPrefix(record.Key, host.ExchangePrefix) {
+		if json.Unmarshal(line, &record) == nil && strings.HasPrefix(record.Key, runner.ExchangePrefix) {
 			done = append(done, record.Value.Step+"/"+record.Value.Role)
 		}
 	}

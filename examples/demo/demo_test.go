@@ -2,13 +2,11 @@ package demo_test
 
 import (
 	"testing"
-	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"example.com/prr/examples/demo"
-	"example.com/prr/internal/host"
 	"example.com/prr/internal/replay/script"
 	"example.com/prr/recipes"
 	"example.com/prr/runner"
@@ -50,8 +48,8 @@ func review(t *testing.T) *schema.Result {
 	replies, err := script.Parse("replies.yaml", []byte(demo.Replies))
 	require.NoError(t, err)
 
-	ctx := host.NewContext(t.Context(), host.Host{Script: replies, Sandbox: fstest.MapFS{"PLAN.md": {Data: []byte(demo.Plan)}}})
-	result, err := plan.Run(ctx, runner.Options{
+	result, err := plan.Run(t.Context(), runner.Options{
+		Script: replies, Sandbox: true,
 		Subject: schema.Subject{Kind: schema.SubjectFiles, Files: []schema.File{{Path: "PLAN.md", Text: demo.Plan}}},
 		Inputs:  map[string][]string{"rounds": {"3"}},
 		Dir:     t.TempDir(),

@@ -7,7 +7,7 @@ import (
 	"example.com/prr/runner"
 )
 
-// Caller is a program that uses prr for the person, and what they allow it. Nothing is trusted
+// Caller is a program that uses prr for the user, and what they allow it. Nothing is trusted
 // for being named by it, and nothing that it names is read from outside the repository.
 type Caller struct {
 	// Commands allows recipes that run commands, and Writes those that let a model change files.

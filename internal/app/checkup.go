@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"example.com/prr/internal/host"
 	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/review/seating"
 	"example.com/prr/providers"
@@ -69,7 +68,7 @@ func (p *Project) Checkup(ctx context.Context, recipeName string, ping bool) (*C
 	}
 	checks.Wait()
 	c.seat(recipe, config)
-	secret.New(host.Keys(config.Specs)).Value(c)
+	secret.New(seating.Keys(config.Specs)).Value(c)
 	return c, nil
 }
 

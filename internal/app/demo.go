@@ -11,7 +11,7 @@ import (
 )
 
 // Demo reviews the sample plan with its scripted replies. It reads no policy and stores nothing.
-func Demo(ctx context.Context, front Front) (*Review, error) {
+func Demo(ctx context.Context, ui UI) (*Review, error) {
 	loaded, err := recipes.Load(demo.Recipe)
 	if err != nil {
 		return nil, err
@@ -25,12 +25,12 @@ func Demo(ctx context.Context, front Front) (*Review, error) {
 		return nil, err
 	}
 	defer os.Remove(empty)
-	s, err := new(Project).newSitting(origin{
-		Root: empty, Started: time.Now(), Terms: Terms{Inputs: map[string][]string{"rounds": {demo.Rounds}}}, Replies: &Replies{Name: "replies.yaml", Text: demo.Replies},
+	e, err := new(Project).newExecution(ctx, origin{
+		Root: empty, Started: time.Now(), Settings: Settings{Inputs: map[string][]string{"rounds": {demo.Rounds}}}, Replies: &Replies{Name: "replies.yaml", Text: demo.Replies},
 		Subject: schema.Subject{Kind: schema.SubjectFiles, Title: "PLAN.md", Files: []schema.File{{Path: "PLAN.md", Text: demo.Plan}}},
-	}, recipe, &Config{}, nil, front)
+	}, nil, recipe, &Config{}, ui)
 	if err != nil {
 		return nil, err
 	}
-	return s.run(ctx)
+	return e.run(ctx), nil
 }

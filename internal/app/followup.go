@@ -30,8 +30,8 @@ var (
 const maxRecalled = 30_000
 
 // Refine puts a question to some of a review's roles, or to all, and adds the answers to the stored run.
-// Of terms, it takes the choices of provider, MaxCost and Timeout.
-func (p *Project) Refine(ctx context.Context, r *Review, question string, roles []string, terms Terms, front Front) (*Review, error) {
+// Of settings, it takes the choices of provider, MaxCost and Timeout.
+func (p *Project) Refine(ctx context.Context, r *Review, question string, roles []string, settings Settings, ui UI) (*Review, error) {
 	if strings.TrimSpace(question) == "" {
 		return nil, errors.New("the question is empty")
 	}
@@ -49,29 +49,30 @@ func (p *Project) Refine(ctx context.Context, r *Review, question string, roles 
 	}
 	recalled, _ := prompt.Cut(review.String(), maxRecalled, prompt.Head)
 	inputs := map[string][]string{"follow_up_review": {recalled}, "follow_up_question": {question}}
-	maps.Copy(inputs, o.Terms.Inputs)
-	o.Terms = Terms{Inputs: inputs, AllowSecrets: o.Terms.AllowSecrets, Choices: Choices{Roles: pins}}
-	if len(terms.Only) > 0 {
-		o.Terms.Roles = nil
+	maps.Copy(inputs, o.Settings.Inputs)
+	o.Settings = Settings{Inputs: inputs, AllowSecrets: o.Settings.AllowSecrets, Choices: Choices{Roles: pins}}
+	if len(settings.Only) > 0 {
+		o.Settings.Roles = nil
 	}
-	o.Terms.update(terms)
+	o.Settings.update(settings)
 	o.Replies, o.Warnings = nil, nil
 	if len(subject.Split(o.Subject, recipe.Limits.PartChars)) != 1 {
 		// Asking once for each part would cost as much as the review. The report holds the cited code.
 		o.Subject = schema.Subject{Kind: schema.SubjectText, Title: o.Subject.Title, Text: o.Subject.Title}
 	}
-	s, err := p.sittingFor(ctx, o, recipe, front)
+	e, err := p.prepareAgain(ctx, o, recipe, ui)
 	if err != nil {
 		return nil, err
 	}
-	s.host.ID = r.Result.ID
-	answer, err := s.run(ctx)
-	if err == nil && len(answer.Result.Turns) > 0 {
-		if err := r.addFollowUp(schema.FollowUp{Question: s.host.Screen.Text(question), Answers: answer.Result.Turns}); err != nil {
+	e.session.ID = r.Result.ID
+	answer := e.run(ctx)
+	if len(answer.Result.Turns) > 0 {
+		e.prepared.HideSecrets(&question)
+		if err := r.addFollowUp(schema.FollowUp{Question: question, Answers: answer.Result.Turns}); err != nil {
 			answer.Result.Warnings = append(answer.Result.Warnings, fmt.Sprintf("the answers were not added to the run: %v", err))
 		}
 	}
-	return answer, err
+	return answer, nil
 }
 
 // followUpRecipe gives the roles of a stored run the step of refine.yaml, and returns the providers that they had.
@@ -130,8 +131,8 @@ func (r *Review) addFollowUp(followUp schema.FollowUp) error {
 	})
 }
 
-// Apply has an executor fix the kept findings in the working folder. The caller has asked the person.
-func (p *Project) Apply(ctx context.Context, r *Review, kept []schema.Finding, terms Terms, front Front) (*Review, error) {
+// Apply has an executor fix the kept findings in the working folder. The caller has asked the user.
+func (p *Project) Apply(ctx context.Context, r *Review, kept []schema.Finding, settings Settings, ui UI) (*Review, error) {
 	then, err := r.readOrigin()
 	if err != nil {
 		return nil, err
@@ -146,7 +147,7 @@ func (p *Project) Apply(ctx context.Context, r *Review, kept []schema.Finding, t
 	if err != nil {
 		return nil, err
 	}
-	terms.InPlace, front.Confirm = true, nil
+	settings.InPlace, ui.Confirm = true, nil
 	findings := schema.Subject{Kind: schema.SubjectText, Title: "findings of run " + r.Result.ID, Text: pick.Issues(r.Result, kept)}
-	return now.Start(ctx, Request{Recipe: recipe, Config: config, Target: Target{Subject: &findings}, Terms: terms}, front)
+	return now.Start(ctx, Request{Recipe: recipe, Config: config, Target: Target{Subject: &findings}, Settings: settings}, ui)
 }

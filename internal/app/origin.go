@@ -7,9 +7,9 @@ import (
 
 	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/policy"
-	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/internal/store"
+	"example.com/prr/runner"
 	"example.com/prr/schema"
 )
 
@@ -23,41 +23,41 @@ type origin struct {
 	Recipe     string         `json:"recipe"`
 	Subject    schema.Subject `json:"subject"`
 	Brief      policy.Brief   `json:"brief"`
-	Terms      Terms          `json:"terms"`
+	Settings   Settings       `json:"terms"`
 	Replies    *Replies       `json:"replies"`
 	Warnings   []string       `json:"warnings"`
 	Root       string         `json:"root"`
 	Policy     Policy         `json:"policy"`
 	// Unread names the files that no cached reply depends on.
 	Unread []string `json:"unread"`
-	// TrustedConfig identifies the repository's config as the person agreed to it.
+	// TrustedConfig identifies the repository's config as the user agreed to it.
 	TrustedConfig string    `json:"trusted_config"`
 	Started       time.Time `json:"started"`
 }
 
-// screen hides the secrets in all that came from the person.
-func (o *origin) screen(screen *secret.Screen) {
-	screen.Value(&o.Subject)
-	screen.Value(&o.Brief)
-	screen.Value(&o.Terms.Inputs)
-	screen.Value(&o.Terms.Answers)
+// fillFrom takes what the runner has read and chosen, and hides the secrets in all that came from the user.
+func (o *origin) fillFrom(prepared *runner.Prepared) {
+	options := prepared.Options()
+	o.Subject, o.Brief = options.Subject, options.Earlier.Brief
+	o.Settings.Inputs, o.Settings.Answers, o.Settings.Seats = options.Inputs, options.Answers, options.Earlier.Seats
 	if o.Replies != nil {
-		o.Replies = &Replies{Name: screen.Text(o.Replies.Name), Text: screenYAML(screen, o.Replies.Text)}
+		o.Replies = &Replies{Name: o.Replies.Name, Text: screenYAML(prepared, o.Replies.Text)}
+		prepared.HideSecrets(&o.Replies.Name)
 	}
-	o.Recipe = screenYAML(screen, o.Recipe)
+	o.Recipe = screenYAML(prepared, o.Recipe)
 }
 
 // screenYAML hides secrets value by value, since a placeholder may need quotes where its secret did not.
-func screenYAML(screen *secret.Screen, text string) string {
-	screened := screen.Text(text)
-	if screened == text {
+func screenYAML(prepared *runner.Prepared, text string) string {
+	screened := text
+	if prepared.HideSecrets(&screened); screened == text {
 		return text
 	}
 	root, problems := yamlfile.Parse("", text)
 	if len(problems) > 0 {
 		return screened // whoever reads it reports them
 	}
-	screen.Value(&root)
+	prepared.HideSecrets(&root)
 	encoded, err := yamlfile.Encode(root)
 	if err != nil {
 		return screened

@@ -10,19 +10,18 @@ import (
 	"slices"
 
 	"example.com/prr/internal/base/plaintext"
-	"example.com/prr/internal/host"
-	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/store"
+	"example.com/prr/runner"
 	"example.com/prr/schema"
 )
 
-// termsKey is the journal's record of a run's terms, once resuming has changed them.
-const termsKey = "terms"
+// settingsKey is the journal's record of a run's settings, once resuming has changed them.
+const settingsKey = "terms"
 
 // Resume goes on with a stored run, from its own recipe and subject. Of changes, it takes the
 // answers, the choices of provider, Yes, MaxCost and Timeout. A run that has finished is returned
 // as it is, unless a role is given to another provider.
-func (p *Project) Resume(ctx context.Context, ref string, changes Terms, front Front) (*Review, error) {
+func (p *Project) Resume(ctx context.Context, ref string, changes Settings, ui UI) (*Review, error) {
 	runs, run, err := p.find(ref)
 	if err != nil {
 		return nil, err
@@ -42,34 +41,30 @@ func (p *Project) Resume(ctx context.Context, ref string, changes Terms, front F
 		}
 		return &Review{Result: last, Stored: run}, nil
 	}
-	s, err := p.reopen(ctx, run, changes, front)
+	e, err := p.reopen(ctx, run, changes, ui)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.answerWith(changes.Answers, last); err != nil {
+	if err := e.answerWith(changes.Answers, last); err != nil {
 		return nil, err
 	}
-	s.runs, s.stored, s.resumed = runs, run, true
-	s.host.Seats, s.host.Retry = s.origin.Terms.Seats, slices.Collect(maps.Keys(changes.Roles))
-	s.useCache()
-	s.host.Begin = func(h *host.Host) error {
-		s.origin.Terms.Seats = h.Seats
-		terms, err := json.Marshal(s.origin.Terms)
-		if err := cmp.Or(err, s.attach(h)); err != nil {
-			return err
-		}
-		if front.Started != nil {
-			front.Started(run.ID, false)
-		}
-		if err := s.journal.Put(termsKey, terms); err != nil {
-			return fmt.Errorf("%w: %w", ErrNotSaved, err)
-		}
-		return nil
+	e.runs, e.stored, e.resumed = runs, run, true
+	e.session.Retry = slices.Collect(maps.Keys(changes.Roles))
+	e.useCache()
+	settings, err := json.Marshal(e.origin.Settings)
+	if err := cmp.Or(err, e.attach()); err != nil {
+		return nil, err
 	}
-	return s.run(ctx)
+	if ui.Started != nil {
+		ui.Started(run.ID, false)
+	}
+	if err := e.session.Journal.Put(settingsKey, settings); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrNotSaved, err)
+	}
+	return e.run(ctx), nil
 }
 
-func (p *Project) reopen(ctx context.Context, run *store.Run, changes Terms, front Front) (*sitting, error) {
+func (p *Project) reopen(ctx context.Context, run *store.Run, changes Settings, ui UI) (*execution, error) {
 	o, err := readOrigin(run)
 	if err != nil {
 		return nil, err
@@ -78,36 +73,32 @@ func (p *Project) reopen(ctx context.Context, run *store.Run, changes Terms, fro
 	if err != nil {
 		return nil, err
 	}
-	if terms, changed := journal.Get(termsKey); changed {
-		if err := json.Unmarshal(terms, &o.Terms); err != nil {
+	if settings, changed := journal.Get(settingsKey); changed {
+		if err := json.Unmarshal(settings, &o.Settings); err != nil {
 			return nil, err
 		}
 	}
-	o.Terms.update(changes)
+	o.Settings.update(changes)
 	recipe, err := o.recipe()
 	if err != nil {
 		return nil, err
 	}
-	return p.sittingFor(ctx, o, recipe, front)
+	return p.prepareAgain(ctx, o, recipe, ui)
 }
 
-// sittingFor sets up a sitting in the folder and under the policy that a run started with.
-func (p *Project) sittingFor(ctx context.Context, o origin, recipe *Recipe, front Front) (*sitting, error) {
+// prepareAgain prepares a stored run in the folder and under the policy that a run started with.
+func (p *Project) prepareAgain(ctx context.Context, o origin, recipe *Recipe, ui UI) (*execution, error) {
 	if err := p.Permit(recipe); err != nil {
 		return nil, err
 	}
-	then, config, err := p.setting(ctx, o, front)
+	then, config, err := p.originalProject(ctx, o, ui)
 	if err != nil {
 		return nil, err
 	}
-	var screen *secret.Screen
-	if !o.Terms.AllowSecrets {
-		screen = secret.New(host.Keys(config.Specs))
-	}
-	return then.newSitting(o, recipe, config, screen, front)
+	return then.newExecution(ctx, o, &runner.Earlier{Brief: o.Brief, Seats: o.Settings.Seats}, recipe, config, ui)
 }
 
-func (p *Project) setting(ctx context.Context, o origin, front Front) (*Project, *Config, error) {
+func (p *Project) originalProject(ctx context.Context, o origin, ui UI) (*Project, *Config, error) {
 	then, err := Open(ctx, o.Root)
 	if err != nil {
 		return nil, nil, fmt.Errorf("the run was started in %s: %w", o.Root, err)
@@ -120,20 +111,20 @@ func (p *Project) setting(ctx context.Context, o origin, front Front) (*Project,
 	if err != nil {
 		return nil, nil, err
 	}
-	// What the person trusted for one run is not lent to a caller.
+	// What the user trusted for one run is not lent to a caller.
 	if powers := then.powers(config); o.Replies == nil && (powers.digest() != o.TrustedConfig || o.Policy.Ref != "" || p.caller != nil) {
-		err = then.authorize(powers, front.Trust)
+		err = then.authorize(powers, ui.Trust)
 	}
 	return then, config, err
 }
 
-func (t *Terms) update(changes Terms) {
-	t.Roles, t.Models = overlay(t.Roles, changes.Roles), overlay(t.Models, changes.Models)
+func (s *Settings) update(changes Settings) {
+	s.Roles, s.Models = overlay(s.Roles, changes.Roles), overlay(s.Models, changes.Models)
 	if len(changes.Only) > 0 {
-		t.Only = changes.Only
+		s.Only = changes.Only
 	}
-	t.Yes = t.Yes || changes.Yes
-	t.MaxCost, t.Timeout = cmp.Or(changes.MaxCost, t.MaxCost), cmp.Or(changes.Timeout, t.Timeout)
+	s.Yes = s.Yes || changes.Yes
+	s.MaxCost, s.Timeout = cmp.Or(changes.MaxCost, s.MaxCost), cmp.Or(changes.Timeout, s.Timeout)
 }
 
 func overlay(lower, higher map[string]string) map[string]string {
@@ -144,15 +135,15 @@ func overlay(lower, higher map[string]string) map[string]string {
 }
 
 // answerWith has each answer serve one question that the journal does not hold.
-func (s *sitting) answerWith(answers map[string][]string, last *schema.Result) error {
+func (e *execution) answerWith(answers map[string][]string, last *schema.Result) error {
 	if err := checkAnswers(answers, last); err != nil {
 		return err
 	}
 	left := maps.Clone(answers)
-	s.host.Ask = func(ctx context.Context, q schema.Question) (string, error) {
+	e.session.Ask = func(ctx context.Context, q schema.Question) (string, error) {
 		given := left[q.Step]
 		if len(given) == 0 {
-			return s.ask(ctx, q)
+			return e.ask(ctx, q)
 		}
 		left[q.Step] = given[1:]
 		return given[0], nil

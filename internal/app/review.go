@@ -4,9 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 
-	"example.com/prr/internal/host"
 	"example.com/prr/internal/replay/recipetest"
 	"example.com/prr/internal/store"
+	"example.com/prr/runner"
 	"example.com/prr/schema"
 )
 
@@ -14,8 +14,9 @@ import (
 type Review struct {
 	Result *schema.Result
 	// Stored is nil if the run was not saved.
-	Stored  *store.Run
-	journal journal
+	Stored *store.Run
+	// exchanges holds the calls of a run that was not saved.
+	exchanges []schema.Exchange
 	// origin and recording are set if the run has just ended.
 	origin    *origin
 	recording *recipetest.Recording
@@ -40,27 +41,24 @@ func (p *Project) find(ref string) (*store.Store, *store.Run, error) {
 	return runs, run, err
 }
 
-func (r *Review) records(prefix string) ([]store.Record, error) {
-	if r.journal == nil {
-		stored, err := r.Stored.Journal()
-		if err != nil {
-			return nil, err
-		}
-		r.journal = stored
-	}
-	return r.journal.Records(prefix), nil
-}
-
 // Exchanges returns every model call in full, in the order of the result's calls.
-func (r *Review) Exchanges() ([]host.Exchange, error) {
-	records, err := r.records(host.ExchangePrefix)
-	byAddress := map[string]host.Exchange{}
-	for _, record := range records {
-		var exchange host.Exchange
-		err = errors.Join(err, json.Unmarshal(record.Value, &exchange))
+func (r *Review) Exchanges() (_ []schema.Exchange, err error) {
+	byAddress := map[string]schema.Exchange{}
+	for _, exchange := range r.exchanges {
 		byAddress[exchange.Address+exchange.Started] = exchange
 	}
-	var exchanges []host.Exchange
+	if r.Stored != nil {
+		var journal *store.Journal
+		if journal, err = r.Stored.Journal(); err != nil {
+			return nil, err
+		}
+		for _, record := range journal.Records(runner.ExchangePrefix) {
+			var exchange schema.Exchange
+			err = errors.Join(err, json.Unmarshal(record.Value, &exchange))
+			byAddress[exchange.Address+exchange.Started] = exchange
+		}
+	}
+	var exchanges []schema.Exchange
 	for _, call := range r.Result.Calls {
 		if exchange, found := byAddress[call.Address+call.Started]; found {
 			exchanges = append(exchanges, exchange)
@@ -81,7 +79,7 @@ func (r *Review) Record(existing []byte) ([]byte, error) {
 	return recipetest.Record(existing, *r.recording)
 }
 
-// Keep records which findings the person kept, for the history.
+// Keep records which findings the user kept, for the history.
 func (r *Review) Keep(kept []schema.Finding) error {
 	if r.Stored == nil {
 		return nil

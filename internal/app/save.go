@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 
-	"example.com/prr/internal/host"
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/store"
 	"example.com/prr/schema"
@@ -15,50 +14,51 @@ import (
 // ErrNotSaved marks a failure to write prr's own files.
 var ErrNotSaved = errors.New("the run could not be saved")
 
-// store saves the run's origin, and gives the runner the journal.
-func (s *sitting) store(h *host.Host) error {
-	s.origin.Terms.Seats = h.Seats
-	first, err := s.create()
+// save stores the run's origin, and connects the runner to its journal.
+func (e *execution) save() error {
+	first, err := e.create()
 	if err == nil {
-		err = s.attach(h)
+		if err = e.attach(); err != nil {
+			_ = e.stored.Close() // the first error says more
+		}
 	}
 	if err != nil {
 		return fmt.Errorf("%w: %w; --no-save runs without saving", ErrNotSaved, err)
 	}
-	if s.front.Started != nil {
-		s.front.Started(s.stored.ID, first)
+	if e.ui.Started != nil {
+		e.ui.Started(e.stored.ID, first)
 	}
 	return nil
 }
 
-func (s *sitting) create() (first bool, err error) {
-	if s.runs, err = s.project.Store(); err != nil {
+func (e *execution) create() (first bool, err error) {
+	if e.runs, err = e.project.Store(); err != nil {
 		return false, err
 	}
-	earlier, _ := s.runs.History(1) // only for a hint; Create reports a broken store
-	start, err := json.Marshal(s.origin)
+	earlier, _ := e.runs.History(1) // only for a hint; Create reports a broken store
+	start, err := json.Marshal(e.origin)
 	if err == nil {
-		s.stored, err = s.runs.Create(start, store.Summary{Recipe: s.recipe.Name.Value, Title: s.origin.Subject.Title})
+		e.stored, err = e.runs.Create(start, store.Summary{Recipe: e.recipe.Name.Value, Title: e.origin.Subject.Title})
 	}
 	return len(earlier) == 0, err
 }
 
-func (s *sitting) attach(h *host.Host) error {
-	stored, err := s.stored.Journal()
+func (e *execution) attach() error {
+	journal, err := e.stored.Journal()
 	if err != nil {
 		return err
 	}
-	s.journal, h.Journal, h.ID, h.WorktreeDir = stored, stored, s.stored.ID, s.runs.WorktreeDir(s.stored.ID)
-	h.Unsaved, h.Claim = false, func() bool { return s.runs.Claim(s.stored, s.origin.Root) }
-	h.Working = func(w schema.Workspace) error {
-		return s.stored.Update(func(summary *store.Summary) { summary.Workspace = &w })
+	e.session.ID, e.session.Journal, e.session.WorktreeDir = e.stored.ID, journal, e.runs.WorktreeDir(e.stored.ID)
+	e.session.Claim = func() bool { return e.runs.Claim(e.stored, e.origin.Root) }
+	e.session.BeforeWrite = func(w schema.Workspace) error {
+		return e.stored.Update(func(summary *store.Summary) { summary.Workspace = &w })
 	}
 	return nil
 }
 
-// finish stores the result. If it cannot, the person still gets it, and the exit code says so.
-func (s *sitting) finish(ctx context.Context, result *schema.Result) {
-	if err := s.stored.Finish(result); err != nil {
+// finish stores the result. If it cannot, the user still gets it, and the exit code says so.
+func (e *execution) finish(ctx context.Context, result *schema.Result) {
+	if err := e.stored.Finish(result); err != nil {
 		if result.Outcome.Finished() {
 			result.Outcome, result.Reason = schema.Incomplete, fmt.Sprintf("%v: %v", ErrNotSaved, err)
 			result.Outputs, result.Report = map[string]any{}, nil
@@ -66,11 +66,11 @@ func (s *sitting) finish(ctx context.Context, result *schema.Result) {
 		return
 	}
 	keep := store.DefaultKeep
-	if s.config.KeepRuns != nil {
-		keep = *s.config.KeepRuns
+	if e.config.KeepRuns != nil {
+		keep = *e.config.KeepRuns
 	}
-	if err := s.runs.Retain(keep, Unmerged(ctx)); err != nil && s.front.Log != nil {
-		s.front.Log.Warn("old runs could not be removed", "error", err)
+	if err := e.runs.Retain(keep, Unmerged(ctx)); err != nil && e.ui.Log != nil {
+		e.ui.Log.Warn("old runs could not be removed", "error", err)
 	}
 }
 

@@ -8,12 +8,7 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
-	"example.com/prr/internal/host"
-	"example.com/prr/internal/policy"
-	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/recipe/library"
-	"example.com/prr/internal/recipe/yamlfile"
-	"example.com/prr/internal/repo/subject"
 	"example.com/prr/internal/review/seating"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
@@ -24,7 +19,7 @@ type Request struct {
 	Recipe *Recipe
 	Config *Config
 	Target Target
-	Terms
+	Settings
 	// Replies, if set, stands in for the models.
 	Replies *Replies
 	// NoSave writes no run and no cache.
@@ -33,8 +28,8 @@ type Request struct {
 	Written []string
 }
 
-// Terms are the options of a run that are stored with it, and hold when it is resumed.
-type Terms struct {
+// Settings are the options of a run that are stored with it, and hold when it is resumed.
+type Settings struct {
 	Choices
 	Inputs       map[string][]string `json:"inputs"`
 	Answers      map[string][]string `json:"answers"`
@@ -45,7 +40,7 @@ type Terms struct {
 	AllowSecrets bool                `json:"allow_secrets"`
 	Fresh        bool                `json:"fresh"`
 	InPlace      bool                `json:"in_place"`
-	// Seats are those of the run's latest sitting.
+	// Seats are those that the run had when it last started or resumed.
 	Seats []schema.Seat `json:"seats"`
 }
 
@@ -55,14 +50,14 @@ type Replies struct {
 	Text string `json:"text"`
 }
 
-// Front is how a run reaches the person. Every field is optional.
-type Front struct {
-	Observe func(host.Event)
+// UI is how a run reaches the user. Every field is optional.
+type UI struct {
+	Observe func(schema.Event)
 	Live    bool
 	Log     hclog.Logger
 	// Started hears the id of the run once it is stored, and whether it is the repository's first.
 	Started func(id string, first bool)
-	// Ask and Edit are as in host.Host.
+	// Ask and Edit are as in runner.Session.
 	Ask  func(context.Context, schema.Question) (string, error)
 	Edit func(ctx context.Context, text string) (string, error)
 	// Confirm is asked before anything is sent, and Trust before a policy is used that needs it.
@@ -70,80 +65,79 @@ type Front struct {
 	Trust   func(*UntrustedError) (bool, error)
 }
 
-// ErrDeclined means that the person said no.
+// ErrDeclined means that the user said no.
 var ErrDeclined = errors.New("nothing was sent")
 
 // Start runs a recipe. With an error, nothing was sent.
-func (p *Project) Start(ctx context.Context, request Request, front Front) (*Review, error) {
+func (p *Project) Start(ctx context.Context, request Request, ui UI) (*Review, error) {
+	// Find the subject, read the context, hide secrets and seat the roles. This has no effect.
+	e, err := p.prepare(ctx, request, ui)
+	if err != nil {
+		return nil, err
+	}
+	// Check that the user trusts what the repository's policy would do.
+	if err := p.checkTrust(ctx, request, ui); err != nil {
+		return nil, err
+	}
+	// Show what would be sent, and ask whether to send it.
+	if err := e.confirm(ctx); err != nil {
+		return nil, err
+	}
+	// Store the run. Nothing was written until here, so a run that is refused leaves nothing behind.
+	if !request.NoSave {
+		if err := e.save(); err != nil {
+			return nil, err
+		}
+		defer e.stored.Close()
+		e.useCache()
+	}
+	// Run the steps, and store the result.
+	return e.run(ctx), nil
+}
+
+func (p *Project) checkTrust(ctx context.Context, request Request, ui UI) error {
 	config := request.Config
 	if request.Replies != nil {
 		config = nil // no provider will be started
 	}
-	s, err := p.prepare(ctx, request, front)
-	if err != nil {
-		return nil, err
-	}
 	powers := p.powers(config, request.Recipe)
 	if err := p.addPrivateFiles(ctx, &powers, request.Recipe); err != nil {
-		return nil, err
+		return err
 	}
-	if err := p.authorize(powers, front.Trust); err != nil {
-		return nil, err
-	}
-	if wanted := request.Config.Confirm; front.Confirm != nil && config != nil && !request.Yes && (wanted == nil || *wanted) {
-		if err := s.confirm(ctx); err != nil {
-			return nil, err
-		}
-	}
-	if !request.NoSave {
-		s.host.Begin = s.store
-		s.origin.Unread = p.unread(request.Recipe, request.Written)
-		s.useCache()
-	}
-	return s.run(ctx)
+	return p.authorize(powers, ui.Trust)
 }
 
 // Preview says what Start would do, and has no effect.
 func (p *Project) Preview(ctx context.Context, request Request) (*runner.Preview, error) {
-	s, err := p.prepare(ctx, request, Front{})
+	e, err := p.prepare(ctx, request, UI{})
 	if err != nil {
 		return nil, err
 	}
-	return s.preview(ctx)
+	return e.prepared.Preview(ctx)
 }
 
-func (p *Project) prepare(ctx context.Context, request Request, front Front) (*sitting, error) {
+func (p *Project) prepare(ctx context.Context, request Request, ui UI) (*execution, error) {
 	recipe := request.Recipe
 	if err := p.Permit(recipe); err != nil {
 		return nil, err
 	}
 	o := origin{
-		Version: originVersion, RecipeFile: recipe.File, Recipe: recipe.Resolved, Terms: request.Terms, Replies: request.Replies,
-		Root: p.Root, Policy: p.policy, Started: time.Now(),
+		Version: originVersion, RecipeFile: recipe.File, Recipe: recipe.Resolved, Settings: request.Settings, Replies: request.Replies,
+		Root: p.Root, Policy: p.policy, Started: time.Now(), Unread: p.unread(recipe, request.Written),
 	}
 	var err error
 	if o.Subject, o.Warnings, err = p.resolve(ctx, request); err != nil {
-		return nil, err
-	}
-	if o.Brief, err = policy.LoadBrief(p.Files, recipe.Context, subject.Paths(o.Subject), subject.Text(o.Subject), o.Started); err != nil {
-		if problems, ok := errors.AsType[schema.Problems](err); ok {
-			err = yamlfile.Annotate(problems, recipe.Files)
-		}
-		return nil, err
-	}
-	if err := p.checkCI(request.Config, recipe, o.Brief); err != nil {
 		return nil, err
 	}
 	o.Warnings = append(o.Warnings, p.policyWarnings(request)...)
 	if request.Replies == nil {
 		o.TrustedConfig = p.powers(request.Config).digest()
 	}
-	var screen *secret.Screen
-	if !request.AllowSecrets {
-		screen = secret.New(host.Keys(request.Config.Specs))
-		o.screen(screen)
+	e, err := p.newExecution(ctx, o, nil, recipe, request.Config, ui)
+	if err != nil {
+		return nil, err
 	}
-	return p.newSitting(o, recipe, request.Config, screen, front)
+	return e, p.checkCI(request.Config, recipe, e.origin.Brief)
 }
 
 func (p *Project) policyWarnings(request Request) []string {
@@ -162,12 +156,16 @@ func (p *Project) policyWarnings(request Request) []string {
 	return warnings
 }
 
-func (s *sitting) confirm(ctx context.Context) error {
-	preview, err := s.preview(ctx)
+func (e *execution) confirm(ctx context.Context) error {
+	wanted := e.config.Confirm == nil || *e.config.Confirm
+	if e.ui.Confirm == nil || e.script != nil || e.origin.Settings.Yes || !wanted {
+		return nil
+	}
+	preview, err := e.prepared.Preview(ctx)
 	if err != nil || preview.MostCalls == 0 {
 		return err
 	}
-	if agreed, err := s.front.Confirm(preview); err != nil || agreed {
+	if agreed, err := e.ui.Confirm(preview); err != nil || agreed {
 		return err
 	}
 	return ErrDeclined

@@ -56,25 +56,25 @@ func snake(name string) string { return strings.ReplaceAll(name, "-", "_") }
 
 func kebab(name string) string { return strings.ReplaceAll(name, "_", "-") }
 
-func newTerms() app.Terms {
-	return app.Terms{
+func newTerms() app.Settings {
+	return app.Settings{
 		Choices: app.Choices{Roles: map[string]string{}, Models: map[string]string{}},
 		Inputs:  map[string][]string{}, Answers: map[string][]string{},
 	}
 }
 
-func addRoleFlag(flags *pflag.FlagSet, terms *app.Terms) {
+func addRoleFlag(flags *pflag.FlagSet, terms *app.Settings) {
 	flags.Var(pairs("NAME=PROVIDER[:MODEL]", func(role, choice string) { terms.Roles[role] = choice }), "role", "give a role to a provider")
 }
 
-func addAnswerFlags(flags *pflag.FlagSet, terms *app.Terms) {
+func addAnswerFlags(flags *pflag.FlagSet, terms *app.Settings) {
 	flags.Var(pairs("STEP=CHOICE", func(step, choice string) { terms.Answers[step] = append(terms.Answers[step], choice) }),
 		"answer", "answer a step's question, once")
 	flags.BoolVarP(&terms.Yes, "yes", "y", false, "send without asking, and take each question's default")
 }
 
 // addCallFlags adds the flags of every command that calls models.
-func addCallFlags(flags *pflag.FlagSet, terms *app.Terms, policy *app.Policy) {
+func addCallFlags(flags *pflag.FlagSet, terms *app.Settings, policy *app.Policy) {
 	flags.Var(setter{"A,B", func(list string) error {
 		for choice := range strings.SplitSeq(list, ",") {
 			terms.Only = append(terms.Only, strings.TrimSpace(choice))

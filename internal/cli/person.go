@@ -16,7 +16,6 @@ import (
 
 	"example.com/prr/internal/app"
 	"example.com/prr/internal/base/plaintext"
-	"example.com/prr/internal/host"
 	"example.com/prr/internal/output/display"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
@@ -26,7 +25,7 @@ import (
 func personIsThere() bool { return isTerminal(os.Stdin) && isTerminal(os.Stderr) }
 
 // connectPerson lets a run ask its questions at the terminal.
-func connectPerson(ctx context.Context, front *app.Front, progress display.Display) {
+func connectPerson(ctx context.Context, front *app.UI, progress display.Display) {
 	front.Edit = func(ctx context.Context, text string) (edited string, err error) {
 		progress.Pause(func() { edited, err = edit(ctx, text) })
 		return edited, err
@@ -50,13 +49,13 @@ func connectPerson(ctx context.Context, front *app.Front, progress display.Displ
 
 func agree(ctx context.Context, question, unlessSaid string) (bool, error) {
 	answer, err := askPerson(ctx, schema.Question{Text: question, Choices: []string{"yes", "no"}, Default: unlessSaid})
-	if errors.Is(err, host.ErrNoAnswer) {
+	if errors.Is(err, runner.ErrNoAnswer) {
 		return false, nil
 	}
 	return answer == "yes", err
 }
 
-// askPerson asks until it has an answer. At the end of input, it returns host.ErrNoAnswer.
+// askPerson asks until it has an answer. At the end of input, it returns runner.ErrNoAnswer.
 func askPerson(ctx context.Context, q schema.Question) (string, error) {
 	note("\n%s", strings.TrimSpace(q.Text))
 	cue := strings.Join(q.Choices, " / ")
@@ -107,7 +106,7 @@ func readLine(ctx context.Context) (string, error) {
 	select {
 	case line, ok := <-lines:
 		if !ok {
-			return "", host.ErrNoAnswer
+			return "", runner.ErrNoAnswer
 		}
 		return line, nil
 	case <-ctx.Done():

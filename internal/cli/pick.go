@@ -27,7 +27,7 @@ var pickForms = []string{asChecklist, asIssues, asTODOs, asChanges}
 // picking turns a review's findings into work. What it was not told, it asks.
 type picking struct {
 	selection, form string
-	terms           app.Terms
+	terms           app.Settings
 	policy          app.Policy
 }
 
@@ -165,7 +165,7 @@ func (p picking) apply(ctx context.Context, project *app.Project, review *app.Re
 		}
 	}
 	var v view
-	applied, err := v.watchUnder(ctx, project, p.policy, func(project *app.Project, front app.Front) (*app.Review, error) {
+	applied, err := v.watchUnder(ctx, project, p.policy, func(project *app.Project, front app.UI) (*app.Review, error) {
 		return project.Apply(ctx, review, kept, p.terms, front)
 	})
 	if err != nil {

@@ -9,14 +9,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/host"
+	"example.com/prr/runner"
 	"example.com/prr/schema"
 )
 
 // refining is a question for a review's roles.
 type refining struct {
 	roles  []string
-	terms  app.Terms
+	terms  app.Settings
 	policy app.Policy
 	view   view
 }
@@ -51,7 +51,7 @@ func refineCommand() *cobra.Command {
 }
 
 func (r refining) ask(ctx context.Context, project *app.Project, review *app.Review, question string) error {
-	answer, err := r.view.watchUnder(ctx, project, r.policy, func(project *app.Project, front app.Front) (*app.Review, error) {
+	answer, err := r.view.watchUnder(ctx, project, r.policy, func(project *app.Project, front app.UI) (*app.Review, error) {
 		return project.Refine(ctx, review, question, r.roles, r.terms, front)
 	})
 	if err != nil {
@@ -82,7 +82,7 @@ func (v *view) offerFollowUps(ctx context.Context, project *app.Project, review 
 		if exit, said := errors.AsType[*exitError](err); said {
 			err = exit.cause
 		}
-		if ctx.Err() != nil || errors.Is(err, host.ErrNoAnswer) {
+		if ctx.Err() != nil || errors.Is(err, runner.ErrNoAnswer) {
 			return
 		}
 		complain(err)

@@ -25,7 +25,7 @@ func resumeCommand() *cobra.Command {
 			if _, err := v.check(); err != nil {
 				return err
 			}
-			review, err := v.watchUnder(ctx, project, policy, func(project *app.Project, front app.Front) (*app.Review, error) {
+			review, err := v.watchUnder(ctx, project, policy, func(project *app.Project, front app.UI) (*app.Review, error) {
 				return project.Resume(ctx, runRef(args), terms, front)
 			})
 			if err != nil {
@@ -44,10 +44,10 @@ func resumeCommand() *cobra.Command {
 }
 
 // watchUnder is watch, for a command that takes --config and --trust.
-func (v *view) watchUnder(ctx context.Context, project *app.Project, policy app.Policy, run func(*app.Project, app.Front) (*app.Review, error)) (*app.Review, error) {
+func (v *view) watchUnder(ctx context.Context, project *app.Project, policy app.Policy, run func(*app.Project, app.UI) (*app.Review, error)) (*app.Review, error) {
 	project, err := project.UsePolicy(ctx, policy, app.Target{})
 	if err != nil {
 		return nil, err
 	}
-	return v.watch(ctx, func(front app.Front) (*app.Review, error) { return run(project, front) })
+	return v.watch(ctx, func(front app.UI) (*app.Review, error) { return run(project, front) })
 }

@@ -109,7 +109,7 @@ func (f *runFlags) request(recipe *app.Recipe, config *app.Config, choice recipe
 		f.target.Stdin = os.Stdin
 	}
 	written, err := f.view.check()
-	request := app.Request{Recipe: recipe, Config: config, Target: f.target, Terms: f.terms, NoSave: f.noSave, Written: written}
+	request := app.Request{Recipe: recipe, Config: config, Target: f.target, Settings: f.terms, NoSave: f.noSave, Written: written}
 	if err == nil && f.record != "" {
 		request.Written, err = append(written, f.record), checkWritable(f.record)
 	}
@@ -149,7 +149,7 @@ func (f *runFlags) run(ctx context.Context, project *app.Project, request app.Re
 		return printPreview(preview, f.view.format)
 	}
 	hint := false
-	review, err := f.view.watch(ctx, func(front app.Front) (*app.Review, error) {
+	review, err := f.view.watch(ctx, func(front app.UI) (*app.Review, error) {
 		front.Started = func(_ string, first bool) { hint = first && project.Repo != nil && !f.view.quiet }
 		return project.Start(ctx, request, front)
 	})

@@ -18,7 +18,7 @@ type runFlags struct {
 	// all holds every flag; common, inputs and roles hold them by kind, for the help.
 	all, common, inputs, roles *pflag.FlagSet
 
-	terms           app.Terms
+	terms           app.Settings
 	policy          app.Policy
 	target          app.Target
 	view            view

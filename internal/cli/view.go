@@ -85,7 +85,7 @@ func (o output) write(result *schema.Result, options report.Options) error {
 }
 
 // watch shows the progress of a run, and lets it ask the person if one is there.
-func (v *view) watch(ctx context.Context, run func(app.Front) (*app.Review, error)) (*app.Review, error) {
+func (v *view) watch(ctx context.Context, run func(app.UI) (*app.Review, error)) (*app.Review, error) {
 	level := hclog.LevelFromString(cmp.Or(os.Getenv("PRR_LOG"), "warn"))
 	if v.verbose {
 		level = hclog.Debug
@@ -94,7 +94,7 @@ func (v *view) watch(ctx context.Context, run func(app.Front) (*app.Review, erro
 		Terminal: isTerminal(os.Stderr) && level > hclog.Debug, Color: wantsColor(os.Stderr), Quiet: v.quiet, Live: v.live,
 	})
 	defer progress.Close()
-	front := app.Front{
+	front := app.UI{
 		Observe: progress.Observe, Live: v.live,
 		Log: hclog.New(&hclog.LoggerOptions{Name: "prr", Level: level, Output: os.Stderr}),
 	}

@@ -23,7 +23,7 @@ type task struct {
 	// run is the run's id, or empty for one that is yet to be stored.
 	run      string
 	followUp bool
-	work     func(context.Context, app.Front) (runResult, error)
+	work     func(context.Context, app.UI) (runResult, error)
 }
 
 // job is a task under way.
@@ -80,7 +80,7 @@ func (js *jobs) start(t task) (*job, error) {
 	js.working.Go(func() {
 		defer cancel()
 		progress := display.New(j, display.Options{})
-		j.result, j.err = t.work(ctx, app.Front{Observe: progress.Observe, Started: j.started})
+		j.result, j.err = t.work(ctx, app.UI{Observe: progress.Observe, Started: j.started})
 		progress.Close()
 		if !j.followUp {
 			js.forget(j)

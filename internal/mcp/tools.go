@@ -88,12 +88,12 @@ func (s *server) runReview(ctx context.Context, call *sdk.CallToolRequest, in ru
 	}
 	request := app.Request{
 		Recipe: recipe, Config: config, Target: app.Target{Staged: in.Staged, Base: in.Base, Commit: in.Commit},
-		Terms: app.Terms{Choices: in.choices(), Inputs: inputs, FailOn: in.FailOn},
+		Settings: app.Settings{Choices: in.choices(), Inputs: inputs, FailOn: in.FailOn},
 	}
 	if in.Text != "" || len(in.Paths) > 0 {
 		request.Target.Given = &subject.Given{Text: in.Text, Paths: in.Paths}
 	}
-	return s.launch(ctx, call, in.patience, task{work: func(ctx context.Context, front app.Front) (runResult, error) {
+	return s.launch(ctx, call, in.patience, task{work: func(ctx context.Context, front app.UI) (runResult, error) {
 		return describe(s.project.Start(ctx, request, front))
 	}})
 }
@@ -127,11 +127,11 @@ func (s *server) resumeRun(ctx context.Context, call *sdk.CallToolRequest, in re
 	if err != nil {
 		return runResult{}, err
 	}
-	terms := app.Terms{Choices: in.choices()}
+	terms := app.Settings{Choices: in.choices()}
 	if terms.Answers, err = in.answers(run); err != nil {
 		return runResult{}, err
 	}
-	return s.launch(ctx, call, in.patience, task{run: run.ID, work: func(ctx context.Context, front app.Front) (runResult, error) {
+	return s.launch(ctx, call, in.patience, task{run: run.ID, work: func(ctx context.Context, front app.UI) (runResult, error) {
 		if in.Edited != "" {
 			front.Edit = func(context.Context, string) (string, error) { return in.Edited, nil }
 		}
@@ -169,8 +169,8 @@ func (s *server) refineRun(ctx context.Context, call *sdk.CallToolRequest, in re
 	if err != nil {
 		return runResult{}, err
 	}
-	return s.launch(ctx, call, in.patience, task{run: review.Stored.ID, followUp: true, work: func(ctx context.Context, front app.Front) (runResult, error) {
-		answer, err := s.project.Refine(ctx, review, in.Question, in.Ask, app.Terms{Choices: in.choices()}, front)
+	return s.launch(ctx, call, in.patience, task{run: review.Stored.ID, followUp: true, work: func(ctx context.Context, front app.UI) (runResult, error) {
+		answer, err := s.project.Refine(ctx, review, in.Question, in.Ask, app.Settings{Choices: in.choices()}, front)
 		if err != nil {
 			return runResult{}, err
 		}

@@ -68,7 +68,7 @@ func TestTrustForOneRunIsNotLent(t *testing.T) {
 	require.NoError(t, err)
 	config, err := once.Config()
 	require.NoError(t, err)
-	_, err = once.Start(t.Context(), app.Request{Recipe: recipe, Config: config, Target: app.Target{Words: []string{"Is it so?"}}}, app.Front{})
+	_, err = once.Start(t.Context(), app.Request{Recipe: recipe, Config: config, Target: app.Target{Words: []string{"Is it so?"}}}, app.UI{})
 	require.NoError(t, err)
 
 	c := w.connect(app.Caller{})

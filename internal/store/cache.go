@@ -24,7 +24,7 @@ const (
 	tidyEvery = 24 * time.Hour
 )
 
-// Cache holds replies between runs, for all repositories. It implements host.Cache.
+// Cache holds replies between runs, for all repositories. It implements runner.Cache.
 type Cache struct {
 	dir       string
 	writeOnly bool

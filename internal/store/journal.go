@@ -59,7 +59,7 @@ func decodeRecord(line []byte) (storedRecord, error) {
 	return stored, nil
 }
 
-// Journal is a run's append-only record of its effects. It implements host.Journal.
+// Journal is a run's append-only record of its effects. It implements runner.Journal.
 type Journal struct {
 	mu      sync.Mutex
 	records []Record

@@ -75,7 +75,7 @@ type Rule struct {
 }
 
 // Recipe explains a recipe, under the inputs and the choice of providers in terms.
-func Recipe(recipe *app.Recipe, config *app.Config, terms app.Terms) (*Explanation, error) {
+func Recipe(recipe *app.Recipe, config *app.Config, terms app.Settings) (*Explanation, error) {
 	outline, err := app.Outline(recipe, config, terms)
 	if err != nil {
 		return nil, err

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"example.com/prr/internal/base/plaintext"
-	"example.com/prr/internal/host"
 	"example.com/prr/schema"
 )
 
@@ -60,32 +59,32 @@ type spending struct {
 	unpriced              bool
 }
 
-func (b *board) apply(e host.Event, now time.Time) {
-	if b.started.IsZero() && e.Kind != host.Warned {
+func (b *board) apply(e schema.Event, now time.Time) {
+	if b.started.IsZero() && e.Kind != schema.Warned {
 		b.started = now
 	}
 	switch e.Kind {
-	case host.RunStarted:
+	case schema.RunStarted:
 		*b = board{title: e.Text, started: now, seats: e.Seats}
 		for _, s := range e.Steps {
 			b.step(s.ID).title = s.Title
 		}
-	case host.StepStarted:
+	case schema.StepStarted:
 		s := b.step(e.Step)
 		*s = step{id: s.id, title: s.title, state: running, runs: s.runs + 1, began: now}
-	case host.StepSkipped:
+	case schema.StepSkipped:
 		if s := b.step(e.Step); s.state != done {
 			s.state = skipped
 		}
-	case host.StepEnded:
+	case schema.StepEnded:
 		b.step(e.Step).end(e.Text, now)
-	case host.Drafted:
+	case schema.Drafted:
 		s := b.step(e.Step)
 		s.drafts = append(s.drafts, e.Draft)
-	case host.CallQueued, host.CallStarted, host.CallEnded, host.CallSettled:
+	case schema.CallQueued, schema.CallStarted, schema.CallEnded, schema.CallDone:
 		s := b.step(e.Step)
 		b.worker(s, e.Call.Role).apply(e, now)
-		if e.Kind == host.CallEnded {
+		if e.Kind == schema.CallEnded {
 			s.spent.add(e.Call.Usage)
 			b.spent.add(e.Call.Usage)
 		}
@@ -142,23 +141,23 @@ func providerName(provider, model string) string {
 	return provider + ":" + model
 }
 
-func (w *worker) apply(e host.Event, now time.Time) {
+func (w *worker) apply(e schema.Event, now time.Time) {
 	switch e.Kind {
-	case host.CallQueued:
+	case schema.CallQueued:
 		w.queued++
-	case host.CallStarted:
+	case schema.CallStarted:
 		w.active++
 		if w.active == 1 {
 			w.since = now
 		}
-	case host.CallEnded:
+	case schema.CallEnded:
 		w.spent.add(e.Call.Usage)
 		w.lastError = e.Call.Error
 		if w.active > 0 && e.Call.Usage.Cached == 0 {
 			w.busy, w.since = w.elapsed(now), now
 			w.active--
 		}
-	case host.CallSettled:
+	case schema.CallDone:
 		w.settled++
 		// An attempt that is cancelled has no CallEnded.
 		w.busy, w.since, w.active = w.elapsed(now), now, max(0, min(w.active, w.queued-w.settled))

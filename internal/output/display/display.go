@@ -10,7 +10,7 @@ import (
 
 	"example.com/prr/internal/base/markdown"
 	"example.com/prr/internal/base/plaintext"
-	"example.com/prr/internal/host"
+	"example.com/prr/schema"
 )
 
 // frameInterval is how often the live view is repainted.
@@ -28,7 +28,7 @@ type Options struct {
 
 // Display listens to a run. It is safe for concurrent use.
 type Display interface {
-	Observe(host.Event)
+	Observe(schema.Event)
 	// Pause lends the terminal to ask, and holds back all output until that returns.
 	Pause(ask func())
 	// Close removes the live view. Later events are shown as plain lines.
@@ -54,14 +54,14 @@ func New(w io.Writer, o Options) Display {
 	return &display{options: o, screen: screen{w: w}}
 }
 
-func (d *display) Observe(e host.Event) {
+func (d *display) Observe(e schema.Event) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.board.apply(e, time.Now())
 	for _, line := range d.lines(e) {
 		d.held = append(d.held, markdown.Defuse(plaintext.Printable(line)))
 	}
-	if d.animated() && d.timer == nil && e.Kind != host.Warned {
+	if d.animated() && d.timer == nil && e.Kind != schema.Warned {
 		d.screen.prepare()
 		d.timer = time.AfterFunc(frameInterval, d.tick)
 	}
@@ -87,15 +87,15 @@ func (d *display) Close() {
 func (d *display) animated() bool { return d.options.Terminal && !d.options.Quiet && !d.closed }
 
 // lines is what an event leaves in the scrollback.
-func (d *display) lines(e host.Event) []string {
+func (d *display) lines(e schema.Event) []string {
 	switch {
-	case e.Kind == host.Warned:
+	case e.Kind == schema.Warned:
 		return prefixed("warning: ", e.Text)
-	case e.Kind == host.CallPrinted && d.options.Live:
+	case e.Kind == schema.CallPrinted && d.options.Live:
 		return prefixed(e.Call.Role+" | ", e.Text)
 	case d.options.Quiet:
 		return nil
-	case e.Kind == host.Said:
+	case e.Kind == schema.Said:
 		return prefixed(e.Step+" | ", e.Text)
 	case !d.animated():
 		return d.board.progress(e)

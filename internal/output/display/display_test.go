@@ -11,42 +11,41 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/prr/internal/host"
 	"example.com/prr/schema"
 )
 
-func call(kind host.EventKind, step, role, failure string) host.Event {
-	e := host.Event{Kind: kind, Step: step, Call: schema.CallInfo{Role: role, Error: failure}}
-	if kind == host.CallEnded && failure == "" {
+func call(kind schema.EventKind, step, role, failure string) schema.Event {
+	e := schema.Event{Kind: kind, Step: step, Call: schema.CallInfo{Role: role, Error: failure}}
+	if kind == schema.CallEnded && failure == "" {
 		e.Call.Seconds, e.Call.Usage = 2, schema.Usage{Calls: 1, InputTokens: 3000, OutputTokens: 200, Cost: new(0.04)}
 	}
 	return e
 }
 
 // midway is a scripted run, up to the middle of its third step.
-func midway() []host.Event {
-	return []host.Event{
+func midway() []schema.Event {
+	return []schema.Event{
 		{
-			Kind: host.RunStarted, Text: "sample: PLAN.md",
+			Kind: schema.RunStarted, Text: "sample: PLAN.md",
 			Seats: []schema.Seat{{Role: "a", Title: "Red team analyst", Provider: "alpha", Model: "large"}, {Role: "b", Provider: "beta"}},
 			Steps: []schema.StepRun{{ID: "opening"}, {ID: "exam"}, {ID: "polish", Title: "Polish the plan"}, {ID: "ruling"}},
 		},
-		{Kind: host.StepStarted, Step: "opening"},
-		call(host.CallQueued, "opening", "b", ""), call(host.CallStarted, "opening", "b", ""),
-		call(host.CallEnded, "opening", "b", "timed out"), call(host.CallSettled, "opening", "b", "timed out"),
-		{Kind: host.StepEnded, Step: "opening"},
-		{Kind: host.StepSkipped, Step: "exam"},
-		{Kind: host.Warned, Text: "a secret was hidden"},
-		{Kind: host.StepStarted, Step: "polish"},
-		call(host.CallQueued, "polish", "a", ""), call(host.CallQueued, "polish", "a", ""), call(host.CallStarted, "polish", "a", ""),
-		{Kind: host.CallPrinted, Step: "polish", Call: schema.CallInfo{Role: "a"}, Text: "thinking\r\n\x1b[2J##[error]x\n"},
-		call(host.CallEnded, "polish", "a", ""), call(host.CallSettled, "polish", "a", ""),
-		{Kind: host.Drafted, Step: "polish", Draft: schema.Draft{Pass: 1, Role: "a", Markers: 3, Words: 412}},
-		call(host.CallStarted, "polish", "a", ""),
+		{Kind: schema.StepStarted, Step: "opening"},
+		call(schema.CallQueued, "opening", "b", ""), call(schema.CallStarted, "opening", "b", ""),
+		call(schema.CallEnded, "opening", "b", "timed out"), call(schema.CallDone, "opening", "b", "timed out"),
+		{Kind: schema.StepEnded, Step: "opening"},
+		{Kind: schema.StepSkipped, Step: "exam"},
+		{Kind: schema.Warned, Text: "a secret was hidden"},
+		{Kind: schema.StepStarted, Step: "polish"},
+		call(schema.CallQueued, "polish", "a", ""), call(schema.CallQueued, "polish", "a", ""), call(schema.CallStarted, "polish", "a", ""),
+		{Kind: schema.CallPrinted, Step: "polish", Call: schema.CallInfo{Role: "a"}, Text: "thinking\r\n\x1b[2J##[error]x\n"},
+		call(schema.CallEnded, "polish", "a", ""), call(schema.CallDone, "polish", "a", ""),
+		{Kind: schema.Drafted, Step: "polish", Draft: schema.Draft{Pass: 1, Role: "a", Markers: 3, Words: 412}},
+		call(schema.CallStarted, "polish", "a", ""),
 	}
 }
 
-func printed(o Options, events ...host.Event) string {
+func printed(o Options, events ...schema.Event) string {
 	var out strings.Builder
 	d := New(&out, o)
 	for _, e := range events {
@@ -81,7 +80,7 @@ func TestQuietKeepsWarnings(t *testing.T) {
 func TestPrintedTextStaysText(t *testing.T) {
 	assert.Contains(t, printed(Options{Live: true}, midway()...), "\na | thinking\na | ##\u200b[error]x\n")
 	assert.Equal(t, ":\u200b:error::x\nwarning: a\nwarning: ::error::b\n",
-		printed(Options{}, host.Event{Kind: host.RunStarted, Text: "\x1b[1m::error::x"}, host.Event{Kind: host.Warned, Text: "a\n::error::b"}))
+		printed(Options{}, schema.Event{Kind: schema.RunStarted, Text: "\x1b[1m::error::x"}, schema.Event{Kind: schema.Warned, Text: "a\n::error::b"}))
 }
 
 func frame(width, height int, color bool) []string {
@@ -110,7 +109,7 @@ func TestView(t *testing.T) {
 
 func TestCancelledCallStopsWorking(t *testing.T) {
 	var w worker
-	for i, kind := range []host.EventKind{host.CallQueued, host.CallStarted, host.CallSettled} {
+	for i, kind := range []schema.EventKind{schema.CallQueued, schema.CallStarted, schema.CallDone} {
 		w.apply(call(kind, "opening", "a", "cancelled"), time.Unix(int64(i), 0))
 	}
 	assert.Equal(t, failed, w.state())
@@ -146,7 +145,7 @@ func TestPauseAndCloseLeaveTheTerminalAlone(t *testing.T) {
 		}
 		assert.Contains(t, afterFrames(), "working 1/2")
 		d.Pause(func() {
-			d.Observe(host.Event{Kind: host.Warned, Text: "held"})
+			d.Observe(schema.Event{Kind: schema.Warned, Text: "held"})
 			assert.Equal(t, eraseView, afterFrames())
 		})
 		assert.Regexp(t, "(?s)^warning: held\n.*working 1/2", afterFrames())

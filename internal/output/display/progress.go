@@ -6,35 +6,35 @@ import (
 	"strings"
 
 	"example.com/prr/internal/base/plaintext"
-	"example.com/prr/internal/host"
+	"example.com/prr/schema"
 )
 
 // maxLineChars cuts a long error, which the report gives in full.
 const maxLineChars = 300
 
 // progress words an event that the board has applied, for a log.
-func (b *board) progress(e host.Event) []string {
+func (b *board) progress(e schema.Event) []string {
 	var what string
 	switch e.Kind {
-	case host.RunStarted:
+	case schema.RunStarted:
 		lines := []string{oneLine(e.Text)}
 		for _, seat := range e.Seats {
 			lines = append(lines, "  "+oneLine(b.roleTitle(seat.Role)+": "+providerName(seat.Provider, seat.Model)))
 		}
 		return lines
-	case host.StepStarted:
+	case schema.StepStarted:
 		what = join(", ", "started", b.step(e.Step).repeats())
-	case host.StepSkipped:
+	case schema.StepSkipped:
 		what = "skipped"
-	case host.StepEnded:
+	case schema.StepEnded:
 		if e.Text != "" {
 			what = "failed: " + e.Text
 		}
-	case host.CallEnded:
+	case schema.CallEnded:
 		what = b.attempt(e)
-	case host.CallSettled:
+	case schema.CallDone:
 		what = b.settlement(e)
-	case host.Drafted:
+	case schema.Drafted:
 		what = b.passName(e.Draft.Pass, e.Draft.Role) + ": " + draftWords(e.Draft)
 	}
 	if what == "" {
@@ -43,7 +43,7 @@ func (b *board) progress(e host.Event) []string {
 	return []string{oneLine(e.Step + ": " + what)}
 }
 
-func (b *board) attempt(e host.Event) string {
+func (b *board) attempt(e schema.Event) string {
 	who := b.roleTitle(e.Call.Role)
 	switch {
 	case e.Call.Error != "":
@@ -57,7 +57,7 @@ func (b *board) attempt(e host.Event) string {
 	return who + " answered (" + join(", ", plaintext.Seconds(e.Call.Seconds), tokens, cost) + ")"
 }
 
-func (b *board) settlement(e host.Event) string {
+func (b *board) settlement(e schema.Event) string {
 	who, w := b.roleTitle(e.Call.Role), b.worker(b.step(e.Step), e.Call.Role)
 	switch {
 	case e.Call.Error != "" && e.Call.Error == w.lastError:

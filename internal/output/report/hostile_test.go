@@ -14,7 +14,6 @@ import (
 	"github.com/yuin/goldmark/extension"
 
 	"example.com/prr/internal/base/plaintext"
-	"example.com/prr/internal/host"
 	"example.com/prr/schema"
 )
 
@@ -59,7 +58,7 @@ func FuzzEveryStringStaysText(f *testing.F) {
 			r := sample(t)
 			r.Outcome, r.Report, r.Losses = schema.Paused, own, []schema.Loss{{}}
 			r.Question, r.Workspace = &schema.Question{Choices: []string{""}}, &schema.Workspace{}
-			o := Options{Width: 40, Exchanges: []host.Exchange{{}}}
+			o := Options{Width: 40, Exchanges: []schema.Exchange{{}}}
 			fill(reflect.ValueOf(r), text)
 			fill(reflect.ValueOf(o.Exchanges), text)
 

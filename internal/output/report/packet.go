@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"example.com/prr/internal/base/markdown"
-	"example.com/prr/internal/host"
 	"example.com/prr/schema"
 )
 
@@ -17,7 +16,7 @@ type Options struct {
 	// Quiet keeps only the notices, the gate, the items and the recommendation.
 	Quiet bool
 	// Exchanges are printed in full.
-	Exchanges []host.Exchange
+	Exchanges []schema.Exchange
 	// Width, in columns, and Color apply to the terminal.
 	Width int
 	Color bool

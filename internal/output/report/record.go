@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"example.com/prr/internal/base/plaintext"
-	"example.com/prr/internal/host"
 	"example.com/prr/schema"
 )
 
@@ -152,7 +151,7 @@ func usage(r *schema.Result) safe {
 	return line
 }
 
-func exchanges(all []host.Exchange) section {
+func exchanges(all []schema.Exchange) section {
 	var parts []safe
 	for _, e := range all {
 		parts = append(parts,

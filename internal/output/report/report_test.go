@@ -14,7 +14,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/prr/internal/host"
 	"example.com/prr/schema"
 )
 
@@ -126,7 +125,7 @@ func TestOwnReportEndsTheOutput(t *testing.T) {
 	for _, title := range []string{"", "Verdict"} {
 		r := sample(t)
 		r.Report = []schema.Passage{{Title: "Agreed", Findings: []string{"F2", "F99"}}, {Title: "Empty"}, {Title: title, Text: "Do not proceed.\n" + last + "\n"}}
-		o := Options{Width: 40, Color: true, Exchanges: []host.Exchange{{Prompt: "p", Reply: "r"}}}
+		o := Options{Width: 40, Color: true, Exchanges: []schema.Exchange{{Prompt: "p", Reply: "r"}}}
 		for _, write := range []format{Markdown, Terminal} {
 			assert.True(t, strings.HasSuffix(render(t, write, r, o), "\n"+last+"\n"))
 		}
@@ -140,7 +139,7 @@ func TestOwnReportEndsTheOutput(t *testing.T) {
 }
 
 func TestExchanges(t *testing.T) {
-	o := Options{Exchanges: []host.Exchange{{CallInfo: schema.CallInfo{Address: "opening/a"}, Prompt: "Review this", Reply: "Fine", Log: "retrying"}}}
+	o := Options{Exchanges: []schema.Exchange{{CallInfo: schema.CallInfo{Address: "opening/a"}, Prompt: "Review this", Reply: "Fine", Log: "retrying"}}}
 	eachReading(t, sample(t), o, func(t *testing.T, words string) {
 		assert.Regexp(t, `opening/a.*11 bytes.*Review this.*4 bytes.*Fine.*retrying`, words)
 	})

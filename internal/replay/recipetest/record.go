@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"example.com/prr/internal/base/plaintext"
-	"example.com/prr/internal/host"
 	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/recipe/yamlfile"
+	"example.com/prr/runner"
 	"example.com/prr/schema"
 )
 
@@ -26,15 +26,15 @@ type Recording struct {
 	Dir     string
 	// Policy is where the context and the ignore file came from, if not from Dir.
 	Policy fs.FS
-	// Screen is the run's. A case is screened for secrets even without one.
-	Screen *secret.Screen
-	// Answers is what the run passed to Hear.
-	Answers []host.Answer
+	// HideSecrets is the run's. If it is nil, the case is still screened for secrets.
+	HideSecrets func(pointer any)
+	// Answers is what the run passed to Add.
+	Answers []runner.Recorded
 	Result  *schema.Result
 }
 
-// Hear serves as the run's host.Host.Answered.
-func (r *Recording) Hear(answer host.Answer) { r.Answers = append(r.Answers, answer) }
+// Add serves as the run's runner.Session.Record.
+func (r *Recording) Add(answer runner.Recorded) { r.Answers = append(r.Answers, answer) }
 
 // recordedFile is what errors call the file that is being written.
 const recordedFile = "the test file"
@@ -48,8 +48,8 @@ func Record(existing []byte, r Recording) ([]byte, error) {
 	case r.Subject.Kind != schema.SubjectText && len(r.Subject.Files)+len(r.Subject.Skipped) == 0:
 		return nil, errors.New("nothing was reviewed, so there is nothing to record")
 	}
-	if r.Screen == nil {
-		r.Screen = secret.New(nil)
+	if r.HideSecrets == nil {
+		r.HideSecrets = secret.New(nil).Value
 	}
 	names, err := caseNames(existing)
 	if err != nil {
@@ -91,7 +91,7 @@ func (c *transcript) replay(ctx context.Context, r Recording) error {
 	if err != nil {
 		return err
 	}
-	if _, _, err := s.play(ctx, s.trials[0], fileCopier{r.reviewedFiles(ctx), c}); err != nil {
+	if _, _, err := s.play(ctx, s.trials[0], c.copyingFiles(ctx, r)); err != nil {
 		return fmt.Errorf("the run cannot be replayed as a case: %w", err)
 	}
 	if s, err = c.load(r); err != nil {
@@ -114,7 +114,7 @@ func samePlace(a, b schema.Finding) bool {
 
 // load screens the case, and reads it back as a file of its own.
 func (c *transcript) load(r Recording) (*suite, error) {
-	r.Screen.Value(c)
+	r.HideSecrets(c)
 	data, err := yamlfile.Encode(map[string][]*transcript{"cases": {c}})
 	if err != nil {
 		return nil, err

@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/prr/internal/host"
 	"example.com/prr/internal/replay/script"
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/repo/subject"
@@ -47,8 +46,9 @@ func live(t *testing.T, recipe string, o runner.Options) Recording {
 	r := Recording{Recipe: recipeOf(t, recipe), Subject: o.Subject, Inputs: o.Inputs, FailOn: o.FailOn, Dir: o.Dir}
 	plan, err := runner.Check(r.Recipe, steps.All())
 	require.NoError(t, err)
-	r.Result, err = plan.Run(host.NewContext(t.Context(), host.Host{Answered: r.Hear}), o)
+	prepared, err := plan.Prepare(t.Context(), o)
 	require.NoError(t, err)
+	r.Result = prepared.Run(t.Context(), runner.Session{Record: r.Add})
 	return r
 }
 
@@ -125,7 +125,7 @@ cases:
 	require.NoError(t, err)
 	plan, err := runner.Check(r.Recipe, steps.All())
 	require.NoError(t, err)
-	again, err := plan.Run(host.NewContext(t.Context(), host.Host{Script: replies}), runner.Options{Subject: r.Subject, Dir: r.Dir})
+	again, err := plan.Run(t.Context(), runner.Options{Script: replies, Subject: r.Subject, Dir: r.Dir})
 	require.NoError(t, err)
 	assert.Equal(t, r.Result.Findings, again.Findings, "the file serves --replies too")
 }

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"example.com/prr/internal/host"
 	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/internal/recipe/yamlfile"
-	"example.com/prr/internal/review/locate"
+	"example.com/prr/internal/repo/snapshot"
+	"example.com/prr/runner"
 	"example.com/prr/schema"
 )
 
@@ -46,15 +46,15 @@ func Run(ctx context.Context, name string, data []byte, recipe *schema.Recipe) (
 }
 
 // play runs a case, and returns its result and what its assertions see.
-func (s *suite) play(ctx context.Context, t *trial, reviewed locate.Files) (*schema.Result, lang.Env, error) {
-	var vars map[string]any
-	result, err := s.plan.Run(host.NewContext(ctx, host.Host{
-		ID: "test", Started: t.today, Script: t.script, Sandbox: asFS(t.Files), Reviewed: reviewed, MaxPrompt: t.MaxPrompt,
-		Ended: func(values map[string]any) { vars = maps.Clone(values) },
-	}), t.options)
+func (s *suite) play(ctx context.Context, t *trial, files snapshot.Versions) (*schema.Result, lang.Env, error) {
+	o := t.options
+	o.Started, o.Script, o.MaxPrompt, o.Sandbox, o.Policy = t.today, t.script, t.MaxPrompt, true, asFS(t.Files)
+	prepared, err := s.plan.Prepare(ctx, o)
 	if err != nil {
 		return nil, lang.Env{}, err
 	}
+	var vars map[string]any
+	result := prepared.Run(ctx, runner.Session{ID: "test", Files: &files, Ended: func(values map[string]any) { vars = maps.Clone(values) }})
 	result.Seconds = 0
 	for i := range result.Calls {
 		result.Calls[i].Started, result.Calls[i].Seconds = result.Started, 0
@@ -67,7 +67,7 @@ func (s *suite) play(ctx context.Context, t *trial, reviewed locate.Files) (*sch
 // try runs a case and judges it.
 func (s *suite) try(ctx context.Context, t *trial) (CaseReport, *schema.Result) {
 	report := CaseReport{Name: t.Name.Value}
-	result, env, err := s.play(ctx, t, versionsOf(t.Case))
+	result, env, err := s.play(ctx, t, filesOf(t.Case))
 	if err != nil {
 		report.Failures = []Failure{s.failure(t.Name.Pos, t.Name.Value, "the run could not start", strings.Split(err.Error(), "\n"))}
 		return report, &schema.Result{}

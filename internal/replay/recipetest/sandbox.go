@@ -8,8 +8,8 @@ import (
 	"testing/fstest"
 
 	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/internal/repo/subject"
-	"example.com/prr/internal/review/locate"
 	"example.com/prr/schema"
 )
 
@@ -57,16 +57,7 @@ func asFS(files map[string]string) fs.FS {
 	return fsys
 }
 
-// versions gives grounding a case's files, before and after its diff.
-type versions struct{ before, after locate.Files }
-
-func versionsOf(c Case) versions {
-	return versions{locate.FromFS(asFS(c.OldFiles)), locate.FromFS(asFS(c.Files))}
-}
-
-func (v versions) Read(path string, old bool) (string, bool) {
-	if old {
-		return v.before.Read(path, false)
-	}
-	return v.after.Read(path, false)
+// filesOf returns a case's files, before and after its diff.
+func filesOf(c Case) snapshot.Versions {
+	return snapshot.Versions{Before: snapshot.FromFS(asFS(c.OldFiles)), After: snapshot.FromFS(asFS(c.Files))}
 }

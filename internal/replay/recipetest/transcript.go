@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/prr/internal/host"
 	"example.com/prr/internal/recipe/field"
 	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/internal/repo/subject"
+	"example.com/prr/runner"
 	"example.com/prr/schema"
 )
 
@@ -39,7 +39,8 @@ func newTranscript(r Recording, taken []string) *transcript {
 		Inputs: typedInputs(r.Recipe.Inputs, r.Inputs), FailOn: r.FailOn, Replies: repliesOf(r), Assert: assertionsOn(r.Result),
 		Files: map[string]string{}, OldFiles: map[string]string{},
 	}
-	name := r.Screen.Text(strings.TrimSpace("recorded " + r.Subject.Title))
+	name := strings.TrimSpace("recorded " + r.Subject.Title)
+	r.HideSecrets(&name)
 	c.Name = name
 	for n := 2; slices.Contains(taken, c.Name); n++ {
 		c.Name = fmt.Sprintf("%s (%d)", name, n)
@@ -98,7 +99,7 @@ func repliesOf(r Recording) map[string]any {
 }
 
 // replyOf writes an answer as a script reads it, with no path of the machine that it came from.
-func replyOf(answer host.Answer, dir string) any {
+func replyOf(answer runner.Recorded, dir string) any {
 	if answer.Failure != "" {
 		return map[string]any{"error": answer.Failure}
 	}
@@ -120,7 +121,7 @@ func replyOf(answer host.Answer, dir string) any {
 	return text
 }
 
-func promptLimits(answers []host.Answer) map[string]int {
+func promptLimits(answers []runner.Recorded) map[string]int {
 	limits := map[string]int{}
 	for _, answer := range answers {
 		if answer.MaxPrompt > 0 {

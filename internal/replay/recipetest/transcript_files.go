@@ -3,6 +3,7 @@ package recipetest
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"slices"
@@ -11,8 +12,8 @@ import (
 
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/policy"
+	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/internal/repo/subject"
-	"example.com/prr/internal/review/locate"
 	"example.com/prr/schema"
 )
 
@@ -64,30 +65,30 @@ func (w watchedFS) Open(path string) (fs.File, error) {
 	return w.files.Open(path)
 }
 
-// reviewedFiles returns the files that the run checked its findings against.
-func (r Recording) reviewedFiles(ctx context.Context) locate.Files {
+// copyingFiles returns the files that the run checked its findings against. Each that is read is added to the case.
+func (c *transcript) copyingFiles(ctx context.Context, r Recording) snapshot.Versions {
+	files := snapshot.Open(ctx, cmp.Or(r.Dir, "."), r.Subject)
 	if w := r.Result.Workspace; w != nil {
-		return locate.Open(ctx, w.Dir, schema.Subject{})
+		files = snapshot.Open(ctx, w.Dir, schema.Subject{})
 	}
-	return locate.Open(ctx, cmp.Or(r.Dir, "."), r.Subject)
+	files.After = fileCopier{files.After, c.Files}
+	if files.Before != nil {
+		files.Before = fileCopier{files.Before, c.OldFiles}
+	}
+	return files
 }
 
-// fileCopier adds each file that grounding reads to a case.
 type fileCopier struct {
-	from locate.Files
-	to   *transcript
+	snapshot.Snapshot
+	to map[string]string
 }
 
-func (c fileCopier) Read(path string, old bool) (string, bool) {
-	text, exists := c.from.Read(path, old)
-	switch {
-	case !exists || !fs.ValidPath(path) || path == ".":
-	case old:
-		keep(c.to.OldFiles, path, text)
-	default:
-		keep(c.to.Files, path, text)
+func (c fileCopier) Read(path string) (string, error) {
+	text, err := c.Snapshot.Read(path)
+	if !errors.Is(err, fs.ErrNotExist) && fs.ValidPath(path) && path != "." {
+		keep(c.to, path, text)
 	}
-	return text, exists
+	return text, err
 }
 
 // keep never replaces a file, since the subject's own version comes first.

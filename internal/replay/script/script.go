@@ -8,13 +8,13 @@ import (
 	"strings"
 	"sync"
 
-	"example.com/prr/internal/host"
 	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/providers"
+	"example.com/prr/runner"
 	"example.com/prr/schema"
 )
 
-// Script is a host.Script for one run. It is safe for concurrent use.
+// Script is a runner.Script for one run. It is safe for concurrent use.
 type Script struct {
 	// files holds the script's text by its name, for the source lines of problems.
 	files map[string]string
@@ -43,7 +43,7 @@ func (s *Script) Mentions(role string) bool {
 	return slices.ContainsFunc(s.parts, func(p *part) bool { return p.role == role })
 }
 
-// Reply returns the reply to a role's nth call in a step, counted from 0, or host.ErrNoReply.
+// Reply returns the reply to a role's nth call in a step, counted from 0, or runner.ErrNoReply.
 func (s *Script) Reply(step, role string, n int, prose bool) (providers.Reply, error) {
 	l, err := s.take(s.find(step, role), n)
 	switch {
@@ -55,7 +55,7 @@ func (s *Script) Reply(step, role string, n int, prose bool) (providers.Reply, e
 	return providers.Reply{Text: l.text}, nil
 }
 
-// Result reads the nth result of a step into a pointer, or returns host.ErrNoReply.
+// Result reads the nth result of a step into a pointer, or returns runner.ErrNoReply.
 // What the script leaves out keeps its value.
 func (s *Script) Result(step, role string, n int, into any) error {
 	p := s.find(step, role)
@@ -89,7 +89,7 @@ func (s *Script) find(step, role string) *part {
 
 func (s *Script) take(p *part, n int) (*line, error) {
 	if p == nil || n < 0 || n >= len(p.lines) {
-		return nil, host.ErrNoReply
+		return nil, runner.ErrNoReply
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

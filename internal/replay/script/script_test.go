@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/prr/internal/host"
 	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/internal/recipe/library"
 	"example.com/prr/providers"
@@ -18,7 +17,7 @@ import (
 	"example.com/prr/steps"
 )
 
-var _ host.Script = (*Script)(nil)
+var _ runner.Script = (*Script)(nil)
 
 func parse(t *testing.T, text string) *Script {
 	t.Helper()
@@ -42,7 +41,7 @@ func TestEveryKindOfFile(t *testing.T) {
 		assert.Equal(t, "one", reply.Text, file)
 		assert.Empty(t, s.Unused(), file)
 		_, err = s.Reply("a", "b", 1, false)
-		assert.ErrorIs(t, err, host.ErrNoReply)
+		assert.ErrorIs(t, err, runner.ErrNoReply)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/internal/repo/subject"
 	"example.com/prr/internal/review/locate"
 	"example.com/prr/schema"
@@ -18,7 +19,7 @@ func BenchmarkSmallDiff(b *testing.B) {
 	for b.Loop() {
 		s := resolve(b, r, subject.Request{})
 		subject.Split(s, 120_000)
-		locate.Locate([]schema.Finding{{File: "src/a.go", Line: 29, Quote: "changed"}}, s, locate.Open(b.Context(), r.Dir, s), r.Dir)
+		locate.Locate([]schema.Finding{{File: "src/a.go", Line: 29, Quote: "changed"}}, s, snapshot.Open(b.Context(), r.Dir, s), r.Dir)
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"example.com/prr/internal/repo/git"
+	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/internal/repo/subject"
 	"example.com/prr/internal/review/locate"
 	"example.com/prr/internal/testkit/gittest"
@@ -195,7 +196,7 @@ func TestFiftyThousandLinesAreReviewedWhole(t *testing.T) {
 	assert.Len(t, shownChanges(t, parts), 50_000)
 
 	claimed := schema.Finding{File: "huge.go", Line: 49_000, Quote: "results[50000] = compute("}
-	f := locate.Locate([]schema.Finding{claimed}, s, locate.Open(t.Context(), r.Dir, s), r.Dir)[0]
+	f := locate.Locate([]schema.Finding{claimed}, s, snapshot.Open(t.Context(), r.Dir, s), r.Dir)[0]
 	assert.Equal(t, "src/huge.go:50000 true", fmt.Sprintf("%s:%d %t", f.File, f.Line, f.InDiff))
 	for i, part := range parts {
 		assert.Equal(t, i == len(parts)-1, part.Holds(f))

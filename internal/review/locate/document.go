@@ -193,3 +193,8 @@ func (c claim) extend(m match) match {
 	}
 	return m
 }
+
+// Files reads files as they were reviewed, as snapshot.Versions does.
+type Files interface {
+	Read(path string, old bool) (text string, exists bool)
+}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/schema"
 )
 
@@ -42,7 +43,7 @@ type locator struct {
 
 func newLocator(s schema.Subject, files Files, root string) *locator {
 	if files == nil {
-		files = FromFS(nil)
+		files = snapshot.Versions{}
 	}
 	l := &locator{
 		kind: s.Kind, root: root, files: files, words: textDocument("", s.Text, false),

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/prr/internal/repo/git"
+	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/internal/repo/subject"
 	"example.com/prr/internal/review/locate"
 	"example.com/prr/internal/testkit/gittest"
@@ -71,7 +72,7 @@ func cite(file string, line int, quote string) schema.Finding {
 
 func TestPathsAsModelsWriteThem(t *testing.T) {
 	r, s := change(t)
-	files := locate.Open(t.Context(), r.Dir, s)
+	files := snapshot.Open(t.Context(), r.Dir, s)
 	for _, file := range []string{
 		"pkg/pay.go", "./pkg/pay.go", "a/pkg/old.go", "b/pkg/pay.go", `pkg\pay.go`, `C:\src\repo\pkg\pay.go`, r.Path("pkg/pay.go"),
 		"/sandbox/pkg/pay.go", "pay.go", "old.go", "`pkg/pay.go`", "pkg/pay.go:19", "pkg/pay.go:19:4", "pkg/pay.go#L19", "pkg//pay.go", "", "N/A",
@@ -83,7 +84,7 @@ func TestPathsAsModelsWriteThem(t *testing.T) {
 
 func TestPlacesInADiff(t *testing.T) {
 	r, s := change(t)
-	files := locate.Open(t.Context(), r.Dir, s)
+	files := snapshot.Open(t.Context(), r.Dir, s)
 	const pay = "pkg/pay.go"
 	for want, findings := range map[string][]schema.Finding{
 		"found pkg/pay.go:19-19 new in diff": {
@@ -137,7 +138,7 @@ func TestCodeIsTheCitedLinesAndTwoEitherSide(t *testing.T) {
 	r, s := change(t)
 	got := locate.Locate([]schema.Finding{
 		cite("pkg/pay.go", 0, "checkAuth"), cite("pkg/pay.go", 40, ""), {File: "pkg/pay.go", Line: 50, EndLine: 99},
-	}, s, locate.Open(t.Context(), r.Dir, s), r.Dir)
+	}, s, snapshot.Open(t.Context(), r.Dir, s), r.Dir)
 	assert.Equal(t, []schema.CodeLine{
 		{Number: 8, Text: "step 8"}, {Number: 9, Text: "step 9"}, {Number: 10, Text: "\tcheckAuth(user)", Cited: true},
 		{Number: 11, Text: "step 11"}, {Number: 12, Text: "step 12"},
@@ -169,7 +170,7 @@ func TestTheNearestOfEqualLinesIsFoundAtAnyDistance(t *testing.T) {
 
 func TestPlacesInAText(t *testing.T) {
 	s := schema.Subject{Kind: schema.SubjectText, Text: "Keep sessions\nin one Redis node.\n"}
-	files := locate.FromFS(fstest.MapFS{"real.go": {Data: []byte("\uFEFFa\r\nb\r\n")}})
+	files := snapshot.Versions{After: snapshot.FromFS(fstest.MapFS{"real.go": {Data: []byte("\uFEFFa\r\nb\r\n")}})}
 	for want, f := range map[string]schema.Finding{
 		"found :1-2 new":              cite("", 9, "sessions in one"),
 		"found :2-2 new":              cite("", 2, ""),
@@ -193,42 +194,8 @@ func TestAPipedPatchIsNotCheckedAgainstAnotherVersion(t *testing.T) {
 		"found b.go:1-1 new":         cite("b.go", 1, "here"),
 		"file_invented c.go:0-0 new": cite("c.go", 1, ""),
 	} {
-		assert.Equal(t, want, summary(locate.Locate([]schema.Finding{f}, s, locate.Open(t.Context(), folder.Dir, s), folder.Dir)[0]))
+		assert.Equal(t, want, summary(locate.Locate([]schema.Finding{f}, s, snapshot.Open(t.Context(), folder.Dir, s), folder.Dir)[0]))
 	}
-}
-
-func TestFilesAreTheReviewedVersions(t *testing.T) {
-	r, elsewhere := gittest.New(t), gittest.Folder(t)
-	elsewhere.Write("key", "private")
-	r.Write("a", "committed")
-	r.Write(".gitignore", ".env\n")
-	r.Link("out", elsewhere.Path("key"))
-	r.Link("alias", ".env")
-	base := r.Commit("First")
-	r.Write("a", "staged")
-	r.Git("add", "a")
-	r.Git("update-index", "--add", "--cacheinfo", "160000,"+base+",lib")
-	r.Write("a", "working")
-	r.Write(".env", "private")
-	for head, want := range map[string]string{base: "committed", "index": "staged", "": "working"} {
-		files := locate.Open(t.Context(), r.Dir, schema.Subject{Base: base, Head: head})
-		text, _ := files.Read("a", false)
-		assert.Equal(t, want, text)
-		text, _ = files.Read("a", true)
-		assert.Equal(t, "committed", text)
-		for _, name := range []string{"out", "../x", elsewhere.Path("key"), "nope", "a/x"} {
-			_, ok := files.Read(name, false)
-			assert.False(t, ok, name)
-		}
-		for _, name := range []string{".env", "alias", ".git/config"} {
-			text, _ := files.Read(name, false)
-			assert.Empty(t, text, name)
-		}
-	}
-	_, ok := locate.Open(t.Context(), r.Dir, schema.Subject{Head: "index"}).Read("lib/x.go", false)
-	assert.True(t, ok, "a file in a submodule may exist")
-	_, ok = locate.Open(t.Context(), elsewhere.Dir, schema.Subject{Head: base}).Read("a", false)
-	assert.True(t, ok, "git's failure does not make a file invented")
 }
 
 func FuzzLocate(f *testing.F) {

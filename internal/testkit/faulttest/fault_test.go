@@ -19,7 +19,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
-	"example.com/prr/internal/host"
 	"example.com/prr/internal/output/report"
 	"example.com/prr/internal/testkit/gittest"
 	"example.com/prr/internal/testkit/runtest"
@@ -73,14 +72,14 @@ func (t trial) gated() bool { return t.seed%4 >= 2 }
 // try runs with faults, checks what came of it, and resumes without them.
 func (t trial) try() *schema.Result {
 	unbroken := newModel(t.seed, 0, nil)
-	want := t.run(t.Context(), unbroken, t.TempDir(), host.Host{})
+	want := t.run(t.Context(), unbroken, t.TempDir(), runner.Session{})
 	require.False(t, want.Degraded, want.Losses)
 	require.NotEqual(t, schema.Incomplete, want.Outcome, want.Reason)
 
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	faulty, dir := newModel(t.seed, 3, interrupt), t.TempDir()
-	h := host.Host{Journal: &journal{}, WorktreeDir: t.TempDir()}
+	h := runner.Session{Journal: &journal{}, WorktreeDir: t.TempDir()}
 	got := t.run(ctx, faulty, dir, h)
 	if got.Degraded || got.Outcome == schema.Incomplete || got.Outcome == schema.Interrupted {
 		t.checkHoled(got)
@@ -126,7 +125,7 @@ func substance(r *schema.Result) string {
 	return string(encoded)
 }
 
-func (t trial) run(ctx context.Context, m *model, dir string, h host.Host) *schema.Result {
+func (t trial) run(ctx context.Context, m *model, dir string, h runner.Session) *schema.Result {
 	o := runner.Options{Dir: dir, Yes: true, Inputs: map[string][]string{}, Subject: schema.Subject{Kind: schema.SubjectFiles}}
 	for _, name := range []string{"a.md", "b.md"} {
 		o.Subject.Files = append(o.Subject.Files, schema.File{Path: name, Text: strings.Repeat("Keep sessions in one Redis node.\n", 150)})
@@ -150,11 +149,11 @@ func (t trial) run(ctx context.Context, m *model, dir string, h host.Host) *sche
 		if slices.Contains(q.Choices, "rerun") {
 			return "rerun", nil
 		}
-		return "", host.ErrNoAnswer
+		return "", runner.ErrNoAnswer
 	}
-	result, err := t.plan.Run(host.NewContext(ctx, h), o)
+	prepared, err := t.plan.Prepare(ctx, o)
 	require.NoError(t, err)
-	return result
+	return prepared.Run(ctx, h)
 }
 
 // editor changes a file whenever it may, whether or not its call then fails.

@@ -12,7 +12,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"example.com/prr/internal/host"
 	"example.com/prr/internal/recipe/library"
 	"example.com/prr/providers"
 	"example.com/prr/runner"
@@ -113,14 +112,14 @@ type Run struct {
 	Kinds   []runner.Kind
 	Model   *Model
 	Options runner.Options
-	Host    host.Host
+	Session runner.Session
 }
 
 // Subject is what a run reviews unless it says otherwise.
 const Subject = "Keep sessions in one Redis node."
 
-// Prepare returns what it takes to start the run.
-func (r Run) Prepare(ctx context.Context, t testing.TB) (context.Context, *runner.Plan, runner.Options) {
+// Plan returns the checked recipe, and the options with their defaults for a test.
+func (r Run) Plan(t testing.TB) (*runner.Plan, runner.Options) {
 	t.Helper()
 	plan, err := Check(t, r.Recipe, r.Kinds...)
 	require.NoError(t, err)
@@ -137,16 +136,22 @@ func (r Run) Prepare(ctx context.Context, t testing.TB) (context.Context, *runne
 	if o.Providers == nil {
 		o.Providers = r.Model.Specs()
 	}
-	return host.NewContext(ctx, r.Host), plan, o
+	return plan, o
+}
+
+// Prepare returns the run, ready to start.
+func (r Run) Prepare(t testing.TB) *runner.Prepared {
+	t.Helper()
+	plan, o := r.Plan(t)
+	prepared, err := plan.Prepare(t.Context(), o)
+	require.NoError(t, err)
+	return prepared
 }
 
 // Result runs the recipe.
 func (r Run) Result(t testing.TB) *schema.Result {
 	t.Helper()
-	ctx, plan, o := r.Prepare(t.Context(), t)
-	result, err := plan.Run(ctx, o)
-	require.NoError(t, err)
-	return result
+	return r.Prepare(t).Run(t.Context(), r.Session)
 }
 
 // Finished runs the recipe, and requires that it ran to its end.

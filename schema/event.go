@@ -1,8 +1,6 @@
-package host
+package schema
 
-import "example.com/prr/schema"
-
-// EventKind says what happened.
+// EventKind says what happened in a run. More kinds may be added.
 type EventKind int
 
 // The events of a run, with the fields that each sets.
@@ -10,15 +8,16 @@ const (
 	// RunStarted sets Text (the recipe and the subject), Seats and Steps.
 	RunStarted EventKind = iota
 	// StepStarted, StepSkipped and StepEnded set Step. StepEnded has Text if the step failed.
+	// They are sent only for steps that call models, run a command or loop.
 	StepStarted
 	StepSkipped
 	StepEnded
-	// CallQueued is sent once for each call that a step asks for, and CallSettled when that call
+	// CallQueued is sent once for each call that a step asks for, and CallDone when that call
 	// has its answer or has failed for good (Call.Error). Both set Step and Call.Role.
 	CallQueued
-	CallSettled
-	// CallStarted and CallEnded bracket each attempt, and set Step and Call. An attempt that is
-	// answered from the journal or the cache has only CallEnded.
+	CallDone
+	// CallStarted and CallEnded surround each attempt, and set Step and Call. CallEnded also sets
+	// Exchange. An attempt that is answered from the journal or the cache has only CallEnded.
 	CallStarted
 	CallEnded
 	// CallPrinted sets Step, Call and Text: whole lines that the provider printed.
@@ -27,27 +26,25 @@ const (
 	Drafted
 	// Warned sets Text.
 	Warned
-	// Said sets Step and Text: what the recipe has to show the person.
+	// Said sets Step and Text: what the recipe has to show the user.
 	Said
 )
 
-// Event is one piece of progress.
+// Event is one piece of a run's progress.
 type Event struct {
-	Kind  EventKind
-	Step  string
-	Text  string
-	Seats []schema.Seat
-	Steps []schema.StepRun
-	Call  schema.CallInfo
-	Draft schema.Draft
+	Kind     EventKind
+	Step     string
+	Text     string
+	Seats    []Seat
+	Steps    []StepRun
+	Call     CallInfo
+	Exchange *Exchange
+	Draft    Draft
 }
 
-// ExchangePrefix starts the journal key of every Exchange.
-const ExchangePrefix = "call/"
-
-// Exchange is one model call in full, as the journal keeps it.
+// Exchange is one model call in full.
 type Exchange struct {
-	schema.CallInfo
+	CallInfo
 	Prompt string `json:"prompt"`
 	Reply  string `json:"reply"`
 	Log    string `json:"log,omitempty"`

@@ -1,0 +1,116 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"example.com/prr/internal/replay/recipetest"
+	"example.com/prr/internal/replay/script"
+	"example.com/prr/internal/review/seating"
+	"example.com/prr/internal/store"
+	"example.com/prr/runner"
+	"example.com/prr/schema"
+	"example.com/prr/steps"
+)
+
+// execution is one go at a run: its start, a resume or a follow-up question.
+type execution struct {
+	project  *Project
+	origin   origin
+	recipe   *Recipe
+	config   *Config
+	ui       UI
+	prepared *runner.Prepared
+	session  runner.Session
+	script   *script.Script
+	resumed  bool
+	// stored and runs are nil in a run that is not saved.
+	stored *store.Run
+	runs   *store.Store
+}
+
+// newExecution has the runner prepare what an origin describes. earlier is nil for a new run.
+// The execution's own origin has the context and the seats filled in, and its secrets hidden.
+func (p *Project) newExecution(ctx context.Context, o origin, earlier *runner.Earlier, recipe *Recipe, config *Config, ui UI) (*execution, error) {
+	s := o.Settings
+	specs, err := config.specs(s.Choices)
+	if err != nil {
+		return nil, err
+	}
+	e := &execution{project: p, origin: o, recipe: recipe, config: config, ui: ui}
+	e.session = runner.Session{ID: store.NewID(), Live: ui.Live, Ask: e.ask, Edit: ui.Edit, InPlace: s.InPlace}
+	options := runner.Options{
+		Subject: o.Subject, Inputs: s.Inputs, Dir: o.Root, Providers: specs, Roles: config.pins(recipe.Recipe, s.Choices), Only: s.Only,
+		Answers: s.Answers, Yes: s.Yes, FailOn: s.FailOn, MaxCost: s.MaxCost, Timeout: s.Timeout, AllowSecrets: s.AllowSecrets, Log: ui.Log,
+		Policy: p.Files, Started: o.Started, Warnings: o.Warnings, Earlier: earlier,
+	}
+	if o.Replies != nil {
+		if e.script, err = script.Parse(o.Replies.Name, []byte(o.Replies.Text)); err != nil {
+			return nil, err
+		}
+		if err := e.script.Check(recipe.Recipe, steps.All()); err != nil {
+			return nil, err
+		}
+		options.Script = e.script
+	}
+	if e.prepared, err = recipe.Plan.Prepare(ctx, options); err != nil {
+		return nil, e.explain(err)
+	}
+	e.origin.fillFrom(e.prepared)
+	return e, nil
+}
+
+func (e *execution) ask(ctx context.Context, q schema.Question) (string, error) {
+	if e.ui.Ask == nil || e.origin.Settings.Yes && q.Default != "" {
+		return "", runner.ErrNoAnswer
+	}
+	return e.ui.Ask(ctx, q)
+}
+
+// run runs the recipe, and stores its result if the run is saved.
+func (e *execution) run(ctx context.Context) *Review {
+	o := &e.origin
+	review := &Review{Stored: e.stored, origin: o, recording: &recipetest.Recording{
+		Recipe: e.recipe.Recipe, Subject: o.Subject, Inputs: o.Settings.Inputs, FailOn: o.Settings.FailOn, Dir: o.Root, Policy: e.project.Files,
+	}}
+	if !o.Settings.AllowSecrets {
+		review.recording.HideSecrets = e.prepared.HideSecrets
+	}
+	e.session.Record = review.recording.Add
+	e.session.Observe = func(event schema.Event) {
+		if event.Exchange != nil && e.stored == nil {
+			review.exchanges = append(review.exchanges, *event.Exchange)
+		}
+		if e.ui.Observe != nil {
+			e.ui.Observe(event)
+		}
+	}
+	result := e.prepared.Run(ctx, e.session)
+	review.Result, review.recording.Result = result, result
+	if e.script != nil && result.Outcome.Finished() && len(result.Calls) > 0 && !e.resumed {
+		for _, unused := range e.script.Unused() {
+			result.Warnings = append(result.Warnings, unused.String())
+		}
+		e.prepared.HideSecrets(&result.Warnings)
+	}
+	if e.stored != nil {
+		e.finish(ctx, result)
+	} else if !result.Outcome.Finished() {
+		result.Warnings = append(result.Warnings, "this run was not saved, so it cannot be resumed")
+	}
+	return review
+}
+
+// explain adds what to do to the one error that every newcomer meets.
+func (e *execution) explain(err error) error {
+	if !errors.Is(err, seating.ErrNoProvider) {
+		return err
+	}
+	var ways strings.Builder
+	for _, spec := range e.config.Specs {
+		fmt.Fprintf(&ways, "  %-11s %s\n", spec.Name, spec.Missing)
+	}
+	return fmt.Errorf("%w. Any one of these will do:\n%sTo see a whole review with no account, run: prr demo", err, &ways)
+}

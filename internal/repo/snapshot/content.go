@@ -1,0 +1,71 @@
+package snapshot
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"example.com/prr/internal/base/disk"
+	"example.com/prr/internal/repo/git"
+)
+
+// maxLooseFiles bounds the walk of files that git does not track. With more, the content has no id.
+const maxLooseFiles = 5000
+
+// ContentID changes whenever a model that reads the working folder would find something else there,
+// apart from the paths in except. A model's own tools may follow links, so it does too.
+func ContentID(ctx context.Context, dir string, except []string) (string, error) {
+	repo, err := git.Open(ctx, dir)
+	if errors.Is(err, git.ErrNoRepo) {
+		return looseID(dir, except)
+	}
+	if err != nil {
+		return "", err
+	}
+	return repo.ContentHash(ctx, except)
+}
+
+// looseID identifies a folder outside git by its files' sizes and times.
+func looseID(dir string, except []string) (string, error) {
+	// skip holds real paths: what does not count, and what has been counted, which ends a loop of links.
+	skip := map[string]bool{}
+	for _, name := range except {
+		skip[filepath.Join(disk.Real(dir), name)] = true
+	}
+	for _, own := range []func() (string, error){disk.StateDir, disk.CacheDir, disk.ConfigDir} {
+		if path, err := own(); err == nil {
+			skip[disk.Real(path)] = true
+		}
+	}
+	sum, queue := sha256.New(), []string{disk.Real(dir)}
+	for i := 0; i < len(queue); i++ {
+		path := queue[i]
+		if skip[path] {
+			continue
+		}
+		skip[path] = true
+		switch info, err := os.Lstat(path); {
+		case err != nil:
+			return "", err
+		case len(queue) > maxLooseFiles:
+			return "", errors.New("too many files")
+		case info.Mode()&os.ModeSymlink != 0:
+			queue = append(queue, disk.Real(path))
+			fmt.Fprintln(sum, path, disk.Real(path))
+		case info.IsDir():
+			entries, err := os.ReadDir(path)
+			if err != nil {
+				return "", err
+			}
+			for _, entry := range entries {
+				queue = append(queue, filepath.Join(path, entry.Name()))
+			}
+		default:
+			fmt.Fprintln(sum, path, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil)), nil
+}

@@ -1,0 +1,61 @@
+package snapshot
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"example.com/prr/internal/base/disk"
+)
+
+// folder is the working folder. It gives only the files that git lists, so if git fails it gives none.
+type folder struct {
+	dir       string
+	unignored func() ([]string, error)
+}
+
+func (f folder) Read(name string) (string, error) {
+	target, err := f.resolve(name)
+	if err != nil {
+		return "", err
+	}
+	root, err := os.OpenRoot(f.dir) // in case a link has been changed since
+	if err != nil {
+		return "", err
+	}
+	defer root.Close()
+	return read(root.FS(), target)
+}
+
+func (f folder) List() ([]string, error) {
+	names, err := f.unignored()
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		_, refused := f.resolve(name)
+		info, err := os.Stat(filepath.Join(f.dir, name))
+		return refused != nil || err != nil || !info.Mode().IsRegular()
+	}), err
+}
+
+// resolve follows the links in a name, and returns the file that it leads to if that may be read.
+func (f folder) resolve(name string) (string, error) {
+	top, err := filepath.EvalSymlinks(f.dir)
+	if err != nil {
+		return "", errWithheld
+	}
+	resolved, err := filepath.EvalSymlinks(filepath.Join(top, name))
+	if errors.Is(err, fs.ErrPermission) {
+		return "", err
+	}
+	target, inside := disk.Within(top, resolved)
+	if err != nil || !inside || !filepath.IsLocal(name) {
+		return "", fs.ErrNotExist
+	}
+	target = filepath.ToSlash(target)
+	listed, err := f.unignored()
+	if _, found := slices.BinarySearch(listed, target); err != nil || !found {
+		return "", errWithheld
+	}
+	return target, nil
+}

@@ -1,0 +1,63 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+
+	"example.com/prr/providers"
+	"example.com/prr/schema"
+)
+
+// backend carries out what steps ask for. Every effect of a Frame goes through it, so a new
+// effect has to say what it does in each sort of run:
+//
+//   - live really calls, runs, asks and writes (send.go, exec.go, ask.go, edit.go);
+//   - sandbox does none of that, and gives the emptiest valid result;
+//   - preview is a sandbox that stops at the first model call (preview.go);
+//   - scripted answers from a Script, and leaves the rest to one of the others (scripted.go).
+type backend interface {
+	// call answers a step's calls. Each attempt that the journal and the cache lack goes to reply.
+	call(ctx context.Context, f *Frame, jobs []*job) ([]Answer, error)
+	reply(ctx context.Context, j *job, e *schema.Exchange, repair bool) (providers.Reply, error)
+	exec(ctx context.Context, f *Frame, c Command) (Exit, error)
+	ask(ctx context.Context, f *Frame, q schema.Question) (Decision, error)
+	edit(ctx context.Context, f *Frame, e Edit) (Change, error)
+	// do performs an effect that a step kind has passed to Do.
+	do(effect func() error) error
+}
+
+type live struct{}
+
+func (live) call(ctx context.Context, f *Frame, jobs []*job) ([]Answer, error) {
+	return f.work(ctx, jobs)
+}
+
+func (live) do(effect func() error) error { return effect() }
+
+type sandbox struct{}
+
+func (sandbox) call(ctx context.Context, f *Frame, jobs []*job) ([]Answer, error) {
+	return f.work(ctx, jobs)
+}
+
+func (sandbox) reply(_ context.Context, j *job, _ *schema.Exchange, _ bool) (providers.Reply, error) {
+	return providers.Reply{Text: cmp.Or(j.Blank, "(no reply)")}, nil
+}
+
+func (sandbox) exec(context.Context, *Frame, Command) (Exit, error) { return Exit{}, nil }
+
+func (sandbox) ask(_ context.Context, _ *Frame, q schema.Question) (Decision, error) {
+	return defaultDecision(q), nil
+}
+
+func (sandbox) edit(context.Context, *Frame, Edit) (Change, error) { return Change{}, nil }
+
+func (sandbox) do(effect func() error) error { return effect() }
+
+// defaultDecision is the answer in a run that asks nobody: the default, or else the first choice.
+func defaultDecision(q schema.Question) Decision {
+	if len(q.Choices) == 0 {
+		return Decision{Choice: q.Default, Text: q.Default}
+	}
+	return Decision{Choice: cmp.Or(q.Default, q.Choices[0]), Text: q.Edit}
+}
