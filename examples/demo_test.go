@@ -1,4 +1,4 @@
-package demo_test
+package examples_test
 
 import (
 	"testing"
@@ -14,8 +14,8 @@ import (
 	"example.com/prr/steps"
 )
 
-func TestTheRepliesMakeAWholeReview(t *testing.T) {
-	result := review(t)
+func TestTheDemosRepliesMakeAWholeReview(t *testing.T) {
+	result := demoReview(t)
 	assert.Equal(t, schema.Passed, result.Outcome)
 	assert.False(t, result.Degraded)
 
@@ -39,7 +39,7 @@ func TestTheRepliesMakeAWholeReview(t *testing.T) {
 	}
 }
 
-func review(t *testing.T) *schema.Result {
+func demoReview(t *testing.T) *schema.Result {
 	t.Helper()
 	recipe, err := recipes.Load("redteam")
 	require.NoError(t, err)

@@ -1,4 +1,4 @@
-package faulttest
+package recipes_test
 
 import (
 	"context"

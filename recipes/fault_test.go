@@ -1,5 +1,4 @@
-// Package faulttest holds only a test: every built-in recipe, against providers that fail at random.
-package faulttest
+package recipes_test
 
 import (
 	"context"
@@ -33,6 +32,7 @@ var seeds = flag.Uint64("seeds", 12, "how many seeds to try on each recipe")
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
+// TestFaultsNeverLookClean runs every built-in recipe against providers that fail at random.
 func TestFaultsNeverLookClean(t *testing.T) {
 	gittest.Folder(t)
 	names, err := fs.Glob(recipes.Builtin(), "*.yaml")
