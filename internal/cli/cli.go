@@ -30,12 +30,12 @@ func Main(args []string) int {
 	case err == nil:
 		return exitPassed
 	case explicit:
-		complain(exit.cause)
+		printError(exit.cause)
 		return exit.code
 	case ctx.Err() != nil:
 		return exitInterrupted
 	}
-	complain(err)
+	printError(err)
 	if errors.Is(err, app.ErrNotSaved) {
 		return exitIncomplete
 	}

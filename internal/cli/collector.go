@@ -13,7 +13,7 @@ const (
 	laterGCPercent = 50
 )
 
-// paceCollector tunes the garbage collector, unless the person has.
+// paceCollector tunes the garbage collector, unless GOGC is set.
 func paceCollector() {
 	if os.Getenv("GOGC") != "" {
 		return

@@ -9,7 +9,7 @@ import (
 	"example.com/prr/internal/app"
 )
 
-// wantArgs is cobra's check of the number of arguments, with the usage as its message. A most of -1 is no limit.
+// wantArgs is cobra's check of the number of arguments, with the usage as its message. With most = -1 there is no upper limit.
 func wantArgs(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < least || most >= 0 && len(args) > most {

@@ -14,7 +14,7 @@ import (
 )
 
 // completer offers the words that may come next. It reads files and asks git where the repository
-// is; it starts no provider and writes nothing. What cannot be read offers nothing.
+// is; it starts no provider and writes nothing. Errors give no completions.
 type completer struct {
 	project *app.Project
 	config  *app.Config

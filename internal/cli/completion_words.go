@@ -17,7 +17,7 @@ import (
 // maxHint is how many characters stand beside a completion.
 const maxHint = 80
 
-// word is a completion, and what to say of it.
+// word is a completion, and the description shown beside it.
 type word struct{ text, hint string }
 
 func plainWords(texts ...string) []word {
@@ -138,7 +138,7 @@ func (c *completer) runs() []word {
 	return words
 }
 
-// result returns that of the run that a command's arguments name, or an empty one.
+// result returns the result of the run that a command's arguments name, or an empty one.
 func (c *completer) result(args []string) *schema.Result {
 	if c.recipe == nil {
 		if review, err := c.project.Find(runRef(args)); err == nil {

@@ -16,7 +16,7 @@ func demoCommand() *cobra.Command {
 			if _, err := v.check(); err != nil {
 				return err
 			}
-			review, err := v.watch(cmd.Context(), func(front app.UI) (*app.Review, error) { return app.Demo(cmd.Context(), front) })
+			review, err := v.watch(cmd.Context(), func(ui app.UI) (*app.Review, error) { return app.Demo(cmd.Context(), ui) })
 			if err != nil {
 				return err
 			}

@@ -15,7 +15,7 @@ const (
 	exitInterrupted = 130
 )
 
-// exitError ends a command with a code other than exitUsage. With no cause, all has been said.
+// exitError ends a command with a code other than exitUsage. A nil cause prints nothing.
 type exitError struct {
 	code  int
 	cause error

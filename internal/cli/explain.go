@@ -61,7 +61,7 @@ func printExplainHelp() error {
 }
 
 func explainRecipe(ctx context.Context, project *app.Project, args []string) error {
-	// The first reading is for the recipe and the policy that it comes from; the second knows its flags.
+	// Flags are parsed twice: first to find the recipe and its policy, then with the recipe's own flags.
 	first := newExplainFlags()
 	first.all.ParseErrorsAllowlist.UnknownFlags = true
 	switch err := first.all.Parse(args); {
@@ -90,7 +90,7 @@ func explainRecipe(ctx context.Context, project *app.Project, args []string) err
 		return fmt.Errorf("usage: %s; to see what a subject would cost, add --dry-run to prr run", explainUsage)
 	}
 	flags.splitLists(recipe.Recipe)
-	explanation, err := explain.Recipe(recipe, config, flags.terms)
+	explanation, err := explain.Recipe(recipe, config, flags.settings)
 	if err := errors.Join(err, checkFormat(flags.format, formatText, formatYAML, formatJSON, formatMermaid)); err != nil {
 		return err
 	}

@@ -56,39 +56,39 @@ func snake(name string) string { return strings.ReplaceAll(name, "-", "_") }
 
 func kebab(name string) string { return strings.ReplaceAll(name, "_", "-") }
 
-func newTerms() app.Settings {
+func newSettings() app.Settings {
 	return app.Settings{
 		Choices: app.Choices{Roles: map[string]string{}, Models: map[string]string{}},
 		Inputs:  map[string][]string{}, Answers: map[string][]string{},
 	}
 }
 
-func addRoleFlag(flags *pflag.FlagSet, terms *app.Settings) {
-	flags.Var(pairs("NAME=PROVIDER[:MODEL]", func(role, choice string) { terms.Roles[role] = choice }), "role", "give a role to a provider")
+func addRoleFlag(flags *pflag.FlagSet, settings *app.Settings) {
+	flags.Var(pairs("NAME=PROVIDER[:MODEL]", func(role, choice string) { settings.Roles[role] = choice }), "role", "give a role to a provider")
 }
 
-func addAnswerFlags(flags *pflag.FlagSet, terms *app.Settings) {
-	flags.Var(pairs("STEP=CHOICE", func(step, choice string) { terms.Answers[step] = append(terms.Answers[step], choice) }),
+func addAnswerFlags(flags *pflag.FlagSet, settings *app.Settings) {
+	flags.Var(pairs("STEP=CHOICE", func(step, choice string) { settings.Answers[step] = append(settings.Answers[step], choice) }),
 		"answer", "answer a step's question, once")
-	flags.BoolVarP(&terms.Yes, "yes", "y", false, "send without asking, and take each question's default")
+	flags.BoolVarP(&settings.Yes, "yes", "y", false, "send without asking, and take each question's default")
 }
 
 // addCallFlags adds the flags of every command that calls models.
-func addCallFlags(flags *pflag.FlagSet, terms *app.Settings, policy *app.Policy) {
+func addCallFlags(flags *pflag.FlagSet, settings *app.Settings, policy *app.Policy) {
 	flags.Var(setter{"A,B", func(list string) error {
 		for choice := range strings.SplitSeq(list, ",") {
-			terms.Only = append(terms.Only, strings.TrimSpace(choice))
+			settings.Only = append(settings.Only, strings.TrimSpace(choice))
 		}
 		return notEmpty(list)
 	}}, "provider", "use only these providers; each may be NAME:MODEL")
 	flags.Var(setter{"DOLLARS", func(value string) (err error) {
-		// Whoever types 0 means to spend nothing, and to the runner it is no limit.
-		if terms.MaxCost, err = strconv.ParseFloat(value, 64); err != nil || !(terms.MaxCost > 0) {
+		// A user who types 0 means to spend nothing, but to the runner 0 means no limit.
+		if settings.MaxCost, err = strconv.ParseFloat(value, 64); err != nil || !(settings.MaxCost > 0) {
 			return errors.New("write a number above 0, such as 0.50; --dry-run spends nothing")
 		}
 		return nil
 	}}, "max-cost", "start no call once this many `DOLLARS` are spent")
-	flags.DurationVar(&terms.Timeout, "timeout", 0, "the longest `TIME` for one call, such as 5m")
+	flags.DurationVar(&settings.Timeout, "timeout", 0, "the longest `TIME` for one call, such as 5m")
 	addConfigFlags(flags, policy)
 }
 

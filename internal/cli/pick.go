@@ -24,16 +24,16 @@ const (
 
 var pickForms = []string{asChecklist, asIssues, asTODOs, asChanges}
 
-// picking turns a review's findings into work. What it was not told, it asks.
+// picking holds the flags of prr pick, which asks for any choice that they leave open.
 type picking struct {
 	selection, form string
-	terms           app.Settings
+	settings        app.Settings
 	policy          app.Policy
 }
 
 func pickCommand() *cobra.Command {
 	var (
-		p            = picking{terms: newTerms()}
+		p            = picking{settings: newSettings()}
 		keep, except string
 		all, none    bool
 	)
@@ -65,9 +65,9 @@ func pickCommand() *cobra.Command {
 	flags.BoolVar(&none, "none", false, "keep none")
 	command.MarkFlagsMutuallyExclusive("keep", "except", "all", "none")
 	flags.StringVar(&p.form, "as", "", "what to make of them: `FORM` is checklist (the default), issues, todos or changes")
-	flags.BoolVarP(&p.terms.Yes, "yes", "y", false, "let the executor change files without asking")
-	addRoleFlag(flags, &p.terms)
-	addCallFlags(flags, &p.terms, &p.policy)
+	flags.BoolVarP(&p.settings.Yes, "yes", "y", false, "let the executor change files without asking")
+	addRoleFlag(flags, &p.settings)
+	addCallFlags(flags, &p.settings, &p.policy)
 	return command
 }
 
@@ -88,7 +88,7 @@ func (p picking) run(ctx context.Context, project *app.Project, review *app.Revi
 		return err
 	}
 	if asks && p.form == "" && len(kept) > 0 {
-		if p.form, err = askPerson(ctx, schema.Question{Text: "Turn them into what?", Choices: pickForms, Default: asChecklist}); err != nil {
+		if p.form, err = askUser(ctx, schema.Question{Text: "Turn them into what?", Choices: pickForms, Default: asChecklist}); err != nil {
 			return err
 		}
 	}
@@ -113,7 +113,7 @@ func (p picking) choose(ctx context.Context, findings []schema.Finding) ([]schem
 	if p.selection != "" {
 		return pick.Select(p.selection, findings)
 	}
-	if !personIsThere() {
+	if !isInteractive() {
 		return nil, errors.New("say what to keep: --keep 1,3,5, --except 2, --all or --none")
 	}
 	var rows [][]string
@@ -122,7 +122,7 @@ func (p picking) choose(ctx context.Context, findings []schema.Finding) ([]schem
 	}
 	question := table(rows) + `Keep which? Write "1,3,5", "all except 2", "all" or "none".`
 	for {
-		answer, err := askPerson(ctx, schema.Question{Text: question, Default: "all"})
+		answer, err := askUser(ctx, schema.Question{Text: question, Default: "all"})
 		if err != nil {
 			return nil, err
 		}
@@ -154,8 +154,8 @@ func insertTODOs(project *app.Project, kept []schema.Finding) error {
 }
 
 func (p picking) apply(ctx context.Context, project *app.Project, review *app.Review, kept []schema.Finding) error {
-	if !p.terms.Yes {
-		if !personIsThere() {
+	if !p.settings.Yes {
+		if !isInteractive() {
 			return errors.New("this lets a model change your files in place; pass --yes to agree")
 		}
 		question := fmt.Sprintf("Let a model fix %s in %s? It changes your files in place, and commits nothing.",
@@ -165,8 +165,8 @@ func (p picking) apply(ctx context.Context, project *app.Project, review *app.Re
 		}
 	}
 	var v view
-	applied, err := v.watchUnder(ctx, project, p.policy, func(project *app.Project, front app.UI) (*app.Review, error) {
-		return project.Apply(ctx, review, kept, p.terms, front)
+	applied, err := v.watchWithPolicy(ctx, project, p.policy, func(project *app.Project, ui app.UI) (*app.Review, error) {
+		return project.Apply(ctx, review, kept, p.settings, ui)
 	})
 	if err != nil {
 		return err

@@ -32,7 +32,7 @@ The token comes from GITHUB_TOKEN or GH_TOKEN. In GitHub Actions no flag is need
 				note("warning: %s", warning)
 			}
 			if refused, ok := errors.AsType[*github.ReadOnlyError](err); ok && refused.Fork {
-				// A fork's job can never post. That must not turn the gate's verdict into another.
+				// A job on a fork's pull request can never post, so that is no reason to fail it.
 				// Any other token that cannot write is a mistake in the job, which should be seen.
 				note("warning: nothing was posted: %v", err)
 				return nil

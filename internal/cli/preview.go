@@ -14,7 +14,7 @@ import (
 
 const maxPathsLine = 200
 
-// describePreview is what a person needs to know before agreeing to a run.
+// describePreview is what a user needs to know before agreeing to a run.
 func describePreview(p *runner.Preview) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s: %s\n%s", p.Recipe, p.Subject.Title, describeSeats(p.Seats))

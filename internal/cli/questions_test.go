@@ -24,7 +24,7 @@ func TestAQuestionIsAskedUntilItHasOneAnswer(t *testing.T) {
 		"0\n4\nno\n1\n": {"retry", 4},
 	} {
 		_, stderr := withStreams(t, typed, func() {
-			answer, err := askPerson(t.Context(), question)
+			answer, err := askUser(t.Context(), question)
 			require.NoError(t, err)
 			assert.Equal(t, want.answer, answer, "%q", typed)
 		})
@@ -44,7 +44,7 @@ func TestTheEndOfInputIsNoConsent(t *testing.T) {
 
 func TestAQuestionCannotControlTheTerminal(t *testing.T) {
 	_, stderr := withStreams(t, "1\n", func() {
-		_, err := askPerson(t.Context(), schema.Question{Text: "Go on?\x1b[2J", Choices: []string{"yes\x1b[2J"}})
+		_, err := askUser(t.Context(), schema.Question{Text: "Go on?\x1b[2J", Choices: []string{"yes\x1b[2J"}})
 		require.NoError(t, err)
 	})
 	assert.Contains(t, stderr, "Go on?")

@@ -13,16 +13,16 @@ import (
 	"example.com/prr/schema"
 )
 
-// refining is a question for a review's roles.
+// refining holds the flags of prr refine.
 type refining struct {
-	roles  []string
-	terms  app.Settings
-	policy app.Policy
-	view   view
+	roles    []string
+	settings app.Settings
+	policy   app.Policy
+	view     view
 }
 
 func refineCommand() *cobra.Command {
-	r := refining{terms: newTerms()}
+	r := refining{settings: newSettings()}
 	command := &cobra.Command{
 		Use:   "refine RUN QUESTION",
 		Short: "Ask a run's roles a question, without running the review again",
@@ -40,19 +40,19 @@ func refineCommand() *cobra.Command {
 		role, choice, moved := strings.Cut(value, "=")
 		r.roles = append(r.roles, snake(role))
 		if moved {
-			r.terms.Roles[snake(role)] = choice
+			r.settings.Roles[snake(role)] = choice
 		}
 		return nil
 	}}, "role", "ask only this role; can be repeated")
-	addCallFlags(command.Flags(), &r.terms, &r.policy)
+	addCallFlags(command.Flags(), &r.settings, &r.policy)
 	r.view.addFlags(command.Flags())
 	r.view.addLiveFlag(command.Flags())
 	return command
 }
 
 func (r refining) ask(ctx context.Context, project *app.Project, review *app.Review, question string) error {
-	answer, err := r.view.watchUnder(ctx, project, r.policy, func(project *app.Project, front app.UI) (*app.Review, error) {
-		return project.Refine(ctx, review, question, r.roles, r.terms, front)
+	answer, err := r.view.watchWithPolicy(ctx, project, r.policy, func(project *app.Project, ui app.UI) (*app.Review, error) {
+		return project.Refine(ctx, review, question, r.roles, r.settings, ui)
 	})
 	if err != nil {
 		return err
@@ -60,20 +60,20 @@ func (r refining) ask(ctx context.Context, project *app.Project, review *app.Rev
 	return r.view.conclude(answer)
 }
 
-// offerFollowUps ends a report at a terminal. Nothing done here changes the run's exit code.
+// offerFollowUps offers pick and refine after a report at a terminal. They do not change the run's exit code.
 func (v *view) offerFollowUps(ctx context.Context, project *app.Project, review *app.Review) {
 	result := review.Result
-	if !personIsThere() || !isTerminal(os.Stdout) || v.format != "" || v.quiet || !result.Outcome.Finished() || len(result.Findings) == 0 {
+	if !isInteractive() || !isTerminal(os.Stdout) || v.format != "" || v.quiet || !result.Outcome.Finished() || len(result.Findings) == 0 {
 		return
 	}
 	for {
-		choice, err := askPerson(ctx, schema.Question{
+		choice, err := askUser(ctx, schema.Question{
 			Text:    "Pick findings to keep, ask the reviewers a question, or discard them all? prr pick and prr refine work later too.",
 			Choices: []string{"pick", "ask", "discard", "quit"}, Default: "quit",
 		})
 		switch choice {
 		case "pick":
-			err = picking{terms: newTerms()}.run(ctx, project, review)
+			err = picking{settings: newSettings()}.run(ctx, project, review)
 		case "discard":
 			err = review.Keep(nil)
 		case "ask":
@@ -85,7 +85,7 @@ func (v *view) offerFollowUps(ctx context.Context, project *app.Project, review 
 		if ctx.Err() != nil || errors.Is(err, runner.ErrNoAnswer) {
 			return
 		}
-		complain(err)
+		printError(err)
 		if choice != "ask" {
 			return
 		}
@@ -98,15 +98,15 @@ func askFollowUp(ctx context.Context, project *app.Project, review *app.Review) 
 	for _, seat := range review.Result.Seats {
 		choices = append(choices, seat.Role)
 	}
-	role, err := askPerson(ctx, schema.Question{Text: "Ask whom?", Choices: choices, Default: everyone})
+	role, err := askUser(ctx, schema.Question{Text: "Ask whom?", Choices: choices, Default: everyone})
 	if err != nil {
 		return err
 	}
-	question, err := askPerson(ctx, schema.Question{Text: "Your question:"})
+	question, err := askUser(ctx, schema.Question{Text: "Your question:"})
 	if err != nil {
 		return err
 	}
-	r := refining{terms: newTerms()}
+	r := refining{settings: newSettings()}
 	if role != everyone {
 		r.roles = []string{role}
 	}

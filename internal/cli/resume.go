@@ -10,9 +10,9 @@ import (
 
 func resumeCommand() *cobra.Command {
 	var (
-		v      view
-		policy app.Policy
-		terms  = newTerms()
+		v        view
+		policy   app.Policy
+		settings = newSettings()
 	)
 	command := &cobra.Command{
 		Use:   "resume [RUN]",
@@ -25,8 +25,8 @@ func resumeCommand() *cobra.Command {
 			if _, err := v.check(); err != nil {
 				return err
 			}
-			review, err := v.watchUnder(ctx, project, policy, func(project *app.Project, front app.UI) (*app.Review, error) {
-				return project.Resume(ctx, runRef(args), terms, front)
+			review, err := v.watchWithPolicy(ctx, project, policy, func(project *app.Project, ui app.UI) (*app.Review, error) {
+				return project.Resume(ctx, runRef(args), settings, ui)
 			})
 			if err != nil {
 				return err
@@ -35,19 +35,19 @@ func resumeCommand() *cobra.Command {
 		}),
 	}
 	flags := command.Flags()
-	addAnswerFlags(flags, &terms)
-	addRoleFlag(flags, &terms)
-	addCallFlags(flags, &terms, &policy)
+	addAnswerFlags(flags, &settings)
+	addRoleFlag(flags, &settings)
+	addCallFlags(flags, &settings, &policy)
 	v.addFlags(flags)
 	v.addLiveFlag(flags)
 	return command
 }
 
-// watchUnder is watch, for a command that takes --config and --trust.
-func (v *view) watchUnder(ctx context.Context, project *app.Project, policy app.Policy, run func(*app.Project, app.UI) (*app.Review, error)) (*app.Review, error) {
+// watchWithPolicy is watch, for a command that takes --config and --trust.
+func (v *view) watchWithPolicy(ctx context.Context, project *app.Project, policy app.Policy, run func(*app.Project, app.UI) (*app.Review, error)) (*app.Review, error) {
 	project, err := project.UsePolicy(ctx, policy, app.Target{})
 	if err != nil {
 		return nil, err
 	}
-	return v.watch(ctx, func(front app.UI) (*app.Review, error) { return run(project, front) })
+	return v.watch(ctx, func(ui app.UI) (*app.Review, error) { return run(project, ui) })
 }

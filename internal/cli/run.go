@@ -38,7 +38,7 @@ func startRun(ctx context.Context, args, commands []string) error {
 	}
 	args = joinBranchRef(ctx, project, args)
 
-	// The first reading is for the recipe and the policy that it comes from; the second knows its flags.
+	// Flags are parsed twice: first to find the recipe and its policy, then with the recipe's own flags.
 	first := newRunFlags()
 	first.all.ParseErrorsAllowlist.UnknownFlags = true
 	if err := first.all.Parse(args); err != nil {
@@ -102,14 +102,14 @@ func (f *runFlags) request(recipe *app.Recipe, config *app.Config, choice recipe
 	}
 	f.splitLists(recipe.Recipe)
 	if choice.provider != "" {
-		f.terms.Only = []string{choice.provider}
+		f.settings.Only = []string{choice.provider}
 	}
 	f.target.Words = words
 	if info, err := os.Stdin.Stat(); err == nil && (info.Mode()&fs.ModeCharDevice == 0 || slices.Contains(words, "-")) {
 		f.target.Stdin = os.Stdin
 	}
 	written, err := f.view.check()
-	request := app.Request{Recipe: recipe, Config: config, Target: f.target, Settings: f.terms, NoSave: f.noSave, Written: written}
+	request := app.Request{Recipe: recipe, Config: config, Target: f.target, Settings: f.settings, NoSave: f.noSave, Written: written}
 	if err == nil && f.record != "" {
 		request.Written, err = append(written, f.record), checkWritable(f.record)
 	}
@@ -149,9 +149,9 @@ func (f *runFlags) run(ctx context.Context, project *app.Project, request app.Re
 		return printPreview(preview, f.view.format)
 	}
 	hint := false
-	review, err := f.view.watch(ctx, func(front app.UI) (*app.Review, error) {
-		front.Started = func(_ string, first bool) { hint = first && project.Repo != nil && !f.view.quiet }
-		return project.Start(ctx, request, front)
+	review, err := f.view.watch(ctx, func(ui app.UI) (*app.Review, error) {
+		ui.Started = func(_ string, first bool) { hint = first && project.Repo != nil && !f.view.quiet }
+		return project.Start(ctx, request, ui)
 	})
 	if err != nil {
 		return err
@@ -166,7 +166,7 @@ func (f *runFlags) run(ctx context.Context, project *app.Project, request app.Re
 	if err := errors.Join(f.view.present(review), recordErr); err != nil {
 		return &exitError{exitIncomplete, err}
 	}
-	if !f.terms.Yes {
+	if !f.settings.Yes {
 		f.view.offerFollowUps(ctx, project, review)
 	}
 	return exitFor(review.Result.Outcome)

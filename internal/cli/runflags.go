@@ -18,7 +18,7 @@ type runFlags struct {
 	// all holds every flag; common, inputs and roles hold them by kind, for the help.
 	all, common, inputs, roles *pflag.FlagSet
 
-	terms           app.Settings
+	settings        app.Settings
 	policy          app.Policy
 	target          app.Target
 	view            view
@@ -39,7 +39,7 @@ func newFlagSet() *pflag.FlagSet {
 }
 
 func newRunFlags() *runFlags {
-	f := &runFlags{all: newFlagSet(), common: newFlagSet(), inputs: newFlagSet(), roles: newFlagSet(), terms: newTerms()}
+	f := &runFlags{all: newFlagSet(), common: newFlagSet(), inputs: newFlagSet(), roles: newFlagSet(), settings: newSettings()}
 	flags := f.common
 	flags.BoolVar(&f.target.Staged, "staged", false, "review the staged changes")
 	flags.Var(text("REF", &f.target.Base), "base", "review the commits since the merge base with REF")
@@ -50,17 +50,17 @@ func newRunFlags() *runFlags {
 	flags.Var(text("REV", &f.target.Commit), "commit", "review one commit")
 
 	flags.Var(pairs("NAME=VALUE", f.setInput), "set", "set an input")
-	addRoleFlag(flags, &f.terms)
-	addCallFlags(flags, &f.terms, &f.policy)
+	addRoleFlag(flags, &f.settings)
+	addCallFlags(flags, &f.settings, &f.policy)
 	flags.Var(text("REF", &f.policy.Ref), "policy-ref", "read the policy from this commit, and trust it")
-	flags.Var(text("SEVERITY", (*string)(&f.terms.FailOn)), "fail-on", "exit 1 on a finding this bad or worse: critical, high, medium or low")
-	addAnswerFlags(flags, &f.terms)
+	flags.Var(text("SEVERITY", (*string)(&f.settings.FailOn)), "fail-on", "exit 1 on a finding this bad or worse: critical, high, medium or low")
+	addAnswerFlags(flags, &f.settings)
 	f.view.addFlags(flags)
 	f.view.addLiveFlag(flags)
 	flags.BoolVar(&f.dryRun, "dry-run", false, "show the seats, the first prompts and the most calls, and send nothing")
-	flags.BoolVar(&f.terms.Fresh, "fresh", false, "ask again, even where a reply is cached")
+	flags.BoolVar(&f.settings.Fresh, "fresh", false, "ask again, even where a reply is cached")
 	flags.BoolVar(&f.noSave, "no-save", false, "store no run, and use no cache")
-	flags.BoolVar(&f.terms.AllowSecrets, "allow-secrets", false, "send text without screening it for secrets")
+	flags.BoolVar(&f.settings.AllowSecrets, "allow-secrets", false, "send text without screening it for secrets")
 	flags.Var(text("FILE", &f.replies), "replies", "take scripted replies from a file, and call no model")
 	flags.Var(text("FILE", &f.record), "record", "add this run to a test file, as a passing case")
 	flags.BoolVarP(&f.help, "help", "h", false, "show this help")
@@ -69,7 +69,7 @@ func newRunFlags() *runFlags {
 }
 
 func (f *runFlags) setInput(name, value string) {
-	f.terms.Inputs[name] = append(f.terms.Inputs[name], value)
+	f.settings.Inputs[name] = append(f.settings.Inputs[name], value)
 }
 
 // addRecipe adds a flag for each input, role and provider whose name is still free.
@@ -88,7 +88,7 @@ func (f *runFlags) addRecipe(recipe *schema.Recipe, specs []providers.Spec) {
 	for _, role := range recipe.Roles {
 		if name := role.Name.Value; f.all.Lookup(name) == nil {
 			f.roles.Var(setter{"PROVIDER[:MODEL]", func(choice string) error {
-				f.terms.Roles[name] = choice
+				f.settings.Roles[name] = choice
 				return notEmpty(choice)
 			}}, name, roleUsage(role))
 		}
@@ -97,7 +97,7 @@ func (f *runFlags) addRecipe(recipe *schema.Recipe, specs []providers.Spec) {
 	for _, spec := range specs {
 		if name := spec.Name + "-model"; f.all.Lookup(name) == nil {
 			f.all.Var(setter{"MODEL", func(model string) error {
-				f.terms.Models[spec.Name] = model
+				f.settings.Models[spec.Name] = model
 				return notEmpty(model)
 			}}, name, "the model to ask "+spec.Name+" for")
 		}
@@ -108,12 +108,12 @@ func (f *runFlags) addRecipe(recipe *schema.Recipe, specs []providers.Spec) {
 // repeated keep their commas.
 func (f *runFlags) splitLists(recipe *schema.Recipe) {
 	for _, input := range recipe.Inputs {
-		if typed := f.terms.Inputs[input.Name.Value]; input.Type == schema.KindList && len(typed) == 1 {
+		if typed := f.settings.Inputs[input.Name.Value]; input.Type == schema.KindList && len(typed) == 1 {
 			items := strings.Split(typed[0], ",")
 			for i := range items {
 				items[i] = strings.TrimSpace(items[i])
 			}
-			f.terms.Inputs[input.Name.Value] = items
+			f.settings.Inputs[input.Name.Value] = items
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"example.com/prr/internal/authoring/formats"
 )
 
-// folderMode is that of the folders that the person asks for, before their umask.
+// folderMode is the permission of a new output folder, before the umask.
 const folderMode = 0o777
 
 func schemaCommand() *cobra.Command {
@@ -55,7 +55,7 @@ func writeSchemas(dir string, names []string) error {
 	return nil
 }
 
-// writeInto follows no link out of the folder, whose content may be a stranger's.
+// writeInto follows no symbolic link out of the folder, since a cloned repository may have put one there.
 func writeInto(dir, name string, data []byte) error {
 	if err := os.MkdirAll(dir, folderMode); err != nil {
 		return err

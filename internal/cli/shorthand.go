@@ -50,7 +50,7 @@ func chooseRecipe(project *app.Project, config *app.Config, words, commands []st
 	case isName && seating.Known(config.Specs, word) && (!isFile || len(words) > 1):
 		return recipeChoice{recipe: providerShorthand, provider: word, word: word}, nil
 	case isName && !isFile && !subject.LooksLikePath(word):
-		if err := slip(project, config, words, commands); err != nil {
+		if err := refuseTypo(project, config, words, commands); err != nil {
 			return recipeChoice{}, err
 		}
 	}
@@ -74,8 +74,8 @@ func expandHelp(args, commands []string) []string {
 	return args
 }
 
-// slip refuses a first word that is more likely a mistyped name than a text, since a review costs money.
-func slip(project *app.Project, config *app.Config, words, names []string) error {
+// refuseTypo refuses a first word that is more likely a mistyped name than a text, since a review costs money.
+func refuseTypo(project *app.Project, config *app.Config, words, names []string) error {
 	for _, entry := range project.Library().List() {
 		names = append(append(names, entry.Name), entry.Aliases...)
 	}

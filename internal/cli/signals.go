@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// windDown is how long prr has to store and report an interrupted run before a further signal ends it outright.
-const windDown = 3 * time.Second
+// shutdownTime is how long prr has to store and report an interrupted run before a further signal ends it outright.
+const shutdownTime = 3 * time.Second
 
 // untilSignal returns a context that ends when prr is told to stop.
 func untilSignal() (context.Context, context.CancelFunc) {
@@ -18,8 +18,8 @@ func untilSignal() (context.Context, context.CancelFunc) {
 		signals = append(signals, syscall.SIGHUP)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), signals...)
-	context.AfterFunc(ctx, func() { time.AfterFunc(windDown, stop) })
-	// A reader that has gone must not cost a run its exit code. Children would inherit an ignored signal.
+	context.AfterFunc(ctx, func() { time.AfterFunc(shutdownTime, stop) })
+	// A closed pipe must not kill prr. SIGPIPE is caught, not ignored, since child processes would inherit that.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	return ctx, stop
 }

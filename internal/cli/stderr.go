@@ -16,8 +16,8 @@ import (
 	"example.com/prr/schema"
 )
 
-// complain prints an error. It may quote a file, so it is screened and made safe to print.
-func complain(err error) {
+// printError prints an error. It may quote a file, so it is screened and made safe to print.
+func printError(err error) {
 	if err != nil {
 		fmt.Fprint(os.Stderr, markdown.Defuse(plaintext.Printable(secret.New(nil).Text(errorText(err)))))
 	}
@@ -38,7 +38,7 @@ func errorText(err error) string {
 	return yamlfile.Format(slices.DeleteFunc(slices.Clone(problems), func(p schema.Problem) bool { return p.Warning }))
 }
 
-// note tells the person something that is no part of the result.
+// note tells the user something on standard error, apart from the result.
 func note(format string, args ...any) {
 	text := plaintext.Printable(fmt.Sprintf(format, args...))
 	fmt.Fprintln(os.Stderr, markdown.Defuse(ansi.Wrap(text, windowWidth(os.Stderr), "")))

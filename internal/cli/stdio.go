@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	// reportMode is that of the files that the person asks for, before their umask.
+	// reportMode is the permission of a new report file, before the umask.
 	reportMode   = 0o666
 	defaultWidth = 100
 )
@@ -38,7 +38,7 @@ func windowWidth(file *os.File) int {
 
 func stdoutWidth() int { return cmp.Or(windowWidth(os.Stdout), defaultWidth) }
 
-// printBytes writes to standard output. A reader that has had enough is no failure.
+// printBytes writes to standard output. A closed pipe, as after head, is not an error.
 func printBytes(data []byte) error {
 	if _, err := os.Stdout.Write(data); err != nil && !errors.Is(err, syscall.EPIPE) {
 		return &exitError{exitIncomplete, err}
@@ -46,7 +46,7 @@ func printBytes(data []byte) error {
 	return nil
 }
 
-// printText prints text that may hold anyone's words.
+// printText prints text with its control characters made harmless.
 func printText(text string) error { return printBytes([]byte(plaintext.Printable(text))) }
 
 func printJSON(value any) error {
@@ -80,7 +80,7 @@ func wantsJSON(format string) (bool, error) {
 	return format == formatJSON, nil
 }
 
-// readLimited reads a YAML file that the person named.
+// readLimited reads a YAML file that the user named.
 func readLimited(name string) ([]byte, error) {
 	data, err := yamlfile.ReadFile(name)
 	if len(data) > yamlfile.MaxBytes {

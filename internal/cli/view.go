@@ -21,7 +21,7 @@ import (
 	"example.com/prr/schema"
 )
 
-// view is how the person wants to see a run and its result.
+// view is how the user wants to see a run and its result.
 type view struct {
 	format               string
 	outputs              []string
@@ -84,7 +84,7 @@ func (o output) write(result *schema.Result, options report.Options) error {
 	return os.WriteFile(o.file, rendered.Bytes(), reportMode)
 }
 
-// watch shows the progress of a run, and lets it ask the person if one is there.
+// watch shows the progress of a run, and lets it ask the user if one is there.
 func (v *view) watch(ctx context.Context, run func(app.UI) (*app.Review, error)) (*app.Review, error) {
 	level := hclog.LevelFromString(cmp.Or(os.Getenv("PRR_LOG"), "warn"))
 	if v.verbose {
@@ -94,12 +94,12 @@ func (v *view) watch(ctx context.Context, run func(app.UI) (*app.Review, error))
 		Terminal: isTerminal(os.Stderr) && level > hclog.Debug, Color: wantsColor(os.Stderr), Quiet: v.quiet, Live: v.live,
 	})
 	defer progress.Close()
-	front := app.UI{
+	ui := app.UI{
 		Observe: progress.Observe, Live: v.live,
 		Log: hclog.New(&hclog.LoggerOptions{Name: "prr", Level: level, Output: os.Stderr}),
 	}
-	connectPerson(ctx, &front, progress)
-	return run(front)
+	connectTerminal(ctx, &ui, progress)
+	return run(ui)
 }
 
 // present writes the reports: files first, since whoever reads standard output may have gone.

@@ -21,42 +21,42 @@ import (
 	"example.com/prr/schema"
 )
 
-// personIsThere reports whether a question would be seen, and could be answered.
-func personIsThere() bool { return isTerminal(os.Stdin) && isTerminal(os.Stderr) }
+// isInteractive reports whether a question would be seen, and could be answered.
+func isInteractive() bool { return isTerminal(os.Stdin) && isTerminal(os.Stderr) }
 
-// connectPerson lets a run ask its questions at the terminal.
-func connectPerson(ctx context.Context, front *app.UI, progress display.Display) {
-	front.Edit = func(ctx context.Context, text string) (edited string, err error) {
+// connectTerminal lets a run ask its questions at the terminal.
+func connectTerminal(ctx context.Context, ui *app.UI, progress display.Display) {
+	ui.Edit = func(ctx context.Context, text string) (edited string, err error) {
 		progress.Pause(func() { edited, err = edit(ctx, text) })
 		return edited, err
 	}
-	if !personIsThere() {
+	if !isInteractive() {
 		return
 	}
-	front.Ask = func(ctx context.Context, q schema.Question) (answer string, err error) {
-		progress.Pause(func() { answer, err = askPerson(ctx, q) })
+	ui.Ask = func(ctx context.Context, q schema.Question) (answer string, err error) {
+		progress.Pause(func() { answer, err = askUser(ctx, q) })
 		return answer, err
 	}
-	front.Confirm = func(preview *runner.Preview) (agreed bool, err error) {
+	ui.Confirm = func(preview *runner.Preview) (agreed bool, err error) {
 		progress.Pause(func() { agreed, err = agree(ctx, describePreview(preview)+"Send?", "yes") })
 		return agreed, err
 	}
-	front.Trust = func(untrusted *app.UntrustedError) (agreed bool, err error) {
+	ui.Trust = func(untrusted *app.UntrustedError) (agreed bool, err error) {
 		progress.Pause(func() { agreed, err = agree(ctx, "prr: "+untrusted.Describe()+"\nTrust it?", "no") })
 		return agreed, err
 	}
 }
 
-func agree(ctx context.Context, question, unlessSaid string) (bool, error) {
-	answer, err := askPerson(ctx, schema.Question{Text: question, Choices: []string{"yes", "no"}, Default: unlessSaid})
+func agree(ctx context.Context, question, defaultAnswer string) (bool, error) {
+	answer, err := askUser(ctx, schema.Question{Text: question, Choices: []string{"yes", "no"}, Default: defaultAnswer})
 	if errors.Is(err, runner.ErrNoAnswer) {
 		return false, nil
 	}
 	return answer == "yes", err
 }
 
-// askPerson asks until it has an answer. At the end of input, it returns runner.ErrNoAnswer.
-func askPerson(ctx context.Context, q schema.Question) (string, error) {
+// askUser asks until it has an answer. At the end of input, it returns runner.ErrNoAnswer.
+func askUser(ctx context.Context, q schema.Question) (string, error) {
 	note("\n%s", strings.TrimSpace(q.Text))
 	cue := strings.Join(q.Choices, " / ")
 	if q.Default != "" {
@@ -69,14 +69,14 @@ func askPerson(ctx context.Context, q schema.Question) (string, error) {
 			note("")
 			return "", err
 		}
-		if answer := match(cmp.Or(typed, q.Default), q.Choices); answer != "" {
+		if answer := matchChoice(cmp.Or(typed, q.Default), q.Choices); answer != "" {
 			return answer, nil
 		}
 	}
 }
 
-// match returns the choice that was typed whole, by its number or by its start, or "".
-func match(typed string, choices []string) string {
+// matchChoice returns the choice that was typed in full, by number or by a unique prefix, or else "".
+func matchChoice(typed string, choices []string) string {
 	if len(choices) == 0 || slices.Contains(choices, typed) {
 		return typed
 	}
@@ -114,7 +114,7 @@ func readLine(ctx context.Context) (string, error) {
 	}
 }
 
-// edit opens a text in the person's editor.
+// edit opens a text in the user's editor.
 func edit(ctx context.Context, text string) (string, error) {
 	editor := cmp.Or(os.Getenv("EDITOR"), os.Getenv("VISUAL"))
 	if editor == "" {
