@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"example.com/prr/internal/recipe/lang"
+	"example.com/prr/internal/review/ledger"
 	"example.com/prr/schema"
 )
 
@@ -38,13 +39,13 @@ func (f *Frame) runStep(ctx context.Context) error {
 	f.progress(schema.StepStarted)
 
 	output, err := guard(func() (Output, error) { return f.step.step.Run(ctx, f) })
-	if failed := f.commit(output, true); failed != nil {
-		err = failed
-	}
-	if err == nil {
-		err = f.settle(output)
-	}
 	_, stopped := errors.AsType[*Stop](err)
+	if err == nil {
+		err = f.checkLosses(output)
+	}
+	if failed := f.commit(output, true, err == nil || stopped); failed != nil {
+		err, stopped = failed, false
+	}
 	if _, paused := errors.AsType[*pause](err); err == nil || stopped || paused {
 		f.progress(schema.StepEnded)
 		return err
@@ -64,20 +65,25 @@ func (f *Frame) progress(kind schema.EventKind) {
 
 func (f *Frame) skip() error {
 	f.progress(schema.StepSkipped)
-	relay, ok := f.step.step.(Relay)
-	if !ok {
-		return nil
+	f.markPast()
+	if relay, ok := f.step.step.(Relay); ok {
+		output := relay.Skip(f)
+		// If it was given nothing new since an earlier pass, it keeps the result of that pass.
+		if last := f.run.latest[f.Step()]; last == nil || !slices.Equal(last.took, f.state.took) {
+			return f.commit(output, f.run.runs[f.Step()] > 0, false)
+		}
 	}
-	output := relay.Skip(f)
-	// Given nothing new since an earlier pass, it keeps its last result: handing on would undo that.
-	if last := f.run.latest[f.Step()]; last != nil && slices.Equal(last.took, f.state.took) {
-		return nil
-	}
-	return f.commit(output, f.run.runs[f.Step()] > 0)
+	return f.publish()
 }
 
-// commit makes a step's output part of the run.
-func (f *Frame) commit(output Output, ran bool) error {
+func (f *Frame) markPast() {
+	for _, s := range f.run.steps[f.step.index : f.step.last+1] {
+		f.run.past[s.ID.Value] = true
+	}
+}
+
+// commit makes a step's output part of the run. finished says that it ran now, and to its end.
+func (f *Frame) commit(output Output, ran, finished bool) error {
 	r := f.run
 	value, _ := lang.Fill(f.step.result, lang.Value(output.Value)).(map[string]any)
 	value["ran"] = ran
@@ -86,27 +92,43 @@ func (f *Frame) commit(output Output, ran bool) error {
 	if output.Summary != nil {
 		r.result.Summary, r.result.Fields = output.Summary.Text, output.Summary.Fields
 	}
-	if output.Record == nil {
-		return nil
+	if finished {
+		f.markPast()
 	}
-	standing, err := f.enter(*output.Record)
-	if _, declared := value["findings"]; declared {
+	if output.Record != nil {
+		f.keep(output, finished)
+	}
+	err := f.publish()
+	if output.Record != nil && f.step.keepsFindings {
+		standing, _ := ledger.Order(f.Findings())
+		ledger.SortByID(standing)
 		value["findings"] = lang.Value(standing)
 	}
 	return err
 }
 
-// settle notes that the run has moved past the step's failed calls, so that resuming will not
-// try them again. Where a failure has doomed a gated run, resuming should.
-func (f *Frame) settle(output Output) error {
+// checkLosses holds a step that lost a role to the quorum of each step that its roles came from.
+// It then notes that the run has moved past the failed calls, so that resuming does not retry
+// them, unless they have already kept the gate from passing.
+func (f *Frame) checkLosses(output Output) error {
 	if !f.state.lost {
 		return nil
 	}
-	if output.Record == nil || output.Record.Quorum == 0 {
-		f.run.blind = true
-		if f.run.gated() {
-			return nil
+	noQuorum := output.Record == nil || output.Record.Quorum == 0
+	for _, taken := range f.state.took {
+		for _, panel := range taken.panels {
+			left := slices.DeleteFunc(slices.Clone(panel.Roles), func(role string) bool {
+				return output.Record != nil && !slices.Contains(output.Record.Roles, role)
+			})
+			if needed := max(panel.Quorum, 1); len(left) < min(needed, len(panel.Roles)) {
+				return fmt.Errorf("no quorum: %d answered, of the %d that step %s needs", len(left), needed, panel.step)
+			}
+			noQuorum = noQuorum || panel.Quorum == 0 && len(left) < len(panel.Roles)
 		}
+	}
+	f.run.blind = f.run.blind || noQuorum
+	if noQuorum && f.run.gated() {
+		return nil
 	}
 	return f.run.remember(f.settledKey(), true)
 }

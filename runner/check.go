@@ -112,7 +112,7 @@ func (p *Plan) checkOutputs(c *Checker) *Checker {
 		p.checkName("output", output.Name)
 		t := schema.Type{Kind: schema.KindAny}
 		if compiled := c.With("outputs", outputs).expr(output.Value, schema.KindAny); compiled != nil {
-			t = compiled.Type()
+			t, p.fromFindings["outputs."+output.Name.Value] = compiled.Type(), p.readsFindings(compiled)
 		} else if output.Value.Source == "" {
 			p.errorf(output.Name.Pos, "output %q needs an expression", output.Name.Value)
 		}

@@ -108,6 +108,13 @@ func (c *Checker) Of(names schema.Names) []schema.Type {
 	return types
 }
 
+// KeepsFindings reports whether a step's kind declares findings in its Result. It is true of a
+// name that Of refuses, so that one mistake draws one complaint.
+func (c *Checker) KeepsFindings(step schema.Name) bool {
+	s := c.plan.byID[step.Value]
+	return s == nil || s.step == nil || s.index >= c.visible || s.keepsFindings
+}
+
 // Fields checks the declarations of typed fields.
 func (c *Checker) Fields(fields []schema.Field) {
 	for _, f := range fields {

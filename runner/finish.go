@@ -45,16 +45,21 @@ func (r *run) finish(ended error) {
 // conclude works out outputs, gate and report. The outputs and the report of a run that is
 // incomplete are left out, since they would speak as if the review had happened.
 func (r *run) conclude() error {
-	f := r.frame()
+	f, outputs := r.frame(), map[string]any{}
+	if err := r.ledger.Verify(slices.Concat(r.result.Findings, r.result.Dropped)); err != nil {
+		return err
+	}
 	if r.nothingToReview() {
 		r.result.Reason = "there are no changes to review"
 		if len(r.Subject.Skipped) == 0 {
 			return nil
 		}
 		r.result.Reason = "every file was skipped"
-		return f.gate()
+		for _, output := range r.recipe.Outputs {
+			outputs[output.Name.Value] = f.With("outputs", outputs).withoutSteps(output.Value.Source)
+		}
+		return f.With("outputs", outputs).gate()
 	}
-	outputs := map[string]any{}
 	r.vars["outputs"] = outputs
 	for _, output := range r.recipe.Outputs {
 		value, err := f.eval(output.Value)
@@ -94,6 +99,7 @@ func (f *Frame) report() ([]schema.Passage, error) {
 	return passages, nil
 }
 
+// findingIDs returns the findings that an expression gives. One that has since been merged stands for its group.
 func (f *Frame) findingIDs(source schema.Expr) ([]string, error) {
 	if source.Source == "" {
 		return nil, nil
@@ -103,8 +109,10 @@ func (f *Frame) findingIDs(source schema.Expr) ([]string, error) {
 	var ids []string
 	for _, item := range items {
 		finding, _ := item.(map[string]any)
-		if id, ok := finding["id"].(string); ok {
-			ids = append(ids, id)
+		id, _ := finding["id"].(string)
+		i := slices.IndexFunc(f.run.findings, func(group schema.Finding) bool { return slices.Contains(ledger.Members(group), id) })
+		if i >= 0 && !slices.Contains(ids, f.run.findings[i].ID) {
+			ids = append(ids, f.run.findings[i].ID)
 		}
 	}
 	return ids, err

@@ -10,6 +10,7 @@ import (
 	"example.com/prr/internal/base/marker"
 	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/internal/repo/subject"
+	"example.com/prr/internal/review/ledger"
 	"example.com/prr/schema"
 )
 
@@ -21,21 +22,15 @@ type Frame struct {
 	// address names this run of this step, through every pass of the loops around it.
 	address string
 	locals  map[string]any
-	// passes holds the current pass of each loop around the step, outermost first.
-	passes []loopPass
-	state  *stepState
-}
-
-type loopPass struct {
-	loop string
-	pass int
+	state   *stepState
 }
 
 // stepState is shared by all the frames of one run of a step.
 type stepState struct {
 	effects int
 	lost    bool
-	took    []*entry
+	took    []*stepRecord
+	view    *ledger.View
 	// subject is the step's own, if it has replaced the run's.
 	subject *schema.Subject
 }
@@ -44,8 +39,8 @@ func (r *run) frame() *Frame { return &Frame{run: r, step: &planned{}, state: &s
 
 func (f *Frame) child(step schema.Step) *Frame {
 	child := *f
-	child.step, child.state = f.run.byID[step.ID.Value], &stepState{}
 	child.address = strings.TrimPrefix(f.address+"/"+step.ID.Value, "/")
+	child.step, child.state = f.run.byID[step.ID.Value], &stepState{view: f.run.ledger.View(step.ID.Value, child.address)}
 	return &child
 }
 
@@ -53,7 +48,6 @@ func (f *Frame) child(step schema.Step) *Frame {
 func (f *Frame) Pass(pass, most int) *Frame {
 	inner := f.With("loop", loopScope{Pass: pass, Max: most, First: pass == 1, Last: pass == most})
 	inner.address = fmt.Sprintf("%s.%d", f.address, pass)
-	inner.passes = append(slices.Clip(f.passes), loopPass{f.address, pass})
 	return inner
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/policy"
@@ -21,16 +22,20 @@ func (p *Plan) idleRules() []schema.Cond {
 	var idle []schema.Cond
 	for _, rule := range p.recipe.Gate {
 		cond := cmp.Or(rule.FailIf, rule.WarnIf)
-		if compiled := p.exprs[schema.Expr(cond)]; !p.raises && compiled != nil && slices.ContainsFunc(compiled.Uses(), readsFindings) {
+		if compiled := p.exprs[schema.Expr(cond)]; !p.raises && compiled != nil && p.readsFindings(compiled) {
 			idle = append(idle, cond)
 		}
 	}
 	return idle
 }
 
-func readsFindings(use lang.Use) bool {
-	root, _ := rootOf(use)
-	return root == "findings" || root == "steps" && len(use.Path) > 2 && use.Path[2] == "findings"
+// readsFindings reports whether an expression reads findings, itself or through an output or a named value.
+func (p *Plan) readsFindings(compiled *lang.Expr) bool {
+	return slices.ContainsFunc(compiled.Uses(), func(use lang.Use) bool {
+		root, _ := rootOf(use)
+		upTo := func(n int) string { return strings.Join(use.Path[:min(n, len(use.Path))], ".") }
+		return root == "findings" || root == "steps" && strings.HasSuffix(upTo(3), ".findings") || p.fromFindings[upTo(2)] || p.fromFindings[upTo(3)]
+	})
 }
 
 // gateWarnings says, before anything is sent, which rules cannot judge the review.
@@ -53,11 +58,12 @@ func (f *Frame) gate() error {
 		if cond.Source == "" {
 			verdict.Level, cond = "warn", rule.WarnIf
 		}
-		if r.nothingToReview() && r.undecided(schema.Expr(cond)) {
+		var err error
+		if !r.nothingToReview() || !slices.ContainsFunc(r.exprs[schema.Expr(cond)].Uses(), readsRun) {
+			verdict.Triggered, err = f.Bool(cond)
+		} else if verdict.Triggered = f.withoutSteps(cond.Source) == true; !verdict.Triggered {
 			continue
 		}
-		var err error
-		verdict.Triggered, err = f.Bool(cond)
 		if verdict.Triggered {
 			verdict.Message, err = f.Render(rule.Message)
 		}
@@ -65,10 +71,10 @@ func (f *Frame) gate() error {
 			return fmt.Errorf("a gate rule could not be evaluated: %w", err)
 		}
 		verdict.Condition = cond.Source
-		r.decide(verdict)
+		r.addVerdict(verdict)
 	}
 	if r.FailOn != "" {
-		r.decide(r.failOnVerdict())
+		r.addVerdict(r.failOnVerdict())
 	}
 	if r.gated() {
 		return r.checkWhole()
@@ -76,7 +82,22 @@ func (f *Frame) gate() error {
 	return nil
 }
 
-func (r *run) decide(verdict schema.Verdict) {
+func readsRun(use lang.Use) bool {
+	root, _ := rootOf(use)
+	return root != "inputs" && root != "subject"
+}
+
+// withoutSteps evaluates an expression in a run that had nothing to review, and so has no findings.
+// It gives nil where the value depends on a step or a role, since none ran and none was seated.
+func (f *Frame) withoutSteps(source string) any {
+	outputs, _ := f.locals["outputs"].(map[string]any)
+	return lang.EvalPartly(source, f.run.scope, f.env(), func(use lang.Use) bool {
+		root, member := rootOf(use)
+		return root == "steps" || root == "roles" || root == "outputs" && outputs[member] == nil
+	})
+}
+
+func (r *run) addVerdict(verdict schema.Verdict) {
 	r.result.Gate = append(r.result.Gate, verdict)
 	if verdict.Triggered && verdict.Level == "fail" {
 		r.result.Outcome = schema.Failed

@@ -22,12 +22,13 @@ func (p *Plan) findingsType(dropped bool) schema.Type {
 	return lang.ListOf(withItemMember(finding, "duplicates", "raised_by", roles))
 }
 
-// narrowResult narrows the members that Step.Result reserves.
-func (p *Plan) narrowResult(result schema.Type) schema.Type {
-	if findings, _ := result.Member("findings"); isFindingList(findings) {
+// setResult gives a step its result type, narrowing the members that Step.Result reserves.
+func (p *Plan) setResult(s *planned, result schema.Type) {
+	findings, _ := result.Member("findings")
+	if s.keepsFindings = isFindingList(findings); s.keepsFindings {
 		result = result.With("findings", p.findingsType(false))
 	}
-	return withItemMember(result, "replies", "role", p.roleType())
+	s.result = withItemMember(result, "replies", "role", p.roleType()).With("ran", schema.Type{Kind: schema.KindBool})
 }
 
 func (p *Plan) roleType() schema.Type {
@@ -46,10 +47,8 @@ func withItemMember(object schema.Type, list, member string, t schema.Type) sche
 	return object.With(list, lang.ListOf(items.Elem.With(member, t)))
 }
 
+// isFindingList reports whether a type is that of []schema.Finding, narrowed or not.
 func isFindingList(t schema.Type) bool {
-	if t.Elem == nil {
-		return false
-	}
-	_, hasThread := t.Elem.Member("thread")
-	return hasThread
+	sameName := func(a, b schema.Member) bool { return a.Name == b.Name }
+	return t.Elem != nil && slices.EqualFunc(t.Elem.Members, schema.TypeOf[schema.Finding]().Members, sameName)
 }

@@ -33,6 +33,8 @@ type Plan struct {
 	problems schema.Problems
 	// raises is set if some step can raise findings.
 	raises bool
+	// fromFindings holds the outputs and named values that are worked out from findings, by path.
+	fromFindings map[string]bool
 }
 
 // planned is a step with its keys read.
@@ -45,6 +47,8 @@ type planned struct {
 	index, last int
 	// busy is set if it calls models, runs a command or loops. Progress leaves the other steps out.
 	busy bool
+	// keepsFindings is set if its kind declares a list of schema.Finding named findings.
+	keepsFindings bool
 	// asks holds the choices of its question, if it has one.
 	asks *schema.Question
 }
@@ -53,7 +57,7 @@ type planned struct {
 // Of two kinds with one name, the first is used.
 func Check(recipe *schema.Recipe, kinds []Kind) (*Plan, error) {
 	p := &Plan{
-		recipe: recipe, byID: map[string]*planned{}, cast: map[string]bool{},
+		recipe: recipe, byID: map[string]*planned{}, cast: map[string]bool{}, fromFindings: map[string]bool{},
 		exprs: map[schema.Expr]*lang.Expr{}, predicates: map[schema.Cond]*lang.Expr{},
 		templates: map[schema.Text]*lang.Template{}, ranges: map[schema.Int][2]int{},
 	}
@@ -107,7 +111,7 @@ func (p *Plan) decode(steps []schema.Step, kinds []Kind, depth int) {
 		if kind, found := p.kindOf(step, kinds); found {
 			s.kind, s.step = kind.Name, kind.New()
 			p.problems = append(p.problems, p.suspectID(s, step.Decode(kind.Name, s.step))...)
-			s.result = p.narrowResult(s.step.Result()).With("ran", schema.Type{Kind: schema.KindBool})
+			p.setResult(s, s.step.Result())
 		}
 		if parent, ok := s.step.(Parent); ok && depth >= yamlfile.MaxStepNesting {
 			p.errorf(s.Pos, "steps can be nested at most %d deep", yamlfile.MaxStepNesting)

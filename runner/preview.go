@@ -150,7 +150,7 @@ func (f *Frame) Estimate(steps []schema.Step) Estimate {
 		}
 		estimate, record := estimator.Estimate(child)
 		if record != nil {
-			f.run.latest[step.ID.Value] = &entry{Record: *record}
+			child.setLatest(*record)
 		}
 		if certain && !mayHaveStopped {
 			sum.Fewest += estimate.Fewest
@@ -166,7 +166,7 @@ func (f *Frame) Estimate(steps []schema.Step) Estimate {
 func (f *Frame) estimateSkipped() {
 	if relay, ok := f.step.step.(Relay); ok {
 		if record := relay.Skip(f).Record; record != nil {
-			f.run.latest[f.Step()] = &entry{Record: *record}
+			f.setLatest(*record)
 		}
 	}
 }

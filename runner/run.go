@@ -13,6 +13,7 @@ import (
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/internal/repo/subject"
+	"example.com/prr/internal/review/ledger"
 	"example.com/prr/internal/review/seating"
 	"example.com/prr/schema"
 )
@@ -28,10 +29,15 @@ type run struct {
 
 	result schema.Result
 	vars   map[string]any
-	// latest holds each step's last record, and findings the union of those that count.
-	latest   map[string]*entry
-	findings []schema.Finding
-	raised   int
+	// findings is what the first published entries of the ledger add up to, with ignores applied.
+	ledger    ledger.Log
+	findings  []schema.Finding
+	published int
+	// records holds every record so far, and latest each step's last one.
+	records []*stepRecord
+	latest  map[string]*stepRecord
+	// past holds the steps that have ended or been skipped.
+	past     map[string]bool
 	runs     map[string]int
 	reviewed map[string]bool
 	// blind is set once a role is lost in a step that states no quorum.
@@ -103,7 +109,7 @@ func (s *setup) newRun(session Session, b backend) *run {
 	}
 	r := &run{
 		setup: *s, session: session, backend: b, seats: map[string]seating.Seat{}, parts: map[partsKey][]subject.Part{},
-		latest: map[string]*entry{}, runs: map[string]int{},
+		latest: map[string]*stepRecord{}, past: map[string]bool{}, runs: map[string]int{},
 		asked: map[[2]string]int{}, reviewed: map[string]bool{}, content: &content{},
 	}
 	r.Answers = maps.Clone(s.Answers) // the run uses them up

@@ -31,8 +31,9 @@ type Kind struct {
 // Check may leave in it what Run needs, and Run must not change it.
 type Step interface {
 	// Result returns the type of Output.Value, from the step's own keys only; schema.TypeOf gives
-	// that of a struct. The runner adds the member "ran". A list named "findings" must hold only
-	// findings that stand, and the "role" of each of "replies" must be one of the recipe's.
+	// that of a struct. The runner adds the member "ran". A kind declares that it keeps findings
+	// with a member "findings" of type []schema.Finding, which the runner fills with those that stand.
+	// The "role" of each of "replies" must be one of the recipe's.
 	Result() schema.Type
 	// Check hands every expression, text, role and child step to the Checker, and declares its effects.
 	Check(*Checker)
@@ -73,7 +74,7 @@ type Output struct {
 	// Value is what expressions see as steps.ID: a struct with JSON tags. The runner fills in
 	// a member "findings" from Record, and zero values for members that are missing.
 	Value any
-	// Record, if set, holds the step's findings, which count for the run until a later step takes them.
+	// Record, if set, is what a later step gets when it takes this one.
 	Record *Record
 	// Turns is what roles said in this step, for the report.
 	Turns []schema.Turn
@@ -96,7 +97,8 @@ type Record struct {
 	Structured bool
 	// Prose says that Turns holds views from which no findings have been drawn yet.
 	Prose bool
-	// Findings includes those that are dropped.
+	// Findings includes those that are dropped. A step may append to a finding's Thread or Duplicates,
+	// or change its Severity or its texts. Leaving a finding out does not remove it from the run.
 	Findings []schema.Finding
 	// Heard holds the ids of the findings whose authors were asked to defend them.
 	Heard []string

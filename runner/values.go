@@ -21,6 +21,8 @@ func (c *Checker) Values(values []schema.Output) {
 			c.Errorf(value.Name.Pos, "value %q needs an expression", value.Name.Value)
 		case compiled != nil:
 			t = compiled.Type()
+			reads := c.plan.readsFindings(compiled)
+			c.plan.fromFindings["values."+value.Name.Value], c.plan.fromFindings["steps."+c.step.ID.Value+"."+value.Name.Value] = reads, reads
 		}
 		known = known.With(value.Name.Value, t)
 	}

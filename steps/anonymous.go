@@ -11,8 +11,8 @@ import (
 	"example.com/prr/schema"
 )
 
-// masks writes a record for a model to read, without saying who is who.
-type masks struct {
+// anonymizer writes a record for a model to read, without saying who is who.
+type anonymizer struct {
 	roles []string
 	// reader is the role that is called "you", if any.
 	reader string
@@ -22,8 +22,8 @@ type masks struct {
 // Where a provider takes little, each text is cut further, down to leastShownText.
 const maxShownText, leastShownText = 4000, 30
 
-func newMasks(record runner.Record) masks {
-	var m masks
+func newAnonymizer(record runner.Record) anonymizer {
+	var m anonymizer
 	for _, turn := range record.Turns {
 		if turn.Role != "" && !slices.Contains(m.roles, turn.Role) {
 			m.roles = append(m.roles, turn.Role)
@@ -32,12 +32,12 @@ func newMasks(record runner.Record) masks {
 	return m
 }
 
-func (m masks) readBy(role string) masks {
+func (m anonymizer) readBy(role string) anonymizer {
 	m.reader = role
 	return m
 }
 
-func (m masks) label(role string) string {
+func (m anonymizer) label(role string) string {
 	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 	switch i := slices.Index(m.roles, role); {
 	case role == m.reader:
@@ -51,7 +51,7 @@ func (m masks) label(role string) string {
 	}
 }
 
-func (m masks) labels(roles []string) string {
+func (m anonymizer) labels(roles []string) string {
 	labels := make([]string, len(roles))
 	for i, role := range roles {
 		labels[i] = m.label(role)
@@ -59,8 +59,8 @@ func (m masks) labels(roles []string) string {
 	return strings.Join(labels, ", ")
 }
 
-// unmask returns the roles that a model meant by "Reviewer A", "A" or their names.
-func (m masks) unmask(names []string) []string {
+// rolesNamed returns the roles that a model meant by "Reviewer A", "A" or their names.
+func (m anonymizer) rolesNamed(names []string) []string {
 	return slices.DeleteFunc(slices.Clone(m.roles), func(role string) bool {
 		return !slices.ContainsFunc(names, func(name string) bool {
 			return name == role || strings.EqualFold(name, m.label(role)) || strings.EqualFold("Reviewer "+name, m.label(role))
@@ -83,7 +83,7 @@ func headline(f schema.Finding) string {
 }
 
 // finding is a finding with all that has been said of it, in room bytes if cutting its texts can do that.
-func (m masks) finding(f schema.Finding, room int) string {
+func (m anonymizer) finding(f schema.Finding, room int) string {
 	text := m.findingCutTo(f, maxShownText)
 	for most := maxShownText / 2; len(text) > room && most >= leastShownText; most /= 2 {
 		text = m.findingCutTo(f, most)
@@ -91,7 +91,7 @@ func (m masks) finding(f schema.Finding, room int) string {
 	return text
 }
 
-func (m masks) findingCutTo(f schema.Finding, most int) string {
+func (m anonymizer) findingCutTo(f schema.Finding, most int) string {
 	lines := []string{headline(f), "Raised by: " + cmp.Or(m.labels(f.RaisedBy), "a check in code, not a reviewer")}
 	add := func(label, text string) {
 		text, _ = prompt.Cut(text, most, prompt.Head)
@@ -128,7 +128,7 @@ func fenceAll(label string, findings []schema.Finding, describe func(schema.Find
 }
 
 // turns fences each turn, cut to most characters and so that all of them fit in room bytes.
-func (m masks) turns(f *runner.Frame, turns []schema.Turn, most, room int) string {
+func (m anonymizer) turns(f *runner.Frame, turns []schema.Turn, most, room int) string {
 	texts, total := make([]string, len(turns)), 0
 	for i, turn := range turns {
 		texts[i] = turn.Text
@@ -153,7 +153,7 @@ func (m masks) turns(f *runner.Frame, turns []schema.Turn, most, room int) strin
 // fenceRoom allows for a turn's fence, its label and the note of a cut.
 const fenceRoom = 200
 
-func (m masks) speaker(turn schema.Turn) string {
+func (m anonymizer) speaker(turn schema.Turn) string {
 	switch {
 	case turn.Role == "":
 		return "the result of step " + turn.Step

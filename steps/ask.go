@@ -12,14 +12,14 @@ import (
 
 type ask struct {
 	Question schema.Text  `yaml:"question,required" doc:"What to ask."`
-	Choices  schema.Names `yaml:"choices" doc:"The answers allowed. Without any, the person types a text."`
+	Choices  schema.Names `yaml:"choices" doc:"The answers allowed. Without any, the user types a text."`
 	Default  schema.Name  `yaml:"default" doc:"The answer under --yes."`
 	Edit     schema.Text  `yaml:"edit" doc:"The text that the choice edit opens in $EDITOR."`
 }
 
 type askResult struct {
 	Choice string `json:"choice" doc:"The answer."`
-	Text   string `json:"text" doc:"The text of edit as the person left it or, with no choices, the answer."`
+	Text   string `json:"text" doc:"The text of edit as the user left it or, with no choices, the answer."`
 }
 
 func (a *ask) Result() schema.Type {

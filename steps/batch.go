@@ -47,8 +47,9 @@ func wholeOf(parts []subject.Part) string {
 	return parts[0].Text
 }
 
-// docket hands out findings in batches, each with the part of the subject that they cite.
-type docket struct {
+// batcher hands out findings in batches, each with the part of the subject that they cite.
+type batcher struct {
+	frame *runner.Frame
 	parts []subject.Part
 	// room is the bytes that a prompt has for findings.
 	room int
@@ -62,10 +63,10 @@ type batch struct {
 	findings []schema.Finding
 }
 
-// newDocket splits as dispatch does, so that providers can reuse the prompts that they have cached.
-func newDocket(f *runner.Frame, s *schema.Subject, roles []string, instructions string) *docket {
+// newBatcher splits as dispatch does, so that providers can reuse the prompts that they have cached.
+func newBatcher(f *runner.Frame, s *schema.Subject, roles []string, instructions string) *batcher {
 	whole, _ := f.Room(roles...)
-	d := &docket{parts: split(f, s, partSize(f, roles, instructions)), partOf: map[string]int{}}
+	d := &batcher{frame: f, parts: split(f, s, partSize(f, roles, instructions)), partOf: map[string]int{}}
 	largest := 0
 	for _, part := range d.parts {
 		largest = max(largest, len(part.Text))
@@ -75,12 +76,12 @@ func newDocket(f *runner.Frame, s *schema.Subject, roles []string, instructions 
 }
 
 // listRoom leaves a quarter of the room for the reader's own findings, or for what was said in prose.
-func (d *docket) listRoom() int { return d.room / 4 * 3 }
+func (d *batcher) listRoom() int { return d.room / 4 * 3 }
 
 // maxListBytes keeps a list of findings short enough for a model to answer every one.
 const maxListBytes = 100_000
 
-func (d *docket) part(f schema.Finding) int {
+func (d *batcher) part(f schema.Finding) int {
 	index, known := d.partOf[f.ID]
 	if known || len(d.parts) == 1 {
 		return index
@@ -97,7 +98,7 @@ func (d *docket) part(f schema.Finding) int {
 }
 
 // batches groups findings by part, and starts another batch wherever the list would outgrow room.
-func (d *docket) batches(findings []schema.Finding, room int, describe func(schema.Finding) string) []batch {
+func (d *batcher) batches(findings []schema.Finding, room int, describe func(schema.Finding) string) []batch {
 	sorted := slices.SortedStableFunc(slices.Values(findings), func(a, b schema.Finding) int { return d.part(a) - d.part(b) })
 	var batches []batch
 	used := 0
@@ -113,16 +114,18 @@ func (d *docket) batches(findings []schema.Finding, room int, describe func(sche
 	return batches
 }
 
-func (d *docket) batchFor(f schema.Finding) batch {
+func (d *batcher) batchFor(f schema.Finding) batch {
 	b := batch{part: d.part(f), subject: tooLargeToShow, findings: []schema.Finding{f}}
 	if b.part < len(d.parts) {
 		b.subject = d.parts[b.part].Text
+	} else {
+		d.frame.Warn("step %s weighed findings without the subject: it is too large for one prompt, and they cite no part of it", d.frame.Step())
 	}
 	return b
 }
 
 // mostBatches is how many batches short lists of findings can make.
-func (d *docket) mostBatches() int {
+func (d *batcher) mostBatches() int {
 	if len(d.parts) == 1 {
 		return 1
 	}

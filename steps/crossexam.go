@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 )
@@ -28,9 +29,10 @@ func (x *crossExam) Result() schema.Type {
 }
 
 func (x *crossExam) Check(c *runner.Checker) {
-	for _, result := range c.Of(x.Of) {
-		if _, reviewed := result.Member("findings"); !reviewed {
-			c.Errorf(x.Of[0].Pos, "there is nobody to cross-examine here: of must name a step that has findings, such as a dispatch")
+	c.Of(x.Of)
+	for _, name := range x.Of {
+		if !c.KeepsFindings(name) {
+			c.Errorf(name.Pos, "there is nobody to cross-examine here: of must name a step that has findings, such as a dispatch")
 		}
 	}
 	c.Int(x.Rounds, 0, maxPasses)
@@ -42,16 +44,16 @@ func (x *crossExam) Check(c *runner.Checker) {
 
 // examination is a cross-exam under way.
 type examination struct {
-	frame    *runner.Frame
-	record   runner.Record
-	masks    masks
-	maxChars int
-	turns    []schema.Turn
+	frame      *runner.Frame
+	record     runner.Record
+	anonymizer anonymizer
+	maxChars   int
+	turns      []schema.Turn
 }
 
 func (x *crossExam) Run(ctx context.Context, f *runner.Frame) (runner.Output, error) {
 	e := &examination{frame: f, record: f.Take(x.Of)}
-	e.masks = newMasks(e.record)
+	e.anonymizer, e.record.Heard = newAnonymizer(e.record), nil // the log remembers earlier defences
 	err := x.examine(ctx, e)
 	return e.output(), err
 }
@@ -64,9 +66,13 @@ func (x *crossExam) examine(ctx context.Context, e *examination) error {
 	if e.maxChars, err = e.frame.Int(x.MaxChars); err != nil {
 		return err
 	}
-	play := e.discuss
+	runRound := e.discuss
 	if e.record.Structured {
-		play, rounds = e.argue, min(rounds, len(findingRounds))
+		runRound, rounds = e.argue, min(rounds, len(findingRounds))
+	}
+	// A split dispatch can meet its quorum on each part, and yet leave too few roles that answered them all.
+	if left := len(e.record.Roles); rounds > 0 && len(e.record.Turns) > 0 && left < max(e.record.Quorum, 1) {
+		e.frame.Warn("step %s went on with %s, of the %d needed", e.frame.Step(), plaintext.Count(left, "role"), max(e.record.Quorum, 1))
 	}
 	for round := range rounds {
 		instructions := ""
@@ -75,7 +81,7 @@ func (x *crossExam) examine(ctx context.Context, e *examination) error {
 				return err
 			}
 		}
-		responses, err := play(ctx, round, instructions)
+		responses, err := runRound(ctx, round, instructions)
 		if err != nil {
 			return err
 		}
@@ -114,11 +120,13 @@ func (x *crossExam) Estimate(f *runner.Frame) (runner.Estimate, *runner.Record) 
 	record := f.Take(x.Of)
 	least, most := f.Range(x.Rounds)
 	roles := len(record.Roles)
+	// A lone role has something to answer only if another step may have raised findings.
+	others := record.Structured && (len(x.Of) > 1 || len(record.Turns) > 0)
 	switch {
-	case roles < 2:
+	case roles < 2 && !others:
 		return runner.Estimate{}, &record
 	case record.Structured:
-		batches := newDocket(f, record.Subject, record.Roles, "").mostBatches()
+		batches := newBatcher(f, record.Subject, record.Roles, "").mostBatches()
 		return runner.Estimate{Most: min(most, len(findingRounds)) * roles * batches}, &record
 	}
 	return runner.Estimate{Fewest: least * roles, Most: most * roles}, &record

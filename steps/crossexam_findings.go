@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/base/prompt"
 	"example.com/prr/internal/review/ledger"
 	"example.com/prr/internal/review/reply"
@@ -48,18 +49,18 @@ var findingRounds = []findingRound{
 	},
 }
 
-// argue plays one round over findings, calling only the roles that have something to answer.
+// argue runs one round over findings, calling only the roles that have something to answer.
 func (e *examination) argue(ctx context.Context, number int, instructions string) ([]response, error) {
 	round := findingRounds[number]
-	docket := newDocket(e.frame, e.record.Subject, e.record.Roles, instructions)
-	room := min(e.maxChars, docket.listRoom())
+	batcher := newBatcher(e.frame, e.record.Subject, e.record.Roles, instructions)
+	room := min(e.maxChars, batcher.listRoom())
 	var requests []request
 	for _, role := range e.record.Roles {
-		describe := func(f schema.Finding) string { return e.masks.readBy(role).finding(f, docket.listRoom()) }
-		for _, b := range docket.batches(e.open(role, round.concerns), room, describe) {
+		describe := func(f schema.Finding) string { return e.anonymizer.readBy(role).finding(f, batcher.listRoom()) }
+		for _, b := range batcher.batches(e.open(role, round.concerns), room, describe) {
 			body := []string{b.subject, fenceAll(round.label, b.findings, describe), instructions, round.rules}
 			if round.form == reply.Challenge {
-				body = slices.Insert(body, 1, e.ownFindings(role, docket, b.part))
+				body = slices.Insert(body, 1, e.ownFindings(role, batcher, b.part))
 			}
 			requests = append(requests, request{role: role, body: body, form: reply.Form{Kind: round.form}, shown: b.findings})
 		}
@@ -73,8 +74,9 @@ func (e *examination) argue(ctx context.Context, number int, instructions string
 		}
 	}
 	missed, stances := gather(responses)
-	raised, err := e.frame.Raise(ctx, e.record.Subject, missed)
-	e.record.Findings = append(ledger.Examine(e.record.Findings, stances), raised...)
+	e.frame.Examine(stances)
+	_, err := e.frame.Raise(ctx, e.record.Subject, missed)
+	e.record.Findings = e.frame.Findings()
 	return responses, cmp.Or(callErr, err)
 }
 
@@ -82,8 +84,11 @@ func (e *examination) open(role string, concerns func(schema.Finding, string) bo
 	return slices.DeleteFunc(slices.Clone(e.record.Findings), func(f schema.Finding) bool { return !ledger.Open(f) || !concerns(f, role) })
 }
 
+// leastHeadline is enough characters for a finding's id.
+const leastHeadline = 7
+
 // ownFindings lists a role's own findings, so that it can name duplicates. Those about the same part come first.
-func (e *examination) ownFindings(role string, d *docket, part int) string {
+func (e *examination) ownFindings(role string, d *batcher, part int) string {
 	var near, far []string
 	for _, f := range e.open(role, func(f schema.Finding, role string) bool { return slices.Contains(f.RaisedBy, role) }) {
 		if d.part(f) == part {
@@ -95,5 +100,12 @@ func (e *examination) ownFindings(role string, d *docket, part int) string {
 	if len(near)+len(far) == 0 {
 		return ""
 	}
-	return prompt.Fence("your own findings", prompt.Fit(prompt.Join(append(near, far...)...), min(e.maxChars, d.room/4)))
+	// If the list is too long, each line is shortened, so that every id stays.
+	lines := append(near, far...)
+	for most := maxShownText; len(prompt.Join(lines...)) > d.room/4 && most >= leastHeadline; most /= 2 {
+		for i, line := range lines {
+			lines[i] = plaintext.Line(line, most)
+		}
+	}
+	return prompt.Fence("your own findings", prompt.Join(lines...))
 }

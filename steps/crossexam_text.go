@@ -12,7 +12,7 @@ import (
 const discussion = "Above is what you and the others have said. Answer them: say which of their points is strongest, " +
 	"which is wrong and why, and what everyone has missed. Change your mind where they are right."
 
-// discuss plays one round over text.
+// discuss runs one round over text.
 func (e *examination) discuss(ctx context.Context, round int, instructions string) ([]response, error) {
 	f, latest := e.frame, e.latest()
 	shown := ifItFits(f, e.record.Subject, e.record.Roles...)
@@ -24,7 +24,7 @@ func (e *examination) discuss(ctx context.Context, round int, instructions strin
 			continue // nobody has said anything that it has not answered
 		}
 		room, _ := f.Room(role)
-		said := e.masks.readBy(role).turns(f, append(own, others...), e.maxChars, room-len(shown)-len(instructions)-instructionRoom)
+		said := e.anonymizer.readBy(role).turns(f, append(own, others...), e.maxChars, room-len(shown)-len(instructions)-instructionRoom)
 		requests = append(requests, request{role: role, body: []string{shown, said, cmp.Or(instructions, discussion)}, form: reply.Form{Kind: reply.Text}})
 	}
 	responses, err := consult(ctx, f, requests)

@@ -45,8 +45,8 @@ func (j *judge) Run(ctx context.Context, f *runner.Frame) (runner.Output, error)
 	if !seated {
 		return j.Skip(f), nil
 	}
-	h := &hearing{frame: f, record: f.Take(j.Of), role: role}
-	summary, err := j.hear(ctx, h)
+	h := &judging{frame: f, record: f.Take(j.Of), role: role}
+	summary, err := j.decide(ctx, h)
 	output := runner.Output{Value: judgeResult{Text: summary.Text, Fields: fieldMap(summary.Fields)}, Record: &h.record}
 	if err == nil && (j.Each.Source == "" || len(j.Fields) > 0) {
 		output.Summary = &summary
@@ -55,34 +55,34 @@ func (j *judge) Run(ctx context.Context, f *runner.Frame) (runner.Output, error)
 	return output, err
 }
 
-// hear rules on the record: in one call if it fits, else in batches and then a call that sums them up.
-func (j *judge) hear(ctx context.Context, h *hearing) (summary schema.Turn, err error) {
+// decide rules on the record: in one call if it fits, else in batches and then a call that sums them up.
+func (j *judge) decide(ctx context.Context, h *judging) (summary schema.Turn, err error) {
 	if h.instructions, err = h.frame.Render(j.Prompt); err != nil {
 		return summary, err
 	}
-	h.masks = newMasks(h.record)
-	h.docket = newDocket(h.frame, h.record.Subject, []string{h.role}, h.instructions)
+	h.anonymizer = newAnonymizer(h.record)
+	h.batcher = newBatcher(h.frame, h.record.Subject, []string{h.role}, h.instructions)
 	batches, err := j.batches(h)
 	if err != nil {
 		return summary, err
 	}
 	if j.Each.Source == "" && len(batches) <= 1 {
-		return h.rule(ctx, h.whole(batches, j.Fields))
+		return h.rule(ctx, h.singleRequest(batches, j.Fields))
 	}
 	requests := make([]request, len(batches))
 	for i, b := range batches {
-		requests[i] = h.portion(b)
+		requests[i] = h.batchRequest(b)
 	}
 	if summary, err = h.rule(ctx, requests...); err != nil || j.Each.Source != "" && len(j.Fields) == 0 {
 		return summary, err
 	}
-	return h.rule(ctx, h.closing(summary, j.Fields))
+	return h.rule(ctx, h.summaryRequest(summary, j.Fields))
 }
 
-func (j *judge) batches(h *hearing) ([]batch, error) {
+func (j *judge) batches(h *judging) ([]batch, error) {
 	open := slices.DeleteFunc(slices.Clone(h.record.Findings), func(f schema.Finding) bool { return !ledger.Open(f) })
 	if j.Each.Source == "" {
-		return h.docket.batches(open, h.docket.listRoom(), h.describe), nil
+		return h.batcher.batches(open, h.batcher.listRoom(), h.describe), nil
 	}
 	var batches []batch
 	for _, f := range open {
@@ -91,14 +91,14 @@ func (j *judge) batches(h *hearing) ([]batch, error) {
 			return nil, err
 		}
 		if matches && !f.Status.Dropped() {
-			batches = append(batches, h.docket.batchFor(f))
+			batches = append(batches, h.batcher.batchFor(f))
 		}
 	}
 	return batches, nil
 }
 
-// rule makes calls and enters what they say. The turn holds all their summaries.
-func (h *hearing) rule(ctx context.Context, requests ...request) (schema.Turn, error) {
+// rule makes calls and records what they say. The turn holds all their summaries.
+func (h *judging) rule(ctx context.Context, requests ...request) (schema.Turn, error) {
 	responses, callErr := consult(ctx, h.frame, requests)
 	summary := schema.Turn{Step: h.frame.Step(), Role: h.role}
 	for _, r := range responses {
@@ -109,14 +109,15 @@ func (h *hearing) rule(ctx context.Context, requests ...request) (schema.Turn, e
 	}
 	added, stances := gather(responses)
 	for i := range added {
-		if sources := h.masks.unmask(added[i].RaisedBy); len(sources) > 0 && h.record.Prose {
+		if sources := h.anonymizer.rolesNamed(added[i].RaisedBy); len(sources) > 0 && h.record.Prose {
 			added[i].RaisedBy = sources
 		} else {
 			added[i].RaisedBy = []string{h.role}
 		}
 	}
-	raised, err := h.frame.Raise(ctx, h.record.Subject, added)
-	h.record.Findings = append(ledger.Rule(h.record.Findings, stances), raised...)
+	h.frame.Rule(stances)
+	_, err := h.frame.Raise(ctx, h.record.Subject, added)
+	h.record.Findings = h.frame.Findings()
 	return summary, cmp.Or(callErr, err)
 }
 
@@ -133,10 +134,11 @@ func (j *judge) Estimate(f *runner.Frame) (runner.Estimate, *runner.Record) {
 	case j.Each.Source != "":
 		estimate = runner.Estimate{Unbounded: true}
 	case record.Structured:
-		if batches := newDocket(f, record.Subject, roles[:1], "").mostBatches(); batches > 1 {
+		if batches := newBatcher(f, record.Subject, roles[:1], "").mostBatches(); batches > 1 {
 			estimate.Most += batches
 		}
 	}
-	record.Structured = true
+	// The turn tells a later cross-exam that there may be findings that none of its roles raised.
+	record.Structured, record.Turns = true, append(record.Turns, schema.Turn{Step: f.Step()})
 	return estimate, &record
 }

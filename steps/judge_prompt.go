@@ -20,31 +20,31 @@ const (
 		"and name in its sources each reviewer who raised it unprompted."
 	noFindingsRules = "The reviewers have no findings for you to rule on, so leave responses empty. " +
 		"Add a finding of your own only for a real fault that they have missed."
-	closingRules = "You have ruled on these findings in several sittings. Now write one summary of the whole. " +
+	summaryRules = "You have ruled on these findings in several sittings. Now write one summary of the whole. " +
 		"Use responses only to mark a duplicate or to correct a ruling."
 )
 
-// hearing is a judge step under way. It writes the judge's prompts.
-type hearing struct {
+// judging is a judge step under way. It writes the judge's prompts.
+type judging struct {
 	frame        *runner.Frame
 	record       runner.Record
 	role         string
 	instructions string
-	masks        masks
-	docket       *docket
+	anonymizer   anonymizer
+	batcher      *batcher
 }
 
-func (h *hearing) describe(f schema.Finding) string {
-	text := h.masks.finding(f, h.docket.listRoom())
+func (h *judging) describe(f schema.Finding) string {
+	text := h.anonymizer.finding(f, h.batcher.listRoom())
 	if len(ledger.Challengers(f)) > 0 && !slices.Contains(h.record.Heard, f.ID) {
 		text += "\nNote from prr: its author had no chance to defend it, so silence is no concession."
 	}
 	return text
 }
 
-// whole asks for everything in one call. There is at most one batch.
-func (h *hearing) whole(batches []batch, fields []schema.Field) request {
-	b, rules := batch{subject: wholeOf(h.docket.parts)}, noFindingsRules
+// singleRequest asks for everything in one call. There is at most one batch.
+func (h *judging) singleRequest(batches []batch, fields []schema.Field) request {
+	b, rules := batch{subject: wholeOf(h.batcher.parts)}, noFindingsRules
 	if len(batches) > 0 {
 		b, rules = batches[0], h.andExtract(rulingRules)
 	} else if h.record.Prose || !h.record.Structured {
@@ -52,29 +52,29 @@ func (h *hearing) whole(batches []batch, fields []schema.Field) request {
 	}
 	findings := fenceAll("findings", b.findings, h.describe)
 	return request{
-		role: h.role, shown: b.findings, body: []string{b.subject, h.said(len(b.subject) + len(findings)), findings, h.instructions, rules},
+		role: h.role, shown: b.findings, body: []string{b.subject, h.prose(len(b.subject) + len(findings)), findings, h.instructions, rules},
 		form: reply.Form{Kind: reply.Judge, Fields: fields, Sources: h.record.Prose},
 	}
 }
 
 // andExtract adds to the rules for findings those for the prose beside them, if there is any.
-func (h *hearing) andExtract(rules string) string {
+func (h *judging) andExtract(rules string) string {
 	if !h.record.Prose {
 		return rules
 	}
 	return prompt.Join(rules, "Some reviewers answered in prose, and their points are not among the findings yet. "+extractionRules)
 }
 
-// portion asks for rulings on one batch.
-func (h *hearing) portion(b batch) request {
+// batchRequest asks for rulings on one batch.
+func (h *judging) batchRequest(b batch) request {
 	return request{
 		role: h.role, shown: b.findings, form: reply.Form{Kind: reply.Judge},
 		body: []string{b.subject, fenceAll("findings", b.findings, h.describe), h.instructions, rulingRules},
 	}
 }
 
-// closing asks for one summary of several batches. If not every headline fits, the gravest go first.
-func (h *hearing) closing(sittings schema.Turn, fields []schema.Field) request {
+// summaryRequest asks for one summary of several batches. If not every headline fits, the worst go first.
+func (h *judging) summaryRequest(summaries schema.Turn, fields []schema.Field) request {
 	standing, _ := ledger.Order(h.record.Findings)
 	lines := make([]string, len(standing))
 	for i, f := range standing {
@@ -83,16 +83,16 @@ func (h *hearing) closing(sittings schema.Turn, fields []schema.Field) request {
 	room, _ := h.frame.Room(h.role)
 	// The last third is for what the reviewers said in prose.
 	share := (room - len(h.instructions) - instructionRoom) / 3
-	list, notes := prompt.Fit(prompt.Join(lines...), share), prompt.Fit(sittings.Text, share)
+	list, notes := prompt.Fit(prompt.Join(lines...), share), prompt.Fit(summaries.Text, share)
 	record := prompt.Join(prompt.Fence("your summaries so far", notes), prompt.Fence("the findings that stand", list))
 	return request{
 		role: h.role, shown: standing, form: reply.Form{Kind: reply.Judge, Fields: fields, Sources: h.record.Prose},
-		body: []string{h.said(len(record)), record, h.instructions, h.andExtract(closingRules)},
+		body: []string{h.prose(len(record)), record, h.instructions, h.andExtract(summaryRules)},
 	}
 }
 
-// said returns what the reviewers said in prose, in what room the rest of a prompt leaves.
-func (h *hearing) said(used int) string {
+// prose returns what the reviewers said in prose, in what room the rest of a prompt leaves.
+func (h *judging) prose(used int) string {
 	room, _ := h.frame.Room(h.role)
-	return h.masks.turns(h.frame, h.record.Turns, maxChars, room-used-len(h.instructions)-instructionRoom)
+	return h.anonymizer.turns(h.frame, h.record.Turns, maxChars, room-used-len(h.instructions)-instructionRoom)
 }

@@ -15,11 +15,11 @@ func All() []runner.Kind {
 		kind[judge]("judge", "Has one role merge, rule on and sum up what the others said."),
 		kind[bounce]("bounce-until", "Passes one document between roles until a condition holds."),
 		kind[repeat]("repeat", "Runs steps again until a condition holds."),
-		kind[ask]("ask", "Puts a question to the person."),
+		kind[ask]("ask", "Puts a question to the user."),
 		kind[command]("command", "Runs a program in the working folder, with no shell."),
 		kind[execute]("execute", "Lets one role change files, on a branch of the run's own."),
 		kind[let]("let", "Names values for later steps to use."),
-		kind[say]("say", "Shows the person a text, and goes on."),
+		kind[say]("say", "Shows the user a text, and goes on."),
 		kind[stop]("stop", "Skips the remaining steps. Outputs, gate and report still run."),
 	}
 }

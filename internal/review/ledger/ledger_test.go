@@ -22,27 +22,56 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// raised returns one finding of medium severity for each author.
-func raised(authors ...string) []schema.Finding {
+// by returns one finding of medium severity for each author.
+func by(authors ...string) []schema.Finding {
 	var findings []schema.Finding
 	for i, author := range authors {
 		findings = append(findings, schema.Finding{ID: ID(i + 1), Title: fmt.Sprint("title ", i+1), Severity: schema.Medium, RaisedBy: []string{author}})
 	}
-	return Union(findings)
+	return findings
 }
 
-// said reads responses that are written as "ROLE STANCE ID" and then perhaps another id or a severity.
-func said(lines ...string) []Response {
-	var responses []Response
+// start returns the view of a step that raised findings in a new log.
+func start(findings []schema.Finding) *View {
+	v := new(Log).View("first", "first")
+	v.Raise(findings)
+	return v
+}
+
+// join returns the view of a new step that takes others.
+func join(views ...*View) *View {
+	name := fmt.Sprint("step", views[0].log.Len())
+	v := views[0].log.View(name, name)
+	for _, other := range views {
+		v.Join(other)
+	}
+	return v
+}
+
+func examine(of *View, lines ...string) *View {
+	v := join(of)
+	v.Examine(responses(lines...))
+	return v
+}
+
+func rule(of *View, lines ...string) *View {
+	v := join(of)
+	v.Rule(responses(lines...))
+	return v
+}
+
+// responses reads responses that are written as "ROLE STANCE ID" and then perhaps another id or a severity.
+func responses(lines ...string) []Response {
+	var all []Response
 	for _, line := range lines {
 		words := append(strings.Fields(line), "")
 		r := Response{Remark: schema.Remark{Role: words[0], Stance: schema.Stance(words[1])}, ID: words[2], SameAs: words[3]}
 		if severity := schema.Severity(words[3]); severity.Rank() > 0 {
 			r.SameAs, r.Severity = "", severity
 		}
-		responses = append(responses, r)
+		all = append(all, r)
 	}
-	return responses
+	return all
 }
 
 // facts are all that the status table asks about a finding.
@@ -54,16 +83,17 @@ type facts struct {
 
 func (c facts) finding() schema.Finding {
 	f := schema.Finding{ID: "F1", Severity: schema.High, RaisedBy: []string{"a"}}
-	add := func(when bool, role string, stance schema.Stance) {
-		if when {
-			f.Thread = append(f.Thread, schema.Remark{Role: role, Stance: stance})
-		}
-	}
 	if c.invented {
 		f.Grounding = schema.FileInvented
 	}
 	if c.twoAuthors {
 		f.RaisedBy = []string{"a", "b"}
+	}
+	v := start([]schema.Finding{f})
+	add := func(when bool, role string, stance schema.Stance) {
+		if when {
+			v.write(entry{kind: said, ids: []string{"F1"}, remark: schema.Remark{Role: role, Stance: stance}})
+		}
 	}
 	add(c.accepted, "c", schema.Accept)
 	add(c.challenge != "", "d", schema.Challenge)
@@ -71,7 +101,7 @@ func (c facts) finding() schema.Finding {
 	add(c.concessions > 1 && c.twoAuthors, "b", schema.Concede)
 	add(c.challenge != "" && c.challenge != schema.Challenge, "d", c.challenge)
 	add(c.ruling != "", "judge", c.ruling)
-	if f = settle(f); c.ignored {
+	if f = v.Findings()[0]; c.ignored {
 		f = Ignore(f, "a policy")
 	}
 	return f
@@ -118,83 +148,99 @@ func TestTheStatusTableInFull(t *testing.T) {
 	assert.Len(t, reached, 8)
 }
 
-func TestStancesWithoutStandingChangeNothing(t *testing.T) {
-	findings := raised("a", "b", "c")
+func TestStancesThatARoleMayNotTakeChangeNothing(t *testing.T) {
+	v := start(by("a", "b", "c"))
 	for _, line := range []string{
 		"a accept F1", "a challenge F1", "b accept F9", "a concede F1", "b yield F1", "b dismiss F1", "b uphold F1",
 		"a duplicate F1 F2", "a duplicate F2 F3", "a duplicate F2 F9", "a duplicate F2",
 	} {
-		assert.Equal(t, findings, Examine(findings, said(line)), line)
+		assert.Equal(t, v.Findings(), examine(v, line).Findings(), line)
 	}
 	for _, line := range []string{"j dismiss F9", "j duplicate F1 F1", "j duplicate F1 F9", "j challenge F1"} {
-		assert.Equal(t, findings, Rule(findings, said(line)), line)
+		assert.Equal(t, v.Findings(), rule(v, line).Findings(), line)
 	}
-	challenged := Examine(findings, said("b challenge F1"))
-	assert.Equal(t, challenged, Examine(challenged, said("b concede F1", "c yield F1", "a yield F1")))
-	assert.Equal(t, schema.Contested, Rule(challenged, said("j undecided F1"))[0].Status)
+	challenged := examine(v, "b challenge F1")
+	assert.Equal(t, challenged.Findings(), examine(challenged, "b concede F1", "c yield F1", "a yield F1").Findings())
+	assert.Equal(t, schema.Contested, rule(challenged, "j undecided F1").Findings()[0].Status)
 }
 
 func TestAChallengeStandsUntilItsChallengerYields(t *testing.T) {
-	findings := Examine(raised("a"), said("b challenge F1", "c challenge F1"))
-	findings = Examine(Examine(findings, said("a defend F1")), said("b yield F1"))
-	assert.Equal(t, []string{"c"}, Challengers(findings[0]))
-	assert.Equal(t, schema.Contested, findings[0].Status)
-	assert.Equal(t, schema.Survived, Examine(findings, said("c yield F1"))[0].Status)
+	v := examine(start(by("a")), "b challenge F1", "c challenge F1")
+	v = examine(examine(v, "a defend F1"), "b yield F1")
+	assert.Equal(t, []string{"c"}, Challengers(v.Findings()[0]))
+	assert.Equal(t, schema.Contested, v.Findings()[0].Status)
+	assert.Equal(t, schema.Survived, examine(v, "c yield F1").Findings()[0].Status)
 }
 
 func TestDuplicatesPoolUnderTheLowestID(t *testing.T) {
-	findings := raised("a", "b", "c", "c", "c", "c", "c", "c", "c", "d")
+	findings := by("a", "b", "c", "c", "c", "c", "c", "c", "c", "d")
 	findings[9].Severity, findings[9].Grounding, findings[9].File = schema.Critical, schema.Located, "a.go"
-	findings = Examine(findings, said("d duplicate F2 F10", "a duplicate F10 F1", "c challenge F1", "c challenge F2"))
-	require.Len(t, findings, 8)
-	group := findings[0]
+	findings[0].Fingerprint, findings[9].Fingerprint = "of a title", "of a line"
+	v := examine(start(findings), "d duplicate F2 F10", "a duplicate F10 F1", "c challenge F1", "c challenge F2")
+	require.Len(t, v.Findings(), 8)
+	group := v.Findings()[0]
 	assert.ElementsMatch(t, []string{"a", "b", "d"}, group.RaisedBy)
-	assert.Equal(t, []string{"F1", "F2", "F10"}, ids(findings[:1]))
+	assert.Equal(t, []string{"F1", "F2", "F10"}, Members(group))
 	assert.Equal(t, "title 10", group.Duplicates[1].Title)
 	assert.Equal(t, schema.Critical, group.Severity)
 	assert.Equal(t, "a.go", group.File)
+	assert.Equal(t, "of a line", group.Fingerprint)
+	assert.Equal(t, "of a title", group.Duplicates[0].Fingerprint)
 	assert.Equal(t, schema.Contested, group.Status)
 
-	assert.Equal(t, schema.Survived, Examine(findings, said("c yield F1"))[0].Status, "one yield answers for the group")
-	assert.Equal(t, schema.Contested, Examine(findings, said("a concede F1", "b concede F1"))[0].Status)
-	assert.Equal(t, schema.Withdrawn, Examine(findings, said("a concede F1", "b concede F1", "d concede F1"))[0].Status)
-	assert.Equal(t, schema.Low, Rule(findings, said("j uphold F1 low"))[0].Severity)
+	assert.Equal(t, schema.Survived, examine(v, "c yield F1").Findings()[0].Status, "one yield answers for the group")
+	assert.Equal(t, schema.Contested, examine(v, "a concede F1", "b concede F1").Findings()[0].Status)
+	assert.Equal(t, schema.Withdrawn, examine(v, "a concede F1", "b concede F1", "d concede F1").Findings()[0].Status)
+	assert.Equal(t, schema.Low, rule(v, "j uphold F1 low").Findings()[0].Severity)
 }
 
 func TestEqualWordingIsNoProofOfADuplicate(t *testing.T) {
-	findings := raised("a", "b")
+	findings := by("a", "b")
 	findings[1].Title = findings[0].Title
-	assert.Len(t, Union(findings), 2)
+	assert.Len(t, start(findings).Findings(), 2)
 }
 
 func TestAJudgeThatContradictsItselfDropsNothing(t *testing.T) {
-	findings := Rule(raised("a", "b"), said("j uphold F2", "j dismiss F1", "j duplicate F2 F1"))
+	findings := rule(start(by("a", "b")), "j uphold F2", "j dismiss F1", "j duplicate F2 F1").Findings()
 	require.Len(t, findings, 1)
 	assert.Equal(t, schema.Consensus, findings[0].Status)
 }
 
 func TestARealFindingCannotBeMergedIntoADroppedOne(t *testing.T) {
-	findings := raised("a", "a", "b")
+	findings := by("a", "a", "b")
 	findings[0].Grounding = schema.FileInvented
-	findings = Rule(findings, said("j dismiss F2"))
-	assert.Len(t, Examine(findings, said("a duplicate F3 F1")), 3)
-	assert.Len(t, Rule(findings, said("j duplicate F3 F2")), 3)
+	v := rule(start(findings), "j dismiss F2")
+	assert.Len(t, examine(v, "a duplicate F3 F1").Findings(), 3)
+	assert.Len(t, rule(v, "j duplicate F3 F2").Findings(), 3)
 }
 
-func TestUnionKeepsWhatEitherBranchLearned(t *testing.T) {
-	start := raised("a", "b", "c")
-	one := Rule(start, said("j duplicate F3 F1"))
-	other := Examine(Rule(start, said("k duplicate F3 F2")), said("d challenge F1"))
-	joined := Union(one, other)
+func TestAJoinKeepsWhatEitherBranchLearned(t *testing.T) {
+	v := start(by("a", "b", "c"))
+	joined := join(rule(v, "j duplicate F3 F1"), examine(rule(v, "k duplicate F3 F2"), "d challenge F1")).Findings()
 	require.Len(t, joined, 1)
 	assert.Equal(t, []string{"F1", "F2", "F3"}, ids(joined))
 	assert.Equal(t, schema.Contested, joined[0].Status)
 }
 
+func TestVerifyFindsWhatWasLostOrLoweredWithNoReason(t *testing.T) {
+	v := rule(start(by("a", "b", "c")), "j dismiss F2", "j uphold F3 low")
+	require.NoError(t, v.log.Verify(v.Findings()))
+	assert.ErrorContains(t, v.log.Verify(v.Findings()[1:]), "F1 (title 1)")
+	for _, spoil := range []func(*schema.Finding){
+		func(f *schema.Finding) { f.Status = schema.Dismissed },
+		func(f *schema.Finding) { f.Status = schema.Withdrawn },
+		func(f *schema.Finding) { f.Rank = schema.Low.Rank() },
+	} {
+		findings := v.Findings()
+		spoil(&findings[0])
+		assert.ErrorContains(t, v.log.Verify(findings), "F1 (title 1)")
+	}
+}
+
 func TestOrder(t *testing.T) {
-	findings := raised("a", "a", "a", "a", "b")
+	findings := by("a", "a", "a", "a", "b")
 	findings[2].Severity, findings[3].Severity = schema.High, schema.Critical
-	standing, dropped := Order(Rule(findings, said("j duplicate F5 F2", "j dismiss F4")))
+	standing, dropped := Order(rule(start(findings), "j duplicate F5 F2", "j dismiss F4").Findings())
 	var order []string
 	for _, f := range slices.Concat(standing, dropped) {
 		order = append(order, fmt.Sprint(f.Number, ":", f.ID))

@@ -13,7 +13,7 @@ func ID(n int) string { return "F" + strconv.Itoa(n) }
 
 func compareIDs(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) }
 
-// Order numbers settled findings for a report: those that stand, by severity and then by number
+// Order numbers findings for a report: those that stand, by severity and then by number
 // of authors, and after them those that were dropped.
 func Order(findings []schema.Finding) (standing, dropped []schema.Finding) {
 	sorted := slices.SortedFunc(slices.Values(findings), func(a, b schema.Finding) int {

@@ -27,25 +27,27 @@ var (
 	})
 )
 
-func anyFindings(t *rapid.T) []schema.Finding {
-	findings := raised(rapid.SliceOfN(anyRole, 2, 5).Draw(t, "authors")...)
+func anyStart(t *rapid.T) *View {
+	findings := by(rapid.SliceOfN(anyRole, 2, 5).Draw(t, "authors")...)
 	for i := range findings {
 		findings[i].Severity = anySeverity.Draw(t, "severity")
 	}
-	return Union(findings)
+	return start(findings)
 }
 
-// anyHistory returns the findings after each of some rounds, starting with those given.
-func anyHistory(t *rapid.T, start []schema.Finding) [][]schema.Finding {
-	history := [][]schema.Finding{start}
+// anyHistory returns the view after each of some rounds, starting with the one given.
+func anyHistory(t *rapid.T, first *View) []*View {
+	history := []*View{first}
 	for range rapid.IntRange(1, 4).Draw(t, "rounds") {
-		play, before := Examine, history[len(history)-1]
+		before := history[len(history)-1]
+		v, snapshot := join(before), asJSON(t, before.Findings())
+		record := v.Examine
 		if rapid.Bool().Draw(t, "judged") {
-			play = Rule
+			record = v.Rule
 		}
-		snapshot := asJSON(t, before)
-		history = append(history, play(before, rapid.SliceOfN(anyResponse, 3, 20).Draw(t, "responses")))
-		require.Equal(t, snapshot, asJSON(t, before), "a round never edits its input")
+		record(rapid.SliceOfN(anyResponse, 3, 20).Draw(t, "responses"))
+		history = append(history, v)
+		require.Equal(t, snapshot, asJSON(t, before.Findings()), "a round never changes what an earlier step had")
 	}
 	return history
 }
@@ -58,13 +60,15 @@ func asJSON(t *rapid.T, findings []schema.Finding) string {
 
 func TestNoFindingIsEverLost(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		start := anyFindings(t)
-		one, other := anyHistory(t, start), anyHistory(t, start)
-		for _, findings := range slices.Concat(one, [][]schema.Finding{Union(one[len(one)-1], other[len(other)-1])}) {
+		first := anyStart(t)
+		one, other := anyHistory(t, first), anyHistory(t, first)
+		for _, v := range append(one, join(one[len(one)-1], other[len(other)-1])) {
+			findings := v.Findings()
+			require.NoError(t, v.log.Verify(findings))
 			standing, dropped := Order(findings)
-			require.ElementsMatch(t, ids(start), ids(slices.Concat(standing, dropped)))
+			require.ElementsMatch(t, ids(first.Findings()), ids(slices.Concat(standing, dropped)))
 			for _, f := range findings {
-				require.Equal(t, f, settle(f))
+				require.Equal(t, f.Severity.Rank(), f.Rank)
 				require.Equal(t, f.Status.Dropped(), f.Reason != "")
 				for _, wording := range f.Duplicates {
 					require.Less(t, f.ID, wording.ID)
@@ -77,11 +81,11 @@ func TestNoFindingIsEverLost(t *testing.T) {
 
 func TestAnEarlierStateAddsNothingToALaterOne(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		history := anyHistory(t, anyFindings(t))
+		history := anyHistory(t, anyStart(t))
 		latest := history[len(history)-1]
 		for _, earlier := range history {
-			require.Equal(t, asJSON(t, latest), asJSON(t, Union(earlier, latest)))
-			require.Equal(t, asJSON(t, latest), asJSON(t, Union(latest, earlier)))
+			require.Equal(t, asJSON(t, latest.Findings()), asJSON(t, join(earlier, latest).Findings()))
+			require.Equal(t, asJSON(t, latest.Findings()), asJSON(t, join(latest, earlier).Findings()))
 		}
 	})
 }

@@ -18,43 +18,39 @@ type Response struct {
 }
 
 // Examine records one round between peers. All responses were written at once, so each is
-// weighed against the findings as they stood before the round. Those that a role has no
-// standing to make change nothing.
-func Examine(findings []schema.Finding, responses []Response) []schema.Finding {
-	before, after := newBook(findings), newBook(findings)
+// checked against the findings as they were before the round. A stance that the role may not
+// take, such as accepting its own finding, changes nothing.
+func (v *View) Examine(responses []Response) {
+	s := v.fold()
 	answered := map[[2]string]bool{}
-	var duplicates []Response
+	var remarks, merges []entry
 	for _, r := range responses {
-		f := before.find(r.ID)
-		if f == nil || answered[[2]string{r.Role, r.ID}] || !admissible(*f, r, before) {
+		f := s.groups[r.ID]
+		if f == nil || answered[[2]string{r.Role, f.ID}] || !s.allows(*f, r) {
 			continue
 		}
-		answered[[2]string{r.Role, r.ID}] = true
-		after.remark(r.ID, r.Remark)
+		answered[[2]string{r.Role, f.ID}] = true
+		remarks = append(remarks, entry{kind: said, ids: Members(*f), remark: r.Remark})
 		switch r.Stance {
 		case schema.Duplicate:
-			duplicates = append(duplicates, r)
-		case schema.Yield:
+			merges = append(merges, entry{kind: merged, ids: []string{r.ID, r.SameAs}})
+		case schema.Yield: // one yield answers for all of the role's challenges to the group
 			for range openChallenges(*f, r.Role) - 1 {
-				after.remark(r.ID, schema.Remark{Role: r.Role, Stance: schema.Yield})
+				remarks = append(remarks, entry{kind: said, ids: Members(*f), remark: schema.Remark{Role: r.Role, Stance: schema.Yield}})
 			}
 		default:
 		}
 	}
-	for _, r := range duplicates {
-		after.merge(r.ID, r.SameAs)
-	}
-	return after.list()
+	v.write(append(remarks, merges...)...)
 }
 
-func admissible(f schema.Finding, r Response, b *book) bool {
+func (s *state) allows(f schema.Finding, r Response) bool {
 	own := slices.Contains(f.RaisedBy, r.Role)
 	switch r.Stance {
 	case schema.Accept, schema.Challenge:
 		return !own
 	case schema.Duplicate:
-		other := b.find(r.SameAs)
-		return !own && other != nil && Open(*other) && slices.Contains(other.RaisedBy, r.Role)
+		return !own && s.mayMerge(r.ID, r.SameAs) && slices.Contains(s.groups[r.SameAs].RaisedBy, r.Role)
 	case schema.Concede, schema.Defend:
 		return own && len(Challengers(f)) > 0
 	case schema.Yield, schema.Maintain:
@@ -64,31 +60,37 @@ func admissible(f schema.Finding, r Response, b *book) bool {
 	}
 }
 
-// Rule records a judge's responses: merges first, then rulings on the groups.
-// Where the judge contradicts itself on a group, the graver word holds.
-func Rule(findings []schema.Finding, responses []Response) []schema.Finding {
-	b := newBook(findings)
+// Rule records a judge's responses. A ruling applies to the group that the judge's own merges
+// make. A severity applies only to the finding that it names, as the judge was shown it.
+func (v *View) Rule(responses []Response) {
+	shown, s := v.fold(), v.fold()
+	var entries []entry
 	var rulings []Response
 	for _, r := range responses {
-		f, other := b.find(r.ID), b.find(r.SameAs)
 		switch {
-		case f == nil:
-		case r.Stance == schema.Uphold || r.Stance == schema.Dismiss || r.Stance == schema.Undecided:
-			rulings = append(rulings, r)
-		case r.Stance == schema.Duplicate && other != nil && other != f && Open(*other):
-			b.merge(r.ID, r.SameAs)
-			rulings = append(rulings, r)
+		case shown.groups[r.ID] == nil:
+			continue
+		case r.Stance == schema.Duplicate && s.mayMerge(r.ID, r.SameAs):
+			s.merge(s.groups[r.ID], s.groups[r.SameAs])
+			entries = append(entries, entry{kind: merged, ids: []string{r.ID, r.SameAs}})
+		case r.Stance != schema.Uphold && r.Stance != schema.Dismiss && r.Stance != schema.Undecided:
+			continue
+		}
+		rulings = append(rulings, r)
+		// Upholding with no severity confirms the present one, against a judge beside it that lowers it.
+		if r.Stance == schema.Uphold || r.Stance == schema.Duplicate && r.Severity != "" {
+			for _, id := range Members(*shown.groups[r.ID]) {
+				entries = append(entries, entry{kind: rated, ids: []string{id}, severity: cmp.Or(r.Severity, shown.severity(id))})
+			}
 		}
 	}
+	// In the thread, the ruling that prevails comes last.
 	weight := map[schema.Stance]int{schema.Undecided: 1, schema.Dismiss: 2, schema.Uphold: 3}
 	slices.SortStableFunc(rulings, func(a, b Response) int {
 		return cmp.Or(weight[a.Stance]-weight[b.Stance], a.Severity.Rank()-b.Severity.Rank())
 	})
 	for _, r := range rulings {
-		b.remark(r.ID, r.Remark)
-		if r.Severity != "" && (r.Stance == schema.Uphold || r.Stance == schema.Duplicate) {
-			b.find(r.ID).Severity = r.Severity
-		}
+		entries = append(entries, entry{kind: said, ids: Members(*s.groups[r.ID]), remark: r.Remark})
 	}
-	return b.list()
+	v.write(entries...)
 }

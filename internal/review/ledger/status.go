@@ -1,5 +1,3 @@
-// Package ledger keeps the books on findings. Models propose stances; the pure
-// functions here decide what those stances change.
 package ledger
 
 import (
@@ -8,38 +6,75 @@ import (
 	"example.com/prr/schema"
 )
 
-// statusOf works out what became of a finding from its grounding and its thread.
-// It never gives schema.Ignored: that is a policy's doing, through Ignore.
-func statusOf(f schema.Finding) schema.Status {
-	ruling := lastRuling(f).Stance
+// setStatus fills in the fields of a group that follow from its members' entries. A group is as
+// severe as its worst member, and stands while any member does, so a merge loses nothing.
+func (s *state) setStatus(f *schema.Finding) {
+	stands, dismissed := false, false
+	f.Severity, f.Upheld, f.Reason = s.severity(f.ID), false, ""
+	for _, id := range Members(*f) {
+		if s.history[id] == nil {
+			continue // a duplicate that the finding was raised with
+		}
+		ruling := s.prevailing(id, "", schema.Uphold, schema.Dismiss)
+		f.Upheld, dismissed = f.Upheld || ruling == schema.Uphold, dismissed || ruling == schema.Dismiss
+		stands = stands || ruling == schema.Uphold || ruling == "" && !s.conceded(id)
+		if severity := s.severity(id); severity.Rank() > f.Severity.Rank() {
+			f.Severity = severity
+		}
+	}
 	switch {
 	case f.Grounding == schema.FileInvented:
-		return schema.Ungrounded
-	case ruling == schema.Dismiss:
-		return schema.Dismissed
-	case ruling != schema.Uphold && conceded(f):
-		return schema.Withdrawn
-	case ruling != schema.Uphold && len(Challengers(f)) > 0:
-		return schema.Contested
-	case has(f, schema.Challenge):
-		return schema.Survived
-	case len(f.RaisedBy) > 1 || has(f, schema.Accept):
-		return schema.Consensus
+		f.Status, f.Reason = schema.Ungrounded, "it cites "+f.File+", which does not exist"
+	case !stands && dismissed:
+		f.Status, f.Reason = schema.Dismissed, because("the judge dismissed it", last(*f, "", schema.Dismiss))
+	case !stands:
+		f.Status, f.Reason = schema.Withdrawn, because("its author conceded", last(*f, f.RaisedBy[0], schema.Concede))
+	case !f.Upheld && len(Challengers(*f)) > 0:
+		f.Status = schema.Contested
+	case has(*f, schema.Challenge):
+		f.Status = schema.Survived
+	case len(f.RaisedBy) > 1 || has(*f, schema.Accept):
+		f.Status = schema.Consensus
+	default:
+		f.Status = schema.Single
 	}
-	return schema.Single
+	f.Rank, f.Confidence = f.Severity.Rank(), confidence(f.Status)
 }
 
-// settle fills in every field of a finding that follows from the others.
-func settle(f schema.Finding) schema.Finding {
-	f.Rank = f.Severity.Rank()
-	f.Upheld = lastRuling(f).Stance == schema.Uphold
-	f.Status = statusOf(f)
-	f.Confidence = confidence(f.Status)
-	f.Reason = dropReason(f)
-	return f
+// prevailing returns which of two opposed stances holds for a finding, or "" if neither was taken.
+// Where both are among the latest, keep wins. An empty role means any role.
+func (s *state) prevailing(id, role string, keep, drop schema.Stance) (stance schema.Stance) {
+	for _, e := range s.latest(id, func(e *entry) bool { return matches(e.remark, role, keep, drop) }) {
+		if stance != keep {
+			stance = e.remark.Stance
+		}
+	}
+	return stance
 }
 
-// Ignore drops a settled finding on a policy's word. An ungrounded one stays ungrounded.
+func (s *state) conceded(id string) bool {
+	authors := s.history[id][0].finding.RaisedBy
+	holdsOut := func(author string) bool {
+		return s.prevailing(id, author, schema.Defend, schema.Concede) != schema.Concede
+	}
+	return len(authors) > 0 && !slices.ContainsFunc(authors, holdsOut)
+}
+
+// severity returns the worst of the latest severities given to a finding, or else the one it was raised with.
+func (s *state) severity(id string) (worst schema.Severity) {
+	ratings := s.latest(id, func(e *entry) bool { return e.kind == rated })
+	if len(ratings) == 0 && s.history[id] != nil {
+		return s.history[id][0].finding.Severity
+	}
+	for _, e := range ratings {
+		if e.severity.Rank() > worst.Rank() {
+			worst = e.severity
+		}
+	}
+	return worst
+}
+
+// Ignore drops a finding because an ignore or drop-if matches it. An ungrounded one stays ungrounded.
 func Ignore(f schema.Finding, reason string) schema.Finding {
 	if f.Status != schema.Ungrounded {
 		f.Status, f.Confidence, f.Reason = schema.Ignored, confidence(schema.Ignored), reason
@@ -47,11 +82,13 @@ func Ignore(f schema.Finding, reason string) schema.Finding {
 	return f
 }
 
-// Open reports whether models may still argue over a finding. An ignored one is open,
-// since what they say can take it out of the policy's reach.
+// Open reports whether models may still argue over a finding. An ignored one is open unless it
+// was dismissed too, since a new severity or status can end the match that made it ignored.
 func Open(f schema.Finding) bool {
-	status := statusOf(f)
-	return status != schema.Ungrounded && status != schema.Dismissed
+	if f.Status == schema.Ignored {
+		return f.Upheld || !has(f, schema.Dismiss)
+	}
+	return f.Status != schema.Ungrounded && f.Status != schema.Dismissed
 }
 
 // Challengers returns the roles whose challenge stands.
@@ -67,7 +104,9 @@ func Challengers(f schema.Finding) []string {
 
 // Defended reports whether an author's last word on a finding was to defend it.
 func Defended(f schema.Finding) bool {
-	return slices.ContainsFunc(f.RaisedBy, func(author string) bool { return lastAnswer(f, author).Stance == schema.Defend })
+	return slices.ContainsFunc(f.RaisedBy, func(author string) bool {
+		return last(f, author, schema.Concede, schema.Defend).Stance == schema.Defend
+	})
 }
 
 // openChallenges counts, since a role may have challenged several members of one group.
@@ -79,38 +118,26 @@ func openChallenges(f schema.Finding, role string) int {
 		case remark.Stance == schema.Challenge:
 			open++
 		case remark.Stance == schema.Yield:
-			open--
+			open = max(open-1, 0)
 		}
 	}
 	return open
 }
 
-func conceded(f schema.Finding) bool {
-	holdsOut := func(author string) bool { return lastAnswer(f, author).Stance != schema.Concede }
-	return len(f.RaisedBy) > 0 && !slices.ContainsFunc(f.RaisedBy, holdsOut)
-}
+func has(f schema.Finding, stance schema.Stance) bool { return last(f, "", stance).Stance != "" }
 
-func has(f schema.Finding, stance schema.Stance) bool {
-	return slices.ContainsFunc(f.Thread, func(r schema.Remark) bool { return r.Stance == stance })
-}
-
-func lastRuling(f schema.Finding) schema.Remark {
-	return last(f, func(r schema.Remark) bool { return r.Stance == schema.Uphold || r.Stance == schema.Dismiss })
-}
-
-func lastAnswer(f schema.Finding, author string) schema.Remark {
-	return last(f, func(r schema.Remark) bool {
-		return r.Role == author && (r.Stance == schema.Concede || r.Stance == schema.Defend)
-	})
-}
-
-func last(f schema.Finding, match func(schema.Remark) bool) schema.Remark {
+// last returns the last remark in a finding's thread that matches, or the zero remark.
+func last(f schema.Finding, role string, stances ...schema.Stance) schema.Remark {
 	for _, remark := range slices.Backward(f.Thread) {
-		if match(remark) {
+		if matches(remark, role, stances...) {
 			return remark
 		}
 	}
 	return schema.Remark{}
+}
+
+func matches(remark schema.Remark, role string, stances ...schema.Stance) bool {
+	return (role == "" || remark.Role == role) && slices.Contains(stances, remark.Stance)
 }
 
 func confidence(status schema.Status) string {
@@ -123,19 +150,6 @@ func confidence(status schema.Status) string {
 		return "high"
 	default:
 		return "dropped"
-	}
-}
-
-func dropReason(f schema.Finding) string {
-	switch f.Status {
-	case schema.Ungrounded:
-		return "it cites " + f.File + ", which does not exist"
-	case schema.Dismissed:
-		return because("the judge dismissed it", lastRuling(f))
-	case schema.Withdrawn:
-		return because("its author conceded", lastAnswer(f, f.RaisedBy[0]))
-	default:
-		return ""
 	}
 }
 

@@ -1,0 +1,125 @@
+package runner
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"example.com/prr/internal/base/prompt"
+	"example.com/prr/internal/review/ledger"
+	"example.com/prr/schema"
+)
+
+// stepRecord is the Record of one run of a step. Its findings are in the log, and view says which.
+type stepRecord struct {
+	Record
+	step string
+	view *ledger.View
+	// took holds the records that it was made from.
+	took []*stepRecord
+	// panels holds the records that its roles first came from, each with a quorum of its own.
+	panels []*stepRecord
+	// outdated is set once a later pass has reviewed again all that the record rests on.
+	outdated bool
+}
+
+// Take returns the joint record of earlier steps. A step that kept no record gives its result as one Turn.
+func (f *Frame) Take(of schema.Names) Record {
+	var joint Record
+	var own *schema.Subject
+	for _, name := range of {
+		e := f.run.latest[name.Value]
+		if e == nil {
+			joint.Turns = append(joint.Turns, f.run.resultAsTurn(name.Value)...)
+			continue
+		}
+		f.state.took = append(f.state.took, e)
+		f.state.view.Join(e.view)
+		if e.step == f.Step() {
+			own = e.Subject // from the pass before, so any other is newer
+		} else {
+			joint.Subject = cmp.Or(joint.Subject, e.Subject)
+		}
+		joint.Quorum = max(joint.Quorum, e.Quorum)
+		joint.Structured, joint.Prose = joint.Structured || e.Structured, joint.Prose || e.Prose
+		joint.Roles, joint.Turns = appendNew(joint.Roles, e.Roles), appendNew(joint.Turns, e.Turns)
+	}
+	joint.Subject, joint.Findings, joint.Heard = cmp.Or(joint.Subject, own), f.Findings(), f.state.view.Heard()
+	return joint
+}
+
+func appendNew[T any](items, more []T) []T {
+	known := slices.Clip(items)
+	for _, item := range more {
+		if !slices.ContainsFunc(known, func(other T) bool { return reflect.DeepEqual(item, other) }) {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+func (r *run) resultAsTurn(id string) []schema.Turn {
+	if r.runs[id] == 0 {
+		return nil
+	}
+	steps, _ := r.vars["steps"].(map[string]any)
+	value, _ := steps[id].(map[string]any)
+	var parts []string
+	for _, member := range r.byID[id].result.Members {
+		if v := value[member.Name]; v != "" && member.Name != "ran" {
+			parts = append(parts, fmt.Sprintf("%s: %v", member.Name, v))
+		}
+	}
+	return []schema.Turn{{Step: id, Text: prompt.Join(parts...)}}
+}
+
+// setLatest makes a record the one that later steps take from this step.
+func (f *Frame) setLatest(record Record) *stepRecord {
+	e := &stepRecord{Record: record, step: f.Step(), view: f.state.view, took: f.state.took}
+	for _, taken := range e.took {
+		e.panels = append(e.panels, slices.DeleteFunc(slices.Clone(taken.panels), func(p *stepRecord) bool { return slices.Contains(e.panels, p) })...)
+	}
+	if len(e.took) == 0 {
+		e.panels = []*stepRecord{e}
+	}
+	f.run.latest[e.step] = e
+	return e
+}
+
+// keep enters a step's record. finished says that the step ran, and ran to its end.
+func (f *Frame) keep(output Output, finished bool) {
+	record := *output.Record
+	f.state.view.Adopt(record.Findings, record.Heard)
+	var earlier []string
+	// A step that only argues over the findings that it was given has not reviewed again.
+	if finished && record.Structured && (len(f.state.took) == 0 || output.Summary != nil) {
+		earlier = f.outdate(record)
+	}
+	f.state.view.Supersede(earlier)
+	f.run.records = append(f.run.records, f.setLatest(record))
+	for _, e := range f.state.took {
+		if finished && e.step != f.Step() && e.Subject != nil && !reflect.DeepEqual(e.Subject, record.Subject) {
+			f.Warn("step %s went without the subject of step %s, since it is shown only the first subject in its of", f.Step(), e.step)
+		}
+	}
+}
+
+// outdate marks the step's records of earlier passes, and the records made from those alone.
+// It returns the ids of their findings, except those of a role that was lost this time.
+func (f *Frame) outdate(record Record) (ids []string) {
+	current := func(e *stepRecord) bool { return !e.outdated }
+	lost := func(role string) bool { return f.state.lost && !slices.Contains(record.Roles, role) }
+	for _, e := range f.run.records {
+		if e.step != f.Step() && (e.outdated || len(e.took) == 0 || slices.ContainsFunc(e.took, current)) {
+			continue
+		}
+		e.outdated = true
+		for _, finding := range e.view.Raised() {
+			if !slices.ContainsFunc(finding.RaisedBy, lost) {
+				ids = append(ids, finding.ID)
+			}
+		}
+	}
+	return ids
+}
