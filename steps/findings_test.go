@@ -217,8 +217,8 @@ func failsOn(texts map[string]string) func(context.Context, providers.Request) (
 
 func TestALoneRolesCrossExamIsCounted(t *testing.T) {
 	for of, want := range map[string]int{"a": 3, "review": 2} {
-		ctx, plan, options := run{Recipe: cast + "  - " + review + "\n  - " + judgeReview + "\n  - {id: exam, cross-exam: {of: " + of + "}}"}.Prepare(t.Context(), t)
-		preview, err := plan.Preview(ctx, options)
+		plan, options := run{Recipe: cast + "  - " + review + "\n  - " + judgeReview + "\n  - {id: exam, cross-exam: {of: " + of + "}}"}.Plan(t)
+		preview, err := plan.Preview(t.Context(), options)
 		require.NoError(t, err)
 		assert.Equal(t, want, preview.MostCalls, of)
 	}
