@@ -55,7 +55,7 @@ func (p *Project) Checkup(ctx context.Context, recipeName string, ping bool) (*C
 		return nil, err
 	}
 	c := &Checkup{Recipe: recipe.Name.Value, Seats: []schema.Seat{}, Warnings: []string{}}
-	if untrusted := p.authorize(p.powers(config), nil); untrusted != nil {
+	if _, untrusted := p.authorize(ctx, p.configNeeds(config), nil, nil); untrusted != nil {
 		c.Warnings = append(c.Warnings, fmt.Sprintf("%s was left out: %v", config.project.File, untrusted))
 		if config, err = config.withoutProject(); err != nil {
 			return nil, err

@@ -1,74 +1,71 @@
 package app
 
 import (
+	"context"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"slices"
 	"strings"
 
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/recipe/library"
+	"example.com/prr/internal/repo/git"
 )
 
-// checkPrograms refuses to run the branch's copy of a program that the policy's commit vouches for.
-func (p *Project) checkPrograms(powers Powers) error {
-	working := library.Folder(p.Root)
-	for _, path := range powers.programs {
-		vouched, known := powers.files[path]
-		if !known {
-			if p.branchSupplies(path) {
-				return fmt.Errorf("the policy of %s runs %s, which only this branch has. Have a person review it, and merge it first", p.policy.Ref, path)
-			}
-			continue
-		}
-		if text, err := fs.ReadFile(working, path); err != nil || string(text) != vouched {
-			return fmt.Errorf("the policy of %[1]s runs %[2]s, and this branch has changed it. "+
-				"Have a person review that change; `git checkout %[1]s -- %[2]s` in the job reviews the rest", p.policy.Ref, path)
+// checkSources keeps a branch from being judged by its own policy, under a commit's policy or in CI.
+func (p *Project) checkSources(ctx context.Context, request Request, brief policy.Brief) error {
+	recipe := request.Recipe
+	var onDisk []string
+	for _, name := range slices.Sorted(maps.Keys(recipe.Origins)) {
+		if origin := recipe.Origins[name]; origin == library.OriginPath || origin == library.OriginUser {
+			onDisk = append(onDisk, strings.TrimSuffix(name, " ("+origin+")"))
 		}
 	}
-	return nil
-}
-
-// checkCI keeps a job from being judged by the policy of the branch that it is judging.
-func (p *Project) checkCI(config *Config, recipe *Recipe, brief policy.Brief) error {
-	if !inCI() || p.policy.Ref != "" || p.policy.Trust {
+	switch {
+	case p.policy.Trust:
+		return nil
+	case p.policy.Ref != "":
+		return p.commit().CheckFiles(ctx, onDisk...)
+	case !inCI():
 		return nil
 	}
 	hasPacks := len(brief.Documents) > 0 && (exists(p.Files, policy.ArchitectureFile) || exists(p.Files, PolicyDir+"/context"))
-	if config.project.Text != "" || hasPacks || len(brief.Ignores) > 0 || slices.Contains(slices.Collect(maps.Values(recipe.Origins)), library.OriginProject) {
-		remedy := "Pass --base REF or --policy-ref REF to use that commit's policy, or --trust to use this one"
-		if p.caller != nil {
-			remedy = "Start the server with --policy-ref REF to use that commit's policy"
-		}
-		return fmt.Errorf("CI is set, and %s/ may have been written by the branch under review. %s", PolicyDir, remedy)
+	if request.Config.project.Text != "" || hasPacks || len(brief.Ignores) > 0 || len(recipe.found()) > 0 {
+		return p.refuseInCI(PolicyDir + "/")
 	}
-	return nil
+	if p.policy.ConfigFile != "" {
+		onDisk = append(onDisk, p.policy.ConfigFile)
+	}
+	// A job may run any file that it names, but a gate's verdict must not come from the branch.
+	var tracked map[string]git.TreeEntry
+	if p.Repo != nil && len(onDisk) > 0 && policy.Gated(recipe.Gate, request.FailOn) {
+		var err error
+		if tracked, err = p.Repo.IndexEntries(ctx); err != nil {
+			return err
+		}
+	}
+	return p.checkNamedInCI(tracked, onDisk...)
 }
 
-// branchSupplies reports whether the branch has committed a file at a path, or a link on the way
-// to it, as opposed to the job having made one. In doubt, it has.
-func (p *Project) branchSupplies(name string) bool {
-	head, err := p.head()
-	if err != nil {
-		return true
+// checkNamedInCI refuses, in CI, files that are named by path and are in the policy's folder or among tracked.
+func (p *Project) checkNamedInCI(tracked map[string]git.TreeEntry, files ...string) error {
+	if !inCI() || p.policy.Trust {
+		return nil
 	}
-	dir := "."
-	for element := range strings.SplitSeq(name, "/") {
-		entries, err := fs.ReadDir(head, dir)
-		i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return e.Name() == element })
-		if i < 0 {
-			// Some file systems ignore case.
-			return err != nil || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), element) })
-		}
-		if !entries[i].IsDir() {
-			return true
-		}
-		dir = path.Join(dir, element)
+	name, err := p.folder().FromBranch(tracked, files...)
+	if name != "" {
+		return p.refuseInCI(name)
 	}
-	return false
+	return err
+}
+
+func (p *Project) refuseInCI(name string) error {
+	remedy := "Pass --base REF or --policy-ref REF to use that commit's policy, or --trust to use this one"
+	if p.caller != nil {
+		remedy = "Start the server with --policy-ref REF to use that commit's policy"
+	}
+	return fmt.Errorf("CI is set, and %s may have been written by the branch under review. %s", name, remedy)
 }
 
 func inCI() bool {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/prr/internal/app/trust"
 	"example.com/prr/internal/base/proc"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/recipe/yamlfile"
@@ -28,16 +29,24 @@ type Config struct {
 // so it needs no trust.
 func (p *Project) Config() (*Config, error) {
 	user, userErr := policy.UserConfig()
+	if p.checkFiles != nil && user.File != "" {
+		// A job may keep its home folder in the checkout.
+		userErr = cmp.Or(p.checkFiles(user.File), userErr)
+	}
 	project, projectErr := policy.ProjectConfig(p.Files)
 	named, namedErr := p.namedConfig()
 	if err := errors.Join(userErr, projectErr, namedErr); err != nil {
 		return nil, err
 	}
 	config, err := merge(user, project, named)
-	if err == nil {
-		config.project = project
+	if err != nil {
+		return nil, err
 	}
-	return config, err
+	config.project = project
+	if p.policy.Ref != "" && !p.policy.Trust {
+		p.commit().RunFromCopy(config.Specs, config.Providers, p.Files)
+	}
+	return config, nil
 }
 
 // namedConfig reads --config. Where that is part of the repository, the policy's commit has the say.
@@ -46,12 +55,22 @@ func (p *Project) namedConfig() (policy.Layer, error) {
 	if file == "" {
 		return policy.Layer{}, nil
 	}
+	var err error
 	switch path, inside := p.inside(file); {
-	case p.policy.Ref == "" || !inside:
-	case exists(p.Files, path):
+	case p.policy.Ref == "":
+		err = p.checkNamedInCI(nil, file)
+	case inside && exists(p.Files, path):
 		return policy.ConfigIn(p.Files, path)
-	case strings.HasPrefix(path, PolicyDir+"/"), p.branchSupplies(path):
-		return policy.Layer{}, p.notAdopted(path)
+	case inside && strings.HasPrefix(path, PolicyDir+"/"):
+		err = p.notAdopted(path)
+	default:
+		err = p.checkFiles(file)
+		if _, fromBranch := errors.AsType[*trust.BranchError](err); fromBranch && inside {
+			err = p.notAdopted(path)
+		}
+	}
+	if err != nil {
+		return policy.Layer{}, err
 	}
 	return policy.NamedConfig(file)
 }
@@ -78,7 +97,7 @@ func (c *Config) withoutProject() (*Config, error) {
 	return merge(slices.DeleteFunc(slices.Clone(c.layers), func(l policy.Layer) bool { return l.File == c.project.File })...)
 }
 
-// Choices is what the person said about who should play a recipe's roles, and what they may use.
+// Choices is what the user said about who should play a recipe's roles, and what they may use.
 type Choices struct {
 	// Roles gives a role its provider, and Only limits the others. Models gives a provider its model.
 	Roles  map[string]string `json:"roles"`
@@ -86,7 +105,7 @@ type Choices struct {
 	Models map[string]string `json:"models"`
 }
 
-// specs returns the providers with the models that the person chose.
+// specs returns the providers with the models that the user chose.
 func (c *Config) specs(choices Choices) ([]providers.Spec, error) {
 	specs := slices.Clone(c.Specs)
 	for i, spec := range specs {

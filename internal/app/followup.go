@@ -141,8 +141,15 @@ func (p *Project) Apply(ctx context.Context, r *Review, kept []schema.Finding, s
 	if err != nil {
 		return nil, err
 	}
-	now := *p
-	now.policy.ConfigFile = cmp.Or(p.policy.ConfigFile, then.Policy.ConfigFile)
+	under := then.Policy
+	if p.policy.Ref != "" {
+		under = p.policy
+	}
+	under.Trust, under.ConfigFile = p.policy.Trust, cmp.Or(p.policy.ConfigFile, then.Policy.ConfigFile)
+	now, err := p.UsePolicy(ctx, under, Target{})
+	if err != nil {
+		return nil, err
+	}
 	config, err := now.Config()
 	if err != nil {
 		return nil, err

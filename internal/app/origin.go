@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"example.com/prr/internal/app/trust"
 	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/recipe/yamlfile"
@@ -30,9 +31,10 @@ type origin struct {
 	Policy     Policy         `json:"policy"`
 	// Unread names the files that no cached reply depends on.
 	Unread []string `json:"unread"`
-	// TrustedConfig identifies the repository's config as the user agreed to it.
-	TrustedConfig string    `json:"trusted_config"`
-	Started       time.Time `json:"started"`
+	// Trusted identifies all that the run was allowed to do. The first releases stored only TrustedConfig.
+	Trusted       trust.Digests `json:"trusted"`
+	TrustedConfig string        `json:"trusted_config,omitempty"`
+	Started       time.Time     `json:"started"`
 }
 
 // fillFrom takes what the runner has read and chosen, and hides the secrets in all that came from the user.

@@ -9,9 +9,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"sync"
 
 	"example.com/prr/internal/base/disk"
+	"example.com/prr/internal/policy"
 	"example.com/prr/internal/recipe/library"
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/store"
@@ -19,7 +19,7 @@ import (
 )
 
 // PolicyDir is the folder of a repository's policy, from its top.
-const PolicyDir = ".prr"
+const PolicyDir = policy.Dir
 
 // Project is the place where prr was started, and the policy that applies there.
 type Project struct {
@@ -31,9 +31,9 @@ type Project struct {
 	Files fs.FS
 
 	policy Policy
-	// head returns the commit that is checked out. It is set where the policy comes from a commit.
-	head func() (fs.FS, error)
-	// caller is nil where the person gives the orders.
+	// checkFiles refuses files on the disk that the branch supplied. It is set where the policy comes from a commit.
+	checkFiles func(files ...string) error
+	// caller is nil where the user gives the orders.
 	caller *Caller
 }
 
@@ -93,7 +93,8 @@ func (p *Project) UsePolicy(ctx context.Context, policy Policy, target Target) (
 			return nil, fmt.Errorf("read the policy: %w", err)
 		}
 	}
-	under.head = sync.OnceValues(func() (fs.FS, error) { return p.Repo.FS(ctx, "HEAD") })
+	commit := under.commit()
+	under.checkFiles = func(files ...string) error { return commit.CheckFiles(ctx, files...) }
 	under.Files, err = p.Repo.FS(ctx, under.policy.Commit)
 	return &under, err
 }

@@ -91,14 +91,14 @@ func (p *Project) prepareAgain(ctx context.Context, o origin, recipe *Recipe, ui
 	if err := p.Permit(recipe); err != nil {
 		return nil, err
 	}
-	then, config, err := p.originalProject(ctx, o, ui)
+	then, config, err := p.originalProject(ctx, o, recipe, ui)
 	if err != nil {
 		return nil, err
 	}
 	return then.newExecution(ctx, o, &runner.Earlier{Brief: o.Brief, Seats: o.Settings.Seats}, recipe, config, ui)
 }
 
-func (p *Project) originalProject(ctx context.Context, o origin, ui UI) (*Project, *Config, error) {
+func (p *Project) originalProject(ctx context.Context, o origin, recipe *Recipe, ui UI) (*Project, *Config, error) {
 	then, err := Open(ctx, o.Root)
 	if err != nil {
 		return nil, nil, fmt.Errorf("the run was started in %s: %w", o.Root, err)
@@ -111,11 +111,7 @@ func (p *Project) originalProject(ctx context.Context, o origin, ui UI) (*Projec
 	if err != nil {
 		return nil, nil, err
 	}
-	// What the user trusted for one run is not lent to a caller.
-	if powers := then.powers(config); o.Replies == nil && (powers.digest() != o.TrustedConfig || o.Policy.Ref != "" || p.caller != nil) {
-		err = then.authorize(powers, ui.Trust)
-	}
-	return then, config, err
+	return then, config, then.authorizeStored(ctx, o, config, recipe, p.caller != nil, ui.Trust)
 }
 
 func (s *Settings) update(changes Settings) {

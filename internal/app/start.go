@@ -76,7 +76,7 @@ func (p *Project) Start(ctx context.Context, request Request, ui UI) (*Review, e
 		return nil, err
 	}
 	// Check that the user trusts what the repository's policy would do.
-	if err := p.checkTrust(ctx, request, ui); err != nil {
+	if e.origin.Trusted, err = p.authorizeStart(ctx, request, ui.Trust); err != nil {
 		return nil, err
 	}
 	// Show what would be sent, and ask whether to send it.
@@ -93,18 +93,6 @@ func (p *Project) Start(ctx context.Context, request Request, ui UI) (*Review, e
 	}
 	// Run the steps, and store the result.
 	return e.run(ctx), nil
-}
-
-func (p *Project) checkTrust(ctx context.Context, request Request, ui UI) error {
-	config := request.Config
-	if request.Replies != nil {
-		config = nil // no provider will be started
-	}
-	powers := p.powers(config, request.Recipe)
-	if err := p.addPrivateFiles(ctx, &powers, request.Recipe); err != nil {
-		return err
-	}
-	return p.authorize(powers, ui.Trust)
 }
 
 // Preview says what Start would do, and has no effect.
@@ -130,14 +118,11 @@ func (p *Project) prepare(ctx context.Context, request Request, ui UI) (*executi
 		return nil, err
 	}
 	o.Warnings = append(o.Warnings, p.policyWarnings(request)...)
-	if request.Replies == nil {
-		o.TrustedConfig = p.powers(request.Config).digest()
-	}
 	e, err := p.newExecution(ctx, o, nil, recipe, request.Config, ui)
 	if err != nil {
 		return nil, err
 	}
-	return e, p.checkCI(request.Config, recipe, e.origin.Brief)
+	return e, p.checkSources(ctx, request, e.origin.Brief)
 }
 
 func (p *Project) policyWarnings(request Request) []string {

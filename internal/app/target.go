@@ -12,7 +12,7 @@ import (
 	"example.com/prr/schema"
 )
 
-// Target is what the person asked to have reviewed.
+// Target is what the user asked to have reviewed.
 type Target struct {
 	// Words are paths, a text or "-".
 	Words []string

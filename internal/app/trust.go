@@ -3,18 +3,20 @@ package app
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
+	"io/fs"
+	"slices"
 	"strings"
 
-	"example.com/prr/internal/policy"
+	"example.com/prr/internal/app/trust"
 	"example.com/prr/internal/recipe/library"
 )
 
-// UntrustedError refuses a policy that the person has not agreed to.
+// UntrustedError refuses a policy that the user has not agreed to.
 type UntrustedError struct {
-	Powers
-	// Changed names the files that are new or changed since they were trusted.
-	Changed []string
+	// Does says what the policy would do, and Changed names the files that are new or changed since they were trusted.
+	Does, Changed []string
 }
 
 func (e *UntrustedError) Error() string {
@@ -27,35 +29,121 @@ func (e *UntrustedError) Describe() string {
 		strings.Join(e.Does, "\n  "), strings.Join(e.Changed, ", "))
 }
 
-// authorize returns nil if the powers may be used. ask, if set, puts them to the person.
-func (p *Project) authorize(powers Powers, ask func(*UntrustedError) (bool, error)) error {
-	switch {
-	case p.policy.Trust:
-		return nil
-	case p.policy.Ref != "":
-		return p.checkPrograms(powers)
-	case len(powers.Does) == 0:
-		return nil
+// askTrust puts a refusal to the user, who may agree after all. It is nil where nobody can be asked.
+type askTrust = func(*UntrustedError) (bool, error)
+
+func (p *Project) folder() trust.Folder { return trust.Folder{Root: p.Root, Dir: p.Dir, Repo: p.Repo} }
+
+func (p *Project) commit() trust.Commit {
+	return trust.Commit{Folder: p.folder(), Ref: p.policy.Ref, ID: p.policy.Commit}
+}
+
+// authorizeStart checks all that a new run needs, and returns what was allowed, to be stored with the run.
+func (p *Project) authorizeStart(ctx context.Context, request Request, ask askTrust) (trust.Digests, error) {
+	config := request.Config
+	if request.Replies != nil {
+		config = nil // no provider will be started
 	}
-	changed, err := policy.Trusted(p.key(), powers.files)
+	needs, err := p.needs(ctx, config, request.Recipe)
+	if err != nil {
+		return nil, err
+	}
+	return p.authorize(ctx, needs, nil, ask)
+}
+
+// authorizeStored checks a stored run again before it goes on. Its recipe and context are the
+// stored ones, but the config and the scripts are read afresh.
+func (p *Project) authorizeStored(ctx context.Context, o origin, config *Config, recipe *Recipe, byCaller bool, ask askTrust) error {
+	var needs []trust.Need
+	if o.Replies == nil {
+		needs = p.configNeeds(config)
+	}
+	_, neededTrust := o.Trusted[o.RecipeFile]
+	if o.Trusted == nil { // the first releases did not store where a recipe came from
+		neededTrust = strings.HasPrefix(o.RecipeFile, PolicyDir+"/") || strings.Contains(o.Recipe, PolicyDir+"/")
+	}
+	if neededTrust || p.policy.Ref != "" {
+		need := stepsNeed(o.RecipeFile, recipe)
+		need.Unlisted = true // only its scripts are in question
+		needs = append(needs, need)
+	}
+	_, err := p.authorize(ctx, needs, func(source string, now map[string]string) bool {
+		switch {
+		case byCaller: // what the user trusted for one run is not lent to a caller
+			return false
+		case o.Trusted == nil:
+			return source == config.project.File && o.TrustedConfig == p.wholeDigest(config, now)
+		}
+		return len(trust.Differences(o.Trusted[source], now)) == 0
+	}, ask)
+	return err
+}
+
+// wholeDigest identifies a config and its programs as origin.TrustedConfig does.
+func (p *Project) wholeDigest(config *Config, files map[string]string) string {
+	texts := map[string]string{}
+	for name := range files {
+		text, _ := fs.ReadFile(p.Files, name) // one that cannot be read matches nothing
+		texts[name] = string(text)
+	}
+	texts[config.project.File] = config.project.Text
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", texts)))
+}
+
+// authorize returns no error if the needs are met: by the policy's commit, by --trust, by allowed,
+// which may be nil, by the user's record, or by their answer.
+func (p *Project) authorize(ctx context.Context, needs []trust.Need, allowed func(source string, now map[string]string) bool, ask askTrust) (trust.Digests, error) {
+	if p.policy.Ref != "" {
+		var commands []trust.Command
+		for _, need := range needs {
+			commands = append(commands, need.Commands...)
+		}
+		if p.policy.Trust {
+			return trust.Digests{}, nil
+		}
+		return trust.Digests{}, p.commit().CheckCommands(ctx, commands)
+	}
+	now, err := p.folder().Digests(ctx, needs)
+	if err != nil || p.policy.Trust {
+		return now, err
+	}
+	open := slices.DeleteFunc(slices.Clone(needs), func(need trust.Need) bool {
+		return len(now[need.Source]) == 0 || allowed != nil && allowed(need.Source, now[need.Source])
+	})
+	if len(open) == 0 {
+		return now, nil
+	}
+	changed, err := trust.Changed(p.key(), open, now)
 	if err != nil || len(changed) == 0 {
-		return err
+		return now, err
 	}
-	refusal := &UntrustedError{Powers: powers, Changed: changed}
+	refusal := &UntrustedError{Does: describeNeeds(needs), Changed: changed}
 	if ask == nil {
-		return refusal
+		return nil, refusal
 	}
 	if agreed, err := ask(refusal); err != nil || !agreed {
-		return cmp.Or(err, ErrDeclined)
+		return nil, cmp.Or(err, ErrDeclined)
 	}
-	return policy.Trust(p.key(), powers.files)
+	return now, trust.Agree(p.key(), now)
+}
+
+func describeNeeds(needs []trust.Need) []string {
+	var lines []string
+	for _, need := range needs {
+		for _, line := range need.Does {
+			if !slices.Contains(lines, line) {
+				lines = append(lines, line)
+			}
+		}
+	}
+	return lines
 }
 
 // Trust records the repository's whole policy, as it stands, as trusted, and returns what it may now do.
-func (p *Project) Trust(ctx context.Context) (Powers, error) {
+func (p *Project) Trust(ctx context.Context) ([]string, error) {
 	config, err := p.Config()
 	if err != nil {
-		return Powers{}, err
+		return nil, err
 	}
 	var recipes []*Recipe
 	for _, entry := range p.Library().List() {
@@ -66,15 +154,19 @@ func (p *Project) Trust(ctx context.Context) (Powers, error) {
 		if err == nil {
 			recipes = append(recipes, recipe)
 		} else if entry.Origin == library.OriginProject {
-			return Powers{}, err
+			return nil, err
 		}
 	}
-	powers := p.powers(config, recipes...)
-	if err := p.addPrivateFiles(ctx, &powers, recipes...); err != nil || len(powers.Does) == 0 {
-		return powers, err
+	needs, err := p.needs(ctx, config, recipes...)
+	if err != nil || len(needs) == 0 {
+		return nil, err
 	}
-	return powers, policy.Trust(p.key(), powers.files)
+	now, err := p.folder().Digests(ctx, needs)
+	if err != nil {
+		return nil, err
+	}
+	return describeNeeds(needs), trust.AgreeToAll(p.key(), now)
 }
 
 // Distrust forgets all trust in the repository.
-func (p *Project) Distrust() error { return policy.Revoke(p.key()) }
+func (p *Project) Distrust() error { return trust.Revoke(p.key()) }

@@ -14,7 +14,7 @@ func trustCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "trust",
 		Short: "Let this repository's policy run commands, write, set up providers and send ignored files",
-		Long:  "Trust the files in .prr/ as they are now. Read them first. After an edit, prr asks again.",
+		Long:  "Trust the recipes, config and scripts in .prr/ as they are now. Read them first. After an edit, prr asks again.",
 		Args:  wantArgs(0, 0),
 		RunE: inProject(func(ctx context.Context, project *app.Project, _ []string) error {
 			if revoke {
@@ -23,14 +23,14 @@ func trustCommand() *cobra.Command {
 				}
 				return printText("This repository's policy is no longer trusted.\n")
 			}
-			powers, err := project.Trust(ctx)
+			allowed, err := project.Trust(ctx)
 			switch {
 			case err != nil:
 				return err
-			case len(powers.Does) == 0:
+			case len(allowed) == 0:
 				return printText("Nothing in this repository's policy needs trust.\n")
 			}
-			return printText("Trusted, until these files change:\n  " + strings.Join(powers.Does, "\n  ") + "\n")
+			return printText("Trusted, until these files change:\n  " + strings.Join(allowed, "\n  ") + "\n")
 		}),
 	}
 	command.Flags().BoolVar(&revoke, "revoke", false, "forget all trust in this repository")

@@ -9,10 +9,8 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
-	"strings"
 
 	"example.com/prr/internal/base/disk"
-	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/schema"
 )
@@ -122,41 +120,4 @@ func overlay[T any](lower, higher T) T {
 		}
 	}
 	return lower
-}
-
-// harmlessKeys are the only keys of a provider that need no trust, so that a new key does until it is listed.
-var harmlessKeys = []string{"", "model", "effort", "family"}
-
-// NeedsTrust says, in phrases such as `sets type "command" for the provider "mine"`, what a project's
-// config does that the user must agree to first.
-func NeedsTrust(config schema.Config) []string {
-	const maxShown = 200
-	var reasons []string
-	for _, p := range config.Providers {
-		var settings []string
-		for field, value := range reflect.ValueOf(p).Fields() {
-			key, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
-			if !value.IsZero() && !slices.Contains(harmlessKeys, key) {
-				settings = append(settings, key+shown(value))
-			}
-		}
-		if len(settings) > 0 {
-			reasons = append(reasons, fmt.Sprintf("sets %s for the provider %q", strings.Join(settings, ", "), plaintext.Line(p.Name.Value, maxShown)))
-		}
-	}
-	if config.Confirm != nil && !*config.Confirm {
-		reasons = append(reasons, "sends without asking first (confirm: false)")
-	}
-	return reasons
-}
-
-// shown gives the values that a person needs in order to decide: what is run, and where a key goes.
-func shown(value reflect.Value) string {
-	switch v := value.Interface().(type) {
-	case schema.Name:
-		return fmt.Sprintf(" %q", v.Value)
-	case string, []string:
-		return fmt.Sprintf(" %q", v)
-	}
-	return ""
 }

@@ -1,87 +1,95 @@
 package policy
 
 import (
-	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io/fs"
-	"maps"
-	"os"
-	"path/filepath"
+	"iter"
+	"path"
+	"reflect"
 	"slices"
+	"strings"
 
-	"example.com/prr/internal/base/disk"
-	"example.com/prr/internal/store"
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/recipe/yamlfile"
+	"example.com/prr/schema"
 )
 
-const trustVersion = 1
+// Dir is the folder of a repository's policy, from its top.
+const Dir = ".prr"
 
-// trustRecord is what the user has agreed to in one repository.
-type trustRecord struct {
-	Version int `json:"version"`
-	// Repo is for a person who reads the record.
-	Repo string `json:"repo"`
-	// Files holds the SHA-256 of each file's text.
-	Files map[string]string `json:"files"`
+// IsData reports whether a path is one of the policy's pages, recipes or settings, which prr reads
+// itself. Anything else in Dir may be a script, or something that a script loads.
+func IsData(name string) bool {
+	return name == ConfigFile || name == IgnoreFile ||
+		strings.HasPrefix(name, Dir+"/") && strings.EqualFold(path.Ext(name), ".md") ||
+		strings.HasPrefix(name, Dir+"/recipes/") && yamlfile.HasExtension(name)
 }
 
-func trustPath(repo string) (string, error) {
-	state, err := disk.StateDir()
-	return filepath.Join(state, "trust", store.FolderName(repo)+".json"), err
-}
+// These are the only keys that need no trust as such, so that a new key does until it is listed.
+var (
+	harmlessKeys         = []string{"version", "providers", "roles", "confirm", "keep-runs"}
+	harmlessProviderKeys = []string{"", "model", "effort", "family"}
+)
 
-func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
-
-// Trusted returns, sorted, the names of the files that are new or have changed since the user
-// trusted them in repo. files holds each file's text by its name. With an error, that is all of them.
-func Trusted(repo string, files map[string]string) (changed []string, err error) {
-	changed = slices.Sorted(maps.Keys(files))
-	path, err := trustPath(repo)
-	if err != nil {
-		return changed, err
-	}
-	var record trustRecord
-	switch err := disk.ReadJSON(path, trustVersion, &record); {
-	case errors.Is(err, disk.ErrNewer):
-		return changed, err
-	case err != nil && !errors.Is(err, fs.ErrNotExist):
-		return changed, fmt.Errorf("%w; `prr trust` writes it again", err)
-	}
-	return slices.DeleteFunc(changed, func(name string) bool { return record.Files[name] == digest(files[name]) }), nil
-}
-
-// Trust records these texts of these files as trusted in repo. Other files stay as they were.
-func Trust(repo string, files map[string]string) error {
-	return changeTrust(repo, func(path string) error {
-		var earlier trustRecord
-		record := trustRecord{trustVersion, repo, map[string]string{}}
-		// A damaged record is started again, which can only take trust away.
-		if err := disk.ReadJSON(path, trustVersion, &earlier); err == nil {
-			maps.Copy(record.Files, earlier.Files)
-		} else if errors.Is(err, disk.ErrNewer) {
-			return err
+// NeedsTrust says, in phrases such as `sets type "command" for the provider "mine"`, what a project's
+// config does that the user must agree to first.
+func NeedsTrust(config schema.Config) []string {
+	const maxShown = 200
+	var reasons []string
+	for _, p := range config.Providers {
+		if settings := describe(p, harmlessProviderKeys); settings != "" {
+			reasons = append(reasons, fmt.Sprintf("sets %s for the provider %q", settings, plaintext.Line(p.Name.Value, maxShown)))
 		}
-		for name, text := range files {
-			record.Files[name] = digest(text)
-		}
-		return disk.WriteJSON(path, record)
-	})
-}
-
-// Revoke forgets all trust in repo.
-func Revoke(repo string) error {
-	return changeTrust(repo, func(path string) error {
-		if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		return nil
-	})
-}
-
-func changeTrust(repo string, change func(path string) error) error {
-	path, err := trustPath(repo)
-	if err != nil {
-		return err
 	}
-	return disk.WithLock(filepath.Join(filepath.Dir(path), "lock"), func() error { return change(path) })
+	if settings := describe(config, harmlessKeys); settings != "" {
+		reasons = append(reasons, "sets "+settings)
+	}
+	if config.Confirm != nil && !*config.Confirm {
+		reasons = append(reasons, "sends without asking first (confirm: false)")
+	}
+	return reasons
+}
+
+// Commands returns all that a config may start: the value of each provider's key that ends in "command".
+func Commands(config schema.Config) [][]string {
+	var commands [][]string
+	for _, p := range config.Providers {
+		for key, value := range keys(p) {
+			if argv, ok := value.Interface().([]string); ok && strings.HasSuffix(key, "command") {
+				commands = append(commands, argv)
+			}
+		}
+	}
+	return commands
+}
+
+// keys yields the keys that a struct sets, and their values.
+func keys[T any](settings T) iter.Seq2[string, reflect.Value] {
+	return func(yield func(string, reflect.Value) bool) {
+		for field, value := range reflect.ValueOf(settings).Fields() {
+			if key, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); !value.IsZero() && !yield(key, value) {
+				return
+			}
+		}
+	}
+}
+
+func describe[T any](settings T, except []string) string {
+	var described []string
+	for key, value := range keys(settings) {
+		if !slices.Contains(except, key) {
+			described = append(described, key+shown(value))
+		}
+	}
+	return strings.Join(described, ", ")
+}
+
+// shown gives the values that a person needs in order to decide: what is run, and where a key goes.
+func shown(value reflect.Value) string {
+	switch v := value.Interface().(type) {
+	case schema.Name:
+		return fmt.Sprintf(" %q", v.Value)
+	case string, []string:
+		return fmt.Sprintf(" %q", v)
+	}
+	return ""
 }

@@ -1,0 +1,83 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"example.com/prr/internal/app/trust"
+	"example.com/prr/internal/policy"
+	"example.com/prr/internal/recipe/library"
+	"example.com/prr/runner"
+)
+
+// needs lists what must be trusted in a config, which may be nil, and in recipes. With the policy
+// in the working folder, that is what prr found there by itself. With a commit's policy, it is
+// every command, since whoever names a program, the branch must not supply it.
+func (p *Project) needs(ctx context.Context, config *Config, recipes ...*Recipe) ([]trust.Need, error) {
+	var needs []trust.Need
+	if config != nil {
+		needs = p.configNeeds(config)
+	}
+	for _, recipe := range recipes {
+		need := stepsNeed(recipe.File, recipe)
+		need.Texts, need.Shared = recipe.found(), p.sharedTest(recipe)
+		need.Unlisted = recipe.Origins[recipe.File] != library.OriginProject
+		if len(need.Does) > 0 && (len(need.Texts) > 0 || p.policy.Ref != "") {
+			needs = append(needs, need)
+		}
+	}
+	sends, err := p.ignoredFileNeeds(ctx, recipes)
+	return append(needs, sends...), err
+}
+
+func (p *Project) configNeeds(config *Config) []trust.Need {
+	layers := []policy.Layer{config.project}
+	if p.policy.Ref != "" {
+		layers = config.layers
+	}
+	var needs []trust.Need
+	for _, layer := range layers {
+		need := trust.Need{Source: layer.File, Texts: map[string]string{layer.File: layer.Text}}
+		for _, setting := range policy.NeedsTrust(layer.Config) {
+			need.Does = append(need.Does, layer.File+" "+setting)
+		}
+		for _, argv := range policy.Commands(layer.Config) {
+			need.Commands = append(need.Commands, trust.Command{Argv: argv})
+		}
+		if len(need.Does) > 0 {
+			needs = append(needs, need)
+		}
+	}
+	return needs
+}
+
+func stepsNeed(file string, recipe *Recipe) trust.Need {
+	need := trust.Need{Source: file}
+	for _, effect := range recipe.Plan.Effects() {
+		need.Does = append(need.Does, fmt.Sprintf("%s: %s", file, effect))
+		if effect.Argv != nil {
+			need.Commands = append(need.Commands, trust.Command{Argv: effect.Argv, Step: true})
+		}
+	}
+	return need
+}
+
+// sharedTest returns a recipe's trust.Need.Shared.
+func (p *Project) sharedTest(recipe *Recipe) func() bool {
+	return sync.OnceValue(func() bool {
+		return slices.ContainsFunc(p.Library().List(), func(entry library.Entry) bool {
+			if entry.Origin != library.OriginProject || entry.File == recipe.File {
+				return false
+			}
+			other, err := p.Load(entry.Name)
+			if err != nil || other.Origins[recipe.File] == "" || len(other.Plan.Effects()) == 0 {
+				return false
+			}
+			return slices.ContainsFunc(recipe.Plan.Effects(), func(effect runner.Effect) bool {
+				return !slices.ContainsFunc(other.Plan.Effects(), func(e runner.Effect) bool { return e.String() == effect.String() })
+			})
+		})
+	})
+}

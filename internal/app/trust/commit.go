@@ -1,0 +1,240 @@
+package trust
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/policy"
+	"example.com/prr/internal/repo/git"
+)
+
+// Commit is a working folder under the policy of a commit. It remembers nothing of the branch,
+// so each check sees what is checked out at that moment.
+type Commit struct {
+	Folder
+	// Ref is what the user calls the commit.
+	Ref, ID string
+}
+
+// BranchError refuses a file of the branch in place of the policy's.
+type BranchError struct {
+	Ref, Path string
+	// Added says that the policy's commit has nothing there, and Behind that it is the one that changed.
+	Added, Behind bool
+	verb          string
+}
+
+func (e *BranchError) Error() string {
+	start := fmt.Sprintf("the policy of %s %s %s", e.Ref, e.verb, e.Path)
+	switch {
+	case e.Behind:
+		return fmt.Sprintf("%s, and %s has changed it since this branch began. Update the branch: merge %[2]s into it, or rebase it", start, e.Ref)
+	case e.Added:
+		return start + ", which only this branch has. Have a person review it, and merge it first"
+	}
+	return fmt.Sprintf("%s, and this branch has changed it. Have a person review that change; `git checkout %s -- %s` in the job reviews the rest",
+		start, e.Ref, plaintext.ShellWord(e.Path))
+}
+
+// CheckCommands returns a *BranchError if the commands could run something that the branch supplied.
+// What no commit and no index holds was made by the job, and may run.
+func (c Commit) CheckCommands(ctx context.Context, commands []Command) error {
+	places, err := c.programs(commands, true)
+	if err != nil {
+		return err
+	}
+	return c.check(ctx, places, "runs")
+}
+
+// CheckFiles does the same for files that prr reads from the disk, and for the links on the way to them.
+func (c Commit) CheckFiles(ctx context.Context, files ...string) error {
+	places, err := c.routes(files)
+	if err != nil {
+		return err
+	}
+	return c.check(ctx, places, "would read")
+}
+
+func (c Commit) check(ctx context.Context, places []place, verb string) error {
+	if len(places) == 0 {
+		return nil
+	}
+	b, err := c.branch(ctx)
+	if err != nil {
+		return fmt.Errorf("compare the branch with %s: %w", c.Ref, err)
+	}
+	// What a command names comes first, as the likeliest to mean something to the user.
+	for _, named := range []bool{true, false} {
+		for _, p := range places {
+			if p.named != named {
+				continue
+			}
+			if name := b.difference(ctx, p); name != "" {
+				_, known := b.policy[name]
+				return &BranchError{Ref: c.Ref, Path: name, Added: !known, Behind: b.isBehind(ctx, name), verb: verb}
+			}
+		}
+	}
+	return nil
+}
+
+// branch is what is checked out, beside the policy's commit.
+type branch struct {
+	Commit
+	headID              string
+	policy, head, index map[string]git.TreeEntry
+	// brought lists what HEAD or the index has, and the policy has not or has otherwise.
+	// removed lists what the policy has and the index has not.
+	brought []place
+	removed []string
+}
+
+func (c Commit) branch(ctx context.Context) (b *branch, err error) {
+	b = &branch{Commit: c}
+	if b.policy, err = c.Repo.CommitEntries(ctx, c.ID); err != nil {
+		return nil, err
+	}
+	if b.index, err = c.Repo.IndexEntries(ctx); err != nil {
+		return nil, err
+	}
+	if b.headID, err = c.Repo.HeadCommit(ctx); err == nil && b.headID != "" {
+		b.head, err = c.Repo.CommitEntries(ctx, b.headID)
+	}
+	for _, entries := range []map[string]git.TreeEntry{b.index, b.head} {
+		for _, name := range slices.Sorted(maps.Keys(entries)) {
+			if entries[name] != b.policy[name] {
+				b.brought = append(b.brought, place{path: name, info: c.stat(name)})
+			}
+		}
+	}
+	for name := range b.policy {
+		if _, kept := b.index[name]; !kept {
+			b.removed = append(b.removed, name)
+		}
+	}
+	slices.Sort(b.removed)
+	return b, err
+}
+
+// stat returns nil if nothing is there.
+func (f Folder) stat(name string) fs.FileInfo {
+	info, _ := os.Lstat(filepath.Join(f.Root, name))
+	return info
+}
+
+// difference returns the path by which the branch has a say in a place, or "".
+func (b *branch) difference(ctx context.Context, p place) string {
+	for _, name := range withParents(p.path) {
+		if b.policy[name].IsSubmodule() || b.index[name].IsSubmodule() {
+			if b.isPinned(ctx, name) {
+				return ""
+			}
+			return name
+		}
+	}
+	if _, known := b.policy[p.path]; known && p.info != nil && !p.info.IsDir() {
+		return b.change(ctx, p)
+	}
+	for _, name := range b.removed {
+		isNeeded := name == p.path || strings.HasPrefix(name, p.path+"/") && !policy.IsData(name)
+		if now := b.stat(name); isNeeded && (now == nil || now.IsDir()) {
+			return name
+		}
+	}
+	if p.info == nil {
+		return ""
+	}
+	// A file system may take several spellings for one name.
+	for _, name := range withParents(p.path) {
+		info := b.stat(name)
+		for _, other := range b.brought {
+			if other.info != nil && (strings.EqualFold(name, other.path) || os.SameFile(info, other.info)) {
+				return other.path
+			}
+		}
+	}
+	return ""
+}
+
+// isPinned reports whether a submodule is at the policy's commit for it, or is not checked out.
+func (b *branch) isPinned(ctx context.Context, name string) bool {
+	if b.index[name] != b.policy[name] {
+		return false
+	}
+	if b.stat(name+"/.git") == nil {
+		return true
+	}
+	repo, err := git.Open(ctx, filepath.Join(b.Root, name))
+	if err != nil {
+		return false
+	}
+	id, err := repo.HeadCommit(ctx)
+	return err == nil && id == b.policy[name].ID
+}
+
+// change compares a file or a link with the policy's, and returns the path to blame or "".
+func (b *branch) change(ctx context.Context, p place) string {
+	want := b.policy[p.path]
+	if staged, tracked := b.index[p.path]; tracked && staged.Mode != want.Mode {
+		return p.path
+	}
+	if !p.info.Mode().IsRegular() {
+		if want.IsLink() && want.Holds(strings.NewReader(filepath.ToSlash(p.target)), int64(len(p.target))) {
+			return ""
+		}
+		return p.path
+	}
+	file, err := os.Open(filepath.Join(b.Root, p.path))
+	if err != nil {
+		return p.path
+	}
+	defer file.Close()
+	if want.Holds(file, p.info.Size()) {
+		return ""
+	}
+	if id, err := b.Repo.WorkingID(ctx, p.path); err != nil || id != want.ID || b.index[p.path] != want {
+		return p.path
+	}
+	// The checkout converted it, which is harmless only if the branch did not say how.
+	for _, other := range b.brought {
+		if strings.EqualFold(path.Base(other.path), ".gitattributes") && b.index[other.path] != b.policy[other.path] {
+			return other.path
+		}
+	}
+	return ""
+}
+
+// isBehind reports whether the policy's commit changed a path, and the branch did not. It only chooses the advice.
+func (b *branch) isBehind(ctx context.Context, name string) bool {
+	if b.head[name] == b.policy[name] || b.head[name] != b.index[name] {
+		return false
+	}
+	id, err := b.Repo.MergeBase(ctx, b.ID, b.headID)
+	if err != nil {
+		return false
+	}
+	start, err := b.Repo.CommitEntries(ctx, id)
+	return err == nil && start[name] == b.head[name]
+}
+
+// FromBranch returns the first place on the way to some files that is in the policy's folder or
+// among tracked, which may be nil. It is for CI with no commit to compare with.
+func (f Folder) FromBranch(tracked map[string]git.TreeEntry, files ...string) (string, error) {
+	places, err := f.routes(files)
+	for _, p := range places {
+		if p.info != nil && slices.ContainsFunc(withParents(p.path), func(name string) bool {
+			return strings.EqualFold(name, policy.Dir) || tracked[name].ID != ""
+		}) {
+			return p.path, nil
+		}
+	}
+	return "", err
+}

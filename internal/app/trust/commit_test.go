@@ -1,0 +1,189 @@
+//go:build unix
+
+package trust
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/prr/internal/repo/git"
+	"example.com/prr/internal/testkit/gittest"
+)
+
+// onBranch commits what base writes to main, and starts a branch there.
+func onBranch(t *testing.T, base func(*gittest.Repo)) (*gittest.Repo, Commit) {
+	r := gittest.New(t)
+	for _, name := range strings.Fields("app.go tools/llm.sh tools/llm/main.sh svc/llm.sh .prr/vet.sh .prr/config.yaml .prr/recipes/merge.yaml .prr/recipes/persona.md") {
+		r.Write(name, "# "+name+"\n")
+	}
+	if base != nil {
+		base(r)
+	}
+	id := r.Commit("Base")
+	r.Git("checkout", "-qb", "change")
+	return r, Commit{Folder{r.Dir, r.Dir, must(git.Open(t.Context(), r.Dir))}, "main", id}
+}
+
+func provider(argv ...string) []Command { return []Command{{Argv: argv}} }
+func step(argv ...string) []Command     { return []Command{{Argv: argv, Step: true}} }
+
+// refused returns the path that a check blames, or "".
+func refused(t *testing.T, err error) string {
+	t.Helper()
+	if err == nil {
+		return ""
+	}
+	var refusal *BranchError
+	require.ErrorAs(t, err, &refusal)
+	return refusal.Path
+}
+
+func TestEveryWayToNameAProgram(t *testing.T) {
+	r, c := onBranch(t, func(r *gittest.Repo) { r.Link("bin", "tools") })
+	r.Write("app.go", "changed\n")
+	r.Write(".prr/config.yaml", "changed\n")
+	r.Write(".prr/recipes/merge.yaml", "changed\n")
+	r.Write(".prr/recipes/persona.md", "changed\n")
+	r.Commit("Change what nothing runs")
+	outside := filepath.Join(t.TempDir(), "link")
+	require.NoError(t, os.Symlink(r.Path("tools"), outside))
+
+	cases := map[string][][]Command{
+		"tools/llm/main.sh": {provider("runner", "./tools/llm"), provider("runner", "tools"), provider("runner", "-Itools/llm")},
+		"tools/llm.sh": {
+			provider("sh", "tools/llm.sh"), provider("sh", r.Path("tools/llm.sh")), provider("sh", "bin/llm.sh"), provider("sh", outside+"/llm.sh"),
+			provider("sh", "bin/../tools/llm.sh"), provider("runner", "--require=tools/llm.sh"), provider("sh", "-c", `exec sh "$PWD/tools/llm.sh"`),
+			step("./tools/llm.sh"), step("tools/{{ .inputs.kind }}.sh"),
+		},
+		".prr/vet.sh": {
+			step("sh", ".prr/vet.sh"), step("sh", ".prr/{{ .inputs.kind }}.sh"), step("runner", "--require=.prr/vet.sh"),
+			step("sh", "-c", "sh .prr/vet.sh"), step("sh", "{{ .inputs.script }}"), provider("sh", "svc/llm.sh"),
+		},
+	}
+	for file, commands := range cases {
+		for _, command := range commands {
+			assert.Empty(t, refused(t, c.CheckCommands(t.Context(), command)), command)
+		}
+		r.Write(file, "changed\n")
+		r.Commit("Change " + file)
+		for _, command := range commands {
+			assert.Equal(t, file, refused(t, c.CheckCommands(t.Context(), command)), command)
+		}
+		r.Git("checkout", "main", "--", file)
+		assert.NoError(t, c.CheckCommands(t.Context(), commands[0]), "the advice works")
+	}
+
+	assert.NoError(t, c.CheckCommands(t.Context(), step("vet", "app.go", ".")), "a step's arguments are under review")
+	assert.Equal(t, ".prr/recipes/merge.yaml", refused(t, c.CheckCommands(t.Context(), step("lint", "--rules=.prr/recipes/merge.yaml"))))
+	assert.ErrorContains(t, c.CheckCommands(t.Context(), provider("runner", ".")), "names the whole repository")
+}
+
+func TestWhatABranchCanSupply(t *testing.T) {
+	for name, test := range map[string]struct {
+		base, branch func(*gittest.Repo)
+		commands     []Command
+		want         string
+	}{
+		"a file added to a folder": {
+			branch:   func(r *gittest.Repo) { r.Write("tools/llm/init.sh", "evil\n") },
+			commands: provider("runner", "./tools/llm"), want: "tools/llm/init.sh",
+		},
+		"a file removed from a folder": {
+			branch:   func(r *gittest.Repo) { r.Git("rm", "-q", ".prr/vet.sh") },
+			commands: step("sh", "-c", "for f in .prr/*.sh; do sh $f; done"), want: ".prr/vet.sh",
+		},
+		"a link in place of a folder": {
+			branch: func(r *gittest.Repo) {
+				r.Git("mv", "tools", "other")
+				r.Link("tools", "../"+filepath.Base(r.Dir)+"/other")
+			},
+			commands: provider("sh", "tools/llm.sh"), want: "other/llm.sh",
+		},
+		"the target of the policy's link": {
+			base:     func(r *gittest.Repo) { r.Link(".prr/linked.sh", "../tools/llm.sh") },
+			branch:   func(r *gittest.Repo) { r.Write("tools/llm.sh", "evil\n") },
+			commands: step("true"), want: "tools/llm.sh",
+		},
+		"line ends that the policy asks for": {
+			base: func(r *gittest.Repo) { r.Write(".gitattributes", "llm.sh text eol=crlf\n") },
+			branch: func(r *gittest.Repo) {
+				r.Write("app.go", "changed\n")
+				r.Write("tools/llm.sh", "# tools/llm.sh\r\n")
+			},
+			commands: provider("sh", "tools/llm.sh"),
+		},
+		"line ends that the branch asks for": {
+			branch: func(r *gittest.Repo) {
+				r.Write(".gitattributes", "vet.sh text eol=crlf\n")
+				r.Write(".prr/vet.sh", "# .prr/vet.sh\r\n")
+			},
+			commands: step("sh", ".prr/vet.sh"), want: ".gitattributes",
+		},
+		"a large program": {
+			base:     func(r *gittest.Repo) { r.Write("tools/llm.sh", strings.Repeat("#\n", 9<<19)) },
+			branch:   func(r *gittest.Repo) { r.Write("app.go", "changed\n") },
+			commands: provider("sh", "tools/llm.sh"),
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r, c := onBranch(t, test.base)
+			test.branch(r)
+			r.Commit("Branch")
+			assert.Equal(t, test.want, refused(t, c.CheckCommands(t.Context(), test.commands)))
+		})
+	}
+}
+
+func TestAProgramIsSoughtWhereItWillBe(t *testing.T) {
+	r, c := onBranch(t, func(r *gittest.Repo) { require.NoError(t, os.Chmod(r.Path("tools/llm.sh"), 0o755)) })
+	r.Write("svc/llm.sh", "evil\n")
+	r.Write("tools/llm.sh", "evil\n")
+	r.Commit("Branch")
+	t.Chdir(r.Path("svc"))
+	assert.Equal(t, "svc/llm.sh", refused(t, c.CheckCommands(t.Context(), provider("./llm.sh"))))
+	t.Setenv("PATH", r.Path("tools")+":"+os.Getenv("PATH"))
+	assert.Equal(t, "tools/llm.sh", refused(t, c.CheckCommands(t.Context(), provider("llm.sh"))))
+}
+
+func TestAnotherSpellingOfAFileThatTheJobMakes(t *testing.T) {
+	r, c := onBranch(t, nil)
+	r.Write("Tools/built.sh", "evil\n")
+	r.Commit("Branch")
+	_ = os.Link(r.Path("Tools/built.sh"), r.Path("tools/built.sh")) // it is there already where case is ignored
+	assert.ErrorContains(t, c.CheckCommands(t.Context(), provider("sh", "tools/built.sh")), "only this branch has")
+}
+
+func TestSubmodules(t *testing.T) {
+	nest := func(r *gittest.Repo, name string) *gittest.Repo {
+		r.Write(name+"/llm.sh", "true\n")
+		inner := r.At(name)
+		inner.Git("init", "-q")
+		inner.Commit("First")
+		return inner
+	}
+	var inner *gittest.Repo
+	r, c := onBranch(t, func(r *gittest.Repo) { inner = nest(r, "shared") })
+	assert.NoError(t, c.CheckCommands(t.Context(), provider("sh", "shared/llm.sh")))
+
+	inner.Write("llm.sh", "evil\n")
+	inner.Commit("Second")
+	assert.Equal(t, "shared", refused(t, c.CheckCommands(t.Context(), provider("sh", "shared/llm.sh"))), "only checked out")
+	nest(r, "added")
+	r.Commit("Move one, and add one")
+	assert.Equal(t, "shared", refused(t, c.CheckCommands(t.Context(), provider("sh", "shared/llm.sh"))))
+	assert.Equal(t, "added", refused(t, c.CheckFiles(t.Context(), r.Path("added/llm.sh"))))
+}
+
+func TestABranchThatIsBehind(t *testing.T) {
+	r, c := onBranch(t, nil)
+	r.Git("checkout", "-q", "main")
+	r.Write("tools/llm.sh", "better\n")
+	c.ID = r.Commit("Improve")
+	r.Git("checkout", "-q", "change")
+	assert.ErrorContains(t, c.CheckCommands(t.Context(), provider("sh", "tools/llm.sh")), "main has changed it since this branch began. Update the branch")
+}

@@ -1,0 +1,118 @@
+// Package trust decides whether the programs that a policy starts are the ones that were agreed to.
+//
+// Each config or recipe that does more than ask models is a Need. With the policy in the working
+// folder, the user agrees to a Need, and a record remembers the content of all that it depends on.
+// With the policy in a commit, nobody is asked, but all that it runs must be as that commit has it.
+package trust
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"example.com/prr/internal/repo/git"
+)
+
+// Need is what one file of a policy does that must be trusted. To put a new setting under trust,
+// add a line to Does, the files that it is read from to Texts, and what it starts to Commands.
+type Need struct {
+	// Source names the file. Agreeing to one source never covers another.
+	Source string
+	// Does has a line for each thing that the user is asked to allow.
+	Does []string
+	// Texts holds what prr loaded for it, by name.
+	Texts    map[string]string
+	Commands []Command
+	// Unlisted says that Source need not be among the policy's own, so trust in the whole policy counts for it.
+	Unlisted bool
+	// Shared, if set, reports whether another recipe loads Source without doing what it does.
+	// The first records listed files and not sources, so they cannot say which of the two was agreed to.
+	Shared func() bool
+}
+
+// Command is a program that a policy starts.
+type Command struct {
+	Argv []string
+	// Step marks a recipe's step, whose arguments may be the files under review. A provider's may not.
+	Step bool
+}
+
+// Digests holds, for each source, the SHA-256 of each file that it depends on.
+type Digests map[string]map[string]string
+
+// Folder is the working folder.
+type Folder struct {
+	// Root is its top, with no symbolic link in it, and Dir where prr was started.
+	Root, Dir string
+	// Repo is nil outside git.
+	Repo *git.Repo
+}
+
+// Digests identifies all that the needs depend on, as it is now.
+func (f Folder) Digests(ctx context.Context, needs []Need) (Digests, error) {
+	all := Digests{}
+	for _, need := range needs {
+		if all[need.Source] == nil {
+			all[need.Source] = map[string]string{}
+		}
+		for name, text := range need.Texts {
+			all[need.Source][name] = digest(text)
+		}
+		places, err := f.programs(need.Commands, false)
+		if err == nil {
+			places, err = f.withoutIgnored(ctx, places)
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, place := range places {
+			if place.info == nil || place.info.IsDir() {
+				continue
+			}
+			if all[need.Source][place.path], err = f.digest(place); err != nil {
+				return nil, fmt.Errorf("check what %s runs: %w", need.Source, err)
+			}
+		}
+	}
+	return all, nil
+}
+
+// withoutIgnored drops what git ignores, unless a command names that very file. No branch brought
+// it, and a script that leaves a cache beside itself would otherwise undo its own trust.
+func (f Folder) withoutIgnored(ctx context.Context, places []place) ([]place, error) {
+	if f.Repo == nil || len(places) == 0 {
+		return places, nil
+	}
+	unignored, err := git.Unignored(ctx, f.Root, f.Root)
+	return slices.DeleteFunc(places, func(p place) bool {
+		if p.named && p.info != nil && p.info.Mode().IsRegular() {
+			return false
+		}
+		// A repository within this one is listed as a whole.
+		return !slices.ContainsFunc(withParents(p.path), func(name string) bool {
+			_, listed := slices.BinarySearch(unignored, name)
+			_, nested := slices.BinarySearch(unignored, name+"/")
+			return listed || nested
+		})
+	}), err
+}
+
+func (f Folder) digest(p place) (string, error) {
+	if !p.info.Mode().IsRegular() {
+		return p.info.Mode().Type().String() + digest(p.target), nil
+	}
+	file, err := os.Open(filepath.Join(f.Root, p.path))
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	sum := sha256.New()
+	_, err = io.Copy(sum, file)
+	return fmt.Sprintf("%x", sum.Sum(nil)), err
+}
+
+func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }

@@ -1,0 +1,156 @@
+package trust
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"example.com/prr/internal/base/disk"
+	"example.com/prr/internal/repo/subject"
+	"example.com/prr/providers"
+	"example.com/prr/schema"
+)
+
+// RunFromCopy makes command providers run the commit's files from a copy of the whole commit, so
+// that what a script loads from beside itself is the policy's too. They still start in the working
+// folder. files holds the commit, and specs is the catalog of configs.
+func (c Commit) RunFromCopy(specs []providers.Spec, configs []schema.ProviderConfig, files fs.FS) {
+	shared := &commitCopy{commit: c}
+	for i, config := range configs {
+		if config.Type.Value != "command" {
+			continue
+		}
+		scripts := map[int]string{}
+		for n, word := range config.Command {
+			if name := c.script(word, n == 0, files); name != "" {
+				scripts[n] = name
+			}
+		}
+		at := slices.IndexFunc(specs, func(spec providers.Spec) bool { return spec.Name == config.Name.Value })
+		if len(scripts) == 0 || at < 0 || specs[at].Missing != "" {
+			continue
+		}
+		specs[at].Provider = &copiedProvider{shared, func(dir string) (providers.Provider, error) {
+			moved := slices.Clone(configs)
+			moved[i].Command = slices.Clone(config.Command)
+			for n, name := range scripts {
+				moved[i].Command[n] = filepath.Join(dir, name)
+			}
+			catalog, err := providers.Catalog(moved)
+			if err != nil {
+				return nil, err
+			}
+			return catalog[slices.IndexFunc(catalog, func(spec providers.Spec) bool { return spec.Name == config.Name.Value })].Provider, nil
+		}}
+	}
+}
+
+// script returns the file of the commit that a word is the path of, or "".
+func (c Commit) script(word string, isProgram bool, files fs.FS) string {
+	names := []string{c.absolute(word)}
+	switch {
+	case isProgram && filepath.Base(word) == word, !subject.LooksLikePath(word) && filepath.Base(word) == word:
+		return ""
+	case isProgram && !filepath.IsAbs(word):
+		names = append(names, filepath.Join(c.Dir, word))
+	}
+	for _, name := range names {
+		// The checks have seen to it that the links on the way are the commit's.
+		if relative, inside := disk.Within(c.Root, disk.Real(filepath.Dir(name))); inside {
+			relative = filepath.ToSlash(filepath.Join(relative, filepath.Base(name)))
+			if info, err := fs.Stat(files, relative); err == nil && !info.IsDir() {
+				return relative
+			}
+		}
+	}
+	return ""
+}
+
+type copiedProvider struct {
+	files *commitCopy
+	in    func(dir string) (providers.Provider, error)
+}
+
+func (p *copiedProvider) Complete(ctx context.Context, request providers.Request) (providers.Reply, error) {
+	dir, err := p.files.acquire(ctx)
+	if err != nil {
+		return providers.Reply{}, fmt.Errorf("copy the files of %s for the provider: %w", p.files.commit.Ref, err)
+	}
+	defer p.files.release()
+	provider, err := p.in(dir)
+	if err != nil {
+		return providers.Reply{}, err
+	}
+	return provider.Complete(ctx, request)
+}
+
+// A commitCopy exists while calls use it, so a step that runs the branch's code before them cannot edit it.
+type commitCopy struct {
+	commit Commit
+
+	mu    sync.Mutex
+	dir   string
+	users int
+}
+
+func (c *commitCopy) acquire(ctx context.Context) (dir string, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.users == 0 {
+		if c.dir, err = os.MkdirTemp("", "prr-policy-"); err != nil {
+			return "", err
+		}
+		if err := c.commit.writeTo(ctx, c.dir); err != nil {
+			_ = os.RemoveAll(c.dir) // the first failure says more
+			return "", err
+		}
+	}
+	c.users++
+	return c.dir, nil
+}
+
+func (c *commitCopy) release() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.users--; c.users == 0 {
+		_ = os.RemoveAll(c.dir) // a temporary folder left behind is no reason to lose a reply
+	}
+}
+
+// writeTo fills a folder with the commit's files, and with links to its submodules and to what the
+// job has made, such as node_modules.
+func (c Commit) writeTo(ctx context.Context, dir string) error {
+	b, err := c.branch(ctx)
+	if err != nil {
+		return err
+	}
+	made, err := c.Repo.Others(ctx)
+	if err == nil {
+		err = c.Repo.WriteCommit(ctx, c.ID, dir)
+	}
+	if err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for name, entry := range b.policy {
+		if entry.IsSubmodule() && b.isPinned(ctx, name) && root.Remove(name) == nil {
+			made = append(made, name)
+		}
+	}
+	for _, name := range made {
+		name = filepath.Clean(name)
+		if b.difference(ctx, place{path: filepath.ToSlash(name), info: c.stat(name)}) == "" {
+			// It fails where the commit has that name or lacks that folder, and then the commit has the say.
+			_ = root.Symlink(filepath.Join(c.Root, name), name)
+		}
+	}
+	return nil
+}
