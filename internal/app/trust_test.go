@@ -153,6 +153,9 @@ func TestTheFirstTrustRecords(t *testing.T) {
 	record := filepath.Join(state, "trust", store.FolderName(r.project().key())+".json")
 	require.NoError(t, disk.WriteJSON(record, map[string]any{"version": 1, "repo": r.Dir, "files": files}))
 
+	for _, name := range []string{"schemas/recipe.schema.json", "context/_template.md", "architecture.md", "recipes/check.test.yaml"} {
+		r.Write(".prr/"+name, "{}\n") // as from prr init, and never recorded
+	}
 	require.NoError(t, r.run("check"))
 	assert.Equal(t, "trusted\n", r.ran())
 	r.asksAbout(r.run("loaded"), ".prr/mark.sh", ".prr/recipes/loaded.yaml")

@@ -16,11 +16,12 @@ import (
 // Dir is the folder of a repository's policy, from its top.
 const Dir = ".prr"
 
-// IsData reports whether a path is one of the policy's pages, recipes or settings, which prr reads
-// itself. Anything else in Dir may be a script, or something that a script loads.
+// IsData reports whether a path is one of the policy's pages, recipes or settings, or a schema for
+// editors. Anything else in Dir may be a script, or something that a script loads.
 func IsData(name string) bool {
 	return name == ConfigFile || name == IgnoreFile ||
 		strings.HasPrefix(name, Dir+"/") && strings.EqualFold(path.Ext(name), ".md") ||
+		path.Dir(name) == Dir+"/schemas" && strings.HasSuffix(name, ".schema.json") ||
 		strings.HasPrefix(name, Dir+"/recipes/") && yamlfile.HasExtension(name)
 }
 
