@@ -16,7 +16,7 @@ func doctorCommand() *cobra.Command {
 	var (
 		policy app.Policy
 		ping   bool
-		format string
+		asJSON bool
 	)
 	command := &cobra.Command{
 		Use:   "doctor [RECIPE]",
@@ -24,11 +24,8 @@ func doctorCommand() *cobra.Command {
 		Long:  "Check each provider, and seat a recipe's roles. No prompt is sent without --ping.\nIt exits 1 if the recipe could not run.",
 		Args:  wantArgs(0, 1),
 		RunE: inProject(func(ctx context.Context, project *app.Project, args []string) error {
-			asJSON, err := wantsJSON(format)
+			project, err := project.UsePolicy(ctx, policy, app.Target{})
 			if err != nil {
-				return err
-			}
-			if project, err = project.UsePolicy(ctx, policy, app.Target{}); err != nil {
 				return err
 			}
 			checkup, err := project.Checkup(ctx, append(args, subjectShorthand)[0], ping)
@@ -47,7 +44,7 @@ func doctorCommand() *cobra.Command {
 		}),
 	}
 	command.Flags().BoolVar(&ping, "ping", false, "send each available provider one short prompt")
-	command.Flags().StringVar(&format, "format", "", "text or json")
+	addJSONFlag(command.Flags(), &asJSON)
 	addConfigFlags(command.Flags(), &policy)
 	return command
 }

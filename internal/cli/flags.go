@@ -97,6 +97,16 @@ func addConfigFlags(flags *pflag.FlagSet, policy *app.Policy) {
 	flags.BoolVar(&policy.Trust, "trust", false, "trust the repository's policy, this once")
 }
 
+// addJSONFlag adds the --format of a command that prints text or JSON.
+func addJSONFlag(flags *pflag.FlagSet, asJSON *bool) {
+	flags.Var(setter{"string", func(format string) error {
+		if *asJSON = format == formatJSON; !*asJSON && format != formatText && format != "" {
+			return errors.New("unknown format (choose from: text, json)")
+		}
+		return nil
+	}}, "format", "text or json")
+}
+
 // flagError names the nearest flag, and where to find the rest.
 func flagError(err error, flags *pflag.FlagSet, command string) error {
 	unknown, ok := errors.AsType[*pflag.NotExistError](err)

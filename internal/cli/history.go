@@ -29,17 +29,13 @@ type historyRow struct {
 func historyCommand() *cobra.Command {
 	var (
 		limit  int
-		format string
+		asJSON bool
 	)
 	command := &cobra.Command{
 		Use:   "history",
 		Short: "List this repository's runs, newest first",
 		Args:  wantArgs(0, 0),
 		RunE: inProject(func(_ context.Context, project *app.Project, _ []string) error {
-			asJSON, err := wantsJSON(format)
-			if err != nil {
-				return err
-			}
 			rows, err := readHistory(project, max(limit, 0))
 			switch {
 			case err != nil:
@@ -54,7 +50,7 @@ func historyCommand() *cobra.Command {
 		}),
 	}
 	command.Flags().IntVarP(&limit, "limit", "n", defaultHistory, "list at most `N` runs; 0 lists all")
-	command.Flags().StringVar(&format, "format", "", "text or json")
+	addJSONFlag(command.Flags(), &asJSON)
 	return command
 }
 

@@ -17,22 +17,19 @@ import (
 const maxDescription = 300
 
 func listCommand() *cobra.Command {
-	var format string
+	var asJSON bool
 	command := &cobra.Command{
 		Use:   "list",
 		Short: "List the recipes, and when to use which",
 		Args:  wantArgs(0, 0),
 		RunE: inProject(func(_ context.Context, project *app.Project, _ []string) error {
-			switch asJSON, err := wantsJSON(format); {
-			case err != nil:
-				return err
-			case asJSON:
+			if asJSON {
 				return printJSON(project.Recipes())
 			}
 			return printText(listText(project.Recipes()))
 		}),
 	}
-	command.Flags().StringVar(&format, "format", "", "text or json")
+	addJSONFlag(command.Flags(), &asJSON)
 	return command
 }
 

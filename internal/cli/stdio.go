@@ -72,14 +72,6 @@ func table(rows [][]string) string {
 	return trimmed.String()
 }
 
-// wantsJSON reads the --format of a command that prints text or JSON.
-func wantsJSON(format string) (bool, error) {
-	if format != "" && format != formatText && format != formatJSON {
-		return false, fmt.Errorf("unknown format %q (choose from: text, json)", format)
-	}
-	return format == formatJSON, nil
-}
-
 // readLimited reads a YAML file that the user named.
 func readLimited(name string) ([]byte, error) {
 	data, err := yamlfile.ReadFile(name)

@@ -30,7 +30,7 @@ type testReport struct {
 
 func testCommand() *cobra.Command {
 	var (
-		format  string
+		asJSON  bool
 		verbose bool
 	)
 	command := &cobra.Command{
@@ -40,10 +40,6 @@ func testCommand() *cobra.Command {
 			"PATH is a test file, a recipe, a folder or a recipe's name; with none, it is .prr/recipes/.\n" +
 			"It exits 1 if a case fails, and 2 on a mistake or if there is no test.",
 		RunE: inProject(func(ctx context.Context, project *app.Project, args []string) error {
-			asJSON, err := wantsJSON(format)
-			if err != nil {
-				return err
-			}
 			files, err := findAuthored(project, args, app.PolicyDir+"/recipes")
 			if err != nil {
 				return err
@@ -61,7 +57,7 @@ func testCommand() *cobra.Command {
 			return &exitError{code: exitFailed}
 		}),
 	}
-	command.Flags().StringVar(&format, "format", "", "text or json")
+	addJSONFlag(command.Flags(), &asJSON)
 	command.Flags().BoolVarP(&verbose, "verbose", "v", false, "list every case, with its calls")
 	return command
 }
