@@ -9,20 +9,24 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 )
 
-// service is an HTTP API: its wire format and the habits of its server.
+// service is an HTTP API: its address, its wire format and the habits of its server.
 type service struct {
-	send func(context.Context, *api, Request) (Reply, error)
-	url  string
+	habits
+	url string
 	// urlEnv is the variable with which other tools send the same key to another address.
 	urlEnv string
 	// setup, if set, is the least configuration that it needs.
-	setup string
-	json  string
-	// oldLimit says that the server knows max_tokens and not max_completion_tokens.
-	oldLimit                 bool
-	maxTokens, contextTokens int
+	setup         string
+	json          string
+	contextTokens int
+	// usualLimit, if set, gives the most tokens in a model's reply where the configuration does not.
+	usualLimit func(model string) int
+	// efforts gives its word for each effort that it would refuse.
+	efforts map[string]string
 	// extra holds more members of each request, as JSON.
 	extra map[string]string
 }
@@ -32,6 +36,12 @@ type api struct {
 	service
 	name, key, keyEnv string
 	missing           string
+	maxTokens         int
+	// formatChosen says that the configuration names the format, so that no other is tried.
+	formatChosen bool
+	silence      time.Duration
+	// learned holds the habits that a model's server has shown, by model.
+	learned sync.Map
 }
 
 // bytesPerToken is a low guess for source code, so that a prompt cut to a context window fits it.
@@ -39,9 +49,17 @@ const bytesPerToken = 3
 
 func connectAPI(spec *Spec, e entry) {
 	c := e.config
-	a := &api{service: *e.api, name: spec.Name}
+	a := &api{service: *e.api, name: spec.Name, maxTokens: c.MaxTokens, formatChosen: c.API != "", silence: usualSilence}
 	a.url, a.json = strings.TrimRight(cmp.Or(c.BaseURL, a.url), "/"), cmp.Or(c.JSON, a.json)
-	a.maxTokens, a.contextTokens = cmp.Or(c.MaxTokens, a.maxTokens), cmp.Or(c.ContextTokens, a.contextTokens)
+	a.contextTokens = cmp.Or(c.ContextTokens, a.contextTokens)
+	if a.formatChosen {
+		a.format = format(c.API)
+	} else if a.format == chatFormat && servesResponses(a.url) {
+		a.format = responsesFormat
+	}
+	spec.Tools = a.format != perplexityFormat && (c.Tools == nil || *c.Tools)
+	model := spec.Model
+	spec.MinShared = func(named string) int { return a.minShared(cmp.Or(named, model)) }
 	if a.contextTokens > 0 && c.MaxPrompt == 0 {
 		spec.MaxPrompt = a.contextTokens * 3 / 4 * bytesPerToken // the rest of the window is for the reply
 	}
@@ -55,7 +73,7 @@ func connectAPI(spec *Spec, e entry) {
 		a.key = strings.TrimSpace(os.Getenv(a.keyEnv))
 	}
 	a.missing = a.lacks(spec.Model)
-	spec.Provider, spec.Missing, spec.Definition, spec.Inspect = a, a.missing, e.definition(a.url), a.inspect
+	spec.Provider, spec.Missing, spec.Definition, spec.Inspect = a, a.missing, e.definition(a.url, c.API), a.inspect
 }
 
 func (a *api) lacks(model string) string {
@@ -63,6 +81,8 @@ func (a *api) lacks(model string) string {
 	switch {
 	case a.setup != "" && (a.url == "" || model == ""):
 		return fmt.Sprintf("it is not configured; add %s: %s under providers in the config", a.name, a.setup)
+	case a.key == "" && resemblesKey(a.keyEnv):
+		return "it has no key; its api-key-env names no variable that is set, and must be a name such as MY_KEY, not the key itself"
 	case a.keyEnv != "" && a.key == "":
 		return "it has no key; set " + a.keyEnv
 	case elsewhere != "" && hostOf(elsewhere) != hostOf(a.url):
@@ -75,6 +95,8 @@ func (a *api) inspect(context.Context) Health {
 	health := Health{Location: a.url, Login: "no key is sent", Fix: a.missing}
 	if a.key != "" {
 		health.Login = a.keyEnv + " is set"
+	} else if resemblesKey(a.keyEnv) {
+		health.Login = "its variable is not set"
 	} else if a.keyEnv != "" {
 		health.Login = a.keyEnv + " is not set"
 	}
@@ -85,19 +107,21 @@ func (a *api) Complete(ctx context.Context, req Request) (Reply, error) {
 	if a.missing != "" {
 		return Reply{}, &Error{Failure: NotLoggedIn, Fix: a.missing}
 	}
-	if a.json == jsonPrompt {
-		req.Schema = nil
+	history, err := historyOf(req)
+	if err != nil {
+		return Reply{}, err
 	}
-	reply, err := a.send(ctx, a, req)
-	if err == nil {
+	reply, failure := a.adapt(ctx, req, history)
+	if failure == nil {
 		return reply, nil
 	}
-	failure := a.typed(err)
 	switch {
 	case failure.Failure == NotLoggedIn && a.key == "":
 		failure.Fix = fmt.Sprintf("no key was sent; name the variable that holds it in the api-key-env of %s", a.name)
 	case failure.Failure == NotLoggedIn:
 		failure.Fix = fmt.Sprintf("check that %s holds a key for %s", a.keyEnv, hostOf(a.url))
+	case a.contextTokens > 0 && a.maxTokens > 0 && failure.Failure == CutOff:
+		failure.Fix = fmt.Sprintf("raise max-tokens for %s in the config, and context-tokens if the window is full", a.name)
 	case a.contextTokens > 0 && (failure.Failure == CutOff || failure.Failure == TooLarge):
 		failure.Fix = fmt.Sprintf("raise context-tokens or lower max-prompt for %s in the config", a.name)
 	case failure.Failure == CutOff:
@@ -117,9 +141,10 @@ func (a *api) typed(err error) *Error {
 	return &Error{Failure: Other, Detail: "the reply could not be read: " + err.Error(), Fix: "check that " + a.url + " is the API's base-url"}
 }
 
-// show passes text to a live display, if there is one.
-func show(live io.Writer, text string) {
-	if live != nil && text != "" {
-		_, _ = io.WriteString(live, text) // a broken display must not fail the call
-	}
+// resemblesKey reports whether a variable's name may be a key pasted in its place, and so must not be shown.
+// Names are short words in one case.
+func resemblesKey(name string) bool {
+	const long = 20
+	mixed := name != strings.ToUpper(name) && name != strings.ToLower(name)
+	return mixed && len(name) >= long || slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool { return len(word) >= long })
 }

@@ -100,7 +100,7 @@ func TestNothingFromTheEnvironmentReachesAnotherHost(t *testing.T) {
 		assert.NotContains(t, fmt.Sprint(sent.Header), "leaked")
 		assert.Empty(t, sent.Header.Get("Authorization"))
 	}
-	assert.JSONEq(t, `{"model":"m","messages":[{"role":"user","content":"p"}]}`, mock.Requests()[0].Body)
+	assert.JSONEq(t, `{"model":"m","messages":[{"role":"user","content":"p"}],"stream":true,"stream_options":{"include_usage":true}}`, mock.Requests()[0].Body)
 	assert.Empty(t, decoy.Requests())
 	assert.Contains(t, configure(t, "openai", schema.ProviderConfig{}).Missing, "may be another service's key")
 	assert.Equal(t, "ZAI_API_KEY is set", configure(t, "glm", schema.ProviderConfig{BaseURL: "https://api.z.ai/api/coding/paas/v4"}).Inspect(t.Context()).Login)

@@ -65,7 +65,7 @@ func arrange(configs []schema.ProviderConfig) (entries []entry, problems schema.
 		name := config.Name.Value
 		switch {
 		case taken[name]:
-		case config.Type.Value == "" || config.Type.Value == name:
+		case config.Type.Value == "" || config.Type.Value == name && name != "command":
 			adjusted[name] = e
 		default:
 			entries = append(entries, e)

@@ -91,7 +91,7 @@ func TestCatalogOrderAndAvailability(t *testing.T) {
 		assert.NotEmpty(t, spec.Family(""))
 	}
 	assert.Equal(t, strings.Fields("mine codex gemini kimi glm mimo claude openai anthropic gemini-api kimi-api deepseek openrouter azure qwen opencode ollama perplexity"), all)
-	assert.Equal(t, []string{"mine:", "mimo:mimo-v2.5-pro", "claude:sonnet"}, available)
+	assert.Equal(t, []string{"mine:", "mimo:mimo-v2.6-pro", "claude:sonnet"}, available)
 	assert.NoFileExists(t, "started")
 	assert.Contains(t, specs[1].Missing, "npm install -g @openai/codex")
 	assert.Contains(t, specs[4].Missing, "set ZAI_API_KEY")
@@ -145,7 +145,7 @@ func TestFamilyAndPrice(t *testing.T) {
 
 	codex := configure(t, "codex", schema.ProviderConfig{})
 	assert.Equal(t, "openai", codex.Family("o9"))
-	assert.Equal(t, &schema.Price{Input: 5, Output: 30}, codex.Price("gpt-5.5"))
+	assert.Equal(t, &schema.Price{Input: 5, Output: 30, CacheRead: new(0.5)}, codex.Price("gpt-5.5"))
 	assert.Nil(t, codex.Price(""))
 
 	local := configure(t, "local=openai", schema.ProviderConfig{BaseURL: "http://127.0.0.1:1/v1"})

@@ -89,7 +89,11 @@ type codexEvent struct {
 	Type, Message string
 	Item          struct{ Type, Text, Command, Query string }
 	Error         struct{ Message string }
-	Usage         tokenUsage
+	Usage         struct {
+		tokenUsage
+		CacheRead  int `json:"cached_input_tokens"`
+		CacheWrite int `json:"cache_write_input_tokens"`
+	}
 }
 
 func (e codexEvent) progress() string {
@@ -108,6 +112,7 @@ func readCodex(result proc.Result) (reply Reply, err error) {
 			reply.Text = event.Item.Text
 		case event.Type == "turn.completed" && result.ExitCode == 0:
 			reply.InputTokens, reply.OutputTokens, err = event.Usage.Input, event.Usage.Output, nil
+			reply.CacheReadTokens, reply.CacheWriteTokens = event.Usage.CacheRead, event.Usage.CacheWrite
 		case event.Type == "turn.failed" && mentions(event.Error.Message, "reason: max_output_tokens"):
 			err = stopped("max_output_tokens")
 		case event.Type == "turn.failed":

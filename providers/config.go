@@ -52,6 +52,8 @@ func (e entry) strayKeys() (mistakes []string) {
 		{"command", c.Command != nil, !isAPI, "CLIs and commands"},
 		{"base-url", c.BaseURL != "", isAPI, "APIs"},
 		{"json", c.JSON != "", isAPI, "APIs"},
+		{"api", c.API != "", isAPI && e.api.format.isOpenAI(), "APIs in OpenAI's format"},
+		{"tools", c.Tools != nil, isAPI, "APIs"},
 		{"max-tokens", c.MaxTokens != 0, isAPI, "APIs"},
 		{"context-tokens", c.ContextTokens != 0, e.name == "ollama", "ollama"},
 		{"max-call-cost", c.MaxCallCost != nil, e.name == "claude", "claude"},
@@ -105,7 +107,7 @@ func (e entry) relocated() preset {
 	if api.url == "" || e.config.BaseURL == "" || hostOf(e.config.BaseURL) == hostOf(api.url) {
 		return p
 	}
-	p.keys, p.listPrices, p.api = nil, false, &api
+	p.keys, p.listPrices, p.reportsCost, p.api = nil, false, false, &api
 	api.urlEnv = ""
 	// Under another name, these two types are wire formats that any server may speak.
 	if e.config.Name.Value != p.name && (p.name == "openai" || p.name == "anthropic") {

@@ -20,6 +20,9 @@ const (
 	CutOff       Failure = "cut_off"
 	Refused      Failure = "refused"
 	Empty        Failure = "empty"
+	// NoTools means that the server refuses the request, and may take it without its Tools and Turns.
+	// Only asking that way shows whether they were the cause.
+	NoTools Failure = "no_tools"
 	// Unavailable is a fault of the service or of the network.
 	Unavailable Failure = "unavailable"
 	// Other is any failure that has no name of its own.
@@ -29,7 +32,7 @@ const (
 // Error is a failed call.
 type Error struct {
 	Failure Failure
-	// Detail is what the provider said, and Fix what the person can do.
+	// Detail is what the provider said, and Fix what the user can do.
 	Detail, Fix string
 	// RetryAfter is how long the service asked us to wait, if it did.
 	RetryAfter time.Duration
@@ -38,6 +41,8 @@ type Error struct {
 	status int
 	// retried says that the provider has tried again for long enough by itself.
 	retried bool
+	// sentNoSchema says that the request had no native schema, so that withdrawing it would change nothing.
+	sentNoSchema bool
 }
 
 // Error names the failure, then gives the detail and the fix.

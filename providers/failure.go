@@ -12,49 +12,68 @@ import (
 )
 
 // classify types a failure from its HTTP status, which is zero if unknown, and the provider's words.
-// Words are all that a CLI gives, and all that tells a spent quota from a rate limit.
+// Words count only where the status leaves a doubt.
 func classify(status int, said string) *Error {
-	e := &Error{Failure: Other, Detail: said, status: status}
+	e := &Error{Detail: said, status: status}
+	// by returns the first of the failures whose words were said, or else the last.
+	by := func(failures ...Failure) Failure {
+		i := slices.IndexFunc(failures, func(f Failure) bool { return mentions(said, failureWords[f]...) })
+		if i < 0 {
+			return failures[len(failures)-1]
+		}
+		return failures[i]
+	}
 	switch {
-	case status == http.StatusPaymentRequired, mentions(said, quotaWords...):
-		e.Failure = Quota
-	case status == http.StatusTooManyRequests && !mentions(said, "request too large"):
-		e.Failure = RateLimit
-	case status == http.StatusRequestEntityTooLarge, mentions(said, tooLargeWords...):
-		e.Failure = TooLarge
-	case mentions(said, refusalWords...):
+	case (status == 0 || status == http.StatusForbidden) && mentions(said, "flagged"):
 		e.Failure = Refused
-	case status == http.StatusUnauthorized, status == http.StatusForbidden, mentions(said, loginWords...):
+	case status == 0 && mentions(said, cliLoginWords...):
+		e.Failure = by(Quota, TooLarge, Refused, NotLoggedIn)
+	case status == 0:
+		e.Failure = by(Quota, TooLarge, Refused, NotLoggedIn, RateLimit, Unavailable, Other)
+	case status == http.StatusUnauthorized:
 		e.Failure = NotLoggedIn
+	case status == http.StatusPaymentRequired:
+		e.Failure = Quota
+	case status == http.StatusForbidden:
+		e.Failure = by(Quota, Refused, NotLoggedIn)
+	case status == http.StatusRequestEntityTooLarge, status == http.StatusTooManyRequests && mentions(said, "request too large"):
+		e.Failure = TooLarge
+	case status == http.StatusTooManyRequests:
+		e.Failure = by(Quota, RateLimit)
 	case status >= http.StatusInternalServerError && status != http.StatusNotImplemented, status == http.StatusRequestTimeout:
 		e.Failure = Unavailable
-	case status != 0:
-	case mentions(said, "rate limit", "rate_limit", "too many requests"):
-		e.Failure = RateLimit
-	case mentions(said, outageWords...):
-		e.Failure = Unavailable
+	case status == http.StatusBadRequest:
+		e.Failure = by(Quota, TooLarge, Refused, NotLoggedIn, Other)
+	case status == http.StatusUnprocessableEntity:
+		e.Failure = by(TooLarge, Other)
+	default:
+		e.Failure = Other
 	}
 	return e
 }
 
-var (
+var failureWords = map[Failure][]string{
 	// "Quota exceeded" is not among these: Google says it of a limit that passes within the minute.
-	quotaWords = []string{
+	Quota: {
 		"insufficient_quota", "credit_balance", "credit balance", "spend_limit", "usage_limit", "usage limit", "hit your limit",
 		"exceeded_current_quota", "insufficient balance", "out of credits", "perday", "daily quota",
-		`"1113"`, "quota exceeded. check your plan",
-	}
-	tooLargeWords = []string{
+		`"1113"`, "quota exceeded. check your plan", "key limit exceeded", "budget limit", "budget exceeded",
+	},
+	TooLarge: {
 		"context_length", "context length", "context window", "context size", "context_overflow", "prompt is too long", "prompt_too_long",
 		"input_too_large", "request too large", "request_too_large", "exceeded model token limit", "exceeds the maximum number of tokens",
-	}
-	refusalWords = []string{"content_filter", "content_policy", "usage policy", "flagged", `"1301"`}
-	loginWords   = []string{"not logged in", "/login", "log in again", "sign in again", "api key not valid", "api_key_invalid", "authentication_error"}
-	outageWords  = []string{
+	},
+	Refused:     {"content_filter", "content_policy", "usage policy", `"1301"`},
+	NotLoggedIn: {"api key not valid", "api_key_invalid", "authentication_error"},
+	RateLimit:   {"rate limit", "rate_limit", "too many requests"},
+	Unavailable: {
 		"overloaded", "high demand", "at capacity", "server_error", "api_error", "connection", "fetch failed", "stream disconnected",
 		"error sending request", "timed out",
-	}
-)
+	},
+}
+
+// cliLoginWords are too common in code and web pages to count against a status.
+var cliLoginWords = []string{"not logged in", "/login", "log in again", "sign in again"}
 
 func mentions(text string, words ...string) bool {
 	text = strings.ToLower(text)
@@ -76,20 +95,37 @@ func classifyWords(said string) *Error {
 	return classify(status, said)
 }
 
-// stopped types the reason that a model gives for ending its turn. It returns nil for a normal end.
-func stopped(reason string) error {
-	detail := fmt.Sprintf("the model stopped with %q", reason)
-	switch strings.ToLower(reason) {
-	case "length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded":
-		return &Error{Failure: CutOff, Detail: detail}
-	case "content_filter", "content-filter", "refusal", "sensitive", "safety", "recitation", "prohibited_content":
-		return &Error{Failure: Refused, Detail: detail}
-	case "error", "network_error", "insufficient_system_resource", "abort":
-		return &Error{Failure: Unavailable, Detail: detail}
-	case "", "stop", "end_turn", "stop_sequence", "eos", "eos_token", "end":
-		return nil
+// stopWords are parts of the reasons that servers give for a turn that ended badly.
+var stopWords = []struct {
+	failure Failure
+	words   []string
+}{
+	{Refused, []string{"filter", "refus", "sensitive", "safety", "recitation", "prohibited", "block", "spii", "guardrail", "moderat"}},
+	{Unavailable, []string{"error", "insufficient_system_resource", "abort", "cancel", "timeout", "interrupt", "fail", "malformed"}},
+	{CutOff, []string{"length", "max", "limit", "exceed", "truncat", "incomplete", "pause", "repetition"}},
+}
+
+// stopFailure types the reason that a model gives for ending its turn. It returns nil for a normal end.
+func stopFailure(reason string) (failure *Error, known bool) {
+	if slices.Contains([]string{"", "stop", "end_turn", "stop_sequence", "eos", "eos_token", "end"}, strings.ToLower(reason)) {
+		return nil, true
 	}
-	return &Error{Failure: Other, Detail: detail}
+	failure = &Error{Failure: Other, Detail: fmt.Sprintf("the model stopped with %q", reason)}
+	for _, stop := range stopWords {
+		if mentions(reason, stop.words...) {
+			failure.Failure = stop.failure
+			return failure, true
+		}
+	}
+	return failure, false
+}
+
+// stopped is stopFailure where every normal end is known.
+func stopped(reason string) error {
+	if failure, _ := stopFailure(reason); failure != nil {
+		return failure
+	}
+	return nil
 }
 
 func usualFix(e *Error) string {
@@ -107,6 +143,8 @@ func usualFix(e *Error) string {
 		return "review less at once, or lower the effort"
 	case Refused:
 		return "use another provider or model for this subject"
+	case NoTools:
+		return "set tools: false for this provider in the config, or use another model"
 	case Empty:
 		return "try again, or use another model"
 	case Unavailable:

@@ -29,7 +29,7 @@ func geminiPreset() preset {
 			schema.AccessWrite: "has no shell, so it cannot run tests, and it reads the repository's GEMINI.md",
 		},
 		cli: &dialect{
-			npm: "@google/gemini-cli", tested: "0.72.0", login: "run gemini once and sign in, or set GEMINI_API_KEY",
+			npm: "@google/gemini-cli", tested: "0.72.0", login: "set GEMINI_API_KEY, or run gemini once and sign in with an organization's account",
 			prepare: prepareGemini, read: readGemini, progress: progressOf(geminiEvent.progress), retrying: geminiRetrying,
 		},
 	}

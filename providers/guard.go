@@ -37,12 +37,21 @@ type guard struct {
 	// keys names the variables whose values it hides.
 	keys []string
 	wait time.Duration
-	// schemaless holds the models that have refused a native schema and answered without one.
+	// schemaless holds each schemaUse that was refused, and answered without the schema.
 	schemaless sync.Map
+}
+
+// schemaUse tells requests with tools apart, since some servers take a schema or tools and not both.
+type schemaUse struct {
+	model string
+	tools bool
 }
 
 func (g *guard) Complete(ctx context.Context, req Request) (Reply, error) {
 	req.Model, req.Effort = cmp.Or(req.Model, g.spec.Model), cmp.Or(req.Effort, g.spec.Effort)
+	if req.Started != nil {
+		req.Started = sync.OnceFunc(req.Started)
+	}
 	var reply Reply
 	err := g.admit(&req)
 	if err == nil {
@@ -59,6 +68,9 @@ func (g *guard) Complete(ctx context.Context, req Request) (Reply, error) {
 	if !ok {
 		failure = &Error{Failure: Other, Detail: err.Error()}
 	}
+	if len(req.Tools) > 0 && failure.mayRejectTools() {
+		failure.Failure, failure.Fix = NoTools, ""
+	}
 	failure.Detail = strings.TrimSuffix(plaintext.Line(g.hideKeys(failure.Detail), maxDetail), ".")
 	failure.Fix = cmp.Or(failure.Fix, usualFix(failure))
 	return reply, failure
@@ -74,6 +86,14 @@ func (g *guard) admit(req *Request) error {
 	case !offered:
 		return &Error{Failure: Other, Detail: fmt.Sprintf("%s cannot give %s access", g.spec.Name, req.Access), Fix: "give the role to another provider"}
 	}
+	if len(req.Tools)+len(req.Turns) > 0 && !g.spec.Tools {
+		return &Error{Failure: NoTools, Detail: g.spec.Name + " takes no tools", Fix: "give the role to another provider"}
+	}
+	for _, tool := range req.Tools {
+		if tool.parameters() == nil {
+			return fmt.Errorf("the parameters of the tool %s are not a JSON object", tool.Name)
+		}
+	}
 	if limit := g.spec.MaxPrompt; limit > 0 && len(req.Prompt) > limit {
 		return &Error{Failure: TooLarge, Detail: fmt.Sprintf("the prompt has %d bytes, and %s takes %d", len(req.Prompt), g.spec.Name, limit),
 			Fix: "review less at once, or use another provider"}
@@ -84,18 +104,19 @@ func (g *guard) admit(req *Request) error {
 // negotiate asks again without the native schema if the request is rejected; the prompt describes it too.
 // Servers word that rejection in too many ways to tell it from others.
 func (g *guard) negotiate(ctx context.Context, req Request) (Reply, error) {
-	if _, known := g.schemaless.Load(req.Model); known {
+	use := schemaUse{req.Model, len(req.Tools) > 0}
+	if _, known := g.schemaless.Load(use); known {
 		req.Schema = nil
 	}
 	reply, err := g.persist(ctx, req)
 	failure, ok := errors.AsType[*Error](err)
-	if !ok || req.Schema == nil || req.Access == schema.AccessWrite || !failure.rejectsRequest() {
+	if !ok || req.Schema == nil || failure.sentNoSchema || g.writesItself(req) || !failure.rejectsRequest() {
 		return reply, err
 	}
 	req.Schema = nil
 	plain, err := g.persist(ctx, req)
 	if err == nil {
-		g.schemaless.Store(req.Model, true)
+		g.schemaless.Store(use, true)
 	}
 	return reply.followedBy(plain), err
 }
@@ -109,17 +130,31 @@ func (e *Error) rejectsRequest() bool {
 	return e.status == http.StatusInternalServerError && mentions(e.Detail, "schema", "response_format", "grammar")
 }
 
-// persist retries rate limits and outages. A call that may have written files is never repeated.
+// mayRejectTools takes any refusal of the request, for the reason that negotiate does. OpenRouter answers
+// 404 if no host of the model has tools, and some local servers answer 500.
+func (e *Error) mayRejectTools() bool {
+	return e.rejectsRequest() || (e.status == http.StatusNotFound || e.status == http.StatusInternalServerError) && mentions(e.Detail, "tool")
+}
+
+// writesItself reports whether a call may have changed files, and so is never repeated. With tools, the caller changes them.
+func (g *guard) writesItself(req Request) bool {
+	return req.Access == schema.AccessWrite && !g.spec.Tools
+}
+
+// persist retries rate limits and outages.
 func (g *guard) persist(ctx context.Context, req Request) (Reply, error) {
 	var total Reply
 	for attempt := 1; ; attempt++ {
 		reply, err := g.spec.Provider.Complete(ctx, req)
-		if err == nil && strings.TrimSpace(reply.Text) == "" {
+		if err == nil && strings.TrimSpace(reply.Text) == "" && len(reply.ToolCalls) == 0 {
 			err = &Error{Failure: Empty, Detail: "the model said nothing"}
+		}
+		if err == nil && total.Estimated && reply.InputTokens+reply.OutputTokens == 0 {
+			reply.estimate(req, len(reply.Text)) // or the total would hold the failed attempts alone
 		}
 		total = total.followedBy(reply)
 		failure, ok := errors.AsType[*Error](err)
-		if !ok || !failure.mayPass() || attempt == maxAttempts || req.Access == schema.AccessWrite {
+		if !ok || !failure.mayPass() || attempt == maxAttempts || g.writesItself(req) {
 			return total, err
 		}
 		// The jitter keeps calls that failed together from returning together.
@@ -138,18 +173,6 @@ func (g *guard) persist(ctx context.Context, req Request) (Reply, error) {
 
 func (e *Error) mayPass() bool {
 	return (e.Failure == RateLimit || e.Failure == Unavailable) && !e.retried
-}
-
-// followedBy returns the next attempt's reply, with what this one used added to it.
-func (r Reply) followedBy(next Reply) Reply {
-	next.InputTokens += r.InputTokens
-	next.OutputTokens += r.OutputTokens
-	next.Log = r.Log + next.Log
-	if r.Cost != nil && next.Cost != nil {
-		next.Cost = new(*r.Cost + *next.Cost)
-	}
-	next.Cost = cmp.Or(next.Cost, r.Cost)
-	return next
 }
 
 func (g *guard) hideKeys(text string) string {

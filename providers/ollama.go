@@ -4,19 +4,38 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"io"
+	"strconv"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 type ollamaMessage struct {
-	Role    string `json:"role"`
-	Content string `json:"content"`
+	Role       string            `json:"role"`
+	Content    string            `json:"content"`
+	Thinking   string            `json:"thinking,omitempty"`
+	ToolCalls  []json.RawMessage `json:"tool_calls,omitempty"`
+	ToolName   string            `json:"tool_name,omitempty"`
+	ToolCallID string            `json:"tool_call_id,omitempty"`
+}
+
+type ollamaTool struct {
+	Type     string `json:"type"`
+	Function struct {
+		Name        string          `json:"name"`
+		Description string          `json:"description"`
+		Parameters  json.RawMessage `json:"parameters"`
+	} `json:"function"`
 }
 
 type ollamaRequest struct {
-	Model    string          `json:"model"`
-	Messages []ollamaMessage `json:"messages"`
+	Model string `json:"model"`
+	// Messages holds ollamaMessages and raw turns.
+	Messages []any           `json:"messages"`
+	Tools    []ollamaTool    `json:"tools,omitempty"`
 	Format   json.RawMessage `json:"format,omitempty"`
-	Think    string          `json:"think,omitempty"`
+	Think    json.RawMessage `json:"think,omitempty"`
 	// Truncate and Shift are sent as false. Left out, they let Ollama drop text that does not fit, in silence.
 	Truncate bool `json:"truncate"`
 	Shift    bool `json:"shift"`
@@ -26,39 +45,81 @@ type ollamaRequest struct {
 	} `json:"options"`
 }
 
-type ollamaChunk struct {
-	Model        string        `json:"model"`
-	Message      ollamaMessage `json:"message"`
-	Done         bool          `json:"done"`
-	DoneReason   string        `json:"done_reason"`
-	InputTokens  int           `json:"prompt_eval_count"`
-	OutputTokens int           `json:"eval_count"`
-	Error        string        `json:"error"`
+// sendOllama speaks Ollama's own format, because its OpenAI-compatible one cannot set the context window.
+func (o *outgoing) sendOllama(ctx context.Context) error {
+	body, err := o.api.post(ctx, strings.TrimSuffix(strings.TrimSuffix(o.api.url, "/v1"), "/api")+"/api/chat", o.ollamaRequest())
+	if err != nil {
+		return err
+	}
+	return o.readOllama(body)
 }
 
-// sendOllama speaks Ollama's own format, because its OpenAI-compatible one cannot set the context window.
-func sendOllama(ctx context.Context, a *api, req Request) (Reply, error) {
-	request := ollamaRequest{Model: req.Model, Messages: []ollamaMessage{{"user", req.Prompt}}, Format: req.Schema, Think: req.Effort}
-	request.Options.Context, request.Options.MaxTokens = a.contextTokens, a.maxTokens
-	if req.Schema != nil && a.json == jsonObject {
+func (o *outgoing) ollamaRequest() ollamaRequest {
+	request := ollamaRequest{Model: o.Model, Messages: []any{ollamaMessage{Role: "user", Content: o.Prompt}}, Format: o.Schema}
+	request.Options.Context, request.Options.MaxTokens = o.api.contextTokens, o.maxTokens
+	if o.Schema != nil && o.api.json == jsonObject {
 		request.Format = json.RawMessage(`"json"`)
 	}
-	body, err := a.post(ctx, strings.TrimSuffix(strings.TrimSuffix(a.url, "/v1"), "/api")+"/api/chat", request)
-	if err != nil {
-		return Reply{}, err
+	switch o.Effort {
+	case "":
+	case "true", "false":
+		request.Think = json.RawMessage(o.Effort)
+	default:
+		request.Think = json.RawMessage(strconv.Quote(o.Effort)) // it is one word
 	}
-	defer body.Close()
-
-	said := transcript{live: req.Live}
-	var chunk ollamaChunk
-	for chunks := json.NewDecoder(body); err == nil && !chunk.Done; {
-		chunk = ollamaChunk{}
-		err = chunks.Decode(&chunk)
-		if err == nil && chunk.Error != "" {
-			err = classify(0, chunk.Error)
+	for _, turn := range o.history {
+		request.Messages = append(request.Messages, turn.Items[0])
+		for _, result := range turn.results {
+			request.Messages = append(request.Messages, ollamaMessage{Role: "tool", Content: result.Text, ToolName: result.Name, ToolCallID: result.ID})
 		}
-		err = cmp.Or(err, said.add(chunk.Message.Content))
+		if turn.note != "" {
+			request.Messages = append(request.Messages, ollamaMessage{Role: "user", Content: turn.note})
+		}
 	}
-	reply := Reply{Text: said.text.String(), Model: chunk.Model, InputTokens: chunk.InputTokens, OutputTokens: chunk.OutputTokens}
-	return reply, cmp.Or(err, stopped(chunk.DoneReason))
+	if o.Final {
+		return request // it has no other way to forbid tools
+	}
+	for _, tool := range o.Tools {
+		offered := ollamaTool{Type: "function"}
+		offered.Function.Name, offered.Function.Description, offered.Function.Parameters = tool.Name, tool.Description, tool.Parameters
+		request.Tools = append(request.Tools, offered)
+	}
+	return request
+}
+
+func (o *outgoing) readOllama(body io.ReadCloser) error {
+	turn := ollamaMessage{Role: "assistant"}
+	var thinking strings.Builder
+	var last gjson.Result
+	done, err := o.readEvents(body, func(chunk gjson.Result) error {
+		if err := errorIn(chunk); err != nil {
+			return err
+		}
+		o.begin()
+		message := chunk.Get("message")
+		thinking.WriteString(message.Get("thinking").Str)
+		for _, call := range message.Get("tool_calls").Array() {
+			o.reply.ToolCalls = append(o.reply.ToolCalls,
+				o.newToolCall(len(turn.ToolCalls), call.Get("id").Str, call.Get("function.name").Str, call.Get("function.arguments").String()))
+			turn.ToolCalls = append(turn.ToolCalls, json.RawMessage(call.Raw))
+		}
+		err := cmp.Or(o.count(message.Get("thinking").Str+message.Get("tool_calls").Raw), o.say(message.Get("content").Str))
+		if last = chunk; err == nil && chunk.Get("done").Bool() {
+			return errEnd
+		}
+		return err
+	})
+	if err != nil || !done {
+		return cmp.Or(err, io.ErrUnexpectedEOF)
+	}
+	o.reply.Model, o.counted = last.Get("model").Str, last.Get("eval_count").Exists()
+	o.reply.InputTokens, o.reply.OutputTokens = int(last.Get("prompt_eval_count").Int()), int(last.Get("eval_count").Int())
+	if err := o.ended(last.Get("done_reason").Str); err != nil {
+		return err
+	}
+	o.answerFromThinking(thinking.String())
+	turn.Content, turn.Thinking = o.text.String(), thinking.String()
+	item, err := json.Marshal(turn)
+	o.items = []json.RawMessage{item}
+	return err
 }

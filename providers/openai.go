@@ -2,113 +2,86 @@ package providers
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
-	"errors"
-	"io"
+	"net/http"
+	"net/url"
+	"slices"
 	"strings"
 
-	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
-	"github.com/openai/openai-go/v3/packages/ssestream"
-	"github.com/openai/openai-go/v3/shared"
 	"github.com/tidwall/gjson"
 )
 
-// sendChat speaks OpenAI's Chat Completions. It streams only for a live display, since small servers
-// are likelier to get the plain form right.
-func sendChat(ctx context.Context, a *api, req Request) (Reply, error) {
-	// A service, unlike a client, takes no key, address or header from the environment.
-	options := []option.RequestOption{option.WithBaseURL(a.url), option.WithHTTPClient(httpClient), option.WithMaxRetries(0)}
-	if a.key != "" {
-		options = append(options, option.WithAPIKey(a.key))
+// servesResponses reports whether an address is one of OpenAI's or Azure's own. There, recent models
+// take tools only through Responses.
+func servesResponses(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && slices.ContainsFunc([]string{".api.openai.com", ".openai.azure.com", ".services.ai.azure.com", ".cognitiveservices.azure.com"},
+		func(suffix string) bool { return strings.HasSuffix("."+strings.ToLower(u.Hostname()), suffix) })
+}
+
+// openAIOptions has the SDK send a request and leave the response unread in resp, since it reads only
+// what OpenAI itself sends. An SDK service, unlike a client, takes no key, address or header from the environment.
+func (o *outgoing) openAIOptions(resp **http.Response) []option.RequestOption {
+	options := []option.RequestOption{
+		option.WithBaseURL(o.api.url), option.WithHTTPClient(httpClient), option.WithMaxRetries(0),
+		option.WithResponseBodyInto(resp), option.WithJSONSet("stream", !o.way.noStream),
 	}
-	for name, value := range a.extra {
+	if o.api.key != "" {
+		options = append(options, option.WithAPIKey(o.api.key))
+	}
+	for name, value := range o.api.extra {
 		options = append(options, option.WithJSONSet(name, json.RawMessage(value)))
 	}
-	chat := openai.NewChatCompletionService(options...)
-	params := chatParams(a, req)
-	if req.Live != nil {
-		params.StreamOptions.IncludeUsage = openai.Bool(true)
-		return readChatStream(chat.NewStreaming(ctx, params), req.Live)
-	}
-	completion, err := chat.New(ctx, params)
-	if err != nil {
-		return Reply{}, err
-	}
-	if completion == nil {
-		return Reply{}, errors.New("it is null")
-	}
-	reply := Reply{Model: completion.Model}
-	countChatUsage(&reply, completion.Usage)
-	if err := errorIn(completion.RawJSON()); err != nil || len(completion.Choices) == 0 {
-		return reply, err
-	}
-	choice := completion.Choices[0]
-	reply.Text = choice.Message.Content
-	return reply, cmp.Or(errorIn(choice.RawJSON()), refusal(choice.Message.Refusal), stopped(choice.FinishReason))
+	return options
 }
 
-// chatParams sends nothing optional that was not asked for: models reject even a temperature.
-func chatParams(a *api, req Request) openai.ChatCompletionNewParams {
-	params := openai.ChatCompletionNewParams{
-		Model:           req.Model,
-		Messages:        []openai.ChatCompletionMessageParamUnion{openai.UserMessage(req.Prompt)},
-		ReasoningEffort: shared.ReasoningEffort(req.Effort),
-	}
-	switch {
-	case a.maxTokens == 0:
-	case a.oldLimit:
-		params.MaxTokens = openai.Int(int64(a.maxTokens))
-	default:
-		params.MaxCompletionTokens = openai.Int(int64(a.maxTokens))
-	}
-	switch {
-	case req.Schema == nil:
-	case a.json == jsonObject:
-		params.ResponseFormat.OfJSONObject = &shared.ResponseFormatJSONObjectParam{}
-	default:
-		params.ResponseFormat.OfJSONSchema = &shared.ResponseFormatJSONSchemaParam{
-			JSONSchema: shared.ResponseFormatJSONSchemaJSONSchemaParam{Name: "reply", Strict: openai.Bool(true), Schema: req.Schema},
+// countOpenAI reads the usage of either of OpenAI's formats, with what other servers add to it.
+func (o *outgoing) countOpenAI(usage gjson.Result) {
+	first := func(paths ...string) (n int) {
+		for _, path := range paths {
+			n = cmp.Or(n, max(int(usage.Get(path).Int()), 0))
 		}
+		return n
 	}
-	return params
-}
-
-func readChatStream(stream *ssestream.Stream[openai.ChatCompletionChunk], live io.Writer) (reply Reply, err error) {
-	defer stream.Close()
-	said := transcript{live: live}
-	var refused strings.Builder
-	var finish string
-	for err == nil && stream.Next() {
-		chunk := stream.Current()
-		reply.Model = cmp.Or(chunk.Model, reply.Model)
-		countChatUsage(&reply, chunk.Usage)
-		if len(chunk.Choices) > 0 {
-			choice := chunk.Choices[0]
-			finish = cmp.Or(choice.FinishReason, finish)
-			refused.WriteString(choice.Delta.Refusal)
-			err = said.add(choice.Delta.Content)
-		}
+	if cost := usage.Get("cost"); cost.Type == gjson.Number {
+		o.reply.Cost = &cost.Num // OpenRouter's addition
 	}
-	reply.Text = said.text.String()
-	if inBand, ok := errors.AsType[*ssestream.StreamError](stream.Err()); ok {
-		return reply, bodyFailure(0, string(inBand.Event.Data))
-	}
-	if finish == "" {
-		return reply, cmp.Or(err, stream.Err(), io.ErrUnexpectedEOF)
-	}
-	return reply, cmp.Or(err, stream.Err(), refusal(refused.String()), stopped(finish))
-}
-
-func countChatUsage(reply *Reply, usage openai.CompletionUsage) {
-	if usage.PromptTokens == 0 {
+	input, output := first("prompt_tokens", "input_tokens"), first("completion_tokens", "output_tokens")
+	if input+output == 0 {
 		return
 	}
+	o.counted = output > 0
 	// Gemini counts its thinking in the total only.
-	reply.InputTokens, reply.OutputTokens = int(usage.PromptTokens), int(max(usage.CompletionTokens, usage.TotalTokens-usage.PromptTokens))
-	if cost := gjson.Get(usage.RawJSON(), "cost"); cost.Type == gjson.Number {
-		reply.Cost = &cost.Num // OpenRouter's addition
+	o.reply.InputTokens, o.reply.OutputTokens = input, max(output, first("total_tokens")-input)
+	o.reply.CacheReadTokens = first("prompt_tokens_details.cached_tokens", "input_tokens_details.cached_tokens", "prompt_cache_hit_tokens", "cached_tokens")
+	o.reply.CacheWriteTokens = first("prompt_tokens_details.cache_write_tokens", "input_tokens_details.cache_write_tokens", "cache_creation_input_tokens")
+}
+
+// textOf reads content that is a string or a list of parts, and keeps the model's thinking apart.
+func textOf(content gjson.Result) (text, thinking string) {
+	if content.Type == gjson.String {
+		return content.Str, ""
+	}
+	for _, part := range content.Array() {
+		switch part.Get("type").Str {
+		case "text", "output_text", "":
+			text += cmp.Or(part.Str, part.Get("text").Str)
+		case "thinking", "reasoning", "reasoning_text":
+			inner, _ := textOf(part.Get("thinking"))
+			thinking += inner + part.Get("text").Str
+		}
+	}
+	return text, thinking
+}
+
+// answerFromThinking is for servers that hold a model to a schema from its first token, and then file the
+// result as thinking. Anything but one whole object is real thinking, and no answer.
+func (o *outgoing) answerFromThinking(thinking string) {
+	thinking = strings.TrimSpace(thinking)
+	if strings.TrimSpace(o.text.String()) == "" && len(o.reply.ToolCalls) == 0 && strings.HasPrefix(thinking, "{") && gjson.Valid(thinking) {
+		o.text.WriteString(thinking)
+		show(o.Live, thinking)
 	}
 }
 

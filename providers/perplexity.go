@@ -19,7 +19,7 @@ type perplexityRequest struct {
 	Input     string            `json:"input"`
 	MaxTokens int               `json:"max_output_tokens,omitempty"`
 	Tools     []perplexityTool  `json:"tools,omitempty"`
-	Format    *perplexityFormat `json:"response_format,omitempty"`
+	Format    *perplexitySchema `json:"response_format,omitempty"`
 	Reasoning struct {
 		Effort string `json:"effort"`
 	} `json:"reasoning,omitzero"`
@@ -29,7 +29,7 @@ type perplexityTool struct {
 	Type string `json:"type"`
 }
 
-type perplexityFormat struct {
+type perplexitySchema struct {
 	Type   string `json:"type"`
 	Schema struct {
 		Name   string          `json:"name"`
@@ -54,36 +54,33 @@ type perplexityResponse struct {
 }
 
 // sendPerplexity speaks Perplexity's Agent API, which took the place of its Chat Completions.
-func sendPerplexity(ctx context.Context, a *api, req Request) (Reply, error) {
-	request := perplexityRequest{Model: req.Model, Input: req.Prompt, MaxTokens: a.maxTokens}
-	request.Reasoning.Effort = req.Effort
-	if req.Access == schema.AccessWeb {
+func (o *outgoing) sendPerplexity(ctx context.Context) error {
+	request := perplexityRequest{Model: o.Model, Input: o.Prompt, MaxTokens: o.maxTokens}
+	request.Reasoning.Effort = o.Effort
+	if o.Access == schema.AccessWeb {
 		request.Tools = []perplexityTool{{"web_search"}}
 	}
-	if req.Schema != nil && a.json == jsonSchema {
-		request.Format = &perplexityFormat{Type: "json_schema"}
-		request.Format.Schema.Name, request.Format.Schema.Schema = "reply", req.Schema
+	if o.Schema != nil {
+		request.Format = &perplexitySchema{Type: "json_schema"}
+		request.Format.Schema.Name, request.Format.Schema.Schema = "reply", o.Schema
 	}
-	body, err := a.post(ctx, a.url+"/agent", request)
+	body, err := o.api.post(ctx, o.api.url+"/agent", request)
 	if err != nil {
-		return Reply{}, err
-	}
-	defer body.Close()
-	data, err := io.ReadAll(body)
-	if err != nil {
-		return Reply{}, err
+		return err
 	}
 	var response perplexityResponse
-	if err := cmp.Or(errorIn(string(data)), json.Unmarshal(data, &response)); err != nil {
-		return Reply{}, err
+	whole, err := o.readEvents(body, func(event gjson.Result) error {
+		return cmp.Or(errorIn(event), json.Unmarshal([]byte(event.Raw), &response), errEnd)
+	})
+	if err != nil || !whole {
+		return cmp.Or(err, io.ErrUnexpectedEOF)
 	}
-	reply := Reply{Text: response.text(), Model: response.Model,
-		InputTokens: response.Usage.Input, OutputTokens: response.Usage.Output, Cost: response.Usage.Cost.Total}
-	show(req.Live, reply.Text)
-	if response.Status != "completed" {
-		return reply, stopped(cmp.Or(response.Incomplete.Reason, response.Status, "no status"))
+	o.counted = true
+	o.reply = Reply{Model: response.Model, InputTokens: response.Usage.Input, OutputTokens: response.Usage.Output, Cost: response.Usage.Cost.Total}
+	if err := o.say(response.text()); err != nil || response.Status == "completed" {
+		return err
 	}
-	return reply, nil
+	return stopped(cmp.Or(response.Incomplete.Reason, response.Status, "no status"))
 }
 
 // text returns the answer with its sources, which the service sends beside it.

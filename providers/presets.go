@@ -32,44 +32,48 @@ const (
 
 // presets lists the known providers in seating order.
 func presets() []preset {
+	chat, oldChat := habits{format: chatFormat}, habits{format: chatFormat, oldLimit: true}
+	threeEfforts := map[string]string{"minimal": "low", "medium": "high", "xhigh": "max"}
 	return []preset{
 		codexPreset(),
 		geminiPreset(),
 		kimiPreset(),
 		{name: "glm", family: "zhipu", model: "glm-5.3", listPrices: true,
 			keys: []string{"ZAI_API_KEY", "GLM_API_KEY", "ZHIPU_API_KEY"},
-			api:  &service{send: sendChat, url: "https://api.z.ai/api/paas/v4", json: jsonObject, oldLimit: true}},
-		{name: "mimo", family: "xiaomi", model: "mimo-v2.5-pro", keys: []string{"MIMO_API_KEY"},
-			api: &service{send: sendChat, url: "https://api.xiaomimimo.com/v1", json: jsonObject}},
+			api: &service{habits: habits{format: chatFormat, oldLimit: true, noToolChoice: true},
+				url: "https://api.z.ai/api/paas/v4", json: jsonObject, efforts: threeEfforts}},
+		{name: "mimo", family: "xiaomi", model: "mimo-v2.6-pro", listPrices: true, keys: []string{"MIMO_API_KEY"},
+			api: &service{habits: chat, url: "https://api.xiaomimimo.com/v1", json: jsonObject}},
 		claudePreset(),
 		{name: "openai", family: "openai", model: "gpt-6.2-sol", listPrices: true, keys: []string{"OPENAI_API_KEY"},
-			api: &service{send: sendChat, url: "https://api.openai.com/v1", urlEnv: "OPENAI_BASE_URL", json: jsonSchema}},
+			api: &service{habits: chat, url: "https://api.openai.com/v1", urlEnv: "OPENAI_BASE_URL", json: jsonSchema}},
 		{name: "anthropic", family: "anthropic", model: "claude-sonnet-5-5", listPrices: true, keys: []string{"ANTHROPIC_API_KEY"},
-			api: &service{send: sendMessages, url: "https://api.anthropic.com", urlEnv: "ANTHROPIC_BASE_URL", json: jsonSchema, maxTokens: 32000}},
+			api: &service{habits: habits{format: messagesFormat}, url: "https://api.anthropic.com", urlEnv: "ANTHROPIC_BASE_URL", json: jsonSchema,
+				usualLimit: claudeLimit}},
 		{name: "gemini-api", family: "google", model: "gemini-3.1-pro-preview", listPrices: true, keys: []string{"GEMINI_API_KEY"},
-			api: &service{send: sendChat, url: "https://generativelanguage.googleapis.com/v1beta/openai", json: jsonSchema, oldLimit: true}},
-		// Kimi's own limit on a reply can be as low as 1,024 tokens.
+			api: &service{habits: oldChat, url: "https://generativelanguage.googleapis.com/v1beta/openai", json: jsonSchema}},
 		{name: "kimi-api", family: "moonshot", model: "kimi-k3", listPrices: true, keys: []string{"MOONSHOT_API_KEY"},
-			api: &service{send: sendChat, url: "https://api.moonshot.ai/v1", json: jsonObject, maxTokens: 32000}},
+			api: &service{habits: chat, url: "https://api.moonshot.ai/v1", json: jsonObject, usualLimit: kimiLimit, efforts: threeEfforts}},
 		{name: "deepseek", family: "deepseek", model: "deepseek-v4-pro", listPrices: true, keys: []string{"DEEPSEEK_API_KEY"},
-			api: &service{send: sendChat, url: "https://api.deepseek.com", json: jsonObject, oldLimit: true}},
+			api: &service{habits: oldChat, url: "https://api.deepseek.com", json: jsonObject}},
 		{name: "openrouter", model: "anthropic/claude-sonnet-5.5", reportsCost: true, keys: []string{"OPENROUTER_API_KEY"},
-			api: &service{send: sendChat, url: "https://openrouter.ai/api/v1", json: jsonSchema, extra: map[string]string{
+			api: &service{habits: chat, url: "https://openrouter.ai/api/v1", json: jsonSchema, extra: map[string]string{
 				// Left alone, it may pick a host that trains on the code, and cut the middle out of a long prompt.
 				"provider": `{"data_collection":"deny"}`,
 				"plugins":  `[{"id":"context-compression","enabled":false}]`,
 			}}},
 		{name: "azure", family: "openai", keys: []string{"AZURE_OPENAI_API_KEY"},
-			api: &service{send: sendChat, json: jsonSchema,
+			api: &service{habits: chat, json: jsonSchema,
 				setup: `{base-url: "https://RESOURCE.openai.azure.com/openai/v1", model: DEPLOYMENT}`}},
 		qwenPreset(),
 		opencodePreset(),
 		{name: "ollama",
-			api: &service{send: sendOllama, url: "http://localhost:11434", json: jsonSchema, contextTokens: 32768, setup: "{model: NAME}"}},
+			api: &service{habits: habits{format: ollamaFormat}, url: "http://localhost:11434", json: jsonSchema, contextTokens: 32768, setup: "{model: NAME}",
+				efforts: map[string]string{"none": "false", "off": "false", "on": "true", "minimal": "low", "xhigh": "max"}}},
 		{name: "perplexity", family: "perplexity", model: "perplexity/sonar", reportsCost: true, keys: []string{"PERPLEXITY_API_KEY"},
 			access:  []schema.Access{schema.AccessWeb},
 			caveats: map[schema.Access]string{schema.AccessWeb: webCaveat},
-			api:     &service{send: sendPerplexity, url: "https://api.perplexity.ai/v1", json: jsonSchema}},
+			api:     &service{habits: habits{format: perplexityFormat}, url: "https://api.perplexity.ai/v1", json: jsonSchema}},
 	}
 }
 

@@ -30,6 +30,20 @@ type Request struct {
 	Step, Role, Form string
 	// Live, if set, receives what the provider prints as it works.
 	Live io.Writer
+
+	// Shared is how many leading bytes of Prompt other calls have too. They are marked for the service's
+	// cache, which calls share only if their Model, Tools and Schema are the same as well.
+	Shared int
+	// Started, if set, is called once the service has read the prompt, so that others can have it from the
+	// cache. It is called at most once, and not at all if the call fails first or the provider cannot tell.
+	Started func()
+
+	// Tools are what the model may call, if Spec.Tools is set. One Complete is one turn: the caller runs the
+	// reply's ToolCalls, appends a Turn, and asks again with the same Prompt, Shared, Schema and Tools.
+	Tools []Tool
+	Turns []Turn
+	// Final forbids calls, and tells the model to answer now. Tools must still be given.
+	Final bool
 }
 
 // Reply is a model's answer. With an error, it still holds what is known of the attempt.
@@ -40,6 +54,15 @@ type Reply struct {
 	// InputTokens and OutputTokens are zero, and Cost (in dollars) is nil, where unknown.
 	InputTokens, OutputTokens int
 	Cost                      *float64
+	// CacheReadTokens and CacheWriteTokens are the parts of InputTokens that came from, and went to, the service's cache.
+	CacheReadTokens, CacheWriteTokens int
+	// Estimated says that some of the tokens were guessed from bytes, as those of an attempt that broke off are.
+	Estimated bool
+	// ToolCalls, if there are any, must each be answered in the next Turn. Text is then only a remark.
+	// Some servers cannot hold an answer to the Schema while tools may be called; with Final they all try.
+	ToolCalls []ToolCall
+	// Raw is the turn as the service wants it back, signatures included. It is set if Tools were given.
+	Raw json.RawMessage
 	// Log is what the provider printed beside its answer.
 	Log string
 }

@@ -19,6 +19,11 @@ type Spec struct {
 	Aliases map[string]string
 	// Access lists what it can safely give beyond schema.AccessNone.
 	Access []schema.Access
+	// Tools says that it takes Request.Tools, which are its only way to read or write files.
+	Tools bool
+	// MinShared, if set, gives the least Request.Shared at which calls to a model cost less if they wait
+	// for the first one's Request.Started. Zero means that waiting saves nothing.
+	MinShared func(model string) int
 	// MaxPrompt is the most bytes that a prompt may have; zero means no known limit.
 	MaxPrompt int
 	// Family names the maker of a model. Without it, the family is Name.

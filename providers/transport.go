@@ -6,14 +6,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/tidwall/gjson"
 )
 
 const (
@@ -51,6 +48,9 @@ func (strictTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody)) // the status is enough without it
 	failure := bodyFailure(resp.StatusCode, string(body))
 	failure.RetryAfter = cmp.Or(retryAfter(resp.Header), failure.RetryAfter)
+	if resp.StatusCode == http.StatusPaymentRequired && failure.RetryAfter > 0 {
+		failure.Failure = RateLimit // OpenRouter holds credit for each request in flight, and frees it after
+	}
 	if resp.StatusCode == http.StatusNotFound {
 		failure.Fix = "check the provider's model and base-url"
 	}
@@ -77,34 +77,6 @@ func (b *boundedBody) Read(p []byte) (int, error) {
 
 func replyTooLong() error {
 	return &Error{Failure: Other, Detail: "the reply is longer than 16 MiB", Fix: "set max-tokens for this provider in the config"}
-}
-
-// bodyFailure types an error's body. Services wrap it in an object or a list, or in nothing, and some
-// send it with status 200, giving the real status as its code.
-func bodyFailure(status int, body string) *Error {
-	root := gjson.Parse(body)
-	if root.IsArray() {
-		root = root.Get("0")
-	}
-	if code := int(root.Get("error.code").Int()); status == 0 && code >= 400 && code < 600 {
-		status = code
-	}
-	failure := classify(status, body)
-	failure.Detail = cmp.Or(root.Get("error.message").String(), root.Get("message").String(), root.Get("error").String(), body)
-	if status != 0 {
-		failure.Detail = strings.TrimSuffix(fmt.Sprintf("HTTP %d: %s", status, failure.Detail), ": ")
-	}
-	// Google gives its wait in the body. Most bodies have none, which is zero.
-	failure.RetryAfter, _ = time.ParseDuration(root.Get("error.details.#.retryDelay|0").String())
-	return failure
-}
-
-// errorIn returns the failure that a successful response holds, or nil.
-func errorIn(body string) error {
-	if gjson.Get(body, "error").Type == gjson.Null {
-		return nil
-	}
-	return bodyFailure(0, body)
 }
 
 func retryAfter(header http.Header) time.Duration {
@@ -140,19 +112,4 @@ func (a *api) post(ctx context.Context, url string, request any) (io.ReadCloser,
 		return nil, err
 	}
 	return resp.Body, nil
-}
-
-// transcript gathers a streamed reply, and shows it as it comes.
-type transcript struct {
-	text strings.Builder
-	live io.Writer
-}
-
-func (t *transcript) add(text string) error {
-	if t.text.Len()+len(text) > maxReply {
-		return replyTooLong()
-	}
-	t.text.WriteString(text)
-	show(t.live, text)
-	return nil
 }

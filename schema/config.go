@@ -1,6 +1,6 @@
 package schema
 
-// Config is a person's or a repository's settings.
+// Config is a user's or a repository's settings.
 type Config struct {
 	Version   int               `yaml:"version" default:"1" min:"1" max:"1" doc:"The version of this file's format."`
 	Providers []ProviderConfig  `yaml:"providers" doc:"Providers of your own, and changes to the presets."`
@@ -23,6 +23,8 @@ type ProviderConfig struct {
 
 	Access        []string `yaml:"access" enum:"none,read,web,write" doc:"What a command provider can safely give; read and write unless set."`
 	JSON          string   `yaml:"json" enum:"schema,object,prompt" doc:"How an API is asked for JSON: with the schema, as any object, or by the prompt alone."`
+	API           string   `yaml:"api" enum:"chat,responses" doc:"Which of OpenAI's formats to speak; responses on OpenAI's and Azure's hosts and chat elsewhere, unless set."`
+	Tools         *bool    `yaml:"tools" doc:"Whether an API's model may be given tools; true unless set."`
 	MaxTokens     int      `yaml:"max-tokens" min:"1" doc:"The most tokens in an API's reply, thinking included."`
 	MaxPrompt     int      `yaml:"max-prompt" min:"1000" doc:"The most bytes in a prompt; a larger subject is split."`
 	MaxCallCost   *float64 `yaml:"max-call-cost" min:"0" doc:"The dollars after which claude stops a call."`
@@ -33,4 +35,7 @@ type ProviderConfig struct {
 type Price struct {
 	Input  float64 `yaml:"input,required" min:"0" doc:"Dollars per million tokens sent."`
 	Output float64 `yaml:"output,required" min:"0" doc:"Dollars per million tokens received."`
+
+	CacheRead  *float64 `yaml:"cache-read" min:"0" doc:"Dollars per million tokens read from the service's prompt cache; as input unless set."`
+	CacheWrite *float64 `yaml:"cache-write" min:"0" doc:"Dollars per million tokens written to that cache; 1.25 times input unless set."`
 }

@@ -1,6 +1,7 @@
 // Package mockmodel is a loopback stand-in for model services, for tests. It speaks enough of OpenAI's
 // Responses and Chat Completions, Anthropic's Messages and Gemini's generateContent for the makers' SDKs
-// and CLIs to finish a turn. Every reply is scripted.
+// and CLIs to finish a turn; StartStrict also holds a client to one maker's rules.
+// Every reply is scripted.
 package mockmodel
 
 import (
@@ -17,7 +18,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Every reply reports these token counts.
+// Every reply reports these token counts, except that a strict server counts its input.
 const (
 	InputTokens  = 100
 	OutputTokens = 20
@@ -39,6 +40,15 @@ type Request struct {
 	// AfterTool says that the request carries the result of the mock's tool call.
 	AfterTool bool
 
+	// The rest is set by a strict server. Turn counts the model's earlier turns, and Results are the tools' so far.
+	Turn    int
+	Results []string
+	// MayCall says that tools are offered and not forbidden.
+	MayCall bool
+	// Usage is what an answer is billed. Rejected is why the request got a 400, if it did.
+	Usage    Usage
+	Rejected string
+
 	stream bool
 }
 
@@ -55,6 +65,11 @@ type Reply struct {
 	Body, RetryAfter string
 	// Hang keeps the request open until the client leaves.
 	Hang bool
+
+	// Calls are a strict server's calls of tools, in place of Tool and Args.
+	Calls []Call
+	// Pause, if set, keeps a strict server's stream waiting after its start until the channel closes.
+	Pause <-chan struct{}
 }
 
 // Server is a running mock.
@@ -66,6 +81,10 @@ type Server struct {
 	closing  chan struct{}
 	mu       sync.Mutex
 	requests []Request
+	// maker is set for a strict server, and cached holds the digests of the prefixes in its cache.
+	maker  Maker
+	cached map[string]bool
+	usage  Usage
 }
 
 // Start serves until the test ends. answer may be called from several goroutines at once.
@@ -93,9 +112,14 @@ func (s *Server) Requests() []Request {
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
 	format := formatOf(r.URL.Path)
+	s.mu.Lock()
+	strict := s.maker != ""
+	s.mu.Unlock()
 	switch {
 	case err != nil:
 		http.Error(w, err.Error(), http.StatusBadRequest)
+	case strict:
+		s.serveStrict(w, r, parse(r, string(body)))
 	case r.Header.Get("Upgrade") != "":
 		// codex tries a WebSocket first; this status makes it use HTTP at once.
 		http.Error(w, "no WebSocket support", http.StatusUpgradeRequired)
@@ -105,21 +129,31 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 	default:
 		req := parse(r, string(body))
-		s.mu.Lock()
-		s.requests = append(s.requests, req)
-		s.mu.Unlock()
-		switch reply := s.answer(req); {
-		case reply.Hang:
-			select {
-			case <-r.Context().Done():
-			case <-s.closing:
-			}
-		case reply.Status != 0:
-			fail(w, req, reply)
-		default:
+		s.record(req)
+		if reply := s.answer(req); !s.withholds(w, r, req, reply) {
 			format(w, req, turn(req, reply))
 		}
 	}
+}
+
+func (s *Server) record(req Request) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.requests = append(s.requests, req)
+}
+
+// withholds serves a reply that hangs or fails, and reports whether it was one.
+func (s *Server) withholds(w http.ResponseWriter, r *http.Request, req Request, reply Reply) bool {
+	switch {
+	case reply.Hang:
+		select {
+		case <-r.Context().Done():
+		case <-s.closing:
+		}
+	case reply.Status != 0:
+		fail(w, req, reply)
+	}
+	return reply.Hang || reply.Status != 0
 }
 
 // turn decides between a reply's tool call and its text.
