@@ -107,7 +107,7 @@ func (b *bounce) revise(ctx context.Context, pass *runner.Frame, role, backgroun
 		Role: role, Form: string(form.Kind), Blank: d.text,
 		Prompt: prompt.Join(background, prompt.Fence("the document", d.text), instructions, bounceRules, d.overdue(), form.Instructions()),
 		Accept: func(answer string) (err error) {
-			if revised, err = form.Read(answer, ""); err != nil {
+			if revised, err = form.Read(answer, d.text); err != nil {
 				return err
 			}
 			return d.checkWhole(revised.Text)

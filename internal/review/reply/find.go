@@ -1,139 +1,113 @@
 package reply
 
 import (
-	"bytes"
-	"encoding/json"
-	"fmt"
+	"errors"
 	"regexp"
+	"slices"
 	"strings"
 )
 
-// candidate is a stretch of a reply that starts like a JSON object.
-type candidate struct {
-	// raw is the text as written, up to its end or to where it stopped being JSON.
-	raw string
-	// members is nil if the object is broken.
-	members map[string]json.RawMessage
-	cutOff  bool
+// content is a reply without its reasoning, and without the data that it echoes from the prompt.
+type content struct {
+	objects []object
+	// prose is the text around the objects, and the text of the broken ones.
+	prose []string
 }
 
-// landmark matches what matters outside JSON: an object's start, a reasoning tag, or fenced data.
-var landmark = regexp.MustCompile(`\{\s*"|(?m:^[ \t]*)<(?:think|thinking|reasoning)>|</(?:think|thinking|reasoning)>|<<<DATA [0-9a-f]{16}`)
+// landmark matches what matters outside JSON: an object's start, a code fence, a reasoning tag, or fenced data.
+var landmark = regexp.MustCompile(`\{\s*"|` + "```+" + `|</?` + reasoningNames + `>|<<<DATA [0-9a-f]{16}`)
 
-// maxRescans bounds how often a reply is read again from inside a broken object.
-const maxRescans = 8
+const (
+	// maxRescans bounds how often a reply is read again, as from inside a broken object.
+	maxRescans = 8
+	// maxObjects gives up on a reply that repeats itself, since each object is looked for in the prompt.
+	maxObjects = 5000
+)
 
-// maxObjects gives up on a reply that repeats itself, since each object is looked for in the prompt.
-const maxObjects = 5000
+var (
+	errTangled = errors.New("it holds too many pieces of JSON; give one object")
+	errUnclear = errors.New("it is not clear where its reasoning ends and its answer starts; give the one object, with no drafts and no tags")
+)
 
-// findObjects returns the objects of a reply, less those in reasoning or in data echoed from the prompt.
-func findObjects(text string) []candidate {
-	var found []candidate
-	reasoning := false
+// scan takes a reply apart. Text is left out as reasoning only where that is certain. Where it is
+// not, and it matters, the error says so.
+func (f Form) scan(text, prompt string) (content, error) {
+	var (
+		c      content
+		inCode bool
+		// The text before kept is in c, or is left out.
+		kept int
+		// mayBeDrafts counts the objects that come before a closing tag with no opening one.
+		mayBeDrafts int
+	)
 	budget := maxRescans*len(text) + 1<<16
-	for at := 0; budget > 0 && len(found) <= maxObjects; {
+	for at := 0; ; {
+		if budget <= 0 || len(c.objects) > maxObjects {
+			return content{}, errTangled
+		}
 		span := landmark.FindStringIndex(text[at:])
 		if span == nil {
 			break
 		}
 		start, mark := at+span[0], text[at+span[0]:at+span[1]]
 		at += span[1]
+		skipTo := func(end int) { c.prose, kept, at = append(c.prose, text[kept:start]), end, end }
 		switch {
-		case strings.HasPrefix(mark, "</") && reasoning:
-			reasoning = false
-		case strings.HasPrefix(mark, "</"):
-			found = nil // some servers drop the opening tag
+		case mark[0] == '`':
+			inCode = !inCode
+		case mark[0] == '{':
+			o := readObject(text[start:])
+			o.after = text[start+len(o.raw):]
+			budget -= len(o.raw)
+			c.objects = append(c.objects, o)
+			if o.members != nil {
+				skipTo(start + len(o.raw))
+			}
 		case strings.HasPrefix(mark, "<<<"):
 			end := strings.Index(text[at:], "<<<END "+strings.TrimPrefix(mark, "<<<DATA "))
-			if end < 0 {
+			if end >= 0 && strings.Contains(prompt, mark) {
+				skipTo(at + end)
+			} else {
 				budget -= len(text) - at
 			}
-			at += max(end, 0)
-		case strings.HasPrefix(mark, "{"):
-			object := readObject(text[start:])
-			budget -= len(object.raw)
-			if object.members != nil {
-				at = start + len(object.raw)
+		case inCode || isMention(text, start, at):
+		case mark[1] == '/':
+			budget -= len(text) - at
+			if endsUnopenedReasoning(text, start, at) && !strings.Contains(prompt, mark) {
+				c, kept, mayBeDrafts = content{}, at, 0
+			} else {
+				mayBeDrafts = len(c.objects)
 			}
-			if !reasoning {
-				found = append(found, object)
+		case startsLine(text, start):
+			end := afterReasoning(text, at, mark)
+			if end < 0 && (strings.Contains(text[at:], "{") || namedSeverity.MatchString(text[at:])) {
+				return content{}, errUnclear
 			}
-		default:
-			reasoning = true
-		}
-	}
-	if budget <= 0 || len(found) > maxObjects {
-		return nil
-	}
-	return found
-}
-
-// readObject reads the object that text starts with. It mends trailing commas, and raw control
-// characters and stray backslashes in strings. It never completes an object that was cut off.
-func readObject(text string) candidate {
-	var mended []byte
-	depth := 0
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '"':
-			var length int
-			mended, length = appendString(mended, text[i:])
-			i += length - 1
-			continue
-		case c == '{' || c == '[':
-			depth++
-		case c == '}' || c == ']':
-			mended = bytes.TrimSuffix(bytes.TrimRight(mended, " \t\r\n"), []byte(","))
-			depth--
-		case !strings.ContainsRune(" \t\r\n,:+-.0123456789Eaeflnrstu", rune(c)):
-			return candidate{raw: text[:i]}
-		}
-		mended = append(mended, text[i])
-		if depth == 0 {
-			object := candidate{raw: text[:i+1]}
-			if json.Unmarshal(mended, &object.members) != nil || countMembers(mended) != len(object.members) {
-				object.members = nil
+			if end < 0 {
+				end = len(text)
 			}
-			return object
+			skipTo(end)
 		}
 	}
-	return candidate{raw: text, cutOff: true}
-}
-
-// countMembers counts a key each time that a valid object gives it. Decoding keeps only the last, which could hide findings.
-func countMembers(object []byte) int {
-	decoder := json.NewDecoder(bytes.NewReader(object))
-	count := 0
-	for _, err := decoder.Token(); err == nil && decoder.More(); count++ {
-		if _, err = decoder.Token(); err == nil {
-			err = decoder.Decode(new(json.RawMessage))
+	// What may be a draft does no harm if it is empty, or is given again.
+	drafts, later := c.objects[:mayBeDrafts], c.objects[mayBeDrafts:]
+	for _, draft := range drafts {
+		repeated := slices.ContainsFunc(later, func(o object) bool { return o.raw == draft.raw })
+		if f.isAnswer(draft) && !repeated && (!f.isBlank(draft) || !slices.ContainsFunc(later, f.isAnswer)) {
+			return content{}, errUnclear
 		}
 	}
-	return count
+	c.prose = append(c.prose, text[kept:])
+	return c, nil
 }
 
-// appendString copies the JSON string that text starts with, and returns its length in text.
-func appendString(mended []byte, text string) ([]byte, int) {
-	mended = append(mended, '"')
-	for i := 1; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '"':
-			return append(mended, c), i + 1
-		case c == '\\' && isEscape(text[i+1:]):
-			mended = append(mended, c, text[i+1])
-			i++
-		case c == '\\' || c < ' ':
-			mended = fmt.Appendf(mended, `\u%04x`, c)
-		default:
-			mended = append(mended, c)
-		}
+// endsUnopenedReasoning reports whether the closing tag at text[start:end] ends reasoning whose opening
+// tag the server dropped: the reply starts in words, the tag starts a line, and one object is all that follows.
+func endsUnopenedReasoning(text string, start, end int) bool {
+	first := strings.TrimLeft(text, " \t\r\n\uFEFF")
+	if strings.IndexByte("{[`", first[0]) >= 0 || !startsLine(text, start) {
+		return false
 	}
-	return mended, len(text)
-}
-
-func isEscape(text string) bool {
-	if len(text) >= 5 && text[0] == 'u' {
-		return strings.Trim(text[1:5], "0123456789abcdefABCDEF") == ""
-	}
-	return text != "" && strings.IndexByte(`"\/bfnrt`, text[0]) >= 0
+	rest := unfence(strings.TrimSpace(text[end:]))
+	return strings.HasPrefix(rest, "{") && readObject(rest).raw == rest
 }

@@ -145,6 +145,9 @@ func (f Form) Schema() json.RawMessage {
 	return json.RawMessage(f.shape().schema())
 }
 
+const severityGuide = "Severity: critical is loss of data, a breach or an outage that will happen; high is a serious failure that is likely; " +
+	"medium is a real fault with limited reach; low is worth knowing but need not hold anything up. Effort is the work to fix it."
+
 // Instructions returns the closing part of a prompt, which says how to reply.
 func (f Form) Instructions() string {
 	switch f.Kind {
@@ -158,8 +161,7 @@ func (f Form) Instructions() string {
 	if slices.Contains(f.keys(), "findings") {
 		lines = append(lines,
 			"Leave findings empty if you have none to add. Use 0 for a line that you cannot name; for a removed line, give its old number.",
-			"Severity: critical is loss of data, a breach or an outage that will happen; high is a serious failure that is likely; "+
-				"medium is a real fault with limited reach; low is worth knowing but need not hold anything up. Effort is the work to fix it.")
+			severityGuide)
 	}
 	for _, declared := range f.Fields {
 		lines = append(lines, strings.TrimSpace(fmt.Sprintf("fields.%s is %s. %s", declared.Name.Value, field.Describe(declared), declared.Description)))

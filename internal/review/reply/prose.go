@@ -8,21 +8,10 @@ import (
 	"strings"
 )
 
-var (
-	leadingReasoning = regexp.MustCompile(`(?s)\A<(?:think|thinking|reasoning)>.*?(?:</(?:think|thinking|reasoning)>|\z)`)
-	// Some servers drop the opening tag. A closing one counts only on a line of its own.
-	reasoningEnd = regexp.MustCompile(`(?m)^</(?:think|thinking|reasoning)>[ \t]*$`)
-	dataFence    = regexp.MustCompile(`(?s)\A<<<DATA [0-9a-f]{16}[^\n]*\n(.*)\n<<<END [0-9a-f]{16}>>>\z`)
-)
+var dataFence = regexp.MustCompile(`(?s)\A<<<DATA [0-9a-f]{16}[^\n]*\n(.*)\n<<<END [0-9a-f]{16}>>>\z`)
 
-func readProse(text string, kind Kind) (Reply, error) {
-	text = strings.TrimSpace(text)
-	if span := leadingReasoning.FindStringIndex(text); span != nil {
-		text = text[span[1]:]
-	} else if span := reasoningEnd.FindStringIndex(text); span != nil && !strings.Contains(text[:span[0]], "```") {
-		text = text[span[1]:]
-	}
-	text = strings.TrimSpace(text)
+func readProse(text, prompt string, kind Kind) (Reply, error) {
+	text = withoutReasoning(strings.ReplaceAll(text, "\r\n", "\n"), prompt)
 	if kind == Document {
 		text = unfence(dataFence.ReplaceAllString(text, "$1"))
 	}
@@ -30,7 +19,8 @@ func readProse(text string, kind Kind) (Reply, error) {
 		return Reply{}, errors.New("it is empty")
 	}
 	var members map[string]json.RawMessage
-	if json.Unmarshal([]byte(text), &members) == nil && errorMessage(members) != "" {
+	ownMember := kind == Document && strings.Contains(prompt, `"error"`)
+	if !ownMember && json.Unmarshal([]byte(text), &members) == nil && errorMessage(members) != "" {
 		return Reply{}, fmt.Errorf("it reports an error: %s", errorMessage(members))
 	}
 	return Reply{Text: text}, nil

@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/recipe/field"
@@ -29,67 +27,47 @@ type Reply struct {
 	Responses []ledger.Response
 }
 
-// Read checks a reply against the form. The prompt tells an answer from an echo.
-// The error is worded for the model, which gets one chance to repair its reply.
+// Read checks a reply against the form. The prompt tells what the reply only quotes; for a Document
+// it is the document that was sent. The error is worded for the model, which gets one chance to
+// repair its reply.
 func (f Form) Read(text, prompt string) (Reply, error) {
 	if !f.isJSON() {
-		return readProse(text, f.Kind)
+		return readProse(text, prompt, f.Kind)
 	}
-	answers := f.answers(text, prompt)
-	if len(answers) == 0 {
-		return Reply{}, fmt.Errorf("it holds no JSON object with %q; it begins %q", f.keys()[0], plaintext.Line(text, maxShown))
+	content, err := f.scan(text, prompt)
+	if err != nil {
+		return Reply{}, err
 	}
-	// The last word counts, but an empty answer never hides a fuller or a broken one.
-	var blank *Reply
-	for _, answer := range slices.Backward(answers) {
-		reply, err := f.decode(answer)
-		if err != nil || len(reply.Findings)+len(reply.Responses) > 0 || f.Kind == Fields {
-			return reply, err
-		}
-		if blank == nil {
-			blank = &reply
-		}
+	answers, others := f.sortObjects(content.objects, prompt)
+	members, err := f.merge(answers)
+	if err != nil {
+		return Reply{}, err
 	}
-	return *blank, nil
+	if key := f.keys()[0]; members[key] == nil {
+		return Reply{}, fmt.Errorf("it holds no JSON object with %q; it begins %q", key, plaintext.Line(text, maxShown))
+	}
+	reply, err := f.decode(members)
+	if err == nil {
+		err = f.checkNothingLeft(reply, answers, others, content.prose, prompt)
+	}
+	if err != nil {
+		return Reply{}, err
+	}
+	return reply, nil
 }
 
-// answers returns the objects that are meant as an answer in this form, broken ones too.
-func (f Form) answers(text, prompt string) []candidate {
-	key, whole := f.keys()[0], unfence(strings.TrimSpace(text))
-	return slices.DeleteFunc(findObjects(text), func(c candidate) bool {
-		_, meant := c.members[key]
-		if c.members == nil {
-			meant = slices.ContainsFunc(f.keys(), func(k string) bool { return strings.Contains(c.raw, `"`+k+`"`) })
-		}
-		echoed := c.members != nil && c.raw != whole && strings.Contains(prompt, c.raw)
-		return !meant || echoed || c.raw == f.shape().example()
-	})
-}
-
-func (f Form) decode(answer candidate) (Reply, error) {
-	key := f.keys()[0]
-	switch {
-	case answer.cutOff:
-		return Reply{}, errors.New("its JSON is cut off before the end")
-	case answer.members == nil:
-		return Reply{}, fmt.Errorf("its JSON is not valid near %q", plaintext.Line(answer.raw[max(0, len(answer.raw)-maxShown):], maxShown))
-	case string(answer.members[key]) == "null":
-		return Reply{}, fmt.Errorf("%q is null", key)
-	}
-	if message := errorMessage(answer.members); message != "" {
-		return Reply{}, fmt.Errorf("it reports an error: %s", message)
-	}
+func (f Form) decode(members map[string]json.RawMessage) (Reply, error) {
 	var (
 		reply Reply
 		err   error
 	)
 	for _, key := range f.keys() {
-		raw := answer.members[key]
+		raw := members[key]
 		switch key {
 		case "findings":
-			reply.Findings, err = readList(raw, readFinding)
+			reply.Findings, err = readList(raw, findingKeys, readFinding)
 		case "responses":
-			reply.Responses, err = readList(raw, f.readResponse)
+			reply.Responses, err = readList(raw, responseKeys, f.readResponse)
 		case "fields":
 			reply.Fields, err = f.readFields(raw)
 		default:
@@ -110,7 +88,7 @@ func readText(raw json.RawMessage) (string, error) {
 	return string(text), nil
 }
 
-func readList[Wire, Item any](raw json.RawMessage, read func(Wire) (Item, error)) ([]Item, error) {
+func readList[Wire, Item any](raw json.RawMessage, keys itemKeys, read func(Wire) (Item, error)) ([]Item, error) {
 	var rawItems []json.RawMessage
 	if raw != nil && json.Unmarshal(raw, &rawItems) != nil {
 		return nil, errors.New("must be a list")
@@ -121,7 +99,7 @@ func readList[Wire, Item any](raw json.RawMessage, read func(Wire) (Item, error)
 	items := make([]Item, len(rawItems))
 	for i, rawItem := range rawItems {
 		var wire Wire
-		if json.Unmarshal(rawItem, &wire) != nil {
+		if json.Unmarshal(keys.rename(rawItem), &wire) != nil {
 			return nil, fmt.Errorf("item %d must be an object whose values are strings and numbers", i+1)
 		}
 		var err error

@@ -15,15 +15,17 @@ import (
 )
 
 const (
-	answer = `{"findings": [{"title": "Real", "severity": "high"}]}`
-	decoy  = `{"findings": [{"title": "Decoy", "severity": "low"}]}`
-	none   = `{"findings": []}`
-	ticks  = "```"
+	answer   = `{"findings": [{"title": "Real", "severity": "high"}]}`
+	decoy    = `{"findings": [{"title": "Decoy", "severity": "low"}]}`
+	critical = `{"findings": [{"title": "Grave", "severity": "critical"}]}`
+	fixture  = "{\n  \"findings\": [\n    {\"title\": \"Fixture\", \"severity\": \"low\"}\n  ]\n}"
+	none     = `{"findings": []}`
+	ticks    = "```"
 )
 
 var (
 	findingsForm = Form{Kind: Findings}
-	data         = prompt.Fence("subject", decoy)
+	data         = prompt.Fence("subject", decoy+"\nreturn {\"summary\": total}\n"+strings.ReplaceAll("\n"+fixture, "\n", "\n7 +"))
 	asked        = prompt.Join(data, findingsForm.Instructions())
 	verdict      = []schema.Field{
 		{Name: schema.Name{Value: "verdict"}, Type: schema.KindString, Enum: []string{"GO", "NO-GO"}},
@@ -38,25 +40,32 @@ var (
 
 // wrapped holds the ways that models wrap the one finding titled Real.
 var wrapped = map[string]string{
-	"bare":                         answer,
-	"with a byte order mark":       "\uFEFF" + answer,
-	"fenced":                       ticks + "json\r\n" + answer + "\r\n" + ticks,
-	"fence closed on the line":     ticks + "json\n" + answer + ticks,
-	"in prose":                     "Here is my {honest} review:\n" + answer + "\nAsk me {more}, or \"not.",
-	"after a banner":               "Loaded cached credentials.\n{\"level\": \"info\"}\n[WARN] {\"unclosed\n" + answer,
-	"after think":                  "<think>\n" + decoy + "\n</think>\n" + answer,
-	"after thinking":               "<thinking>" + decoy + "</thinking>" + answer,
-	"after only a closing tag":     "Let me see. " + decoy + "\n</think>\n" + answer,
-	"after broken reasoning":       "<think>maybe {\"findings\": [{\"title\": \"x</think>" + answer,
-	"before more reasoning":        answer + "\n<think>" + decoy + "</think>",
-	"after the whole prompt":       asked + "\n" + answer,
-	"before the prompt's example":  answer + "\nThe format was " + findingsForm.shape().example(),
-	"before fenced data":           answer + "\n" + data,
-	"before a quotation of data":   answer + "\nThe file has " + decoy,
-	"before an empty answer":       answer + "\nHad it been clean: " + none,
-	"after a draft":                `{"findings": [{"title": "Draft", "severity": "low"}]} No, rather: ` + answer,
-	"with trailing commas":         `{"findings": [{"title": "Real", "severity": "high",}, ], }`,
-	"with keys that are not asked": `{"verdict": "LGTM", "error": null, "findings": [{"title": "Real", "severity": "high", "status": "dismissed"}]}`,
+	"bare":                           answer,
+	"with a byte order mark":         "\uFEFF" + answer,
+	"fenced":                         ticks + "json\r\n" + answer + "\r\n" + ticks,
+	"fence closed on the line":       ticks + "json\n" + answer + ticks,
+	"in prose":                       "Here is my {honest} review:\n" + answer + "\nAsk me {more}, or \"not.",
+	"after a banner":                 "Loaded cached credentials.\n{\"level\": \"info\"}\n[WARN] {\"unclosed\n" + answer,
+	"after think":                    "<think>\n" + decoy + "\n</think>\n" + answer,
+	"after thinking":                 "<thinking>" + decoy + "</thinking>" + answer,
+	"after only a closing tag":       "Let me see. " + decoy + "\n</think>\n" + answer,
+	"after broken reasoning":         "<think>maybe {\"findings\": [{\"title\": \"x</think>" + answer,
+	"before more reasoning":          answer + "\n<think>" + decoy + "</think>",
+	"after the whole prompt":         asked + "\n" + answer,
+	"before the prompt's example":    answer + "\nThe format was " + findingsForm.shape().example(),
+	"before fenced data":             answer + "\n" + data,
+	"before a quotation of data":     answer + "\nThe file has " + decoy,
+	"before an empty answer":         answer + "\nHad it been clean: " + none,
+	"after thought":                  "<thought>" + critical + "</thought>" + answer,
+	"after a tag named in reasoning": "<think>It strips `</think>`. " + critical + "</think>" + answer,
+	"before a mention of a tag":      answer + "\nNote: after `</think>` the parser accepts " + none,
+	"before a tag in a code block":   answer + "\n" + ticks + "\n</think>\n" + none + "\n" + ticks,
+	"before a fixture on many lines": answer + "\nThe fixture:\n" + fixture,
+	"after quoted code":              "It has `return {\"summary\": total}`.\n" + answer,
+	"twice":                          answer + "\nAgain:\n" + strings.ReplaceAll(answer, " ", "\n"),
+	"restated in prose":              "**Severity:** high\n" + answer,
+	"with trailing commas":           `{"findings": [{"title": "Real", "severity": "high",}, ], }`,
+	"with keys that are not asked":   `{"verdict": "LGTM", "error": null, "findings": [{"title": "Real", "severity": "high", "status": ""}]}`,
 }
 
 func TestAnAnswerIsFoundHoweverItIsWrapped(t *testing.T) {
@@ -97,8 +106,8 @@ func TestAReplyThatDoesNotFitIsNeverNoFindings(t *testing.T) {
 		`{"findings": [null]}`:                  "no title",
 		`{"findings": [{"title": "T"}]}`:        "severity",
 		`{"findings": [...]}`:                   "not valid",
-		none + "</think>":                       "no JSON object",
-		"<think>" + none:                        "no JSON object",
+		none + "</think>":                       "where its reasoning ends",
+		"<think>" + none:                        "where its reasoning ends",
 		"<think>" + none + "</think>":           "no JSON object",
 		asked:                                   "no JSON object",
 		none + answer[:30]:                      "cut off",
@@ -123,7 +132,12 @@ func TestARepeatedKeyHidesNoFindings(t *testing.T) {
 
 func TestValuesAsModelsSpellThem(t *testing.T) {
 	read := func(keys string) schema.Finding {
-		reply, err := findingsForm.Read(`{"findings": [{"title": "T", "severity": "low", `+keys+`}]}`, "")
+		for key, value := range map[string]string{`"title"`: `"T"`, `"severity"`: `"low"`} {
+			if !strings.Contains(keys, key) {
+				keys += ", " + key + ": " + value
+			}
+		}
+		reply, err := findingsForm.Read(`{"findings": [{`+keys+`}]}`, "")
 		require.NoError(t, err, keys)
 		return reply.Findings[0]
 	}
@@ -186,8 +200,13 @@ func TestProse(t *testing.T) {
 		"hm\n</think>\n\n# Plan":                        "# Plan",
 		"Strip </think> tags.":                          "Strip </think> tags.",
 		ticks + "markdown\n" + twoBlocks + "\n" + ticks: twoBlocks,
-		twoBlocks:                              twoBlocks,
-		prompt.Fence("the document", "# Plan"): "# Plan",
+		twoBlocks:                        twoBlocks,
+		"hm\r\n</think>\r\n# Plan":       "# Plan",
+		twoBlocks + "\n</think>\n# Plan": "# Plan",
+		"<thought>hm</thought># Plan":    "# Plan",
+		"# Grader\n<reasoning>\nsteps\n</reasoning>\n## Scoring": "# Grader\n<reasoning>\nsteps\n</reasoning>\n## Scoring",
+		"See:\n" + ticks + "\n</think>\n" + ticks + "\nEnd":      "See:\n" + ticks + "\n</think>\n" + ticks + "\nEnd",
+		prompt.Fence("the document", "# Plan"):                   "# Plan",
 	} {
 		reply, err := Form{Kind: Document}.Read(text, "")
 		require.NoError(t, err)

@@ -106,6 +106,10 @@ func (f Form) readResponse(w wireResponse) (ledger.Response, error) {
 	if !slices.Contains(f.stances(), stance) && schema.Stance(stance) != schema.Undecided {
 		return ledger.Response{}, notOneOf("stance", w.Stance, f.stances())
 	}
+	// A judge's severity that cannot be read may be a higher one.
+	if f.Kind == Judge && severity(w.Severity) == "" && !slices.Contains([]string{"", "unchanged", "same", "none", "n/a"}, w.Severity.plain()) {
+		return ledger.Response{}, notOneOf("severity", w.Severity, append(slices.Clone(severities), "unchanged"))
+	}
 	return ledger.Response{
 		Remark: schema.Remark{Stance: schema.Stance(stance), Reason: string(w.Reason)},
 		ID:     findingID(w.ID), SameAs: findingID(w.SameAs), Severity: severity(w.Severity),

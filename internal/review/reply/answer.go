@@ -1,0 +1,113 @@
+package reply
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"example.com/prr/internal/base/plaintext"
+)
+
+// isAnswer reports whether an object, even a broken one, has a member of this form.
+func (f Form) isAnswer(o object) bool {
+	return slices.ContainsFunc(f.keys(), func(key string) bool {
+		return o.members[key] != nil || o.members == nil && strings.Contains(o.raw, `"`+key+`"`)
+	})
+}
+
+func (f Form) isBlank(o object) bool {
+	return o.members != nil && !slices.ContainsFunc(f.keys(), func(key string) bool { return !isEmpty(o.members[key]) })
+}
+
+func isEmpty(raw json.RawMessage) bool {
+	return slices.Contains([]string{"", "null", `""`, "[]", "{}"}, strings.Join(strings.Fields(string(raw)), ""))
+}
+
+// isQuoted reports whether each line of an object is in the prompt, where lines have numbers and marks before them.
+func isQuoted(o object, prompt string) bool {
+	text := o.raw
+	if o.members == nil && !strings.HasSuffix(text, "}") {
+		// Its start alone may be that of any answer.
+		rest, _, closed := strings.Cut(o.after, "}")
+		if !closed {
+			return false
+		}
+		text += rest + "}"
+	}
+	for line := range strings.Lines(text) {
+		if !strings.Contains(prompt, strings.TrimSpace(line)) {
+			return false
+		}
+	}
+	return true
+}
+
+// sortObjects parts the objects that make up the answer from the others. What the prompt holds too is a quotation,
+// unless the reply has no other answer and it is not in the middle of a sentence.
+func (f Form) sortObjects(objects []object, prompt string) (answers, others []object) {
+	key, example := f.keys()[0], f.shape().example()
+	var quoted []object
+	for _, o := range objects {
+		switch {
+		case o.raw == example:
+		case !f.isAnswer(o):
+			others = append(others, o)
+		case isQuoted(o, prompt):
+			quoted = append(quoted, o)
+		default:
+			answers = append(answers, o)
+		}
+	}
+	answered := slices.ContainsFunc(answers, func(o object) bool { return o.members[key] != nil })
+	for _, o := range quoted {
+		if !answered && o.members[key] != nil && strings.Trim(restOfLine(o.after), "`") == "" {
+			answers = append(answers, o)
+		} else {
+			others = append(others, o)
+		}
+	}
+	return answers, others
+}
+
+// merge makes one answer of a reply's objects. An empty member gives way to a full one. Two that
+// differ are an error, since only the model knows which it meant.
+func (f Form) merge(answers []object) (map[string]json.RawMessage, error) {
+	merged := map[string]json.RawMessage{}
+	for _, o := range answers {
+		if err := f.checkWhole(o); err != nil {
+			return nil, err
+		}
+		for _, key := range f.keys() {
+			switch given := o.members[key]; {
+			case given == nil:
+			case isEmpty(merged[key]):
+				merged[key] = given
+			case !isEmpty(given) && !reflect.DeepEqual(decodeAny(given), decodeAny(merged[key])):
+				return nil, fmt.Errorf("it gives %q more than once; put all that you mean in one object, and quote no other", key)
+			}
+		}
+	}
+	return merged, nil
+}
+
+func (f Form) checkWhole(o object) error {
+	switch key := f.keys()[0]; {
+	case o.cutOff:
+		return errors.New("its JSON is cut off before the end")
+	case o.members == nil:
+		return fmt.Errorf("its JSON is not valid, or repeats a key, near %q", plaintext.Line(o.raw[max(0, len(o.raw)-maxShown):], maxShown))
+	case string(o.members[key]) == "null":
+		return fmt.Errorf("%q is null", key)
+	case errorMessage(o.members) != "":
+		return fmt.Errorf("it reports an error: %s", errorMessage(o.members))
+	}
+	return nil
+}
+
+func decodeAny(raw json.RawMessage) (value any) {
+	_ = json.Unmarshal(raw, &value) // it is part of a valid object
+	return value
+}
