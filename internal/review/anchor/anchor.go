@@ -6,11 +6,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"example.com/prr/schema"
 )
 
-// distinctive is the length, without white space, from which a line is known without its neighbours.
+// distinctive is the length, without white space, of the text by which a line that has moved is known.
 const distinctive = 12
 
 // Find returns the number that the finding's first line has among lines, which may be only part of
@@ -35,13 +36,38 @@ func Find(f schema.Finding, lines map[int]string) (int, bool) {
 			best = append(best, number)
 		}
 	}
-	if slices.Contains(best, f.Line) {
+	switch {
+	case slices.Contains(best, f.Line) && visible(known[0]) != "":
 		return f.Line, true
-	}
-	if len(best) != 1 || most == 1 && len(known[0]) < distinctive {
+	case len(best) != 1:
 		return 0, false
+	case visible(known[0]) == "":
+		// A line that is all secret fits any other, so only its neighbours can vouch for it.
+		return best[0], most == len(known) && most > 1
 	}
-	return best[0], true
+	return best[0], evidence(known, lines, best[0], same) >= distinctive
+}
+
+// evidence is how much text is the same at a place. Neighbours count only by their letters and digits, since
+// a closing brace or a blank line is found everywhere.
+func evidence(known, lines map[int]string, first int, same func(line, known string) bool) int {
+	length := len(visible(known[0]))
+	for distance, want := range known {
+		if text, ok := lines[first+distance]; ok && distance != 0 && same(squeeze(text), want) {
+			for _, r := range visible(want) {
+				if unicode.IsLetter(r) || unicode.IsDigit(r) {
+					length++
+				}
+			}
+		}
+	}
+	return length
+}
+
+// visible is a recorded line without its secrets.
+func visible(text string) string {
+	head, tail, _ := aroundSecrets(text)
+	return head + tail
 }
 
 // knownLines returns what the finding recorded, by distance from its first line, and how to compare it.

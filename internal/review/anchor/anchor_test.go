@@ -29,10 +29,15 @@ func TestFind(t *testing.T) {
 		"a blank line, not its own": {coded(""), "a||b", 0},
 		"a secret, screened":        {coded(`key = "[secret:token:0123abcd]"`), `a|open()|key = "hunter2"|close()`, 3},
 		"a secret, since removed":   {coded(`key = "[secret:token:0123abcd]"`), `open()|key = env()|close()`, 0},
-		"a line cut short":          {coded("long…"), "open()|longer|close()", 2},
-		"by quotation":              {schema.Finding{Line: 1, Quote: "total / count_all"}, "a|x = total / count_all;", 2},
-		"nothing recorded":          {schema.Finding{Line: 2}, "a|b", 2},
-		"past the end":              {schema.Finding{Line: 3}, "a|b", 0},
+		"all secret":                {coded("[secret:token:0123abcd]"), "a|open()|hunter2|close()", 3},
+		"all secret, since deleted": {coded("[secret:token:0123abcd]"), "open()|close()|other()", 0},
+		"fixed, with a double before a brace": {schema.Finding{Line: 2, Code: []schema.CodeLine{
+			{Number: 1, Text: "func a() {"}, {Number: 2, Text: "return err"}, {Number: 3, Text: "}"}, {Number: 4},
+		}}, "func a() {|return wrap(err)|}||func b() {|return err|}|", 0},
+		"a line cut short": {coded("long…"), "open()|longer|close()", 2},
+		"by quotation":     {schema.Finding{Line: 1, Quote: "total / count_all"}, "a|x = total / count_all;", 2},
+		"nothing recorded": {schema.Finding{Line: 2}, "a|b", 2},
+		"past the end":     {schema.Finding{Line: 3}, "a|b", 0},
 	} {
 		lines := map[int]string{}
 		for i, line := range strings.Split(c.text, "|") {

@@ -50,6 +50,21 @@ func diffDocument(entries []schema.File, files Files) *document {
 	return d
 }
 
+// copiedFrom is the file that a diff copies and leaves alone. Where it cannot be read, the copy's old side shows some of it.
+func copiedFrom(f schema.File, files Files) *document {
+	return &document{path: f.OldPath, whole: none, shown: sync.OnceValue(func() []*page {
+		if text, _ := files.Read(f.OldPath, false); text != "" {
+			return []*page{wholePage(text, false)}
+		}
+		_, before := diffPages(f.Text)
+		source := &page{}
+		for _, l := range before.lines {
+			source.lines = append(source.lines, line{text: l.text, number: l.number})
+		}
+		return []*page{source}
+	})}
+}
+
 // maxLine is past any real line, and far enough from overflow to add to.
 const maxLine = 1 << 30
 
@@ -129,8 +144,11 @@ func (c claim) bestBetween(d *document, pages []*page, first, last int) (best hi
 	return best, found
 }
 
-// search finds a quotation in what the subject shows of a file and, unless that settles it, in the rest.
+// search finds a quotation in what the subject shows of a file and, unless that decides it, in the rest.
 func (c claim) search(d *document) (hit, bool) {
+	if len(c.readings) == 0 {
+		return hit{}, false
+	}
 	best, found := c.best(d, d.shown())
 	if found && best.page.old && best.reading.mark == 0 && !c.old {
 		best = c.preferRewritten(best)

@@ -3,13 +3,12 @@ package locate
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 	"sync"
 
+	"example.com/prr/internal/repo/patch"
 	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/schema"
 )
@@ -38,6 +37,7 @@ type locator struct {
 	reviewed                  []*document
 	inSubject, outsideSubject map[string]*document
 	byBase                    map[string][]string
+	foldedBases               map[string]bool
 	folders                   []string
 }
 
@@ -47,7 +47,7 @@ func newLocator(s schema.Subject, files Files, root string) *locator {
 	}
 	l := &locator{
 		kind: s.Kind, root: root, files: files, words: textDocument("", s.Text, false),
-		inSubject: map[string]*document{}, outsideSubject: map[string]*document{}, byBase: map[string][]string{},
+		inSubject: map[string]*document{}, outsideSubject: map[string]*document{}, byBase: map[string][]string{}, foldedBases: map[string]bool{},
 	}
 	entries := map[string][]schema.File{}
 	for _, f := range s.Files {
@@ -71,7 +71,11 @@ func newLocator(s schema.Subject, files Files, root string) *locator {
 		})})
 	}
 	for _, f := range s.Files {
-		l.know(f.OldPath, l.inSubject[f.Path])
+		if strings.HasPrefix(f.Change, string(patch.Copied)) {
+			l.know(f.OldPath, copiedFrom(f, files))
+		} else {
+			l.know(f.OldPath, l.inSubject[f.Path])
+		}
 	}
 	return l
 }
@@ -80,7 +84,7 @@ func (l *locator) know(name string, d *document) {
 	if name == "" || l.inSubject[name] != nil {
 		return
 	}
-	l.inSubject[name] = d
+	l.inSubject[name], l.foldedBases[foldedBase(name)] = d, true
 	l.byBase[path.Base(name)] = append(l.byBase[path.Base(name)], name)
 	if folder := path.Dir(name); len(l.folders) < maxFoldersTried && folder != "." && !slices.Contains(l.folders, folder) {
 		l.folders = append(l.folders, folder)
@@ -91,7 +95,9 @@ func (l *locator) locate(f *schema.Finding) {
 	raw, cited := f.File, cite(f.File, l.root)
 	c := claim{line: min(max(f.Line, 0), maxLine), endLine: min(max(f.EndLine, 0), maxLine), old: f.Side == "old"}
 	var quoted int
-	c.readings, quoted = readings(f.Quote)
+	if !namesNothing(strings.Trim(f.Quote, " \n`()[]<>.")) {
+		c.readings, quoted = readings(f.Quote)
+	}
 	if c.line == 0 {
 		c.line, c.endLine = cmp.Or(cited.line, quoted), cited.endLine
 	}
@@ -101,7 +107,7 @@ func (l *locator) locate(f *schema.Finding) {
 		f.File = ""
 		h, f.Grounding = l.withoutFile(c)
 	} else {
-		h, f.Grounding = l.withFile(c, raw, cited)
+		h, f.Grounding = l.withFile(&c, raw, cited)
 	}
 	if h.document != nil {
 		f.File = h.document.path
@@ -109,38 +115,94 @@ func (l *locator) locate(f *schema.Finding) {
 	if h.page != nil {
 		place(f, h.document, c.extend(h.match))
 	}
-	if h.reading.needle == "" && len(c.readings) > 0 {
-		h.reading = c.readings[len(c.readings)-1]
-	}
-	f.Fingerprint = fingerprint(*f, h.reading.needle+strings.Join(h.reading.rest, ""))
+	f.Fingerprint = fingerprint(*f, c.identifying(h, f.Quote))
 }
 
-func (l *locator) withFile(c claim, raw string, cited citation) (hit, schema.Grounding) {
+// withFile places a finding by its path, by a path among the words of its file, or else by its
+// quotation. It calls the file invented only if none of them ties the finding to the repository.
+func (l *locator) withFile(c *claim, raw string, cited citation) (hit, schema.Grounding) {
+	if h, grounding, ok := l.byPath(*c, raw, cited); ok {
+		return h, grounding
+	}
+	names := within(raw, l.root)
+	for _, name := range names {
+		inner := *c
+		if inner.line == 0 {
+			inner.line, inner.endLine = name.line, name.endLine
+		}
+		// Most plain words are no path, and looking for one in every folder takes time.
+		if !looksLikePath(name.path) && !l.resembles(name.path) && l.real(name.path) == nil {
+			continue
+		}
+		if h, grounding, ok := l.byPath(inner, name.path, name); ok {
+			*c = inner
+			return h, grounding
+		}
+	}
+	// A plan may quote itself about a file that it has yet to create.
+	if l.kind == schema.SubjectText {
+		return hit{}, schema.FileMissing
+	}
+	h, quoted, tied := c.bestOf(l.reviewed, c.inShown)
+	if !quoted {
+		h, quoted, tied = c.bestOf(l.reviewed[:min(len(l.reviewed), maxFilesSearched)], c.search)
+	}
+	switch {
+	case quoted && !tied && !h.ragged:
+		return h, schema.Located
+	case quoted, l.kind != schema.SubjectDiff, cited.outside, strings.ContainsAny(cited.path, "*,{"),
+		!slices.ContainsFunc(names, func(name citation) bool { return looksLikePath(name.path) }),
+		slices.ContainsFunc(names, func(name citation) bool { return l.resembles(name.path) }):
+		// Out of sight, a pattern, a list, no path at all, or close to a real one: not known to be false.
+		return hit{}, schema.FileMissing
+	}
+	return hit{}, schema.FileInvented
+}
+
+// maxFilesSearched bounds how many files are read whole for a quotation that the subject does not show.
+const maxFilesSearched = 50
+
+// byPath places a finding in a file that a citation may mean. It fails if there is none.
+func (l *locator) byPath(c claim, raw string, cited citation) (best hit, grounding schema.Grounding, ok bool) {
 	var meant *document
 	for d, sure := range l.candidates(raw, cited) {
-		if len(c.readings) > 0 {
-			if h, ok := c.search(d); ok {
-				return h, schema.Located
-			}
+		if h, found := c.search(d); found && (!ok || c.better(h, best)) {
+			best, ok = h, true
 		}
 		if sure && meant == nil {
 			meant = d
 		}
-		// A path that is the subject's own, or that comes with no quotation, leaves nothing to choose by.
-		if sure && (len(c.readings) == 0 || d == l.inSubject[cited.path]) {
+		// A path that is the subject's own, has the quotation, or comes with none, leaves nothing to choose by.
+		if sure && (ok || len(c.readings) == 0 || d == l.inSubject[cited.path]) {
 			break
 		}
 	}
 	switch {
-	case meant != nil && len(c.readings) > 0:
-		return hit{document: meant}, schema.QuoteMissing
-	case meant != nil:
-		return c.withoutQuote(meant)
-	case l.kind != schema.SubjectDiff, cited.outside, len(l.endingIn(cited.path)) > 0, strings.ContainsAny(cited.path, "*,"):
-		// Out of sight, one of several files, or a pattern or list of them: not known to be false.
-		return hit{}, schema.FileMissing
+	case ok:
+		return best, schema.Located, true
+	case meant == nil:
+		return hit{}, "", false
+	case len(c.readings) > 0:
+		return hit{document: meant}, schema.QuoteMissing, true
 	}
-	return hit{}, schema.FileInvented
+	best, grounding = c.withoutQuote(meant)
+	return best, grounding, true
+}
+
+func (c claim) inShown(d *document) (hit, bool) { return c.best(d, d.shown()) }
+
+// bestOf finds the quotation's best place in several files. tied says that another file's is as good.
+func (c claim) bestOf(documents []*document, look func(*document) (hit, bool)) (best hit, found, tied bool) {
+	for _, d := range documents {
+		switch h, ok := look(d); {
+		case !ok:
+		case !found || c.better(h, best):
+			best, found, tied = h, true, false
+		case !c.better(best, h):
+			tied = true
+		}
+	}
+	return best, found, tied
 }
 
 func (c claim) withoutQuote(d *document) (hit, schema.Grounding) {
@@ -169,17 +231,7 @@ func (l *locator) withoutFile(c claim) (hit, schema.Grounding) {
 	if wordsHaveIt && l.kind == schema.SubjectText && !inWords.ragged {
 		return inWords, schema.Located
 	}
-	var best hit
-	var found, tied bool
-	for _, d := range l.reviewed {
-		switch h, ok := c.best(d, d.shown()); {
-		case !ok:
-		case !found || c.better(h, best):
-			best, found, tied = h, true, false
-		case !c.better(best, h):
-			tied = true
-		}
-	}
+	best, found, tied := c.bestOf(l.reviewed, c.inShown)
 	switch {
 	case tied:
 		return hit{}, schema.Unlocated
@@ -189,11 +241,4 @@ func (l *locator) withoutFile(c claim) (hit, schema.Grounding) {
 		return inWords, schema.Located
 	}
 	return hit{}, schema.QuoteMissing
-}
-
-// fingerprint outlives rewording and moved lines.
-func fingerprint(f schema.Finding, quotation string) string {
-	plain := func(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }
-	sum := sha256.Sum256([]byte(f.File + "\x00" + plain(f.Category) + "\x00" + cmp.Or(quotation, plain(f.Title))))
-	return fmt.Sprintf("%x", sum[:8])
 }

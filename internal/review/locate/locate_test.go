@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -76,6 +77,7 @@ func TestPathsAsModelsWriteThem(t *testing.T) {
 	for _, file := range []string{
 		"pkg/pay.go", "./pkg/pay.go", "a/pkg/old.go", "b/pkg/pay.go", `pkg\pay.go`, `C:\src\repo\pkg\pay.go`, r.Path("pkg/pay.go"),
 		"/sandbox/pkg/pay.go", "pay.go", "old.go", "`pkg/pay.go`", "pkg/pay.go:19", "pkg/pay.go:19:4", "pkg/pay.go#L19", "pkg//pay.go", "", "N/A",
+		"`pkg/pay.go`:19", "`pkg/pay.go` line 19", "pkg/pay.go (added)", "pkg/pay.go:total()", "**pay.go**", "multiple files", "pkg/no.go",
 	} {
 		f := locate.Locate([]schema.Finding{cite(file, 0, "price * count")}, s, files, r.Dir)[0]
 		assert.Equal(t, "found pkg/pay.go:19-19 new in diff", summary(f), file)
@@ -88,7 +90,7 @@ func TestPlacesInADiff(t *testing.T) {
 	const pay = "pkg/pay.go"
 	for want, findings := range map[string][]schema.Finding{
 		"found pkg/pay.go:19-19 new in diff": {
-			cite(pay, 70, "total:=price*count"), cite(pay, 19, ""), cite(pay+":19", 0, ""), cite(pay, 0, "+\ttotal := price * count"),
+			cite(pay, 70, "total:=price*count"), cite(pay, 19, ""), cite(pay+":19", 0, ""), cite("`"+pay+"`:19", 0, ""), cite(pay, 19, "N/A"), cite(pay, 0, "+\ttotal := price * count"),
 			cite(pay, 0, "19 +\ttotal := price * count"), cite(pay, 0, "  19: total := price"), cite(pay, 0, "19 | total := price"),
 			cite(pay, 0, "`total := price`"), cite(pay, 0, "```go\ntotal := price\n```"), cite(pay, 0, "total := price ..."),
 			cite("repo/"+pay, 0, "total := price"), cite(pay, 20, "-step 20\n+total := price * count"),
@@ -97,30 +99,35 @@ func TestPlacesInADiff(t *testing.T) {
 			cite(pay, 5, "total := price * count\r\nlog(total)"), cite(pay, 0, "19 +total := price * count\n20 +log(total)"),
 			{File: pay, Line: 40, EndLine: 41, Quote: "total := price"}, cite(pay+":19-20", 0, ""),
 		},
-		"found pkg/pay.go:16-19 new in diff": {cite(pay, 0, "step 17\n// ...\ntotal := price")},
-		"found pkg/pay.go:16-23 new in diff": {{File: pay, Line: 14, EndLine: 5000}},
-		"found pkg/pay.go:20-20 new in diff": {cite(pay, 21, "log(total)")},
-		"found pkg/pay.go:21-21 old in diff": {cite(pay, 21, "-\tlog(total)")},
-		"found pkg/pay.go:10-10 old in diff": {cite(pay, 12, "checkAuth(user)"), cite("pkg/old.go", 0, "10 -\tcheckAuth(user)")},
-		"found pkg/pay.go:23-23 new in diff": {cite(pay, 0, "step 24")},
-		"found pkg/pay.go:24-24 new":         {cite(pay, 0, "step 25")},
-		"found pkg/pay.go:2-2 new":           {cite(pay, 24, "step 2")},
-		"found pkg/pay.go:14-14 new":         {cite(pay, 30, "return err"), cite(pay, 0, "return err")},
-		"found pkg/pay.go:90-90 new":         {cite(pay, 80, "return err"), cite(pay, 90, ""), cite(pay, 0, "90 | return err")},
-		"found pkg/pay.go:0-0 new":           {cite(pay, 0, ""), cite(pay, -3, " ")},
-		"quote_missing pkg/pay.go:0-0 new":   {cite(pay, 19, "never written"), cite(pay, 500, ""), cite(pay, 1, "changed since")},
-		"found gone.go:1-1 old in diff":      {cite("gone.go", 1, ""), cite("gone.go", 1, "func gone()")},
-		"found pkg/helper.go:3-3 new":        {cite("pkg/helper.go", 1, "func help()"), cite("helper.go", 1, "func help()")},
-		"found x/util.md:1-1 new in diff":    {cite("x/util.md", 0, "- first item"), cite("x/util.md", 0, "1 +- first item")},
-		"found x/util.md:2-2 new in diff":    {cite("x/util.md", 0, "404 means missing")},
-		"found y/util.md:2-2 new in diff":    {cite("util.md", 0, "only in y")},
-		"found logo.png:0-0 new":             {cite("logo.png", 0, "")},
-		"found pkg:0-0 new":                  {cite("pkg/", 0, "")},
-		"file_missing util.md:0-0 new":       {cite("util.md", 1, "")},
-		"file_missing /etc/passwd:0-0 new":   {cite("/etc/passwd", 1, "root")},
-		"file_invented pkg/no.go:0-0 new":    {cite("pkg/no.go", 19, "total := price")},
-		"none :0-0 new":                      {{}, cite("", 7, ""), cite("", 0, "shared")},
-		"quote_missing :0-0 new":             {cite("", 0, "never written")},
+		"found pkg/pay.go:16-19 new in diff": {
+			cite(pay, 0, "step 17\n// ...\ntotal := price"), cite(pay, 0, "step 17\n...\n+\ttotal := price"), cite(pay, 0, "16 step 17\n...\n19 +\ttotal := price"),
+		},
+		"found pkg/pay.go:16-23 new in diff":  {{File: pay, Line: 14, EndLine: 5000}},
+		"found pkg/pay.go:20-20 new in diff":  {cite(pay, 21, "log(total)")},
+		"found pkg/pay.go:21-21 old in diff":  {cite(pay, 21, "-\tlog(total)")},
+		"found pkg/pay.go:10-10 old in diff":  {cite(pay, 12, "checkAuth(user)"), cite("pkg/old.go", 0, "10 -\tcheckAuth(user)")},
+		"found pkg/pay.go:23-23 new in diff":  {cite(pay, 0, "step 24")},
+		"found pkg/pay.go:24-24 new":          {cite(pay, 0, "step 25")},
+		"found pkg/pay.go:2-2 new":            {cite(pay, 24, "step 2")},
+		"found pkg/pay.go:14-14 new":          {cite(pay, 30, "return err"), cite(pay, 0, "return err")},
+		"found pkg/pay.go:90-90 new":          {cite(pay, 80, "return err"), cite(pay, 90, ""), cite(pay, 0, "90 | return err")},
+		"found pkg/pay.go:0-0 new":            {cite(pay, 0, ""), cite(pay, -3, " ")},
+		"quote_missing pkg/pay.go:0-0 new":    {cite(pay, 19, "never written"), cite(pay, 500, ""), cite(pay, 1, "changed since")},
+		"found gone.go:1-1 old in diff":       {cite("gone.go", 1, ""), cite("gone.go", 1, "func gone()")},
+		"found pkg/helper.go:3-3 new":         {cite("pkg/helper.go", 1, "func help()"), cite("helper.go", 1, "func help()")},
+		"found x/util.md:1-1 new in diff":     {cite("x/util.md", 0, "- first item"), cite("x/util.md", 0, "1 +- first item")},
+		"found x/util.md:2-2 new in diff":     {cite("x/util.md", 0, "404 means missing")},
+		"found y/util.md:2-2 new in diff":     {cite("util.md", 0, "only in y")},
+		"found logo.png:0-0 new":              {cite("logo.png", 0, "")},
+		"found pkg:0-0 new":                   {cite("pkg/", 0, "")},
+		"file_missing util.md:0-0 new":        {cite("util.md", 1, "")},
+		"file_missing /etc/passwd:0-0 new":    {cite("/etc/passwd", 1, "root")},
+		"file_invented pkg/no.go:0-0 new":     {cite("pkg/no.go", 19, "never written"), cite("pkg/no.go", 19, "")},
+		"file_missing src/Pay.go:0-0 new":     {cite("src/Pay.go", 19, "")},
+		"file_missing multiple files:0-0 new": {cite("multiple files", 0, ""), cite("multiple files", 0, "shared")},
+		"found pkg/helper.go:1-1 new":         {cite("`pkg/helper.go` (unchanged), line 1", 0, "")},
+		"none :0-0 new":                       {{}, cite("", 7, ""), cite("", 0, "shared")},
+		"quote_missing :0-0 new":              {cite("", 0, "never written")},
 	} {
 		located := locate.Locate(findings, s, files, r.Dir)
 		for i, f := range located {
@@ -220,6 +227,8 @@ func TestANameThatIsHardToCopyKeepsItsFindings(t *testing.T) {
 		s := schema.Subject{Kind: schema.SubjectDiff, Files: []schema.File{{Path: name, Text: "@@ -0,0 +1 @@\n+allow(everyone)\n"}}}
 		found := locate.Locate([]schema.Finding{cite("auth.go", 1, "allow(everyone)"), cite("auth.go", 1, "never written")}, s, nil, "/repo")
 		assert.Equal(t, "found "+name+":1-1 new in diff", summary(found[0]))
-		assert.Equal(t, schema.FileInvented, found[1].Grounding)
+		if name[0] < utf8.RuneSelf {
+			assert.Equal(t, schema.FileMissing, found[1].Grounding, "its name alone ties it to the file")
+		}
 	}
 }

@@ -150,6 +150,10 @@ func (p *page) find(r reading, first, last int) iter.Seq[match] {
 				continue
 			}
 			m := match{page: p, first: p.lineAt(start), last: p.lineAt(end - 1), ragged: p.splitsWord(start) || p.splitsWord(end)}
+			// A diff's mark is not the last character of the line before.
+			if m.first < m.last && p.starts[m.first+1] == start+1 && start > p.starts[m.first] && strings.IndexByte("+-", r.needle[0]) >= 0 {
+				m.ragged = true
+			}
 			if !yield(m) {
 				return
 			}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // lineSuffix matches ":42", ":42:7", ":42-50", "#L42-L50" and " (line 42)".
@@ -54,7 +55,44 @@ func slashed(name string) string {
 	return path.Clean(name)
 }
 
-// namesNothing reports whether a file is only a model's way to say that there is none.
+// nameWord matches a stretch that may be a path, between the marks that models put around one.
+var nameWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("[^\\s`'\"“”‘’*:;,#@|()<>\\[\\]]+") })
+
+// firstNumber finds the line in what follows a path.
+var firstNumber = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^\W*(?:\w+\W+)??(?:lines?\W*|L)?(\d{1,9})\b(?:-L?(\d{1,9}))?`)
+})
+
+// maxNameWords bounds the search for a path among other words.
+const maxNameWords = 12
+
+// within returns the paths that may stand in a decorated name, as in "`a.py`:2" or "a.py (added)": every
+// run of its words, the longest first.
+func within(file, root string) []citation {
+	words := nameWord().FindAllStringIndex(file, maxNameWords)
+	var found []citation
+	for length := len(words); length > 0; length-- {
+		for i := range len(words) - length + 1 {
+			start, end := words[i][0], words[i+length-1][1]
+			c := cite(strings.TrimRight(file[start:end], ".!?"), root)
+			if m := firstNumber().FindStringSubmatch(file[end:]); m != nil && c.line == 0 {
+				c.line, _ = strconv.Atoi(m[1])
+				c.endLine, _ = strconv.Atoi(m[2]) // 0 if there is none
+			}
+			if !namesNothing(c.path) {
+				found = append(found, c)
+			}
+		}
+	}
+	return found
+}
+
+// looksLikePath tells "src/a" and "a.py" from "multiple files".
+func looksLikePath(name string) bool {
+	return strings.Contains(name, "/") || len(path.Ext(name)) > 1
+}
+
+// namesNothing reports whether a file or a quotation is only a model's way to say that there is none.
 func namesNothing(name string) bool {
 	return slices.Contains([]string{"", ".", "-", "n/a", "na", "none", "null", "unknown", "general"}, strings.ToLower(name))
 }
@@ -105,18 +143,7 @@ func (l *locator) candidates(raw string, c citation) iter.Seq2[*document, bool] 
 				return
 			}
 		}
-		// A name that is hard to copy must not get the findings in its file dropped as invented.
-		for _, d := range l.reviewed {
-			if isHardToCopy(d.path) && !offer(d, false) {
-				return
-			}
-		}
 	}
-}
-
-// isHardToCopy reports whether a name may hold what cannot be seen, or looks like something else.
-func isHardToCopy(name string) bool {
-	return strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune("`'\"", r) })
 }
 
 // endingIn returns the subject's files whose paths end in these whole elements.
@@ -128,6 +155,19 @@ func (l *locator) endingIn(suffix string) []*document {
 		}
 	}
 	return found
+}
+
+// resembles reports whether the subject has a file of this name, in whatever folder or case.
+func (l *locator) resembles(name string) bool { return l.foldedBases[foldedBase(name)] }
+
+// foldedBase leaves out of a file's name what is easily miscopied.
+func foldedBase(name string) string {
+	return strings.Map(func(r rune) rune {
+		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, path.Base(name))
 }
 
 // real returns a file that the subject does not show, or nil if there is none.

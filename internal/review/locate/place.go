@@ -23,8 +23,10 @@ func place(f *schema.Finding, d *document, m match) {
 	last := min(f.EndLine, f.Line+maxCited-1)
 	p := m.page
 	// Near a change, the hunk has the lines around it. Further off, the hunk may end before the file does.
-	if _, ok := p.index(last + codeMargin); !f.InDiff && !p.old && (!ok || m.first < codeMargin && f.Line > codeMargin) {
-		if whole := d.whole(); len(whole) > 0 && p == d.shown()[0] {
+	_, hasStart := p.index(max(f.Line-codeMargin, 1))
+	_, hasEnd := p.index(last + codeMargin)
+	if !f.InDiff && (!hasStart || !hasEnd) && slices.Index(d.shown(), p) == 0 {
+		if whole := d.whole(); len(whole) > 0 {
 			p = whole[0]
 		}
 	}

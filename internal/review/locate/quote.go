@@ -26,7 +26,7 @@ var lineNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 func readings(quote string) (all []reading, number int) {
 	lines := strings.Split(strings.TrimSpace(quote), "\n")
 	add := func(r reading) {
-		if r.needle != "" && !slices.ContainsFunc(all, func(o reading) bool { return o.needle == r.needle }) {
+		if r.needle != "" && !slices.ContainsFunc(all, func(o reading) bool { return o.needle == r.needle && slices.Equal(o.rest, r.rest) }) {
 			all = append(all, r)
 		}
 	}
