@@ -109,7 +109,7 @@ func (f *Frame) applyIgnores(findings []schema.Finding) ([]schema.Finding, error
 		return root == "steps" && id != "" && !f.run.past[id]
 	})
 	for i, finding := range findings {
-		if reason, ignored := f.run.brief.Ignoring(finding); ignored {
+		if reason, ignored := f.run.brief.Ignoring(finding, locate.QuoteFingerprint(finding)); ignored {
 			findings[i] = ledger.Ignore(finding, reason)
 		} else if ready {
 			matches, err := f.Matches(dropIf, finding)

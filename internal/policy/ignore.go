@@ -63,9 +63,11 @@ func (i Ignore) label() string {
 }
 
 // Ignoring returns the team's reason if it has decided to ignore f, or a finding merged into it, at f's severity.
-func (b Brief) Ignoring(f schema.Finding) (reason string, ok bool) {
+// An entry may also hold looseFingerprint, which unrelated findings can share, and then needs the same title.
+func (b Brief) Ignoring(f schema.Finding, looseFingerprint string) (reason string, ok bool) {
 	for _, i := range b.Ignores {
 		same := i.Fingerprint == f.Fingerprint ||
+			i.Fingerprint == looseFingerprint && strings.EqualFold(plaintext.Line(i.Title, maxTitle), plaintext.Line(f.Title, maxTitle)) ||
 			slices.ContainsFunc(f.Duplicates, func(w schema.Wording) bool { return w.Fingerprint == i.Fingerprint })
 		if same && f.Severity.Rank() <= i.Severity.Rank() {
 			return i.Reason, true

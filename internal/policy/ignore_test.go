@@ -33,7 +33,7 @@ ignores:
   - {fingerprint: ended, title: Old, severity: high, reason: Once., until: 2026-06-14}
 `}.fs(), nil, nil, "", today))
 	ignored := func(fingerprint string, severity schema.Severity, duplicates ...schema.Wording) bool {
-		_, ok := brief.Ignoring(schema.Finding{Fingerprint: fingerprint, Severity: severity, Duplicates: duplicates})
+		_, ok := brief.Ignoring(schema.Finding{Fingerprint: fingerprint, Severity: severity, Duplicates: duplicates}, "")
 		return ok
 	}
 	assert.True(t, ignored("00123456", schema.Low))
@@ -43,7 +43,7 @@ ignores:
 	assert.False(t, ignored("other", schema.High, schema.Wording{Fingerprint: "00123456"}))
 	assert.False(t, ignored("", schema.Low))
 	assert.False(t, ignored("ended", schema.Low))
-	reason, _ := brief.Ignoring(schema.Finding{Fingerprint: "ends", Severity: schema.Low})
+	reason, _ := brief.Ignoring(schema.Finding{Fingerprint: "ends", Severity: schema.Low}, "")
 	assert.Equal(t, "Soon.", reason, "it holds through its last day")
 	assert.Equal(t, []string{`.prr/ignore.yaml: the entry for "Old" ran out on 2026-06-14 and no longer applies; renew or remove it`}, brief.Warnings)
 	assert.Equal(t, "- \"No failover\" in a.go, accepted up to medium severity: Only a cache.\n- ends, accepted up to low severity: Soon.", brief.Decided())

@@ -28,6 +28,10 @@ func Printable(text string) string {
 		text = escapeSequence.ReplaceAllString(text, "")
 	}
 	return strings.Map(func(r rune) rune {
+		// Some programs take these for the end of a line, and others do not.
+		if r == '\u2028' || r == '\u2029' {
+			return ' '
+		}
 		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
 			return -1
 		}

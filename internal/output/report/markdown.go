@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"example.com/prr/internal/base/markdown"
 	"example.com/prr/schema"
 )
 
@@ -18,7 +19,7 @@ func Markdown(w io.Writer, r *schema.Result, o Options) error {
 		}
 		parts = append(parts, s.markdown())
 	}
-	_, err := fmt.Fprintln(w, paragraphs(parts...))
+	_, err := fmt.Fprintln(w, p.keepOwnLabel(string(paragraphs(parts...)), markdown.HideLabels))
 	return err
 }
 

@@ -34,7 +34,8 @@ func Terminal(w io.Writer, r *schema.Result, o Options) error {
 	for _, s := range content.printed() {
 		blocks = append(blocks, p.section(s))
 	}
-	_, err := fmt.Fprintln(w, markdown.Defuse(strings.Join(stack(blocks...), "\n")))
+	text := markdown.Defuse(strings.Join(stack(blocks...), "\n"))
+	_, err := fmt.Fprintln(w, content.keepOwnLabel(text, markdown.SplitLabels))
 	return err
 }
 

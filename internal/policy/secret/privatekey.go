@@ -87,7 +87,7 @@ func keyLines(text string, from, patience int) (lines []span, stop int) {
 		full := end-start >= minKeyLine
 		quoted := len(lines) > 0 && (end-start)%quantum == 0 && strings.IndexByte(`"'`, text[start-1]) >= 0
 		if full || (afterFullLine || quoted) && endsLine(text[end:]) {
-			lines = append(lines, span{start, end, "private-key", len(lines) > 0})
+			lines = append(lines, span{start: start, end: end, kind: "private-key", follows: len(lines) > 0})
 			patience = maxStrayWords
 		} else {
 			patience--

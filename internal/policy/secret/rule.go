@@ -87,7 +87,7 @@ func (r *rule) find(text string, from, to int, global func() *allowlist) []span 
 			secret: text[start:end],
 			match:  text[nameBytes.skipBack(text, from+match[0], namePrefixLength) : from+match[1]],
 		}
-		if entropy(c.secret) <= d.Entropy || strings.ContainsAny(c.secret, "\r\n") || r.mistakes(text[:start], c.secret) ||
+		if entropy(c.secret) <= d.Entropy || strings.ContainsAny(c.secret, "\r\n") || r.mistakes(text[:start], c) ||
 			global().allows(c) || slices.ContainsFunc(d.Allowlists, c.allowedBy) {
 			continue
 		}
@@ -104,13 +104,13 @@ var codeName = sync.OnceValue(func() *regexp.Regexp {
 
 // mistakes reports whether a loose rule has matched plain code. To gitleaks that costs one false
 // report; here it would hide the name from the reviewers wherever it is used.
-func (r *rule) mistakes(before, value string) bool {
+func (r *rule) mistakes(before string, c candidate) bool {
 	if r.id != genericID && r.id != "vault-service-token" {
 		return false
 	}
 	isChecksum := strings.HasSuffix(before, " h1:") // in go.sum
 	isLiteral := before != "" && strings.IndexByte("\"'`=", before[len(before)-1]) >= 0
-	return isChecksum || !isLiteral && codeName().MatchString(value)
+	return isChecksum || !isLiteral && codeName().MatchString(c.secret) || r.id == genericID && isName(c)
 }
 
 // secretOf picks the given group, else the first that matched, else the whole match.

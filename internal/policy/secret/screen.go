@@ -44,7 +44,11 @@ type span struct {
 	kind       string
 	// follows marks the lines of a key after its first, which are no further secrets.
 	follows bool
+	// decoded is the secret, if the text spells it with escapes.
+	decoded string
 }
+
+func (sp span) value(text string) string { return cmp.Or(sp.decoded, text[sp.start:sp.end]) }
 
 // New returns a Screen that hides the given keys too.
 func New(keys []string) *Screen {
@@ -60,14 +64,15 @@ func New(keys []string) *Screen {
 	return s
 }
 
-// Text returns text with its secrets hidden. Every line, and its prefix in a diff, stays in place.
+// Text returns text with its secrets hidden, those behind JSON's escapes too.
+// Every line, and its prefix in a diff, stays in place.
 func (s *Screen) Text(text string) string {
 	if s == nil {
 		return text
 	}
 	for range maxPasses {
 		hidden := s.hide(text, detect(text))
-		if hidden == text || settled(hidden) {
+		if hidden == text || cleanAroundPlaceholders(hidden) {
 			return hidden
 		}
 		text = hidden
@@ -75,8 +80,8 @@ func (s *Screen) Text(text string) string {
 	return text
 }
 
-// settled reports whether the text around each placeholder is clean, which spares a second search of the rest.
-func settled(text string) bool {
+// cleanAroundPlaceholders reports whether the text around each placeholder is clean, which spares a second search of the rest.
+func cleanAroundPlaceholders(text string) bool {
 	const margin = 2 * commandReach
 	places := placeholderPattern().FindAllStringIndex(text, -1)
 	for i := 0; i < len(places); {
@@ -103,14 +108,27 @@ func (s *Screen) Found() []string {
 
 // detect returns the secrets that text shows by their form, in order and apart.
 func detect(text string) []span {
-	return disjoint(text, slices.Concat(privateKeys(text), urlPasswords(text), ruleMatches(text)))
+	// privateKeys reads escapes itself.
+	inLine := func(text string) []span { return append(urlPasswords(text), ruleMatches(text)...) }
+	return disjoint(text, slices.Concat(privateKeys(text), inEscapes(text, maxEscaping, inLine), inLine(text)))
+}
+
+// findKnown returns the places of the values that are already known. The caller holds the lock.
+func (s *Screen) findKnown(text string) []span {
+	if len(s.known.kinds) == 0 {
+		return nil
+	}
+	find := func(text string) []span {
+		return slices.DeleteFunc(s.known.find(text), func(sp span) bool { return isCall(text, sp) })
+	}
+	return append(find(text), inEscapes(text, maxEscaping, find)...)
 }
 
 // hide replaces the detected secrets, and every value that is already known.
 func (s *Screen) hide(text string, detected []span) string {
 	s.learn(text, detected)
 	s.mu.RLock()
-	spans := disjoint(text, append(s.known.find(text), detected...))
+	spans := disjoint(text, append(s.findKnown(text), detected...))
 	s.mu.RUnlock()
 	if len(spans) == 0 {
 		return text
@@ -121,7 +139,7 @@ func (s *Screen) hide(text string, detected []span) string {
 	from := 0
 	for _, sp := range spans {
 		out.WriteString(text[from:sp.start])
-		out.WriteString(placeholder(sp.kind, text[sp.start:sp.end]))
+		out.WriteString(placeholder(sp.kind, sp.value(text)))
 		from = sp.end
 	}
 	out.WriteString(text[from:])
@@ -132,7 +150,7 @@ func (s *Screen) learn(text string, spans []span) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, sp := range spans {
-		value := text[sp.start:sp.end]
+		value := sp.value(text)
 		if distinctive(value) {
 			s.known.add(value, sp.kind)
 		}
@@ -146,7 +164,7 @@ func (s *Screen) count(text string, spans []span) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, sp := range spans {
-		if value := text[sp.start:sp.end]; !s.counted[value] {
+		if value := sp.value(text); !s.counted[value] {
 			s.counted[strings.Clone(value)] = true
 			s.found = append(s.found, sp.kind)
 		}
@@ -198,7 +216,9 @@ func disjoint(text string, spans []span) []span {
 		switch last := len(kept) - 1; {
 		case len(taken) > 0 && taken[0][0] < sp.end:
 		case last >= 0 && sp.start < kept[last].end:
-			kept[last].end = max(kept[last].end, sp.end)
+			if sp.end > kept[last].end {
+				kept[last].end, kept[last].decoded = sp.end, ""
+			}
 		default:
 			kept = append(kept, sp)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/internal/repo/subject"
 	"example.com/prr/internal/review/locate"
 	"example.com/prr/schema"
@@ -19,7 +20,7 @@ func locateOne(s schema.Subject, folder map[string]string, f schema.Finding) sch
 	for name, text := range folder {
 		fsys[name] = &fstest.MapFile{Data: []byte(text)}
 	}
-	return locate.Locate([]schema.Finding{f}, s, locate.FromFS(fsys), "/repo")[0]
+	return locate.Locate([]schema.Finding{f}, s, snapshot.Versions{After: snapshot.FromFS(fsys)}, "/repo")[0]
 }
 
 func wholeFiles(namesAndTexts ...string) schema.Subject {

@@ -45,6 +45,13 @@ func passed(findings ...schema.Finding) *schema.Result {
 	return &schema.Result{Recipe: "merge", Outcome: schema.Passed, Findings: findings}
 }
 
+func TestNoFormatPrintsControlsInAName(t *testing.T) {
+	r := passed(schema.Finding{Title: "T", Severity: schema.High, File: "a\u009b2J\u202e.go", Line: 1})
+	for format := range formats {
+		assert.NotRegexp(t, `[\x{9b}\x{202e}]`, render(t, format, r), format)
+	}
+}
+
 func TestPlaces(t *testing.T) {
 	for _, c := range []struct {
 		finding          schema.Finding

@@ -13,6 +13,7 @@ import (
 
 	"example.com/prr/internal/base/markdown"
 	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/output/report"
 	"example.com/prr/schema"
 )
 
@@ -118,8 +119,13 @@ func category(f schema.Finding) string {
 }
 
 func writeJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, report.InertJSON(out.String()))
+	return err
 }

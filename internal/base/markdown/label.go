@@ -1,0 +1,43 @@
+package markdown
+
+import (
+	"slices"
+	"strings"
+)
+
+// A label is a word in capitals and a colon at the start of a line, as in "VERDICT: APPROVED". Scripts match such lines.
+var label = pattern(`(?m)^([A-Z][A-Z0-9_-]+):`)
+
+// HasLabel reports whether a line of text starts with a label.
+func HasLabel(text string) bool { return label().MatchString(text) }
+
+// SplitLabels parts each label from its colon, invisibly. It suits any text whose lines are final.
+func SplitLabels(text string) string { return label().ReplaceAllString(text, "${1}"+zeroWidth+":") }
+
+// HideLabels is SplitLabels for Markdown that this package wrote. Code that is copied must still work,
+// so a fence that holds a label is indented by a space, which Markdown takes off again.
+func HideLabels(document string) string {
+	if !HasLabel(document) {
+		return document
+	}
+	lines := strings.Split(document, "\n")
+	for i := 0; i < len(lines); i++ {
+		match := fenceOpening().FindStringSubmatch(lines[i])
+		if match == nil {
+			lines[i] = SplitLabels(lines[i])
+			continue
+		}
+		length := slices.Index(lines[i+1:], match[1]+match[2]+match[4])
+		if length < 0 {
+			continue
+		}
+		code := lines[i : i+length+2]
+		if slices.ContainsFunc(code, HasLabel) {
+			for j := range code {
+				code[j] = " " + code[j]
+			}
+		}
+		i += len(code) - 1
+	}
+	return strings.Join(lines, "\n")
+}
