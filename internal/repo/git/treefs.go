@@ -32,18 +32,25 @@ func (r *Repo) FS(ctx context.Context, rev string) (fs.FS, error) {
 	if err != nil {
 		return nil, err
 	}
-	records, err := r.git.records(ctx, "ls-tree", "-r", "-z", "--long", id)
+	entries, err := r.CommitEntries(ctx, id)
 	if err != nil {
 		return nil, err
 	}
 	t := r.newTreeFS(ctx)
-	for _, record := range records {
-		about, name, _ := strings.Cut(record, "\t")
-		if fields := strings.Fields(about); len(fields) == 4 {
-			size, _ := strconv.ParseInt(fields[3], 10, 64) // a submodule has none
-			t.add(name, fields[0], fields[2], size)
-		}
+	nodes := make(map[string]*node, len(entries))
+	for name, entry := range entries {
+		nodes[name] = t.add(name, entry.Mode, entry.ID)
 	}
+	// Git opens every object to list sizes, which a search for a missing file can do without.
+	t.learnSizes = sync.OnceFunc(func() {
+		records, _ := r.git.records(ctx, "ls-tree", "-r", "-z", "--long", id) // a size that stays unknown is learnt by reading
+		for _, record := range records {
+			about, name, _ := strings.Cut(record, "\t")
+			if fields := strings.Fields(about); len(fields) == 4 && nodes[name] != nil {
+				nodes[name].size, _ = strconv.ParseInt(fields[3], 10, 64) // a submodule has none
+			}
+		}
+	})
 	return t, nil
 }
 
@@ -57,7 +64,7 @@ func (r *Repo) IndexFS(ctx context.Context) (fs.FS, error) {
 	for _, record := range records {
 		about, name, _ := strings.Cut(record, "\t")
 		if fields := strings.Fields(about); len(fields) == 3 {
-			t.add(name, fields[0], fields[1], unknownSize)
+			t.add(name, fields[0], fields[1])
 		}
 	}
 	return t, nil
@@ -71,6 +78,8 @@ const modeSymlink, modeSubmodule = "120000", "160000"
 type treeFS struct {
 	root  *node
 	fetch func(ids []string, each func(filetext.Content) error) error
+	// learnSizes is called before any size is read.
+	learnSizes func()
 
 	mu    sync.Mutex
 	blobs map[string]filetext.Content
@@ -78,13 +87,14 @@ type treeFS struct {
 
 func (r *Repo) newTreeFS(ctx context.Context) *treeFS {
 	return &treeFS{
-		root:  &node{name: ".", mode: fs.ModeDir | 0o555},
-		fetch: func(ids []string, each func(filetext.Content) error) error { return r.blobs(ctx, ids, each) },
-		blobs: map[string]filetext.Content{},
+		root:       &node{name: ".", mode: fs.ModeDir | 0o555},
+		fetch:      func(ids []string, each func(filetext.Content) error) error { return r.blobs(ctx, ids, each) },
+		blobs:      map[string]filetext.Content{},
+		learnSizes: func() {},
 	}
 }
 
-func (t *treeFS) add(name, mode, id string, size int64) {
+func (t *treeFS) add(name, mode, id string) *node {
 	n := t.root
 	for element := range strings.SplitSeq(name, "/") {
 		if n.children == nil {
@@ -99,10 +109,11 @@ func (t *treeFS) add(name, mode, id string, size int64) {
 	case modeSubmodule:
 		n.submodule = true
 	case modeSymlink:
-		n.id, n.size, n.mode = id, size, fs.ModeSymlink|0o444
+		n.id, n.size, n.mode = id, unknownSize, fs.ModeSymlink|0o444
 	default:
-		n.id, n.size, n.mode = id, size, 0o444
+		n.id, n.size, n.mode = id, unknownSize, 0o444
 	}
+	return n
 }
 
 func (t *treeFS) find(name string) (*node, error) {
@@ -139,10 +150,12 @@ func (t *treeFS) find(name string) (*node, error) {
 		}
 		n, ahead = n.parent, append(strings.Split(string(target), "/"), ahead...)
 	}
+	t.learnSizes()
 	return n, nil
 }
 
 func (t *treeFS) read(n *node) ([]byte, error) {
+	t.learnSizes()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if _, ok := t.blobs[n.id]; !ok {
