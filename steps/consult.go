@@ -42,8 +42,10 @@ func consult(ctx context.Context, f *runner.Frame, requests []request) ([]respon
 		calls[i] = runner.Call{
 			Role: r.role, Prompt: text, Form: string(r.form.Kind), Schema: r.form.Schema(), Blank: r.form.Blank(), Paths: r.paths,
 			Accept: func(answer string) (err error) {
-				responses[i].Reply, err = r.form.Read(answer, text)
-				return err
+				if responses[i].Reply, err = r.form.Read(answer, text); err != nil {
+					return err
+				}
+				return r.checkIDs(responses[i].Responses)
 			},
 		}
 	}
@@ -69,6 +71,19 @@ func (r *response) sign(asked request) {
 			r.Findings[i].RaisedBy = []string{asked.role}
 		}
 	}
+}
+
+// checkIDs fails if a stance has no readable id while a shown finding has no stance: it may be meant for that one.
+func (r request) checkIDs(stances []ledger.Response) error {
+	if !slices.ContainsFunc(stances, func(stance ledger.Response) bool { return stance.ID == "" }) {
+		return nil
+	}
+	for _, f := range r.shown {
+		if !slices.ContainsFunc(stances, func(stance ledger.Response) bool { return r.groupOf(stance.ID) == f.ID }) {
+			return fmt.Errorf("one of its responses has no finding's id, and none is for %s", f.ID)
+		}
+	}
+	return nil
 }
 
 // groupOf returns the id of the shown finding that has an id or has absorbed it, or "" if none has.

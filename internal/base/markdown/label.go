@@ -14,6 +14,9 @@ func HasLabel(text string) bool { return label().MatchString(text) }
 // SplitLabels parts each label from its colon, invisibly. It suits any text whose lines are final.
 func SplitLabels(text string) string { return label().ReplaceAllString(text, "${1}"+zeroWidth+":") }
 
+// EscapeLabels is SplitLabels for HTML, where a colon has another spelling.
+func EscapeLabels(page string) string { return label().ReplaceAllString(page, "${1}&#58;") }
+
 // HideLabels is SplitLabels for Markdown that this package wrote. Code that is copied must still work,
 // so a fence that holds a label is indented by a space, which Markdown takes off again.
 func HideLabels(document string) string {

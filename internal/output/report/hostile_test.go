@@ -72,7 +72,7 @@ func FuzzEveryStringStaysText(f *testing.F) {
 				require.NotRegexp(t, workflowCommand, out)
 			}
 			if own == nil {
-				require.NotRegexp(t, `(?m)^[A-Z]{2,}:`, md+plain)
+				require.NotRegexp(t, `(?m)^[A-Z]{2,}:`, md+plain+page)
 			}
 			require.NotContains(t, styleEscape.ReplaceAllString(colored, ""), "\x1b")
 			require.NotRegexp(t, workflowCommand, colored)
