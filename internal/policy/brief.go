@@ -1,4 +1,4 @@
-// Package policy reads what a repository and its user have settled before a run: context for the
+// Package policy reads what a repository and its user have set up before a run: context for the
 // reviewers, findings to ignore, configuration, and which of it the user trusts.
 //
 // A root is an fs.FS at the top of the repository that follows no link out of it: an os.Root's, or a commit.
@@ -34,7 +34,7 @@ type Document struct {
 	Text string `json:"text"`
 }
 
-// Brief is what a repository tells the reviewers of one subject.
+// Brief is the context and the ignored findings that a repository supplies for one subject.
 type Brief struct {
 	Documents []Document `json:"documents"`
 	Ignores   []Ignore   `json:"ignores"`
@@ -203,7 +203,7 @@ func brokenLink(root fs.FS, file string) string {
 	return ""
 }
 
-// unreadable words the failure to read a file in the same way for the disk and for a commit.
+// unreadable describes a failure to read a file, in the same words for the disk and for a commit.
 func unreadable(root fs.FS, file string, err error) string {
 	if link := brokenLink(root, file); link != "" {
 		return fmt.Sprintf("%s is a symbolic link that leads out of the repository, or to nothing", link)

@@ -23,7 +23,8 @@ type triggers struct {
 	Keywords schema.Names `yaml:"keywords" doc:"Words in the subject, in any case."`
 }
 
-// A pack is a page of context for the subjects that trigger it.
+// A context pack is a Markdown file in .prr/context/. Reviewers get it when a reviewed path contains
+// one of its paths, when the subject contains one of its keywords, or always if it has neither.
 type pack struct {
 	Document
 	triggers
@@ -31,7 +32,7 @@ type pack struct {
 }
 
 type subject struct {
-	// places is where paths are looked for, and words where keywords are.
+	// places holds the texts that are searched for path triggers, and words the text for keywords.
 	places []string
 	words  func() string
 }

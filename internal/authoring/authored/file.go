@@ -1,5 +1,5 @@
 // Package authored finds the files that people write for prr, and tells what each one is.
-// Every name that it gives, also in a recipe's positions, is from the working folder.
+// Every path that it returns, including those in a recipe's positions, is relative to the working folder.
 package authored
 
 import (
@@ -122,7 +122,8 @@ func abovePolicy(path string) (top string, found bool) {
 	return "", false
 }
 
-// checkLinks keeps a policy inside its repository, as a run does: a mistake would quote a stranger's choice of file.
+// checkLinks refuses a policy file that links out of its repository, as a run does. Otherwise a
+// lint message could quote any file on this machine.
 func (f File) checkLinks() error {
 	path, err := filepath.Abs(f.Path)
 	top, inPolicy := abovePolicy(path)
@@ -137,7 +138,7 @@ func (f File) checkLinks() error {
 	return nil
 }
 
-// FromTop returns the name of a path that starts at the top of a project.
+// FromTop turns a path from the top of a project into one from the working folder.
 func FromTop(p *app.Project, path string) string { return shown(p, filepath.Join(p.Root, path)) }
 
 func shown(p *app.Project, path string) string {

@@ -17,7 +17,7 @@ import (
 	"example.com/prr/internal/recipe/yamlfile"
 )
 
-// maxEntries ends the search of a folder that was named by mistake.
+// maxEntries stops the search of a huge folder, which was probably named by mistake.
 const maxEntries = 200_000
 
 // Find returns what an argument means: a recipe by name with its test, a file, or the files in a folder.

@@ -11,7 +11,7 @@ import (
 	"example.com/prr/internal/recipe/yamlfile"
 )
 
-// byPlace knows the files that prr finds by itself, from an absolute path.
+// byPlace tells a file's kind from its absolute path, if it is where prr looks for such files.
 func byPlace(file string) Kind {
 	file = filepath.ToSlash(file)
 	in := func(folder string) bool { return strings.HasSuffix(path.Dir(file), "/"+app.PolicyDir+"/"+folder) }
@@ -32,7 +32,7 @@ func byPlace(file string) Kind {
 	return Other
 }
 
-// byName is the last resort for a file that the person named.
+// byName is the last resort for a file that the user named.
 func byName(file string) Kind {
 	if strings.EqualFold(filepath.Ext(file), ".md") {
 		return Pack
@@ -40,7 +40,7 @@ func byName(file string) Kind {
 	return map[string]Kind{"config": Config, "ignore": Ignore, "replies": Replies}[filepath.Base(stem(file))]
 }
 
-// byKeys goes by what a file holds. YAML that cannot be read is taken for prr's, so that it is reported.
+// byKeys tells a file's kind from its keys. Broken YAML counts as prr's, so that its mistakes are reported.
 func byKeys(f File) Kind {
 	if byName(f.Path) == Pack {
 		return Pack

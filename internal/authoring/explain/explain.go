@@ -52,7 +52,7 @@ type Role struct {
 	Seat     *schema.Seat `json:"seat"`
 }
 
-// Step is what shapes the flow of a step. Its texts are left to the resolved recipe.
+// Step holds the keys of a step that affect control flow. Its prompts are only in the resolved recipe.
 type Step struct {
 	ID    string `json:"id"`
 	Title string `json:"title"`

@@ -53,7 +53,7 @@ func (g *graph) join(exits []exit, to string) {
 	}
 }
 
-// steps draws steps after the open arrows, and returns those that are open then.
+// steps draws the steps, joins the unfinished arrows to the first, and returns the arrows that leave the last.
 // A node's name has a prefix, since an id such as "end" is one of Mermaid's own words.
 func (g *graph) steps(steps []Step, open []exit, indent string) []exit {
 	for _, step := range steps {
@@ -110,7 +110,7 @@ func (g *graph) loop(step Step, open []exit, indent string) []exit {
 	return []exit{{test, "done"}}
 }
 
-// label quotes lines of anyone's text.
+// label quotes untrusted lines of text as a Mermaid label.
 func label(lines ...string) string {
 	escaped := make([]string, len(lines))
 	for i, line := range lines {
@@ -119,7 +119,7 @@ func label(lines ...string) string {
 	return `"` + strings.Join(escaped, "<br>") + `"`
 }
 
-// escape writes as its number every sign that Mermaid, Markdown or HTML could read.
+// escape replaces each character that means something in Mermaid, Markdown or HTML with its numeric code.
 func escape(line string) string {
 	isWord := func(char rune) bool { return unicode.IsLetter(char) || unicode.IsDigit(char) }
 	chars := []rune(" " + line + " ")

@@ -87,7 +87,7 @@ func (l *linter) check(file authored.File) {
 	}
 }
 
-// add keeps an error's problems, or makes it one of the whole file.
+// add records an error's problems. Any other error becomes a problem of the whole file.
 func (l *linter) add(file authored.File, err error) {
 	if problems, ok := errors.AsType[schema.Problems](err); ok {
 		l.problems = append(l.problems, problems...)
@@ -138,7 +138,7 @@ func (l *linter) recipe(file authored.File) *schema.Recipe {
 	if err == nil {
 		problems, l.recipes[file.Path] = append(problems, checked.Plan.Warnings()...), recipe
 	}
-	// A value that is already refused needs no second complaint.
+	// A value that already has a mistake is not reported twice.
 	problems = slices.DeleteFunc(problems, func(p schema.Problem) bool {
 		return slices.ContainsFunc(l.problems, func(known schema.Problem) bool { return known.Pos == p.Pos && !known.Warning })
 	})

@@ -18,7 +18,7 @@ import (
 // maxSample bounds the value that is made up for a required input.
 const maxSample = 1000
 
-// testText returns the first test that passes of a few: one short case, or the cases of the base.
+// testText tries one short case, and the base recipe's cases, and returns the first test that passes.
 func (r Request) testText(ctx context.Context, project *app.Project, base *app.Recipe) (text string, passes bool) {
 	recipe := *base.Recipe
 	recipe.Name.Value = r.Name

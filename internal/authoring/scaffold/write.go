@@ -45,7 +45,7 @@ func exists(root *os.Root, name string) bool {
 	return err == nil
 }
 
-// checkFolders refuses a file whose way leads through anything but plain folders.
+// checkFolders refuses a path that leads through a symbolic link or a file.
 func checkFolders(root *os.Root, file string) error {
 	var refusal error
 	for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
@@ -89,7 +89,7 @@ func create(root *os.Root, file File) error {
 	}
 	_, err = out.Write(file.text)
 	if err = errors.Join(err, out.Close()); err != nil {
-		// Half a file would be kept the next time.
+		// A half-written file must go, or the next attempt would keep it as the user's.
 		return errors.Join(err, root.Remove(file.Path))
 	}
 	return nil

@@ -7,7 +7,7 @@ import (
 	"os"
 )
 
-// Replace writes one of the person's files, all or nothing. A file that is there keeps its mode.
+// Replace writes one of the user's own files, all or nothing. A file that is there keeps its mode.
 func Replace(root *os.Root, name string, data []byte) error {
 	const newFile, private, randomChars = 0o666, 0o600, 8
 	mode := fs.FileMode(newFile)

@@ -1,4 +1,5 @@
-// Package pick chooses among a run's findings, and turns those kept into work.
+// Package pick chooses among a run's findings, and turns them into a checklist, issue drafts or
+// TODO comments.
 package pick
 
 import (

@@ -64,7 +64,7 @@ func readSource(root *os.Root, name string) (*source, error) {
 }
 
 func (s *source) bytes() []byte {
-	// These encoders have a form for everything that the decoders give.
+	// Encoding cannot fail, since the text was decoded from this same encoding.
 	text, _ := s.encoding.NewEncoder().String(strings.Join(s.lines, ""))
 	return []byte(s.bom + text)
 }

@@ -8,7 +8,7 @@ import (
 	"sync"
 )
 
-// span is the pair of marks around a stretch of a file. If both are the same, it is a string or a fence.
+// span is the pair of marks that open and close a region of a file. If both are the same, it is a string or a fence.
 type span struct{ open, close string }
 
 // syntax is how a family of languages writes a comment.
@@ -16,7 +16,8 @@ type syntax struct {
 	// files lists endings (".go") and whole names, in lower case.
 	files   string
 	comment span
-	// closed are the stretches in which a comment would be data, or would end another comment.
+	// closed lists the strings and block comments in which an inserted comment would become data,
+	// or would end the block comment early.
 	closed []span
 }
 
@@ -75,7 +76,7 @@ var patterns = sync.OnceValue(func() (p struct{ interpreter, header, heredoc, to
 	return p
 })
 
-// accepts reports whether a comment above lines[at] would be a comment. It goes by the marks that
+// accepts reports whether a comment inserted above lines[at] would be read as one. It goes by the marks that
 // open and close strings, without parsing, and so may refuse a good place or miss a bad one.
 func (s syntax) accepts(lines []string, at int) bool {
 	before, after := strings.Join(lines[:at], ""), strings.Join(lines[at:], "")

@@ -12,7 +12,7 @@ import (
 	"example.com/prr/schema"
 )
 
-// Placement is what became of one finding's TODO comment.
+// Placement says where one finding's TODO comment was written, or why it was not.
 type Placement struct {
 	Finding schema.Finding
 	// Line is where the comment is in Finding.File, or 0 if it was not placed.

@@ -50,7 +50,7 @@ func Default(f schema.Field) (any, error) {
 	return Read(f, f.Default)
 }
 
-// Least returns the emptiest value that a field allows, as far as one can be told.
+// Least returns the emptiest value that a field allows. With a pattern, it is only a best guess.
 func Least(f schema.Field) any {
 	if value, err := Default(f); err == nil {
 		return value

@@ -60,7 +60,7 @@ func checkLiteral(word string, value any) error {
 	return nil
 }
 
-// particulars checks what a function's parameters cannot express.
+// particulars applies the checks of single functions that a list of parameter types cannot express.
 func (c *checker) particulars(name string, at span, args []operand) {
 	switch name {
 	case "changed", "mentions":

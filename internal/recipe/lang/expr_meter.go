@@ -120,7 +120,7 @@ func meterBinary(n *ast.BinaryNode) ast.Node {
 	case "matches":
 		return callNode(matchesOperator, n.Left, n.Right)
 	case "==", "!=", "startsWith", "endsWith":
-		// These read no more of one side than there is of the other.
+		// These comparisons cost no more than their shorter operand.
 		if !isWritten(n.Left) && !isWritten(n.Right) {
 			return &ast.BinaryNode{Operator: n.Operator, Left: n.Left, Right: callNode(readOperator, n.Right)}
 		}

@@ -69,7 +69,7 @@ func withoutStrings(source string) string {
 	return stringLiteral().ReplaceAllStringFunc(source, func(quoted string) string { return strings.Repeat("0", len(quoted)) })
 }
 
-// syntaxMistake words the parser's complaint, knowing the habits that people bring from other languages.
+// syntaxMistake rewords the parser's error, with hints for syntax borrowed from other languages.
 func (c *exprChecker) syntaxMistake(at span, message string) {
 	code := withoutStrings(c.source)
 	token := c.source[at.start:max(at.start, at.end)]

@@ -7,7 +7,7 @@ import (
 )
 
 // exprFunctions is the allow-list of expr's builtins. Those that could run away, split a character or
-// give an unstable order have bodies of ours.
+// give an unstable order are implemented here.
 func exprFunctions() []function {
 	return []function{
 		{"all", "LIST CONDITION", picks, givesBool, nil, "Whether every item meets the condition."},

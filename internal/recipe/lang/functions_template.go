@@ -11,7 +11,7 @@ import (
 )
 
 // templateFunctions is the allow-list of text/template's builtins and of sprig. Those that could run away,
-// split a character, hide an error or give an unstable order have bodies of ours.
+// split a character, hide an error or give an unstable order are implemented here.
 func templateFunctions() []function {
 	return []function{
 		{"and", "VALUE...", picks, givesEither, nil, "The first empty value, or the last."},
@@ -115,7 +115,7 @@ func givesChoice(args []operand) schema.Type { return givesEither(args[:2]) }
 
 var sprigFunctions = sync.OnceValue(sprig.GenericFuncMap)
 
-// fromSprig runs one of sprig's functions, whose parameters the table's must match.
+// fromSprig runs one of sprig's functions. The entry in the table must declare the same parameters.
 func fromSprig(name string) runFunc {
 	return func(_ *meter, args []any) (any, error) {
 		in := make([]reflect.Value, len(args))

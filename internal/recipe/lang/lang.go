@@ -16,7 +16,8 @@ type Use struct {
 	// Path names the value read, such as {"steps", "opening", "text"}. A list's items have the list's path.
 	Path           []string
 	Offset, Length int
-	// Unfenced means that a template prints it, or text made from it, other than through data.
+	// Unfenced means that a template prints it, or text made from it, without the data function,
+	// which marks text as untrusted.
 	// Numbers, switches and enums hold no free text, and are never unfenced.
 	Unfenced bool
 }

@@ -184,7 +184,8 @@ func (c *templateChecker) dictionary(at span, args []operand) operand {
 	return c.object(at, keys, values)
 }
 
-// refuseDoubling finds the plainest runaway before it runs. The meter stops all the others.
+// refuseDoubling reports a value that doubles on each pass of a loop. Other runaway growth is
+// stopped at run time, by the meter.
 func (c *templateChecker) refuseDoubling(at span, args []operand) {
 	if c.loops == 0 || c.assigning == "" {
 		return

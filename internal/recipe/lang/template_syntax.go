@@ -95,7 +95,7 @@ var (
 	hyphenated    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w-\w`) })
 )
 
-// syntaxMistake words the parser's complaint, knowing the habits that people bring from other languages.
+// syntaxMistake rewords the parser's error, with hints for syntax borrowed from other languages.
 func (c *templateChecker) syntaxMistake(actions []action) {
 	a, message := c.failingAction(actions)
 	code := withoutStrings(c.source[a.start:a.end])

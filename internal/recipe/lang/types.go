@@ -8,7 +8,7 @@ import (
 
 // Two kinds exist only while checking.
 const (
-	// kindBad is the type of something already reported, which fits anywhere so that one slip gives one message.
+	// kindBad is the type of something already reported, which fits anywhere so that one mistake gives one message.
 	kindBad schema.Kind = ""
 	// kindNil is the type of nil and of an empty list's items, which gives way to any other.
 	kindNil schema.Kind = "nil"
@@ -31,14 +31,14 @@ func elem(t schema.Type) schema.Type {
 
 func isNumeric(t schema.Type) bool { return t.Kind == schema.KindInt || t.Kind == schema.KindNumber }
 
-// isOpen reports whether nothing can be said against a use of the type before it runs.
+// isOpen reports whether the type is too vague to check, so that any use of it is accepted.
 func isOpen(t schema.Type) bool { return t.Kind == kindBad || t.Kind == schema.KindAny }
 
 func fits(t schema.Type, want schema.Kind) bool {
 	return t.Kind == want || isOpen(t) || want == schema.KindAny || want == schema.KindNumber && isNumeric(t)
 }
 
-// holdsText reports whether a value of the type can carry words of anyone's choosing.
+// holdsText reports whether a value of the type can hold free, and so untrusted, text.
 func holdsText(t schema.Type) bool {
 	if t.Kind == schema.KindList {
 		return holdsText(elem(t))
@@ -105,7 +105,7 @@ func withoutEnums(t schema.Type) schema.Type {
 	return t
 }
 
-// published replaces the kinds that only the checker knows.
+// published replaces kindBad and kindNil, which only the checker knows, with kinds that callers can use.
 func published(t schema.Type) schema.Type {
 	switch t.Kind {
 	case kindBad, kindNil:

@@ -19,7 +19,7 @@ import (
 type file struct {
 	// name is what positions call it.
 	name, text, origin string
-	// root is all that it may refer to, and path its own place in there.
+	// root holds the only files that it may refer to, and path is its own path in root.
 	root fs.FS
 	path string
 	// label gives the name of another path in root.
@@ -106,7 +106,7 @@ func (f file) nearest() string {
 	return ""
 }
 
-// openDisk reads a file that the person named, wherever it is. Only its references are confined.
+// openDisk reads a file that the user named, wherever it is. Only its references are confined.
 func openDisk(typed string) (file, error) {
 	text, err := readText(os.Open(typed))
 	if err != nil {
@@ -161,7 +161,7 @@ func realPath(dir string) (string, error) {
 	return filepath.EvalSymlinks(dir)
 }
 
-// readText takes the results of opening a file.
+// readText reads the text of a file, given the results of opening it.
 func readText(f io.ReadCloser, err error) (string, error) {
 	if err != nil {
 		return "", err
@@ -174,7 +174,7 @@ func readText(f io.ReadCloser, err error) (string, error) {
 	return yamlfile.Text(data)
 }
 
-// readError names a file as the person knows it, in place of the system call and its path.
+// readError names a file as the user knows it, in place of the system call and its path.
 func readError(name string, err error) error {
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathError.Err

@@ -135,7 +135,7 @@ func (l Library) open(nameOrPath string) (file, error) {
 
 func (l Library) lookup(name string) (file, error) {
 	for _, src := range l.Sources {
-		// A source that cannot be read is not passed over: another recipe would run in place of the one meant.
+		// A source that cannot be read is an error, and not skipped: another recipe would run in place of the one meant.
 		paths, err := src.find(name)
 		if err != nil {
 			return file{}, err

@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	// maxExtends is how many recipes may lie beneath the one that is loaded.
+	// maxExtends is the longest chain of recipes that extend one another.
 	maxExtends = 16
-	// maxReported ends the list of mistakes in merging; the rest show once those are mended.
+	// maxReported caps the mistakes that one merge reports. The rest show once those are fixed.
 	maxReported = 200
 )
 

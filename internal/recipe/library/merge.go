@@ -7,7 +7,7 @@ import (
 	"example.com/prr/internal/recipe/yamlfile"
 )
 
-// mergeRecipe lays a recipe over the one that it extends. Both trees are used up.
+// mergeRecipe lays a recipe over the one that it extends. It changes both trees, so neither can be used again.
 func (ld *loader) mergeRecipe(base, child *yamlfile.Node) *yamlfile.Node {
 	base.Take("aliases")
 	if inherited, own := base.Get("name"), child.Get("name"); inherited != nil && own != nil && inherited.Value != own.Value {

@@ -165,7 +165,7 @@ func (d *decoder) sortEntries(n *Node, keys []Key) (written map[string]Entry, mi
 	return written, misspelt
 }
 
-// unknownKey words the mistake, and returns the key that was most likely meant, or "".
+// unknownKey describes the mistake, and returns the key that was most likely meant, or "".
 func unknownKey(key string, names []string) (message, meant string) {
 	if name, value, joined := strings.Cut(key, ":"); joined && slices.Contains(names, name) {
 		return fmt.Sprintf("YAML needs a space after the colon: write %s: %s", name, value), name

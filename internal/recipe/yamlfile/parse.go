@@ -106,9 +106,9 @@ type builder struct {
 	src *source
 	// open holds the anchored nodes that enclose the one being built.
 	open map[*yaml.Node]bool
-	// heads keeps an alias from costing another reading of the source.
+	// heads caches each node's head, so that an alias does not read the source again.
 	heads map[*yaml.Node]*Node
-	// refusal is the limit that was passed. It ends the work.
+	// refusal names the limit that was exceeded, if any. Once it is set, building stops.
 	refusal *schema.Problem
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// maxProblems ends the list for a file that is plainly something else.
+	// maxProblems caps the problems of one file. With that many, it is probably the wrong kind of file.
 	maxProblems = 200
 	// maxShown is how many characters of a line are printed, and shownBefore how many precede the fault in a longer one.
 	maxShown    = 160

@@ -59,7 +59,7 @@ func (d *decoder) scalar(n *Node, v reflect.Value, shape Shape, at slot) {
 	}
 }
 
-// keepDefault gives a key with a wrong choice a valid one, so that later checks have something to go on.
+// keepDefault replaces an invalid choice with a valid one, so that later checks can still run.
 func (d *decoder) keepDefault(v reflect.Value, at slot) {
 	if slices.Contains(at.key.Enum, at.key.Default) {
 		setName(v, schema.Name{Value: at.key.Default, Pos: at.pos})

@@ -18,7 +18,8 @@ const maxSearchedChars = 128 << 10
 
 const neverClosed = "this quotation mark is never closed"
 
-// syntaxProblem places and words an error of the parser, which gives only text, and often the wrong line.
+// syntaxProblem finds the position of a parser error and rewords it. The parser gives only text,
+// and often the wrong line.
 func syntaxProblem(src *source, err error) schema.Problem {
 	parts := regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`).FindStringSubmatch(err.Error())
 	reason := parts[2]

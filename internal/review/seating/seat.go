@@ -37,7 +37,7 @@ func (s Seat) Price() *schema.Price {
 }
 
 // Scripted seats roles for a run in which no model is called. An optional role is seated only if
-// it has lines, so that a script can take either branch.
+// the script has replies for it, so that a test can run the recipe with or without it.
 func Scripted(roles []schema.Role, hasLines func(role string) bool, maxPrompt map[string]int) []Seat {
 	var seats []Seat
 	for _, role := range roles {

@@ -13,7 +13,7 @@ import (
 // ErrNoProvider means that no provider at all is available.
 var ErrNoProvider = errors.New("no model provider is available")
 
-// Request is who needs a seat, and what the person asked for.
+// Request lists the roles that need a provider, and what the user asked for.
 type Request struct {
 	Roles []schema.Role
 	// Writers are the roles that must be able to write.
@@ -23,7 +23,7 @@ type Request struct {
 	Pins map[string]string
 	// Only, if set, limits the other roles to these providers, each as NAME or NAME:MODEL.
 	Only []string
-	// Earlier holds the seats that a resumed run had. They stand, unless Pins or Only say otherwise.
+	// Earlier holds the seats that a resumed run had. They are kept, unless Pins or Only say otherwise.
 	Earlier []schema.Seat
 }
 
@@ -33,7 +33,8 @@ type table struct {
 	seats map[string]offer
 }
 
-// Assign seats every role but the optional ones that nothing suits, and returns the seats in role order.
+// Assign gives each role a provider, and returns the seats in role order. An optional role that no
+// provider suits is left out.
 func Assign(request Request) ([]Seat, error) {
 	t := &table{Request: request, seats: map[string]offer{}}
 	if err := errors.Join(t.fillPool(), t.seatPinned()); err != nil {
@@ -110,7 +111,7 @@ func (t *table) seatPreferred(role schema.Role) {
 		if i < 0 || t.isSeated(role) {
 			continue
 		}
-		// A model that the person chose outranks the recipe's.
+		// A model that the user chose outranks the recipe's.
 		if t.pool[i].model != t.pool[i].spec.Model {
 			preferred = t.pool[i]
 		}
@@ -149,7 +150,7 @@ func (t *table) suits(o offer, role schema.Role) bool {
 	return t.lacks(o, role) == "" && (!role.Optional || inGroup == 0)
 }
 
-// lacks returns the access that a role must have and an offer cannot give. Reading is never a must.
+// lacks returns the access that a role requires and an offer cannot give. Read access is never required.
 func (t *table) lacks(o offer, role schema.Role) schema.Access {
 	switch {
 	case role.Access == schema.AccessWeb && !o.gives(schema.AccessWeb):
@@ -160,7 +161,7 @@ func (t *table) lacks(o offer, role schema.Role) schema.Access {
 	return ""
 }
 
-// resembles reports whether an offer is of a family that the role is meant to be unlike.
+// resembles reports whether an offer's model family is one that the role's "unlike" key asks to avoid.
 func (t *table) resembles(o offer, role schema.Role) bool {
 	return t.count(func(other schema.Role, seat offer) bool {
 		unlike := role.Unlike.Value == other.Name.Value || other.Unlike.Value == role.Name.Value
@@ -168,7 +169,7 @@ func (t *table) resembles(o offer, role schema.Role) bool {
 	}) > 0
 }
 
-// crowding ranks an offer for a role; the least is best.
+// crowding ranks an offer for a role, so that roles spread over providers. The lowest rank is best.
 func (t *table) crowding(o offer, role schema.Role) []int {
 	resembles := 0
 	if t.resembles(o, role) {

@@ -7,7 +7,7 @@ import (
 	"example.com/prr/schema"
 )
 
-// Warnings says where the seats give less than the roles ask for.
+// Warnings reports each role whose provider falls short of what the recipe asks for.
 func Warnings(request Request, seats []Seat) []string {
 	var warnings []string
 	warn := func(warning string) {
