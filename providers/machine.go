@@ -1,6 +1,7 @@
 package providers
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -92,8 +93,8 @@ func newScratch(repository string) (scratch, error) {
 	if cache, err := os.UserCacheDir(); err == nil && !within(repository, cache) {
 		parent := filepath.Join(cache, "prr", "scratch")
 		empty := filepath.Join(parent, "empty")
-		if os.MkdirAll(empty, 0o700) == nil {
-			removeAbandoned(parent, empty)
+		removeAbandoned(parent, empty)
+		if os.MkdirAll(empty, 0o700) == nil && hasRoom(parent) {
 			litter, _ := os.ReadDir(empty)
 			if dir, err := os.MkdirTemp(parent, ""); err == nil && len(litter) == 0 {
 				return scratch{dir, empty}, nil
@@ -110,6 +111,17 @@ func newScratch(repository string) (scratch, error) {
 		return scratch{}, err
 	}
 	return scratchIn(dir)
+}
+
+// hasRoom tests a folder by writing to it, since a full disk may still allow folders and empty files.
+func hasRoom(dir string) bool {
+	const usualCall = 64 << 10
+	file, err := os.CreateTemp(dir, "")
+	if err != nil {
+		return false
+	}
+	_, err = file.Write(make([]byte, usualCall))
+	return errors.Join(err, file.Close(), os.Remove(file.Name())) == nil
 }
 
 // abandonedAfter is longer than any call.

@@ -84,7 +84,7 @@ func addCallFlags(flags *pflag.FlagSet, settings *app.Settings, policy *app.Poli
 	flags.Var(setter{"DOLLARS", func(value string) (err error) {
 		// A user who types 0 means to spend nothing, but to the runner 0 means no limit.
 		if settings.MaxCost, err = strconv.ParseFloat(value, 64); err != nil || !(settings.MaxCost > 0) {
-			return errors.New("write a number above 0, such as 0.50; --dry-run spends nothing")
+			return errors.New("write a number above 0, such as 0.50; prr run --dry-run spends nothing")
 		}
 		return nil
 	}}, "max-cost", "start no call once this many `DOLLARS` are spent")

@@ -14,8 +14,8 @@ const subjectHelp = `SUBJECT is files, folders, words, or - for standard input. 
 piped input, or else the first changes it finds of those that the recipe lists.
 Beside a git flag, paths narrow the diff and words are the reviewers' focus.`
 
-// printRunHelp prints the help of prr run or, given one, of a recipe.
-func printRunHelp(recipe *schema.Recipe, flags *runFlags) error {
+// printRunHelp prints the help of prr run or, given one, of a recipe and the command that runs it.
+func printRunHelp(command string, recipe *schema.Recipe, flags *runFlags) error {
 	var help strings.Builder
 	section := func(title, body string) {
 		if body != "" {
@@ -28,7 +28,7 @@ func printRunHelp(recipe *schema.Recipe, flags *runFlags) error {
 		section("Usage", "  prr run RECIPE [SUBJECT...] [flags]")
 	} else {
 		fmt.Fprintln(&help, strings.TrimSpace(recipe.Name.Value+": "+recipe.Description))
-		section("Usage", fmt.Sprintf("  prr %s [SUBJECT...] [flags]", recipe.Name.Value))
+		section("Usage", "  "+command+" [SUBJECT...] [flags]")
 		if len(recipe.Examples) > 0 {
 			section("Examples", "  "+strings.Join(recipe.Examples, "\n  "))
 		}

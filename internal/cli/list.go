@@ -48,7 +48,7 @@ func listText(recipes []app.Listing) string {
 			description += fmt.Sprintf(" (also: %s)", strings.Join(recipe.Aliases, ", "))
 		}
 		if recipe.Problem != "" {
-			description = "(does not load; prr lint says why)"
+			description = "(does not load; prr lint " + plaintext.ShellWord(recipe.Name) + " says why)"
 		}
 		name := "  " + recipe.Name
 		for line := range strings.Lines(ansi.Wrap(description+" ", room, "")) {
@@ -59,5 +59,5 @@ func listText(recipes []app.Listing) string {
 			rows = nil
 		}
 	}
-	return text.String() + "prr NAME --help shows a recipe's inputs, roles and examples.\n"
+	return text.String() + "prr run NAME --help shows a recipe's inputs, roles and examples.\n"
 }

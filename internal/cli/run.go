@@ -26,7 +26,7 @@ func runCommand() *cobra.Command {
 		DisableFlagParsing: true,
 		RunE:               func(cmd *cobra.Command, args []string) error { return startRun(cmd.Context(), args, nil) },
 	}
-	command.SetHelpFunc(func(*cobra.Command, []string) { _ = printRunHelp(nil, newRunFlags()) })
+	command.SetHelpFunc(func(*cobra.Command, []string) { _ = printRunHelp("", nil, newRunFlags()) })
 	return command
 }
 
@@ -53,7 +53,7 @@ func startRun(ctx context.Context, args, commands []string) error {
 	}
 	choice, err := chooseRecipe(project, config, first.all.Args(), commands)
 	if errors.Is(err, errNoRecipe) && first.help {
-		return printRunHelp(nil, first)
+		return printRunHelp("", nil, first)
 	}
 	if err != nil {
 		return err
@@ -62,13 +62,14 @@ func startRun(ctx context.Context, args, commands []string) error {
 	if err != nil {
 		return err
 	}
+	command := "prr run " + plaintext.ShellWord(choice.recipe)
 	flags := newRunFlags()
 	flags.addRecipe(recipe.Recipe, config.Specs)
 	if err := flags.all.Parse(args); err != nil {
-		return cmp.Or(swallowedRecipe(project, err, args), flagError(err, flags.all, "prr run "+choice.recipe))
+		return cmp.Or(swallowedRecipe(project, err, args), flagError(err, flags.all, command))
 	}
 	if flags.help {
-		return printRunHelp(recipe.Recipe, flags)
+		return printRunHelp(command, recipe.Recipe, flags)
 	}
 	request, err := flags.request(recipe, config, choice)
 	if err != nil {
@@ -153,6 +154,9 @@ func (f *runFlags) run(ctx context.Context, project *app.Project, request app.Re
 		ui.Started = func(_ string, first bool) { hint = first && project.Repo != nil && !f.view.quiet }
 		return project.Start(ctx, request, ui)
 	})
+	if errors.Is(err, app.ErrNotSaved) {
+		return errors.Join(err, f.view.presentUnstarted(request.Recipe.Name.Value, err))
+	}
 	if err != nil {
 		return err
 	}

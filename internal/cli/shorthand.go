@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/pflag"
 
@@ -63,7 +64,7 @@ func swallowedRecipe(project *app.Project, err error, args []string) error {
 	if !ok || len(args) < 2 || args[0] != "--"+unknown.GetSpecifiedName() || !project.Library().Has(args[1]) {
 		return nil
 	}
-	return fmt.Errorf("%w: prr %s %s", errRecipeLast, args[1], args[0])
+	return fmt.Errorf("%w: prr run %s", errRecipeLast, shellWords(slices.Concat(args[1:2], args[:1], args[2:])))
 }
 
 // expandHelp turns "help RECIPE" into "run RECIPE --help".
@@ -74,17 +75,38 @@ func expandHelp(args, commands []string) []string {
 	return args
 }
 
-// refuseTypo refuses a first word that is more likely a mistyped name than a text, since a review costs money.
+// refuseTypo refuses words that are more likely a mistyped command than a text, since a review costs money.
 func refuseTypo(project *app.Project, config *app.Config, words, names []string) error {
 	for _, entry := range project.Library().List() {
 		names = append(append(names, entry.Name), entry.Aliases...)
 	}
-	const toReview = "To review these words, use: prr " + subjectShorthand + " WORDS"
+	toReview := "To review these words, use: prr " + subjectShorthand + " " + shellWords(words)
 	if nearest := plaintext.Nearest(words[0], append(names, seating.Names(config.Specs)...)); nearest != "" {
 		return fmt.Errorf("unknown command or recipe %q; did you mean %q?\n%s", words[0], nearest, toReview)
 	}
-	if len(words) == 1 {
+	// At a terminal, the question before sending catches the rest.
+	if len(words) == 1 || !isInteractive() && !isSentence(words) {
 		return fmt.Errorf("unknown command or recipe %q; prr --help and prr list show them.\n%s", words[0], toReview)
 	}
 	return nil
+}
+
+// isSentence reports whether unquoted words read as a text, and not as a command with arguments.
+func isSentence(words []string) bool {
+	const fewestWords = 3
+	if slices.ContainsFunc(words, func(word string) bool { _, err := os.Stat(word); return err == nil }) {
+		return true // the other words are the focus for that file
+	}
+	return len(words) >= fewestWords && !slices.ContainsFunc(words, func(word string) bool {
+		return word == "last" || strings.ContainsFunc(word, unicode.IsDigit) // it may name a run
+	})
+}
+
+// shellWords joins arguments into a command line that a shell splits into the same arguments.
+func shellWords(args []string) string {
+	quoted := make([]string, len(args))
+	for i, arg := range args {
+		quoted[i] = plaintext.ShellWord(arg)
+	}
+	return strings.Join(quoted, " ")
 }

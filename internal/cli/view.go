@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/spf13/pflag"
@@ -130,6 +131,20 @@ func (v *view) present(review *app.Review) (err error) {
 	options.Color = wantsColor(os.Stdout)
 	var rendered bytes.Buffer
 	return errors.Join(err, render(&rendered, cmp.Or(format, formatMarkdown), review.Result, options), printBytes(rendered.Bytes()))
+}
+
+// presentUnstarted writes the reports that were asked for by format or file, for a run that could
+// not start. A script then reads "incomplete", and not an empty stream or an earlier run's file.
+func (v *view) presentUnstarted(recipe string, cause error) error {
+	if v.format == "" && len(v.outputs) == 0 {
+		return nil
+	}
+	brief := *v
+	brief.verbose = false // there are no calls to add
+	return brief.present(&app.Review{Result: &schema.Result{
+		Version: schema.ResultVersion, Recipe: recipe, Outcome: schema.Incomplete, Reason: cause.Error(), Unsaved: true,
+		Started: time.Now().Format(time.RFC3339),
+	}})
 }
 
 // conclude presents a run that has just ended, and returns its exit code.

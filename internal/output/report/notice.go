@@ -96,7 +96,7 @@ func question(r *schema.Result) safe {
 	}
 	answer, choices := "TEXT", safe("")
 	if len(q.Choices) > 0 {
-		answer, choices = "CHOICE", "Choices: "+join(", ", each(q.Choices, span)...)
+		answer, choices = "CHOICE", "Choices: "+join(", ", each(each(q.Choices, plaintext.ShellWord), span)...)
 	}
 	if q.Default != "" {
 		choices = join(". ", choices, "Default: "+span(q.Default))
