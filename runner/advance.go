@@ -12,11 +12,17 @@ import (
 	"example.com/prr/schema"
 )
 
+// maxVisits ends nested loops that make no calls, which no other limit would stop for hours.
+const maxVisits = 100_000
+
 // Run runs steps in order: the recipe's own, or a step's children.
 func (f *Frame) Run(ctx context.Context, steps []schema.Step) error {
 	for _, step := range steps {
 		if err := ctx.Err(); err != nil {
 			return err
+		}
+		if f.run.visited++; f.run.visited > maxVisits {
+			return fmt.Errorf("the run reached its limit of %d steps, counting each pass of a loop; lower the loops' max", maxVisits)
 		}
 		if err := f.child(step).runStep(ctx); err != nil {
 			return err
@@ -85,7 +91,10 @@ func (f *Frame) markPast() {
 // commit makes a step's output part of the run. finished says that it ran now, and to its end.
 func (f *Frame) commit(output Output, ran, finished bool) error {
 	r := f.run
-	value, _ := lang.Fill(f.step.result, lang.Value(output.Value)).(map[string]any)
+	value, isObject := lang.Fill(f.step.result, lang.Value(output.Value)).(map[string]any)
+	if !isObject {
+		return fmt.Errorf("its kind gave a %T as Output.Value, which must be a struct with JSON tags", output.Value)
+	}
 	value["ran"] = ran
 	r.set("steps", f.Step(), value)
 	r.result.Turns = append(r.result.Turns, output.Turns...)

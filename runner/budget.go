@@ -15,6 +15,22 @@ const bytesPerToken = 4
 
 func (r *run) costLimit() float64 { return cmp.Or(r.MaxCost, r.recipe.Limits.Cost) }
 
+// warnIfOverCallLimit warns of a run that needs more calls than its limit allows. It is not refused,
+// because cached replies do not count and a resumed run gets as many calls again.
+func (r *run) warnIfOverCallLimit() {
+	if r.Earlier != nil || r.nothingToReview() {
+		return // the journal may hold any number of the calls
+	}
+	// Estimating changes a run's state, so it gets a run of its own.
+	trial := r.newRun(Session{}, sandbox{})
+	estimate, _ := guard(func() (Estimate, error) { return trial.frame().Estimate(r.recipe.Steps), nil }) // the step reports its own fault
+	if limit := r.recipe.Limits.Calls; estimate.Fewest > limit {
+		r.result.Warnings = append(r.result.Warnings, fmt.Sprintf(
+			"this run cannot fit its limit of %s: it needs at least %d, less any cached replies; raise limits.calls, or review less",
+			plaintext.Count(limit, "call"), estimate.Fewest))
+	}
+}
+
 // admit counts a call that is about to be sent, or refuses it. The count of calls starts
 // again on resume, so that resuming gets further; cost is counted for the whole run.
 func (r *run) admit() error {

@@ -56,6 +56,7 @@ func (p *Prepared) Preview(ctx context.Context) (*Preview, error) {
 	out.Recipe, out.Subject, out.Seats, out.Skipped = r.result.Recipe, r.result.Subject, r.result.Seats, r.Subject.Skipped
 	if !r.nothingToReview() {
 		out.FewestCalls, out.MostCalls = r.estimateCalls()
+		r.warnIfOverCallLimit()
 		err := r.frame().Run(ctx, r.recipe.Steps)
 		if _, stopped := errors.AsType[*Stop](err); err != nil && !stopped && !errors.Is(err, errPreviewed) {
 			return nil, err
@@ -133,6 +134,9 @@ func (r *run) roughCost(p *Preview) *float64 {
 	return new(cost * float64(p.MostCalls) / float64(len(r.seats)))
 }
 
+// maxEstimate keeps the product of nested loops from overflowing, even in 32 bits.
+const maxEstimate = 10_000_000
+
 // Estimate adds up the calls of steps: the recipe's own, or a step's children.
 func (f *Frame) Estimate(steps []schema.Step) Estimate {
 	var sum Estimate
@@ -153,9 +157,9 @@ func (f *Frame) Estimate(steps []schema.Step) Estimate {
 			child.setLatest(*record)
 		}
 		if certain && !mayHaveStopped {
-			sum.Fewest += estimate.Fewest
+			sum.Fewest = min(sum.Fewest+estimate.Fewest, maxEstimate)
 		}
-		sum.Most += estimate.Most
+		sum.Most = min(sum.Most+estimate.Most, maxEstimate)
 		sum.Unbounded = sum.Unbounded || estimate.Unbounded
 		mayHaveStopped = mayHaveStopped || estimate.Stops
 	}

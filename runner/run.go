@@ -46,6 +46,8 @@ type run struct {
 	content *content
 	// written identifies what models have changed so far.
 	written string
+	// visited counts the steps that have run or been skipped, over all passes of all loops.
+	visited int
 	// unknown is set in an outline, and reports which parts of the scope hold only a stand-in.
 	unknown func(root, member string) bool
 
@@ -80,6 +82,7 @@ func (p *Prepared) Run(ctx context.Context, session Session) *schema.Result {
 		b = sandbox{}
 	}
 	r := p.setup.newRun(session, b)
+	r.warnIfOverCallLimit()
 	r.announce()
 	limited, cancel := context.WithTimeoutCause(ctx, r.recipe.Limits.Time, errTimeLimit)
 	defer cancel()

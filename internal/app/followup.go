@@ -14,9 +14,12 @@ import (
 	"example.com/prr/internal/base/prompt"
 	"example.com/prr/internal/output/pick"
 	"example.com/prr/internal/output/report"
+	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/internal/recipe/library"
 	"example.com/prr/internal/repo/subject"
+	"example.com/prr/runner"
 	"example.com/prr/schema"
+	"example.com/prr/steps"
 )
 
 var (
@@ -39,7 +42,8 @@ func (p *Project) Refine(ctx context.Context, r *Review, question string, roles 
 	if err != nil {
 		return nil, err
 	}
-	recipe, pins, err := followUpRecipe(o, r.Result.Seats, roles)
+	o.Warnings = nil
+	recipe, pins, err := followUpRecipe(&o, r.Result.Seats, roles)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +59,7 @@ func (p *Project) Refine(ctx context.Context, r *Review, question string, roles 
 		o.Settings.Roles = nil
 	}
 	o.Settings.update(settings)
-	o.Replies, o.Warnings = nil, nil
+	o.Replies = nil
 	if len(subject.Split(o.Subject, recipe.Limits.PartChars)) != 1 {
 		// Asking once for each part would cost as much as the review. The report holds the cited code.
 		o.Subject = schema.Subject{Kind: schema.SubjectText, Title: o.Subject.Title, Text: o.Subject.Title}
@@ -76,7 +80,8 @@ func (p *Project) Refine(ctx context.Context, r *Review, question string, roles 
 }
 
 // followUpRecipe gives the roles of a stored run the step of refine.yaml, and returns the providers that they had.
-func followUpRecipe(o origin, seats []schema.Seat, asked []string) (*Recipe, map[string]string, error) {
+// It adds its warnings to o.
+func followUpRecipe(o *origin, seats []schema.Seat, asked []string) (*Recipe, map[string]string, error) {
 	stored, storedErr := library.Parse(o.RecipeFile, o.Recipe)
 	recipe, err := library.Parse("refine", refineRecipe)
 	if err := errors.Join(storedErr, err); err != nil {
@@ -94,9 +99,6 @@ func followUpRecipe(o origin, seats []schema.Seat, asked []string) (*Recipe, map
 			continue
 		}
 		role.Group, role.Unlike, role.If, role.Optional = schema.Name{Value: "follow_up_roles"}, schema.Name{}, schema.Cond{}, false
-		if strings.Contains(role.Persona.Source, ".steps") || strings.Contains(role.Persona.Source, ".roles") {
-			role.Persona = schema.Text{} // what it refers to is not here
-		}
 		recipe.Roles = append(recipe.Roles, role)
 		if o.Replies == nil {
 			pins[role.Name.Value] = strings.TrimSuffix(seats[i].Provider+":"+seats[i].Model, ":")
@@ -111,8 +113,30 @@ func followUpRecipe(o origin, seats []schema.Seat, asked []string) (*Recipe, map
 		return nil, nil, errors.New("no role took part in that run, so there is nobody to ask")
 	}
 	recipe.Inputs = append(recipe.Inputs, stored.Inputs...)
+	o.Warnings = append(o.Warnings, dropUnusablePersonas(recipe)...)
 	checked, err := check(recipe)
 	return checked, pins, err
+}
+
+// dropUnusablePersonas clears each persona that reads a step or a role which the follow-up lacks,
+// and returns a warning for each.
+func dropUnusablePersonas(recipe *schema.Recipe) (warnings []string) {
+	bare := *recipe
+	bare.Roles = slices.Clone(recipe.Roles)
+	for i := range bare.Roles {
+		bare.Roles[i].Persona = schema.Text{}
+	}
+	plan, err := runner.Check(&bare, steps.All())
+	if err != nil {
+		return nil // checking the recipe itself reports it
+	}
+	for i, role := range recipe.Roles {
+		if _, mistakes := lang.CompileTemplate(role.Persona.Source, plan.Scope()); len(mistakes) > 0 {
+			recipe.Roles[i].Persona = schema.Text{}
+			warnings = append(warnings, fmt.Sprintf("%s answers without its persona, which reads steps or roles that are not in a follow-up", role.Name.Value))
+		}
+	}
+	return warnings
 }
 
 func (r *Review) addFollowUp(followUp schema.FollowUp) error {

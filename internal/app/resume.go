@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 
 	"example.com/prr/internal/base/plaintext"
@@ -36,13 +37,13 @@ func (p *Project) Resume(ctx context.Context, ref string, changes Settings, ui U
 	case err != nil:
 		return nil, err
 	case last.Outcome.Finished() && (!last.Degraded || len(changes.Roles) == 0):
-		if run.Outcome != last.Outcome { // it was killed between its result and its summary
-			_ = run.Finish(last) // only history is the worse for a failure
-		}
 		return &Review{Result: last, Stored: run}, nil
 	}
 	e, err := p.reopen(ctx, run, changes, ui)
 	if err != nil {
+		return nil, err
+	}
+	if err := refuseChangedAnswers(run, changes.Answers, last); err != nil {
 		return nil, err
 	}
 	if err := e.answerWith(changes.Answers, last); err != nil {
@@ -55,11 +56,14 @@ func (p *Project) Resume(ctx context.Context, ref string, changes Settings, ui U
 	if err := cmp.Or(err, e.attach()); err != nil {
 		return nil, err
 	}
+	if err = e.session.Journal.Put(settingsKey, settings); err == nil {
+		err = run.Reopen()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrNotSaved, err)
+	}
 	if ui.Started != nil {
 		ui.Started(run.ID, false)
-	}
-	if err := e.session.Journal.Put(settingsKey, settings); err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrNotSaved, err)
 	}
 	return e.run(ctx), nil
 }
@@ -143,6 +147,29 @@ func (e *execution) answerWith(answers map[string][]string, last *schema.Result)
 		}
 		left[q.Step] = given[1:]
 		return given[0], nil
+	}
+	return nil
+}
+
+// refuseChangedAnswers refuses a different answer to a step that was answered before the run
+// stopped. The journal would replay the earlier answer, and the new one would go unused.
+func refuseChangedAnswers(run *store.Run, answers map[string][]string, last *schema.Result) error {
+	journal, err := run.Journal()
+	if err != nil || last != nil && last.Question != nil {
+		return err
+	}
+	earlier := map[string]runner.Decision{}
+	for _, record := range journal.Records("ask/") { // a key ends in STEP/NUMBER#HASH
+		var decision runner.Decision
+		if json.Unmarshal(record.Value, &decision) == nil {
+			earlier[path.Base(path.Dir(record.Key))] = decision
+		}
+	}
+	for _, step := range slices.Sorted(maps.Keys(answers)) {
+		if decision, found := earlier[step]; found && !slices.Contains(answers[step], decision.Choice) {
+			return fmt.Errorf("step %s was already answered with %q, and is not waiting for another answer; to go on with that one: prr resume %s",
+				step, decision.Choice, run.ID)
+		}
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -48,4 +49,52 @@ func TestARunThatCannotBeSavedStillGivesAResult(t *testing.T) {
 		assert.Equal(t, exitIncomplete, code)
 		assert.Contains(t, stdout, "could not be saved", format)
 	}
+}
+
+func TestARunThatCannotFitItsCallLimitSaysSoFirst(t *testing.T) {
+	s := newSession(t)
+	const warning = "cannot fit its limit of 2 calls: it needs at least 4"
+	writeFile(t, "r.yaml", `{version: 1, name: r, roles: {a: {group: all}, b: {group: all}}, limits: {calls: 2},
+  steps: [{id: one, dispatch: {to: all}}, {id: two, dispatch: {to: all}}]}`)
+	stdout, _, _, called := s.prr(t, "run", "r.yaml", "A plan.", "--dry-run")
+	assert.Contains(t, stdout, warning)
+	assert.False(t, called)
+
+	_, stderr, code, _ := s.prr(t, "run", "r.yaml", "A plan.")
+	assert.Equal(t, exitIncomplete, code)
+	assert.Regexp(t, "(?s)"+warning+".*one: started", stderr)
+	_, stderr, code, _ = s.prr(t, "resume")
+	assert.Equal(t, exitPassed, code)
+	assert.NotContains(t, stderr, "cannot fit")
+}
+
+func TestNestedLoops(t *testing.T) {
+	s := newSession(t)
+	write := func(depth, passes int, roles, step string) {
+		for i := range depth {
+			step = fmt.Sprintf("{id: loop%d, repeat: {max: %d, steps: [%s]}}", i, passes, step)
+		}
+		writeFile(t, "r.yaml", "{version: 1, name: r, "+roles+"steps: ["+step+"]}")
+	}
+	write(11, 64, "roles: {a: {}}, ", "{id: one, dispatch: {to: a}}")
+	stdout, stderr, _, _ := s.prr(t, "run", "r.yaml", "A plan.", "--dry-run")
+	assert.Contains(t, stdout, "At most 500 calls (at least 500)", stderr)
+	assert.Contains(t, stdout, "cannot fit its limit")
+
+	write(4, 100, "", "{id: one, let: {values: {n: '1'}}}")
+	stdout, stderr, code, _ := s.prr(t, "run", "r.yaml", "A plan.")
+	assert.Equal(t, exitIncomplete, code, stderr)
+	assert.Contains(t, stdout, "limit of 100000 steps")
+}
+
+func TestRefineKeepsAPersonaUnlessItCannotBeRendered(t *testing.T) {
+	s := newSession(t)
+	writeFile(t, "r.yaml", `{version: 1, name: r, steps: [{id: zero, let: {values: {n: '1'}}}, {id: one, dispatch: {to: [a, b]}}],
+  roles: {a: {persona: "Check user.roles and job.steps on {{ .roles.a.provider }}."}, b: {persona: "Ran: {{ .steps.zero.ran }}"}}}`)
+	_, stderr, code, _ := s.prr(t, "run", "r.yaml", "A plan.")
+	require.Equal(t, exitPassed, code, stderr)
+	_, stderr, code, _ = s.prr(t, "refine", "last", "Why?")
+	require.Equal(t, exitPassed, code, stderr)
+	assert.Contains(t, readFile(t, filepath.Join(s.work, "prompts/follow_up.a")), "Check user.roles and job.steps on alpha.")
+	assert.Contains(t, stderr, "b answers without its persona")
 }
