@@ -20,6 +20,8 @@ type stepRecord struct {
 	took []*stepRecord
 	// panels holds the records that its roles first came from, each with a quorum of its own.
 	panels []*stepRecord
+	// reviewed says that the step looked for findings to the end, and did not only argue over those it took.
+	reviewed bool
 	// outdated is set once a later pass has reviewed again all that the record rests on.
 	outdated bool
 }
@@ -92,12 +94,12 @@ func (f *Frame) keep(output Output, finished bool) {
 	record := *output.Record
 	f.state.view.Adopt(record.Findings, record.Heard)
 	var earlier []string
-	// A step that only argues over the findings that it was given has not reviewed again.
-	if finished && record.Structured && (len(f.state.took) == 0 || output.Summary != nil) {
+	latest := f.setLatest(record)
+	if latest.reviewed = finished && record.Structured && (len(f.state.took) == 0 || output.Summary != nil); latest.reviewed {
 		earlier = f.outdate(record)
 	}
 	f.state.view.Supersede(earlier)
-	f.run.records = append(f.run.records, f.setLatest(record))
+	f.run.records = append(f.run.records, latest)
 	for _, e := range f.state.took {
 		if finished && e.step != f.Step() && e.Subject != nil && !reflect.DeepEqual(e.Subject, record.Subject) {
 			f.Warn("step %s went without the subject of step %s, since it is shown only the first subject in its of", f.Step(), e.step)
@@ -110,11 +112,13 @@ func (f *Frame) keep(output Output, finished bool) {
 func (f *Frame) outdate(record Record) (ids []string) {
 	current := func(e *stepRecord) bool { return !e.outdated }
 	lost := func(role string) bool { return f.state.lost && !slices.Contains(record.Roles, role) }
+	justNow := map[*stepRecord]bool{}
 	for _, e := range f.run.records {
-		if e.step != f.Step() && (e.outdated || len(e.took) == 0 || slices.ContainsFunc(e.took, current)) {
+		follows := slices.ContainsFunc(e.took, func(taken *stepRecord) bool { return justNow[taken] }) && !slices.ContainsFunc(e.took, current)
+		if redone := e.step == f.Step() && e.reviewed; !redone && !follows {
 			continue
 		}
-		e.outdated = true
+		justNow[e], e.outdated = !e.outdated, true
 		for _, finding := range e.view.Raised() {
 			if !slices.ContainsFunc(finding.RaisedBy, lost) {
 				ids = append(ids, finding.ID)

@@ -23,24 +23,24 @@ type anonymizer struct {
 const maxShownText, leastShownText = 4000, 30
 
 func newAnonymizer(record runner.Record) anonymizer {
-	var m anonymizer
+	var a anonymizer
 	for _, turn := range record.Turns {
-		if turn.Role != "" && !slices.Contains(m.roles, turn.Role) {
-			m.roles = append(m.roles, turn.Role)
+		if turn.Role != "" && !slices.Contains(a.roles, turn.Role) {
+			a.roles = append(a.roles, turn.Role)
 		}
 	}
-	return m
+	return a
 }
 
-func (m anonymizer) readBy(role string) anonymizer {
-	m.reader = role
-	return m
+func (a anonymizer) readBy(role string) anonymizer {
+	a.reader = role
+	return a
 }
 
-func (m anonymizer) label(role string) string {
+func (a anonymizer) label(role string) string {
 	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-	switch i := slices.Index(m.roles, role); {
-	case role == m.reader:
+	switch i := slices.Index(a.roles, role); {
+	case role == a.reader:
 		return "you"
 	case i < 0:
 		return "another reviewer"
@@ -51,19 +51,19 @@ func (m anonymizer) label(role string) string {
 	}
 }
 
-func (m anonymizer) labels(roles []string) string {
+func (a anonymizer) labels(roles []string) string {
 	labels := make([]string, len(roles))
 	for i, role := range roles {
-		labels[i] = m.label(role)
+		labels[i] = a.label(role)
 	}
 	return strings.Join(labels, ", ")
 }
 
 // rolesNamed returns the roles that a model meant by "Reviewer A", "A" or their names.
-func (m anonymizer) rolesNamed(names []string) []string {
-	return slices.DeleteFunc(slices.Clone(m.roles), func(role string) bool {
+func (a anonymizer) rolesNamed(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(a.roles), func(role string) bool {
 		return !slices.ContainsFunc(names, func(name string) bool {
-			return name == role || strings.EqualFold(name, m.label(role)) || strings.EqualFold("Reviewer "+name, m.label(role))
+			return name == role || strings.EqualFold(name, a.label(role)) || strings.EqualFold("Reviewer "+name, a.label(role))
 		})
 	})
 }
@@ -83,16 +83,16 @@ func headline(f schema.Finding) string {
 }
 
 // finding is a finding with all that has been said of it, in room bytes if cutting its texts can do that.
-func (m anonymizer) finding(f schema.Finding, room int) string {
-	text := m.findingCutTo(f, maxShownText)
+func (a anonymizer) finding(f schema.Finding, room int) string {
+	text := a.findingCutTo(f, maxShownText)
 	for most := maxShownText / 2; len(text) > room && most >= leastShownText; most /= 2 {
-		text = m.findingCutTo(f, most)
+		text = a.findingCutTo(f, most)
 	}
 	return text
 }
 
-func (m anonymizer) findingCutTo(f schema.Finding, most int) string {
-	lines := []string{headline(f), "Raised by: " + cmp.Or(m.labels(f.RaisedBy), "a check in code, not a reviewer")}
+func (a anonymizer) findingCutTo(f schema.Finding, most int) string {
+	lines := []string{headline(f), "Raised by: " + cmp.Or(a.labels(f.RaisedBy), "a check in code, not a reviewer")}
 	add := func(label, text string) {
 		text, _ = prompt.Cut(text, most, prompt.Head)
 		if text != "" {
@@ -108,10 +108,10 @@ func (m anonymizer) findingCutTo(f schema.Finding, most int) string {
 	add("Detail", f.Detail)
 	add("Fix", f.Fix)
 	for _, wording := range f.Duplicates {
-		add("Also put by "+m.labels(wording.RaisedBy)+" as", strings.TrimSuffix(wording.Title+": "+wording.Detail, ": "))
+		add("Also put by "+a.labels(wording.RaisedBy)+" as", strings.TrimSuffix(wording.Title+": "+wording.Detail, ": "))
 	}
 	for _, remark := range f.Thread {
-		add(fmt.Sprintf("Stance of %s", m.label(remark.Role)), strings.TrimSuffix(string(remark.Stance)+": "+remark.Reason, ": "))
+		add(fmt.Sprintf("Stance of %s", a.label(remark.Role)), strings.TrimSuffix(string(remark.Stance)+": "+remark.Reason, ": "))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -128,7 +128,7 @@ func fenceAll(label string, findings []schema.Finding, describe func(schema.Find
 }
 
 // turns fences each turn, cut to most characters and so that all of them fit in room bytes.
-func (m anonymizer) turns(f *runner.Frame, turns []schema.Turn, most, room int) string {
+func (a anonymizer) turns(f *runner.Frame, turns []schema.Turn, most, room int) string {
 	texts, total := make([]string, len(turns)), 0
 	for i, turn := range turns {
 		texts[i] = turn.Text
@@ -144,7 +144,7 @@ func (m anonymizer) turns(f *runner.Frame, turns []schema.Turn, most, room int) 
 			f.Warn("step %s was shown shortened replies, since its provider takes no more", f.Step())
 		}
 		if texts[i] != "" {
-			texts[i] = prompt.Fence(m.speaker(turn), texts[i])
+			texts[i] = prompt.Fence(a.speaker(turn), texts[i])
 		}
 	}
 	return prompt.Join(texts...)
@@ -153,12 +153,12 @@ func (m anonymizer) turns(f *runner.Frame, turns []schema.Turn, most, room int) 
 // fenceRoom allows for a turn's fence, its label and the note of a cut.
 const fenceRoom = 200
 
-func (m anonymizer) speaker(turn schema.Turn) string {
+func (a anonymizer) speaker(turn schema.Turn) string {
 	switch {
 	case turn.Role == "":
 		return "the result of step " + turn.Step
 	case turn.Round > 0:
-		return fmt.Sprintf("said by %s in round %d", m.label(turn.Role), turn.Round)
+		return fmt.Sprintf("said by %s in round %d", a.label(turn.Role), turn.Round)
 	}
-	return fmt.Sprintf("said by %s at first", m.label(turn.Role))
+	return fmt.Sprintf("said by %s at first", a.label(turn.Role))
 }

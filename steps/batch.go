@@ -66,46 +66,46 @@ type batch struct {
 // newBatcher splits as dispatch does, so that providers can reuse the prompts that they have cached.
 func newBatcher(f *runner.Frame, s *schema.Subject, roles []string, instructions string) *batcher {
 	whole, _ := f.Room(roles...)
-	d := &batcher{frame: f, parts: split(f, s, partSize(f, roles, instructions)), partOf: map[string]int{}}
+	b := &batcher{frame: f, parts: split(f, s, partSize(f, roles, instructions)), partOf: map[string]int{}}
 	largest := 0
-	for _, part := range d.parts {
+	for _, part := range b.parts {
 		largest = max(largest, len(part.Text))
 	}
-	d.room = min(whole-largest-len(instructions)-instructionRoom, maxListBytes)
-	return d
+	b.room = min(whole-largest-len(instructions)-instructionRoom, maxListBytes)
+	return b
 }
 
 // listRoom leaves a quarter of the room for the reader's own findings, or for what was said in prose.
-func (d *batcher) listRoom() int { return d.room / 4 * 3 }
+func (b *batcher) listRoom() int { return b.room / 4 * 3 }
 
 // maxListBytes keeps a list of findings short enough for a model to answer every one.
 const maxListBytes = 100_000
 
-func (d *batcher) part(f schema.Finding) int {
-	index, known := d.partOf[f.ID]
-	if known || len(d.parts) == 1 {
+func (b *batcher) part(f schema.Finding) int {
+	index, known := b.partOf[f.ID]
+	if known || len(b.parts) == 1 {
 		return index
 	}
-	index = slices.IndexFunc(d.parts, func(p subject.Part) bool { return p.Holds(f) })
+	index = slices.IndexFunc(b.parts, func(p subject.Part) bool { return p.Holds(f) })
 	if index < 0 {
-		index = slices.IndexFunc(d.parts, func(p subject.Part) bool { return slices.Contains(p.Paths, f.File) })
+		index = slices.IndexFunc(b.parts, func(p subject.Part) bool { return slices.Contains(p.Paths, f.File) })
 	}
 	if index < 0 {
-		index = len(d.parts)
+		index = len(b.parts)
 	}
-	d.partOf[f.ID] = index
+	b.partOf[f.ID] = index
 	return index
 }
 
 // batches groups findings by part, and starts another batch wherever the list would outgrow room.
-func (d *batcher) batches(findings []schema.Finding, room int, describe func(schema.Finding) string) []batch {
-	sorted := slices.SortedStableFunc(slices.Values(findings), func(a, b schema.Finding) int { return d.part(a) - d.part(b) })
+func (b *batcher) batches(findings []schema.Finding, room int, describe func(schema.Finding) string) []batch {
+	sorted := slices.SortedStableFunc(slices.Values(findings), func(x, y schema.Finding) int { return b.part(x) - b.part(y) })
 	var batches []batch
 	used := 0
 	for _, f := range sorted {
 		size := len(describe(f))
-		if last := len(batches) - 1; last < 0 || batches[last].part != d.part(f) || used+size > room {
-			batches, used = append(batches, d.batchFor(f)), 0
+		if last := len(batches) - 1; last < 0 || batches[last].part != b.part(f) || used+size > room {
+			batches, used = append(batches, b.batchFor(f)), 0
 		} else {
 			batches[last].findings = append(batches[last].findings, f)
 		}
@@ -114,20 +114,20 @@ func (d *batcher) batches(findings []schema.Finding, room int, describe func(sch
 	return batches
 }
 
-func (d *batcher) batchFor(f schema.Finding) batch {
-	b := batch{part: d.part(f), subject: tooLargeToShow, findings: []schema.Finding{f}}
-	if b.part < len(d.parts) {
-		b.subject = d.parts[b.part].Text
+func (b *batcher) batchFor(f schema.Finding) batch {
+	one := batch{part: b.part(f), subject: tooLargeToShow, findings: []schema.Finding{f}}
+	if one.part < len(b.parts) {
+		one.subject = b.parts[one.part].Text
 	} else {
-		d.frame.Warn("step %s weighed findings without the subject: it is too large for one prompt, and they cite no part of it", d.frame.Step())
+		b.frame.Warn("step %s weighed findings without the subject: it is too large for one prompt, and they cite no part of it", b.frame.Step())
 	}
-	return b
+	return one
 }
 
 // mostBatches is how many batches short lists of findings can make.
-func (d *batcher) mostBatches() int {
-	if len(d.parts) == 1 {
+func (b *batcher) mostBatches() int {
+	if len(b.parts) == 1 {
 		return 1
 	}
-	return len(d.parts) + 1
+	return len(b.parts) + 1
 }

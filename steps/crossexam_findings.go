@@ -88,10 +88,10 @@ func (e *examination) open(role string, concerns func(schema.Finding, string) bo
 const leastHeadline = 7
 
 // ownFindings lists a role's own findings, so that it can name duplicates. Those about the same part come first.
-func (e *examination) ownFindings(role string, d *batcher, part int) string {
+func (e *examination) ownFindings(role string, b *batcher, part int) string {
 	var near, far []string
 	for _, f := range e.open(role, func(f schema.Finding, role string) bool { return slices.Contains(f.RaisedBy, role) }) {
-		if d.part(f) == part {
+		if b.part(f) == part {
 			near = append(near, headline(f))
 		} else {
 			far = append(far, headline(f))
@@ -102,7 +102,7 @@ func (e *examination) ownFindings(role string, d *batcher, part int) string {
 	}
 	// If the list is too long, each line is shortened, so that every id stays.
 	lines := append(near, far...)
-	for most := maxShownText; len(prompt.Join(lines...)) > d.room/4 && most >= leastHeadline; most /= 2 {
+	for most := maxShownText; len(prompt.Join(lines...)) > b.room/4 && most >= leastHeadline; most /= 2 {
 		for i, line := range lines {
 			lines[i] = plaintext.Line(line, most)
 		}

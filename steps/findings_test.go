@@ -103,6 +103,9 @@ func TestOnlyAnExplicitActRemovesOrLowersAFinding(t *testing.T) {
 		"a judge takes its own earlier findings": {
 			cast + loop(review, "{id: a, judge: {of: [a, review], by: chair}}"), replies{"review": {raises("high A"), raises("low B")}}, "F1 high single, F2 low single",
 		},
+		"another step reviews after a judge that takes itself": {
+			cast + loop("{id: a, judge: {of: a, by: chair}}") + "  - " + review, replies{"a": {rules(), judgeAdds}}, "F1 high single",
+		},
 		"a member of a group is reviewed again": {
 			opening + loop(review, "{id: a, judge: {of: [opening, review], by: chair}}"),
 			replies{"review": {raises("high C"), raises()}, "a": {rules("F3 duplicate F2", "F2 uphold"), rules()}}, "F1 critical single, F2 low single",

@@ -45,79 +45,79 @@ func (j *judge) Run(ctx context.Context, f *runner.Frame) (runner.Output, error)
 	if !seated {
 		return j.Skip(f), nil
 	}
-	h := &judging{frame: f, record: f.Take(j.Of), role: role}
-	summary, err := j.decide(ctx, h)
-	output := runner.Output{Value: judgeResult{Text: summary.Text, Fields: fieldMap(summary.Fields)}, Record: &h.record}
+	s := &judgeState{frame: f, record: f.Take(j.Of), role: role}
+	summary, err := j.decide(ctx, s)
+	output := runner.Output{Value: judgeResult{Text: summary.Text, Fields: fieldMap(summary.Fields)}, Record: &s.record}
 	if err == nil && (j.Each.Source == "" || len(j.Fields) > 0) {
 		output.Summary = &summary
 	}
-	h.record.Structured, h.record.Prose = true, h.record.Prose && output.Summary == nil
+	s.record.Structured, s.record.Prose = true, s.record.Prose && output.Summary == nil
 	return output, err
 }
 
 // decide rules on the record: in one call if it fits, else in batches and then a call that sums them up.
-func (j *judge) decide(ctx context.Context, h *judging) (summary schema.Turn, err error) {
-	if h.instructions, err = h.frame.Render(j.Prompt); err != nil {
+func (j *judge) decide(ctx context.Context, s *judgeState) (summary schema.Turn, err error) {
+	if s.instructions, err = s.frame.Render(j.Prompt); err != nil {
 		return summary, err
 	}
-	h.anonymizer = newAnonymizer(h.record)
-	h.batcher = newBatcher(h.frame, h.record.Subject, []string{h.role}, h.instructions)
-	batches, err := j.batches(h)
+	s.anonymizer = newAnonymizer(s.record)
+	s.batcher = newBatcher(s.frame, s.record.Subject, []string{s.role}, s.instructions)
+	batches, err := j.batches(s)
 	if err != nil {
 		return summary, err
 	}
 	if j.Each.Source == "" && len(batches) <= 1 {
-		return h.rule(ctx, h.singleRequest(batches, j.Fields))
+		return s.rule(ctx, s.singleRequest(batches, j.Fields))
 	}
 	requests := make([]request, len(batches))
 	for i, b := range batches {
-		requests[i] = h.batchRequest(b)
+		requests[i] = s.batchRequest(b)
 	}
-	if summary, err = h.rule(ctx, requests...); err != nil || j.Each.Source != "" && len(j.Fields) == 0 {
+	if summary, err = s.rule(ctx, requests...); err != nil || j.Each.Source != "" && len(j.Fields) == 0 {
 		return summary, err
 	}
-	return h.rule(ctx, h.summaryRequest(summary, j.Fields))
+	return s.rule(ctx, s.summaryRequest(summary, j.Fields))
 }
 
-func (j *judge) batches(h *judging) ([]batch, error) {
-	open := slices.DeleteFunc(slices.Clone(h.record.Findings), func(f schema.Finding) bool { return !ledger.Open(f) })
+func (j *judge) batches(s *judgeState) ([]batch, error) {
+	open := slices.DeleteFunc(slices.Clone(s.record.Findings), func(f schema.Finding) bool { return !ledger.Open(f) })
 	if j.Each.Source == "" {
-		return h.batcher.batches(open, h.batcher.listRoom(), h.describe), nil
+		return s.batcher.batches(open, s.batcher.listRoom(), s.describe), nil
 	}
 	var batches []batch
 	for _, f := range open {
-		matches, err := h.frame.Matches(j.Each, f)
+		matches, err := s.frame.Matches(j.Each, f)
 		if err != nil {
 			return nil, err
 		}
 		if matches && !f.Status.Dropped() {
-			batches = append(batches, h.batcher.batchFor(f))
+			batches = append(batches, s.batcher.batchFor(f))
 		}
 	}
 	return batches, nil
 }
 
 // rule makes calls and records what they say. The turn holds all their summaries.
-func (h *judging) rule(ctx context.Context, requests ...request) (schema.Turn, error) {
-	responses, callErr := consult(ctx, h.frame, requests)
-	summary := schema.Turn{Step: h.frame.Step(), Role: h.role}
+func (s *judgeState) rule(ctx context.Context, requests ...request) (schema.Turn, error) {
+	responses, callErr := consult(ctx, s.frame, requests)
+	summary := schema.Turn{Step: s.frame.Step(), Role: s.role}
 	for _, r := range responses {
 		summary.Text, summary.Fields = prompt.Join(summary.Text, r.Text), r.Fields
 		if r.err != nil {
-			callErr = cmp.Or(callErr, fmt.Errorf("no judge: %s failed: %w", h.role, r.err))
+			callErr = cmp.Or(callErr, fmt.Errorf("no judge: %s failed: %w", s.role, r.err))
 		}
 	}
 	added, stances := gather(responses)
 	for i := range added {
-		if sources := h.anonymizer.rolesNamed(added[i].RaisedBy); len(sources) > 0 && h.record.Prose {
+		if sources := s.anonymizer.rolesNamed(added[i].RaisedBy); len(sources) > 0 && s.record.Prose {
 			added[i].RaisedBy = sources
 		} else {
-			added[i].RaisedBy = []string{h.role}
+			added[i].RaisedBy = []string{s.role}
 		}
 	}
-	h.frame.Rule(stances)
-	_, err := h.frame.Raise(ctx, h.record.Subject, added)
-	h.record.Findings = h.frame.Findings()
+	s.frame.Rule(stances)
+	_, err := s.frame.Raise(ctx, s.record.Subject, added)
+	s.record.Findings = s.frame.Findings()
 	return summary, cmp.Or(callErr, err)
 }
 

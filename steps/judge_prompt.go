@@ -24,8 +24,8 @@ const (
 		"Use responses only to mark a duplicate or to correct a ruling."
 )
 
-// judging is a judge step under way. It writes the judge's prompts.
-type judging struct {
+// judgeState is a judge step under way. It writes the judge's prompts.
+type judgeState struct {
 	frame        *runner.Frame
 	record       runner.Record
 	role         string
@@ -34,65 +34,65 @@ type judging struct {
 	batcher      *batcher
 }
 
-func (h *judging) describe(f schema.Finding) string {
-	text := h.anonymizer.finding(f, h.batcher.listRoom())
-	if len(ledger.Challengers(f)) > 0 && !slices.Contains(h.record.Heard, f.ID) {
+func (s *judgeState) describe(f schema.Finding) string {
+	text := s.anonymizer.finding(f, s.batcher.listRoom())
+	if len(ledger.Challengers(f)) > 0 && !slices.Contains(s.record.Heard, f.ID) {
 		text += "\nNote from prr: its author had no chance to defend it, so silence is no concession."
 	}
 	return text
 }
 
 // singleRequest asks for everything in one call. There is at most one batch.
-func (h *judging) singleRequest(batches []batch, fields []schema.Field) request {
-	b, rules := batch{subject: wholeOf(h.batcher.parts)}, noFindingsRules
+func (s *judgeState) singleRequest(batches []batch, fields []schema.Field) request {
+	b, rules := batch{subject: wholeOf(s.batcher.parts)}, noFindingsRules
 	if len(batches) > 0 {
-		b, rules = batches[0], h.andExtract(rulingRules)
-	} else if h.record.Prose || !h.record.Structured {
+		b, rules = batches[0], s.andExtract(rulingRules)
+	} else if s.record.Prose || !s.record.Structured {
 		rules = extractionRules + " Leave responses empty."
 	}
-	findings := fenceAll("findings", b.findings, h.describe)
+	findings := fenceAll("findings", b.findings, s.describe)
 	return request{
-		role: h.role, shown: b.findings, body: []string{b.subject, h.prose(len(b.subject) + len(findings)), findings, h.instructions, rules},
-		form: reply.Form{Kind: reply.Judge, Fields: fields, Sources: h.record.Prose},
+		role: s.role, shown: b.findings, body: []string{b.subject, s.prose(len(b.subject) + len(findings)), findings, s.instructions, rules},
+		form: reply.Form{Kind: reply.Judge, Fields: fields, Sources: s.record.Prose},
 	}
 }
 
 // andExtract adds to the rules for findings those for the prose beside them, if there is any.
-func (h *judging) andExtract(rules string) string {
-	if !h.record.Prose {
+func (s *judgeState) andExtract(rules string) string {
+	if !s.record.Prose {
 		return rules
 	}
 	return prompt.Join(rules, "Some reviewers answered in prose, and their points are not among the findings yet. "+extractionRules)
 }
 
 // batchRequest asks for rulings on one batch.
-func (h *judging) batchRequest(b batch) request {
+func (s *judgeState) batchRequest(b batch) request {
 	return request{
-		role: h.role, shown: b.findings, form: reply.Form{Kind: reply.Judge},
-		body: []string{b.subject, fenceAll("findings", b.findings, h.describe), h.instructions, rulingRules},
+		role: s.role, shown: b.findings, form: reply.Form{Kind: reply.Judge},
+		body: []string{b.subject, fenceAll("findings", b.findings, s.describe), s.instructions, rulingRules},
 	}
 }
 
 // summaryRequest asks for one summary of several batches. If not every headline fits, the worst go first.
-func (h *judging) summaryRequest(summaries schema.Turn, fields []schema.Field) request {
-	standing, _ := ledger.Order(h.record.Findings)
+func (s *judgeState) summaryRequest(summaries schema.Turn, fields []schema.Field) request {
+	standing, _ := ledger.Order(s.record.Findings)
 	lines := make([]string, len(standing))
 	for i, f := range standing {
 		lines[i] = fmt.Sprintf("%s: %s", headline(f), f.Status)
 	}
-	room, _ := h.frame.Room(h.role)
+	room, _ := s.frame.Room(s.role)
 	// The last third is for what the reviewers said in prose.
-	share := (room - len(h.instructions) - instructionRoom) / 3
+	share := (room - len(s.instructions) - instructionRoom) / 3
 	list, notes := prompt.Fit(prompt.Join(lines...), share), prompt.Fit(summaries.Text, share)
 	record := prompt.Join(prompt.Fence("your summaries so far", notes), prompt.Fence("the findings that stand", list))
 	return request{
-		role: h.role, shown: standing, form: reply.Form{Kind: reply.Judge, Fields: fields, Sources: h.record.Prose},
-		body: []string{h.prose(len(record)), record, h.instructions, h.andExtract(summaryRules)},
+		role: s.role, shown: standing, form: reply.Form{Kind: reply.Judge, Fields: fields, Sources: s.record.Prose},
+		body: []string{s.prose(len(record)), record, s.instructions, s.andExtract(summaryRules)},
 	}
 }
 
 // prose returns what the reviewers said in prose, in what room the rest of a prompt leaves.
-func (h *judging) prose(used int) string {
-	room, _ := h.frame.Room(h.role)
-	return h.anonymizer.turns(h.frame, h.record.Turns, maxChars, room-used-len(h.instructions)-instructionRoom)
+func (s *judgeState) prose(used int) string {
+	room, _ := s.frame.Room(s.role)
+	return s.anonymizer.turns(s.frame, s.record.Turns, maxChars, room-used-len(s.instructions)-instructionRoom)
 }
