@@ -96,12 +96,6 @@ type Passage struct {
 	Findings []string `json:"findings"`
 }
 
-// Coverage accounts for every file of the subject.
-type Coverage struct {
-	Reviewed []string `json:"reviewed"`
-	Skipped  []Skip   `json:"skipped"`
-}
-
 // Seat is a role and the provider that plays it.
 type Seat struct {
 	Role     string `json:"role"`

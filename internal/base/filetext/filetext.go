@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"path"
 	"strings"
 	"unicode/utf8"
 
@@ -73,39 +72,4 @@ func (c Content) Binary() bool {
 	}
 	// UTF-16 that lacks its byte order mark is half NULs, and still legible.
 	return nuls*10 > total*6 || noise*10 > total-nuls
-}
-
-// Text returns the content as plain UTF-8, and a warning if some of it could not be read.
-func (c Content) Text() (text, warning string) {
-	text = plaintext.Decode(c.Data)
-	switch {
-	case strings.Contains(text, "\x00"):
-		return strings.ReplaceAll(text, "\x00", "␀"), "has NUL bytes, shown as ␀; if it is UTF-16, save it with a byte order mark"
-	case strings.Count(text, "\uFFFD") > bytes.Count(c.Data, []byte("\uFFFD")):
-		return text, "has bytes that are not valid text, shown as \uFFFD; save it as UTF-8"
-	case !strings.Contains(text, "\n") && strings.Contains(strings.TrimSpace(text), "\r"):
-		return text, "ends its lines with CR alone, so it counts as one line; save it with LF or CRLF"
-	}
-	return text, ""
-}
-
-const (
-	sourceExtensions = " .bash .bat .c .cc .cjs .cmake .cmd .cpp .cs .css .cts .dart .ex .exs .go .gradle .groovy .h .hpp .html .java .js .json .jsx" +
-		" .kt .kts .lua .md .mjs .mk .mts .php .pl .pm .ps1 .py .rb .rs .scala .sh .sql .svelte .swift .tf .toml .ts .tsx .txt .vue .xml .yaml .yml .zig .zsh "
-	sourceNames = " .envrc dockerfile gemfile gnumakefile jenkinsfile makefile rakefile "
-)
-
-// ShouldBeText reports whether a file's name or its start says that it is source, whatever else it holds.
-func ShouldBeText(name string, data []byte) bool {
-	name = strings.ToLower(path.Base(name))
-	return strings.Contains(sourceExtensions, " "+path.Ext(name)+" ") || strings.Contains(sourceNames, " "+name+" ") ||
-		bytes.HasPrefix(data, []byte("#!")) || path.Ext(name) == "" && startsWithLines(data)
-}
-
-// startsWithLines reports whether text comes before the first NUL, as in a script that a shell
-// would run with no #! line.
-func startsWithLines(data []byte) bool {
-	start, _, _ := bytes.Cut(data[:min(len(data), SampleBytes)], []byte{0})
-	first, _, ended := bytes.Cut(bytes.TrimLeft(start, "\n"), []byte("\n"))
-	return ended && utf8.Valid(first)
 }

@@ -2,6 +2,7 @@ package git
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -22,7 +23,7 @@ func isPlain(hunks string) bool {
 		!strings.Contains(hunks, "\r\n") && !strings.Contains(hunks, "\uFEFF")
 }
 
-// decode takes a second look at files that git called binary or that are not plain UTF-8. It judges
+// decode takes a second look at files whose content git did not show as plain UTF-8. It judges
 // them by their bytes, whatever .gitattributes says, and compares those that are text once decoded.
 func (r *Repo) decode(ctx context.Context, files []*FileDiff, working bool) error {
 	if len(files) == 0 {
@@ -34,23 +35,18 @@ func (r *Repo) decode(ctx context.Context, files []*FileDiff, working bool) erro
 	}
 	defer os.RemoveAll(dir)
 	total := 0
-	err = r.versions(ctx, files, working, func(i int, before, after filetext.Content) error {
-		if working && files[i].isFiltered(before, after) {
-			files[i].Disguised = true
-			return nil
+	save := func(side string, i int, data string) error {
+		if total += len(data); total > maxDiffBytes {
+			return ErrDiffTooLarge
 		}
+		return writeFile(filepath.Join(dir, side, strconv.Itoa(i)), data)
+	}
+	err = r.versions(ctx, files, working, func(i int, before filetext.Content, after Stored) error {
 		oldText, newText := files[i].judge(before, after)
 		if oldText == newText {
 			return nil
 		}
-		total += len(oldText) + len(newText)
-		if total > maxDiffBytes {
-			return ErrDiffTooLarge
-		}
-		if err := writeFile(filepath.Join(dir, "old", strconv.Itoa(i)), oldText); err != nil {
-			return err
-		}
-		return writeFile(filepath.Join(dir, "new", strconv.Itoa(i)), newText)
+		return cmp.Or(save("old", i, oldText), save("new", i, newText))
 	})
 	if err != nil || total == 0 {
 		return err
@@ -58,75 +54,69 @@ func (r *Repo) decode(ctx context.Context, files []*FileDiff, working bool) erro
 	return compareFolders(ctx, dir, files)
 }
 
-// versions hands over both sides of each file in turn. A side that does not exist is empty.
-func (r *Repo) versions(ctx context.Context, files []*FileDiff, working bool, each func(i int, before, after filetext.Content) error) error {
-	root, err := os.OpenRoot(r.Root)
+// versions hands over both sides of each file. A side that does not exist is empty.
+func (r *Repo) versions(ctx context.Context, files []*FileDiff, working bool, each func(i int, before filetext.Content, after Stored) error) error {
+	var oldIDs, newIDs, names []string
+	var withOld, withNew, inFolder []int
+	for i, f := range files {
+		if f.Status != patch.Created {
+			oldIDs, withOld = append(oldIDs, f.OldID), append(withOld, i)
+		}
+		switch {
+		case f.Status == patch.Deleted:
+		case working && f.NewID != f.OldID:
+			names, inFolder = append(names, f.Path), append(inFolder, i)
+		default:
+			newIDs, withNew = append(newIDs, f.NewID), append(withNew, i)
+		}
+	}
+	before, held := make([]filetext.Content, len(files)), 0
+	err := r.blobs(ctx, oldIDs, func(c filetext.Content) error {
+		i := withOld[0]
+		withOld = withOld[1:]
+		switch f := files[i]; {
+		case f.Status == patch.Deleted:
+			return each(i, c, Stored{})
+		case f.OldID == f.NewID:
+			return nil
+		case c.Binary():
+			c.Data = []byte{0} // its kind is all that matters
+		}
+		if before[i], held = c, held+len(c.Data); held > maxDiffBytes {
+			return ErrDiffTooLarge
+		}
+		return nil
+	})
 	if err != nil {
 		return err
 	}
-	defer root.Close()
-	// stored holds, for each id, the index of its file.
-	var ids []string
-	var stored []int
-	finish := func(i int, before, after filetext.Content) (err error) {
-		switch f := files[i]; {
-		case f.Status == patch.Deleted:
-			after = filetext.Content{}
-		case working:
-			if after, _, err = ReadWorking(root, f.Path, filetext.MaxBytes); err != nil {
-				return err
-			}
-		}
-		return each(i, before, after)
+	err = r.blobs(ctx, newIDs, func(c filetext.Content) error {
+		i := withNew[0]
+		withNew = withNew[1:]
+		return each(i, before[i], Stored{Content: c})
+	})
+	if err != nil {
+		return err
 	}
-	for i, f := range files {
-		count := len(ids)
-		if f.Status != patch.Created {
-			ids = append(ids, f.OldID)
+	return r.AsCommitted(ctx, names, func(n int, file Stored) error {
+		if file.Err != nil {
+			return fmt.Errorf("read %q: %w", names[n], file.Err)
 		}
-		if f.Status != patch.Deleted && !working {
-			ids = append(ids, f.NewID)
-		}
-		if len(ids) == count {
-			if err := finish(i, filetext.Content{}, filetext.Content{}); err != nil {
-				return err
-			}
-		}
-		stored = append(stored, slices.Repeat([]int{i}, len(ids)-count)...)
-	}
-	var sides []filetext.Content
-	return r.blobs(ctx, ids, func(c filetext.Content) error {
-		i := stored[0]
-		stored, sides = stored[1:], append(sides, c)
-		if len(stored) > 0 && stored[0] == i {
-			return nil
-		}
-		before := sides[0]
-		sides = nil
-		if files[i].Status == patch.Created {
-			before = filetext.Content{}
-		}
-		return finish(i, before, c)
+		return each(inFolder[n], before[inFolder[n]], file)
 	})
 }
 
-// isFiltered reports whether a file that is text in the working folder is stored as binary data by
-// a filter, as git-crypt does. Its plain text is no part of the change, and must not be sent.
-func (f *FileDiff) isFiltered(before, after filetext.Content) bool {
-	if !f.Binary || f.Status == patch.Deleted || f.Status != patch.Created && !before.Binary() || after.Binary() || !after.Whole() {
-		return false
-	}
-	stored := func(data []byte) bool { return blobID(data, len(f.NewID)) == f.NewID }
-	return !stored(after.Data) && !stored(bytes.ReplaceAll(after.Data, []byte("\r\n"), []byte("\n")))
-}
-
 // judge sets what can be told from the file's two versions, and returns the texts to compare.
-func (f *FileDiff) judge(before, after filetext.Content) (oldText, newText string) {
+func (f *FileDiff) judge(before filetext.Content, after Stored) (oldText, newText string) {
 	oldBinary := before.Binary()
 	f.Hunks, f.Binary = "", after.Binary() || oldBinary && f.Status == patch.Deleted
 	if f.Binary {
 		wasText := before.Size > 0 && !oldBinary
-		f.Disguised = f.Status != patch.Deleted && (wasText || filetext.ShouldBeText(f.Path, after.Data))
+		f.Disguised = f.Status != patch.Deleted && (wasText || after.Encrypted || filetext.ShouldBeText(f.Path, after.Data))
+		return "", ""
+	}
+	if f.OldID == f.NewID {
+		f.LFS = IsLFSPointer(string(after.Data))
 		return "", ""
 	}
 	f.TooLarge = !after.Whole() || !before.Whole() && !oldBinary
@@ -137,18 +127,9 @@ func (f *FileDiff) judge(before, after filetext.Content) (oldText, newText strin
 		oldText, _ = before.Text()
 	}
 	newText, f.Warning = after.Text()
-	f.Recoded = oldText != "" && newText != "" && (storage(before.Data) != storage(after.Data) ||
-		oldText == newText && !bytes.Equal(before.Data, after.Data))
+	f.Recoded = oldText != "" && newText != "" &&
+		(filetext.Recoded(before, after.Content) || oldText == newText && !bytes.Equal(before.Data, after.Data))
 	return oldText, newText
-}
-
-// storage tells apart the ways in which the same text can be saved.
-func storage(data []byte) (traits [3]bool) {
-	return [3]bool{
-		bytes.HasPrefix(data, []byte("\uFEFF")),
-		bytes.HasPrefix(data, []byte{0xFF, 0xFE}) || bytes.HasPrefix(data, []byte{0xFE, 0xFF}),
-		bytes.Contains(data, []byte("\r\n")),
-	}
 }
 
 func writeFile(name, text string) error {

@@ -3,6 +3,7 @@ package git
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,13 +48,26 @@ type FileDiff struct {
 	Disguised bool
 	// Recoded means that the line endings or the encoding changed, which the hunks do not show.
 	Recoded bool
+	// LFS marks a file of which git holds only a pointer.
+	LFS bool
 	// Warning says what could not be decoded.
 	Warning string
 }
 
+// Scope says which files of a diff matter. The zero value takes them all.
+type Scope struct {
+	// Wanted refuses the files that may come with no hunks.
+	Wanted func(patch.File) bool
+	// Unreviewed knows the names under which nobody reads a file. One that is renamed from such a
+	// name to any other comes as a deletion and an addition, since all its content is news.
+	Unreviewed func(name string) bool
+}
+
+func (s Scope) wants(f patch.File) bool { return s.Wanted == nil || s.Wanted(f) }
+
 // Diff compares base, an object id or "" for nothing, with head: an object id, Index or Working.
-// Untracked files are no part of it. Files that wanted refuses come with no hunks.
-func (r *Repo) Diff(ctx context.Context, base, head string, wanted func(patch.File) bool) ([]FileDiff, error) {
+// Untracked files are no part of it.
+func (r *Repo) Diff(ctx context.Context, base, head string, scope Scope) ([]FileDiff, error) {
 	if base == "" {
 		var err error
 		if base, err = r.git.text(ctx, "hash-object", "-t", "tree", "--stdin"); err != nil {
@@ -68,17 +82,52 @@ func (r *Repo) Diff(ctx context.Context, base, head string, wanted func(patch.Fi
 		command, sides = []string{"diff-index"}, sides[:1]
 	}
 	options := []string{"--find-renames", "-l1000", "--ignore-submodules=dirty", "--submodule=short", "--end-of-options"}
-	d := diffReader{wanted: wanted}
+	d := diffReader{wanted: scope.wants}
 	if err := r.git.stream(ctx, d.read, slices.Concat(command, diffOptions, options, sides, []string{"--"})...); err != nil {
 		return nil, err
 	}
+	if err := r.identifyRenamed(ctx, base, d.files); err != nil {
+		return nil, err
+	}
+	var files []FileDiff
+	for _, f := range d.files {
+		if f.Status == patch.Renamed && scope.Unreviewed != nil && scope.Unreviewed(f.OldPath) && !scope.Unreviewed(f.Path) && scope.wants(f.File) {
+			files = append(files, FileDiff{File: patch.File{Path: f.OldPath, Status: patch.Deleted}})
+			f.Status, f.OldPath, f.OldID, f.Hunks = patch.Created, "", "", ""
+			f.OldMode, f.NewMode = 0, cmp.Or(f.NewMode, f.OldMode)
+		}
+		files = append(files, f)
+	}
 	var doubtful []*FileDiff
-	for i := range d.files {
-		if f := &d.files[i]; wanted(f.File) && f.NewID != "" && !f.Is(patch.ModeSubmodule) && (f.Binary || !isPlain(f.Hunks)) {
+	for i := range files {
+		if f := &files[i]; scope.wants(f.File) && f.NewID != "" && !f.Is(patch.ModeSubmodule) && (f.Hunks == "" || !isPlain(f.Hunks)) {
 			doubtful = append(doubtful, f)
 		}
 	}
-	return d.files, r.decode(ctx, doubtful, head == Working)
+	return files, r.decode(ctx, doubtful, head == Working)
+}
+
+// identifyRenamed fills in the ids of files that moved unchanged, for which git's patch gives none.
+func (r *Repo) identifyRenamed(ctx context.Context, base string, files []FileDiff) error {
+	moved := func(f FileDiff) bool { return f.Status == patch.Renamed && f.NewID == "" }
+	var names []string
+	for _, f := range files {
+		if moved(f) {
+			names = append(names, f.OldPath)
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	ids, err := r.objectIDs(ctx, 2, names, "ls-tree", "-r", "-z", base)
+	for i, f := range files {
+		if id := ids[f.OldPath]; moved(f) && id == "" {
+			files[i].OldMode = patch.ModeSubmodule // the one kind of entry that is no blob
+		} else if moved(f) {
+			files[i].OldID, files[i].NewID = id, id
+		}
+	}
+	return err
 }
 
 // diffReader takes git's output one file at a time, so that a huge or unwanted file costs no memory.

@@ -77,7 +77,7 @@ func TestSHA256Repositories(t *testing.T) {
 	scratch.Write("a.txt", "one\n")
 	scratch.Git("add", ".")
 	for _, head := range []string{git.Index, git.Working} {
-		files, err := open(t, scratch).Diff(t.Context(), "", head, func(f patch.File) bool { return f.Path == "a.txt" })
+		files, err := open(t, scratch).Diff(t.Context(), "", head, git.Scope{Wanted: func(f patch.File) bool { return f.Path == "a.txt" }})
 		require.NoError(t, err)
 		require.Len(t, files, 2)
 		assert.Equal(t, []string{"", "@@ -0,0 +1 @@\n+one\n"}, []string{files[0].Hunks, files[1].Hunks})

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -43,6 +45,9 @@ func (r *Repo) commitIDs(ctx context.Context, revs ...string) ([]string, error) 
 // git would take the tag, and whoever can push a branch can push a tag named origin/main.
 func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
 	names := []string{rev, "refs/remotes/" + rev, "refs/heads/" + rev}
+	if strings.Contains(rev, "@{") {
+		names = names[:1] // only a branch has an upstream or a reflog, so no tag can hide it
+	}
 	ids, err := r.commitIDs(ctx, names...)
 	if err != nil {
 		return "", err
@@ -70,19 +75,31 @@ func (r *Repo) HeadCommit(ctx context.Context) (string, error) { return r.commit
 
 // advice says how to get a revision that is not there.
 func (r *Repo) advice(ctx context.Context, rev string) string {
-	branch := strings.TrimPrefix(rev, "origin/")
-	plainName := regexp.MustCompile(`^\w[\w./-]*$`).MatchString(branch) && !regexp.MustCompile(`^([0-9a-f]{7,}|HEAD)$`).MatchString(branch)
+	plainName := regexp.MustCompile(`^\w[\w./-]*$`).MatchString(rev) && !regexp.MustCompile(`^([0-9a-f]{7,}|(.*/)?HEAD)$`).MatchString(rev)
 	switch {
 	case strings.Contains(rev, ".."):
 		return "; give one revision, not a range: --base A reviews A...HEAD"
 	case r.IsRevision(ctx, "origin/"+rev):
 		return fmt.Sprintf("; did you mean %q?", "origin/"+rev)
 	case r.shallow && plainName:
-		return fmt.Sprintf("; this clone is shallow, so run `git fetch --unshallow origin +%s:refs/remotes/origin/%[1]s` and name origin/%[1]s", branch)
+		return "; this clone is shallow, so run " + r.fetchAdvice(ctx, rev)
 	case r.shallow:
 		return "; " + unshallow
 	}
 	return ""
+}
+
+// fetchAdvice gives the command that brings a ref into a shallow clone.
+func (r *Repo) fetchAdvice(ctx context.Context, ref string) string {
+	remote, branch := "origin", strings.TrimPrefix(strings.TrimPrefix(ref, "refs/remotes/"), "refs/heads/")
+	if strings.HasPrefix(branch, "refs/") {
+		return fmt.Sprintf("`git fetch --unshallow origin +%s:%[1]s`", ref)
+	}
+	remotes, _ := r.git.text(ctx, "remote") // with none known, the advice is for origin
+	if first, rest, ok := strings.Cut(branch, "/"); ok && (first == remote || slices.Contains(strings.Fields(remotes), first)) {
+		remote, branch = first, rest
+	}
+	return fmt.Sprintf("`git fetch --unshallow %s +%s:refs/remotes/%[1]s/%[2]s` and name %[1]s/%[2]s", remote, branch)
 }
 
 const unshallow = "this clone is shallow, so run `git fetch --unshallow` (with actions/checkout, set fetch-depth: 0)"
@@ -125,14 +142,16 @@ func (r *Repo) CurrentBranch(ctx context.Context) (string, error) {
 	return strings.TrimPrefix(ref, "refs/heads/"), err
 }
 
-// DefaultBranch returns the branch that work is merged into, such as "origin/main" or "master".
+// usualDefaults lists, best first, the refs under a prefix that may be the default branch.
+func usualDefaults(prefix string) []string {
+	return []string{prefix + "HEAD", prefix + "main", prefix + "master", prefix + "trunk", prefix + "develop"}
+}
+
+// DefaultBranch returns the branch that work is merged into, such as "origin/main" or "master". In
+// a fork, that is upstream's if it already has more of HEAD's history than origin's has.
 func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
-	wanted := []string{"refs/remotes/origin/HEAD", "refs/remotes/upstream/HEAD"}
-	for _, place := range []string{"refs/remotes/origin/", "refs/heads/"} {
-		for _, name := range []string{"main", "master", "trunk", "develop"} {
-			wanted = append(wanted, place+name)
-		}
-	}
+	origin, upstream, local := usualDefaults("refs/remotes/origin/"), usualDefaults("refs/remotes/upstream/"), usualDefaults("refs/heads/")[1:]
+	wanted := slices.Concat(origin[:1], upstream[:1], origin[1:], local, upstream[1:])
 	// :short lengthens a name that a tag would otherwise shadow.
 	format := "--format=%(refname) %(if)%(symref)%(then)%(symref:short)%(else)%(refname:short)%(end)"
 	out, err := r.git.text(ctx, slices.Concat([]string{"for-each-ref", format}, wanted)...)
@@ -144,10 +163,17 @@ func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
 		ref, name, _ := strings.Cut(line, " ")
 		found[ref] = name
 	}
-	for _, ref := range wanted {
-		if name := found[ref]; name != "" {
-			return name, nil
+	first := func(refs []string) string {
+		if i := slices.IndexFunc(refs, func(ref string) bool { return found[ref] != "" }); i >= 0 {
+			return refs[i]
 		}
+		return ""
+	}
+	if usual, forked := first(wanted), first(upstream); usual != "" {
+		if forked != "" && forked != usual && r.commitsSince(ctx, forked) < r.commitsSince(ctx, usual) {
+			return found[forked], nil
+		}
+		return found[usual], nil
 	}
 	if name, err := r.git.text(ctx, "config", "--get", "init.defaultBranch"); err == nil && r.IsRevision(ctx, name) {
 		return name, nil
@@ -156,4 +182,13 @@ func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
 		return "", fmt.Errorf("%w; this clone is shallow, so first run `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`", ErrNoDefaultBranch)
 	}
 	return "", ErrNoDefaultBranch
+}
+
+// commitsSince counts the commits of HEAD that a ref lacks. If git cannot tell, the count is the largest.
+func (r *Repo) commitsSince(ctx context.Context, ref string) int {
+	out, _ := r.git.text(ctx, "rev-list", "--count", ref+"..HEAD", "--")
+	if count, err := strconv.Atoi(out); err == nil {
+		return count
+	}
+	return math.MaxInt
 }

@@ -95,7 +95,7 @@ func (r runner) stream(ctx context.Context, read func(*bufio.Reader) error, args
 	cmd := exec.CommandContext(ctx, "git", append(argv, args...)...)
 	var stderr bytes.Buffer
 	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = r.dir, environment(r.env), &stderr, pipeGrace
-	// Killed outright, git would leave its lock files in the person's repository.
+	// Killed outright, git would leave its lock files in the user's repository.
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	if r.stdin != "" {
 		cmd.Stdin = strings.NewReader(r.stdin)

@@ -191,12 +191,13 @@ func Committed(ctx context.Context, w schema.Workspace) (diff string, files []st
 }
 
 func (r *Repo) changesUpTo(ctx context.Context, w schema.Workspace, tree string) (diff string, files []string, err error) {
-	changed, err := r.Diff(ctx, cmp.Or(w.Base, baseline), tree, func(patch.File) bool { return true })
+	changed, err := r.Diff(ctx, cmp.Or(w.Base, baseline), tree, Scope{})
 	if err != nil {
 		return "", nil, err
 	}
 	var b strings.Builder
 	for _, f := range changed {
+		f.Omitted = f.Disguised || f.TooLarge && f.Status != patch.Deleted
 		f.Binary = f.Binary || f.TooLarge
 		f.Hunks = patch.Proportion(f.Hunks, len(changed))
 		b.WriteString(f.String())

@@ -49,7 +49,9 @@ type File struct {
 	OldID, NewID string
 	// Binary means that the content differs and is not shown.
 	Binary bool
-	Hunks  string
+	// Omitted means the same of content that may be text, as in the output of `diff --brief`.
+	Omitted bool
+	Hunks   string
 }
 
 // Is reports whether the file has this mode on either side.
@@ -152,13 +154,15 @@ func (f File) String() string {
 	case f.Status == Deleted:
 		fmt.Fprintf(&b, "deleted file mode %o\n", oldMode)
 		after = "/dev/null"
-	case oldMode != newMode, oldMode == ModeSubmodule, f.Hunks == "" && !f.Binary && f.OldPath == "":
+	case oldMode != newMode, oldMode == ModeSubmodule, f.Hunks == "" && !f.Binary && !f.Omitted && f.OldPath == "":
 		fmt.Fprintf(&b, "old mode %o\nnew mode %o\n", oldMode, newMode)
 	}
 	if verb, ok := map[Status]string{Renamed: "rename", Copied: "copy"}[f.Status]; ok {
 		fmt.Fprintf(&b, "%s from %s\n%[1]s to %[3]s\n", verb, quote(f.OldPath), quote(f.Path))
 	}
 	switch {
+	case f.Omitted:
+		fmt.Fprintf(&b, "Files %s and %s differ\n", before, after)
 	case f.Binary:
 		fmt.Fprintf(&b, "Binary files %s and %s differ\n", before, after)
 	case f.Hunks != "":

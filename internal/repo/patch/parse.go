@@ -14,17 +14,25 @@ import (
 var errCombined = errors.New("this is a combined diff of a merge (diff --cc), which leaves changes out; " +
 	"use --commit REV, or pipe `git diff REV^ REV`")
 
+// errBareMerge is the error for what `git show` prints of a merge that had no conflict.
+var errBareMerge = errors.New("this is a merge commit without its diff; use --commit REV, or pipe `git diff REV^ REV`")
+
 // Patch is a text taken apart into the files that it changes and everything else.
 type Patch struct {
 	Files []File
 	// Prose is every line that belongs to no file, such as commit messages.
 	Prose string
+	// BareMerges are the merge commits that it names and has no diff for.
+	BareMerges []string
 }
 
 var (
 	colour        = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*[mK]`) })
-	colouredHunks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(\x1b\[[0-9;]*m)+(@@|diff --)`) })
+	colouredHunks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(\x1b\[[0-9;]*m)+(@@|diff --|commit )`) })
 	padding       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^((?:---|\+\+\+) .*\S) +$`) })
+	commitLine    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^commit ([0-9a-f]{7,64})\b`) })
+	// submoduleLine is how git writes a moved submodule under diff.submodule=log.
+	submoduleLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^Submodule (.+) [0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}`) })
 	opening       = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`\A\s*(diff -|--- \S.*\n\+\+\+ |Index: .*\n====|(From|commit) [0-9a-f]{7,64}\b|[0-9a-f]{7,64} .*\ndiff --|(Only in .*\n)+(diff -|--- ))`)
 	})
@@ -51,7 +59,11 @@ func Parse(text string) (Patch, error) {
 			return Patch{Prose: p.prose.String() + text[p.at:]}, err
 		}
 	}
-	return Patch{Files: p.files, Prose: p.prose.String()}, nil
+	p.endCommit()
+	if len(p.files) == 0 && p.commits > 0 && len(p.bareMerges) == p.commits {
+		return Patch{Prose: text}, errBareMerge
+	}
+	return Patch{Files: p.files, Prose: p.prose.String(), BareMerges: p.bareMerges}, nil
 }
 
 type parser struct {
@@ -59,6 +71,27 @@ type parser struct {
 	at    int
 	files []File
 	prose strings.Builder
+
+	commits    int
+	bareMerges []string
+	// merge is the commit being read, if it is a merge, and filesBefore how many files came before it.
+	merge       string
+	filesBefore int
+}
+
+func (p *parser) startCommit(id string) {
+	p.endCommit()
+	p.commits, p.filesBefore = p.commits+1, len(p.files)
+	if strings.HasPrefix(p.peek(1), "Merge: ") {
+		p.merge = id
+	}
+}
+
+func (p *parser) endCommit() {
+	if p.merge != "" && len(p.files) == p.filesBefore {
+		p.bareMerges = append(p.bareMerges, p.merge)
+	}
+	p.merge = ""
 }
 
 // peek returns the line that is ahead lines further on.
@@ -102,6 +135,16 @@ func (p *parser) item() error {
 		f := plainFile(before, after)
 		f.Binary = true
 		p.files = append(p.files, f)
+	case p.sees("Files ") && strings.HasSuffix(line, " differ") && strings.Contains(line, " and "):
+		before, after, _ := strings.Cut(strings.TrimSuffix(strings.TrimPrefix(line, "Files "), " differ"), " and ")
+		f := plainFile(before, after)
+		f.Omitted = true
+		p.files = append(p.files, f)
+	case p.sees("Submodule ") && submoduleLine().MatchString(line):
+		p.files = append(p.files, File{Path: submoduleLine().FindStringSubmatch(line)[1], Status: Modified, OldMode: ModeSubmodule, NewMode: ModeSubmodule})
+	case p.sees("commit ") && commitLine().MatchString(line):
+		p.startCommit(commitLine().FindStringSubmatch(line)[1])
+		p.prose.WriteString(line + "\n")
 	case p.sees("Only in ") && strings.Contains(line, ": ") && p.prose.Len() == 0:
 		dir, name, _ := strings.Cut(strings.TrimPrefix(line, "Only in "), ": ")
 		p.files = append(p.files, File{Path: path.Join(dir, name), Status: OneSided})
@@ -129,6 +172,9 @@ func (p *parser) gitFile() error {
 	switch {
 	case p.sees("Binary files "):
 		f.Binary = true
+		p.take()
+	case p.sees("Files "):
+		f.Omitted = true
 		p.take()
 	case p.sees("GIT binary patch"):
 		f.Binary = true

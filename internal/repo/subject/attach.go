@@ -53,7 +53,7 @@ func (r *resolver) attach(ctx context.Context, s *schema.Subject) error {
 			return err
 		}
 	}
-	return nil
+	return g.applyFilters(ctx)
 }
 
 // withheld says why a file that a text names may not be sent, or is "".
@@ -69,7 +69,7 @@ func (r *resolver) withheld(target string, unignored []string) string {
 
 const reasonHidden = "hidden, and not in a repository"
 
-// hidden marks what only the person can ask for: outside git the root may be a home folder, with .ssh and .aws in it.
+// hidden marks what only the user can ask for: outside git the root may be a home folder, with .ssh and .aws in it.
 func (r *resolver) hidden(name string) bool {
 	return r.Repo == nil && name != "." && strings.Contains("/"+name, "/.")
 }

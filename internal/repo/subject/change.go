@@ -48,6 +48,10 @@ func skipChange(c git.FileDiff, rules schema.SubjectRules) schema.Skip {
 		skip.Reason, skip.Gap = "has a merge conflict; resolve it and stage the file", true
 	case c.Status == patch.OneSided:
 		skip.Reason, skip.Gap = "the patch names it and leaves out its content; use diff -N", true
+	case c.Omitted:
+		skip.Reason, skip.Gap = "the patch names it and leaves out its content", true
+	case c.OldPath != "" && Excluded(rules, c.OldPath) && !c.Is(patch.ModeSubmodule):
+		skip.Reason, skip.Gap = "comes from an excluded file, and the patch leaves out its content; use git diff --no-renames", true
 	case c.Is(patch.ModeSubmodule):
 		skip.Reason = reasonSubmodule
 	case c.Disguised:
@@ -56,8 +60,25 @@ func skipChange(c git.FileDiff, rules schema.SubjectRules) schema.Skip {
 		skip.Reason = reasonBinary
 	case c.TooLarge && c.Status != patch.Deleted:
 		skip.Reason, skip.Gap = reasonTooLarge, true
+	case c.LFS || leavesLFSPointer(c.Hunks):
+		return lfsSkip(c.Path)
 	}
 	return skip
+}
+
+func leavesLFSPointer(hunks string) bool {
+	if !strings.Contains(hunks, "oid sha256:") {
+		return false
+	}
+	var after strings.Builder
+	for _, h := range patch.Hunks(hunks) {
+		for _, line := range h.Lines {
+			if line.Op != patch.Removed {
+				after.WriteString(line.Text + "\n")
+			}
+		}
+	}
+	return git.IsLFSPointer(after.String())
 }
 
 func describe(c git.FileDiff) string {

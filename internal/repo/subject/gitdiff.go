@@ -46,7 +46,7 @@ func (r *resolver) fromFlag(ctx context.Context, args arguments) (schema.Subject
 	if len(only) > 0 {
 		c.title += " in " + plaintext.Line(strings.Join(only, ", "), maxTitle)
 	}
-	s, err := r.compare(ctx, c, only)
+	s, _, err := r.compare(ctx, c, only)
 	if err != nil {
 		return s, err
 	}
@@ -116,7 +116,8 @@ func (r *resolver) since(ctx context.Context, ref string) (c comparison, err err
 	return c, nil
 }
 
-// fromDefaults takes the first of the recipe's default changes that is not empty.
+// fromDefaults takes the first of the recipe's default changes that is not empty. Untracked files
+// that need no review, such as a screenshot, count only if there is nothing else.
 func (r *resolver) fromDefaults(ctx context.Context) (schema.Subject, error) {
 	switch {
 	case len(r.Rules.Default) == 0:
@@ -128,6 +129,7 @@ func (r *resolver) fromDefaults(ctx context.Context) (schema.Subject, error) {
 	if err != nil {
 		return schema.Subject{}, err
 	}
+	var strays schema.Subject
 	for _, name := range r.Rules.Default {
 		c, err := r.byDefault(ctx, name, head)
 		if err != nil {
@@ -136,9 +138,16 @@ func (r *resolver) fromDefaults(ctx context.Context) (schema.Subject, error) {
 		if c.title == "" {
 			continue
 		}
-		if s, err := r.compare(ctx, c, nil); err != nil || len(s.Files)+len(s.Skipped) > 0 {
+		s, tracked, err := r.compare(ctx, c, nil)
+		if err != nil || tracked+len(s.Files) > 0 || slices.ContainsFunc(s.Skipped, func(skip schema.Skip) bool { return skip.Gap }) {
 			return s, err
 		}
+		if len(strays.Skipped) == 0 {
+			strays = s
+		}
+	}
+	if len(strays.Skipped) > 0 {
+		return strays, nil
 	}
 	r.notes = append(r.notes, "to review other changes, pass --branch, --base REF or --commit REV; or name files")
 	title := "no changes (looked at: " + strings.Join(r.Rules.Default, ", ") + ")"
@@ -188,8 +197,9 @@ func (r *resolver) branchWork(ctx context.Context) (comparison, error) {
 }
 
 // compare makes a subject of a git diff, narrowed to the paths in only if there are any. Narrowing
-// happens here and not in git, which would show a file renamed into those paths as new.
-func (r *resolver) compare(ctx context.Context, c comparison, only []string) (schema.Subject, error) {
+// happens here and not in git, which would show a file renamed into those paths as new. It also
+// returns how many tracked files differ.
+func (r *resolver) compare(ctx context.Context, c comparison, only []string) (s schema.Subject, tracked int, err error) {
 	inScope := func(f patch.File) bool {
 		return len(only) == 0 || slices.ContainsFunc(only, func(top string) bool {
 			return under(f.Path, top) || f.OldPath != "" && under(f.OldPath, top)
@@ -203,19 +213,27 @@ func (r *resolver) compare(ctx context.Context, c comparison, only []string) (sc
 			return err
 		})
 	}
-	changes, err := r.Repo.Diff(ctx, c.base, c.head, func(f patch.File) bool { return inScope(f) && changeExclusion(r.Rules, f) == "" })
+	changes, err := r.Repo.Diff(ctx, c.base, c.head, git.Scope{
+		Wanted:     func(f patch.File) bool { return inScope(f) && changeExclusion(r.Rules, f) == "" },
+		Unreviewed: func(name string) bool { return Excluded(r.Rules, name) },
+	})
 	if errors.Is(err, git.ErrDiffTooLarge) {
 		err = ErrTooLarge
 	}
 	if err = errors.Join(err, group.Wait()); err != nil {
-		return schema.Subject{}, err
+		return s, 0, err
 	}
 	changes = slices.DeleteFunc(changes, func(f git.FileDiff) bool { return !inScope(f.File) })
+	lines := 0
 	for i, f := range changes {
+		if lines += strings.Count(f.Hunks, "\n+") + strings.Count(f.Hunks, "\n-"); lines > maxLines {
+			return s, 0, errTooManyLines
+		}
 		changes[i].Hunks = patch.Proportion(f.Hunks, len(changes))
 		r.warn(f.Path, f.Warning)
 	}
-	s := schema.Subject{Kind: schema.SubjectDiff, Title: c.title, Base: c.base, Head: c.head}
+	s = schema.Subject{Kind: schema.SubjectDiff, Title: c.title, Base: c.base, Head: c.head}
 	addChanges(&s, changes, r.Rules)
-	return s, r.addUntracked(&s, untracked)
+	err = r.addUntracked(ctx, &s, untracked)
+	return s, len(changes), err
 }

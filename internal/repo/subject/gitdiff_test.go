@@ -267,7 +267,7 @@ func TestAShallowCloneSaysWhatToFetch(t *testing.T) {
 		clone.Git(strings.Fields(strings.ReplaceAll(quoted[1], "'", ""))[1:]...)
 		assert.Equal(t, []string{"b.go"}, subject.Paths(resolve(t, clone, req)))
 	}
-	for _, req := range []subject.Request{{Commit: "HEAD"}, {}, {Base: "origin/main"}, {Branch: new("")}} {
+	for _, req := range []subject.Request{{Commit: "HEAD"}, {}, {Base: "origin/main"}, {Base: "refs/remotes/origin/main"}, {Branch: new("")}} {
 		runAdvice(r.ShallowClone("topic"), req)
 	}
 	clone := r.ShallowClone("topic")

@@ -12,7 +12,7 @@ import (
 	"example.com/prr/internal/repo/git"
 )
 
-// Given is a subject from a program rather than from the person. Its text is never taken for a
+// Given is a subject from a program rather than from the user. Its text is never taken for a
 // path, and its paths reach no further than those that a text names.
 type Given struct {
 	Text  string

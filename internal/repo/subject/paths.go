@@ -1,6 +1,7 @@
 package subject
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +26,8 @@ type gatherer struct {
 	subject *schema.Subject
 	seen    map[string]bool
 	bytes   int
+	// sources holds, for each of the subject's files, where in the repository it was read; "" is outside.
+	sources []string
 }
 
 func (r *resolver) gatherInto(s *schema.Subject) *gatherer {
@@ -46,19 +49,54 @@ func (g *gatherer) wants(name string) bool {
 
 func (g *gatherer) skip(skip schema.Skip) { g.subject.Skipped = append(g.subject.Skipped, skip) }
 
-func (g *gatherer) add(name string, content filetext.Content) error {
-	if skip, ok := unreviewable(name, content); ok {
+// add takes content that was read at a path on disk.
+func (g *gatherer) add(name, absolute string, content filetext.Content) error {
+	if skip, ok := unreviewable(name, git.Stored{Content: content}); ok {
 		g.skip(skip)
 		return nil
 	}
 	text, warning := content.Text()
 	g.warn(name, warning)
 	g.subject.Files = append(g.subject.Files, schema.File{Path: name, Text: text})
-	g.bytes += len(text)
+	source, inside := g.name(absolute)
+	if !inside {
+		source = ""
+	}
+	g.sources, g.bytes = append(g.sources, source), g.bytes+len(text)
 	if g.bytes > maxBytes || len(g.subject.Files) > maxFiles {
 		return checkLimits(*g.subject)
 	}
 	return nil
+}
+
+// applyFilters replaces each file that git filters with what git would commit. It ends the gathering.
+func (g *gatherer) applyFilters(ctx context.Context) error {
+	if g.Repo == nil {
+		return nil
+	}
+	filtered, err := g.Repo.Filtered(ctx, slices.DeleteFunc(slices.Clone(g.sources), func(source string) bool { return source == "" }))
+	if err != nil {
+		return err
+	}
+	stored := map[string]git.Stored{}
+	err = g.Repo.AsCommitted(ctx, filtered, func(i int, file git.Stored) error {
+		stored[filtered[i]] = file
+		return nil
+	})
+	var kept []schema.File
+	for i, f := range g.subject.Files {
+		if file, ok := stored[g.sources[i]]; ok {
+			if skip, ok := unreviewable(f.Path, file); ok {
+				g.skip(skip)
+				g.warn(f.Path, "is not sent, since git's filter does not store it as text; to send it as it is, pipe it in")
+				continue
+			}
+			f.Text, _ = file.Text()
+		}
+		kept = append(kept, f)
+	}
+	g.subject.Files = kept
+	return err
 }
 
 // addFound adds a file that prr came upon, at rel under root, or says why not.
@@ -73,7 +111,7 @@ func (g *gatherer) addFound(root *os.Root, rel, name string) error {
 	case err != nil:
 		g.skip(unreadable(name, err))
 	default:
-		return g.add(name, content)
+		return g.add(name, filepath.Join(root.Name(), rel), content)
 	}
 	return nil
 }
@@ -105,6 +143,9 @@ func (r *resolver) fromPaths(ctx context.Context, args arguments) (schema.Subjec
 			return s, err
 		}
 	}
+	if err := cmp.Or(g.applyFilters(ctx), checkLimits(s)); err != nil {
+		return s, err
+	}
 	s.Title = plaintext.Line(strings.Join(names, ", "), maxTitle)
 	if onlyFiles && len(s.Skipped) == 0 {
 		if diff, ok, err := r.savedPatches(s); ok || err != nil {
@@ -129,7 +170,10 @@ func (g *gatherer) addTyped(ctx context.Context, absolute, name string, info fs.
 	if err != nil {
 		return err
 	}
-	return g.add(name, content)
+	if target, err := filepath.EvalSymlinks(absolute); err == nil {
+		absolute = target
+	}
+	return g.add(name, absolute, content)
 }
 
 func (g *gatherer) addFolder(ctx context.Context, absolute string) error {
@@ -179,6 +223,7 @@ func (r *resolver) savedPatches(s schema.Subject) (schema.Subject, bool, error) 
 			broken = fmt.Errorf("%s: %w", shown(f.Path), err)
 		}
 		all.Files, all.Prose = append(all.Files, p.Files...), all.Prose+p.Prose
+		all.BareMerges = append(all.BareMerges, p.BareMerges...)
 	}
 	diff := fromPatch(all, r.Rules)
 	diff.Title, diff.Text = s.Title, paragraphs(s.Text, diff.Text)

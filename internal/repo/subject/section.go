@@ -17,6 +17,17 @@ type section struct {
 	header        string
 	hunks         []patch.Hunk
 	isDiff        bool
+	// base64Lines numbers the lines from which base64 was left out.
+	base64Lines []int
+}
+
+func (s *section) setHunks(hunks ...patch.Hunk) {
+	s.hunks = hunks
+	for _, h := range hunks {
+		for _, i := range omitBase64(h.Lines) {
+			s.base64Lines = append(s.base64Lines, shownNumber(h.Lines[i]))
+		}
+	}
 }
 
 func fileSections(s schema.Subject) []*section {
@@ -24,16 +35,18 @@ func fileSections(s schema.Subject) []*section {
 	for i, f := range s.Files {
 		sections[i] = &section{path: f.Path, oldPath: f.OldPath, header: "=== " + label(f) + " ===\n", isDiff: s.Kind == schema.SubjectDiff}
 		if s.Kind == schema.SubjectDiff {
-			sections[i].hunks = patch.Hunks(f.Text)
+			sections[i].setHunks(patch.Hunks(f.Text)...)
 		} else {
-			sections[i].hunks = []patch.Hunk{patch.Whole(f.Text)}
+			sections[i].setHunks(patch.Whole(f.Text))
 		}
 	}
 	return sections
 }
 
 func wordsSection(text, header string) *section {
-	return &section{header: header, hunks: []patch.Hunk{patch.Whole(text)}}
+	s := &section{header: header}
+	s.setHunks(patch.Whole(text))
+	return s
 }
 
 // String returns the numbered lines alone.
@@ -50,11 +63,7 @@ func (s *section) String() string {
 // appendRow writes "12 | text" or, in a diff, "12 +text". Since every row starts with a number, no
 // content can pass for the header of another file.
 func (s *section) appendRow(b []byte, line patch.Line) []byte {
-	number := line.New
-	if line.Op == patch.Removed {
-		number = line.Old
-	}
-	b = strconv.AppendInt(b, int64(number), 10)
+	b = strconv.AppendInt(b, int64(shownNumber(line)), 10)
 	if s.isDiff {
 		b = append(b, ' ', line.Op)
 	} else {

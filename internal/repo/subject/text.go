@@ -1,6 +1,7 @@
 package subject
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -15,10 +16,10 @@ const maxTitle = 72
 
 // FromText makes a subject of a text, which is a diff if the text is one. It reads no file.
 func FromText(text string, rules schema.SubjectRules) (schema.Subject, error) {
-	if len(text) > maxBytes {
-		return schema.Subject{}, ErrTooLarge
+	if err := checkLimits(schema.Subject{Text: text}); err != nil {
+		return schema.Subject{}, err
 	}
-	text = plaintext.Decode([]byte(text))
+	text, _ = filetext.Content{Data: []byte(text)}.Text()
 	p, ok, err := asPatch(text)
 	if err != nil {
 		return schema.Subject{}, err
@@ -55,10 +56,17 @@ func fromPatch(p patch.Patch, rules schema.SubjectRules) schema.Subject {
 	changes := make([]git.FileDiff, len(p.Files))
 	for i, f := range p.Files {
 		f.Hunks = withoutByteOrderMarks(f.Hunks)
-		changes[i] = git.FileDiff{File: f, Disguised: f.Binary && f.Status != patch.Deleted && filetext.ShouldBeText(f.Path, nil)}
+		// With no bytes to judge by, only a name can vouch for binary content.
+		changes[i] = git.FileDiff{File: f, Disguised: f.Binary && f.Status != patch.Deleted && !filetext.NamedAsData(f.Path)}
+		if f.OldPath != "" && f.Hunks == "" && filetext.NamedAsData(f.OldPath) && !filetext.NamedAsData(f.Path) {
+			changes[i].Disguised = true
+		}
 	}
 	s := schema.Subject{Kind: schema.SubjectDiff, Title: "patch", Text: strings.TrimSpace(p.Prose)}
 	addChanges(&s, changes, rules)
+	for _, id := range p.BareMerges {
+		s.Skipped = append(s.Skipped, schema.Skip{Path: fmt.Sprintf("commit %.7s", id), Reason: "a merge without its diff; use --base or --commit", Gap: true})
+	}
 	return s
 }
 

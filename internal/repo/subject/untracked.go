@@ -2,11 +2,13 @@ package subject
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 
+	"example.com/prr/internal/base/filetext"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/repo/patch"
@@ -21,15 +23,40 @@ const (
 	maxUntrackedFiles = 1000
 )
 
-// addUntracked adds new files to a diff while their budget lasts: those nearest the top first, since
-// a forgotten node_modules is deep, and then the smallest.
-func (r *resolver) addUntracked(s *schema.Subject, names []string) error {
-	if len(names) == 0 {
-		return nil
-	}
-	root, err := os.OpenRoot(r.root)
+const reasonOverBudget = "untracked, and past the limit for untracked files"
+
+// addUntracked adds new files to a diff, as git would commit them.
+func (r *resolver) addUntracked(ctx context.Context, s *schema.Subject, names []string) error {
+	chosen, err := r.chooseUntracked(s, names)
 	if err != nil {
 		return err
+	}
+	slices.Sort(chosen)
+	var added []git.FileDiff
+	err = r.Repo.AsCommitted(ctx, chosen, func(i int, file git.Stored) error {
+		if skip, ok := unreviewable(chosen[i], file); ok {
+			s.Skipped = append(s.Skipped, skip)
+			return nil
+		}
+		text, warning := file.Text()
+		r.warn(chosen[i], warning)
+		f := patch.File{Path: chosen[i], Status: patch.Created, Hunks: patch.Addition(text)}
+		if file.IsLink {
+			f.NewMode = patch.ModeSymlink
+		}
+		added = append(added, git.FileDiff{File: f})
+		return nil
+	})
+	addChanges(s, added, r.Rules)
+	return err
+}
+
+// chooseUntracked takes text files while their budget lasts, and skips the rest. Those nearest the
+// top come first, since a forgotten node_modules is deep, and then the smallest.
+func (r *resolver) chooseUntracked(s *schema.Subject, names []string) (chosen []string, err error) {
+	root, err := os.OpenRoot(r.root)
+	if err != nil {
+		return nil, err
 	}
 	defer root.Close()
 	sizes := make(map[string]int64, len(names))
@@ -41,52 +68,38 @@ func (r *resolver) addUntracked(s *schema.Subject, names []string) error {
 	slices.SortStableFunc(names, func(a, b string) int {
 		return cmp.Or(cmp.Compare(strings.Count(a, "/"), strings.Count(b, "/")), cmp.Compare(sizes[a], sizes[b]))
 	})
-	var added []git.FileDiff
 	bytesLeft, over := int64(maxUntrackedBytes), 0
 	for _, name := range names {
-		if len(added) == maxUntrackedFiles {
-			bytesLeft = 0
-		}
-		change, skip := r.readUntracked(root, name, min(bytesLeft, maxUntrackedFile))
-		if skip.Reason == reasonTooLarge {
-			skip.Reason = "untracked, and past the limit for untracked files"
+		skip, ok := r.skipUntracked(root, name)
+		if !ok && (len(chosen) == maxUntrackedFiles || sizes[name] > min(bytesLeft, maxUntrackedFile)) {
+			skip, ok = schema.Skip{Path: name, Reason: reasonOverBudget, Gap: true}, true
 			over++
 		}
-		if skip.Reason != "" {
+		if ok {
 			s.Skipped = append(s.Skipped, skip)
-			continue
+		} else {
+			chosen, bytesLeft = append(chosen, name), bytesLeft-sizes[name]
 		}
-		added, bytesLeft = append(added, change), bytesLeft-sizes[name]
 	}
 	if over > 0 {
 		r.notes = append(r.notes, fmt.Sprintf("%s left out, past the limit of %d MiB each, %d MiB or %d files in all; `git add -N` what should be reviewed, and ignore the rest",
 			plaintext.Count(over, "untracked file"), maxUntrackedFile>>20, maxUntrackedBytes>>20, maxUntrackedFiles))
 	}
-	slices.SortFunc(added, func(a, b git.FileDiff) int { return strings.Compare(a.Path, b.Path) })
-	addChanges(s, added, r.Rules)
-	return nil
+	return chosen, nil
 }
 
-func (r *resolver) readUntracked(root *os.Root, name string, limit int64) (git.FileDiff, schema.Skip) {
+// skipUntracked returns the entry for a file that could not be reviewed whatever the budget, if this is such.
+func (r *resolver) skipUntracked(root *os.Root, name string) (schema.Skip, bool) {
 	name, nested := strings.CutSuffix(name, "/")
 	if reason := exclusion(r.Rules, name); reason != "" {
-		return git.FileDiff{}, schema.Skip{Path: name, Reason: reason}
+		return schema.Skip{Path: name, Reason: reason}, true
 	}
 	if nested {
-		return git.FileDiff{}, schema.Skip{Path: name, Reason: reasonNested}
+		return schema.Skip{Path: name, Reason: reasonNested}, true
 	}
-	content, isLink, err := git.ReadWorking(root, name, limit)
-	if err != nil {
-		return git.FileDiff{}, unreadable(name, err)
+	start, _, err := git.ReadWorking(root, name, filetext.SampleBytes)
+	if err != nil || start.Binary() {
+		return unreviewable(name, git.Stored{Content: start, Err: err})
 	}
-	if skip, ok := unreviewable(name, content); ok {
-		return git.FileDiff{}, skip
-	}
-	text, warning := content.Text()
-	r.warn(name, warning)
-	f := patch.File{Path: name, Status: patch.Created, Hunks: patch.Addition(text)}
-	if isLink {
-		f.NewMode = patch.ModeSymlink
-	}
-	return git.FileDiff{File: f}, schema.Skip{}
+	return schema.Skip{}, false
 }

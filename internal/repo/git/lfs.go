@@ -1,0 +1,16 @@
+package git
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+var lfsPointer = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\A(version https://git-lfs\S+\n)?(ext-\S+ sha256:[0-9a-f]{64}\n)*oid sha256:[0-9a-f]{64}(\nsize \d+)?\n?\z`)
+})
+
+// IsLFSPointer reports whether text is what Git LFS stores in place of a file, or as much of that as a hunk shows.
+func IsLFSPointer(text string) bool {
+	return strings.Contains(text, "oid sha256:") && lfsPointer().MatchString(text)
+}

@@ -1,0 +1,146 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"example.com/prr/internal/base/filetext"
+)
+
+// Stored is a file of the working folder as git would commit it.
+type Stored struct {
+	filetext.Content
+	IsLink bool
+	// Encrypted means that it is text in the folder, and that a filter stores it as binary data.
+	Encrypted bool
+	// Err says why there is no content.
+	Err error
+}
+
+var errNotStored = errors.New("git would not commit it")
+
+// AsCommitted hands over each of these working files in turn, as `git add` would store it: through
+// its filter and its conversions, and unchanged if the index says not to look at it. Of a file past
+// filetext.MaxBytes there is only the start, which is fit for telling its kind and for nothing else.
+func (r *Repo) AsCommitted(ctx context.Context, names []string, each func(i int, file Stored) error) error {
+	if len(names) == 0 {
+		return nil
+	}
+	root, err := os.OpenRoot(r.Root)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	files, isText := make([]Stored, len(names)), make([]bool, len(names))
+	var toAdd []string
+	for i, name := range names {
+		start, isLink, err := ReadWorking(root, name, filetext.SampleBytes)
+		switch {
+		case errors.Is(err, fs.ErrNotExist): // outside a sparse checkout, the index has it
+		case err != nil:
+			files[i].Err = err
+		case start.Size > filetext.MaxBytes:
+			files[i].Content = start
+		default:
+			files[i].IsLink, isText[i], toAdd = isLink, !start.Binary(), append(toAdd, name)
+		}
+	}
+	dir, err := os.MkdirTemp("", "prr-add-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	scratch, err := r.addToScratch(ctx, dir, toAdd)
+	if err != nil {
+		return err
+	}
+	idOf, err := scratch.objectIDs(ctx, 1, names, "ls-files", "-z", "--stage")
+	if err != nil {
+		return err
+	}
+	var ids []string
+	var waiting []int
+	for i, name := range names {
+		switch {
+		case files[i].Err != nil || files[i].Size > 0:
+		case idOf[name] == "":
+			files[i].Err = errNotStored
+		default:
+			ids, waiting = append(ids, idOf[name]), append(waiting, i)
+			continue
+		}
+		if err := each(i, files[i]); err != nil {
+			return err
+		}
+	}
+	return scratch.blobs(ctx, ids, func(c filetext.Content) error {
+		i := waiting[0]
+		waiting = waiting[1:]
+		return each(i, Stored{Content: c, IsLink: files[i].IsLink, Encrypted: isText[i] && c.Binary()})
+	})
+}
+
+// addToScratch stages files in a copy of the index, with their objects in dir, and returns a view
+// of the repository that sees them. The repository itself is not written.
+func (r *Repo) addToScratch(ctx context.Context, dir string, names []string) (*Repo, error) {
+	index := filepath.Join(dir, "index")
+	if err := copyIndex(r.indexFile(), index); err != nil {
+		return nil, err
+	}
+	objects := filepath.Join(r.CommonDir, "objects")
+	if strings.ContainsRune(objects, filepath.ListSeparator) {
+		objects = strconv.Quote(objects)
+	}
+	scratch := &Repo{Root: r.Root, git: r.git.with("GIT_INDEX_FILE="+index, "GIT_OBJECT_DIRECTORY="+dir, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+objects)}
+	if len(names) == 0 {
+		return scratch, nil
+	}
+	return scratch, scratch.git.input(strings.Join(names, "\x00")+"\x00").do(ctx,
+		"update-index", "--no-split-index", "--add", "--remove", "--replace", "--ignore-skip-worktree-entries", "-z", "--stdin")
+}
+
+func (r *Repo) indexFile() string {
+	for _, entry := range r.git.env {
+		if index, ok := strings.CutPrefix(entry, "GIT_INDEX_FILE="); ok {
+			return index
+		}
+	}
+	return filepath.Join(r.gitDir, "index")
+}
+
+// objectIDs runs a listing of "FIELDS<tab>NAME" records, and returns one of the fields for at least these names.
+func (r *Repo) objectIDs(ctx context.Context, field int, names []string, listing ...string) (map[string]string, error) {
+	if len(names) <= maxPathspecs {
+		listing = append(append(listing, "--"), names...)
+	}
+	records, err := r.git.records(ctx, listing...)
+	ids := make(map[string]string, len(records))
+	for _, record := range records {
+		about, name, _ := strings.Cut(record, "\t")
+		if fields := strings.Fields(about); len(fields) > field && fields[0] != modeSubmodule {
+			ids[name] = fields[field]
+		}
+	}
+	return ids, err
+}
+
+// Filtered returns those of these working files that git passes through a filter before it stores
+// them. What they hold in the folder may be private, so it is read only through AsCommitted.
+func (r *Repo) Filtered(ctx context.Context, names []string) ([]string, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	records, err := r.git.input(strings.Join(names, "\x00")+"\x00").records(ctx, "check-attr", "-z", "--stdin", "filter")
+	var filtered []string
+	for ; len(records) >= 3; records = records[3:] {
+		if value := records[2]; value != "unspecified" && value != "unset" {
+			filtered = append(filtered, records[0])
+		}
+	}
+	return filtered, err
+}

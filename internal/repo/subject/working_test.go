@@ -1,0 +1,112 @@
+package subject_test
+
+import (
+	"fmt"
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/prr/internal/repo/subject"
+	"example.com/prr/schema"
+)
+
+func byDefault(names ...string) subject.Request {
+	return subject.Request{Rules: schema.SubjectRules{Default: names}}
+}
+
+func TestAWorkingFileIsSentAsGitWouldCommitIt(t *testing.T) {
+	r := started(t)
+	r.Git("config", "filter.crypt.clean", `printf '\0\1\2\3'; tr a-z '\001-\032'`)
+	r.Git("config", "filter.armour.clean", "base64")
+	r.Git("config", "filter.redact.clean", "sed /private/d")
+	r.Write("secrets/filled.yml", "placeholder\n")
+	r.Commit("Placeholder")
+	r.Write(".gitattributes", "secrets/** filter=crypt\narmoured filter=armour -diff\n*.ini filter=redact\n")
+	r.Write("armoured", "old\n")
+	r.Write("crlf.ini", "a\r\n")
+	r.Git("add", ".gitattributes", "armoured", "crlf.ini")
+	r.Git("commit", "--quiet", "--message=Filters")
+	for _, name := range []string{"secrets/filled.yml", "secrets/new", "armoured", "crlf.ini", "new.ini"} {
+		r.Write(name, "public\r\nprivate\r\n")
+	}
+	index, objects := r.Read(".git/index"), r.Git("count-objects")
+	names := []string{"secrets/filled.yml", "secrets/new", "armoured", "crlf.ini", "new.ini"}
+	mention := fmt.Sprintf("Are these safe? %q", []string{"secrets/filled.yml", "secrets/new", "./armoured", "crlf.ini", "new.ini"})
+	for _, req := range []subject.Request{{}, args("."), args(names...), args(mention)} {
+		s := resolve(t, r, req)
+		assert.Equal(t, map[string]bool{"secrets/filled.yml": true, "secrets/new": true}, gapsOf(s), s.Title)
+		sent := subject.Split(s, 0)[0].Text
+		assert.NotContains(t, sent, "private", s.Title)
+		assert.Contains(t, sent, "public", s.Title)
+		assert.Subset(t, subject.Paths(s), names)
+	}
+	assert.Equal(t, []string{index, objects}, []string{r.Read(".git/index"), r.Git("count-objects")}, "the repository was written")
+}
+
+func TestTheIndexSaysWhichWorkingFilesCount(t *testing.T) {
+	r := started(t)
+	r.Git("switch", "--quiet", "-c", "topic")
+	r.Write("app.ini", "shared\r\n")
+	r.Write("far/x.bin", png)
+	r.Commit("Topic")
+	r.Git("sparse-checkout", "set", "src")
+	r.Git("update-index", "--assume-unchanged", "app.ini")
+	r.Write("app.ini", "shared\r\nprivate\r\n")
+	s := resolve(t, r, subject.Request{})
+	assert.Equal(t, []schema.File{{Path: "app.ini", Change: "added", Text: "@@ -0,0 +1 @@\n+shared\n"}}, s.Files)
+	assert.Equal(t, map[string]bool{"far/x.bin": false}, gapsOf(s))
+}
+
+func TestAutocrlfIsNoChangeOfLineEndings(t *testing.T) {
+	r := started(t)
+	r.Git("config", "core.autocrlf", "true")
+	r.Write("a.cs", "\uFEFFa\r\nb\r\n")
+	r.Commit("Add")
+	r.Write("a.cs", "\uFEFFa\r\nc\r\n")
+	assert.Equal(t, map[string]string{"a.cs": "modified"}, changesOf(resolve(t, r, subject.Request{})))
+}
+
+func TestAStrayImageDoesNotHideABranch(t *testing.T) {
+	r := started(t)
+	r.Git("switch", "--quiet", "-c", "topic")
+	r.Write("bug.go", "bug\n")
+	r.Commit("Bug")
+	r.Write("screenshot.png", png)
+	assert.Equal(t, []string{"bug.go", "screenshot.png"}, subject.Paths(resolve(t, r, subject.Request{})))
+	assert.Equal(t, []string{"screenshot.png"}, subject.Paths(resolve(t, r, byDefault("staged", "working"))))
+	r.Git("add", ".")
+	assert.Equal(t, []string{"screenshot.png"}, subject.Paths(resolve(t, r, subject.Request{})))
+}
+
+func TestTheUntrackedBudgetCountsEmptyFilesAndSparesBinaries(t *testing.T) {
+	r := started(t)
+	for i := range 1002 {
+		require.NoError(t, os.WriteFile(r.Path(fmt.Sprint(i)), nil, 0o600))
+	}
+	r.Write("img/a.png", png)
+	s := resolve(t, r, subject.Request{})
+	assert.Len(t, s.Files, 1000)
+	assert.Equal(t, map[string]bool{"998": true, "999": true, "img/a.png": false}, gapsOf(s))
+}
+
+func TestAnUpstreamNamesTheBase(t *testing.T) {
+	r := started(t)
+	r.Git("update-ref", "refs/remotes/origin/main", "HEAD")
+	r.Git("switch", "--quiet", "-c", "topic")
+	r.Write("theirs.go", "theirs\n")
+	r.Git("update-ref", "refs/remotes/upstream/main", r.Commit("Theirs"))
+	r.Write("mine.go", "mine\n")
+	r.Commit("Mine")
+	assert.Equal(t, []string{"mine.go"}, subject.Paths(resolve(t, r, subject.Request{Branch: new("")})), "a stale fork")
+
+	r.Git("update-ref", "refs/remotes/origin/main", "upstream/main")
+	r.Git("update-ref", "refs/remotes/upstream/main", "main")
+	assert.Equal(t, "changes since origin/main", resolve(t, r, subject.Request{Branch: new("")}).Title, "a stale upstream")
+
+	r.Git("branch", "--quiet", "--set-upstream-to", "main")
+	for _, base := range []string{"@{u}", "topic@{upstream}"} {
+		assert.Equal(t, []string{"mine.go", "theirs.go"}, subject.Paths(resolve(t, r, subject.Request{Base: base})))
+	}
+}
