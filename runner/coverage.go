@@ -2,65 +2,166 @@ package runner
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/policy/secret"
+	"example.com/prr/internal/repo/subject"
 	"example.com/prr/schema"
 )
 
-// cover notes which files these calls have reviewed: those whose every part some role answered.
+// shown is the record of what reached reviewers. Coverage is decided from it alone.
+type shown struct {
+	// files holds each file that was put to a reviewer, and whether all of it was answered.
+	files map[string]bool
+	// subjects are those that steps reviewed in place of the run's.
+	subjects []*schema.Subject
+	// base64LeftOut is set once a prompt has had a note in place of base64.
+	base64LeftOut bool
+	// lackedReviewer is set if a step asked nobody because no provider suited its roles.
+	lackedReviewer bool
+}
+
+func (s *shown) add(path string, answered bool) {
+	if s.files == nil {
+		s.files = map[string]bool{}
+	}
+	s.files[path] = s.files[path] || answered
+}
+
+// cover records which files these calls have reviewed: those whose every part some role answered.
 func (f *Frame) cover(jobs []*job) {
 	r := f.run
 	answered, missed := map[int]bool{}, map[string]bool{}
 	for _, j := range jobs {
 		answered[j.part] = answered[j.part] || j.answer.Err == nil
+		r.shown.base64LeftOut = r.shown.base64LeftOut || subject.LeavesOutBase64(j.Prompt)
 	}
 	for _, j := range jobs {
 		for _, path := range j.Paths {
 			missed[path] = missed[path] || !answered[j.part]
 		}
+		if j.Paths == nil && j.answer.Err == nil {
+			r.coverQuoted(j.Prompt)
+		}
 	}
 	if own := f.state.subject; own != nil {
 		// A step's own subject may hold only some of a file of the run's.
-		texts := map[string]string{}
-		for _, file := range r.Subject.Files {
-			texts[file.Path] = file.Text
-		}
-		for _, file := range own.Files {
-			if text, shared := texts[file.Path]; shared && text != file.Text {
-				delete(missed, file.Path)
+		whole := textsByPath(r.Subject)
+		for path, text := range textsByPath(*own) {
+			if all, shared := whole[path]; shared && !slices.Equal(text, all) {
+				delete(missed, path)
 			}
+		}
+		if len(jobs) > 0 && !slices.Contains(slices.Collect(maps.Values(answered)), false) {
+			r.coverQuoted(own.Text)
 		}
 	}
 	for path, miss := range missed {
-		r.reviewed[path] = r.reviewed[path] || !miss
+		r.shown.add(path, !miss)
 	}
-	// A recipe can also put the whole subject into a prompt of its own.
-	whole := strings.TrimSpace(r.subjectText)
-	if slices.ContainsFunc(jobs, func(j *job) bool { return j.answer.Err == nil && j.Paths == nil && strings.Contains(j.Prompt, whole) }) {
-		for _, file := range r.Subject.Files {
-			r.reviewed[file.Path] = true
+}
+
+// coverQuoted records the files that a recipe has put, whole, into a text of its own.
+func (r *run) coverQuoted(text string) {
+	if !strings.Contains(text, strings.TrimSpace(r.subjectText)) {
+		return
+	}
+	for _, file := range r.Subject.Files {
+		// The words of a text do not hold the files that they name.
+		if r.Subject.Kind != schema.SubjectText || strings.Contains(text, strings.TrimSpace(file.Text)) {
+			r.shown.add(file.Path, true)
 		}
 	}
 }
 
-// account lists every file as reviewed or skipped. If the recipe chose to stop, or to ask no
-// model at all, the files that nobody saw are no gap.
-func (r *run) account(byChoice bool) {
-	skipped := slices.Concat(r.Subject.Skipped, r.result.Coverage.Skipped)
+// textsByPath has several texts for a file that a series of patches changes several times.
+func textsByPath(s schema.Subject) map[string][]string {
+	texts := map[string][]string{}
+	for _, file := range s.Files {
+		texts[file.Path] = append(texts[file.Path], file.Text)
+	}
+	return texts
+}
+
+// noteNobodyAsked records a step none of whose roles is seated, unless the recipe's conditions left them all out.
+func (r *run) noteNobodyAsked(names schema.Names) {
+	for _, role := range r.recipe.Roles {
+		if slices.ContainsFunc(names, func(name schema.Name) bool { return slices.Contains(r.members(name.Value), role.Name.Value) }) {
+			wanted, _ := r.frame().holds(role.If) // seating has reported any error
+			r.shown.lackedReviewer = r.shown.lackedReviewer || wanted
+		}
+	}
+}
+
+// account lists every file as reviewed or skipped. A file that nobody saw is a gap, unless the
+// steps ran to their end or to a stop and the recipe chose to ask no model at all.
+func (r *run) account(stepsFinished bool) {
+	coverage := &r.result.Coverage
+	byChoice := stepsFinished && len(r.result.Calls) == 0 && !r.shown.lackedReviewer
+	skipped := slices.Clone(r.Subject.Skipped)
+	for _, own := range r.shown.subjects {
+		skipped = append(skipped, own.Skipped...)
+	}
+	if rules := r.recipe.Subject; rules.Unread == schema.UnreadAny {
+		for i, skip := range skipped {
+			skipped[i].Gap = skip.Gap || !subject.Excluded(rules, skip.Path) && !r.shown.files[skip.Path]
+		}
+	}
 	for _, file := range r.Subject.Files {
-		if _, sent := r.reviewed[file.Path]; !sent {
+		if _, sent := r.shown.files[file.Path]; !sent {
 			skipped = append(skipped, schema.Skip{Path: file.Path, Reason: "no step showed all of it to a reviewer", Gap: !byChoice})
 		}
 	}
-	for _, path := range slices.Sorted(maps.Keys(r.reviewed)) {
-		if r.reviewed[path] {
-			r.result.Coverage.Reviewed = append(r.result.Coverage.Reviewed, path)
+	for _, path := range slices.Sorted(maps.Keys(r.shown.files)) {
+		if r.shown.files[path] {
+			coverage.Reviewed = append(coverage.Reviewed, path)
 		} else {
 			skipped = append(skipped, schema.Skip{Path: path, Reason: "no reviewer answered for all of it", Gap: true})
 		}
 	}
-	slices.SortStableFunc(skipped, func(a, b schema.Skip) int { return cmp.Compare(a.Path, b.Path) })
-	r.result.Coverage.Skipped = slices.Compact(skipped)
+	slices.SortStableFunc(skipped, func(a, b schema.Skip) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Reason, b.Reason))
+	})
+	coverage.Skipped, coverage.Masked = slices.Compact(skipped), r.masks()
+}
+
+// masks lists the placeholders in the files that were sent, and in the words of the run's subject.
+func (r *run) masks() []schema.Mask {
+	if len(r.result.Calls) == 0 {
+		return nil
+	}
+	var masks []schema.Mask
+	for i, s := range append([]*schema.Subject{&r.Subject}, r.shown.subjects...) {
+		for _, mask := range subject.Masks(*s, secret.HasPlaceholder) {
+			_, sent := r.shown.files[mask.Path]
+			if (sent || i == 0 && mask.Path == "") && (mask.Kind != schema.MaskBase64 || r.shown.base64LeftOut) {
+				masks = append(masks, mask)
+			}
+		}
+	}
+	order := func(a, b schema.Mask) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Kind, b.Kind), slices.Compare(a.Lines, b.Lines))
+	}
+	slices.SortFunc(masks, order)
+	return slices.CompactFunc(masks, func(a, b schema.Mask) bool { return order(a, b) == 0 })
+}
+
+// checkWhole refuses to give a verdict on a review with a hole in it.
+func (r *run) checkWhole() error {
+	gaps := slices.DeleteFunc(slices.Clone(r.result.Coverage.Skipped), func(s schema.Skip) bool { return !s.Gap })
+	switch {
+	case r.blind:
+		return r.resumable("the gate cannot pass: a role was lost in a step that states no quorum", "resume the run to try it again")
+	case r.shown.lackedReviewer && len(r.result.Calls) == 0:
+		return errors.New("the gate cannot pass: nothing was reviewed, since no provider suits the roles; `prr doctor` shows what they need")
+	case len(gaps) > 0:
+		return fmt.Errorf("the gate cannot pass: %s went unreviewed, such as %s (%s); subject.exclude names files that need no review",
+			plaintext.Count(len(gaps), "file"), gaps[0].Path, gaps[0].Reason)
+	}
+	return nil
 }

@@ -14,7 +14,7 @@ import (
 func (r *run) finish(ended error) {
 	result := &r.result
 	stop, stopped := errors.AsType[*Stop](ended)
-	r.account(stopped || ended == nil && len(result.Calls) == 0)
+	r.account(stopped || ended == nil)
 	result.Findings, result.Dropped = ledger.Order(r.findings)
 	result.Steps, result.Usage = r.stepRuns(), total(result.Calls)
 	result.Turns = slices.DeleteFunc(result.Turns, func(t schema.Turn) bool { return t.Text == "" && len(t.Fields) == 0 })

@@ -152,6 +152,9 @@ func (f *Frame) Roles(names schema.Names) []string {
 			}
 		}
 	}
+	if len(roles) == 0 {
+		f.run.noteNobodyAsked(names)
+	}
 	return roles
 }
 
@@ -169,7 +172,7 @@ func (f *Frame) SubjectOf(text string) *schema.Subject {
 		// Such as a diff that was truncated: its words can still be read.
 		s = schema.Subject{Kind: schema.SubjectText, Text: text}
 	}
-	f.run.result.Coverage.Skipped = append(f.run.result.Coverage.Skipped, s.Skipped...)
+	f.run.shown.subjects = append(f.run.shown.subjects, &s)
 	f.state.subject = &s
 	return &s
 }

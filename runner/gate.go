@@ -117,16 +117,3 @@ func (r *run) failOnVerdict() schema.Verdict {
 	}
 	return verdict
 }
-
-// checkWhole refuses to give a verdict on a review with a hole in it.
-func (r *run) checkWhole() error {
-	if r.blind {
-		return r.resumable("the gate cannot pass: a role was lost in a step that states no quorum", "resume the run to try it again")
-	}
-	gaps := slices.DeleteFunc(slices.Clone(r.result.Coverage.Skipped), func(s schema.Skip) bool { return !s.Gap })
-	if len(gaps) > 0 {
-		return fmt.Errorf("the gate cannot pass: %s went unreviewed, such as %s (%s); subject.exclude names files that need no review",
-			plaintext.Count(len(gaps), "file"), gaps[0].Path, gaps[0].Reason)
-	}
-	return nil
-}

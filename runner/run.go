@@ -37,9 +37,9 @@ type run struct {
 	records []*stepRecord
 	latest  map[string]*stepRecord
 	// past holds the steps that have ended or been skipped.
-	past     map[string]bool
-	runs     map[string]int
-	reviewed map[string]bool
+	past  map[string]bool
+	runs  map[string]int
+	shown shown
 	// blind is set once a role is lost in a step that states no quorum.
 	blind bool
 	// content is replaced whenever the run itself may have changed the working folder.
@@ -113,7 +113,7 @@ func (s *setup) newRun(session Session, b backend) *run {
 	r := &run{
 		setup: *s, session: session, backend: b, seats: map[string]seating.Seat{}, parts: map[partsKey][]subject.Part{},
 		latest: map[string]*stepRecord{}, past: map[string]bool{}, runs: map[string]int{},
-		asked: map[[2]string]int{}, reviewed: map[string]bool{}, content: &content{},
+		asked: map[[2]string]int{}, content: &content{},
 	}
 	r.Answers = maps.Clone(s.Answers) // the run uses them up
 	added, removed := subject.Counts(s.Subject)

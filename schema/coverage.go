@@ -23,6 +23,14 @@ const (
 	MaskBase64 MaskKind = "base64"
 )
 
+// Reason says it in a few words.
+func (k MaskKind) Reason() string {
+	if k == MaskSecret {
+		return "masked as a secret"
+	}
+	return "base64 left out"
+}
+
 // Mask is the lines of one file in which one kind of text was replaced.
 type Mask struct {
 	// Path is empty for the words of a text.

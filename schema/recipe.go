@@ -36,6 +36,9 @@ type SubjectRules struct {
 	Default []string `yaml:"default" enum:"staged,working,branch,commit" default:"[staged, working, branch, commit]" doc:"With no subject given, the first of these changes that is not empty. An empty list asks for a subject."`
 }
 
+// UnreadAny is the SubjectRules.Unread under which every unread file stops a gate.
+const UnreadAny = "any"
+
 // Access is what a model may reach besides its prompt.
 type Access string
 

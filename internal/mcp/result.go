@@ -133,7 +133,7 @@ func markdown(r *schema.Result) (string, error) {
 	}
 	text, cut := prompt.Cut(whole.String(), maxReportChars, prompt.Head)
 	if cut {
-		text += "\n\nFor all of it, run: prr show " + r.ID
+		text = prompt.Join(text, report.Unread(r), "For all of it, run: prr show "+r.ID)
 	}
 	return text, nil
 }

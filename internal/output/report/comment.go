@@ -35,6 +35,7 @@ func Comment(r *schema.Result, maxBytes int) string {
 		compose(prose, detailed, aside),
 		compose(prose, bullets(brief...), aside, details),
 		compose("", bullets(brief...), aside, summary, details),
+		compose("", bullets(brief...), safe(Unread(r)), summary, details, lost(aside, "warnings and dropped findings")),
 		compose("", bullets(brief...), "", summary, details, notes),
 	} {
 		if len(text) <= maxBytes {

@@ -13,7 +13,7 @@ import (
 
 // Options adjust a report.
 type Options struct {
-	// Quiet keeps only the notices, the gate, the items and the recommendation.
+	// Quiet keeps only the notices, the gate, the items, the recommendation and what was unread.
 	Quiet bool
 	// Exchanges are printed in full.
 	Exchanges []schema.Exchange
@@ -71,6 +71,8 @@ func newPacket(r *schema.Result, o Options) packet {
 	}
 	if !o.Quiet {
 		p.Record = append([]section{followUps(r)}, record(r, p.ownBody)...)
+	} else {
+		p.Record = []section{{Title: "Coverage", Text: safe(Unread(r))}}
 	}
 	p.Body, p.Record = filled(p.Body), filled(append(p.Record, exchanges(o.Exchanges)))
 	return p

@@ -9,12 +9,6 @@ import (
 	"example.com/prr/schema"
 )
 
-// maxPathsPerReason and maxReasons abridge the coverage of a large subject. JSON has all of it.
-const (
-	maxPathsPerReason = 8
-	maxReasons        = 12
-)
-
 var accessWords = map[schema.Access]string{"none": "prompt only", "read": "repository", "web": "web"}
 
 // record is the account of a run. A brief one leaves room for a recipe's own report.
@@ -47,53 +41,6 @@ func dropped(r *schema.Result, brief bool) safe {
 		}
 		return entry
 	})...)
-}
-
-func coverage(r *schema.Result) safe {
-	c := r.Coverage
-	if len(c.Reviewed)+len(c.Skipped) == 0 {
-		return ""
-	}
-	total := fmt.Sprintf("Reviewed %d of %s", len(c.Reviewed), plaintext.Count(len(c.Reviewed)+len(c.Skipped), "file"))
-	if s := r.Subject; s.Added+s.Removed > 0 {
-		total += fmt.Sprintf(" (+%d -%d lines)", s.Added, s.Removed)
-	}
-	if len(c.Skipped) == 0 {
-		return safe(total + ".")
-	}
-	return paragraphs(safe(total+". Not reviewed:"), skips(c.Skipped))
-}
-
-// skips lists paths by reason, with gaps first so that abridging never hides one behind an exclusion.
-func skips(skipped []schema.Skip) safe {
-	var reasons []string
-	paths := map[string][]string{}
-	for _, gap := range []bool{true, false} {
-		for _, skip := range skipped {
-			if skip.Gap != gap {
-				continue
-			}
-			if paths[skip.Reason] == nil {
-				reasons = append(reasons, skip.Reason)
-			}
-			paths[skip.Reason] = append(paths[skip.Reason], skip.Path)
-		}
-	}
-	var lines []safe
-	rest := len(skipped)
-	for _, reason := range reasons[:min(len(reasons), maxReasons)] {
-		all := paths[reason]
-		list := join(", ", each(all[:min(len(all), maxPathsPerReason)], span)...)
-		if len(all) > maxPathsPerReason {
-			list += safe(fmt.Sprintf(" and %d more", len(all)-maxPathsPerReason))
-		}
-		lines = append(lines, join(": ", list, inline(reason)))
-		rest -= len(all)
-	}
-	if rest > 0 {
-		lines = append(lines, safe(fmt.Sprintf("%d more; `--format json` lists them all", rest)))
-	}
-	return bullets(lines...)
 }
 
 func workspace(w *schema.Workspace) safe {

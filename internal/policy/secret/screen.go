@@ -197,6 +197,11 @@ var placeholderPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(regexp.QuoteMeta(placeholderStart) + `[a-z0-9-]{1,60}:[0-9a-f]{8}\]`)
 })
 
+// HasPlaceholder reports whether a secret was hidden in text.
+func HasPlaceholder(text string) bool {
+	return strings.Contains(text, placeholderStart) && placeholderPattern().MatchString(text)
+}
+
 // disjoint sorts spans, drops those that touch a placeholder and joins those that overlap.
 // Of two with the same place, the first is kept.
 func disjoint(text string, spans []span) []span {

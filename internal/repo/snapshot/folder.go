@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -8,12 +9,33 @@ import (
 	"slices"
 
 	"example.com/prr/internal/base/disk"
+	"example.com/prr/internal/repo/git"
 )
 
 // folder is the working folder. It gives only the files that git lists, so if git fails it gives none.
 type folder struct {
 	dir       string
 	unignored func() ([]string, error)
+}
+
+// readable lists the files that git would commit as they are. One that it filters may be private in the folder.
+func readable(ctx context.Context, dir string) ([]string, error) {
+	names, err := git.Unignored(ctx, dir, dir)
+	if err != nil {
+		return nil, err
+	}
+	repo, err := git.Open(ctx, dir)
+	if errors.Is(err, git.ErrNoRepo) {
+		return names, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	filtered, err := repo.Filtered(ctx, names)
+	return slices.DeleteFunc(names, func(name string) bool {
+		_, found := slices.BinarySearch(filtered, name)
+		return found || err != nil
+	}), err
 }
 
 func (f folder) Read(name string) (string, error) {

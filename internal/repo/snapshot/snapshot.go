@@ -60,7 +60,7 @@ func (v Versions) Read(name string, old bool) (text string, exists bool) {
 // At returns the files of a commit, of git.Index or of git.Working.
 func At(ctx context.Context, dir, rev string) Snapshot {
 	if rev == git.Working {
-		return folder{dir, sync.OnceValues(func() ([]string, error) { return git.Unignored(ctx, dir, dir) })}
+		return folder{dir, sync.OnceValues(func() ([]string, error) { return readable(ctx, dir) })}
 	}
 	return tree(sync.OnceValues(func() (fs.FS, error) {
 		repo, err := git.Open(ctx, dir)

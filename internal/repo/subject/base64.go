@@ -87,5 +87,10 @@ func mixedCase(text string) bool {
 // base64Note has a hash, so that a reviewer can tell whether the data changed.
 func base64Note(data string) string {
 	sum := sha256.Sum256([]byte(data))
-	return fmt.Sprintf("[%d characters of base64 left out, hash %x]", len(data), sum[:4])
+	return fmt.Sprintf("[%d%s%x]", len(data), base64NoteWords, sum[:4])
 }
+
+const base64NoteWords = " characters of base64 left out, hash "
+
+// LeavesOutBase64 reports whether a prompt has a note in place of base64.
+func LeavesOutBase64(prompt string) bool { return strings.Contains(prompt, base64NoteWords) }

@@ -69,12 +69,14 @@ func TestContentThatArrivesUnseenIsShownOrAGap(t *testing.T) {
 	r.Write("quotes.py", lfsPointer("f")+"evil()\n")
 	r.Write(".bashrc", noisyScript)
 	r.Write("Dockerfile.prod", "\xff"+noisyScript)
-	r.Git("reset", "--quiet")
 	gaps := map[string]bool{
 		"run.sh": true, "logo.png": false, "setup.py": true, "movie.mp4": false, "seed.sql": true, "model.onnx": false, ".bashrc": true, "Dockerfile.prod": true,
 		"vendor/old.py": false, "vendor/edited.py": false,
 	}
-	for _, s := range everyWay(t, r, excluding("vendor")) {
+	r.Git("add", "--all")
+	working := resolve(t, r, subject.Request{Rules: schema.SubjectRules{Default: []string{"working"}, Exclude: excluding("vendor").Exclude}})
+	r.Commit("After")
+	for _, s := range []schema.Subject{working, resolve(t, r, subject.Request{Commit: "HEAD", Rules: excluding("vendor")})} {
 		assert.Equal(t, gaps, gapsOf(s), s.Title)
 		assert.Equal(t, map[string]string{"old.py": "added", "edited.py": "added", "quotes.py": "added"}, changesOf(s))
 		assert.Contains(t, subject.Text(s), "+import os\n")

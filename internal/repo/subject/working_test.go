@@ -8,6 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/prr/internal/repo/git"
+	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/internal/repo/subject"
 	"example.com/prr/schema"
 )
@@ -42,6 +44,9 @@ func TestAWorkingFileIsSentAsGitWouldCommitIt(t *testing.T) {
 		assert.Contains(t, sent, "public", s.Title)
 		assert.Subset(t, subject.Paths(s), names)
 	}
+	cited, exists := snapshot.Open(t.Context(), r.Dir, schema.Subject{}).Read("secrets/new", false)
+	assert.True(t, exists)
+	assert.Empty(t, cited, "a finding's code")
 	assert.Equal(t, []string{index, objects}, []string{r.Read(".git/index"), r.Git("count-objects")}, "the repository was written")
 }
 
@@ -57,6 +62,21 @@ func TestTheIndexSaysWhichWorkingFilesCount(t *testing.T) {
 	s := resolve(t, r, subject.Request{})
 	assert.Equal(t, []schema.File{{Path: "app.ini", Change: "added", Text: "@@ -0,0 +1 @@\n+shared\n"}}, s.Files)
 	assert.Equal(t, map[string]bool{"far/x.bin": false}, gapsOf(s))
+}
+
+func TestAnExecutorsDiffKeepsItsGaps(t *testing.T) {
+	r := started(t)
+	r.Write("app.cfg", "a\n")
+	r.Write("table.dat", "a\n")
+	base := r.Commit("Text")
+	for _, name := range []string{"app.cfg", "table.dat", "logo.png"} {
+		r.Write(name, png)
+	}
+	diff, _, err := git.Changes(t.Context(), schema.Workspace{Dir: r.Dir, Branch: "main", Base: base})
+	require.NoError(t, err)
+	s, err := subject.FromText(diff, schema.SubjectRules{})
+	require.NoError(t, err)
+	assert.Equal(t, map[string]bool{"app.cfg": true, "table.dat": true, "logo.png": false}, gapsOf(s))
 }
 
 func TestAutocrlfIsNoChangeOfLineEndings(t *testing.T) {

@@ -22,6 +22,14 @@ cases:
       - findings[0].line == 7
       - result.outcome == "failed"
 
+  - name: a binary that nobody read stops the gate
+    subject: |
+      diff --git a/tool.so b/tool.so
+      index 1111111..2222222 100644
+      Binary files a/tool.so and b/tool.so differ
+    assert:
+      - result.outcome == "incomplete"
+
   - name: the second look can clear it
     subject: *session
     replies:

@@ -5,7 +5,9 @@ description: The review that every pull request must pass.
 extends: diff
 
 subject:
-  exclude: ["**/*.pb.go", go.sum]
+  exclude: ["**/*.pb.go", go.sum, "docs/**/*.png"]
+  # A binary or a submodule that is not excluded stops the gate, so that a person looks at it.
+  unread: any
 
 # These join the inherited panel, and cost nothing when their folders are untouched.
 roles:

@@ -3,6 +3,7 @@ package ci
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"example.com/prr/internal/base/plaintext"
@@ -31,8 +32,14 @@ func notices(r *schema.Result) []notice {
 	if r.Scripted {
 		add(levelWarning, "scripted", "The replies were scripted: no model was called.")
 	}
-	if skipped := gaps(r.Coverage); len(skipped) > 0 {
+	if skipped := unread(r.Coverage, true); len(skipped) > 0 {
 		add(levelWarning, "unreviewed", plaintext.Count(len(skipped), "file")+" went unreviewed: "+strings.Join(skipped, "; "))
+	}
+	if skipped := unread(r.Coverage, false); len(skipped) > 0 {
+		add(levelNote, "unread", "No reviewer read "+plaintext.Count(len(skipped), "file")+": "+strings.Join(skipped, "; "))
+	}
+	if len(r.Coverage.Masked) > 0 {
+		add(levelNote, "masked", "Reviewers saw a placeholder at "+masks(r.Coverage))
 	}
 	if r.Outcome.Finished() && r.Subject.Kind == schema.SubjectDiff && len(r.Coverage.Reviewed)+len(r.Findings) == 0 {
 		add(levelNote, "empty", "Nothing was reviewed: the diff is empty, or all of it was skipped.")
@@ -63,12 +70,26 @@ func losses(list []schema.Loss) string {
 	return strings.Join(sentences, " ")
 }
 
-func gaps(coverage schema.Coverage) []string {
-	var list []string
-	for _, skip := range coverage.Skipped {
-		if skip.Gap {
-			list = append(list, fmt.Sprintf("%s (%s)", skip.Path, skip.Reason))
-		}
+// unread lists the gaps, or the other skipped files. A long list is cut, so the rarest reasons come
+// first: one binary must not be lost behind a thousand excluded files.
+func unread(coverage schema.Coverage, gaps bool) []string {
+	skipped := slices.DeleteFunc(slices.Clone(coverage.Skipped), func(skip schema.Skip) bool { return skip.Gap != gaps })
+	counts := map[string]int{}
+	for _, skip := range skipped {
+		counts[skip.Reason]++
+	}
+	slices.SortStableFunc(skipped, func(a, b schema.Skip) int { return counts[a.Reason] - counts[b.Reason] })
+	list := make([]string, len(skipped))
+	for i, skip := range skipped {
+		list[i] = fmt.Sprintf("%s (%s)", skip.Path, skip.Reason)
 	}
 	return list
+}
+
+func masks(coverage schema.Coverage) string {
+	list := make([]string, len(coverage.Masked))
+	for i, mask := range coverage.Masked {
+		list[i] = fmt.Sprintf("%s (%s)", mask.Place(), mask.Kind.Reason())
+	}
+	return strings.Join(list, "; ")
 }
