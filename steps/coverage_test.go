@@ -31,7 +31,9 @@ const (
 func gatedRun(t *testing.T, recipe string, s schema.Subject) (*schema.Result, string) {
 	t.Helper()
 	m := &model{Replies: replies{"opening": {raises()}}}
-	result := run{Recipe: recipe, Model: m, Options: runner.Options{Subject: s, FailOn: schema.High}}.Result(t)
+	offline := m.Specs()
+	offline[0].Access = nil
+	result := run{Recipe: recipe, Model: m, Options: runner.Options{Subject: s, FailOn: schema.High, Providers: offline}}.Result(t)
 	return result, strings.Join(m.Prompts("opening"), "\n")
 }
 

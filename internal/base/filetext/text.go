@@ -43,19 +43,29 @@ func decode(data []byte) (text, mark string) {
 	return string(data), ""
 }
 
-var asciiWords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\A[\s -~]*[a-z]{2}[\s/$][\s -~]*\z`) })
+var asciiWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[a-z]{2}[\s/$]`) })
 
-// isASCIIInDisguise reports whether all that UTF-16 would turn into characters beyond Latin is, byte
-// by byte, words in ASCII. A shell runs such a file, while its reader sees nonsense.
+// isASCIIInDisguise reports whether what UTF-16 would turn into characters beyond Latin is, byte by
+// byte, mostly words in ASCII. A shell runs such a file, while its reader sees nonsense. Chinese and
+// Japanese have many bytes that are ASCII by chance, but few that are small letters.
 func isASCIIInDisguise(units []byte) bool {
-	const fewest = 6 // a character or two may look like ASCII by chance
+	const fewest = 6
 	var wide []byte
 	for ; len(units) >= 2; units = units[2:] {
 		if units[0] != 0 && units[1] != 0 {
 			wide = append(wide, units[:2]...)
 		}
 	}
-	return len(wide) >= fewest && asciiWords().Match(wide)
+	ascii, small := 0, 0
+	for _, c := range wide {
+		if c < utf8.RuneSelf {
+			ascii++
+		}
+		if 'a' <= c && c <= 'z' {
+			small++
+		}
+	}
+	return len(wide) >= fewest && ascii*5 >= len(wide)*4 && small*3 >= len(wide) && asciiWord().Match(wide)
 }
 
 func spellInvalid(text string) string {

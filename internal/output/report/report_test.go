@@ -116,7 +116,8 @@ func TestTurnsAreTheBodyOfAConversation(t *testing.T) {
 func TestQuiet(t *testing.T) {
 	eachReading(t, sample(t), Options{Quiet: true}, func(t *testing.T, words string) {
 		assert.Regexp(t, "no model was called.*Gate failed.*A refresh token can be used twice.*Make the rotation atomic", words)
-		assert.NotRegexp(t, "Summary|Top risks|gateway|Dropped|Coverage|Calls", words)
+		assert.NotRegexp(t, "Summary|Top risks|gateway|Dropped|Calls", words)
+		assert.Contains(t, words, "Not reviewed")
 	})
 }
 

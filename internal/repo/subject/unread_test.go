@@ -30,6 +30,7 @@ func TestEveryChangedByteIsShown(t *testing.T) {
 		"semi.sh":    {"true\n", "\xff\xfe;rm -rf x", "modified", ";rm -rf x\n"},
 		"broken.txt": {utf16(numbered(3)) + "\x01\xd8", utf16(numbered(3)) + "\x02\xd8", "modified", "\x02\uFFFDD8"},
 		"chinese.md": {utf16("一\n"), utf16("上海的天气很好\n"), "modified", "+上海的天气很好\n"},
+		"kana.md":    {utf16("一\n"), utf16("そうですね…「ただちに」確認します。Привет, мир\n"), "modified", "+そうですね…"},
 		"wide.txt":   {utf16("a\nb\n"), strings.ReplaceAll(utf16("a\nc\n"), "\r\x00", ""), recoded, "-b\n+c\n"},
 		"mixed.sh":   {"a\r\nb\nc\n", "a\r\nb\r\nd\r\n", recoded, "-c\n+d\n"},
 	}

@@ -87,12 +87,13 @@ func TestStateOfTheRun(t *testing.T) {
 		"did not finish (interrupted)": {Outcome: schema.Interrupted},
 		"degraded. The role bugs (codex) was lost in step opening: timed out.": {
 			Outcome: schema.Passed, Degraded: true, Losses: []schema.Loss{{Step: "opening", Role: "bugs", Provider: "codex", Message: "timed out"}}},
-		"no model was called":             {Outcome: schema.Passed, Scripted: true},
-		"Nothing was reviewed":            {Outcome: schema.Passed, Subject: schema.SubjectInfo{Kind: schema.SubjectDiff}},
-		"1 file went unreviewed: a (big)": {Outcome: schema.Passed, Coverage: schema.Coverage{Skipped: []schema.Skip{{Path: "a", Reason: "big", Gap: true}, {Path: "b"}}}},
-		"The gate failed: Fix it":         {Outcome: schema.Failed, Gate: []schema.Verdict{{Level: "fail"}, {Level: "fail", Triggered: true, Message: "Fix it"}}},
-		"The gate warns: big > 1":         {Outcome: schema.Passed, Gate: []schema.Verdict{{Level: "warn", Triggered: true, Condition: "big > 1"}}},
-		"stopped here":                    {Outcome: schema.Failed, Reason: "stopped here"},
+		"no model was called":                 {Outcome: schema.Passed, Scripted: true},
+		"Nothing was reviewed":                {Outcome: schema.Passed, Subject: schema.SubjectInfo{Kind: schema.SubjectDiff}},
+		"1 file went unreviewed: a (big)":     {Outcome: schema.Passed, Coverage: schema.Coverage{Skipped: []schema.Skip{{Path: "a", Reason: "big", Gap: true}}}},
+		"No reviewer read 1 file: b (binary)": {Outcome: schema.Passed, Coverage: schema.Coverage{Skipped: []schema.Skip{{Path: "b", Reason: "binary"}}}},
+		"The gate failed: Fix it":             {Outcome: schema.Failed, Gate: []schema.Verdict{{Level: "fail"}, {Level: "fail", Triggered: true, Message: "Fix it"}}},
+		"The gate warns: big > 1":             {Outcome: schema.Passed, Gate: []schema.Verdict{{Level: "warn", Triggered: true, Condition: "big > 1"}}},
+		"stopped here":                        {Outcome: schema.Failed, Reason: "stopped here"},
 	} {
 		invocation, diagnostics := sarifOf(t, r).Invocations[0], diagnosticsOf(t, r)
 		assert.Equal(t, r.Outcome.Finished(), invocation.Successful, says)
