@@ -35,7 +35,7 @@ type output struct{ format, file string }
 func (v *view) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&v.format, "format", "", "the `FORMAT` of the report: "+strings.Join(formatNames, ", "))
 	flags.StringArrayVarP(&v.outputs, "output", "o", nil, "write a report to `FILE`, in the format of its ending, or to FORMAT=FILE; can be repeated")
-	flags.BoolVarP(&v.quiet, "quiet", "q", false, "print only the findings and the recommendation, and no progress")
+	flags.BoolVarP(&v.quiet, "quiet", "q", false, "print only the findings, the recommendation and what went unread, and no progress")
 	flags.BoolVarP(&v.verbose, "verbose", "v", false, "add every prompt and reply")
 }
 
