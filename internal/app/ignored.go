@@ -41,6 +41,10 @@ func (p *Project) ignoredFileNeeds(ctx context.Context, recipes []*Recipe) ([]tr
 		targets[i] = s.target
 	}
 	unignored, err := git.Unignored(ctx, p.Root, p.Root, targets...)
+	var filtered []string
+	if err == nil {
+		filtered, err = p.Repo.Filtered(ctx, unignored)
+	}
 	var tracked map[string]git.TreeEntry
 	if err == nil && slices.ContainsFunc(sent, func(s sentFile) bool { return s.linked }) {
 		tracked, err = p.Repo.IndexEntries(ctx)
@@ -51,13 +55,16 @@ func (p *Project) ignoredFileNeeds(ctx context.Context, recipes []*Recipe) ([]tr
 	var needs []trust.Need
 	for _, s := range sent {
 		// The branch that makes a link can edit .gitignore too, so a link must lead to a tracked file.
-		if _, found := slices.BinarySearch(unignored, s.target); found && (!s.linked || tracked[s.target].ID != "") {
+		why := "leaves out of the repository"
+		if slices.Contains(filtered, s.target) {
+			why = "filters before it commits it"
+		} else if _, found := slices.BinarySearch(unignored, s.target); found && (!s.linked || tracked[s.target].ID != "") {
 			continue
 		}
 		// The user agrees to the route, so an edit of their own file does not ask again.
 		texts := map[string]string{s.by + " -> " + s.target: ""}
 		maps.Copy(texts, s.texts)
-		does := fmt.Sprintf("%s sends %s, which git leaves out of the repository", s.by, s.target)
+		does := fmt.Sprintf("%s sends %s, which git %s", s.by, s.target, why)
 		needs = append(needs, trust.Need{Source: s.by, Does: []string{does}, Texts: texts, Unlisted: true})
 	}
 	return needs, nil
