@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"example.com/prr/schema"
 )
 
 // service is an HTTP API: its address, its wire format and the habits of its server.
@@ -58,6 +60,9 @@ func connectAPI(spec *Spec, e entry) {
 		a.format = responsesFormat
 	}
 	spec.Tools = a.format != perplexityFormat && (c.Tools == nil || *c.Tools)
+	if spec.Tools {
+		spec.Access = []schema.Access{schema.AccessRead, schema.AccessWrite}
+	}
 	model := spec.Model
 	spec.MinShared = func(named string) int { return a.minShared(cmp.Or(named, model)) }
 	if a.contextTokens > 0 && c.MaxPrompt == 0 {

@@ -36,15 +36,31 @@ func (r *run) warnIfOverCallLimit() {
 func (r *run) admit() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if err := r.checkSpending(); err != nil {
+		return err
+	}
+	if r.sent >= r.recipe.Limits.Calls {
+		return r.resumable("the run reached its limit of "+plaintext.Count(r.sent, "call"), "resuming it allows as many again")
+	}
+	r.sent++
+	return nil
+}
+
+// admitTurn is admit for one turn of a call with tools. However many turns it has, the call counts once.
+func (r *run) admitTurn() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.checkSpending()
+}
+
+// checkSpending says why nothing more may be paid for. The caller holds the lock.
+func (r *run) checkSpending() error {
 	switch limit := r.costLimit(); {
 	case r.unwritten != nil:
 		return r.unwritten // the reply would be paid for and lost
 	case limit > 0 && r.spent >= limit:
 		return r.resumable(fmt.Sprintf("the run has spent %s of its limit of %s", plaintext.Cost(&r.spent), plaintext.Cost(&limit)), "resume it with a higher --max-cost")
-	case r.sent >= r.recipe.Limits.Calls:
-		return r.resumable("the run reached its limit of "+plaintext.Count(r.sent, "call"), "resuming it allows as many again")
 	}
-	r.sent++
 	return nil
 }
 
@@ -56,22 +72,19 @@ func (r *run) resumable(what, advice string) error {
 	return errors.New(what + "; " + advice)
 }
 
-func (r *run) spend(usage schema.Usage) {
+func (r *run) spend(dollars float64) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if usage.Cost != nil {
-		r.spent += *usage.Cost
-	}
+	r.spent += dollars
 }
 
 func (j *job) usage(prompt string, reply providers.Reply) schema.Usage {
 	usage := schema.Usage{Calls: 1, InputTokens: reply.InputTokens, OutputTokens: reply.OutputTokens, Cost: reply.Cost}
 	if price := j.price(reply.Model); price != nil && usage.Cost == nil {
-		input, output := reply.InputTokens, reply.OutputTokens
-		if input+output == 0 && reply.Text != "" {
-			input, output = len(prompt)/bytesPerToken, len(reply.Text)/bytesPerToken
+		if reply.InputTokens+reply.OutputTokens == 0 && reply.Text != "" {
+			reply.InputTokens, reply.OutputTokens = len(prompt)/bytesPerToken, len(reply.Text)/bytesPerToken
 		}
-		usage.Cost = new(dollars(*price, input, output))
+		usage.Cost = new(reply.CostAt(*price))
 	}
 	return usage
 }

@@ -11,8 +11,9 @@ import (
 )
 
 type cachedReply struct {
-	Text  string `json:"text"`
-	Model string `json:"model"`
+	Text  string   `json:"text"`
+	Model string   `json:"model"`
+	Reads []string `json:"reads,omitempty"`
 }
 
 // contentLife is how long the id of the working folder is reused. It is short, since users keep editing while models read.
@@ -47,7 +48,11 @@ func (j *job) cacheKey(ctx context.Context, promptID string) string {
 	case r.session.Cache == nil || j.seat.Spec.Definition == "":
 		return ""
 	case j.access == schema.AccessRead:
-		content = r.identifyContent(ctx)
+		if j.usesTools() {
+			content = r.identifyReadable(ctx)
+		} else {
+			content = r.identifyContent(ctx)
+		}
 		if content == "" {
 			return ""
 		}
@@ -72,7 +77,7 @@ func (j *job) fromCache(key string, e *schema.Exchange) bool {
 	if j.accept(text) != nil {
 		return false
 	}
-	e.Reply, e.Model, e.Usage.Cached = text, cached.Model, 1
+	e.Reply, e.Model, e.Reads, e.Usage.Cached = text, cached.Model, cached.Reads, 1
 	e.Started = time.Now().Format(time.RFC3339Nano)
 	return true
 }
@@ -82,7 +87,7 @@ func (j *job) toCache(ctx context.Context, promptID string, e schema.Exchange) {
 	if e.Error != "" || e.Usage.Cached > 0 || j.keyWhenAsked == "" || j.keyWhenAsked != j.cacheKey(ctx, promptID) {
 		return
 	}
-	if encoded, err := json.Marshal(cachedReply{Text: e.Reply, Model: e.Model}); err == nil {
+	if encoded, err := json.Marshal(cachedReply{Text: e.Reply, Model: e.Model, Reads: e.Reads}); err == nil {
 		j.frame.run.session.Cache.Put(j.keyWhenAsked, encoded)
 	}
 }

@@ -109,6 +109,7 @@ func (f *Frame) work(ctx context.Context, jobs []*job) ([]Answer, error) {
 		answers[i], fatal = j.answer, cmp.Or(fatal, j.fatal)
 		r.result.Calls = append(r.result.Calls, j.attempts...)
 		j.recordReplies()
+		j.reportWarnings()
 		if j.answer.Err != nil && j.fatal == nil && !lost[j.Role] {
 			lost[j.Role] = true
 			f.lose(j)

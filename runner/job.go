@@ -25,6 +25,9 @@ type job struct {
 	// keyWhenAsked is the cache key at the time of the latest attempt.
 	keyWhenAsked string
 	attempts     []schema.CallInfo
+	// turns are those of the latest attempt with tools, and paid is the dollars that it has already counted as spent.
+	turns []providers.Turn
+	paid  float64
 	// deciding holds the attempts that decided the answer, without the failures from before a resume.
 	deciding []schema.Exchange
 	answer   Answer
@@ -100,7 +103,10 @@ func (j *job) attempt(ctx context.Context, id, text string, repair bool) (e sche
 		err = r.remember(key, e)
 		j.toCache(ctx, id, e)
 	}
-	r.spend(e.Usage)
+	if e.Usage.Cost != nil {
+		r.spend(*e.Usage.Cost - j.paid)
+	}
+	j.paid = 0
 	j.attempts = append(j.attempts, e.CallInfo)
 	r.emit(schema.Event{Kind: schema.CallEnded, Step: e.Step, Call: e.CallInfo, Exchange: new(e)})
 	return e, replayed, err

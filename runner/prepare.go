@@ -36,13 +36,15 @@ type setup struct {
 	subjectText string
 	inputs      map[string]any
 	seated      []seating.Seat
+	// revision is what roles with tools read: a commit, git.Index or git.Working.
+	revision string
 	// notes are the warnings that come from preparing.
 	notes []string
 }
 
 // Prepare does all that can go wrong before anything is sent: it checks the options, hides secrets,
 // reads the context and gives each role a provider. It calls no model and writes nothing.
-func (p *Plan) Prepare(_ context.Context, o Options) (*Prepared, error) {
+func (p *Plan) Prepare(ctx context.Context, o Options) (*Prepared, error) {
 	s, err := p.newSetup(o)
 	if err != nil {
 		return nil, err
@@ -62,6 +64,7 @@ func (p *Plan) Prepare(_ context.Context, o Options) (*Prepared, error) {
 			return nil, err
 		}
 		s.seated, s.notes = r.seated, r.notes
+		s.chooseReading(ctx)
 	}
 	return &Prepared{*s}, nil
 }

@@ -15,6 +15,8 @@ type Preview struct {
 	Recipe  string             `json:"recipe"`
 	Subject schema.SubjectInfo `json:"subject"`
 	Seats   []schema.Seat      `json:"seats"`
+	// Reading says which providers can ask prr for files, and for which. It is empty if none can.
+	Reading string `json:"reading,omitempty"`
 	// Skipped are the files that no reviewer would see.
 	Skipped []schema.Skip `json:"skipped"`
 	// Prompts are those of the first calls, exactly.
@@ -51,7 +53,7 @@ func (p *Plan) Preview(ctx context.Context, o Options) (*Preview, error) {
 
 // Preview does what Run would, up to the first model call, and has no effect.
 func (p *Prepared) Preview(ctx context.Context) (*Preview, error) {
-	out := &Preview{Effects: p.setup.Effects()}
+	out := &Preview{Effects: p.setup.Effects(), Reading: p.setup.describeReading()}
 	r := p.setup.newRun(Session{}, preview{out: out})
 	out.Recipe, out.Subject, out.Seats, out.Skipped = r.result.Recipe, r.result.Subject, r.result.Seats, r.Subject.Skipped
 	if !r.nothingToReview() {

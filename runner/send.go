@@ -31,8 +31,12 @@ func (j *job) send(ctx context.Context, e *schema.Exchange, repair bool) error {
 	r.Log.Debug("call started", "call", e.Address, "provider", e.Provider, "prompt_bytes", len(e.Prompt))
 
 	reply, err := r.backend.reply(ctx, j, e, repair)
-	if err != nil && ctx.Err() != nil {
-		return ctx.Err()
+	if stop, isStop := errors.AsType[stopped](err); isStop || err != nil && ctx.Err() != nil {
+		if j.usesTools() && reply.InputTokens+reply.OutputTokens > 0 { // its finished turns were paid for
+			e.Seconds, e.Usage, e.Error = time.Since(began).Seconds(), j.usage(e.Prompt, reply), "the run stopped before it answered"
+			j.attempts = append(j.attempts, e.CallInfo)
+		}
+		return cmp.Or(ctx.Err(), stop.error)
 	}
 	if errors.Is(err, ErrNoReply) && !repair {
 		return err
@@ -53,7 +57,7 @@ func (j *job) send(ctx context.Context, e *schema.Exchange, repair bool) error {
 	return nil
 }
 
-func (live) reply(ctx context.Context, j *job, e *schema.Exchange, _ bool) (providers.Reply, error) {
+func (live) reply(ctx context.Context, j *job, e *schema.Exchange, repair bool) (providers.Reply, error) {
 	r := j.frame.run
 	if err := j.checkFits(e.Prompt); err != nil {
 		return providers.Reply{}, err
@@ -67,6 +71,14 @@ func (live) reply(ctx context.Context, j *job, e *schema.Exchange, _ bool) (prov
 		request.Live = lines
 		defer lines.flush()
 	}
+	if j.usesTools() {
+		return j.converse(ctx, e, request, repair)
+	}
+	return j.complete(ctx, request)
+}
+
+// complete sends one request, within the timeout.
+func (j *job) complete(ctx context.Context, request providers.Request) (providers.Reply, error) {
 	limit := j.timeout()
 	timed, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()

@@ -28,6 +28,8 @@ const (
 	Warned
 	// Said sets Step and Text: what the recipe has to show the user.
 	Said
+	// ToolUsed sets Step, Call and Text: one entry of the call's Reads.
+	ToolUsed
 )
 
 // Event is one piece of a run's progress.
@@ -50,4 +52,6 @@ type Exchange struct {
 	Log    string `json:"log,omitempty"`
 	// Failure is the provider's kind of failure, if it had one.
 	Failure string `json:"failure,omitempty"`
+	// Warning says how the call fell short of what its seat promised.
+	Warning string `json:"warning,omitempty"`
 }

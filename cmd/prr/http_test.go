@@ -20,6 +20,7 @@ import (
 const labKey = "a-made-up-key-0123456789"
 
 // redteamOverHTTP reviews a repository with one new file through the only provider, a loopback server.
+// It has no tools, since Chat Completions gets no native schema while they may be called.
 func redteamOverHTTP(t *testing.T, kind, url string, args ...string) (result gjson.Result, code int) {
 	t.Helper()
 	recipe, err := filepath.Abs("../../recipes/redteam.yaml")
@@ -27,7 +28,7 @@ func redteamOverHTTP(t *testing.T, kind, url string, args ...string) (result gjs
 	repo, home := gittest.New(t), t.TempDir()
 	require.NoError(t, write(filepath.Join(repo.Dir, "PLAN.md"), "# Sessions\n\nKeep sessions in one Redis node.\n"))
 	require.NoError(t, write(filepath.Join(home, ".config/prr/config.yaml"),
-		fmt.Sprintf("providers: {lab: {type: %s, base-url: %q, model: scripted, api-key-env: LAB_KEY}}", kind, url+"/v1")))
+		fmt.Sprintf("providers: {lab: {type: %s, base-url: %q, model: scripted, api-key-env: LAB_KEY, tools: false}}", kind, url+"/v1")))
 
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), "prr", append([]string{"run", recipe, "--format", "json"}, args...)...)

@@ -114,6 +114,9 @@ func checkProvider(ctx context.Context, spec providers.Spec, ping bool) Provider
 	if !check.Available {
 		return check
 	}
+	if spec.Tools {
+		check.Notes = append(check.Notes, "its model can ask for any file of the repository that git does not ignore; tools: false limits it to the prompt")
+	}
 	if spec.Inspect != nil {
 		timed, cancel := context.WithTimeout(ctx, inspectTimeout)
 		defer cancel()

@@ -18,6 +18,9 @@ const maxPathsLine = 200
 func describePreview(p *runner.Preview) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s: %s\n%s", p.Recipe, p.Subject.Title, describeSeats(p.Seats))
+	if p.Reading != "" {
+		fmt.Fprintf(&text, "Reading: %s\n", p.Reading)
+	}
 	for _, effect := range p.Effects {
 		fmt.Fprintf(&text, "Effect: %s\n", effect)
 	}

@@ -50,6 +50,8 @@ type worker struct {
 	// failure is why a call failed for good, and lastError why the latest attempt did.
 	failure, lastError string
 	spent              spending
+	// lastRead is its latest use of a tool.
+	lastRead string
 }
 
 // spending adds up attempts.
@@ -81,7 +83,7 @@ func (b *board) apply(e schema.Event, now time.Time) {
 	case schema.Drafted:
 		s := b.step(e.Step)
 		s.drafts = append(s.drafts, e.Draft)
-	case schema.CallQueued, schema.CallStarted, schema.CallEnded, schema.CallDone:
+	case schema.CallQueued, schema.CallStarted, schema.CallEnded, schema.CallDone, schema.ToolUsed:
 		s := b.step(e.Step)
 		b.worker(s, e.Call.Role).apply(e, now)
 		if e.Kind == schema.CallEnded {
@@ -157,6 +159,8 @@ func (w *worker) apply(e schema.Event, now time.Time) {
 			w.busy, w.since = w.elapsed(now), now
 			w.active--
 		}
+	case schema.ToolUsed:
+		w.lastRead = e.Text
 	case schema.CallDone:
 		w.settled++
 		// An attempt that is cancelled has no CallEnded.

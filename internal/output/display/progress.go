@@ -32,6 +32,8 @@ func (b *board) progress(e schema.Event) []string {
 		}
 	case schema.CallEnded:
 		what = b.attempt(e)
+	case schema.ToolUsed:
+		what = b.roleTitle(e.Call.Role) + " " + e.Text
 	case schema.CallDone:
 		what = b.settlement(e)
 	case schema.Drafted:

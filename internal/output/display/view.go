@@ -92,6 +92,9 @@ func (v view) stepRows(b *board, s *step) []row {
 		if head.current || w.failure != "" {
 			rows = append(rows, v.workerRow(b, w, head.current))
 		}
+		if w.state() == running && w.lastRead != "" {
+			rows = append(rows, row{indent: "    ", note: w.lastRead})
+		}
 		if w.failure != "" {
 			rows = append(rows, row{indent: "    ", note: w.failure})
 		}

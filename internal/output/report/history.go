@@ -60,6 +60,7 @@ type bar struct {
 	Who, Where, Time, Tokens, Cost, Error string
 	Left, Width                           string
 	Cached                                bool
+	Reads                                 []string
 }
 
 func timeline(r *schema.Result) []bar {
@@ -70,7 +71,7 @@ func timeline(r *schema.Result) []bar {
 		width := max(100*c.Seconds/total, minBarPercent)
 		bars[i] = bar{
 			Who: roleTitle(r, c.Role), Where: c.Step + " · " + join(":", c.Provider, c.Model), Error: plaintext.Line(c.Error, maxCauseChars),
-			Time: plaintext.Seconds(c.Seconds), Cost: plaintext.Cost(c.Usage.Cost), Cached: c.Usage.Cached > 0,
+			Time: plaintext.Seconds(c.Seconds), Cost: plaintext.Cost(c.Usage.Cost), Cached: c.Usage.Cached > 0, Reads: c.Reads,
 			Left: fmt.Sprintf("%.2f%%", min(100*offsets[i]/total, 100-width)), Width: fmt.Sprintf("%.2f%%", width),
 		}
 		if tokens := c.Usage.InputTokens + c.Usage.OutputTokens; tokens > 0 {

@@ -202,6 +202,9 @@ func HasPlaceholder(text string) bool {
 	return strings.Contains(text, placeholderStart) && placeholderPattern().MatchString(text)
 }
 
+// Placeholders returns the placeholders in a text.
+func Placeholders(text string) []string { return placeholderPattern().FindAllString(text, -1) }
+
 // disjoint sorts spans, drops those that touch a placeholder and joins those that overlap.
 // Of two with the same place, the first is kept.
 func disjoint(text string, spans []span) []span {

@@ -1,6 +1,7 @@
 // Package snapshot reads the files as they were reviewed: those of a commit, the index, the working
 // folder or a recipe test. Models choose what is read, and it ends up in prompts and reports, so a
-// snapshot never gives a file that git ignores, anything in .git, or what a link leads out to.
+// snapshot never gives a file that git ignores, anything in .git, what a link leads out to, or
+// a working file that a filter may encrypt.
 package snapshot
 
 import (
@@ -26,7 +27,7 @@ type Snapshot interface {
 }
 
 var (
-	errWithheld = errors.New("git does not count it among the repository's files")
+	errWithheld = errors.New("git ignores it, stores it through a filter, or does not count it among the repository's files")
 	errNotText  = errors.New("it is too large, or not text")
 )
 
@@ -93,14 +94,23 @@ func (open tree) List() (names []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	err = fs.WalkDir(fsys, ".", func(name string, _ fs.DirEntry, err error) error {
-		if info, err := fs.Stat(fsys, name); err == nil && info.Mode().IsRegular() && !inGitDir(name) {
+	err = fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && isFile(fsys, name, entry) && !inGitDir(name) {
 			names = append(names, name)
 		}
 		return err
 	})
 	slices.Sort(names)
 	return names, err
+}
+
+// isFile looks up only a link, since looking up a staged file reads it.
+func isFile(fsys fs.FS, name string, entry fs.DirEntry) bool {
+	if entry.Type() != fs.ModeSymlink {
+		return entry.Type().IsRegular()
+	}
+	info, err := fs.Stat(fsys, name)
+	return err == nil && info.Mode().IsRegular()
 }
 
 func read(fsys fs.FS, name string) (string, error) {

@@ -27,6 +27,7 @@ func Benchmark(b *testing.B) {
 	b.Run("LargeDiff", r.largeDiff)
 	b.Run("History", r.history)
 	b.Run("Schedule", r.schedule)
+	b.Run("Search", r.search)
 }
 
 func (r *rig) criticalPath(b *testing.B) { r.againstIdeal(b, smallDiff, 3, 1.03) }

@@ -1,0 +1,97 @@
+package tools
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+
+	"example.com/prr/internal/policy/secret"
+)
+
+// rewrite carries a change of a file's shown text over to its stored bytes. A line that the model kept
+// stays as it is stored, with its secrets, its line ending and its encoding.
+func rewrite(stored []byte, before, after string) ([]byte, error) {
+	format := encodingOf(stored)
+	decoded, err := format.NewDecoder().Bytes(stored)
+	if err != nil {
+		return nil, err
+	}
+	text, hasMark := strings.CutPrefix(string(decoded), "\uFEFF")
+	lines, err := restore(text, strings.Split(before, "\n"), strings.Split(after, "\n"))
+	if err != nil {
+		return nil, err
+	}
+	if text = strings.Join(lines, "\n"); hasMark {
+		text = "\uFEFF" + text
+	}
+	return format.NewEncoder().Bytes([]byte(text))
+}
+
+func encodingOf(stored []byte) encoding.Encoding {
+	switch {
+	case bytes.HasPrefix(stored, []byte("\xff\xfe")):
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	case bytes.HasPrefix(stored, []byte("\xfe\xff")):
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	}
+	return encoding.Nop
+}
+
+// restore returns the lines of after, each as text stores it if before has it too.
+func restore(text string, before, after []string) ([]string, error) {
+	stored := strings.Split(text, "\n")
+	if len(stored) != len(before) {
+		return nil, errors.New("the file is not stored as it is shown, so it cannot be changed; say in your answer what it needs")
+	}
+	ending := ""
+	if 2*strings.Count(text, "\r\n") > strings.Count(text, "\n") {
+		ending = "\r"
+	}
+	stored[len(stored)-1] += ending // the last line may not stay last
+	// Lines that are shown alike may be stored differently, so those around the change go by their place.
+	head, tail, shorter := 0, 0, min(len(before), len(after))
+	for head < shorter && before[head] == after[head] {
+		head++
+	}
+	for head+tail < shorter && before[len(before)-1-tail] == after[len(after)-1-tail] {
+		tail++
+	}
+	storedAs := map[string]string{}
+	for i := head; i < len(before)-tail; i++ {
+		storedAs[before[i]] = stored[i]
+	}
+	lines := slices.Clone(stored[:head])
+	for _, line := range after[head : len(after)-tail] {
+		if kept, found := storedAs[line]; found {
+			lines = append(lines, kept)
+			continue
+		}
+		if err := checkNewLine(line, text); err != nil {
+			return nil, err
+		}
+		lines = append(lines, line+ending)
+	}
+	lines = append(lines, stored[len(stored)-tail:]...)
+	lines[len(lines)-1] = strings.TrimSuffix(lines[len(lines)-1], "\r")
+	return lines, nil
+}
+
+// checkNewLine refuses the marks that stand for what a model is not shown, unless the file really has them.
+func checkNewLine(line, stored string) error {
+	for _, placeholder := range secret.Placeholders(line) {
+		if !strings.Contains(stored, placeholder) {
+			return fmt.Errorf("%s stands for a secret that is hidden from you, and cannot be written; leave its line exactly as it is, or write the line without it", placeholder)
+		}
+	}
+	for _, mark := range []string{"\uFFFD", "␀"} {
+		if stored != "" && strings.Contains(line, mark) && !strings.Contains(stored, mark) {
+			return fmt.Errorf("%s stands for a byte that is not text, and cannot be written; leave its line exactly as it is, or write the line without it", mark)
+		}
+	}
+	return nil
+}

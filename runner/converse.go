@@ -1,0 +1,286 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/prr/internal/base/prompt"
+	"example.com/prr/internal/review/tools"
+	"example.com/prr/providers"
+	"example.com/prr/schema"
+)
+
+// toolLimits bound one call's turns with tools, and the bytes of their results. At either, the model must answer.
+type toolLimits struct{ turns, bytes int }
+
+var (
+	readLimits = toolLimits{turns: 20, bytes: 256 << 10}
+	editLimits = toolLimits{turns: 100, bytes: 512 << 10}
+)
+
+const (
+	maxCallsPerTurn = 32
+	// minRoom is the fewest bytes for which a tool is still worth running.
+	minRoom = 512
+
+	noRoom       = "there is no room for more results; answer with what you have"
+	noToolsNote  = "You have no tools after all, and cannot read the repository. Answer from this prompt alone."
+	resumingNote = "The work was interrupted here, and the files may have changed since. Check them before you go on."
+)
+
+// conversation is one attempt at a call by a model that has tools. The journal gets each turn and each
+// result once, under the call and not the attempt, so a resumed run, a retry and a repair all go on from there.
+type conversation struct {
+	*job
+	exchange *schema.Exchange
+	request  providers.Request
+	box      *tools.Box
+	limits   toolLimits
+	key      string
+	began    time.Time
+	// resultBytes counts the results so far, and size all that the next request holds.
+	resultBytes, size int
+	// total holds the tokens and the cost of this attempt's turns.
+	total providers.Reply
+}
+
+// savedTurn is a reply that called tools, as the journal holds it.
+type savedTurn struct {
+	// Note is what the model was told just before it.
+	Note  string               `json:"note,omitempty"`
+	Raw   json.RawMessage      `json:"raw"`
+	Calls []providers.ToolCall `json:"calls"`
+	// Attempt is the address of the attempt that paid for it.
+	Attempt string       `json:"attempt"`
+	Usage   schema.Usage `json:"usage"`
+}
+
+// stopped wraps an error that ends the run in the middle of a conversation.
+type stopped struct{ error }
+
+func (j *job) usesTools() bool {
+	return j.seat.Spec.Tools && (j.access == schema.AccessRead || j.access == schema.AccessWrite)
+}
+
+// converse runs the model's tools until it answers. The reply's tokens and cost are those of all its turns.
+func (j *job) converse(ctx context.Context, e *schema.Exchange, request providers.Request, repair bool) (providers.Reply, error) {
+	r := j.frame.run
+	c := &conversation{job: j, exchange: e, request: request, began: time.Now()}
+	if j.access == schema.AccessWrite {
+		c.box, c.limits = tools.Editing(ctx, r.Dir, r.screen), editLimits
+	} else {
+		c.box, c.limits = tools.Reading(ctx, r.Dir, r.revisionToRead(), r.screen), readLimits
+	}
+	c.request.Prompt, c.request.Tools = j.prompt(), c.box.Tools()
+	c.size = len(request.Prompt)
+	c.key = "turn/" + j.address + "#" + digest(c.request.Prompt, string(j.Schema), j.seat.Provider, j.seat.Model)
+
+	reply, err := c.answer(ctx, repair)
+	if failedWith(err, providers.TooLarge) && len(c.request.Turns) > 0 {
+		reply, err = c.askWithoutLastResults(ctx)
+	}
+	if failedWith(err, providers.NoTools) {
+		reply, err = c.askWithoutTools(ctx, err)
+	}
+	c.total.Text, c.total.Model = reply.Text, reply.Model
+	return c.total, err
+}
+
+func failedWith(err error, failure providers.Failure) bool {
+	typed, ok := errors.AsType[*providers.Error](err)
+	return ok && typed.Failure == failure
+}
+
+func (c *conversation) answer(ctx context.Context, repair bool) (providers.Reply, error) {
+	if err := c.replay(ctx, repair); err != nil {
+		return providers.Reply{}, err
+	}
+	note := ""
+	switch resumed := len(c.request.Turns) > 0; {
+	case repair && resumed:
+		note = strings.TrimPrefix(c.exchange.Prompt, c.request.Prompt)
+	case repair:
+		c.request.Prompt = c.exchange.Prompt
+	case resumed && c.access == schema.AccessWrite:
+		note = resumingNote
+	}
+	for ; ; note = "" {
+		c.tell(note)
+		c.request.Final = repair || c.atLimit()
+		reply, err := c.ask(ctx)
+		if err != nil || len(reply.ToolCalls) == 0 {
+			return reply, err
+		}
+		turn := savedTurn{Note: note, Raw: reply.Raw, Calls: reply.ToolCalls, Attempt: c.exchange.Address, Usage: c.usage("", reply)}
+		if err := c.frame.run.remember(c.turnKey(), turn); err != nil {
+			return providers.Reply{}, stopped{err}
+		}
+		if err := c.serve(ctx, turn); err != nil {
+			return providers.Reply{}, err
+		}
+	}
+}
+
+func (c *conversation) turnKey() string { return fmt.Sprintf("%s/%d", c.key, len(c.request.Turns)+1) }
+
+// replay takes up the turns that the journal has, or for a repair those of the attempt just made.
+// The answer is then not cached, since the files may have changed since they were read.
+func (c *conversation) replay(ctx context.Context, repair bool) error {
+	if repair && len(c.turns) > 0 {
+		c.request.Turns, c.exchange.Reads = slices.Clone(c.turns), c.attempts[len(c.attempts)-1].Reads
+		c.keyWhenAsked = ""
+		return nil
+	}
+	for {
+		var turn savedTurn
+		if !c.frame.run.recall(c.turnKey(), &turn) {
+			return nil
+		}
+		c.keyWhenAsked = ""
+		if turn.Attempt == c.exchange.Address {
+			c.pay(turn.Usage)
+		}
+		c.tell(turn.Note)
+		if err := c.serve(ctx, turn); err != nil {
+			return err
+		}
+	}
+}
+
+// tell adds a note to the last turn's results, which no kept reply has been signed over yet.
+func (c *conversation) tell(note string) {
+	if note != "" {
+		c.request.Turns[len(c.request.Turns)-1].Note = strings.TrimSpace(note)
+	}
+}
+
+// serve runs a turn's calls, except those whose results the journal has.
+func (c *conversation) serve(ctx context.Context, turn savedTurn) error {
+	r, served := c.frame.run, providers.Turn{Raw: turn.Raw}
+	c.size += len(turn.Raw)
+	for i, call := range turn.Calls {
+		var result tools.Result
+		if key := fmt.Sprintf("%s/%d", c.turnKey(), i+1); !r.recall(key, &result) {
+			result = c.runTool(ctx, i, call)
+			if result.Failed && ctx.Err() != nil {
+				return ctx.Err()
+			}
+			if err := r.remember(key, result); err != nil {
+				return stopped{err}
+			}
+			if result.Summary != "" {
+				r.emit(schema.Event{Kind: schema.ToolUsed, Step: c.exchange.Step, Call: c.exchange.CallInfo, Text: result.Summary})
+			}
+		}
+		if result.Summary != "" {
+			c.exchange.Reads = append(c.exchange.Reads, result.Summary)
+		}
+		served.Results = append(served.Results, result.ToolResult)
+		c.resultBytes += len(result.Text)
+		c.size += len(result.Text)
+	}
+	c.request.Turns = append(c.request.Turns, served)
+	c.turns = c.request.Turns
+	return nil
+}
+
+func (c *conversation) runTool(ctx context.Context, i int, call providers.ToolCall) tools.Result {
+	switch {
+	case i >= maxCallsPerTurn:
+		return tools.Refuse(call, fmt.Sprintf("one turn can make %d calls; make this one again", maxCallsPerTurn))
+	case c.room() < minRoom:
+		return tools.Refuse(call, noRoom)
+	}
+	return c.box.Run(ctx, call, c.room())
+}
+
+// room returns the bytes that further results may have.
+func (c *conversation) room() int {
+	room := c.limits.bytes - c.resultBytes
+	if window := c.seat.Spec.MaxPrompt; window > 0 {
+		room = min(room, window-c.size)
+	}
+	return room
+}
+
+func (c *conversation) atLimit() bool {
+	reached := len(c.request.Turns) >= c.limits.turns || c.room() < minRoom || time.Since(c.began) >= c.timeout()
+	if reached {
+		c.warnIfUnfinished()
+	}
+	return reached
+}
+
+func (c *conversation) warnIfUnfinished() {
+	if c.access == schema.AccessWrite {
+		c.exchange.Warning = c.Role + " was stopped at a limit on turns, bytes or time, so its change may be unfinished"
+	}
+}
+
+// ask makes one turn, if the cost limit allows it.
+func (c *conversation) ask(ctx context.Context) (providers.Reply, error) {
+	if err := cmp.Or(ctx.Err(), c.frame.run.admitTurn()); err != nil {
+		return providers.Reply{}, stopped{err}
+	}
+	reply, err := c.complete(ctx, c.request)
+	c.request.Started = nil
+	if reply.InputTokens+reply.OutputTokens == 0 && len(reply.ToolCalls) > 0 && c.price(reply.Model) != nil {
+		reply.InputTokens, reply.OutputTokens = c.size/bytesPerToken, len(reply.Raw)/bytesPerToken
+	}
+	c.pay(c.usage(c.request.Prompt, reply))
+	c.total.Log += reply.Log
+	if err == nil && len(reply.ToolCalls) > 0 && (c.request.Final || c.request.Tools == nil) {
+		return providers.Reply{}, &providers.Error{Failure: providers.Empty, Detail: "the model called a tool when it had to answer", Fix: "use another model"}
+	}
+	return reply, err
+}
+
+// pay counts a turn at once, so that the cost limit sees it before the call ends.
+func (c *conversation) pay(usage schema.Usage) {
+	c.total.InputTokens += usage.InputTokens
+	c.total.OutputTokens += usage.OutputTokens
+	if usage.Cost != nil {
+		c.frame.run.spend(*usage.Cost)
+		c.paid += *usage.Cost
+		c.total.Cost = new(c.paid)
+	}
+}
+
+// askWithoutLastResults demands the answer from a model whose context the last results have overfilled.
+func (c *conversation) askWithoutLastResults(ctx context.Context) (providers.Reply, error) {
+	last := &c.request.Turns[len(c.request.Turns)-1]
+	for i, result := range last.Results {
+		if len(result.Text) > minRoom {
+			last.Results[i] = tools.Refuse(providers.ToolCall{ID: result.ID, Name: result.Name}, noRoom).ToolResult
+		}
+	}
+	c.request.Final = true
+	c.warnIfUnfinished()
+	return c.ask(ctx)
+}
+
+// askWithoutTools follows a refusal that the tools may have caused.
+func (c *conversation) askWithoutTools(ctx context.Context, refusal error) (providers.Reply, error) {
+	if c.access == schema.AccessWrite {
+		typed, _ := errors.AsType[*providers.Error](refusal)
+		return providers.Reply{}, &providers.Error{Failure: typed.Failure, Detail: typed.Detail, Fix: "a model edits files through tools, so give the role to one that takes them"}
+	}
+	c.request.Prompt = c.exchange.Prompt
+	if noted := prompt.Join(c.exchange.Prompt, noToolsNote); c.checkFits(noted) == nil {
+		c.request.Prompt = noted
+	}
+	c.request.Tools, c.request.Turns, c.request.Final, c.request.Access = nil, nil, false, schema.AccessNone
+	reply, err := c.ask(ctx)
+	if err == nil {
+		c.keyWhenAsked, c.turns, c.exchange.Reads = "", nil, nil // the cache would give it as the answer of a model that could read
+		c.exchange.Warning = c.seat.Provider + " refused a request with tools, so it answered from its prompt alone; " +
+			"if its model has no tools, set tools: false for it in the config"
+	}
+	return reply, err
+}

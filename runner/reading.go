@@ -1,0 +1,106 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"example.com/prr/internal/repo/git"
+	"example.com/prr/internal/review/seating"
+	"example.com/prr/schema"
+)
+
+func readsWithTools(seat seating.Seat) bool {
+	return seat.Spec.Tools && seat.Access == schema.AccessRead
+}
+
+// chooseReading decides what the roles with tools read. Outside git they read nothing, since the folder
+// could be a home folder. Nor does a resumed run gain a reader that the user did not agree to.
+func (s *setup) chooseReading(ctx context.Context) {
+	if !slices.ContainsFunc(s.seated, readsWithTools) {
+		return
+	}
+	repo, err := git.Open(ctx, s.Dir)
+	readable := err == nil
+	s.revision = s.Subject.Head
+	if readable && s.Subject.Kind == schema.SubjectText {
+		// A text is not about uncommitted work, so that stays private.
+		s.revision, err = repo.HeadCommit(ctx)
+		readable = err == nil && s.revision != ""
+	}
+	for i, seat := range s.seated {
+		couldNot := s.Earlier != nil && slices.ContainsFunc(s.Earlier.Seats, func(earlier schema.Seat) bool {
+			return earlier.Role == seat.Role && earlier.Provider == seat.Provider && earlier.Access == schema.AccessNone
+		})
+		if readsWithTools(seat) && (!readable || couldNot) {
+			s.seated[i].Access = schema.AccessNone
+		}
+	}
+}
+
+// revisionToRead is the reviewed revision until a model has written, and its workspace from then on.
+func (r *run) revisionToRead() string {
+	if r.result.Workspace != nil {
+		return git.Working
+	}
+	return r.revision
+}
+
+// identifyReadable changes whenever a role's tools would find something else. It is empty if that cannot be told.
+func (r *run) identifyReadable(ctx context.Context) string {
+	id := r.revisionToRead()
+	switch id {
+	case git.Working:
+		id = r.identifyContent(ctx)
+	case git.Index:
+		id = identifyIndex(ctx, r.Dir)
+	}
+	if id == "" {
+		return ""
+	}
+	return fmt.Sprint("tools ", id, r.AllowSecrets)
+}
+
+func identifyIndex(ctx context.Context, dir string) string {
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return ""
+	}
+	entries, err := repo.IndexEntries(ctx)
+	if err != nil {
+		return ""
+	}
+	return digest(fmt.Sprintf("%q", entries)) // fmt sorts a map
+}
+
+// describeReading says which services may be sent more than the prompts. It is empty if none may.
+func (s *setup) describeReading() string {
+	var names []string
+	for _, seat := range s.seated {
+		if readsWithTools(seat) && !slices.Contains(names, seat.Provider) {
+			names = append(names, seat.Provider)
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	files := fmt.Sprintf("any file of commit %.12s", s.revision)
+	switch s.revision {
+	case git.Working:
+		files = "any working file that git does not ignore"
+	case git.Index:
+		files = "any file in git's index"
+	}
+	return fmt.Sprintf("%s can ask for %s, in up to %d turns a call, which adds to the cost. Set tools: false on a provider to stop that.",
+		list(names), files, readLimits.turns)
+}
+
+// reportWarnings gives each warning of a call's attempts, unless the run has it already.
+func (j *job) reportWarnings() {
+	for _, e := range j.deciding {
+		if e.Warning != "" && !slices.Contains(j.frame.run.result.Warnings, e.Warning) {
+			j.frame.run.result.Warnings = append(j.frame.run.result.Warnings, e.Warning)
+			j.frame.run.emit(schema.Event{Kind: schema.Warned, Text: e.Warning})
+		}
+	}
+}
