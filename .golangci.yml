@@ -78,6 +78,16 @@ linters:
             - example.com/prr/providers
             - example.com/prr/internal/review
           deny: [{pkg: example.com/prr/, desc: not below this group}]
+        output:
+          files: ["${base-path}/internal/output/**", "!$test"]
+          list-mode: lax
+          allow:
+            - example.com/prr/schema
+            - example.com/prr/internal/base
+            - example.com/prr/internal/recipe
+            - example.com/prr/internal/review
+            - example.com/prr/internal/output
+          deny: [{pkg: example.com/prr/, desc: not below this group}]
         runner:
           files: ["${base-path}/runner/**", "!$test"]
           list-mode: lax
@@ -89,6 +99,7 @@ linters:
             - example.com/prr/internal/policy
             - example.com/prr/providers
             - example.com/prr/internal/review
+            - example.com/prr/internal/output
           deny: [{pkg: example.com/prr/, desc: not below this group}]
         steps:
           files: ["${base-path}/steps/**", "!$test"]
@@ -101,16 +112,6 @@ linters:
             - example.com/prr/internal/policy
             - example.com/prr/internal/review
             - example.com/prr/runner
-          deny: [{pkg: example.com/prr/, desc: not below this group}]
-        output:
-          files: ["${base-path}/internal/output/**", "!$test"]
-          list-mode: lax
-          allow:
-            - example.com/prr/schema
-            - example.com/prr/internal/base
-            - example.com/prr/internal/recipe
-            - example.com/prr/internal/review
-            - example.com/prr/internal/output
           deny: [{pkg: example.com/prr/, desc: not below this group}]
         forge:
           files: ["${base-path}/internal/forge/**", "!$test"]

@@ -60,8 +60,8 @@ func TestGoProgram(t *testing.T) {
 	out, err := build.CombinedOutput()
 	require.NoError(t, err, "%s\nAfter a change of dependencies, run: go -C examples/go mod tidy", out)
 
-	run := func(dir string) (string, error) {
-		cmd := exec.Command(program)
+	run := func(dir string, args ...string) (string, error) {
+		cmd := exec.Command(program, args...)
 		cmd.Dir, cmd.Env = dir, []string{"HOME=" + t.TempDir(), "PATH=" + t.TempDir()}
 		out, err := cmd.CombinedOutput()
 		return string(out), err
@@ -71,6 +71,9 @@ func TestGoProgram(t *testing.T) {
 	readme, err := os.ReadFile("README.md")
 	require.NoError(t, err)
 	assert.Contains(t, string(readme), "$ go -C examples/go run .\n"+printed+"```")
+	printed, err = run("go", "markdown")
+	require.NoError(t, err, printed)
+	assert.Contains(t, printed, "### 1. The last item is left out")
 
 	recipe, err := os.ReadFile("go/recipe.yaml")
 	require.NoError(t, err)

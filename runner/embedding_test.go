@@ -2,6 +2,8 @@ package runner_test
 
 import (
 	"context"
+	"io"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -45,5 +47,37 @@ func TestOptionsThatCouldNeverWorkAreRefused(t *testing.T) {
 		options.Dir = t.TempDir()
 		_, err := plan.Run(t.Context(), options)
 		assert.ErrorContains(t, err, message)
+	}
+}
+
+func TestAProgramGetsProgressAndEveryReport(t *testing.T) {
+	var progress strings.Builder
+	m := &model{Replies: replies{"opening/ann": {raises("high No failover")}}}
+	result := run{Recipe: ruling, Model: m, Session: runner.Session{Observe: runner.Progress(&progress)}}.Finished(t)
+	assert.Contains(t, progress.String(), "ruling: chair answered")
+	assert.True(t, result.Unsaved, "with no journal, a report must not offer to resume")
+	for _, format := range []string{"markdown", "text", "json", "html", "sarif", "rdjson", "github"} {
+		var report strings.Builder
+		require.NoError(t, runner.WriteReport(&report, format, result))
+		assert.Contains(t, report.String(), "No failover", format)
+	}
+	assert.ErrorContains(t, runner.WriteReport(io.Discard, "markdwn", result), `"markdown"`)
+}
+
+func TestAPreviewUsesUpNothingOfThePreparedRun(t *testing.T) {
+	inputs := map[string][]string{"note": {"ghp_" + "Zq8xK2mP9vL4nR7tW1yB5cD3fG6hJ0sA2eUi"}}
+	prepared := run{
+		Recipe:  "inputs: {note: {}}" + cast + "  - {id: go, ask: {question: Go, choices: [wait, go]}}\n  - {id: a, dispatch: {to: ann}}\noutputs: {choice: steps.go.choice}",
+		Options: runner.Options{Inputs: inputs, Answers: map[string][]string{"go": {"go"}}},
+	}.Prepare(t)
+	assert.Contains(t, inputs["note"][0], "ghp_", "the caller's options are not changed")
+	assert.NotContains(t, prepared.Options().Inputs["note"][0], "ghp_")
+	for range 2 {
+		preview, err := prepared.Preview(t.Context())
+		require.NoError(t, err)
+		assert.Len(t, preview.Prompts, 1)
+		result := prepared.Run(t.Context(), runner.Session{})
+		assert.Equal(t, map[string]any{"choice": "go"}, result.Outputs)
+		assert.Len(t, result.Calls, 1)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"strings"
 
 	"example.com/prr/providers"
 	"example.com/prr/recipes"
@@ -50,4 +51,37 @@ func Example() {
 	// Output:
 	// mean.py:2: An empty list divides by zero (consensus)
 	// failed
+}
+
+func ExamplePrepared_Run() {
+	recipe, err := recipes.Load("diff")
+	if err != nil {
+		log.Fatal(err)
+	}
+	plan, err := runner.Check(recipe, steps.All())
+	if err != nil {
+		log.Fatal(err)
+	}
+	prepared, err := plan.Prepare(context.Background(), runner.Options{
+		Subject:   schema.Subject{Files: []schema.File{{Path: "mean.py", Text: "def mean(xs):\n    return sum(xs) / len(xs)\n"}}},
+		Providers: []providers.Spec{{Name: "scripted", Provider: scripted{}}},
+	})
+	if err != nil {
+		log.Fatal(err) // nothing was sent
+	}
+	result := prepared.Run(context.Background(), runner.Session{Observe: func(e schema.Event) {
+		if e.Kind == schema.StepEnded {
+			fmt.Println("finished", e.Step)
+		}
+	}})
+	var report strings.Builder
+	if err := runner.WriteReport(&report, "markdown", result); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println("in the report:", strings.Contains(report.String(), "An empty list divides by zero"))
+	// Output:
+	// finished opening
+	// finished exam
+	// finished ruling
+	// in the report: true
 }

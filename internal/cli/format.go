@@ -5,8 +5,8 @@ import (
 	"io"
 	"os"
 
+	"example.com/prr/internal/output/format"
 	"example.com/prr/internal/output/report"
-	"example.com/prr/internal/output/report/ci"
 	"example.com/prr/schema"
 )
 
@@ -24,28 +24,14 @@ const (
 )
 
 var (
-	formatNames    = []string{formatMarkdown, formatText, formatJSON, formatHTML, formatSARIF, formatRDJSON, formatGitHub}
+	formatNames    = format.Names()
 	formatOfEnding = map[string]string{
 		".md": formatMarkdown, ".json": formatJSON, ".html": formatHTML, ".htm": formatHTML, ".sarif": formatSARIF, ".rdjson": formatRDJSON,
 	}
 )
 
-func render(w io.Writer, format string, result *schema.Result, options report.Options) error {
-	switch format {
-	case formatText:
-		return report.Terminal(w, result, options)
-	case formatJSON:
-		return report.JSON(w, result, options)
-	case formatHTML:
-		return report.HTML(w, result, options)
-	case formatSARIF:
-		return ci.SARIF(w, result, version())
-	case formatRDJSON:
-		return ci.RDJSON(w, result)
-	case formatGitHub:
-		return ci.Annotations(w, result)
-	}
-	return report.Markdown(w, result, options)
+func render(w io.Writer, name string, result *schema.Result, options report.Options) error {
+	return format.Write(w, name, result, options, version())
 }
 
 func appendJobSummary(result *schema.Result) error {

@@ -37,9 +37,9 @@ type job struct {
 
 	mu  sync.Mutex
 	run string
-	// lines holds the latest lines of progress, and said counts them all.
+	// lines holds the latest lines of progress, and total counts them all.
 	lines []string
-	said  int
+	total int
 }
 
 // jobs holds a server's jobs. They belong to the server, and not to any call.
@@ -145,15 +145,15 @@ func (j *job) Write(data []byte) (int, error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for line := range strings.Lines(string(data)) {
-		j.lines, j.said = append(j.lines, strings.TrimSpace(line)), j.said+1
+		j.lines, j.total = append(j.lines, strings.TrimSpace(line)), j.total+1
 	}
 	j.lines = j.lines[max(0, len(j.lines)-maxLines):]
 	return len(data), nil
 }
 
 // since returns what is remembered of the lines after the first n, and how many there have been.
-func (j *job) since(n int) (lines []string, said int) {
+func (j *job) since(n int) (lines []string, total int) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	return slices.Clone(j.lines[max(0, len(j.lines)-(j.said-n)):]), j.said
+	return slices.Clone(j.lines[max(0, len(j.lines)-(j.total-n)):]), j.total
 }

@@ -111,13 +111,13 @@ func standing(r *schema.Result) runResult {
 func advice(r *schema.Result) string {
 	switch {
 	case r.Outcome == schema.Paused:
-		return "Paused, with no verdict. The question is meant for the person: ask them, and pass their answer to resume_run."
+		return "Paused, with no verdict. The question is meant for the user: ask them, and pass their answer to resume_run."
 	case r.Outcome == schema.Interrupted:
 		return "Interrupted: the review did NOT finish. resume_run goes on with it."
 	case !r.Outcome.Finished():
 		return "Incomplete: the review did NOT finish. The report says why; once that is mended, call resume_run."
 	case r.Degraded:
-		return "Degraded: a role was lost, so this is NOT a whole review. Tell the person, or call resume_run with another provider for that role."
+		return "Degraded: a role was lost, so this is NOT a whole review. Tell the user, or call resume_run with another provider for that role."
 	case !report.Whole(r):
 		return "This is NOT a whole review; the top of the report says why."
 	case r.Outcome == schema.Failed:

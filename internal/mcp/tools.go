@@ -70,7 +70,7 @@ type runInput struct {
 	Inputs map[string]any  `json:"inputs,omitempty" jsonschema:"The recipe's inputs, by name."`
 	FailOn schema.Severity `json:"fail_on,omitempty" jsonschema:"Make the outcome failed if a finding is this bad or worse."`
 	casting
-	patience
+	waitOption
 }
 
 func (s *server) runReview(ctx context.Context, call *sdk.CallToolRequest, in runInput) (runResult, error) {
@@ -93,14 +93,14 @@ func (s *server) runReview(ctx context.Context, call *sdk.CallToolRequest, in ru
 	if in.Text != "" || len(in.Paths) > 0 {
 		request.Target.Given = &subject.Given{Text: in.Text, Paths: in.Paths}
 	}
-	return s.launch(ctx, call, in.patience, task{work: func(ctx context.Context, front app.UI) (runResult, error) {
-		return describe(s.project.Start(ctx, request, front))
+	return s.launch(ctx, call, in.waitOption, task{work: func(ctx context.Context, ui app.UI) (runResult, error) {
+		return describe(s.project.Start(ctx, request, ui))
 	}})
 }
 
 type getInput struct {
 	runRef
-	patience
+	waitOption
 }
 
 func (s *server) getRun(ctx context.Context, call *sdk.CallToolRequest, in getInput) (runResult, error) {
@@ -109,9 +109,9 @@ func (s *server) getRun(ctx context.Context, call *sdk.CallToolRequest, in getIn
 		return runResult{}, err
 	}
 	if j := s.jobs.find(run.ID); j != nil {
-		return s.await(ctx, call, in.patience, j)
+		return s.await(ctx, call, in.waitOption, j)
 	}
-	return s.awaitStored(ctx, in.patience, run)
+	return s.awaitStored(ctx, in.waitOption, run)
 }
 
 type resumeInput struct {
@@ -119,7 +119,7 @@ type resumeInput struct {
 	Answer string `json:"answer,omitempty" jsonschema:"The answer to a paused run's question: one of its choices, if it has any."`
 	Edited string `json:"edited,omitempty" jsonschema:"With the answer edit, the whole new version of the question's edit text."`
 	casting
-	patience
+	waitOption
 }
 
 func (s *server) resumeRun(ctx context.Context, call *sdk.CallToolRequest, in resumeInput) (runResult, error) {
@@ -127,15 +127,15 @@ func (s *server) resumeRun(ctx context.Context, call *sdk.CallToolRequest, in re
 	if err != nil {
 		return runResult{}, err
 	}
-	terms := app.Settings{Choices: in.choices()}
-	if terms.Answers, err = in.answers(run); err != nil {
+	settings := app.Settings{Choices: in.choices()}
+	if settings.Answers, err = in.answers(run); err != nil {
 		return runResult{}, err
 	}
-	return s.launch(ctx, call, in.patience, task{run: run.ID, work: func(ctx context.Context, front app.UI) (runResult, error) {
+	return s.launch(ctx, call, in.waitOption, task{run: run.ID, work: func(ctx context.Context, ui app.UI) (runResult, error) {
 		if in.Edited != "" {
-			front.Edit = func(context.Context, string) (string, error) { return in.Edited, nil }
+			ui.Edit = func(context.Context, string) (string, error) { return in.Edited, nil }
 		}
-		return describe(s.project.Resume(ctx, run.ID, terms, front))
+		return describe(s.project.Resume(ctx, run.ID, settings, ui))
 	}})
 }
 
@@ -161,7 +161,7 @@ type refineInput struct {
 	Question string   `json:"question" jsonschema:"What to ask. It may refer to findings by number."`
 	Ask      []string `json:"ask,omitempty" jsonschema:"The roles to ask. By default, all that took part."`
 	casting
-	patience
+	waitOption
 }
 
 func (s *server) refineRun(ctx context.Context, call *sdk.CallToolRequest, in refineInput) (runResult, error) {
@@ -169,8 +169,8 @@ func (s *server) refineRun(ctx context.Context, call *sdk.CallToolRequest, in re
 	if err != nil {
 		return runResult{}, err
 	}
-	return s.launch(ctx, call, in.patience, task{run: review.Stored.ID, followUp: true, work: func(ctx context.Context, front app.UI) (runResult, error) {
-		answer, err := s.project.Refine(ctx, review, in.Question, in.Ask, app.Settings{Choices: in.choices()}, front)
+	return s.launch(ctx, call, in.waitOption, task{run: review.Stored.ID, followUp: true, work: func(ctx context.Context, ui app.UI) (runResult, error) {
+		answer, err := s.project.Refine(ctx, review, in.Question, in.Ask, app.Settings{Choices: in.choices()}, ui)
 		if err != nil {
 			return runResult{}, err
 		}
@@ -188,7 +188,7 @@ func (s *server) stopRun(ctx context.Context, _ *sdk.CallToolRequest, in runRef)
 	} else if run.Live() {
 		return runResult{}, fmt.Errorf("run %s belongs to another prr process, so this server cannot stop it", run.ID)
 	}
-	stopped, err := s.awaitStored(ctx, patience{}, run)
+	stopped, err := s.awaitStored(ctx, waitOption{}, run)
 	stopped.failure = false
 	return stopped, err
 }

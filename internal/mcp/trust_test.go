@@ -46,7 +46,7 @@ func TestACallerCannotGrantTrust(t *testing.T) {
 	w.Commit("Add recipes")
 	c := w.connect(app.Caller{Commands: true, Writes: true})
 	for _, recipe := range []string{"touches", ".prr/recipes/touches.yaml", "loose.yaml", w.Path("loose.yaml")} {
-		assert.Contains(t, c.refusal("run_review", args{"recipe": recipe, "text": "A plan."}), "Only the person can trust it")
+		assert.Contains(t, c.refusal("run_review", args{"recipe": recipe, "text": "A plan."}), "Only the user can trust it")
 	}
 
 	// On the command line in CI, the base's policy is trusted.

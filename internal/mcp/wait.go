@@ -16,11 +16,11 @@ const pollInterval = 100 * time.Millisecond
 
 type seconds float64
 
-type patience struct {
+type waitOption struct {
 	Wait *seconds `json:"wait_seconds,omitempty" jsonschema:"How long to wait for the end. Leave it out unless you know that your client waits longer."`
 }
 
-func (s *server) deadline(p patience) time.Time {
+func (s *server) deadline(p waitOption) time.Time {
 	if p.Wait == nil {
 		return time.Now().Add(s.wait)
 	}
@@ -29,7 +29,7 @@ func (s *server) deadline(p patience) time.Time {
 
 // launch starts a task and waits for it. A client's time-out looks just like its user's cancellation,
 // so both stop the work: nothing is spent for a caller who was never told of it.
-func (s *server) launch(ctx context.Context, call *sdk.CallToolRequest, p patience, t task) (runResult, error) {
+func (s *server) launch(ctx context.Context, call *sdk.CallToolRequest, p waitOption, t task) (runResult, error) {
 	j, err := s.jobs.start(t)
 	if err != nil {
 		return runResult{}, err
@@ -42,20 +42,20 @@ func (s *server) launch(ctx context.Context, call *sdk.CallToolRequest, p patien
 }
 
 // await passes on a job's progress until it ends or the wait is over.
-func (s *server) await(ctx context.Context, call *sdk.CallToolRequest, p patience, j *job) (runResult, error) {
-	deadline, told := s.deadline(p), 0
+func (s *server) await(ctx context.Context, call *sdk.CallToolRequest, p waitOption, j *job) (runResult, error) {
+	deadline, sent := s.deadline(p), 0
 	for {
 		ended := j.ended()
-		lines, said := j.since(told)
-		notify(ctx, call, lines, said)
-		told = said
+		lines, total := j.since(sent)
+		notify(ctx, call, lines, total)
+		sent = total
 		switch {
 		case ended:
 			s.jobs.forget(j)
 			return j.result, j.err
-		// Until it has said something, it may yet be refused.
-		case said > 0 && j.id() != "" && !time.Now().Before(deadline):
-			recent, _ := j.since(said - shownLines)
+		// Until it has reported progress, it may yet be refused.
+		case total > 0 && j.id() != "" && !time.Now().Before(deadline):
+			recent, _ := j.since(total - shownLines)
 			return running(j.id(), recent), nil
 		}
 		select {
@@ -67,8 +67,8 @@ func (s *server) await(ctx context.Context, call *sdk.CallToolRequest, p patienc
 	}
 }
 
-// notify sends lines of progress, the last of which has the number said.
-func notify(ctx context.Context, call *sdk.CallToolRequest, lines []string, said int) {
+// notify sends lines of progress, which are the last of total lines so far.
+func notify(ctx context.Context, call *sdk.CallToolRequest, lines []string, total int) {
 	token := call.Params.GetProgressToken()
 	if token == nil {
 		return
@@ -76,13 +76,13 @@ func notify(ctx context.Context, call *sdk.CallToolRequest, lines []string, said
 	for i, line := range lines {
 		// A client that cannot be reached ends the session.
 		_ = call.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{
-			ProgressToken: token, Progress: float64(said - len(lines) + i + 1), Message: line,
+			ProgressToken: token, Progress: float64(total - len(lines) + i + 1), Message: line,
 		})
 	}
 }
 
 // awaitStored returns a run's stored result, once no other process is working on it.
-func (s *server) awaitStored(ctx context.Context, p patience, run *store.Run) (runResult, error) {
+func (s *server) awaitStored(ctx context.Context, p waitOption, run *store.Run) (runResult, error) {
 	for deadline := s.deadline(p); run.Live(); time.Sleep(pollInterval) {
 		if err := cmp.Or(ctx.Err(), s.jobs.ctx.Err()); err != nil {
 			return runResult{}, err

@@ -42,8 +42,8 @@ type step struct {
 
 // worker is one role's calls in a step.
 type worker struct {
-	role, provider          string
-	queued, settled, active int
+	role, provider       string
+	queued, done, active int
 	// busy is the time spent on earlier calls, and since is when the active ones began.
 	busy  time.Duration
 	since time.Time
@@ -162,9 +162,9 @@ func (w *worker) apply(e schema.Event, now time.Time) {
 	case schema.ToolUsed:
 		w.lastRead = e.Text
 	case schema.CallDone:
-		w.settled++
+		w.done++
 		// An attempt that is cancelled has no CallEnded.
-		w.busy, w.since, w.active = w.elapsed(now), now, max(0, min(w.active, w.queued-w.settled))
+		w.busy, w.since, w.active = w.elapsed(now), now, max(0, min(w.active, w.queued-w.done))
 		w.failure = cmp.Or(w.failure, e.Call.Error)
 	}
 }
@@ -182,7 +182,7 @@ func (w *worker) state() state {
 		return running
 	case w.failure != "":
 		return failed
-	case w.settled < w.queued:
+	case w.done < w.queued:
 		return waiting
 	}
 	return done

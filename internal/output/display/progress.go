@@ -35,7 +35,7 @@ func (b *board) progress(e schema.Event) []string {
 	case schema.ToolUsed:
 		what = b.roleTitle(e.Call.Role) + " " + e.Text
 	case schema.CallDone:
-		what = b.settlement(e)
+		what = b.callOutcome(e)
 	case schema.Drafted:
 		what = b.passName(e.Draft.Pass, e.Draft.Role) + ": " + draftWords(e.Draft)
 	}
@@ -59,15 +59,15 @@ func (b *board) attempt(e schema.Event) string {
 	return who + " answered (" + join(", ", plaintext.Seconds(e.Call.Seconds), tokens, cost) + ")"
 }
 
-func (b *board) settlement(e schema.Event) string {
+func (b *board) callOutcome(e schema.Event) string {
 	who, w := b.roleTitle(e.Call.Role), b.worker(b.step(e.Step), e.Call.Role)
 	switch {
 	case e.Call.Error != "" && e.Call.Error == w.lastError:
 		return who + " failed"
 	case e.Call.Error != "":
 		return who + " failed: " + e.Call.Error
-	case w.settled < w.queued:
-		return fmt.Sprintf("%s has done %d of %d parts", who, w.settled, w.queued)
+	case w.done < w.queued:
+		return fmt.Sprintf("%s has done %d of %d parts", who, w.done, w.queued)
 	}
 	return ""
 }

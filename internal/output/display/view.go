@@ -130,7 +130,7 @@ func (v view) workerRow(b *board, w *worker, current bool) row {
 	r.cells[nameColumn], r.cells[providerColumn] = b.roleTitle(w.role), w.provider
 	r.cells[stateColumn] = [...]string{waiting: "queued", running: "working", done: "done", failed: "failed"}[r.state]
 	if w.queued > 1 {
-		r.cells[stateColumn] += fmt.Sprintf(" %d/%d", w.settled, w.queued)
+		r.cells[stateColumn] += fmt.Sprintf(" %d/%d", w.done, w.queued)
 	}
 	if elapsed := w.elapsed(v.now); elapsed > 0 {
 		r.cells[timeColumn] = plaintext.Seconds(elapsed.Seconds())

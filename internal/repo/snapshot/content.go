@@ -15,8 +15,8 @@ import (
 // maxLooseFiles bounds the walk of files that git does not track. With more, the content has no id.
 const maxLooseFiles = 5000
 
-// ContentID changes whenever a model that reads the working folder would find something else there,
-// apart from the paths in except. A model's own tools may follow links, so it does too.
+// ContentID changes whenever the files of the working folder do, apart from the paths in except.
+// In a repository, those are the files that git does not ignore.
 func ContentID(ctx context.Context, dir string, except []string) (string, error) {
 	repo, err := git.Open(ctx, dir)
 	if errors.Is(err, git.ErrNoRepo) {
@@ -28,7 +28,8 @@ func ContentID(ctx context.Context, dir string, except []string) (string, error)
 	return repo.ContentHash(ctx, except)
 }
 
-// looseID identifies a folder outside git by its files' sizes and times.
+// looseID identifies a folder outside git by its files' sizes and times. It follows links, as a
+// model's own tools may.
 func looseID(dir string, except []string) (string, error) {
 	// skip holds real paths: what does not count, and what has been counted, which ends a loop of links.
 	skip := map[string]bool{}

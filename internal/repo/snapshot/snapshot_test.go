@@ -2,9 +2,12 @@ package snapshot_test
 
 import (
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/internal/testkit/gittest"
 	"example.com/prr/schema"
@@ -42,4 +45,73 @@ func TestFilesAreTheReviewedVersions(t *testing.T) {
 	assert.True(t, ok, "a file in a submodule may exist")
 	_, ok = snapshot.Open(t.Context(), elsewhere.Dir, schema.Subject{Head: base}).Read("a", false)
 	assert.True(t, ok, "git's failure does not make a file invented")
+}
+
+func TestAListHoldsOnlyWhatMayBeRead(t *testing.T) {
+	r, elsewhere := gittest.New(t), gittest.Folder(t)
+	elsewhere.Write("key", "private")
+	r.Write(".gitignore", "*.env\n")
+	r.Write("src/a.go", "package a")
+	r.Write("prod.env", "private")
+	r.Link("inside", "src/a.go")
+	r.Link("out", elsewhere.Path("key"))
+	r.Link("outdir", elsewhere.Dir)
+	r.Link("alias", "prod.env")
+	r.Link("config", ".git/config")
+	r.Link("loop", "loop")
+	for _, rev := range []string{r.Commit("First"), git.Index, git.Working} {
+		files := snapshot.At(t.Context(), r.Dir, rev)
+		names, err := files.List()
+		require.NoError(t, err)
+		assert.Equal(t, []string{".gitignore", "inside", "src/a.go"}, names, rev)
+		text, err := files.Read("inside")
+		require.NoError(t, err)
+		assert.Equal(t, "package a", text)
+		for _, name := range []string{"prod.env", "alias", "out", "outdir/key", "config", ".git/HEAD", "src/../prod.env", "loop", "src"} {
+			_, err := files.Read(name)
+			assert.Error(t, err, "%s at %q", name, rev)
+		}
+	}
+	names, err := snapshot.FromFS(fstest.MapFS{"a": {}, "lib/.GIT/config": {}}).List()
+	require.NoError(t, err)
+	assert.Equal(t, []string{"a"}, names)
+}
+
+func TestIfGitFailsTheWorkingFolderGivesNothing(t *testing.T) {
+	for name, damage := range map[string]func(*testing.T, *gittest.Repo){
+		"a corrupt index": func(_ *testing.T, r *gittest.Repo) { r.Write(".git/index", "corrupt") },
+		"no git":          func(t *testing.T, _ *gittest.Repo) { t.Setenv("PATH", t.TempDir()) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := gittest.New(t)
+			r.Write(".gitignore", "config/secrets.yml\n")
+			r.Write("config/secrets.yml", "private")
+			damage(t, r)
+			files := snapshot.Open(t.Context(), r.Dir, schema.Subject{})
+			text, exists := files.Read("config/secrets.yml", false)
+			assert.Empty(t, text)
+			assert.True(t, exists, "the finding that cites it is kept")
+			names, err := files.After.List()
+			assert.Error(t, err)
+			assert.Empty(t, names)
+		})
+	}
+}
+
+func TestOutsideGitTheContentIDFollowsLinks(t *testing.T) {
+	folder, elsewhere := gittest.Folder(t), gittest.Folder(t)
+	elsewhere.Write("a.py", "one")
+	elsewhere.Link("back", folder.Dir)
+	folder.Link("src", elsewhere.Dir)
+	folder.Link("broken", "nothing")
+	id := func() string {
+		id, err := snapshot.ContentID(t.Context(), folder.Dir, []string{"report.md"})
+		require.NoError(t, err)
+		return id
+	}
+	before := id()
+	folder.Write("report.md", "written by prr")
+	assert.Equal(t, before, id())
+	elsewhere.Write("a.py", "one more")
+	assert.NotEqual(t, before, id())
 }
