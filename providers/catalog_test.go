@@ -1,6 +1,7 @@
 package providers
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -120,6 +121,8 @@ func TestMistakesInConfiguration(t *testing.T) {
 		{"codex", schema.ProviderConfig{MaxCallCost: new(1.0)}, "applies only to claude"},
 		{"claude", schema.ProviderConfig{MaxCallCost: new(0.0)}, "more than 0"},
 		{"kimi", schema.ProviderConfig{Access: []string{"write"}}, "access applies only"},
+		{"anthropic", schema.ProviderConfig{API: "chat"}, "api applies only"},
+		{"codex", schema.ProviderConfig{Tools: new(false)}, "tools applies only to APIs"},
 		{"openai", schema.ProviderConfig{BaseURL: "localhost:8080"}, "base-url must be"},
 		{"openai", schema.ProviderConfig{BaseURL: "http://me:SECRET@127.0.0.1"}, "base-url must be"},
 		{"openai", schema.ProviderConfig{APIKeyEnv: "sk-SECRET"}, "not the key itself"},
@@ -207,4 +210,29 @@ func TestAKeyStaysSecretHoweverItsProviderIsConfigured(t *testing.T) {
 			assert.NotContains(t, reply.Text, "the-makers-key")
 		}
 	}
+}
+
+func TestAKeyInPlaceOfAVariableIsNotShown(t *testing.T) {
+	isolate(t)
+	for name, shown := range map[string]bool{
+		"gsk_" + strings.Repeat("aB3d", 13): false, "hf_" + strings.Repeat("ab", 17): false, "AIzaSyA_b1C2d3E4f5_G6h7I8j9K0": false,
+		"OUR_COMPANY_GATEWAY_API_KEY": true, "lab_key": true,
+	} {
+		spec := configure(t, "pa=openai", schema.ProviderConfig{APIKeyEnv: name})
+		_, err := spec.Provider.Complete(t.Context(), Request{})
+		require.ErrorContains(t, err, "it has no key")
+		assert.Equal(t, shown, strings.Contains(fmt.Sprint(spec.Missing, spec.Inspect(t.Context()), err), name), name)
+	}
+}
+
+func TestAProviderMayBeNamedCommand(t *testing.T) {
+	isolate(t)
+	reply := complete(t, configure(t, "command=command", schema.ProviderConfig{Command: []string{"cat"}}), Request{Prompt: "p"})
+	assert.Equal(t, "p", reply.Text)
+}
+
+func TestAGatewayIsNotTrustedToReportCost(t *testing.T) {
+	isolate(t)
+	assert.True(t, configure(t, "openrouter", schema.ProviderConfig{BaseURL: "https://openrouter.ai/api/v2"}).ReportsCost)
+	assert.False(t, configure(t, "openrouter", schema.ProviderConfig{BaseURL: "http://127.0.0.1:1/v1"}).ReportsCost)
 }

@@ -3,6 +3,7 @@ package providers
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -14,8 +15,10 @@ import (
 type chatReply struct {
 	*outgoing
 	finish string
-	// whole says that a message has come in one piece.
-	whole             bool
+	// last is the latest event, and events counts them.
+	last              gjson.Result
+	events            int
+	hasDeltas         bool
 	refused, thinking strings.Builder
 	// thinkingField is the member in which the server gives its thinking, and wants it back.
 	thinkingField string
@@ -38,7 +41,12 @@ func (o *outgoing) readChat(body io.ReadCloser) error {
 	if err != nil {
 		return err
 	}
-	if r.finish == "" && !announced && !r.whole {
+	// A single object that parses has arrived whole. A stream has to say that it is over.
+	single := !o.streamed && r.events == 1 && !r.last.Get("choices.0.delta").IsObject()
+	if single && !r.last.Get("choices").IsArray() {
+		return errors.New("it has no choices: " + r.last.Raw)
+	}
+	if r.finish == "" && !announced && !single {
 		return io.ErrUnexpectedEOF
 	}
 	if err := cmp.Or(refusal(r.refused.String()), o.ended(r.finish)); err != nil {
@@ -55,6 +63,7 @@ func (o *outgoing) readChat(body io.ReadCloser) error {
 }
 
 func (r *chatReply) add(event gjson.Result) error {
+	r.last, r.events = event, r.events+1
 	choice := event.Get("choices.0")
 	r.reply.Model = cmp.Or(event.Get("model").Str, r.reply.Model)
 	r.countOpenAI(choice.Get("usage")) // where Kimi puts it in a stream
@@ -65,20 +74,17 @@ func (r *chatReply) add(event gjson.Result) error {
 	r.finish = cmp.Or(choice.Get("finish_reason").Str, r.finish)
 	delta, message := choice.Get("delta"), choice.Get("message")
 	switch {
-	case message.IsObject() && (!delta.IsObject() || r.received == 0 && len(delta.Map()) == 0):
-		r.whole = event.Get("object").Str != "chat.completion.chunk"
-		return r.addMessage(message, true)
-	case delta.IsObject():
+	case len(delta.Map()) > 0:
+		r.hasDeltas = true
 		return r.addMessage(delta, false)
-	case r.received == 0 && event.Get("choices").IsArray() && event.Get("object").Str != "chat.completion.chunk":
-		r.whole = true // and empty, unless more follows
+	case message.IsObject() && !r.hasDeltas: // after deltas, it repeats them
+		return r.addMessage(message, true)
 	}
 	return nil
 }
 
 func (r *chatReply) addMessage(message gjson.Result, whole bool) error {
 	r.begin()
-	r.whole = r.whole && whole
 	text, thinking := textOf(message.Get("content"))
 	for _, field := range []string{"reasoning_content", "reasoning"} {
 		if value := message.Get(field); value.Type == gjson.String && cmp.Or(r.thinkingField, field) == field {
@@ -93,10 +99,11 @@ func (r *chatReply) addMessage(message gjson.Result, whole bool) error {
 	for _, detail := range message.Get("reasoning_details").Array() {
 		r.addDetail(detail, whole)
 	}
+	var arguments string
 	for _, call := range message.Get("tool_calls").Array() {
-		thinking += r.addCall(call, whole)
+		arguments += r.addCall(call, whole)
 	}
-	return cmp.Or(r.count(thinking), r.say(text))
+	return cmp.Or(r.count(thinking+arguments), r.say(text))
 }
 
 // addDetail joins the pieces of a block of thinking, since its signature is of the whole.

@@ -107,7 +107,7 @@ var stopWords = []struct {
 
 // stopFailure types the reason that a model gives for ending its turn. It returns nil for a normal end.
 func stopFailure(reason string) (failure *Error, known bool) {
-	if slices.Contains([]string{"", "stop", "end_turn", "stop_sequence", "eos", "eos_token", "end"}, strings.ToLower(reason)) {
+	if slices.Contains([]string{"", "stop", "end_turn", "stop_sequence", "eos", "eos_token", "end", "completed"}, strings.ToLower(reason)) {
 		return nil, true
 	}
 	failure = &Error{Failure: Other, Detail: fmt.Sprintf("the model stopped with %q", reason)}

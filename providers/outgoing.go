@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"math"
 	"net/http"
 	"strings"
 	"time"
@@ -41,6 +42,8 @@ type outgoing struct {
 	received int
 	// counted says that the server has given its final count of tokens.
 	counted bool
+	// streamed says that the reply comes as server-sent events.
+	streamed bool
 	// heard is called whenever bytes arrive.
 	heard func()
 }
@@ -73,11 +76,10 @@ func (o *outgoing) send(ctx context.Context) (Reply, error) {
 	}
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
-	watch := time.AfterFunc(silence, func() {
+	// The watch starts with the first byte, since a server that does not stream is silent until it has finished.
+	watch := time.AfterFunc(math.MaxInt64, func() {
 		giveUp(&Error{Failure: Unavailable, Detail: "the reply fell silent for " + silence.Round(time.Second).String(), status: http.StatusGatewayTimeout})
 	})
-	// It starts with the first byte, since a server that does not stream is silent until it has finished.
-	watch.Stop()
 	defer watch.Stop()
 	o.heard = func() { watch.Reset(silence) }
 

@@ -89,11 +89,12 @@ func (o *outgoing) responsesInput() responses.ResponseInputParam {
 func (o *outgoing) readResponses(body io.ReadCloser) error {
 	var response gjson.Result
 	var items []gjson.Result
+	var status string
 	announced, err := o.readEvents(body, func(event gjson.Result) error {
 		kind := event.Get("type").Str
 		switch {
 		case kind == "response.completed", kind == "response.incomplete", kind == "response.failed", kind == "response.done":
-			response = event.Get("response")
+			response, status = event.Get("response"), map[string]string{"response.incomplete": "incomplete", "response.failed": "failed"}[kind]
 			return errEnd
 		case event.Get("output").IsArray():
 			response = event
@@ -121,15 +122,14 @@ func (o *outgoing) readResponses(body io.ReadCloser) error {
 	if output := response.Get("output").Array(); len(output) > 0 {
 		items = output
 	}
-	status := response.Get("status").Str
-	if status != "completed" && status != "" {
-		o.takeItems(items)
-		if failure, known := stopFailure(response.Get("incomplete_details.reason").Str); failure != nil && known {
-			return failure
-		}
-		return stopped(status)
+	refused := o.takeItems(items)
+	if status = cmp.Or(status, response.Get("status").Str); status == "completed" || status == "" {
+		return cmp.Or(refusal(refused), o.ended(status))
 	}
-	return cmp.Or(refusal(o.takeItems(items)), o.ended(status))
+	if failure, known := stopFailure(response.Get("incomplete_details.reason").Str); failure != nil && known {
+		return failure
+	}
+	return stopped(status)
 }
 
 // takeItems reads a response's output, and returns the model's refusal if it has one.

@@ -22,7 +22,7 @@ var errEnd = errors.New("the reply is complete")
 func (o *outgoing) readEvents(body io.ReadCloser, each func(gjson.Result) error) (announced bool, err error) {
 	defer body.Close()
 	in := bufio.NewReader(watchedReader{body, o.heard})
-	if isEventStream(in) {
+	if o.streamed = isEventStream(in); o.streamed {
 		err = readEventStream(in, each)
 	} else {
 		err = readObjects(in, each)
