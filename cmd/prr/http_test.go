@@ -84,3 +84,24 @@ func TestARefusedKeyIsIncompleteAndNotRepeated(t *testing.T) {
 	assert.Contains(t, result.Get("losses.0.message").Str, "LAB_KEY")
 	assert.Len(t, mock.Requests(), 2)
 }
+
+func TestReviewThroughEachMakersStrictServer(t *testing.T) {
+	for _, maker := range mockmodel.Makers() {
+		t.Run(string(maker), func(t *testing.T) {
+			mock := mockmodel.StartStrict(t, maker, func(request mockmodel.Request) mockmodel.Reply {
+				// Some makers are sent no schema to tell the steps by, so one reply serves a dispatch and a challenge.
+				if request.Model == "judge" || request.Model == "attacker" && !strings.Contains(request.Text, "No failover") {
+					return scriptedRedteam(request)
+				}
+				return mockmodel.Reply{Text: `{"findings": [], "responses": [{"id": "F1", "stance": "accept"}]}`}
+			})
+			result, code := redteamOverHTTP(t, string(maker), mock.URL, "PLAN.md", "--role=attacker=lab:attacker", "--role=judge=lab:judge")
+			assert.Equal(t, 0, code, result.Get("losses").Raw)
+			assert.JSONEq(t, `[["PLAN.md", 3, "consensus"]]`, result.Get("findings.#.[file,line,status]").Raw)
+			assert.EqualValues(t, mock.Usage().Input, result.Get("usage.input_tokens").Int())
+			for _, request := range mock.Requests() {
+				assert.Empty(t, request.Rejected)
+			}
+		})
+	}
+}
