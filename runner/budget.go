@@ -98,7 +98,7 @@ func (j *job) price(model string) *schema.Price {
 }
 
 func dollars(price schema.Price, inputTokens, outputTokens int) float64 {
-	return (price.Input*float64(inputTokens) + price.Output*float64(outputTokens)) / 1e6
+	return providers.Reply{InputTokens: inputTokens, OutputTokens: outputTokens}.CostAt(price)
 }
 
 // total adds up calls. The cost is known only if that of every call that was sent is.

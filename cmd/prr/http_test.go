@@ -28,7 +28,7 @@ func redteamOverHTTP(t *testing.T, kind, url string, args ...string) (result gjs
 	repo, home := gittest.New(t), t.TempDir()
 	require.NoError(t, write(filepath.Join(repo.Dir, "PLAN.md"), "# Sessions\n\nKeep sessions in one Redis node.\n"))
 	require.NoError(t, write(filepath.Join(home, ".config/prr/config.yaml"),
-		fmt.Sprintf("providers: {lab: {type: %s, base-url: %q, model: scripted, api-key-env: LAB_KEY, tools: false}}", kind, url+"/v1")))
+		fmt.Sprintf("providers: {lab: {type: %s, base-url: %q, model: scripted, api-key-env: LAB_KEY, tools: false, price: {input: 2, output: 0, cache-read: 0.2}}}", kind, url+"/v1")))
 
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), "prr", append([]string{"run", recipe, "--format", "json"}, args...)...)
@@ -98,6 +98,7 @@ func TestReviewThroughEachMakersStrictServer(t *testing.T) {
 			result, code := redteamOverHTTP(t, string(maker), mock.URL, "PLAN.md", "--role=attacker=lab:attacker", "--role=judge=lab:judge")
 			assert.Equal(t, 0, code, result.Get("losses").Raw)
 			assert.JSONEq(t, `[["PLAN.md", 3, "consensus"]]`, result.Get("findings.#.[file,line,status]").Raw)
+			assert.InDelta(t, 2*mock.Usage().Billed()/1e6, result.Get("usage.cost").Num, 1e-9)
 			assert.EqualValues(t, mock.Usage().Input, result.Get("usage.input_tokens").Int())
 			for _, request := range mock.Requests() {
 				assert.Empty(t, request.Rejected)
