@@ -158,6 +158,21 @@ linters:
             - example.com/prr/examples/demo
             - example.com/prr/internal/app
           deny: [{pkg: example.com/prr/, desc: not below this group}]
+        eval:
+          files: ["${base-path}/internal/eval/**", "!$test"]
+          list-mode: lax
+          allow:
+            - example.com/prr/schema
+            - example.com/prr/internal/base
+            - example.com/prr/internal/recipe
+            - example.com/prr/internal/repo
+            - example.com/prr/internal/policy
+            - example.com/prr/internal/review
+            - example.com/prr/runner
+            - example.com/prr/internal/store
+            - example.com/prr/internal/app
+            - example.com/prr/internal/eval
+          deny: [{pkg: example.com/prr/, desc: not below this group}]
         authoring:
           files: ["${base-path}/internal/authoring/**", "!$test"]
           list-mode: lax
@@ -174,6 +189,7 @@ linters:
             - example.com/prr/recipes
             - example.com/prr/internal/replay
             - example.com/prr/internal/app
+            - example.com/prr/internal/eval/suite
             - example.com/prr/internal/authoring
           deny: [{pkg: example.com/prr/, desc: not below this group}]
         mcp:

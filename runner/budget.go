@@ -60,6 +60,8 @@ func (r *run) checkSpending() error {
 		return r.unwritten // the reply would be paid for and lost
 	case limit > 0 && r.spent >= limit:
 		return r.resumable(fmt.Sprintf("the run has spent %s of its limit of %s", plaintext.Cost(&r.spent), plaintext.Cost(&limit)), "resume it with a higher --max-cost")
+	case r.session.Admit != nil:
+		return r.session.Admit()
 	}
 	return nil
 }

@@ -100,6 +100,9 @@ func (p *Prepared) Run(ctx context.Context, session Session) *schema.Result {
 	r.finish(err)
 	r.dropScratch()
 	r.result.Seconds = time.Since(began).Seconds()
+	if r.session.Acts != nil {
+		r.session.Acts(r.ledger.Acts())
+	}
 	if r.session.Ended != nil {
 		r.session.Ended(r.vars)
 	}

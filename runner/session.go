@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"example.com/prr/internal/repo/snapshot"
+	"example.com/prr/internal/review/ledger"
 	"example.com/prr/schema"
 )
 
@@ -29,6 +30,11 @@ type Session struct {
 	// Cache holds replies between runs. Editing a path in Unread does not make a reply stale.
 	Cache  Cache
 	Unread []string
+
+	// Admit is asked before each call is sent. Its error ends the run, as a limit does.
+	Admit func() error
+	// Acts is told, when the run has ended, which step raised each finding and who took a stance on it.
+	Acts func([]ledger.Act)
 
 	// WorktreeDir is where the run makes a git worktree if it needs one; by default, in the temporary folder.
 	WorktreeDir string

@@ -26,6 +26,8 @@ type Request struct {
 	NoSave bool
 	// Written names the files that the command will write. They are no part of what reviewers read.
 	Written []string
+	// Trial, if set, makes the run one sample of an evaluation.
+	Trial *Trial
 }
 
 // Settings are the options of a run that are stored with it, and hold when it is resumed.
@@ -84,7 +86,9 @@ func (p *Project) Start(ctx context.Context, request Request, ui UI) (*Review, e
 		return nil, err
 	}
 	// Store the run. Nothing was written until here, so a run that is refused leaves nothing behind.
-	if !request.NoSave {
+	if request.Trial != nil {
+		e.useTrial(request.Trial)
+	} else if !request.NoSave {
 		if err := e.save(); err != nil {
 			return nil, err
 		}
@@ -113,12 +117,16 @@ func (p *Project) prepare(ctx context.Context, request Request, ui UI) (*executi
 		Version: originVersion, RecipeFile: recipe.File, Recipe: recipe.Resolved, Settings: request.Settings, Replies: request.Replies,
 		Root: p.Root, Policy: p.policy, Started: time.Now(), Unread: p.unread(recipe, request.Written),
 	}
-	var err error
-	if o.Subject, o.Warnings, err = p.resolve(ctx, request); err != nil {
+	reviewed, config, err := p.workplace(request)
+	if err != nil {
+		return nil, err
+	}
+	o.Root = reviewed.Root
+	if o.Subject, o.Warnings, err = reviewed.resolve(ctx, request); err != nil {
 		return nil, err
 	}
 	o.Warnings = append(o.Warnings, p.policyWarnings(request)...)
-	e, err := p.newExecution(ctx, o, nil, recipe, request.Config, ui)
+	e, err := p.newExecution(ctx, o, nil, recipe, config, ui)
 	if err != nil {
 		return nil, err
 	}

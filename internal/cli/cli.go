@@ -19,7 +19,7 @@ func Main(args []string) int {
 	root := newRoot()
 	args = expandHelp(args, commandNames(root))
 	var err error
-	if isShorthand(root, args) {
+	if isShorthand(root, args) || meansOwnEval(ctx, args) {
 		err = startRun(ctx, args, commandNames(root))
 	} else {
 		root.SetArgs(prepareCompletion(ctx, root, args))
@@ -59,7 +59,7 @@ func newRoot() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	addGroup(root, "Review", runCommand(), listCommand(), demoCommand(), resumeCommand())
 	addGroup(root, "After a review", showCommand(), historyCommand(), pickCommand(), refineCommand(), ignoreCommand(), postCommand())
-	addGroup(root, "Write recipes", initCommand(), newCommand(), lintCommand(), testCommand(), explainCommand(), schemaCommand())
+	addGroup(root, "Write recipes", initCommand(), newCommand(), lintCommand(), testCommand(), evalCommand(), explainCommand(), schemaCommand())
 	addGroup(root, "Set up", doctorCommand(), trustCommand(), pruneCommand(), mcpCommand(), versionCommand())
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()

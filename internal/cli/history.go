@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"strings"
@@ -62,13 +63,15 @@ func readHistory(project *app.Project, limit int) ([]historyRow, error) {
 	runs, err := stored.History(limit)
 	rows := make([]historyRow, len(runs))
 	for i, run := range runs {
+		run.FillSummary()
 		rows[i] = historyRow{Number: run.Number, ID: run.ID, State: run.State(), Summary: run.Summary}
+		rows[i].Models = append([]string{}, run.Models...)
 	}
 	return rows, err
 }
 
 func historyTable(rows []historyRow) string {
-	cells := [][]string{{"#", "RUN", "STARTED", "RECIPE", "OUTCOME", "FINDINGS", "KEPT", "SUBJECT"}}
+	cells := [][]string{{"#", "RUN", "STARTED", "RECIPE", "OUTCOME", "FINDINGS", "KEPT", "SUBJECT", "MODELS", "COST"}}
 	for _, row := range rows {
 		state, findings := row.State, strconv.Itoa(row.Findings)
 		if row.Degraded {
@@ -77,9 +80,13 @@ func historyTable(rows []historyRow) string {
 		if !row.Outcome.Finished() && row.Findings == 0 {
 			findings = "-"
 		}
+		cost := "-"
+		if row.Cost != nil {
+			cost = plaintext.Cost(row.Cost)
+		}
 		cells = append(cells, []string{
 			strconv.Itoa(row.Number), row.ID, row.Started.Local().Format("Jan 02 15:04"), row.Recipe, state, findings, keptWords(row.Kept),
-			plaintext.Line(row.Title, maxTitleShown),
+			plaintext.Line(row.Title, maxTitleShown), cmp.Or(plaintext.Line(strings.Join(row.Models, ", "), maxTitleShown), "-"), cost,
 		})
 	}
 	return table(cells)

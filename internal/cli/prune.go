@@ -91,11 +91,15 @@ func prune(project *app.Project, options store.PruneOptions, cacheAge time.Durat
 	}
 	fmt.Fprintf(&text, "%s %s and %d of %d cached replies; %s left.\n", verb, plaintext.Count(len(pruned.Removed), "run"),
 		replies.Removed, replies.Removed+replies.Kept, plaintext.Count(pruned.Recent+len(pruned.Spared), "run"))
+	samples, samplesErr := runs.PruneSamples(cacheAge, options.DryRun)
+	if samples > 0 {
+		fmt.Fprintf(&text, "%s the calls of %s of prr eval.\n", verb, plaintext.Count(samples, "sample"))
+	}
 	for _, spared := range pruned.Spared {
 		fmt.Fprintf(&text, "Kept %s: %s\n", spared.ID, spared.Reason)
 	}
 	for _, left := range pruned.Worktrees {
 		fmt.Fprintf(&text, "The worktree of %s is yours to remove: git worktree remove %s\n", left.RunID, plaintext.ShellWord(left.Dir))
 	}
-	return errors.Join(runsErr, err, printText(text.String()))
+	return errors.Join(runsErr, err, samplesErr, printText(text.String()))
 }

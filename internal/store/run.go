@@ -1,12 +1,14 @@
 package store
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -40,6 +42,9 @@ type Summary struct {
 	// Kept holds the numbers of the findings that the user kept with prr pick, or nil if they have not picked.
 	Kept      []int             `json:"kept"`
 	Workspace *schema.Workspace `json:"workspace"`
+	// Models names those that were called, each once. Cost is in dollars, and nil if any part of it is unknown.
+	Models []string `json:"models"`
+	Cost   *float64 `json:"cost"`
 }
 
 type storedSummary struct {
@@ -139,8 +144,28 @@ func (r *Run) readResult() (*schema.Result, error) {
 
 func (s *Summary) takeResult(result *schema.Result) {
 	s.Outcome, s.Degraded, s.Findings = result.Outcome, result.Degraded, len(result.Findings)
+	s.Models, s.Cost = modelsOf(result), result.Usage.Cost
 	if result.Workspace != nil {
 		s.Workspace = result.Workspace
+	}
+}
+
+func modelsOf(result *schema.Result) (models []string) {
+	for _, call := range result.Calls {
+		if name := cmp.Or(call.Model, call.Provider); !slices.Contains(models, name) {
+			models = append(models, name)
+		}
+	}
+	return models
+}
+
+// FillSummary takes from the result what the summaries of the first releases lack. It writes nothing.
+func (r *Run) FillSummary() {
+	if r.Models != nil || r.Outcome == "" {
+		return
+	}
+	if result, _ := r.readResult(); result != nil { // without one, history shows less
+		r.takeResult(result)
 	}
 }
 

@@ -4,6 +4,7 @@
 //	                          writer-HASH      the lock of a working tree in which a model writes
 //	                          runs/ID/         start.json, journal.jsonl, result.json, summary.json, lock
 //	                          worktrees/ID/    a git worktree, which this package never removes, or records of a workspace
+//	                          samples/HASH     the journal of one sample of an evaluation, and beside it its lock
 //	CACHE/prr/replies/HASH                     one reply
 //
 // Every write survives the death of the process. None waits for the disk, so a power cut may

@@ -29,6 +29,7 @@ const (
 	Config
 	Ignore
 	Replies
+	Suite
 	// Pack is a context pack, and Policy a whole .prr folder, for its pages and its ignore file.
 	Pack
 	Policy

@@ -60,6 +60,8 @@ func byKeys(f File) Kind {
 	switch {
 	case has("extends"), has("steps", "roles", "gate") && has("name"), has("steps") && has("version", "roles"):
 		return Recipe
+	case has("cases") && slices.ContainsFunc(root.Get("cases").Items, isSuiteCase):
+		return Suite
 	case has("cases"):
 		return Test
 	case has("ignores"):
@@ -70,4 +72,9 @@ func byKeys(f File) Kind {
 		return Replies
 	}
 	return Other
+}
+
+// isSuiteCase tells a case of prr eval from one of a recipe's test.
+func isSuiteCase(item *yamlfile.Node) bool {
+	return slices.ContainsFunc([]string{"commit", "base", "head", "bugs", "clean"}, func(key string) bool { return item.Get(key) != nil })
 }

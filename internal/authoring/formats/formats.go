@@ -7,6 +7,7 @@ import (
 
 	"example.com/prr/internal/authoring/jsonschema"
 	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/eval/suite"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/replay/recipetest"
 	"example.com/prr/schema"
@@ -14,7 +15,7 @@ import (
 )
 
 // Names returns the formats that have a schema.
-func Names() []string { return []string{"recipe", "config", "test", "result", "ignore"} }
+func Names() []string { return []string{"recipe", "config", "test", "result", "ignore", "suite"} }
 
 // FileName returns what a format's schema is called in a folder of them.
 func FileName(format string) string { return format + ".schema.json" }
@@ -34,6 +35,8 @@ func Schema(format string) ([]byte, error) {
 		return jsonschema.ForYAML("prr recipe test", reflect.TypeFor[recipetest.File](), nil)
 	case "result":
 		return jsonschema.ForJSON("prr result", reflect.TypeFor[schema.Result]())
+	case "suite":
+		return jsonschema.ForYAML("prr eval suite", reflect.TypeFor[suite.File](), nil)
 	case "ignore":
 		return jsonschema.ForYAML("prr ignore file", policy.IgnoreFormat(), nil)
 	}

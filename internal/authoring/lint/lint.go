@@ -12,6 +12,7 @@ import (
 
 	"example.com/prr/internal/app"
 	"example.com/prr/internal/authoring/authored"
+	"example.com/prr/internal/eval/suite"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/internal/replay/recipetest"
@@ -72,6 +73,11 @@ func (l *linter) check(file authored.File) {
 	case authored.Replies:
 		if data, ok := l.read(file); ok {
 			_, err := script.Parse(file.Path, data)
+			l.add(file, err)
+		}
+	case authored.Suite:
+		if data, ok := l.read(file); ok {
+			_, err := suite.Parse(file.Path, data)
 			l.add(file, err)
 		}
 	case authored.Ignore:

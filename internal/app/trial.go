@@ -1,0 +1,78 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"example.com/prr/internal/repo/git"
+	"example.com/prr/internal/review/ledger"
+	"example.com/prr/providers"
+	"example.com/prr/runner"
+)
+
+// Trial makes a run one sample of an evaluation. It has the project's policy, but works in another
+// checkout. It uses no cache, so that its replies are its own, and it stays out of the history.
+type Trial struct {
+	Checkout *git.Repo
+	// Journal, Admit and Acts are as in runner.Session. Calls that failed before are tried again.
+	Journal runner.Journal
+	Admit   func() error
+	Acts    func([]ledger.Act)
+}
+
+// Authorize makes Start's check of trust by itself, so that many runs ask the user only once.
+func (p *Project) Authorize(ctx context.Context, request Request, ui UI) error {
+	_, err := p.authorizeStart(ctx, request, ui.Trust)
+	return err
+}
+
+// workplace returns where a request's subject is read and its providers work, and the config for that place.
+func (p *Project) workplace(request Request) (*Project, *Config, error) {
+	if request.Trial == nil {
+		return p, request.Config, nil
+	}
+	for _, effect := range request.Recipe.Plan.Effects() {
+		switch {
+		case effect.Argv == nil:
+			return nil, nil, fmt.Errorf("the recipe %s changes files (%s), so it cannot be evaluated", request.Recipe.Name.Value, effect)
+		case !p.policy.Trust: // trust in today's scripts says nothing of another commit's
+			return nil, nil, fmt.Errorf("the recipe %s would run a command on the code of each case (%s); pass --trust if you trust that code",
+				request.Recipe.Name.Value, effect)
+		}
+	}
+	there := *p
+	there.Repo, there.Root, there.Dir = request.Trial.Checkout, request.Trial.Checkout.Root, request.Trial.Checkout.Root
+	if p.policy.Ref != "" && !p.policy.Trust {
+		return &there, request.Config, nil // its scripts already run from a copy of the policy's commit
+	}
+	config, err := request.Config.withScriptsFrom(p.Root)
+	return &there, config, err
+}
+
+// withScriptsFrom gives full paths to the files that providers' commands name. Started in another
+// checkout, a command would otherwise run that checkout's file of the same name.
+func (c *Config) withScriptsFrom(root string) (_ *Config, err error) {
+	fixed := *c
+	fixed.Providers = slices.Clone(c.Providers)
+	for i, provider := range fixed.Providers {
+		fixed.Providers[i].Command = slices.Clone(provider.Command)
+		for n, word := range provider.Command {
+			path := filepath.Join(root, word)
+			if info, err := os.Stat(path); err == nil && n > 0 && info.Mode().IsRegular() && !filepath.IsAbs(word) {
+				fixed.Providers[i].Command[n] = path
+			}
+		}
+	}
+	fixed.Specs, err = providers.Catalog(fixed.Providers)
+	return &fixed, err
+}
+
+func (e *execution) useTrial(trial *Trial) {
+	e.session.Journal, e.session.Admit, e.session.Acts = trial.Journal, trial.Admit, trial.Acts
+	for _, role := range e.recipe.Roles {
+		e.session.Retry = append(e.session.Retry, role.Name.Value)
+	}
+}

@@ -1,0 +1,89 @@
+package eval
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/prr/internal/eval/suite"
+	"example.com/prr/schema"
+)
+
+func TestSuiteMistakes(t *testing.T) {
+	for text, want := range map[string]string{
+		"[]":                                "the suite has no cases",
+		"[{name: a, clean: true}]":          "s.yaml:2:9: a case needs either commit, or both base and head",
+		"[{name: a, base: b, clean: true}]": "both base and head",
+		"[{name: a, commit: c, head: b, clean: true}]":                           "both base and head",
+		"[{name: a, commit: c}]":                                                 `either bugs, or "clean: true"`,
+		"[{name: a, commit: c, clean: true, bugs: [{what: x}]}]":                 `either bugs, or "clean: true"`,
+		"[{name: a, commit: c, bugs: [{what: x, line: 3}]}]":                     "a bug with a line needs a file",
+		"[{name: a, commit: c, bugs: [{what: x, lien: 3}]}]":                     `did you mean "line"`,
+		"[{name: a, commit: c, clean: true, files: [../x]}]":                     "outside the repository",
+		"[{name: a, base: b, head: c, clean: true, files: [x]}]":                 "write commit in place of base and head",
+		"[{name: a, commit: c, clean: true}, {name: a, commit: d, clean: true}]": `another case is already named "a"`,
+	} {
+		_, err := suite.Parse("s.yaml", []byte("version: 1\ncases: "+text))
+		assert.ErrorContains(t, err, want, text)
+	}
+}
+
+func TestCommitThatLooksLikeANumberStaysAsTyped(t *testing.T) {
+	for _, id := range []string{"0012345", "12e4567"} {
+		file, err := suite.Parse("s.yaml", []byte("version: 1\ncases: [{name: a, clean: true, commit: "+id+"}]"))
+		require.NoError(t, err)
+		assert.Equal(t, id, file.Cases[0].Commit.Value)
+	}
+}
+
+func TestMatchByPlace(t *testing.T) {
+	a, b := schema.Name{Value: "a.go"}, schema.Name{Value: "b.go"}
+	bugs := []suite.Bug{{File: b}, {File: a, Line: 10}, {File: a, Line: 14}, {File: b, Line: 50}}
+	for _, c := range []struct {
+		finding Finding
+		want    []int
+	}{
+		{Finding{File: "a.go", Line: 5}, []int{2}},
+		{Finding{File: "a.go", Line: 4}, nil},
+		{Finding{File: "a.go", Line: 13}, []int{3}},
+		{Finding{File: "a.go", Line: 1, EndLine: 10}, []int{2}},
+		{Finding{File: "a.go"}, nil},
+		{Finding{File: "b.go", Line: 55}, []int{4}},
+		{Finding{File: "b.go", Line: 900}, []int{1}},
+		{Finding{File: "c.go", Line: 10}, nil},
+	} {
+		findings := []Finding{c.finding}
+		matchByPlace(findings, bugs)
+		assert.Equal(t, c.want, findings[0].Bugs, "%+v", c.finding)
+	}
+}
+
+func TestContributions(t *testing.T) {
+	sample := Sample{Known: 3, Findings: []Finding{
+		{Bugs: []int{1}, Roles: []string{"ann"}},
+		{Bugs: []int{1, 2}, Roles: []string{"bob"}},
+		{Roles: []string{"ann"}},
+		{Roles: []string{"ann", "bob"}},
+		{Bugs: []int{2, 3}, Roles: []string{"ann"}, Status: schema.Dismissed, DroppedBy: "judge"},
+		{Roles: []string{"bob"}, Status: schema.Withdrawn, DroppedBy: "bob"},
+		{Roles: []string{"bob"}, Status: schema.Ungrounded},
+	}}
+	sample.count()
+	assert.Equal(t, []int{1, 2}, sample.Found)
+	assert.ElementsMatch(t, []Contribution{{Name: "ann", Extra: 1}, {Name: "bob", Found: 1, ExtraRemoved: 1}, {Name: "judge", FoundRemoved: 1}},
+		contributions([]Sample{sample}, byRole))
+}
+
+func TestGateFigures(t *testing.T) {
+	var arm Arm
+	arm.measure(byCase{{{Blocked: true}, {}}, {{Known: 1, Blocked: true}, {Known: 1, Blocked: true}}, {{}}, nil})
+	assert.Equal(t, []int{5, 3, 1, 2, 1}, []int{arm.Reviews, arm.Clean, arm.CleanBlocked, arm.Repeated, arm.Flipped})
+}
+
+func TestCallsSideBySideTakeTheirTimeOnce(t *testing.T) {
+	at := func(second string, seconds float64) call {
+		return call{CallInfo: schema.CallInfo{Started: "2000-01-01T00:00:" + second + "Z", Seconds: seconds}}
+	}
+	assert.InDelta(t, 17, usageOf([]call{at("40", 5), at("00", 10), at("01", 2), at("04", 8)}).Seconds, 1e-9)
+}

@@ -1,0 +1,172 @@
+package eval
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"example.com/prr/internal/app"
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/review/ledger"
+	"example.com/prr/schema"
+)
+
+// Progress is how far an evaluation has come.
+type Progress struct {
+	// Done counts the samples that have ended.
+	Done, Total int
+	// Sent counts the calls that this command has started, Waiting those that have not ended, and Spent their known cost.
+	Sent, Waiting int
+	Spent         float64
+	// Ended is the sample that has just ended, if that is the news.
+	Ended *Sample
+}
+
+// session is the state that the samples of one Run share.
+type session struct {
+	*Plan
+	mu       sync.Mutex
+	progress Progress
+	observe  func(Progress)
+}
+
+// Run takes every sample, and scores them. observe is called with one Progress at a time.
+func (p *Plan) Run(ctx context.Context, observe func(Progress)) *Report {
+	s := &session{Plan: p, observe: observe, progress: Progress{Total: len(p.jobs)}}
+	samples := make([]Sample, len(p.jobs))
+	var group errgroup.Group
+	group.SetLimit(p.options.Parallel)
+	for i, j := range p.jobs {
+		group.Go(func() error {
+			sample := &samples[i]
+			*sample = Sample{Arm: j.arm.name, Case: j.c.Name.Value, Repeat: j.repeat, Known: len(j.c.Bugs), Found: []int{}, Findings: []Finding{}}
+			if err := s.take(ctx, j, sample); err != nil {
+				sample.Unfinished = err.Error()
+			}
+			if ctx.Err() == nil {
+				s.update(func(p *Progress) { p.Done, p.Ended = p.Done+1, sample })
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // each sample keeps its own error
+	report := p.score(samples)
+	report.Sent = s.progress.Sent
+	return report
+}
+
+func (s *session) update(change func(*Progress)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.progress.Ended = nil
+	change(&s.progress)
+	s.observe(s.progress)
+}
+
+func (s *session) admit() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if limit := s.options.MaxCost; limit > 0 && s.progress.Spent >= limit {
+		return fmt.Errorf("the limit of %s is spent", plaintext.Cost(&limit))
+	}
+	return nil
+}
+
+// take reviews a case, and matches the findings to its bugs.
+func (s *session) take(ctx context.Context, j job, sample *Sample) error {
+	var acts []ledger.Act
+	request := s.request(j.arm, j.c)
+	request.Trial.Acts = func(all []ledger.Act) { acts = all }
+	result, calls, err := s.start(ctx, request, j.key)
+	sample.Usage, sample.calls = usageOf(calls), calls
+	if err != nil {
+		return err
+	}
+	sample.Blocked, sample.Findings = result.Outcome == schema.Failed, findingsOf(result, acts)
+	sortByPlace(sample.Findings)
+	switch {
+	case len(sample.Findings) == 0 || len(j.c.Bugs) == 0:
+	case s.options.ByPlace:
+		matchByPlace(sample.Findings, j.c.Bugs)
+	default:
+		if err := s.matchByModel(ctx, j, sample); err != nil {
+			return fmt.Errorf("its findings were not matched: %w", err)
+		}
+	}
+	sample.count()
+	return nil
+}
+
+func (s *session) matchByModel(ctx context.Context, j job, sample *Sample) error {
+	key := digest(j.key, s.matcher.player)
+	result, calls, err := s.start(ctx, s.matchRequest(j.c, sample.Findings), key)
+	sample.matching = calls
+	if err != nil {
+		return err
+	}
+	pairs, _ := result.Outputs["matches"].(string)
+	if err = applyMatches(pairs, sample.Findings, len(j.c.Bugs)); err != nil {
+		// The reply is discarded, so that the next evaluation asks again.
+		if journal, failed := s.store.OpenSample(key, true); failed == nil {
+			err = errors.Join(err, journal.Close())
+		}
+	}
+	return err
+}
+
+// start runs a request on a journal of its own, which answers the calls that were finished before.
+// A run that did not finish, or that lost a role, is an error.
+func (s *session) start(ctx context.Context, request app.Request, key string) (*schema.Result, []call, error) {
+	if ctx.Err() != nil {
+		return nil, nil, errors.New(string(schema.Interrupted))
+	}
+	journal, err := s.store.OpenSample(key, s.options.Fresh)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer journal.Close()
+	request.Trial.Journal, request.Trial.Admit = journal, s.admit
+
+	var calls []call
+	sent := map[string]bool{}
+	review, err := s.project.Start(ctx, request, app.UI{Observe: func(e schema.Event) {
+		if e.Kind == schema.CallStarted {
+			sent[e.Call.Address] = true
+			s.update(func(p *Progress) { p.Sent, p.Waiting = p.Sent+1, p.Waiting+1 })
+		}
+		if e.Kind != schema.CallEnded {
+			return
+		}
+		// An outage is no part of what a recipe costs.
+		if e.Exchange.Reply != "" || e.Call.Error == "" {
+			calls = append(calls, call{e.Call, len(e.Exchange.Prompt)})
+		}
+		if sent[e.Call.Address] {
+			delete(sent, e.Call.Address)
+			s.update(func(p *Progress) { p.Waiting, p.Spent = p.Waiting-1, p.Spent+*cmp.Or(e.Call.Usage.Cost, new(0.0)) })
+		}
+	}})
+	s.update(func(p *Progress) { p.Waiting -= len(sent) }) // those that were cut short
+	if err != nil {
+		return nil, calls, err
+	}
+	result := review.Result
+	// Calls end in any order, and the result has them in the recipe's.
+	order := map[string]int{}
+	for i, c := range result.Calls {
+		order[c.Address] = i
+	}
+	slices.SortFunc(calls, func(a, b call) int { return order[a.Address] - order[b.Address] })
+	switch {
+	case len(result.Losses) > 0:
+		return nil, calls, fmt.Errorf("the role %s was lost: %s", result.Losses[0].Role, result.Losses[0].Message)
+	case !result.Outcome.Finished():
+		return nil, calls, errors.New(cmp.Or(result.Reason, string(result.Outcome)))
+	}
+	return result, calls, nil
+}
