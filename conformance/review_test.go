@@ -37,7 +37,7 @@ func lastResult(r *Rig) (result schema.Result) {
 
 // The scripted replies give every key, since claude holds a reply to the schema that prr sent.
 const (
-	noFailover = `{"title":"No failover","severity":"high","detail":"One restart signs everyone out.","fix":"Add a replica.",
+	noFailover = `{"title":"No failover","severity":"high","certainty":"certain","detail":"One restart signs everyone out.","fix":"Add a replica.",
 		"category":"operations","effort":"low","file":"PLAN.md","line":1,"end_line":0,"quote":"one Redis node"}`
 	redteamRuling = `{"summary":"It breaks at the single node.","findings":[],
 		"responses":[{"id":"F1","stance":"uphold","same_as":"","severity":"unchanged","reason":"No replica is named."}],
@@ -50,7 +50,7 @@ func redteamModel(request mockmodel.Request) mockmodel.Reply {
 		{"uphold|dismiss", redteamRuling},
 		{"yield|maintain", `{"responses":[{"id":"F1","stance":"yield","reason":"So it does."}]}`},
 		{"concede|defend", `{"responses":[{"id":"F1","stance":"defend","reason":"It holds the only copy."}]}`},
-		{"accept|challenge", `{"responses":[{"id":"F1","stance":"challenge","same_as":"","reason":"It is only a cache."}],"findings":[]}`},
+		{"accept|challenge", `{"responses":[{"id":"F1","stance":"challenge","same_as":"","severity":"unchanged","reason":"It is only a cache."}],"findings":[]}`},
 		{"break it on paper", `{"findings":[` + noFailover + `],"summary":"One weak point."}`},
 	} {
 		if strings.Contains(request.Text, turn[0]) {

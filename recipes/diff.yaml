@@ -39,8 +39,7 @@ roles:
       read the repository, look there before you call a name undefined or a check missing.
 
       Do not flag style, what a compiler or linter reports, faults that the change neither
-      causes nor worsens, or input that cannot reach the code. Finding nothing is a good
-      answer: most small changes are correct.
+      causes nor worsens, or input that cannot reach the code.
 
   architect:
     title: Design reviewer
@@ -62,7 +61,7 @@ roles:
       wrong, and how. Give the file, and quote the changed line that causes it, exactly.
 
       Do not flag style, a design that is merely not yours, old debt that the change leaves as
-      it was, or callers that you only imagine. Finding nothing is a good answer.
+      it was, or callers that you only imagine.
 
   tester:
     title: Test reviewer
@@ -85,7 +84,7 @@ roles:
       can read the repository, look at the tests that are already there.
 
       Do not flag style, "needs more tests" with no case named, or faults that were there before
-      the change. Finding nothing is a good answer.
+      the change.
 
   judge:
     title: Judge
@@ -107,7 +106,22 @@ roles:
 steps:
   - id: opening
     title: Independent reviews
-    dispatch: {to: panel, reply: findings}
+    dispatch:
+      to: panel
+      reply: findings
+      prompt: |
+        Your remit says where to look first. A plain bug is yours to report wherever you see it.
+
+        These count too: a fix that leaves some of its cases unfixed; a break on a platform that
+        the project supports; a gap in the tests, if you name the bug that would get through. A
+        trade-off that the authors have written down counts only if it does harm that they do not mention.
+
+        {{ if lt (len .subject.text) 8000 -}}
+        A change this small is often correct, and then finding nothing is the right answer.
+        {{- else -}}
+        Read to the end, and do not stop at the first few faults: a large change can hold many.
+        Report each that you can trace, and none to fill a list.
+        {{- end }}
 
   # With extends, give a step that must always run "before: nothing_found".
   - id: nothing_found
@@ -127,11 +141,11 @@ steps:
     cross-exam:
       of: opening
       rounds: inputs.rounds - 1
+      show: cited
       prompts:
         - |
-          Say in your reasons which of these findings is the strongest, and which are wrong. A
-          challenge needs evidence: quote the code that prevents the failure, or show that it was
-          there before the change. Then read the change once more for what everyone missed.
+          A challenge needs evidence: quote the code that prevents the failure, or show that it was
+          there before the change. Where you agree, a few words are enough.
         - |
           Read the passage again before you answer. To defend, trace the failure step by step
           past the objection; saying it again is no defence.

@@ -32,6 +32,9 @@ func (p *Plan) checkRecipe() {
 	p.checkHead()
 	p.checkInputs()
 	p.checkRoles(all)
+	for _, rule := range p.severityRules() {
+		all.Prompt(rule.text)
+	}
 	all.Predicate(p.recipe.DropIf)
 	closing := p.checkOutputs(all)
 	p.checkGate(closing)

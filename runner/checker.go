@@ -34,6 +34,9 @@ func (c *Checker) Errorf(pos schema.Pos, format string, args ...any) {
 	c.plan.errorf(pos, format, args...)
 }
 
+// Step returns the step's id.
+func (c *Checker) Step() string { return c.step.ID.Value }
+
 // Cond checks a condition or a switch.
 func (c *Checker) Cond(cond schema.Cond) { c.expr(schema.Expr(cond), schema.KindBool) }
 

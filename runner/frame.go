@@ -29,8 +29,9 @@ type Frame struct {
 type stepState struct {
 	effects int
 	lost    bool
-	took    []*stepRecord
-	view    *ledger.View
+	// took holds the records that the step carries on, and knew those that it only heard the findings of.
+	took, knew []*stepRecord
+	view       *ledger.View
 	// subject is the step's own, if it has replaced the run's.
 	subject *schema.Subject
 }

@@ -51,6 +51,24 @@ func (f *Frame) Take(of schema.Names) Record {
 	return joint
 }
 
+// Know adds the findings of earlier steps to the step's own, for a step that then reviews with roles
+// of its own. If the step names itself, its findings build up over a loop's passes, and the Record
+// is that of its last pass. What a later pass has reviewed again is left out.
+func (f *Frame) Know(steps schema.Names) (last Record) {
+	for _, name := range steps {
+		e := f.run.latest[name.Value]
+		if e == nil || e.outdated {
+			continue
+		}
+		f.state.knew = append(f.state.knew, e)
+		f.state.view.Join(e.view)
+		if e.step == f.Step() {
+			last = e.Record
+		}
+	}
+	return last
+}
+
 func appendNew[T any](items, more []T) []T {
 	known := slices.Clip(items)
 	for _, item := range more {
@@ -85,6 +103,7 @@ func (f *Frame) setLatest(record Record) *stepRecord {
 	if len(e.took) == 0 {
 		e.panels = []*stepRecord{e}
 	}
+	e.took = slices.Concat(e.took, f.state.knew)
 	f.run.latest[e.step] = e
 	return e
 }

@@ -102,6 +102,8 @@ type Record struct {
 	Findings []schema.Finding
 	// Heard holds the ids of the findings whose authors were asked to defend them.
 	Heard []string
+	// Added counts, under the text of each part of the subject, the new findings of the step's last look at it.
+	Added map[string]int
 }
 
 // Stop is the error with which a step skips all remaining steps. Outputs, gate and report still run.

@@ -89,6 +89,7 @@ type Finding struct {
 	Fix         string     `json:"fix" doc:"What to do about it."`
 	Severity    Severity   `json:"severity" enum:"critical,high,medium,low" doc:"How much harm it describes."`
 	Rank        int        `json:"rank" doc:"The severity as a number, to compare with critical, high, medium and low."`
+	Certainty   string     `json:"certainty" enum:"certain,likely,unsure," doc:"How sure its first author was; empty if not said."`
 	Category    string     `json:"category" doc:"Its subject area, such as security or testing."`
 	Effort      string     `json:"effort" enum:"low,medium,high," doc:"How much work the fix is; empty if not said."`
 	File        string     `json:"file" doc:"The file that it is about, if any."`
@@ -114,6 +115,8 @@ type Remark struct {
 	Role   string `json:"role"`
 	Stance Stance `json:"stance" enum:"accept,challenge,duplicate,concede,defend,yield,maintain,uphold,dismiss,undecided"`
 	Reason string `json:"reason"`
+	// Severity is the one that the role gave the finding, if that differed from the one it had.
+	Severity Severity `json:"severity" enum:"critical,high,medium,low,"`
 }
 
 // Wording is how a finding was put before it was merged into another.

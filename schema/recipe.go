@@ -4,23 +4,24 @@ import "time"
 
 // Recipe is a review policy as loaded: extends is resolved and every {file:} is read.
 type Recipe struct {
-	Pos         Pos          `yaml:",pos"`
-	Version     int          `yaml:"version,required" min:"1" max:"1" doc:"The version of the recipe language."`
-	Name        Name         `yaml:"name,required" doc:"What the recipe is called in reports and history."`
-	Description string       `yaml:"description" doc:"What it does and when to use it."`
-	Examples    []string     `yaml:"examples" doc:"Command lines for its help. They are not inherited under a new name."`
-	Aliases     Names        `yaml:"aliases" doc:"Other names that run it. They are not inherited."`
-	Extends     Name         `yaml:"extends" doc:"The name or path of a recipe to start from."`
-	Inputs      []Field      `yaml:"inputs" doc:"Typed values that become flags."`
-	Subject     SubjectRules `yaml:"subject" doc:"How the thing under review is chosen."`
-	Context     Names        `yaml:"context" doc:"Files or globs, from the top of the repository, for every prompt."`
-	Roles       []Role       `yaml:"roles" doc:"Who takes part."`
-	Steps       []Step       `yaml:"steps,required" doc:"What happens, top to bottom."`
-	DropIf      Cond         `yaml:"drop-if" doc:"A condition on one finding; matches become ignored."`
-	Outputs     []Output     `yaml:"outputs" doc:"Named expressions, stored in the result and visible to gate and report."`
-	Gate        []Rule       `yaml:"gate" doc:"Rules that fail the run or warn."`
-	Report      []Section    `yaml:"report" doc:"Sections that replace the default body of the report."`
-	Limits      Limits       `yaml:"limits" doc:"The most that one run may use."`
+	Pos         Pos           `yaml:",pos"`
+	Version     int           `yaml:"version,required" min:"1" max:"1" doc:"The version of the recipe language."`
+	Name        Name          `yaml:"name,required" doc:"What the recipe is called in reports and history."`
+	Description string        `yaml:"description" doc:"What it does and when to use it."`
+	Examples    []string      `yaml:"examples" doc:"Command lines for its help. They are not inherited under a new name."`
+	Aliases     Names         `yaml:"aliases" doc:"Other names that run it. They are not inherited."`
+	Extends     Name          `yaml:"extends" doc:"The name or path of a recipe to start from."`
+	Inputs      []Field       `yaml:"inputs" doc:"Typed values that become flags."`
+	Subject     SubjectRules  `yaml:"subject" doc:"How the thing under review is chosen."`
+	Context     Names         `yaml:"context" doc:"Files or globs, from the top of the repository, for every prompt."`
+	Severity    SeverityRules `yaml:"severity" doc:"What each severity means for this product. Reviewers are told, and judges apply it."`
+	Roles       []Role        `yaml:"roles" doc:"Who takes part."`
+	Steps       []Step        `yaml:"steps,required" doc:"What happens, top to bottom."`
+	DropIf      Cond          `yaml:"drop-if" doc:"A condition on one finding; matches become ignored."`
+	Outputs     []Output      `yaml:"outputs" doc:"Named expressions, stored in the result and visible to gate and report."`
+	Gate        []Rule        `yaml:"gate" doc:"Rules that fail the run or warn."`
+	Report      []Section     `yaml:"report" doc:"Sections that replace the default body of the report."`
+	Limits      Limits        `yaml:"limits" doc:"The most that one run may use."`
 
 	// Files holds the text of every file that was loaded, by the name in its positions.
 	Files map[string]string `yaml:"-"`
@@ -34,6 +35,14 @@ type SubjectRules struct {
 	Unread  string   `yaml:"unread" enum:"text,any" default:"text" doc:"Which unread files stop a gate, unless they are excluded: text, or any, binaries and submodules too."`
 	Attach  bool     `yaml:"attach" default:"true" doc:"Whether files that a text names are sent with it."`
 	Default []string `yaml:"default" enum:"staged,working,branch,commit" default:"[staged, working, branch, commit]" doc:"With no subject given, the first of these changes that is not empty. An empty list asks for a subject."`
+}
+
+// SeverityRules holds a policy's own standard for each severity. Each comes before prr's general one.
+type SeverityRules struct {
+	Critical Text `yaml:"critical" doc:"What counts as critical."`
+	High     Text `yaml:"high" doc:"What counts as high."`
+	Medium   Text `yaml:"medium" doc:"What counts as medium."`
+	Low      Text `yaml:"low" doc:"What counts as low."`
 }
 
 // UnreadAny is the SubjectRules.Unread under which every unread file stops a gate.

@@ -100,6 +100,7 @@ func (a anonymizer) findingCutTo(f schema.Finding, most int) string {
 			lines = append(lines, label+": "+strings.ReplaceAll(text, "\n", "\n    "))
 		}
 	}
+	add("Its author's certainty", f.Certainty)
 	add("Quotes", f.Quote)
 	add("Checked by prr", map[schema.Grounding]string{
 		schema.QuoteMissing: "what it quotes or points at is not in the subject",
@@ -111,7 +112,11 @@ func (a anonymizer) findingCutTo(f schema.Finding, most int) string {
 		add("Also put by "+a.labels(wording.RaisedBy)+" as", strings.TrimSuffix(wording.Title+": "+wording.Detail, ": "))
 	}
 	for _, remark := range f.Thread {
-		add(fmt.Sprintf("Stance of %s", a.label(remark.Role)), strings.TrimSuffix(string(remark.Stance)+": "+remark.Reason, ": "))
+		stance := string(remark.Stance)
+		if remark.Severity != "" {
+			stance += ", rating it " + string(remark.Severity)
+		}
+		add("Stance of "+a.label(remark.Role), strings.TrimSuffix(stance+": "+remark.Reason, ": "))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"slices"
 
 	"example.com/prr/internal/repo/subject"
@@ -30,6 +31,24 @@ func split(f *runner.Frame, s *schema.Subject, size int) []subject.Part {
 	return f.Split(s, size)
 }
 
+// splitEvenly makes as many parts as split, but of more equal size, so that no reader gets most of the work.
+func splitEvenly(f *runner.Frame, s *schema.Subject, size int) []subject.Part {
+	parts, total := split(f, s, size), 0
+	if len(parts) < 2 {
+		return parts
+	}
+	for _, part := range parts {
+		total += len(part.Text)
+	}
+	step := size / 10
+	for smaller := total/len(parts) + step/2; smaller < size; smaller += step {
+		if even := split(f, s, smaller); len(even) <= len(parts) {
+			return even
+		}
+	}
+	return parts
+}
+
 // ifItFits returns the whole subject for a role's prompt, or a line that says why not.
 func ifItFits(f *runner.Frame, s *schema.Subject, roles ...string) string {
 	_, size := f.Room(roles...)
@@ -55,6 +74,10 @@ type batcher struct {
 	room int
 	// partOf holds each finding's part by id; len(parts) stands for none.
 	partOf map[string]int
+	// cited is set if batches get the passages of it that they cite, in place of a part.
+	cited *schema.Subject
+	// partRoom is the size of the largest part.
+	partRoom int
 }
 
 type batch struct {
@@ -64,14 +87,16 @@ type batch struct {
 }
 
 // newBatcher splits as dispatch does, so that providers can reuse the prompts that they have cached.
-func newBatcher(f *runner.Frame, s *schema.Subject, roles []string, instructions string) *batcher {
+func newBatcher(f *runner.Frame, s *schema.Subject, show extent, roles []string, instructions string) *batcher {
 	whole, _ := f.Room(roles...)
 	b := &batcher{frame: f, parts: split(f, s, partSize(f, roles, instructions)), partOf: map[string]int{}}
-	largest := 0
 	for _, part := range b.parts {
-		largest = max(largest, len(part.Text))
+		b.partRoom = max(b.partRoom, len(part.Text))
 	}
-	b.room = min(whole-largest-len(instructions)-instructionRoom, maxListBytes)
+	if show == showCited && (len(b.parts) > 1 || b.partRoom > smallSubject) {
+		b.cited = s
+	}
+	b.room = min(whole-b.partRoom-len(instructions)-instructionRoom, maxListBytes)
 	return b
 }
 
@@ -83,7 +108,7 @@ const maxListBytes = 100_000
 
 func (b *batcher) part(f schema.Finding) int {
 	index, known := b.partOf[f.ID]
-	if known || len(b.parts) == 1 {
+	if known || len(b.parts) == 1 || b.cited != nil {
 		return index
 	}
 	index = slices.IndexFunc(b.parts, func(p subject.Part) bool { return p.Holds(f) })
@@ -99,34 +124,53 @@ func (b *batcher) part(f schema.Finding) int {
 
 // batches groups findings by part, and starts another batch wherever the list would outgrow room.
 func (b *batcher) batches(findings []schema.Finding, room int, describe func(schema.Finding) string) []batch {
-	sorted := slices.SortedStableFunc(slices.Values(findings), func(x, y schema.Finding) int { return b.part(x) - b.part(y) })
+	sorted := slices.SortedStableFunc(slices.Values(findings), func(x, y schema.Finding) int {
+		if b.cited != nil { // so that duplicates meet in one batch
+			return cmp.Or(cmp.Compare(x.File, y.File), x.Line-y.Line)
+		}
+		return b.part(x) - b.part(y)
+	})
 	var batches []batch
 	used := 0
 	for _, f := range sorted {
 		size := len(describe(f))
 		if last := len(batches) - 1; last < 0 || batches[last].part != b.part(f) || used+size > room {
-			batches, used = append(batches, b.batchFor(f)), 0
+			batches, used = append(batches, batch{part: b.part(f), findings: []schema.Finding{f}}), 0
 		} else {
 			batches[last].findings = append(batches[last].findings, f)
 		}
 		used += size
 	}
+	for i := range batches {
+		batches[i].subject = b.subjectFor(batches[i])
+	}
 	return batches
 }
 
 func (b *batcher) batchFor(f schema.Finding) batch {
-	one := batch{part: b.part(f), subject: tooLargeToShow, findings: []schema.Finding{f}}
-	if one.part < len(b.parts) {
-		one.subject = b.parts[one.part].Text
-	} else {
-		b.frame.Warn("step %s weighed findings without the subject: it is too large for one prompt, and they cite no part of it", b.frame.Step())
-	}
+	one := batch{part: b.part(f), findings: []schema.Finding{f}}
+	one.subject = b.subjectFor(one)
 	return one
+}
+
+func (b *batcher) subjectFor(one batch) string {
+	switch {
+	case b.cited != nil:
+		return b.excerpt(one.findings)
+	case one.part < len(b.parts):
+		return b.parts[one.part].Text
+	}
+	b.warnUnplaced()
+	return tooLargeToShow
+}
+
+func (b *batcher) warnUnplaced() {
+	b.frame.Warn("step %s weighed findings without the subject: it is too large for one prompt, and they cite no part of it", b.frame.Step())
 }
 
 // mostBatches is how many batches short lists of findings can make.
 func (b *batcher) mostBatches() int {
-	if len(b.parts) == 1 {
+	if len(b.parts) == 1 || b.cited != nil {
 		return 1
 	}
 	return len(b.parts) + 1

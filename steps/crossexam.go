@@ -14,6 +14,7 @@ type crossExam struct {
 	Rounds   schema.Int    `yaml:"rounds" default:"1" doc:"How many rounds. Over findings there are at most three: challenge, defend and close."`
 	Prompts  []schema.Text `yaml:"prompts" doc:"What to ask in each round; the last serves for later ones."`
 	MaxChars schema.Int    `yaml:"max-chars" default:"12000" doc:"The most of one reply that is shown again. A longer list of findings goes in more calls."`
+	Show     extent        `yaml:"show" enum:"subject,cited" default:"subject" doc:"What goes with the findings: the subject, or only the passages that they cite."`
 }
 
 type crossExamResult struct {
@@ -48,11 +49,12 @@ type examination struct {
 	record     runner.Record
 	anonymizer anonymizer
 	maxChars   int
+	show       extent
 	turns      []schema.Turn
 }
 
 func (x *crossExam) Run(ctx context.Context, f *runner.Frame) (runner.Output, error) {
-	e := &examination{frame: f, record: f.Take(x.Of)}
+	e := &examination{frame: f, record: f.Take(x.Of), show: x.Show}
 	e.anonymizer, e.record.Heard = newAnonymizer(e.record), nil // the log remembers earlier defences
 	err := x.examine(ctx, e)
 	return e.output(), err
@@ -126,7 +128,7 @@ func (x *crossExam) Estimate(f *runner.Frame) (runner.Estimate, *runner.Record) 
 	case roles < 2 && !others:
 		return runner.Estimate{}, &record
 	case record.Structured:
-		batches := newBatcher(f, record.Subject, record.Roles, "").mostBatches()
+		batches := newBatcher(f, record.Subject, x.Show, record.Roles, "").mostBatches()
 		return runner.Estimate{Most: min(most, len(findingRounds)) * roles * batches}, &record
 	}
 	return runner.Estimate{Fewest: least * roles, Most: most * roles}, &record

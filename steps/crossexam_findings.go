@@ -25,8 +25,10 @@ var findingRounds = []findingRound{
 		form:  reply.Challenge,
 		label: "findings of the other reviewers",
 		rules: "Check each finding of the other reviewers against the subject, and answer every one: accept it if you can see the " +
-			"failure yourself; challenge it if you have evidence that it is wrong or cannot happen; or call it a duplicate if it " +
-			"is the same fault as one of your own, named in same_as. Doubt is not evidence, and politeness is no reason to accept. " +
+			"failure yourself; challenge it if you have evidence that it is wrong or cannot happen; call it a duplicate if it " +
+			"is the same fault as another, yours or anyone's, named in same_as; or answer undecided if you could not check it. " +
+			"Doubt is not evidence, and politeness is no reason to accept. If it is real but rated wrongly, accept it and give " +
+			"the severity that you would. " +
 			"Add a finding only for a real fault that everyone has missed.",
 		concerns: func(f schema.Finding, role string) bool { return !slices.Contains(f.RaisedBy, role) },
 	},
@@ -52,7 +54,14 @@ var findingRounds = []findingRound{
 // argue runs one round over findings, calling only the roles that have something to answer.
 func (e *examination) argue(ctx context.Context, number int, instructions string) ([]response, error) {
 	round := findingRounds[number]
-	batcher := newBatcher(e.frame, e.record.Subject, e.record.Roles, instructions)
+	if round.form == reply.Challenge {
+		policy, err := e.frame.SeverityPolicy()
+		if err != nil {
+			return nil, err
+		}
+		instructions = prompt.Join(instructions, policy)
+	}
+	batcher := newBatcher(e.frame, e.record.Subject, e.show, e.record.Roles, instructions)
 	room := min(e.maxChars, batcher.listRoom())
 	var requests []request
 	for _, role := range e.record.Roles {
@@ -87,12 +96,12 @@ func (e *examination) open(role string, concerns func(schema.Finding, string) bo
 // leastHeadline is enough characters for a finding's id.
 const leastHeadline = 7
 
-// ownFindings lists a role's own findings, so that it can name duplicates. Those about the same part come first.
+// ownFindings lists a role's own findings, so that it can name duplicates. Those about the same part come first, and whole.
 func (e *examination) ownFindings(role string, b *batcher, part int) string {
-	var near, far []string
+	var near, far, whole []string
 	for _, f := range e.open(role, func(f schema.Finding, role string) bool { return slices.Contains(f.RaisedBy, role) }) {
 		if b.part(f) == part {
-			near = append(near, headline(f))
+			near, whole = append(near, headline(f)), append(whole, e.anonymizer.readBy(role).finding(f, b.room/4))
 		} else {
 			far = append(far, headline(f))
 		}
@@ -100,7 +109,10 @@ func (e *examination) ownFindings(role string, b *batcher, part int) string {
 	if len(near)+len(far) == 0 {
 		return ""
 	}
-	// If the list is too long, each line is shortened, so that every id stays.
+	if text := prompt.Join(append(whole, far...)...); len(text) <= b.room/4 {
+		return prompt.Fence("your own findings", text)
+	}
+	// If the list is too long, each finding gets one line, and each line is shortened, so that every id stays.
 	lines := append(near, far...)
 	for most := maxShownText; len(prompt.Join(lines...)) > b.room/4 && most >= leastHeadline; most /= 2 {
 		for i, line := range lines {

@@ -19,19 +19,23 @@ import (
 )
 
 type dispatch struct {
-	To      schema.Names   `yaml:"to,required" doc:"A role, a group or a list of them."`
-	Prompt  schema.Text    `yaml:"prompt" doc:"What to ask, after the persona and the subject."`
-	Subject schema.Text    `yaml:"subject" doc:"A text to review in place of the run's subject, or none."`
-	Reply   reply.Kind     `yaml:"reply" enum:"text,findings" default:"text" doc:"What the roles reply with."`
-	Fields  []schema.Field `yaml:"fields" doc:"Typed fields that each reply must fill in. A step with fields is never split."`
-	Quorum  schema.Int     `yaml:"quorum" doc:"How many roles must answer: a number, or all. Unless stated it is 1, and a gate then fails closed on a lost role."`
+	To        schema.Names   `yaml:"to,required" doc:"A role, a group or a list of them."`
+	Prompt    schema.Text    `yaml:"prompt" doc:"What to ask, after the persona and the subject."`
+	Subject   schema.Text    `yaml:"subject" doc:"A text to review in place of the run's subject, or none."`
+	Reply     reply.Kind     `yaml:"reply" enum:"text,findings" default:"text" doc:"What the roles reply with."`
+	Fields    []schema.Field `yaml:"fields" doc:"Typed fields that each reply must fill in. A step with fields is never split."`
+	Quorum    schema.Int     `yaml:"quorum" doc:"How many roles must answer: a number, or all. Unless stated it is 1, and a gate then fails closed on a lost role."`
+	PartChars schema.Int     `yaml:"part-chars" doc:"The most characters of the subject in one of this step's prompts, if less than limits.part-chars."`
+	Known     schema.Names   `yaml:"known" doc:"Steps whose findings are shown with their part as already known, and kept. In a loop, name this step too, and its findings build up."`
+	MinAdded  schema.Int     `yaml:"min-added" doc:"In a loop, send a part again only if this step's last look at it added this many findings. known must name this step."`
 }
 
 type dispatchResult struct {
 	Replies  []roleReply      `json:"replies" doc:"Each role that answered, as {role, text, fields}."`
 	Text     string           `json:"text" doc:"The first reply's text, or its summary."`
 	Fields   map[string]any   `json:"fields" doc:"The first reply's fields."`
-	Findings []schema.Finding `json:"findings" doc:"The findings that stand."`
+	Findings []schema.Finding `json:"findings" doc:"The findings that stand, with those that were known."`
+	Added    int              `json:"added" doc:"How many findings it added, less those that repeat a known one's place or cite no real file."`
 }
 
 const (
@@ -54,6 +58,7 @@ func (d *dispatch) Check(c *runner.Checker) {
 	if d.Reply == reply.Findings {
 		c.Raises()
 	}
+	d.checkLooks(c)
 	quorum, _ := strconv.Atoi(d.Quorum.Source)
 	switch word := d.Quorum.Source; {
 	case word == everyRole:
@@ -75,24 +80,30 @@ func (d *dispatch) Run(ctx context.Context, f *runner.Frame) (runner.Output, err
 		warnUnseated(f)
 		return runner.Output{Record: record}, nil
 	}
-	instructions, err := f.Render(d.Prompt)
+	instructions, err := d.instructions(f)
 	if err := cmp.Or(err, checkQuorum(len(record.Roles), record.Quorum)); err != nil {
 		return runner.Output{}, err
 	}
-	parts := d.parts(f, record, instructions)
+	look, err := d.look(f, record, instructions)
+	if err != nil {
+		return runner.Output{}, err
+	}
+	parts := look.parts
 	var requests []request
 	for _, role := range record.Roles {
 		for _, part := range parts {
-			requests = append(requests, request{role: role, body: []string{part.Text, instructions}, form: d.form(), paths: part.Paths})
+			requests = append(requests, request{role: role, body: []string{part.Text, look.knownFor(part), instructions}, form: d.form(), paths: part.Paths})
 		}
 	}
 	responses, callErr := consult(ctx, f, requests)
 	raised, _ := gather(responses)
-	record.Findings, err = f.Raise(ctx, record.Subject, raised)
+	raised, err = f.Raise(ctx, record.Subject, raised)
+	added := look.count(responses, raised)
+	record.Findings, record.Added = f.Findings(), look.added
 	record.Turns = joinParts(f.Step(), responses)
 	record.Roles = survivors(record.Roles, responses)
 
-	result := dispatchResult{Replies: repliesOf(record.Turns)}
+	result := dispatchResult{Replies: repliesOf(record.Turns), Added: added}
 	if len(result.Replies) > 0 {
 		result.Text, result.Fields = result.Replies[0].Text, result.Replies[0].Fields
 	}
@@ -125,12 +136,30 @@ func (d *dispatch) open(f *runner.Frame) (record *runner.Record, err error) {
 	return record, nil
 }
 
-func (d *dispatch) parts(f *runner.Frame, record *runner.Record, instructions string) []subject.Part {
-	size := partSize(f, record.Roles, instructions)
-	if len(d.Fields) > 0 {
-		size = math.MaxInt32
+func (d *dispatch) instructions(f *runner.Frame) (string, error) {
+	if d.Reply == reply.Findings {
+		return renderWithSeverity(f, d.Prompt)
 	}
-	return split(f, record.Subject, size)
+	return f.Render(d.Prompt)
+}
+
+// renderWithSeverity fills in a prompt for roles that rate findings, and adds the recipe's standard for that.
+func renderWithSeverity(f *runner.Frame, text schema.Text) (string, error) {
+	rendered, renderErr := f.Render(text)
+	policy, err := f.SeverityPolicy()
+	return prompt.Join(rendered, policy), cmp.Or(renderErr, err)
+}
+
+func (d *dispatch) parts(f *runner.Frame, record *runner.Record, instructions string) ([]subject.Part, error) {
+	if len(d.Fields) > 0 {
+		return split(f, record.Subject, math.MaxInt32), nil
+	}
+	size := partSize(f, record.Roles, instructions)
+	own, err := f.Int(d.PartChars)
+	if err != nil || own == 0 || own >= size {
+		return split(f, record.Subject, size), err
+	}
+	return splitEvenly(f, record.Subject, own), nil
 }
 
 func (d *dispatch) form() reply.Form {
@@ -172,7 +201,8 @@ func checkParts(responses []response, parts, quorum int) error {
 }
 
 func (d *dispatch) Estimate(f *runner.Frame) (runner.Estimate, *runner.Record) {
-	record, _ := d.open(f) // a subject that earlier steps will write counts as one part
-	calls := len(record.Roles) * len(d.parts(f, record, ""))
+	record, _ := d.open(f)             // a subject that earlier steps will write counts as one part
+	parts, _ := d.parts(f, record, "") // Run reports the error
+	calls := len(record.Roles) * len(parts)
 	return runner.Estimate{Fewest: calls, Most: calls}, record
 }

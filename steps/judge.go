@@ -19,6 +19,7 @@ type judge struct {
 	Prompt schema.Text    `yaml:"prompt" doc:"What to ask, after the persona, the subject and the record."`
 	Fields []schema.Field `yaml:"fields" doc:"Typed fields that the judge must fill in. The default report shows each under its title."`
 	Each   schema.Cond    `yaml:"each" doc:"A condition on one finding. Each match gets a fresh call of its own, and the rest pass through."`
+	Show   extent         `yaml:"show" enum:"subject,cited" default:"subject" doc:"What goes with the findings: the subject, or only the passages that they cite."`
 }
 
 type judgeResult struct {
@@ -57,11 +58,11 @@ func (j *judge) Run(ctx context.Context, f *runner.Frame) (runner.Output, error)
 
 // decide rules on the record: in one call if it fits, else in batches and then a call that sums them up.
 func (j *judge) decide(ctx context.Context, s *judgeState) (summary schema.Turn, err error) {
-	if s.instructions, err = s.frame.Render(j.Prompt); err != nil {
+	if s.instructions, err = renderWithSeverity(s.frame, j.Prompt); err != nil {
 		return summary, err
 	}
 	s.anonymizer = newAnonymizer(s.record)
-	s.batcher = newBatcher(s.frame, s.record.Subject, []string{s.role}, s.instructions)
+	s.batcher = newBatcher(s.frame, s.record.Subject, j.Show, []string{s.role}, s.instructions)
 	batches, err := j.batches(s)
 	if err != nil {
 		return summary, err
@@ -134,7 +135,7 @@ func (j *judge) Estimate(f *runner.Frame) (runner.Estimate, *runner.Record) {
 	case j.Each.Source != "":
 		estimate = runner.Estimate{Unbounded: true}
 	case record.Structured:
-		if batches := newBatcher(f, record.Subject, roles[:1], "").mostBatches(); batches > 1 {
+		if batches := newBatcher(f, record.Subject, j.Show, roles[:1], "").mostBatches(); batches > 1 {
 			estimate.Most += batches
 		}
 	}

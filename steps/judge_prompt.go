@@ -14,13 +14,15 @@ import (
 const (
 	rulingRules = "Rule on each finding from the subject itself, not from who said it or how surely: uphold it if the failure is real, " +
 		"dismiss it if you can say why it is not, call it a duplicate if it is the same fault as the finding that you name in same_as, " +
-		"or leave it undecided. A finding that only one reviewer raised may be the one that matters. Change a severity only if it is " +
-		"wrong. Add a finding of your own only for a real fault that everyone has missed."
+		"or leave it undecided. A finding that only one reviewer raised may be the one that matters. Two findings are duplicates " +
+		"only if one fix would end both. Reviewers rate the same fault differently, so set the severity of each finding that you uphold " +
+		"or call a duplicate yourself, by its consequence alone; doubt is a reason to leave it undecided, never to lower it. " +
+		"Add a finding of your own only for a real fault that everyone has missed."
 	extractionRules = "Weigh what the reviewers said against the subject. Give each distinct point that holds up as one finding, " +
 		"and name in its sources each reviewer who raised it unprompted."
 	noFindingsRules = "The reviewers have no findings for you to rule on, so leave responses empty. " +
 		"Add a finding of your own only for a real fault that they have missed."
-	summaryRules = "You have ruled on these findings in several sittings. Now write one summary of the whole. " +
+	summaryRules = "You have ruled on these findings in several calls. Now write one summary of the whole. " +
 		"Use responses only to mark a duplicate or to correct a ruling."
 )
 

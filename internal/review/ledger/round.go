@@ -13,8 +13,17 @@ type Response struct {
 	ID string
 	// SameAs is the other finding, for schema.Duplicate.
 	SameAs string
-	// Severity, from a judge, replaces the finding's own.
+	// Severity, from a judge, replaces the finding's own. From a peer it is only noted in the thread.
 	Severity schema.Severity
+}
+
+// remarkOn returns the response as an entry of a finding's thread.
+func (r Response) remarkOn(f schema.Finding) schema.Remark {
+	remark := r.Remark
+	if r.Severity != f.Severity {
+		remark.Severity = r.Severity
+	}
+	return remark
 }
 
 // Examine records one round between peers. All responses were written at once, so each is
@@ -30,7 +39,7 @@ func (v *View) Examine(responses []Response) {
 			continue
 		}
 		answered[[2]string{r.Role, f.ID}] = true
-		remarks = append(remarks, entry{kind: said, ids: Members(*f), remark: r.Remark})
+		remarks = append(remarks, entry{kind: said, ids: Members(*f), remark: r.remarkOn(*f)})
 		switch r.Stance {
 		case schema.Duplicate:
 			merges = append(merges, entry{kind: merged, ids: []string{r.ID, r.SameAs}})
@@ -47,10 +56,10 @@ func (v *View) Examine(responses []Response) {
 func (s *state) allows(f schema.Finding, r Response) bool {
 	own := slices.Contains(f.RaisedBy, r.Role)
 	switch r.Stance {
-	case schema.Accept, schema.Challenge:
+	case schema.Accept, schema.Challenge, schema.Undecided:
 		return !own
 	case schema.Duplicate:
-		return !own && s.mayMerge(r.ID, r.SameAs) && slices.Contains(s.groups[r.SameAs].RaisedBy, r.Role)
+		return !own && s.mayMerge(r.ID, r.SameAs)
 	case schema.Concede, schema.Defend:
 		return own && len(Challengers(f)) > 0
 	case schema.Yield, schema.Maintain:
@@ -90,7 +99,7 @@ func (v *View) Rule(responses []Response) {
 		return cmp.Or(weight[a.Stance]-weight[b.Stance], a.Severity.Rank()-b.Severity.Rank())
 	})
 	for _, r := range rulings {
-		entries = append(entries, entry{kind: said, ids: Members(*s.groups[r.ID]), remark: r.Remark})
+		entries = append(entries, entry{kind: said, ids: Members(*s.groups[r.ID]), remark: r.remarkOn(*shown.groups[r.ID])})
 	}
 	v.write(entries...)
 }

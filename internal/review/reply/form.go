@@ -52,7 +52,7 @@ func (f Form) keys() []string {
 
 func (f Form) stances() []string {
 	return map[Kind][]string{
-		Challenge: {"accept", "challenge", "duplicate"},
+		Challenge: {"accept", "challenge", "duplicate", "undecided"},
 		Defend:    {"concede", "defend"},
 		Close:     {"yield", "maintain"},
 		Judge:     {"uphold", "dismiss", "undecided", "duplicate"},
@@ -62,9 +62,10 @@ func (f Form) stances() []string {
 func (f Form) isJSON() bool { return f.Kind != Text && f.Kind != Document }
 
 var (
-	severities = field.Severities()
-	efforts    = []string{"low", "medium", "high"}
-	categories = []string{"correctness", "security", "architecture", "performance", "testing", "operations", "developer experience", "data"}
+	severities  = field.Severities()
+	certainties = []string{"certain", "likely", "unsure"}
+	efforts     = []string{"low", "medium", "high"}
+	categories  = []string{"correctness", "security", "architecture", "performance", "testing", "operations", "developer experience", "data"}
 )
 
 func (f Form) shape() shape {
@@ -91,6 +92,7 @@ func (f Form) findingShape() shape {
 		text("title", "the problem in one line"),
 		choice("severity", severities),
 		text("detail", "the concrete failure: what triggers it and what follows"),
+		choice("certainty", certainties),
 		text("fix", "the smallest change that prevents it"),
 		text("category", strings.Join(categories, "|")),
 		choice("effort", efforts),
@@ -110,7 +112,7 @@ func (f Form) responseShape() shape {
 	if slices.Contains(f.stances(), "duplicate") {
 		response.members = append(response.members, text("same_as", "for a duplicate, the other finding's id; else empty"))
 	}
-	if f.Kind == Judge {
+	if f.Kind == Judge || f.Kind == Challenge {
 		response.members = append(response.members, choice("severity", append(slices.Clone(severities), "unchanged")))
 	}
 	response.members = append(response.members, text("reason", "your evidence, in a sentence or two"))
@@ -145,8 +147,13 @@ func (f Form) Schema() json.RawMessage {
 	return json.RawMessage(f.shape().schema())
 }
 
-const severityGuide = "Severity: critical is loss of data, a breach or an outage that will happen; high is a serious failure that is likely; " +
-	"medium is a real fault with limited reach; low is worth knowing but need not hold anything up. Effort is the work to fix it."
+const severityGuide = "Severity is the harm done if the finding is true, however sure you are of it. " +
+	"Critical is lost data, a breach or an outage in ordinary use. " +
+	"High is a wrong result, a crash, a hang, lost work or a safeguard that fails, in a case that real use will meet, even if seldom. " +
+	"Medium is a failure that is plain to see and easy to get past, or that needs a far-fetched case. " +
+	"Low does no harm beyond confusion or waste. " +
+	"Certainty is how sure you are: certain if you traced or saw the failure, likely if one step is assumed, unsure otherwise. " +
+	"Effort is the work to fix it."
 
 // Instructions returns the closing part of a prompt, which says how to reply.
 func (f Form) Instructions() string {
@@ -160,7 +167,8 @@ func (f Form) Instructions() string {
 	lines := []string{"Reply with one JSON object of this shape, and nothing else:", f.shape().example()}
 	if slices.Contains(f.keys(), "findings") {
 		lines = append(lines,
-			"Leave findings empty if you have none to add. Use 0 for a line that you cannot name; for a removed line, give its old number.",
+			"Leave findings empty if you have none to add. Use 0 for a line that you cannot name; for a removed line, give its old number. "+
+				"If the fault is something left out, cite the line where it belongs, even in a file that you were not shown.",
 			severityGuide)
 	}
 	for _, declared := range f.Fields {

@@ -60,22 +60,23 @@ func (ws *words) UnmarshalJSON(data []byte) error {
 }
 
 type wireFinding struct {
-	Title, Severity, Detail, Fix, Category, Effort, File, Line, Quote word
-	EndLine                                                           word `json:"end_line"`
-	Sources                                                           words
+	Title, Severity, Certainty, Detail, Fix, Category, Effort, File, Line, Quote word
+	EndLine                                                                      word `json:"end_line"`
+	Sources                                                                      words
 }
 
 func readFinding(w wireFinding) (schema.Finding, error) {
 	f := schema.Finding{
-		Title:    plaintext.Line(string(w.Title), maxTitle),
-		Severity: severity(w.Severity),
-		Detail:   string(w.Detail),
-		Fix:      string(w.Fix),
-		Category: category(w.Category),
-		Effort:   effort(w.Effort),
-		File:     string(w.File),
-		Quote:    string(w.Quote),
-		RaisedBy: w.Sources,
+		Title:     plaintext.Line(string(w.Title), maxTitle),
+		Severity:  severity(w.Severity),
+		Certainty: certainty(w.Certainty),
+		Detail:    string(w.Detail),
+		Fix:       string(w.Fix),
+		Category:  category(w.Category),
+		Effort:    effort(w.Effort),
+		File:      string(w.File),
+		Quote:     string(w.Quote),
+		RaisedBy:  w.Sources,
 	}
 	f.Line, f.EndLine = lineRange(w.Line)
 	if end, _ := lineRange(w.EndLine); end >= f.Line && f.Line > 0 {
@@ -102,7 +103,7 @@ func (f Form) readResponse(w wireResponse) (ledger.Response, error) {
 		"conceded": "concede", "defended": "defend", "yielded": "yield", "maintained": "maintain",
 		"upheld": "uphold", "dismissed": "dismiss",
 	}[stance], stance)
-	// Only a judge is offered "undecided", but anyone may be so: it changes nothing.
+	// Not every form offers "undecided", but anyone may be so: it changes no status.
 	if !slices.Contains(f.stances(), stance) && schema.Stance(stance) != schema.Undecided {
 		return ledger.Response{}, notOneOf("stance", w.Stance, f.stances())
 	}
@@ -138,6 +139,18 @@ func severity(w word) schema.Severity {
 		return schema.Medium
 	case "low", "minor", "nit", "nitpick", "trivial", "info", "informational", "note", "suggestion", "p3", "p4":
 		return schema.Low
+	}
+	return ""
+}
+
+func certainty(w word) string {
+	switch w.plain() {
+	case "certain", "sure", "confirmed", "high":
+		return "certain"
+	case "likely", "probable", "medium":
+		return "likely"
+	case "unsure", "uncertain", "possible", "low":
+		return "unsure"
 	}
 	return ""
 }
