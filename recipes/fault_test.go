@@ -44,7 +44,8 @@ func TestFaultsNeverLookClean(t *testing.T) {
 			recipe, err := recipes.Load(name)
 			require.NoError(t, err)
 			holed := 0
-			for seed := range *seeds {
+			// Faults follow from the prompts' words, so a recipe of one call may need more seeds to meet one.
+			for seed := uint64(0); seed < *seeds || holed == 0 && seed < 100; seed++ {
 				t.Run(fmt.Sprint(seed), func(t *testing.T) {
 					recipe.Limits.PartChars = []int{120_000, 120_000, 8_000}[seed%3]
 					plan, err := runner.Check(recipe, steps.All())

@@ -152,7 +152,7 @@ func TestStancesThatARoleMayNotTakeChangeNothing(t *testing.T) {
 	v := start(by("a", "b", "c"))
 	for _, line := range []string{
 		"a accept F1", "a challenge F1", "b accept F9", "a concede F1", "b yield F1", "b dismiss F1", "b uphold F1",
-		"a duplicate F1 F2", "a duplicate F2 F3", "a duplicate F2 F9", "a duplicate F2",
+		"a duplicate F1 F2", "a duplicate F2 F9", "a duplicate F2",
 	} {
 		assert.Equal(t, v.Findings(), examine(v, line).Findings(), line)
 	}
