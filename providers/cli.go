@@ -98,6 +98,13 @@ func (c *cli) Complete(ctx context.Context, req Request) (Reply, error) {
 	if c.config.Command == nil && within(repository, c.argv[0]) {
 		return Reply{}, &Error{Failure: NotInstalled, Detail: c.argv[0] + " is inside the repository under review", Fix: "install it elsewhere"}
 	}
+	if req.Access == schema.AccessRead {
+		tree, err := req.tree(ctx)
+		if err != nil {
+			return Reply{}, err
+		}
+		req.Dir = tree
+	}
 	call, err := newCall(req, c.config, c.keys, repository)
 	if err != nil {
 		return Reply{}, err

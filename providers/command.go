@@ -55,11 +55,15 @@ func (c *command) Complete(ctx context.Context, req Request) (Reply, error) {
 	if c.missing != "" {
 		return Reply{}, &Error{Failure: NotInstalled, Fix: c.missing}
 	}
+	tree, err := req.tree(ctx)
+	if err != nil {
+		return Reply{}, err
+	}
 	env := slices.DeleteFunc(c.here.environ(c.keys), func(pair string) bool {
 		return strings.HasPrefix(pair, "PRR_SCHEMA=") || strings.HasPrefix(pair, "PWD=")
 	})
 	env = append(env, "PRR_STEP="+req.Step, "PRR_ROLE="+req.Role, "PRR_MODEL="+req.Model, "PRR_EFFORT="+req.Effort,
-		"PRR_REPLY="+req.Form, "PRR_ACCESS="+string(req.Access))
+		"PRR_REPLY="+req.Form, "PRR_ACCESS="+string(req.Access), "PRR_TREE="+tree)
 	if req.Schema != nil {
 		scratch, err := newScratch("")
 		if err != nil {

@@ -26,6 +26,9 @@ type Request struct {
 	Access schema.Access
 	// Dir is the working folder: the one that Access is about.
 	Dir string
+	// Tree, if set, returns the folder that holds the reviewed revision: Dir, or a checkout that it makes
+	// when first asked. A provider that reads files by itself should read them there.
+	Tree func(context.Context) (string, error)
 	// Step, Role and Form say who is asking for what sort of reply, such as "findings".
 	Step, Role, Form string
 	// Live, if set, receives what the provider prints as it works.
@@ -44,6 +47,13 @@ type Request struct {
 	Turns []Turn
 	// Final forbids calls, and tells the model to answer now. Tools must still be given.
 	Final bool
+}
+
+func (r Request) tree(ctx context.Context) (string, error) {
+	if r.Tree == nil {
+		return r.Dir, nil
+	}
+	return r.Tree(ctx)
 }
 
 // Reply is a model's answer. With an error, it still holds what is known of the attempt.

@@ -81,7 +81,10 @@ func (r *run) spend(dollars float64) {
 }
 
 func (j *job) usage(prompt string, reply providers.Reply) schema.Usage {
-	usage := schema.Usage{Calls: 1, InputTokens: reply.InputTokens, OutputTokens: reply.OutputTokens, Cost: reply.Cost}
+	usage := schema.Usage{
+		Calls: 1, InputTokens: reply.InputTokens, OutputTokens: reply.OutputTokens, Cost: reply.Cost,
+		CacheReadTokens: reply.CacheReadTokens, CacheWriteTokens: reply.CacheWriteTokens,
+	}
 	if price := j.price(reply.Model); price != nil && usage.Cost == nil {
 		if reply.InputTokens+reply.OutputTokens == 0 && reply.Text != "" {
 			reply.InputTokens, reply.OutputTokens = len(prompt)/bytesPerToken, len(reply.Text)/bytesPerToken
@@ -99,10 +102,6 @@ func (j *job) price(model string) *schema.Price {
 	return cmp.Or(j.seat.Spec.Price(model), j.seat.Price())
 }
 
-func dollars(price schema.Price, inputTokens, outputTokens int) float64 {
-	return providers.Reply{InputTokens: inputTokens, OutputTokens: outputTokens}.CostAt(price)
-}
-
 // total adds up calls. The cost is known only if that of every call that was sent is.
 func total(calls []schema.CallInfo) schema.Usage {
 	var sum schema.Usage
@@ -111,6 +110,8 @@ func total(calls []schema.CallInfo) schema.Usage {
 		sum.Calls += call.Usage.Calls
 		sum.Cached += call.Usage.Cached
 		sum.InputTokens += call.Usage.InputTokens
+		sum.CacheReadTokens += call.Usage.CacheReadTokens
+		sum.CacheWriteTokens += call.Usage.CacheWriteTokens
 		sum.OutputTokens += call.Usage.OutputTokens
 		if call.Usage.Cost != nil {
 			cost += *call.Usage.Cost

@@ -51,7 +51,7 @@ func (j *job) cacheKey(ctx context.Context, promptID string) string {
 		if j.usesTools() {
 			content = r.identifyReadable(ctx)
 		} else {
-			content = r.identifyContent(ctx)
+			content = r.identifyFolders(ctx)
 		}
 		if content == "" {
 			return ""

@@ -19,8 +19,9 @@ import (
 // Call is one request to one role.
 type Call struct {
 	Role string
-	// Prompt follows the role's persona and the run's context.
-	Prompt string
+	// A prompt holds the run's context, Subject, the role's persona and Prompt, in that order.
+	// Calls with the same Subject can share a service's cache.
+	Subject, Prompt string
 	// Form names the sort of reply, "text" by default, and Schema is its JSON Schema, if it has one.
 	Form   string
 	Schema json.RawMessage
@@ -85,7 +86,9 @@ func (f *Frame) work(ctx context.Context, jobs []*job) ([]Answer, error) {
 	if r.Script != nil {
 		group.SetLimit(1) // a script lists its replies in call order
 	}
+	f.planSharing(jobs)
 	for _, j := range jobs {
+		j.id = r.callID(j)
 		r.emit(schema.Event{Kind: schema.CallQueued, Step: f.Step(), Call: schema.CallInfo{Role: j.Role}})
 	}
 	for _, j := range jobs {
@@ -108,6 +111,7 @@ func (f *Frame) work(ctx context.Context, jobs []*job) ([]Answer, error) {
 	for i, j := range jobs {
 		answers[i], fatal = j.answer, cmp.Or(fatal, j.fatal)
 		r.result.Calls = append(r.result.Calls, j.attempts...)
+		r.history.note(j)
 		j.recordReplies()
 		j.reportWarnings()
 		if j.answer.Err != nil && j.fatal == nil && !lost[j.Role] {
@@ -126,7 +130,7 @@ func (f *Frame) lose(j *job) {
 	r.result.Losses = append(r.result.Losses, schema.Loss{Step: f.Step(), Role: j.Role, Provider: j.seat.Provider, Message: j.answer.Err.Error()})
 }
 
-// Room returns the most bytes that a Call's Prompt can have for all of these roles, and how many
+// Room returns the most bytes that a Call's Subject and Prompt can have for all of these roles, and how many
 // of them may be the subject's.
 func (f *Frame) Room(roles ...string) (whole, part int) {
 	whole = math.MaxInt32
@@ -138,6 +142,19 @@ func (f *Frame) Room(roles ...string) (whole, part int) {
 	}
 	// The rest is for instructions, and for the findings that later steps put beside a part.
 	return whole, max(minPart, min(f.run.recipe.Limits.PartChars, whole/3*2))
+}
+
+func (j *job) prompt() string {
+	text, _ := j.parts().Assemble()
+	return text
+}
+
+func (j *job) parts() prompt.Parts {
+	parts := prompt.Parts{Context: j.frame.run.context, Subject: j.Subject, Access: j.access, Persona: j.persona, Task: j.Prompt}
+	if j.Form == editForm {
+		parts.Access = schema.AccessWrite // also in a preview, which grants none
+	}
+	return parts
 }
 
 // minPart keeps a provider with no room at all from getting a subject a few bytes at a time.

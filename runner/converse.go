@@ -244,6 +244,8 @@ func (c *conversation) ask(ctx context.Context) (providers.Reply, error) {
 // pay counts a turn at once, so that the cost limit sees it before the call ends.
 func (c *conversation) pay(usage schema.Usage) {
 	c.total.InputTokens += usage.InputTokens
+	c.total.CacheReadTokens += usage.CacheReadTokens
+	c.total.CacheWriteTokens += usage.CacheWriteTokens
 	c.total.OutputTokens += usage.OutputTokens
 	if usage.Cost != nil {
 		c.frame.run.spend(*usage.Cost)

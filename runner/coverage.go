@@ -39,14 +39,14 @@ func (f *Frame) cover(jobs []*job) {
 	answered, missed := map[int]bool{}, map[string]bool{}
 	for _, j := range jobs {
 		answered[j.part] = answered[j.part] || j.answer.Err == nil
-		r.shown.base64LeftOut = r.shown.base64LeftOut || subject.LeavesOutBase64(j.Prompt)
+		r.shown.base64LeftOut = r.shown.base64LeftOut || subject.LeavesOutBase64(j.Subject+j.Prompt)
 	}
 	for _, j := range jobs {
 		for _, path := range j.Paths {
 			missed[path] = missed[path] || !answered[j.part]
 		}
 		if j.Paths == nil && j.answer.Err == nil {
-			r.coverQuoted(j.Prompt)
+			r.coverQuoted(j.Subject + "\n" + j.Prompt)
 		}
 	}
 	if own := f.state.subject; own != nil {

@@ -16,7 +16,8 @@ import (
 
 // Edit is a request that a role change files.
 type Edit struct {
-	Role, Prompt string
+	// Role, Subject and Prompt are as in a Call.
+	Role, Subject, Prompt string
 	// Worktree asks that the run's branch get a worktree even if the working tree is clean.
 	Worktree bool
 }
@@ -34,7 +35,11 @@ type Change struct {
 	Worktree bool     `json:"worktree" doc:"Whether dir is a worktree of the run's own."`
 }
 
-const maxCommitTitle = 60
+const (
+	maxCommitTitle = 60
+	// editForm is the Form of the call that an Edit makes.
+	editForm = "execute"
+)
 
 // Edit lets a role change files, and commits them on the run's own branch, whose folder is the
 // working folder from then on. The step must have declared it with Checker.Writes.
@@ -47,7 +52,9 @@ func (f *Frame) Edit(ctx context.Context, e Edit) (Change, error) {
 	return change, err
 }
 
-func (e Edit) call() Call { return Call{Role: e.Role, Prompt: e.Prompt, Form: "execute"} }
+func (e Edit) call() Call {
+	return Call{Role: e.Role, Subject: e.Subject, Prompt: e.Prompt, Form: editForm}
+}
 
 func (live) edit(ctx context.Context, f *Frame, e Edit) (Change, error) {
 	r := f.run
@@ -59,7 +66,7 @@ func (live) edit(ctx context.Context, f *Frame, e Edit) (Change, error) {
 	if err != nil {
 		return Change{}, err
 	}
-	key := f.nextKey("before", jobs[0].prompt())
+	key := r.history.keyFor(f.nextKey("before", jobs[0].prompt()))
 	before, err := r.stateBefore(ctx, key, w)
 	if err != nil {
 		return Change{}, err

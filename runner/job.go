@@ -21,6 +21,10 @@ type job struct {
 	persona string
 	part    int
 	address string
+	// id tells this call from others that the journal has at its address.
+	id string
+	// shared is nil unless the start of its prompt is worth caching.
+	shared *sharedStart
 
 	// keyWhenAsked is the cache key at the time of the latest attempt.
 	keyWhenAsked string
@@ -37,12 +41,9 @@ type job struct {
 // unusable is the failure of a reply that came, and did not fit.
 const unusable = "unusable"
 
-func (j *job) prompt() string { return prompt.Assemble(j.persona, j.frame.run.context, j.Prompt) }
-
 // resolve gets an answer. On resume a failed call is retried, unless later steps already ran without its answer.
 func (j *job) resolve(ctx context.Context) (Answer, error) {
-	whole := j.prompt()
-	id := digest(whole, string(j.Schema))
+	whole, id := j.prompt(), j.id
 	for {
 		exchange, replayed, err := j.attempt(ctx, id, whole, false)
 		j.deciding = []schema.Exchange{exchange}

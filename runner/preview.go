@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"example.com/prr/internal/recipe/lang"
+	"example.com/prr/providers"
 	"example.com/prr/schema"
 )
 
@@ -38,6 +39,8 @@ type Prompt struct {
 	Part  int      `json:"part"`
 	Paths []string `json:"paths"`
 	Text  string   `json:"text"`
+	// Shared is how many leading bytes of Text are the same for every role.
+	Shared int `json:"shared_bytes"`
 }
 
 var errPreviewed = errors.New("the preview has reached the first call")
@@ -82,8 +85,8 @@ type preview struct {
 func (p preview) call(_ context.Context, f *Frame, jobs []*job) ([]Answer, error) {
 	warned := map[string]bool{}
 	for _, j := range jobs {
-		text := j.prompt()
-		p.out.Prompts = append(p.out.Prompts, Prompt{Step: f.Step(), Role: j.Role, Part: j.part, Paths: j.Paths, Text: text})
+		text, shared := j.parts().Assemble()
+		p.out.Prompts = append(p.out.Prompts, Prompt{Step: f.Step(), Role: j.Role, Part: j.part, Paths: j.Paths, Text: text, Shared: shared})
 		if err := j.checkFits(text); err != nil && !warned[j.Role] {
 			warned[j.Role] = true
 			p.out.Warnings = append(p.out.Warnings, fmt.Sprintf("%s would fail: %v", j.Role, err))
@@ -116,24 +119,35 @@ func (r *run) estimateCalls() (fewest, most int) {
 // replyTokens is what a preview allows for a reply with its reasoning, and for the replies quoted in a later prompt.
 const replyTokens = 2000
 
-// roughCost spreads the calls evenly over the seats, each as large as the first ones.
+// roughCost spreads the calls evenly over the seats, each as large as the first ones. Where a service
+// caches, a model's first call on each part writes the shared start, and its other calls read it.
 func (r *run) roughCost(p *Preview) *float64 {
-	prompts, bytes := p.Prompts, 0
-	if len(prompts) == 0 {
+	if len(p.Prompts) == 0 {
 		return nil
 	}
-	for _, prompt := range prompts {
-		bytes += len(prompt.Text)
+	bytes, shared, parts := 0, 0, 0
+	for _, prompt := range p.Prompts {
+		bytes, shared, parts = bytes+len(prompt.Text), shared+prompt.Shared, max(parts, prompt.Part)
 	}
-	cost := 0.0
-	for _, seat := range r.result.Seats {
-		price := r.seats[seat.Role].Price()
+	bytes, shared = bytes/len(p.Prompts), shared/len(p.Prompts)
+	cost, calls := 0.0, float64(p.MostCalls)/float64(len(r.seats))
+	written := map[startKey]bool{}
+	for _, seat := range r.seated {
+		price := seat.Price()
 		if price == nil {
 			return nil
 		}
-		cost += dollars(*price, bytes/len(prompts)/bytesPerToken+replyTokens, replyTokens)
+		first := providers.Reply{InputTokens: bytes/bytesPerToken + replyTokens, OutputTokens: replyTokens}
+		later, writes := first, 0.0
+		if key := startKeyOf(seat, seat.Access, ""); caches(seat, shared) {
+			first.CacheWriteTokens, later.CacheReadTokens = shared/bytesPerToken, shared/bytesPerToken
+			if !written[key] {
+				written[key], writes = true, min(float64(parts), calls)
+			}
+		}
+		cost += writes*first.CostAt(*price) + (calls-writes)*later.CostAt(*price)
 	}
-	return new(cost * float64(p.MostCalls) / float64(len(r.seats)))
+	return &cost
 }
 
 // maxEstimate keeps the product of nested loops from overflowing, even in 32 bits.

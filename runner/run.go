@@ -12,6 +12,8 @@ import (
 
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/recipe/lang"
+	"example.com/prr/internal/repo/git"
+	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/internal/repo/subject"
 	"example.com/prr/internal/review/ledger"
 	"example.com/prr/internal/review/seating"
@@ -26,6 +28,12 @@ type run struct {
 	seats   map[string]seating.Seat
 	// parts remembers how subjects were split.
 	parts map[partsKey][]subject.Part
+
+	history history
+	// starts holds the prompt starts that have been sent for caching.
+	starts map[startKey]bool
+	// checkout is nil unless the subject is a commit or the index.
+	checkout *snapshot.Checkout
 
 	result schema.Result
 	vars   map[string]any
@@ -82,6 +90,10 @@ func (p *Prepared) Run(ctx context.Context, session Session) *schema.Result {
 		b = sandbox{}
 	}
 	r := p.setup.newRun(session, b)
+	if r.Subject.Head != git.Working {
+		r.checkout = snapshot.NewCheckout(r.Dir, r.Subject.Head)
+		defer r.removeCheckout()
+	}
 	r.warnIfOverCallLimit()
 	r.announce()
 	limited, cancel := context.WithTimeoutCause(ctx, r.recipe.Limits.Time, errTimeLimit)
@@ -116,7 +128,7 @@ func (s *setup) newRun(session Session, b backend) *run {
 	r := &run{
 		setup: *s, session: session, backend: b, seats: map[string]seating.Seat{}, parts: map[partsKey][]subject.Part{},
 		latest: map[string]*stepRecord{}, past: map[string]bool{}, runs: map[string]int{},
-		asked: map[[2]string]int{}, content: &content{},
+		asked: map[[2]string]int{}, content: &content{}, history: readHistory(session.Journal), starts: map[startKey]bool{},
 	}
 	r.Answers = maps.Clone(s.Answers) // the run uses them up
 	added, removed := subject.Counts(s.Subject)

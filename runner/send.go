@@ -64,8 +64,13 @@ func (live) reply(ctx context.Context, j *job, e *schema.Exchange, repair bool) 
 	}
 	request := providers.Request{
 		Prompt: e.Prompt, Schema: j.Schema, Model: j.seat.Model, Effort: j.seat.Effort(), Access: j.access,
-		Dir: r.Dir, Step: e.Step, Role: j.Role, Form: cmp.Or(j.Form, "text"),
+		Dir: r.Dir, Tree: r.reviewedTree(j.access), Step: e.Step, Role: j.Role, Form: cmp.Or(j.Form, "text"),
 	}
+	release, err := j.shared.join(ctx, &request, repair)
+	if err != nil {
+		return providers.Reply{}, err
+	}
+	defer release()
 	if r.session.Live {
 		lines := &liveLines{run: r, call: e.CallInfo}
 		request.Live = lines
@@ -83,6 +88,9 @@ func (j *job) complete(ctx context.Context, request providers.Request) (provider
 	timed, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	reply, err := guard(func() (providers.Reply, error) { return j.seat.Spec.Provider.Complete(timed, request) })
+	if request.Started != nil {
+		request.Started() // not every provider can tell sooner
+	}
 	if err != nil && timed.Err() != nil {
 		err = &providers.Error{Failure: providers.Timeout, Detail: "no reply within " + limit.String(), Fix: "allow more with --timeout"}
 	}

@@ -56,7 +56,9 @@ type Session struct {
 // ErrNoAnswer is what Session.Ask returns when nobody is there to answer.
 var ErrNoAnswer = errors.New("nobody to answer")
 
-// Journal stores what a run has done so far. It must be safe for concurrent use.
+// Journal stores what a run has done so far. It must be safe for concurrent use. If it also has a method
+// Keys() []string, which lists its keys in the order of writing, a run can resume under a later prr
+// without repeating the calls whose prompts that version words differently.
 type Journal interface {
 	Get(key string) (json.RawMessage, bool)
 	Put(key string, value json.RawMessage) error

@@ -63,7 +63,7 @@ const (
 type Role struct {
 	Name     Name          `yaml:",key"`
 	Title    string        `yaml:"title" doc:"What reports call the role."`
-	Persona  Text          `yaml:"persona" doc:"Who the model is and what it looks for; it opens every prompt."`
+	Persona  Text          `yaml:"persona" doc:"Who the model is and what it looks for. It follows the subject in every prompt."`
 	Group    Name          `yaml:"group" doc:"A name for several roles at once. Their model families are kept apart."`
 	Prefer   Names         `yaml:"prefer" doc:"Providers, as NAME or NAME:MODEL, best first."`
 	Unlike   Name          `yaml:"unlike" doc:"A role whose model family to avoid."`

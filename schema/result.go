@@ -116,6 +116,9 @@ type Usage struct {
 	Cached       int `json:"cached"`
 	InputTokens  int `json:"input_tokens"`
 	OutputTokens int `json:"output_tokens"`
+	// CacheReadTokens and CacheWriteTokens are the parts of InputTokens that came from, and went to, a service's cache.
+	CacheReadTokens  int `json:"cache_read_tokens,omitempty"`
+	CacheWriteTokens int `json:"cache_write_tokens,omitempty"`
 	// Cost is in dollars, and nil if any part of it is unknown.
 	Cost *float64 `json:"cost"`
 }

@@ -104,8 +104,8 @@ func (b *bounce) revise(ctx context.Context, pass *runner.Frame, role, backgroun
 	form := reply.Form{Kind: reply.Document}
 	var revised reply.Reply
 	answers, err := pass.Call(ctx, runner.Call{
-		Role: role, Form: string(form.Kind), Blank: d.text,
-		Prompt: prompt.Join(background, prompt.Fence("the document", d.text), instructions, bounceRules, d.overdue(), form.Instructions()),
+		Role: role, Form: string(form.Kind), Blank: d.text, Subject: background,
+		Prompt: prompt.Join(prompt.Fence("the document", d.text), instructions, bounceRules, d.overdue(), form.Instructions()),
 		Accept: func(answer string) (err error) {
 			if revised, err = form.Read(answer, d.text); err != nil {
 				return err

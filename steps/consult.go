@@ -17,9 +17,10 @@ import (
 // request is one call, with the form of its reply.
 type request struct {
 	role string
-	// body is the prompt in pieces, less the reply format.
-	body []string
-	form reply.Form
+	// subject is the part of the subject that it shows, and body the rest in pieces, less the reply format.
+	subject string
+	body    []string
+	form    reply.Form
 	// paths are the files that it reviews, and shown the findings that it asks about.
 	paths []string
 	shown []schema.Finding
@@ -40,9 +41,10 @@ func consult(ctx context.Context, f *runner.Frame, requests []request) ([]respon
 	for i, r := range requests {
 		text := prompt.Join(append(slices.Clip(r.body), r.form.Instructions())...)
 		calls[i] = runner.Call{
-			Role: r.role, Prompt: text, Form: string(r.form.Kind), Schema: r.form.Schema(), Blank: r.form.Blank(), Paths: r.paths,
+			Role: r.role, Subject: r.subject, Prompt: text, Paths: r.paths,
+			Form: string(r.form.Kind), Schema: r.form.Schema(), Blank: r.form.Blank(),
 			Accept: func(answer string) (err error) {
-				if responses[i].Reply, err = r.form.Read(answer, text); err != nil {
+				if responses[i].Reply, err = r.form.Read(answer, prompt.Join(r.subject, text)); err != nil {
 					return err
 				}
 				return r.checkIDs(responses[i].Responses)

@@ -67,11 +67,11 @@ func (e *examination) argue(ctx context.Context, number int, instructions string
 	for _, role := range e.record.Roles {
 		describe := func(f schema.Finding) string { return e.anonymizer.readBy(role).finding(f, batcher.listRoom()) }
 		for _, b := range batcher.batches(e.open(role, round.concerns), room, describe) {
-			body := []string{b.subject, fenceAll(round.label, b.findings, describe), instructions, round.rules}
+			body := []string{fenceAll(round.label, b.findings, describe), instructions, round.rules}
 			if round.form == reply.Challenge {
-				body = slices.Insert(body, 1, e.ownFindings(role, batcher, b.part))
+				body = slices.Insert(body, 0, e.ownFindings(role, batcher, b.part))
 			}
-			requests = append(requests, request{role: role, body: body, form: reply.Form{Kind: round.form}, shown: b.findings})
+			requests = append(requests, request{role: role, subject: b.subject, body: body, form: reply.Form{Kind: round.form}, shown: b.findings})
 		}
 	}
 	responses, callErr := consult(ctx, e.frame, requests)

@@ -25,7 +25,7 @@ func (e *examination) discuss(ctx context.Context, round int, instructions strin
 		}
 		room, _ := f.Room(role)
 		said := e.anonymizer.readBy(role).turns(f, append(own, others...), e.maxChars, room-len(shown)-len(instructions)-instructionRoom)
-		requests = append(requests, request{role: role, body: []string{shown, said, cmp.Or(instructions, discussion)}, form: reply.Form{Kind: reply.Text}})
+		requests = append(requests, request{role: role, subject: shown, body: []string{said, cmp.Or(instructions, discussion)}, form: reply.Form{Kind: reply.Text}})
 	}
 	responses, err := consult(ctx, f, requests)
 	for _, r := range responses {

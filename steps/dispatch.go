@@ -20,7 +20,7 @@ import (
 
 type dispatch struct {
 	To        schema.Names   `yaml:"to,required" doc:"A role, a group or a list of them."`
-	Prompt    schema.Text    `yaml:"prompt" doc:"What to ask, after the persona and the subject."`
+	Prompt    schema.Text    `yaml:"prompt" doc:"What to ask, after the subject and the persona."`
 	Subject   schema.Text    `yaml:"subject" doc:"A text to review in place of the run's subject, or none."`
 	Reply     reply.Kind     `yaml:"reply" enum:"text,findings" default:"text" doc:"What the roles reply with."`
 	Fields    []schema.Field `yaml:"fields" doc:"Typed fields that each reply must fill in. A step with fields is never split."`
@@ -92,7 +92,7 @@ func (d *dispatch) Run(ctx context.Context, f *runner.Frame) (runner.Output, err
 	var requests []request
 	for _, role := range record.Roles {
 		for _, part := range parts {
-			requests = append(requests, request{role: role, body: []string{part.Text, look.knownFor(part), instructions}, form: d.form(), paths: part.Paths})
+			requests = append(requests, request{role: role, subject: part.Text, body: []string{look.knownFor(part), instructions}, form: d.form(), paths: part.Paths})
 		}
 	}
 	responses, callErr := consult(ctx, f, requests)

@@ -28,7 +28,7 @@ func TestDispatchAsksEachRoleAtOnceAndAlone(t *testing.T) {
   - {id: ask, dispatch: {to: [bob, panel], prompt: 'Rate {{ .subject.kind }}.', fields: {score: {type: int}}}}
 outputs: {roles: 'map(steps.ask.replies, .role)', text: steps.ask.text, first: steps.ask.fields.score, sum: 'sum(map(steps.ask.replies, .fields.score))'}`}.Finished(t)
 	assert.Equal(t, map[string]any{"roles": []any{"bob", "ann", "cyd"}, "text": "view of bob", "first": 2, "sum": 6}, result.Outputs)
-	assert.Regexp(t, `(?s)You are first\..*<<<DATA.*1\W+Keep sessions.*<<<END.*Rate text\..*Reply with one JSON`, m.Prompts("ask/ann")[0])
+	assert.Regexp(t, `(?s)<<<DATA.*1\W+Keep sessions.*<<<END.*You are first\..*Rate text\..*Reply with one JSON`, m.Prompts("ask/ann")[0])
 	assert.NotContains(t, m.Prompts("ask/ann")[0], "You are second")
 }
 

@@ -54,7 +54,8 @@ func (s *judgeState) singleRequest(batches []batch, fields []schema.Field) reque
 	}
 	findings := fenceAll("findings", b.findings, s.describe)
 	return request{
-		role: s.role, shown: b.findings, body: []string{b.subject, s.prose(len(b.subject) + len(findings)), findings, s.instructions, rules},
+		role: s.role, shown: b.findings, subject: b.subject,
+		body: []string{s.prose(len(b.subject) + len(findings)), findings, s.instructions, rules},
 		form: reply.Form{Kind: reply.Judge, Fields: fields, Sources: s.record.Prose},
 	}
 }
@@ -71,7 +72,7 @@ func (s *judgeState) andExtract(rules string) string {
 func (s *judgeState) batchRequest(b batch) request {
 	return request{
 		role: s.role, shown: b.findings, form: reply.Form{Kind: reply.Judge},
-		body: []string{b.subject, fenceAll("findings", b.findings, s.describe), s.instructions, rulingRules},
+		subject: b.subject, body: []string{fenceAll("findings", b.findings, s.describe), s.instructions, rulingRules},
 	}
 }
 

@@ -147,6 +147,15 @@ func (j *Journal) Put(key string, value json.RawMessage) error {
 	return nil
 }
 
+// Keys returns every key, in the order of their last Put.
+func (j *Journal) Keys() []string {
+	var keys []string
+	for _, record := range j.Records("") {
+		keys = append(keys, record.Key)
+	}
+	return keys
+}
+
 // Records returns the last record of each key that starts with prefix, in the order of writing.
 func (j *Journal) Records(prefix string) []Record {
 	j.mu.Lock()

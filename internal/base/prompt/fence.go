@@ -11,6 +11,7 @@ import (
 
 const (
 	fenceStart = "<<<DATA "
+	fenceEnd   = "\n<<<END "
 	maxLabel   = 200
 )
 
@@ -19,4 +20,14 @@ func Fence(label, text string) string {
 	text = strings.TrimRight(text, "\n")
 	sum := sha256.Sum256([]byte(text))
 	return fenceStart + fmt.Sprintf("%[1]x %[2]s>>>\n%[3]s\n<<<END %[1]x>>>", sum[:8], plaintext.Line(label, maxLabel), text)
+}
+
+// Shows reports whether a prompt holds the data that a subject's last fence does, whatever words stand around it.
+func Shows(prompt, subject string) bool {
+	end := strings.LastIndex(subject, fenceEnd)
+	if end < 0 {
+		return true
+	}
+	marker, _, _ := strings.Cut(subject[end:], ">>>")
+	return strings.Contains(prompt, marker)
 }

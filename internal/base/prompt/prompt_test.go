@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"example.com/prr/schema"
 )
 
 func TestCut(t *testing.T) {
@@ -68,15 +70,22 @@ func TestDataCannotForgeItsOwnEnd(t *testing.T) {
 	assert.Regexp(t, `\A<<<DATA [0-9a-f]{16} a label of two lines>>>\ninnocent\n`, fenced)
 }
 
-func TestAssemble(t *testing.T) {
-	assert.Equal(t, opening+"\n\n/persona\n\nbody", Assemble("/persona\n", "", "body"))
-	assert.Equal(t, Join(opening, "persona", dataRule, "context", Fence("a", "b")), Assemble("persona", "context", Fence("a", "b")))
+func TestWhatIsSharedComesFirst(t *testing.T) {
+	subject := Fence("a", "b")
+	text, shared := Parts{Context: "context", Subject: subject, Access: schema.AccessRead, Persona: "persona", Task: "task"}.Assemble()
+	assert.Equal(t, Join(opening, dataRule, "context", subject), text[:shared])
+	assert.Equal(t, "\n\n"+Join(accessNotes[schema.AccessRead], "persona", "task"), text[shared:])
+
+	text, _ = Parts{Persona: "/persona\n", Task: "task"}.Assemble()
+	assert.Equal(t, opening+"\n\n/persona\n\ntask", text)
 }
 
 func TestOverheadCoversTheLongestRepair(t *testing.T) {
-	wide, body := strings.Repeat("🙂", 1_000_000), Fence("a", "b")
-	whole := Assemble("p", "c", body)
-	repair := Repair(whole, wide, wide)
-	assert.True(t, strings.HasPrefix(repair, whole))
-	assert.LessOrEqual(t, len(repair), len("pc")+len(body)+Overhead)
+	wide, subject := strings.Repeat("🙂", 1_000_000), Fence("a", "b")
+	for access := range accessNotes {
+		whole, _ := Parts{Context: "c", Subject: subject, Access: access, Persona: "p", Task: "t"}.Assemble()
+		repair := Repair(whole, wide, wide)
+		assert.True(t, strings.HasPrefix(repair, whole))
+		assert.LessOrEqual(t, len(repair), len("cpt")+len(subject)+Overhead)
+	}
 }

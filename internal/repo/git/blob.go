@@ -42,15 +42,44 @@ func (r *Repo) blobs(ctx context.Context, ids []string, each func(filetext.Conte
 	return nil
 }
 
-func readBlob(out *bufio.Reader) (filetext.Content, error) {
-	var c filetext.Content
+// CopyBlobs hands each blob to each, in order, whole and exactly as it is stored.
+func (r *Repo) CopyBlobs(ctx context.Context, ids []string, each func(i int, content io.Reader) error) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	return r.git.input(strings.Join(ids, "\n")+"\n").stream(ctx, func(out *bufio.Reader) error {
+		for i := range ids {
+			size, err := readBlobSize(out)
+			if err != nil {
+				return err
+			}
+			content := &io.LimitedReader{R: out, N: size}
+			if err := each(i, content); err != nil {
+				return err
+			}
+			if _, err := io.CopyN(io.Discard, out, content.N+1); err != nil { // a line feed follows each blob
+				return err
+			}
+		}
+		return nil
+	}, "cat-file", "--batch", "--buffer")
+}
+
+func readBlobSize(out *bufio.Reader) (size int64, err error) {
 	header, err := out.ReadString('\n')
 	if err != nil {
-		return c, err
+		return 0, err
 	}
 	var id string
-	if _, err := fmt.Sscanf(header, "%s blob %d", &id, &c.Size); err != nil {
-		return c, fmt.Errorf("git cannot read an object: %s", strings.TrimSpace(header))
+	if _, err := fmt.Sscanf(header, "%s blob %d", &id, &size); err != nil {
+		return 0, fmt.Errorf("git cannot read an object: %s", strings.TrimSpace(header))
+	}
+	return size, nil
+}
+
+func readBlob(out *bufio.Reader) (c filetext.Content, err error) {
+	if c.Size, err = readBlobSize(out); err != nil {
+		return c, err
 	}
 	length := c.Size
 	if length > filetext.MaxBytes {

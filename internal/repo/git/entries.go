@@ -17,6 +17,9 @@ type TreeEntry struct{ Mode, ID string }
 // IsLink reports whether it is a symbolic link.
 func (e TreeEntry) IsLink() bool { return e.Mode == modeSymlink }
 
+// IsExecutable reports whether it is a file that can be run.
+func (e TreeEntry) IsExecutable() bool { return e.Mode == "100755" }
+
 // IsSubmodule reports whether it is a submodule, whose ID is a commit's.
 func (e TreeEntry) IsSubmodule() bool { return e.Mode == modeSubmodule }
 

@@ -51,6 +51,9 @@ func (r *resolver) fromFlag(ctx context.Context, args arguments) (schema.Subject
 		return s, err
 	}
 	s.Text = args.words
+	if !r.Staged && r.Commit == "" {
+		r.warnOfUncommitted(ctx, only)
+	}
 	// The word after --branch may have been meant as its REF.
 	refless := r.Branch != nil && *r.Branch == ""
 	for i, arg := range args.paths {
@@ -66,6 +69,22 @@ func (r *resolver) fromFlag(ctx context.Context, args arguments) (schema.Subject
 		r.warn(s.Text, "names no commit here, so it is the reviewers' focus, and the subject is the "+c.title)
 	}
 	return s, nil
+}
+
+// warnOfUncommitted names the work that a review of HEAD leaves out.
+func (r *resolver) warnOfUncommitted(ctx context.Context, only []string) {
+	changes, _ := r.Repo.Uncommitted(ctx) // the review does not depend on it
+	var names []string
+	for _, change := range changes {
+		inScope := len(only) == 0 || slices.ContainsFunc(only, func(top string) bool { return under(change.Path, top) })
+		if inScope && !Excluded(r.Rules, change.Path) {
+			names = append(names, shown(change.Path))
+		}
+	}
+	if len(names) > 0 {
+		r.notes = append(r.notes, fmt.Sprintf("uncommitted work in %s is not reviewed (%s); commit it to include it",
+			plaintext.Count(len(names), "file"), plaintext.Line(strings.Join(names, ", "), maxTitle)))
+	}
 }
 
 func (r *resolver) narrowing(paths []string) ([]string, error) {

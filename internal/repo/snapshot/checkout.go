@@ -1,0 +1,199 @@
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"example.com/prr/internal/base/disk"
+	"example.com/prr/internal/repo/git"
+)
+
+// Checkout is a throwaway copy of a commit or of the index, for programs that need real files.
+// It holds each file as git stores it, so no hook or filter runs. It has no .git, no submodule's
+// files and no link that leads out. It is safe for concurrent use.
+type Checkout struct {
+	root, rev string
+
+	mu sync.Mutex
+	// dir is empty until the files are written.
+	dir string
+}
+
+// NewCheckout returns the checkout of a commit id or git.Index. root is the top of the repository.
+// Nothing is written until it is asked for.
+func NewCheckout(root, rev string) *Checkout { return &Checkout{root: root, rev: rev} }
+
+// Current returns a folder in which to read the revision: the working folder if it holds just that, or else Dir.
+func (c *Checkout) Current(ctx context.Context) (string, error) { return c.folder(ctx, true) }
+
+// Dir returns the checkout's own folder, and writes it the first time.
+func (c *Checkout) Dir(ctx context.Context) (string, error) { return c.folder(ctx, false) }
+
+func (c *Checkout) folder(ctx context.Context, mayBeWorking bool) (string, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.dir != "" {
+		return c.dir, nil
+	}
+	repo, err := git.Open(ctx, c.root)
+	if err == nil && mayBeWorking && c.isCheckedOut(ctx, repo) {
+		return c.root, nil
+	}
+	if err == nil {
+		c.dir, err = writeRevision(ctx, repo, c.rev)
+	}
+	if err != nil {
+		return "", fmt.Errorf("check out the reviewed revision: %w", err)
+	}
+	return c.dir, nil
+}
+
+// Remove deletes whatever was written.
+func (c *Checkout) Remove() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	dir := c.dir
+	c.dir = ""
+	return os.RemoveAll(dir)
+}
+
+// isCheckedOut is false where git cannot tell.
+func (c *Checkout) isCheckedOut(ctx context.Context, repo *git.Repo) bool {
+	if c.rev != git.Index {
+		if head, err := repo.HeadCommit(ctx); err != nil || head != c.rev {
+			return false
+		}
+	}
+	changes, err := repo.Uncommitted(ctx)
+	return err == nil && !slices.ContainsFunc(changes, func(p git.Pending) bool { return p.Unstaged || c.rev != git.Index })
+}
+
+func writeRevision(ctx context.Context, repo *git.Repo, rev string) (dir string, err error) {
+	w := treeWriter{repo: repo}
+	if rev == git.Index {
+		w.entries, err = repo.IndexEntries(ctx)
+	} else {
+		w.entries, err = repo.CommitEntries(ctx, rev)
+	}
+	if err != nil {
+		return "", err
+	}
+	if dir, err = os.MkdirTemp("", "prr-tree-"); err != nil {
+		return "", err
+	}
+	w.dir = disk.Real(dir)
+	if err := w.write(ctx); err != nil {
+		return "", errors.Join(err, os.RemoveAll(dir))
+	}
+	return w.dir, nil
+}
+
+type treeWriter struct {
+	repo    *git.Repo
+	entries map[string]git.TreeEntry
+	dir     string
+}
+
+const maxWriters, minFilesPerWriter = 4, 500
+
+// write makes folders, then files, then links, so that nothing is written through a link.
+func (w treeWriter) write(ctx context.Context) error {
+	var files, links []string
+	folders := map[string]bool{}
+	for _, name := range slices.Sorted(maps.Keys(w.entries)) {
+		switch entry := w.entries[name]; {
+		case !fs.ValidPath(name) || !filepath.IsLocal(name) || inGitDir(name):
+			continue // git would refuse it too
+		case entry.IsSubmodule():
+			folders[name] = true
+		case entry.IsLink():
+			links = append(links, name)
+		default:
+			files = append(files, name)
+		}
+		folders[path.Dir(name)] = true
+	}
+	for name := range folders {
+		if err := os.MkdirAll(filepath.Join(w.dir, name), 0o700); err != nil {
+			return err
+		}
+	}
+	var group errgroup.Group
+	for share := range slices.Chunk(files, max(minFilesPerWriter, len(files)/min(runtime.NumCPU(), maxWriters)+1)) {
+		group.Go(func() error { return w.each(ctx, share, w.writeFile) })
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	if err := w.each(ctx, links, w.writeLink); err != nil {
+		return err
+	}
+	return w.removeStrayLinks(links)
+}
+
+func (w treeWriter) each(ctx context.Context, names []string, write func(name string, content io.Reader) error) error {
+	ids := make([]string, len(names))
+	for i, name := range names {
+		ids[i] = w.entries[name].ID
+	}
+	return w.repo.CopyBlobs(ctx, ids, func(i int, content io.Reader) error {
+		// Where the disk ignores case, two names can be one file. The first stays.
+		if err := write(names[i], content); !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+		return nil
+	})
+}
+
+func (w treeWriter) writeFile(name string, content io.Reader) error {
+	mode := fs.FileMode(0o600)
+	if w.entries[name].IsExecutable() {
+		mode = 0o700
+	}
+	file, err := os.OpenFile(filepath.Join(w.dir, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	// Hiding the file's ReadFrom keeps io.Copy's buffer as small as the content.
+	_, err = io.Copy(struct{ io.Writer }{file}, content)
+	return errors.Join(err, file.Close())
+}
+
+const maxLinkTarget = 4096
+
+func (w treeWriter) writeLink(name string, content io.Reader) error {
+	target, err := io.ReadAll(io.LimitReader(content, maxLinkTarget))
+	if err == nil {
+		_ = os.Symlink(string(target), filepath.Join(w.dir, name)) // a link that this system cannot make is left out
+	}
+	return err
+}
+
+// removeStrayLinks removes the links that lead out of the checkout, or to nothing.
+func (w treeWriter) removeStrayLinks(links []string) error {
+	root, err := os.OpenRoot(w.dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for _, name := range links {
+		if _, stray := root.Stat(name); stray != nil {
+			if err := os.RemoveAll(filepath.Join(w.dir, name)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,64 @@
+package runner
+
+import (
+	"math"
+	"strings"
+
+	"example.com/prr/internal/base/prompt"
+	"example.com/prr/schema"
+)
+
+// history lets a run resume under a prr that words its prompts differently. A journal key ends in a
+// hash of the prompt, because a call that is tried again changes the prompts after it. So a stored
+// call with another hash still stands, unless a call that comes before it was answered after it.
+type history struct {
+	// place gives the order in which keys were written, and latest the last key with each name, which is its part before the hash.
+	place  map[string]int
+	latest map[string]string
+	// newest is the place of the newest answer that this run has used so far.
+	newest int
+}
+
+func readHistory(journal Journal) history {
+	h := history{place: map[string]int{}, latest: map[string]string{}}
+	if listed, ok := journal.(interface{ Keys() []string }); ok {
+		for i, key := range listed.Keys() {
+			name, _, _ := strings.Cut(key, "#")
+			h.place[key], h.latest[name] = i, key
+		}
+	}
+	return h
+}
+
+// keyFor returns the stored key that stands for a key, or else that key.
+func (h *history) keyFor(key string) string {
+	name, _, _ := strings.Cut(key, "#")
+	_, exact := h.place[key]
+	if stored, found := h.latest[name]; found && !exact && h.place[stored] >= h.newest {
+		return stored
+	}
+	return key
+}
+
+// note records that the run goes on with a job's answer.
+func (h *history) note(j *job) {
+	if j.answer.Err != nil {
+		return
+	}
+	place, stored := h.place[ExchangePrefix+j.attempts[len(j.attempts)-1].Address+"#"+j.id]
+	if !stored {
+		place = math.MaxInt
+	}
+	h.newest = max(h.newest, place)
+}
+
+// callID returns the hash in a job's journal keys. A stored call counts only if it was shown the
+// same part of the subject, or a reply would vouch for lines that its author never saw.
+func (r *run) callID(j *job) string {
+	id := digest(j.prompt(), string(j.Schema))
+	var stored schema.Exchange
+	if key := r.history.keyFor(j.nextKey(id)); key != j.nextKey(id) && r.recall(key, &stored) && prompt.Shows(stored.Prompt, j.Subject) {
+		_, id, _ = strings.Cut(key, "#")
+	}
+	return id
+}
