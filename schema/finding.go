@@ -108,6 +108,9 @@ type Finding struct {
 	Fingerprint string     `json:"fingerprint" doc:"An identity that outlives rewording and moved lines."`
 	Thread      []Remark   `json:"thread" doc:"What each role said of it, in order."`
 	Duplicates  []Wording  `json:"duplicates" doc:"The findings that were merged into it."`
+	Replacement string     `json:"replacement" doc:"The text to put in place of exactly its lines, or empty."`
+	History     History    `json:"history" enum:"new,carried,fixed,waived,withdrawn," doc:"What became of it since the previous review; empty if there was none."`
+	Why         string     `json:"why" doc:"The reason for its history."`
 }
 
 // Remark is one entry in a finding's thread.

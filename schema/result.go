@@ -42,6 +42,8 @@ type Result struct {
 	Seats    []Seat         `json:"seats" doc:"Who played each role."`
 	Usage    Usage          `json:"usage" doc:"What the run used."`
 	Warnings []string       `json:"warnings" doc:"What else the reader should know."`
+	Since    *Since         `json:"since" doc:"How the run built on a previous review; null if there was none."`
+	Memory   *Memory        `json:"memory" doc:"What a later review needs to know of this one; null if the recipe raises no findings."`
 
 	Steps     []StepRun  `json:"steps" doc:"Each step, and how often it ran."`
 	Turns     []Turn     `json:"turns" doc:"What each role said in prose, in order."`

@@ -26,6 +26,10 @@ type Request struct {
 	NoSave bool
 	// Written names the files that the command will write. They are no part of what reviewers read.
 	Written []string
+	// Previous is the memory of the review that this one builds on. Waivers and Disputes are about its findings.
+	Previous *schema.Memory
+	Waivers  []schema.Waiver
+	Disputes []schema.Reply
 	// Trial, if set, makes the run one sample of an evaluation.
 	Trial *Trial
 }

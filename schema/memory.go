@@ -1,0 +1,131 @@
+package schema
+
+// MemoryVersion is the version of the JSON form of Memory.
+const MemoryVersion = 1
+
+// History is what became of a finding since the previous review.
+type History string
+
+// The histories. The last three are those of closed findings.
+const (
+	HistoryNew       History = "new"
+	HistoryCarried   History = "carried"
+	HistoryFixed     History = "fixed"
+	HistoryWaived    History = "waived"
+	HistoryWithdrawn History = "withdrawn"
+)
+
+// Closed reports whether a finding with this history no longer counts.
+func (h History) Closed() bool {
+	return h == HistoryFixed || h == HistoryWaived || h == HistoryWithdrawn
+}
+
+// Memory is what a later review needs to know of this one and of those before it.
+type Memory struct {
+	Version int `json:"version"`
+	// Head is the version of the code in which the findings have their places, as in Subject.
+	Head string `json:"head"`
+	// Raised counts the ids that have been used.
+	Raised   int          `json:"raised"`
+	Findings []Remembered `json:"findings"`
+	// Reviewed is nil until a review has been complete.
+	Reviewed *Reviewed `json:"reviewed"`
+	// Answered holds a digest of each reply that has had its answer.
+	Answered []string `json:"answered"`
+}
+
+// Remembered is a finding, open or closed, as Memory keeps it. Its fields are those of Finding.
+type Remembered struct {
+	ID          string     `json:"id"`
+	History     History    `json:"history" enum:"new,carried,fixed,waived,withdrawn"`
+	Why         string     `json:"why"`
+	Title       string     `json:"title"`
+	Detail      string     `json:"detail"`
+	Fix         string     `json:"fix"`
+	Severity    Severity   `json:"severity" enum:"critical,high,medium,low"`
+	Category    string     `json:"category"`
+	Effort      string     `json:"effort"`
+	Status      Status     `json:"status"`
+	Upheld      bool       `json:"upheld"`
+	RaisedBy    []string   `json:"raised_by"`
+	Fingerprint string     `json:"fingerprint"`
+	File        string     `json:"file"`
+	Line        int        `json:"line"`
+	EndLine     int        `json:"end_line"`
+	Side        string     `json:"side"`
+	Quote       string     `json:"quote"`
+	InDiff      bool       `json:"in_diff"`
+	Grounding   Grounding  `json:"grounding"`
+	Code        []CodeLine `json:"code"`
+	// Edited says that the cited lines of Code are no longer in the file.
+	Edited bool `json:"edited"`
+}
+
+// Reviewed describes what the last complete review covered, without its content.
+type Reviewed struct {
+	// Policy is a digest of the recipe, its inputs, the context and the ignores.
+	Policy string         `json:"policy"`
+	Base   string         `json:"base"`
+	Head   string         `json:"head"`
+	Files  []ReviewedFile `json:"files"`
+}
+
+// ReviewedFile holds digests of what was reviewed in one file. The words of a text have no path.
+type ReviewedFile struct {
+	Path string `json:"path"`
+	// Digest covers the lines, and Places where in the file they were.
+	Digest string `json:"digest"`
+	Places string `json:"places"`
+	// Blocks and Lines tell which lines have changed since. Without them, all count as changed.
+	Blocks string `json:"blocks"`
+	Lines  string `json:"lines"`
+}
+
+// Waiver closes a finding of the previous review on someone's word. Whoever passes it on has checked their right to.
+type Waiver struct {
+	Finding string `json:"finding"`
+	Who     string `json:"who"`
+	Reason  string `json:"reason"`
+}
+
+// Reply is what someone wrote in answer to a finding of the previous review.
+type Reply struct {
+	Finding string `json:"finding"`
+	Who     string `json:"who"`
+	Text    string `json:"text"`
+}
+
+// Answer is the recheck's answer to the new replies to one finding.
+type Answer struct {
+	Finding string `json:"finding"`
+	// To lists those who wrote the replies.
+	To []string `json:"to"`
+	// History is carried if the finding stands, and otherwise says how it was closed.
+	History History `json:"history" enum:"carried,fixed,withdrawn"`
+	Text    string  `json:"text"`
+}
+
+// Scope is how much of the subject a review with a previous one gave its reviewers.
+type Scope string
+
+// The scopes.
+const (
+	ScopeAll     Scope = "all"
+	ScopeChanges Scope = "changes"
+	ScopeNothing Scope = "nothing"
+)
+
+// Since says how a review built on the previous one.
+type Since struct {
+	Scope Scope `json:"scope" enum:"all,changes,nothing"`
+	// Note says so in a sentence, with the reason.
+	Note    string   `json:"note"`
+	Answers []Answer `json:"answers"`
+}
+
+// MemoryRules says how a recipe treats the findings of a previous review, and ignored ones.
+type MemoryRules struct {
+	By        Names `yaml:"by" doc:"The role that answers both questions; of several, the first that is seated. By default, the recipe's last seated role."`
+	Recheck   Text  `yaml:"recheck" doc:"What to ask about open findings, after the changes, the findings and people's replies. It replaces the built-in wording."`
+	SameFault Text  `yaml:"same-fault" doc:"What to ask about a new finding at the place of a known one. It replaces the built-in wording."`
+}
