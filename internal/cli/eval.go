@@ -36,7 +36,8 @@ func evalCommand() *cobra.Command {
 		Short: "Score recipes and models on changes whose bugs are known",
 		Long: `Review each case of a suite with each recipe, and count the known bugs that it finds.
 Run again, it repeats no finished call. It exits 3 if a review did not finish.`,
-		Example: `  prr eval suite.yaml --recipe diff,./mine.yaml --repeat 3 -o scores.html
+		Example: `  prr eval --mine > suite.yaml
+  prr eval suite.yaml --recipe diff,./mine.yaml --repeat 3 -o scores.html
   prr eval suite.yaml --recipe diff --provider codex --provider claude:opus`,
 	}
 	flags, o := command.Flags(), &f.options
@@ -76,8 +77,16 @@ Run again, it repeats no finished call. It exits 3 if a review did not finish.`,
 	flags.StringVar(&f.view.format, "format", "", "the `FORMAT` of the report: "+strings.Join(evalFormats, ", "))
 	flags.StringArrayVarP(&f.view.outputs, "output", "o", nil, "write a report to `FILE`, in the format of its ending, or to FORMAT=FILE; can be repeated")
 	flags.BoolVarP(&f.view.quiet, "quiet", "q", false, "show no progress")
+	mining := newMineFlags()
+	flags.AddFlagSet(mining.own)
 
 	command.RunE = inProject(func(ctx context.Context, project *app.Project, args []string) error {
+		if err := mining.check(flags); err != nil {
+			return err
+		}
+		if mining.wanted {
+			return mining.run(ctx, project, args)
+		}
 		o.MaxCost, o.Timeout = settings.MaxCost, settings.Timeout
 		if err := f.check(args); err != nil {
 			return err
@@ -116,7 +125,7 @@ func meansOwnEval(ctx context.Context, args []string) bool {
 func (f *evalFlags) check(args []string) error {
 	switch o := f.options; {
 	case len(args) != 1 || len(o.Recipes) == 0:
-		return errors.New("usage: prr eval SUITE --recipe A,B")
+		return errors.New("usage: prr eval SUITE --recipe A,B; prr eval --mine prints a suite from this repository's history")
 	case o.Repeat < 1 || o.Parallel < 1:
 		return errors.New("--repeat and --parallel must be at least 1")
 	case o.ByPlace && o.Matcher != "":
