@@ -171,7 +171,7 @@ steps:
           title: Top risks
           type: list
           default: []
-          description: At most three, worst first, each one sentence with its cause and its cost.
+          description: At most three risks that no finding already states, worst first, each one sentence with its cause and its cost.
         questions:
           title: Open questions
           type: list

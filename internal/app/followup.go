@@ -48,7 +48,7 @@ func (p *Project) Refine(ctx context.Context, r *Review, question string, roles 
 		return nil, err
 	}
 	var review strings.Builder
-	if err := report.Markdown(&review, r.Result, report.Options{}); err != nil {
+	if err := report.Markdown(&review, r.Result, report.Options{Verbose: true}); err != nil {
 		return nil, err
 	}
 	recalled, _ := prompt.Cut(review.String(), maxRecalled, prompt.Head)

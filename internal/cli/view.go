@@ -36,7 +36,7 @@ func (v *view) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&v.format, "format", "", "the `FORMAT` of the report: "+strings.Join(formatNames, ", "))
 	flags.StringArrayVarP(&v.outputs, "output", "o", nil, "write a report to `FILE`, in the format of its ending, or to FORMAT=FILE; can be repeated")
 	flags.BoolVarP(&v.quiet, "quiet", "q", false, "print only the findings, the recommendation and what went unread, and no progress")
-	flags.BoolVarP(&v.verbose, "verbose", "v", false, "add every prompt and reply")
+	flags.BoolVarP(&v.verbose, "verbose", "v", false, "add every remark, prompt and reply")
 }
 
 func (v *view) addLiveFlag(flags *pflag.FlagSet) {
@@ -105,7 +105,7 @@ func (v *view) watch(ctx context.Context, run func(app.UI) (*app.Review, error))
 
 // present writes the reports: files first, since whoever reads standard output may have gone.
 func (v *view) present(review *app.Review) (err error) {
-	options := report.Options{Quiet: v.quiet, Width: stdoutWidth()}
+	options := report.Options{Quiet: v.quiet, Verbose: v.verbose, Width: stdoutWidth()}
 	if v.verbose {
 		if options.Exchanges, err = review.Exchanges(); err != nil {
 			return err

@@ -15,19 +15,18 @@ import (
 // recommendationField is the one field that a quiet report keeps.
 const recommendationField = "recommendation"
 
-func fullBody(r *schema.Result) []section {
+func fullBody(r *schema.Result, verbose bool) []section {
 	body := []section{{Title: "Summary", Text: block(r.Summary)}}
 	body = append(body, each(r.Fields, fieldSection)...)
-	body = append(body,
-		section{Title: "Findings", Text: counts(r), Groups: byCategory(r, func(it item) item { return it })},
-		section{Title: "What was challenged", Text: challenges(r)},
-		gridSection(r.Findings),
-	)
-	return slices.Concat(body, turnSections(r), []section{lastDraft(r)})
+	findings, disputes := section{Title: "Findings", Items: worstFirst(r, verbose)}, section{Title: "What was challenged"}
+	if verbose {
+		findings.Text, disputes.Text = counts(r), challenges(r)
+	}
+	return slices.Concat(body, []section{findings, disputes, gridSection(r.Findings)}, turnSections(r, verbose), []section{lastDraft(r)})
 }
 
 func quietBody(r *schema.Result) []section {
-	body := []section{{Title: "Findings", Groups: byCategory(r, item.withoutRemarks)}}
+	body := []section{{Title: "Findings", Items: each(worstFirst(r, false), item.withoutRemarks)}}
 	for _, field := range r.Fields {
 		if field.Name == recommendationField {
 			body = append(body, fieldSection(field))
@@ -40,11 +39,11 @@ func quietBody(r *schema.Result) []section {
 	if r.Summary != "" {
 		return []section{{Title: "Summary", Text: block(r.Summary)}}
 	}
-	return append(turnSections(r), lastDraft(r))
+	return append(turnSections(r, false), lastDraft(r))
 }
 
 // passages is the recipe's own report. There, a point that all agree on is nobody's in particular.
-func passages(r *schema.Result) []section {
+func passages(r *schema.Result, verbose bool) []section {
 	byID := map[string]schema.Finding{}
 	for _, f := range slices.Concat(r.Dropped, r.Findings) {
 		byID[f.ID] = f
@@ -56,16 +55,12 @@ func passages(r *schema.Result) []section {
 			if !ok {
 				continue
 			}
-			if f.Status == schema.Consensus {
-				f.RaisedBy, f.Thread, f.Duplicates = nil, nil, nil
+			if f.Status == schema.Consensus && !verbose {
+				f.RaisedBy, f.Thread = nil, slices.DeleteFunc(slices.Clone(f.Thread), agrees)
 			}
-			items = append(items, newItem(r, f))
+			items = append(items, newItem(r, f, verbose))
 		}
-		s := section{Title: p.Title, Text: block(p.Text)}
-		if len(items) > 0 {
-			s.Groups = []group{{Items: items}}
-		}
-		return s
+		return section{Title: p.Title, Text: block(p.Text), Items: items}
 	})
 }
 
@@ -137,8 +132,11 @@ func challenges(r *schema.Result) safe {
 		if !slices.ContainsFunc(f.Thread, func(said schema.Remark) bool { return said.Stance == schema.Challenge }) {
 			continue
 		}
-		it := newItem(r, f)
-		moves := each(it.Thread, func(said remark) string { return said.Who + " " + said.Did })
+		it := newItem(r, f, false)
+		moves := each(f.Thread, func(said schema.Remark) string {
+			move := newRemark(r, said)
+			return move.Who + " " + move.Did
+		})
 		lines = append(lines, join(" ", bold(sentence(numbered(it))), inline(strings.Join(moves, " → ")+"."), bold(sentence(capital(statusWord(f.Status))))))
 	}
 	return bullets(lines...)
@@ -189,11 +187,11 @@ func gridSection(findings []schema.Finding) section {
 }
 
 // turnSections has the openings and the later rounds. Where nobody summed them up, each turn is a section.
-func turnSections(r *schema.Result) []section {
+func turnSections(r *schema.Result, verbose bool) []section {
 	var alone []section
 	var openings, later []safe
 	for _, turn := range r.Turns {
-		if turn.Text == r.Summary && r.Summary != "" {
+		if r.Summary != "" && (turn.Text == r.Summary || !verbose && restatesFindings(r, turn)) {
 			continue
 		}
 		text := block(turn.Text)
@@ -219,6 +217,13 @@ func turnSections(r *schema.Result) []section {
 		{Title: "Openings", Text: paragraphs(openings...), Folded: true},
 		{Title: "Later rounds", Text: paragraphs(later...), Folded: true},
 	}
+}
+
+// restatesFindings reports whether a turn is the opening of a role whose findings the report lists.
+func restatesFindings(r *schema.Result, turn schema.Turn) bool {
+	first := r.Turns[slices.IndexFunc(r.Turns, func(t schema.Turn) bool { return t.Role == turn.Role })]
+	return turn.Step == first.Step && turn.Round == 0 && len(turn.Fields) == 0 &&
+		slices.ContainsFunc(r.Findings, func(f schema.Finding) bool { return slices.Contains(f.RaisedBy, turn.Role) })
 }
 
 func speaker(r *schema.Result, turn schema.Turn) string {

@@ -17,7 +17,7 @@ const maxCommentTitleChars = 200
 func Comment(r *schema.Result, maxBytes int) string {
 	p := newPacket(r, Options{})
 	head := paragraphs(append(each(p.Notices, notice.markdown), "## "+inline(p.Title), p.Verdict.markdown())...)
-	findings := each(byNumber(r.Findings), func(f schema.Finding) item { return newItem(r, f) })
+	findings := worstFirst(r, false)
 	brief, detailed := each(findings, commentLine), paragraphs(each(findings, commentEntry)...)
 	prose, aside := commentProse(r), commentAside(r)
 	compose := func(prose, list, aside safe, missing ...string) string {
@@ -85,7 +85,7 @@ func commentProse(r *schema.Result) safe {
 		})...)
 	}
 	if r.Summary == "" && len(r.Findings) == 0 {
-		return paragraphs(each(turnSections(r), func(s section) safe { return paragraphs(heading("###", s.Title), s.Text) })...)
+		return paragraphs(each(turnSections(r, false), func(s section) safe { return paragraphs(heading("###", s.Title), s.Text) })...)
 	}
 	parts := []safe{block(r.Summary)}
 	for _, field := range r.Fields {
@@ -99,7 +99,7 @@ func commentProse(r *schema.Result) safe {
 func commentAside(r *schema.Result) safe {
 	var parts []safe
 	for _, s := range filled([]section{
-		{Title: "Dropped findings", Text: dropped(r, true)},
+		{Title: "Dropped findings", Text: dropped(r, true, false)},
 		{Title: "Coverage", Text: coverage(r)},
 		{Title: "Warnings", Text: bullets(each(r.Warnings, inline)...)},
 	}) {

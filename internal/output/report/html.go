@@ -95,9 +95,7 @@ func lineHTML(md safe) (template.HTML, error) {
 func filters(body []section) []filter {
 	var items []item
 	for _, s := range body {
-		for _, g := range s.Groups {
-			items = append(items, g.Items...)
-		}
+		items = append(items, s.Items...)
 	}
 	if len(items) < 2 {
 		return nil

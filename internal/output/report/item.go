@@ -11,26 +11,14 @@ import (
 	"example.com/prr/schema"
 )
 
-var categoryOrder = []string{"security", "architecture", "performance", "testing", "operations", "developer experience", "data"}
-
 var statusWords = map[schema.Status]string{schema.Survived: "survived challenge", schema.Single: "single source"}
 
-var stanceWords = map[schema.Stance]string{
-	schema.Accept: "accepted", schema.Challenge: "challenged", schema.Duplicate: "marked a duplicate",
-	schema.Concede: "conceded", schema.Defend: "defended", schema.Yield: "yielded", schema.Maintain: "maintained the challenge",
-	schema.Uphold: "upheld", schema.Dismiss: "dismissed", schema.Undecided: "left it undecided",
-}
+var certaintyWords = map[string]string{"certain": "its author is certain", "likely": "its author thinks it likely", "unsure": "its author is unsure"}
 
 var groundingDoubts = map[schema.Grounding]string{
 	schema.QuoteMissing: "Unverified: the text that it cites was not found there.",
 	schema.FileMissing:  "Unverified: the file that it cites was not found.",
 	schema.FileInvented: "Unverified: the file that it cites does not exist.",
-}
-
-// group is the items of one category.
-type group struct {
-	Title string
-	Items []item
 }
 
 // item is a finding as a reader sees it.
@@ -39,50 +27,39 @@ type item struct {
 	Severity                            schema.Severity
 	Status                              schema.Status
 	Title, Place, Source, Doubt, Effort string
-	Confidence                          string
+	Confidence, Category, Certainty     string
 	Code                                []schema.CodeLine
 	Detail, Fix                         safe
-	// Wordings has how the others who raised it put it.
-	Wordings, Thread []remark
+	// Remarks is what was said of it, and Agreement sums up in a line what they leave out.
+	Remarks   []remark
+	Agreement string
 }
 
-// remark is something that a role did or said about an item.
-type remark struct {
-	Who, Did string
-	Stance   schema.Stance
-	Text     safe
-}
-
-func newItem(r *schema.Result, f schema.Finding) item {
+func newItem(r *schema.Result, f schema.Finding, verbose bool) item {
 	it := item{
 		Number: f.Number, Severity: f.Severity, Status: f.Status, Confidence: f.Confidence, Effort: f.Effort,
-		Title: cmp.Or(f.Title, "Untitled finding"), Place: place(f), Source: roleTitles(r, f.RaisedBy),
+		Category: strings.NewReplacer("_", " ", "-", " ").Replace(strings.ToLower(f.Category)),
+		Title:    cmp.Or(f.Title, "Untitled finding"), Place: place(f), Source: roleTitles(r, f.RaisedBy),
 		Doubt: groundingDoubts[f.Grounding], Code: excerpt(f), Detail: block(f.Detail), Fix: labelled("Fix", f.Fix),
 	}
-	for _, w := range f.Duplicates {
-		text := join(" ", sentence(w.Title), w.Detail)
-		if w.Fix != "" {
-			text += " Fix: " + w.Fix
-		}
-		it.Wordings = append(it.Wordings, remark{Who: roleTitles(r, w.RaisedBy), Did: "also raised it", Text: inline(text)})
+	if verbose || f.Certainty != "certain" && !f.Upheld {
+		it.Certainty = certaintyWords[f.Certainty]
 	}
-	for _, said := range f.Thread {
-		did := cmp.Or(stanceWords[said.Stance], string(said.Stance))
-		it.Thread = append(it.Thread, remark{roleTitle(r, said.Role), did, said.Stance, inline(said.Reason)})
+	if verbose {
+		it.Remarks = allRemarks(r, f)
+	} else {
+		it.Remarks, it.Agreement = disagreement(r, f)
 	}
 	return it
 }
 
-// Standing says what became of the item and what that is worth.
+// Standing says what kind of item it is, what became of it and what that is worth.
 func (it item) Standing() string {
-	return join(" · ", statusWord(it.Status), suffixed(it.Confidence, " confidence"), suffixed(it.Effort, " effort"))
+	return join(" · ", it.Category, statusWord(it.Status), suffixed(it.Confidence, " confidence"), it.Certainty, suffixed(it.Effort, " effort"))
 }
 
-// Remarks is all that was said of the item.
-func (it item) Remarks() []remark { return slices.Concat(it.Wordings, it.Thread) }
-
 func (it item) withoutRemarks() item {
-	it.Wordings, it.Thread = nil, nil
+	it.Remarks, it.Agreement = nil, ""
 	return it
 }
 
@@ -117,31 +94,9 @@ func labelled(label, text string) safe {
 	return join(" ", bold(label+":"), inline(text))
 }
 
-func byCategory(r *schema.Result, present func(item) item) []group {
-	items := map[string][]item{}
-	var names []string
-	for _, f := range byNumber(r.Findings) {
-		name := cmp.Or(strings.TrimSpace(strings.NewReplacer("_", " ", "-", " ").Replace(strings.ToLower(f.Category))), "other")
-		if items[name] == nil {
-			names = append(names, name)
-		}
-		items[name] = append(items[name], present(newItem(r, f)))
-	}
-	slices.SortStableFunc(names, func(a, b string) int { return categoryRank(a) - categoryRank(b) })
-	if slices.Equal(names, []string{"other"}) {
-		return []group{{Items: items["other"]}}
-	}
-	return each(names, func(name string) group { return group{capital(name), items[name]} })
-}
-
-func categoryRank(name string) int {
-	if i := slices.Index(categoryOrder, name); i >= 0 {
-		return i
-	}
-	if name == "other" {
-		return len(categoryOrder) + 1
-	}
-	return len(categoryOrder)
+// worstFirst returns the findings that stand.
+func worstFirst(r *schema.Result, verbose bool) []item {
+	return each(byNumber(r.Findings), func(f schema.Finding) item { return newItem(r, f, verbose) })
 }
 
 func byNumber(findings []schema.Finding) []schema.Finding {

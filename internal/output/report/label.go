@@ -14,7 +14,7 @@ func (p packet) keepOwnLabel(printed string, hide func(string) string) string {
 	}
 	closing := p.Body[len(p.Body)-1]
 	line := string(closing.Text)[strings.LastIndexByte(string(closing.Text), '\n')+1:]
-	if len(closing.Groups) > 0 || !markdown.HasLabel(line) {
+	if len(closing.Items) > 0 || !markdown.HasLabel(line) {
 		return hide(printed)
 	}
 	// A terminal may have wrapped the line.

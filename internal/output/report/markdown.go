@@ -25,7 +25,7 @@ func Markdown(w io.Writer, r *schema.Result, o Options) error {
 
 // Finding returns one finding as Markdown that stands alone, for an inline comment or an issue.
 func Finding(r *schema.Result, f schema.Finding) string {
-	it := newItem(r, f)
+	it := newItem(r, f, false)
 	text := paragraphs(bold(it.Title), it.markdown())
 	if r.Scripted {
 		text = paragraphs(text, "*"+safe(capital(scriptedLabel))+".*")
@@ -44,15 +44,8 @@ func (v verdict) markdown() safe {
 
 func (s section) markdown() safe {
 	parts := []safe{heading("##", s.Title), s.Text}
-	for _, g := range s.Groups {
-		parts = append(parts, heading("###", g.Title))
-		level := safe("####")
-		if g.Title == "" {
-			level = "###"
-		}
-		for _, it := range g.Items {
-			parts = append(parts, join(" ", level, it.label(), inline(it.Title)), it.markdown())
-		}
+	for _, it := range s.Items {
+		parts = append(parts, join(" ", "###", it.label(), inline(it.Title)), it.markdown())
 	}
 	return paragraphs(parts...)
 }
@@ -80,7 +73,7 @@ func (it item) markdown() safe {
 			return strings.TrimRight(suffixed(gutter(it.Code, line), " | ")+line.Text, " ")
 		}), "\n"))
 	}
-	return paragraphs(about, bold(it.Doubt), code, it.Detail, it.Fix, bullets(each(it.Remarks(), remark.markdown)...))
+	return paragraphs(about, bold(it.Doubt), code, it.Detail, it.Fix, bullets(each(it.Remarks, remark.markdown)...), inline(it.Agreement))
 }
 
 func (said remark) markdown() safe {

@@ -15,6 +15,8 @@ import (
 type Options struct {
 	// Quiet keeps only the notices, the gate, the items, the recommendation and what was unread.
 	Quiet bool
+	// Verbose adds what only repeats or agrees with a finding.
+	Verbose bool
 	// Exchanges are printed in full.
 	Exchanges []schema.Exchange
 	// Width, in columns, and Color apply to the terminal.
@@ -50,9 +52,9 @@ type packet struct {
 
 // section is a titled part of a packet.
 type section struct {
-	Title  string
-	Text   safe
-	Groups []group
+	Title string
+	Text  safe
+	Items []item
 	// Grid is what Text tabulates, for a format that can draw it.
 	Grid *grid
 	// Folded marks background reading.
@@ -63,14 +65,14 @@ func newPacket(r *schema.Result, o Options) packet {
 	p := packet{Notices: notices(r), Title: title(r), Verdict: verdictOf(r), ownBody: len(r.Report) > 0}
 	switch {
 	case p.ownBody:
-		p.Body = passages(r)
+		p.Body = passages(r, o.Verbose)
 	case o.Quiet:
 		p.Body = quietBody(r)
 	default:
-		p.Body = fullBody(r)
+		p.Body = fullBody(r, o.Verbose)
 	}
 	if !o.Quiet {
-		p.Record = append([]section{followUps(r)}, record(r, p.ownBody)...)
+		p.Record = append([]section{followUps(r)}, record(r, p.ownBody, o.Verbose)...)
 	} else {
 		p.Record = []section{{Title: "Coverage", Text: safe(Unread(r))}}
 	}
@@ -96,7 +98,7 @@ func title(r *schema.Result) string {
 }
 
 func filled(sections []section) []section {
-	return slices.DeleteFunc(sections, func(s section) bool { return s.Text == "" && len(s.Groups) == 0 })
+	return slices.DeleteFunc(sections, func(s section) bool { return s.Text == "" && len(s.Items) == 0 })
 }
 
 // join joins the parts that are not empty.

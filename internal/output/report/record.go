@@ -12,13 +12,13 @@ import (
 var accessWords = map[schema.Access]string{"none": "prompt only", "read": "repository", "web": "web"}
 
 // record is the account of a run. A brief one leaves room for a recipe's own report.
-func record(r *schema.Result, brief bool) []section {
+func record(r *schema.Result, brief, verbose bool) []section {
 	seats := seatTable(r)
 	if brief {
 		seats = seatList(r)
 	}
 	return []section{
-		{Title: "Dropped findings", Text: dropped(r, brief)},
+		{Title: "Dropped findings", Text: dropped(r, brief, verbose)},
 		{Title: "Coverage", Text: coverage(r)},
 		{Title: "Workspace", Text: workspace(r.Workspace)},
 		{Title: "Warnings", Text: bullets(each(r.Warnings, inline)...)},
@@ -26,15 +26,15 @@ func record(r *schema.Result, brief bool) []section {
 	}
 }
 
-func dropped(r *schema.Result, brief bool) safe {
+func dropped(r *schema.Result, brief, verbose bool) safe {
 	return bullets(each(r.Dropped, func(f schema.Finding) safe {
-		it := newItem(r, f)
+		it := newItem(r, f, verbose)
 		entry := join(" · ", bold(it.Title), inline(string(f.Severity)), span(it.Place), inline(it.Source))
 		entry += "\n  - " + join(" ", bold(capital(string(f.Status))+":"), inline(cmp.Or(f.Reason, "no reason was given")))
-		if brief {
+		if brief && !verbose {
 			return entry
 		}
-		for _, said := range it.Thread {
+		for _, said := range it.Remarks {
 			if said.Text != "" && !strings.HasSuffix(string(inline(f.Reason)), string(said.Text)) {
 				entry += "\n  - " + said.markdown()
 			}

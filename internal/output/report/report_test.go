@@ -113,6 +113,30 @@ func TestTurnsAreTheBodyOfAConversation(t *testing.T) {
 	}
 }
 
+func TestEachThingIsSaidOnceUnlessVerbose(t *testing.T) {
+	r := &schema.Result{Outcome: schema.Passed, Summary: "Not yet.", Turns: []schema.Turn{
+		{Step: "opening", Role: "ann", Text: "AGAIN in her opening"}, {Step: "notes", Role: "ann", Text: "Release notes"},
+	}}
+	r.Findings = []schema.Finding{{
+		Number: 1, Title: "Worst", Category: "correctness", Severity: schema.High, File: "a.go", Line: 3, RaisedBy: []string{"ann", "bob"},
+		Duplicates: []schema.Wording{{Title: "AGAIN as a duplicate", File: "b.go", Line: 9}},
+		Thread: []schema.Remark{
+			{Role: "bob", Stance: schema.Duplicate, Reason: "AGAIN"}, {Role: "cyd", Stance: schema.Accept, Reason: "AGAIN"},
+			{Role: "judge", Stance: schema.Uphold, Reason: "AGAIN"},
+		},
+	}, {
+		Number: 2, Title: "Lesser", Category: "security", Severity: schema.Medium, Certainty: "unsure",
+		Thread: []schema.Remark{{Role: "cyd", Stance: schema.Accept, Severity: schema.Low, Reason: "It is rare."}},
+	}}
+	eachReading(t, r, Options{}, func(t *testing.T, words string) {
+		assert.Regexp(t, `Worst.*Also reported at b.go:9. Accepted by cyd. Upheld by judge.*Lesser.*unsure.*rating it low.*It is rare.*Release notes`, words)
+		assert.NotContains(t, words, "AGAIN")
+	})
+	eachReading(t, r, Options{Verbose: true}, func(t *testing.T, words string) {
+		assert.Equal(t, 5, strings.Count(words, "AGAIN"))
+	})
+}
+
 func TestQuiet(t *testing.T) {
 	eachReading(t, sample(t), Options{Quiet: true}, func(t *testing.T, words string) {
 		assert.Regexp(t, "no model was called.*Gate failed.*A refresh token can be used twice.*Make the rotation atomic", words)

@@ -79,11 +79,7 @@ func (p pen) verdict(title string, v verdict) []string {
 
 func (p pen) section(s section) []string {
 	blocks := [][]string{append(p.rule(s.Title), p.prose(s.Text)...)}
-	for _, g := range s.Groups {
-		blocks = append(blocks, p.wrap(raw(g.Title, subheadingInk)))
-		blocks = append(blocks, each(g.Items, p.item)...)
-	}
-	return stack(blocks...)
+	return stack(append(blocks, each(s.Items, p.item)...)...)
 }
 
 // rule is a title with a line out to the margin.
@@ -108,7 +104,7 @@ func (p pen) item(it item) []string {
 		inner.wrap(raw(it.Standing(), faintInk)),
 		inner.wrap(raw(it.Doubt, ink{hue: lipgloss.Yellow})),
 	)
-	remarks := slices.Concat(each(it.Remarks(), inner.remark)...)
+	remarks := append(slices.Concat(each(it.Remarks, inner.remark)...), inner.wrap(raw(it.Agreement, faintInk))...)
 	body := stack(head, inner.excerpt(it.Code, it.Severity), inner.prose(it.Detail), inner.prose(it.Fix), remarks)
 	return hang(p.paint(label, boldInk), strings.Repeat(" ", len(label)), body)
 }

@@ -22,9 +22,6 @@ const (
 	Working = ""
 )
 
-// diffContext is how many unchanged lines a Diff has on each side of a change.
-const diffContext = 20
-
 const (
 	maxDiffBytes = 256 << 20
 	// maxFileDiff leaves room for every line of the largest file to be replaced.
@@ -35,7 +32,7 @@ const (
 var ErrDiffTooLarge = fmt.Errorf("the diff is larger than %d MiB", maxDiffBytes>>20)
 
 var diffOptions = []string{
-	"--patch", "--unified=" + strconv.Itoa(diffContext), "--full-index", "--no-color", "--no-ext-diff", "--no-textconv",
+	"--patch", "--unified=" + strconv.Itoa(patch.WidestContext), "--full-index", "--no-color", "--no-ext-diff", "--no-textconv",
 	"--src-prefix=a/", "--dst-prefix=b/", "--diff-algorithm=myers", "--indent-heuristic", "--inter-hunk-context=0",
 }
 

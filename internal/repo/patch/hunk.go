@@ -186,11 +186,11 @@ func (h Hunk) Distances() []int {
 }
 
 // trim keeps only the lines within context lines of a change.
-func trim(hunks []Hunk, context int) []Hunk {
+func trim(hunks []Hunk, context int, distances func(Hunk) []int) []Hunk {
 	var trimmed []Hunk
 	for _, h := range hunks {
 		heading, start := h.Heading, -1
-		for i, distance := range h.Distances() {
+		for i, distance := range distances(h) {
 			if distance > context {
 				start = -1
 			} else {

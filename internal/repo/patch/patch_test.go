@@ -81,7 +81,7 @@ func TestFilesAreWrittenAsTheyAreRead(t *testing.T) {
 
 func TestTrimKeepsNumbersAndFindsHeadings(t *testing.T) {
 	hunks := Hunks("@@ -10,7 +10,7 @@ func a()\n-1\n+2\n \tx\n func b()\n \ty\n \tz\n-3\n+4\n \tw\n")
-	assert.Equal(t, "@@ -10,2 +10,2 @@ func a()\n-1\n+2\n \tx\n@@ -14,3 +14,3 @@ func b()\n \tz\n-3\n+4\n \tw\n", format(trim(hunks, 1)))
+	assert.Equal(t, "@@ -10,2 +10,2 @@ func a()\n-1\n+2\n \tx\n@@ -14,3 +14,3 @@ func b()\n \tz\n-3\n+4\n \tw\n", format(trim(hunks, 1, Hunk.Distances)))
 }
 
 func TestContextShrinksAsADiffGrows(t *testing.T) {
@@ -90,6 +90,21 @@ func TestContextShrinksAsADiffGrows(t *testing.T) {
 	for files, context := range map[int]int{1: 20, 30: 12, 5000: 6} {
 		assert.Len(t, Hunks(Proportion(text, files))[0].Lines, 2*context+2, fmt.Sprint(files, " files"))
 	}
+}
+
+func TestHunksReachTheEndOfAFunctionWhereThatIsCheap(t *testing.T) {
+	body := func(lines int) string { return strings.Repeat(" \twork(on, something)\n", lines) }
+	lastLine := func(after string, files int) string {
+		count := WidestContext + 1 + strings.Count(after, "\n")
+		text := fmt.Sprintf("@@ -9,%d +9,%d @@ func a() {\n", count, count) + body(WidestContext) + "-\ta\n+\tb\n" + after
+		lines := Hunks(Proportion(text, files))[0].Lines
+		return fmt.Sprint(lines[len(lines)-1].New-9-WidestContext, lines[len(lines)-1].Text)
+	}
+	ends := body(40) + " }\n \n // b is next.\n func b() {\n" + body(16)
+	assert.Equal(t, "41}", lastLine(ends, 1))
+	assert.Equal(t, "41}", lastLine(body(40)+" }\n", 1), "the file ends")
+	assert.Equal(t, "20\twork(on, something)", lastLine(body(WidestContext), 1), "its end is out of reach")
+	assert.Equal(t, "6\twork(on, something)", lastLine(ends, 5000), "the diff is large")
 }
 
 func FuzzParse(f *testing.F) {
@@ -105,7 +120,7 @@ func FuzzParse(f *testing.F) {
 		for _, file := range p.Files {
 			written := format(Hunks(file.Hunks))
 			require.Equal(t, written, format(Hunks(written)))
-			trimmed := format(trim(Hunks(written), 1))
+			trimmed := format(trim(Hunks(written), 1, Hunk.distancesOutsideFunctions))
 			require.Equal(t, strings.Count(file.Hunks, "\n+"), strings.Count(trimmed, "\n+"))
 			require.Equal(t, strings.Count(file.Hunks, "\n-"), strings.Count(trimmed, "\n-"))
 		}
