@@ -84,10 +84,10 @@ steps:
   - id: looks
     title: Further looks
     repeat:
-      max: >-
-        inputs.looks > 1 && (subject.kind == "diff" ? subject.added + subject.removed < 150 : len(subject.text) < 8000)
-        ? 1 : inputs.looks - 1
-      until: steps.further.added < 3
+      max: inputs.looks - 1
+      until: >-
+        steps.further.added < 3 ||
+        (subject.kind == "diff" ? subject.added + subject.removed < 150 : len(subject.text) < 8000)
       steps:
         - id: further
           title: Another look
