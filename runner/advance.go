@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"runtime/debug"
 	"slices"
 
@@ -17,6 +18,9 @@ const maxVisits = 100_000
 
 // Run runs steps in order: the recipe's own, or a step's children.
 func (f *Frame) Run(ctx context.Context, steps []schema.Step) error {
+	for _, step := range steps {
+		f.run.markPast(f.run.byID[step.ID.Value], false) // in a loop, they lie ahead again
+	}
 	for _, step := range steps {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -49,6 +53,9 @@ func (f *Frame) runStep(ctx context.Context) error {
 	if err == nil {
 		err = f.checkLosses(output)
 	}
+	if err == nil { // not after a stop, which may have left out the step's children
+		f.run.markPast(f.step, true)
+	}
 	if failed := f.commit(output, true, err == nil || stopped); failed != nil {
 		err, stopped = failed, false
 	}
@@ -71,21 +78,32 @@ func (f *Frame) progress(kind schema.EventKind) {
 
 func (f *Frame) skip() error {
 	f.progress(schema.StepSkipped)
-	f.markPast()
+	f.run.markPast(f.step, true)
 	if relay, ok := f.step.step.(Relay); ok {
 		output := relay.Skip(f)
 		// If it was given nothing new since an earlier pass, it keeps the result of that pass.
 		if last := f.run.latest[f.Step()]; last == nil || !slices.Equal(last.took, f.state.took) {
+			if output.Value == nil { // it hands on new findings, and keeps the rest
+				output.Value = maps.Clone(f.run.valueOf(f.Step()))
+			}
 			return f.commit(output, f.run.runs[f.Step()] > 0, false)
 		}
 	}
 	return f.publish()
 }
 
-func (f *Frame) markPast() {
-	for _, s := range f.run.steps[f.step.index : f.step.last+1] {
-		f.run.past[s.ID.Value] = true
+// markPast says whether the run is past a step and its children.
+func (r *run) markPast(step *planned, past bool) {
+	for _, s := range r.steps[step.index : step.last+1] {
+		r.past[s.ID.Value] = past
 	}
+}
+
+// valueOf returns what expressions see as steps.ID.
+func (r *run) valueOf(id string) map[string]any {
+	steps, _ := r.vars["steps"].(map[string]any)
+	value, _ := steps[id].(map[string]any)
+	return value
 }
 
 // commit makes a step's output part of the run. finished says that it ran now, and to its end.
@@ -100,9 +118,6 @@ func (f *Frame) commit(output Output, ran, finished bool) error {
 	r.result.Turns = append(r.result.Turns, output.Turns...)
 	if output.Summary != nil {
 		r.result.Summary, r.result.Fields = output.Summary.Text, output.Summary.Fields
-	}
-	if finished {
-		f.markPast()
 	}
 	if output.Record != nil {
 		f.keep(output, finished)

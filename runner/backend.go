@@ -12,7 +12,7 @@ import (
 // effect has to say what it does in each sort of run:
 //
 //   - live really calls, runs, asks and writes (send.go, exec.go, ask.go, edit.go);
-//   - sandbox does none of that, and gives the emptiest valid result;
+//   - sandbox does none of that, and gives the emptiest valid result, but performs what a kind passes to Do;
 //   - preview is a sandbox that stops at the first model call (preview.go);
 //   - scripted answers from a Script, and leaves the rest to one of the others (scripted.go).
 type backend interface {
@@ -26,19 +26,19 @@ type backend interface {
 	do(effect func() error) error
 }
 
-type live struct{}
+// common is what live and sandbox do alike.
+type common struct{}
 
-func (live) call(ctx context.Context, f *Frame, jobs []*job) ([]Answer, error) {
+func (common) call(ctx context.Context, f *Frame, jobs []*job) ([]Answer, error) {
 	return f.work(ctx, jobs)
 }
 
-func (live) do(effect func() error) error { return effect() }
+func (common) do(effect func() error) error { return effect() }
 
-type sandbox struct{}
-
-func (sandbox) call(ctx context.Context, f *Frame, jobs []*job) ([]Answer, error) {
-	return f.work(ctx, jobs)
-}
+type (
+	live    struct{ common }
+	sandbox struct{ common }
+)
 
 func (sandbox) reply(_ context.Context, j *job, _ *schema.Exchange, _ bool) (providers.Reply, error) {
 	return providers.Reply{Text: cmp.Or(j.Blank, "(no reply)")}, nil
@@ -51,8 +51,6 @@ func (sandbox) ask(_ context.Context, _ *Frame, q schema.Question) (Decision, er
 }
 
 func (sandbox) edit(context.Context, *Frame, Edit) (Change, error) { return Change{}, nil }
-
-func (sandbox) do(effect func() error) error { return effect() }
 
 // defaultDecision is the answer in a run that asks nobody: the default, or else the first choice.
 func defaultDecision(q schema.Question) Decision {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"sync"
 
 	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/recipe/lang"
@@ -20,15 +21,15 @@ type Response = ledger.Response
 
 // Findings returns the findings that the step has taken or raised, as they are now, including dropped ones.
 func (f *Frame) Findings() []schema.Finding {
-	findings, _ := f.applyIgnores(f.state.view.Findings()) // publish reports an error in drop-if
+	findings, _ := f.applyIgnores(f.state.view.Findings(), f.state.view.Unmerged) // publish reports an error in drop-if
 	return findings
 }
 
 // Examine records one round of peers' stances on the step's Findings.
 func (f *Frame) Examine(responses []Response) { f.state.view.Examine(responses) }
 
-// Rule records a judge's rulings on the step's Findings.
-func (f *Frame) Rule(responses []Response) { f.state.view.Rule(responses) }
+// Rule records a judge's rulings on the step's Findings, one list for each reply.
+func (f *Frame) Rule(replies ...[]Response) { f.state.view.Rule(replies...) }
 
 // Raise records new findings: it numbers them in order, and checks each one's place against the
 // subject, which may be nil. They count from then on, whether or not the step's Record lists them.
@@ -95,31 +96,70 @@ func (f *Frame) publish() (err error) {
 	if r.recipe.DropIf.Source != "" {
 		show() // if drop-if reads findings, it must not see its own earlier effect
 	}
-	r.findings, err = f.applyIgnores(r.findings)
+	r.findings, err = f.applyIgnores(r.findings, r.ledger.Unmerged)
 	show()
 	return err
 }
 
-// applyIgnores drops the findings that the ignore file or drop-if matches. A drop-if that reads
-// a step drops nothing until the run is past that step.
-func (f *Frame) applyIgnores(findings []schema.Finding) ([]schema.Finding, error) {
-	dropIf := f.run.recipe.DropIf
-	ready := dropIf.Source != "" && !slices.ContainsFunc(f.run.predicates[dropIf].Uses(), func(use lang.Use) bool {
-		root, id := rootOf(use)
-		return root == "steps" && id != "" && !f.run.past[id]
-	})
-	for i, finding := range findings {
-		if reason, ignored := f.run.brief.Ignoring(finding, locate.QuoteFingerprint(finding)); ignored {
-			findings[i] = ledger.Ignore(finding, reason)
-		} else if ready {
-			matches, err := f.Matches(dropIf, finding)
-			if err != nil {
-				return findings, err
-			}
-			if matches {
-				findings[i] = ledger.Ignore(finding, "the recipe's drop-if matches it: "+dropIf.Source)
-			}
+// applyIgnores drops the findings that the ignore file or drop-if matches.
+func (f *Frame) applyIgnores(findings []schema.Finding, unmerged func() map[string]*schema.Finding) ([]schema.Finding, error) {
+	if len(f.run.brief.Ignores) == 0 && f.run.recipe.DropIf.Source == "" {
+		return findings, nil
+	}
+	unmerged = sync.OnceValue(unmerged)
+	for i, group := range findings {
+		members := []schema.Finding{group}
+		if len(group.Duplicates) > 0 {
+			members = membersThatCount(group, unmerged())
+		}
+		reason, ignored, err := f.ignoring(group, members)
+		if err != nil {
+			return findings, err
+		}
+		if ignored {
+			findings[i] = ledger.Ignore(group, reason)
 		}
 	}
 	return findings, nil
+}
+
+// membersThatCount returns the members of a group that keep it standing, or all those of a dropped one.
+func membersThatCount(group schema.Finding, unmerged map[string]*schema.Finding) (members []schema.Finding) {
+	for _, id := range ledger.Members(group) {
+		if member := unmerged[id]; member != nil && (group.Status.Dropped() || !member.Status.Dropped()) {
+			members = append(members, *member)
+		}
+	}
+	return members
+}
+
+// ignoring reports whether a group is ignored. Each member must be matched on its own, or a merge could drop a finding.
+func (f *Frame) ignoring(group schema.Finding, members []schema.Finding) (reason string, ignored bool, err error) {
+	for _, member := range members {
+		why, matches := f.run.brief.Ignoring(member, locate.QuoteFingerprint(member))
+		if !matches {
+			why = "the recipe's drop-if matches it: " + f.run.recipe.DropIf.Source
+			// The group must match too, since a rule may spare what several roles raised.
+			if matches, err = f.dropIf(member); matches && len(group.Duplicates) > 0 {
+				matches, err = f.dropIf(group)
+			}
+		}
+		if !matches {
+			return "", false, err
+		}
+		reason = cmp.Or(reason, why)
+	}
+	return reason, len(members) > 0, nil
+}
+
+// dropIf evaluates the recipe's drop-if. One that reads a step drops nothing until the run is past that step.
+func (f *Frame) dropIf(finding schema.Finding) (bool, error) {
+	cond := f.run.recipe.DropIf
+	if cond.Source == "" || slices.ContainsFunc(f.run.predicates[cond].Uses(), func(use lang.Use) bool {
+		root, id := rootOf(use)
+		return root == "steps" && id != "" && !f.run.past[id]
+	}) {
+		return false, nil
+	}
+	return f.Matches(cond, finding)
 }

@@ -36,6 +36,7 @@ func (p *Plan) Outline(o Options) (*Outline, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.subjectText = o.Subject.Text
 	r := s.newRun(Session{}, sandbox{})
 	r.vars["inputs"] = lang.Fill(p.inputsType(), inputs)
 	open := map[string][]string{"inputs": unknown}

@@ -49,14 +49,14 @@ func (p *Plan) Prepare(ctx context.Context, o Options) (*Prepared, error) {
 	if err != nil {
 		return nil, err
 	}
+	briefErr := s.loadBrief()
+	s.hideSecrets() // before any error, which may quote an input
 	s.inputs, err = p.readInputs(s.Inputs)
-	if err := errors.Join(err, p.checkOptions(s.Options)); err != nil {
+	if err := cmp.Or(errors.Join(err, p.checkOptions(s.Options)), briefErr); err != nil {
 		return nil, err
 	}
 	s.screen.Value(&s.inputs)
-	if err := s.loadBrief(); err != nil {
-		return nil, err
-	}
+	s.context = s.wordBrief()
 	if !s.nothingToReview() {
 		r := s.newRun(Session{}, sandbox{}) // only to evaluate conditions
 		r.notes = slices.Concat(r.gateWarnings(), s.brief.Warnings)
@@ -82,7 +82,7 @@ func (p *Prepared) Options() Options {
 // HideSecrets replaces the secrets in every string that a pointer leads to, as the run does in its prompts.
 func (p *Prepared) HideSecrets(pointer any) { p.setup.screen.Value(pointer) }
 
-// newSetup fills in the defaults, and hides the secrets in what the user gave.
+// newSetup fills in the defaults.
 func (p *Plan) newSetup(o Options) (_ *setup, err error) {
 	if o.Log == nil {
 		o.Log = hclog.NewNullLogger()
@@ -96,19 +96,22 @@ func (p *Plan) newSetup(o Options) (_ *setup, err error) {
 	if o.Subject, err = p.completeSubject(o.Subject); err != nil {
 		return nil, err
 	}
-	s := &setup{Plan: p, Options: o}
-	if !o.AllowSecrets {
-		s.screen = secret.New(seating.Keys(o.Providers))
+	o.Inputs, o.Answers = cloneLists(o.Inputs), cloneLists(o.Answers)
+	return &setup{Plan: p, Options: o}, nil
+}
+
+// hideSecrets screens all that the user gave in one go, since any part may give away a value that another holds bare.
+func (s *setup) hideSecrets() {
+	if !s.AllowSecrets {
+		s.screen = secret.New(seating.Keys(s.Providers))
 	}
-	s.screen.Text(p.recipe.Resolved) // so that a secret in the recipe is recognised wherever else it occurs
-	s.Inputs, s.Answers = cloneLists(o.Inputs), cloneLists(o.Answers)
-	s.screen.Value(&s.Inputs)
-	s.screen.Value(&s.Answers)
-	if o.Earlier == nil {
-		s.screen.Value(&s.Subject)
+	s.screen.Text(s.recipe.Resolved) // so that a secret in the recipe is recognised wherever else it occurs
+	given := []any{&s.Inputs, &s.Answers}
+	if s.Earlier == nil {
+		given = append(given, &s.Subject, &s.brief)
 	}
+	s.screen.Value(&given)
 	s.subjectText = subject.Text(s.Subject)
-	return s, nil
 }
 
 // completeSubject returns a copy of a subject that has a Kind.
@@ -134,13 +137,8 @@ func (s *setup) nothingToReview() bool {
 	return s.Subject.Kind != schema.SubjectText && len(s.Subject.Files) == 0
 }
 
-// loadBrief gets the context and the ignore list, and words them for prompts.
-func (s *setup) loadBrief() error {
-	if s.Earlier != nil {
-		s.brief = s.Earlier.Brief
-	} else if err := s.readBrief(); err != nil {
-		return err
-	}
+// wordBrief words the context and the ignore list for prompts.
+func (s *setup) wordBrief() string {
 	var parts []string
 	for _, document := range s.brief.Documents {
 		parts = append(parts, prompt.Fence("background: "+document.Name, s.screen.Text(document.Text)))
@@ -149,11 +147,15 @@ func (s *setup) loadBrief() error {
 		parts = append(parts, "The team has weighed these points and decided to live with them. Raise one again only if it has become worse.",
 			prompt.Fence("already decided", s.screen.Text(decided)))
 	}
-	s.context = prompt.Join(parts...)
-	return nil
+	return prompt.Join(parts...)
 }
 
-func (s *setup) readBrief() (err error) {
+// loadBrief gets the context and the ignore list.
+func (s *setup) loadBrief() (err error) {
+	if s.Earlier != nil {
+		s.brief = s.Earlier.Brief
+		return nil
+	}
 	files := s.Policy
 	if files == nil {
 		root, err := os.OpenRoot(s.Dir)
@@ -163,11 +165,10 @@ func (s *setup) readBrief() (err error) {
 		defer root.Close()
 		files = root.FS()
 	}
-	s.brief, err = policy.LoadBrief(files, s.recipe.Context, subject.Paths(s.Subject), s.subjectText, s.Started)
+	s.brief, err = policy.LoadBrief(files, s.recipe.Context, subject.Paths(s.Subject), subject.Text(s.Subject), s.Started)
 	if problems, ok := errors.AsType[schema.Problems](err); ok {
 		return yamlfile.Annotate(problems, s.recipe.Files)
 	}
-	s.screen.Value(&s.brief)
 	return err
 }
 

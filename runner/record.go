@@ -22,9 +22,13 @@ type stepRecord struct {
 	panels []*stepRecord
 	// reviewed says that the step looked for findings to the end, and did not only argue over those it took.
 	reviewed bool
-	// outdated is set once a later pass has reviewed again all that the record rests on.
-	outdated bool
+	// lost says that a role was lost in the step, or in one that it took.
+	lost bool
+	// redoneBy is set once later passes have reviewed again all that the record rests on, and holds their records.
+	redoneBy []*stepRecord
 }
+
+func (e *stepRecord) current() bool { return e.redoneBy == nil }
 
 // Take returns the joint record of earlier steps. A step that kept no record gives its result as one Turn.
 func (f *Frame) Take(of schema.Names) Record {
@@ -57,7 +61,7 @@ func (f *Frame) Take(of schema.Names) Record {
 func (f *Frame) Know(steps schema.Names) (last Record) {
 	for _, name := range steps {
 		e := f.run.latest[name.Value]
-		if e == nil || e.outdated {
+		if e == nil || !e.current() {
 			continue
 		}
 		f.state.knew = append(f.state.knew, e)
@@ -83,11 +87,9 @@ func (r *run) resultAsTurn(id string) []schema.Turn {
 	if r.runs[id] == 0 {
 		return nil
 	}
-	steps, _ := r.vars["steps"].(map[string]any)
-	value, _ := steps[id].(map[string]any)
 	var parts []string
 	for _, member := range r.byID[id].result.Members {
-		if v := value[member.Name]; v != "" && member.Name != "ran" {
+		if v := r.valueOf(id)[member.Name]; v != "" && member.Name != "ran" {
 			parts = append(parts, fmt.Sprintf("%s: %v", member.Name, v))
 		}
 	}
@@ -96,9 +98,10 @@ func (r *run) resultAsTurn(id string) []schema.Turn {
 
 // setLatest makes a record the one that later steps take from this step.
 func (f *Frame) setLatest(record Record) *stepRecord {
-	e := &stepRecord{Record: record, step: f.Step(), view: f.state.view, took: f.state.took}
+	e := &stepRecord{Record: record, step: f.Step(), view: f.state.view, took: f.state.took, lost: f.state.lost}
 	for _, taken := range e.took {
-		e.panels = append(e.panels, slices.DeleteFunc(slices.Clone(taken.panels), func(p *stepRecord) bool { return slices.Contains(e.panels, p) })...)
+		e.lost = e.lost || taken.lost
+		e.panels = union(e.panels, taken.panels)
 	}
 	if len(e.took) == 0 {
 		e.panels = []*stepRecord{e}
@@ -115,7 +118,7 @@ func (f *Frame) keep(output Output, finished bool) {
 	var earlier []string
 	latest := f.setLatest(record)
 	if latest.reviewed = finished && record.Structured && (len(f.state.took) == 0 || output.Summary != nil); latest.reviewed {
-		earlier = f.outdate(record)
+		earlier = f.outdate(latest)
 	}
 	f.state.view.Supersede(earlier)
 	f.run.records = append(f.run.records, latest)
@@ -127,22 +130,45 @@ func (f *Frame) keep(output Output, finished bool) {
 }
 
 // outdate marks the step's records of earlier passes, and the records made from those alone.
-// It returns the ids of their findings, except those of a role that was lost this time.
-func (f *Frame) outdate(record Record) (ids []string) {
-	current := func(e *stepRecord) bool { return !e.outdated }
-	lost := func(role string) bool { return f.state.lost && !slices.Contains(record.Roles, role) }
-	justNow := map[*stepRecord]bool{}
+// It returns the ids of their findings, except those whose authors may not have been heard again.
+func (f *Frame) outdate(latest *stepRecord) (ids []string) {
+	// A judge of the same findings as before has not reviewed again. One that draws them from prose has.
+	fromProse := slices.ContainsFunc(f.state.took, func(taken *stepRecord) bool { return taken.Prose })
+	marked := map[*stepRecord]bool{}
 	for _, e := range f.run.records {
-		follows := slices.ContainsFunc(e.took, func(taken *stepRecord) bool { return justNow[taken] }) && !slices.ContainsFunc(e.took, current)
-		if redone := e.step == f.Step() && e.reviewed; !redone && !follows {
+		switch {
+		case e.step == f.Step() && e.reviewed && (fromProse || !slices.Equal(e.panels, latest.panels)):
+			e.redoneBy = []*stepRecord{latest}
+		case slices.ContainsFunc(e.took, func(taken *stepRecord) bool { return marked[taken] }) && !slices.ContainsFunc(e.took, (*stepRecord).current):
+			e.redoneBy = nil
+			for _, taken := range e.took {
+				e.redoneBy = union(e.redoneBy, taken.redoneBy)
+			}
+		default:
 			continue
 		}
-		justNow[e], e.outdated = !e.outdated, true
+		marked[e] = true
 		for _, finding := range e.view.Raised() {
-			if !slices.ContainsFunc(finding.RaisedBy, lost) {
+			if !slices.ContainsFunc(finding.RaisedBy, e.unheard) {
 				ids = append(ids, finding.ID)
 			}
 		}
 	}
 	return ids
+}
+
+// unheard reports whether the later passes lost a role, and this one is not among those that answered.
+// A judge never is, since what it added may have come from the role that was lost.
+func (e *stepRecord) unheard(role string) bool {
+	return slices.ContainsFunc(e.redoneBy, func(later *stepRecord) bool { return later.lost }) &&
+		!slices.ContainsFunc(e.redoneBy, func(later *stepRecord) bool { return slices.Contains(later.Roles, role) })
+}
+
+func union(records, more []*stepRecord) []*stepRecord {
+	for _, e := range more {
+		if !slices.Contains(records, e) {
+			records = append(records, e)
+		}
+	}
+	return records
 }

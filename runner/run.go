@@ -3,7 +3,6 @@ package runner
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -68,8 +67,6 @@ type run struct {
 	asked map[[2]string]int
 }
 
-var errTimeLimit = errors.New("time limit")
-
 // Run prepares the recipe and runs it, with an empty Session. It returns an error only if nothing
 // was sent; after that, whatever happens is in the result's Outcome.
 //
@@ -96,7 +93,7 @@ func (p *Prepared) Run(ctx context.Context, session Session) *schema.Result {
 	}
 	r.warnIfOverCallLimit()
 	r.announce()
-	limited, cancel := context.WithTimeoutCause(ctx, r.recipe.Limits.Time, errTimeLimit)
+	limited, cancel := context.WithTimeout(ctx, r.recipe.Limits.Time)
 	defer cancel()
 	var err error
 	if !r.nothingToReview() {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -54,10 +55,19 @@ const (
 	review      = "{id: review, dispatch: {to: ann, reply: findings}}"
 	judgeReview = "{id: a, judge: {of: review, by: chair}}"
 	judgeAdds   = `{"summary": "S", "findings": [{"title": "Added", "severity": "high"}]}`
+	peerAdds    = `{"responses": [{"id": "F1", "stance": "accept"}], "findings": [{"title": "Added", "severity": "high"}]}`
+	judgeDraws  = `{"summary": "S", "findings": [{"title": "Drawn", "severity": "high", "sources": ["Reviewer B"]}]}`
+	prose       = "{id: review, dispatch: {to: [ann, bob], quorum: 1}}"
+	check       = "{id: check, let: {values: {code: 0}}}"
 )
 
 func TestOnlyAnExplicitActRemovesOrLowersAFinding(t *testing.T) {
 	one, two := opening+judges("a", "opening"), opening+judges("a", "opening")+judges("b", "opening")
+	twoPanels := loop("{id: first, dispatch: {to: [ann, bob], reply: findings, quorum: 1}}", "{id: second, dispatch: {to: cyd, reply: findings}}",
+		"{id: exam, cross-exam: {of: [first, second]}}")
+	addsThenLost := func(bob ...string) replies {
+		return replies{"first/bob": bob, "first/ann": {raises("low A"), raises()}, "second": {raises("low B"), raises()}, "exam/bob": {peerAdds, rules()}}
+	}
 	for name, c := range map[string]struct {
 		recipe  string
 		replies replies
@@ -106,6 +116,46 @@ func TestOnlyAnExplicitActRemovesOrLowersAFinding(t *testing.T) {
 		"another step reviews after a judge that takes itself": {
 			cast + loop("{id: a, judge: {of: a, by: chair}}") + "  - " + review, replies{"a": {rules(), judgeAdds}}, "F1 high single",
 		},
+		"a role that wrote prose is lost in a later pass": {
+			cast + loop(prose, judgeReview), replies{"review/bob": {"A fault.", down}, "a": {judgeDraws, rules()}}, "F1 high single",
+		},
+		"a role is lost, and the judge had named no source": {
+			cast + loop(prose, judgeReview), replies{"review/bob": {"A fault.", down}, "a": {judgeAdds, rules()}}, "F1 high single",
+		},
+		"all who wrote prose review again":          {cast + loop(prose, judgeReview), replies{"a": {judgeDraws, rules()}}, ""},
+		"a role is lost in the first of two panels": {cast + twoPanels, addsThenLost(raises(), down), "F3 high single"},
+		"a lost role reviews again": {
+			cast + strings.Replace(twoPanels, "max: 2", "max: 3", 1), addsThenLost(raises(), down, raises()), "",
+		},
+		"a judge rules again on the same review": {
+			opening + loop("{id: a, judge: {of: opening, by: chair}}"), replies{"a": {judgeAdds, rules()}}, "F1 critical single, F3 high single, F2 low single",
+		},
+		"one call merges and another dismisses": {
+			opening + "  - {id: a, judge: {of: opening, by: chair, each: .rank >= low}}",
+			replies{"a": {rules("F1 duplicate F2", "F2 dismiss")}}, "F1+F2 critical single",
+		},
+		"two findings are duplicates of each other": {
+			one, replies{"opening/ann": {raises("low A", "low B")}, "a": {rules("F1 duplicate F2", "F2 duplicate F1 critical")}}, "F1+F2 critical single",
+		},
+		"drop-if matches one member":  {one + `drop-if: .title == "A"`, replies{"a": {rules("F2 duplicate F1")}}, "F1+F2 critical single"},
+		"drop-if matches each member": {one + `drop-if: .title in ["A", "B"]`, replies{"a": {rules("F2 duplicate F1")}}, "F1+F2 critical ignored"},
+		"drop-if matches each member, and not the group": {
+			one + `drop-if: .status == "single"`, replies{"opening/bob": {raises("low C")}, "a": {rules("F3 duplicate F1")}}, "F1+F3 critical consensus, F2 low ignored",
+		},
+		"drop-if matches the challenge to another member": {
+			exam + judges("a", "exam") + `drop-if: .status == "contested"`,
+			replies{"exam/bob/challenge": {responds("F2 challenge")}, "a": {rules("F2 duplicate F1")}}, "F1+F2 critical contested",
+		},
+		"drop-if matches the only member that stands": {
+			ruling + `drop-if: .title == "A"`,
+			replies{"exam/bob": {responds("F2 challenge")}, "exam/ann": {responds("F2 concede")}, "ruling": {rules("F2 duplicate F1")}}, "F1+F2 critical ignored",
+		},
+		"drop-if reads a step that a stop left out of a loop": {
+			opening + loop("{id: early, if: loop.first, stop: {}}", check) + "drop-if: steps.check.code == 0", nil, "F1 critical single, F2 low single",
+		},
+		"drop-if reads a step that only an earlier pass reached": {
+			cast + loop(review, "{id: early, if: loop.last, stop: {}}", check) + "drop-if: steps.check.code == 0", replies{"review": {raises("high A")}}, "F2 high single",
+		},
 		"a member of a group is reviewed again": {
 			opening + loop(review, "{id: a, judge: {of: [opening, review], by: chair}}"),
 			replies{"review": {raises("high C"), raises()}, "a": {rules("F3 duplicate F2", "F2 uphold"), rules()}}, "F1 critical single, F2 low single",
@@ -118,6 +168,45 @@ func TestOnlyAnExplicitActRemovesOrLowersAFinding(t *testing.T) {
 			}
 			assert.Equal(t, c.want, outline(run{Model: m, Recipe: c.recipe}.Finished(t)))
 		})
+	}
+}
+
+func TestAGroupIsIgnoredOnlyIfEachMemberIs(t *testing.T) {
+	reviewed := func(ignores string) *schema.Result {
+		m := &model{Replies: replies{"opening/ann": {raises("high A", "high B")}, "a": {rules("F2 duplicate F1")}}}
+		policy := fstest.MapFS{".prr/ignore.yaml": {Data: []byte("ignores: [" + ignores + "]")}}
+		return run{Model: m, Recipe: opening + judges("a", "opening"), Options: runner.Options{Policy: policy}}.Finished(t)
+	}
+	group := reviewed("").Findings[0]
+	entry := func(fingerprint, severity string) string {
+		return fmt.Sprintf("{fingerprint: %q, severity: %s, reason: Known.},", fingerprint, severity)
+	}
+	lead, member := entry(group.Fingerprint, "high"), group.Duplicates[0].Fingerprint
+	assert.Equal(t, "F1+F2 high single", outline(reviewed(lead)))
+	assert.Equal(t, "F1+F2 high single", outline(reviewed(entry(member, "high"))))
+	assert.Equal(t, "F1+F2 high single", outline(reviewed(lead+entry(member, "medium"))))
+	assert.Equal(t, "F1+F2 high ignored", outline(reviewed(lead+entry(member, "high"))))
+}
+
+func TestAJudgeThatIsSkippedKeepsItsLastFields(t *testing.T) {
+	m := &model{Replies: replies{"a": {`{"summary": "S", "fields": {"n": 7}}`}}}
+	recipe := cast + loop(review, "{id: a, if: loop.first, judge: {of: review, by: chair, fields: {n: {type: int}}}}") + "outputs: {n: steps.a.fields.n}"
+	assert.EqualValues(t, 7, run{Model: m, Recipe: recipe}.Finished(t).Outputs["n"])
+}
+
+func TestASecretFoundInOnePlaceIsHiddenInTheOthers(t *testing.T) {
+	const password = "Zq8vN2" + "xLp4Tw"
+	const url, bare = "postgres://u:" + password + "@h/db", "it is " + password + " now"
+	for found, texts := range map[string][3]string{"context": {url, bare, bare}, "subject": {bare, url, bare}, "input": {bare, bare, url}} {
+		m := &model{}
+		prepared := run{Model: m, Recipe: opening + "inputs: {note: {type: string, default: none}}", Options: runner.Options{
+			Policy:  fstest.MapFS{".prr/architecture.md": {Data: []byte(texts[0])}},
+			Subject: schema.Subject{Text: texts[1]}, Inputs: map[string][]string{"note": {texts[2]}},
+		}}.Prepare(t)
+		prepared.Run(t.Context(), runner.Session{})
+		stored := prepared.Options()
+		require.Len(t, stored.Earlier.Brief.Documents, 1)
+		assert.NotContains(t, fmt.Sprint(m.Prompts(""), stored.Subject, stored.Inputs, stored.Earlier.Brief), password, found)
 	}
 }
 

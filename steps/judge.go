@@ -102,13 +102,15 @@ func (j *judge) batches(s *judgeState) ([]batch, error) {
 func (s *judgeState) rule(ctx context.Context, requests ...request) (schema.Turn, error) {
 	responses, callErr := consult(ctx, s.frame, requests)
 	summary := schema.Turn{Step: s.frame.Step(), Role: s.role}
+	var rulings [][]ledger.Response
 	for _, r := range responses {
+		rulings = append(rulings, r.Responses)
 		summary.Text, summary.Fields = prompt.Join(summary.Text, r.Text), r.Fields
 		if r.err != nil {
 			callErr = cmp.Or(callErr, fmt.Errorf("no judge: %s failed: %w", s.role, r.err))
 		}
 	}
-	added, stances := gather(responses)
+	added, _ := gather(responses)
 	for i := range added {
 		if sources := s.anonymizer.rolesNamed(added[i].RaisedBy); len(sources) > 0 && s.record.Prose {
 			added[i].RaisedBy = sources
@@ -116,7 +118,7 @@ func (s *judgeState) rule(ctx context.Context, requests ...request) (schema.Turn
 			added[i].RaisedBy = []string{s.role}
 		}
 	}
-	s.frame.Rule(stances)
+	s.frame.Rule(rulings...)
 	_, err := s.frame.Raise(ctx, s.record.Subject, added)
 	s.record.Findings = s.frame.Findings()
 	return summary, cmp.Or(callErr, err)

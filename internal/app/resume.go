@@ -9,6 +9,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/store"
@@ -155,14 +156,19 @@ func (e *execution) answerWith(answers map[string][]string, last *schema.Result)
 // stopped. The journal would replay the earlier answer, and the new one would go unused.
 func refuseChangedAnswers(run *store.Run, answers map[string][]string, last *schema.Result) error {
 	journal, err := run.Journal()
-	if err != nil || last != nil && last.Question != nil {
+	if err != nil {
 		return err
 	}
+	waiting := last != nil && last.Question != nil
 	earlier := map[string]runner.Decision{}
 	for _, record := range journal.Records("ask/") { // a key ends in STEP/NUMBER#HASH
+		loop, step := path.Split(strings.TrimPrefix(path.Dir(record.Key), "ask/"))
+		if waiting && (loop != "" || step == last.Question.Step) {
+			continue // it may ask again
+		}
 		var decision runner.Decision
 		if json.Unmarshal(record.Value, &decision) == nil {
-			earlier[path.Base(path.Dir(record.Key))] = decision
+			earlier[step] = decision
 		}
 	}
 	for _, step := range slices.Sorted(maps.Keys(answers)) {

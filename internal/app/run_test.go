@@ -105,6 +105,18 @@ func TestAPausedRunResumesFromWhatItStored(t *testing.T) {
 	assert.Regexp(t, `(?s)one region.*one node.*\[secret:github-pat`, f.home.Read("prompt-last"))
 }
 
+func TestAnAnswerThatWouldGoUnusedIsRefused(t *testing.T) {
+	f := newFixture(t)
+	f.work.Write("two.yaml", "{version: 1, name: two, steps: [{id: go, ask: {question: First}}, {id: then, ask: {question: Second}}]}")
+	request := f.request("one")
+	var err error
+	request.Recipe, err = f.Load(f.work.Path("two.yaml"))
+	require.NoError(t, err)
+	require.Equal(t, schema.Paused, f.start(request).Result.Outcome)
+	_, err = f.Resume(t.Context(), "last", app.Settings{Answers: map[string][]string{"go": {"other"}, "then": {"two"}}}, app.UI{})
+	assert.ErrorContains(t, err, `already answered with "one"`)
+}
+
 func TestARunThatIsDeclinedLeavesNothing(t *testing.T) {
 	f := newFixture(t)
 	var shown *runner.Preview

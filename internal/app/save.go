@@ -56,12 +56,14 @@ func (e *execution) attach() error {
 	return nil
 }
 
-// finish stores the result. If it cannot, the user still gets it, and the exit code says so.
+// finish stores the result. If it cannot, the user still gets it, and is told.
 func (e *execution) finish(ctx context.Context, result *schema.Result) {
 	if err := e.stored.Finish(result); err != nil {
 		if result.Outcome.Finished() {
 			result.Outcome, result.Reason = schema.Incomplete, fmt.Sprintf("%v: %v", ErrNotSaved, err)
 			result.Outputs, result.Report = map[string]any{}, nil
+		} else {
+			result.Warnings = append(result.Warnings, fmt.Sprintf("%v: %v", ErrNotSaved, err))
 		}
 		return
 	}

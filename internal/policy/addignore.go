@@ -18,8 +18,8 @@ import (
 
 const newIgnoreFile = "# Findings that do not count, each up to its severity. `prr ignore` adds to this file.\nversion: 1\n"
 
-// AddIgnore records in the repository at rootDir that f does not count, in place of any earlier
-// entry for it. until is the last day, as YYYY-MM-DD, or empty.
+// AddIgnore records in the repository at rootDir that f and the findings merged into it do not count,
+// in place of any earlier entries for them. until is the last day, as YYYY-MM-DD, or empty.
 func AddIgnore(rootDir string, f schema.Finding, reason, until string) error {
 	entry := Ignore{f.Fingerprint, plaintext.Line(f.Title, maxTitle), f.File, f.Severity, strings.TrimSpace(plaintext.Printable(reason)), until}
 	switch {
@@ -31,6 +31,13 @@ func AddIgnore(rootDir string, f schema.Finding, reason, until string) error {
 	if err := checkUntil(until); err != nil {
 		return err
 	}
+	entries := []Ignore{entry}
+	for _, w := range f.Duplicates {
+		if w.Fingerprint != "" && w.Fingerprint != f.Fingerprint {
+			entry.Fingerprint, entry.Title, entry.File = w.Fingerprint, plaintext.Line(w.Title, maxTitle), w.File
+			entries = append(entries, entry)
+		}
+	}
 	root, err := os.OpenRoot(rootDir)
 	if err != nil {
 		return err
@@ -40,18 +47,20 @@ func AddIgnore(rootDir string, f schema.Finding, reason, until string) error {
 	if err != nil {
 		return err
 	}
-	return disk.WithLock(filepath.Join(state, "ignore.lock"), func() error { return writeIgnore(root, entry) })
+	return disk.WithLock(filepath.Join(state, "ignore.lock"), func() error { return writeIgnore(root, entries) })
 }
 
-func writeIgnore(root *os.Root, entry Ignore) error {
+func writeIgnore(root *os.Root, entries []Ignore) error {
 	for _, name := range []string{path.Dir(IgnoreFile), IgnoreFile} {
 		if info, err := root.Lstat(name); err == nil && info.Mode()&fs.ModeSymlink != 0 {
 			return fmt.Errorf("%s is a symbolic link, and prr does not write through one; put the real thing in its place", name)
 		}
 	}
 	text, err := readYAML(root.FS(), IgnoreFile)
-	if err == nil {
-		text, err = withIgnore(text, entry)
+	for _, entry := range entries {
+		if err == nil {
+			text, err = withIgnore(text, entry)
+		}
 	}
 	if problems, ok := errors.AsType[schema.Problems](err); ok {
 		return problems

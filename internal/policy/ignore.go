@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"reflect"
-	"slices"
 	"strings"
 	"time"
 
@@ -62,13 +61,12 @@ func (i Ignore) label() string {
 	return `"` + plaintext.Line(i.Title, maxTitle) + `"`
 }
 
-// Ignoring returns the team's reason if it has decided to ignore f, or a finding merged into it, at f's severity.
+// Ignoring returns the team's reason if it has decided to ignore f at f's severity.
 // An entry may also hold looseFingerprint, which unrelated findings can share, and then needs the same title.
 func (b Brief) Ignoring(f schema.Finding, looseFingerprint string) (reason string, ok bool) {
 	for _, i := range b.Ignores {
 		same := i.Fingerprint == f.Fingerprint ||
-			i.Fingerprint == looseFingerprint && strings.EqualFold(plaintext.Line(i.Title, maxTitle), plaintext.Line(f.Title, maxTitle)) ||
-			slices.ContainsFunc(f.Duplicates, func(w schema.Wording) bool { return w.Fingerprint == i.Fingerprint })
+			i.Fingerprint == looseFingerprint && strings.EqualFold(plaintext.Line(i.Title, maxTitle), plaintext.Line(f.Title, maxTitle))
 		if same && f.Severity.Rank() <= i.Severity.Rank() {
 			return i.Reason, true
 		}

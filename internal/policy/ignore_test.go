@@ -39,7 +39,7 @@ ignores:
 	assert.True(t, ignored("00123456", schema.Low))
 	assert.True(t, ignored("00123456", schema.Medium))
 	assert.False(t, ignored("00123456", schema.High))
-	assert.True(t, ignored("other", schema.Medium, schema.Wording{Fingerprint: "00123456"}))
+	assert.False(t, ignored("other", schema.Medium, schema.Wording{Fingerprint: "00123456"}), "an entry covers one member of a group")
 	assert.False(t, ignored("other", schema.High, schema.Wording{Fingerprint: "00123456"}))
 	assert.False(t, ignored("", schema.Low))
 	assert.False(t, ignored("ended", schema.Low))
@@ -48,6 +48,14 @@ ignores:
 	assert.Equal(t, []string{`.prr/ignore.yaml: the entry for "Old" ran out on 2026-06-14 and no longer applies; renew or remove it`}, brief.Warnings)
 	assert.Equal(t, "- \"No failover\" in a.go, accepted up to medium severity: Only a cache.\n- ends, accepted up to low severity: Soon.", brief.Decided())
 	assert.Empty(t, Brief{}.Decided())
+}
+
+func TestIgnoringAGroupRecordsEachMember(t *testing.T) {
+	r := gittest.Folder(t)
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
+	duplicates := []schema.Wording{{Fingerprint: "b", Title: "B", File: "b.go"}, {Fingerprint: "a", Title: "A again"}, {Title: "By hand"}}
+	assert.NoError(t, AddIgnore(r.Dir, schema.Finding{Fingerprint: "a", Title: "A", Severity: schema.High, Duplicates: duplicates}, "Known.", ""))
+	assert.Equal(t, []Ignore{{"a", "A", "", schema.High, "Known.", ""}, {"b", "B", "b.go", schema.High, "Known.", ""}}, ignoresIn(r))
 }
 
 func TestDecidedIsBounded(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/repo/git"
@@ -67,7 +68,7 @@ func (f folder) resolve(name string) (string, error) {
 		return "", errWithheld
 	}
 	resolved, err := filepath.EvalSymlinks(filepath.Join(top, name))
-	if errors.Is(err, fs.ErrPermission) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) && filepath.IsLocal(name) {
 		return "", err
 	}
 	target, inside := disk.Within(top, resolved)

@@ -43,6 +43,9 @@ func TestFilesAreTheReviewedVersions(t *testing.T) {
 	}
 	_, ok := snapshot.Open(t.Context(), r.Dir, schema.Subject{Head: "index"}).Read("lib/x.go", false)
 	assert.True(t, ok, "a file in a submodule may exist")
+	r.Link("loop", "loop")
+	_, ok = snapshot.Open(t.Context(), r.Dir, schema.Subject{}).Read("loop", false)
+	assert.True(t, ok, "a link that cannot be followed exists")
 	_, ok = snapshot.Open(t.Context(), elsewhere.Dir, schema.Subject{Head: base}).Read("a", false)
 	assert.True(t, ok, "git's failure does not make a file invented")
 }

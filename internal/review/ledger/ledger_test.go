@@ -260,3 +260,9 @@ func ids(findings []schema.Finding) []string {
 	}
 	return all
 }
+
+func TestAnUnknownSeverityLowersNothing(t *testing.T) {
+	v := start(by("a"))
+	v.Rule([]Response{{Remark: schema.Remark{Role: "j", Stance: schema.Uphold}, ID: "F1", Severity: "grave"}})
+	assert.Equal(t, schema.Medium, v.Findings()[0].Severity)
+}

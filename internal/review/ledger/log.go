@@ -70,6 +70,11 @@ func (l *Log) Findings() []schema.Finding {
 	return l.fold(func(e *entry) bool { return e.kind != raised || !gone[e.ids[0]] }).list()
 }
 
+// Unmerged returns each finding by id, as it would be if no two had been merged.
+func (l *Log) Unmerged() map[string]*schema.Finding {
+	return l.fold(func(e *entry) bool { return e.kind != merged }).groups
+}
+
 func (l *Log) replaced() map[string]bool {
 	gone := map[string]bool{}
 	for _, e := range l.entries {

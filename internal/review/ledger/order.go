@@ -20,16 +20,15 @@ func Order(findings []schema.Finding) (standing, dropped []schema.Finding) {
 		return cmp.Or(b.Rank-a.Rank, len(b.RaisedBy)-len(a.RaisedBy), compareIDs(a.ID, b.ID))
 	})
 	for _, f := range sorted {
-		if !f.Status.Dropped() {
+		if f.Status.Dropped() {
+			dropped = append(dropped, f)
+		} else {
 			f.Number = len(standing) + 1
 			standing = append(standing, f)
 		}
 	}
-	for _, f := range sorted {
-		if f.Status.Dropped() {
-			f.Number = len(standing) + len(dropped) + 1
-			dropped = append(dropped, f)
-		}
+	for i := range dropped {
+		dropped[i].Number = len(standing) + i + 1
 	}
 	return standing, dropped
 }

@@ -43,7 +43,7 @@ func anyHistory(t *rapid.T, first *View) []*View {
 		v, snapshot := join(before), asJSON(t, before.Findings())
 		record := v.Examine
 		if rapid.Bool().Draw(t, "judged") {
-			record = v.Rule
+			record = func(responses []Response) { v.Rule(responses) }
 		}
 		record(rapid.SliceOfN(anyResponse, 3, 20).Draw(t, "responses"))
 		history = append(history, v)

@@ -69,21 +69,38 @@ func (s *state) allows(f schema.Finding, r Response) bool {
 	}
 }
 
-// Rule records a judge's responses. A ruling applies to the group that the judge's own merges
-// make. A severity applies only to the finding that it names, as the judge was shown it.
-func (v *View) Rule(responses []Response) {
-	shown, s := v.fold(), v.fold()
+// Rule records the replies of a judge's calls, which were written at once. A ruling applies to the group that
+// its own reply's merges make. A severity applies only to the finding that it names, as the judge was shown it.
+func (v *View) Rule(replies ...[]Response) {
+	shown := v.fold()
+	var entries []entry
+	for _, responses := range replies {
+		entries = append(entries, v.rulings(shown, responses)...)
+	}
+	v.write(entries...)
+}
+
+func (v *View) rulings(shown *state, responses []Response) []entry {
+	s := shown // with this reply's merges
 	var entries []entry
 	var rulings []Response
 	for _, r := range responses {
 		switch {
 		case shown.groups[r.ID] == nil:
 			continue
-		case r.Stance == schema.Duplicate && s.mayMerge(r.ID, r.SameAs):
-			s.merge(s.groups[r.ID], s.groups[r.SameAs])
+		case r.Stance == schema.Duplicate && shown.mayMerge(r.ID, r.SameAs):
+			if s == shown {
+				s = v.fold()
+			}
+			if s.mayMerge(r.ID, r.SameAs) {
+				s.merge(s.groups[r.ID], s.groups[r.SameAs])
+			}
 			entries = append(entries, entry{kind: merged, ids: []string{r.ID, r.SameAs}})
 		case r.Stance != schema.Uphold && r.Stance != schema.Dismiss && r.Stance != schema.Undecided:
 			continue
+		}
+		if r.Severity.Rank() == 0 {
+			r.Severity = "" // an unknown one would rank below every gate
 		}
 		rulings = append(rulings, r)
 		// Upholding with no severity confirms the present one, against a judge beside it that lowers it.
@@ -101,5 +118,5 @@ func (v *View) Rule(responses []Response) {
 	for _, r := range rulings {
 		entries = append(entries, entry{kind: said, ids: Members(*s.groups[r.ID]), remark: r.remarkOn(*shown.groups[r.ID])})
 	}
-	v.write(entries...)
+	return entries
 }

@@ -42,6 +42,11 @@ func (v *View) fold() *state {
 // Findings returns the findings as this view has them, by id, including dropped ones.
 func (v *View) Findings() []schema.Finding { return v.fold().list() }
 
+// Unmerged is Log.Unmerged for what this view knows of.
+func (v *View) Unmerged() map[string]*schema.Finding {
+	return v.log.fold(func(e *entry) bool { return e.kind != merged && v.seen.Bit(e.seq) == 1 }).groups
+}
+
 // Raise records new findings, whose ids come from Log.NextID, and returns them with their status.
 func (v *View) Raise(findings []schema.Finding) []schema.Finding {
 	entries, start := make([]entry, len(findings)), v.log.Len()
