@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/prr/internal/app"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/eval"
 	"example.com/prr/internal/eval/suite"
 )
@@ -154,6 +155,9 @@ func (f *evalFlags) run(ctx context.Context, project *app.Project, name string) 
 	}
 	if project, err = project.UsePolicy(ctx, f.policy, app.Target{}); err != nil {
 		return err
+	}
+	if !f.view.quiet && isTerminal(os.Stderr) {
+		note("Checking out %s.", plaintext.Count(len(file.Cases), "case"))
 	}
 	plan, err := eval.Prepare(ctx, project, file, f.options)
 	if err != nil {
