@@ -11,11 +11,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/prr/internal/review/reply"
 	"example.com/prr/internal/testkit/mockmodel"
 )
 
 const (
 	task        = "Greet the user"
+	decision    = "It says hello."
 	settledPlan = "Add greet.sh, which says hello."
 	openPlan    = "Add greet.sh. [CLARIFY] Does it say hello, or hi?"
 	misspelt    = `{"title":"The greeting is misspelt","severity":"high","certainty":"certain","detail":"It prints helo.","fix":"Print hello.",
@@ -34,16 +36,16 @@ func (m team) answer(request mockmodel.Request) mockmodel.Reply {
 	has := func(words string) bool { return strings.Contains(request.Text, words) }
 	faulty := has("+echo helo")
 	switch {
-	case has("Your job is to implement the plan"):
-		return m.execute(has("a verifier sent it back"))
-	case has("Now give the verdict"):
+	case has(personaOf("dev-review", "executor")):
+		return m.execute(has("The greeting is misspelt"))
+	case has(stancesOf(reply.Judge)):
 		verdict := map[bool]string{true: "REVISE", false: "APPROVED"}[faulty]
 		return mockmodel.Reply{Text: fmt.Sprintf(`{"summary":"Checked.","responses":[],"findings":[],"fields":{"verdict":%q,"confidence":90,"scope_creep":[]}}`, verdict)}
-	case has("You check a diff against the plan") && faulty:
+	case has(personaOf("dev-review", "verifier")) && faulty:
 		return mockmodel.Reply{Text: `{"findings":[` + misspelt + `],"summary":"One fault."}`}
-	case has("You check a diff against the plan"):
+	case has(personaOf("dev-review", "verifier")):
 		return mockmodel.Reply{Text: `{"findings":[],"summary":"All done."}`}
-	case has("the owner's decision"):
+	case has(decision):
 		return mockmodel.Reply{Text: settledPlan}
 	}
 	return mockmodel.Reply{Text: m.plan}
@@ -86,7 +88,7 @@ func TestDevReviewWaitsForArbitration(t *testing.T) {
 	r := NewRig(t, team{openPlan, "hello"}.answer)
 	assert.Contains(t, prr(r, 4, "dev-review", "--verify", task), "Does it say hello, or hi?")
 	assert.NoFileExists(t, r.Repo+"/greet.sh")
-	report := prr(r, 0, "resume", "last", "--answer", "arbitrate=decide", "--answer", "side=It says hello.")
+	report := prr(r, 0, "resume", "last", "--answer", "arbitrate=decide", "--answer", "side="+decision)
 	assertVerifiedChange(r, report)
 	assert.Contains(t, report, "in 7 passes; no open notes")
 }

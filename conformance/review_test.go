@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
+	"example.com/prr/internal/review/reply"
 	"example.com/prr/internal/testkit/mockmodel"
 	"example.com/prr/schema"
 )
@@ -44,14 +46,28 @@ const (
 		"fields":{"recommendation":"Ship after adding a replica.","missed":"","risks":["A restart loses all sessions."],"questions":[]}}`
 )
 
-// redteamModel tells each turn of redteam by words that only its prompt has.
+// stancesOf returns the stances of a form of reply, as today's prompts list them.
+func stancesOf(kind reply.Kind) string {
+	return regexp.MustCompile(`"stance": *"[^"]+"`).FindStringSubmatch(reply.Form{Kind: kind}.Instructions())[0]
+}
+
+// personaOf returns the first line of a role's persona, as a built-in recipe words it today.
+func personaOf(recipe, role string) string {
+	text, err := os.ReadFile("../recipes/" + recipe + ".yaml")
+	if err != nil {
+		panic(err)
+	}
+	return string(regexp.MustCompile(`(?ms)^  ` + role + `:$.*?persona: \|\s+([^\n]+)`).FindSubmatch(text)[1])
+}
+
+// redteamModel tells each turn of redteam by its form of reply, and the attacker by its persona.
 func redteamModel(request mockmodel.Request) mockmodel.Reply {
 	for _, turn := range [][2]string{
-		{"uphold|dismiss", redteamRuling},
-		{"yield|maintain", `{"responses":[{"id":"F1","stance":"yield","reason":"So it does."}]}`},
-		{"concede|defend", `{"responses":[{"id":"F1","stance":"defend","reason":"It holds the only copy."}]}`},
-		{"accept|challenge", `{"responses":[{"id":"F1","stance":"challenge","same_as":"","severity":"unchanged","reason":"It is only a cache."}],"findings":[]}`},
-		{"break it on paper", `{"findings":[` + noFailover + `],"summary":"One weak point."}`},
+		{stancesOf(reply.Judge), redteamRuling},
+		{stancesOf(reply.Close), `{"responses":[{"id":"F1","stance":"yield","reason":"So it does."}]}`},
+		{stancesOf(reply.Defend), `{"responses":[{"id":"F1","stance":"defend","reason":"It holds the only copy."}]}`},
+		{stancesOf(reply.Challenge), `{"responses":[{"id":"F1","stance":"challenge","same_as":"","severity":"unchanged","reason":"It is only a cache."}],"findings":[]}`},
+		{personaOf("redteam", "attacker"), `{"findings":[` + noFailover + `],"summary":"One weak point."}`},
 	} {
 		if strings.Contains(request.Text, turn[0]) {
 			return mockmodel.Reply{Text: turn[1]}

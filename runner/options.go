@@ -54,6 +54,8 @@ type Options struct {
 
 	// Policy, if set, is read for the context and the ignore file in place of Dir.
 	Policy fs.FS
+	// PolicyInDir says that Policy only shows Dir, so it may hold files that git ignores.
+	PolicyInDir bool
 	// Started decides which ignores have expired. It defaults to now.
 	Started time.Time
 	// Warnings are the caller's own, and come first among the result's.

@@ -65,6 +65,7 @@ func (p *Plan) Prepare(ctx context.Context, o Options) (*Prepared, error) {
 		}
 		s.seated, s.notes = r.seated, r.notes
 		s.chooseReading(ctx)
+		s.addIntent(ctx)
 	}
 	return &Prepared{*s}, nil
 }

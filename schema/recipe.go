@@ -31,10 +31,12 @@ type Recipe struct {
 
 // SubjectRules says how a recipe's subject is chosen and trimmed.
 type SubjectRules struct {
-	Exclude Names    `yaml:"exclude" doc:"Globs of files to leave out."`
-	Unread  string   `yaml:"unread" enum:"text,any" default:"text" doc:"Which unread files stop a gate, unless they are excluded: text, or any, binaries and submodules too."`
-	Attach  bool     `yaml:"attach" default:"true" doc:"Whether files that a text names are sent with it."`
-	Default []string `yaml:"default" enum:"staged,working,branch,commit" default:"[staged, working, branch, commit]" doc:"With no subject given, the first of these changes that is not empty. An empty list asks for a subject."`
+	Exclude        Names    `yaml:"exclude" doc:"Globs of files to leave out."`
+	Unread         string   `yaml:"unread" enum:"text,any" default:"text" doc:"Which unread files stop a gate, unless they are excluded: text, or any, binaries and submodules too."`
+	Attach         bool     `yaml:"attach" default:"true" doc:"Whether files that a text names are sent with it."`
+	CommitMessages bool     `yaml:"commit-messages" default:"true" doc:"Whether prompts carry the messages of the commits under review."`
+	HouseRules     bool     `yaml:"house-rules" default:"true" doc:"Whether prompts carry the AGENTS.md or CLAUDE.md of the top folder and of each folder above a file of the subject."`
+	Default        []string `yaml:"default" enum:"staged,working,branch,commit" default:"[staged, working, branch, commit]" doc:"With no subject given, the first of these changes that is not empty. An empty list asks for a subject."`
 }
 
 // SeverityRules holds a policy's own standard for each severity. Each comes before prr's general one.

@@ -37,8 +37,11 @@ type Document struct {
 // Brief is the context and the ignored findings that a repository supplies for one subject.
 type Brief struct {
 	Documents []Document `json:"documents"`
-	Ignores   []Ignore   `json:"ignores"`
-	Warnings  []string   `json:"warnings"`
+	// HouseRules are AGENTS.md and CLAUDE.md files, and Messages those of the commits under review.
+	HouseRules []Document `json:"house_rules,omitempty"`
+	Messages   string     `json:"messages,omitempty"`
+	Ignores    []Ignore   `json:"ignores"`
+	Warnings   []string   `json:"warnings"`
 }
 
 // LoadBrief reads the architecture page, the context packs that the subject's paths and text

@@ -133,6 +133,15 @@ func (r *Repo) Parent(ctx context.Context, id string) (parent, summary string, e
 	return parent, summary, nil
 }
 
+// NewestMessages returns the whole messages of the newest commits that head has and base, if given, lacks.
+func (r *Repo) NewestMessages(ctx context.Context, base, head string, most int) ([]string, error) {
+	args := []string{"log", "-z", "--format=%B", "--encoding=UTF-8", "--no-show-signature", "--no-notes", fmt.Sprint("--max-count=", most), "--end-of-options", head}
+	if base != "" {
+		args = append(args, "^"+base)
+	}
+	return r.git.records(ctx, append(args, "--")...)
+}
+
 // CurrentBranch returns the branch that is checked out, or "" if HEAD is detached.
 func (r *Repo) CurrentBranch(ctx context.Context) (string, error) {
 	ref, err := r.git.text(ctx, "symbolic-ref", "--quiet", "HEAD")

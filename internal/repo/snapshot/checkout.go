@@ -29,6 +29,8 @@ type Checkout struct {
 	mu sync.Mutex
 	// dir is empty until the files are written.
 	dir string
+	// checkedOut is set once the working folder is found to hold the revision.
+	checkedOut bool
 }
 
 // NewCheckout returns the checkout of a commit id or git.Index. root is the top of the repository.
@@ -44,11 +46,15 @@ func (c *Checkout) Dir(ctx context.Context) (string, error) { return c.folder(ct
 func (c *Checkout) folder(ctx context.Context, mayBeWorking bool) (string, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if mayBeWorking && c.checkedOut {
+		return c.root, nil
+	}
 	if c.dir != "" {
 		return c.dir, nil
 	}
 	repo, err := git.Open(ctx, c.root)
 	if err == nil && mayBeWorking && c.isCheckedOut(ctx, repo) {
+		c.checkedOut = true
 		return c.root, nil
 	}
 	if err == nil {
@@ -166,8 +172,7 @@ func (w treeWriter) writeFile(name string, content io.Reader) error {
 	if err != nil {
 		return err
 	}
-	// Hiding the file's ReadFrom keeps io.Copy's buffer as small as the content.
-	_, err = io.Copy(struct{ io.Writer }{file}, content)
+	_, err = io.Copy(file, content)
 	return errors.Join(err, file.Close())
 }
 

@@ -28,6 +28,8 @@ func Benchmark(b *testing.B) {
 	b.Run("History", r.history)
 	b.Run("Schedule", r.schedule)
 	b.Run("Search", r.search)
+	b.Run("InputBill", r.inputBill)
+	b.Run("Checkout", r.checkout)
 }
 
 func (r *rig) criticalPath(b *testing.B) { r.againstIdeal(b, smallDiff, 3, 1.03) }

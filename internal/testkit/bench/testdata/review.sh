@@ -12,6 +12,8 @@ git diff-index --cached --patch --unified=20 --full-index --find-renames "$head"
 git ls-files -z --stage -v &
 git ls-files -z --modified --others --exclude-standard
 wait
+git rev-parse --path-format=absolute --show-toplevel --git-common-dir --git-dir --is-shallow-repository
+git status --porcelain -z --no-renames --untracked-files=all --ignore-submodules=dirty
 ask opening builder findings &
 ask opening architect findings
 wait
