@@ -116,7 +116,7 @@ func TestTheBriefReachesPromptsAndFindings(t *testing.T) {
 	for severity, want := range map[string]string{"medium": "F1 ignored", "critical": "F1 single"} {
 		m := found(severity)
 		assert.Equal(t, []string{want}, statuses(run{Recipe: opening, Model: m, Options: runner.Options{Earlier: brief}}.Finished(t)))
-		assert.Regexp(t, `(?s)First\..*One region\..*Only a cache\..*Keep sessions`, m.Prompts("opening/ann")[0])
+		assert.Regexp(t, `(?s)One region\..*Only a cache\..*Keep sessions.*First\.`, m.Prompts("opening/ann")[0])
 	}
 }
 
