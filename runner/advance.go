@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"runtime/debug"
 	"slices"
 
@@ -84,7 +83,7 @@ func (f *Frame) skip() error {
 		// If it was given nothing new since an earlier pass, it keeps the result of that pass.
 		if last := f.run.latest[f.Step()]; last == nil || !slices.Equal(last.took, f.state.took) {
 			if output.Value == nil { // it hands on new findings, and keeps the rest
-				output.Value = maps.Clone(f.run.valueOf(f.Step()))
+				output.Value = f.run.valueOf(f.Step())
 			}
 			return f.commit(output, f.run.runs[f.Step()] > 0, false)
 		}

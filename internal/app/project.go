@@ -130,12 +130,10 @@ func (p *Project) key() string {
 // inside returns a path from the top of the repository, if it is in there. Links below the top are
 // not followed, since the branch under review may have made them.
 func (p *Project) inside(path string) (string, bool) {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(p.Dir, path)
-	}
+	path = disk.Absolute(p.Dir, path)
 	root, err := os.Stat(p.Root)
 	top := ""
-	for dir := filepath.Clean(path); err == nil && dir != filepath.Dir(dir); {
+	for dir := path; err == nil && dir != filepath.Dir(dir); {
 		dir = filepath.Dir(dir)
 		if info, err := os.Stat(dir); err == nil && os.SameFile(info, root) {
 			top = dir

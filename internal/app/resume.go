@@ -44,12 +44,10 @@ func (p *Project) Resume(ctx context.Context, ref string, changes Settings, ui U
 	if err != nil {
 		return nil, err
 	}
-	if err := refuseChangedAnswers(run, changes.Answers, last); err != nil {
+	if err := cmp.Or(refuseChangedAnswers(run, changes.Answers, last), checkAnswers(changes.Answers, last)); err != nil {
 		return nil, err
 	}
-	if err := e.answerWith(changes.Answers, last); err != nil {
-		return nil, err
-	}
+	e.answerWith(changes.Answers)
 	e.runs, e.stored, e.resumed = runs, run, true
 	e.session.Retry = slices.Collect(maps.Keys(changes.Roles))
 	e.useCache()
@@ -136,10 +134,7 @@ func overlay(lower, higher map[string]string) map[string]string {
 }
 
 // answerWith has each answer serve one question that the journal does not hold.
-func (e *execution) answerWith(answers map[string][]string, last *schema.Result) error {
-	if err := checkAnswers(answers, last); err != nil {
-		return err
-	}
+func (e *execution) answerWith(answers map[string][]string) {
 	left := maps.Clone(answers)
 	e.session.Ask = func(ctx context.Context, q schema.Question) (string, error) {
 		given := left[q.Step]
@@ -149,7 +144,6 @@ func (e *execution) answerWith(answers map[string][]string, last *schema.Result)
 		left[q.Step] = given[1:]
 		return given[0], nil
 	}
-	return nil
 }
 
 // refuseChangedAnswers refuses a different answer to a step that was answered before the run

@@ -98,9 +98,7 @@ const advice = `
 `
 
 func fromRecipeDir(project *app.Project, file string) (string, error) {
-	if !filepath.IsAbs(file) {
-		file = filepath.Join(project.Dir, file)
-	}
+	file = disk.Absolute(project.Dir, file)
 	resolved, err := filepath.EvalSymlinks(file)
 	if err != nil {
 		return "", err

@@ -98,11 +98,7 @@ func escapePipes(text string) string {
 
 // leadingRun counts the bytes equal to c at the start of text.
 func leadingRun(text string, c byte) int {
-	n := 0
-	for n < len(text) && text[n] == c {
-		n++
-	}
-	return n
+	return len(text) - len(strings.TrimLeft(text, string(rune(c))))
 }
 
 func longestRun(text string, c byte) int {

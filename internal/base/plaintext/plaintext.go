@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -46,6 +47,23 @@ func Line(text string, limit int) string {
 		return string(line[:limit-1]) + "…"
 	}
 	return string(line)
+}
+
+// ByteOffset returns where a character starts, counting from the end if the position is negative.
+func ByteOffset(text string, position int) int {
+	at := 0
+	if position < 0 {
+		for at = len(text); position < 0 && at > 0; position++ {
+			_, size := utf8.DecodeLastRuneInString(text[:at])
+			at -= size
+		}
+		return at
+	}
+	for ; position > 0 && at < len(text); position-- {
+		_, size := utf8.DecodeRuneInString(text[at:])
+		at += size
+	}
+	return at
 }
 
 // Count returns "1 file" or "2 files".

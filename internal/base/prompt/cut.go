@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"example.com/prr/internal/base/plaintext"
 )
 
 // End is the end of a text that Cut keeps.
@@ -24,9 +26,9 @@ func Cut(text string, limit int, keep End) (string, bool) {
 	}
 	var kept string
 	if keep == Tail {
-		kept = fromBoundary(text[byteOffset(text, total-limit):])
+		kept = fromBoundary(text[plaintext.ByteOffset(text, total-limit):])
 	} else {
-		kept = toBoundary(text[:byteOffset(text, limit)])
+		kept = toBoundary(text[:plaintext.ByteOffset(text, max(limit, 0))])
 	}
 	note := fmt.Sprintf("[truncated: %d of %d characters left out]", total-utf8.RuneCountInString(kept), total)
 	if keep == Tail {
@@ -78,14 +80,4 @@ func fromBoundary(text string) string {
 		}
 	}
 	return text
-}
-
-func byteOffset(text string, characters int) int {
-	for offset := range text {
-		if characters <= 0 {
-			return offset
-		}
-		characters--
-	}
-	return len(text)
 }

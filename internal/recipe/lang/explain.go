@@ -104,7 +104,7 @@ func (x *explainer) show(source, lets string) {
 		return
 	}
 	shown := toJSON(value, "")
-	if cut := byteOffset(shown, maxShownChars); cut < len(shown) {
+	if cut := plaintext.ByteOffset(shown, maxShownChars); cut < len(shown) {
 		shown = shown[:cut] + "…"
 	}
 	x.lines = append(x.lines, source+" = "+plaintext.Printable(shown))

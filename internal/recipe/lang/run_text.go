@@ -3,7 +3,8 @@ package lang
 import (
 	"fmt"
 	"strings"
-	"unicode/utf8"
+
+	"example.com/prr/internal/base/plaintext"
 )
 
 // maxWidth is the most columns of padding, or digits of precision.
@@ -80,31 +81,14 @@ func indented(run runFunc) runFunc {
 	}
 }
 
-// byteOffset returns where a character starts, counting from the end if the position is negative.
-func byteOffset(text string, position int) int {
-	at := 0
-	if position < 0 {
-		for at = len(text); position < 0 && at > 0; position++ {
-			_, size := utf8.DecodeLastRuneInString(text[:at])
-			at -= size
-		}
-		return at
-	}
-	for ; position > 0 && at < len(text); position-- {
-		_, size := utf8.DecodeRuneInString(text[at:])
-		at += size
-	}
-	return at
-}
-
 // characters cuts a text between characters. Positions past either end stop there.
 func (m *meter) characters(text string, from, to int) (string, error) {
 	walked := func(position int) int { return min(len(text), max(position, -position)) }
 	if err := m.spend((walked(from)+walked(to))/bytesParsedPerStep, 1); err != nil {
 		return "", err
 	}
-	start := byteOffset(text, from)
-	return text[start:max(start, byteOffset(text, to))], nil
+	start := plaintext.ByteOffset(text, from)
+	return text[start:max(start, plaintext.ByteOffset(text, to))], nil
 }
 
 func truncate(m *meter, args []any) (any, error) {
@@ -122,7 +106,7 @@ func abbreviate(m *meter, args []any) (any, error) {
 	if err != nil || len(head) == len(text) || n <= len(ellipsis) {
 		return head, err
 	}
-	return head[:byteOffset(head, -len(ellipsis))] + ellipsis, m.built(head)
+	return head[:plaintext.ByteOffset(head, -len(ellipsis))] + ellipsis, m.built(head)
 }
 
 func substring(m *meter, args []any) (any, error) {

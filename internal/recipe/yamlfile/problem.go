@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
-	"golang.org/x/text/width"
+	"github.com/charmbracelet/x/ansi"
 
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/schema"
@@ -102,7 +101,7 @@ func Format(problems schema.Problems) string {
 		gutter := fmt.Sprintf("%5d", p.Line)
 		fmt.Fprintf(&out, "%s | %s\n", gutter, strings.TrimRight(before+fault+after, " "))
 		if p.Column > 0 {
-			fmt.Fprintf(&out, "%*s | %*s%s\n", len(gutter), "", cells(before), "", strings.Repeat("^", max(cells(fault), 1)))
+			fmt.Fprintf(&out, "%*s | %*s%s\n", len(gutter), "", ansi.StringWidth(before), "", strings.Repeat("^", max(ansi.StringWidth(fault), 1)))
 		}
 	}
 	return out.String()
@@ -129,17 +128,4 @@ func excerpt(p schema.Problem) (before, fault, after string) {
 		after += "…"
 	}
 	return before, fault, after
-}
-
-// cells returns how many columns of a terminal a text takes.
-func cells(text string) int {
-	total := 0
-	for _, char := range text {
-		if kind := width.LookupRune(char).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-			total += 2
-		} else if !unicode.Is(unicode.Mn, char) {
-			total++
-		}
-	}
-	return total
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/schema"
 )
 
@@ -78,7 +79,7 @@ func (r *Repo) begin(ctx context.Context, o BeginOptions) (schema.Workspace, err
 			w.Dir, w.Worktree = o.WorktreeDir, true
 			return w, r.addWorktree(ctx, w)
 		}
-		if err := writeFile(filepath.Join(o.WorktreeDir, privateList), strings.Join(ignored, "\x00")); err != nil {
+		if err := disk.WriteFile(filepath.Join(o.WorktreeDir, privateList), []byte(strings.Join(ignored, "\x00"))); err != nil {
 			return schema.Workspace{}, err
 		}
 	}

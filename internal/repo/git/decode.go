@@ -13,6 +13,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/base/filetext"
 	"example.com/prr/internal/repo/patch"
 )
@@ -39,7 +40,7 @@ func (r *Repo) decode(ctx context.Context, files []*FileDiff, working bool) erro
 		if total += len(data); total > maxDiffBytes {
 			return ErrDiffTooLarge
 		}
-		return writeFile(filepath.Join(dir, side, strconv.Itoa(i)), data)
+		return disk.WriteFile(filepath.Join(dir, side, strconv.Itoa(i)), []byte(data))
 	}
 	err = r.versions(ctx, files, working, func(i int, before filetext.Content, after Stored) error {
 		oldText, newText := files[i].judge(before, after)
@@ -130,13 +131,6 @@ func (f *FileDiff) judge(before filetext.Content, after Stored) (oldText, newTex
 	f.Recoded = oldText != "" && newText != "" &&
 		(filetext.Recoded(before, after.Content) || oldText == newText && !bytes.Equal(before.Data, after.Data))
 	return oldText, newText
-}
-
-func writeFile(name, text string) error {
-	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
-		return err
-	}
-	return os.WriteFile(name, []byte(text), 0o600)
 }
 
 // compareFolders fills in the hunks of files from dir/old/N and dir/new/N. Git does the comparing,

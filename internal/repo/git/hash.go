@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/base/filetext"
 )
 
@@ -82,20 +83,9 @@ func (r *Repo) workingID(ctx context.Context, root *os.Root, name string) (strin
 		return (&Repo{Root: dir, git: runner{dir: dir}}).ContentHash(ctx, nil)
 	}
 	if c, _, err := ReadWorking(root, name, filetext.MaxBytes); err == nil && c.Whole() {
-		return blobID(c.Data, 2*sha1.Size), nil
+		return fmt.Sprintf("%x", sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(c.Data), c.Data))), nil
 	}
 	return fmt.Sprint(info.Size(), info.ModTime().UnixNano()), nil
-}
-
-// blobID is git's id of a content, in a repository whose ids have so many digits.
-func blobID(data []byte, digits int) string {
-	sum := sha1.New()
-	if digits == 2*sha256.Size {
-		sum = sha256.New()
-	}
-	fmt.Fprintf(sum, "blob %d\x00", len(data))
-	sum.Write(data)
-	return fmt.Sprintf("%x", sum.Sum(nil))
 }
 
 // pathSet is a set of files and folders, relative to the top.
@@ -104,7 +94,7 @@ type pathSet map[string]bool
 func (r *Repo) pathSet(names []string) pathSet {
 	set := pathSet{}
 	for _, name := range names {
-		if rel, err := filepath.Rel(r.Root, absolute(r.Root, name)); err == nil {
+		if rel, err := filepath.Rel(r.Root, disk.Absolute(r.Root, name)); err == nil {
 			set[filepath.ToSlash(rel)] = true
 		}
 	}

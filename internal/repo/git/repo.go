@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"example.com/prr/internal/base/disk"
 )
 
 // ErrNoRepo means that a folder is not in a git working tree, or that git is not installed.
@@ -32,7 +34,7 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	}
 	// In a hook of `git commit -a`, what is about to be committed is in an index of its own.
 	if index := os.Getenv("GIT_INDEX_FILE"); index != "" {
-		index = absolute(r.Root, index)
+		index = disk.Absolute(r.Root, index)
 		if sameFile(filepath.Dir(index), r.gitDir) {
 			r.git = r.git.with("GIT_INDEX_FILE=" + index)
 		}
@@ -68,13 +70,6 @@ func discover(ctx context.Context, dir string) (*Repo, error) {
 func outsideRepo(err error) bool {
 	exit, ok := errors.AsType[*exitError](err)
 	return ok && (strings.Contains(exit.stderr, "not a git repository") || strings.Contains(exit.stderr, "must be run in a work tree"))
-}
-
-func absolute(base, name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(base, name)
 }
 
 func sameFile(a, b string) bool {

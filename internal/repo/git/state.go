@@ -47,7 +47,7 @@ func CommitExcept(ctx context.Context, w schema.Workspace, message string, excep
 	if err != nil {
 		return err
 	}
-	git := r.git.with(append(r.missingIdentity(ctx), "GIT_LITERAL_PATHSPECS=1")...).input(strings.Join(names, "\x00") + "\x00")
+	git := r.git.with(r.missingIdentity(ctx)...).input(strings.Join(names, "\x00") + "\x00")
 	if err := git.do(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
 		return err
 	}

@@ -56,16 +56,13 @@ func (r *Repo) FS(ctx context.Context, rev string) (fs.FS, error) {
 
 // IndexFS returns what is staged as files. Their sizes are unknown until they are read.
 func (r *Repo) IndexFS(ctx context.Context) (fs.FS, error) {
-	records, err := r.git.records(ctx, "ls-files", "-z", "--stage")
+	entries, err := r.IndexEntries(ctx)
 	if err != nil {
 		return nil, err
 	}
 	t := r.newTreeFS(ctx)
-	for _, record := range records {
-		about, name, _ := strings.Cut(record, "\t")
-		if fields := strings.Fields(about); len(fields) == 3 {
-			t.add(name, fields[0], fields[1])
-		}
+	for name, entry := range entries {
+		t.add(name, entry.Mode, entry.ID)
 	}
 	return t, nil
 }

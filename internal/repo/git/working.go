@@ -118,12 +118,11 @@ func (r *Repo) objectIDs(ctx context.Context, field int, names []string, listing
 	if len(names) <= maxPathspecs {
 		listing = append(append(listing, "--"), names...)
 	}
-	records, err := r.git.records(ctx, listing...)
-	ids := make(map[string]string, len(records))
-	for _, record := range records {
-		about, name, _ := strings.Cut(record, "\t")
-		if fields := strings.Fields(about); len(fields) > field && fields[0] != modeSubmodule {
-			ids[name] = fields[field]
+	entries, err := r.treeEntries(ctx, field, listing...)
+	ids := make(map[string]string, len(entries))
+	for name, entry := range entries {
+		if !entry.IsSubmodule() {
+			ids[name] = entry.ID
 		}
 	}
 	return ids, err
