@@ -89,12 +89,12 @@ func TestDefaults(t *testing.T) {
 		s := decodeSample(t, text)
 		assert.Equal(t, 3, s.Count)
 		assert.Equal(t, "2", s.Rounds.Source)
-		assert.Equal(t, schema.SubjectRules{Attach: true, Default: []string{"staged", "working", "branch", "commit"}}, s.Subject)
+		assert.Equal(t, schema.SubjectRules{Unread: "text", CommitMessages: true, HouseRules: true, Attach: true, Default: []string{"staged", "working", "branch", "commit"}}, s.Subject)
 		assert.Nil(t, s.Ratio)
 		assert.Nil(t, s.To)
 	}
 	s := decodeSample(t, "subject: {default: [], attach: false}\nto: []\nextra: []")
-	assert.Equal(t, schema.SubjectRules{Default: []string{}}, s.Subject)
+	assert.Equal(t, schema.SubjectRules{Unread: "text", CommitMessages: true, HouseRules: true, Default: []string{}}, s.Subject)
 	assert.Equal(t, schema.Names{}, s.To)
 	assert.Equal(t, []any{}, s.Extra)
 }
