@@ -52,6 +52,9 @@ func (f *Frame) runStep(ctx context.Context) error {
 	if err == nil {
 		err = f.checkLosses(output)
 	}
+	if err == nil {
+		err = f.run.askAboutIgnores(ctx)
+	}
 	if err == nil { // not after a stop, which may have left out the step's children
 		f.run.markPast(f.step, true)
 	}

@@ -18,7 +18,7 @@ func (r *run) costLimit() float64 { return cmp.Or(r.MaxCost, r.recipe.Limits.Cos
 // warnIfOverCallLimit warns of a run that needs more calls than its limit allows. It is not refused,
 // because cached replies do not count and a resumed run gets as many calls again.
 func (r *run) warnIfOverCallLimit() {
-	if r.Earlier != nil || r.nothingToReview() {
+	if r.Earlier != nil || r.noReviewers() {
 		return // the journal may hold any number of the calls
 	}
 	// Estimating changes a run's state, so it gets a run of its own.

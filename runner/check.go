@@ -36,6 +36,7 @@ func (p *Plan) checkRecipe() {
 		all.Prompt(rule.text)
 	}
 	all.Predicate(p.recipe.DropIf)
+	p.checkMemory(all)
 	closing := p.checkOutputs(all)
 	p.checkGate(closing)
 	p.checkReport(closing)

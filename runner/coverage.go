@@ -102,7 +102,7 @@ func (r *run) noteNobodyAsked(names schema.Names) {
 // steps ran to their end or to a stop and the recipe chose to ask no model at all.
 func (r *run) account(stepsFinished bool) {
 	coverage := &r.result.Coverage
-	byChoice := stepsFinished && len(r.result.Calls) == 0 && !r.shown.lackedReviewer
+	byChoice := stepsFinished && r.reviewCalls() == 0 && !r.shown.lackedReviewer
 	skipped := slices.Clone(r.Subject.Skipped)
 	for _, own := range r.shown.subjects {
 		skipped = append(skipped, own.Skipped...)
@@ -157,7 +157,7 @@ func (r *run) checkWhole() error {
 	switch {
 	case r.blind:
 		return r.resumable("the gate cannot pass: a role was lost in a step that states no quorum", "resume the run to try it again")
-	case r.shown.lackedReviewer && len(r.result.Calls) == 0:
+	case r.shown.lackedReviewer && r.reviewCalls() == 0:
 		return errors.New("the gate cannot pass: nothing was reviewed, since no provider suits the roles; `prr doctor` shows what they need")
 	case len(gaps) > 0:
 		return fmt.Errorf("the gate cannot pass: %s went unreviewed, such as %s (%s); subject.exclude names files that need no review",

@@ -46,6 +46,9 @@ func (f *Frame) Raise(ctx context.Context, s *schema.Subject, findings []schema.
 		}
 		findings[i].ID = f.run.ledger.NextID()
 	}
+	if s == f.run.forReviewers() {
+		s = &f.run.Subject // places are those of the whole change
+	}
 	s = cmp.Or(s, &schema.Subject{Kind: schema.SubjectText})
 	input, err := json.Marshal(findings)
 	if err != nil {
@@ -61,7 +64,12 @@ func (f *Frame) Raise(ctx context.Context, s *schema.Subject, findings []schema.
 			err = f.run.remember(key, located)
 		}
 	}
-	return f.state.view.Raise(located), err
+	if f.run.recalled != nil {
+		for i := range located {
+			located[i].History, located[i].Why = schema.HistoryNew, "no earlier review raised it"
+		}
+	}
+	return f.state.view.Raise(located), cmp.Or(err, f.matchIgnores(ctx, *s, located))
 }
 
 func (f *Frame) files(ctx context.Context, s schema.Subject) locate.Files {

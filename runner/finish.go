@@ -39,6 +39,7 @@ func (r *run) finish(ended error) {
 	default:
 		result.Outcome, result.Reason = schema.Incomplete, r.screen.Text(ended.Error())
 	}
+	result.Memory = r.memory(stop)
 	result.Warnings = append(result.Warnings, r.secretsWarning()...)
 }
 
@@ -49,16 +50,26 @@ func (r *run) conclude() error {
 	if err := r.ledger.Verify(slices.Concat(r.result.Findings, r.result.Dropped)); err != nil {
 		return err
 	}
-	if r.nothingToReview() {
-		r.result.Reason = "there are no changes to review"
-		if len(r.Subject.Skipped) == 0 {
-			return nil
+	r.showCarried()
+	if r.noReviewers() {
+		switch {
+		case !r.nothingToReview():
+		case len(r.Subject.Skipped) > 0:
+			r.result.Reason = "every file was skipped"
+		default:
+			if r.result.Reason = "there are no changes to review"; len(r.findings) == 0 {
+				return nil
+			}
 		}
-		r.result.Reason = "every file was skipped"
 		for _, output := range r.recipe.Outputs {
 			outputs[output.Name.Value] = f.With("outputs", outputs).withoutSteps(output.Value.Source)
 		}
-		return f.With("outputs", outputs).gate()
+		err := f.With("outputs", outputs).gate()
+		if err == nil && !r.nothingToReview() {
+			r.screen.Value(&outputs)
+			r.result.Outputs = outputs
+		}
+		return err
 	}
 	r.vars["outputs"] = outputs
 	for _, output := range r.recipe.Outputs {

@@ -159,8 +159,8 @@ func (f *Frame) Roles(names schema.Names) []string {
 	return roles
 }
 
-// Subject returns the run's subject. The step must not change it.
-func (f *Frame) Subject() *schema.Subject { return &f.run.Subject }
+// Subject returns the run's subject or, after a previous review, what has changed in it. The step must not change it.
+func (f *Frame) Subject() *schema.Subject { return f.run.forReviewers() }
 
 // SubjectOf makes a subject of a text, under the recipe's rules, for this step to review in
 // place of the run's. A diff is still a diff.

@@ -59,9 +59,9 @@ func (f *Frame) gate() error {
 			verdict.Level, cond = "warn", rule.WarnIf
 		}
 		var err error
-		if !r.nothingToReview() || !slices.ContainsFunc(r.exprs[schema.Expr(cond)].Uses(), readsRun) {
+		if !r.noReviewers() || !slices.ContainsFunc(r.exprs[schema.Expr(cond)].Uses(), readsRun) {
 			verdict.Triggered, err = f.Bool(cond)
-		} else if verdict.Triggered = f.withoutSteps(cond.Source) == true; !verdict.Triggered {
+		} else if verdict.Triggered = f.withoutSteps(cond.Source) == true; !verdict.Triggered && r.nothingToReview() {
 			continue
 		}
 		if verdict.Triggered {
@@ -87,13 +87,14 @@ func readsRun(use lang.Use) bool {
 	return root != "inputs" && root != "subject"
 }
 
-// withoutSteps evaluates an expression in a run that had nothing to review, and so has no findings.
-// It gives nil where the value depends on a step or a role, since none ran and none was seated.
+// withoutSteps evaluates an expression in a run that asked no reviewer, and so has only carried findings.
+// It gives nil where the value depends on a step that did not run, or on a role.
 func (f *Frame) withoutSteps(source string) any {
 	outputs, _ := f.locals["outputs"].(map[string]any)
 	return lang.EvalPartly(source, f.run.scope, f.env(), func(use lang.Use) bool {
 		root, member := rootOf(use)
-		return root == "steps" || root == "roles" || root == "outputs" && outputs[member] == nil
+		known := f.run.recalled != nil && f.run.outlives(use) && (!f.run.nothingToReview() || !f.run.needsNoModel(member))
+		return root == "steps" && !known || root == "roles" || root == "outputs" && outputs[member] == nil
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/recipe/field"
+	"example.com/prr/internal/review/memory"
 	"example.com/prr/providers"
 	"example.com/prr/schema"
 )
@@ -52,6 +53,12 @@ type Options struct {
 	// Log defaults to no logging.
 	Log hclog.Logger
 
+	// Previous is the Memory of an earlier result. Its open findings carry over, and reviewers get only what
+	// has changed since. Waivers close some of them, and Disputes go to the recheck, each until it has had an answer.
+	Previous *schema.Memory
+	Waivers  []schema.Waiver
+	Disputes []schema.Reply
+
 	// Policy, if set, is read for the context and the ignore file in place of Dir.
 	Policy fs.FS
 	// PolicyInDir says that Policy only shows Dir, so it may hold files that git ignores.
@@ -76,6 +83,8 @@ type Earlier struct {
 	// Brief is the context and the ignore list, as they were read when the run started.
 	Brief policy.Brief
 	Seats []schema.Seat
+	// Recall is how the subject compared with Options.Previous then.
+	Recall *memory.Recall
 }
 
 // readInputs returns the value of every input.

@@ -18,6 +18,7 @@ import (
 	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/internal/repo/subject"
+	"example.com/prr/internal/review/memory"
 	"example.com/prr/internal/review/seating"
 	"example.com/prr/schema"
 )
@@ -38,6 +39,8 @@ type setup struct {
 	seated      []seating.Seat
 	// revision is what roles with tools read: a commit, git.Index or git.Working.
 	revision string
+	// recalled is nil unless the run builds on a previous review.
+	recalled *memory.Recall
 	// notes are the warnings that come from preparing.
 	notes []string
 }
@@ -57,7 +60,10 @@ func (p *Plan) Prepare(ctx context.Context, o Options) (*Prepared, error) {
 	}
 	s.screen.Value(&s.inputs)
 	s.context = s.wordBrief()
-	if !s.nothingToReview() {
+	if err := s.recallPrevious(ctx); err != nil {
+		return nil, err
+	}
+	if !s.noReviewers() || len(s.toRecheck()) > 0 {
 		r := s.newRun(Session{}, sandbox{}) // only to evaluate conditions
 		r.notes = slices.Concat(r.gateWarnings(), s.brief.Warnings)
 		if err := r.seatRoles(); err != nil {
@@ -73,7 +79,7 @@ func (p *Plan) Prepare(ctx context.Context, o Options) (*Prepared, error) {
 // Options returns what to store in order to resume the run: its options, with secrets hidden and Earlier set.
 func (p *Prepared) Options() Options {
 	o := p.setup.Options
-	o.Earlier = &Earlier{Brief: p.setup.brief}
+	o.Earlier = &Earlier{Brief: p.setup.brief, Recall: p.setup.recalled}
 	for _, seat := range p.setup.seated {
 		o.Earlier.Seats = append(o.Earlier.Seats, seat.Seat)
 	}

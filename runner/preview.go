@@ -59,10 +59,16 @@ func (p *Prepared) Preview(ctx context.Context) (*Preview, error) {
 	out := &Preview{Effects: p.setup.Effects(), Reading: p.setup.describeReading()}
 	r := p.setup.newRun(Session{}, preview{out: out})
 	out.Recipe, out.Subject, out.Seats, out.Skipped = r.result.Recipe, r.result.Subject, r.result.Seats, r.Subject.Skipped
-	if !r.nothingToReview() {
+	if r.recalled != nil {
+		out.Warnings = append(out.Warnings, r.recalled.Note)
+	}
+	if !r.nothingToReview() || r.recalled != nil {
 		out.FewestCalls, out.MostCalls = r.estimateCalls()
 		r.warnIfOverCallLimit()
-		err := r.frame().Run(ctx, r.recipe.Steps)
+		err := r.carry(ctx)
+		if err == nil || errors.Is(err, errPreviewed) { // the reviewers' prompts matter more than the recheck's
+			err = r.frame().Run(ctx, r.stepsToRun())
+		}
 		if _, stopped := errors.AsType[*Stop](err); err != nil && !stopped && !errors.Is(err, errPreviewed) {
 			return nil, err
 		}
@@ -108,7 +114,9 @@ func (preview) edit(ctx context.Context, f *Frame, e Edit) (Change, error) {
 func (preview) do(func() error) error { return nil }
 
 func (r *run) estimateCalls() (fewest, most int) {
-	estimate, limit := r.frame().Estimate(r.recipe.Steps), r.recipe.Limits.Calls
+	estimate, limit := r.frame().Estimate(r.stepsToRun()), r.recipe.Limits.Calls
+	rechecks := len(r.frame().recheckQuestions())
+	estimate.Fewest, estimate.Most = estimate.Fewest+rechecks, estimate.Most+rechecks
 	clear(r.latest)
 	if estimate.Unbounded {
 		estimate.Most = limit

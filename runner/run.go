@@ -15,6 +15,7 @@ import (
 	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/internal/repo/subject"
 	"example.com/prr/internal/review/ledger"
+	"example.com/prr/internal/review/memory"
 	"example.com/prr/internal/review/seating"
 	"example.com/prr/schema"
 )
@@ -40,6 +41,11 @@ type run struct {
 	ledger    ledger.Log
 	findings  []schema.Finding
 	published int
+	// matches holds the ignores at each finding's place, by its id.
+	matches map[string][]memory.Match
+	// memoryFrames are for the calls that no step makes, and answered names the replies that have had an answer.
+	memoryFrames map[string]*Frame
+	answered     []string
 	// records holds every record so far, and latest each step's last one.
 	records []*stepRecord
 	latest  map[string]*stepRecord
@@ -95,10 +101,7 @@ func (p *Prepared) Run(ctx context.Context, session Session) *schema.Result {
 	r.announce()
 	limited, cancel := context.WithTimeout(ctx, r.recipe.Limits.Time)
 	defer cancel()
-	var err error
-	if !r.nothingToReview() {
-		err = r.frame().Run(limited, r.recipe.Steps)
-	}
+	err := r.runSteps(limited)
 	switch {
 	case err == nil:
 	case ctx.Err() != nil:
@@ -125,6 +128,7 @@ func (s *setup) newRun(session Session, b backend) *run {
 	r := &run{
 		setup: *s, session: session, backend: b, seats: map[string]seating.Seat{}, parts: map[partsKey][]subject.Part{},
 		latest: map[string]*stepRecord{}, past: map[string]bool{}, runs: map[string]int{},
+		matches: map[string][]memory.Match{}, memoryFrames: map[string]*Frame{},
 		asked: map[[2]string]int{}, content: &content{}, history: readHistory(session.Journal), starts: map[startKey]bool{},
 	}
 	r.Answers = maps.Clone(s.Answers) // the run uses them up

@@ -29,12 +29,13 @@ func (s Severity) Rank() int {
 // Status is what became of a finding. Code works it out; no model sets it.
 type Status string
 
-// The statuses. The first four are those of dropped findings.
+// The statuses. The first five are those of dropped findings.
 const (
 	Ungrounded Status = "ungrounded"
 	Ignored    Status = "ignored"
 	Dismissed  Status = "dismissed"
 	Withdrawn  Status = "withdrawn"
+	Fixed      Status = "fixed"
 	Contested  Status = "contested"
 	Survived   Status = "survived"
 	Consensus  Status = "consensus"
@@ -43,7 +44,7 @@ const (
 
 // Dropped reports whether a finding with this status counts for nothing.
 func (s Status) Dropped() bool {
-	return s == Ungrounded || s == Ignored || s == Dismissed || s == Withdrawn
+	return s == Ungrounded || s == Ignored || s == Dismissed || s == Withdrawn || s == Fixed
 }
 
 // Stance is a role's position on a finding.
@@ -102,7 +103,7 @@ type Finding struct {
 	Code        []CodeLine `json:"code" doc:"The lines at and around its location."`
 	RaisedBy    []string   `json:"raised_by" doc:"The roles that raised it unprompted."`
 	Upheld      bool       `json:"upheld" doc:"Whether a judge upheld it."`
-	Status      Status     `json:"status" enum:"ungrounded,ignored,dismissed,withdrawn,contested,survived,consensus,single" doc:"What became of it."`
+	Status      Status     `json:"status" enum:"ungrounded,ignored,dismissed,withdrawn,fixed,contested,survived,consensus,single" doc:"What became of it."`
 	Confidence  string     `json:"confidence" enum:"high,medium,low,dropped" doc:"What its status is worth."`
 	Reason      string     `json:"reason" doc:"Why it was dropped."`
 	Fingerprint string     `json:"fingerprint" doc:"An identity that outlives rewording and moved lines."`

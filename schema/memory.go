@@ -43,6 +43,7 @@ type Remembered struct {
 	Detail      string     `json:"detail"`
 	Fix         string     `json:"fix"`
 	Severity    Severity   `json:"severity" enum:"critical,high,medium,low"`
+	Certainty   string     `json:"certainty"`
 	Category    string     `json:"category"`
 	Effort      string     `json:"effort"`
 	Status      Status     `json:"status"`
@@ -59,11 +60,14 @@ type Remembered struct {
 	Code        []CodeLine `json:"code"`
 	// Edited says that the cited lines of Code are no longer in the file.
 	Edited bool `json:"edited"`
+	// Ignore names the entry of the ignore file that covered it, if any.
+	Ignore string `json:"ignore"`
 }
 
 // Reviewed describes what the last complete review covered, without its content.
 type Reviewed struct {
-	// Policy is a digest of the recipe, its inputs, the context and the ignores.
+	// Policy is a digest of the recipe, its inputs, the context and the ignores. It is empty
+	// if the review failed for a reason that Memory does not hold, and so has to be made again.
 	Policy string         `json:"policy"`
 	Base   string         `json:"base"`
 	Head   string         `json:"head"`

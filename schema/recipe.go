@@ -18,6 +18,7 @@ type Recipe struct {
 	Roles       []Role        `yaml:"roles" doc:"Who takes part."`
 	Steps       []Step        `yaml:"steps,required" doc:"What happens, top to bottom."`
 	DropIf      Cond          `yaml:"drop-if" doc:"A condition on one finding; matches become ignored."`
+	Memory      MemoryRules   `yaml:"memory" doc:"How findings of a previous review are rechecked, and known ones recognised."`
 	Outputs     []Output      `yaml:"outputs" doc:"Named expressions, stored in the result and visible to gate and report."`
 	Gate        []Rule        `yaml:"gate" doc:"Rules that fail the run or warn."`
 	Report      []Section     `yaml:"report" doc:"Sections that replace the default body of the report."`

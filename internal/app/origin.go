@@ -9,6 +9,7 @@ import (
 	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/recipe/yamlfile"
+	"example.com/prr/internal/review/memory"
 	"example.com/prr/internal/store"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
@@ -35,6 +36,11 @@ type origin struct {
 	Trusted       trust.Digests `json:"trusted"`
 	TrustedConfig string        `json:"trusted_config,omitempty"`
 	Started       time.Time     `json:"started"`
+	// The rest is set in a run that builds on a previous review.
+	Previous *schema.Memory  `json:"previous,omitempty"`
+	Recall   *memory.Recall  `json:"recall,omitempty"`
+	Waivers  []schema.Waiver `json:"waivers,omitempty"`
+	Disputes []schema.Reply  `json:"disputes,omitempty"`
 }
 
 // fillFrom takes what the runner has read and chosen, and hides the secrets in all that came from the user.
@@ -42,6 +48,7 @@ func (o *origin) fillFrom(prepared *runner.Prepared) {
 	options := prepared.Options()
 	o.Subject, o.Brief = options.Subject, options.Earlier.Brief
 	o.Settings.Inputs, o.Settings.Answers, o.Settings.Seats = options.Inputs, options.Answers, options.Earlier.Seats
+	o.Recall, o.Waivers, o.Disputes = options.Earlier.Recall, options.Waivers, options.Disputes
 	if o.Replies != nil {
 		o.Replies = &Replies{Name: o.Replies.Name, Text: screenYAML(prepared, o.Replies.Text)}
 		prepared.HideSecrets(&o.Replies.Name)

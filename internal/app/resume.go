@@ -98,7 +98,7 @@ func (p *Project) prepareAgain(ctx context.Context, o origin, recipe *Recipe, ui
 	if err != nil {
 		return nil, err
 	}
-	return then.newExecution(ctx, o, &runner.Earlier{Brief: o.Brief, Seats: o.Settings.Seats}, recipe, config, ui)
+	return then.newExecution(ctx, o, &runner.Earlier{Brief: o.Brief, Seats: o.Settings.Seats, Recall: o.Recall}, recipe, config, ui)
 }
 
 func (p *Project) originalProject(ctx context.Context, o origin, recipe *Recipe, ui UI) (*Project, *Config, error) {

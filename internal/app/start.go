@@ -120,6 +120,7 @@ func (p *Project) prepare(ctx context.Context, request Request, ui UI) (*executi
 	o := origin{
 		Version: originVersion, RecipeFile: recipe.File, Recipe: recipe.Resolved, Settings: request.Settings, Replies: request.Replies,
 		Root: p.Root, Policy: p.policy, Started: time.Now(), Unread: p.unread(recipe, request.Written),
+		Previous: request.Previous, Waivers: request.Waivers, Disputes: request.Disputes,
 	}
 	reviewed, config, err := p.workplace(request)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"example.com/prr/internal/output/pick"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/policy/secret"
+	"example.com/prr/internal/review/memory"
 )
 
 func ignoreCommand() *cobra.Command {
@@ -28,8 +29,12 @@ func ignoreCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			commit := review.Result.Subject.Head
+			if !memory.IsCommit(commit) {
+				commit = ""
+			}
 			for _, f := range findings {
-				if err := policy.AddIgnore(project.Root, f, secret.New(nil).Text(reason), until); err != nil {
+				if err := policy.AddIgnore(project.Root, f, commit, secret.New(nil).Text(reason), until); err != nil {
 					return err
 				}
 				note("Ignored in %s, up to %s severity: %s", policy.IgnoreFile, f.Severity, f.Title)

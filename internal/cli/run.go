@@ -75,6 +75,11 @@ func startRun(ctx context.Context, args, commands []string) error {
 	if err != nil {
 		return err
 	}
+	if flags.previous != "" {
+		if request.Previous, err = project.Previous(flags.previous); err != nil {
+			return err
+		}
+	}
 	return flags.run(ctx, project, request)
 }
 

@@ -23,6 +23,7 @@ type runFlags struct {
 	target          app.Target
 	view            view
 	replies, record string
+	previous        string
 	dryRun, noSave  bool
 	help            bool
 }
@@ -48,6 +49,7 @@ func newRunFlags() *runFlags {
 		return notEmpty(ref)
 	}}, "branch", "", "the same; with no REF, the default branch").NoOptDefVal = defaultBranch
 	flags.Var(text("REV", &f.target.Commit), "commit", "review one commit")
+	flags.Var(text("RUN", &f.previous), "previous", "carry the findings of a run or a JSON result, and review only what changed since")
 
 	flags.Var(pairs("NAME=VALUE", f.setInput), "set", "set an input")
 	addRoleFlag(flags, &f.settings)

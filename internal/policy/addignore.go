@@ -19,9 +19,12 @@ import (
 const newIgnoreFile = "# Findings that do not count, each up to its severity. `prr ignore` adds to this file.\nversion: 1\n"
 
 // AddIgnore records in the repository at rootDir that f and the findings merged into it do not count,
-// in place of any earlier entries for them. until is the last day, as YYYY-MM-DD, or empty.
-func AddIgnore(rootDir string, f schema.Finding, reason, until string) error {
-	entry := Ignore{f.Fingerprint, plaintext.Line(f.Title, maxTitle), f.File, f.Severity, strings.TrimSpace(plaintext.Printable(reason)), until}
+// in place of any earlier entries for them. until is the last day, as YYYY-MM-DD, or empty. commit is the one that was reviewed, if any.
+func AddIgnore(rootDir string, f schema.Finding, commit, reason, until string) error {
+	entry := Ignore{
+		Fingerprint: f.Fingerprint, Title: plaintext.Line(f.Title, maxTitle), Detail: plaintext.Line(f.Detail, maxReason), File: f.File,
+		Severity: f.Severity, Reason: strings.TrimSpace(plaintext.Printable(reason)), Until: until,
+	}.withPlace(f, commit)
 	switch {
 	case entry.Reason == "":
 		return errors.New("give a reason for ignoring the finding")
@@ -86,7 +89,7 @@ func withIgnore(text string, entry Ignore) (string, error) {
 	want, found := slices.Clone(ignores), false
 	// From the end, so that the entries before an edit keep their index and their meaning.
 	for i, old := range slices.Backward(ignores) {
-		if old.Fingerprint != entry.Fingerprint {
+		if !entry.replaces(old) {
 			continue
 		}
 		want[i], found = entry, true

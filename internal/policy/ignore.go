@@ -31,6 +31,12 @@ type Ignore struct {
 	Reason   string          `json:"reason" yaml:"reason"`
 	// Until is the last day on which it holds, as YYYY-MM-DD, or empty.
 	Until string `json:"until" yaml:"until,omitempty"`
+	// Detail and the place tell the finding from others. The place is empty if it had none, or in an entry of the first release.
+	Detail string `json:"detail,omitempty" yaml:"detail,omitempty"`
+	Line   int    `json:"line,omitempty" yaml:"line,omitempty"`
+	Side   string `json:"side,omitempty" yaml:"side,omitempty"`
+	Commit string `json:"commit,omitempty" yaml:"commit,omitempty"`
+	Code   string `json:"code,omitempty" yaml:"code,omitempty"`
 }
 
 type ignoreFile struct {
@@ -43,11 +49,16 @@ func IgnoreFormat() reflect.Type { return reflect.TypeFor[ignoreFile]() }
 
 type ignoreEntry struct {
 	Fingerprint schema.Name     `yaml:"fingerprint,required" doc:"The finding's fingerprint."`
-	Title       string          `yaml:"title" doc:"The finding's title, for readers."`
-	File        string          `yaml:"file" doc:"The finding's file, for readers."`
+	Title       string          `yaml:"title" doc:"The finding's title."`
+	File        string          `yaml:"file" doc:"The finding's file."`
 	Severity    schema.Severity `yaml:"severity,required" enum:"critical,high,medium,low" doc:"The highest severity at which the finding is ignored."`
 	Reason      string          `yaml:"reason,required" doc:"Why it does not count."`
 	Until       schema.Name     `yaml:"until" doc:"The last day on which it is ignored, as YYYY-MM-DD."`
+	Detail      string          `yaml:"detail" doc:"The failure that the finding describes."`
+	Line        int             `yaml:"line" min:"0" doc:"The finding's first line, when it was ignored."`
+	Side        string          `yaml:"side" enum:"new,old" doc:"The side of the diff that the line is on."`
+	Commit      schema.Name     `yaml:"commit" doc:"The commit in which it had that line."`
+	Code        string          `yaml:"code" doc:"The lines that it cites, each after >, and their neighbours, each after |. With these, the entry covers that one occurrence."`
 }
 
 func (i Ignore) expired(today time.Time) bool {
@@ -59,19 +70,6 @@ func (i Ignore) label() string {
 		return plaintext.Line(i.Fingerprint, maxTitle)
 	}
 	return `"` + plaintext.Line(i.Title, maxTitle) + `"`
-}
-
-// Ignoring returns the team's reason if it has decided to ignore f at f's severity.
-// An entry may also hold looseFingerprint, which unrelated findings can share, and then needs the same title.
-func (b Brief) Ignoring(f schema.Finding, looseFingerprint string) (reason string, ok bool) {
-	for _, i := range b.Ignores {
-		same := i.Fingerprint == f.Fingerprint ||
-			i.Fingerprint == looseFingerprint && strings.EqualFold(plaintext.Line(i.Title, maxTitle), plaintext.Line(f.Title, maxTitle))
-		if same && f.Severity.Rank() <= i.Severity.Rank() {
-			return i.Reason, true
-		}
-	}
-	return "", false
 }
 
 // Decided lists the ignores for reviewers, one a line, or is empty if there are none. It is the
@@ -135,7 +133,10 @@ func parseIgnores(text string) ([]Ignore, schema.Problems) {
 		if e.Fingerprint.Value == "" && e.Fingerprint.Pos.Line > 0 {
 			problems = append(problems, schema.Problem{Pos: e.Fingerprint.Pos, Message: "the fingerprint is empty; `prr ignore RUN N` writes an entry"})
 		}
-		ignores = append(ignores, Ignore{e.Fingerprint.Value, e.Title, e.File, e.Severity, e.Reason, e.Until.Value})
+		ignores = append(ignores, Ignore{
+			Fingerprint: e.Fingerprint.Value, Title: e.Title, File: e.File, Severity: e.Severity, Reason: e.Reason, Until: e.Until.Value,
+			Detail: e.Detail, Line: e.Line, Side: e.Side, Commit: e.Commit.Value, Code: e.Code,
+		})
 	}
 	return ignores, yamlfile.Annotate(problems, map[string]string{IgnoreFile: text})
 }

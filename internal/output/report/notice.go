@@ -60,7 +60,7 @@ func Whole(r *schema.Result) bool { return len(notices(r)) == 0 }
 
 func nothingReviewed(r *schema.Result) bool {
 	calls := r.Usage.Calls + r.Usage.Cached + len(r.Calls)
-	return calls+len(r.Turns)+len(r.Findings)+len(r.Dropped) == 0 && r.Summary == ""
+	return calls+len(r.Turns)+len(r.Findings)+len(r.Dropped) == 0 && r.Summary == "" && (r.Since == nil || len(r.Coverage.Reviewed) == 0)
 }
 
 func unfinished(r *schema.Result) notice {

@@ -71,6 +71,7 @@ func newPacket(r *schema.Result, o Options) packet {
 	default:
 		p.Body = fullBody(r, o.Verbose)
 	}
+	p.Body = slices.Insert(p.Body, 0, sinceSection(r))
 	if !o.Quiet {
 		p.Record = append([]section{followUps(r)}, record(r, p.ownBody, o.Verbose)...)
 	} else {

@@ -5,6 +5,7 @@ import (
 
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/recipe/yamlfile"
+	"example.com/prr/internal/review/memory"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 )
@@ -24,6 +25,9 @@ type outlined struct {
 // results that do not fit their step. Mistakes come as schema.Problems.
 func (s *Script) Check(recipe *schema.Recipe, kinds []runner.Kind) error {
 	steps := outline{byID: map[string]outlined{}}
+	for _, id := range []string{memory.RecheckStep, memory.SameFaultStep} {
+		steps.byID[id] = outlined{kind: id}
+	}
 	steps.add(recipe.Steps, kinds)
 	roles := make([]string, len(recipe.Roles))
 	for i, role := range recipe.Roles {

@@ -58,6 +58,8 @@ type Scope struct {
 	// Unreviewed knows the names under which nobody reads a file. One that is renamed from such a
 	// name to any other comes as a deletion and an addition, since all its content is news.
 	Unreviewed func(name string) bool
+	// Paths, if set, are the only files to compare.
+	Paths []string
 }
 
 func (s Scope) wants(f patch.File) bool { return s.Wanted == nil || s.Wanted(f) }
@@ -80,7 +82,7 @@ func (r *Repo) Diff(ctx context.Context, base, head string, scope Scope) ([]File
 	}
 	options := []string{"--find-renames", "-l1000", "--ignore-submodules=dirty", "--submodule=short", "--end-of-options"}
 	d := diffReader{wanted: scope.wants}
-	if err := r.git.stream(ctx, d.read, slices.Concat(command, diffOptions, options, sides, []string{"--"})...); err != nil {
+	if err := r.git.stream(ctx, d.read, slices.Concat(command, diffOptions, options, sides, []string{"--"}, scope.Paths)...); err != nil {
 		return nil, err
 	}
 	if err := r.identifyRenamed(ctx, base, d.files); err != nil {

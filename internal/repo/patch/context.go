@@ -68,3 +68,27 @@ func size(hunks []Hunk) (bytes int) {
 	}
 	return bytes
 }
+
+// Around returns the text of hunks with only the wanted lines, and context lines on each side of them.
+func Around(hunks []Hunk, context int, wanted func(Line) bool) string {
+	var kept []Hunk
+	for _, h := range hunks {
+		start, end := 0, 0
+		for i, line := range h.Lines {
+			if !wanted(line) {
+				continue
+			}
+			if end == 0 || i-context > end {
+				start, kept = max(i-context, 0), append(kept, Hunk{Heading: h.Heading})
+				for _, above := range h.Lines[:start] {
+					if above.Op != Removed && isHeading(above.Text) {
+						kept[len(kept)-1].Heading = above.Text
+					}
+				}
+			}
+			end = min(i+context+1, len(h.Lines))
+			kept[len(kept)-1].Lines = h.Lines[start:end]
+		}
+	}
+	return format(kept)
+}

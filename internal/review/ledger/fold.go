@@ -90,9 +90,11 @@ func (s *state) merge(lead, member *schema.Finding) {
 			lead.RaisedBy = append(slices.Clip(lead.RaisedBy), author)
 		}
 	}
-	if lead.Grounding != schema.Located && member.Grounding == schema.Located {
+	// A carried finding has no code once its lines have been edited.
+	edited := s.history[lead.ID][0].carried && len(lead.Code) == 0 && len(member.Code) > 0
+	if (lead.Grounding != schema.Located || edited) && member.Grounding == schema.Located {
 		lead.File, lead.Line, lead.EndLine, lead.Side, lead.Quote = member.File, member.Line, member.EndLine, member.Side, member.Quote
-		lead.InDiff, lead.Grounding, lead.Code = member.InDiff, member.Grounding, member.Code
+		lead.InDiff, lead.Grounding, lead.Code, lead.Replacement = member.InDiff, member.Grounding, member.Code, member.Replacement
 		// The fingerprint goes with the place. The group keeps the other too, which an ignore may name.
 		lead.Fingerprint, member.Fingerprint = member.Fingerprint, lead.Fingerprint
 	}

@@ -1,7 +1,8 @@
 // Package ledger keeps a run's findings in one append-only log, and works out their status from it.
 //
 // Only an explicit act removes or lowers a finding: a dismissal or a new severity that names it,
-// the concession of all who raised it, an ignore, or a later pass that reviewed again. Each act
+// the concession of all who raised it, an ignore, a later pass that reviewed again or, for a finding
+// of an earlier review, a recheck or a waiver. Each act
 // but the ignore is an entry in the log. Ignores are applied last, to the result, with [Ignore].
 package ledger
 
@@ -32,6 +33,7 @@ const (
 	heard                // the authors were asked to defend it
 	replaced             // a later pass reviewed again
 	restored             // a step took up a replaced finding again
+	decided              // a recheck or a waiver closed a finding of an earlier review, or left it open
 )
 
 type entry struct {
@@ -42,6 +44,10 @@ type entry struct {
 	finding  *schema.Finding
 	remark   schema.Remark
 	severity schema.Severity
+	// carried marks a finding that an earlier review raised. history and why say what was decided.
+	carried bool
+	history schema.History
+	why     string
 
 	seq int
 	// step is the id of the step that wrote it, and address tells that step's passes apart.
@@ -110,8 +116,8 @@ func (l *Log) Verify(result []schema.Finding) error {
 			return !some(func(e *entry) bool { return e.remark.Role == author && e.remark.Stance == schema.Concede })
 		}
 		now, found := reported[was.ID]
-		mayDrop := now.Status == schema.Ignored || was.Grounding == schema.FileInvented ||
-			some(func(e *entry) bool { return e.remark.Stance == schema.Dismiss }) ||
+		mayDrop := now.Status == schema.Ignored && !now.History.Closed() || was.Grounding == schema.FileInvented ||
+			some(func(e *entry) bool { return e.remark.Stance == schema.Dismiss || e.history.Closed() }) ||
 			len(was.RaisedBy) > 0 && !slices.ContainsFunc(was.RaisedBy, holdsOut)
 		mayLower := some(func(e *entry) bool { return e.kind == rated && e.severity.Rank() <= now.Rank })
 		if !found || now.Status.Dropped() && !mayDrop || now.Rank < was.Severity.Rank() && !mayLower {

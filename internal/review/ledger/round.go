@@ -13,6 +13,8 @@ type Response struct {
 	ID string
 	// SameAs is the other finding, for schema.Duplicate.
 	SameAs string
+	// Quote is the changed line by which a recheck proves a fix.
+	Quote string
 	// Severity, from a judge, replaces the finding's own. From a peer it is only noted in the thread.
 	Severity schema.Severity
 }

@@ -17,7 +17,7 @@ func (s *state) setStatus(f *schema.Finding) {
 		}
 		ruling := s.prevailing(id, "", schema.Uphold, schema.Dismiss)
 		f.Upheld, dismissed = f.Upheld || ruling == schema.Uphold, dismissed || ruling == schema.Dismiss
-		stands = stands || ruling == schema.Uphold || ruling == "" && !s.conceded(id)
+		stands = stands || !s.closed(id) && (ruling == schema.Uphold || ruling == "" && !s.conceded(id))
 		if severity := s.severity(id); severity.Rank() > f.Severity.Rank() {
 			f.Severity = severity
 		}
@@ -27,6 +27,7 @@ func (s *state) setStatus(f *schema.Finding) {
 		f.Status, f.Reason = schema.Ungrounded, "it cites "+f.File+", which does not exist"
 	case !stands && dismissed:
 		f.Status, f.Reason = schema.Dismissed, because("the judge dismissed it", last(*f, "", schema.Dismiss))
+	case !stands && s.closed(f.ID): // setHistory says how
 	case !stands:
 		f.Status, f.Reason = schema.Withdrawn, because("its author conceded", last(*f, f.RaisedBy[0], schema.Concede))
 	case !f.Upheld && len(Challengers(*f)) > 0:
@@ -38,6 +39,7 @@ func (s *state) setStatus(f *schema.Finding) {
 	default:
 		f.Status = schema.Single
 	}
+	s.setHistory(f, stands)
 	f.Rank, f.Confidence = f.Severity.Rank(), confidence(f.Status)
 }
 
@@ -74,9 +76,9 @@ func (s *state) severity(id string) (worst schema.Severity) {
 	return worst
 }
 
-// Ignore drops a finding because an ignore or drop-if matches it. An ungrounded one stays ungrounded.
+// Ignore drops a finding because an ignore or drop-if matches it. One that is ungrounded or closed stays so.
 func Ignore(f schema.Finding, reason string) schema.Finding {
-	if f.Status != schema.Ungrounded {
+	if f.Status != schema.Ungrounded && !f.History.Closed() {
 		f.Status, f.Confidence, f.Reason = schema.Ignored, confidence(schema.Ignored), reason
 	}
 	return f

@@ -24,6 +24,14 @@ const (
 	Defend    Kind = "defend"
 	Close     Kind = "close"
 	Judge     Kind = "judge"
+	Recheck   Kind = "recheck"
+	Same      Kind = "same"
+)
+
+// The stances of a recheck that close a finding.
+const (
+	Fixed     schema.Stance = "fixed"
+	Withdrawn schema.Stance = "withdrawn"
 )
 
 // Form is the reply that one call asks for.
@@ -42,6 +50,8 @@ func (f Form) keys() []string {
 		Challenge: {"responses", "findings"},
 		Defend:    {"responses"},
 		Close:     {"responses"},
+		Recheck:   {"responses"},
+		Same:      {"responses"},
 		Judge:     {"summary", "responses", "findings"},
 	}[f.Kind]
 	if len(f.Fields) > 0 {
@@ -55,6 +65,8 @@ func (f Form) stances() []string {
 		Challenge: {"accept", "challenge", "duplicate", "undecided"},
 		Defend:    {"concede", "defend"},
 		Close:     {"yield", "maintain"},
+		Recheck:   {"fixed", "stands", "withdrawn"},
+		Same:      {"duplicate", "distinct"},
 		Judge:     {"uphold", "dismiss", "undecided", "duplicate"},
 	}[f.Kind]
 }
@@ -116,6 +128,9 @@ func (f Form) responseShape() shape {
 		response.members = append(response.members, choice("severity", append(slices.Clone(severities), "unchanged")))
 	}
 	response.members = append(response.members, text("reason", "your evidence, in a sentence or two"))
+	if f.Kind == Recheck {
+		response.members = append(response.members, text("quote", "for fixed, an added or removed line that fixes it, copied exactly; else empty"))
+	}
 	return response
 }
 

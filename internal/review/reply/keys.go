@@ -34,6 +34,14 @@ var responseKeys = itemKeys{
 	rest:    "reason",
 }
 
+func (f Form) responseKeys() itemKeys {
+	keys := responseKeys
+	if f.Kind == Recheck {
+		keys.own = append(slices.Clip(keys.own), "quote")
+	}
+	return keys
+}
+
 // rename returns an item with only its own keys. What is no object is returned as it is.
 func (k itemKeys) rename(item json.RawMessage) json.RawMessage {
 	var given map[string]json.RawMessage

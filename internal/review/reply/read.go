@@ -67,7 +67,7 @@ func (f Form) decode(members map[string]json.RawMessage) (Reply, error) {
 		case "findings":
 			reply.Findings, err = readList(raw, findingKeys, readFinding)
 		case "responses":
-			reply.Responses, err = readList(raw, responseKeys, f.readResponse)
+			reply.Responses, err = readList(raw, f.responseKeys(), f.readResponse)
 		case "fields":
 			reply.Fields, err = f.readFields(raw)
 		default:

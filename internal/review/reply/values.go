@@ -92,8 +92,8 @@ func readFinding(w wireFinding) (schema.Finding, error) {
 }
 
 type wireResponse struct {
-	ID, Stance, Severity, Reason word
-	SameAs                       word `json:"same_as"`
+	ID, Stance, Severity, Reason, Quote word
+	SameAs                              word `json:"same_as"`
 }
 
 func (f Form) readResponse(w wireResponse) (ledger.Response, error) {
@@ -103,6 +103,10 @@ func (f Form) readResponse(w wireResponse) (ledger.Response, error) {
 		"conceded": "concede", "defended": "defend", "yielded": "yield", "maintained": "maintain",
 		"upheld": "uphold", "dismissed": "dismiss",
 	}[stance], stance)
+	stance = cmp.Or(map[Kind]map[string]string{
+		Recheck: {"open": "stands", "stand": "stands", "unfixed": "stands", "uphold": "stands", "maintain": "stands", "withdraw": "withdrawn", "resolved": "fixed"},
+		Same:    {"same": "duplicate", "different": "distinct"},
+	}[f.Kind][stance], stance)
 	// Not every form offers "undecided", but anyone may be so: it changes no status.
 	if !slices.Contains(f.stances(), stance) && schema.Stance(stance) != schema.Undecided {
 		return ledger.Response{}, notOneOf("stance", w.Stance, f.stances())
@@ -113,7 +117,7 @@ func (f Form) readResponse(w wireResponse) (ledger.Response, error) {
 	}
 	return ledger.Response{
 		Remark: schema.Remark{Stance: schema.Stance(stance), Reason: string(w.Reason)},
-		ID:     findingID(w.ID), SameAs: findingID(w.SameAs), Severity: severity(w.Severity),
+		ID:     findingID(w.ID), SameAs: findingID(w.SameAs), Quote: string(w.Quote), Severity: severity(w.Severity),
 	}, nil
 }
 

@@ -1,0 +1,155 @@
+package memory
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/repo/patch"
+	"example.com/prr/internal/review/anchor"
+	"example.com/prr/schema"
+)
+
+// Carried is a remembered finding at its place in the code under review. Its Code stays as it
+// was while the cited lines are edited, so that it can be recognised if they come back.
+type Carried struct {
+	schema.Remembered
+	// Nearby is the code around it now, with line numbers.
+	Nearby string `json:"nearby"`
+	// Changed holds those of its own lines that have been edited, as they were and as they are.
+	Changed []string `json:"changed"`
+}
+
+const (
+	// A finding is shown with nearbyMargin lines on each side, and at most maxNearby in all.
+	nearbyMargin, maxNearby = 8, 40
+	maxLine                 = 500
+)
+
+// Finding returns it as a finding of this run.
+func (c Carried) Finding() schema.Finding {
+	f := restore(c.Remembered)
+	if c.Edited {
+		f.Code = nil
+	}
+	return f
+}
+
+// carry follows a finding to its place. One in a file that cannot be read stays where it was.
+func (c Code) carry(was schema.Remembered, e edits) Carried {
+	now := Carried{Remembered: was}
+	if !was.History.Closed() {
+		now.History, now.Why = schema.HistoryCarried, "nothing has shown it to be fixed"
+	}
+	f, old := restore(was), was.Side == "old"
+	if cited := slices.IndexFunc(f.Code, func(l schema.CodeLine) bool { return l.Cited }); cited >= 0 {
+		f.Line = f.Code[cited].Number
+	}
+	now.File = c.renamed(f, e)
+	lines := c.lines(now.File, old)
+	if lines == nil || f.Line == 0 {
+		return now
+	}
+	known := e
+	if was.Edited {
+		known = nil // its code is from before the commit that git compares with
+	}
+	line, found := follow(f, lines, known)
+	if was.Edited && !found && was.Line > 0 && e != nil && !old {
+		line, _ = anchor.Through(was.Line, patch.Hunks(e[f.File].Hunks))
+	}
+	now.Edited = !found || !anchor.Intact(f, lines, line)
+	now.Line, now.EndLine = min(line, lastLine(lines)), min(line+max(was.EndLine-was.Line, 0), lastLine(lines))
+	if now.Line == 0 {
+		now.EndLine = 0
+	}
+	now.Nearby = excerpt(lines, now.Line, now.EndLine)
+	if !now.Edited {
+		now.Code = renumbered(f.Code, line-f.Line, lines)
+	}
+	if was.History == schema.HistoryFixed && was.Edited && !now.Edited {
+		now.History, now.Why = schema.HistoryCarried, "it was fixed, and the code that it cites is back"
+	}
+	now.Changed = c.editedLines(f, now, lines)
+	return now
+}
+
+// renamed returns the name that a finding's file has now.
+func (c Code) renamed(f schema.Finding, e edits) string {
+	if d := e[f.File]; d.Status == patch.Renamed {
+		return d.Path
+	}
+	if lines := c.lines(f.File, false); f.File == "" || lines == nil || len(lines) > 0 {
+		return f.File
+	}
+	for _, file := range c.Subject.Files {
+		if file.OldPath == f.File {
+			return file.Path
+		}
+	}
+	// A file that the change adds has no old name, so only its code can tell.
+	for _, file := range c.Subject.Files {
+		if e == nil && len(f.Code) > 1 && strings.HasPrefix(file.Change, string(patch.Created)) {
+			if _, found := anchor.Occurrence(f, c.lines(file.Path, false)); found {
+				return file.Path
+			}
+		}
+	}
+	return f.File
+}
+
+// editedLines returns the cited lines that are gone and those in their place or, for a finding about
+// removed lines, those that have been put back.
+func (c Code) editedLines(f schema.Finding, now Carried, lines map[int]string) (changed []string) {
+	var after map[int]string
+	if f.Side == "old" {
+		after = c.lines(now.File, false)
+	}
+	recorded := map[int]string{}
+	for _, line := range f.Code {
+		recorded[line.Number] = line.Text
+		count := anchor.Count(line.Text, lines)
+		if line.Cited && (f.Side != "old" && count == 0 || f.Side == "old" && count > 0 && anchor.Count(line.Text, after) >= count) {
+			changed = append(changed, line.Text)
+		}
+	}
+	if text, ok := lines[now.Line]; ok && now.Edited && f.Side != "old" && anchor.Count(text, recorded) == 0 {
+		changed = append(changed, text)
+	}
+	return changed
+}
+
+// renumbered moves recorded code by some lines, and brings its neighbours up to date.
+func renumbered(code []schema.CodeLine, by int, lines map[int]string) (moved []schema.CodeLine) {
+	for _, line := range code {
+		line.Number += by
+		if text, ok := lines[line.Number]; ok {
+			if !line.Cited && len(text) <= maxLine {
+				line.Text = text
+			}
+			moved = append(moved, line)
+		}
+	}
+	return moved
+}
+
+func lastLine(lines map[int]string) (last int) {
+	for number := range lines {
+		last = max(last, number)
+	}
+	return last
+}
+
+func excerpt(lines map[int]string, first, last int) string {
+	var b strings.Builder
+	for n := first - nearbyMargin; first > 0 && n <= last+nearbyMargin && n < first-nearbyMargin+maxNearby; n++ {
+		if text, ok := lines[n]; ok {
+			if len(text) > maxLine {
+				text = plaintext.Line(text, maxLine)
+			}
+			fmt.Fprintf(&b, "%d | %s\n", n, text)
+		}
+	}
+	return b.String()
+}

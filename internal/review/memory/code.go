@@ -1,0 +1,123 @@
+package memory
+
+import (
+	"context"
+	"regexp"
+	"slices"
+
+	"example.com/prr/internal/repo/git"
+	"example.com/prr/internal/repo/patch"
+	"example.com/prr/internal/review/anchor"
+	"example.com/prr/internal/review/locate"
+	"example.com/prr/schema"
+)
+
+// Code is the version of the code under review, and the way to earlier ones.
+type Code struct {
+	// Dir is the top of the repository, or empty where git is not to be asked.
+	Dir     string
+	Subject schema.Subject
+	Files   locate.Files
+}
+
+// IsCommit reports whether a subject's Head is a commit's id.
+func IsCommit(head string) bool { return commitID.MatchString(head) }
+
+var commitID = regexp.MustCompile(`^[0-9a-f]{40}([0-9a-f]{24})?$`)
+
+// edits is what git says has happened to each file since some commit, by its path then.
+// It is nil where git cannot say.
+type edits map[string]git.FileDiff
+
+// since asks git about some files or, given none, about all.
+func (c Code) since(ctx context.Context, commit string, paths ...string) edits {
+	// Any other subject may be of files that git has never seen.
+	if c.Dir == "" || c.Subject.Base == "" || !IsCommit(commit) {
+		return nil
+	}
+	repo, err := git.Open(ctx, c.Dir)
+	if err != nil {
+		return nil
+	}
+	diffs, err := repo.Diff(ctx, commit, c.Subject.Head, git.Scope{Paths: paths})
+	if err != nil {
+		return nil // usually the commit is gone, and the code itself has to do
+	}
+	found := edits{}
+	for _, d := range diffs {
+		if d.Status == patch.Renamed {
+			found[d.OldPath] = d
+		} else {
+			found[d.Path] = d
+		}
+	}
+	return found
+}
+
+// lines returns a file's lines by number, as far as they are known. It is nil for a file that
+// cannot be read, and empty for one that is known to be gone.
+func (c Code) lines(path string, old bool) map[int]string {
+	s, lines := c.Subject, map[int]string{}
+	add := func(hunks ...patch.Hunk) {
+		for _, h := range hunks {
+			for _, line := range h.Lines {
+				if old && line.Op != patch.Added {
+					lines[line.Old] = line.Text
+				} else if !old && line.Op != patch.Removed {
+					lines[line.New] = line.Text
+				}
+			}
+		}
+	}
+	i := slices.IndexFunc(s.Files, func(f schema.File) bool { return f.Path == path })
+	switch {
+	case path == "":
+		add(patch.Whole(s.Text))
+	case i >= 0 && s.Kind != schema.SubjectDiff:
+		add(patch.Whole(s.Files[i].Text))
+	case i >= 0 && s.Base == "": // a patch, which need not match the folder
+		add(patch.Hunks(s.Files[i].Text)...)
+	default:
+		text, exists := c.Files.Read(path, old)
+		if !exists && s.Base != "" {
+			return lines
+		}
+		add(patch.Whole(text))
+	}
+	if len(lines) == 0 {
+		return nil
+	}
+	return lines
+}
+
+// follow returns the line at which a finding's own first line is now. If that line has been edited,
+// found is false, and the line is where it was, or 0.
+func follow(f schema.Finding, lines map[int]string, e edits) (line int, found bool) {
+	if e != nil && f.Side != "old" {
+		// The text is compared too, since git shows no hunks for some files.
+		line, found = anchor.Through(f.Line, patch.Hunks(e[f.File].Hunks))
+		first := f
+		first.Code = slices.DeleteFunc(slices.Clone(f.Code), func(l schema.CodeLine) bool { return l.Number != f.Line })
+		if found && anchor.Intact(first, lines, line) {
+			return line, true
+		}
+		// Where git saw the line go, a copy that was there already must not take its place.
+		if moved, ok := anchor.Occurrence(f, lines); ok && (found || isAdded(moved, e[f.File].Hunks)) {
+			return moved, true
+		}
+		return min(line, len(lines)), false
+	}
+	if line, found = anchor.Occurrence(f, lines); found {
+		return line, true
+	}
+	if line, ok := anchor.Gap(f, lines); ok {
+		return line, false
+	}
+	return 0, false
+}
+
+func isAdded(number int, hunks string) bool {
+	return slices.ContainsFunc(patch.Hunks(hunks), func(h patch.Hunk) bool {
+		return slices.ContainsFunc(h.Lines, func(l patch.Line) bool { return l.Op == patch.Added && l.New == number })
+	})
+}

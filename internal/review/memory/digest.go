@@ -1,0 +1,190 @@
+package memory
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"example.com/prr/internal/repo/patch"
+	"example.com/prr/schema"
+)
+
+// A rebase or a fresh clone loses the commit that was reviewed, so memory keeps digests of the change itself.
+const (
+	// blockRows rows share a digest of blockBytes, which decides what reviewers can skip. It is salted
+	// with the file's own digest, so that an author cannot prepare two blocks that have the same one.
+	blockRows, blockBytes = 8, 8
+	// A row's own digest is short. A collision only makes a new line look old, which closes no finding.
+	rowBytes = 2
+	// maxRows is the most rows of a file that get digests of their own.
+	maxRows = 20_000
+	// margin is how many lines reviewers get on each side of what has changed.
+	margin = 10
+)
+
+var encoding = base64.RawStdEncoding
+
+func sum(size int, texts ...string) string {
+	hash := sha256.New()
+	for _, text := range texts {
+		fmt.Fprintf(hash, "%d:%s", len(text), text)
+	}
+	return string(hash.Sum(nil)[:size])
+}
+
+// Digest returns a short text that changes whenever any of the texts does.
+func Digest(texts ...string) string { return encoding.EncodeToString([]byte(sum(16, texts...))) }
+
+// content is one file of a subject, as rows. Those of a diff are its changed lines and their
+// nearest neighbours, with no numbers, so that a rebase leaves them the same.
+type content struct {
+	schema.File
+	hunks []patch.Hunk
+	rows  []string
+	lines []patch.Line
+	plain bool
+}
+
+// contents returns a subject's files, and the words of a text as a file with no path.
+func contents(s schema.Subject) []content {
+	files := s.Files
+	if s.Kind == schema.SubjectText {
+		files = append([]schema.File{{Text: s.Text}}, files...)
+	}
+	all := make([]content, len(files))
+	for i, f := range files {
+		c := content{File: f, plain: s.Kind != schema.SubjectDiff}
+		if c.plain {
+			c.hunks = []patch.Hunk{patch.Whole(f.Text)}
+		} else {
+			c.hunks = patch.Hunks(f.Text)
+		}
+		for _, h := range c.hunks {
+			for j, line := range h.Lines {
+				if c.plain || line.Op != patch.Kept || borders(h.Lines, j, 1) || borders(h.Lines, j, -1) {
+					c.rows, c.lines = append(c.rows, string(line.Op)+line.Text), append(c.lines, line)
+				}
+			}
+		}
+		all[i] = c
+	}
+	return all
+}
+
+// borders reports whether a change lies close by in one direction, with no words in between.
+func borders(lines []patch.Line, at, step int) bool {
+	for range patch.UsualContext {
+		if at += step; at < 0 || at >= len(lines) {
+			return false
+		}
+		if lines[at].Op != patch.Kept || hasWords(lines[at].Text) {
+			return lines[at].Op != patch.Kept
+		}
+	}
+	return false
+}
+
+func hasWords(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+}
+
+func (c content) digest() string { return Digest(append([]string{c.OldPath, c.Change}, c.rows...)...) }
+
+func (c content) places() string {
+	numbers := make([]string, len(c.lines))
+	for i, line := range c.lines {
+		numbers[i] = strconv.Itoa(line.Old)
+	}
+	return Digest(numbers...)
+}
+
+func (c content) block(salt string, first int) string {
+	return sum(blockBytes, append([]string{salt}, c.rows[first:min(first+blockRows, len(c.rows))]...)...)
+}
+
+// Describe returns the record of a complete review of a subject under a policy.
+func Describe(s schema.Subject, policy string) *schema.Reviewed {
+	reviewed := &schema.Reviewed{Policy: policy, Base: s.Base, Head: s.Head}
+	for _, c := range contents(s) {
+		file := schema.ReviewedFile{Path: c.Path, Digest: c.digest(), Places: c.places()}
+		var blocks, rows []byte
+		for i := 0; i < len(c.rows) && len(c.rows) <= maxRows; i++ {
+			rows = append(rows, sum(rowBytes, c.rows[i])...)
+			if i%blockRows == 0 {
+				blocks = append(blocks, c.block(file.Digest, i)...)
+			}
+		}
+		file.Blocks, file.Lines = encoding.EncodeToString(blocks), encoding.EncodeToString(rows)
+		reviewed.Files = append(reviewed.Files, file)
+	}
+	return reviewed
+}
+
+// digests reads a list of digests of one size. A damaged list gives fewer, so more counts as changed.
+func digests(encoded string, size int) (all []string) {
+	data, _ := encoding.DecodeString(encoded)
+	for chunk := range slices.Chunk(data, size) {
+		all = append(all, string(chunk))
+	}
+	return all
+}
+
+// newLines returns the lines that are certainly not among those that were reviewed.
+func (c content) newLines(then schema.ReviewedFile) (lines []string) {
+	known := map[string]bool{}
+	for _, row := range digests(then.Lines, rowBytes) {
+		known[row] = true
+	}
+	if len(known) == 0 && then.Digest != "" {
+		return nil
+	}
+	for i, line := range c.lines {
+		if (c.plain || line.Op != patch.Kept) && !known[sum(rowBytes, c.rows[i])] {
+			lines = append(lines, line.Text)
+		}
+	}
+	return lines
+}
+
+// changedRows returns the rows that are in no reviewed block, and those at which blocks are missing or out of order.
+func (c content) changedRows(then schema.ReviewedFile) (changed []int) {
+	blocks := digests(then.Blocks, blockBytes)
+	for i := 0; i < len(c.rows); {
+		skipped := slices.Index(blocks, c.block(then.Digest, i))
+		if skipped != 0 {
+			changed = append(changed, i)
+		}
+		if skipped < 0 {
+			i++
+			continue
+		}
+		if skipped > 0 && i > 0 {
+			changed = append(changed, i-1)
+		}
+		blocks, i = blocks[skipped+1:], i+blockRows
+	}
+	if len(blocks) > 0 && len(c.rows) > 0 {
+		changed = append(changed, len(c.rows)-1)
+	}
+	return changed
+}
+
+// trimmed returns the file with only the parts of its diff that differ from what was reviewed.
+// Where that cannot be told, it is whole.
+func (c content) trimmed(then schema.ReviewedFile) schema.File {
+	if c.plain || then.Blocks == "" {
+		return c.File
+	}
+	changed := map[patch.Line]bool{}
+	for _, i := range c.changedRows(then) {
+		changed[c.lines[i]] = true
+	}
+	if len(changed) > 0 {
+		c.Text = patch.Around(c.hunks, margin, func(line patch.Line) bool { return changed[line] })
+	}
+	return c.File
+}

@@ -1,0 +1,92 @@
+package memory
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/schema"
+)
+
+const (
+	// maxUnpacked bounds the JSON that a packed memory may hold.
+	maxUnpacked = 32 << 20
+	// shortText is the most characters of a finding's texts in a memory that has to shrink.
+	shortText = 300
+)
+
+// savings make a memory smaller, the cheapest first. Each can only make the next review do more.
+var savings = []func(*schema.Memory){
+	func(*schema.Memory) {},
+	func(m *schema.Memory) {
+		for i := range m.Findings {
+			f := &m.Findings[i]
+			for _, text := range []*string{&f.Detail, &f.Fix, &f.Quote, &f.Why} {
+				*text = plaintext.Line(*text, shortText)
+			}
+		}
+	},
+	func(m *schema.Memory) {
+		if m.Reviewed != nil {
+			for i := range m.Reviewed.Files {
+				m.Reviewed.Files[i].Blocks, m.Reviewed.Files[i].Lines = "", ""
+			}
+		}
+	},
+	func(m *schema.Memory) {
+		m.Findings = slices.DeleteFunc(m.Findings, func(f schema.Remembered) bool { return f.History == schema.HistoryFixed })
+	},
+	func(m *schema.Memory) { m.Reviewed = nil },
+}
+
+// Pack writes a memory as at most limit characters of base64. It leaves out detail to fit, but
+// never an open finding, a waiver or a withdrawal.
+func Pack(whole *schema.Memory, limit int) (string, error) {
+	m := *whole
+	m.Findings = slices.Clone(m.Findings)
+	if m.Reviewed != nil {
+		m.Reviewed = new(*m.Reviewed)
+		m.Reviewed.Files = slices.Clone(m.Reviewed.Files)
+	}
+	for _, save := range savings {
+		save(&m)
+		var zipped bytes.Buffer
+		w := gzip.NewWriter(&zipped)
+		if err := json.NewEncoder(w).Encode(m); err != nil {
+			return "", err
+		}
+		if err := w.Close(); err != nil {
+			return "", err
+		}
+		if text := base64.StdEncoding.EncodeToString(zipped.Bytes()); len(text) <= limit {
+			return text, nil
+		}
+	}
+	return "", fmt.Errorf("the memory of %s does not fit in %d characters", plaintext.Count(len(m.Findings), "finding"), limit)
+}
+
+// Unpack is the reverse of Pack.
+func Unpack(text string) (*schema.Memory, error) {
+	var m schema.Memory
+	var data []byte
+	r, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(text)))
+	if err == nil {
+		data, err = io.ReadAll(io.LimitReader(r, maxUnpacked))
+	}
+	if err == nil {
+		err = json.Unmarshal(data, &m)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("it is damaged: %w", err)
+	}
+	if err := Check(&m); err != nil {
+		return nil, err
+	}
+	return &m, nil
+}

@@ -1,0 +1,132 @@
+package memory
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"example.com/prr/internal/repo/patch"
+	"example.com/prr/schema"
+)
+
+// Recall is a previous review, set against the code as it is now. It is stored with a run, so that
+// resuming does not depend on what the repository holds by then.
+type Recall struct {
+	Scope schema.Scope `json:"scope"`
+	Note  string       `json:"note"`
+	// Changes holds what has changed since the last complete review, and Changed the lines that were added or removed.
+	Changes  schema.Subject `json:"changes"`
+	Changed  []string       `json:"changed"`
+	Findings []Carried      `json:"findings"`
+}
+
+// NewRecall compares the code with a memory. policy is the digest of the policy now.
+func NewRecall(ctx context.Context, m *schema.Memory, policy string, code Code) *Recall {
+	r := &Recall{Changes: code.Subject}
+	r.Changes.Files, r.Changes.Skipped = nil, nil
+	sinceLast := code.since(ctx, m.Head)
+	for _, f := range m.Findings {
+		r.Findings = append(r.Findings, code.carry(f, sinceLast))
+	}
+	then := m.Reviewed
+	if then == nil {
+		// With no review to compare with, the recheck still gets what git can tell.
+		for _, f := range code.Subject.Files {
+			r.addEdit(sinceLast, f)
+		}
+		r.ReviewAll("there is no record of a complete review")
+		return r
+	}
+	var sinceReviewed edits
+	if then.Base == code.Subject.Base { // after a rebase, git's answer would hold the base's changes too
+		if sinceReviewed = sinceLast; then.Head != m.Head {
+			sinceReviewed = code.since(ctx, then.Head)
+		}
+	}
+	switch unseen := r.compare(then, code, sinceReviewed); {
+	case then.Policy == "":
+		r.ReviewAll("the last review failed for a reason other than its findings")
+	case then.Policy != policy:
+		r.ReviewAll("the recipe, its inputs or the policy changed")
+	case unseen != "":
+		r.ReviewAll("the change to " + unseen + " was undone, and the commit that had it is gone")
+	case len(r.Changes.Files) == 0:
+		r.Scope, r.Note = schema.ScopeNothing, "Nothing has changed since the last complete review, so no reviewer was asked."
+	case code.Subject.Kind == schema.SubjectText:
+		r.ReviewAll("a text is read as a whole")
+	default:
+		r.Scope, r.Note = schema.ScopeChanges, "Reviewers were given only what changed since the last complete review."
+	}
+	return r
+}
+
+// ReviewAll gives reviewers the whole subject, for a reason.
+func (r *Recall) ReviewAll(reason string) {
+	r.Scope, r.Note = schema.ScopeAll, "Reviewers were given everything again, since "+reason+"."
+}
+
+// compare fills in what has changed. It returns a file whose change it has no way to show, if any.
+func (r *Recall) compare(then *schema.Reviewed, code Code, e edits) (unseen string) {
+	// A series of patches has several entries for one file.
+	reviewed := map[string][]schema.ReviewedFile{}
+	for _, f := range then.Files {
+		reviewed[f.Path] = append(reviewed[f.Path], f)
+	}
+	for _, c := range contents(code.Subject) {
+		var was schema.ReviewedFile
+		if entries := reviewed[c.Path]; len(entries) > 0 {
+			was, reviewed[c.Path] = entries[0], entries[1:]
+		}
+		// On the same base, lines that are the same but elsewhere have been moved.
+		if was.Digest == c.digest() && (was.Places == c.places() || then.Base != code.Subject.Base || then.Base == "") {
+			continue
+		}
+		if was.Digest == "" || !r.addEdit(e, c.File) {
+			r.Changes.Files, r.Changed = append(r.Changes.Files, c.trimmed(was)), append(r.Changed, c.newLines(was)...)
+		}
+	}
+	for _, f := range then.Files {
+		if len(reviewed[f.Path]) == 0 || !code.undone(f.Path) {
+			continue
+		}
+		// git knows a file that was renamed, whose new name has been shown whole.
+		if e[f.Path].Status != patch.Renamed && !r.addEdit(e, schema.File{Path: f.Path, Change: string(e[f.Path].Status)}) {
+			unseen = f.Path
+		}
+	}
+	return unseen
+}
+
+// undone reports whether a file has left the subject because it is as on the base again, and not
+// because this review is of fewer files.
+func (c Code) undone(path string) bool {
+	if c.Subject.Base == "" || slices.ContainsFunc(c.Subject.Skipped, func(s schema.Skip) bool { return s.Path == path }) {
+		return false
+	}
+	before, existed := c.Files.Read(path, true)
+	after, exists := c.Files.Read(path, false)
+	return before == after && existed == exists
+}
+
+// addEdit adds git's account of how a file has changed, and reports false if it has none.
+func (r *Recall) addEdit(e edits, f schema.File) bool {
+	d := e[f.Path]
+	if d.Hunks == "" || d.Path != f.Path {
+		return false
+	}
+	hunks := patch.Hunks(d.Hunks)
+	_, notes, hasNotes := strings.Cut(f.Change, ", ")
+	if f.Change = string(d.Status); hasNotes {
+		f.Change += ", " + notes
+	}
+	f.OldPath, f.Text = "", patch.Around(hunks, margin, func(line patch.Line) bool { return line.Op != patch.Kept })
+	r.Changes.Files = append(r.Changes.Files, f)
+	for _, h := range hunks {
+		for _, line := range h.Lines {
+			if line.Op != patch.Kept {
+				r.Changed = append(r.Changed, line.Text)
+			}
+		}
+	}
+	return true
+}

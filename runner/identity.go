@@ -1,0 +1,188 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"example.com/prr/internal/policy"
+	"example.com/prr/internal/review/ledger"
+	"example.com/prr/internal/review/memory"
+	"example.com/prr/internal/review/reply"
+	"example.com/prr/schema"
+)
+
+// matchIgnores notes which entries of the ignore file are at the places of some findings.
+func (f *Frame) matchIgnores(ctx context.Context, s schema.Subject, findings []schema.Finding) (err error) {
+	r := f.run
+	if len(r.brief.Ignores) == 0 || len(findings) == 0 {
+		return nil
+	}
+	var names []string
+	for _, finding := range findings {
+		names = append(names, finding.ID, finding.Fingerprint, finding.Title)
+	}
+	// The key takes no address, so that those of a step's later calls do not depend on the ignore file.
+	key := "ignores/" + f.address + "#" + digest(names...)
+	var matches map[string][]memory.Match
+	if !r.recall(key, &matches) {
+		code := memory.Code{Subject: s, Files: f.files(context.WithoutCancel(ctx), s)}
+		if !r.Sandbox {
+			code.Dir = r.Dir
+		}
+		if matches = code.Matches(ctx, findings, r.brief.Ignores); ctx.Err() == nil {
+			err = r.remember(key, matches)
+		}
+	}
+	for id, found := range matches {
+		r.matches[id] = found
+	}
+	return err
+}
+
+// matchCarriedIgnores keeps the ignore that a carried finding had. Only a review of everything
+// can have a new ignore file, so no other looks for more.
+func (f *Frame) matchCarriedIgnores(ctx context.Context, findings []schema.Finding) (err error) {
+	r := f.run
+	if r.recalled.Scope == schema.ScopeAll {
+		err = f.matchIgnores(ctx, r.Subject, findings)
+	}
+	for _, c := range r.recalled.Findings {
+		if i := slices.IndexFunc(r.brief.Ignores, func(i policy.Ignore) bool { return memory.IgnoreKey(i) == c.Ignore }); i >= 0 {
+			r.matches[c.ID] = []memory.Match{{Ignore: r.brief.Ignores[i], Holds: true}}
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return r.askAboutIgnores(ctx)
+}
+
+// ignoring returns the entry that covers a finding, or one merged into it, at its severity.
+func (r *run) ignoring(f schema.Finding) (policy.Ignore, bool) {
+	for _, id := range ledger.Members(f) {
+		for _, match := range r.matches[id] {
+			if match.Holds && f.Severity.Rank() <= match.Ignore.Severity.Rank() {
+				return match.Ignore, true
+			}
+		}
+	}
+	return policy.Ignore{}, false
+}
+
+// askAboutIgnores has a model say whether findings that are worded differently from the ignores at their places are those.
+func (r *run) askAboutIgnores(ctx context.Context) error {
+	if len(r.matches) == 0 {
+		return nil
+	}
+	var pairs []memory.Pair
+	// An ignore has no id, so it borrows one that no finding has yet.
+	borrowed := map[string]*memory.Match{}
+	for _, f := range r.ledger.Findings() {
+		pair, matches := memory.Pair{New: f}, r.matches[f.ID]
+		certain := slices.ContainsFunc(matches, func(m memory.Match) bool { return m.Holds && !m.Ask && f.Rank <= m.Ignore.Severity.Rank() })
+		for i, match := range matches {
+			if match.Ask && !certain && !f.Status.Dropped() && f.Rank <= match.Ignore.Severity.Rank() {
+				known := match.Ignore.Finding()
+				known.ID, known.Line = ledger.ID(r.ledger.Count()+len(borrowed)+1), 0
+				if known.Detail == "" {
+					known.Detail = "It was ignored with this reason: " + match.Ignore.Reason
+				}
+				pair.Known, borrowed[known.ID], matches[i].Ask = append(pair.Known, known), &matches[i], false
+			}
+		}
+		if len(pair.Known) > 0 {
+			pairs = append(pairs, pair)
+		}
+	}
+	if len(pairs) == 0 {
+		return nil
+	}
+	same, err := r.compare(ctx, pairs)
+	for _, pair := range pairs {
+		for _, known := range pair.Known {
+			if id, answered := same[pair.New.ID]; answered {
+				borrowed[known.ID].Holds = id == known.ID
+			}
+		}
+	}
+	r.published = -1 // the log is the same, but what it adds up to is not
+	return errors.Join(err, r.frame().publish())
+}
+
+// recognize merges the findings that repeat carried ones into those, so that each fault keeps one id.
+// ended is what ended the steps. The error is nil unless it must take that one's place.
+func (r *run) recognize(ctx context.Context, ended error) error {
+	if r.recalled == nil {
+		return nil
+	}
+	all := r.ledger.Findings()
+	view := r.memoryFrame(memory.SameFaultStep).state.view
+	var pairs []memory.Pair
+	for _, f := range all {
+		if r.carried(f.ID) != nil || f.Status.Dropped() {
+			continue
+		}
+		pair := memory.Pair{New: f}
+		for _, known := range all {
+			if r.carried(known.ID) != nil && memory.MayRepeat(f, known) {
+				pair.Known = append(pair.Known, known)
+			}
+		}
+		if i := slices.IndexFunc(pair.Known, func(known schema.Finding) bool { return memory.SameTitle(f, known) }); i >= 0 {
+			view.Recognize(f, pair.Known[i])
+		} else if len(pair.Known) > 0 {
+			pairs = append(pairs, pair)
+		}
+	}
+	if _, paused := errors.AsType[*pause](ended); paused || ctx.Err() != nil {
+		pairs = nil
+	}
+	same, err := r.compare(ctx, pairs)
+	for _, pair := range pairs {
+		if i := slices.IndexFunc(pair.Known, func(known schema.Finding) bool { return known.ID == same[pair.New.ID] }); i >= 0 {
+			view.Recognize(pair.New, pair.Known[i])
+		}
+	}
+	err = errors.Join(err, r.frame().publish())
+	if _, stopped := errors.AsType[*Stop](ended); ended != nil && !stopped {
+		return nil
+	}
+	return err
+}
+
+// compare returns, for each new finding that a model answered for, the known one that it repeats, or "".
+func (r *run) compare(ctx context.Context, pairs []memory.Pair) (map[string]string, error) {
+	f, role := r.memoryFrame(memory.SameFaultStep), r.memoryRole()
+	if len(pairs) == 0 || role == "" {
+		return nil, nil
+	}
+	// The question is optional, so a script need not foresee it.
+	if r.Script != nil {
+		if _, err := r.Script.Reply(f.Step(), role, r.asked[[2]string{f.Step(), role}], false); errors.Is(err, ErrNoReply) {
+			return nil, nil
+		}
+	}
+	var ids, texts []string
+	for _, pair := range pairs {
+		ids, texts = append(ids, pair.New.ID), append(texts, pair.Question())
+	}
+	_, room := f.Room(role)
+	asked := questions(ids, texts, room)
+	err := f.put(ctx, asked, reply.Same, r.recipe.Memory.SameFault, memory.Wording().SameFault)
+	same := map[string]string{}
+	for _, q := range asked {
+		for _, said := range q.responses {
+			known := pairs[slices.Index(ids, said.ID)].Known
+			switch earlier, repeated := same[said.ID]; {
+			case said.Stance != schema.Duplicate || repeated && earlier != said.SameAs:
+				same[said.ID] = ""
+			case said.SameAs == "" && len(known) == 1:
+				same[said.ID] = known[0].ID
+			default:
+				same[said.ID] = said.SameAs
+			}
+		}
+	}
+	return same, err
+}

@@ -1,0 +1,250 @@
+package runner
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/prr/internal/recipe/lang"
+	"example.com/prr/internal/repo/snapshot"
+	"example.com/prr/internal/review/ledger"
+	"example.com/prr/internal/review/memory"
+	"example.com/prr/schema"
+)
+
+// recallPrevious sets the previous review against the subject, and decides what reviewers get.
+func (s *setup) recallPrevious(ctx context.Context) error {
+	s.Waivers, s.Disputes = slices.Clone(s.Waivers), slices.Clone(s.Disputes)
+	s.screen.Value(&s.Waivers)
+	s.screen.Value(&s.Disputes)
+	if s.Previous == nil {
+		return nil
+	}
+	if !s.raises {
+		return fmt.Errorf("recipe %s raises no findings, so it cannot build on a previous review", s.recipe.Name.Value)
+	}
+	if err := memory.Check(s.Previous); err != nil {
+		return fmt.Errorf("the previous review cannot be used: %w", err)
+	}
+	if s.Earlier != nil && s.Earlier.Recall != nil {
+		s.recalled = s.Earlier.Recall
+		return nil
+	}
+	code := memory.Code{Dir: s.Dir, Subject: s.Subject, Files: screenedFiles{snapshot.Open(ctx, s.Dir, s.Subject), s.screen}}
+	s.recalled = memory.NewRecall(ctx, s.Previous, s.policyDigest(), code)
+	late := slices.ContainsFunc(s.effects, func(e Effect) bool { return !s.needsNoModel(e.Step) })
+	if s.unchanged() && late && s.Previous.Reviewed.Base != s.Subject.Base {
+		s.recalled.ReviewAll("the base changed, and the recipe runs a command or an edit after its reviews")
+	}
+	s.screen.Value(s.recalled)
+	return ctx.Err()
+}
+
+// policyDigest covers all but the subject's files that decides what a review finds.
+func (s *setup) policyDigest() string {
+	focus := s.Subject.Text
+	if s.Subject.Kind == schema.SubjectText {
+		focus = ""
+	}
+	policy, _ := json.Marshal([]any{s.inputs, s.brief.Documents, s.brief.Ignores}) // they are stored as JSON too
+	return memory.Digest(s.screen.Text(s.recipe.Resolved), string(policy), string(s.Subject.Kind), focus, strconv.FormatBool(s.Script != nil))
+}
+
+// unchanged reports whether the last complete review covered all of the subject.
+func (s *setup) unchanged() bool { return s.recalled != nil && s.recalled.Scope == schema.ScopeNothing }
+
+// noReviewers reports whether the run has nothing to give reviewers.
+func (s *setup) noReviewers() bool { return s.nothingToReview() || s.unchanged() }
+
+// forReviewers returns as much of the subject as reviewers get.
+func (r *run) forReviewers() *schema.Subject {
+	if r.recalled != nil && r.recalled.Scope == schema.ScopeChanges {
+		return &r.recalled.Changes
+	}
+	return &r.Subject
+}
+
+// stepsToRun leaves out the steps that have nothing to do. An opening command still runs on an
+// unchanged subject, since a rebase can change its result.
+func (s *setup) stepsToRun() []schema.Step {
+	switch {
+	case s.nothingToReview():
+		return nil
+	case s.unchanged():
+		return s.openingSteps()
+	}
+	return s.recipe.Steps
+}
+
+// openingSteps returns the steps before the first that can call a model.
+func (p *Plan) openingSteps() []schema.Step {
+	for i, step := range p.recipe.Steps {
+		isCommand := func(e Effect) bool { return e.Step == step.ID.Value && e.Argv != nil }
+		if p.byID[step.ID.Value].busy && !slices.ContainsFunc(p.effects, isCommand) {
+			return p.recipe.Steps[:i]
+		}
+	}
+	return p.recipe.Steps
+}
+
+func (p *Plan) needsNoModel(id string) bool {
+	return slices.ContainsFunc(p.openingSteps(), func(step schema.Step) bool { return step.ID.Value == id })
+}
+
+// outlives reports whether a use of a step has a value in a run that asks no reviewer.
+func (p *Plan) outlives(use lang.Use) bool {
+	_, id := rootOf(use)
+	return p.needsNoModel(id) || len(use.Path) > 2 && use.Path[2] == "findings" && p.byID[id] != nil && p.byID[id].keepsFindings
+}
+
+// restsOnReplies reports whether an expression reads something that models said and memory does not keep.
+func (p *Plan) restsOnReplies(source schema.Expr) bool {
+	compiled := p.exprs[source]
+	return compiled != nil && slices.ContainsFunc(compiled.Uses(), func(use lang.Use) bool {
+		root, member := rootOf(use)
+		return root == "steps" && !p.outlives(use) || root == "roles" || root == "outputs" && slices.ContainsFunc(p.recipe.Outputs, func(o schema.Output) bool {
+			return o.Value != source && (member == "" || o.Name.Value == member && p.restsOnReplies(o.Value))
+		})
+	})
+}
+
+// runSteps runs the recipe's steps between the two things that no step can skip: the recheck of
+// earlier findings, and matching new findings with them.
+func (r *run) runSteps(ctx context.Context) error {
+	if err := r.carry(ctx); err != nil {
+		return err
+	}
+	ended := r.frame().Run(ctx, r.stepsToRun())
+	if err := r.recognize(ctx, ended); err != nil {
+		return err
+	}
+	return ended
+}
+
+// carry enters the previous review's findings, waives and rechecks them, and tells reviewers of them.
+func (r *run) carry(ctx context.Context) error {
+	if r.recalled == nil {
+		if len(r.Waivers)+len(r.Disputes) > 0 {
+			r.frame().Warn("waivers and replies were not used, since there is no previous review")
+		}
+		return nil
+	}
+	r.result.Since = &schema.Since{Scope: r.recalled.Scope, Note: r.recalled.Note}
+	r.answered = slices.Clone(r.Previous.Answered)
+	if r.recalled.Scope != schema.ScopeAll {
+		for _, file := range r.Subject.Files {
+			if !slices.ContainsFunc(r.recalled.Changes.Files, func(f schema.File) bool { return f.Path == file.Path }) {
+				r.shown.add(file.Path, true)
+			}
+		}
+	}
+	f := r.memoryFrame(memory.RecheckStep)
+	var findings []schema.Finding
+	for _, c := range r.recalled.Findings {
+		findings = append(findings, c.Finding())
+	}
+	r.ledger.Continue(r.Previous.Raised)
+	f.state.view.Carry(findings)
+	for _, w := range r.Waivers {
+		switch c := r.carried(w.Finding); {
+		case c == nil:
+			f.Warn("%s waived %s, which is no finding of the previous review", w.Who, w.Finding)
+		case !c.History.Closed():
+			f.state.view.Decide(c.ID, schema.HistoryWaived, strings.TrimSuffix("waived by "+w.Who+": "+w.Reason, ": "))
+		}
+	}
+	err := f.matchCarriedIgnores(ctx, findings)
+	if err == nil {
+		err = f.recheck(ctx)
+	}
+	r.context = strings.TrimSpace(r.context + "\n\n" + r.recalled.Context(r.ledger.Findings()))
+	if published := f.publish(); err == nil {
+		return published
+	}
+	return err
+}
+
+// carried returns the previous review's finding of this id, or nil.
+func (s *setup) carried(id string) *memory.Carried {
+	if s.recalled != nil {
+		if i := slices.IndexFunc(s.recalled.Findings, func(c memory.Carried) bool { return c.ID == id }); i >= 0 {
+			return &s.recalled.Findings[i]
+		}
+	}
+	return nil
+}
+
+// showCarried adds the carried findings to those of each step, so that a gate or a report that reads a step's sees them.
+func (r *run) showCarried() {
+	carried := slices.DeleteFunc(slices.Clone(r.result.Findings), func(f schema.Finding) bool { return r.carried(f.ID) == nil })
+	ledger.SortByID(carried)
+	steps, _ := r.vars["steps"].(map[string]any)
+	for _, s := range r.steps {
+		value, isObject := steps[s.ID.Value].(map[string]any)
+		if r.recalled == nil || !s.keepsFindings || !isObject {
+			continue
+		}
+		own, _ := value["findings"].([]any)
+		own = slices.DeleteFunc(slices.Clone(own), func(item any) bool {
+			finding, _ := item.(map[string]any)
+			id, _ := finding["id"].(string)
+			return slices.ContainsFunc(r.findings, func(f schema.Finding) bool { return r.carried(f.ID) != nil && slices.Contains(ledger.Members(f), id) })
+		})
+		all, _ := lang.Value(carried).([]any)
+		value["findings"] = append(all, own...)
+	}
+}
+
+// memory returns what a later review needs to know, once the result has its outcome. stop is nil unless one ended the steps.
+func (r *run) memory(stop *Stop) *schema.Memory {
+	if !r.raises {
+		return nil
+	}
+	m := &schema.Memory{Version: schema.MemoryVersion, Head: r.Subject.Head, Raised: r.ledger.Count(), Answered: r.answered}
+	for _, f := range r.ledger.Findings() {
+		kept, c := memory.Remember(f), r.carried(f.ID)
+		if c != nil && len(f.Code) == 0 {
+			kept.Code, kept.Edited = c.Code, c.Edited
+		}
+		if ignore, ok := r.ignoring(f); ok {
+			kept.Ignore = memory.IgnoreKey(ignore)
+		}
+		if c != nil || slices.ContainsFunc(r.result.Findings, func(standing schema.Finding) bool { return standing.ID == f.ID }) {
+			m.Findings = append(m.Findings, kept)
+		}
+	}
+	unread := slices.ContainsFunc(r.Subject.Files, func(f schema.File) bool { return !r.shown.files[f.Path] })
+	asked := r.noReviewers() || r.reviewCalls() > 0
+	switch {
+	case r.result.Outcome.Finished() && !r.result.Degraded && !unread && asked:
+		m.Reviewed = memory.Describe(r.Subject, r.policyDigest())
+	case r.Previous != nil && r.Previous.Reviewed != nil:
+		m.Reviewed = new(*r.Previous.Reviewed)
+	default:
+		return m
+	}
+	// A verdict that memory cannot carry must be reached again, from the whole subject.
+	if stop != nil && stop.Fail && r.reviewCalls() > 0 || slices.ContainsFunc(r.recipe.Gate, r.failedOnReplies) {
+		m.Reviewed.Policy = ""
+	}
+	return m
+}
+
+func (r *run) failedOnReplies(rule schema.Rule) bool {
+	return r.restsOnReplies(schema.Expr(rule.FailIf)) && slices.ContainsFunc(r.result.Gate, func(v schema.Verdict) bool {
+		return v.Triggered && v.Condition == rule.FailIf.Source
+	})
+}
+
+// reviewCalls counts the calls that the recipe's own steps have made.
+func (r *run) reviewCalls() (count int) {
+	for _, call := range r.result.Calls {
+		if !strings.HasPrefix(call.Address, memoryAddress) {
+			count++
+		}
+	}
+	return count
+}

@@ -1,0 +1,226 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"example.com/prr/internal/base/prompt"
+	"example.com/prr/internal/repo/subject"
+	"example.com/prr/internal/review/memory"
+	"example.com/prr/internal/review/reply"
+	"example.com/prr/schema"
+)
+
+// memoryAddress starts the address of each call that no step of the recipe makes. No step's id has a dash.
+const memoryAddress = "memory-"
+
+// maxAsked is how many findings one such call is about.
+const maxAsked = 20
+
+// memoryFrame returns the Frame for one of the two questions.
+func (r *run) memoryFrame(step string) *Frame {
+	if r.memoryFrames[step] == nil {
+		address := memoryAddress + step
+		r.memoryFrames[step] = &Frame{
+			run: r, step: &planned{Step: schema.Step{ID: schema.Name{Value: step}}}, address: address,
+			state: &stepState{view: r.ledger.View(step, address)},
+		}
+	}
+	return r.memoryFrames[step]
+}
+
+func (p *Plan) checkMemory(c *Checker) {
+	c.Roles(p.recipe.Memory.By)
+	c.Prompt(p.recipe.Memory.Recheck)
+	c.Prompt(p.recipe.Memory.SameFault)
+}
+
+// memoryRole returns the role that answers both questions, or "" if none is seated.
+func (r *run) memoryRole() string {
+	for _, name := range r.recipe.Memory.By {
+		for _, role := range r.members(name.Value) {
+			if _, seated := r.seats[role]; seated {
+				return role
+			}
+		}
+	}
+	// Whoever wrote the code does not get to say that it is fixed.
+	for _, seat := range slices.Backward(r.seated) {
+		if !slices.Contains(r.writers, seat.Role) {
+			return seat.Role
+		}
+	}
+	return ""
+}
+
+// question is one call about some findings.
+type question struct {
+	// about holds their ids, and text describes them.
+	about         []string
+	subject, text string
+	responses     []Response
+}
+
+// questions groups descriptions of findings into calls of at most room bytes, where each fits.
+func questions(ids, texts []string, room int) (all []question) {
+	for i, text := range texts {
+		if n := len(all) - 1; n < 0 || len(all[n].about) == maxAsked || len(all[n].text)+len(text) > room {
+			all = append(all, question{})
+		}
+		last := &all[len(all)-1]
+		last.about, last.text = append(last.about, ids[i]), prompt.Join(last.text, text)
+	}
+	return all
+}
+
+// put asks the questions side by side, in the recipe's words or else the built-in ones.
+func (f *Frame) put(ctx context.Context, all []question, kind reply.Kind, own, builtin schema.Text) error {
+	wording, err := f.Render(own)
+	if err != nil {
+		return err
+	}
+	form, role := reply.Form{Kind: kind}, f.run.memoryRole()
+	calls := make([]Call, len(all))
+	for i, q := range all {
+		text := prompt.Join(q.text, cmp.Or(wording, builtin.Source), form.Instructions())
+		calls[i] = Call{
+			Role: role, Subject: q.subject, Prompt: text, Form: string(kind), Schema: form.Schema(), Blank: form.Blank(),
+			Paths: []string{}, // it reviews no file
+			Accept: func(answer string) error {
+				read, err := form.Read(answer, prompt.Join(q.subject, text))
+				all[i].responses = slices.DeleteFunc(read.Responses, func(r Response) bool { return !slices.Contains(q.about, r.ID) })
+				return err
+			},
+		}
+	}
+	f.run.emit(schema.Event{Kind: schema.StepStarted, Step: f.Step()})
+	answers, err := f.Call(ctx, calls...)
+	f.run.emit(schema.Event{Kind: schema.StepEnded, Step: f.Step()})
+	for i, answer := range answers {
+		if answer.Err != nil {
+			all[i].responses = nil
+		}
+	}
+	if err != nil {
+		return &stepError{f.Step(), err}
+	}
+	return nil
+}
+
+// newReplies returns the replies to a finding, if any of them has had no answer.
+func (s *setup) newReplies(id string) (all, unanswered []schema.Reply) {
+	for _, r := range s.Disputes {
+		if r.Finding != id {
+			continue
+		}
+		if all = append(all, r); !slices.Contains(s.Previous.Answered, memory.ReplyKey(r)) {
+			unanswered = append(unanswered, r)
+		}
+	}
+	if len(unanswered) == 0 {
+		return nil, nil
+	}
+	return all, unanswered
+}
+
+// toRecheck returns the open findings that a change or a reply may have settled.
+func (s *setup) toRecheck() (open []memory.Carried) {
+	if s.recalled == nil {
+		return nil
+	}
+	for _, c := range s.recalled.Findings {
+		replies, _ := s.newReplies(c.ID)
+		changed := len(s.recalled.Changes.Files) > 0 || len(c.Changed) > 0 && !s.unchanged()
+		waived := slices.ContainsFunc(s.Waivers, func(w schema.Waiver) bool { return w.Finding == c.ID })
+		if !c.History.Closed() && !waived && (changed || len(replies) > 0) {
+			open = append(open, c)
+		}
+	}
+	return open
+}
+
+// recheckQuestions puts each open finding beside each part of what has changed.
+func (f *Frame) recheckQuestions() (all []question) {
+	r := f.run
+	var ids, texts []string
+	for _, c := range r.toRecheck() {
+		replies, _ := r.newReplies(c.ID)
+		ids, texts = append(ids, c.ID), append(texts, c.Question(replies))
+	}
+	if len(ids) == 0 || r.memoryRole() == "" {
+		return nil
+	}
+	whole, size := f.Room(r.memoryRole())
+	changes := r.recalled.Changes
+	changes.Title, changes.Text = "what has changed since the findings were raised", ""
+	if changes.Kind == schema.SubjectText {
+		changes.Kind = schema.SubjectFiles
+	}
+	parts := subject.Split(changes, size)
+	if len(parts) == 0 {
+		parts = []subject.Part{{}}
+	}
+	for _, part := range parts {
+		for _, q := range questions(ids, texts, (whole-len(part.Text))/2) {
+			q.subject = part.Text
+			all = append(all, q)
+		}
+	}
+	return all
+}
+
+// recheck asks which open findings are fixed, and answers people's replies. Only a proven fix or an
+// answer to a reply closes one: a failed call, or a finding left out of the reply, changes nothing.
+func (f *Frame) recheck(ctx context.Context) error {
+	r, asked := f.run, f.recheckQuestions()
+	if len(asked) == 0 {
+		return nil
+	}
+	err := f.put(ctx, asked, reply.Recheck, r.recipe.Memory.Recheck, memory.Wording().Recheck)
+	for _, c := range r.toRecheck() {
+		_, replies := r.newReplies(c.ID)
+		history, why := r.weigh(c, asked, len(replies) > 0)
+		if history == "" {
+			continue
+		}
+		f.state.view.Decide(c.ID, history, why)
+		if len(replies) > 0 {
+			answer := schema.Answer{Finding: c.ID, History: history, Text: why}
+			for _, said := range replies {
+				r.answered, answer.To = append(r.answered, memory.ReplyKey(said)), appendNew(answer.To, []string{said.Who})
+			}
+			r.result.Since.Answers = append(r.result.Since.Answers, answer)
+		}
+	}
+	return err
+}
+
+// weigh returns what the responses make of a finding, or "" if none is about it. A fix shows in only
+// one part of the changes, so one call can close a finding, unless it contradicts itself.
+func (r *run) weigh(c memory.Carried, asked []question, disputed bool) (history schema.History, why string) {
+	for _, q := range asked {
+		var closing schema.History
+		var reason string
+		stands := false
+		for _, said := range q.responses {
+			switch {
+			case said.ID != c.ID:
+			case said.Stance == reply.Fixed && r.recalled.Proves(said.Quote, c, q.subject+q.text):
+				closing, reason = schema.HistoryFixed, cmp.Or(said.Reason, "the recheck found it fixed")
+			case said.Stance == reply.Fixed:
+				history, why = schema.HistoryCarried, "the recheck called it fixed, but quoted no line that has changed"
+			case said.Stance == reply.Withdrawn && disputed:
+				closing, reason = schema.HistoryWithdrawn, cmp.Or(said.Reason, "the recheck accepted the reply")
+			case said.Stance == reply.Withdrawn:
+				history, why = schema.HistoryCarried, "the recheck would withdraw it, but nobody has disputed it"
+			default:
+				history, why, stands = schema.HistoryCarried, cmp.Or(said.Reason, "the recheck found that it stands"), true
+			}
+		}
+		if closing != "" && !stands {
+			return closing, reason
+		}
+	}
+	return history, why
+}
