@@ -126,14 +126,14 @@ steps:
   # With extends, give a step that must always run "before: nothing_found".
   - id: nothing_found
     title: Nothing to examine
-    if: len(findings) == 0
+    if: all(findings, .history == "carried")
     stop:
       message: >-
         {{ if .run.degraded -}}
         This is not a clean review. A reviewer was lost, so its share of the work was not
         done. Run it again before you rely on it.
         {{- else -}}
-        The {{ len .steps.opening.replies }} reviewers found nothing that counts, so no judge was called.
+        The {{ len .steps.opening.replies }} reviewers found nothing {{ if .findings }}new{{ else }}that counts{{ end }}, so no judge was called.
         {{- end }}
 
   - id: exam

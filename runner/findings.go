@@ -144,7 +144,8 @@ func membersThatCount(group schema.Finding, unmerged map[string]*schema.Finding)
 // ignoring reports whether a group is ignored. Each member must be matched on its own, or a merge could drop a finding.
 func (f *Frame) ignoring(group schema.Finding, members []schema.Finding) (reason string, ignored bool, err error) {
 	for _, member := range members {
-		why, matches := f.run.brief.Ignoring(member, locate.QuoteFingerprint(member))
+		ignore, matches := f.run.ignoring(member)
+		why := ignore.Reason
 		if !matches {
 			why = "the recipe's drop-if matches it: " + f.run.recipe.DropIf.Source
 			// The group must match too, since a rule may spare what several roles raised.

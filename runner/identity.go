@@ -58,13 +58,11 @@ func (f *Frame) matchCarriedIgnores(ctx context.Context, findings []schema.Findi
 	return r.askAboutIgnores(ctx)
 }
 
-// ignoring returns the entry that covers a finding, or one merged into it, at its severity.
+// ignoring returns the entry that covers a finding at its severity.
 func (r *run) ignoring(f schema.Finding) (policy.Ignore, bool) {
-	for _, id := range ledger.Members(f) {
-		for _, match := range r.matches[id] {
-			if match.Holds && f.Severity.Rank() <= match.Ignore.Severity.Rank() {
-				return match.Ignore, true
-			}
+	for _, match := range r.matches[f.ID] {
+		if match.Holds && f.Severity.Rank() <= match.Ignore.Severity.Rank() {
+			return match.Ignore, true
 		}
 	}
 	return policy.Ignore{}, false
@@ -78,7 +76,12 @@ func (r *run) askAboutIgnores(ctx context.Context) error {
 	var pairs []memory.Pair
 	// An ignore has no id, so it borrows one that no finding has yet.
 	borrowed := map[string]*memory.Match{}
-	for _, f := range r.ledger.Findings() {
+	var findings []schema.Finding
+	for _, f := range r.ledger.Unmerged() {
+		findings = append(findings, *f)
+	}
+	ledger.SortByID(findings)
+	for _, f := range findings {
 		pair, matches := memory.Pair{New: f}, r.matches[f.ID]
 		certain := slices.ContainsFunc(matches, func(m memory.Match) bool { return m.Holds && !m.Ask && f.Rank <= m.Ignore.Severity.Rank() })
 		for i, match := range matches {

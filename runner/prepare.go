@@ -113,7 +113,8 @@ func (s *setup) hideSecrets() {
 		s.screen = secret.New(seating.Keys(s.Providers))
 	}
 	s.screen.Text(s.recipe.Resolved) // so that a secret in the recipe is recognised wherever else it occurs
-	given := []any{&s.Inputs, &s.Answers}
+	s.Waivers, s.Disputes = slices.Clone(s.Waivers), slices.Clone(s.Disputes)
+	given := []any{&s.Inputs, &s.Answers, &s.Waivers, &s.Disputes}
 	if s.Earlier == nil {
 		given = append(given, &s.Subject, &s.brief)
 	}

@@ -17,9 +17,6 @@ import (
 
 // recallPrevious sets the previous review against the subject, and decides what reviewers get.
 func (s *setup) recallPrevious(ctx context.Context) error {
-	s.Waivers, s.Disputes = slices.Clone(s.Waivers), slices.Clone(s.Disputes)
-	s.screen.Value(&s.Waivers)
-	s.screen.Value(&s.Disputes)
 	if s.Previous == nil {
 		return nil
 	}
@@ -148,11 +145,12 @@ func (r *run) carry(ctx context.Context) error {
 	}
 	r.ledger.Continue(r.Previous.Raised)
 	f.state.view.Carry(findings)
-	for _, w := range r.Waivers {
+	for _, w := range r.newWaivers() {
 		switch c := r.carried(w.Finding); {
 		case c == nil:
 			f.Warn("%s waived %s, which is no finding of the previous review", w.Who, w.Finding)
 		case !c.History.Closed():
+			r.answered = append(r.answered, memory.WaiverKey(w))
 			f.state.view.Decide(c.ID, schema.HistoryWaived, strings.TrimSuffix("waived by "+w.Who+": "+w.Reason, ": "))
 		}
 	}
@@ -165,6 +163,11 @@ func (r *run) carry(ctx context.Context) error {
 		return published
 	}
 	return err
+}
+
+// newWaivers leaves out those that have been used, so that none covers a finding that has since become worse.
+func (s *setup) newWaivers() []schema.Waiver {
+	return slices.DeleteFunc(slices.Clone(s.Waivers), func(w schema.Waiver) bool { return slices.Contains(s.Previous.Answered, memory.WaiverKey(w)) })
 }
 
 // carried returns the previous review's finding of this id, or nil.

@@ -124,7 +124,7 @@ func (s *setup) newReplies(id string) (all, unanswered []schema.Reply) {
 	return all, unanswered
 }
 
-// toRecheck returns the open findings that a change or a reply may have settled.
+// toRecheck returns the open findings that a change or a reply may close.
 func (s *setup) toRecheck() (open []memory.Carried) {
 	if s.recalled == nil {
 		return nil
@@ -132,7 +132,7 @@ func (s *setup) toRecheck() (open []memory.Carried) {
 	for _, c := range s.recalled.Findings {
 		replies, _ := s.newReplies(c.ID)
 		changed := len(s.recalled.Changes.Files) > 0 || len(c.Changed) > 0 && !s.unchanged()
-		waived := slices.ContainsFunc(s.Waivers, func(w schema.Waiver) bool { return w.Finding == c.ID })
+		waived := slices.ContainsFunc(s.newWaivers(), func(w schema.Waiver) bool { return w.Finding == c.ID })
 		if !c.History.Closed() && !waived && (changed || len(replies) > 0) {
 			open = append(open, c)
 		}

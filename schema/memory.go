@@ -30,7 +30,7 @@ type Memory struct {
 	Findings []Remembered `json:"findings"`
 	// Reviewed is nil until a review has been complete.
 	Reviewed *Reviewed `json:"reviewed"`
-	// Answered holds a digest of each reply that has had its answer.
+	// Answered holds a digest of each reply that has had its answer, and of each waiver that has been used.
 	Answered []string `json:"answered"`
 }
 

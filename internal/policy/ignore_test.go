@@ -54,7 +54,7 @@ func TestIgnoringAGroupRecordsEachMember(t *testing.T) {
 	r := gittest.Folder(t)
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	duplicates := []schema.Wording{{Fingerprint: "b", Title: "B", File: "b.go"}, {Fingerprint: "a", Title: "A again"}, {Title: "By hand"}}
-	assert.NoError(t, AddIgnore(r.Dir, schema.Finding{Fingerprint: "a", Title: "A", Severity: schema.High, Duplicates: duplicates}, "Known.", ""))
+	assert.NoError(t, AddIgnore(r.Dir, schema.Finding{Fingerprint: "a", Title: "A", Severity: schema.High, Duplicates: duplicates}, "", "Known.", ""))
 	assert.Equal(t, []Ignore{{"a", "A", "", schema.High, "Known.", ""}, {"b", "B", "b.go", schema.High, "Known.", ""}}, ignoresIn(r))
 }
 
@@ -67,13 +67,13 @@ func TestDecidedIsBounded(t *testing.T) {
 func TestAddIgnore(t *testing.T) {
 	r := scratch(t)
 	first := schema.Finding{Fingerprint: "1e234567", Title: "a: #b\n\x1b[31m- c", File: "a.go", Severity: schema.Low}
-	require.NoError(t, AddIgnore(r.Dir, first, "true", "2027-01-02"))
-	require.NoError(t, AddIgnore(r.Dir, schema.Finding{Fingerprint: "b", Severity: schema.High}, "Two\n# lines", ""))
+	require.NoError(t, AddIgnore(r.Dir, first, "", "true", "2027-01-02"))
+	require.NoError(t, AddIgnore(r.Dir, schema.Finding{Fingerprint: "b", Severity: schema.High}, "", "Two\n# lines", ""))
 	want := []Ignore{{"1e234567", "a: #b - c", "a.go", schema.Low, "true", "2027-01-02"}, {"b", "", "", schema.High, "Two\n# lines", ""}}
 	assert.Equal(t, want, ignoresIn(r))
 
 	first.Severity = schema.High
-	require.NoError(t, AddIgnore(r.Dir, first, "For good.", ""))
+	require.NoError(t, AddIgnore(r.Dir, first, "", "For good.", ""))
 	want[0].Severity, want[0].Reason, want[0].Until = schema.High, "For good.", ""
 	assert.Equal(t, want, ignoresIn(r))
 	assert.Len(t, must(os.ReadDir(r.Path(".prr"))), 1)
@@ -97,7 +97,7 @@ func TestAddIgnoreKeepsComments(t *testing.T) {
 		for _, newline := range []string{"\n", "\r\n"} {
 			r := scratch(t)
 			r.Write(IgnoreFile, strings.ReplaceAll(commented, "\n", newline))
-			require.NoError(t, AddIgnore(r.Dir, schema.Finding{Fingerprint: fingerprint, Severity: schema.High}, "Changed.", ""))
+			require.NoError(t, AddIgnore(r.Dir, schema.Finding{Fingerprint: fingerprint, Severity: schema.High}, "", "Changed.", ""))
 			for _, comment := range []string{"Top", "Above", "Beside", "Within", "Why", "Next", "Flow", "Last"} {
 				assert.Equal(t, 1, strings.Count(r.Read(IgnoreFile), "# "+comment+"."+newline), r.Read(IgnoreFile))
 			}
@@ -117,13 +117,13 @@ func TestAddIgnoreRefusesAndLosesNothing(t *testing.T) {
 	} {
 		r := scratch(t)
 		r.Write(IgnoreFile, text)
-		assert.ErrorContains(t, AddIgnore(r.Dir, f, "Why.", ""), want)
+		assert.ErrorContains(t, AddIgnore(r.Dir, f, "", "Why.", ""), want)
 		assert.Equal(t, text, r.Read(IgnoreFile))
 	}
 	r := scratch(t)
-	assert.ErrorContains(t, AddIgnore(r.Dir, f, " ", ""), "give a reason")
-	assert.ErrorContains(t, AddIgnore(r.Dir, f, "Why.", "tomorrow"), "YYYY-MM-DD")
-	assert.ErrorContains(t, AddIgnore(r.Dir, schema.Finding{}, "Why.", ""), "no fingerprint")
+	assert.ErrorContains(t, AddIgnore(r.Dir, f, "", " ", ""), "give a reason")
+	assert.ErrorContains(t, AddIgnore(r.Dir, f, "", "Why.", "tomorrow"), "YYYY-MM-DD")
+	assert.ErrorContains(t, AddIgnore(r.Dir, schema.Finding{}, "", "Why.", ""), "no fingerprint")
 	assert.NoDirExists(t, r.Path(".prr"))
 }
 
@@ -132,7 +132,7 @@ func TestAddIgnoreNeverWritesThroughALink(t *testing.T) {
 		r := scratch(t)
 		r.Write("other/ignore.yaml", "")
 		r.Link(link, filepath.FromSlash(target))
-		assert.ErrorContains(t, AddIgnore(r.Dir, schema.Finding{Fingerprint: "a", Severity: schema.Low}, "Why.", ""), "symbolic link")
+		assert.ErrorContains(t, AddIgnore(r.Dir, schema.Finding{Fingerprint: "a", Severity: schema.Low}, "", "Why.", ""), "symbolic link")
 		assert.Empty(t, r.Read("other/ignore.yaml"))
 	}
 }
@@ -142,7 +142,7 @@ func TestAddIgnoreSideBySide(t *testing.T) {
 	var group sync.WaitGroup
 	for i := range 8 {
 		group.Go(func() {
-			assert.NoError(t, AddIgnore(r.Dir, schema.Finding{Fingerprint: fmt.Sprint(i), Severity: schema.Low}, "Why.", ""))
+			assert.NoError(t, AddIgnore(r.Dir, schema.Finding{Fingerprint: fmt.Sprint(i), Severity: schema.Low}, "", "Why.", ""))
 		})
 	}
 	group.Wait()

@@ -204,7 +204,7 @@ func TestFinding(t *testing.T) {
 func TestJSONHasNoNullCollectionsAndLosesNothing(t *testing.T) {
 	r := &schema.Result{Summary: "##[error]\u009b\u202e\x1b<é>", Findings: []schema.Finding{{}}, Turns: []schema.Turn{{}}, Outputs: map[string]any{"l": []string(nil)}}
 	text := render(t, JSON, r, Options{})
-	assert.Equal(t, []string{`"cost": null`, `"question": null`, `"workspace": null`}, regexp.MustCompile(`"\w+": null`).FindAllString(text, -1))
+	assert.Equal(t, []string{`"cost": null`, `"since": null`, `"memory": null`, `"question": null`, `"workspace": null`}, regexp.MustCompile(`"\w+": null`).FindAllString(text, -1))
 	assert.Contains(t, text, `"##\u005berror]\u009b\u202e\u001b<é>"`)
 	var back schema.Result
 	require.NoError(t, json.Unmarshal([]byte(text), &back))

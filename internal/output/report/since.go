@@ -24,7 +24,7 @@ func sinceSection(r *schema.Result) section {
 		}
 		for _, f := range found {
 			if history != schema.HistoryNew {
-				entry := join(" · ", inline(numbered(newItem(r, f))), span(place(f)), inline(f.Why))
+				entry := join(" · ", inline(numbered(newItem(r, f, false))), span(place(f)), inline(f.Why))
 				lines = append(lines, join(" ", bold(capital(string(history))+":"), entry))
 			}
 		}

@@ -1,12 +1,18 @@
 package anchor
 
 import (
+	"cmp"
+	"maps"
+	"slices"
 	"strings"
 	"unicode"
 
 	"example.com/prr/internal/repo/patch"
 	"example.com/prr/schema"
 )
+
+// maxInserted is how many lines may come between a line and a neighbour that still vouches for it.
+const maxInserted = 3
 
 // Through returns the number that a line has after a file's hunks. If they remove it, kept is
 // false and the number is that of what took its place.
@@ -37,10 +43,18 @@ func Occurrence(f schema.Finding, lines map[int]string) (int, bool) {
 	number, found := Find(f, lines)
 	known, same := knownLines(f)
 	delete(known, 0)
-	if !found || number == f.Line || !anyWords(known) {
+	if !found || number == f.Line || !slices.ContainsFunc(slices.Collect(maps.Values(known)), hasWords) {
 		return number, found
 	}
-	return number, evidence(known, lines, number, same) > 0
+	for distance, want := range known {
+		// Lines may have been put in between.
+		for at := distance; hasWords(want) && max(at-distance, distance-at) <= maxInserted; at += cmp.Compare(distance, 0) {
+			if text, ok := lines[number+at]; ok && same(squeeze(text), want) {
+				return number, true
+			}
+		}
+	}
+	return 0, false
 }
 
 // Gap returns where a finding's line was before it was edited, going by its neighbours alone.
@@ -80,11 +94,6 @@ func Count(recorded string, lines map[int]string) (count int) {
 	return count
 }
 
-func anyWords(known map[int]string) bool {
-	for _, text := range known {
-		if strings.ContainsFunc(visible(text), func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
-			return true
-		}
-	}
-	return false
+func hasWords(recorded string) bool {
+	return strings.ContainsFunc(visible(recorded), func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
 }

@@ -70,6 +70,9 @@ func (s *state) setHistory(f *schema.Finding, stands bool) {
 	case !last.history.Closed():
 		// Its thread is not carried, so its status cannot be worked out again.
 		f.Status, f.Upheld = first.finding.Status, f.Upheld || first.finding.Upheld
+		if f.Severity != first.finding.Severity {
+			f.Why = "it was " + string(first.finding.Severity) + ", and has been raised again as more severe"
+		}
 	case !stands:
 		f.Status, f.Reason = closedStatus[last.history], last.why
 	case last.history == schema.HistoryFixed:

@@ -92,7 +92,7 @@ func (l *locator) know(name string, d *document) {
 }
 
 func (l *locator) locate(f *schema.Finding) {
-	raw, cited := f.File, cite(f.File, l.root)
+	raw, cited, claimed := f.File, cite(f.File, l.root), *f
 	c := claim{line: min(max(f.Line, 0), maxLine), endLine: min(max(f.EndLine, 0), maxLine), old: f.Side == "old"}
 	var quoted int
 	if !namesNothing(strings.Trim(f.Quote, " \n`()[]<>.")) {
@@ -114,6 +114,9 @@ func (l *locator) locate(f *schema.Finding) {
 	}
 	if h.page != nil {
 		place(f, h.document, c.extend(h.match))
+	}
+	if !fitsReplacement(claimed, *f) {
+		f.Replacement = ""
 	}
 	f.Fingerprint = fingerprint(*f, c.identifying(h, f.Quote))
 }

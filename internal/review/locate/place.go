@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/prr/internal/policy/secret"
 	"example.com/prr/schema"
 )
 
@@ -35,6 +36,24 @@ func place(f *schema.Finding, d *document, m match) {
 			f.Code = append(f.Code, schema.CodeLine{Number: number, Text: shorten(p.lines[i].text), Cited: f.Line <= number && number <= f.EndLine})
 		}
 	}
+}
+
+// maxReplacement is the most bytes of a replacement.
+const maxReplacement = 4000
+
+// fitsReplacement reports whether a finding's replacement can be applied unread: its quotation was
+// found in just the lines that it named, and neither they nor it hold a placeholder for a secret.
+func fitsReplacement(claimed, f schema.Finding) bool {
+	var cited []string
+	for _, line := range f.Code {
+		if line.Cited {
+			cited = append(cited, line.Text)
+		}
+	}
+	old := strings.Join(cited, "\n")
+	exact := f.Line == claimed.Line && f.EndLine == max(claimed.EndLine, claimed.Line) && len(cited) == f.EndLine-f.Line+1
+	return f.Replacement != "" && exact && f.Grounding == schema.Located && f.Side != "old" && strings.TrimSpace(f.Quote) != "" &&
+		f.Replacement != old && len(f.Replacement) <= maxReplacement && !secret.HasPlaceholder(old+"\n"+f.Replacement)
 }
 
 // withinDiff reports whether a code host would take a comment on these lines. A range that covers

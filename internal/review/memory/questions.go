@@ -115,6 +115,9 @@ func (p Pair) Question() string {
 // ReplyKey names a reply, so that it is answered once.
 func ReplyKey(r schema.Reply) string { return Digest(r.Finding, r.Who, r.Text) }
 
+// WaiverKey names a waiver, so that it is used once.
+func WaiverKey(w schema.Waiver) string { return Digest("waiver", w.Finding, w.Who, w.Reason) }
+
 // rowStart matches the number and the mark that a prompt puts before a line.
 var rowStart = regexp.MustCompile(`^\s*(\d+ (\| |[-+ ])|[-+])`)
 

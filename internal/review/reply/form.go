@@ -112,6 +112,7 @@ func (f Form) findingShape() shape {
 		{name: "line", kind: "integer"},
 		{name: "end_line", kind: "integer"},
 		text("quote", "the line or sentence at fault, copied exactly, or empty"),
+		text("replacement", "if a few lines put in place of exactly line to end_line are the whole fix, those lines with their indentation; else empty"),
 	}}
 	if f.Sources {
 		finding.members = append(finding.members, list("sources", text("", "each reviewer who raised it unprompted, such as Reviewer A")))

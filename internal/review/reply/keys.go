@@ -17,7 +17,7 @@ type itemKeys struct {
 }
 
 var findingKeys = itemKeys{
-	own: []string{"title", "severity", "certainty", "detail", "fix", "category", "effort", "file", "line", "end_line", "quote", "sources"},
+	own: []string{"title", "severity", "certainty", "detail", "fix", "category", "effort", "file", "line", "end_line", "quote", "replacement", "sources"},
 	aliases: map[string]string{
 		"description": "detail", "details": "detail", "explanation": "detail", "message": "detail", "body": "detail",
 		"suggestion": "fix", "recommendation": "fix", "suggested_fix": "fix",

@@ -63,6 +63,8 @@ type wireFinding struct {
 	Title, Severity, Certainty, Detail, Fix, Category, Effort, File, Line, Quote word
 	EndLine                                                                      word `json:"end_line"`
 	Sources                                                                      words
+	// Replacement is not a word, since its indentation counts.
+	Replacement words
 }
 
 func readFinding(w wireFinding) (schema.Finding, error) {
@@ -77,6 +79,9 @@ func readFinding(w wireFinding) (schema.Finding, error) {
 		File:      string(w.File),
 		Quote:     string(w.Quote),
 		RaisedBy:  w.Sources,
+	}
+	if lines := strings.Join(w.Replacement, "\n"); strings.TrimSpace(lines) != "" {
+		f.Replacement = strings.TrimRight(lines, "\r\n")
 	}
 	f.Line, f.EndLine = lineRange(w.Line)
 	if end, _ := lineRange(w.EndLine); end >= f.Line && f.Line > 0 {
