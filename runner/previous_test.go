@@ -64,7 +64,6 @@ func newPull(t testing.TB, fresh bool) *pull {
 func withAndWithoutCommits(t *testing.T, test func(*testing.T, *pull)) {
 	for name, fresh := range map[string]bool{"git": false, "fresh clone": true} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			test(t, newPull(t, fresh))
 		})
 	}
@@ -274,7 +273,9 @@ func TestAnEmptiedChangeStillCountsItsFindings(t *testing.T) {
 	p := newPull(t, false)
 	p.review(runtest.Replies{"opening": cites(blockerA)})
 	p.Git("rm", "-q", "a.py", "b.py")
+	first := p.memory
 	assert.Equal(t, schema.Failed, p.review(nil).Outcome)
+	p.memory = first
 	assert.Equal(t, schema.Passed, p.review(runtest.Replies{"recheck": rechecks("F1", "fixed", lineA50)}).Outcome)
 }
 
@@ -285,7 +286,7 @@ roles: {ann: {}}
 steps: [{id: opening, dispatch: {to: ann, reply: findings}}]
 outputs: {said: steps.opening.text}
 gate: [{fail-if: 'outputs.said == "No."', message: Refused.}]
-memory: {recheck: Is it mended?}
+memory: {recheck: "Is it mended?"}
 `
 	refusal := runtest.Replies{"opening": {`{"summary": "No.", "findings": [{"title": "Vague", "severity": "low"}]}`}}
 	p.review(refusal)

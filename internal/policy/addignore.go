@@ -19,7 +19,8 @@ import (
 const newIgnoreFile = "# Findings that do not count, each up to its severity. `prr ignore` adds to this file.\nversion: 1\n"
 
 // AddIgnore records in the repository at rootDir that f and the findings merged into it do not count,
-// in place of any earlier entries for them. until is the last day, as YYYY-MM-DD, or empty. commit is the one that was reviewed, if any.
+// in place of any earlier entries for them. until is the last day, as YYYY-MM-DD, or empty.
+// commit is the one that was reviewed, if any.
 func AddIgnore(rootDir string, f schema.Finding, commit, reason, until string) error {
 	entry := Ignore{
 		Fingerprint: f.Fingerprint, Title: plaintext.Line(f.Title, maxTitle), Detail: plaintext.Line(f.Detail, maxReason), File: f.File,
@@ -36,9 +37,16 @@ func AddIgnore(rootDir string, f schema.Finding, commit, reason, until string) e
 	}
 	entries := []Ignore{entry}
 	for _, w := range f.Duplicates {
-		if w.Fingerprint != "" && w.Fingerprint != f.Fingerprint {
-			entry.Fingerprint, entry.Title, entry.File = w.Fingerprint, plaintext.Line(w.Title, maxTitle), w.File
-			entries = append(entries, entry)
+		member := Ignore{
+			Fingerprint: w.Fingerprint, Title: plaintext.Line(w.Title, maxTitle), Detail: plaintext.Line(w.Detail, maxReason), File: w.File,
+			Severity: entry.Severity, Reason: entry.Reason, Until: until,
+		}
+		// A group has the code of only one place.
+		if w.File == f.File && f.Line <= w.Line && w.Line <= f.EndLine {
+			member = member.withPlace(f, commit)
+		}
+		if w.Fingerprint != "" && !slices.ContainsFunc(entries, member.replaces) {
+			entries = append(entries, member)
 		}
 	}
 	root, err := os.OpenRoot(rootDir)

@@ -25,26 +25,16 @@ func ignoresIn(r *gittest.Repo) []Ignore {
 	return must(LoadBrief(os.DirFS(r.Dir), nil, nil, "", today)).Ignores
 }
 
-func TestIgnoring(t *testing.T) {
+func TestAnIgnoreHoldsUntilItsLastDay(t *testing.T) {
 	brief := must(LoadBrief(files{IgnoreFile: `version: 1
 ignores:
   - {fingerprint: 00123456, title: No failover, file: a.go, severity: medium, reason: "Only a\ncache."}
   - {fingerprint: ends, severity: low, reason: Soon., until: 2026-06-15}
   - {fingerprint: ended, title: Old, severity: high, reason: Once., until: 2026-06-14}
 `}.fs(), nil, nil, "", today))
-	ignored := func(fingerprint string, severity schema.Severity, duplicates ...schema.Wording) bool {
-		_, ok := brief.Ignoring(schema.Finding{Fingerprint: fingerprint, Severity: severity, Duplicates: duplicates}, "")
-		return ok
-	}
-	assert.True(t, ignored("00123456", schema.Low))
-	assert.True(t, ignored("00123456", schema.Medium))
-	assert.False(t, ignored("00123456", schema.High))
-	assert.False(t, ignored("other", schema.Medium, schema.Wording{Fingerprint: "00123456"}), "an entry covers one member of a group")
-	assert.False(t, ignored("other", schema.High, schema.Wording{Fingerprint: "00123456"}))
-	assert.False(t, ignored("", schema.Low))
-	assert.False(t, ignored("ended", schema.Low))
-	reason, _ := brief.Ignoring(schema.Finding{Fingerprint: "ends", Severity: schema.Low}, "")
-	assert.Equal(t, "Soon.", reason, "it holds through its last day")
+	require.Len(t, brief.Ignores, 2)
+	assert.Equal(t, "00123456", brief.Ignores[0].Fingerprint)
+	assert.Equal(t, "Soon.", brief.Ignores[1].Reason, "it holds through its last day")
 	assert.Equal(t, []string{`.prr/ignore.yaml: the entry for "Old" ran out on 2026-06-14 and no longer applies; renew or remove it`}, brief.Warnings)
 	assert.Equal(t, "- \"No failover\" in a.go, accepted up to medium severity: Only a cache.\n- ends, accepted up to low severity: Soon.", brief.Decided())
 	assert.Empty(t, Brief{}.Decided())
@@ -55,7 +45,7 @@ func TestIgnoringAGroupRecordsEachMember(t *testing.T) {
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	duplicates := []schema.Wording{{Fingerprint: "b", Title: "B", File: "b.go"}, {Fingerprint: "a", Title: "A again"}, {Title: "By hand"}}
 	assert.NoError(t, AddIgnore(r.Dir, schema.Finding{Fingerprint: "a", Title: "A", Severity: schema.High, Duplicates: duplicates}, "", "Known.", ""))
-	assert.Equal(t, []Ignore{{"a", "A", "", schema.High, "Known.", ""}, {"b", "B", "b.go", schema.High, "Known.", ""}}, ignoresIn(r))
+	assert.Equal(t, []Ignore{{Fingerprint: "a", Title: "A", Severity: schema.High, Reason: "Known."}, {Fingerprint: "b", Title: "B", File: "b.go", Severity: schema.High, Reason: "Known."}}, ignoresIn(r))
 }
 
 func TestDecidedIsBounded(t *testing.T) {
@@ -69,7 +59,7 @@ func TestAddIgnore(t *testing.T) {
 	first := schema.Finding{Fingerprint: "1e234567", Title: "a: #b\n\x1b[31m- c", File: "a.go", Severity: schema.Low}
 	require.NoError(t, AddIgnore(r.Dir, first, "", "true", "2027-01-02"))
 	require.NoError(t, AddIgnore(r.Dir, schema.Finding{Fingerprint: "b", Severity: schema.High}, "", "Two\n# lines", ""))
-	want := []Ignore{{"1e234567", "a: #b - c", "a.go", schema.Low, "true", "2027-01-02"}, {"b", "", "", schema.High, "Two\n# lines", ""}}
+	want := []Ignore{{Fingerprint: "1e234567", Title: "a: #b - c", File: "a.go", Severity: schema.Low, Reason: "true", Until: "2027-01-02"}, {Fingerprint: "b", Severity: schema.High, Reason: "Two\n# lines"}}
 	assert.Equal(t, want, ignoresIn(r))
 
 	first.Severity = schema.High
@@ -159,4 +149,20 @@ func FuzzWithIgnore(f *testing.F) {
 			require.Contains(t, ignores, entry)
 		}
 	})
+}
+
+func TestAnIgnoreRecordsItsPlace(t *testing.T) {
+	r := gittest.Folder(t)
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
+	code := []schema.CodeLine{{Number: 8, Text: "> # a: b"}, {Number: 9}, {Number: 10, Text: "| run(q)", Cited: true}, {Number: 11, Text: "}", Cited: true}}
+	f := schema.Finding{Fingerprint: "a", Title: "Injection", Severity: schema.High, File: "s.py", Line: 10, EndLine: 11, Code: code}
+	other := f
+	other.Title = "Never closed"
+	for _, finding := range []schema.Finding{f, other, f} {
+		require.NoError(t, AddIgnore(r.Dir, finding, "0123", "Known.", ""))
+	}
+	ignores := ignoresIn(r)
+	require.Len(t, ignores, 2)
+	assert.Equal(t, []schema.Finding{f, other}, []schema.Finding{ignores[0].Finding(), ignores[1].Finding()})
+	assert.Equal(t, "0123", ignores[0].Commit)
 }
