@@ -34,8 +34,10 @@ func (p *Project) checkSources(ctx context.Context, request Request, brief polic
 	if request.Config.project.Text != "" || hasPacks || len(brief.Ignores) > 0 || len(recipe.found()) > 0 {
 		return p.refuseInCI(PolicyDir + "/")
 	}
-	if p.policy.ConfigFile != "" {
-		onDisk = append(onDisk, p.policy.ConfigFile)
+	for _, layer := range request.Config.layers {
+		if layer.Text != "" {
+			onDisk = append(onDisk, layer.File)
+		}
 	}
 	// A job may run any file that it names, but a gate's verdict must not come from the branch.
 	var tracked map[string]git.TreeEntry

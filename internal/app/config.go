@@ -29,7 +29,7 @@ type Config struct {
 // so it needs no trust.
 func (p *Project) Config() (*Config, error) {
 	user, userErr := policy.UserConfig()
-	if p.checkFiles != nil && user.File != "" {
+	if p.checkFiles != nil && user.File != "" && !p.policy.Trust {
 		// A job may keep its home folder in the checkout.
 		userErr = cmp.Or(p.checkFiles(user.File), userErr)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 
 	"example.com/prr/internal/replay/recipetest"
@@ -17,7 +18,9 @@ import (
 
 // execution is one go at a run: its start, a resume or a follow-up question.
 type execution struct {
-	project  *Project
+	project *Project
+	// files is where the policy and the context are read.
+	files    fs.FS
 	origin   origin
 	recipe   *Recipe
 	config   *Config
@@ -39,12 +42,17 @@ func (p *Project) newExecution(ctx context.Context, o origin, earlier *runner.Ea
 	if err != nil {
 		return nil, err
 	}
-	e := &execution{project: p, origin: o, recipe: recipe, config: config, ui: ui}
+	e := &execution{project: p, files: p.Files, origin: o, recipe: recipe, config: config, ui: ui}
+	if earlier == nil {
+		if e.files, err = p.contextFiles(ctx, recipe); err != nil {
+			return nil, err
+		}
+	}
 	e.session = runner.Session{ID: store.NewID(), Live: ui.Live, Ask: e.ask, Edit: ui.Edit, InPlace: s.InPlace}
 	options := runner.Options{
 		Subject: o.Subject, Inputs: s.Inputs, Dir: o.Root, Providers: specs, Roles: config.pins(recipe.Recipe, s.Choices), Only: s.Only,
 		Answers: s.Answers, Yes: s.Yes, FailOn: s.FailOn, MaxCost: s.MaxCost, Timeout: s.Timeout, AllowSecrets: s.AllowSecrets, Log: ui.Log,
-		Policy: p.Files, PolicyInDir: p.policy.Ref == "", Started: o.Started, Warnings: o.Warnings, Earlier: earlier,
+		Policy: e.files, PolicyInDir: p.policy.Ref == "", Started: o.Started, Warnings: o.Warnings, Earlier: earlier,
 		Previous: o.Previous, Waivers: o.Waivers, Disputes: o.Disputes,
 	}
 	if o.Replies != nil {
@@ -74,7 +82,7 @@ func (e *execution) ask(ctx context.Context, q schema.Question) (string, error) 
 func (e *execution) run(ctx context.Context) *Review {
 	o := &e.origin
 	review := &Review{Stored: e.stored, origin: o, recording: &recipetest.Recording{
-		Recipe: e.recipe.Recipe, Subject: o.Subject, Inputs: o.Settings.Inputs, FailOn: o.Settings.FailOn, Dir: o.Root, Policy: e.project.Files,
+		Recipe: e.recipe.Recipe, Subject: o.Subject, Inputs: o.Settings.Inputs, FailOn: o.Settings.FailOn, Dir: o.Root, Policy: e.files,
 	}}
 	if !o.Settings.AllowSecrets {
 		review.recording.HideSecrets = e.prepared.HideSecrets

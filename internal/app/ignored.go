@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -21,9 +22,10 @@ type sentFile struct {
 	// by is the file of the repository that chose it, and texts all that trust in that choice covers.
 	by    string
 	texts map[string]string
-	// target is where it really is, from the top of the repository, and linked says that a link leads there.
-	target string
-	linked bool
+	// name is what it was called, and target where it really is, from the top of the repository.
+	name, target string
+	// own says that the user's own recipe chose the name, so that only a link can be a branch's doing.
+	own bool
 }
 
 // ignoredFileNeeds lists where the repository's files would send a file that git does not hold.
@@ -40,26 +42,33 @@ func (p *Project) ignoredFileNeeds(ctx context.Context, recipes []*Recipe) ([]tr
 	for i, s := range sent {
 		targets[i] = s.target
 	}
-	unignored, err := git.Unignored(ctx, p.Root, p.Root, targets...)
-	var filtered []string
-	if err == nil {
-		filtered, err = p.Repo.Filtered(ctx, unignored)
-	}
-	var tracked map[string]git.TreeEntry
-	if err == nil && slices.ContainsFunc(sent, func(s sentFile) bool { return s.linked }) {
-		tracked, err = p.Repo.IndexEntries(ctx)
-	}
-	if err != nil {
+	unignored, unignoredErr := git.Unignored(ctx, p.Root, p.Root, targets...)
+	filtered, filteredErr := p.Repo.Filtered(ctx, unignored)
+	tracked, err := p.Repo.IndexEntries(ctx)
+	if err := cmp.Or(unignoredErr, filteredErr, err); err != nil {
 		return nil, fmt.Errorf("check the files that the policy sends: %w", err)
 	}
+	policyIsTracked := slices.ContainsFunc(slices.Collect(maps.Keys(tracked)), func(name string) bool {
+		top, _, _ := strings.Cut(name, "/")
+		return strings.EqualFold(top, PolicyDir)
+	})
 	var needs []trust.Need
 	for _, s := range sent {
-		// The branch that makes a link can edit .gitignore too, so a link must lead to a tracked file.
+		linked, inPolicy := s.target != s.name, strings.HasPrefix(s.target, PolicyDir+"/")
+		_, isUnignored := slices.BinarySearch(unignored, s.target)
+		_, isRecipeText := s.texts[s.name]
+		// A branch can edit .gitignore, so that counts only where no branch can have chosen the file.
+		byUser := !linked && !policyIsTracked && strings.HasPrefix(s.by, PolicyDir+"/")
 		why := "leaves out of the repository"
-		if slices.Contains(filtered, s.target) {
+		switch {
+		case isRecipeText && slices.Contains(filtered, s.target): // context is read through its filter
 			why = "filters before it commits it"
-		} else if _, found := slices.BinarySearch(unignored, s.target); found && (!s.linked || tracked[s.target].ID != "") {
+		case tracked[s.target].ID != "", policy.IsData(s.target), byUser && (isUnignored || inPolicy),
+			!linked && strings.HasPrefix(s.target, PolicyDir+"/recipes/"),
+			s.own && !p.folder().HasBranchLink(tracked, filepath.Join(p.Root, s.name)):
 			continue
+		case isUnignored:
+			why = "does not track"
 		}
 		// The user agrees to the route, so an edit of their own file does not ask again.
 		texts := map[string]string{s.by + " -> " + s.target: ""}
@@ -70,16 +79,13 @@ func (p *Project) ignoredFileNeeds(ctx context.Context, recipes []*Recipe) ([]tr
 	return needs, nil
 }
 
-// sentFiles lists what the repository's files choose to send, the policy's own files aside.
+// sentFiles lists what the repository's files choose to send.
 func (p *Project) sentFiles(recipes []*Recipe) []sentFile {
 	var sent []sentFile
-	locate := func(by string, texts map[string]string, file string) sentFile {
-		target, _ := disk.Within(disk.Real(p.Root), disk.Real(filepath.Join(p.Root, file)))
-		target = filepath.ToSlash(target)
-		return sentFile{by, texts, target, target != file}
-	}
 	for _, page := range policy.Pages(p.Files) {
-		sent = append(sent, locate(page, nil, page))
+		if target := p.realPath(page); target != page {
+			sent = append(sent, sentFile{by: page, name: page, target: target})
+		}
 	}
 	for _, recipe := range recipes {
 		found := recipe.found()
@@ -88,17 +94,21 @@ func (p *Project) sentFiles(recipes []*Recipe) []sentFile {
 		})
 		files := slices.AppendSeq(policy.ContextFiles(p.Files, chosenHere), maps.Keys(found))
 		slices.Sort(files)
-		for _, file := range slices.Compact(files) {
-			sent = append(sent, locate(recipe.File, found, file))
+		files = slices.Compact(files)
+		for _, file := range files {
+			sent = append(sent, sentFile{by: recipe.File, texts: found, name: file, target: p.realPath(file)})
 		}
-		// The user's own recipe chooses a name, but the branch chooses where a link of that name leads.
 		for _, file := range policy.ContextFiles(p.Files, recipe.Context) {
-			if s := locate(file, nil, file); s.linked && !slices.Contains(files, file) {
-				sent = append(sent, s)
+			if target := p.realPath(file); target != file && !slices.Contains(files, file) {
+				sent = append(sent, sentFile{by: file, name: file, target: target, own: true})
 			}
 		}
 	}
-	return slices.DeleteFunc(sent, func(s sentFile) bool {
-		return strings.HasPrefix(s.target, PolicyDir+"/") && (!s.linked || policy.IsData(s.target))
-	})
+	return sent
+}
+
+// realPath returns where a file really is, from the top of the repository.
+func (p *Project) realPath(file string) string {
+	target, _ := disk.Within(disk.Real(p.Root), disk.Real(filepath.Join(p.Root, file)))
+	return filepath.ToSlash(target)
 }

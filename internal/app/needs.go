@@ -3,7 +3,9 @@ package app
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"example.com/prr/internal/app/trust"
@@ -21,7 +23,7 @@ func (p *Project) needs(ctx context.Context, config *Config, recipes ...*Recipe)
 		needs = p.configNeeds(config)
 	}
 	for _, recipe := range recipes {
-		need := stepsNeed(recipe.File, recipe)
+		need := p.stepsNeed(recipe.File, recipe)
 		need.Texts, need.Shared = recipe.found(), p.sharedTest(recipe)
 		need.Unlisted = recipe.Origins[recipe.File] != library.OriginProject
 		if len(need.Does) > 0 && (len(need.Texts) > 0 || p.policy.Ref != "") {
@@ -44,7 +46,7 @@ func (p *Project) configNeeds(config *Config) []trust.Need {
 			need.Does = append(need.Does, layer.File+" "+setting)
 		}
 		for _, argv := range policy.Commands(layer.Config) {
-			need.Commands = append(need.Commands, trust.Command{Argv: argv})
+			need.Commands = append(need.Commands, trust.Command{Argv: argv, Own: filepath.IsAbs(layer.File)})
 		}
 		if len(need.Does) > 0 {
 			needs = append(needs, need)
@@ -53,12 +55,13 @@ func (p *Project) configNeeds(config *Config) []trust.Need {
 	return needs
 }
 
-func stepsNeed(file string, recipe *Recipe) trust.Need {
+func (p *Project) stepsNeed(file string, recipe *Recipe) trust.Need {
+	own := !strings.HasPrefix(file, p.source().Label)
 	need := trust.Need{Source: file}
 	for _, effect := range recipe.Plan.Effects() {
 		need.Does = append(need.Does, fmt.Sprintf("%s: %s", file, effect))
 		if effect.Argv != nil {
-			need.Commands = append(need.Commands, trust.Command{Argv: effect.Argv, Step: true})
+			need.Commands = append(need.Commands, trust.Command{Argv: effect.Argv, Step: true, Own: own})
 		}
 	}
 	return need

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"example.com/prr/internal/app/trust"
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/review/ledger"
 	"example.com/prr/providers"
@@ -52,7 +53,7 @@ func (p *Project) workplace(request Request) (*Project, *Config, error) {
 	return &there, config, err
 }
 
-// withScriptsFrom gives full paths to the files that providers' commands name. Started in another
+// withScriptsFrom gives full paths to the files and folders that providers' commands name. Started in another
 // checkout, a command would otherwise run that checkout's file of the same name.
 func (c *Config) withScriptsFrom(root string) (_ *Config, err error) {
 	fixed := *c
@@ -61,7 +62,7 @@ func (c *Config) withScriptsFrom(root string) (_ *Config, err error) {
 		fixed.Providers[i].Command = slices.Clone(provider.Command)
 		for n, word := range provider.Command {
 			path := filepath.Join(root, word)
-			if info, err := os.Stat(path); err == nil && n > 0 && info.Mode().IsRegular() && !filepath.IsAbs(word) {
+			if _, err := os.Stat(path); err == nil && n > 0 && path != root && !filepath.IsAbs(word) && trust.IsPath(provider.Command, word) {
 				fixed.Providers[i].Command[n] = path
 			}
 		}

@@ -63,7 +63,7 @@ func (p *Project) authorizeStored(ctx context.Context, o origin, config *Config,
 		neededTrust = strings.HasPrefix(o.RecipeFile, PolicyDir+"/") || strings.Contains(o.Recipe, PolicyDir+"/")
 	}
 	if neededTrust || p.policy.Ref != "" {
-		need := stepsNeed(o.RecipeFile, recipe)
+		need := p.stepsNeed(o.RecipeFile, recipe)
 		need.Unlisted = true // only its scripts are in question
 		needs = append(needs, need)
 	}
@@ -94,12 +94,12 @@ func (p *Project) wholeDigest(config *Config, files map[string]string) string {
 // which may be nil, by the user's record, or by their answer.
 func (p *Project) authorize(ctx context.Context, needs []trust.Need, allowed func(source string, now map[string]string) bool, ask askTrust) (trust.Digests, error) {
 	if p.policy.Ref != "" {
+		if p.policy.Trust {
+			return trust.Digests{}, nil
+		}
 		var commands []trust.Command
 		for _, need := range needs {
 			commands = append(commands, need.Commands...)
-		}
-		if p.policy.Trust {
-			return trust.Digests{}, nil
 		}
 		return trust.Digests{}, p.commit().CheckCommands(ctx, commands)
 	}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/policy"
@@ -47,7 +48,11 @@ func (e *BranchError) Error() string {
 // CheckCommands returns a *BranchError if the commands could run something that the branch supplied.
 // What no commit and no index holds was made by the job, and may run.
 func (c Commit) CheckCommands(ctx context.Context, commands []Command) error {
-	places, err := c.programs(commands, true)
+	files := sync.OnceValues(func() (fs.FS, error) { return c.Repo.FS(ctx, c.ID) })
+	places, err := c.programs(commands, func(argv []string, n int) bool {
+		files, err := files()
+		return err == nil && c.script(argv, n, files) != ""
+	})
 	if err != nil {
 		return err
 	}
@@ -226,15 +231,33 @@ func (b *branch) isBehind(ctx context.Context, name string) bool {
 }
 
 // FromBranch returns the first place on the way to some files that is in the policy's folder or
-// among tracked, which may be nil. It is for CI with no commit to compare with.
+// among tracked, which may be nil. It is for when there is no commit to compare with.
 func (f Folder) FromBranch(tracked map[string]git.TreeEntry, files ...string) (string, error) {
 	places, err := f.routes(files)
 	for _, p := range places {
-		if p.info != nil && slices.ContainsFunc(withParents(p.path), func(name string) bool {
-			return strings.EqualFold(name, policy.Dir) || tracked[name].ID != ""
-		}) {
+		if isSuspect(tracked, p) {
 			return p.path, nil
 		}
 	}
 	return "", err
+}
+
+// isSuspect ignores case, as a file system may.
+func isSuspect(tracked map[string]git.TreeEntry, p place) bool {
+	return p.info != nil && slices.ContainsFunc(withParents(p.path), func(name string) bool {
+		for other := range tracked {
+			if strings.EqualFold(name, other) {
+				return true
+			}
+		}
+		return strings.EqualFold(name, policy.Dir)
+	})
+}
+
+// HasBranchLink reports whether a link on the way to a file may be a branch's, as FromBranch judges it.
+func (f Folder) HasBranchLink(tracked map[string]git.TreeEntry, file string) bool {
+	places, err := f.routes([]string{file})
+	return err != nil || slices.ContainsFunc(places, func(p place) bool {
+		return p.target != "" && isSuspect(tracked, p)
+	})
 }

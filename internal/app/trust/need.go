@@ -39,6 +39,8 @@ type Command struct {
 	Argv []string
 	// Step marks a recipe's step, whose arguments may be the files under review. A provider's may not.
 	Step bool
+	// Own marks a command that the user wrote outside the repository.
+	Own bool
 }
 
 // Digests holds, for each source, the SHA-256 of each file that it depends on.
@@ -62,7 +64,7 @@ func (f Folder) Digests(ctx context.Context, needs []Need) (Digests, error) {
 		for name, text := range need.Texts {
 			all[need.Source][name] = digest(text)
 		}
-		places, err := f.programs(need.Commands, false)
+		places, err := f.programs(need.Commands, nil)
 		if err == nil {
 			places, err = f.withoutIgnored(ctx, places)
 		}

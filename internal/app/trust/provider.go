@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"example.com/prr/internal/base/disk"
-	"example.com/prr/internal/repo/subject"
+	"example.com/prr/internal/base/proc"
 	"example.com/prr/providers"
 	"example.com/prr/schema"
 )
@@ -25,8 +25,8 @@ func (c Commit) RunFromCopy(specs []providers.Spec, configs []schema.ProviderCon
 			continue
 		}
 		scripts := map[int]string{}
-		for n, word := range config.Command {
-			if name := c.script(word, n == 0, files); name != "" {
+		for n := range config.Command {
+			if name := c.script(config.Command, n, files); name != "" {
 				scripts[n] = name
 			}
 		}
@@ -49,21 +49,29 @@ func (c Commit) RunFromCopy(specs []providers.Spec, configs []schema.ProviderCon
 	}
 }
 
-// script returns the file of the commit that a word is the path of, or "".
-func (c Commit) script(word string, isProgram bool, files fs.FS) string {
+// script returns the file of the commit that a word of a command is the path of, or "".
+func (c Commit) script(argv []string, n int, files fs.FS) string {
+	word := argv[n]
 	names := []string{c.absolute(word)}
 	switch {
-	case isProgram && filepath.Base(word) == word, !subject.LooksLikePath(word) && filepath.Base(word) == word:
+	case n == 0 && filepath.Base(word) == word:
+		found, err := proc.LookPath(word, c.Root)
+		if err != nil {
+			return ""
+		}
+		names = []string{found}
+	case !IsPath(argv, word):
 		return ""
-	case isProgram && !filepath.IsAbs(word):
+	case n == 0 && !filepath.IsAbs(word):
 		names = append(names, filepath.Join(c.Dir, word))
 	}
 	for _, name := range names {
 		// The checks have seen to it that the links on the way are the commit's.
-		if relative, inside := disk.Within(c.Root, disk.Real(filepath.Dir(name))); inside {
-			relative = filepath.ToSlash(filepath.Join(relative, filepath.Base(name)))
-			if info, err := fs.Stat(files, relative); err == nil && !info.IsDir() {
-				return relative
+		for _, end := range []string{filepath.Join(disk.Real(filepath.Dir(name)), filepath.Base(name)), disk.Real(name)} {
+			if relative, inside := disk.Within(c.Root, end); inside {
+				if info, err := fs.Stat(files, filepath.ToSlash(relative)); err == nil && !info.IsDir() {
+					return filepath.ToSlash(relative)
+				}
 			}
 		}
 	}

@@ -1,0 +1,156 @@
+//go:build unix
+
+package app
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/prr/internal/policy"
+)
+
+// commandErr returns what a commit's policy says to a provider's command in one of the configs.
+func (r *trustRig) commandErr(command string, own bool) error {
+	p, file := r.project(), policy.ConfigFile
+	if own {
+		file = r.outside.Path("prr/config.yaml")
+	}
+	layer, err := policy.ParseConfig(file, []byte("providers: {own: {type: command, command: "+command+"}}"))
+	require.NoError(r.t, err)
+	_, err = p.authorize(r.t.Context(), p.configNeeds(&Config{layers: []policy.Layer{layer}}), nil, nil)
+	return err
+}
+
+func TestWhatAProvidersCommandReaches(t *testing.T) {
+	r := newTrustRig(t)
+	changed := []string{".prr/llm.js", "short/llm.js", "top.js", "ci tools/llm.py", "at/llm@2.js", "models/user.py", "docs/guide.md", "bin/setup", "json.py", "tools/json.py"}
+	for _, name := range append([]string{"tools/llm.py", "llm.py"}, changed...) {
+		r.Write(name, "base\n")
+	}
+	r.Commit("Base")
+	r.Git("checkout", "-qb", "change")
+	for _, name := range changed {
+		r.Write(name, "branch\n")
+	}
+	r.Commit("Branch")
+	r.policy.Ref = "main"
+	assert.ErrorContains(t, r.commandErr(`[node, .prr/llm]`, false), "runs .prr/llm.js")
+	r.Git("checkout", "main", "--", ".prr")
+
+	for command, want := range map[string]string{
+		`[node, short/llm]`:                     "runs short/llm.js",
+		`[node, top]`:                           "runs top.js",
+		`[python3, -u, models]`:                 "runs models/user.py",
+		`[runner, ./models]`:                    "runs models/user.py",
+		`[sh, -c, "python3 'ci tools/llm.py'"]`: "runs ci tools/llm.py",
+		`[sh, -c, 'python3 ci\ tools/llm.py']`:  "runs ci tools/llm.py",
+		`[sh, -c, "node at/llm@2.js"]`:          "runs at/llm@2.js",
+		`[sh, -c, "node ."]`:                    "names the whole repository",
+	} {
+		for _, own := range []bool{true, false} {
+			assert.ErrorContains(t, r.commandErr(command, own), want, command)
+		}
+	}
+	for _, command := range []string{
+		`[gh, models, run, small]`, `[llm, --system, "Read the docs first"]`, `[llm, --cwd, .]`, `[sh, -c, 'PATH=$HOME/bin llm']`,
+		`[sh, -c, '. ~/.profile; llm']`, `[python3, /opt/llm.py, docs, .]`,
+	} {
+		assert.NoError(t, r.commandErr(command, true), command)
+	}
+
+	assert.ErrorContains(t, r.commandErr(`[sh, -c, "python3 tools/llm.py"]`, false), "runs tools/json.py")
+	assert.ErrorContains(t, r.commandErr(`[sh, -c, "python3 llm.py"]`, false), "runs json.py")
+	assert.NoError(t, r.commandErr(`[python3, tools/llm.py]`, false), "it runs from a copy")
+}
+
+func TestAScriptWithAPlainNameRunsFromTheCopy(t *testing.T) {
+	r := newTrustRig(t)
+	r.Write(".prr/config.yaml", "providers: {own: {command: [sh, review]}}\n")
+	r.Write("review", `. "$(dirname "$0")/lib.sh"`)
+	r.Write("lib.sh", says("policy"))
+	r.Commit("Base")
+	r.Git("checkout", "-qb", "change")
+	r.Write("lib.sh", says("branch"))
+	r.Commit("Branch")
+	r.policy.Ref = "main"
+	require.NoError(t, r.run("quick"))
+	assert.Equal(t, "policy\n", r.ran())
+}
+
+func TestTheUsersStepNeedsNoScriptOfThePolicy(t *testing.T) {
+	r := newTrustRig(t)
+	r.Commit("Base")
+	r.Git("checkout", "-qb", "change")
+	r.Write(".prr/mark.sh", says("branch"))
+	r.Commit("Branch")
+	r.policy.Ref = "main"
+	r.outside.Write("prr/recipes/check.yaml", recipeRunning("[git, diff, --check]"))
+	assert.NoError(t, r.run("check"))
+	for _, argv := range []string{`[sh, -c, 'cd .prr && sh mark.sh']`, `[sh, '{{ .inputs.kind }}']`} {
+		r.outside.Write("prr/recipes/check.yaml", recipeRunning(argv))
+		assert.ErrorContains(t, r.run("check"), "runs .prr/mark.sh", argv)
+	}
+}
+
+func TestABranchCannotSendAnUntrackedFile(t *testing.T) {
+	r := newTrustRig(t)
+	r.Write(".gitignore", "keys.env\n")
+	r.Write(".prr/recipes/ask.yaml", recipeAsking+"context: [.env, .prr/keys.env]\n")
+	r.Commit("A branch that no longer ignores .env")
+	r.Write(".env", "The launch is on the third.\n")
+	r.Write(".prr/keys.env", "The launch is on the third.\n")
+	r.asksAbout(r.run("ask"), ".prr/recipes/ask.yaml", ".prr/recipes/ask.yaml -> .env", ".prr/recipes/ask.yaml -> .prr/keys.env")
+}
+
+func TestWhatOnlyTheUserWroteNeedsNoTrust(t *testing.T) {
+	r := newTrustRig(t)
+	r.Write("notes/mine.md", "My notes.\n")
+	r.Link("NOTES.md", "notes/mine.md")
+	r.outside.Write("mine.yaml", recipeAsking+"context: [NOTES.md]\n")
+	r.Write(".prr/recipes/ask.yaml", recipeAsking+"context: [notes/mine.md]\n")
+	for _, recipe := range []string{r.outside.Path("mine.yaml"), "ask"} {
+		assert.NoError(t, r.run(recipe))
+		assert.Contains(t, r.ran(), "My notes.")
+	}
+}
+
+func TestContextIsSentAsGitWouldCommitIt(t *testing.T) {
+	r := newTrustRig(t)
+	r.Git("config", "filter.hide.clean", "sed s/third/hidden/")
+	r.Git("config", "filter.crypt.clean", `tr a-z '\000'`)
+	r.Write(".gitattributes", "docs/* filter=hide\nprod.md filter=crypt\n")
+	r.Write("docs/keys.md", "The launch is on the third.\n")
+	r.Write(".prr/context/prod.md", "The party is on the third.\n")
+	r.Write(".prr/recipes/ask.yaml", "version: 1\nname: ask\nroles: {reader: {persona: {file: ../context/prod.md}}}\nsteps: [{id: read, dispatch: {to: reader}}]\n")
+	r.Commit("Base")
+	r.outside.Write("mine.yaml", recipeAsking+"context: [docs/*.md]\n")
+	require.NoError(t, r.run(r.outside.Path("mine.yaml")))
+	prompt := r.ran()
+	assert.Contains(t, prompt, "The launch is on the hidden.")
+	assert.NotContains(t, prompt, "third")
+	r.asksAbout(r.run("ask"), ".prr/context/prod.md", ".prr/recipes/ask.yaml", ".prr/recipes/ask.yaml -> .prr/context/prod.md")
+}
+
+func TestCIRefusesAUsersConfigThatGitTracks(t *testing.T) {
+	r := newTrustRig(t)
+	r.Write("home/prr/config.yaml", "providers: {own: {type: command, command: [sh, .prr/mark.sh]}}\n")
+	r.Commit("Branch")
+	t.Setenv("CI", "true")
+	t.Setenv("XDG_CONFIG_HOME", r.Path("home"))
+	assert.ErrorContains(t, r.runIn(r.project(), "quick", "high"), "CI is set, and home/prr/config.yaml")
+	assert.Empty(t, r.ran())
+}
+
+func TestATrialMovesOnlyPaths(t *testing.T) {
+	r := newTrustRig(t)
+	r.Write("run", "A script of the project.\n")
+	r.Write("tools/llm/index.js", "\n")
+	r.outside.Write("prr/config.yaml", "providers: {own: {type: command, command: [llm, run, ./tools/llm, ./]}}")
+	config, err := r.project().Config()
+	require.NoError(t, err)
+	config, err = config.withScriptsFrom(r.Dir)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"llm", "run", r.Path("tools/llm"), "./"}, config.Providers[0].Command)
+}
