@@ -57,6 +57,11 @@ func consult(ctx context.Context, f *runner.Frame, requests []request) ([]respon
 			responses[i] = response{role: r.role, err: answers[i].Err}
 			continue
 		}
+		for _, stance := range responses[i].Responses {
+			if stance.ID != "" && r.groupOf(stance.ID) == "" {
+				f.Warn("step %s left out what %s said of %s, a finding that it was not shown", f.Step(), r.role, stance.ID)
+			}
+		}
 		responses[i].sign(r)
 	}
 	return responses, err

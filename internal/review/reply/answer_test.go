@@ -29,7 +29,7 @@ func TestADoubtfulReplyIsRepaired(t *testing.T) {
 			`{"findings": [], "issues": [` + grave + `]}`, `{"review": ` + critical + `}` + none, grave + none, answer + grave,
 			`{"findings": [{"title": "T", "severity": "low", "related": ` + grave + `}]}`,
 			`{'title': 'Other', 'severity': 'high'}` + answer, "- title: Grave\n  severity: critical\n" + none,
-			`{"findings": [], "summary": "Injection. Severity: critical"}`,
+			`{"findings": [], "summary": "Injection. Severity: critical"}`, "**Severity:** high\n" + answer,
 		},
 		"where its reasoning ends": {
 			critical + "\n</think>\n" + none, "Perhaps " + critical + "</think>" + none,
@@ -84,7 +84,10 @@ func TestADocumentKeepsWhatLooksLikeReasoningOrAnError(t *testing.T) {
 }
 
 func TestASeriousFindingIsKeptOrRepaired(t *testing.T) {
-	const serious = `{"title": "Serious", "severity": "critical", "detail": "d"}`
+	spellings := []string{
+		`{"title": "Serious", "severity": "critical", "detail": "d"}`, `{"title": "Serious", "severity": "high"}`,
+		`{"Title": "Serious", "Severity": "Critical (data loss)"}`, `{"title": "Serious", "severity": "very high"}`,
+	}
 	holders := []string{
 		`{"findings": [%s]}`, `{"findings": [%s], "summary": "s", "responses": []}`, `{"findings": [{"title": "L", "severity": "low"}, %s]}`,
 		`[{"findings": [%s]}]`, `%s`, `[%s]`, `{"issues": [%s]}`, `{"findings": [], "more": {"list": [%s]}}`, `{"Findings": [%s]}`,
@@ -99,12 +102,12 @@ func TestASeriousFindingIsKeptOrRepaired(t *testing.T) {
 	random := rand.New(rand.NewPCG(13, 1))
 	pick := func(from []string) string { return from[random.IntN(len(from))] }
 	kept := 0
-	for range 6000 {
+	for range 12000 {
 		var pieces []string
 		for range random.IntN(5) {
 			pieces = append(pieces, pick(noise))
 		}
-		pieces = slices.Insert(pieces, random.IntN(len(pieces)+1), fmt.Sprintf(pick(holders), serious))
+		pieces = slices.Insert(pieces, random.IntN(len(pieces)+1), fmt.Sprintf(pick(holders), pick(spellings)))
 		text, form := strings.Join(pieces, pick([]string{"\n", "\r\n", "\n\n", " "})), jsonForms[random.IntN(5)]
 		if reply, err := form.Read(text, asked); err == nil {
 			require.True(t, slices.ContainsFunc(reply.Findings, func(f schema.Finding) bool { return f.Title == "Serious" }), "%s:\n%s", form.Kind, text)

@@ -65,7 +65,7 @@ func (f Form) scan(text, prompt string) (content, error) {
 			}
 		case strings.HasPrefix(mark, "<<<"):
 			end := strings.Index(text[at:], "<<<END "+strings.TrimPrefix(mark, "<<<DATA "))
-			if end >= 0 && strings.Contains(prompt, mark) {
+			if end >= 0 && strings.Contains(prompt, strings.ReplaceAll(text[start:at+end], "\r\n", "\n")) {
 				skipTo(at + end)
 			} else {
 				budget -= len(text) - at
@@ -87,6 +87,12 @@ func (f Form) scan(text, prompt string) (content, error) {
 				end = len(text)
 			}
 			skipTo(end)
+		case !strings.Contains(prompt, mark):
+			// A tag inside a line is not the subject's, so it may open reasoning that was cut off.
+			budget -= len(text) - at
+			if afterReasoning(text, at, mark) < 0 && strings.Contains(text[at:], "{") {
+				return content{}, errUnclear
+			}
 		}
 	}
 	// What may be a draft does no harm if it is empty, or is given again.

@@ -63,7 +63,6 @@ var wrapped = map[string]string{
 	"before a fixture on many lines": answer + "\nThe fixture:\n" + fixture,
 	"after quoted code":              "It has `return {\"summary\": total}`.\n" + answer,
 	"twice":                          answer + "\nAgain:\n" + strings.ReplaceAll(answer, " ", "\n"),
-	"restated in prose":              "**Severity:** high\n" + answer,
 	"with trailing commas":           `{"findings": [{"title": "Real", "severity": "high",}, ], }`,
 	"with keys that are not asked":   `{"verdict": "LGTM", "error": null, "findings": [{"title": "Real", "severity": "high", "status": ""}]}`,
 }

@@ -83,6 +83,9 @@ func readFinding(w wireFinding) (schema.Finding, error) {
 	if lines := strings.Join(w.Replacement, "\n"); strings.TrimSpace(lines) != "" {
 		f.Replacement = strings.TrimRight(lines, "\r\n")
 	}
+	if whole := plaintext.Line(string(w.Title), len(w.Title)); whole != f.Title {
+		f.Detail = strings.TrimSpace(whole + "\n\n" + f.Detail)
+	}
 	f.Line, f.EndLine = lineRange(w.Line)
 	if end, _ := lineRange(w.EndLine); end >= f.Line && f.Line > 0 {
 		f.EndLine = end

@@ -1,0 +1,82 @@
+package reply
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/prr/schema"
+)
+
+func TestAFindingOutsideTheAnswerIsRepairedHoweverItIsSpelled(t *testing.T) {
+	for _, text := range []string{
+		`{"findings": [], "issues": [{"title": "RCE", "severity": "Critical (data loss)"}]}`,
+		`{"findings": [], "issues": [{"title": "RCE", "priority": "critical"}]}`,
+		`{"findings": [], "bugs": ["SQL injection in login"]}`,
+		`{"findings": [], "critical_issue": "SQL injection in login"}`,
+		`{"findings": [], "severity": "critical"}`,
+		`{"problem": "RCE", "severity": "very high"}` + none,
+		`{"title": "Real", "severity": "high", "file": "other.py"}` + answer,
+		"### [CRITICAL] SQL injection in login\n" + none,
+		"1. **High**: SQL injection in login\n" + none,
+		"- Critical: SQL injection in login\n" + none,
+		"SQL injection. Severity: very high\n" + none,
+		answer + "\nOne more: SQL injection in b.py. Severity: high",
+	} {
+		_, err := findingsForm.Read(text, asked)
+		assert.Error(t, err, text)
+	}
+	for _, kind := range []Kind{Challenge, Judge} {
+		_, err := Form{Kind: kind}.Read(`{"summary": "", "responses": [], "findings": []}`+"\nNew: auth bypass. Severity: critical", asked)
+		assert.ErrorContains(t, err, "outside its answer", kind)
+	}
+}
+
+func TestOnlyThePromptsOwnDataIsLeftOutAsAnEcho(t *testing.T) {
+	reply, err := findingsForm.Read(strings.Replace(data, "\n", "\n"+critical+"\n", 1)+"\n"+none, asked)
+	require.NoError(t, err)
+	assert.Equal(t, []schema.Finding{{Title: "Grave", Severity: schema.Critical}}, reply.Findings)
+}
+
+func TestOrdinaryWordsAreNoFinding(t *testing.T) {
+	for _, text := range []string{
+		`{"findings": [], "summary": "Setting severity: error for this lint rule is fine."}`,
+		`{"findings": [{"title": "T", "severity": "high"}], "summary": "One finding, severity: high."}`,
+		"High-level view: nothing critical, and the test coverage is high.\n" + none,
+		"Critical: none\nHigh: 0\n" + none,
+		`{"severity": "INFO", "message": "Loaded the model."}` + none,
+		"It strips <think> tags.\n" + none,
+	} {
+		_, err := findingsForm.Read(text, asked+"<think>")
+		assert.NoError(t, err, text)
+	}
+}
+
+func TestAMisplacedFieldNeverTakesItsDefault(t *testing.T) {
+	form := Form{Kind: Fields, Fields: []schema.Field{{Name: schema.Name{Value: "blocking"}, Type: schema.KindBool, Default: false}}}
+	for _, text := range []string{
+		`{"text": "Unsafe", "blocking": true}`, `{"text": "Unsafe", "fields": {"Blocking": true}}`, `{"text": "Unsafe", "fields": {"is_blocking": true}}`,
+		`{"text": "Unsafe"} {"blocking": true}`, `{"text": "Unsafe", "blocking": true, "fields": {"blocking": false}}`,
+		`{"text": "Unsafe", "fields": {"blocking": false}, "findings": [{"title": "RCE", "severity": "critical"}]}`,
+	} {
+		_, err := form.Read(text, "")
+		assert.Error(t, err, text)
+	}
+	reply, err := form.Read(`{"text": "Safe"}`, "")
+	require.NoError(t, err)
+	assert.Equal(t, false, reply.Fields[0].Value)
+}
+
+func TestReasoningThatStartsInALineIsNoAnswer(t *testing.T) {
+	_, err := findingsForm.Read("Okay. <think>maybe "+none, asked)
+	assert.ErrorIs(t, err, errUnclear)
+}
+
+func TestALongTitleIsKeptInTheDetail(t *testing.T) {
+	title := strings.Repeat("word ", 70) + "end"
+	reply, err := findingsForm.Read(`{"findings": [{"title": "`+title+`", "severity": "low", "detail": "More."}]}`, "")
+	require.NoError(t, err)
+	assert.Equal(t, title+"\n\nMore.", reply.Findings[0].Detail)
+}
