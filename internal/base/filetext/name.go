@@ -23,6 +23,9 @@ func listed(list, word string) bool { return strings.Contains(list, " "+strings.
 // cannot be seen, any other file may be source.
 func NamedAsData(name string) bool { return listed(dataExtensions, path.Ext(name)) }
 
+// HasKnownName reports whether a name is that of source or of a data format, as "a.py" is and "user.login" is not.
+func HasKnownName(name string) bool { return NamedAsData(name) || ShouldBeText(name, nil) }
+
 // ShouldBeText reports whether a file with binary content may be source in disguise: it is named as
 // source, or it starts as a script and is not named as data. To a shell, a script is any file whose
 // first line has no NUL.

@@ -58,6 +58,14 @@ func (v Versions) Read(name string, old bool) (text string, exists bool) {
 	return text, !errors.Is(err, fs.ErrNotExist)
 }
 
+// List returns the names of the files after the change.
+func (v Versions) List() ([]string, error) {
+	if v.After == nil {
+		return nil, nil
+	}
+	return v.After.List()
+}
+
 // At returns the files of a commit, of git.Index or of git.Working.
 func At(ctx context.Context, dir, rev string) Snapshot {
 	if rev == git.Working {

@@ -215,4 +215,5 @@ func (c claim) extend(m match) match {
 // Files reads files as they were reviewed, as snapshot.Versions does.
 type Files interface {
 	Read(path string, old bool) (text string, exists bool)
+	List() ([]string, error)
 }

@@ -33,6 +33,8 @@ type locator struct {
 	files Files
 
 	words *document
+	// everyFile lists the repository.
+	everyFile func() ([]string, error)
 	// reviewed are the files that the subject shows. inSubject has them under both names, and the skipped files too.
 	reviewed                  []*document
 	inSubject, outsideSubject map[string]*document
@@ -46,7 +48,7 @@ func newLocator(s schema.Subject, files Files, root string) *locator {
 		files = snapshot.Versions{}
 	}
 	l := &locator{
-		kind: s.Kind, root: root, files: files, words: textDocument("", s.Text, false),
+		kind: s.Kind, root: root, files: files, words: textDocument("", s.Text, false), everyFile: sync.OnceValues(files.List),
 		inSubject: map[string]*document{}, outsideSubject: map[string]*document{}, byBase: map[string][]string{}, foldedBases: map[string]bool{},
 	}
 	entries := map[string][]schema.File{}
@@ -154,9 +156,8 @@ func (l *locator) withFile(c *claim, raw string, cited citation) (hit, schema.Gr
 	case quoted && !tied && !h.ragged:
 		return h, schema.Located
 	case quoted, l.kind != schema.SubjectDiff, cited.outside, strings.ContainsAny(cited.path, "*,{"),
-		!slices.ContainsFunc(names, func(name citation) bool { return looksLikePath(name.path) }),
-		slices.ContainsFunc(names, func(name citation) bool { return l.resembles(name.path) }):
-		// Out of sight, a pattern, a list, no path at all, or close to a real one: not known to be false.
+		!l.isInvented(*c, names):
+		// Out of sight, a pattern or a list: not known to be false.
 		return hit{}, schema.FileMissing
 	}
 	return hit{}, schema.FileInvented

@@ -232,3 +232,22 @@ func TestANameThatIsHardToCopyKeepsItsFindings(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAFileThatNothingTiesToTheRepositoryIsInvented(t *testing.T) {
+	s := schema.Subject{Kind: schema.SubjectDiff, Text: "Drop the nightly backup", Files: []schema.File{{Path: "app/auth.py", Text: "@@ -0,0 +1 @@\n+import tokens\n"}}}
+	repo := fstest.MapFS{"config/settings.py": {}, "lib/database.py": {Data: []byte("run(sql + name)\n")}}
+	grounding := func(file, quote string) schema.Grounding {
+		return locate.Locate([]schema.Finding{cite(file, 0, quote)}, s, snapshot.Versions{After: snapshot.FromFS(repo)}, "/repo")[0].Grounding
+	}
+	for _, file := range []string{"app.auth", "UserService.login", "auth.login()", "settings.py", "POST /api/login", "input/output handling", "app/tokens.py"} {
+		assert.Equal(t, schema.FileMissing, grounding(file, ""), file)
+	}
+	assert.Equal(t, schema.FileMissing, grounding("src/db.py", "run(sql + name)"))
+	assert.Equal(t, schema.FileMissing, grounding("src/db.py", "the nightly backup"))
+	assert.Equal(t, schema.FileInvented, grounding("src/db.py", "never written"))
+	for i := range 500 {
+		repo[fmt.Sprint("more/", i)] = &fstest.MapFile{}
+	}
+	assert.Equal(t, schema.FileMissing, grounding("src/db.py", "never written"), "too many files to search")
+	assert.Equal(t, schema.FileInvented, grounding("src/db.py", ""))
+}
