@@ -59,3 +59,9 @@ func TestSourceIsKnownByItsNameOrItsStart(t *testing.T) {
 		assert.Equal(t, c.want, ShouldBeText(c.name, []byte(c.start+noise)), "%s %q", c.name, c.start)
 	}
 }
+
+func TestAMarkAloneDoesNotMakeUTF16(t *testing.T) {
+	text, warning := Content{Data: []byte("\xff\xfe\necho hi|cat\n#00000000000000000000")}.Text()
+	assert.Contains(t, text, "echo hi|cat")
+	assert.NotEmpty(t, warning)
+}

@@ -12,7 +12,8 @@ import (
 )
 
 // Text returns the content as plain UTF-8, and a warning if some of it could not be read. Contents
-// give the same text only if they differ in nothing but their encoding and their line endings.
+// give the same text only if they differ in nothing but their encoding and their line endings, or if one
+// spells out what stands for a byte of the other.
 func (c Content) Text() (text, warning string) {
 	text, _ = decode(c.Data)
 	text = strings.ReplaceAll(text, "\r\n", "\n")
@@ -46,10 +47,14 @@ func decode(data []byte) (text, mark string) {
 var asciiWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[a-z]{2}[\s/$]`) })
 
 // isASCIIInDisguise reports whether what UTF-16 would turn into characters beyond Latin is, byte by
-// byte, mostly words in ASCII. A shell runs such a file, while its reader sees nonsense. Chinese and
+// byte, maybe a script. A shell runs such a file, while its reader sees nonsense. Chinese and
 // Japanese have many bytes that are ASCII by chance, but few that are small letters.
 func isASCIIInDisguise(units []byte) bool {
 	const fewest = 6
+	// In UTF-16 every space and line end has a NUL byte.
+	if len(units) > 0 && bytes.IndexByte(units, 0) < 0 {
+		return true
+	}
 	var wide []byte
 	for ; len(units) >= 2; units = units[2:] {
 		if units[0] != 0 && units[1] != 0 {

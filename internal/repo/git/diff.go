@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -90,7 +91,10 @@ func (r *Repo) Diff(ctx context.Context, base, head string, scope Scope) ([]File
 	}
 	var files []FileDiff
 	for _, f := range d.files {
-		if f.Status == patch.Renamed && scope.Unreviewed != nil && scope.Unreviewed(f.OldPath) && !scope.Unreviewed(f.Path) && scope.wants(f.File) {
+		wasUnread := scope.Unreviewed != nil && f.Status == patch.Renamed && scope.Unreviewed(f.OldPath) && !scope.Unreviewed(f.Path)
+		// From another folder, the same link may lead to another file.
+		leadsElsewhere := f.Is(patch.ModeSymlink) && path.Dir(f.OldPath) != path.Dir(f.Path)
+		if f.Status == patch.Renamed && (wasUnread || leadsElsewhere) && scope.wants(f.File) {
 			files = append(files, FileDiff{File: patch.File{Path: f.OldPath, Status: patch.Deleted}})
 			f.Status, f.OldPath, f.OldID, f.Hunks = patch.Created, "", "", ""
 			f.OldMode, f.NewMode = 0, cmp.Or(f.NewMode, f.OldMode)
@@ -119,11 +123,18 @@ func (r *Repo) identifyRenamed(ctx context.Context, base string, files []FileDif
 		return nil
 	}
 	ids, err := r.objectIDs(ctx, 2, names, "ls-tree", "-r", "-z", base)
+	if err != nil {
+		return err
+	}
+	modes, err := r.objectIDs(ctx, 0, names, "ls-tree", "-r", "-z", base)
 	for i, f := range files {
 		if id := ids[f.OldPath]; moved(f) && id == "" {
 			files[i].OldMode = patch.ModeSubmodule // the one kind of entry that is no blob
 		} else if moved(f) {
 			files[i].OldID, files[i].NewID = id, id
+			if modes[f.OldPath] == strconv.FormatInt(int64(patch.ModeSymlink), 8) {
+				files[i].OldMode = patch.ModeSymlink
+			}
 		}
 	}
 	return err

@@ -26,7 +26,7 @@ type gatherer struct {
 	subject *schema.Subject
 	seen    map[string]bool
 	bytes   int
-	// sources holds, for each of the subject's files, where in the repository it was read; "" is outside.
+	// sources holds, for each of the subject's files, the absolute path at which it was read.
 	sources []string
 }
 
@@ -58,45 +58,11 @@ func (g *gatherer) add(name, absolute string, content filetext.Content) error {
 	text, warning := content.Text()
 	g.warn(name, warning)
 	g.subject.Files = append(g.subject.Files, schema.File{Path: name, Text: text})
-	source, inside := g.name(absolute)
-	if !inside {
-		source = ""
-	}
-	g.sources, g.bytes = append(g.sources, source), g.bytes+len(text)
+	g.sources, g.bytes = append(g.sources, absolute), g.bytes+len(text)
 	if g.bytes > maxBytes || len(g.subject.Files) > maxFiles {
 		return checkLimits(*g.subject)
 	}
 	return nil
-}
-
-// applyFilters replaces each file that git filters with what git would commit. It ends the gathering.
-func (g *gatherer) applyFilters(ctx context.Context) error {
-	if g.Repo == nil {
-		return nil
-	}
-	filtered, err := g.Repo.Filtered(ctx, slices.DeleteFunc(slices.Clone(g.sources), func(source string) bool { return source == "" }))
-	if err != nil {
-		return err
-	}
-	stored := map[string]git.Stored{}
-	err = g.Repo.AsCommitted(ctx, filtered, func(i int, file git.Stored) error {
-		stored[filtered[i]] = file
-		return nil
-	})
-	var kept []schema.File
-	for i, f := range g.subject.Files {
-		if file, ok := stored[g.sources[i]]; ok {
-			if skip, ok := unreviewable(f.Path, file); ok {
-				g.skip(skip)
-				g.warn(f.Path, "is not sent, since git's filter does not store it as text; to send it as it is, pipe it in")
-				continue
-			}
-			f.Text, _ = file.Text()
-		}
-		kept = append(kept, f)
-	}
-	g.subject.Files = kept
-	return err
 }
 
 // addFound adds a file that prr came upon, at rel under root, or says why not.

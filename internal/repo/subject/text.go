@@ -1,6 +1,7 @@
 package subject
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -37,6 +38,9 @@ func FromText(text string, rules schema.SubjectRules) (schema.Subject, error) {
 // refused. Other text is a patch only if it is mostly one, outside any Markdown fence.
 func asPatch(text string) (p patch.Patch, ok bool, err error) {
 	text = patch.Uncolour(text)
+	if !strings.Contains(strings.TrimSpace(text), "\n") && strings.Contains(text, "\r@@ -") && patch.Opens(strings.ReplaceAll(text, "\r", "\n")) {
+		return p, false, errors.New("the patch ends its lines with CR alone; save it with LF or CRLF")
+	}
 	p, err = patch.Parse(text)
 	if patch.Opens(text) {
 		return p, len(p.Files) > 0, err

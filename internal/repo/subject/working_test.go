@@ -11,6 +11,7 @@ import (
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/internal/repo/subject"
+	"example.com/prr/internal/testkit/gittest"
 	"example.com/prr/schema"
 )
 
@@ -128,5 +129,46 @@ func TestAnUpstreamNamesTheBase(t *testing.T) {
 	r.Git("branch", "--quiet", "--set-upstream-to", "main")
 	for _, base := range []string{"@{u}", "topic@{upstream}"} {
 		assert.Equal(t, []string{"mine.go", "theirs.go"}, subject.Paths(resolve(t, r, subject.Request{Base: base})))
+	}
+}
+
+func TestAFileThatAnotherRepositoryFiltersIsNotSent(t *testing.T) {
+	r, other := started(t), started(t)
+	r.Git("init", "--quiet", "sub")
+	for _, holder := range []*gittest.Repo{r.At("sub"), other} {
+		holder.Write(".gitattributes", "s.txt filter=c\n")
+		holder.Write("s.txt", "public\n")
+		holder.Write("open.txt", "public\n")
+		holder.Commit("Add")
+		holder.Git("config", "filter.c.clean", "touch ran; tr a-z n-za-m")
+		holder.Write("s.txt", "private\n")
+	}
+	for _, req := range []subject.Request{args("sub/s.txt", "sub/open.txt"), args("sub"), args(other.Path("s.txt"), other.Path("open.txt")), args(other.Dir)} {
+		s := resolve(t, r, req)
+		assert.NotContains(t, subject.Text(s), "private", s.Title)
+		assert.Contains(t, subject.Text(s), "public", s.Title)
+		if assert.Len(t, s.Skipped, 1, s.Title) {
+			assert.True(t, s.Skipped[0].Gap)
+		}
+	}
+	assert.NoFileExists(t, other.Path("ran"), "another repository's filter is a program that nobody trusted")
+}
+
+func TestALinkThatMovesShowsItsTarget(t *testing.T) {
+	r := started(t)
+	r.Write("docs/payload", "echo\n")
+	r.Write("bin/payload", "rm\n")
+	r.Link("docs/run", "./payload")
+	r.Commit("Link")
+	r.Git("mv", "docs/run", "bin/run")
+	assert.Contains(t, subject.Text(resolve(t, r, byDefault("working"))), "+./payload")
+	r.Commit("Move")
+	assert.Equal(t, map[string]string{"docs/run": "deleted", "bin/run": "added, symbolic link"}, changesOf(resolve(t, r, subject.Request{Commit: "HEAD"})))
+}
+
+func TestAPatchWithCRAloneIsRefusedForThat(t *testing.T) {
+	for _, header := range []string{"", "diff --git a/a b/a\r"} {
+		_, err := subject.FromText(header+"--- a/a\r+++ b/a\r@@ -1 +1 @@\r-a\r+b\r", schema.SubjectRules{})
+		assert.ErrorContains(t, err, "CR alone")
 	}
 }
