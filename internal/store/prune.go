@@ -63,10 +63,14 @@ func (s *Store) Prune(o PruneOptions) (Pruned, error) {
 		return report, err
 	}
 	var failures []error
+	oldestKept := time.Now()
 	for _, e := range entries {
 		r, err := s.load(e.id)
 		isRun := !errors.Is(err, fs.ErrNotExist)
-		if isRun && (report.Recent < o.Keep || time.Since(r.Started) < o.OlderThan) {
+		if isRun && report.Recent < o.Keep {
+			oldestKept = r.Started
+		}
+		if isRun && (report.Recent < o.Keep || r.Resumed.After(oldestKept) || min(time.Since(r.Started), time.Since(r.Resumed)) < o.OlderThan) {
 			report.Recent++
 			continue
 		}
@@ -96,10 +100,11 @@ func (s *Store) Retain(keep int, unmerged func(schema.Workspace) bool) error {
 	}
 	// The index also lists runs that failed to be stored. Those do not count towards keep.
 	var candidates []entry
+	var oldestKept string
 	isRun := map[entry]bool{}
 	for _, e := range entries {
 		if isRun[e] = keep <= 0 || s.run(e.id).exists(); isRun[e] && keep > 0 {
-			keep--
+			keep, oldestKept = keep-1, e.id
 		} else {
 			candidates = append(candidates, e)
 		}
@@ -109,6 +114,9 @@ func (s *Store) Retain(keep int, unmerged func(schema.Workspace) bool) error {
 	var removed []entry
 	var failures []error
 	for _, e := range candidates[:min(len(candidates), retainBatch)] {
+		if s.resumedSince(e.id, oldestKept) {
+			continue
+		}
 		reason, err := s.remove(s.run(e.id), isRun[e], PruneOptions{Unmerged: unmerged})
 		if err != nil {
 			failures = append(failures, err)
@@ -120,6 +128,16 @@ func (s *Store) Retain(keep int, unmerged func(schema.Workspace) bool) error {
 		failures = append(failures, s.unlist(removed))
 	}
 	return errors.Join(failures...)
+}
+
+// resumedSince reports whether a run was resumed after another one started.
+func (s *Store) resumedSince(id, otherID string) bool {
+	r, _ := s.load(id) // remove spares a run that cannot be read
+	if r.Resumed.IsZero() {
+		return false
+	}
+	other, err := s.load(otherID)
+	return err == nil && r.Resumed.After(other.Started)
 }
 
 // remove deletes a run's folder, or returns the reason why it must stay. Unless isOld, the caller

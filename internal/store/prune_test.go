@@ -227,3 +227,20 @@ func TestCachePrune(t *testing.T) {
 	must(OpenCache(false)).Put("days later", json.RawMessage(`1`))
 	assert.False(t, has("expired"))
 }
+
+func TestAResumedRunIsAsNewAsItsResume(t *testing.T) {
+	s := newStore(t)
+	resumed := must(s.Create(json.RawMessage(`{}`), Summary{Started: time.Now().Add(-2 * time.Hour)}))
+	passed(t, s)
+	require.NoError(t, resumed.Reopen())
+	require.NoError(t, resumed.Finish(&schema.Result{Outcome: schema.Passed}))
+	require.NoError(t, resumed.Close())
+	require.NoError(t, s.Retain(1, nil))
+	assert.Empty(t, must(s.Prune(PruneOptions{Keep: 1})).Removed)
+	assert.Empty(t, must(s.Prune(PruneOptions{OlderThan: time.Hour})).Removed)
+	assert.True(t, resumed.exists())
+
+	newest := passed(t, s)
+	require.NoError(t, s.Retain(1, nil))
+	assert.Equal(t, ids(newest), ids(must(s.History(0))...))
+}

@@ -37,6 +37,8 @@ type Summary struct {
 	Degraded bool           `json:"degraded"`
 	Findings int            `json:"findings"`
 	Started  time.Time      `json:"started"`
+	// Resumed is when the run was last resumed, if ever. Pruning takes the run for that new.
+	Resumed time.Time `json:"resumed,omitzero"`
 	// Worktree is the top of the folder in which the run was started.
 	Worktree string `json:"worktree"`
 	// Kept holds the numbers of the findings that the user kept with prr pick, or nil if they have not picked.
@@ -233,7 +235,7 @@ func (r *Run) pruned() error { return notFound(fmt.Sprintf("run %s has just been
 // the run is about to outdate; the journal still holds all of its work.
 func (r *Run) Reopen() error {
 	// The summary comes first: after a kill between the two, the result still counts.
-	err := r.Update(func(s *Summary) { s.Outcome, s.Degraded, s.Findings, s.Kept = "", false, 0, nil })
+	err := r.Update(func(s *Summary) { s.Outcome, s.Degraded, s.Findings, s.Kept, s.Resumed = "", false, 0, nil, time.Now() })
 	if err != nil {
 		return err
 	}
