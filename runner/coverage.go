@@ -52,6 +52,11 @@ func (f *Frame) cover(jobs []*job) {
 	if own := f.state.subject; own != nil {
 		// A step's own subject may hold only some of a file of the run's.
 		whole := textsByPath(r.Subject)
+		for _, skip := range r.Subject.Skipped {
+			if r.recipe.Subject.Unread == schema.UnreadAny || skip.Gap {
+				whole[skip.Path] = nil
+			}
+		}
 		for path, text := range textsByPath(*own) {
 			if all, shared := whole[path]; shared && !slices.Equal(text, all) {
 				delete(missed, path)

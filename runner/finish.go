@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"example.com/prr/internal/base/markdown"
 	"example.com/prr/internal/review/ledger"
 	"example.com/prr/schema"
 )
@@ -105,6 +106,8 @@ func (f *Frame) report() ([]schema.Passage, error) {
 		if err := cmp.Or(textErr, err); err != nil {
 			return nil, err
 		}
+		// Reports leave the label of their last line for scripts to match, so it must be the recipe's.
+		text = markdown.SplitLastLabel(text, section.Text.Source)
 		passages = append(passages, schema.Passage{Title: f.run.screen.Text(section.Title), Text: text, Findings: ids})
 	}
 	return passages, nil

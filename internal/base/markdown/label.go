@@ -3,6 +3,9 @@ package markdown
 import (
 	"slices"
 	"strings"
+	"unicode"
+
+	"example.com/prr/internal/base/plaintext"
 )
 
 // A label is a word in capitals and a colon at the start of a line, as in "VERDICT: APPROVED". Scripts match such lines.
@@ -13,6 +16,16 @@ func HasLabel(text string) bool { return label().MatchString(text) }
 
 // SplitLabels parts each label from its colon, invisibly. It suits any text whose lines are final.
 func SplitLabels(text string) string { return label().ReplaceAllString(text, "${1}"+zeroWidth+":") }
+
+// SplitLastLabel is SplitLabels for the last line of a rendered template, unless the template spells out that label itself.
+func SplitLastLabel(rendered, template string) string {
+	text := strings.TrimRightFunc(plaintext.Printable(rendered), unicode.IsSpace)
+	line := strings.TrimSpace(text[strings.LastIndexByte(text, '\n')+1:])
+	if name := label().FindString(line); name == "" || strings.Contains(template, name) {
+		return rendered
+	}
+	return strings.TrimSuffix(text, line) + SplitLabels(line)
+}
 
 // EscapeLabels is SplitLabels for HTML, where a colon has another spelling.
 func EscapeLabels(page string) string { return label().ReplaceAllString(page, "${1}&#58;") }

@@ -1,13 +1,19 @@
 package secret
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
-	"unicode"
+	"sync"
+
+	"example.com/prr/internal/base/plaintext"
 )
 
 // maxEscaping is how many layers of escapes are seen through: a reply's JSON, code that it quotes, and JSON in that code.
 const maxEscaping = 3
+
+// restOfColour matches what follows the escape character in a terminal's control sequence.
+var restOfColour = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\A\[[0-?]*[@-Z^-~]`) })
 
 // inEscapes finds the secrets that show only once JSON's escapes are decoded, as in "key = \"...\"".
 // find looks for them in a decoded line.
@@ -59,13 +65,18 @@ func nextPiece(text string) (piece string, width int) {
 	case strings.IndexByte(escapes, text[1]) >= 0:
 		i := strings.IndexByte(escapes, text[1])
 		return meanings[i : i+1], 2
+	case text[1] == 'b' || text[1] == 'f':
+		return "", 2
 	case text[1] == 'u' && len(text) >= unicodeWidth:
 		code, err := strconv.ParseUint(text[2:unicodeWidth], 16, 16)
 		if err != nil {
 			break
 		}
 		// Reports leave these out, which would join the halves of a secret.
-		if r := rune(code); unicode.IsControl(r) && !unicode.IsSpace(r) || unicode.Is(unicode.Bidi_Control, r) {
+		if code == '\x1b' {
+			return "", unicodeWidth + len(restOfColour().FindString(text[unicodeWidth:]))
+		}
+		if code != '\r' && plaintext.Printable(string(rune(code))) == "" {
 			return "", unicodeWidth
 		}
 		return string(rune(code)), unicodeWidth

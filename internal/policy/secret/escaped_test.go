@@ -57,3 +57,10 @@ func TestAPasswordHidesNoCall(t *testing.T) {
 	s.Text("x://u:" + password + "@h")
 	assert.NotContains(t, s.Text(password+"(expired)"), password)
 }
+
+func TestWhatAReportLeavesOutPartsNoSecret(t *testing.T) {
+	key := "local/" + token(2, 12)
+	for _, escape := range []string{`\b`, `\f`, `\u000b`, `\u0085`, `\u001b[0m`, `\u001B[1;31m`} {
+		assert.Equal(t, `"`+placeholder(literalKind, key)+`"`, New([]string{key}).Text(`"`+key[:9]+escape+key[9:]+`"`), escape)
+	}
+}
