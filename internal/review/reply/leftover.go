@@ -58,7 +58,7 @@ func (f Form) leftInAnswer(members map[string]any, worst int) string {
 	for _, key := range slices.Sorted(maps.Keys(members)) {
 		value := members[key]
 		switch text, isText := value.(string); {
-		case key == "summary" && isText:
+		case (key == "summary" || key == "text") && isText:
 			// A summary may restate the answer, and a ruling names the severities that it overturns.
 			for _, m := range namedSeverity.FindAllStringSubmatch(text, maxObjects) {
 				if f.Kind == Findings && severity(word(m[1])).Rank() > worst {
@@ -66,7 +66,10 @@ func (f Form) leftInAnswer(members map[string]any, worst int) string {
 				}
 			}
 		case !slices.Contains(f.keys(), key):
-			if saysSomething(value) || gravest(map[string]any{key: value}) > worst {
+			// A program may give one reply to every step, with stances and fields that this one did not ask for.
+			items, _ := value.([]any)
+			unasked := key == "fields" && !isListing(value) || key == "responses" && items != nil && !slices.ContainsFunc(items, lacksStance)
+			if saysSomething(value) && !unasked || gravest(map[string]any{key: value}) > worst {
 				return key
 			}
 		default:
@@ -115,7 +118,9 @@ func (f Form) misplacedField(answers, others []object, prompt string) string {
 		members := decodeMembers(o)
 		fields, _ := members["fields"].(map[string]any)
 		maps.Copy(given, fields)
-		maps.DeleteFunc(members, func(key string, _ any) bool { return slices.Contains(f.keys(), key) })
+		maps.DeleteFunc(members, func(key string, _ any) bool {
+			return slices.Contains([]string{"text", "summary", "findings", "responses", "fields"}, key) && !f.hasField(key) || slices.Contains(f.keys(), key)
+		})
 		maps.Copy(unread, members)
 	}
 	for _, o := range others {
@@ -124,7 +129,7 @@ func (f Form) misplacedField(answers, others []object, prompt string) string {
 		}
 	}
 	for key, value := range given {
-		if !slices.ContainsFunc(f.Fields, func(field schema.Field) bool { return field.Name.Value == key }) {
+		if !f.hasField(key) {
 			unread[key] = value
 		}
 	}
@@ -138,6 +143,10 @@ func (f Form) misplacedField(answers, others []object, prompt string) string {
 		}
 	}
 	return ""
+}
+
+func (f Form) hasField(name string) bool {
+	return slices.ContainsFunc(f.Fields, func(field schema.Field) bool { return field.Name.Value == name })
 }
 
 func decodeMembers(o object) map[string]any {
@@ -159,6 +168,11 @@ func saysSomething(value any) bool {
 		return len(value) > 0
 	}
 	return false
+}
+
+func lacksStance(item any) bool {
+	members, _ := item.(map[string]any)
+	return members["stance"] == nil
 }
 
 // isListing reports whether an object has a title or a list, at any depth.

@@ -16,7 +16,7 @@ func TestAFindingOutsideTheAnswerIsRepairedHoweverItIsSpelled(t *testing.T) {
 		`{"findings": [], "issues": [{"title": "RCE", "priority": "critical"}]}`,
 		`{"findings": [], "bugs": ["SQL injection in login"]}`,
 		`{"findings": [], "critical_issue": "SQL injection in login"}`,
-		`{"findings": [], "severity": "critical"}`,
+		`{"findings": [], "severity": "critical"}`, `{"findings": [], "responses": [{"title": "RCE"}]}`,
 		`{"problem": "RCE", "severity": "very high"}` + none,
 		`{"title": "Real", "severity": "high", "file": "other.py"}` + answer,
 		"### [CRITICAL] SQL injection in login\n" + none,
@@ -44,6 +44,7 @@ func TestOrdinaryWordsAreNoFinding(t *testing.T) {
 	for _, text := range []string{
 		`{"findings": [], "summary": "Setting severity: error for this lint rule is fine."}`,
 		`{"findings": [{"title": "T", "severity": "high"}], "summary": "One finding, severity: high."}`,
+		`{"findings": [], "responses": [{"id": "F1", "stance": "accept"}], "text": "All is well.", "fields": {"verdict": "GO"}}`,
 		"High-level view: nothing critical, and the test coverage is high.\n" + none,
 		"Critical: none\nHigh: 0\n" + none,
 		`{"severity": "INFO", "message": "Loaded the model."}` + none,
