@@ -111,7 +111,7 @@ func (f *Frame) work(ctx context.Context, jobs []*job) ([]Answer, error) {
 	for i, j := range jobs {
 		answers[i], fatal = j.answer, cmp.Or(fatal, j.fatal)
 		r.result.Calls = append(r.result.Calls, j.attempts...)
-		r.history.note(j)
+		r.noteOutcome(j)
 		j.recordReplies()
 		j.reportWarnings()
 		if j.answer.Err != nil && j.fatal == nil && !lost[j.Role] {

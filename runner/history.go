@@ -2,6 +2,7 @@ package runner
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"example.com/prr/internal/base/prompt"
@@ -19,9 +20,11 @@ type history struct {
 	newest int
 }
 
-func readHistory(journal Journal) history {
+// readHistory is empty unless the run is resumed. Only then are the recipe and the inputs known to be
+// those of the journal; in any other run, another prompt is another question.
+func (s *setup) readHistory(journal Journal) history {
 	h := history{place: map[string]int{}, latest: map[string]string{}}
-	if listed, ok := journal.(interface{ Keys() []string }); ok {
+	if listed, ok := journal.(interface{ Keys() []string }); ok && s.Earlier != nil {
 		for i, key := range listed.Keys() {
 			name, _, _ := strings.Cut(key, "#")
 			h.place[key], h.latest[name] = i, key
@@ -40,16 +43,28 @@ func (h *history) keyFor(key string) string {
 	return key
 }
 
-// note records that the run goes on with a job's answer.
-func (h *history) note(j *job) {
-	if j.answer.Err != nil {
+// noteOutcome records that the run goes on with a job's answer, or without one.
+func (r *run) noteOutcome(j *job) {
+	if len(j.attempts) == 0 {
 		return
 	}
-	place, stored := h.place[ExchangePrefix+j.attempts[len(j.attempts)-1].Address+"#"+j.id]
-	if !stored {
+	h, deciding := &r.history, j.attempts[len(j.attempts)-1]
+	if j.answer.Err != nil {
+		deciding = j.attempts[0] // to fail again changes nothing
+	}
+	place, stored := h.place[ExchangePrefix+deciding.Address+"#"+j.id]
+	if !stored || j.answer.Err != nil && r.wasAnswered(j) {
 		place = math.MaxInt
 	}
 	h.newest = max(h.newest, place)
+}
+
+// wasAnswered reports whether the journal has a reply to a job that was accepted at the time.
+func (r *run) wasAnswered(j *job) bool {
+	return slices.ContainsFunc(j.attempts, func(attempt schema.CallInfo) bool {
+		var stored schema.Exchange
+		return r.recall(ExchangePrefix+attempt.Address+"#"+j.id, &stored) && stored.Error == ""
+	})
 }
 
 // callID returns the hash in a job's journal keys. A stored call counts only if it was shown the

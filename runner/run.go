@@ -129,7 +129,7 @@ func (s *setup) newRun(session Session, b backend) *run {
 		setup: *s, session: session, backend: b, seats: map[string]seating.Seat{}, parts: map[partsKey][]subject.Part{},
 		latest: map[string]*stepRecord{}, past: map[string]bool{}, runs: map[string]int{},
 		matches: map[string][]memory.Match{}, memoryFrames: map[string]*Frame{},
-		asked: map[[2]string]int{}, content: &content{}, history: readHistory(session.Journal), starts: map[startKey]bool{},
+		asked: map[[2]string]int{}, content: &content{}, history: s.readHistory(session.Journal), starts: map[startKey]bool{},
 	}
 	r.Answers = maps.Clone(s.Answers) // the run uses them up
 	added, removed := subject.Counts(s.Subject)

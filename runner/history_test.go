@@ -1,0 +1,85 @@
+package runner_test
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/prr/runner"
+	"example.com/prr/schema"
+)
+
+// listedJournal keeps the order of its keys, as a stored run's does.
+type listedJournal struct {
+	journal
+	mu   sync.Mutex
+	keys []string
+}
+
+func (j *listedJournal) Put(key string, value json.RawMessage) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.keys = append(j.keys, key)
+	return j.journal.Put(key, value)
+}
+
+func (j *listedJournal) Keys() []string { return slices.Clone(j.keys) }
+
+func TestRewordingRepeatsACallOnlyIfWhatItRestsOnHasChanged(t *testing.T) {
+	const recipe = ruling + "  - {id: go, ask: {question: Go, choices: [go]}}\n"
+	for name, c := range map[string]struct {
+		retry   []string
+		subject string
+		asked   int
+	}{
+		"nothing has":              {asked: 0},
+		"a lost role has answered": {retry: []string{"bob"}, asked: 2},
+		"the subject has":          {subject: "Another plan.", asked: 3},
+	} {
+		session := runner.Session{Journal: &listedJournal{}}
+		first := run{Recipe: recipe, Session: session, Model: &model{Replies: replies{"opening/ann": {raises("high A")}, "opening/bob": {down}}}}.Result(t)
+		require.Equal(t, schema.Paused, first.Outcome)
+
+		session.Retry = c.retry
+		m := &model{Replies: replies{"opening/bob": {raises("low B")}}}
+		reworded := strings.NewReplacer("First.", "Reworded.", "chair: {}", "chair: {persona: Reworded.}").Replace(recipe)
+		for range 2 {
+			run{Recipe: reworded, Session: session, Model: m, Options: runner.Options{Subject: schema.Subject{Text: c.subject}, Earlier: &runner.Earlier{}}}.Result(t)
+			assert.Len(t, m.Requests(""), c.asked, name)
+		}
+	}
+}
+
+func TestANewRunOnAnOldJournalAsksAnEditedPrompt(t *testing.T) {
+	session, m := runner.Session{Journal: &listedJournal{}}, &model{}
+	edited := strings.Replace(opening, "First.", "Edited.", 1)
+	for _, recipe := range []string{opening, edited, edited, opening} {
+		run{Recipe: recipe, Session: session, Model: m}.Finished(t)
+	}
+	assert.Len(t, m.Requests("opening/ann"), 2)
+	assert.Len(t, m.Requests("opening/bob"), 1)
+}
+
+func TestAStoredRulingFallsWithAReplyThatIsNoLongerAccepted(t *testing.T) {
+	stored := &listedJournal{}
+	r := run{Recipe: ruling, Session: runner.Session{Journal: stored}, Model: &model{Replies: replies{
+		"opening/ann": {raises("high A")}, "opening/bob": {raises("high B")}, "ruling": {responds("F1 dismiss", "F2 uphold")},
+	}}}
+	r.Finished(t)
+	for _, key := range stored.Keys() {
+		var e schema.Exchange
+		if value, _ := stored.Get(key); json.Unmarshal(value, &e) == nil && e.Role == "ann" {
+			e.Reply = "What only an older prr took for findings."
+			value, _ = json.Marshal(e)
+			stored.records.Store(key, value)
+		}
+	}
+	r.Model, r.Options.Earlier = &model{Replies: replies{"opening/ann": {down}, "ruling": {responds("F1 uphold")}}}, &runner.Earlier{}
+	assert.Len(t, r.Finished(t).Findings, 1, "B is now F1, which the stored ruling dismisses")
+	assert.Len(t, r.Model.Requests("ruling"), 1)
+}
