@@ -97,7 +97,7 @@ func (s *setup) readMessages(ctx context.Context) {
 	var messages []string
 	repo, err := git.Open(ctx, s.Dir)
 	if err == nil {
-		messages, err = repo.NewestMessages(ctx, base, cmp.Or(head, "HEAD"), maxCommits+1)
+		messages, err = repo.Messages(ctx, base, cmp.Or(head, "HEAD"), maxCommits+1)
 	}
 	if err != nil {
 		s.Log.Debug("prompts go without the commit messages", "error", err)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"example.com/prr/internal/app"
@@ -129,13 +130,16 @@ func pathInRepo(ctx context.Context, file string) string {
 func (c *testCase) checkOut(ctx context.Context, suitePath string) (err error) {
 	versions := []git.Version{{Commit: c.head, Message: "The files to review"}}
 	if len(c.Files) == 0 {
-		since := c.base
-		if c.Commit.Value != "" {
-			since = ""
+		since, most := c.base, -1
+		if c.Commit.Value != "" || since == "" {
+			since, most = "", 1
 		}
-		if versions[0].Message, err = c.repo.Messages(ctx, since, c.head); err != nil {
+		messages, err := c.repo.Messages(ctx, since, c.head, most)
+		if err != nil {
 			return err
 		}
+		slices.Reverse(messages)
+		versions[0].Message = strings.Join(messages, "\n")
 	}
 	if c.base != "" {
 		versions = []git.Version{{Commit: c.base, Message: "Before the change"}, versions[0]}

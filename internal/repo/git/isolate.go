@@ -70,12 +70,3 @@ func recommit(ctx context.Context, git runner, version Version, parent, without 
 	}
 	return git.input(version.Message+"\n").text(ctx, args...)
 }
-
-// Messages returns the messages of the commits after base up to head, oldest first. With no base, it is head's alone.
-func (r *Repo) Messages(ctx context.Context, base, head string) (string, error) {
-	span := []string{"--max-count=1", head}
-	if base != "" {
-		span = []string{"--reverse", head, "^" + base}
-	}
-	return r.git.text(ctx, slices.Concat([]string{"log", "--no-show-signature", "--encoding=UTF-8", "--format=%B"}, span, []string{"--"})...)
-}

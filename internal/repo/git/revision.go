@@ -133,8 +133,9 @@ func (r *Repo) Parent(ctx context.Context, id string) (parent, summary string, e
 	return parent, summary, nil
 }
 
-// NewestMessages returns the whole messages of the newest commits that head has and base, if given, lacks.
-func (r *Repo) NewestMessages(ctx context.Context, base, head string, most int) ([]string, error) {
+// Messages returns the whole messages of the commits that head has and base, if given, lacks, newest first.
+// A negative most sets no limit.
+func (r *Repo) Messages(ctx context.Context, base, head string, most int) ([]string, error) {
 	args := []string{"log", "-z", "--format=%B", "--encoding=UTF-8", "--no-show-signature", "--no-notes", fmt.Sprint("--max-count=", most), "--end-of-options", head}
 	if base != "" {
 		args = append(args, "^"+base)
