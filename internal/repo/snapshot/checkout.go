@@ -16,7 +16,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/repo/git"
 )
 
@@ -27,9 +26,9 @@ type Checkout struct {
 	root, rev string
 
 	mu sync.Mutex
-	// dir is empty until the files are written.
-	dir string
-	// checkedOut is set once the working folder is found to hold the revision.
+	// temp is nil until the files are written.
+	temp *tempFolder
+	// checkedOut is set while the working folder is taken to hold the revision.
 	checkedOut bool
 }
 
@@ -37,42 +36,42 @@ type Checkout struct {
 // Nothing is written until it is asked for.
 func NewCheckout(root, rev string) *Checkout { return &Checkout{root: root, rev: rev} }
 
-// Current returns a folder in which to read the revision: the working folder if it holds just that, or else Dir.
-func (c *Checkout) Current(ctx context.Context) (string, error) { return c.folder(ctx, true) }
-
-// Dir returns the checkout's own folder, and writes it the first time.
-func (c *Checkout) Dir(ctx context.Context) (string, error) { return c.folder(ctx, false) }
-
-func (c *Checkout) folder(ctx context.Context, mayBeWorking bool) (string, error) {
+// Current returns a folder in which to read the revision: the working folder if it holds just that,
+// or else the checkout's own, which is written the first time.
+func (c *Checkout) Current(ctx context.Context) (string, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if mayBeWorking && c.checkedOut {
+	if c.temp == nil && !c.checkedOut {
+		repo, err := git.Open(ctx, c.root)
+		if c.checkedOut = err == nil && c.isCheckedOut(ctx, repo); err == nil && !c.checkedOut {
+			c.temp, err = writeRevision(ctx, repo, c.rev)
+		}
+		if err != nil {
+			return "", fmt.Errorf("check out the reviewed revision: %w", err)
+		}
+	}
+	if c.checkedOut {
 		return c.root, nil
 	}
-	if c.dir != "" {
-		return c.dir, nil
-	}
-	repo, err := git.Open(ctx, c.root)
-	if err == nil && mayBeWorking && c.isCheckedOut(ctx, repo) {
-		c.checkedOut = true
-		return c.root, nil
-	}
-	if err == nil {
-		c.dir, err = writeRevision(ctx, repo, c.rev)
-	}
-	if err != nil {
-		return "", fmt.Errorf("check out the reviewed revision: %w", err)
-	}
-	return c.dir, nil
+	return c.temp.files(), nil
+}
+
+// Recheck makes Current look at the working folder again, which the user may have changed.
+func (c *Checkout) Recheck() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.checkedOut = false
 }
 
 // Remove deletes whatever was written.
 func (c *Checkout) Remove() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	dir := c.dir
-	c.dir = ""
-	return os.RemoveAll(dir)
+	temp := c.temp
+	if c.temp = nil; temp == nil {
+		return nil
+	}
+	return temp.remove()
 }
 
 // isCheckedOut is false where git cannot tell.
@@ -86,7 +85,7 @@ func (c *Checkout) isCheckedOut(ctx context.Context, repo *git.Repo) bool {
 	return err == nil && !slices.ContainsFunc(changes, func(p git.Pending) bool { return p.Unstaged || c.rev != git.Index })
 }
 
-func writeRevision(ctx context.Context, repo *git.Repo, rev string) (dir string, err error) {
+func writeRevision(ctx context.Context, repo *git.Repo, rev string) (temp *tempFolder, err error) {
 	w := treeWriter{repo: repo}
 	if rev == git.Index {
 		w.entries, err = repo.IndexEntries(ctx)
@@ -94,16 +93,16 @@ func writeRevision(ctx context.Context, repo *git.Repo, rev string) (dir string,
 		w.entries, err = repo.CommitEntries(ctx, rev)
 	}
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	if dir, err = os.MkdirTemp("", "prr-tree-"); err != nil {
-		return "", err
+	if temp, err = newTempFolder(); err != nil {
+		return nil, err
 	}
-	w.dir = disk.Real(dir)
+	w.dir = temp.files()
 	if err := w.write(ctx); err != nil {
-		return "", errors.Join(err, os.RemoveAll(dir))
+		return nil, errors.Join(err, temp.remove())
 	}
-	return w.dir, nil
+	return temp, nil
 }
 
 type treeWriter struct {

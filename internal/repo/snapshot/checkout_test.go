@@ -56,10 +56,11 @@ func TestACheckoutRunsNoFilterAndKeepsNoLinkOut(t *testing.T) {
 	repo.Link("docs/up", "../..")
 	commit := repo.Commit("Files")
 	repo.Git("config", "filter.shout.smudge", "tr a-z A-Z")
+	repo.Write("uncommitted.go", "other code\n")
 
 	c := snapshot.NewCheckout(repo.Dir, commit)
 	t.Cleanup(func() { assert.NoError(t, c.Remove()) })
-	dir, err := c.Dir(t.Context())
+	dir, err := c.Current(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, "as stored\n", repo.At(dir).Read("inside"))
 	assert.Len(t, repo.At(dir).Read("large.txt"), len(large))
@@ -67,4 +68,40 @@ func TestACheckoutRunsNoFilterAndKeepsNoLinkOut(t *testing.T) {
 		_, err := os.Lstat(filepath.Join(dir, name))
 		assert.ErrorIs(t, err, os.ErrNotExist, name)
 	}
+}
+
+func TestAnEditDuringTheRunLeadsToACheckout(t *testing.T) {
+	repo := gittest.New(t)
+	repo.Write("a.txt", "reviewed\n")
+	c := snapshot.NewCheckout(repo.Dir, repo.Commit("First"))
+	t.Cleanup(func() { assert.NoError(t, c.Remove()) })
+	for range 2 {
+		dir, err := c.Current(t.Context())
+		require.NoError(t, err)
+		assert.Equal(t, "reviewed\n", repo.At(dir).Read("a.txt"))
+		repo.Write("a.txt", "later work\n")
+		c.Recheck()
+	}
+}
+
+func TestACheckoutRemovesThoseOfKilledRunsOnly(t *testing.T) {
+	repo, temp := gittest.New(t), gittest.Folder(t)
+	repo.Write("a.txt", "reviewed\n")
+	commit := repo.Commit("First")
+	repo.Write("a.txt", "later work\n")
+	t.Setenv("TMPDIR", temp.Dir)
+	temp.Write("prr-tree-1/lock", "")
+	temp.Write("prr-tree-1/files/a.txt", "left by a kill\n")
+	temp.Write("prr-tree-notes/files/a.txt", "not a checkout\n")
+	var inUse []string
+	for range 2 {
+		c := snapshot.NewCheckout(repo.Dir, commit)
+		t.Cleanup(func() { assert.NoError(t, c.Remove()) })
+		dir, err := c.Current(t.Context())
+		require.NoError(t, err)
+		inUse = append(inUse, dir)
+	}
+	assert.NoDirExists(t, temp.Path("prr-tree-1"))
+	assert.DirExists(t, temp.Path("prr-tree-notes"))
+	assert.DirExists(t, inUse[0])
 }
