@@ -189,8 +189,8 @@ func (r *messagesReply) takeBlocks() error {
 				continue // the service sends such a block, and refuses to take it back
 			}
 		case "tool_use":
-			call := r.newToolCall(len(r.reply.ToolCalls), block.get("id").Str, block.get("name").Str, cmp.Or(block.input.String(), block.get("input").Raw))
-			r.reply.ToolCalls = append(r.reply.ToolCalls, call)
+			call := r.newToolCall(len(r.toolCalls), block.get("id").Str, block.get("name").Str, cmp.Or(block.input.String(), block.get("input").Raw))
+			r.toolCalls = append(r.toolCalls, call)
 			if gjson.Valid(call.Arguments) {
 				block.set("input", call.Arguments)
 			}

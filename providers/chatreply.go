@@ -54,7 +54,7 @@ func (o *outgoing) readChat(body io.ReadCloser) error {
 	}
 	// Calls are known by their presence: Gemini ends a turn that has some with "stop".
 	for i, call := range r.calls {
-		o.reply.ToolCalls = append(o.reply.ToolCalls, o.newToolCall(i, call.id, call.name, call.arguments.String()))
+		o.toolCalls = append(o.toolCalls, o.newToolCall(i, call.id, call.name, call.arguments.String()))
 	}
 	o.answerFromThinking(r.thinking.String())
 	message, err := json.Marshal(r.message())
@@ -178,7 +178,7 @@ func (r *chatReply) message() map[string]any {
 		message["extra_content"] = r.extra
 	}
 	var calls []map[string]any
-	for i, call := range r.reply.ToolCalls {
+	for i, call := range r.toolCalls {
 		calls = append(calls, map[string]any{"id": call.ID, "type": "function", "function": map[string]string{"name": call.Name, "arguments": call.Arguments}})
 		if extra := r.calls[i].extra; extra != nil {
 			calls[i]["extra_content"] = extra

@@ -146,7 +146,7 @@ func (g *guard) persist(ctx context.Context, req Request) (Reply, error) {
 	var total Reply
 	for attempt := 1; ; attempt++ {
 		reply, err := g.spec.Provider.Complete(ctx, req)
-		if err == nil && strings.TrimSpace(reply.Text) == "" && len(reply.ToolCalls) == 0 {
+		if err == nil && strings.TrimSpace(reply.Text) == "" && len(reply.ToolCalls()) == 0 {
 			err = &Error{Failure: Empty, Detail: "the model said nothing"}
 		}
 		if err == nil && total.Estimated && reply.InputTokens+reply.OutputTokens == 0 {

@@ -99,7 +99,7 @@ func (o *outgoing) readOllama(body io.ReadCloser) error {
 		message := chunk.Get("message")
 		thinking.WriteString(message.Get("thinking").Str)
 		for _, call := range message.Get("tool_calls").Array() {
-			o.reply.ToolCalls = append(o.reply.ToolCalls,
+			o.toolCalls = append(o.toolCalls,
 				o.newToolCall(len(turn.ToolCalls), call.Get("id").Str, call.Get("function.name").Str, call.Get("function.arguments").String()))
 			turn.ToolCalls = append(turn.ToolCalls, json.RawMessage(call.Raw))
 		}

@@ -79,7 +79,7 @@ func textOf(content gjson.Result) (text, thinking string) {
 // result as thinking. Anything but one whole object is real thinking, and no answer.
 func (o *outgoing) answerFromThinking(thinking string) {
 	thinking = strings.TrimSpace(thinking)
-	if strings.TrimSpace(o.text.String()) == "" && len(o.reply.ToolCalls) == 0 && strings.HasPrefix(thinking, "{") && gjson.Valid(thinking) {
+	if strings.TrimSpace(o.text.String()) == "" && len(o.toolCalls) == 0 && strings.HasPrefix(thinking, "{") && gjson.Valid(thinking) {
 		o.text.WriteString(thinking)
 		show(o.Live, thinking)
 	}

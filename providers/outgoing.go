@@ -35,7 +35,9 @@ type outgoing struct {
 	maxTokens int
 
 	reply Reply
-	text  strings.Builder
+	// toolCalls join the reply only once it is whole, since half a call must not run.
+	toolCalls []ToolCall
+	text      strings.Builder
 	// items are what the service wants back of this turn.
 	items []json.RawMessage
 	// received counts the bytes that the model has written, thinking and tool calls included.
@@ -88,17 +90,18 @@ func (o *outgoing) send(ctx context.Context) (Reply, error) {
 		err = context.Cause(ctx)
 	}
 	o.reply.Text = o.text.String()
-	if err == nil && len(o.reply.ToolCalls) > 0 && !o.mayCallTools() {
+	if err == nil && len(o.toolCalls) > 0 && !o.mayCallTools() {
 		err = &Error{Failure: Empty, Detail: "the model asked for a tool, and gave no answer"}
 	}
 	if err == nil && len(o.Tools) > 0 {
-		o.reply.Raw, err = json.Marshal(rawTurn{Format: o.way.format, Final: o.Final, Items: o.items})
+		o.reply.ToolUse = &ToolUse{Calls: o.toolCalls}
+		o.reply.ToolUse.Raw, err = json.Marshal(rawTurn{Format: o.way.format, Final: o.Final, Items: o.items})
 	}
-	if !o.counted && (len(o.reply.Raw) > 0 || err != nil && (o.received > 0 || timedOut(err))) {
+	if !o.counted && (o.reply.ToolUse != nil || err != nil && (o.received > 0 || timedOut(err))) {
 		o.reply.estimate(o.Request, o.received)
 	}
 	if err != nil {
-		o.reply.ToolCalls = nil // half a call must not run
+		o.reply.ToolUse = nil
 	}
 	return o.reply, err
 }

@@ -68,11 +68,8 @@ type Reply struct {
 	CacheReadTokens, CacheWriteTokens int
 	// Estimated says that some of the tokens were guessed from bytes, as those of an attempt that broke off are.
 	Estimated bool
-	// ToolCalls, if there are any, must each be answered in the next Turn. Text is then only a remark.
-	// Some servers cannot hold an answer to the Schema while tools may be called; with Final they all try.
-	ToolCalls []ToolCall
-	// Raw is the turn as the service wants it back, signatures included. It is set if Tools were given.
-	Raw json.RawMessage
+	// ToolUse is set if Tools were given and the call succeeded. It is a pointer so that a Reply stays comparable.
+	ToolUse *ToolUse
 	// Log is what the provider printed beside its answer.
 	Log string
 }

@@ -141,8 +141,8 @@ func (o *outgoing) takeItems(items []gjson.Result) (refused string) {
 		thinking += thought
 		switch item.Get("type").Str {
 		case "function_call":
-			o.reply.ToolCalls = append(o.reply.ToolCalls,
-				o.newToolCall(len(o.reply.ToolCalls), item.Get("call_id").Str, item.Get("name").Str, item.Get("arguments").String()))
+			o.toolCalls = append(o.toolCalls,
+				o.newToolCall(len(o.toolCalls), item.Get("call_id").Str, item.Get("name").Str, item.Get("arguments").String()))
 		case "message":
 			refused += item.Get(`content.#(type=="refusal").refusal`).Str
 			if item.Get("phase").Str != "commentary" { // remarks on the way to the answer

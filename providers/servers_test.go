@@ -138,11 +138,11 @@ func TestCallsAsServersStreamThem(t *testing.T) {
 	} {
 		reply, err := askCanned(t, "openai", "text/event-stream", sse(append(pieces, "[DONE]")...), Request{Tools: testTools})
 		require.NoError(t, err, name)
-		require.Len(t, reply.ToolCalls, 2, name)
-		assert.NotEqual(t, reply.ToolCalls[0].ID, reply.ToolCalls[1].ID, name)
-		for i, got := range reply.ToolCalls {
+		require.Len(t, reply.ToolCalls(), 2, name)
+		assert.NotEqual(t, reply.ToolCalls()[0].ID, reply.ToolCalls()[1].ID, name)
+		for i, got := range reply.ToolCalls() {
 			assert.Equal(t, ToolCall{got.ID, "f", fmt.Sprintf(`{"n":%d}`, i+1)}, got, name)
-			assert.Contains(t, string(reply.Raw), `"id":"`+got.ID+`"`)
+			assert.Contains(t, string(reply.ToolUse.Raw), `"id":"`+got.ID+`"`)
 		}
 	}
 }
@@ -218,7 +218,7 @@ func TestAConversationStaysInTheFormatThatItMovedTo(t *testing.T) {
 	mock, spec := gateway.start(t, twoTurns)
 	req := Request{Prompt: "p", Tools: testTools}
 	req = answered(t, req, complete(t, spec, req), "")
-	assert.Len(t, complete(t, gateway.connect(t, mock), req).ToolCalls, 1)
+	assert.Len(t, complete(t, gateway.connect(t, mock), req).ToolCalls(), 1)
 	assert.Len(t, mock.Requests(), 3)
 
 	gateway.api = "chat"

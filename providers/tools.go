@@ -23,6 +23,23 @@ type ToolCall struct {
 	Arguments string `json:"arguments"`
 }
 
+// ToolUse is what a reply adds to a conversation with tools.
+type ToolUse struct {
+	// Calls, if there are any, must each be answered in the next Turn. The reply's Text is then only a remark.
+	// Some servers cannot hold an answer to the Schema while tools may be called; with Final they all try.
+	Calls []ToolCall
+	// Raw is the turn as the service wants it back, signatures included.
+	Raw json.RawMessage
+}
+
+// ToolCalls returns the calls that the model asks for, if any.
+func (r Reply) ToolCalls() []ToolCall {
+	if r.ToolUse == nil {
+		return nil
+	}
+	return r.ToolUse.Calls
+}
+
 // ToolResult answers the ToolCall that has the same ID and Name.
 type ToolResult struct {
 	ID   string `json:"id"`
@@ -35,7 +52,7 @@ type ToolResult struct {
 // Turn is an earlier reply of the model, with what the caller answered. It can be stored as JSON.
 // Services sign the conversation so far, so a Turn must not change once it has been sent.
 type Turn struct {
-	// Raw is the reply's Raw. Only the provider and model that wrote it can read it.
+	// Raw is that of the reply's ToolUse. Only the provider and model that wrote it can read it.
 	Raw json.RawMessage `json:"raw"`
 	// Results answers each of the reply's ToolCalls, in order.
 	Results []ToolResult `json:"results,omitempty"`
@@ -43,7 +60,7 @@ type Turn struct {
 	Note string `json:"note,omitempty"`
 }
 
-// rawTurn is what Reply.Raw holds. Journals store it.
+// rawTurn is what ToolUse.Raw holds. Journals store it.
 type rawTurn struct {
 	Format format `json:"format"`
 	// Final says that the turn answered finalDemand, which must then stay in the conversation.

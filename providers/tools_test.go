@@ -52,8 +52,8 @@ func (c strictCase) connect(t *testing.T, mock *mockmodel.Server) Spec {
 
 // answered returns the request for the next turn. Its turns have been through a journal, as indented JSON.
 func answered(t *testing.T, req Request, reply Reply, note string) Request {
-	turn := Turn{Raw: reply.Raw, Note: note}
-	for _, call := range reply.ToolCalls {
+	turn := Turn{Raw: reply.ToolUse.Raw, Note: note}
+	for _, call := range reply.ToolCalls() {
 		text := map[string]string{"read_file": "text of " + gjson.Get(call.Arguments, "path").Str}[call.Name]
 		turn.Results = append(turn.Results, ToolResult{ID: call.ID, Name: call.Name, Text: text})
 	}
@@ -87,7 +87,7 @@ func TestAConversationWithToolsInEachFormat(t *testing.T) {
 					req = answered(t, req, reply, "")
 				}
 				assert.Equal(t, `{"z":"found"}`, reply.Text)
-				assert.Empty(t, reply.ToolCalls)
+				assert.Empty(t, reply.ToolCalls())
 				require.Len(t, mock.Requests(), 3)
 				last := mock.Requests()[2]
 				assert.Equal(t, []string{"text of naïve<&>.go", "(nothing)", "text of b.go"}, last.Results)
@@ -163,8 +163,8 @@ func TestACallThatIsCutOffOrForbiddenIsNotRun(t *testing.T) {
 			_, spec := c.start(t, mockmodel.Always(mockmodel.Reply{Text: "Let me look.", Calls: []mockmodel.Call{{Name: "read_file", Args: "{}"}}, Truncated: !final}))
 			reply, err := spec.Provider.Complete(t.Context(), Request{Prompt: "p", Tools: testTools, Final: final})
 			requireFailure(t, want, err)
-			assert.Empty(t, reply.ToolCalls, c)
-			assert.Empty(t, reply.Raw, c)
+			assert.Empty(t, reply.ToolCalls(), c)
+			assert.Nil(t, reply.ToolUse, c)
 		}
 	}
 }

@@ -11,9 +11,9 @@ import (
 )
 
 type cachedReply struct {
-	Text  string   `json:"text"`
-	Model string   `json:"model"`
-	Reads []string `json:"reads,omitempty"`
+	Text  string    `json:"text"`
+	Model string    `json:"model"`
+	Reads *[]string `json:"reads,omitempty"`
 }
 
 // contentLife is how long the id of the working folder is reused. It is short, since users keep editing while models read.

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"example.com/prr/internal/base/prompt"
 	"example.com/prr/internal/review/tools"
 	"example.com/prr/providers"
 	"example.com/prr/schema"
@@ -77,24 +75,22 @@ func (j *job) converse(ctx context.Context, e *schema.Exchange, request provider
 	} else {
 		c.box, c.limits = tools.Reading(ctx, r.Dir, r.revisionToRead(), r.screen), readLimits
 	}
-	c.request.Prompt, c.request.Tools = j.prompt(), c.box.Tools()
+	c.request.Prompt, c.request.Tools = j.prompt(), c.box.Tools(r.describeFiles())
 	c.size = len(request.Prompt)
 	c.key = "turn/" + j.address + "#" + digest(c.request.Prompt, string(j.Schema), j.seat.Provider, j.seat.Model)
 
 	reply, err := c.answer(ctx, repair)
-	if failedWith(err, providers.TooLarge) && len(c.request.Turns) > 0 {
-		reply, err = c.askWithoutLastResults(ctx)
+	if len(c.request.Turns) > 0 {
+		reply, err = c.salvage(ctx, reply, err)
 	}
-	if failedWith(err, providers.NoTools) {
-		reply, err = c.askWithoutTools(ctx, err)
+	if refusal := failureOf(err, providers.NoTools); refusal != nil {
+		reply, err = c.askWithoutTools(ctx, refusal)
+	}
+	if reads := slices.DeleteFunc(slices.Concat(c.reads...), func(summary string) bool { return summary == "" }); len(reads) > 0 {
+		e.Reads = &reads
 	}
 	c.total.Text, c.total.Model = reply.Text, reply.Model
 	return c.total, err
-}
-
-func failedWith(err error, failure providers.Failure) bool {
-	typed, ok := errors.AsType[*providers.Error](err)
-	return ok && typed.Failure == failure
 }
 
 func (c *conversation) answer(ctx context.Context, repair bool) (providers.Reply, error) {
@@ -114,10 +110,10 @@ func (c *conversation) answer(ctx context.Context, repair bool) (providers.Reply
 		c.tell(note)
 		c.request.Final = repair || c.atLimit()
 		reply, err := c.ask(ctx)
-		if err != nil || len(reply.ToolCalls) == 0 {
+		if err != nil || len(reply.ToolCalls()) == 0 {
 			return reply, err
 		}
-		turn := savedTurn{Note: note, Raw: reply.Raw, Calls: reply.ToolCalls, Attempt: c.exchange.Address, Usage: c.usage("", reply)}
+		turn := savedTurn{Note: note, Raw: reply.ToolUse.Raw, Calls: reply.ToolCalls(), Attempt: c.exchange.Address, Usage: c.usage("", reply)}
 		if err := c.frame.run.remember(c.turnKey(), turn); err != nil {
 			return providers.Reply{}, stopped{err}
 		}
@@ -133,10 +129,11 @@ func (c *conversation) turnKey() string { return fmt.Sprintf("%s/%d", c.key, len
 // The answer is then not cached, since the files may have changed since they were read.
 func (c *conversation) replay(ctx context.Context, repair bool) error {
 	if repair && len(c.turns) > 0 {
-		c.request.Turns, c.exchange.Reads = slices.Clone(c.turns), c.attempts[len(c.attempts)-1].Reads
+		c.request.Turns = slices.Clone(c.turns)
 		c.keyWhenAsked = ""
 		return nil
 	}
+	c.turns, c.reads = nil, nil
 	for {
 		var turn savedTurn
 		if !c.frame.run.recall(c.turnKey(), &turn) {
@@ -164,6 +161,7 @@ func (c *conversation) tell(note string) {
 func (c *conversation) serve(ctx context.Context, turn savedTurn) error {
 	r, served := c.frame.run, providers.Turn{Raw: turn.Raw}
 	c.size += len(turn.Raw)
+	var summaries []string
 	for i, call := range turn.Calls {
 		var result tools.Result
 		if key := fmt.Sprintf("%s/%d", c.turnKey(), i+1); !r.recall(key, &result) {
@@ -178,15 +176,12 @@ func (c *conversation) serve(ctx context.Context, turn savedTurn) error {
 				r.emit(schema.Event{Kind: schema.ToolUsed, Step: c.exchange.Step, Call: c.exchange.CallInfo, Text: result.Summary})
 			}
 		}
-		if result.Summary != "" {
-			c.exchange.Reads = append(c.exchange.Reads, result.Summary)
-		}
-		served.Results = append(served.Results, result.ToolResult)
+		served.Results, summaries = append(served.Results, result.ToolResult), append(summaries, result.Summary)
 		c.resultBytes += len(result.Text)
 		c.size += len(result.Text)
 	}
 	c.request.Turns = append(c.request.Turns, served)
-	c.turns = c.request.Turns
+	c.turns, c.reads = c.request.Turns, append(c.reads, summaries)
 	return nil
 }
 
@@ -230,12 +225,12 @@ func (c *conversation) ask(ctx context.Context) (providers.Reply, error) {
 	}
 	reply, err := c.complete(ctx, c.request)
 	c.request.Started = nil
-	if reply.InputTokens+reply.OutputTokens == 0 && len(reply.ToolCalls) > 0 && c.price(reply.Model) != nil {
-		reply.InputTokens, reply.OutputTokens = c.size/bytesPerToken, len(reply.Raw)/bytesPerToken
+	if reply.InputTokens+reply.OutputTokens == 0 && len(reply.ToolCalls()) > 0 && c.price(reply.Model) != nil {
+		reply.InputTokens, reply.OutputTokens = c.size/bytesPerToken, len(reply.ToolUse.Raw)/bytesPerToken
 	}
 	c.pay(c.usage(c.request.Prompt, reply))
 	c.total.Log += reply.Log
-	if err == nil && len(reply.ToolCalls) > 0 && (c.request.Final || c.request.Tools == nil) {
+	if err == nil && len(reply.ToolCalls()) > 0 && (c.request.Final || c.request.Tools == nil) {
 		return providers.Reply{}, &providers.Error{Failure: providers.Empty, Detail: "the model called a tool when it had to answer", Fix: "use another model"}
 	}
 	return reply, err
@@ -252,37 +247,4 @@ func (c *conversation) pay(usage schema.Usage) {
 		c.paid += *usage.Cost
 		c.total.Cost = new(c.paid)
 	}
-}
-
-// askWithoutLastResults demands the answer from a model whose context the last results have overfilled.
-func (c *conversation) askWithoutLastResults(ctx context.Context) (providers.Reply, error) {
-	last := &c.request.Turns[len(c.request.Turns)-1]
-	for i, result := range last.Results {
-		if len(result.Text) > minRoom {
-			last.Results[i] = tools.Refuse(providers.ToolCall{ID: result.ID, Name: result.Name}, noRoom).ToolResult
-		}
-	}
-	c.request.Final = true
-	c.warnIfUnfinished()
-	return c.ask(ctx)
-}
-
-// askWithoutTools follows a refusal that the tools may have caused.
-func (c *conversation) askWithoutTools(ctx context.Context, refusal error) (providers.Reply, error) {
-	if c.access == schema.AccessWrite {
-		typed, _ := errors.AsType[*providers.Error](refusal)
-		return providers.Reply{}, &providers.Error{Failure: typed.Failure, Detail: typed.Detail, Fix: "a model edits files through tools, so give the role to one that takes them"}
-	}
-	c.request.Prompt = c.exchange.Prompt
-	if noted := prompt.Join(c.exchange.Prompt, noToolsNote); c.checkFits(noted) == nil {
-		c.request.Prompt = noted
-	}
-	c.request.Tools, c.request.Turns, c.request.Final, c.request.Access = nil, nil, false, schema.AccessNone
-	reply, err := c.ask(ctx)
-	if err == nil {
-		c.keyWhenAsked, c.turns, c.exchange.Reads = "", nil, nil // the cache would give it as the answer of a model that could read
-		c.exchange.Warning = c.seat.Provider + " refused a request with tools, so it answered from its prompt alone; " +
-			"if its model has no tools, set tools: false for it in the config"
-	}
-	return reply, err
 }

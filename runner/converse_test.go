@@ -104,7 +104,7 @@ func TestAReviewerOfEachFormatFindsABugOutsideTheDiff(t *testing.T) {
 			assert.Equal(t, "share.go:2", fmt.Sprint(result.Findings[0].File, ":", result.Findings[0].Line))
 			assert.Equal(t, []int{0, 1, 2}, turnsAsked(t, mock))
 			assert.NotContains(t, mock.Requests()[0].Text, "total / Seats()")
-			assert.Equal(t, []string{`searched for / Seats\(`, "read share.go:1-3"}, result.Calls[0].Reads)
+			assert.Equal(t, []string{`searched for / Seats\(`, "read share.go:1-3"}, *result.Calls[0].Reads)
 			assert.Equal(t, 1, result.Usage.Calls)
 			assert.InDelta(t, 3, *result.Usage.Cost, 1e-6)
 		})
@@ -170,7 +170,7 @@ func TestAStoppedConversationRepeatsAtMostOneTurn(t *testing.T) {
 			assert.Len(t, result.Findings, 1)
 			assert.Equal(t, want, turnsAsked(t, mock))
 			assert.InDelta(t, 11, *result.Usage.Cost, 0.01)
-			assert.Len(t, result.Calls[len(result.Calls)-1].Reads, 10)
+			assert.Len(t, *result.Calls[len(result.Calls)-1].Reads, 10)
 		})
 	}
 }
@@ -236,7 +236,7 @@ func TestACachedAnswerLastsAsLongAsWhatCouldBeRead(t *testing.T) {
 	cachedAt := func(head string) bool {
 		r.Options.Subject.Head = head
 		result := r.Finished(t)
-		assert.Equal(t, []string{"read share.go:1-3"}, result.Calls[0].Reads)
+		assert.Equal(t, []string{"read share.go:1-3"}, *result.Calls[0].Reads)
 		return result.Usage.Cached == 1
 	}
 	commit := r.Options.Subject.Head
@@ -277,4 +277,38 @@ func TestAResumedEditIsNotMadeTwice(t *testing.T) {
 	r.Finished(t)
 	assert.Equal(t, []int{0, 1, 1, 2, 2}, turnsAsked(t, mock))
 	assert.Equal(t, "// Added.\nfunc Seats() int { return 0 }", repo.Git("show", "prr/one:seats.go"))
+}
+
+func TestALateRefusalKeepsWhatWasRead(t *testing.T) {
+	r, mock, _ := overHTTP(t, mockmodel.Anthropic, "", func(req mockmodel.Request) mockmodel.Reply {
+		if strings.Contains(string(req.Body), "a line of some length") {
+			return mockmodel.Reply{Status: http.StatusBadRequest, Body: `{"error": "scripted dislike"}`}
+		}
+		return mockmodel.Script(outsideBug, readShare, []mockmodel.Call{{Name: "read_file", Args: `{"path":"long.txt"}`}})(req)
+	})
+	result := r.Finished(t)
+	assert.Equal(t, []string{"read share.go:1-3"}, *result.Calls[0].Reads)
+	requests := mock.Requests()
+	assert.Contains(t, string(requests[len(requests)-1].Body), "total / Seats()")
+	assert.Regexp(t, `\Alab refused .*scripted dislike[^\n]*\z`, strings.Join(result.Warnings, "\n"))
+
+	r.Recipe, r.Session.WorktreeDir = oneWriter, t.TempDir()
+	assert.NotContains(t, r.Result(t).Reason, "one that takes them")
+}
+
+func TestAReviewerIsToldThatASuppliedDiffMayNotBeInTheFiles(t *testing.T) {
+	r, mock, _ := overHTTP(t, mockmodel.Kimi, "", readsOften(0))
+	r.Finished(t)
+	r.Options.Subject.Base, r.Options.Subject.Head = "", ""
+	r.Finished(t)
+	assert.NotContains(t, string(mock.Requests()[0].Body), "may not be applied")
+	assert.Contains(t, string(mock.Requests()[1].Body), "may not be applied")
+}
+
+func TestThePreviewSaysThatAWriterReads(t *testing.T) {
+	r, _, _ := overHTTP(t, mockmodel.Kimi, "", readsOften(0))
+	r.Recipe, r.Options.Dir, r.Options.Subject = oneWriter, t.TempDir(), schema.Subject{}
+	preview, err := r.Prepare(t).Preview(t.Context())
+	require.NoError(t, err)
+	assert.Contains(t, preview.Reading, "lab can ask for any file in the folder that it edits")
 }

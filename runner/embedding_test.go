@@ -81,3 +81,15 @@ func TestAPreviewUsesUpNothingOfThePreparedRun(t *testing.T) {
 		assert.Len(t, result.Calls, 1)
 	}
 }
+
+// Released programs may compare these types, or use them as map keys. This stops compiling if one gains a slice.
+var (
+	_ map[schema.CallInfo]bool
+	_ map[schema.Price]bool
+	_ map[schema.Remark]bool
+	_ map[schema.Seat]bool
+	_ map[schema.Usage]bool
+	_ map[providers.Reply]bool
+	_ map[providers.Error]bool
+	_ map[runner.Edit]bool
+)

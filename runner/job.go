@@ -32,6 +32,8 @@ type job struct {
 	// turns are those of the latest attempt with tools, and paid is the dollars that it has already counted as spent.
 	turns []providers.Turn
 	paid  float64
+	// reads holds, for each of turns, the summary of each result that the model was given.
+	reads [][]string
 	// deciding holds the attempts that decided the answer, without the failures from before a resume.
 	deciding []schema.Exchange
 	answer   Answer

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/review/seating"
@@ -46,6 +47,14 @@ func (r *run) revisionToRead() string {
 	return r.revision
 }
 
+// describeFiles tells a model how the files that it can read stand to the subject.
+func (r *run) describeFiles() string {
+	if s := r.Subject; s.Kind == schema.SubjectDiff && s.Base+s.Head == "" && r.result.Workspace == nil {
+		return "The diff under review may not be applied to them."
+	}
+	return "Any change under review is applied to them."
+}
+
 // identifyReadable changes whenever a role's tools would find something else. It is empty if that cannot be told.
 func (r *run) identifyReadable(ctx context.Context) string {
 	id := r.revisionToRead()
@@ -75,14 +84,14 @@ func identifyIndex(ctx context.Context, dir string) string {
 
 // describeReading says which services may be sent more than the prompts. It is empty if none may.
 func (s *setup) describeReading() string {
-	var names []string
+	var readers, writers, sentences []string
 	for _, seat := range s.seated {
-		if readsWithTools(seat) && !slices.Contains(names, seat.Provider) {
-			names = append(names, seat.Provider)
+		if readsWithTools(seat) && !slices.Contains(readers, seat.Provider) {
+			readers = append(readers, seat.Provider)
 		}
-	}
-	if len(names) == 0 {
-		return ""
+		if seat.Spec.Tools && slices.Contains(s.writers, seat.Role) && !slices.Contains(writers, seat.Provider) {
+			writers = append(writers, seat.Provider)
+		}
 	}
 	files := fmt.Sprintf("any file of commit %.12s", s.revision)
 	switch s.revision {
@@ -91,8 +100,15 @@ func (s *setup) describeReading() string {
 	case git.Index:
 		files = "any file in git's index"
 	}
-	return fmt.Sprintf("%s can ask for %s, in up to %d turns a call, which adds to the cost. Set tools: false on a provider to stop that.",
-		list(names), files, readLimits.turns)
+	if len(readers) > 0 {
+		sentences = append(sentences, fmt.Sprintf("%s can ask for %s, in up to %d turns a call, which adds to the cost. Set tools: false on a provider to stop that.",
+			list(readers), files, readLimits.turns))
+	}
+	if len(writers) > 0 {
+		sentences = append(sentences, fmt.Sprintf("%s can ask for any file in the folder that it edits, unless git would ignore it, in up to %d turns a call.",
+			list(writers), editLimits.turns))
+	}
+	return strings.Join(sentences, " ")
 }
 
 // reportWarnings gives each warning of a call's attempts, unless the run has it already.

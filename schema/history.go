@@ -55,7 +55,8 @@ type CallInfo struct {
 	// Error is why the call failed or its reply was rejected.
 	Error string `json:"error"`
 	// Reads says what a model did with prr's tools, one line for each use, such as "read main.go:1-40".
-	Reads []string `json:"reads,omitempty"`
+	// It is a pointer so that a CallInfo stays comparable, and is nil if there was no use.
+	Reads *[]string `json:"reads,omitempty"`
 }
 
 // Question is something that a step asks the person.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -71,7 +72,7 @@ func timeline(r *schema.Result) []bar {
 		width := max(100*c.Seconds/total, minBarPercent)
 		bars[i] = bar{
 			Who: roleTitle(r, c.Role), Where: c.Step + " · " + join(":", c.Provider, c.Model), Error: plaintext.Line(c.Error, maxCauseChars),
-			Time: plaintext.Seconds(c.Seconds), Cost: plaintext.Cost(c.Usage.Cost), Cached: c.Usage.Cached > 0, Reads: c.Reads,
+			Time: plaintext.Seconds(c.Seconds), Cost: plaintext.Cost(c.Usage.Cost), Cached: c.Usage.Cached > 0, Reads: *cmp.Or(c.Reads, new([]string)),
 			Left: fmt.Sprintf("%.2f%%", min(100*offsets[i]/total, 100-width)), Width: fmt.Sprintf("%.2f%%", width),
 		}
 		if tokens := c.Usage.InputTokens + c.Usage.OutputTokens; tokens > 0 {

@@ -5,10 +5,13 @@ import (
 	"strings"
 )
 
-// Grep lists the tracked files with a line that matches a POSIX extended regular expression.
-// rev is a commit's id, Index or Working.
+const utf16Mark = "^(\xff\xfe|\xfe\xff)"
+
+// Grep lists the tracked files with a line that matches a POSIX extended regular expression, and
+// those in UTF-16, which git cannot search. rev is a commit's id, Index or Working.
 func (r *Repo) Grep(ctx context.Context, rev, pattern string, ignoreCase bool) ([]string, error) {
-	args := []string{"grep", "-z", "--files-with-matches", "--extended-regexp", "--text", "--no-color", "--no-textconv", "--no-recurse-submodules", "-e", pattern}
+	args := []string{"grep", "-z", "--files-with-matches", "--extended-regexp", "--text", "--no-color", "--no-textconv", "--no-recurse-submodules",
+		"-e", pattern, "-e", utf16Mark}
 	if ignoreCase {
 		args = append(args, "--ignore-case")
 	}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -76,7 +77,43 @@ func (b *Box) change(ctx context.Context, verb, name string, apply func(*os.Root
 		return output{}, err
 	}
 	defer b.refresh(ctx)
-	return output{summary: verb + " " + name, remark: "Done."}, apply(root)
+	out := output{summary: verb + " " + name, remark: "Done."}
+	if plainName(name) == ".gitignore" {
+		return out, b.changeIgnoreRules(ctx, root, name, apply)
+	}
+	return out, apply(root)
+}
+
+// changeIgnoreRules undoes a change that hides a file from git, since tests would then run with a file that the diff lacks.
+func (b *Box) changeIgnoreRules(ctx context.Context, root *os.Root, name string, apply func(*os.Root) error) error {
+	before, err := b.files.List()
+	if err != nil {
+		return err
+	}
+	stored, absent := root.ReadFile(name)
+	if err := apply(root); err != nil {
+		return err
+	}
+	b.refresh(ctx)
+	after, err := b.files.List()
+	hidden := slices.DeleteFunc(append(before, name), func(file string) bool {
+		_, listed := slices.BinarySearch(after, file)
+		if listed {
+			return true
+		}
+		_, gone := root.Lstat(file)
+		return gone != nil
+	})
+	if err == nil && len(hidden) == 0 {
+		return nil
+	}
+	if err == nil {
+		err = fmt.Errorf("git would then ignore %s, which would be left out of your change; delete that file first, or write a narrower rule", hidden[0])
+	}
+	if errors.Is(absent, fs.ErrNotExist) {
+		return errors.Join(err, root.Remove(name))
+	}
+	return errors.Join(err, write(root, name, stored))
 }
 
 // checkPath refuses .git and every link, so that a name says truly which file is changed.

@@ -61,14 +61,14 @@ func restore(text string, before, after []string) ([]string, error) {
 	for head+tail < shorter && before[len(before)-1-tail] == after[len(after)-1-tail] {
 		tail++
 	}
-	storedAs := map[string]string{}
+	storedAs := map[string][]string{}
 	for i := head; i < len(before)-tail; i++ {
-		storedAs[before[i]] = stored[i]
+		storedAs[before[i]] = append(storedAs[before[i]], stored[i])
 	}
 	lines := slices.Clone(stored[:head])
 	for _, line := range after[head : len(after)-tail] {
 		if kept, found := storedAs[line]; found {
-			lines = append(lines, kept)
+			lines, storedAs[line] = append(lines, kept[0]), kept[min(1, len(kept)-1):] // in order, and the last serves for further copies
 			continue
 		}
 		if err := checkNewLine(line, text); err != nil {
@@ -87,6 +87,9 @@ func checkNewLine(line, stored string) error {
 		if !strings.Contains(stored, placeholder) {
 			return fmt.Errorf("%s stands for a secret that is hidden from you, and cannot be written; leave its line exactly as it is, or write the line without it", placeholder)
 		}
+	}
+	if strings.Contains(line+"\n", clipMark+"\n") && !strings.Contains(stored, clipMark) {
+		return errors.New("a line that was shown only in part cannot be written; leave it where it is, and change the rest with edit_file")
 	}
 	for _, mark := range []string{"\uFFFD", "␀"} {
 		if stored != "" && strings.Contains(line, mark) && !strings.Contains(stored, mark) {

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,9 +48,25 @@ func (b *Box) search(ctx context.Context, args arguments) (output, error) {
 		}
 	}
 	if out.data = p.text.String(); out.data == "" && out.remark == "" {
-		out.remark = "No line matches."
+		out.remark, err = "No line matches.", b.checkScope(args.Path)
 	}
-	return out, ctx.Err()
+	return out, cmp.Or(ctx.Err(), err)
+}
+
+// checkScope refuses a path with nothing to search, where "no match" would pass for evidence.
+func (b *Box) checkScope(scope string) error {
+	if scope == "." {
+		return nil
+	}
+	names, err := b.files.List()
+	switch names = within(scope, names); {
+	case err != nil:
+	case len(names) == 0:
+		err = fmt.Errorf("no file is at %s, so nothing was searched; list_files shows what there is, and ** in a glob spans folders", scope)
+	case len(names) == 1:
+		_, err = b.shown(names[0])
+	}
+	return err
 }
 
 // addMatches reports whether all of a file's matches fitted.
@@ -85,7 +102,8 @@ func (b *Box) candidates(ctx context.Context, pattern string) ([]string, error) 
 		return nil, err
 	}
 	ignoreCase := false
-	tracked, err := repo.Grep(ctx, b.rev, loosen(parsed, &ignoreCase), ignoreCase)
+	loose := loosen(parsed, &ignoreCase)
+	tracked, err := repo.Grep(ctx, b.rev, loose, ignoreCase)
 	if err != nil {
 		return nil, err
 	}

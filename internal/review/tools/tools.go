@@ -95,8 +95,8 @@ type arguments struct {
 // output is what a tool gives. data comes from the repository and is screened already; remark is prr's own.
 type output struct{ summary, data, remark string }
 
-// Tools describes the tools to a model.
-func (b *Box) Tools() []providers.Tool {
+// Tools describes the tools to a model. aboutFiles is a sentence on which version of the files they give.
+func (b *Box) Tools(aboutFiles string) []providers.Tool {
 	described := make([]providers.Tool, len(b.tools))
 	for i, t := range b.tools {
 		properties, required := map[string]map[string]string{}, []string{}
@@ -107,7 +107,7 @@ func (b *Box) Tools() []providers.Tool {
 			}
 		}
 		schema, _ := json.Marshal(map[string]any{"type": "object", "properties": properties, "required": required}) // plain values always encode
-		described[i] = providers.Tool{Name: t.name, Description: t.description, Parameters: schema}
+		described[i] = providers.Tool{Name: t.name, Description: strings.Replace(t.description, aboutFilesSlot, aboutFiles, 1), Parameters: schema}
 	}
 	return described
 }
@@ -192,10 +192,12 @@ func (p *page) add(line string) bool {
 	return true
 }
 
+const clipMark = " [the line goes on]"
+
 // clip shortens a line to about limit bytes.
 func clip(line string, limit int) string {
 	if len(line) <= limit {
 		return line
 	}
-	return strings.ToValidUTF8(line[:limit], "") + " [the line goes on]"
+	return strings.ToValidUTF8(line[:limit], "") + clipMark
 }

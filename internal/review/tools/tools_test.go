@@ -116,6 +116,7 @@ func TestResultsAreBoundedAndErrorsSayWhatToDo(t *testing.T) {
 	r := gittest.New(t)
 	r.Write("long", strings.Repeat("a line of some length\n", 5000))
 	r.Write("wide", strings.Repeat("é", 50_000)+"needle")
+	r.Write("many/data", strings.Repeat("\x00", 100))
 	for i := range maxListed {
 		r.Write(fmt.Sprint("many/", i), "")
 	}
@@ -127,6 +128,8 @@ func TestResultsAreBoundedAndErrorsSayWhatToDo(t *testing.T) {
 		"Give a narrower pattern":         call(t, b, "search", "pattern", "line"),
 		"long\nmany/\nwide":               call(t, b, "list_files"),
 		"has lines 1 to 5000":             call(t, b, "read_file", "path", "long", "start_line", 6000),
+		"no file is at scr":               call(t, b, "search", "pattern", "line", "path", "scr"),
+		"data cannot be shown":            call(t, b, "search", "pattern", "line", "path", "many/data"),
 		"there is no file gone":           call(t, b, "read_file", "path", "gone"),
 		"list_files shows":                call(t, b, "read_file", "path", "many"),
 		"path (string, required)":         call(t, b, "read_file", "file", "long"),
@@ -193,4 +196,52 @@ func TestAnEditKeepsHowTheFileIsStored(t *testing.T) {
 	}
 	assert.Contains(t, call(t, b, "create_file", "path", "copy", "content", hidden).Text, "cannot be written")
 	assert.NoFileExists(t, r.Path("copy"))
+}
+
+func TestSearchReadsUTF16(t *testing.T) {
+	r := gittest.New(t)
+	r.Write("big", "\xfe\xff\x00h\x00i\x00\n")
+	r.Write("little", "\xff\xfeh\x00i\x00\n\x00")
+	for _, rev := range []string{r.Commit("First"), git.Index, git.Working} {
+		for _, pattern := range []string{"hi", "(?i)HI"} {
+			assert.Equal(t, "big:1:hi\nlittle:1:hi", data(t, call(t, Reading(t.Context(), r.Dir, rev, nil), "search", "pattern", pattern)))
+		}
+	}
+}
+
+func TestANewRuleCannotHideAFileFromTheDiff(t *testing.T) {
+	r := guarded(t)
+	b := Editing(t.Context(), r.Dir, nil)
+	data(t, call(t, b, "create_file", "path", "config/local.json", "content", "{}\n"))
+	before := r.Git("status", "--porcelain", "--untracked-files=all")
+	for _, result := range []Result{
+		call(t, b, "edit_file", "path", ".gitignore", "old_text", "build/\n", "new_text", "build/\n*.json\n"),
+		call(t, b, "create_file", "path", "config/.gitignore", "content", "local.json\n"),
+		call(t, b, "create_file", "path", "lib/.gitignore", "content", "*\n"),
+	} {
+		assert.Contains(t, result.Text, "git would then ignore")
+	}
+	assert.Equal(t, before, r.Git("status", "--porcelain", "--untracked-files=all"))
+	assert.NoFileExists(t, r.Path("lib/.gitignore"))
+}
+
+func TestWritingBackWhatWasReadLosesNothing(t *testing.T) {
+	r := gittest.New(t)
+	b := Editing(t.Context(), r.Dir, screen())
+	const pem = "PRIVATE KEY-----\n"
+	for middle, refused := range map[string]bool{
+		strings.Repeat("long ", 600):       false,
+		strings.Repeat("long ", maxResult): true,
+		"case '\xe9':\ncase '\xe8':":       false,
+		"same\r\nsame":                     false,
+		"-----BEGIN " + pem + strings.Repeat("MIIEvQab", 8) + "\n" + strings.Repeat("x9Kq2LmZ", 8) + "\n" + strings.Repeat("Tu7pWc3d", 8) + "\n-----END " + pem: false,
+	} {
+		r.Write("f", "first\n"+middle+"\nlast\n")
+		b.refresh(t.Context())
+		shown := data(t, call(t, b, "read_file", "path", "f", "start_line", 2))
+		shown = strings.TrimSuffix(regexp.MustCompile(`(?m)^\d+\t`).ReplaceAllString(shown, ""), "\nlast")
+		result := call(t, b, "create_file", "path", "f", "content", "top\n"+shown+"\nbottom\n")
+		assert.Equal(t, refused, result.Failed, result.Text)
+		assert.True(t, strings.Contains(r.Read("f"), "\n"+middle+"\n"), "%.40q", middle)
+	}
 }
