@@ -75,7 +75,7 @@ func (r *run) askAboutIgnores(ctx context.Context) error {
 	}
 	var pairs []memory.Pair
 	// An ignore has no id, so it borrows one that no finding has yet.
-	borrowed := map[string]*memory.Match{}
+	ids, asked := map[policy.Ignore]string{}, map[[2]string]*memory.Match{}
 	var findings []schema.Finding
 	for _, f := range r.ledger.Unmerged() {
 		findings = append(findings, *f)
@@ -86,12 +86,15 @@ func (r *run) askAboutIgnores(ctx context.Context) error {
 		certain := slices.ContainsFunc(matches, func(m memory.Match) bool { return m.Holds && !m.Ask && f.Rank <= m.Ignore.Severity.Rank() })
 		for i, match := range matches {
 			if match.Ask && !certain && !f.Status.Dropped() && f.Rank <= match.Ignore.Severity.Rank() {
+				if ids[match.Ignore] == "" {
+					ids[match.Ignore] = ledger.ID(r.ledger.Count() + len(ids) + 1)
+				}
 				known := match.Ignore.Finding()
-				known.ID, known.Line = ledger.ID(r.ledger.Count()+len(borrowed)+1), 0
+				known.ID, known.Line = ids[match.Ignore], 0
 				if known.Detail == "" {
 					known.Detail = "It was ignored with this reason: " + match.Ignore.Reason
 				}
-				pair.Known, borrowed[known.ID], matches[i].Ask = append(pair.Known, known), &matches[i], false
+				pair.Known, asked[[2]string{f.ID, known.ID}], matches[i].Ask = append(pair.Known, known), &matches[i], false
 			}
 		}
 		if len(pair.Known) > 0 {
@@ -105,7 +108,7 @@ func (r *run) askAboutIgnores(ctx context.Context) error {
 	for _, pair := range pairs {
 		for _, known := range pair.Known {
 			if id, answered := same[pair.New.ID]; answered {
-				borrowed[known.ID].Holds = id == known.ID
+				asked[[2]string{pair.New.ID, known.ID}].Holds = id == known.ID
 			}
 		}
 	}

@@ -132,8 +132,9 @@ func (r *run) carry(ctx context.Context) error {
 	r.result.Since = &schema.Since{Scope: r.recalled.Scope, Note: r.recalled.Note}
 	r.answered = slices.Clone(r.Previous.Answered)
 	if r.recalled.Scope != schema.ScopeAll {
+		changed := textsByPath(r.recalled.Changes)
 		for _, file := range r.Subject.Files {
-			if !slices.ContainsFunc(r.recalled.Changes.Files, func(f schema.File) bool { return f.Path == file.Path }) {
+			if changed[file.Path] == nil {
 				r.shown.add(file.Path, true)
 			}
 		}

@@ -269,6 +269,51 @@ func TestReviewersGetAllThatNoCompleteReviewCovered(t *testing.T) {
 	})
 }
 
+func TestTheLineAtFaultProvesNoFix(t *testing.T) {
+	p := newPull(t, false)
+	p.review(nil)
+	p.edit("a.py", lineA50, "run(query)")
+	assert.Equal(t, schema.Incomplete, p.review(runtest.Replies{"opening": cites("high|a.py|50|run(query)|Injection"), "ruling": {runtest.Down}}).Outcome)
+	assert.Equal(t, schema.Failed, p.review(runtest.Replies{"recheck": rechecks("F1", "fixed", "run(query)")}).Outcome)
+}
+
+func TestARestoredLineFixesItsRemoval(t *testing.T) {
+	withAndWithoutCommits(t, func(t *testing.T, p *pull) {
+		const guard = "old_30 = compute(request, limit=30)"
+		p.edit("old.py", guard+"\n", "")
+		p.edit("old.py", "old_5 =", "new_5 =")
+		p.review(runtest.Replies{"opening": cites("high|old.py|30|-" + guard + "|Guard removed")})
+		fixed := runtest.Replies{"recheck": rechecks("F1", "fixed", guard)}
+		p.edit("a.py", "a_10 =", "z_10 =")
+		assert.Equal(t, []string{"F1 carried old.py:30"}, histories(p.review(fixed)))
+		p.edit("old.py", "old_31 =", guard+"\nold_31 =")
+		assert.Equal(t, schema.Passed, p.review(fixed).Outcome)
+	})
+}
+
+func TestFilesAndTextsHaveMemoryToo(t *testing.T) {
+	for _, subjectOf := range []func(string) schema.Subject{
+		func(text string) schema.Subject { return schema.Subject{Kind: schema.SubjectText, Text: text} },
+		func(text string) schema.Subject {
+			return schema.Subject{Kind: schema.SubjectFiles, Files: []schema.File{{Path: "plan.md", Text: text}}}
+		},
+	} {
+		var previous *schema.Memory
+		review := func(text string, replies runtest.Replies) *schema.Result {
+			o := runner.Options{Subject: subjectOf(text), Previous: previous}
+			result := runtest.Run{Recipe: pullRecipe, Model: &runtest.Model{Replies: replies}, Options: o}.Finished(t)
+			previous = result.Memory
+			return result
+		}
+		const plan = "# Sessions\nKeep them in one node.\n"
+		review(plan, runtest.Replies{"opening": cites("high||2|Keep them in one node.|No failover")})
+		assert.Empty(t, review(plan, nil).Calls)
+		result := review("Draft\n"+plan, runtest.Replies{"recheck": rechecks("F1", "fixed", "# Sessions")})
+		assert.Equal(t, []any{schema.Failed, 3}, []any{result.Outcome, result.Findings[0].Line})
+		assert.Equal(t, schema.Passed, review("Draft\n"+plan+"Add a replica.\n", runtest.Replies{"recheck": rechecks("F1", "fixed", "Add a replica.")}).Outcome)
+	}
+}
+
 func TestAnEmptiedChangeStillCountsItsFindings(t *testing.T) {
 	p := newPull(t, false)
 	p.review(runtest.Replies{"opening": cites(blockerA)})

@@ -75,6 +75,9 @@ func startRun(ctx context.Context, args, commands []string) error {
 	if err != nil {
 		return err
 	}
+	if flags.previous != "" && flags.record != "" {
+		return errors.New("a test case has no previous review; use --record or --previous, not both")
+	}
 	if flags.previous != "" {
 		if request.Previous, err = project.Previous(flags.previous); err != nil {
 			return err

@@ -15,7 +15,7 @@ for name in "$PRR_STEP.$PRR_ROLE.$PRR_REPLY" "$PRR_STEP.$PRR_ROLE" "$PRR_STEP"; 
 done
 case $PRR_REPLY in
 findings) echo '{"findings": []}' ;;
-challenge | defend | close) echo '{"responses": []}' ;;
+challenge | defend | close | recheck | same) echo '{"responses": []}' ;;
 judge) echo '{"summary": "Scripted summary."}' ;;
 fields) echo '{"text": "Scripted reply."}' ;;
 *) echo 'Scripted reply.' ;;

@@ -29,5 +29,10 @@ func sinceSection(r *schema.Result) section {
 			}
 		}
 	}
+	for _, f := range r.Dropped {
+		if f.History == schema.HistoryCarried {
+			lines = append(lines, join(" ", bold("Carried, but ignored:"), join(" · ", inline(f.Title), span(place(f)), inline(f.Reason))))
+		}
+	}
 	return section{Title: "Since the previous review", Text: paragraphs(inline(join(" ", r.Since.Note, sentence(strings.Join(counts, ", ")))), bullets(lines...))}
 }

@@ -52,7 +52,7 @@ func fitsReplacement(claimed, f schema.Finding) bool {
 	}
 	old := strings.Join(cited, "\n")
 	exact := f.Line == claimed.Line && f.EndLine == max(claimed.EndLine, claimed.Line) && len(cited) == f.EndLine-f.Line+1
-	return f.Replacement != "" && exact && f.Grounding == schema.Located && f.Side != "old" && strings.TrimSpace(f.Quote) != "" &&
+	return !namesNothing(f.Replacement) && exact && f.Grounding == schema.Located && f.Side != "old" && strings.TrimSpace(f.Quote) != "" &&
 		f.Replacement != old && len(f.Replacement) <= maxReplacement && !secret.HasPlaceholder(old+"\n"+f.Replacement)
 }
 

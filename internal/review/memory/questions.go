@@ -132,6 +132,10 @@ func (r *Recall) Proves(quote string, c Carried, shown string) bool {
 	for line := range strings.Lines(quote) {
 		readings := []string{squeeze(line), squeeze(rowStart.ReplaceAllString(line, "")), squeeze(strings.Trim(line, "` \n"))}
 		quotes := func(changed string) bool {
+			// After an incomplete review, the line at fault can itself be among the changes.
+			if !c.Edited && c.Side != "old" && slices.ContainsFunc(c.Code, func(l schema.CodeLine) bool { return l.Cited && l.Text == changed }) {
+				return false
+			}
 			changed = squeeze(changed)
 			return slices.ContainsFunc(readings, func(q string) bool {
 				return hasWords(q) && (q == changed || len(q) >= leastQuoted && strings.Contains(changed, q))
