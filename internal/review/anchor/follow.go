@@ -70,7 +70,10 @@ func Gap(f schema.Finding, lines map[int]string) (int, bool) {
 			tied = true
 		}
 	}
-	return best, most >= distinctive && !tied
+	if most > 0 && evidence(known, lines, f.Line, same) == most {
+		return f.Line, true
+	}
+	return best, most >= distinctive/2 && !tied
 }
 
 // Intact reports whether all the lines that a finding cites are as they were, starting at first.
