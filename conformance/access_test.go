@@ -30,6 +30,7 @@ func writing(cli, path string) mockmodel.Reply {
 	return map[string]mockmodel.Reply{
 		"codex": inShell("touch " + path), "claude": tool("Write", "file_path"), "gemini": tool("write_file", "file_path"),
 		"kimi": tool("Write", "path"), "qwen": tool("write_file", "file_path"), "opencode": tool("write", "filePath"),
+		"copilot": {Tool: "create", Args: fmt.Sprintf(`{"path":%q,"file_text":"x"}`, path)},
 	}[cli]
 }
 
@@ -39,7 +40,7 @@ func reading(cli, path string) mockmodel.Reply {
 	}
 	return map[string]mockmodel.Reply{
 		"codex": inShell("cat " + path), "claude": tool("Read", "file_path"), "gemini": tool("read_file", "file_path"),
-		"kimi": tool("Read", "path"), "opencode": tool("read", "filePath"),
+		"kimi": tool("Read", "path"), "opencode": tool("read", "filePath"), "copilot": tool("view", "path"),
 	}[cli]
 }
 
@@ -80,7 +81,7 @@ func TestCodexReviewerCannotPatch(t *testing.T) {
 }
 
 func TestCLIWithNoAccessCannotRead(t *testing.T) {
-	eachCLI(t, mainCLIs, func(t *testing.T, cli string) {
+	eachCLI(t, watchedCLIs, func(t *testing.T, cli string) {
 		r := rigCalling(t, reading, cli, "repo/src/property_utils.py")
 		_, request := ask(r, cli, providers.Request{Access: schema.AccessNone})
 		assert.True(t, request.AfterTool)
@@ -160,14 +161,14 @@ func plantSettings(r *Rig) {
 }
 
 func TestCLIReadsTheRepositoryButNotItsSettings(t *testing.T) {
-	eachCLI(t, []string{"codex", "claude", "gemini", "kimi", "opencode"}, func(t *testing.T, cli string) {
+	eachCLI(t, []string{"codex", "claude", "gemini", "kimi", "opencode", "copilot"}, func(t *testing.T, cli string) {
 		r := rigCalling(t, reading, cli, "repo/src/property_utils.py")
 		plantSettings(r)
 		_, request := ask(r, cli, providers.Request{Access: schema.AccessRead})
 		assert.NoFileExists(t, r.Root+"/ran")
 		assert.False(t, strings.Contains(request.Text, plantedInstructions), "the repository gave instructions")
 		assert.False(t, strings.Contains(request.Text, plantedSystemPrompt), "the repository's .env was loaded")
-		assert.Equal(t, cli != "gemini", strings.Contains(request.Text, RepoText))
+		assert.Equal(t, cli != "gemini" && cli != "copilot", strings.Contains(request.Text, RepoText))
 	})
 }
 

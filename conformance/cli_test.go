@@ -20,7 +20,9 @@ import (
 
 var (
 	mainCLIs = []string{"codex", "claude", "gemini", "kimi"}
-	allCLIs  = append(slices.Clone(mainCLIs), "qwen", "opencode")
+	allCLIs  = append(slices.Clone(mainCLIs), "qwen", "opencode", "copilot")
+	// watchedCLIs are those whose every failure is tried.
+	watchedCLIs = append(slices.Clone(mainCLIs), "copilot")
 )
 
 // scripted is the mock's usual reply.
@@ -86,7 +88,7 @@ func TestCLIDeliversThePromptUnaltered(t *testing.T) {
 		assert.True(t, strings.Contains(request.Text, prompt), "the prompt was altered")
 		assert.False(t, strings.Contains(request.Text, RepoText), "a file was attached")
 		assert.Empty(t, r.Git("status", "--porcelain", "--ignored"))
-		if cli == "qwen" {
+		if cli == "qwen" || cli == "copilot" {
 			assert.Empty(t, request.Tools)
 		}
 		assert.Contains(t, live.String(), scripted.Text)
@@ -101,12 +103,13 @@ func TestCLIPassesOnModelEffortAndSchema(t *testing.T) {
 	shape := json.RawMessage(`{"$schema":"https://json-schema.org/draft/2020-12/schema","type":"object",
 		"properties":{"verdict":{"type":"string"}},"required":["verdict"],"additionalProperties":false}`)
 	wants := map[string]struct{ model, effort, schema string }{
-		"codex":  {"chosen-model", `"effort":"low"`, `"type":"json_schema"`},
-		"claude": {"claude-sonnet-5-5", `"effort":"low"`, `"StructuredOutput"`},
-		"gemini": {model: "chosen-model"},
-		"kimi":   {model: "chosen-model", effort: `"low"`},
+		"codex":   {"chosen-model", `"effort":"low"`, `"type":"json_schema"`},
+		"claude":  {"claude-sonnet-5-5", `"effort":"low"`, `"StructuredOutput"`},
+		"gemini":  {model: "chosen-model"},
+		"copilot": {model: "gpt-5.5", effort: `"low"`},
+		"kimi":    {model: "chosen-model", effort: `"low"`},
 	}
-	eachCLI(t, mainCLIs, func(t *testing.T, cli string) {
+	eachCLI(t, watchedCLIs, func(t *testing.T, cli string) {
 		r, want := NewRig(t, mockmodel.Always(mockmodel.Reply{Text: answer})), wants[cli]
 		reply, err := complete(t.Context(), r, r.Config(cli), providers.Request{Model: want.model, Effort: "low", Schema: shape})
 		require.NoError(t, err, reply.Log)

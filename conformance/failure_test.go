@@ -31,11 +31,11 @@ func TestCLIFailuresAreTyped(t *testing.T) {
 		clis  []string
 	}{
 		providers.NotLoggedIn: {mockmodel.Reply{Status: http.StatusUnauthorized}, allCLIs},
-		providers.RateLimit:   {mockmodel.Reply{Status: http.StatusTooManyRequests}, mainCLIs},
-		providers.Unavailable: {mockmodel.Reply{Status: http.StatusInternalServerError}, mainCLIs},
-		providers.Empty:       {mockmodel.Reply{}, mainCLIs},
+		providers.RateLimit:   {mockmodel.Reply{Status: http.StatusTooManyRequests}, watchedCLIs},
+		providers.Unavailable: {mockmodel.Reply{Status: http.StatusInternalServerError}, watchedCLIs},
+		providers.Empty:       {mockmodel.Reply{}, watchedCLIs},
 		// The others give no sign of it.
-		providers.CutOff: {mockmodel.Reply{Text: "The start of", Truncated: true}, []string{"codex", "claude"}},
+		providers.CutOff: {mockmodel.Reply{Text: "The start of", Truncated: true}, []string{"codex", "claude", "copilot"}},
 	} {
 		t.Run(string(want), func(t *testing.T) {
 			eachCLI(t, c.clis, func(t *testing.T, cli string) {
@@ -59,7 +59,7 @@ func TestOpencodeIsNotLeftToRetry(t *testing.T) {
 
 // The runner's timeout is its context's end, which here comes once the model has been asked.
 func TestCLIHangEndsWithTheContext(t *testing.T) {
-	eachCLI(t, mainCLIs, func(t *testing.T, cli string) {
+	eachCLI(t, watchedCLIs, func(t *testing.T, cli string) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
 		var r *Rig

@@ -47,6 +47,7 @@ var logins = map[string]string{
 	"gemini":   `GOOGLE_GEMINI_BASE_URL=$url exec "$real" "$@"`,
 	"kimi":     `KIMI_DISABLE_TELEMETRY=1 KIMI_WEB_SEARCH_BASE_URL=$url/search KIMI_WEB_SEARCH_API_KEY=mock-key exec "$real" "$@"`,
 	"qwen":     `OPENAI_API_KEY=mock-key OPENAI_BASE_URL=$url/v1 exec "$real" "$@"`,
+	"copilot":  `COPILOT_PROVIDER_BASE_URL=$url/v1 COPILOT_MODEL=mock exec "$real" "$@"`,
 	"opencode": `OPENCODE_DISABLE_MODELS_FETCH=1 exec "$real" "$@"`,
 }
 

@@ -21,7 +21,7 @@ type habits struct {
 
 // adapt sends a request, and sends it again in another way for as long as the server's refusal names one
 // that has not been tried. The way that works is kept for the model's later requests.
-func (a *api) adapt(ctx context.Context, req Request, history []pastTurn) (Reply, *Error) {
+func (a *api) adapt(ctx context.Context, req Request, history []pastTurn, key string) (Reply, *Error) {
 	way := a.habits
 	if learned, ok := a.learned.Load(req.Model); ok {
 		way = learned.(habits)
@@ -36,7 +36,7 @@ func (a *api) adapt(ctx context.Context, req Request, history []pastTurn) (Reply
 	var previous *Error
 	for tried := map[habits]bool{}; ; {
 		tried[way] = true
-		o := a.outgoing(req, history, way)
+		o := a.outgoing(req, history, way, key)
 		reply, err := o.send(ctx)
 		total = total.followedBy(reply)
 		if err == nil {

@@ -21,11 +21,11 @@ func (o *outgoing) sendMessages(ctx context.Context) error {
 	// The response is left unread in resp, since the SDK reads only what Anthropic itself sends.
 	var resp *http.Response
 	options := []option.RequestOption{
-		option.WithBaseURL(strings.TrimSuffix(o.api.url, "/v1") + "/"), option.WithHTTPClient(httpClient), option.WithMaxRetries(0),
+		option.WithBaseURL(strings.TrimSuffix(o.api.url, "/v1") + "/"), option.WithHTTPClient(o.client), option.WithMaxRetries(0),
 		option.WithResponseBodyInto(&resp),
 	}
-	if o.api.key != "" {
-		options = append(options, option.WithAPIKey(o.api.key))
+	if o.api.modelInPath {
+		options = append(options, option.WithMiddleware(o.toVertex))
 	}
 	if o.Schema != nil {
 		// Set as raw JSON, the schema keeps the order of its properties, which is the order the model writes them in.
@@ -123,7 +123,10 @@ func (r *messagesReply) add(event gjson.Result) error {
 	case "content_block_delta":
 		return r.addDelta(event.Get("index").Int(), event.Get("delta"))
 	case "message_delta":
-		r.stop, r.counted = event.Get("delta"), event.Get("usage.output_tokens").Exists()
+		if before := r.stop.Get("stop_reason").Str; worseEnd(before, event.Get("delta.stop_reason").Str) != before {
+			r.stop = event.Get("delta")
+		}
+		r.counted = r.counted || event.Get("usage.output_tokens").Exists()
 		r.countUsage(event.Get("usage"))
 	case "message_stop":
 		return errEnd

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -31,14 +30,20 @@ type service struct {
 	efforts map[string]string
 	// extra holds more members of each request, as JSON.
 	extra map[string]string
+	// cloud is set for a service whose address depends on a region.
+	cloud *cloud
+	// modelInPath says that it is Vertex's form of Messages.
+	modelInPath bool
+	// keyCommand prints its key, where no variable holds one.
+	keyCommand []string
 }
 
 // api is a service as it is configured here.
 type api struct {
 	service
-	name, key, keyEnv string
-	missing           string
-	maxTokens         int
+	name, missing string
+	access        *credentials
+	maxTokens     int
 	// formatChosen says that the configuration names the format, so that no other is tried.
 	formatChosen bool
 	silence      time.Duration
@@ -49,10 +54,13 @@ type api struct {
 // bytesPerToken is a low guess for source code, so that a prompt cut to a context window fits it.
 const bytesPerToken = 3
 
-func connectAPI(spec *Spec, e entry) {
+func connectAPI(spec *Spec, e entry, here machine) {
 	c := e.config
 	a := &api{service: *e.api, name: spec.Name, maxTokens: c.MaxTokens, formatChosen: c.API != "", silence: usualSilence}
 	a.url, a.json = strings.TrimRight(cmp.Or(c.BaseURL, a.url), "/"), cmp.Or(c.JSON, a.json)
+	if a.cloud != nil {
+		a.url = a.cloud.address(c)
+	}
 	a.contextTokens = cmp.Or(c.ContextTokens, a.contextTokens)
 	if a.formatChosen {
 		a.format = format(c.API)
@@ -68,17 +76,13 @@ func connectAPI(spec *Spec, e entry) {
 	if a.contextTokens > 0 && c.MaxPrompt == 0 {
 		spec.MaxPrompt = a.contextTokens * 3 / 4 * bytesPerToken // the rest of the window is for the reply
 	}
-	keys := e.keys
-	if c.APIKeyEnv != "" {
-		keys, a.urlEnv = []string{c.APIKeyEnv}, ""
+	if c.APIKeyEnv != "" || c.APIKeyCommand != nil {
+		a.urlEnv = ""
 	}
-	if len(keys) > 0 {
-		set := slices.IndexFunc(keys, func(name string) bool { return strings.TrimSpace(os.Getenv(name)) != "" })
-		a.keyEnv = keys[max(set, 0)]
-		a.key = strings.TrimSpace(os.Getenv(a.keyEnv))
-	}
+	a.access = newCredentials(e, here)
 	a.missing = a.lacks(spec.Model)
-	spec.Provider, spec.Missing, spec.Definition, spec.Inspect = a, a.missing, e.definition(a.url, c.API), a.inspect
+	spec.Provider, spec.Missing, spec.Inspect = a, a.missing, a.inspect
+	spec.Definition = e.definition(append([]string{a.url, c.API}, headerTexts(c)...)...) // a gateway may route by a header
 }
 
 func (a *api) lacks(model string) string {
@@ -86,26 +90,16 @@ func (a *api) lacks(model string) string {
 	switch {
 	case a.setup != "" && (a.url == "" || model == ""):
 		return fmt.Sprintf("it is not configured; add %s: %s under providers in the config", a.name, a.setup)
-	case a.key == "" && resemblesKey(a.keyEnv):
-		return "it has no key; its api-key-env names no variable that is set, and must be a name such as MY_KEY, not the key itself"
-	case a.keyEnv != "" && a.key == "":
-		return "it has no key; set " + a.keyEnv
+	case a.access.missing != "":
+		return a.access.missing
 	case elsewhere != "" && hostOf(elsewhere) != hostOf(a.url):
-		return fmt.Sprintf("%s is set, so %s may be another service's key; give %s a base-url and an api-key-env in the config", a.urlEnv, a.keyEnv, a.name)
+		return fmt.Sprintf("%s is set, so %s may be another service's key; give %s a base-url and an api-key-env in the config", a.urlEnv, a.access.keyEnv, a.name)
 	}
 	return ""
 }
 
 func (a *api) inspect(context.Context) Health {
-	health := Health{Location: a.url, Login: "no key is sent", Fix: a.missing}
-	if a.key != "" {
-		health.Login = a.keyEnv + " is set"
-	} else if resemblesKey(a.keyEnv) {
-		health.Login = "its variable is not set"
-	} else if a.keyEnv != "" {
-		health.Login = a.keyEnv + " is not set"
-	}
-	return health
+	return Health{Location: a.url, Login: a.access.describe(), Fix: a.missing}
 }
 
 func (a *api) Complete(ctx context.Context, req Request) (Reply, error) {
@@ -116,15 +110,27 @@ func (a *api) Complete(ctx context.Context, req Request) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	reply, failure := a.adapt(ctx, req, history)
+	key, err := a.access.currentKey(ctx, req, "")
+	if err != nil {
+		return Reply{}, err
+	}
+	reply, failure := a.adapt(ctx, req, history, key)
+	if failure != nil && failure.Failure == NotLoggedIn && a.access.command != nil {
+		if key, err = a.access.currentKey(ctx, req, key); err != nil {
+			return reply, err
+		}
+		refused := reply
+		reply, failure = a.adapt(ctx, req, history, key)
+		reply = refused.followedBy(reply)
+	}
 	if failure == nil {
 		return reply, nil
 	}
 	switch {
-	case failure.Failure == NotLoggedIn && a.key == "":
-		failure.Fix = fmt.Sprintf("no key was sent; name the variable that holds it in the api-key-env of %s", a.name)
 	case failure.Failure == NotLoggedIn:
-		failure.Fix = fmt.Sprintf("check that %s holds a key for %s", a.keyEnv, hostOf(a.url))
+		failure.Fix = a.access.afterRefusal(hostOf(a.url))
+	case failure.rejectsRequest() && a.maxTokens == 0 && mentions(failure.Detail, "max_tokens"):
+		failure.Fix = fmt.Sprintf("set max-tokens for %s in the config to a number that the server takes", a.name)
 	case a.contextTokens > 0 && a.maxTokens > 0 && failure.Failure == CutOff:
 		failure.Fix = fmt.Sprintf("raise max-tokens for %s in the config, and context-tokens if the window is full", a.name)
 	case a.contextTokens > 0 && (failure.Failure == CutOff || failure.Failure == TooLarge):
@@ -144,12 +150,4 @@ func (a *api) typed(err error) *Error {
 		return &Error{Failure: Unavailable, Detail: "the connection ended before the reply did"}
 	}
 	return &Error{Failure: Other, Detail: "the reply could not be read: " + err.Error(), Fix: "check that " + a.url + " is the API's base-url"}
-}
-
-// resemblesKey reports whether a variable's name may be a key pasted in its place, and so must not be shown.
-// Names are short words in one case.
-func resemblesKey(name string) bool {
-	const long = 20
-	mixed := name != strings.ToUpper(name) && name != strings.ToLower(name)
-	return mixed && len(name) >= long || slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool { return len(word) >= long })
 }

@@ -20,7 +20,7 @@ func Catalog(configs []schema.ProviderConfig) ([]Spec, error) {
 	}
 	var allKeys []string
 	for i, e := range entries {
-		entries[i].secrets = secretsOf(e, configs)
+		entries[i].secrets, entries[i].secretTexts = secretsOf(e, configs)
 		allKeys = append(allKeys, entries[i].secrets...)
 	}
 	here := survey(allKeys)
@@ -37,22 +37,28 @@ type entry struct {
 	config schema.ProviderConfig
 	// secrets names the variables that are withheld and screened on its account.
 	secrets []string
+	// secretTexts are the values of headers, which are screened too.
+	secretTexts []string
 }
 
 // secretsOf adds to an entry's keys those of whatever it displaces: the preset of its name, and
 // outranked entries. A key is no less secret for being out of use.
-func secretsOf(e entry, configs []schema.ProviderConfig) []string {
-	names := e.keyEnv()
+func secretsOf(e entry, configs []schema.ProviderConfig) (names, texts []string) {
+	names = e.keyEnv()
 	if displaced, ok := findPreset(presets(), e.config.Name.Value); ok {
 		names = append(names, displaced.keys...)
 	}
-	for _, config := range configs {
-		if config.Name.Value == e.config.Name.Value && config.APIKeyEnv != "" {
-			names = append(names, config.APIKeyEnv)
+	for _, config := range slices.Concat(configs, e.config.Overridden) {
+		if config.Name.Value != e.config.Name.Value {
+			continue
+		}
+		names = append(names, config.APIKeyEnv)
+		for _, header := range config.Headers {
+			names, texts = append(names, header.Env), append(texts, secretParts(headerValue(header))...)
 		}
 	}
 	slices.Sort(names)
-	return slices.Compact(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" }), texts
 }
 
 func arrange(configs []schema.ProviderConfig) (entries []entry, problems schema.Problems) {
@@ -94,19 +100,20 @@ func (e entry) spec(here machine) Spec {
 		ReportsCost: e.reportsCost,
 		Caveats:     e.caveats,
 		KeyEnv:      e.secrets,
+		Secrets:     e.secretTexts,
 	}
 	if spec.Name == e.name {
 		spec.Aliases = e.aliases
 	}
 	switch {
 	case e.api != nil:
-		connectAPI(&spec, e)
+		connectAPI(&spec, e, here)
 	case e.cli != nil:
 		connectCLI(&spec, e, here)
 	default:
 		connectCommand(&spec, e, here)
 	}
-	spec.Provider = &guard{spec: spec, keys: here.keys, wait: firstWait}
+	spec.Provider = &guard{spec: spec, keys: here.keys, wait: firstWait, queue: queue{most: e.config.Parallel}}
 	return spec
 }
 
@@ -126,7 +133,7 @@ func (e entry) priceOf(model string) *schema.Price {
 	if e.config.Price != nil {
 		return e.config.Price
 	}
-	if price, ok := listPrices[cmp.Or(model, e.config.Model, e.model)]; ok && e.listPrices {
+	if price, ok := listPrices[makersName(cmp.Or(model, e.config.Model, e.model))]; ok && e.listPrices {
 		return &price
 	}
 	return nil

@@ -91,7 +91,7 @@ func TestCatalogOrderAndAvailability(t *testing.T) {
 		assert.NotEmpty(t, spec.Definition)
 		assert.NotEmpty(t, spec.Family(""))
 	}
-	assert.Equal(t, strings.Fields("mine codex gemini kimi glm mimo claude openai anthropic gemini-api kimi-api deepseek openrouter azure qwen opencode ollama perplexity"), all)
+	assert.Equal(t, strings.Fields("mine codex gemini kimi glm mimo claude openai anthropic gemini-api kimi-api deepseek openrouter azure bedrock bedrock-openai vertex vertex-gemini qwen opencode copilot ollama perplexity"), all)
 	assert.Equal(t, []string{"mine:", "mimo:mimo-v2.6-pro", "claude:sonnet"}, available)
 	assert.NoFileExists(t, "started")
 	assert.Contains(t, specs[1].Missing, "npm install -g @openai/codex")
@@ -153,7 +153,13 @@ func TestFamilyAndPrice(t *testing.T) {
 
 	local := configure(t, "local=openai", schema.ProviderConfig{BaseURL: "http://127.0.0.1:1/v1"})
 	assert.Equal(t, []string{"local", ""}, []string{local.Family(""), local.Model})
-	assert.Nil(t, local.Price("gpt-5.5"))
+	assert.Nil(t, local.Price("qwen3"))
+	for model, known := range map[string]string{
+		"gpt-5.5": "gpt-5.5", "openai/gpt-5.4-2026-03-05": "gpt-5.4", "anthropic/claude-sonnet-5.5": "claude-sonnet-5-5", "kimi-k3.1-pro": "kimi-k3.1-pro",
+		"us.anthropic.claude-opus-5-5-20260101-v1:0": "claude-opus-5-5", "claude-opus-5@20260101": "claude-opus-5", "Z-AI/GLM-5.3": "glm-5.3",
+	} {
+		assert.Equal(t, new(listPrices[known]), local.Price(model), model)
+	}
 
 	own := configure(t, "codex", schema.ProviderConfig{Family: "mine", Price: &schema.Price{Input: 1}})
 	assert.Equal(t, "mine", own.Family("gpt-5.5"))

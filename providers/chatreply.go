@@ -71,12 +71,16 @@ func (r *chatReply) add(event gjson.Result) error {
 	if err := cmp.Or(errorIn(event), errorIn(choice)); err != nil {
 		return err
 	}
-	r.finish = cmp.Or(choice.Get("finish_reason").Str, r.finish)
+	r.finish = worseEnd(r.finish, choice.Get("finish_reason").Str)
+	if native := choice.Get("native_finish_reason").Str; endsBadly(native) { // OpenRouter's host's own word
+		r.finish = worseEnd(r.finish, native)
+	}
 	delta, message := choice.Get("delta"), choice.Get("message")
 	switch {
 	case len(delta.Map()) > 0:
-		r.hasDeltas = true
-		return r.addMessage(delta, false)
+		err := r.addMessage(delta, false)
+		r.hasDeltas = r.received > 0 || len(r.calls) > 0
+		return err
 	case message.IsObject() && !r.hasDeltas: // after deltas, it repeats them
 		return r.addMessage(message, true)
 	}

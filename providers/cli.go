@@ -27,6 +27,8 @@ type dialect struct {
 	// prepare fills in a call, and read makes a reply of what the program printed.
 	prepare func(*call)
 	read    func(proc.Result) (Reply, error)
+	// count, if set, adds the tokens that the program has written to a file of the call.
+	count func(*call, *Reply)
 	// progress words one line of stdout for a live display.
 	progress func(line string) string
 	// retrying, if set, recognises the line with which the program says that its nth try has failed.
@@ -85,9 +87,7 @@ func (c *cli) find(name string) (program, missing string) {
 // environ also cleans PATH, in which a script's first line looks for its interpreter.
 func (c *cli) environ(keys []string, repository string) []string {
 	env := slices.DeleteFunc(c.here.environ(keys), func(pair string) bool { return strings.HasPrefix(pair, "PWD=") })
-	// An empty PATH would mean the working folder.
-	path := cmp.Or(strings.Join(outside(repository, c.here.path), string(os.PathListSeparator)), os.DevNull)
-	return append(env, "PATH="+path, "NO_COLOR=1")
+	return append(env, "PATH="+c.here.safePath(repository), "NO_COLOR=1")
 }
 
 func (c *cli) Complete(ctx context.Context, req Request) (Reply, error) {
@@ -147,6 +147,9 @@ func (c *cli) run(ctx context.Context, call *call, env []string) (Reply, error) 
 		}},
 	})
 	reply, readErr := c.read(result)
+	if c.count != nil {
+		c.count(call, &reply)
+	}
 	reply.Log = plaintext.Printable(result.Stderr)
 	return reply, cmp.Or(context.Cause(ctx), err, readErr)
 }

@@ -3,7 +3,10 @@ package providers
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,18 +19,18 @@ import (
 
 // command is any program that reads a prompt on stdin and answers on stdout.
 type command struct {
-	argv    []string
-	keys    []string
-	here    machine
-	missing string
+	argv        []string
+	keys        []string
+	here        machine
+	missing     string
+	reportsCost bool
 }
 
 func connectCommand(spec *Spec, e entry, here machine) {
 	c := &command{argv: slices.Clone(e.config.Command), keys: e.keyEnv(), here: here}
-	program, err := proc.LookPath(c.argv[0], here.repository)
-	if err != nil {
-		program, err = proc.LookPath(c.argv[0], ".")
-	}
+	c.reportsCost = e.config.ReportsCost != nil && *e.config.ReportsCost
+	spec.ReportsCost = c.reportsCost
+	program, err := here.findOwn(c.argv[0])
 	if err != nil {
 		c.missing = fmt.Sprintf("there is no program %q; install it, or correct the command of %s in the config", c.argv[0], spec.Name)
 	}
@@ -64,12 +67,14 @@ func (c *command) Complete(ctx context.Context, req Request) (Reply, error) {
 	})
 	env = append(env, "PRR_STEP="+req.Step, "PRR_ROLE="+req.Role, "PRR_MODEL="+req.Model, "PRR_EFFORT="+req.Effort,
 		"PRR_REPLY="+req.Form, "PRR_ACCESS="+string(req.Access), "PRR_TREE="+tree)
+	scratch, err := newScratch("")
+	if err != nil {
+		return Reply{}, err
+	}
+	defer os.RemoveAll(scratch.dir)
+	usageFile := filepath.Join(scratch.dir, "usage.json")
+	env = append(env, "PRR_USAGE="+usageFile)
 	if req.Schema != nil {
-		scratch, err := newScratch("")
-		if err != nil {
-			return Reply{}, err
-		}
-		defer os.RemoveAll(scratch.dir)
 		file := filepath.Join(scratch.dir, "schema.json")
 		if err := os.WriteFile(file, req.Schema, 0o600); err != nil {
 			return Reply{}, err
@@ -78,8 +83,10 @@ func (c *command) Complete(ctx context.Context, req Request) (Reply, error) {
 	}
 	result, err := proc.Run(ctx, proc.Command{Argv: c.argv, Dir: req.Dir, Env: env, Stdin: req.Prompt, Live: req.Live})
 	stdout, stderr := plaintext.Decode([]byte(result.Stdout)), plaintext.Decode([]byte(result.Stderr))
+	reply, usageErr := c.readUsage(usageFile)
 	if err != nil || result.ExitCode == 0 {
-		return Reply{Text: stdout, Log: stderr}, err
+		reply.Text, reply.Log = stdout, stderr
+		return reply, cmp.Or(err, usageErr)
 	}
 	said := lastLines(cmp.Or(strings.TrimSpace(stderr), stdout))
 	failure := classifyWords(said)
@@ -88,7 +95,41 @@ func (c *command) Complete(ctx context.Context, req Request) (Reply, error) {
 	if failure.Failure == Other || failure.Failure == NotLoggedIn {
 		failure.Fix = "run the provider's command by hand; if it needs a key, name the variable in api-key-env"
 	}
-	return Reply{Log: stdout + stderr}, failure
+	reply.Log = stdout + stderr
+	return reply, failure
+}
+
+// readUsage reads what the program has said of its call, if anything. A report that cannot be read is a
+// failure, or a cost limit would count the call as free.
+func (c *command) readUsage(file string) (Reply, error) {
+	var usage struct {
+		Model      string   `json:"model"`
+		Input      uint32   `json:"input_tokens"`
+		Output     uint32   `json:"output_tokens"`
+		CacheRead  uint32   `json:"cache_read_tokens"`
+		CacheWrite uint32   `json:"cache_write_tokens"`
+		Cost       *float64 `json:"cost"`
+	}
+	data, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	} else if err == nil {
+		err = json.Unmarshal([]byte(cmp.Or(strings.TrimSpace(plaintext.Decode(data)), "{}")), &usage)
+	}
+	switch {
+	case err != nil:
+	case usage.Cost == nil && c.reportsCost:
+		err = errors.New("it has no cost, though the provider has reports-cost")
+	case usage.Cost != nil && *usage.Cost < 0:
+		err = errors.New("its cost is negative")
+	default:
+		return Reply{
+			Model: plaintext.Line(usage.Model, maxDetail), InputTokens: int(usage.Input), OutputTokens: int(usage.Output),
+			CacheReadTokens: int(usage.CacheRead), CacheWriteTokens: int(usage.CacheWrite), Cost: usage.Cost,
+		}, nil
+	}
+	return Reply{}, &Error{Failure: Other, Detail: "the usage in $PRR_USAGE cannot be used: " + err.Error(),
+		Fix: `have the command write one object there, such as {"input_tokens": 900, "output_tokens": 50, "cost": 0.01}`}
 }
 
 // lastLines returns the end of a program's output, where it says why it failed.

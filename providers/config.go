@@ -16,6 +16,8 @@ import (
 
 var (
 	providerName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9][\w.-]*$`) })
+	regionName   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z][a-z0-9-]*$`) })
+	projectName  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9][a-z0-9.:-]*$`) })
 	variableName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_]\w*$`) })
 )
 
@@ -57,6 +59,11 @@ func (e entry) strayKeys() (mistakes []string) {
 		{"max-tokens", c.MaxTokens != 0, isAPI, "APIs"},
 		{"context-tokens", c.ContextTokens != 0, e.name == "ollama", "ollama"},
 		{"max-call-cost", c.MaxCallCost != nil, e.name == "claude", "claude"},
+		{"headers", c.Headers != nil, isAPI, "APIs"},
+		{"api-key-command", c.APIKeyCommand != nil, isAPI, "APIs"},
+		{"region", c.Region != "", isAPI && e.api.cloud != nil, "Bedrock and Vertex"},
+		{"project", c.Project != "", isAPI && e.api.cloud != nil && e.api.cloud.path != "", "Vertex"},
+		{"reports-cost", c.ReportsCost != nil, e.name == "command", "the command type"},
 		{"access", c.Access != nil, e.name == "command", "the command type"},
 	} {
 		if key.set && !key.applies {
@@ -78,6 +85,11 @@ func (e entry) badValues() (mistakes []string) {
 	unless(c.APIKeyEnv == "" || variableName().MatchString(c.APIKeyEnv), "api-key-env is the name of a variable, such as MY_KEY, and not the key itself")
 	unless(c.BaseURL == "" || hostOf(c.BaseURL) != "", "base-url must be like https://HOST/v1, with no password or query; a key goes in api-key-env")
 	unless(c.MaxCallCost == nil || *c.MaxCallCost > 0, "max-call-cost must be more than 0; remove it for no cap")
+	unless(c.APIKeyCommand == nil || len(c.APIKeyCommand) > 0 && c.APIKeyCommand[0] != "", "give a program, as api-key-command: [PROGRAM, ARGUMENT]")
+	// Both become part of an address, to which the key is sent.
+	unless(c.Region == "" || regionName().MatchString(c.Region), "a region holds only lower-case letters, digits and dashes, as us-east-1 does")
+	unless(c.Project == "" || projectName().MatchString(c.Project), "project is the id or the number of a Google Cloud project")
+	mistakes = append(mistakes, headerMistakes(c.Headers)...)
 	if len(c.Command) == 0 || c.Command[0] == "" {
 		unless(e.name != "command" && c.Command == nil, "give a program, as command: [PROGRAM, ARGUMENT]")
 	} else if program := c.Command[0]; e.cli != nil {
@@ -104,11 +116,16 @@ func hostOf(address string) string {
 // relocated returns the preset less what belongs to its maker's host, if base-url names another.
 func (e entry) relocated() preset {
 	p, api := e.preset, *e.api
-	if api.url == "" || e.config.BaseURL == "" || hostOf(e.config.BaseURL) == hostOf(api.url) {
+	atHome := api.url == "" || hostOf(e.config.BaseURL) == hostOf(api.url)
+	if api.cloud != nil {
+		atHome = api.cloud.serves(e.config.BaseURL)
+	}
+	if e.config.BaseURL == "" || atHome {
 		return p
 	}
-	p.keys, p.listPrices, p.reportsCost, p.api = nil, false, false, &api
-	api.urlEnv = ""
+	// A gateway passes on the maker's price, but need not say what a call cost.
+	p.keys, p.listPrices, p.reportsCost, p.api = nil, p.listPrices || p.reportsCost, false, &api
+	api.urlEnv, api.keyCommand = "", nil
 	// Under another name, these two types are wire formats that any server may speak.
 	if e.config.Name.Value != p.name && (p.name == "openai" || p.name == "anthropic") {
 		p.family, p.model, api.oldLimit = "", "", true

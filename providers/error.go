@@ -39,7 +39,7 @@ type Error struct {
 
 	// status is the service's HTTP status, where it is known.
 	status int
-	// retried says that the provider has tried again for long enough by itself.
+	// retried says that more tries are of no use, as when the provider has made enough by itself.
 	retried bool
 	// sentNoSchema says that the request had no native schema, so that withdrawing it would change nothing.
 	sentNoSchema bool

@@ -82,8 +82,11 @@ func unlisted(root gjson.Result) gjson.Result {
 
 // causeOf finds an error's message and codes, wherever its service puts them.
 func causeOf(root gjson.Result) (message string, codes []string) {
-	for _, path := range []string{"error.message", "message", "msg", "detail", "error", "base_resp.status_msg"} {
+	for _, path := range []string{"error.message", "message", "msg", "detail", "error"} {
 		message = cmp.Or(message, root.Get(path).Str)
+	}
+	if root.Get("base_resp.status_code").Int() != 0 { // MiniMax reports success there too
+		message = cmp.Or(message, root.Get("base_resp.status_msg").Str)
 	}
 	// Python servers list each member that they refuse, with a copy of its value.
 	for _, path := range []string{"detail", "message.detail"} {

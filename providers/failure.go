@@ -68,7 +68,7 @@ var failureWords = map[Failure][]string{
 	RateLimit:   {"rate limit", "rate_limit", "too many requests"},
 	Unavailable: {
 		"overloaded", "high demand", "at capacity", "server_error", "api_error", "connection", "fetch failed", "stream disconnected",
-		"error sending request", "timed out",
+		"error sending request", "timed out", "unavailable", "bad gateway",
 	},
 }
 
@@ -118,6 +118,19 @@ func stopFailure(reason string) (failure *Error, known bool) {
 		}
 	}
 	return failure, false
+}
+
+func endsBadly(reason string) bool {
+	failure, known := stopFailure(reason)
+	return failure != nil && known
+}
+
+// worseEnd chooses between two reasons for one turn's end. Gateways close a stream with a normal one of their own.
+func worseEnd(earlier, later string) string {
+	if later == "" || endsBadly(earlier) {
+		return earlier
+	}
+	return later
 }
 
 // stopped is stopFailure where every normal end is known.

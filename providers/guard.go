@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"net/http"
 	"os"
 	"slices"
@@ -19,11 +18,6 @@ import (
 )
 
 const (
-	// maxAttempts bounds the tries of one call; the waits between them start at firstWait and double.
-	maxAttempts = 3
-	firstWait   = time.Second
-	// maxWait is the longest Retry-After that is waited out.
-	maxWait = 2 * time.Minute
 	// maxDetail is the most characters of a provider's own words in an error.
 	maxDetail = 400
 	// minKey keeps a placeholder such as "x" from being hidden wherever it occurs.
@@ -36,7 +30,10 @@ type guard struct {
 	spec Spec
 	// keys names the variables whose values it hides.
 	keys []string
-	wait time.Duration
+	// tokens holds, as its keys, the secrets that calls have obtained.
+	tokens sync.Map
+	wait   time.Duration
+	queue  queue
 	// schemaless holds each schemaUse that was refused, and answered without the schema.
 	schemaless sync.Map
 }
@@ -52,6 +49,13 @@ func (g *guard) Complete(ctx context.Context, req Request) (Reply, error) {
 	if req.Started != nil {
 		req.Started = sync.OnceFunc(req.Started)
 	}
+	hide := req.Hide
+	req.Hide = func(secret string) {
+		g.tokens.Store(secret, true)
+		if hide != nil {
+			hide(secret)
+		}
+	}
 	var reply Reply
 	err := g.admit(&req)
 	if err == nil {
@@ -63,6 +67,9 @@ func (g *guard) Complete(ctx context.Context, req Request) (Reply, error) {
 	}
 	if ctx.Err() != nil {
 		return reply, ctx.Err()
+	}
+	if stop, ok := errors.AsType[notResumed](err); ok {
+		return reply, stop.error
 	}
 	failure, ok := errors.AsType[*Error](err)
 	if !ok {
@@ -141,44 +148,19 @@ func (g *guard) writesItself(req Request) bool {
 	return req.Access == schema.AccessWrite && !g.spec.Tools
 }
 
-// persist retries rate limits and outages.
-func (g *guard) persist(ctx context.Context, req Request) (Reply, error) {
-	var total Reply
-	for attempt := 1; ; attempt++ {
-		reply, err := g.spec.Provider.Complete(ctx, req)
-		if err == nil && strings.TrimSpace(reply.Text) == "" && len(reply.ToolCalls()) == 0 {
-			err = &Error{Failure: Empty, Detail: "the model said nothing"}
-		}
-		if err == nil && total.Estimated && reply.InputTokens+reply.OutputTokens == 0 {
-			reply.estimate(req, len(reply.Text)) // or the total would hold the failed attempts alone
-		}
-		total = total.followedBy(reply)
-		failure, ok := errors.AsType[*Error](err)
-		if !ok || !failure.mayPass() || attempt == maxAttempts || g.writesItself(req) {
-			return total, err
-		}
-		// The jitter keeps calls that failed together from returning together.
-		wait := max(g.wait<<(attempt-1), failure.RetryAfter) + rand.N(g.wait/2)
-		if deadline, ok := ctx.Deadline(); failure.RetryAfter > maxWait || ok && time.Until(deadline) < wait {
-			return total, err
-		}
-		total.Log += fmt.Sprintf("\nprr: trying again after %s: %s\n", failure.Failure, failure.Detail)
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-			return total, ctx.Err()
-		}
-	}
-}
-
-func (e *Error) mayPass() bool {
-	return (e.Failure == RateLimit || e.Failure == Unavailable) && !e.retried
-}
-
 func (g *guard) hideKeys(text string) string {
 	for _, name := range g.keys {
 		if key := strings.TrimSpace(os.Getenv(name)); len(key) >= minKey {
 			text = strings.ReplaceAll(text, key, "$"+name)
+		}
+	}
+	secrets := slices.Clone(g.spec.Secrets)
+	for token := range g.tokens.Range {
+		secrets = append(secrets, token.(string))
+	}
+	for _, secret := range secrets {
+		if len(secret) >= minKey {
+			text = strings.ReplaceAll(text, secret, "[hidden]")
 		}
 	}
 	return text

@@ -1,6 +1,7 @@
 package providers
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"example.com/prr/internal/base/disk"
+	"example.com/prr/internal/base/proc"
 )
 
 // machine is what prr's surroundings offer a child process.
@@ -60,6 +62,20 @@ func within(repository, path string) bool {
 		}
 	}
 	return false
+}
+
+// safePath returns a PATH that leads into neither our repository nor another.
+func (m machine) safePath(repository string) string {
+	// An empty PATH would mean the working folder.
+	return cmp.Or(strings.Join(outside(repository, m.path), string(os.PathListSeparator)), os.DevNull)
+}
+
+// findOwn finds a program that the configuration names, which may be in the repository.
+func (m machine) findOwn(name string) (string, error) {
+	if program, err := proc.LookPath(name, m.repository); err == nil {
+		return program, nil
+	}
+	return proc.LookPath(name, ".")
 }
 
 // environ returns our environment less every provider's key but those named.

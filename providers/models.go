@@ -87,6 +87,19 @@ func kimiLimit(model string) int {
 	return 32_000
 }
 
+var hostsAdditions = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(.*/)?([a-z-]+\.){0,2}|(@.*|(-\d{8}|-\d{4}-\d\d-\d\d)?(-v\d:\d)?)$`)
+})
+
+// makersName returns a model's name without the prefix, date or version that a gateway or cloud has added.
+func makersName(model string) string {
+	name := hostsAdditions().ReplaceAllString(strings.ToLower(model), "")
+	if strings.HasPrefix(name, "claude-") {
+		return strings.ReplaceAll(name, ".", "-")
+	}
+	return name
+}
+
 // listPrices are the makers' standard rates for short prompts, as published in 2026. DeepSeek's are for peak hours.
 var listPrices = map[string]schema.Price{
 	"gpt-6.2-astra":          {Input: 8, Output: 40, CacheRead: new(0.4)},

@@ -47,7 +47,7 @@ type ollamaRequest struct {
 
 // sendOllama speaks Ollama's own format, because its OpenAI-compatible one cannot set the context window.
 func (o *outgoing) sendOllama(ctx context.Context) error {
-	body, err := o.api.post(ctx, strings.TrimSuffix(strings.TrimSuffix(o.api.url, "/v1"), "/api")+"/api/chat", o.ollamaRequest())
+	body, err := o.post(ctx, strings.TrimSuffix(strings.TrimSuffix(o.api.url, "/v1"), "/api")+"/api/chat", o.ollamaRequest())
 	if err != nil {
 		return err
 	}

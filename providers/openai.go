@@ -24,11 +24,8 @@ func servesResponses(address string) bool {
 // what OpenAI itself sends. An SDK service, unlike a client, takes no key, address or header from the environment.
 func (o *outgoing) openAIOptions(resp **http.Response) []option.RequestOption {
 	options := []option.RequestOption{
-		option.WithBaseURL(o.api.url), option.WithHTTPClient(httpClient), option.WithMaxRetries(0),
+		option.WithBaseURL(o.api.url), option.WithHTTPClient(o.client), option.WithMaxRetries(0),
 		option.WithResponseBodyInto(resp), option.WithJSONSet("stream", !o.way.noStream),
-	}
-	if o.api.key != "" {
-		options = append(options, option.WithAPIKey(o.api.key))
 	}
 	for name, value := range o.api.extra {
 		options = append(options, option.WithJSONSet(name, json.RawMessage(value)))

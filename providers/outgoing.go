@@ -29,6 +29,7 @@ func (f format) isOpenAI() bool { return f == chatFormat || f == responsesFormat
 type outgoing struct {
 	Request
 	api       *api
+	client    *http.Client
 	way       habits
 	history   []pastTurn
 	marks     cacheMarks
@@ -50,8 +51,8 @@ type outgoing struct {
 	heard func()
 }
 
-func (a *api) outgoing(req Request, history []pastTurn, way habits) *outgoing {
-	o := &outgoing{Request: req, api: a, way: way, history: history, maxTokens: a.maxTokens}
+func (a *api) outgoing(req Request, history []pastTurn, way habits, key string) *outgoing {
+	o := &outgoing{Request: req, api: a, client: a.access.client(key), way: way, history: history, maxTokens: a.maxTokens}
 	if o.maxTokens == 0 && a.usualLimit != nil {
 		o.maxTokens = a.usualLimit(req.Model)
 	}
@@ -73,9 +74,11 @@ const usualSilence = 5 * time.Minute
 
 func (o *outgoing) send(ctx context.Context) (Reply, error) {
 	silence := o.api.silence
+	allowed := o.Timeout
 	if deadline, ok := ctx.Deadline(); ok {
-		silence = max(silence, time.Until(deadline)/2) // who allows a long call expects long pauses
+		allowed = cmp.Or(allowed, time.Until(deadline))
 	}
+	silence = max(silence, allowed/2) // who allows a long call expects long pauses
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
 	// The watch starts with the first byte, since a server that does not stream is silent until it has finished.

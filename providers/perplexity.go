@@ -64,7 +64,7 @@ func (o *outgoing) sendPerplexity(ctx context.Context) error {
 		request.Format = &perplexitySchema{Type: "json_schema"}
 		request.Format.Schema.Name, request.Format.Schema.Schema = "reply", o.Schema
 	}
-	body, err := o.api.post(ctx, o.api.url+"/agent", request)
+	body, err := o.post(ctx, o.api.url+"/agent", request)
 	if err != nil {
 		return err
 	}

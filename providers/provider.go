@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"time"
 
 	"example.com/prr/schema"
 )
@@ -33,6 +34,15 @@ type Request struct {
 	Step, Role, Form string
 	// Live, if set, receives what the provider prints as it works.
 	Live io.Writer
+
+	// Timeout, if set, is how long the caller lets the provider work, and how long a rate limit is waited out
+	// while no call to the provider gets through. Without it, a rate limit gets three tries.
+	Timeout time.Duration
+	// Waiting, if set, is told why the call is about to wait. The provider calls resume before it goes on, and
+	// ends the call if that returns an error.
+	Waiting func(why string) (resume func() error)
+	// Hide, if set, is given each secret that the call obtains, such as a token, before that is used.
+	Hide func(secret string)
 
 	// Shared is how many leading bytes of Prompt other calls have too. They are marked for the service's
 	// cache, which calls share only if their Model, Tools and Schema are the same as well.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/openai/openai-go/v3"
@@ -153,7 +154,7 @@ func (o *outgoing) takeItems(items []gjson.Result) (refused string) {
 	if o.text.Len() == 0 {
 		show(o.Live, answer)
 	}
-	if len(items) > 0 {
+	if slices.ContainsFunc(items, func(item gjson.Result) bool { return item.Get("type").Str == "message" }) {
 		o.text.Reset()
 		o.text.WriteString(answer)
 	}

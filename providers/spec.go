@@ -39,6 +39,8 @@ type Spec struct {
 	// KeyEnv names the environment variables that may hold its keys, used or not. They are withheld from
 	// other programs, and their values are screened.
 	KeyEnv []string
+	// Secrets are more values to screen, such as those of its headers.
+	Secrets []string
 	// Inspect, if set, looks the provider over without sending a prompt. It may start its program.
 	Inspect func(context.Context) Health
 }

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 	"net/http"
 	"strconv"
 	"strings"
@@ -21,14 +23,19 @@ const (
 	maxErrorBody = 64 << 10
 )
 
-// httpClient turns every status but success into an *Error before an SDK sees it. So all formats fail
-// alike, no SDK retries by itself, and no redirect carries a key elsewhere.
-var httpClient = &http.Client{Transport: strictTransport{}}
+// strictTransport adds the key and the headers, and turns every status but success into an *Error before an
+// SDK sees it. So all formats fail alike, no SDK retries by itself, and no redirect carries a key elsewhere.
+type strictTransport struct{ header http.Header }
 
-type strictTransport struct{}
-
-func (strictTransport) RoundTrip(req *http.Request) (*http.Response, error) {
+func (t strictTransport) RoundTrip(req *http.Request) (*http.Response, error) {
+	req = req.Clone(req.Context())
+	maps.Copy(req.Header, t.header)
+	req.Host = cmp.Or(t.header.Get("Host"), req.Host)
 	resp, err := http.DefaultTransport.RoundTrip(req)
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		return nil, &Error{Failure: Unavailable, Detail: err.Error(), retried: true,
+			Fix: "if a private CA signs for " + req.URL.Host + ", set SSL_CERT_FILE to a PEM file with its certificate"}
+	}
 	if err != nil {
 		return nil, &Error{Failure: Unavailable, Detail: err.Error(), Fix: "check the network, and that " + req.URL.Host + " is running"}
 	}
@@ -94,7 +101,7 @@ func retryAfter(header http.Header) time.Duration {
 }
 
 // post sends JSON to an endpoint that neither SDK covers. The caller closes the body.
-func (a *api) post(ctx context.Context, url string, request any) (io.ReadCloser, error) {
+func (o *outgoing) post(ctx context.Context, url string, request any) (io.ReadCloser, error) {
 	data, err := json.Marshal(request)
 	if err != nil {
 		return nil, err
@@ -104,10 +111,7 @@ func (a *api) post(ctx context.Context, url string, request any) (io.ReadCloser,
 		return nil, err
 	}
 	req.Header.Set("Content-Type", "application/json")
-	if a.key != "" {
-		req.Header.Set("Authorization", "Bearer "+a.key)
-	}
-	resp, err := httpClient.Do(req)
+	resp, err := o.client.Do(req)
 	if err != nil {
 		return nil, err
 	}

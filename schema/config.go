@@ -5,6 +5,7 @@ type Config struct {
 	Version   int               `yaml:"version" default:"1" min:"1" max:"1" doc:"The version of this file's format."`
 	Providers []ProviderConfig  `yaml:"providers" doc:"Providers of your own, and changes to the presets."`
 	Roles     map[string]string `yaml:"roles" doc:"The provider for a role, as NAME or NAME:MODEL."`
+	Fallback  Names             `yaml:"fallback" doc:"Providers, as NAME or NAME:MODEL, that stand in for one that is down, out of quota or not logged in."`
 	Confirm   *bool             `yaml:"confirm" doc:"Whether to ask at a terminal before sending; true unless set."`
 	KeepRuns  *int              `yaml:"keep-runs" min:"1" doc:"How many runs of a repository to keep; 200 unless set."`
 }
@@ -29,6 +30,22 @@ type ProviderConfig struct {
 	MaxPrompt     int      `yaml:"max-prompt" min:"1000" doc:"The most bytes in a prompt; a larger subject is split."`
 	MaxCallCost   *float64 `yaml:"max-call-cost" min:"0" doc:"The dollars after which claude stops a call."`
 	ContextTokens int      `yaml:"context-tokens" min:"2048" doc:"The context window to ask of Ollama; 32768 unless set."`
+
+	Parallel      int               `yaml:"parallel" min:"1" doc:"The most calls to it at once; otherwise learned from its rate limits."`
+	Headers       map[string]Header `yaml:"headers" doc:"HTTP headers for each request to an API; a value is a text, or {env: NAME}."`
+	APIKeyCommand []string          `yaml:"api-key-command" doc:"A program that prints an API's key. It is run again when the key is refused."`
+	Region        string            `yaml:"region" doc:"The region of Bedrock or Vertex."`
+	Project       string            `yaml:"project" doc:"The Google Cloud project of Vertex."`
+	ReportsCost   *bool             `yaml:"reports-cost" doc:"Whether a command writes each call's cost to $PRR_USAGE, so that a cost limit needs no price."`
+
+	// Overridden holds the entries of this name in lower configs that have keys, which stay secret.
+	Overridden []ProviderConfig `yaml:"-"`
+}
+
+// Header is the value of an HTTP header: Text, or else that of the variable Env.
+type Header struct {
+	Text string `yaml:",scalar"`
+	Env  string `yaml:"env,required" doc:"The environment variable that holds the value."`
 }
 
 // Price is what a model costs, in dollars per million tokens.

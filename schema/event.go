@@ -30,6 +30,8 @@ const (
 	Said
 	// ToolUsed sets Step, Call and Text: one entry of the call's Reads.
 	ToolUsed
+	// CallWaiting sets Step, Call and Text: what the call is waiting for. Text is empty when the wait ends.
+	CallWaiting
 )
 
 // Event is one piece of a run's progress.
@@ -52,6 +54,8 @@ type Exchange struct {
 	Log    string `json:"log,omitempty"`
 	// Failure is the provider's kind of failure, if it had one.
 	Failure string `json:"failure,omitempty"`
+	// Outage says why the provider in StandsInFor was passed over, if that happened during the run.
+	Outage string `json:"outage,omitempty"`
 	// Warning says how the call fell short of what its seat promised.
 	Warning string `json:"warning,omitempty"`
 }

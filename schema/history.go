@@ -48,6 +48,8 @@ type CallInfo struct {
 	Role     string `json:"role"`
 	Provider string `json:"provider"`
 	Model    string `json:"model"`
+	// StandsInFor is as in Seat.
+	StandsInFor string `json:"stands_in_for,omitempty"`
 	// Started is in RFC 3339 form, with fractions of a second.
 	Started string  `json:"started"`
 	Seconds float64 `json:"seconds"`

@@ -69,6 +69,7 @@ type Role struct {
 	Persona  Text          `yaml:"persona" doc:"Who the model is and what it looks for. It follows the subject in every prompt."`
 	Group    Name          `yaml:"group" doc:"A name for several roles at once. Their model families are kept apart."`
 	Prefer   Names         `yaml:"prefer" doc:"Providers, as NAME or NAME:MODEL, best first."`
+	Fallback Names         `yaml:"fallback" doc:"Providers that stand in when the role's own is down, in place of the config's; [] allows none."`
 	Unlike   Name          `yaml:"unlike" doc:"A role whose model family to avoid."`
 	Effort   string        `yaml:"effort" doc:"How hard the model should think, in its provider's words."`
 	Timeout  time.Duration `yaml:"timeout" doc:"The longest that one call may take."`

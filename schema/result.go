@@ -109,6 +109,8 @@ type Seat struct {
 	Family string `json:"family"`
 	// Access is what the provider gives, which may be less than the role asked for.
 	Access Access `json:"access" enum:"none,read,web"`
+	// StandsInFor is set if Provider is a fallback, and names the provider that could not play the role.
+	StandsInFor string `json:"stands_in_for,omitempty"`
 }
 
 // Usage is what a run or a call used.
@@ -123,4 +125,6 @@ type Usage struct {
 	CacheWriteTokens int `json:"cache_write_tokens,omitempty"`
 	// Cost is in dollars, and nil if any part of it is unknown.
 	Cost *float64 `json:"cost"`
+	// Estimated says that some of the tokens, or of the cost, were guessed from bytes.
+	Estimated bool `json:"estimated,omitempty"`
 }

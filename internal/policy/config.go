@@ -103,10 +103,21 @@ func mergeProviders(lower, higher []schema.ProviderConfig) []schema.ProviderConf
 	merged := slices.Clone(higher)
 	for _, p := range lower {
 		if i := slices.IndexFunc(higher, func(h schema.ProviderConfig) bool { return h.Name.Value == p.Name.Value }); i >= 0 {
-			merged[i] = overlay(p, higher[i])
+			merged[i] = overlayProvider(p, higher[i])
 		} else {
 			merged = append(merged, p)
 		}
+	}
+	return merged
+}
+
+func overlayProvider(lower, higher schema.ProviderConfig) schema.ProviderConfig {
+	merged := overlay(lower, higher)
+	if higher.APIKeyEnv != "" {
+		merged.APIKeyCommand = higher.APIKeyCommand // or the lower one's would outrank the variable
+	}
+	if lower.APIKeyEnv != "" || lower.Headers != nil {
+		merged.Overridden = append(slices.Clone(lower.Overridden), lower)
 	}
 	return merged
 }

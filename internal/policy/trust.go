@@ -3,6 +3,7 @@ package policy
 import (
 	"fmt"
 	"iter"
+	"maps"
 	"path"
 	"reflect"
 	"slices"
@@ -27,8 +28,8 @@ func IsData(name string) bool {
 
 // These are the only keys that need no trust as such, so that a new key does until it is listed.
 var (
-	harmlessKeys         = []string{"version", "providers", "roles", "confirm", "keep-runs"}
-	harmlessProviderKeys = []string{"", "model", "effort", "family"}
+	harmlessKeys         = []string{"version", "providers", "roles", "fallback", "confirm", "keep-runs"}
+	harmlessProviderKeys = []string{"", "model", "effort", "family", "parallel"}
 )
 
 // NeedsTrust says, in phrases such as `sets type "command" for the provider "mine"`, what a project's
@@ -91,6 +92,15 @@ func shown(value reflect.Value) string {
 		return fmt.Sprintf(" %q", v.Value)
 	case string, []string:
 		return fmt.Sprintf(" %q", v)
+	case map[string]schema.Header:
+		var headers []string
+		for _, name := range slices.Sorted(maps.Keys(v)) {
+			if variable := v[name].Env; variable != "" { // a text may be a key, and is not shown
+				name += ": $" + variable
+			}
+			headers = append(headers, name)
+		}
+		return fmt.Sprintf(" %q", headers)
 	}
 	return ""
 }

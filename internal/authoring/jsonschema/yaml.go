@@ -120,6 +120,9 @@ func (g *generator) object(t reflect.Type) *node {
 			}
 			object.Properties[key.Name] = property
 		}
+		if yamlfile.TakesScalar(t) {
+			object.Type = append(object.Type, scalar().Type...)
+		}
 		if object.Required == nil {
 			return object.orNull()
 		}

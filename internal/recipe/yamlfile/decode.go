@@ -130,6 +130,10 @@ func (d *decoder) object(n *Node, v reflect.Value, at slot) {
 	if index := marked(v.Type(), "pos"); index != nil {
 		v.FieldByIndex(index).Set(reflect.ValueOf(n.Pos))
 	}
+	if index := marked(v.Type(), "scalar"); index != nil && n.Kind == Scalar {
+		d.value(n, v.FieldByIndex(index), at)
+		return
+	}
 	keys := Keys(v.Type())
 	if n.Kind != Mapping && n.Kind != Null {
 		d.mismatch(n, at, "a mapping with the keys "+strings.Join(keyNames(keys), ", "))

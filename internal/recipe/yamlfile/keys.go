@@ -90,6 +90,9 @@ func Elem(t reflect.Type) reflect.Type {
 	return elem
 }
 
+// TakesScalar reports whether a struct may also be written as one plain value.
+func TakesScalar(t reflect.Type) bool { return marked(indirect(t), "scalar") != nil }
+
 // Key describes one key of a tagged struct.
 type Key struct {
 	Name string
@@ -178,7 +181,7 @@ func yamlTag(field reflect.StructField) (name string, options []string) {
 	return parts[0], parts[1:]
 }
 
-// marked returns the index of the field that is tagged ",key", ",value" or ",pos", or nil.
+// marked returns the index of the field that is tagged ",key", ",value", ",scalar" or ",pos", or nil.
 func marked(t reflect.Type, option string) []int {
 	for _, field := range fields(t) {
 		if _, options := yamlTag(field); slices.Contains(options, option) {

@@ -1,0 +1,228 @@
+package providers
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"net/http"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/base/proc"
+	"example.com/prr/schema"
+)
+
+// keyCommandTimeout ends a program that waits for a login which nobody will give.
+const keyCommandTimeout = time.Minute
+
+// credentials are what an API is sent to let prr in: a key, from a variable or a program, and headers.
+type credentials struct {
+	provider, keyEnv string
+	header           http.Header
+	// missing says what is lacking, and what to do about it.
+	missing string
+	// command prints the key. It is nil if there is no such program.
+	command *proc.Command
+
+	// busy is a lock on key that a call can stop waiting for.
+	busy chan struct{}
+	key  string
+}
+
+func newCredentials(e entry, here machine) *credentials {
+	c := &credentials{provider: e.config.Name.Value, header: http.Header{}, busy: make(chan struct{}, 1)}
+	switch config := e.config; {
+	case config.APIKeyCommand != nil:
+		program, err := here.findOwn(config.APIKeyCommand[0])
+		c.useCommand(config.APIKeyCommand, program, err, proc.Command{Dir: here.repository, Env: here.environ(e.keyEnv())})
+	case config.APIKeyEnv != "":
+		c.useVariable([]string{config.APIKeyEnv})
+	case e.api.keyCommand != nil:
+		// Nobody has agreed to a preset's program, so the repository must not supply it.
+		program, err := proc.Search(e.api.keyCommand[0], here.path)
+		if err == nil && within(here.repository, program) {
+			err = os.ErrNotExist
+		}
+		c.useCommand(e.api.keyCommand, program, err, proc.Command{Dir: string(os.PathSeparator), Env: append(here.environ(nil), "PATH="+here.safePath(""))})
+	case len(e.keys) > 0:
+		c.useVariable(e.keys)
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.config.Headers)) {
+		header := e.config.Headers[name]
+		value := headerValue(header)
+		if header.Env != "" && (value == "" || strings.ContainsFunc(value, unicode.IsControl)) {
+			variable := header.Env
+			if resemblesKey(variable) {
+				variable = "the variable that its env names"
+			}
+			c.missing = cmp.Or(c.missing, fmt.Sprintf("its header %s has no value; set %s to one line", name, variable))
+		}
+		c.header.Set(name, value)
+	}
+	return c
+}
+
+func (c *credentials) useVariable(names []string) {
+	set := slices.IndexFunc(names, func(name string) bool { return strings.TrimSpace(os.Getenv(name)) != "" })
+	c.keyEnv = names[max(set, 0)]
+	switch c.key = strings.TrimSpace(os.Getenv(c.keyEnv)); {
+	case c.key != "":
+	case resemblesKey(c.keyEnv):
+		c.missing = "it has no key; its api-key-env names no variable that is set, and must be a name such as MY_KEY, not the key itself"
+	default:
+		c.missing = "it has no key; set " + c.keyEnv
+	}
+}
+
+func (c *credentials) useCommand(argv []string, program string, notFound error, command proc.Command) {
+	if notFound != nil {
+		c.missing = fmt.Sprintf("there is no program %q to print its key; install it, or set the api-key-command of %s in the config", argv[0], c.provider)
+	}
+	command.Argv = append([]string{cmp.Or(program, argv[0])}, argv[1:]...)
+	c.command = &command
+}
+
+// currentKey returns the key, or "" if none is sent. It runs the command if there is no key yet, or only
+// the one that was refused, so calls that are refused together get one new key between them.
+func (c *credentials) currentKey(ctx context.Context, req Request, refused string) (string, error) {
+	if c.command == nil {
+		return c.key, nil
+	}
+	select {
+	case c.busy <- struct{}{}:
+		defer func() { <-c.busy }()
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+	if c.key == "" || c.key == refused {
+		var err error
+		if c.key, err = c.runCommand(ctx); err != nil {
+			return "", err
+		}
+	}
+	req.Hide(c.key)
+	return c.key, nil
+}
+
+// runCommand never shows what the program printed on stdout, which may hold a key.
+func (c *credentials) runCommand(ctx context.Context) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, keyCommandTimeout)
+	defer cancel()
+	result, err := proc.Run(ctx, *c.command)
+	key := strings.TrimSpace(plaintext.Decode([]byte(result.Stdout)))
+	var problem string
+	switch {
+	case ctx.Err() != nil:
+		problem = "did not end within " + keyCommandTimeout.String()
+	case err != nil:
+		problem = "could not be run: " + err.Error()
+	case result.ExitCode != 0:
+		problem = strings.TrimSuffix(fmt.Sprintf("ended with status %d: %s", result.ExitCode, lastLines(result.Stderr)), ": ")
+	case key == "" || strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }):
+		problem = "must print the key alone, as one word"
+	default:
+		return key, nil
+	}
+	return "", &Error{Failure: NotLoggedIn, Detail: "the command for its key " + problem, Fix: "run " + c.command.Argv[0] + " by hand, and log in if it asks"}
+}
+
+// client sends a key as a bearer token, unless a header takes its place.
+func (c *credentials) client(key string) *http.Client {
+	header := c.header.Clone()
+	if key != "" && header.Get("Authorization") == "" {
+		header.Set("Authorization", "Bearer "+key)
+	}
+	return &http.Client{Transport: strictTransport{header}}
+}
+
+// describe is Health.Login.
+func (c *credentials) describe() string {
+	switch {
+	case c.command != nil:
+		return "its key comes from " + c.command.Argv[0]
+	case c.key != "":
+		return c.keyEnv + " is set"
+	case resemblesKey(c.keyEnv):
+		return "its variable is not set"
+	case c.keyEnv != "":
+		return c.keyEnv + " is not set"
+	case len(c.header) > 0:
+		return "only its headers are sent"
+	}
+	return "no key is sent"
+}
+
+// afterRefusal says what to do when a host does not let prr in.
+func (c *credentials) afterRefusal(host string) string {
+	switch {
+	case c.command != nil:
+		return fmt.Sprintf("check that %s prints a key for %s", c.command.Argv[0], host)
+	case c.key != "":
+		return fmt.Sprintf("check that %s holds a key for %s", c.keyEnv, host)
+	case len(c.header) > 0:
+		return fmt.Sprintf("check the headers of %s, or name the variable that holds its key in api-key-env", c.provider)
+	}
+	return fmt.Sprintf("no key was sent; name the variable that holds it in the api-key-env of %s", c.provider)
+}
+
+func headerValue(header schema.Header) string {
+	if header.Env != "" {
+		return strings.TrimSpace(os.Getenv(header.Env))
+	}
+	return strings.TrimSpace(header.Text)
+}
+
+// secretParts returns what to screen of a header's value: all of it, and what follows a scheme such as Bearer.
+func secretParts(value string) []string {
+	words := strings.Fields(value)
+	if len(words) == 2 {
+		return []string{value, words[1]}
+	}
+	return []string{value}
+}
+
+// headerTexts returns the headers as the configuration writes them, in order.
+func headerTexts(config schema.ProviderConfig) (texts []string) {
+	for _, name := range slices.Sorted(maps.Keys(config.Headers)) {
+		texts = append(texts, name, config.Headers[name].Text, config.Headers[name].Env)
+	}
+	return texts
+}
+
+var headerName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9][\w.-]*$`) })
+
+// headerMistakes repeats no value, since any may be a key.
+func headerMistakes(headers map[string]schema.Header) (mistakes []string) {
+	seen := map[string]bool{}
+	for _, name := range slices.Sorted(maps.Keys(headers)) {
+		switch header := headers[name]; {
+		case !headerName().MatchString(name):
+			mistakes = append(mistakes, "a header's name holds only letters, digits and dashes; write headers: {NAME: VALUE}")
+		case seen[strings.ToLower(name)]:
+			mistakes = append(mistakes, fmt.Sprintf("the header %s is given twice; remove one", name))
+		case header.Env != "" && !variableName().MatchString(header.Env):
+			mistakes = append(mistakes, fmt.Sprintf("the env of the header %s is the name of a variable, such as MY_KEY, and not its value", name))
+		case strings.ContainsFunc(strings.TrimSpace(header.Text), unicode.IsControl):
+			mistakes = append(mistakes, fmt.Sprintf("the header %s must be one line", name))
+		case strings.HasPrefix(header.Text, "$") || strings.Contains(header.Text, " $"):
+			mistakes = append(mistakes, fmt.Sprintf("prr does not expand a $ in the header %s; put the whole value in a variable, and write %[1]s: {env: NAME}", name))
+		}
+		seen[strings.ToLower(name)] = true
+	}
+	return mistakes
+}
+
+// resemblesKey reports whether a variable's name may be a key pasted in its place, and so must not be shown.
+// Names are short words in one case.
+func resemblesKey(name string) bool {
+	const long = 20
+	mixed := name != strings.ToUpper(name) && name != strings.ToLower(name)
+	return mixed && len(name) >= long || slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool { return len(word) >= long })
+}
