@@ -83,11 +83,12 @@ func (r *run) spend(dollars float64) {
 func (j *job) usage(prompt string, reply providers.Reply) schema.Usage {
 	usage := schema.Usage{
 		Calls: 1, InputTokens: reply.InputTokens, OutputTokens: reply.OutputTokens, Cost: reply.Cost,
-		CacheReadTokens: reply.CacheReadTokens, CacheWriteTokens: reply.CacheWriteTokens,
+		CacheReadTokens: reply.CacheReadTokens, CacheWriteTokens: reply.CacheWriteTokens, Estimated: reply.Estimated,
 	}
 	if price := j.price(reply.Model); price != nil && usage.Cost == nil {
 		if reply.InputTokens+reply.OutputTokens == 0 && reply.Text != "" {
 			reply.InputTokens, reply.OutputTokens = len(prompt)/bytesPerToken, len(reply.Text)/bytesPerToken
+			usage.Estimated = true
 		}
 		usage.Cost = new(reply.CostAt(*price))
 	}
@@ -112,6 +113,7 @@ func total(calls []schema.CallInfo) schema.Usage {
 		sum.InputTokens += call.Usage.InputTokens
 		sum.CacheReadTokens += call.Usage.CacheReadTokens
 		sum.CacheWriteTokens += call.Usage.CacheWriteTokens
+		sum.Estimated = sum.Estimated || call.Usage.Estimated
 		sum.OutputTokens += call.Usage.OutputTokens
 		if call.Usage.Cost != nil {
 			cost += *call.Usage.Cost

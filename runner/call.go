@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"example.com/prr/internal/base/prompt"
 	"example.com/prr/schema"
 )
@@ -84,29 +82,24 @@ func (f *Frame) jobs(calls []Call) ([]*job, error) {
 
 func (f *Frame) work(ctx context.Context, jobs []*job) ([]Answer, error) {
 	r := f.run
-	var group errgroup.Group
-	group.SetLimit(r.recipe.Limits.Parallel)
+	parallel := r.recipe.Limits.Parallel
 	if r.Script != nil {
-		group.SetLimit(1) // a script lists its replies in call order
+		parallel = 1 // a script lists its replies in call order
 	}
 	f.planSharing(jobs)
 	for _, j := range jobs {
 		j.id = r.callID(j)
 		r.emit(schema.Event{Kind: schema.CallQueued, Step: f.Step(), Call: schema.CallInfo{Role: j.Role}})
 	}
-	for _, j := range jobs {
-		group.Go(func() error {
-			j.answer, j.fatal = guard(func() (Answer, error) { return j.resolve(ctx) })
-			done := schema.CallInfo{Role: j.Role}
-			j.answer.Err = cmp.Or(j.answer.Err, j.fatal)
-			if j.answer.Err != nil {
-				done.Error = j.answer.Err.Error()
-			}
-			r.emit(schema.Event{Kind: schema.CallDone, Step: f.Step(), Call: done})
-			return nil
-		})
-	}
-	_ = group.Wait() // each job keeps its own error, so that the first in order is reported
+	runAll(parallel, jobs, func(j *job) {
+		j.answer, j.fatal = guard(func() (Answer, error) { return j.resolve(ctx) })
+		done := schema.CallInfo{Role: j.Role}
+		j.answer.Err = cmp.Or(j.answer.Err, j.fatal)
+		if j.answer.Err != nil {
+			done.Error = j.answer.Err.Error()
+		}
+		r.emit(schema.Event{Kind: schema.CallDone, Step: f.Step(), Call: done})
+	})
 
 	answers := make([]Answer, len(jobs))
 	var fatal error
@@ -117,11 +110,13 @@ func (f *Frame) work(ctx context.Context, jobs []*job) ([]Answer, error) {
 		r.noteOutcome(j)
 		j.recordReplies()
 		j.reportWarnings()
+		j.reportStandIn()
 		if j.answer.Err != nil && j.fatal == nil && !lost[j.Role] {
 			lost[j.Role] = true
 			f.lose(j)
 		}
 	}
+	r.warnOfNewSeats()
 	f.cover(jobs)
 	return answers, fatal
 }
@@ -138,9 +133,11 @@ func (f *Frame) lose(j *job) {
 func (f *Frame) Room(roles ...string) (whole, part int) {
 	whole = math.MaxInt32
 	for _, role := range roles {
-		if seat := f.run.seats[role]; seat.Spec != nil && seat.Spec.MaxPrompt > 0 {
-			persona, _ := f.Render(seat.Part.Persona) // Call reports the error
-			whole = min(whole, seat.Spec.MaxPrompt-len(persona)-len(f.run.context)-prompt.Overhead)
+		for _, seat := range f.run.seats[role].Players() { // a stand-in gets the same parts
+			if seat.Spec != nil && seat.Spec.MaxPrompt > 0 {
+				persona, _ := f.Render(seat.Part.Persona) // Call reports the error
+				whole = min(whole, seat.Spec.MaxPrompt-len(persona)-len(f.run.context)-prompt.Overhead)
+			}
 		}
 	}
 	// The rest is for instructions, and for the findings that later steps put beside a part.

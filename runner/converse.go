@@ -227,6 +227,7 @@ func (c *conversation) ask(ctx context.Context) (providers.Reply, error) {
 	c.request.Started = nil
 	if reply.InputTokens+reply.OutputTokens == 0 && len(reply.ToolCalls()) > 0 && c.price(reply.Model) != nil {
 		reply.InputTokens, reply.OutputTokens = c.size/bytesPerToken, len(reply.ToolUse.Raw)/bytesPerToken
+		reply.Estimated = true
 	}
 	c.pay(c.usage(c.request.Prompt, reply))
 	c.total.Log += reply.Log
@@ -242,6 +243,7 @@ func (c *conversation) pay(usage schema.Usage) {
 	c.total.CacheReadTokens += usage.CacheReadTokens
 	c.total.CacheWriteTokens += usage.CacheWriteTokens
 	c.total.OutputTokens += usage.OutputTokens
+	c.total.Estimated = c.total.Estimated || usage.Estimated
 	if usage.Cost != nil {
 		c.frame.run.spend(*usage.Cost)
 		c.paid += *usage.Cost

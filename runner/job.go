@@ -25,6 +25,9 @@ type job struct {
 	id string
 	// shared is nil unless the start of its prompt is worth caching.
 	shared *sharedStart
+	slots  *slots
+	// failed holds the providers whose outage this call has met. seat is the one that it is with now.
+	failed []player
 
 	// keyWhenAsked is the cache key at the time of the latest attempt.
 	keyWhenAsked string
@@ -45,12 +48,13 @@ const unusable = "unusable"
 
 // resolve gets an answer. On resume a failed call is retried, unless later steps already ran without its answer.
 func (j *job) resolve(ctx context.Context) (Answer, error) {
-	whole, id := j.prompt(), j.id
+	id, tree := j.id, j.workspaceTree(ctx)
 	for {
-		exchange, replayed, err := j.attempt(ctx, id, whole, false)
+		j.chooseSeat(ctx)
+		exchange, replayed, err := j.attempt(ctx, id, j.prompt(), false)
 		j.deciding = []schema.Exchange{exchange}
 		if err == nil && j.repairable(exchange) {
-			exchange, replayed, err = j.attempt(ctx, id, prompt.Repair(whole, exchange.Reply, exchange.Error), true)
+			exchange, replayed, err = j.attempt(ctx, id, prompt.Repair(j.prompt(), exchange.Reply, exchange.Error), true)
 			j.deciding = append(j.deciding, exchange)
 		}
 		switch {
@@ -58,7 +62,10 @@ func (j *job) resolve(ctx context.Context) (Answer, error) {
 			return Answer{Text: exchange.Reply}, err
 		case err != nil:
 			return Answer{}, err
-		case !replayed || j.failureStands(exchange, id):
+		case replayed && !j.failureStands(exchange, id), !replayed && j.failsOver(ctx, exchange, tree):
+		case exchange.Outage != "":
+			return Answer{Err: fmt.Errorf("%s (it stood in for %s: %s)", exchange.Error, exchange.StandsInFor, exchange.Outage)}, nil
+		default:
 			return Answer{Err: errors.New(exchange.Error)}, nil
 		}
 	}
@@ -84,6 +91,7 @@ func (j *job) attempt(ctx context.Context, id, text string, repair bool) (e sche
 	r, key := j.frame.run, j.nextKey(id)
 	replayed = r.recall(key, &e)
 	if replayed {
+		j.takeSeatOf(e)
 		if e.Error == "" {
 			j.checkReply(&e) // Accept is how the step gets at what the reply says
 		}
@@ -116,8 +124,8 @@ func (j *job) attempt(ctx context.Context, id, text string, repair bool) (e sche
 }
 
 func (j *job) fetch(ctx context.Context, id, text string, repair bool) (schema.Exchange, error) {
-	e := schema.Exchange{Prompt: text, CallInfo: schema.CallInfo{
-		Address: j.nextAddress(), Step: j.frame.Step(), Role: j.Role, Provider: j.seat.Provider, Model: j.seat.Model,
+	e := schema.Exchange{Prompt: text, Outage: j.outage(), CallInfo: schema.CallInfo{
+		Address: j.nextAddress(), Step: j.frame.Step(), Role: j.Role, Provider: j.seat.Provider, Model: j.seat.Model, StandsInFor: j.seat.StandsInFor,
 	}}
 	j.keyWhenAsked = j.cacheKey(ctx, id)
 	if !repair && j.fromCache(j.keyWhenAsked, &e) {

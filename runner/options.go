@@ -37,6 +37,8 @@ type Options struct {
 	// Each is named as NAME or NAME:MODEL.
 	Roles map[string]string
 	Only  []string
+	// Fallback names the providers that stand in for one that is down, for the roles that name none themselves.
+	Fallback []string
 
 	// Answers holds, by step id, the answers to that step's questions in turn.
 	Answers map[string][]string

@@ -195,8 +195,8 @@ func (r *run) seatRoles() (err error) {
 	if r.seated, err = r.assign(roles); err != nil {
 		return err
 	}
-	for i, seat := range r.seated {
-		r.seated[i].Title = r.screen.Text(seat.Title)
+	for _, seat := range r.everySeat() {
+		seat.Title = r.screen.Text(seat.Title)
 		if r.costLimit() > 0 && r.Script == nil && !seat.Spec.ReportsCost && seat.Price() == nil {
 			return fmt.Errorf("a cost limit needs a price for every seat, and %s (role %s) has none; "+
 				"set providers.%[1]s.price in the config, as {input: DOLLARS, output: DOLLARS} per million tokens", seat.Provider, seat.Role)
@@ -209,7 +209,7 @@ func (s *setup) assign(roles []schema.Role) ([]seating.Seat, error) {
 	if s.Script != nil {
 		return seating.Scripted(roles, s.Script.Mentions, s.MaxPrompt), nil
 	}
-	request := seating.Request{Roles: roles, Writers: s.writers, Specs: s.Providers, Pins: s.Roles, Only: s.Only}
+	request := seating.Request{Roles: roles, Writers: s.writers, Specs: s.Providers, Pins: s.Roles, Only: s.Only, Fallback: s.Fallback}
 	if s.Earlier != nil {
 		request.Earlier = s.Earlier.Seats
 	}

@@ -16,6 +16,8 @@ type Preview struct {
 	Recipe  string             `json:"recipe"`
 	Subject schema.SubjectInfo `json:"subject"`
 	Seats   []schema.Seat      `json:"seats"`
+	// Fallback holds the seats that would be used if a provider were down, in the order of trying.
+	Fallback []schema.Seat `json:"fallback,omitempty"`
 	// Reading says which providers can ask prr for files, and for which. It is empty if none can.
 	Reading string `json:"reading,omitempty"`
 	// Skipped are the files that no reviewer would see.
@@ -65,6 +67,7 @@ func (p *Prepared) Preview(ctx context.Context) (*Preview, error) {
 	if !r.nothingToReview() || r.recalled != nil {
 		out.FewestCalls, out.MostCalls = r.estimateCalls()
 		r.warnIfOverCallLimit()
+		r.previewFallback(out)
 		err := r.carry(ctx)
 		if err == nil || errors.Is(err, errPreviewed) { // the reviewers' prompts matter more than the recheck's
 			err = r.frame().Run(ctx, r.stepsToRun())

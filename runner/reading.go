@@ -11,14 +11,14 @@ import (
 	"example.com/prr/schema"
 )
 
-func readsWithTools(seat seating.Seat) bool {
+func readsWithTools(seat *seating.Seat) bool {
 	return seat.Spec.Tools && seat.Access == schema.AccessRead
 }
 
 // chooseReading decides what the roles with tools read. Outside git they read nothing, since the folder
 // could be a home folder. Nor does a resumed run gain a reader that the user did not agree to.
 func (s *setup) chooseReading(ctx context.Context) {
-	if !slices.ContainsFunc(s.seated, readsWithTools) {
+	if !slices.ContainsFunc(s.everySeat(), readsWithTools) {
 		return
 	}
 	repo, err := git.Open(ctx, s.Dir)
@@ -29,12 +29,12 @@ func (s *setup) chooseReading(ctx context.Context) {
 		s.revision, err = repo.HeadCommit(ctx)
 		readable = err == nil && s.revision != ""
 	}
-	for i, seat := range s.seated {
+	for _, seat := range s.everySeat() {
 		couldNot := s.Earlier != nil && slices.ContainsFunc(s.Earlier.Seats, func(earlier schema.Seat) bool {
 			return earlier.Role == seat.Role && earlier.Provider == seat.Provider && earlier.Access == schema.AccessNone
 		})
 		if readsWithTools(seat) && (!readable || couldNot) {
-			s.seated[i].Access = schema.AccessNone
+			seat.Access = schema.AccessNone
 		}
 	}
 }
@@ -85,7 +85,7 @@ func identifyIndex(ctx context.Context, dir string) string {
 // describeReading says which services may be sent more than the prompts. It is empty if none may.
 func (s *setup) describeReading() string {
 	var readers, writers, sentences []string
-	for _, seat := range s.seated {
+	for _, seat := range s.everySeat() {
 		if readsWithTools(seat) && !slices.Contains(readers, seat.Provider) {
 			readers = append(readers, seat.Provider)
 		}
@@ -114,9 +114,8 @@ func (s *setup) describeReading() string {
 // reportWarnings gives each warning of a call's attempts, unless the run has it already.
 func (j *job) reportWarnings() {
 	for _, e := range j.deciding {
-		if e.Warning != "" && !slices.Contains(j.frame.run.result.Warnings, e.Warning) {
-			j.frame.run.result.Warnings = append(j.frame.run.result.Warnings, e.Warning)
-			j.frame.run.emit(schema.Event{Kind: schema.Warned, Text: e.Warning})
+		if e.Warning != "" {
+			j.frame.run.warnOnce(e.Warning)
 		}
 	}
 }

@@ -67,6 +67,8 @@ type run struct {
 	mu    sync.Mutex
 	sent  int
 	spent float64
+	// down says why each provider that has had an outage first failed.
+	down map[player]string
 	// unwritten is the first failure to write to the journal.
 	unwritten error
 	// asked counts the replies that each step and role has had, which is its place in a script.
@@ -128,7 +130,7 @@ func (s *setup) newRun(session Session, b backend) *run {
 	r := &run{
 		setup: *s, session: session, backend: b, seats: map[string]seating.Seat{}, parts: map[partsKey][]subject.Part{},
 		latest: map[string]*stepRecord{}, past: map[string]bool{}, runs: map[string]int{},
-		matches: map[string][]memory.Match{}, memoryFrames: map[string]*Frame{},
+		matches: map[string][]memory.Match{}, memoryFrames: map[string]*Frame{}, down: map[player]string{},
 		asked: map[[2]string]int{}, content: &content{}, history: s.readHistory(session.Journal), starts: map[startKey]bool{},
 	}
 	r.Answers = maps.Clone(s.Answers) // the run uses them up

@@ -65,6 +65,7 @@ func (live) reply(ctx context.Context, j *job, e *schema.Exchange, repair bool) 
 	request := providers.Request{
 		Prompt: e.Prompt, Schema: j.Schema, Model: j.seat.Model, Effort: j.seat.Effort(), Access: j.access,
 		Dir: r.Dir, Tree: r.reviewedTree(j.access), Step: e.Step, Role: j.Role, Form: cmp.Or(j.Form, "text"),
+		Timeout: j.timeout(), Waiting: j.waiting(e.CallInfo), Hide: r.screen.AddKey,
 	}
 	release, err := j.shared.join(ctx, &request, repair)
 	if err != nil {
@@ -84,15 +85,14 @@ func (live) reply(ctx context.Context, j *job, e *schema.Exchange, repair bool) 
 
 // complete sends one request, within the timeout.
 func (j *job) complete(ctx context.Context, request providers.Request) (providers.Reply, error) {
-	limit := j.timeout()
-	timed, cancel := context.WithTimeout(ctx, limit)
+	timed, cancel := limitWork(ctx, &request)
 	defer cancel()
 	reply, err := guard(func() (providers.Reply, error) { return j.seat.Spec.Provider.Complete(timed, request) })
 	if request.Started != nil {
 		request.Started() // not every provider can tell sooner
 	}
 	if err != nil && timed.Err() != nil {
-		err = &providers.Error{Failure: providers.Timeout, Detail: "no reply within " + limit.String(), Fix: "allow more with --timeout"}
+		err = &providers.Error{Failure: providers.Timeout, Detail: "no reply within " + request.Timeout.String(), Fix: "allow more with --timeout"}
 	}
 	return reply, err
 }

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -90,7 +91,12 @@ func (s *sharedStart) join(ctx context.Context, request *providers.Request, repa
 	select {
 	case <-s.cached:
 		return func() {}, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	default:
 	}
+	resume := request.Waiting("")
+	select {
+	case <-s.cached:
+	case <-ctx.Done():
+	}
+	return func() {}, cmp.Or(resume(), ctx.Err())
 }

@@ -91,7 +91,7 @@ func (c *Checkup) seat(recipe *Recipe, config *Config) {
 
 // possibleSeats says who would play a recipe's roles, taking the "if" of each as true.
 func possibleSeats(recipe *Recipe, config *Config) ([]seating.Seat, error) {
-	request := seating.Request{Roles: recipe.Roles, Specs: config.Specs, Pins: config.pins(recipe.Recipe, Choices{})}
+	request := seating.Request{Roles: recipe.Roles, Specs: config.Specs, Pins: config.pins(recipe.Recipe, Choices{}), Fallback: config.Fallback.Strings()}
 	for _, effect := range recipe.Plan.Effects() {
 		request.Writers = append(request.Writers, effect.Writers...)
 	}

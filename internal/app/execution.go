@@ -53,7 +53,7 @@ func (p *Project) newExecution(ctx context.Context, o origin, earlier *runner.Ea
 		Subject: o.Subject, Inputs: s.Inputs, Dir: o.Root, Providers: specs, Roles: config.pins(recipe.Recipe, s.Choices), Only: s.Only,
 		Answers: s.Answers, Yes: s.Yes, FailOn: s.FailOn, MaxCost: s.MaxCost, Timeout: s.Timeout, AllowSecrets: s.AllowSecrets, Log: ui.Log,
 		Policy: e.files, PolicyInDir: p.policy.Ref == "", Started: o.Started, Warnings: o.Warnings, Earlier: earlier,
-		Previous: o.Previous, Waivers: o.Waivers, Disputes: o.Disputes,
+		Previous: o.Previous, Waivers: o.Waivers, Disputes: o.Disputes, Fallback: config.Fallback.Strings(),
 	}
 	if o.Replies != nil {
 		if e.script, err = script.Parse(o.Replies.Name, []byte(o.Replies.Text)); err != nil {

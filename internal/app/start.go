@@ -148,7 +148,8 @@ func (p *Project) policyWarnings(request Request) []string {
 			warnings = append(warnings, fmt.Sprintf("--%s-model has no effect: %s", spec.Name, spec.Missing))
 		}
 	}
-	for _, problem := range seating.CheckPreferences(request.Recipe.Roles, request.Config.Specs) {
+	roles := append([]schema.Role{{Fallback: request.Config.Fallback}}, request.Recipe.Roles...)
+	for _, problem := range seating.CheckPreferences(roles, request.Config.Specs) {
 		warnings = append(warnings, fmt.Sprintf("%s: %s", problem.Pos, problem.Message))
 	}
 	return warnings

@@ -18,6 +18,9 @@ const maxPathsLine = 200
 func describePreview(p *runner.Preview) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s: %s\n%s", p.Recipe, p.Subject.Title, describeSeats(p.Seats))
+	if len(p.Fallback) > 0 {
+		text.WriteString("If a provider is down, its role goes to:\n" + describeSeats(p.Fallback))
+	}
 	if p.Reading != "" {
 		fmt.Fprintf(&text, "Reading: %s\n", p.Reading)
 	}

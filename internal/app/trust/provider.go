@@ -15,18 +15,19 @@ import (
 	"example.com/prr/schema"
 )
 
-// RunFromCopy makes command providers run the commit's files from a copy of the whole commit, so
-// that what a script loads from beside itself is the policy's too. They still start in the working
+// RunFromCopy makes command providers and key commands run the commit's files from a copy of the whole
+// commit, so that what a script loads from beside itself is the policy's too. They still start in the working
 // folder. files holds the commit, and specs is the catalog of configs.
 func (c Commit) RunFromCopy(specs []providers.Spec, configs []schema.ProviderConfig, files fs.FS) {
 	shared := &commitCopy{commit: c}
 	for i, config := range configs {
-		if config.Type.Value != "command" {
-			continue
+		argv := config.APIKeyCommand
+		if config.Type.Value == "command" {
+			argv = config.Command
 		}
 		scripts := map[int]string{}
-		for n := range config.Command {
-			if name := c.script(config.Command, n, files); name != "" {
+		for n := range argv {
+			if name := c.script(argv, n, files); name != "" {
 				scripts[n] = name
 			}
 		}
@@ -34,11 +35,15 @@ func (c Commit) RunFromCopy(specs []providers.Spec, configs []schema.ProviderCon
 		if len(scripts) == 0 || at < 0 || specs[at].Missing != "" {
 			continue
 		}
-		specs[at].Provider = &copiedProvider{shared, func(dir string) (providers.Provider, error) {
-			moved := slices.Clone(configs)
-			moved[i].Command = slices.Clone(config.Command)
+		specs[at].Provider = &copiedProvider{files: shared, in: func(dir string) (providers.Provider, error) {
+			moved, copied := slices.Clone(configs), slices.Clone(argv)
 			for n, name := range scripts {
-				moved[i].Command[n] = filepath.Join(dir, name)
+				copied[n] = filepath.Join(dir, name)
+			}
+			if config.Type.Value == "command" {
+				moved[i].Command = copied
+			} else {
+				moved[i].APIKeyCommand = copied
 			}
 			catalog, err := providers.Catalog(moved)
 			if err != nil {
@@ -81,6 +86,21 @@ func (c Commit) script(argv []string, n int, files fs.FS) string {
 type copiedProvider struct {
 	files *commitCopy
 	in    func(dir string) (providers.Provider, error)
+
+	mu sync.Mutex
+	// provider runs from dir. Calls share it, since it keeps their queue and their key.
+	provider providers.Provider
+	dir      string
+}
+
+func (p *copiedProvider) from(dir string) (_ providers.Provider, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.dir != dir || p.provider == nil {
+		p.dir = dir
+		p.provider, err = p.in(dir)
+	}
+	return p.provider, err
 }
 
 func (p *copiedProvider) Complete(ctx context.Context, request providers.Request) (providers.Reply, error) {
@@ -89,7 +109,7 @@ func (p *copiedProvider) Complete(ctx context.Context, request providers.Request
 		return providers.Reply{}, fmt.Errorf("copy the files of %s for the provider: %w", p.files.commit.Ref, err)
 	}
 	defer p.files.release()
-	provider, err := p.in(dir)
+	provider, err := p.from(dir)
 	if err != nil {
 		return providers.Reply{}, err
 	}

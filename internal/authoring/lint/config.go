@@ -34,6 +34,9 @@ func (l *linter) config(file authored.File) {
 	if pins := root.Get("roles"); pins != nil && err == nil {
 		problems = append(problems, checkPins(pins, specs)...)
 	}
+	if err == nil {
+		problems = append(problems, seating.CheckPreferences([]schema.Role{{Fallback: layer.Fallback}}, specs)...)
+	}
 	if keep := root.Get("keep-runs"); keep != nil && strings.HasSuffix(filepath.ToSlash(file.Path), policy.ConfigFile) {
 		problems = append(problems, schema.Problem{
 			Pos: keep.Pos, Warning: true, Message: "keep-runs has no effect in a repository's config; set it in your own",

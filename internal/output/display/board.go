@@ -52,6 +52,10 @@ type worker struct {
 	spent              spending
 	// lastRead is its latest use of a tool.
 	lastRead string
+	// held counts the active calls that are waiting, wait is the latest reason, and waitIsNew says that it differs from the one before.
+	held      int
+	wait      string
+	waitIsNew bool
 }
 
 // spending adds up attempts.
@@ -83,7 +87,7 @@ func (b *board) apply(e schema.Event, now time.Time) {
 	case schema.Drafted:
 		s := b.step(e.Step)
 		s.drafts = append(s.drafts, e.Draft)
-	case schema.CallQueued, schema.CallStarted, schema.CallEnded, schema.CallDone, schema.ToolUsed:
+	case schema.CallQueued, schema.CallStarted, schema.CallEnded, schema.CallDone, schema.ToolUsed, schema.CallWaiting:
 		s := b.step(e.Step)
 		b.worker(s, e.Call.Role).apply(e, now)
 		if e.Kind == schema.CallEnded {
@@ -148,6 +152,9 @@ func (w *worker) apply(e schema.Event, now time.Time) {
 	case schema.CallQueued:
 		w.queued++
 	case schema.CallStarted:
+		if e.Call.StandsInFor != "" {
+			w.provider = providerName(e.Call.Provider, e.Call.Model)
+		}
 		w.active++
 		if w.active == 1 {
 			w.since = now
@@ -161,6 +168,13 @@ func (w *worker) apply(e schema.Event, now time.Time) {
 		}
 	case schema.ToolUsed:
 		w.lastRead = e.Text
+	case schema.CallWaiting:
+		w.waitIsNew = e.Text != "" && e.Text != w.wait
+		if e.Text == "" {
+			w.held--
+		} else {
+			w.held, w.wait = w.held+1, e.Text
+		}
 	case schema.CallDone:
 		w.done++
 		// An attempt that is cancelled has no CallEnded.

@@ -34,6 +34,10 @@ func (b *board) progress(e schema.Event) []string {
 		what = b.attempt(e)
 	case schema.ToolUsed:
 		what = b.roleTitle(e.Call.Role) + " " + e.Text
+	case schema.CallWaiting:
+		if b.worker(b.step(e.Step), e.Call.Role).waitIsNew {
+			what = b.roleTitle(e.Call.Role) + " " + e.Text
+		}
 	case schema.CallDone:
 		what = b.callOutcome(e)
 	case schema.Drafted:

@@ -92,7 +92,9 @@ func (v view) stepRows(b *board, s *step) []row {
 		if head.current || w.failure != "" {
 			rows = append(rows, v.workerRow(b, w, head.current))
 		}
-		if w.state() == running && w.lastRead != "" {
+		if w.state() == running && w.held > 0 {
+			rows = append(rows, row{indent: "    ", note: w.wait})
+		} else if w.state() == running && w.lastRead != "" {
 			rows = append(rows, row{indent: "    ", note: w.lastRead})
 		}
 		if w.failure != "" {

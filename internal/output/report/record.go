@@ -61,7 +61,7 @@ func workspace(w *schema.Workspace) safe {
 func seatTable(r *schema.Result) safe {
 	rows := [][]string{{"Role", "Provider", "Model", "Could read"}}
 	for _, s := range r.Seats {
-		rows = append(rows, []string{cmp.Or(s.Title, s.Role), s.Provider, cmp.Or(s.Model, "default"), accessWords[s.Access]})
+		rows = append(rows, []string{cmp.Or(s.Title, s.Role), join(", ", s.Provider, standingIn(s)), cmp.Or(s.Model, "default"), accessWords[s.Access]})
 	}
 	return table(rows)
 }
@@ -72,8 +72,15 @@ func seatList(r *schema.Result) safe {
 		if word := accessWords[s.Access]; word != "" {
 			access = "could read: " + word
 		}
-		return inline(cmp.Or(s.Title, s.Role) + ": " + join(", ", join(":", s.Provider, s.Model), access))
+		return inline(cmp.Or(s.Title, s.Role) + ": " + join(", ", join(":", s.Provider, s.Model), standingIn(s), access))
 	})...)
+}
+
+func standingIn(s schema.Seat) string {
+	if s.StandsInFor == "" {
+		return ""
+	}
+	return "standing in for " + s.StandsInFor
 }
 
 func usage(r *schema.Result) safe {
@@ -87,6 +94,9 @@ func usage(r *schema.Result) safe {
 	}
 	if u.Calls > 0 {
 		parts = append(parts, "cost "+plaintext.Cost(u.Cost))
+	}
+	if u.Estimated {
+		parts = append(parts, "usage partly estimated")
 	}
 	if r.Seconds > 0 {
 		parts = append(parts, plaintext.Seconds(r.Seconds))

@@ -54,14 +54,24 @@ func (sp span) value(text string) string { return cmp.Or(sp.decoded, text[sp.sta
 func New(keys []string) *Screen {
 	s := &Screen{counted: map[string]bool{}}
 	for _, key := range keys {
-		for _, line := range strings.Split(key, "\n") {
-			line = strings.TrimSpace(line)
-			if len(line) >= minKey || distinctive(line) {
-				s.known.add(line, literalKind)
-			}
-		}
+		s.AddKey(key)
 	}
 	return s
+}
+
+// AddKey hides one more key from now on.
+func (s *Screen) AddKey(key string) {
+	if s == nil {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for line := range strings.SplitSeq(key, "\n") {
+		line = strings.TrimSpace(line)
+		if len(line) >= minKey || distinctive(line) {
+			s.known.add(line, literalKind)
+		}
+	}
 }
 
 // Text returns text with its secrets hidden, those behind JSON's escapes too.

@@ -21,8 +21,8 @@ func (t *table) seatAsBefore() (waiting []schema.Role, err error) {
 		}
 		seat := t.Earlier[i]
 		if o, found := t.offerOf(seat, role); found && t.lacks(o, role) == "" {
-			t.seats[seat.Role] = o
-		} else if len(t.Only) == 0 {
+			t.seats[seat.Role], t.absent[seat.Role] = o, seat.StandsInFor
+		} else if !t.seatStandIn(role, seat.Provider) && len(t.Only) == 0 {
 			return nil, fmt.Errorf("role %s was played by %s, which cannot play it now; see prr doctor, or choose another with --role %[1]s=PROVIDER",
 				seat.Role, seat.Provider)
 		}
@@ -36,8 +36,8 @@ func (t *table) offerOf(seat schema.Seat, role schema.Role) (offer, bool) {
 	if len(offers) == 0 {
 		return offer{}, false
 	}
-	for _, choice := range role.Prefer {
-		if o, err := find(t.Specs, choice.Value); err == nil && o.spec.Name == seat.Provider && offers[0].model == o.spec.Model {
+	for _, choice := range slices.Concat(role.Prefer.Strings(), t.fallbackOf(role)) {
+		if o, err := find(t.Specs, choice); err == nil && o.spec.Name == seat.Provider && offers[0].model == o.spec.Model {
 			offers = append(offers, o)
 		}
 	}

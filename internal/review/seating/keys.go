@@ -8,13 +8,16 @@ import (
 	"example.com/prr/providers"
 )
 
-// Keys returns the providers' keys that are set in the environment.
+// Keys returns the providers' keys that are set in the environment, and their other secrets.
 func Keys(specs []providers.Spec) []string {
 	var keys []string
 	for _, name := range keyNames(specs) {
 		if key := os.Getenv(name); key != "" {
 			keys = append(keys, key)
 		}
+	}
+	for _, spec := range specs {
+		keys = append(keys, spec.Secrets...)
 	}
 	return keys
 }

@@ -68,12 +68,12 @@ func Known(specs []providers.Spec, choice string) bool {
 	return err == nil
 }
 
-// CheckPreferences warns of each preference that names no provider. It is no error, since a
+// CheckPreferences warns of each preference or fallback that names no provider. It is no error, since a
 // team's recipe may prefer a provider that only some of its members have set up.
 func CheckPreferences(roles []schema.Role, specs []providers.Spec) schema.Problems {
 	var problems schema.Problems
 	for _, role := range roles {
-		for _, choice := range role.Prefer {
+		for _, choice := range slices.Concat(role.Prefer, role.Fallback) {
 			if _, err := find(specs, choice.Value); err != nil {
 				problems = append(problems, schema.Problem{Pos: choice.Pos, Message: err.Error(), Warning: true})
 			}

@@ -12,7 +12,12 @@ type Seat struct {
 	schema.Seat
 	Part schema.Role
 	Spec *providers.Spec
+	// StandIns are the seats that may take this one's place when its provider fails, best first.
+	StandIns []Seat
 }
+
+// Players returns a new list of the seat and its stand-ins.
+func (s Seat) Players() []Seat { return append([]Seat{s}, s.StandIns...) }
 
 func newSeat(role schema.Role, o offer) Seat {
 	access := role.Access

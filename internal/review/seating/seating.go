@@ -23,6 +23,8 @@ type Request struct {
 	Pins map[string]string
 	// Only, if set, limits the other roles to these providers, each as NAME or NAME:MODEL.
 	Only []string
+	// Fallback names the stand-ins of the roles that name none, each as NAME or NAME:MODEL. Only limits them too.
+	Fallback []string
 	// Earlier holds the seats that a resumed run had. They are kept, unless Pins or Only say otherwise.
 	Earlier []schema.Seat
 }
@@ -31,12 +33,14 @@ type table struct {
 	Request
 	pool  []offer
 	seats map[string]offer
+	// absent gives, by role, the provider that a seat's own stands in for.
+	absent map[string]string
 }
 
 // Assign gives each role a provider, and returns the seats in role order. An optional role that no
 // provider suits is left out.
 func Assign(request Request) ([]Seat, error) {
-	t := &table{Request: request, seats: map[string]offer{}}
+	t := &table{Request: request, seats: map[string]offer{}, absent: map[string]string{}}
 	if err := errors.Join(t.fillPool(), t.seatPinned()); err != nil {
 		return nil, err
 	}
@@ -53,6 +57,10 @@ func Assign(request Request) ([]Seat, error) {
 	}
 	for _, role := range waiting {
 		t.seatPreferred(role)
+		// The config's fallback is left out here: it would draw every role of a recipe to one provider.
+		if !t.isSeated(role) && !role.Optional && len(role.Prefer) > 0 && role.Fallback != nil {
+			t.seatStandIn(role, role.Prefer[0].Value)
+		}
 		if err := t.seatBest(role); err != nil {
 			return nil, err
 		}
@@ -87,9 +95,16 @@ func (t *table) fillPool() error {
 }
 
 func (t *table) seatPinned() error {
-	for _, role := range t.Roles {
+	// Those that are missing go last, so that their stand-ins can differ from the rest.
+	missing := func(role schema.Role) int {
+		if _, err := findAvailable(t.Specs, t.Pins[role.Name.Value]); err != nil {
+			return 1
+		}
+		return 0
+	}
+	for _, role := range slices.SortedStableFunc(slices.Values(t.Roles), func(a, b schema.Role) int { return missing(a) - missing(b) }) {
 		choice, pinned := t.Pins[role.Name.Value]
-		if !pinned {
+		if !pinned || t.seatStandIn(role, choice) {
 			continue
 		}
 		o, err := findAvailable(t.Specs, choice)
@@ -106,19 +121,24 @@ func (t *table) seatPinned() error {
 
 func (t *table) seatPreferred(role schema.Role) {
 	for _, choice := range role.Prefer {
-		preferred, err := find(t.Specs, choice.Value)
-		i := slices.IndexFunc(t.pool, func(o offer) bool { return err == nil && o.spec == preferred.spec })
-		if i < 0 || t.isSeated(role) {
-			continue
-		}
-		// A model that the user chose outranks the recipe's.
-		if t.pool[i].model != t.pool[i].spec.Model {
-			preferred = t.pool[i]
-		}
-		if t.suits(preferred, role) && !t.resembles(preferred, role) {
+		preferred, found := t.inPool(choice.Value)
+		if found && !t.isSeated(role) && t.suits(preferred, role) && !t.resembles(preferred, role) {
 			t.seats[role.Name.Value] = preferred
 		}
 	}
+}
+
+// inPool finds a provider that a recipe or config names, if it is available and allowed.
+func (t *table) inPool(choice string) (offer, bool) {
+	named, err := find(t.Specs, choice)
+	i := slices.IndexFunc(t.pool, func(o offer) bool { return err == nil && o.spec == named.spec })
+	switch {
+	case i < 0:
+		return offer{}, false
+	case t.pool[i].model != t.pool[i].spec.Model && !slices.Contains(t.pool, named):
+		return t.pool[i], true // a model that the user chose outranks the recipe's
+	}
+	return named, true
 }
 
 func (t *table) seatBest(role schema.Role) error {
@@ -194,11 +214,15 @@ func (t *table) count(match func(schema.Role, offer) bool) int {
 
 func sameGroup(a, b schema.Role) bool { return a.Group.Value != "" && a.Group.Value == b.Group.Value }
 
+func meantApart(a, b schema.Role) bool {
+	return sameGroup(a, b) || a.Unlike.Value == b.Name.Value || b.Unlike.Value == a.Name.Value
+}
+
 func (t *table) list() []Seat {
 	var seats []Seat
 	for _, role := range t.Roles {
 		if o, seated := t.seats[role.Name.Value]; seated {
-			seats = append(seats, newSeat(role, o))
+			seats = append(seats, t.seatWithStandIns(role, o))
 		}
 	}
 	return seats

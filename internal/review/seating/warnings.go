@@ -7,8 +7,21 @@ import (
 	"example.com/prr/schema"
 )
 
-// Warnings reports each role whose provider falls short of what the recipe asks for.
+// Warnings returns what the user should know of the seats that a request was given.
 func Warnings(request Request, seats []Seat) []string {
+	var warnings []string
+	for _, seat := range seats {
+		for _, warning := range fallbackWarnings(request, seat) {
+			if !slices.Contains(warnings, warning) {
+				warnings = append(warnings, warning)
+			}
+		}
+	}
+	return append(warnings, Shortfalls(request.Writers, seats)...)
+}
+
+// Shortfalls reports each role whose provider falls short of what the recipe asks for.
+func Shortfalls(writers []string, seats []Seat) []string {
 	var warnings []string
 	warn := func(warning string) {
 		if !slices.Contains(warnings, warning) {
@@ -17,15 +30,13 @@ func Warnings(request Request, seats []Seat) []string {
 	}
 	for i, seat := range seats {
 		for _, other := range seats[:i] {
-			a, b := other.Part, seat.Part
-			meantApart := sameGroup(a, b) || a.Unlike.Value == seat.Role || b.Unlike.Value == other.Role
-			if meantApart && seat.Family == other.Family {
+			if meantApart(other.Part, seat.Part) && seat.Family == other.Family {
 				warn(fmt.Sprintf("%s and %s are played by one model family (%s), so their agreement means less", other.Role, seat.Role, seat.Family))
 				break
 			}
 		}
 		levels := []schema.Access{seat.Access}
-		if slices.Contains(request.Writers, seat.Role) {
+		if slices.Contains(writers, seat.Role) {
 			levels = append(levels, schema.AccessWrite)
 		}
 		for _, access := range levels {

@@ -1,0 +1,81 @@
+package seating
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"example.com/prr/schema"
+)
+
+// fallbackOf returns the providers that a role's recipe, or else the config, names as its stand-ins.
+func (r Request) fallbackOf(role schema.Role) []string {
+	if role.Fallback != nil {
+		return role.Fallback.Strings()
+	}
+	return r.Fallback
+}
+
+// standIns returns the named providers that can play a role. They keep their order, except that those
+// of a family from which the role should differ go last.
+func (t *table) standIns(role schema.Role) []offer {
+	var offers []offer
+	for _, choice := range t.fallbackOf(role) {
+		o, found := t.inPool(choice)
+		if found && t.lacks(o, role) == "" && o != t.seats[role.Name.Value] && !slices.Contains(offers, o) {
+			offers = append(offers, o)
+		}
+	}
+	alike := func(o offer) int {
+		return min(1, t.count(func(other schema.Role, seat offer) bool {
+			return other.Name.Value != role.Name.Value && meantApart(role, other) && seat.family() == o.family()
+		}))
+	}
+	slices.SortStableFunc(offers, func(a, b offer) int { return alike(a) - alike(b) })
+	return offers
+}
+
+// seatStandIn fills the seat of a provider that is missing, and reports whether it could.
+func (t *table) seatStandIn(role schema.Role, choice string) bool {
+	absent, err := find(t.Specs, choice)
+	offers := t.standIns(role)
+	if err != nil || absent.spec.Missing == "" || len(offers) == 0 {
+		return false
+	}
+	t.seats[role.Name.Value], t.absent[role.Name.Value] = offers[0], absent.spec.Name
+	return true
+}
+
+// seatWithStandIns returns a role's seat, with those that may take it over.
+func (t *table) seatWithStandIns(role schema.Role, o offer) Seat {
+	seat := newSeat(role, o)
+	seat.StandsInFor = t.absent[seat.Role]
+	for _, other := range t.standIns(role) {
+		standIn := newSeat(role, other)
+		standIn.StandsInFor = cmp.Or(seat.StandsInFor, seat.Provider)
+		seat.StandIns = append(seat.StandIns, standIn)
+	}
+	return seat
+}
+
+// fallbackWarnings says which seat has moved already, and which could not if it had to.
+func fallbackWarnings(request Request, seat Seat) (warnings []string) {
+	if seat.StandsInFor != "" {
+		why := "it was not available when the run began"
+		if absent, err := find(request.Specs, seat.StandsInFor); err == nil {
+			why = cmp.Or(absent.spec.Missing, why)
+		}
+		return []string{StoodIn(seat.Role, seat.Provider, seat.StandsInFor, why)}
+	}
+	for _, choice := range request.fallbackOf(seat.Part) {
+		if o, err := find(request.Specs, choice); err == nil && o.spec.Missing != "" && len(seat.StandIns) == 0 && len(request.Only) == 0 {
+			warnings = append(warnings, fmt.Sprintf("the fallback %s could not stand in: %s", o.spec.Name, o.spec.Missing))
+		}
+	}
+	return warnings
+}
+
+// StoodIn words the warning that a role has changed providers.
+func StoodIn(role, provider, absent, why string) string {
+	return fmt.Sprintf("%s stood in for %s as %s (%s: %s)", provider, absent, role, absent, why)
+}
