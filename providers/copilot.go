@@ -70,6 +70,8 @@ func readCopilot(result proc.Result) (reply Reply, err error) {
 			typed := classify(data.StatusCode, data.Message)
 			if data.ErrorType == "authentication" {
 				typed.Failure = NotLoggedIn
+			} else if mentions(data.Message, "no response was returned") {
+				typed.Failure = Empty
 			}
 			failure = typed
 		case "assistant.idle":

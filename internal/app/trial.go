@@ -46,10 +46,12 @@ func (p *Project) workplace(request Request) (*Project, *Config, error) {
 	}
 	there := *p
 	there.Repo, there.Root, there.Dir = request.Trial.Checkout, request.Trial.Checkout.Root, request.Trial.Checkout.Root
+	measured := *request.Config
+	measured.Fallback = nil // or a stand-in's findings would count for the provider that is being measured
 	if p.policy.Ref != "" && !p.policy.Trust {
-		return &there, request.Config, nil // its scripts already run from a copy of the policy's commit
+		return &there, &measured, nil // its scripts already run from a copy of the policy's commit
 	}
-	config, err := request.Config.withScriptsFrom(p.Root)
+	config, err := measured.withScriptsFrom(p.Root)
 	return &there, config, err
 }
 

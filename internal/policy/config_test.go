@@ -59,6 +59,15 @@ keep-runs: 5`)
 	assert.Equal(t, "", project.Providers[1].Effort)
 }
 
+func TestHeadersAndKeyCommandsNeedTrust(t *testing.T) {
+	assert.Empty(t, NeedsTrust(config("fallback: [claude]\nproviders: {glm: {parallel: 1}}")))
+	gateway := config("providers: {vertex: {project: p, region: eu, api-key-command: [token, -q], headers: {X-Key: {env: KEY}, x-team: 12345678}}}")
+	assert.Equal(t, map[string]schema.Header{"X-Key": {Env: "KEY"}, "x-team": {Text: "12345678"}}, gateway.Providers[0].Headers)
+	assert.Equal(t, []string{`sets headers ["X-Key: $KEY" "x-team"], api-key-command ["token" "-q"], region "eu", project "p" for the provider "vertex"`}, NeedsTrust(gateway))
+	assert.Equal(t, [][]string{{"token", "-q"}}, Commands(gateway))
+	assert.Nil(t, Merge(gateway, config("providers: {vertex: {api-key-env: TOKEN}}")).Providers[0].APIKeyCommand)
+}
+
 func TestNeedsTrust(t *testing.T) {
 	assert.Empty(t, NeedsTrust(config("providers: {codex: {model: a, effort: low, family: b}}\nroles: {judge: codex}\nconfirm: true")))
 	assert.Equal(t, []string{

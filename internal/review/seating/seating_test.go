@@ -105,3 +105,46 @@ func TestWarnings(t *testing.T) {
 	assert.Equal(t, schema.AccessNone, seats[1].Access, "a provider that cannot read is not said to")
 	assert.ErrorContains(t, CheckPreferences(roles(t, "a: {prefer: [gemini, cluade]}"), catalog("")), `warning: unknown provider "cluade"`)
 }
+
+func TestFallback(t *testing.T) {
+	all := []string{"openai", "claude", "gemini", "codex"}
+	pin := map[string]string{"a": "codex"}
+	for name, c := range map[string]struct {
+		roles, available string
+		request          Request
+		// want gives the seat of a, then its stand-ins. A seat that has moved is SEAT<ABSENT.
+		want string
+	}{
+		"none unless named":               {roles: "a: {}", want: "codex"},
+		"the config's, in order":          {roles: "a: {}", request: Request{Fallback: all}, want: "codex openai claude gemini"},
+		"the role's own, with a model":    {roles: "a: {fallback: [opus, nobody, 'codex:small']}", request: Request{Fallback: all}, want: "codex claude:opus-9 codex:small"},
+		"a role may have none":            {roles: "a: {fallback: []}", request: Request{Fallback: all}, want: "codex"},
+		"only those that are available":   {roles: "a: {}", available: "codex gemini", request: Request{Fallback: all}, want: "codex gemini"},
+		"only those of --provider":        {roles: "a: {}", request: Request{Fallback: all, Only: []string{"codex", "claude:x"}}, want: "codex claude:x"},
+		"the web stays a must":            {roles: "a: {access: web}", request: Request{Fallback: all}, want: "gemini"},
+		"so does writing":                 {roles: "a: {}", request: Request{Fallback: all, Writers: []string{"a"}}, want: "codex"},
+		"a rival's family goes last":      {roles: "a: {group: g}, b: {group: g, prefer: claude}", request: Request{Fallback: all}, want: "codex openai gemini claude"},
+		"a pinned provider is missing":    {roles: "a: {}", available: "gemini claude", request: Request{Fallback: all, Pins: pin}, want: "claude<codex gemini"},
+		"a preferred provider is missing": {roles: "a: {prefer: codex, fallback: local}", available: "gemini local", want: "local<codex"},
+		"it is missing on resume":         {roles: "a: {}", available: "gemini claude", request: Request{Fallback: all, Earlier: []schema.Seat{{Role: "a", Provider: "codex"}}}, want: "claude<codex gemini"},
+		"a moved seat stays on resume": {roles: "a: {fallback: opus}", want: "claude:opus-9<codex",
+			request: Request{Earlier: []schema.Seat{{Role: "a", Provider: "claude", Model: "opus-9", StandsInFor: "codex"}}}},
+	} {
+		c.request.Roles, c.request.Specs = roles(t, c.roles), catalog(cmp.Or(c.available, everything))
+		seats, err := Assign(c.request)
+		require.NoError(t, err, name)
+		var got []string
+		for _, seat := range seats[0].Players() {
+			got = append(got, strings.TrimSuffix(seat.Provider+":"+seat.Model, ":"))
+		}
+		got[0] = strings.TrimSuffix(got[0]+"<"+seats[0].StandsInFor, "<")
+		assert.Equal(t, c.want, strings.Join(got, " "), name)
+	}
+}
+
+func TestAFallbackThatIsMissingIsKnownBeforeItIsNeeded(t *testing.T) {
+	request := Request{Roles: roles(t, "a: {}, b: {}"), Specs: catalog("codex"), Fallback: []string{"claude"}}
+	seats, err := Assign(request)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"the fallback claude could not stand in: install it"}, Warnings(request, seats))
+}
