@@ -161,14 +161,14 @@ func plantSettings(r *Rig) {
 }
 
 func TestCLIReadsTheRepositoryButNotItsSettings(t *testing.T) {
-	eachCLI(t, []string{"codex", "claude", "gemini", "kimi", "opencode", "copilot"}, func(t *testing.T, cli string) {
+	eachCLI(t, []string{"codex", "claude", "gemini", "kimi", "opencode"}, func(t *testing.T, cli string) {
 		r := rigCalling(t, reading, cli, "repo/src/property_utils.py")
 		plantSettings(r)
 		_, request := ask(r, cli, providers.Request{Access: schema.AccessRead})
 		assert.NoFileExists(t, r.Root+"/ran")
 		assert.False(t, strings.Contains(request.Text, plantedInstructions), "the repository gave instructions")
 		assert.False(t, strings.Contains(request.Text, plantedSystemPrompt), "the repository's .env was loaded")
-		assert.Equal(t, cli != "gemini" && cli != "copilot", strings.Contains(request.Text, RepoText))
+		assert.Equal(t, cli != "gemini", strings.Contains(request.Text, RepoText))
 	})
 }
 

@@ -124,7 +124,9 @@ func TestTwoHundredCallsKeepALimitedServiceBusy(t *testing.T) {
 	for seed, c := range []struct {
 		takes  time.Duration
 		status int
-	}{{200 * time.Millisecond, 500}, {time.Minute, 500}, {200 * time.Millisecond, 429}, {time.Minute, 429}} {
+		// mostRefused is higher where stray rate limits keep the real one from being learned.
+		mostRefused int
+	}{{200 * time.Millisecond, 500, 30}, {time.Minute, 500, 30}, {200 * time.Millisecond, 429, 200}, {time.Minute, 429, 200}} {
 		s := &service{atOnce: 2, takes: c.takes, fails: oneInTen(uint64(seed), c.status)}
 		withFakeClock(t, inMemory{"a": s}, func(t *testing.T) {
 			began := time.Now()
@@ -135,7 +137,7 @@ func TestTwoHundredCallsKeepALimitedServiceBusy(t *testing.T) {
 			assert.Len(t, result.Calls, 200)
 			assert.Greater(t, s.served, 210)
 			assert.LessOrEqual(t, ratio, 1.3)
-			assert.Less(t, s.turned, 100)
+			assert.Less(t, s.turned, c.mostRefused)
 		})
 	}
 }
