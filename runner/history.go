@@ -2,8 +2,10 @@ package runner
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"example.com/prr/internal/base/prompt"
 	"example.com/prr/schema"
@@ -67,13 +69,22 @@ func (r *run) wasAnswered(j *job) bool {
 	})
 }
 
-// callID returns the hash in a job's journal keys. A stored call counts only if it was shown the
-// same part of the subject, or a reply would vouch for lines that its author never saw.
+// callID returns the hash in a job's journal keys.
 func (r *run) callID(j *job) string {
 	id := digest(j.prompt(), string(j.Schema))
 	var stored schema.Exchange
-	if key := r.history.keyFor(j.nextKey(id)); key != j.nextKey(id) && r.recall(key, &stored) && prompt.Shows(stored.Prompt, j.Subject) {
+	if key := r.history.keyFor(j.nextKey(id)); key != j.nextKey(id) && r.recall(key, &stored) && j.wasShownIn(stored.Prompt) {
 		_, id, _ = strings.Cut(key, "#")
 	}
 	return id
+}
+
+var findingID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bF\d+\b`) })
+
+// wasShownIn reports whether a stored prompt has the job's part of the subject, and its findings. Both
+// depend on the providers' windows, and a reply must not vouch for what its author never saw.
+func (j *job) wasShownIn(stored string) bool {
+	seen := findingID().FindAllString(prompt.Fenced(stored), -1)
+	return prompt.Shows(stored, j.Subject) &&
+		!slices.ContainsFunc(findingID().FindAllString(prompt.Fenced(j.Prompt), -1), func(id string) bool { return !slices.Contains(seen, id) })
 }

@@ -83,3 +83,14 @@ func TestAStoredRulingFallsWithAReplyThatIsNoLongerAccepted(t *testing.T) {
 	assert.Len(t, r.Finished(t).Findings, 1, "B is now F1, which the stored ruling dismisses")
 	assert.Len(t, r.Model.Requests("ruling"), 1)
 }
+
+// Another window on resuming puts other findings in a batch. Here each does it.
+func TestAStoredRulingDoesNotStandForOtherFindings(t *testing.T) {
+	session := runner.Session{Journal: &listedJournal{}}
+	for _, title := range []string{"A", "B"} {
+		m := &model{Replies: replies{"opening/ann": {raises("high A", "high B")}, "ruling": {responds("F1 uphold", "F2 uphold")}}}
+		recipe := strings.Replace(ruling, "by: chair", `by: chair, each: '.title == "`+title+`"'`, 1)
+		run{Recipe: recipe, Session: session, Model: m, Options: runner.Options{Earlier: &runner.Earlier{}}}.Finished(t)
+		assert.Len(t, m.Requests("ruling"), 1, title)
+	}
+}

@@ -31,3 +31,18 @@ func Shows(prompt, subject string) bool {
 	marker, _, _ := strings.Cut(subject[end:], ">>>")
 	return strings.Contains(prompt, marker)
 }
+
+// Fenced returns what a prompt holds in fences, without the words around them.
+func Fenced(prompt string) string {
+	var data strings.Builder
+	for {
+		_, rest, found := strings.Cut(prompt, fenceStart)
+		if !found {
+			return data.String()
+		}
+		hash, rest, _ := strings.Cut(rest, " ")
+		text, after, _ := strings.Cut(rest, fenceEnd+hash)
+		data.WriteString(text + "\n")
+		prompt = after
+	}
+}
