@@ -65,6 +65,7 @@ func (p *Project) ignoredFileNeeds(ctx context.Context, recipes []*Recipe) ([]tr
 			why = "filters before it commits it"
 		case tracked[s.target].ID != "", policy.IsData(s.target), byUser && (isUnignored || inPolicy),
 			!linked && strings.HasPrefix(s.target, PolicyDir+"/recipes/"),
+			!linked && isUnignored && s.name == s.by, // the recipe that was asked for by its path
 			s.own && !p.folder().HasBranchLink(tracked, filepath.Join(p.Root, s.name)):
 			continue
 		case isUnignored:
