@@ -18,7 +18,8 @@ const (
 	MaxFile = 1 << 30
 
 	// DirMode and FileMode keep prr's own files private to their owner.
-	DirMode, FileMode = 0o700, 0o600
+	DirMode  = 0o700
+	FileMode = 0o600
 
 	// LockRetry is the pause between attempts to take a lock.
 	LockRetry = 2 * time.Millisecond

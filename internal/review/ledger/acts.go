@@ -14,9 +14,10 @@ type Act struct {
 func (l *Log) Acts() []Act {
 	var acts []Act
 	for _, e := range l.entries {
-		if e.kind == raised {
+		switch e.kind {
+		case raised:
 			acts = append(acts, Act{Step: e.step, IDs: e.ids})
-		} else if e.kind == said {
+		case said:
 			acts = append(acts, Act{Step: e.step, IDs: e.ids, Remark: new(e.remark)})
 		}
 	}
