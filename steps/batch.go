@@ -141,10 +141,14 @@ func (b *batcher) batches(findings []schema.Finding, room int, describe func(sch
 		}
 		used += size
 	}
-	for i := range batches {
-		batches[i].subject = b.subjectFor(batches[i])
+	var divided []batch
+	for _, one := range batches {
+		divided = append(divided, b.divide(one)...)
 	}
-	return batches
+	for i := range divided {
+		divided[i].subject = b.subjectFor(divided[i])
+	}
+	return divided
 }
 
 func (b *batcher) batchFor(f schema.Finding) batch {

@@ -98,18 +98,26 @@ func (l *look) knownFor(part subject.Part) string {
 // count notes how many findings each part added, and returns their sum. Responses are by role, then
 // by part, and raised holds their findings in that order. A part that lost a role is left to be sent again.
 func (l *look) count(responses []response, raised []schema.Finding) (total int) {
-	repeats := map[string]bool{}
+	// A fingerprint alone is the same for equal lines of a file.
+	type place struct {
+		fingerprint string
+		line        int
+	}
+	seen := map[place]bool{}
 	for _, f := range l.known {
-		repeats[f.Fingerprint] = true
+		seen[place{f.Fingerprint, f.Line}] = true
 	}
 	added, lost := make([]int, len(l.parts)), make([]bool, len(l.parts))
 	for i, r := range responses {
 		part, own := i%len(l.parts), min(len(r.Findings), len(raised))
 		for _, f := range raised[:own] {
-			if !f.Status.Dropped() && !repeats[f.Fingerprint] {
+			if !f.Status.Dropped() && !seen[place{f.Fingerprint, f.Line}] {
 				added[part]++
 				total++
 			}
+		}
+		for _, f := range raised[:own] { // two findings of one reply are two faults, even on one line
+			seen[place{f.Fingerprint, f.Line}] = true
 		}
 		raised, lost[part] = raised[own:], lost[part] || r.err != nil
 	}

@@ -2,6 +2,7 @@ package steps
 
 import (
 	"slices"
+	"sort"
 
 	"example.com/prr/internal/repo/subject"
 	"example.com/prr/schema"
@@ -28,8 +29,30 @@ func (b *batcher) excerpt(findings []schema.Finding) string {
 		b.warnUnplaced()
 	}
 	for margin := widestMargin; ; margin /= 2 {
-		if text := subject.Excerpt(*b.cited, findings, margin, b.partRoom); len(text) <= b.partRoom/2 || margin <= narrowestMargin {
+		switch text, fits := subject.Excerpt(*b.cited, findings, margin, b.partRoom); {
+		case margin > narrowestMargin && (!fits || len(text) > b.partRoom/2):
+		case fits:
+			return text
+		case len(b.parts) == 1:
+			return b.parts[0].Text
+		default:
+			b.frame.Warn("step %s weighed a finding with only some of the code that it cites, which is too large for one prompt", b.frame.Step())
 			return text
 		}
 	}
+}
+
+// divide cuts a batch wherever the passages that its findings cite would outgrow a prompt.
+func (b *batcher) divide(one batch) (batches []batch) {
+	if b.cited == nil || len(b.parts) == 1 {
+		return []batch{one}
+	}
+	for rest := one.findings; len(rest) > 0; {
+		n := max(1, sort.Search(len(rest), func(last int) bool {
+			_, fits := subject.Excerpt(*b.cited, rest[:last+1], narrowestMargin, b.partRoom)
+			return !fits
+		}))
+		batches, rest = append(batches, batch{part: one.part, findings: rest[:n:n]}), rest[n:]
+	}
+	return batches
 }

@@ -131,3 +131,37 @@ func TestAPolicysSeverityReachesAllWhoRate(t *testing.T) {
 	_, err := runtest.Check(t, ruling+`severity: {high: "{{ .inputs.nope }}"}`)
 	assert.ErrorContains(t, err, "nope")
 }
+
+func TestAddedCountsEachPlaceOnce(t *testing.T) {
+	options := files(1, 50)
+	options.Subject.Files[0].Text += "return nil\n\nreturn nil\n"
+	returns := func(line int) string {
+		return fmt.Sprintf(`{"findings": [{"title": "Lost error", "severity": "low", "file": "f0.go", "line": %d, "quote": "return nil"}]}`, line)
+	}
+	m := &model{Replies: replies{"first/ann": {returns(51)}, "first/bob": {returns(51)}, "first/cyd": {returns(51)}, "more": {returns(53)}}}
+	result := run{Model: m, Options: options, Recipe: cast + `
+  - {id: first, dispatch: {to: panel, reply: findings}}
+  - {id: more, dispatch: {to: ann, reply: findings, known: first}}
+outputs: {first: steps.first.added, more: steps.more.added}`}.Finished(t)
+	assert.EqualValues(t, 1, result.Outputs["first"], "three roles found one bug")
+	assert.EqualValues(t, 1, result.Outputs["more"], "the same mistake in another place")
+}
+
+func TestAFindingAboutAWholeFileCrowdsOutNoOthersCode(t *testing.T) {
+	const recipe = cast + `
+  - {id: opening, dispatch: {to: ann, reply: findings}}
+  - {id: ruling, judge: {of: opening, by: chair, show: cited}}
+`
+	reviewer := func() *model {
+		return &model{Replies: replies{"opening": {`{"findings": [{"title": "All", "severity": "low", "file": "f0.go"}]}`, at(1, 10), at(0), at(0), at(0), at(0)}}}
+	}
+	m := reviewer()
+	result := run{Model: m, Recipe: recipe + "limits: {part-chars: 9000}", Options: files(2, 800)}.Finished(t)
+	assert.Contains(t, strings.Join(m.Prompts("ruling"), ""), "f1 line 11\n")
+	assert.Contains(t, strings.Join(result.Warnings, ""), "only some of the code")
+
+	m = reviewer()
+	result = run{Model: m, Recipe: recipe, Options: files(1, 800)}.Finished(t)
+	assert.Contains(t, m.Prompts("ruling")[0], "f0 line 800\n", "a subject of one part is never cut")
+	assert.Empty(t, result.Warnings)
+}

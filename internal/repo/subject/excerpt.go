@@ -13,9 +13,13 @@ import (
 
 const excerptIntro = "Only the passages that the findings cite are shown here, so do not take what is left out for missing. "
 
+// otherSidePerLine is how many lines of a diff's other side are shown for each line of margin.
+const otherSidePerLine = 4
+
 // Excerpt returns, ready for a prompt and in about maxBytes, the lines of a subject that are within
 // margin of those that findings cite. A finding about another file brings the code that it was placed on.
-func Excerpt(s schema.Subject, findings []schema.Finding, margin, maxBytes int) string {
+// fits is false if their end had to be cut off.
+func Excerpt(s schema.Subject, findings []schema.Finding, margin, maxBytes int) (text string, fits bool) {
 	f := frame{kind: s.Kind, title: cmp.Or(s.Title, "subject"), list: fileList(s, min(maxBytes/listShare, maxList))}
 	sections := fileSections(s)
 	if strings.TrimSpace(s.Text) != "" {
@@ -39,7 +43,8 @@ func Excerpt(s schema.Subject, findings []schema.Finding, margin, maxBytes int) 
 			}
 		}
 	}
-	return excerptIntro + f.wrap(prompt.Fit(string(body), max(maxBytes-f.overhead()-len(excerptIntro), minBody)), 1, 1)
+	room := max(maxBytes-f.overhead()-len(excerptIntro), minBody)
+	return excerptIntro + f.wrap(prompt.Fit(string(body), room), 1, 1), len(body) <= room
 }
 
 // appendCited writes the section's lines near the findings, and marks in found each whose own line it wrote.
@@ -52,11 +57,14 @@ func (s *section) appendCited(b []byte, findings []schema.Finding, margin int, f
 	}
 	header := s.header
 	for _, h := range s.hunks {
-		inRun := false
-		for _, line := range h.Lines {
+		inRun, blockStart := false, 0
+		for n, line := range h.Lines {
+			if line.Op != h.Lines[blockStart].Op {
+				blockStart = n
+			}
 			near := false
 			for _, i := range here {
-				away := distance(findings[i], line)
+				away := distance(findings[i], line, n-blockStart)
 				near, found[i] = near || away <= margin, found[i] || away == 0
 			}
 			if near && !inRun {
@@ -71,13 +79,18 @@ func (s *section) appendCited(b []byte, findings []schema.Finding, margin int, f
 }
 
 // distance counts the lines from a finding to a line of its file. A finding with no line is about all of them.
-func distance(f schema.Finding, line patch.Line) int {
+// The other side's lines all have one number, so they count by depth, their place in a block of removed or added lines.
+func distance(f schema.Finding, line patch.Line, depth int) int {
 	if f.Line == 0 {
 		return 0
 	}
-	number := line.New
+	number, otherSide := line.New, byte(patch.Removed)
 	if f.Side == "old" {
-		number = line.Old
+		number, otherSide = line.Old, patch.Added
 	}
-	return max(f.Line-number, number-max(f.Line, f.EndLine), 0)
+	away := max(f.Line-number, number-max(f.Line, f.EndLine), 0)
+	if line.Op == otherSide {
+		return max(away, depth/otherSidePerLine)
+	}
+	return away
 }

@@ -22,8 +22,18 @@ func TestExcerptShowsWhatEachKindOfPlaceCites(t *testing.T) {
 		"far.c (outside the subject) ===\n7 | call();": {File: "far.c", Line: 7, Code: []schema.CodeLine{{Number: 7, Text: "call();"}}},
 		"[truncated": {File: "long.c", Line: 1},
 	} {
-		text := subject.Excerpt(s, []schema.Finding{f}, 1, 4000)
+		text, fits := subject.Excerpt(s, []schema.Finding{f}, 1, 4000)
+		assert.Equal(t, f.File != "long.c", fits)
 		assert.Contains(t, text, want)
 		assert.Less(t, len(text), 4100)
 	}
+}
+
+func TestExcerptReachesTheLineAfterALongRemoval(t *testing.T) {
+	s := schema.Subject{Kind: schema.SubjectDiff, Files: []schema.File{
+		{Path: "a.c", Text: "@@ -1,900 +1,1 @@\n" + strings.Repeat("-old();\n", 900) + "+fresh();\n"},
+	}}
+	text, _ := subject.Excerpt(s, []schema.Finding{{File: "a.c", Line: 1}}, 4, 4000)
+	assert.Contains(t, text, "+fresh();")
+	assert.Contains(t, text, "-old();")
 }
