@@ -80,6 +80,13 @@ func (r *run) spend(dollars float64) {
 	r.spent += dollars
 }
 
+// reportPaid tells the session what a request has just cost.
+func (r *run) reportPaid(usage schema.Usage) {
+	if r.session.Paid != nil && usage.Cost != nil {
+		r.session.Paid(*usage.Cost)
+	}
+}
+
 func (j *job) usage(prompt string, reply providers.Reply) schema.Usage {
 	usage := schema.Usage{
 		Calls: 1, InputTokens: reply.InputTokens, OutputTokens: reply.OutputTokens, Cost: reply.Cost,

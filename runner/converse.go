@@ -229,7 +229,9 @@ func (c *conversation) ask(ctx context.Context) (providers.Reply, error) {
 		reply.InputTokens, reply.OutputTokens = c.size/bytesPerToken, len(reply.ToolUse.Raw)/bytesPerToken
 		reply.Estimated = true
 	}
-	c.pay(c.usage(c.request.Prompt, reply))
+	usage := c.usage(c.request.Prompt, reply)
+	c.pay(usage)
+	c.frame.run.reportPaid(usage)
 	c.total.Log += reply.Log
 	if err == nil && len(reply.ToolCalls()) > 0 && (c.request.Final || c.request.Tools == nil) {
 		return providers.Reply{}, &providers.Error{Failure: providers.Empty, Detail: "the model called a tool when it had to answer", Fix: "use another model"}

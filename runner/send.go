@@ -46,7 +46,9 @@ func (j *job) send(ctx context.Context, e *schema.Exchange, repair bool) error {
 	}
 	e.Seconds, e.Model = time.Since(began).Seconds(), cmp.Or(reply.Model, e.Model)
 	e.Reply, e.Log = r.screen.Text(reply.Text), r.screen.Text(reply.Log)
-	e.Usage = j.usage(e.Prompt, reply)
+	if e.Usage = j.usage(e.Prompt, reply); !j.usesTools() { // a conversation reports each turn
+		r.reportPaid(e.Usage)
+	}
 	if err != nil {
 		e.Error, e.Failure = r.screen.Text(err.Error()), string(providers.Other)
 		if failure, typed := errors.AsType[*providers.Error](err); typed {

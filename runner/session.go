@@ -33,6 +33,9 @@ type Session struct {
 
 	// Admit is asked before each call is sent. Its error ends the run, as a limit does.
 	Admit func() error
+	// Paid is told the cost of each request once it has ended, and of none that the journal or the cache answered.
+	// Calls that run side by side tell it at the same time.
+	Paid func(dollars float64)
 	// Acts is told, when the run has ended, which step raised each finding and who took a stance on it.
 	Acts func([]ledger.Act)
 

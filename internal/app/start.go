@@ -135,6 +135,9 @@ func (p *Project) prepare(ctx context.Context, request Request, ui UI) (*executi
 	if err != nil {
 		return nil, err
 	}
+	if err := p.checkTrialCommands(request, e.origin.Settings.Seats); err != nil {
+		return nil, err
+	}
 	return e, p.checkSources(ctx, request, e.origin.Brief)
 }
 

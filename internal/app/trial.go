@@ -12,15 +12,17 @@ import (
 	"example.com/prr/internal/review/ledger"
 	"example.com/prr/providers"
 	"example.com/prr/runner"
+	"example.com/prr/schema"
 )
 
 // Trial makes a run one sample of an evaluation. It has the project's policy, but works in another
 // checkout. It uses no cache, so that its replies are its own, and it stays out of the history.
 type Trial struct {
 	Checkout *git.Repo
-	// Journal, Admit and Acts are as in runner.Session. Calls that failed before are tried again.
+	// Journal, Admit, Paid and Acts are as in runner.Session. Calls that failed before are tried again.
 	Journal runner.Journal
 	Admit   func() error
+	Paid    func(dollars float64)
 	Acts    func([]ledger.Act)
 }
 
@@ -73,8 +75,29 @@ func (c *Config) withScriptsFrom(root string) (_ *Config, err error) {
 	return &fixed, err
 }
 
+// checkTrialCommands refuses a seated provider whose command, with its scripts made the user's, still names a file of the case.
+func (p *Project) checkTrialCommands(request Request, seats []schema.Seat) error {
+	if request.Trial == nil || p.policy.Trust {
+		return nil
+	}
+	config, err := request.Config.withScriptsFrom(p.Root)
+	if err != nil {
+		return err
+	}
+	for _, provider := range config.Providers {
+		if !slices.ContainsFunc(seats, func(seat schema.Seat) bool { return seat.Provider == provider.Name.Value }) {
+			continue
+		}
+		if name := trust.NamedIn(request.Trial.Checkout.Root, provider.Command); name != "" {
+			return fmt.Errorf("the command of %s would use the case's own %s; give your script as an argument of its own, or pass --trust if you trust the case's code",
+				provider.Name.Value, name)
+		}
+	}
+	return nil
+}
+
 func (e *execution) useTrial(trial *Trial) {
-	e.session.Journal, e.session.Admit, e.session.Acts = trial.Journal, trial.Admit, trial.Acts
+	e.session.Journal, e.session.Admit, e.session.Paid, e.session.Acts = trial.Journal, trial.Admit, trial.Paid, trial.Acts
 	for _, role := range e.recipe.Roles {
 		e.session.Retry = append(e.session.Retry, role.Name.Value)
 	}

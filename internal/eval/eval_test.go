@@ -1,12 +1,15 @@
 package eval
 
 import (
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"example.com/prr/internal/eval/suite"
+	"example.com/prr/internal/repo/git"
+	"example.com/prr/internal/testkit/gittest"
 	"example.com/prr/schema"
 )
 
@@ -86,4 +89,20 @@ func TestCallsSideBySideTakeTheirTimeOnce(t *testing.T) {
 		return call{CallInfo: schema.CallInfo{Started: "2000-01-01T00:00:" + second + "Z", Seconds: seconds}}
 	}
 	assert.InDelta(t, 17, usageOf([]call{at("40", 5), at("00", 10), at("01", 2), at("04", 8)}).Seconds, 1e-9)
+}
+
+func TestCheckOutFromAPartialClone(t *testing.T) {
+	origin := gittest.New(t)
+	origin.Git("config", "uploadpack.allowFilter", "true")
+	origin.Write("a.txt", "old\n")
+	old := origin.Commit("Old")
+	origin.Write("a.txt", "new\n")
+	origin.Commit("New")
+	clone := gittest.Folder(t)
+	clone.Git("clone", "--quiet", "--filter=blob:none", "file://"+filepath.ToSlash(origin.Dir), ".")
+	repo, err := git.Open(t.Context(), clone.Dir)
+	require.NoError(t, err)
+	isolated, err := repo.Isolate(t.Context(), t.TempDir(), []git.Version{{Commit: old, Message: "Old"}}, "")
+	require.NoError(t, err)
+	assert.Equal(t, "old\n", clone.At(isolated.Root).Read("a.txt"))
 }

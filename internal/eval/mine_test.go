@@ -37,9 +37,9 @@ func TestMine(t *testing.T) {
 	commit("page.py", "# Pages.\ndef last(xs):\n    return xs[-1]\n", "Fix crash in last\n\nSigned-off-by: A <a@example.com>")
 	commit("open.py", "f = open(name)\nuse(f)\nf.close()\n", "Close the file\n\nRegression from\n#12.")
 	// Neither a fix of words nor a line that was only retouched leads to a case.
-	commit("say.py", "print('helo')\n", "Greet")
+	commit("say.py", "print('helo')\n", "Greet (#32)")
 	commit("say.py", "print('hello')\n", "Fix typo")
-	commit("half.py", "half = whole / 3\n", "Add half")
+	commit("half.py", "half = whole / 3\n", "Add half\n\nIt was broken in 32-bit mode.")
 	commit("half.py", "half = float(whole) / 3\n", "Keep fractions")
 	commit("half.py", "half = float(whole) / 2\n", "Fix half")
 

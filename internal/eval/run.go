@@ -77,6 +77,8 @@ func (s *session) admit() error {
 	return nil
 }
 
+func (s *session) paid(dollars float64) { s.update(func(p *Progress) { p.Spent += dollars }) }
+
 // take reviews a case, and matches the findings to its bugs.
 func (s *session) take(ctx context.Context, j job, sample *Sample) error {
 	var acts []ledger.Act
@@ -87,6 +89,7 @@ func (s *session) take(ctx context.Context, j job, sample *Sample) error {
 	if err != nil {
 		return err
 	}
+	sample.warnings = result.Warnings
 	sample.Blocked, sample.Findings = result.Outcome == schema.Failed, findingsOf(result, acts)
 	sortByPlace(sample.Findings)
 	switch {
@@ -130,7 +133,7 @@ func (s *session) start(ctx context.Context, request app.Request, key string) (*
 		return nil, nil, err
 	}
 	defer journal.Close()
-	request.Trial.Journal, request.Trial.Admit = journal, s.admit
+	request.Trial.Journal, request.Trial.Admit, request.Trial.Paid = journal, s.admit, s.paid
 
 	var calls []call
 	sent := map[string]bool{}
@@ -142,13 +145,13 @@ func (s *session) start(ctx context.Context, request app.Request, key string) (*
 		if e.Kind != schema.CallEnded {
 			return
 		}
-		// An outage is no part of what a recipe costs.
-		if e.Exchange.Reply != "" || e.Call.Error == "" {
+		// An outage is no part of what a recipe costs, but an attempt that was paid for is.
+		if used := e.Call.Usage; e.Exchange.Reply != "" || e.Call.Error == "" || used.InputTokens+used.OutputTokens > 0 || used.Cost != nil && *used.Cost > 0 {
 			calls = append(calls, call{e.Call, len(e.Exchange.Prompt)})
 		}
 		if sent[e.Call.Address] {
 			delete(sent, e.Call.Address)
-			s.update(func(p *Progress) { p.Waiting, p.Spent = p.Waiting-1, p.Spent+*cmp.Or(e.Call.Usage.Cost, new(0.0)) })
+			s.update(func(p *Progress) { p.Waiting-- })
 		}
 	}})
 	s.update(func(p *Progress) { p.Waiting -= len(sent) }) // those that were cut short

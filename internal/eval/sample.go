@@ -26,6 +26,7 @@ type Sample struct {
 	Usage
 
 	calls, matching []call
+	warnings        []string
 }
 
 // Finding is a finding of a sample, standing or dropped.
@@ -50,7 +51,7 @@ type Finding struct {
 // IsExtra reports whether the finding stands, and matches no known bug.
 func (f Finding) IsExtra() bool { return !f.Status.Dropped() && len(f.Bugs) == 0 }
 
-// Usage is what some calls used. A call that failed with no reply is left out.
+// Usage is what some calls used. A call that failed with no reply, and used nothing, is left out.
 type Usage struct {
 	Calls        int `json:"calls"`
 	PromptBytes  int `json:"prompt_bytes"`

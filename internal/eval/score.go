@@ -153,7 +153,7 @@ func (b byCase) means(m measure) (means []float64) {
 func (p *Plan) score(samples []Sample) *Report {
 	r := &Report{
 		Version: 1, Suite: p.suite.Path, Repeat: p.options.Repeat, Match: "model", Matching: Usage{Cost: new(0.0)},
-		Differences: []Difference{}, Samples: samples, Warnings: p.Estimate.Warnings,
+		Differences: []Difference{}, Samples: samples, Warnings: slices.Clone(p.Estimate.Warnings),
 	}
 	if p.options.ByPlace {
 		r.Match = "place"
@@ -177,6 +177,9 @@ func (p *Plan) score(samples []Sample) *Report {
 				continue
 			}
 			r.Matching.add(usageOf(s.matching))
+			for _, warning := range s.warnings {
+				r.Warnings = appendNew(r.Warnings, a.name+": "+warning)
+			}
 			if s.Unfinished != "" {
 				scored.Unfinished++
 			} else {

@@ -64,3 +64,22 @@ func interpreted(argv []string) []string {
 func IsPath(argv []string, word string) bool {
 	return filepath.Base(word) != word || subject.LooksLikePath(word) || slices.Contains(interpreted(argv), word)
 }
+
+// NamedIn returns a path that a command's arguments name and that it would find if it started in dir, or "".
+func NamedIn(dir string, argv []string) string {
+	var names []string
+	for n := 1; n < len(argv); n++ {
+		names = append(names, slices.DeleteFunc(pieces(argv[n]), func(piece string) bool { return !IsPath(argv, piece) })...)
+	}
+	for _, script := range interpreted(argv) { // it may be a module, as in python -m tools.review
+		if module, _, _ := strings.Cut(script, "."); module != "" {
+			names = append(names, module, module+".py")
+		}
+	}
+	for _, name := range names {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil && filepath.IsLocal(name) && filepath.Clean(name) != "." {
+			return name
+		}
+	}
+	return ""
+}

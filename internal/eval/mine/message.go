@@ -18,7 +18,7 @@ type wording struct {
 }
 
 func newWording() wording {
-	const reference = `(?:commit |PR |pull request )?\(?(?:https://\S+/(?:commit|pull)/)?(#?\d{1,6}|[0-9a-f]{7,64})\b`
+	const reference = `(?:commit |PR |pull request )?\(?(?:(?:https://\S+/commit/)?([0-9a-f]{7,64})|(?:#|PR |pull request |https://\S+/pull/)(\d{1,6}))\b`
 	re := regexp.MustCompile
 	return wording{
 		reverts: re(`This reverts commit ([0-9a-f]{7,64})[.,]?`),
@@ -52,7 +52,7 @@ func (w wording) blamed(c git.Logged) (references []string) {
 	for _, match := range w.names.FindAllStringSubmatch(strings.Join(strings.Fields(c.Subject+" "+c.Body), " "), -1) {
 		// Most follow-ups only carry a change further.
 		if isFollowUp := match[1] != ""; !isFollowUp || w.looksLikeFix(c) {
-			references = append(references, strings.ToLower(match[2]))
+			references = append(references, strings.ToLower(match[2]+match[3]))
 		}
 	}
 	return references

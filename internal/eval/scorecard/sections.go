@@ -131,7 +131,7 @@ func contributions(r *eval.Report) section {
 			part := c.Name
 			if i < len(a.Roles) {
 				part = "role " + part
-			} else if c.Calls > 0 {
+			} else if !strings.HasPrefix(part, "(") {
 				part = "step " + part
 			}
 			s.Rows = append(s.Rows, []string{

@@ -8,7 +8,7 @@ import (
 	"slices"
 )
 
-// Estimate is a figure with its 95% interval. Low and High are nil where one case is all there is to go by.
+// Estimate is a figure with its 95% interval. Low and High are nil for a mean of one case.
 type Estimate struct {
 	Value float64  `json:"value"`
 	Low   *float64 `json:"low"`
@@ -28,7 +28,9 @@ func Share(hits, things []float64) *Estimate {
 	for i := range hits {
 		squares += square(hits[i] - p*things[i])
 	}
-	if cases > 1 && squares > 0 {
+	if cases == 1 || p == 0 || p == 1 { // nothing shows how far cases differ
+		n = cases
+	} else if squares > 0 {
 		variance := cases / (cases - 1) * squares / square(n)
 		n = min(n, max(cases, p*(1-p)/variance))
 	}

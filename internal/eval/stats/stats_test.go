@@ -36,3 +36,8 @@ func TestSignFlip(t *testing.T) {
 	// The sign test gives 0.0414 for 15 of 20.
 	assert.InDelta(t, 0.0414, SignFlip(append(slices.Repeat([]float64{1}, 15), -1, -1, -1, -1, -1)), 0.003)
 }
+
+func TestShareCountsCasesWhereTheirSpreadIsUnknown(t *testing.T) {
+	assert.InDelta(t, 0.0546, *Share([]float64{5}, []float64{10}).Low, 1e-4, "half of 1")
+	assert.InDelta(t, 0.6576, *Share([]float64{0, 0}, []float64{20, 20}).High, 1e-4, "0 of 2")
+}

@@ -34,7 +34,10 @@ func (r *Repo) Isolate(ctx context.Context, dir string, versions []Version, with
 	}
 	var head string
 	for _, version := range versions {
-		var err error
+		err := r.fetchFiles(ctx, version.Commit)
+		if err != nil {
+			return nil, err
+		}
 		if head, err = recommit(ctx, git, version, head, without); err != nil {
 			return nil, err
 		}
@@ -50,6 +53,18 @@ func (r *Repo) Isolate(ctx context.Context, dir string, versions []Version, with
 		return nil, err
 	}
 	return discover(ctx, dir)
+}
+
+// fetchFiles has a partial clone fetch what it lacks of a commit. A diff does that in one request.
+func (r *Repo) fetchFiles(ctx context.Context, commit string) error {
+	if err := r.git.do(ctx, "config", "--get-regexp", `^(remote\..*\.promisor|extensions\.partialclone)$`); saidNo(err) {
+		return nil
+	}
+	nothing, err := r.git.text(ctx, "hash-object", "-t", "tree", "--stdin")
+	if err != nil {
+		return err
+	}
+	return r.git.do(ctx, "diff-tree", "-r", "--shortstat", nothing, commit)
 }
 
 func recommit(ctx context.Context, git runner, version Version, parent, without string) (string, error) {
