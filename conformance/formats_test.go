@@ -139,6 +139,6 @@ func TestMultitoolValidatesSARIF(t *testing.T) {
 }
 
 func TestActionlintPassesTheWorkflow(t *testing.T) {
-	out, err := runChecker(t, "../examples/ci", nil, "actionlint", "review.yml")
+	out, err := runChecker(t, "../examples/ci", nil, "actionlint", "review.yml", "replies.yml")
 	assert.NoError(t, err, out)
 }

@@ -8,6 +8,8 @@ type Config struct {
 	Fallback  Names             `yaml:"fallback" doc:"Providers, as NAME or NAME:MODEL, that stand in for one that is down, out of quota or not logged in."`
 	Confirm   *bool             `yaml:"confirm" doc:"Whether to ask at a terminal before sending; true unless set."`
 	KeepRuns  *int              `yaml:"keep-runs" min:"1" doc:"How many runs of a repository to keep; 200 unless set."`
+
+	AuthorMayWaive *bool `yaml:"author-may-waive" doc:"Whether a pull request's author, if they may push, can waive its findings; false unless set."`
 }
 
 // ProviderConfig defines a provider, or adjusts the preset of the same name.

@@ -16,6 +16,8 @@ type Subject struct {
 	Title string      `json:"title"`
 	// Text is the words of a text. Beside files or a diff, it is what reviewers should focus on.
 	Text string `json:"text"`
+	// Description is what the author of a change says of it, as on a pull request.
+	Description string `json:"description,omitempty"`
 	// Files are the files under review, or those that a text names.
 	Files []File `json:"files"`
 	// Skipped accounts for every file that belongs to the subject and is not in Files.

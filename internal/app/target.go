@@ -24,6 +24,8 @@ type Target struct {
 	Branch *string
 	// Stdin is nil unless input is piped or redirected.
 	Stdin io.Reader
+	// Pull, if set, is the change.
+	Pull *Pull
 	// Subject, if set, is reviewed as it is.
 	Subject *schema.Subject
 }
@@ -44,7 +46,7 @@ func (p *Project) resolve(ctx context.Context, request Request) (schema.Subject,
 	if t.Subject != nil {
 		return *t.Subject, nil, nil
 	}
-	explicit := len(t.Words) > 0 || t.Given != nil || t.Staged || t.Base != "" || t.Commit != "" || t.Branch != nil || t.Stdin != nil
+	explicit := len(t.Words) > 0 || t.Given != nil || t.Staged || t.Base != "" || t.Commit != "" || t.Branch != nil || t.Stdin != nil || t.Pull != nil
 	if inCI() && policy.Gated(request.Recipe.Gate, request.FailOn) && !explicit {
 		return schema.Subject{}, nil, errors.New("CI is set, so a gated run needs an explicit subject, such as --base origin/main")
 	}
@@ -52,8 +54,12 @@ func (p *Project) resolve(ctx context.Context, request Request) (schema.Subject,
 	if p.policy.Ref != "" {
 		trusted = p.Files
 	}
-	return subject.Resolve(ctx, subject.Request{
+	wanted := subject.Request{
 		Args: t.Words, Given: t.Given, Staged: t.Staged, Base: t.Base, Commit: t.Commit, Branch: t.Branch, Stdin: t.Stdin,
 		Dir: p.Dir, Repo: p.Repo, Rules: request.Recipe.Subject, Trusted: trusted,
-	})
+	}
+	if t.Pull != nil {
+		return p.resolvePull(ctx, request, wanted)
+	}
+	return subject.Resolve(ctx, wanted)
 }

@@ -42,10 +42,10 @@ func prepareCompletion(ctx context.Context, root *cobra.Command, args []string) 
 	if isShorthand(root, typed) || len(typed) == 0 && strings.HasPrefix(partial, "-") {
 		typed, commands = append([]string{"run"}, typed...), commandNames(root)
 	}
-	typed = joinBranchRef(ctx, project, typed)
+	typed = joinPullNumber(joinBranchRef(ctx, project, typed))
 	switch command, words, _ := root.Find(typed); command.Name() {
 	case "run":
-		c.addFlags(command, newRunFlags, words, commands)
+		c.addFlags(command, func() *runFlags { return newRunFlags() }, words, commands)
 	case "explain":
 		c.addFlags(command, func() *runFlags { return newExplainFlags().runFlags }, words, nil)
 	}

@@ -11,13 +11,14 @@ import (
 )
 
 const (
-	formatMarkdown = "markdown"
-	formatText     = "text"
-	formatJSON     = "json"
-	formatHTML     = "html"
-	formatSARIF    = "sarif"
-	formatRDJSON   = "rdjson"
-	formatGitHub   = "github"
+	formatMarkdown    = "markdown"
+	formatText        = "text"
+	formatJSON        = "json"
+	formatHTML        = "html"
+	formatSARIF       = "sarif"
+	formatRDJSON      = "rdjson"
+	formatCodeQuality = "codequality"
+	formatGitHub      = "github"
 
 	// maxJobSummary is a little under the 1 MiB that GitHub takes from one step.
 	maxJobSummary = 900 << 10

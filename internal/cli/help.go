@@ -36,7 +36,12 @@ func printRunHelp(command string, recipe *schema.Recipe, flags *runFlags) error 
 		section("Roles", usages(flags.roles))
 	}
 	flags.common.String("PROVIDER-model", "", "the `MODEL` to ask a provider for, as in --codex-model")
-	section("Flags", strings.Replace(usages(flags.common), "REF[="+defaultBranch+"]", fmt.Sprintf("%-*s", len("REF[=]"+defaultBranch), "[REF]"), 1))
+	common := usages(flags.common)
+	for kind, unset := range map[string]string{"REF": defaultBranch, "N": jobsPull} {
+		optional := kind + "[=" + unset + "]"
+		common = strings.Replace(common, optional, fmt.Sprintf("%-*s", len(optional), "["+kind+"]"), 1)
+	}
+	section("Flags", common)
 	fmt.Fprintf(&help, "\n%s\n", subjectHelp)
 	return printText(secret.New(nil).Text(help.String()))
 }

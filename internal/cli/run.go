@@ -36,13 +36,19 @@ func startRun(ctx context.Context, args, commands []string) error {
 	if err != nil {
 		return err
 	}
-	args = joinBranchRef(ctx, project, args)
+	args = joinPullNumber(joinBranchRef(ctx, project, args))
 
 	// Flags are parsed twice: first to find the recipe and its policy, then with the recipe's own flags.
 	first := newRunFlags()
 	first.all.ParseErrorsAllowlist.UnknownFlags = true
 	if err := first.all.Parse(args); err != nil {
 		return flagError(err, first.all, "prr run")
+	}
+	var pull *pullRun
+	if first.pull != (pullFlags{}) && !first.help && !ownsPullFlags(ctx, project, first) {
+		if pull, project, err = openPull(ctx, project, first); err != nil {
+			return err
+		}
 	}
 	if project, err = project.UsePolicy(ctx, first.policy, first.target); err != nil {
 		return err
@@ -63,7 +69,7 @@ func startRun(ctx context.Context, args, commands []string) error {
 		return err
 	}
 	command := "prr run " + plaintext.ShellWord(choice.recipe)
-	flags := newRunFlags()
+	flags := newRunFlags(recipe.Recipe)
 	flags.addRecipe(recipe.Recipe, config.Specs)
 	if err := flags.all.Parse(args); err != nil {
 		return cmp.Or(swallowedRecipe(project, err, args), flagError(err, flags.all, command))
@@ -82,6 +88,13 @@ func startRun(ctx context.Context, args, commands []string) error {
 		if request.Previous, err = project.Previous(flags.previous); err != nil {
 			return err
 		}
+	}
+	if flags.pullRun = pull; pull != nil {
+		if err := pull.prepare(ctx, &request); err != nil {
+			return err
+		}
+	} else if flags.pull != (pullFlags{}) {
+		return errors.New("put the recipe's name before --pr and --post")
 	}
 	return flags.run(ctx, project, request)
 }
@@ -175,8 +188,13 @@ func (f *runFlags) run(ctx context.Context, project *app.Project, request app.Re
 	if f.record != "" {
 		recordErr = record(review, f.record)
 	}
-	if err := errors.Join(f.view.present(review), recordErr); err != nil {
-		return &exitError{exitIncomplete, err}
+	reportErr := errors.Join(f.view.present(review), recordErr)
+	postErr := f.pullRun.publish(ctx, review.Result)
+	if reportErr != nil {
+		return &exitError{exitIncomplete, reportErr}
+	}
+	if postErr != nil {
+		return postErr
 	}
 	if !f.settings.Yes {
 		f.view.offerFollowUps(ctx, project, review)

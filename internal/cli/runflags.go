@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -24,8 +25,11 @@ type runFlags struct {
 	view            view
 	replies, record string
 	previous        string
+	pull            pullFlags
 	dryRun, noSave  bool
 	help            bool
+	// pullRun is nil without --pr.
+	pullRun *pullRun
 }
 
 // defaultBranch is the value of --branch with no REF. No ref can have this name.
@@ -39,7 +43,8 @@ func newFlagSet() *pflag.FlagSet {
 	return flags
 }
 
-func newRunFlags() *runFlags {
+// newRunFlags returns the common flags, less those that are not reserved and that one of recipes has a use for.
+func newRunFlags(recipes ...*schema.Recipe) *runFlags {
 	f := &runFlags{all: newFlagSet(), common: newFlagSet(), inputs: newFlagSet(), roles: newFlagSet(), settings: newSettings()}
 	flags := f.common
 	flags.BoolVar(&f.target.Staged, "staged", false, "review the staged changes")
@@ -49,7 +54,12 @@ func newRunFlags() *runFlags {
 		return notEmpty(ref)
 	}}, "branch", "", "the same; with no REF, the default branch").NoOptDefVal = defaultBranch
 	flags.Var(text("REV", &f.target.Commit), "commit", "review one commit")
-	flags.Var(text("RUN", &f.previous), "previous", "carry the findings of a run or a JSON result, and review only what changed since")
+	if !takesFlag(recipes, "pr", "post") {
+		f.pull.add(flags)
+	}
+	if !takesFlag(recipes, "previous") {
+		flags.Var(text("RUN", &f.previous), "previous", "carry the findings of a run or a JSON result, and review only what changed since")
+	}
 
 	flags.Var(pairs("NAME=VALUE", f.setInput), "set", "set an input")
 	addRoleFlag(flags, &f.settings)
@@ -68,6 +78,14 @@ func newRunFlags() *runFlags {
 	flags.BoolVarP(&f.help, "help", "h", false, "show this help")
 	f.all.AddFlagSet(flags)
 	return f
+}
+
+// takesFlag reports whether a recipe has an input or a role by one of these names.
+func takesFlag(recipes []*schema.Recipe, names ...string) bool {
+	return slices.ContainsFunc(recipes, func(recipe *schema.Recipe) bool {
+		return slices.ContainsFunc(recipe.Inputs, func(input schema.Field) bool { return slices.Contains(names, input.Name.Value) }) ||
+			slices.ContainsFunc(recipe.Roles, func(role schema.Role) bool { return slices.Contains(names, role.Name.Value) })
+	})
 }
 
 func (f *runFlags) setInput(name, value string) {

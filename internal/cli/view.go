@@ -68,7 +68,7 @@ func (v *view) files() []output {
 			continue
 		}
 		format := formatOfEnding[strings.ToLower(filepath.Ext(given))]
-		if format == formatJSON && (v.format == formatSARIF || v.format == formatRDJSON) && len(v.outputs) == 1 {
+		if format == formatJSON && slices.Contains([]string{formatSARIF, formatRDJSON, formatCodeQuality}, v.format) && len(v.outputs) == 1 {
 			format = v.format // which are JSON too
 		}
 		outputs[i] = output{cmp.Or(format, v.format, formatMarkdown), given}

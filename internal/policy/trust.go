@@ -28,7 +28,7 @@ func IsData(name string) bool {
 
 // These are the only keys that need no trust as such, so that a new key does until it is listed.
 var (
-	harmlessKeys         = []string{"version", "providers", "roles", "fallback", "confirm", "keep-runs"}
+	harmlessKeys         = []string{"version", "providers", "roles", "fallback", "confirm", "keep-runs", "author-may-waive"}
 	harmlessProviderKeys = []string{"", "model", "effort", "family", "parallel"}
 )
 

@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"strconv"
@@ -12,8 +13,40 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/prr/internal/forge"
 	"example.com/prr/internal/testkit/githubtest"
+	"example.com/prr/schema"
 )
+
+var head, elsewhere = strings.Repeat("a", 40), strings.Repeat("b", 40)
+
+func serve(t *testing.T) (*githubtest.Server, forge.Target) {
+	s := githubtest.New(t, head, githubtest.File{Name: "a.go", Patch: "@@ -10 +10,2 @@\n a\n+b"})
+	target, err := FindTarget(forge.Options{}, environment(s.Env()...))
+	require.NoError(t, err)
+	return s, target
+}
+
+func result(lines ...int) *schema.Result {
+	r := &schema.Result{Recipe: "merge", Outcome: schema.Passed, Subject: schema.SubjectInfo{Head: head}, Coverage: schema.Coverage{Reviewed: []string{"a.go"}}}
+	for _, line := range lines {
+		r.Findings = append(r.Findings, schema.Finding{Title: "Point", File: "a.go", Line: line})
+	}
+	return r
+}
+
+func try(t *testing.T, target forge.Target, r *schema.Result) (forge.Summary, error) {
+	c, err := New(target)
+	require.NoError(t, err)
+	return forge.Post(t.Context(), c, r, nil)
+}
+
+func post(t *testing.T, target forge.Target, r *schema.Result) forge.Summary {
+	t.Helper()
+	summary, err := try(t, target, r)
+	require.NoError(t, err)
+	return summary
+}
 
 const secondaryLimit = `{"message":"You have exceeded a secondary rate limit.",
 "documentation_url":"https://docs.github.com/rest/overview/rate-limits-for-the-rest-api#about-secondary-rate-limits"}`
@@ -62,10 +95,10 @@ func TestWaiting(t *testing.T) {
 			require.NoError(t, err)
 			var waits []float64
 			client.sleep = func(_ context.Context, d time.Duration) error { waits = append(waits, d.Seconds()); return nil }
-			_, err = client.post(t.Context(), result(finding("Point", 11)))
+			_, err = forge.Post(t.Context(), client, result(11), nil)
 			assert.Equal(t, c.waits, waits)
 			if c.givesUp {
-				assert.ErrorAs(t, err, new(*rateLimitError))
+				assert.ErrorAs(t, err, new(*forge.RateLimitError))
 				return
 			}
 			require.NoError(t, err)
@@ -92,11 +125,52 @@ func TestRefusedReviewLeavesTheSummary(t *testing.T) {
 				return false
 			}
 		}
-		summary := post(t, target, result(finding("Point", 11)))
+		summary := post(t, target, result(11))
 		assert.Equal(t, 1, summary.Unplaced)
 		assert.Empty(t, s.Inline, "a write is not sent twice")
 		assert.Contains(t, s.Comments[0].Body, "The inline comments failed")
 	}
+}
+
+func TestADroppedConnectionLeavesTheSummary(t *testing.T) {
+	s, target := serve(t)
+	s.Intercept = func(_ http.ResponseWriter, r *http.Request) bool {
+		if strings.HasSuffix(r.URL.Path, "/reviews") {
+			panic(http.ErrAbortHandler)
+		}
+		return false
+	}
+	assert.Equal(t, 1, post(t, target, result(11)).Unplaced)
+	assert.Contains(t, s.Comments[0].Body, "The inline comments failed")
+}
+
+func TestAForkExcusesNoOtherRefusal(t *testing.T) {
+	s, target := serve(t)
+	s.Fork = true
+	post(t, target, result())
+	for _, f := range []fault{{"/reviews", 1, 403, `{"message":"issue is locked"}`, nil}, {fmt.Sprint("/", s.Comments[0].ID), 1, 404, "{}", nil}} {
+		s.Intercept = f.answer
+		_, err := try(t, target, result(11))
+		assert.Equal(t, f.status, forge.StatusOf(err))
+	}
+}
+
+func TestAGraphQLErrorNamesNoAccount(t *testing.T) {
+	s, target := serve(t)
+	s.Login = "reviewer[bot]"
+	post(t, target, result(11))
+	s.Intercept = (&fault{"/graphql", 1, 200, `{"errors":[{"type":"RATE_LIMITED"}]}`, nil}).answer
+	_, err := try(t, target, result(11))
+	assert.ErrorContains(t, err, "RATE_LIMITED")
+	assert.Len(t, s.Comments, 1)
+	assert.Len(t, s.Inline, 1)
+}
+
+func TestACommitThatCannotBeLookedUpIsAnother(t *testing.T) {
+	s, target := serve(t)
+	s.Head, s.Intercept = elsewhere, (&fault{"/commits/" + head, 1, 403, "{}", nil}).answer
+	assert.Contains(t, post(t, target, result(11)).Warnings[0], "This review is of commit aaaaaaa")
+	assert.Len(t, s.Comments, 1)
 }
 
 func TestReadOnlyToken(t *testing.T) {
@@ -104,8 +178,8 @@ func TestReadOnlyToken(t *testing.T) {
 		for _, line := range []int{11, 99} {
 			s, target := serve(t)
 			s.Fork, s.ReadOnly = fork, true
-			_, err := Post(t.Context(), target, result(finding("Point", line)))
-			assert.ErrorAs(t, err, new(*ReadOnlyError))
+			_, err := try(t, target, result(line))
+			assert.Equal(t, fork, errors.Is(err, forge.ErrFork))
 			assert.ErrorContains(t, err, says)
 		}
 	}
@@ -114,10 +188,10 @@ func TestReadOnlyToken(t *testing.T) {
 func TestClearErrors(t *testing.T) {
 	_, target := serve(t)
 	target.Number++
-	_, err := Post(t.Context(), target, result())
+	_, err := try(t, target, result())
 	assert.EqualError(t, err, "posting to octo/app#8: GitHub answered 404 Not Found: check the repository and the number, and that the token can see them")
 	target.Token = "expired"
-	_, err = Post(t.Context(), target, result())
+	_, err = try(t, target, result())
 	assert.ErrorContains(t, err, "the token is wrong or has expired")
 }
 
@@ -132,11 +206,11 @@ func TestRedirects(t *testing.T) {
 	other := githubtest.New(t, head)
 	s, target := serve(t)
 	s.Intercept = (&fault{"/pulls/7", 1, 307, "", map[string]string{"Location": other.URL + "/user"}}).answer
-	_, err := Post(t.Context(), target, result())
+	_, err := try(t, target, result())
 	assert.ErrorContains(t, err, "to another host")
 	assert.Empty(t, other.Requests)
 
-	target.Repo = "former"
+	target.Repo = "octo/former"
 	for status, wantErr := range map[int]bool{http.StatusTemporaryRedirect: false, http.StatusMovedPermanently: true} {
 		s.Intercept = func(w http.ResponseWriter, r *http.Request) bool {
 			moved := strings.Contains(r.URL.Path, "/former/")
@@ -145,7 +219,7 @@ func TestRedirects(t *testing.T) {
 			}
 			return moved
 		}
-		_, err = Post(t.Context(), target, result())
+		_, err = try(t, target, result())
 		assert.Equal(t, wantErr, err != nil, "%d: %v", status, err)
 	}
 }

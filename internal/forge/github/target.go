@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/url"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+
+	"example.com/prr/internal/forge"
 )
 
 const (
@@ -20,137 +22,125 @@ const (
 	maxEventBytes = 32 << 20
 )
 
-// Target is a pull request, and the way to it.
-type Target struct {
-	APIURL      string
-	Owner, Repo string
-	Number      int
-	Token       string
-}
-
-// String names the pull request as OWNER/NAME#N. It also keeps the token out of anything printed.
-func (t Target) String() string { return fmt.Sprintf("%s/%s#%d", t.Owner, t.Repo, t.Number) }
-
-// Options is what the person said about where to post. Any field may be empty.
-type Options struct {
-	// Repo, PR and APIURL are the flags --repo, --pr and --api-url.
-	Repo   string
-	PR     int
-	APIURL string
-	// Remote is the URL of the git remote. It can name the repository, but never where the token goes.
-	Remote string
-}
-
 // FindTarget fills in what the options leave out from the environment of a GitHub Actions job.
-func FindTarget(o Options, getenv func(string) string) (Target, error) {
+func FindTarget(o forge.Options, getenv func(string) string) (forge.Target, error) {
 	env := func(name string) string { return strings.TrimSpace(getenv(name)) }
-	t := Target{Number: o.PR, Token: cmp.Or(env("GITHUB_TOKEN"), env("GH_TOKEN"))}
 	api, err := parseAPI(cmp.Or(o.APIURL, env("GITHUB_API_URL"), publicAPI))
 	if err != nil {
-		return Target{}, err
+		return forge.Target{}, err
 	}
-	t.APIURL = api.String()
-	repo := cmp.Or(o.Repo, env("GITHUB_REPOSITORY"))
-	if repo == "" {
-		if repo, err = remoteRepo(o.Remote, api.Hostname()); err != nil {
-			return Target{}, err
+	t := forge.Target{APIURL: api.String(), Repo: cmp.Or(o.Repo, env("GITHUB_REPOSITORY")), Number: o.PR, Token: cmp.Or(env("GITHUB_TOKEN"), env("GH_TOKEN"))}
+	if t.Repo == "" {
+		if t.Repo, err = remoteRepo(o.Remote, api.Hostname()); err != nil {
+			return forge.Target{}, err
 		}
 	}
-	if !regexp.MustCompile(`^\w[\w-]*/\.*[\w-][\w.-]*$`).MatchString(repo) {
-		return Target{}, errors.New("the repository must be written as OWNER/NAME, as in --repo octo/app")
+	if !regexp.MustCompile(`^\w[\w-]*/\.*[\w-][\w.-]*$`).MatchString(t.Repo) {
+		return forge.Target{}, errors.New("the repository must be written as OWNER/NAME, as in --repo octo/app")
 	}
-	t.Owner, t.Repo, _ = strings.Cut(repo, "/")
+	name := env("GITHUB_EVENT_NAME")
+	t.Job = forge.Job{Privileged: slices.Contains([]string{"issue_comment", "pull_request_target", "workflow_run"}, name)}
 	// The job's pull request says nothing about another repository.
-	if t.Number == 0 && strings.EqualFold(repo, cmp.Or(env("GITHUB_REPOSITORY"), repo)) {
-		if t.Number, err = jobNumber(env("GITHUB_EVENT_PATH"), env("GITHUB_REF")); err != nil {
-			return Target{}, err
+	if strings.EqualFold(t.Repo, cmp.Or(env("GITHUB_REPOSITORY"), t.Repo)) {
+		e, err := readEvent(env("GITHUB_EVENT_PATH"))
+		number := cmp.Or(e.number(), refNumber(env("GITHUB_REF")))
+		if t.Number = cmp.Or(t.Number, number); t.Number == 0 && err != nil {
+			return forge.Target{}, fmt.Errorf("cannot read GITHUB_EVENT_PATH, so pass --pr N: %w", err)
+		}
+		if t.Number == number {
+			t.Job.Head, t.Job.Queued = e.PullRequest.Head.SHA, name == "merge_group"
 		}
 	}
 	switch {
 	case t.Number < 1:
-		return Target{}, errors.New("cannot tell which pull request to post to: pass its number as --pr N")
+		return forge.Target{}, errors.New("cannot tell which pull request is meant: pass its number as --pr N")
 	case t.Token == "":
-		return Target{}, errors.New("no GitHub token: set GITHUB_TOKEN or GH_TOKEN to one that can write to pull requests")
+		return forge.Target{}, errors.New("no GitHub token: set GITHUB_TOKEN or GH_TOKEN; to post, it must be able to write to pull requests")
 	}
 	return t, nil
 }
 
 // parseAPI takes the address of the API, or that of the site, which is what people remember.
 func parseAPI(address string) (*url.URL, error) {
-	u, err := url.Parse(strings.TrimRight(address, "/"))
-	if err != nil || u.Host == "" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
-		return nil, errors.New("the address of GitHub's API must look like https://HOST/api/v3: check --api-url and GITHUB_API_URL")
-	}
-	local := u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()
+	u, err := forge.ParseAPI(address, "the address of GitHub's API must look like https://HOST/api/v3: check --api-url and GITHUB_API_URL")
 	switch {
-	case u.Scheme != "https" && (u.Scheme != "http" || !local):
-		return nil, fmt.Errorf("%s would get the token unencrypted: use https", u.Host)
-	case local || u.Path != "" || strings.HasPrefix(u.Host, "api."):
+	case err != nil, forge.IsLocal(u), u.Path != "", strings.HasPrefix(u.Host, "api."):
 	case u.Host == "github.com" || strings.HasSuffix(u.Host, ".ghe.com"):
 		u.Host = "api." + u.Host
 	default:
 		u.Path = "/api/v3"
 	}
-	return u, nil
+	return u, err
 }
 
 // remoteRepo reads OWNER/NAME from a remote on the API's site. Its errors leave out the URL, which may hold a password.
 func remoteRepo(remote, apiHost string) (string, error) {
-	remote = strings.TrimSpace(remote)
-	if !strings.Contains(remote, "://") {
-		remote = "ssh://" + strings.Replace(remote, ":", "/", 1)
+	site, repo := forge.SplitRemote(remote)
+	switch {
+	case site == "":
+		return "", errors.New("cannot tell which repository is meant: pass --repo OWNER/NAME to prr post, or set GITHUB_REPOSITORY")
+	case !strings.EqualFold(site, strings.TrimPrefix(apiHost, "api.")):
+		return "", fmt.Errorf("the git remote is on %q, and prr would go to %s: set GITHUB_API_URL for GitHub Enterprise or GITLAB_HOST for GitLab, "+
+			"or pass --api-url to prr post", site, apiHost)
 	}
-	u, err := url.Parse(remote)
-	if err != nil || u.Host == "" {
-		return "", errors.New("cannot tell which repository to post to: pass --repo OWNER/NAME")
-	}
-	site := strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(u.Hostname()), "ssh."), "www.")
-	if !strings.EqualFold(site, strings.TrimPrefix(apiHost, "api.")) {
-		return "", fmt.Errorf("the git remote is on %q, and prr would post to %s: pass --api-url for GitHub Enterprise, or --repo OWNER/NAME", site, apiHost)
-	}
-	return strings.TrimSuffix(strings.Trim(u.Path, "/"), ".git"), nil
+	return repo, nil
 }
 
-// jobNumber returns the pull request that a job runs for, or 0.
-func jobNumber(eventPath, ref string) (int, error) {
-	number, err := eventNumber(eventPath)
-	if rest, ok := strings.CutPrefix(ref, "refs/pull/"); ok && number == 0 {
-		digits, _, _ := strings.Cut(rest, "/")
-		number, _ = strconv.Atoi(digits)
+// event is what prr reads of the event that started a job.
+type event struct {
+	Repository  struct{ ID int64 }
+	PullRequest struct {
+		Number int
+		Head   struct{ SHA string }
+	} `json:"pull_request"`
+	Issue struct {
+		Number      int
+		PullRequest *struct{} `json:"pull_request"`
 	}
-	if number == 0 && err != nil {
-		return 0, fmt.Errorf("cannot read GITHUB_EVENT_PATH, so pass --pr N: %w", err)
-	}
-	return number, nil
+	WorkflowRun struct {
+		PullRequests []struct {
+			Number int
+			Base   struct{ Repo struct{ ID int64 } }
+		} `json:"pull_requests"`
+	} `json:"workflow_run"`
 }
 
-func eventNumber(path string) (int, error) {
+func readEvent(path string) (e event, err error) {
 	if path == "" {
-		return 0, nil
+		return e, nil
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return 0, err
+		return e, err
 	}
 	defer file.Close()
-	type numbered struct{ Number int }
-	var event struct {
-		PullRequest numbered `json:"pull_request"`
-		Issue       struct {
-			Number      int
-			PullRequest *struct{} `json:"pull_request"`
+	err = json.NewDecoder(io.LimitReader(file, maxEventBytes)).Decode(&e)
+	return e, err
+}
+
+func (e event) number() int {
+	if e.Issue.PullRequest != nil {
+		return e.Issue.Number
+	}
+	// A run also lists the pull requests that its branch is the head of in other repositories.
+	var own []int
+	for _, pull := range e.WorkflowRun.PullRequests {
+		if pull.Base.Repo.ID == e.Repository.ID {
+			own = append(own, pull.Number)
 		}
-		WorkflowRun struct {
-			PullRequests []numbered `json:"pull_requests"`
-		} `json:"workflow_run"`
 	}
-	switch err := json.NewDecoder(io.LimitReader(file, maxEventBytes)).Decode(&event); {
-	case err != nil:
-		return 0, err
-	case event.Issue.PullRequest != nil:
-		return event.Issue.Number, nil
-	case len(event.WorkflowRun.PullRequests) == 1:
-		return event.WorkflowRun.PullRequests[0].Number, nil
+	if len(own) == 1 {
+		return own[0]
 	}
-	return event.PullRequest.Number, nil
+	return e.PullRequest.Number
+}
+
+// refNumber returns the pull request that a job's ref is for, in a merge queue too, or 0.
+func refNumber(ref string) int {
+	match := regexp.MustCompile(`^refs/(?:pull/(\d+)/\w+|heads/gh-readonly-queue/.+/pr-(\d+)-[0-9a-f]+)$`).FindStringSubmatch(ref)
+	if match == nil {
+		return 0
+	}
+	number, _ := strconv.Atoi(match[1] + match[2])
+	return number
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"example.com/prr/internal/forge"
 )
 
 func environment(pairs ...string) func(string) string {
@@ -28,32 +30,34 @@ func TestFindTarget(t *testing.T) {
 	}
 	const job, public = "GITHUB_REPOSITORY=o/r", "https://api.github.com o/r#7"
 	for _, c := range []struct {
-		options Options
+		options forge.Options
 		env     []string
 		want    string
 	}{
-		{Options{Repo: "o/r", PR: 7}, []string{"GITHUB_REPOSITORY=x/y", "GITHUB_REF=refs/pull/1/merge"}, public},
-		{Options{}, []string{job, "GITHUB_REF=refs/pull/7/merge", "GITHUB_EVENT_PATH=missing"}, public},
-		{Options{}, []string{job, event(`{"pull_request":{"number":7}}`)}, public},
-		{Options{}, []string{job, event(`{"issue":{"number":7,"pull_request":{"url":""}}}`)}, public},
-		{Options{}, []string{job, event(`{"workflow_run":{"pull_requests":[{"number":7}]}}`)}, public},
-		{Options{PR: 7, Remote: "git@github.com:o/r.git\n"}, nil, public},
-		{Options{PR: 7, Remote: "https://me:secret@GitHub.com/o/r/"}, nil, public},
-		{Options{PR: 7, Remote: "ssh://git@ssh.github.com:443/o/r.git", APIURL: "https://github.com/"}, nil, public},
-		{Options{PR: 7, Remote: "git@git.example.com:o/r", APIURL: "https://git.example.com"}, nil, "https://git.example.com/api/v3 o/r#7"},
-		{Options{PR: 7}, []string{job, "GITHUB_API_URL=https://git.example.com/api/v3/"}, "https://git.example.com/api/v3 o/r#7"},
-		{Options{PR: 7, Repo: "o/.github", APIURL: "https://acme.ghe.com"}, nil, "https://api.acme.ghe.com o/.github#7"},
-		{Options{PR: 7, Remote: "https://me:secret@git.example.com/o/r"}, nil, "pass --api-url"},
-		{Options{PR: 7, Remote: "/srv/r.git"}, nil, "pass --repo"},
-		{Options{PR: 7}, nil, "pass --repo"},
-		{Options{PR: 7, Repo: "o/.."}, nil, "OWNER/NAME"},
-		{Options{PR: 7, Repo: "o/r?x"}, nil, "OWNER/NAME"},
-		{Options{}, []string{job, "GITHUB_REF=refs/heads/main", event(`{"issue":{"number":7}}`)}, "--pr N"},
-		{Options{}, []string{job, event(`{`)}, "cannot read GITHUB_EVENT_PATH"},
-		{Options{Repo: "x/y"}, []string{job, "GITHUB_REF=refs/pull/7/merge"}, "--pr N"},
-		{Options{PR: 7}, []string{job, "GH_TOKEN="}, "set GITHUB_TOKEN"},
-		{Options{PR: 7, APIURL: "http://git.example.com"}, []string{job}, "unencrypted"},
-		{Options{PR: 7, APIURL: "git.example.com"}, []string{job}, "must look like"},
+		{forge.Options{Repo: "o/r", PR: 7}, []string{"GITHUB_REPOSITORY=x/y", "GITHUB_REF=refs/pull/1/merge"}, public},
+		{forge.Options{}, []string{job, "GITHUB_REF=refs/pull/7/merge", "GITHUB_EVENT_PATH=missing"}, public},
+		{forge.Options{}, []string{job, event(`{"pull_request":{"number":7}}`)}, public},
+		{forge.Options{}, []string{job, event(`{"issue":{"number":7,"pull_request":{"url":""}}}`)}, public},
+		{forge.Options{}, []string{job, event(`{"workflow_run":{"pull_requests":[{"number":7}]}}`)}, public},
+		{forge.Options{}, []string{job, "GITHUB_REF=refs/heads/gh-readonly-queue/release/2/pr-7-0a1b2c"}, public},
+		{forge.Options{}, []string{job, event(`{"repository":{"id":1},"workflow_run":{"pull_requests":[{"number":7,"base":{"repo":{"id":99}}}]}}`)}, "--pr N"},
+		{forge.Options{PR: 7, Remote: "git@github.com:o/r.git\n"}, nil, public},
+		{forge.Options{PR: 7, Remote: "https://me:secret@GitHub.com/o/r/"}, nil, public},
+		{forge.Options{PR: 7, Remote: "ssh://git@ssh.github.com:443/o/r.git", APIURL: "https://github.com/"}, nil, public},
+		{forge.Options{PR: 7, Remote: "git@git.example.com:o/r", APIURL: "https://git.example.com"}, nil, "https://git.example.com/api/v3 o/r#7"},
+		{forge.Options{PR: 7}, []string{job, "GITHUB_API_URL=https://git.example.com/api/v3/"}, "https://git.example.com/api/v3 o/r#7"},
+		{forge.Options{PR: 7, Repo: "o/.github", APIURL: "https://acme.ghe.com"}, nil, "https://api.acme.ghe.com o/.github#7"},
+		{forge.Options{PR: 7, Remote: "https://me:secret@git.example.com/o/r"}, nil, "pass --api-url"},
+		{forge.Options{PR: 7, Remote: "/srv/r.git"}, nil, "pass --repo"},
+		{forge.Options{PR: 7}, nil, "pass --repo"},
+		{forge.Options{PR: 7, Repo: "o/.."}, nil, "OWNER/NAME"},
+		{forge.Options{PR: 7, Repo: "o/r?x"}, nil, "OWNER/NAME"},
+		{forge.Options{}, []string{job, "GITHUB_REF=refs/heads/main", event(`{"issue":{"number":7}}`)}, "--pr N"},
+		{forge.Options{}, []string{job, event(`{`)}, "cannot read GITHUB_EVENT_PATH"},
+		{forge.Options{Repo: "x/y"}, []string{job, "GITHUB_REF=refs/pull/7/merge"}, "--pr N"},
+		{forge.Options{PR: 7}, []string{job, "GH_TOKEN="}, "set GITHUB_TOKEN"},
+		{forge.Options{PR: 7, APIURL: "http://git.example.com"}, []string{job}, "unencrypted"},
+		{forge.Options{PR: 7, APIURL: "git.example.com"}, []string{job}, "must look like"},
 	} {
 		target, err := FindTarget(c.options, environment(c.env...))
 		got := fmt.Sprint(err)
@@ -70,9 +74,9 @@ func FuzzRemoteNeverChoosesTheHost(f *testing.F) {
 	f.Add("git@github.com:o/r.git")
 	f.Add("https://github.com@git.example.com/o/r")
 	f.Fuzz(func(t *testing.T, remote string) {
-		if target, err := FindTarget(Options{PR: 1, Remote: remote}, environment()); err == nil {
+		if target, err := FindTarget(forge.Options{PR: 1, Remote: remote}, environment()); err == nil {
 			assert.Equal(t, publicAPI, target.APIURL)
-			assert.False(t, strings.ContainsAny(target.Owner+target.Repo, "/?#%"))
+			assert.False(t, strings.ContainsAny(strings.Replace(target.Repo, "/", "", 1), "/?#%"))
 		}
 	})
 }

@@ -13,7 +13,7 @@ import (
 
 // Names returns the names that Write takes.
 func Names() []string {
-	return []string{"markdown", "text", "json", "html", "sarif", "rdjson", "github"}
+	return []string{"markdown", "text", "json", "html", "sarif", "rdjson", "github", "codequality"}
 }
 
 // Write writes a result's report. version is prr's own, for SARIF, and may be empty.
@@ -31,6 +31,8 @@ func Write(w io.Writer, name string, result *schema.Result, options report.Optio
 		return ci.SARIF(w, result, version)
 	case "rdjson":
 		return ci.RDJSON(w, result)
+	case "codequality":
+		return ci.CodeQuality(w, result)
 	case "github":
 		return ci.Annotations(w, result)
 	}

@@ -52,6 +52,13 @@ func Comment(r *schema.Result, maxBytes int) string {
 	return lastResort(p, maxBytes)
 }
 
+// PullComment is Comment without what only whoever runs prr can act on: the warnings, and the run's id.
+func PullComment(r *schema.Result, maxBytes int) string {
+	public := *r
+	public.ID, public.Unsaved, public.Warnings = "", true, nil
+	return Comment(&public, maxBytes)
+}
+
 // lastResort is prr's own words only, so that it can be cut anywhere.
 func lastResort(p packet, maxBytes int) string {
 	leads := each(p.Notices, func(n notice) string { return strings.TrimRight(n.Lead, ":.") + "." })
@@ -89,9 +96,7 @@ func commentProse(r *schema.Result) safe {
 	}
 	parts := []safe{block(r.Summary)}
 	for _, field := range r.Fields {
-		if field.Name == recommendationField {
-			parts = append(parts, labelled(fieldTitle(field), fieldText(field.Value)))
-		}
+		parts = append(parts, labelled(fieldTitle(field), fieldText(field.Value)))
 	}
 	return paragraphs(parts...)
 }

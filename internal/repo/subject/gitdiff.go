@@ -51,7 +51,7 @@ func (r *resolver) fromFlag(ctx context.Context, args arguments) (schema.Subject
 		return s, err
 	}
 	s.Text = args.words
-	if !r.Staged && r.Commit == "" {
+	if !r.Staged && r.Commit == "" && r.Head == "" {
 		r.warnOfUncommitted(ctx, only)
 	}
 	// The word after --branch may have been meant as its REF.
@@ -118,7 +118,9 @@ func (r *resolver) since(ctx context.Context, ref string) (c comparison, err err
 	var other string
 	var group errgroup.Group
 	group.Go(func() (err error) {
-		c.head, err = r.Repo.HeadCommit(ctx)
+		if c.head = r.Head; c.head == "" {
+			c.head, err = r.Repo.HeadCommit(ctx)
+		}
 		return err
 	})
 	other, err = r.Repo.Resolve(ctx, ref)

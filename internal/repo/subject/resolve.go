@@ -20,6 +20,8 @@ type Request struct {
 	Given        *Given
 	Staged       bool
 	Base, Commit string
+	// Head, if set, is the id of the commit that Base is compared with, in place of HEAD.
+	Head string
 	// Branch is the value of --branch, if it was given; "" is the default branch.
 	Branch *string
 	// Stdin is nil unless input is piped or redirected.

@@ -3,6 +3,7 @@
 package githubtest
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -51,6 +52,13 @@ type Comment struct {
 	Line      int    `json:"line,omitempty"`
 	StartSide string `json:"start_side,omitempty"`
 	StartLine int    `json:"start_line,omitempty"`
+	ReplyTo   int    `json:"in_reply_to_id,omitempty"`
+	NodeID    string `json:"node_id,omitempty"`
+	Created   string `json:"created_at,omitempty"`
+	Updated   string `json:"updated_at,omitempty"`
+	// Editor is who last edited it, and Resolved the state of the thread that it starts. Only GraphQL tells them.
+	Editor   string `json:"-"`
+	Resolved bool   `json:"-"`
 }
 
 // Server is the stand-in. Set and read its fields between requests; if another process makes them, use Do.
@@ -59,6 +67,16 @@ type Server struct {
 	URL   string
 	Head  string
 	Files []File
+	// Title, Description and Author are the pull request's, and Own lists its commits.
+	Title, Description, Author string
+	Own                        []string
+	// Base is its base branch, and Branches gives the commit that each branch is at.
+	Base     string
+	Branches map[string]string
+	// Permissions has "admin" or "write" for those who may push. Anyone else may read.
+	Permissions map[string]string
+	// MayResolve says that the token has contents: write, which resolving a thread takes.
+	MayResolve bool
 	// Commits gives the parents of each commit that GitHub knows.
 	Commits map[string][]string
 	// Login is the token's account. One that ends in "[bot]" makes it an app's token.
@@ -76,7 +94,7 @@ type Server struct {
 
 // New starts a server with a pull request at the commit head, and stops it when the test ends.
 func New(t testing.TB, head string, files ...File) *Server {
-	s := &Server{Head: head, Files: files, Login: Bot, Commits: map[string][]string{}}
+	s := &Server{Head: head, Files: files, Login: Bot, Author: "author", Base: "main", Branches: map[string]string{}, Commits: map[string][]string{}}
 	routes := s.routes()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.Do(func() { s.serve(routes, w, r) })
@@ -118,17 +136,22 @@ func (s *Server) routes() http.Handler {
 	pull, issue := fmt.Sprintf("%s/pulls/%d", repo, Number), fmt.Sprintf("%s/issues/%d", repo, Number)
 	mux := http.NewServeMux()
 	for route, handler := range map[string]http.HandlerFunc{
-		"/":                                       func(w http.ResponseWriter, _ *http.Request) { refuse(w, http.StatusNotFound, "Not Found") },
-		"GET /api/v3/user":                        s.user,
-		"POST /api/graphql":                       s.viewer,
-		"GET " + pull:                             s.pull,
-		"GET " + repo + "/git/commits/{sha}":      s.commit,
-		"GET " + pull + "/files":                  func(w http.ResponseWriter, r *http.Request) { page(w, r, s.Files[:min(len(s.Files), maxFiles)]) },
-		"GET " + pull + "/comments":               func(w http.ResponseWriter, r *http.Request) { page(w, r, s.Inline) },
-		"GET " + issue + "/comments":              func(w http.ResponseWriter, r *http.Request) { page(w, r, s.Comments) },
-		"POST " + issue + "/comments":             s.createComment,
-		"PATCH " + repo + "/issues/comments/{id}": s.updateComment,
-		"POST " + pull + "/reviews":               s.createReview,
+		"/":                        func(w http.ResponseWriter, _ *http.Request) { refuse(w, http.StatusNotFound, "Not Found") },
+		"GET /api/v3/user":         s.user,
+		"POST /api/graphql":        s.graphQL,
+		"GET " + pull + "/commits": s.ownCommits,
+		"GET " + repo + "/git/ref/heads/{name...}":         s.branch,
+		"GET " + repo + "/collaborators/{name}/permission": s.permission,
+		"POST " + pull + "/comments":                       s.reply,
+		"PATCH " + repo + "/pulls/comments/{id}":           func(w http.ResponseWriter, r *http.Request) { s.updateComment(w, r, s.Inline) },
+		"GET " + pull:                                      s.pull,
+		"GET " + repo + "/git/commits/{sha}":               s.commit,
+		"GET " + pull + "/files":                           func(w http.ResponseWriter, r *http.Request) { page(w, r, s.Files[:min(len(s.Files), maxFiles)]) },
+		"GET " + pull + "/comments":                        func(w http.ResponseWriter, r *http.Request) { page(w, r, s.Inline) },
+		"GET " + issue + "/comments":                       func(w http.ResponseWriter, r *http.Request) { page(w, r, s.Comments) },
+		"POST " + issue + "/comments":                      s.createComment,
+		"PATCH " + repo + "/issues/comments/{id}":          func(w http.ResponseWriter, r *http.Request) { s.updateComment(w, r, s.Comments) },
+		"POST " + pull + "/reviews":                        s.createReview,
 	} {
 		mux.Handle(route, handler)
 	}
@@ -143,8 +166,24 @@ func (s *Server) user(w http.ResponseWriter, _ *http.Request) {
 	answer(w, http.StatusOK, User{s.Login})
 }
 
-func (s *Server) viewer(w http.ResponseWriter, _ *http.Request) {
-	answer(w, http.StatusOK, object{"data": object{"viewer": User{s.Login}}})
+func (s *Server) ownCommits(w http.ResponseWriter, r *http.Request) {
+	var commits []object
+	for _, id := range s.Own {
+		commits = append(commits, object{"sha": id})
+	}
+	page(w, r, commits)
+}
+
+func (s *Server) branch(w http.ResponseWriter, r *http.Request) {
+	if id := s.Branches[r.PathValue("name")]; id != "" {
+		answer(w, http.StatusOK, object{"object": object{"sha": id}})
+		return
+	}
+	refuse(w, http.StatusNotFound, "Not Found")
+}
+
+func (s *Server) permission(w http.ResponseWriter, r *http.Request) {
+	answer(w, http.StatusOK, object{"permission": cmp.Or(s.Permissions[r.PathValue("name")], "read")})
 }
 
 func (s *Server) pull(w http.ResponseWriter, _ *http.Request) {
@@ -152,7 +191,11 @@ func (s *Server) pull(w http.ResponseWriter, _ *http.Request) {
 	if s.Fork {
 		headRepo = 2
 	}
-	answer(w, http.StatusOK, object{"number": Number, "head": object{"sha": s.Head, "repo": object{"id": headRepo}}, "base": object{"repo": object{"id": 1}}})
+	answer(w, http.StatusOK, object{
+		"number": Number, "title": s.Title, "body": s.Description, "user": User{s.Author},
+		"head": object{"sha": s.Head, "repo": object{"id": headRepo}},
+		"base": object{"ref": s.Base, "sha": s.Branches[s.Base], "repo": object{"id": 1}},
+	})
 }
 
 func (s *Server) commit(w http.ResponseWriter, r *http.Request) {

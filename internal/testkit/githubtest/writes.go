@@ -39,6 +39,7 @@ func bodyFault(body string) string {
 
 func (s *Server) sign(c Comment) Comment {
 	c.ID, c.User = 1_000_000+len(s.Comments)+len(s.Inline), User{s.Login}
+	c.NodeID, c.Created, c.Updated = fmt.Sprint("node", c.ID), "2020-01-01T00:00:00Z", "2020-01-01T00:00:00Z"
 	c.URL = fmt.Sprintf("%s/%s/pull/%d#issuecomment-%d", strings.TrimSuffix(s.URL, "/api/v3"), Repo, Number, c.ID)
 	return c
 }
@@ -53,16 +54,49 @@ func (s *Server) createComment(w http.ResponseWriter, r *http.Request) {
 }
 
 // updateComment edits anyone's comment, as a token with write access can.
-func (s *Server) updateComment(w http.ResponseWriter, r *http.Request) {
-	i := slices.IndexFunc(s.Comments, func(c Comment) bool { return strconv.Itoa(c.ID) == r.PathValue("id") })
+func (s *Server) updateComment(w http.ResponseWriter, r *http.Request, comments []Comment) {
+	i := slices.IndexFunc(comments, func(c Comment) bool { return strconv.Itoa(c.ID) == r.PathValue("id") })
 	if i < 0 {
 		refuse(w, http.StatusNotFound, "Not Found")
 		return
 	}
 	var c Comment
 	if decode(w, r, &c) && valid(w, bodyFault(c.Body)) {
-		s.Comments[i].Body = c.Body
-		answer(w, http.StatusOK, s.Comments[i])
+		comments[i].Edit(s.Login, c.Body)
+		answer(w, http.StatusOK, comments[i])
+	}
+}
+
+// Edit changes a comment in someone's name.
+func (c *Comment) Edit(login, body string) {
+	c.Body, c.Editor, c.Updated = body, login, "2020-01-02T00:00:00Z"
+}
+
+// Say adds someone's comment: a reply to the thread that the comment thread starts or, with 0, to the conversation.
+func (s *Server) Say(login string, thread int, body string) {
+	c := s.sign(Comment{Body: body, ReplyTo: thread})
+	if c.User.Login = login; thread == 0 {
+		s.Comments = append(s.Comments, c)
+		return
+	}
+	s.Inline = append(s.Inline, c)
+}
+
+func (s *Server) reply(w http.ResponseWriter, r *http.Request) {
+	var reply struct {
+		Body string
+		To   int `json:"in_reply_to"`
+	}
+	if !decode(w, r, &reply) {
+		return
+	}
+	fault := bodyFault(reply.Body)
+	if !slices.ContainsFunc(s.Inline, func(c Comment) bool { return c.ID == reply.To && c.ReplyTo == 0 }) {
+		fault = "in_reply_to must be the first comment of a thread"
+	}
+	if valid(w, fault) {
+		s.Say(s.Login, reply.To, reply.Body)
+		answer(w, http.StatusCreated, s.Inline[len(s.Inline)-1])
 	}
 }
 

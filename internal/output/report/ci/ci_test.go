@@ -15,9 +15,10 @@ import (
 )
 
 var formats = map[string]func(io.Writer, *schema.Result) error{
-	"sarif":  func(w io.Writer, r *schema.Result) error { return SARIF(w, r, "1.2.3") },
-	"rdjson": RDJSON,
-	"github": Annotations,
+	"sarif":       func(w io.Writer, r *schema.Result) error { return SARIF(w, r, "1.2.3") },
+	"rdjson":      RDJSON,
+	"github":      Annotations,
+	"codequality": CodeQuality,
 }
 
 func render(t *testing.T, format string, r *schema.Result) string {
@@ -50,6 +51,25 @@ func TestNoFormatPrintsControlsInAName(t *testing.T) {
 	for format := range formats {
 		assert.NotRegexp(t, `[\x{9b}\x{202e}]`, render(t, format, r), format)
 	}
+}
+
+func TestCodeQuality(t *testing.T) {
+	twin := schema.Finding{Title: "Unchecked", Severity: schema.High, Category: "security", File: "a.go", Line: 3, Fingerprint: "same"}
+	r := passed(twin, twin, schema.Finding{Title: "No tests", Severity: schema.Low})
+	r.Outcome = schema.Incomplete
+	var issues []qualityIssue
+	require.NoError(t, json.Unmarshal([]byte(render(t, "codequality", r)), &issues))
+	var got []string
+	fingerprints := map[string]bool{}
+	for _, issue := range issues {
+		fingerprints[issue.Fingerprint] = true
+		got = append(got, fmt.Sprintf("%s %s %s:%d %.9s", issue.Severity, issue.CheckName, issue.Location.Path, issue.Location.Lines.Begin, issue.Description))
+	}
+	assert.Equal(t, []string{
+		"blocker prr/unfinished .:1 The revie", "critical prr/security a.go:3 Unchecked", "critical prr/security a.go:3 Unchecked", "minor prr/general .:1 No tests.",
+	}, got)
+	assert.Len(t, fingerprints, len(issues), "GitLab shows only one issue for each")
+	assert.JSONEq(t, "[]", render(t, "codequality", passed()))
 }
 
 func TestPlaces(t *testing.T) {

@@ -1,13 +1,16 @@
-package github
+package forge_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/prr/internal/forge"
+	"example.com/prr/internal/forge/github"
 	"example.com/prr/internal/testkit/githubtest"
 	"example.com/prr/schema"
 )
@@ -29,9 +32,9 @@ const patch = `@@ -10,4 +10,5 @@ func mean() {
 +finish(new)
 \ No newline at end of file`
 
-func serve(t *testing.T) (*githubtest.Server, Target) {
+func serve(t *testing.T) (*githubtest.Server, forge.Forge) {
 	s := githubtest.New(t, head, githubtest.File{Name: "a.go", OldName: "was.go", Status: "renamed", Patch: patch}, githubtest.File{Name: "large.go"})
-	target, err := FindTarget(Options{}, environment(s.Env()...))
+	target, err := github.New(forge.Target{APIURL: s.URL, Repo: githubtest.Repo, Number: githubtest.Number, Token: githubtest.Token})
 	require.NoError(t, err)
 	return s, target
 }
@@ -44,12 +47,15 @@ func result(findings ...schema.Finding) *schema.Result {
 	for i := range findings {
 		findings[i].Number = i + 1
 	}
-	return &schema.Result{Recipe: "merge", Outcome: schema.Passed, Subject: schema.SubjectInfo{Kind: schema.SubjectDiff, Head: head}, Findings: findings}
+	return &schema.Result{
+		Recipe: "merge", Outcome: schema.Passed, Subject: schema.SubjectInfo{Kind: schema.SubjectDiff, Head: head}, Findings: findings,
+		Coverage: schema.Coverage{Reviewed: []string{"a.go", "large.go"}},
+	}
 }
 
-func post(t *testing.T, target Target, r *schema.Result) Summary {
+func post(t *testing.T, target forge.Forge, r *schema.Result) forge.Summary {
 	t.Helper()
-	summary, err := Post(t.Context(), target, r)
+	summary, err := forge.Post(t.Context(), target, r, nil)
 	require.NoError(t, err)
 	return summary
 }
@@ -85,7 +91,7 @@ func TestPositions(t *testing.T) {
 			s.Commits[elsewhere] = []string{"base", head}
 			r := result(schema.Finding{Title: "The point", File: c.file, Side: c.side, Line: c.first, EndLine: c.last, Quote: c.quote, InDiff: true})
 			r.Subject.Head = c.version
-			assert.Empty(t, post(t, target, r).Warnings)
+			assert.Equal(t, len(c.version) < len(head), len(post(t, target, r).Warnings) > 0, "only what is no commit gets a warning")
 			var got string
 			for _, comment := range s.Inline {
 				got += fmt.Sprintf("%s%d %s%d", comment.StartSide, comment.StartLine, comment.Side, comment.Line)
@@ -100,7 +106,7 @@ func TestPositions(t *testing.T) {
 func TestSecondRun(t *testing.T) {
 	s, target := serve(t)
 	first := post(t, target, result(finding("Kept", 11), finding("Fixed", 12), finding("Merged", 13), finding("Outside", 99)))
-	assert.Equal(t, Summary{URL: s.Comments[0].URL, Inline: 3, Unplaced: 1, New: 4}, first)
+	assert.Equal(t, forge.Summary{URL: s.Comments[0].URL, Inline: 3, Unplaced: 1, New: 4}, first)
 
 	reworded, leader := finding("Kept", 12), finding("Leader", 13)
 	reworded.Title, leader.Duplicates = "In other words", []schema.Wording{{Fingerprint: "Merged"}}
@@ -109,7 +115,7 @@ func TestSecondRun(t *testing.T) {
 	assert.Equal(t, "Updated the summary (1 new, 1 gone) and added 1 inline comment; 2 already there, 1 only in the summary. "+first.URL, second.String())
 	assert.Contains(t, s.Comments[0].Body, "**New**\n\n- Fresh\n\n**Gone: no longer raised**\n\n- Fixed")
 
-	assert.Equal(t, Summary{URL: first.URL, Updated: true, Existing: 3, Unplaced: 1}, post(t, target, r))
+	assert.Equal(t, forge.Summary{URL: first.URL, Updated: true, Existing: 3, Unplaced: 1}, post(t, target, r))
 	assert.Len(t, s.Comments, 1)
 	assert.Len(t, s.Inline, 4)
 
@@ -125,6 +131,15 @@ func TestOnlyAThoroughRunCallsAFindingGone(t *testing.T) {
 		func(r *schema.Result) { r.Outcome = schema.Incomplete },
 		func(r *schema.Result) { r.Degraded = true },
 		func(r *schema.Result) { r.Coverage.Skipped = []schema.Skip{{Path: "a.go", Gap: true}} },
+		func(r *schema.Result) {
+			r.Coverage = schema.Coverage{Skipped: []schema.Skip{{Path: "a.go"}, {Path: "large.go"}}}
+		}, // a stop step
+		func(r *schema.Result) {
+			r.Coverage = schema.Coverage{Reviewed: []string{"large.go"}, Skipped: []schema.Skip{{Path: "a.go"}}}
+		},
+		func(r *schema.Result) { r.Coverage.Reviewed = []string{"large.go"} },                   // a path
+		func(r *schema.Result) { r.Subject.Base, s.Own = elsewhere, []string{elsewhere, head} }, // --commit HEAD
+		func(r *schema.Result) { r.Subject.Head = "index" },
 	} {
 		r := result()
 		spoil(r)
@@ -152,11 +167,11 @@ func TestOnlyOurOwnCommentsCount(t *testing.T) {
 
 func TestPaging(t *testing.T) {
 	s, target := serve(t)
-	s.Files = append(make([]githubtest.File, 250), s.Files...)
+	s.Files = append(slices.Repeat([]githubtest.File{{Name: "large.go"}}, 250), s.Files...)
 	s.Comments, s.Inline = make([]githubtest.Comment, 250), make([]githubtest.Comment, 250)
 	r := result(finding("Point", 11))
 	assert.Equal(t, 1, post(t, target, r).Inline)
-	assert.Equal(t, Summary{URL: s.Comments[250].URL, Updated: true, Existing: 1}, post(t, target, r))
+	assert.Equal(t, forge.Summary{URL: s.Comments[250].URL, Updated: true, Existing: 1}, post(t, target, r))
 }
 
 func TestMovedHead(t *testing.T) {
@@ -184,10 +199,10 @@ func TestSizeLimits(t *testing.T) {
 	}
 	findings[0].Detail = strings.Repeat("long ", 30_000)
 	summary := post(t, target, result(findings[:400]...))
-	assert.Equal(t, Summary{URL: summary.URL, Inline: maxInline, Unplaced: 400 - maxInline, New: 400}, summary)
-	assert.Equal(t, Summary{URL: summary.URL, Updated: true, Existing: maxInline, Unplaced: 900 - maxInline, New: 500}, post(t, target, result(findings...)))
+	assert.Equal(t, forge.Summary{URL: summary.URL, Inline: 50, Unplaced: 400 - 50, New: 400}, summary)
+	assert.Equal(t, forge.Summary{URL: summary.URL, Updated: true, Existing: 50, Unplaced: 900 - 50, New: 500}, post(t, target, result(findings...)))
 	assert.Zero(t, post(t, target, result(findings...)).New, "what was forgotten is not called new")
-	assert.LessOrEqual(t, len(s.Comments[0].Body), maxBodyBytes)
+	assert.LessOrEqual(t, len(s.Comments[0].Body), 65_536)
 }
 
 func TestModelTextStaysText(t *testing.T) {
@@ -201,28 +216,4 @@ func TestModelTextStaysText(t *testing.T) {
 			assert.NotRegexp(t, "@octo|[^\\\\]<img|#1|\x1b|(?m)^ *```suggestion", body)
 		}
 	}
-}
-
-func FuzzPatch(f *testing.F) {
-	f.Add(patch, 11, 42, true)
-	f.Fuzz(func(t *testing.T, patch string, from, to int, old bool) {
-		s := parseSide(patch, old)
-		if first, last := s.clip(from, to); first > 0 {
-			assert.Equal(t, s.hunk[first], s.hunk[last])
-			assert.True(t, from <= first && first <= last && last <= to)
-		}
-	})
-}
-
-func FuzzRecall(f *testing.F) {
-	f.Add("merge", "a title -->")
-	f.Fuzz(func(t *testing.T, recipe, text string) {
-		_, marked := recall(markerStart(summaryKind, recipe)+text, summaryKind, recipe)
-		assert.True(t, marked)
-		want := entries([]schema.Finding{{Title: text}})
-		marker := memory{Findings: want}.marker(summaryKind, recipe)
-		got, _ := recall(marker, summaryKind, recipe)
-		assert.Equal(t, want, got.Findings)
-		assert.Equal(t, 1, strings.Count(marker, ">"))
-	})
 }

@@ -1,0 +1,82 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/repo/git"
+	"example.com/prr/internal/repo/subject"
+	"example.com/prr/schema"
+)
+
+const maxPullTitle = 200
+
+// Pull is a pull request to review. Its head is reviewed from git's objects, whatever is checked out.
+type Pull struct {
+	Title, Description string
+	// Base and Head are ids of commits.
+	Base, Head string
+	// Queued says that a merge queue has checked the change out, under another commit.
+	Queued bool
+	// Stranger says that the change comes from a fork, and that the job has secrets all the same.
+	Stranger bool
+}
+
+// FetchPull fetches what the clone lacks of a pull request, and returns the project as it then is.
+func (p *Project) FetchPull(ctx context.Context, pull *Pull, source git.Source) (*Project, error) {
+	if err := p.Repo.Complete(ctx, source, pull.Base, pull.Head); err != nil {
+		return nil, fmt.Errorf("fetch the pull request's commits: %w", err)
+	}
+	if pull.Stranger {
+		// Even a provider's command can load code from the working folder.
+		trusted, err := p.checkoutIsOf(ctx, pull.Base)
+		if err != nil {
+			return nil, err
+		}
+		if !trusted {
+			return nil, errors.New("this job has secrets, and the pull request comes from a fork: check out the base branch, not the pull request; prr reads the change without that")
+		}
+	}
+	return Open(ctx, p.Dir)
+}
+
+// checkoutIsOf reports whether HEAD is in the history of a commit.
+func (p *Project) checkoutIsOf(ctx context.Context, commit string) (bool, error) {
+	head, err := p.Repo.HeadCommit(ctx)
+	if err != nil {
+		return false, err
+	}
+	common, err := p.Repo.MergeBase(ctx, head, commit)
+	return common == head, err
+}
+
+func (p *Project) resolvePull(ctx context.Context, request Request, wanted subject.Request) (schema.Subject, []string, error) {
+	pull := request.Target.Pull
+	if effects := request.Recipe.Plan.Effects(); len(effects) > 0 {
+		if err := p.checkCheckedOut(ctx, pull); err != nil {
+			return schema.Subject{}, nil, fmt.Errorf("%s: %w", effects[0], err)
+		}
+	}
+	wanted.Base, wanted.Head = pull.Base, pull.Head
+	s, notes, err := subject.Resolve(ctx, wanted)
+	s.Title = plaintext.Line(pull.Title, maxPullTitle)
+	s.Description = strings.TrimSpace(pull.Title + "\n\n" + strings.ReplaceAll(pull.Description, "\r\n", "\n"))
+	return s, notes, err
+}
+
+// checkCheckedOut keeps a step that works in the folder from passing on other code than the pull request's.
+func (p *Project) checkCheckedOut(ctx context.Context, pull *Pull) error {
+	if pull.Stranger {
+		return errors.New("prr will not do that with a fork's code in a job that has secrets; run this recipe on the pull_request event")
+	}
+	head, err := p.Repo.HeadCommit(ctx)
+	parents := p.Repo.Parents(ctx, head)
+	if err != nil || pull.Queued || head == pull.Head || len(parents) == 2 && slices.Contains(parents, pull.Head) {
+		return err
+	}
+	return fmt.Errorf("that needs the pull request's files in the working folder; first run: git switch --detach %s", pull.Head)
+}

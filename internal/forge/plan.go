@@ -1,0 +1,229 @@
+package forge
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+
+	"example.com/prr/internal/review/anchor"
+	"example.com/prr/internal/review/locate"
+	"example.com/prr/schema"
+)
+
+// relation is how the reviewed version stands to the pull request's head.
+type relation int
+
+const (
+	// sameCommit means that the head itself was reviewed.
+	sameCommit relation = iota
+	// mergeOfHead is a merge of the head and its base, which CI systems check out.
+	mergeOfHead
+	// noCommit is a review of staged or working files, or of a patch.
+	noCommit
+	// otherCommit is an older head, or a commit that was never pushed.
+	otherCommit
+)
+
+// update is what a result changes on a pull request.
+type update struct {
+	*page
+	result *schema.Result
+	// conversation is nil unless the run built on this pull request's. Only then is its memory stored.
+	conversation *Conversation
+	relation     relation
+	files        []File
+	// whole is set if the run's subject was all of the pull request.
+	whole bool
+	items []*item
+	// gone and unseen are the last post's findings that this run did not raise. It cannot vouch for the unseen.
+	gone, unseen []entry
+	// kept are remembered and not mentioned.
+	kept     []entry
+	warnings []string
+	// unanswered is set if an answer could not be posted.
+	unanswered bool
+}
+
+// item is a finding of the result, open or closed.
+type item struct {
+	finding schema.Finding
+	entry   entry
+	oldKey  string
+	// known is the earlier finding that it is, or nil.
+	known *known
+	// adopted is set if it enters the memory with a thread that was started for an earlier wording.
+	adopted bool
+	// started is set once this post has given it a thread.
+	started bool
+}
+
+func (it *item) thread() *findingThread {
+	if it.known == nil {
+		return nil
+	}
+	return it.known.thread
+}
+
+func (it *item) closed() bool { return it.finding.History.Closed() }
+
+// relate looks in the local repository first, since a CI server's own merge is nowhere else.
+func (u *update) relate(ctx context.Context, localParents []string) (relation, error) {
+	reviewed, parents := u.result.Subject.Head, localParents
+	switch {
+	case reviewed == u.pull.Head:
+		return sameCommit, nil
+	case !regexp.MustCompile(`^[0-9a-f]{40,64}$`).MatchString(reviewed):
+		return noCommit, nil
+	case len(parents) == 0:
+		var err error
+		if parents, err = u.forge.Parents(ctx, reviewed); err != nil && !Denied(err) && StatusOf(err) != http.StatusUnprocessableEntity {
+			return otherCommit, fmt.Errorf("looking up the reviewed commit: %w", err)
+		}
+	}
+	if len(parents) == 2 && slices.Contains(parents, u.pull.Head) {
+		return mergeOfHead, nil
+	}
+	return otherCommit, nil
+}
+
+// coversAll reports whether the run's subject had every file and every commit of the pull request.
+func (u *update) coversAll(ctx context.Context) (bool, error) {
+	r := u.result
+	if u.conversation != nil || u.relation == noCommit || u.relation == otherCommit {
+		return u.conversation != nil, nil
+	}
+	inSubject := map[string]bool{}
+	for _, path := range r.Coverage.Reviewed {
+		inSubject[path] = true
+	}
+	for _, skip := range r.Coverage.Skipped {
+		inSubject[skip.Path] = true
+	}
+	if slices.ContainsFunc(u.files, func(f File) bool { return !inSubject[f.Path] }) {
+		return false, nil
+	}
+	if r.Subject.Base == u.pull.BaseCommit {
+		return true, nil
+	}
+	commits, err := u.forge.Commits(ctx)
+	if err != nil && !Denied(err) {
+		return false, fmt.Errorf("reading its commits: %w", err)
+	}
+	return err == nil && !slices.Contains(commits, r.Subject.Base), nil
+}
+
+// identify finds which earlier finding each of the result's is.
+func (u *update) identify() {
+	r := u.result
+	findings := slices.Concat(r.Findings, slices.DeleteFunc(slices.Clone(r.Dropped), func(f schema.Finding) bool { return !f.History.Closed() }))
+	old := slices.Clone(findings)
+	for i, f := range old {
+		old[i].Fingerprint = locate.QuoteFingerprint(f)
+	}
+	oldNames := slices.Concat(anchor.Identities(old[:len(r.Findings)]), anchor.Identities(old[len(r.Findings):]))
+	for i, f := range findings {
+		u.items = append(u.items, &item{finding: f, entry: newEntry(f), oldKey: digest(oldNames[i])})
+	}
+	if u.conversation != nil {
+		u.identifyByMemory()
+	} else {
+		u.identifyByPlace()
+	}
+	for i, it := range u.items {
+		switch thread := it.thread(); {
+		case it.known == nil || it.adopted && thread == nil:
+			it.entry.Name = digest(fmt.Sprint(u.recipe, r.ID, r.Subject.Head, len(u.known), i, it.entry))[:8]
+		case it.adopted:
+			it.entry.Name, it.entry.After = it.known.Name, thread.Comments[len(thread.Comments)-1].ID
+		default:
+			it.entry.Name, it.entry.After = it.known.Name, it.known.After
+		}
+	}
+	u.sortTheRest()
+}
+
+// identifyByMemory goes by ids. The place serves only for findings that were posted outside the memory.
+func (u *update) identifyByMemory() {
+	var free []*known
+	byID := map[string]*known{}
+	for _, k := range u.known {
+		if u.conversation.Previous == nil {
+			k.ID = "" // the ids start again
+		}
+		if byID[k.ID] = k; k.ID == "" {
+			free = append(free, k)
+		}
+	}
+	var rest []*item
+	for _, it := range u.items {
+		it.entry.ID = it.finding.ID
+		if k := byID[it.finding.ID]; k != nil && k.ID != "" {
+			it.known, k.taken = k, true
+		} else {
+			rest = append(rest, it)
+		}
+	}
+	pair(rest, free)
+	for _, it := range rest {
+		it.adopted = it.known != nil
+	}
+}
+
+// identifyByPlace serves a run that knew nothing of the pull request.
+func (u *update) identifyByPlace() {
+	pair(u.items, u.known)
+	for _, it := range u.items {
+		if it.known != nil {
+			it.entry.ID = it.known.ID
+			continue
+		}
+		// It may have been merged into another last time, whose thread then speaks for both.
+		for _, k := range u.known {
+			if i := slices.Index(k.Keys[1:], it.entry.Keys[0]); i >= 0 && likeness(it.entry, it.oldKey, k.entry) > 0 {
+				it.known, k.Keys = k, slices.Delete(slices.Clone(k.Keys), i+1, i+2)
+				break
+			}
+		}
+	}
+	for _, k := range u.known {
+		merged := func(it *item) bool {
+			return shareKey(it.entry.Keys[1:], k.Keys) && likeness(it.entry, it.oldKey, k.entry) > 0
+		}
+		if !k.taken && k.listed && slices.ContainsFunc(u.items, merged) {
+			k.taken, u.kept = true, append(u.kept, k.entry)
+		}
+	}
+}
+
+// sortTheRest decides what to say of the earlier findings that the result does not have.
+func (u *update) sortTheRest() {
+	forgotten := u.conversation != nil && u.conversation.Previous == nil
+	for _, k := range u.known {
+		switch closed := k.thread != nil && k.thread.marker.Closed; {
+		case k.taken || !k.listed && (!forgotten || closed):
+		case k.ID != "" && (closed || u.conversation != nil):
+			u.kept = append(u.kept, k.entry)
+		case closed:
+		case k.ID == "" && u.conversation == nil && u.read(k.entry):
+			u.gone = append(u.gone, k.entry)
+		default:
+			u.unseen = append(u.unseen, k.entry)
+		}
+	}
+}
+
+// thorough reports whether the run's silence about a file that it read means anything.
+func (u *update) thorough() bool {
+	r := u.result
+	return u.whole && r.Outcome.Finished() && !r.Degraded && len(r.Coverage.Reviewed) > 0 &&
+		(r.Since == nil || r.Since.Scope == schema.ScopeAll) &&
+		!slices.ContainsFunc(r.Coverage.Skipped, func(skip schema.Skip) bool { return skip.Gap })
+}
+
+// read reports whether the run looked where an earlier finding was.
+func (u *update) read(e entry) bool {
+	c := u.result.Coverage
+	return u.thorough() && (e.NoPlace || e.File == "" && len(c.Skipped) == 0 || slices.Contains(c.Reviewed, e.File))
+}

@@ -1,0 +1,206 @@
+package forge
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"example.com/prr/internal/base/markdown"
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/output/report"
+	"example.com/prr/schema"
+)
+
+const (
+	// maxInline bounds the open findings that get threads, since each counts against the forge's
+	// limit on how fast content is made.
+	maxInline = 50
+	// maxThreadBytes leaves room in a comment to say later how its finding was closed.
+	maxThreadBytes = 50_000
+	// maxTextChars bounds each long text of a finding or an answer.
+	maxTextChars = 3000
+	// maxSuggestionLines keeps a suggestion small enough to read before it is committed.
+	maxSuggestionLines = 20
+)
+
+// startThreads gives a thread to each open finding that has none, and whose lines are in the diff.
+func (u *update) startThreads(ctx context.Context) error {
+	var drafts []Draft
+	var drafted []*item
+	room := maxInline - count(u.items, func(it *item) bool { return !it.closed() && it.thread() != nil })
+	for _, it := range u.items {
+		if it.closed() || it.thread() != nil || len(drafts) >= room {
+			continue
+		}
+		if at, ok := position(it.finding, u.files, u.relation == sameCommit); ok {
+			drafts = append(drafts, Draft{at, u.threadMarker(it, false) + u.findingText(it, u.suggestion(it.finding, at))})
+			drafted, it.started = append(drafted, it), true
+		}
+	}
+	if len(drafts) == 0 {
+		return nil
+	}
+	err := u.forge.StartThreads(ctx, u.pull, "prr "+markdown.Span(u.recipe)+" has findings on the diff.", drafts)
+	if err == nil {
+		return nil
+	}
+	// A request that failed may still have taken effect. If the threads cannot be read, none is counted.
+	threads, _ := u.forge.Threads(ctx)
+	made := u.findingThreads(threads)
+	for _, it := range drafted {
+		it.started = slices.ContainsFunc(made, func(t *findingThread) bool { return t.entry().Name == it.entry.Name })
+	}
+	if slices.ContainsFunc(drafted, func(it *item) bool { return !it.started }) {
+		u.warn("The inline comments failed (%v). Post again to add them.", err)
+		return err
+	}
+	return nil
+}
+
+func (u *update) threadMarker(it *item, closed bool) string {
+	e := it.entry
+	e.ID, e.After = "", 0 // they hold only beside the memory, in the summary
+	return marker{Findings: []entry{e}, Closed: closed}.line(findingKind, u.recipe)
+}
+
+func (u *update) findingText(it *item, suggestion string) string {
+	f := it.finding
+	text := report.Finding(u.result, f)
+	if len(text)+len(suggestion) > maxThreadBytes {
+		text = report.Finding(u.result, schema.Finding{
+			Number: f.Number, Severity: f.Severity, Status: f.Status, Confidence: f.Confidence, RaisedBy: f.RaisedBy,
+			Title: it.entry.Title, Detail: plaintext.Line(f.Detail, maxTextChars), Fix: plaintext.Line(f.Fix, maxTextChars),
+		}) + "\n\nThis finding is shortened. The run's report has all of it."
+	}
+	text = inert(text) + suggestion
+	if u.conversation != nil {
+		text += "\n\n*If this is wrong, reply and say why. A maintainer can waive it by replying `/prr ignore REASON`.*"
+	}
+	return text
+}
+
+// suggestion offers a finding's replacement, if one click would put exactly that text on exactly the cited lines.
+func (u *update) suggestion(f schema.Finding, at Position) string {
+	text := strings.TrimSuffix(f.Replacement, "\n")
+	exact := u.relation == sameCommit && f.Side != "old" && at.First.New == f.Line && at.Last.New == max(f.Line, f.EndLine)
+	small := len(text) <= maxTextChars && max(strings.Count(text, "\n"), at.Last.New-at.First.New) < maxSuggestionLines
+	intact := inert(plaintext.Printable(text)) == text && !strings.Contains(text, "```") && !strings.Contains(text, "[secret:")
+	if text == "" || !exact || !small || !intact {
+		return ""
+	}
+	return "\n\n```" + u.forge.SuggestionTag(at) + "\n" + text + "\n```"
+}
+
+var slashCommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^([ \t]*)/(\w)`) })
+
+// inert splits off the slash of a line such as "/approve", which GitLab, and many a bot on GitHub, would obey.
+// Code is not spared, since they do not all agree with Markdown on where code ends.
+func inert(text string) string { return slashCommand().ReplaceAllString(text, "$1/\u200b$2") }
+
+// continueThreads answers replies, and marks the threads whose findings have closed or come back.
+func (u *update) continueThreads(ctx context.Context) {
+	var failure error
+	for _, it := range u.items {
+		// A run with no memory knows nothing of what closed a finding.
+		if it.thread() == nil || u.conversation == nil && it.finding.History == "" {
+			continue
+		}
+		if err := u.answer(ctx, it); err != nil {
+			failure, u.unanswered = err, true
+		}
+		if err := u.mark(ctx, it); err != nil {
+			failure = err
+		}
+	}
+	if failure != nil {
+		u.warn("Some threads could not be updated (%v).", failure)
+	}
+}
+
+// answer replies once to all that was said in a thread since prr last did.
+func (u *update) answer(ctx context.Context, it *item) error {
+	c, thread := u.conversation, it.thread()
+	if c == nil {
+		return nil
+	}
+	var answered int64
+	for _, comment := range thread.Comments {
+		if m, marked := readMarker(comment.Body, answerKind, u.recipe); marked && u.wrote(comment) {
+			answered = max(answered, m.Answers)
+		}
+	}
+	var parts []string
+	for _, comment := range thread.Comments {
+		for _, refused := range c.refused {
+			if refused.comment == comment.ID && comment.ID > answered && !it.closed() {
+				parts = append(parts, "**Not waived.** "+refused.text())
+			}
+		}
+	}
+	spoken := slices.ContainsFunc(thread.Comments, func(comment Comment) bool {
+		return comment.ID > answered && !strings.HasPrefix(comment.Body, markerPrefix)
+	})
+	if since := u.result.Since; since != nil && spoken {
+		for _, a := range since.Answers {
+			if a.Finding == it.finding.ID {
+				parts = append(parts, "**"+historyWords[a.History]+".** "+markdown.Inline(plaintext.Line(a.Text, maxTextChars)))
+			}
+		}
+	}
+	if len(parts) == 0 {
+		return nil
+	}
+	text := strings.Join(parts[max(0, len(parts)-maxListed):], "\n\n")
+	return u.forge.Reply(ctx, thread.Thread, marker{Answers: c.heard(thread)}.line(answerKind, u.recipe)+inert(text))
+}
+
+var historyWords = map[schema.History]string{
+	schema.HistoryCarried: "This still stands", schema.HistoryFixed: "Fixed", schema.HistoryWaived: "Waived", schema.HistoryWithdrawn: "Withdrawn",
+}
+
+func (r refusedWaiver) text() string {
+	return fmt.Sprintf("%s asked, but %s.", markdown.Span(plaintext.Line(r.who, maxTitleChars)), r.why)
+}
+
+// mark makes a thread's first comment say whether its finding is closed, and resolves the thread to match.
+func (u *update) mark(ctx context.Context, it *item) error {
+	thread := it.thread()
+	changed, reworded := it.closed() != thread.marker.Closed, it.adopted && it.entry.Title != thread.entry().Title
+	if !changed && !reworded {
+		return nil
+	}
+	text := afterParagraph(thread.Comments[0].Body)
+	if thread.marker.Closed {
+		text = afterParagraph(text)
+	}
+	if reworded {
+		text = u.findingText(it, "") // whoever waives the finding must see what it says now
+	}
+	if it.closed() {
+		text = closedText(it.finding) + "\n\n" + text
+	}
+	if err := u.forge.Edit(ctx, thread.Thread, u.threadMarker(it, it.closed())+inert(text)); err != nil || !changed {
+		return err
+	}
+	if err := u.forge.Resolve(ctx, thread.Thread, it.closed()); !Denied(err) {
+		return err
+	}
+	return nil // resolving takes more rights than commenting, and the comment says as much
+}
+
+func closedText(f schema.Finding) string {
+	return strings.TrimSpace("**" + historyWords[f.History] + ".** " + markdown.Inline(plaintext.Line(f.Why, maxReasonChars+maxTitleChars)))
+}
+
+func count[T any](all []T, matches func(T) bool) int {
+	n := 0
+	for _, one := range all {
+		if matches(one) {
+			n++
+		}
+	}
+	return n
+}
