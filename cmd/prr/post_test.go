@@ -19,7 +19,8 @@ import (
 
 const (
 	mergeRecipe  = "version: 1\nname: merge\nroles: {guard: {persona: Review.}}\nsteps:\n  - {id: opening, dispatch: {to: guard, reply: findings}}\n"
-	adminFinding = `{"findings": [{"title": "Everyone is an admin", "severity": "high", "file": "auth.go", "quote": "func Admin() {}"}]}`
+	adminFinding = `{"findings": [{"title": "Everyone is an admin", "severity": "high", "file": "auth.go", "line": 2,
+"quote": "func Admin() {}", "replacement": "func Admin() { check() }"}]}`
 )
 
 // ciRunner is a CI runner with an empty home folder.
@@ -194,6 +195,9 @@ func TestAChangedBaseIsReviewed(t *testing.T) {
 	j.reply(adminFinding)
 	j.run(gate+"--pr --post", 1)
 	assert.Contains(t, j.repo.Read(j.temp+"/prompts/opening.guard"), "func Admin")
+	_, inline := j.posted()
+	require.Len(t, inline, 1)
+	assert.Contains(t, inline[0].Body, "\n```suggestion\nfunc Admin() { check() }\n```")
 }
 
 // The markers are as the first release posted them for adminFinding.
@@ -211,5 +215,8 @@ func TestAPullRequestThatTheFirstReleasePostedOn(t *testing.T) {
 		assert.Regexp(t, `(?s)posted without a memory.*\(0 new, 0 gone\) and added 0 inline comments; 1 already there`, j.run(gate+"--pr --post", 1))
 		j.github.Do(func() { j.github.Say("lead", 2, "/prr ignore It is a stub.") })
 		j.run(gate+"--pr --post", 0)
+		summaries, _ := j.posted()
+		assert.Contains(t, summaries[0].Body, "**Passed.** No findings stand; 1 dropped.")
+		assert.Equal(t, 1, strings.Count(summaries[0].Body, "It is a stub."))
 	}
 }

@@ -32,13 +32,10 @@ func (u *update) body() string {
 	for limit := maxListBytes; limit > 0 && (bottom == "" || len(top)+len(bottom) > maxBodyBytes-minReportBytes); limit /= 2 {
 		bottom = u.lists(limit)
 	}
-	// The closed findings have lists of their own.
-	r := *u.result
-	r.Dropped = slices.DeleteFunc(slices.Clone(r.Dropped), func(f schema.Finding) bool { return f.History.Closed() })
 	room := maxBodyBytes - len(top) - len(bottom)
-	text := inert(report.PullComment(&r, room))
+	text := inert(report.PullComment(u.result, room))
 	if len(text) > room {
-		text = inert(report.PullComment(&r, room/2)) // inert at most doubles a text
+		text = inert(report.PullComment(u.result, room/2)) // inert adds three bytes to a line of at least three
 	}
 	return top + strings.TrimSpace(text) + bottom
 }

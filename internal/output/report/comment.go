@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"sort"
 	"strings"
 
@@ -14,12 +15,14 @@ const maxCommentTitleChars = 200
 
 // Comment returns a summary in Markdown of at most maxBytes, for a pull request or a job's page.
 // It gives up detail before findings and findings before notices, and says what it left out.
-func Comment(r *schema.Result, maxBytes int) string {
+func Comment(r *schema.Result, maxBytes int) string { return comment(r, commentAside(r), maxBytes) }
+
+func comment(r *schema.Result, aside safe, maxBytes int) string {
 	p := newPacket(r, Options{})
 	head := paragraphs(append(each(p.Notices, notice.markdown), "## "+inline(p.Title), p.Verdict.markdown())...)
 	findings := worstFirst(r, false)
 	brief, detailed := each(findings, commentLine), paragraphs(each(findings, commentEntry)...)
-	prose, aside := commentProse(r), commentAside(r)
+	prose := commentProse(r)
 	compose := func(prose, list, aside safe, missing ...string) string {
 		return string(paragraphs(head, prose, commentFindings(list), aside, commentFoot(r, missing)))
 	}
@@ -53,10 +56,13 @@ func Comment(r *schema.Result, maxBytes int) string {
 }
 
 // PullComment is Comment without what only whoever runs prr can act on: the warnings, and the run's id.
+// It counts the findings that were closed on the pull request, and leaves listing them to its caller.
 func PullComment(r *schema.Result, maxBytes int) string {
 	public := *r
 	public.ID, public.Unsaved, public.Warnings = "", true, nil
-	return Comment(&public, maxBytes)
+	listed := public
+	listed.Dropped = slices.DeleteFunc(slices.Clone(r.Dropped), func(f schema.Finding) bool { return f.History.Closed() })
+	return comment(&public, commentAside(&listed), maxBytes)
 }
 
 // lastResort is prr's own words only, so that it can be cut anywhere.
