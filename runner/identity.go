@@ -12,6 +12,14 @@ import (
 	"example.com/prr/schema"
 )
 
+func (f *Frame) code(ctx context.Context, s schema.Subject) memory.Code {
+	code := memory.Code{Subject: s, Files: f.files(context.WithoutCancel(ctx), s)}
+	if !f.run.Sandbox {
+		code.Dir = f.run.Dir
+	}
+	return code
+}
+
 // matchIgnores notes which entries of the ignore file are at the places of some findings.
 func (f *Frame) matchIgnores(ctx context.Context, s schema.Subject, findings []schema.Finding) (err error) {
 	r := f.run
@@ -26,11 +34,7 @@ func (f *Frame) matchIgnores(ctx context.Context, s schema.Subject, findings []s
 	key := "ignores/" + f.address + "#" + digest(names...)
 	var matches map[string][]memory.Match
 	if !r.recall(key, &matches) {
-		code := memory.Code{Subject: s, Files: f.files(context.WithoutCancel(ctx), s)}
-		if !r.Sandbox {
-			code.Dir = r.Dir
-		}
-		if matches = code.Matches(ctx, findings, r.brief.Ignores); ctx.Err() == nil {
+		if matches = f.code(ctx, s).Matches(ctx, findings, r.brief.Ignores); ctx.Err() == nil {
 			err = r.remember(key, matches)
 		}
 	}
@@ -40,15 +44,16 @@ func (f *Frame) matchIgnores(ctx context.Context, s schema.Subject, findings []s
 	return err
 }
 
-// matchCarriedIgnores keeps the ignore that a carried finding had. Only a review of everything
-// can have a new ignore file, so no other looks for more.
+// matchCarriedIgnores keeps the ignore that a carried finding had, until its lines are edited.
+// Only a review of everything can have a new ignore file, so no other looks for more.
 func (f *Frame) matchCarriedIgnores(ctx context.Context, findings []schema.Finding) (err error) {
 	r := f.run
-	if r.recalled.Scope == schema.ScopeAll {
-		err = f.matchIgnores(ctx, r.Subject, findings)
-	}
+	err = f.matchIgnores(ctx, r.Subject, slices.DeleteFunc(slices.Clone(findings), func(finding schema.Finding) bool {
+		c := r.carried(finding.ID)
+		return r.recalled.Scope != schema.ScopeAll && (c.Ignore == "" || !c.Edited)
+	}))
 	for _, c := range r.recalled.Findings {
-		if i := slices.IndexFunc(r.brief.Ignores, func(i policy.Ignore) bool { return memory.IgnoreKey(i) == c.Ignore }); i >= 0 {
+		if i := slices.IndexFunc(r.brief.Ignores, func(i policy.Ignore) bool { return memory.IgnoreKey(i) == c.Ignore }); i >= 0 && !c.Edited {
 			r.matches[c.ID] = []memory.Match{{Ignore: r.brief.Ignores[i], Holds: true}}
 		}
 	}
@@ -122,7 +127,7 @@ func (r *run) recognize(ctx context.Context, ended error) error {
 	if r.recalled == nil {
 		return nil
 	}
-	all := r.ledger.Findings()
+	all, unmerged := r.ledger.Findings(), r.ledger.Unmerged()
 	view := r.memoryFrame(memory.SameFaultStep).state.view
 	var pairs []memory.Pair
 	for _, f := range all {
@@ -131,7 +136,15 @@ func (r *run) recognize(ctx context.Context, ended error) error {
 		}
 		pair := memory.Pair{New: f}
 		for _, known := range all {
-			if r.carried(known.ID) != nil && memory.MayRepeat(f, known) {
+			c := r.carried(known.ID)
+			if c == nil || !memory.MayRepeat(f, known) {
+				continue
+			}
+			// A waiver covers the whole group, so each member must be at its place, and it must still have one.
+			elsewhere := func(member schema.Finding) bool {
+				return !memory.MayRepeat(member, known) || c.Edited && known.Line == 0
+			}
+			if !memory.Excused(known) || !slices.ContainsFunc(membersThatCount(f, unmerged), elsewhere) {
 				pair.Known = append(pair.Known, known)
 			}
 		}

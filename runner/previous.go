@@ -130,12 +130,19 @@ func (r *run) carry(ctx context.Context) error {
 	r.ledger.Continue(r.Previous.Raised)
 	f.state.view.Carry(findings)
 	for _, w := range r.newWaivers() {
+		r.answered = append(r.answered, memory.WaiverKey(w))
 		switch c := r.carried(w.Finding); {
 		case c == nil:
 			f.Warn("%s waived %s, which is no finding of the previous review", w.Who, w.Finding)
 		case !c.History.Closed():
-			r.answered = append(r.answered, memory.WaiverKey(w))
 			f.state.view.Decide(c.ID, schema.HistoryWaived, strings.TrimSuffix("waived by "+w.Who+": "+w.Reason, ": "))
+		}
+	}
+	// Like a waiver, a reply to a finding that is not open must not wait until it has become worse.
+	open := r.toRecheck()
+	for _, said := range r.Disputes {
+		if !slices.ContainsFunc(open, func(c memory.Carried) bool { return c.ID == said.Finding }) {
+			r.answered = appendNew(r.answered, []string{memory.ReplyKey(said)})
 		}
 	}
 	err := f.matchCarriedIgnores(ctx, findings)

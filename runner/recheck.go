@@ -131,9 +131,9 @@ func (s *setup) toRecheck() (open []memory.Carried) {
 	}
 	for _, c := range s.recalled.Findings {
 		replies, _ := s.newReplies(c.ID)
-		changed := len(s.recalled.Changes.Files) > 0 || len(c.Changed) > 0 && !s.unchanged()
+		changed := len(s.recalled.Changes.Files) > 0 || len(c.Changed)+len(c.Edits) > 0 && (c.Late || !s.unchanged())
 		waived := slices.ContainsFunc(s.newWaivers(), func(w schema.Waiver) bool { return w.Finding == c.ID })
-		if !c.History.Closed() && !waived && (changed || len(replies) > 0) {
+		if !c.History.Closed() && !waived && (changed && !c.Unread || len(replies) > 0) {
 			open = append(open, c)
 		}
 	}
@@ -180,11 +180,14 @@ func (f *Frame) recheck(ctx context.Context) error {
 	err := f.put(ctx, asked, reply.Recheck, r.recipe.Memory.Recheck, memory.Wording().Recheck)
 	for _, c := range r.toRecheck() {
 		_, replies := r.newReplies(c.ID)
-		history, why := r.weigh(c, asked, len(replies) > 0)
+		history, why, proof := r.weigh(c, asked, len(replies) > 0)
 		if history == "" {
 			continue
 		}
 		f.state.view.Decide(c.ID, history, why)
+		if history == schema.HistoryFixed {
+			r.proofs[c.ID] = r.recalled.Proof(proof, c, f.code(ctx, r.Subject))
+		}
 		if len(replies) > 0 {
 			answer := schema.Answer{Finding: c.ID, History: history, Text: why}
 			for _, said := range replies {
@@ -197,17 +200,19 @@ func (f *Frame) recheck(ctx context.Context) error {
 }
 
 // weigh returns what the responses make of a finding, or "" if none is about it. A fix shows in only
-// one part of the changes, so one call can close a finding, unless it contradicts itself.
-func (r *run) weigh(c memory.Carried, asked []question, disputed bool) (history schema.History, why string) {
+// one part of the changes, so one call can close a finding, unless it contradicts itself. proof is the line that fixed it.
+func (r *run) weigh(c memory.Carried, asked []question, disputed bool) (history schema.History, why, proof string) {
 	for _, q := range asked {
 		var closing schema.History
 		var reason string
 		stands := false
 		for _, said := range q.responses {
-			switch {
-			case said.ID != c.ID:
-			case said.Stance == reply.Fixed && r.recalled.Proves(said.Quote, c, q.subject+q.text):
-				closing, reason = schema.HistoryFixed, cmp.Or(said.Reason, "the recheck found it fixed")
+			if said.ID != c.ID {
+				continue
+			}
+			switch proven := r.recalled.Proves(said.Quote, c, q.subject+q.text); {
+			case said.Stance == reply.Fixed && len(proven) > 0:
+				closing, reason, proof = schema.HistoryFixed, cmp.Or(said.Reason, "the recheck found it fixed"), proven[len(proven)-1]
 			case said.Stance == reply.Fixed:
 				history, why = schema.HistoryCarried, "the recheck called it fixed, but quoted no line that has changed"
 			case said.Stance == reply.Withdrawn && disputed:
@@ -219,8 +224,8 @@ func (r *run) weigh(c memory.Carried, asked []question, disputed bool) (history 
 			}
 		}
 		if closing != "" && !stands {
-			return closing, reason
+			return closing, reason, proof
 		}
 	}
-	return history, why
+	return history, why, ""
 }

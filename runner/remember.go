@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -15,16 +16,11 @@ func (r *run) memory(stop *Stop) *schema.Memory {
 		return nil
 	}
 	m := &schema.Memory{Version: schema.MemoryVersion, Head: r.Subject.Head, Raised: r.ledger.Count(), Answered: r.answered}
+	raisedMore, unmerged := false, r.ledger.Unmerged()
 	for _, f := range r.ledger.Findings() {
-		kept, c := memory.Remember(f), r.carried(f.ID)
-		if c != nil && len(f.Code) == 0 {
-			kept.Code, kept.Edited = c.Code, c.Edited
-		}
-		if ignore, ok := r.ignoring(f); ok {
-			kept.Ignore = memory.IgnoreKey(ignore)
-		}
-		if c != nil || slices.ContainsFunc(r.result.Findings, func(standing schema.Finding) bool { return standing.ID == f.ID }) {
-			m.Findings = append(m.Findings, kept)
+		stands := slices.ContainsFunc(r.result.Findings, func(standing schema.Finding) bool { return standing.ID == f.ID })
+		if c := r.carried(f.ID); stands || c != nil {
+			m.Findings, raisedMore = append(m.Findings, r.remembered(f, stands, unmerged)), raisedMore || c == nil
 		}
 	}
 	unread := slices.ContainsFunc(r.Subject.Files, func(f schema.File) bool { return !r.shown.files[f.Path] })
@@ -32,8 +28,11 @@ func (r *run) memory(stop *Stop) *schema.Memory {
 	switch {
 	case r.result.Outcome.Finished() && !r.result.Degraded && !unread && asked:
 		m.Reviewed = memory.Describe(r.Subject, r.policyDigest())
+		m.Reviewed.Raised = m.Raised
 	case r.Previous != nil && r.Previous.Reviewed != nil:
-		m.Reviewed = new(*r.Previous.Reviewed)
+		if m.Reviewed = new(*r.Previous.Reviewed); raisedMore {
+			m.Reviewed.Later = r.recalled.Later()
+		}
 	default:
 		return m
 	}
@@ -42,6 +41,44 @@ func (r *run) memory(stop *Stop) *schema.Memory {
 		m.Reviewed.Policy = ""
 	}
 	return m
+}
+
+// remembered returns what memory keeps of a group. That is its first finding, unless it stands only
+// because of another: the first would be ignored on its own, and the other lost.
+func (r *run) remembered(group schema.Finding, stands bool, unmerged map[string]*schema.Finding) schema.Remembered {
+	counts := func(f schema.Finding) bool {
+		f.Duplicates = nil
+		_, ignored, _ := r.frame().ignoring(f, []schema.Finding{f}) // publish has reported any error
+		return !ignored
+	}
+	f := group
+	if stands && len(group.Duplicates) > 0 && !counts(group) {
+		members := membersThatCount(group, unmerged)
+		if i := slices.IndexFunc(members, counts); i >= 0 {
+			f = members[i]
+			f.Severity, f.Status, f.RaisedBy, f.Upheld = group.Severity, group.Status, group.RaisedBy, group.Upheld
+		}
+	}
+	kept := memory.Remember(f)
+	kept.ID, kept.History, kept.Why = group.ID, cmp.Or(group.History, schema.HistoryNew), group.Why
+	if ignore, ok := r.ignoring(f); ok && !stands {
+		kept.Ignore = memory.IgnoreKey(ignore)
+	}
+	c := r.carried(f.ID)
+	if c == nil {
+		return kept
+	}
+	if len(f.Code) == 0 {
+		kept.Code, kept.Edited = c.Code, c.Edited
+	}
+	// Once it has been raised again, no earlier change has fixed it.
+	if len(group.Duplicates) == 0 && (!kept.History.Closed() || kept.History == schema.HistoryFixed) {
+		kept.Edits = c.Edits
+	}
+	if kept.History == schema.HistoryFixed {
+		kept.Proof = cmp.Or(r.proofs[f.ID], c.Proof)
+	}
+	return kept
 }
 
 func (r *run) failedOnReplies(rule schema.Rule) bool {

@@ -46,6 +46,8 @@ type run struct {
 	// memoryFrames are for the calls that no step makes, and answered names the replies that have had an answer.
 	memoryFrames map[string]*Frame
 	answered     []string
+	// proofs holds the lines that fixed findings in this run, by their ids.
+	proofs map[string]*schema.Proof
 	// records holds every record so far, and latest each step's last one.
 	records []*stepRecord
 	latest  map[string]*stepRecord
@@ -132,6 +134,7 @@ func (s *setup) newRun(session Session, b backend) *run {
 		latest: map[string]*stepRecord{}, past: map[string]bool{}, runs: map[string]int{},
 		matches: map[string][]memory.Match{}, memoryFrames: map[string]*Frame{}, down: map[player]string{},
 		asked: map[[2]string]int{}, content: &content{}, history: s.readHistory(session.Journal), starts: map[startKey]bool{},
+		proofs: map[string]*schema.Proof{},
 	}
 	r.Answers = maps.Clone(s.Answers) // the run uses them up
 	added, removed := subject.Counts(s.Subject)

@@ -62,6 +62,19 @@ type Remembered struct {
 	Edited bool `json:"edited"`
 	// Ignore names the entry of the ignore file that covered it, if any.
 	Ignore string `json:"ignore"`
+	// Edits holds the lines near it that were added (+) or removed (-) since it was raised.
+	Edits []string `json:"edits,omitempty"`
+	// Proof is set if it was fixed while its own lines stayed as they were.
+	Proof *Proof `json:"proof,omitempty"`
+}
+
+// Proof is the changed line that fixed a finding. The finding opens again if that change is undone.
+type Proof struct {
+	File    string `json:"file"`
+	Text    string `json:"text"`
+	Removed bool   `json:"removed"`
+	// Copies is how many such lines the file had after the fix.
+	Copies int `json:"copies"`
 }
 
 // Reviewed describes what the last complete review covered, without its content.
@@ -72,6 +85,10 @@ type Reviewed struct {
 	Base   string         `json:"base"`
 	Head   string         `json:"head"`
 	Files  []ReviewedFile `json:"files"`
+	// Raised counts the ids that had been used by then. Later holds digests of the lines that had changed
+	// when an incomplete review last raised more. Being older than those findings, they fix none of them.
+	Raised int    `json:"raised,omitempty"`
+	Later  string `json:"later,omitempty"`
 }
 
 // ReviewedFile holds digests of what was reviewed in one file. The words of a text have no path.

@@ -39,7 +39,7 @@ func AddIgnore(rootDir string, f schema.Finding, commit, reason, until string) e
 	for _, w := range f.Duplicates {
 		member := Ignore{
 			Fingerprint: w.Fingerprint, Title: plaintext.Line(w.Title, maxTitle), Detail: plaintext.Line(w.Detail, maxReason), File: w.File,
-			Severity: entry.Severity, Reason: entry.Reason, Until: until,
+			Severity: entry.Severity, Reason: entry.Reason, Until: until, Line: w.Line,
 		}
 		// A group has the code of only one place.
 		if w.File == f.File && f.Line <= w.Line && w.Line <= f.EndLine {

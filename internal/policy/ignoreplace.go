@@ -11,7 +11,7 @@ const citedMark, neighbourMark = ">", "|"
 
 // withPlace records where a finding is, so that the entry covers that one occurrence.
 func (i Ignore) withPlace(f schema.Finding, commit string) Ignore {
-	if f.Line == 0 || len(f.Code) == 0 {
+	if i.Line = f.Line; f.Line == 0 || len(f.Code) == 0 {
 		return i
 	}
 	var code strings.Builder
@@ -23,7 +23,7 @@ func (i Ignore) withPlace(f schema.Finding, commit string) Ignore {
 		// Lines are compared without their white space.
 		code.WriteString(strings.Join(append([]string{mark}, strings.Fields(line.Text)...), " ") + "\n")
 	}
-	i.Line, i.Code, i.Commit = f.Line, code.String(), commit
+	i.Code, i.Commit = code.String(), commit
 	if f.Side == "old" {
 		i.Side = f.Side
 	}

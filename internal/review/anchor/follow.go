@@ -38,23 +38,47 @@ func Through(line int, hunks []patch.Hunk) (number int, kept bool) {
 }
 
 // Occurrence is Find, but does not take the same line written elsewhere for the finding's own:
-// a line that has moved must still have one of its neighbours.
+// a line that has moved must still have one of its neighbours, and no other place may have those and more.
 func Occurrence(f schema.Finding, lines map[int]string) (int, bool) {
 	number, found := Find(f, lines)
 	known, same := knownLines(f)
-	delete(known, 0)
-	if !found || number == f.Line || !slices.ContainsFunc(slices.Collect(maps.Values(known)), hasWords) {
+	maps.DeleteFunc(known, func(distance int, text string) bool { return distance == 0 || !hasWords(text) })
+	if !found || number == f.Line || len(known) == 0 {
 		return number, found
 	}
-	for distance, want := range known {
-		// Lines may have been put in between.
-		for at := distance; hasWords(want) && max(at-distance, distance-at) <= maxInserted; at += cmp.Compare(distance, 0) {
-			if text, ok := lines[number+at]; ok && same(squeeze(text), want) {
-				return number, true
+	squeezed := make(map[int]string, len(lines))
+	for n, text := range lines {
+		squeezed[n] = squeeze(text)
+	}
+	// has reports whether a line has the neighbour of some distance. Lines may have been put in between.
+	has := func(line, distance int) bool {
+		for at := distance; max(at-distance, distance-at) <= maxInserted; at += cmp.Compare(distance, 0) {
+			if text, ok := squeezed[line+at]; ok && same(text, known[distance]) {
+				return true
 			}
 		}
+		return false
 	}
-	return 0, false
+	var kept, lost []int
+	for distance := range known {
+		if has(number, distance) {
+			kept = append(kept, distance)
+		} else {
+			lost = append(lost, distance)
+		}
+	}
+	if len(kept) == 0 {
+		return 0, false
+	}
+	for other := range lines {
+		// Where the line was deleted, those above it are one closer.
+		hasThere := func(distance int) bool { return has(other, distance) || distance < 0 && has(other+1, distance) }
+		lacksThere := func(distance int) bool { return !hasThere(distance) }
+		if max(other-number, number-other) > maxInserted && slices.ContainsFunc(lost, hasThere) && !slices.ContainsFunc(kept, lacksThere) {
+			return 0, false
+		}
+	}
+	return number, true
 }
 
 // Gap returns where a finding's line was before it was edited, going by its neighbours alone.

@@ -68,8 +68,12 @@ func (s *state) setHistory(f *schema.Finding, stands bool) {
 	f.History, f.Why = last.history, last.why
 	switch {
 	case !last.history.Closed():
-		// Its thread is not carried, so its status cannot be worked out again.
-		f.Status, f.Upheld = first.finding.Status, f.Upheld || first.finding.Upheld
+		// Its thread is not carried, so it keeps its status, unless being raised again gives it a stronger one.
+		strength := map[schema.Status]int{schema.Single: 1, schema.Consensus: 2, schema.Survived: 2}
+		if len(f.Duplicates) == 0 || strength[f.Status] <= strength[first.finding.Status] {
+			f.Status = first.finding.Status
+		}
+		f.Upheld = f.Upheld || first.finding.Upheld
 		if f.Severity != first.finding.Severity {
 			f.Why = "it was " + string(first.finding.Severity) + ", and has been raised again as more severe"
 		}

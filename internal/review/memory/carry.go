@@ -19,6 +19,9 @@ type Carried struct {
 	Nearby string `json:"nearby"`
 	// Changed holds those of its own lines that have been edited, as they were and as they are.
 	Changed []string `json:"changed"`
+	// Late says that it was raised after the last complete review, and Unread that this review leaves its file out.
+	Late   bool `json:"late"`
+	Unread bool `json:"unread"`
 }
 
 const (
@@ -37,16 +40,23 @@ func (c Carried) Finding() schema.Finding {
 }
 
 // carry follows a finding to its place. One in a file that cannot be read stays where it was.
-func (c Code) carry(was schema.Remembered, e edits) Carried {
-	now := Carried{Remembered: was}
+// changed holds the lines of any file that are newer than it.
+func (c Code) carry(now Carried, e edits, changed []string) Carried {
+	was := now.Remembered
 	if !was.History.Closed() {
 		now.History, now.Why = schema.HistoryCarried, "nothing has shown it to be fixed"
+	}
+	if was.History == schema.HistoryFixed && was.Proof != nil {
+		if now.Proof = c.followProof(*was.Proof, e); now.Proof == nil {
+			now.History, now.Why = schema.HistoryCarried, "it was fixed, and the change that fixed it has been undone"
+		}
 	}
 	f, old := restore(was), was.Side == "old"
 	if cited := slices.IndexFunc(f.Code, func(l schema.CodeLine) bool { return l.Cited }); cited >= 0 {
 		f.Line = f.Code[cited].Number
 	}
 	now.File = c.renamed(f, e)
+	now.Unread = c.leavesOut(now.File)
 	lines := c.lines(now.File, old)
 	if lines == nil || f.Line == 0 {
 		return now
@@ -56,8 +66,11 @@ func (c Code) carry(was schema.Remembered, e edits) Carried {
 		known = nil // its code is from before the commit that git compares with
 	}
 	line, found := follow(f, lines, known)
-	if was.Edited && !found && was.Line > 0 && e != nil && !old {
-		line, _ = anchor.Through(was.Line, patch.Hunks(e[f.File].Hunks))
+	if was.Edited && was.Line > 0 && e != nil && !old {
+		// A copy that was elsewhere already is not the line come back.
+		if at, _ := anchor.Through(was.Line, patch.Hunks(e[f.File].Hunks)); !found || line != at && !isAdded(line, e[f.File].Hunks) {
+			line, found = at, false
+		}
 	}
 	now.Edited = !found || !anchor.Intact(f, lines, line)
 	now.Line, now.EndLine = min(line, lastLine(lines)), min(line+max(was.EndLine-was.Line, 0), lastLine(lines))
@@ -72,7 +85,22 @@ func (c Code) carry(was schema.Remembered, e edits) Carried {
 		now.History, now.Why = schema.HistoryCarried, "it was fixed, and the code that it cites is back"
 	}
 	now.Changed = c.editedLines(f, now, lines)
+	if !old && !now.Unread {
+		now.Edits = c.nearbyEdits(now, f.Code, lines, changed)
+	}
 	return now
+}
+
+// leavesOut reports whether a file could be part of the subject and is not, since this review is of other files.
+func (c Code) leavesOut(path string) bool {
+	s := c.Subject
+	if path == "" || s.Kind != schema.SubjectFiles && s.Base == "" ||
+		slices.ContainsFunc(s.Files, func(f schema.File) bool { return f.Path == path || f.OldPath == path }) ||
+		slices.ContainsFunc(s.Skipped, func(skip schema.Skip) bool { return skip.Path == path }) {
+		return false
+	}
+	_, exists := c.Files.Read(path, false)
+	return exists && !c.undone(path)
 }
 
 // renamed returns the name that a finding's file has now.
@@ -141,9 +169,17 @@ func lastLine(lines map[int]string) (last int) {
 	return last
 }
 
+// nearby returns the numbers of the lines that a finding is shown with.
+func nearby(first, last int) (numbers []int) {
+	for n := first - nearbyMargin; first > 0 && n <= last+nearbyMargin && len(numbers) < maxNearby; n++ {
+		numbers = append(numbers, n)
+	}
+	return numbers
+}
+
 func excerpt(lines map[int]string, first, last int) string {
 	var b strings.Builder
-	for n := first - nearbyMargin; first > 0 && n <= last+nearbyMargin && n < first-nearbyMargin+maxNearby; n++ {
+	for _, n := range nearby(first, last) {
 		if text, ok := lines[n]; ok {
 			if len(text) > maxLine {
 				text = plaintext.Line(text, maxLine)

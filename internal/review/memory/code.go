@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -78,6 +79,9 @@ func (c Code) lines(path string, old bool) map[int]string {
 	case i >= 0 && s.Base == "": // a patch, which need not match the folder
 		add(patch.Hunks(s.Files[i].Text)...)
 	default:
+		if old && i >= 0 {
+			path = cmp.Or(s.Files[i].OldPath, path)
+		}
 		text, exists := c.Files.Read(path, old)
 		if !exists && s.Base != "" {
 			return lines

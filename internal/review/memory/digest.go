@@ -133,17 +133,18 @@ func digests(encoded string, size int) (all []string) {
 	return all
 }
 
-// newLines returns the lines that are certainly not among those that were reviewed.
+// newLines returns the lines of which there are certainly more than were reviewed.
 func (c content) newLines(then schema.ReviewedFile) (lines []string) {
-	known := map[string]bool{}
+	known, seen := map[string]int{}, map[string]int{}
 	for _, row := range digests(then.Lines, rowBytes) {
-		known[row] = true
+		known[row]++
 	}
 	if len(known) == 0 && then.Digest != "" {
 		return nil
 	}
 	for i, line := range c.lines {
-		if (c.plain || line.Op != patch.Kept) && !known[sum(rowBytes, c.rows[i])] {
+		row := c.rows[i]
+		if seen[row]++; (c.plain || line.Op != patch.Kept) && seen[row] > known[sum(rowBytes, row)] {
 			lines = append(lines, line.Text)
 		}
 	}

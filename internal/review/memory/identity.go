@@ -28,8 +28,12 @@ func samePlace(a, b schema.Finding) bool {
 // MayRepeat reports whether a new finding is where a carried one is, and so may be the same fault.
 // Where one of them has no line the file is enough, unless that could spread a waiver or a withdrawal.
 func MayRepeat(f, carried schema.Finding) bool {
-	excused := carried.History == schema.HistoryWaived || carried.History == schema.HistoryWithdrawn
-	return samePlace(f, carried) || !excused && f.File == carried.File && min(f.Line, carried.Line) == 0
+	return samePlace(f, carried) || !Excused(carried) && f.File == carried.File && min(f.Line, carried.Line) == 0
+}
+
+// Excused reports whether a finding was waived or withdrawn, which covers its repeats too.
+func Excused(f schema.Finding) bool {
+	return f.History == schema.HistoryWaived || f.History == schema.HistoryWithdrawn
 }
 
 // Match is an ignore that may be about a finding.
@@ -47,7 +51,7 @@ func IgnoreKey(i policy.Ignore) string { return Digest(i.Fingerprint, i.Title, i
 func (c Code) Matches(ctx context.Context, findings []schema.Finding, ignores []policy.Ignore) map[string][]Match {
 	matches := map[string][]Match{}
 	for _, ignore := range ignores {
-		known, placed := ignore.Finding(), false
+		known, places := ignore.Finding(), map[string]schema.Finding{}
 		for _, f := range findings {
 			match := Match{Ignore: ignore, Holds: SameTitle(f, known), Ask: !SameTitle(f, known)}
 			switch {
@@ -55,17 +59,17 @@ func (c Code) Matches(ctx context.Context, findings []schema.Finding, ignores []
 				if !c.matchByFingerprint(f, &match) {
 					continue
 				}
-			case f.File != known.File:
+			case f.File != known.File && (f.Line == 0 || !sharesCitedLine(f, known)):
 				continue
 			case f.Line == 0: // its place was not found, so its words are all that there is
 				if !match.Holds || f.Fingerprint != known.Fingerprint {
 					continue
 				}
 			default:
-				if !placed {
-					known, placed = c.place(ctx, known, ignore.Commit), true
+				if _, placed := places[f.File]; !placed {
+					places[f.File] = c.place(ctx, known, ignore.Commit, f.File)
 				}
-				if !samePlace(f, known) {
+				if !samePlace(f, places[f.File]) {
 					continue
 				}
 			}
@@ -75,9 +79,22 @@ func (c Code) Matches(ctx context.Context, findings []schema.Finding, ignores []
 	return matches
 }
 
-// place gives an ignored finding the lines that it has now, or none if its first line is gone.
-func (c Code) place(ctx context.Context, f schema.Finding, commit string) schema.Finding {
-	line, found := follow(f, c.lines(f.File, f.Side == "old"), c.since(ctx, commit, f.File))
+// sharesCitedLine is a cheap test of whether an ignored finding can have moved to another's file.
+func sharesCitedLine(f, ignored schema.Finding) bool {
+	lines := map[int]string{}
+	for _, line := range f.Code {
+		lines[line.Number] = line.Text
+	}
+	return slices.ContainsFunc(ignored.Code, func(l schema.CodeLine) bool { return l.Cited && anchor.Count(l.Text, lines) > 0 })
+}
+
+// place gives an ignored finding the file and lines that it has now, or no lines if its first is gone.
+// other is a name that its file may have been given.
+func (c Code) place(ctx context.Context, f schema.Finding, commit, other string) schema.Finding {
+	e := c.since(ctx, commit, f.File, other)
+	file := c.renamed(f, e)
+	line, found := follow(f, c.lines(file, f.Side == "old"), e)
+	f.File = file
 	if f.Line, f.EndLine = line, line+f.EndLine-f.Line; !found {
 		f.Line, f.EndLine = 0, 0
 	}
@@ -91,6 +108,9 @@ func (c Code) matchByFingerprint(f schema.Finding, match *Match) bool {
 	case f.Fingerprint:
 		first := slices.IndexFunc(f.Code, func(l schema.CodeLine) bool { return l.Cited })
 		repeated := first >= 0 && anchor.Count(f.Code[first].Text, c.lines(f.File, f.Side == "old")) > 1
+		if repeated && match.Ignore.Line > 0 && match.Ignore.Line != f.Line {
+			return false
+		}
 		match.Holds = match.Holds || !repeated
 		match.Ask = match.Ask && (repeated || match.Ignore.Title != "")
 		return true
@@ -98,5 +118,5 @@ func (c Code) matchByFingerprint(f schema.Finding, match *Match) bool {
 		return match.Holds
 	}
 	// A finding with no line has a fingerprint made from its title.
-	return f.Line == 0 && f.File == match.Ignore.File && match.Ignore.Title != "" && match.Ask
+	return f.Line == 0 && f.File == match.Ignore.File && match.Ignore.Title != ""
 }

@@ -21,7 +21,8 @@ const (
 	shortText = 300
 )
 
-// savings make a memory smaller, the cheapest first. Each can only make the next review do more.
+// savings make a memory smaller, the cheapest first. The next review does more for each,
+// but a fixed finding that is left out opens again only by being raised again.
 var savings = []func(*schema.Memory){
 	func(*schema.Memory) {},
 	func(m *schema.Memory) {
@@ -30,6 +31,7 @@ var savings = []func(*schema.Memory){
 			for _, text := range []*string{&f.Detail, &f.Fix, &f.Quote, &f.Why} {
 				*text = plaintext.Line(*text, shortText)
 			}
+			f.Edits = nil
 		}
 	},
 	func(m *schema.Memory) {

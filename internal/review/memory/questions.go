@@ -3,7 +3,6 @@ package memory
 import (
 	_ "embed" // for the wording
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -86,7 +85,10 @@ func (c Carried) Question(replies []schema.Reply) string {
 	if c.Edited {
 		text += "\nThose lines have been edited or removed since."
 	}
-	if c.Nearby != "" && c.Side != "old" && (c.Edited || len(replies) > 0) {
+	if len(c.Edits) > 0 {
+		text += "\nChanged near it since:\n" + strings.Join(c.Edits, "\n")
+	}
+	if c.Nearby != "" && c.Side != "old" && (c.Edited || len(c.Edits)+len(replies) > 0) {
 		text += "\nThe code there now:\n" + c.Nearby
 	}
 	parts := []string{prompt.Fence("open finding "+c.ID, text)}
@@ -117,36 +119,3 @@ func ReplyKey(r schema.Reply) string { return Digest(r.Finding, r.Who, r.Text) }
 
 // WaiverKey names a waiver, so that it is used once.
 func WaiverKey(w schema.Waiver) string { return Digest("waiver", w.Finding, w.Who, w.Reason) }
-
-// rowStart matches the number and the mark that a prompt puts before a line.
-var rowStart = regexp.MustCompile(`^\s*(\d+ (\| |[-+ ])|[-+])`)
-
-// leastQuoted is the fewest characters, white space aside, that count as a quotation of part of a line.
-const leastQuoted = 8
-
-// Proves reports whether a quotation is among the lines that changed. It may run on into lines
-// that the model was shown, but into no others.
-func (r *Recall) Proves(quote string, c Carried, shown string) bool {
-	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
-	shown, proven := squeeze(shown), false
-	for line := range strings.Lines(quote) {
-		readings := []string{squeeze(line), squeeze(rowStart.ReplaceAllString(line, "")), squeeze(strings.Trim(line, "` \n"))}
-		quotes := func(changed string) bool {
-			// After an incomplete review, the line at fault can itself be among the changes.
-			if !c.Edited && c.Side != "old" && slices.ContainsFunc(c.Code, func(l schema.CodeLine) bool { return l.Cited && l.Text == changed }) {
-				return false
-			}
-			changed = squeeze(changed)
-			return slices.ContainsFunc(readings, func(q string) bool {
-				return hasWords(q) && (q == changed || len(q) >= leastQuoted && strings.Contains(changed, q))
-			})
-		}
-		switch {
-		case slices.ContainsFunc(r.Changed, quotes) || slices.ContainsFunc(c.Changed, quotes):
-			proven = true
-		case hasWords(line) && !slices.ContainsFunc(readings, func(q string) bool { return strings.Contains(shown, q) }):
-			return false
-		}
-	}
-	return proven
-}

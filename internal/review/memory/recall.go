@@ -18,6 +18,8 @@ type Recall struct {
 	Changes  schema.Subject `json:"changes"`
 	Changed  []string       `json:"changed"`
 	Findings []Carried      `json:"findings"`
+	// Older is the memory's Reviewed.Later.
+	Older string `json:"older"`
 }
 
 // NewRecall compares the code with a memory. policy is the digest of the policy now.
@@ -25,9 +27,16 @@ func NewRecall(ctx context.Context, m *schema.Memory, policy string, code Code) 
 	r := &Recall{Changes: code.Subject}
 	r.Changes.Files, r.Changes.Skipped = nil, nil
 	sinceLast := code.since(ctx, m.Head)
+	r.setScope(ctx, m, policy, code, sinceLast)
 	for _, f := range m.Findings {
-		r.Findings = append(r.Findings, code.carry(f, sinceLast))
+		c := Carried{Remembered: f, Late: r.Older != "" && number(f.ID) > m.Reviewed.Raised}
+		r.Findings = append(r.Findings, code.carry(c, sinceLast, r.changedSince(c)))
 	}
+	return r
+}
+
+// setScope works out what has changed, and so what reviewers get.
+func (r *Recall) setScope(ctx context.Context, m *schema.Memory, policy string, code Code, sinceLast edits) {
 	then := m.Reviewed
 	if then == nil {
 		// With no review to compare with, the recheck still gets what git can tell.
@@ -35,8 +44,9 @@ func NewRecall(ctx context.Context, m *schema.Memory, policy string, code Code) 
 			r.addEdit(sinceLast, f)
 		}
 		r.ReviewAll("there is no record of a complete review")
-		return r
+		return
 	}
+	r.Older = then.Later
 	var sinceReviewed edits
 	if then.Base == code.Subject.Base { // after a rebase, git's answer would hold the base's changes too
 		if sinceReviewed = sinceLast; then.Head != m.Head {
@@ -57,7 +67,6 @@ func NewRecall(ctx context.Context, m *schema.Memory, policy string, code Code) 
 	default:
 		r.Scope, r.Note = schema.ScopeChanges, "Reviewers were given only what changed since the last complete review."
 	}
-	return r
 }
 
 // ReviewAll gives reviewers the whole subject, for a reason.
@@ -81,8 +90,20 @@ func (r *Recall) compare(then *schema.Reviewed, code Code, e edits) (unseen stri
 		if was.Digest == c.digest() && (was.Places == c.places() || then.Base != code.Subject.Base || then.Base == "") {
 			continue
 		}
-		if was.Digest == "" || !r.addEdit(e, c.File) {
-			r.Changes.Files, r.Changed = append(r.Changes.Files, c.trimmed(was)), append(r.Changed, c.newLines(was)...)
+		if was.Digest != "" && r.addEdit(e, c.File) {
+			continue
+		}
+		r.Changes.Files = append(r.Changes.Files, c.trimmed(was))
+		// A file with no record may only have been left out of that review, so it is not new for that alone.
+		switch {
+		case was.Digest == "" && e != nil && IsCommit(code.Subject.Head):
+			for _, d := range e {
+				if d.Path == c.Path {
+					r.addChanged(patch.Hunks(d.Hunks))
+				}
+			}
+		case was.Digest != "" || !c.plain:
+			r.Changed = append(r.Changed, c.newLines(was)...)
 		}
 	}
 	for _, f := range then.Files {
@@ -121,6 +142,11 @@ func (r *Recall) addEdit(e edits, f schema.File) bool {
 	}
 	f.OldPath, f.Text = "", patch.Around(hunks, margin, func(line patch.Line) bool { return line.Op != patch.Kept })
 	r.Changes.Files = append(r.Changes.Files, f)
+	r.addChanged(hunks)
+	return true
+}
+
+func (r *Recall) addChanged(hunks []patch.Hunk) {
 	for _, h := range hunks {
 		for _, line := range h.Lines {
 			if line.Op != patch.Kept {
@@ -128,5 +154,4 @@ func (r *Recall) addEdit(e edits, f schema.File) bool {
 			}
 		}
 	}
-	return true
 }
