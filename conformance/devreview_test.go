@@ -20,7 +20,7 @@ const (
 	decision    = "It says hello."
 	settledPlan = "Add greet.sh, which says hello."
 	openPlan    = "Add greet.sh. [CLARIFY] Does it say hello, or hi?"
-	misspelt    = `{"title":"The greeting is misspelt","severity":"high","certainty":"certain","detail":"It prints helo.","fix":"Print hello.",
+	misspelt    = `{"title":"The greeting is misspelt","severity":"high","certainty":"certain","replacement":"","detail":"It prints helo.","fix":"Print hello.",
 		"category":"correctness","effort":"low","file":"greet.sh","line":1,"end_line":0,"quote":"echo helo"}`
 )
 

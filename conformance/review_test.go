@@ -39,7 +39,7 @@ func lastResult(r *Rig) (result schema.Result) {
 
 // The scripted replies give every key, since claude holds a reply to the schema that prr sent.
 const (
-	noFailover = `{"title":"No failover","severity":"high","certainty":"certain","detail":"One restart signs everyone out.","fix":"Add a replica.",
+	noFailover = `{"title":"No failover","severity":"high","certainty":"certain","replacement":"","detail":"One restart signs everyone out.","fix":"Add a replica.",
 		"category":"operations","effort":"low","file":"PLAN.md","line":1,"end_line":0,"quote":"one Redis node"}`
 	redteamRuling = `{"summary":"It breaks at the single node.","findings":[],
 		"responses":[{"id":"F1","stance":"uphold","same_as":"","severity":"unchanged","reason":"No replica is named."}],
