@@ -75,13 +75,13 @@ func (r *chatReply) add(event gjson.Result) error {
 	if native := choice.Get("native_finish_reason").Str; endsBadly(native) { // OpenRouter's host's own word
 		r.finish = worseEnd(r.finish, native)
 	}
-	delta, message := choice.Get("delta"), choice.Get("message")
-	switch {
-	case len(delta.Map()) > 0:
-		err := r.addMessage(delta, false)
+	if delta := choice.Get("delta"); len(delta.Map()) > 0 {
+		if err := r.addMessage(delta, false); err != nil {
+			return err
+		}
 		r.hasDeltas = r.received > 0 || len(r.calls) > 0
-		return err
-	case message.IsObject() && !r.hasDeltas: // after deltas, it repeats them
+	}
+	if message := choice.Get("message"); message.IsObject() && !r.hasDeltas { // after deltas, it repeats them
 		return r.addMessage(message, true)
 	}
 	return nil

@@ -81,7 +81,12 @@ func (c *command) Complete(ctx context.Context, req Request) (Reply, error) {
 		}
 		env = append(env, "PRR_SCHEMA="+file)
 	}
-	result, err := proc.Run(ctx, proc.Command{Argv: c.argv, Dir: req.Dir, Env: env, Stdin: req.Prompt, Live: req.Live})
+	argv, release, err := req.relocate(ctx, c.argv)
+	if err != nil {
+		return Reply{}, err
+	}
+	defer release()
+	result, err := proc.Run(ctx, proc.Command{Argv: argv, Dir: req.Dir, Env: env, Stdin: req.Prompt, Live: req.Live})
 	stdout, stderr := plaintext.Decode([]byte(result.Stdout)), plaintext.Decode([]byte(result.Stderr))
 	reply, usageErr := c.readUsage(usageFile)
 	if err != nil || result.ExitCode == 0 {

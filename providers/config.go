@@ -86,6 +86,10 @@ func (e entry) badValues() (mistakes []string) {
 	unless(c.BaseURL == "" || hostOf(c.BaseURL) != "", "base-url must be like https://HOST/v1, with no password or query; a key goes in api-key-env")
 	unless(c.MaxCallCost == nil || *c.MaxCallCost > 0, "max-call-cost must be more than 0; remove it for no cap")
 	unless(c.APIKeyCommand == nil || len(c.APIKeyCommand) > 0 && c.APIKeyCommand[0] != "", "give a program, as api-key-command: [PROGRAM, ARGUMENT]")
+	for name := range c.Headers {
+		unless(c.APIKeyCommand == nil || !strings.EqualFold(name, "Authorization"),
+			"the Authorization header would take the place of the key that api-key-command prints; remove one")
+	}
 	// Both become part of an address, to which the key is sent.
 	unless(c.Region == "" || regionName().MatchString(c.Region), "a region holds only lower-case letters, digits and dashes, as us-east-1 does")
 	unless(c.Project == "" || projectName().MatchString(c.Project), "project is the id or the number of a Google Cloud project")

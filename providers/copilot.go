@@ -66,6 +66,7 @@ func readCopilot(result proc.Result) (reply Reply, err error) {
 			wroteThisTurn = true
 		case "assistant.message":
 			reply.Text, reply.Model, calledTool = data.Content, data.Model, len(data.ToolRequests) > 0
+			wroteThisTurn = wroteThisTurn || data.Content != ""
 		case "session.error":
 			typed := classify(data.StatusCode, data.Message)
 			if data.ErrorType == "authentication" {

@@ -3,6 +3,7 @@ package providers
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -31,9 +32,12 @@ type credentials struct {
 	// command prints the key. It is nil if there is no such program.
 	command *proc.Command
 
-	// busy is a lock on key that a call can stop waiting for.
+	// busy is a lock on the fields below that a call can stop waiting for.
 	busy chan struct{}
 	key  string
+	// failure is the command's latest, and failed is when that run ended.
+	failure Error
+	failed  time.Time
 }
 
 func newCredentials(e entry, here machine) *credentials {
@@ -90,11 +94,12 @@ func (c *credentials) useCommand(argv []string, program string, notFound error, 
 }
 
 // currentKey returns the key, or "" if none is sent. It runs the command if there is no key yet, or only
-// the one that was refused, so calls that are refused together get one new key between them.
+// the one that was refused, so calls that are refused together get one new key, or one failure, between them.
 func (c *credentials) currentKey(ctx context.Context, req Request, refused string) (string, error) {
 	if c.command == nil {
 		return c.key, nil
 	}
+	asked := time.Now()
 	select {
 	case c.busy <- struct{}{}:
 		defer func() { <-c.busy }()
@@ -102,8 +107,14 @@ func (c *credentials) currentKey(ctx context.Context, req Request, refused strin
 		return "", ctx.Err()
 	}
 	if c.key == "" || c.key == refused {
+		if c.failed.After(asked) {
+			return "", new(c.failure)
+		}
 		var err error
-		if c.key, err = c.runCommand(ctx); err != nil {
+		if c.key, err = c.runCommand(ctx, req); err != nil {
+			if failure, ok := errors.AsType[*Error](err); ok && ctx.Err() == nil {
+				c.failure, c.failed = *failure, time.Now()
+			}
 			return "", err
 		}
 	}
@@ -112,10 +123,17 @@ func (c *credentials) currentKey(ctx context.Context, req Request, refused strin
 }
 
 // runCommand never shows what the program printed on stdout, which may hold a key.
-func (c *credentials) runCommand(ctx context.Context) (string, error) {
+func (c *credentials) runCommand(ctx context.Context, req Request) (string, error) {
+	command := *c.command
+	argv, release, err := req.relocate(ctx, command.Argv)
+	if err != nil {
+		return "", err
+	}
+	defer release()
+	command.Argv = argv
 	ctx, cancel := context.WithTimeout(ctx, keyCommandTimeout)
 	defer cancel()
-	result, err := proc.Run(ctx, *c.command)
+	result, err := proc.Run(ctx, command)
 	key := strings.TrimSpace(plaintext.Decode([]byte(result.Stdout)))
 	var problem string
 	switch {
@@ -162,6 +180,8 @@ func (c *credentials) describe() string {
 // afterRefusal says what to do when a host does not let prr in.
 func (c *credentials) afterRefusal(host string) string {
 	switch {
+	case c.header.Get("Authorization") != "":
+		return fmt.Sprintf("check the Authorization header of %s, which is sent in place of a key", c.provider)
 	case c.command != nil:
 		return fmt.Sprintf("check that %s prints a key for %s", c.command.Argv[0], host)
 	case c.key != "":

@@ -39,6 +39,8 @@ type Error struct {
 
 	// status is the service's HTTP status, where it is known.
 	status int
+	// byCode says that the service's own error code names the failure.
+	byCode bool
 	// retried says that more tries are of no use, as when the provider has made enough by itself.
 	retried bool
 	// sentNoSchema says that the request had no native schema, so that withdrawing it would change nothing.

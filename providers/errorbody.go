@@ -56,7 +56,7 @@ func bodyFailure(status int, body string) *Error {
 	failure := classify(implied, opening(message))
 	for _, kind := range []Failure{Quota, RateLimit, TooLarge, Refused, NotLoggedIn} {
 		if slices.ContainsFunc(codes, func(code string) bool { return slices.Contains(failureCodes[kind], code) }) {
-			failure.Failure = kind
+			failure.Failure, failure.byCode = kind, true
 			break
 		}
 	}
@@ -118,10 +118,10 @@ func opening(message string) string {
 // errorIn returns the failure that a response with status 200, or one of its events, holds, or nil.
 func errorIn(event gjson.Result) error {
 	event = unlisted(event)
-	failed := hasValue(event.Get("error"))
+	failed := hasValue(event.Get("error")) || event.Get("base_resp.status_code").Int() != 0
 	if kind := event.Get("type").Str; !failed && (kind == "" || kind == "error") && !event.Get("choices.0").Exists() && !event.Get("output").Exists() {
 		message, _ := causeOf(event)
-		failed = message != "" || kind == "error"
+		failed = message != "" && event.Get("code").Raw != "0" || kind == "error"
 	}
 	if !failed {
 		return nil

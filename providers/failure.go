@@ -125,9 +125,10 @@ func endsBadly(reason string) bool {
 	return failure != nil && known
 }
 
-// worseEnd chooses between two reasons for one turn's end. Gateways close a stream with a normal one of their own.
+// worseEnd chooses between two reasons for one turn's end. Gateways close a stream with a normal one of their own,
+// and some servers write "null" for none.
 func worseEnd(earlier, later string) string {
-	if later == "" || endsBadly(earlier) {
+	if later == "" || later == "null" || endsBadly(earlier) {
 		return earlier
 	}
 	return later

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
+	"example.com/prr/internal/base/proc"
 	"example.com/prr/internal/testkit/mockmodel"
 	"example.com/prr/schema"
 )
@@ -172,4 +173,27 @@ func TestAGatewaysLastWordDoesNotMendACutOff(t *testing.T) {
 		`{"choices":[{"message":{"content":"whole"},"finish_reason":"stop"}]}`, `{"choices":[],"base_resp":{"status_code":0,"status_msg":"success"}}`), Request{})
 	require.NoError(t, err)
 	assert.Equal(t, "whole", reply.Text)
+}
+
+func TestAKeyIsNotBlamedWhereAHeaderTakesItsPlace(t *testing.T) {
+	isolate(t)
+	config := schema.ProviderConfig{Headers: map[string]schema.Header{"authorization": {Text: "Basic made-up"}}}
+	mock := mockmodel.Start(t, mockmodel.Always(mockmodel.Reply{Status: http.StatusUnauthorized}))
+	_, err := at(t, "openai", mock.URL, config).Complete(t.Context(), Request{})
+	assert.ErrorContains(t, err, "check the Authorization header")
+
+	config.APIKeyCommand = []string{"token"}
+	_, err = Catalog([]schema.ProviderConfig{named("openai", config)})
+	assert.ErrorContains(t, err, "would take the place of the key")
+}
+
+func TestCopilotsCutOffIsSeenWithoutDeltas(t *testing.T) {
+	const turn = `{"type":"assistant.turn_start"}` + "\n" + `{"type":"assistant.message","data":{"content":"half"}}` + "\n"
+	_, err := readCopilot(proc.Result{Stdout: turn + turn + `{"type":"result","exitCode":0}`})
+	assert.Equal(t, CutOff, failureOf(err))
+}
+
+func TestABrokenAttemptIsPricedLikeTheNext(t *testing.T) {
+	total := Reply{InputTokens: 100, Estimated: true}.followedBy(Reply{InputTokens: 100, OutputTokens: 100, Cost: new(2.0)})
+	assert.InDelta(t, 3, *total.Cost, 1e-9)
 }

@@ -43,6 +43,9 @@ type Request struct {
 	Waiting func(why string) (resume func() error)
 	// Hide, if set, is given each secret that the call obtains, such as a token, before that is used.
 	Hide func(secret string)
+	// Relocate, if set, is given a command provider's command or an api-key-command each time that it is about to run.
+	// It returns the command to run instead, whose files must last until release is called.
+	Relocate func(ctx context.Context, argv []string) (moved []string, release func(), err error)
 
 	// Shared is how many leading bytes of Prompt other calls have too. They are marked for the service's
 	// cache, which calls share only if their Model, Tools and Schema are the same as well.
@@ -64,6 +67,13 @@ func (r Request) tree(ctx context.Context) (string, error) {
 		return r.Dir, nil
 	}
 	return r.Tree(ctx)
+}
+
+func (r Request) relocate(ctx context.Context, argv []string) (moved []string, release func(), err error) {
+	if r.Relocate == nil {
+		return argv, func() {}, nil
+	}
+	return r.Relocate(ctx, argv)
 }
 
 // Reply is a model's answer. With an error, it still holds what is known of the attempt.

@@ -23,8 +23,8 @@ type queue struct {
 	learned, patience, answers int
 	// lowered is what the latest rate limit set it to.
 	lowered int
-	// answered is when a call last got through.
-	answered time.Time
+	// answered is when a call last got through, and refused is when the first rate limit since then came.
+	answered, refused time.Time
 }
 
 // enter takes a place. If there is none, it returns a channel for await.
@@ -70,9 +70,12 @@ func (q *queue) leave(err error) (crowded bool) {
 	defer q.mu.Unlock()
 	defer q.admit()
 	q.active--
+	if failureOf(err) == RateLimit && q.refused.IsZero() {
+		q.refused = time.Now()
+	}
 	switch {
 	case err == nil:
-		q.answered, q.answers = time.Now(), q.answers+1
+		q.answered, q.refused, q.answers = time.Now(), time.Time{}, q.answers+1
 		if q.learned > 0 && q.answers >= q.patience && len(q.waiting) > 0 {
 			q.learned, q.answers = q.learned+1, 0
 		}
@@ -93,8 +96,12 @@ func (q *queue) admit() {
 	}
 }
 
-func (q *queue) lastAnswer() time.Time {
+// history returns when a call last got through, and for how long all have been refused since.
+func (q *queue) history() (answered time.Time, refusedFor time.Duration) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return q.answered
+	if !q.refused.IsZero() {
+		refusedFor = time.Since(q.refused)
+	}
+	return q.answered, refusedFor
 }

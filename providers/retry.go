@@ -85,7 +85,7 @@ func (g *guard) try(ctx context.Context, req Request) (reply Reply, crowded bool
 
 // nextTry decides whether a call is tried again, and after how long.
 func (g *guard) nextTry(tries *retries, req Request, failure *Error, crowded bool) (wait time.Duration, again bool) {
-	answered := g.queue.lastAnswer()
+	answered, refusedFor := g.queue.history()
 	if failure.Failure == Unavailable {
 		first, most := g.wait, maxAttempts
 		if !answered.IsZero() {
@@ -105,8 +105,11 @@ func (g *guard) nextTry(tries *retries, req Request, failure *Error, crowded boo
 	if req.Timeout == 0 {
 		return wait, tries.limits < maxAttempts && failure.RetryAfter <= maxWait
 	}
-	// While our other calls get through, they are what uses the allowance up.
-	return wait, min(time.Since(tries.began), time.Since(answered))+wait < req.Timeout
+	// While our other calls get through, they are what uses the allowance up. A call that comes late gets a few tries of its own.
+	if tries.limits < maxAttempts {
+		refusedFor = min(refusedFor, time.Since(tries.began))
+	}
+	return wait, refusedFor+wait < req.Timeout
 }
 
 // backoff returns the wait after the nth failure. The jitter keeps calls that failed together from returning together.

@@ -164,6 +164,7 @@ func TestCodeAndStatusComeBeforeWords(t *testing.T) {
 		{400, `{"error":{"message":"bad request\nGET /login, usage policy"},"request":"insufficient_quota"}`, "", Other, "bad request", 2},
 		{402, `{"error":{"code":402,"message":"too much in flight"}}`, "0.001", RateLimit, "in flight", maxAttempts},
 		{402, `{"error":{"message":"wait","metadata":{"reason":"in_flight_budget_exhausted"}}}`, "", RateLimit, "wait", maxAttempts},
+		{402, `{"error":{"code":"insufficient_quota","message":"no credit"}}`, "0.001", Quota, "no credit", 1},
 		{403, `{"error":{"code":403,"message":"Key limit exceeded (monthly limit)"}}`, "", Quota, "Key limit", 1},
 		{403, `{"error":{"code":403,"message":"Your input was flagged"}}`, "", Refused, "flagged", 1},
 		{400, `{"error":{"message":"Provider returned error","metadata":{"raw":"{\"error\":{\"message\":\"prompt is too long\"}}"}}}`, "", TooLarge, "error: prompt is too long", 1},
@@ -343,4 +344,33 @@ func FuzzReply(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAStreamThatFailsHalfwayDoesNotPass(t *testing.T) {
+	isolate(t)
+	half := sse(delta(`"content":"half"`))
+	for body, says := range map[string]string{
+		half + "error: {\"code\":500,\"message\":\"no memory\"}\n\n" + sse("[DONE]"):                                "no memory",
+		half + "event: error\n" + sse(`{"status":"aborted"}`, "[DONE]"):                                             "aborted",
+		half + sse(`{"choices":[{"delta":{}}],"base_resp":{"status_code":1027,"status_msg":"withheld"}}`, "[DONE]"): "withheld",
+		sse(`{"choices":[{"delta":{"content":"half"},"finish_reason":"null"}]}`):                                    "ended before",
+		"request blocked by policy": "blocked by policy",
+	} {
+		_, err := askCanned(t, "openai", "text/event-stream", body, Request{})
+		assert.ErrorContains(t, err, says, body)
+	}
+}
+
+func TestWhatSurroundsAnAnswerDoesNotHideIt(t *testing.T) {
+	isolate(t)
+	whole := delta(`"content":"whole"`)
+	for _, body := range []string{
+		`{"choices":[{"message":{"content":"whole"},"delta":{"role":"assistant","content":""},"finish_reason":"stop"}]}`,
+		sse(whole, `{"code":0,"message":"Success","choices":[]}`, "[DONE]"),
+		"\ufeff" + sse(whole, "[DONE]"),
+	} {
+		reply, err := askCanned(t, "openai", "text/plain", body, Request{})
+		assert.NoError(t, err, body)
+		assert.Equal(t, "whole", reply.Text, body)
+	}
 }

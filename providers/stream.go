@@ -3,11 +3,14 @@ package providers
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/openai/openai-go/v3/packages/ssestream"
 	"github.com/tidwall/gjson"
@@ -22,10 +25,14 @@ var errEnd = errors.New("the reply is complete")
 func (o *outgoing) readEvents(body io.ReadCloser, each func(gjson.Result) error) (announced bool, err error) {
 	defer body.Close()
 	in := bufio.NewReader(watchedReader{body, o.heard})
-	if o.streamed = isEventStream(in); o.streamed {
-		err = readEventStream(in, each)
-	} else {
+	switch start := startOf(in); {
+	case start == "" || start[0] == '{' || start[0] == '[':
 		err = readObjects(in, each)
+	case slices.Contains([]string{"", "data", "event", "id", "retry", "error"}, strings.Split(start, ":")[0]):
+		o.streamed = true
+		err = readEventStream(in, each)
+	default:
+		err = errors.New("it is not JSON: " + start)
 	}
 	if errors.Is(err, errEnd) {
 		return true, nil
@@ -33,26 +40,38 @@ func (o *outgoing) readEvents(body io.ReadCloser, each func(gjson.Result) error)
 	return false, err
 }
 
-func isEventStream(in *bufio.Reader) bool {
+// startOf passes over white space and a byte order mark, and returns what has arrived without reading it.
+func startOf(in *bufio.Reader) string {
 	for {
-		first, err := in.Peek(1)
+		first, _, err := in.ReadRune()
 		if err != nil {
-			return false // the next read meets the error again
+			return "" // the next read meets the error again
 		}
-		if len(bytes.TrimSpace(first)) > 0 {
-			return bytes.ContainsAny(first, "deir:") // data, event, id, retry or a comment
+		if !unicode.IsSpace(first) && first != '\ufeff' {
+			break
 		}
-		_, _ = in.Discard(1) // it is in the buffer
 	}
+	_ = in.UnreadRune() // it has just been read
+	start, _ := in.Peek(max(in.Buffered(), len("event:")))
+	return string(start)
 }
 
 func readEventStream(in io.Reader, each func(gjson.Result) error) error {
-	// The last event counts even without the blank line that should end it.
-	stream := ssestream.NewDecoder(&http.Response{Body: io.NopCloser(io.MultiReader(in, strings.NewReader("\n\n")))})
-	for stream.Next() {
+	// Some local servers fail with a field named error, which a decoder must ignore, and then end as usual.
+	var failure error
+	in = io.TeeReader(io.MultiReader(in, strings.NewReader("\n\n")), &lineWriter{each: func(line string) { // the last event may lack its blank line
+		if cause, failed := strings.CutPrefix(line, "error:"); failed {
+			failure = bodyFailure(0, strings.TrimSpace(cause))
+		}
+	}})
+	stream := ssestream.NewDecoder(&http.Response{Body: io.NopCloser(in)})
+	for stream.Next() && failure == nil {
 		data, done := bytes.CutSuffix(bytes.TrimSpace(stream.Event().Data), []byte("[DONE]"))
-		if stream.Event().Type == "ping" {
+		switch stream.Event().Type {
+		case "ping":
 			continue // its data need not be JSON
+		case "error":
+			return bodyFailure(0, string(data))
 		}
 		if err := readObjects(bytes.NewReader(data), each); err != nil {
 			return err
@@ -61,7 +80,7 @@ func readEventStream(in io.Reader, each func(gjson.Result) error) error {
 			return errEnd
 		}
 	}
-	return stream.Err()
+	return cmp.Or(failure, stream.Err())
 }
 
 func readObjects(in io.Reader, each func(gjson.Result) error) error {

@@ -55,7 +55,7 @@ func (t strictTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody)) // the status is enough without it
 	failure := bodyFailure(resp.StatusCode, string(body))
 	failure.RetryAfter = cmp.Or(retryAfter(resp.Header), failure.RetryAfter)
-	if resp.StatusCode == http.StatusPaymentRequired && failure.RetryAfter > 0 {
+	if resp.StatusCode == http.StatusPaymentRequired && failure.RetryAfter > 0 && !failure.byCode {
 		failure.Failure = RateLimit // OpenRouter holds credit for each request in flight, and frees it after
 	}
 	if resp.StatusCode == http.StatusNotFound {

@@ -36,6 +36,10 @@ func (r *Reply) estimate(req Request, received int) {
 
 // followedBy returns the next attempt's reply, with what this one used added to it.
 func (r Reply) followedBy(next Reply) Reply {
+	if tokens := next.InputTokens + next.OutputTokens; r.Estimated && r.Cost == nil && next.Cost != nil && tokens > 0 {
+		// An attempt that broke off was never told its cost.
+		r.Cost = new(*next.Cost * float64(r.InputTokens+r.OutputTokens) / float64(tokens))
+	}
 	next.InputTokens += r.InputTokens
 	next.OutputTokens += r.OutputTokens
 	next.CacheReadTokens += r.CacheReadTokens

@@ -41,7 +41,8 @@ type conversation struct {
 	box      *tools.Box
 	limits   toolLimits
 	key      string
-	began    time.Time
+	// began is when it started, put later by the length of each wait.
+	began time.Time
 	// resultBytes counts the results so far, and size all that the next request holds.
 	resultBytes, size int
 	// total holds the tokens and the cost of this attempt's turns.
@@ -76,6 +77,13 @@ func (j *job) converse(ctx context.Context, e *schema.Exchange, request provider
 		c.box, c.limits = tools.Reading(ctx, r.Dir, r.revisionToRead(), r.screen), readLimits
 	}
 	c.request.Prompt, c.request.Tools = j.prompt(), c.box.Tools(r.describeFiles())
+	c.request.Waiting = func(why string) func() error {
+		since, resume := time.Now(), request.Waiting(why)
+		return func() error {
+			defer func() { c.began = c.began.Add(time.Since(since)) }()
+			return resume()
+		}
+	}
 	c.size = len(request.Prompt)
 	c.key = "turn/" + j.address + "#" + digest(c.request.Prompt, string(j.Schema), j.seat.Provider, j.seat.Model)
 

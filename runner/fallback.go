@@ -57,6 +57,17 @@ func (j *job) chooseSeat(ctx context.Context) {
 	j.take(candidates[0])
 }
 
+// downMeanwhile fails a call that has done no work yet, if its provider has failed another and a stand-in has not.
+// Otherwise each call in the queue of a provider that hangs would wait out a timeout of its own.
+func (j *job) downMeanwhile() error {
+	r := j.frame.run
+	isUp := func(seat seating.Seat) bool { return r.outageOf(seat) == "" }
+	if isUp(j.seat) || len(j.turns) > 0 || !slices.ContainsFunc(j.candidates(), isUp) {
+		return nil
+	}
+	return &providers.Error{Failure: providers.Unavailable, Detail: "it failed another call while this one waited"}
+}
+
 // takeSeatOf returns to the seat that made a stored attempt, so that the same provider repairs it.
 func (j *job) takeSeatOf(e schema.Exchange) {
 	seats := slices.DeleteFunc(j.candidates(), func(seat seating.Seat) bool {
@@ -128,6 +139,9 @@ func (j *job) reportStandIn() {
 		return
 	}
 	r.warnOnce(seating.StoodIn(j.Role, e.Provider, own.Provider, e.Outage))
+	for _, warning := range seating.Shortfalls(r.writers, []seating.Seat{j.seat}) { // another may follow it in this step
+		r.warnOnce(warning)
+	}
 	r.result.Seats = slices.Clone(r.result.Seats) // observers hold the first list
 	r.result.Seats[i] = j.seat.Seat
 	r.set("roles", j.Role, lang.Value(roleScope{Seated: true, Provider: j.seat.Provider, Model: j.seat.Model, Family: j.seat.Family}))

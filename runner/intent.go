@@ -56,7 +56,7 @@ func (s *setup) addIntent(ctx context.Context) {
 
 // intentRoom lowers a limit in bytes to what the seat with the smallest window can spare.
 func (s *setup) intentRoom(limit int) int {
-	for _, seat := range s.seated {
+	for _, seat := range s.everySeat() {
 		if seat.Spec != nil && seat.Spec.MaxPrompt > 0 {
 			limit = min(limit, seat.Spec.MaxPrompt/intentShare)
 		}

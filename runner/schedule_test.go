@@ -1,6 +1,7 @@
 package runner_test
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -72,12 +73,12 @@ func oneInTen(seed uint64, status int) func() int {
 }
 
 // inMemory serves each provider by its name, with no socket, so that a fake clock can drive it.
-type inMemory map[string]*service
+type inMemory map[string]http.Handler
 
 func (m inMemory) RoundTrip(r *http.Request) (*http.Response, error) {
 	w := httptest.NewRecorder()
 	m[strings.Split(r.URL.Path, "/")[1]].ServeHTTP(w, r)
-	return w.Result(), nil
+	return w.Result(), r.Context().Err()
 }
 
 func withFakeClock(t *testing.T, services inMemory, test func(*testing.T)) {
@@ -192,4 +193,43 @@ func TestARateLimitIsWaitedOutUpToTheTimeoutAndThenLeft(t *testing.T) {
 		assert.Less(t, never.turned, 8*30)
 		assert.Equal(t, 30, other.served)
 	})
+}
+
+func TestARateLimitThatNeverEndsIsWaitedOutOnce(t *testing.T) {
+	withFakeClock(t, inMemory{"a": &service{}}, func(t *testing.T) {
+		began := time.Now()
+		result := run{Recipe: crowd(times(24, "a")...), Options: runner.Options{Providers: apis(t, unused, 0, "a")}}.Result(t)
+		assert.Len(t, result.Losses, 24)
+		assert.InDelta(t, 10, time.Since(began).Minutes(), 1)
+	})
+}
+
+func TestCallsLeaveTheQueueOfAProviderThatIsDown(t *testing.T) {
+	hangs := http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	withFakeClock(t, inMemory{"a": hangs, "b": &service{atOnce: 9}}, func(t *testing.T) {
+		began := time.Now()
+		result := run{Recipe: crowd(times(8, "a")...), Options: runner.Options{Providers: apis(t, unused, 1, "a", "b"), Fallback: []string{"b"}}}.Finished(t)
+		assert.Empty(t, result.Losses)
+		assert.Less(t, time.Since(began), 40*time.Minute, "a call may start while the first one's timeout is being noted")
+	})
+}
+
+// waitsEachTurn is a provider that waits an hour before each turn, and calls a tool in the first two.
+type waitsEachTurn struct{ forced bool }
+
+func (p *waitsEachTurn) Complete(_ context.Context, r providers.Request) (providers.Reply, error) {
+	resume := r.Waiting("scripted")
+	time.Sleep(time.Hour)
+	if p.forced = r.Final; r.Final || len(r.Turns) == 2 {
+		return providers.Reply{Text: `{"findings": []}`}, resume()
+	}
+	return providers.Reply{ToolUse: &providers.ToolUse{Raw: []byte("{}"), Calls: []providers.ToolCall{{ID: "1", Name: "unknown", Arguments: "{}"}}}}, resume()
+}
+
+func TestWaitingDoesNotCutAReviewWithToolsShort(t *testing.T) {
+	review, _, _ := overHTTP(t, "openai", "", readsOften(0))
+	p := &waitsEachTurn{}
+	review.Options.Providers[0].Provider = p
+	synctest.Test(t, func(t *testing.T) { review.Finished(t) })
+	assert.False(t, p.forced)
 }

@@ -32,7 +32,7 @@ func (j *job) send(ctx context.Context, e *schema.Exchange, repair bool) error {
 
 	reply, err := r.backend.reply(ctx, j, e, repair)
 	if stop, isStop := errors.AsType[stopped](err); isStop || err != nil && ctx.Err() != nil {
-		if j.usesTools() && reply.InputTokens+reply.OutputTokens > 0 { // its finished turns were paid for
+		if reply.InputTokens+reply.OutputTokens > 0 { // its finished turns and broken tries were paid for
 			e.Seconds, e.Usage, e.Error = time.Since(began).Seconds(), j.usage(e.Prompt, reply), "the run stopped before it answered"
 			j.attempts = append(j.attempts, e.CallInfo)
 		}

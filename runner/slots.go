@@ -75,7 +75,7 @@ func (s *slots) takeBack() {
 }
 
 // waiting returns the call's Request.Waiting. A wait with no reason is too short to show.
-// The run may reach its cost limit while the call waits.
+// The run may reach its cost limit while the call waits, or the provider may go down.
 func (j *job) waiting(call schema.CallInfo) func(why string) func() error {
 	r := j.frame.run
 	return func(why string) func() error {
@@ -92,7 +92,7 @@ func (j *job) waiting(call schema.CallInfo) func(why string) func() error {
 			if err := r.admitTurn(); err != nil {
 				return stopped{err}
 			}
-			return nil
+			return j.downMeanwhile()
 		}
 	}
 }

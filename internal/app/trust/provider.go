@@ -20,7 +20,7 @@ import (
 // folder. files holds the commit, and specs is the catalog of configs.
 func (c Commit) RunFromCopy(specs []providers.Spec, configs []schema.ProviderConfig, files fs.FS) {
 	shared := &commitCopy{commit: c}
-	for i, config := range configs {
+	for _, config := range configs {
 		argv := config.APIKeyCommand
 		if config.Type.Value == "command" {
 			argv = config.Command
@@ -35,22 +35,7 @@ func (c Commit) RunFromCopy(specs []providers.Spec, configs []schema.ProviderCon
 		if len(scripts) == 0 || at < 0 || specs[at].Missing != "" {
 			continue
 		}
-		specs[at].Provider = &copiedProvider{files: shared, in: func(dir string) (providers.Provider, error) {
-			moved, copied := slices.Clone(configs), slices.Clone(argv)
-			for n, name := range scripts {
-				copied[n] = filepath.Join(dir, name)
-			}
-			if config.Type.Value == "command" {
-				moved[i].Command = copied
-			} else {
-				moved[i].APIKeyCommand = copied
-			}
-			catalog, err := providers.Catalog(moved)
-			if err != nil {
-				return nil, err
-			}
-			return catalog[slices.IndexFunc(catalog, func(spec providers.Spec) bool { return spec.Name == config.Name.Value })].Provider, nil
-		}}
+		specs[at].Provider = &copiedProvider{provider: specs[at].Provider, files: shared, scripts: scripts}
 	}
 }
 
@@ -84,39 +69,30 @@ func (c Commit) script(argv []string, n int, files fs.FS) string {
 }
 
 type copiedProvider struct {
-	files *commitCopy
-	in    func(dir string) (providers.Provider, error)
-
-	mu sync.Mutex
-	// provider runs from dir. Calls share it, since it keeps their queue and their key.
 	provider providers.Provider
-	dir      string
-}
-
-func (p *copiedProvider) from(dir string) (_ providers.Provider, err error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.dir != dir || p.provider == nil {
-		p.dir = dir
-		p.provider, err = p.in(dir)
-	}
-	return p.provider, err
+	files    *commitCopy
+	// scripts gives the commit's file for each word of the command that names one.
+	scripts map[int]string
 }
 
 func (p *copiedProvider) Complete(ctx context.Context, request providers.Request) (providers.Reply, error) {
-	dir, err := p.files.acquire(ctx)
-	if err != nil {
-		return providers.Reply{}, fmt.Errorf("copy the files of %s for the provider: %w", p.files.commit.Ref, err)
-	}
-	defer p.files.release()
-	provider, err := p.from(dir)
-	if err != nil {
-		return providers.Reply{}, err
-	}
-	return provider.Complete(ctx, request)
+	request.Relocate = p.relocate
+	return p.provider.Complete(ctx, request)
 }
 
-// A commitCopy exists while calls use it, so a step that runs the branch's code before them cannot edit it.
+func (p *copiedProvider) relocate(ctx context.Context, argv []string) (moved []string, release func(), err error) {
+	dir, err := p.files.acquire(ctx)
+	if err != nil {
+		return nil, nil, fmt.Errorf("copy the files of %s for the provider: %w", p.files.commit.Ref, err)
+	}
+	moved = slices.Clone(argv)
+	for n, name := range p.scripts {
+		moved[n] = filepath.Join(dir, name)
+	}
+	return moved, p.files.release, nil
+}
+
+// A commitCopy exists while programs run from it, so a step that runs the branch's code before them cannot edit it.
 type commitCopy struct {
 	commit Commit
 
