@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"example.com/prr/internal/app/trust"
 	"example.com/prr/internal/repo/git"
@@ -75,7 +76,7 @@ func (c *Config) withScriptsFrom(root string) (_ *Config, err error) {
 	return &fixed, err
 }
 
-// checkTrialCommands refuses a seated provider whose command, with its scripts made the user's, still names a file of the case.
+// checkTrialCommands refuses a seated provider or stand-in whose command, with its scripts made the user's, still names a file of the case.
 func (p *Project) checkTrialCommands(request Request, seats []schema.Seat) error {
 	if request.Trial == nil || p.policy.Trust {
 		return nil
@@ -84,8 +85,18 @@ func (p *Project) checkTrialCommands(request Request, seats []schema.Seat) error
 	if err != nil {
 		return err
 	}
+	mayPlay := map[string]bool{}
+	for _, seat := range seats {
+		mayPlay[seat.Provider] = true
+	}
+	for _, role := range request.Recipe.Roles {
+		for _, standIn := range role.Fallback.Strings() {
+			name, _, _ := strings.Cut(standIn, ":")
+			mayPlay[name] = true
+		}
+	}
 	for _, provider := range config.Providers {
-		if !slices.ContainsFunc(seats, func(seat schema.Seat) bool { return seat.Provider == provider.Name.Value }) {
+		if !mayPlay[provider.Name.Value] {
 			continue
 		}
 		if name := trust.NamedIn(request.Trial.Checkout.Root, provider.Command); name != "" {
