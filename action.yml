@@ -5,9 +5,12 @@ inputs:
   recipe:
     description: The recipe to run, which is read from the base branch's .prr/recipes/.
     default: merge
+  fail-on:
+    description: The mildest finding that fails the job. Set it to "" to leave that to the recipe's gate.
+    default: high
   args:
     description: More flags for prr run, separated by white space. Quotes have no meaning here.
-    default: --fail-on high
+    default: ""
   token:
     description: The token that reads and comments on the pull request. prr believes only what this account wrote.
     default: ${{ github.token }}
@@ -55,8 +58,9 @@ runs:
       env:
         GITHUB_TOKEN: ${{ inputs.token }}
         PRR_RECIPE: ${{ inputs.recipe }}
+        PRR_FAIL_ON: ${{ inputs.fail-on }}
         PRR_ARGS: ${{ inputs.args }}
       run: |
         set -f
         export XDG_CACHE_HOME="$RUNNER_TEMP/prr-cache" XDG_STATE_HOME="$RUNNER_TEMP/prr-state"
-        exec "$RUNNER_TEMP/prr-bin/prr" run "$PRR_RECIPE" --pr --post --format github $PRR_ARGS
+        exec "$RUNNER_TEMP/prr-bin/prr" run "$PRR_RECIPE" --pr --post --format github ${PRR_FAIL_ON:+--fail-on=$PRR_FAIL_ON} $PRR_ARGS

@@ -107,6 +107,8 @@ type Waiver struct {
 	Finding string `json:"finding"`
 	Who     string `json:"who"`
 	Reason  string `json:"reason"`
+	// Comment is the id of the comment that holds it, if there is one. Each comment counts once, whatever its words.
+	Comment int64 `json:"comment,omitempty"`
 }
 
 // Reply is what someone wrote in answer to a finding of the previous review.
@@ -114,6 +116,8 @@ type Reply struct {
 	Finding string `json:"finding"`
 	Who     string `json:"who"`
 	Text    string `json:"text"`
+	// Comment is as in Waiver.
+	Comment int64 `json:"comment,omitempty"`
 }
 
 // Answer is the recheck's answer to the new replies to one finding.

@@ -69,7 +69,8 @@ func actionScript(t *testing.T) string {
 		Runs   struct{ Steps []struct{ Run string } }
 	}
 	readYAML(t, "action.yml", &action)
-	return fmt.Sprintf("PRR_RECIPE=%q PRR_ARGS=%q\n", action.Inputs["recipe"].Default, action.Inputs["args"].Default) + action.Runs.Steps[len(action.Runs.Steps)-1].Run
+	return fmt.Sprintf("PRR_RECIPE=%q PRR_FAIL_ON=%q PRR_ARGS=%q\n", action.Inputs["recipe"].Default, action.Inputs["fail-on"].Default, action.Inputs["args"].Default) +
+		action.Runs.Steps[len(action.Runs.Steps)-1].Run
 }
 
 // job is a GitHub job on a pull request that adds one line, which scripted reviewers object to.

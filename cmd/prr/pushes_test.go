@@ -123,15 +123,13 @@ func githubStandIn(t *testing.T) standIn {
 
 func gitlabStandIn(t *testing.T) standIn {
 	var template struct {
-		Review struct {
-			Before []string `yaml:"before_script"`
-			Script []string
-		}
+		Build  struct{ Script []string } `yaml:"prr-build"`
+		Review struct{ Script []string }
 	}
 	readYAML(t, "examples/ci/gitlab.yml", &template)
 	s := gitlabtest.New(t, "")
 	s.Do(func() { s.Members = map[string]int{"lead": gitlabtest.Developer, "author": gitlabtest.Developer} })
-	return standIn{s.Do, s.Env, strings.Join(slices.Concat(template.Review.Before, template.Review.Script), "\n"), func(base, head, hunks string) {
+	return standIn{s.Do, s.Env, strings.Join(slices.Concat(template.Build.Script, template.Review.Script), "\n"), func(base, head, hunks string) {
 		s.Branches["main"], s.Head, s.Files = base, head, []gitlabtest.File{{Path: "app.py", OldPath: "app.py", Diff: hunks + "\n"}}
 	}, func() (summaries []string, threads []shownThread) {
 		assert.Empty(t, s.Actions)

@@ -27,4 +27,6 @@ jobs:
           head=$(gh api "repos/$GH_REPO/pulls/$NUMBER" --jq .head.sha)
           run=$(gh run list --workflow review.yml --event pull_request --commit "$head" --limit 1 --json databaseId --jq '.[].databaseId')
           while [ "$(gh run view "${run:?the head has no review yet}" --json status --jq .status)" != completed ]; do sleep 15; done
+          # After a push, running the old review again would cancel the new one, which reads the reply anyway.
+          [ "$(gh api "repos/$GH_REPO/pulls/$NUMBER" --jq .head.sha)" = "$head" ] || exit 0
           gh run rerun "$run"

@@ -31,6 +31,10 @@ func (p *Project) FetchPull(ctx context.Context, pull *Pull, source git.Source) 
 	if err := p.Repo.Complete(ctx, source, pull.Base, pull.Head); err != nil {
 		return nil, fmt.Errorf("fetch the pull request's commits: %w", err)
 	}
+	// Its diff would be empty, and an empty review would pass and take the place of the real one.
+	if common, err := p.Repo.MergeBase(ctx, pull.Head, pull.Base); err == nil && common == pull.Head {
+		return nil, errors.New("all of the pull request's commits are already in its base, so there is nothing to review")
+	}
 	if pull.Stranger {
 		// Even a provider's command can load code from the working folder.
 		trusted, err := p.checkoutIsOf(ctx, pull.Base)
@@ -43,6 +47,9 @@ func (p *Project) FetchPull(ctx context.Context, pull *Pull, source git.Source) 
 	}
 	return Open(ctx, p.Dir)
 }
+
+// PolicyIsCICheckout reports whether the policy comes from a CI job's working folder, which the change may have written.
+func (p *Project) PolicyIsCICheckout() bool { return inCI() && p.policy.Ref == "" }
 
 // checkoutIsOf reports whether HEAD is in the history of a commit.
 func (p *Project) checkoutIsOf(ctx context.Context, commit string) (bool, error) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"slices"
 	"strconv"
@@ -44,7 +45,8 @@ func joinPullNumber(args []string) []string {
 // ownsPullFlags reports whether the recipe has an input or a role named pr or post, which then keeps its flag.
 func ownsPullFlags(ctx context.Context, project *app.Project, first *runFlags) bool {
 	project, err := project.UsePolicy(ctx, first.policy, first.target)
-	if err != nil || first.all.NArg() == 0 {
+	// Otherwise a pull request's own recipe could switch off --pr, and with it the base's policy.
+	if err != nil || first.all.NArg() == 0 || first.pull.number != "" && project.PolicyIsCICheckout() {
 		return false
 	}
 	recipe, err := project.Load(first.all.Arg(0))
@@ -80,8 +82,9 @@ func openPull(ctx context.Context, project *app.Project, flags *runFlags) (*pull
 	pull, err := site.Pull(ctx)
 	var tip string
 	if err == nil {
-		if tip, err = site.Tip(ctx, pull.Base); forge.Denied(err) {
-			err = nil // the branch may be gone, as after a stack of changes is merged
+		if tip, err = site.Tip(ctx, pull.Base); forge.StatusOf(err) == http.StatusNotFound {
+			err = nil // as after a stack of changes is merged
+			note("The base branch is gone, so the policy is that of commit %.7s.", pull.BaseCommit)
 		}
 	}
 	switch job := target.Job; {
@@ -123,7 +126,7 @@ func (p *pullRun) prepare(ctx context.Context, request *app.Request) (err error)
 	return hideForgeTokens(request.Config)
 }
 
-// hideForgeTokens keeps the account that prr's memory rests on from the programs that a review starts.
+// hideForgeTokens keeps the forge's token out of the environment of the programs that a review starts.
 func hideForgeTokens(config *app.Config) (err error) {
 	for _, name := range []string{"GITHUB_TOKEN", "GH_TOKEN", "GITLAB_TOKEN"} {
 		if !slices.ContainsFunc(config.Providers, func(p schema.ProviderConfig) bool { return p.APIKeyEnv == name }) {

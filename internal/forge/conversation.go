@@ -22,15 +22,20 @@ const (
 
 // Conversation is what a pull request has to tell the next review.
 type Conversation struct {
-	// Previous is nil if there is no memory to build on, and Note then says why.
+	// Previous is nil if there is nothing to build on.
 	Previous *schema.Memory
+	// Note says why there is no memory, if so. Previous then holds only the findings that the page shows as open.
 	Note     string
 	Waivers  []schema.Waiver
 	Disputes []schema.Reply
 
 	page    *page
 	refused []refusedWaiver
+	// recovered gives, by name, the ids of the findings that were added to Previous from the page.
+	recovered map[string]string
 }
+
+func (c *Conversation) lost() bool { return c.Note != "" }
 
 // refusedWaiver is a request to waive a finding that did not count.
 type refusedWaiver struct {
@@ -48,7 +53,9 @@ func Read(ctx context.Context, f Forge, pull Pull, recipe string, authorMayWaive
 	var why string
 	if c.Previous, why = p.recall(); c.Previous == nil {
 		c.Note = why + ", so this is a full review."
-		return c, nil
+	}
+	if c.recoverOpen(); c.lost() && c.Previous != nil {
+		c.Note += " The findings that it left open still count."
 	}
 	l := listener{Conversation: c, authorMayWaive: authorMayWaive, mayPush: map[User]bool{}}
 	for _, k := range p.known {
@@ -59,6 +66,7 @@ func Read(ctx context.Context, f Forge, pull Pull, recipe string, authorMayWaive
 			return nil, fmt.Errorf("%s: checking who may waive a finding: %w", f, err)
 		}
 	}
+	c.refuseNameless()
 	return c, nil
 }
 
@@ -110,21 +118,23 @@ func (l *listener) listen(ctx context.Context, k *known) error {
 			if itsOwn && comment.ID <= k.After || strings.HasPrefix(comment.Body, markerPrefix) {
 				continue
 			}
-			rest, isWaiver := waiverIn(comment.Body)
-			name, reason, _ := strings.Cut(rest, " ")
-			named := slices.ContainsFunc(l.page.known, func(other *known) bool { return other.Name == name })
-			if !named {
-				reason = rest
-			}
-			switch {
-			case isWaiver && (name == k.Name && (itsOwn || k.After == 0) || itsOwn && !named):
+			switch name, reason, isWaiver := waiverIn(comment.Body); {
+			case !isWaiver && itsOwn:
+				text := plaintext.Line(comment.Body, maxReplyChars)
+				replies = append(replies, schema.Reply{Finding: k.ID, Who: comment.Author.Name, Text: text, Comment: comment.ID})
+			case !isWaiver || !itsOwn && name != k.Name:
+			case name != "" && name != k.Name:
+				if !slices.ContainsFunc(l.page.known, func(other *known) bool { return other.Name == name }) {
+					l.refuse(k.ID, comment, "the waiver names another finding")
+				}
+			case !itsOwn && k.After != 0:
+				l.refuse(k.ID, comment, "the finding has changed, so it must be waived in its own thread")
+			default:
 				// The thread's first comment says which finding the reply is about.
 				comment.Altered = comment.Altered || itsOwn && thread.Comments[0].Altered
 				if err := l.waive(ctx, k, comment, reason); err != nil {
 					return err
 				}
-			case !isWaiver && itsOwn:
-				replies = append(replies, schema.Reply{Finding: k.ID, Who: comment.Author.Name, Text: plaintext.Line(comment.Body, maxReplyChars)})
 			}
 		}
 	}
@@ -132,17 +142,33 @@ func (l *listener) listen(ctx context.Context, k *known) error {
 	return nil
 }
 
-// The command opens a comment, after any quotation of what it replies to.
+// refuseNameless answers the waivers that are in no thread on the diff and name no finding.
+func (c *Conversation) refuseNameless() {
+	for _, thread := range c.page.threads {
+		for _, comment := range thread.Comments {
+			if name, _, isWaiver := waiverIn(comment.Body); isWaiver && name == "" && thread.Path == "" {
+				c.refuse("", comment, "a waiver outside a finding's thread must name the finding")
+			}
+		}
+	}
+}
+
+func (c *Conversation) refuse(finding string, comment Comment, why string) {
+	c.refused = append(c.refused, refusedWaiver{finding, comment.Author.Name, why, comment.ID})
+}
+
+// The command opens a comment, after any quotation of what it replies to. A name has 8 digits, or 12 if the first release gave it.
 var waiverStart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\A(?:\s*>.*\n)*\s*/prr[ \t]+ignore(?::|\s|\z)`)
+	return regexp.MustCompile(`(?i)\A(?:\s*>.*\n)*\s*/prr[ \t]+ignore(?::|\s|\z)(?:\s*([0-9a-f]{8}|[0-9a-f]{12})(?::|\s|\z))?`)
 })
 
-// waiverIn returns, on one line, what follows "/prr ignore".
-func waiverIn(body string) (rest string, found bool) {
-	if start := waiverStart().FindString(body); start != "" {
-		return strings.Join(strings.Fields(body[len(start):]), " "), true
+// waiverIn returns what follows "/prr ignore": a finding's name, if there is one, and the reason on one line.
+func waiverIn(body string) (name, reason string, found bool) {
+	start := waiverStart().FindStringSubmatch(body)
+	if start == nil {
+		return "", "", false
 	}
-	return "", false
+	return strings.ToLower(start[1]), strings.Join(strings.Fields(body[len(start[0]):]), " "), true
 }
 
 func (l *listener) waive(ctx context.Context, k *known, comment Comment, reason string) error {
@@ -166,9 +192,9 @@ func (l *listener) waive(ctx context.Context, k *known, comment Comment, reason 
 	case reason == "":
 		why = "a waiver needs a reason"
 	default:
-		l.Waivers = append(l.Waivers, schema.Waiver{Finding: k.ID, Who: who.Name, Reason: plaintext.Line(reason, maxReasonChars)})
+		l.Waivers = append(l.Waivers, schema.Waiver{Finding: k.ID, Who: who.Name, Reason: plaintext.Line(reason, maxReasonChars), Comment: comment.ID})
 		return nil
 	}
-	l.refused = append(l.refused, refusedWaiver{k.ID, who.Name, why, comment.ID})
+	l.refuse(k.ID, comment, why)
 	return nil
 }

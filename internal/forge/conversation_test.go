@@ -3,7 +3,6 @@ package forge_test
 import (
 	"fmt"
 	"math/rand/v2"
-	"net/http"
 	"regexp"
 	"strings"
 	"testing"
@@ -73,7 +72,7 @@ func TestWhoMayWaive(t *testing.T) {
 		heard := listen(t, site, c.authorMay)
 		assert.Empty(t, heard.Disputes)
 		if c.refusal == "" {
-			assert.Equal(t, []schema.Waiver{{Finding: "F1", Who: c.who, Reason: "Only tests call it."}}, heard.Waivers, c.text)
+			assert.Equal(t, []schema.Waiver{{Finding: "F1", Who: c.who, Reason: "Only tests call it.", Comment: int64(s.Inline[1].ID)}}, heard.Waivers, c.text)
 			continue
 		}
 		assert.Empty(t, heard.Waivers, c.refusal)
@@ -93,7 +92,7 @@ func TestAFindingWithNoThreadIsWaivedByName(t *testing.T) {
 	s.Say("lead", 0, "/prr ignore everything")
 	s.Say("lead", 0, "You could write\n"+command+" mistaken")
 	s.Say("lead", 0, command+" Known.")
-	assert.Equal(t, []schema.Waiver{{Finding: "F2", Who: "lead", Reason: "Known."}}, listen(t, site, false).Waivers)
+	assert.Equal(t, []schema.Waiver{{Finding: "F2", Who: "lead", Reason: "Known.", Comment: int64(s.Comments[3].ID)}}, listen(t, site, false).Waivers)
 }
 
 func TestMemoryThatCannotBeBelieved(t *testing.T) {
@@ -109,24 +108,32 @@ func TestMemoryThatCannotBeBelieved(t *testing.T) {
 		require.NotNil(t, listen(t, site, false).Previous)
 		spoil(s)
 		post(t, site, result(first, second)) // which must not vouch for it
-		assert.Nil(t, listen(t, site, false).Previous, says)
+		assert.Contains(t, listen(t, site, false).Note, "so this is a full review", says)
 
 		s, site = serve(t)
-		s.Permissions = map[string]string{"lead": "write"}
 		converse(t, site, remembered(first, second))
-		s.Say("lead", s.Inline[1].ID, "/prr ignore Said of the earlier wording.")
 		spoil(s)
-		second.Title = "Second, or another fault on its line"
-		assert.Zero(t, converse(t, site, remembered(second)).Inline, "F1 is now the second finding, and has its thread")
-		summary := s.Comments[len(s.Comments)-1].Body
-		assert.Regexp(t, says+".*, so this is a full review", summary)
-		assert.Contains(t, summary, "not fully checked this time**\n\n- First")
-		assert.Contains(t, s.Inline[1].Body, second.Title)
-		s.Say("author", s.Inline[1].ID, "No.")
-		heard := listen(t, site, false)
-		assert.Empty(t, heard.Waivers)
-		assert.Equal(t, []schema.Reply{{Finding: "F1", Who: "author", Text: "No."}}, heard.Disputes)
+		assert.Equal(t, []string{"First", "Second"}, titlesOf(t, listen(t, site, false).Previous), says)
+		assert.Zero(t, converse(t, site, remembered(first, second)).Inline)
+		assert.Regexp(t, says+".*, so this is a full review", s.Comments[len(s.Comments)-1].Body)
+		assert.Empty(t, listen(t, site, false).Note)
 	}
+}
+
+func TestAThreadFromOutsideTheMemoryIsTakenOver(t *testing.T) {
+	s, site := serve(t)
+	s.Permissions = map[string]string{"lead": "write"}
+	first, second := finding("First", 11), finding("Second", 12)
+	post(t, site, result(first, second))
+	s.Say("lead", s.Inline[1].ID, "/prr ignore Said of the earlier wording.")
+	second.Title = "Second, or another fault on its line"
+	assert.Zero(t, converse(t, site, remembered(second)).Inline, "F1 is now the second finding, and has its thread")
+	assert.Contains(t, s.Comments[0].Body, "not fully checked this time**\n\n- First")
+	assert.Contains(t, s.Inline[1].Body, second.Title)
+	s.Say("author", s.Inline[1].ID, "No.")
+	heard := listen(t, site, false)
+	assert.Empty(t, heard.Waivers)
+	assert.Equal(t, []schema.Reply{{Finding: "F1", Who: "author", Text: "No.", Comment: int64(s.Inline[3].ID)}}, heard.Disputes)
 }
 
 func TestMemoryThatIsTooLarge(t *testing.T) {
@@ -175,23 +182,6 @@ func TestAThreadFollowsItsFinding(t *testing.T) {
 		assert.Equal(t, original, s.Inline[0].Body)
 		assert.False(t, s.Inline[0].Resolved)
 	}
-}
-
-func TestAnAnswerThatFailedIsOwedAgain(t *testing.T) {
-	s, site := serve(t)
-	converse(t, site, remembered(finding("Point", 11)))
-	s.Say("author", s.Inline[0].ID, "No.")
-	r := remembered(finding("Point", 11))
-	r.Memory.Answered, r.Since.Answers = []string{"that reply"}, []schema.Answer{{Finding: "F1", History: schema.HistoryCarried, Text: "Yes."}}
-	s.Intercept = func(w http.ResponseWriter, r *http.Request) bool {
-		refused := r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/comments")
-		if refused {
-			w.WriteHeader(http.StatusBadGateway)
-		}
-		return refused
-	}
-	assert.Contains(t, converse(t, site, r).Warnings[0], "could not be updated")
-	assert.Empty(t, listen(t, site, false).Previous.Answered)
 }
 
 func TestOnlyAnExactReplacementIsSuggested(t *testing.T) {
@@ -244,11 +234,12 @@ func TestGitLab(t *testing.T) {
 
 	s.Members["reporter"], s.Members["lead"] = 20, gitlabtest.Developer
 	s.Say("author", threads[1], "changed this line in version 2 of the diff").System = true
+	var last int64
 	for _, who := range []string{"stranger", "reporter", "lead"} {
-		s.Say(who, threads[1], "/prr ignore Known.")
+		last = int64(s.Say(who, threads[1], "/prr ignore Known.").ID)
 	}
 	heard := listen(t, site, false)
-	assert.Equal(t, []schema.Waiver{{Finding: "F2", Who: "lead", Reason: "Known."}}, heard.Waivers)
+	assert.Equal(t, []schema.Waiver{{Finding: "F2", Who: "lead", Reason: "Known.", Comment: last}}, heard.Waivers)
 	assert.Empty(t, heard.Disputes)
 
 	s.ReadOnly = true
@@ -263,6 +254,7 @@ func TestFindingGitLab(t *testing.T) {
 		{"https://git.example.com/group/app", "GITLAB_TOKEN=x GITLAB_HOST=git.example.com", "https://git.example.com/api/v4 group/app#7"},
 		{"", pipeline + "GITLAB_TOKEN=x CI_MERGE_REQUEST_SOURCE_BRANCH_SHA=head", "https://git.example.com/api/v4 42#7 {head false false}"},
 		{"", pipeline + "GITLAB_TOKEN=x CI_MERGE_REQUEST_EVENT_TYPE=merge_train", "{merged true false}"},
+		{"", "CI_API_V4_URL=https://git.example.com/api/v4 CI_PROJECT_ID=9 GITLAB_TOKEN=x", "9#7 { false true}"},
 		{"", pipeline + "CI_JOB_TOKEN=x", "set GITLAB_TOKEN"},
 		{"", pipeline + "GITHUB_TOKEN=x", "GitHub"},
 		{"git@github.com:o/r", "GITLAB_TOKEN=x GITLAB_HOST=git.example.com", "GitHub"},

@@ -36,8 +36,10 @@ type entry struct {
 	Code  code     `json:"c,omitzero"`
 	// NoPlace tells a finding about no file from one whose file was not recorded.
 	NoPlace bool `json:"np,omitempty"`
-	// After is the last comment from before the finding took over its thread. No waiver up to there is about it.
+	// After is the last comment from before its thread said what it says now. No waiver up to there is about it.
 	After int64 `json:"a,omitempty"`
+	// Open is a spare copy of a finding that the memory holds open.
+	Open *schema.Remembered `json:"o,omitempty"`
 }
 
 // code is a digest of each line at and around a finding. One with no letter or digit, which is found everywhere, has 0.

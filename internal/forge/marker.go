@@ -9,6 +9,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"example.com/prr/schema"
 )
 
 const (
@@ -64,6 +66,9 @@ func (m marker) line(kind, recipe string) string {
 		whole /= 2
 		for i := whole; i < len(m.Findings); i++ {
 			m.Findings[i].Title, m.Findings[i].Code = "", code{}
+			if open := m.Findings[i].Open; open != nil {
+				m.Findings[i].Open = &schema.Remembered{Severity: open.Severity, Status: open.Status, Category: open.Category, Upheld: open.Upheld}
+			}
 		}
 	}
 	return markerStart(kind, recipe) + strings.TrimSpace(encoded+" "+m.memory) + " -->\n\n"

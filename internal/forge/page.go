@@ -92,7 +92,8 @@ func (p *page) listKnown(threads []*findingThread) {
 			return t.entry().Name == e.Name || e.Name == "" && !joined[t] && shareKey(t.entry().Keys, e.Keys)
 		}); i >= 0 {
 			k.thread, joined[threads[i]] = threads[i], true
-			if first := k.thread.entry(); e.Name == "" {
+			first := k.thread.entry()
+			if k.After = max(k.After, first.After); e.Name == "" {
 				k.Name, k.File, k.Line = first.Name, first.File, first.Line
 			}
 		}

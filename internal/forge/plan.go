@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 
 	"example.com/prr/internal/review/anchor"
 	"example.com/prr/internal/review/locate"
+	"example.com/prr/internal/review/memory"
 	"example.com/prr/schema"
 )
 
@@ -42,8 +42,8 @@ type update struct {
 	// kept are remembered and not mentioned.
 	kept     []entry
 	warnings []string
-	// unanswered is set if an answer could not be posted.
-	unanswered bool
+	// unanswered holds the ids of the findings whose answers could not be posted.
+	unanswered []string
 }
 
 // item is a finding of the result, open or closed.
@@ -55,6 +55,8 @@ type item struct {
 	known *known
 	// adopted is set if it enters the memory with a thread that was started for an earlier wording.
 	adopted bool
+	// restated is set if its thread does not say what the finding is now.
+	restated bool
 	// started is set once this post has given it a thread.
 	started bool
 }
@@ -74,7 +76,7 @@ func (u *update) relate(ctx context.Context, localParents []string) (relation, e
 	switch {
 	case reviewed == u.pull.Head:
 		return sameCommit, nil
-	case !regexp.MustCompile(`^[0-9a-f]{40,64}$`).MatchString(reviewed):
+	case !memory.IsCommit(reviewed):
 		return noCommit, nil
 	case len(parents) == 0:
 		var err error
@@ -140,8 +142,30 @@ func (u *update) identify() {
 		default:
 			it.entry.Name, it.entry.After = it.known.Name, it.known.After
 		}
+		if u.conversation != nil {
+			it.entry.Open = spare(it.finding)
+			it.compareWithThread()
+		} else if it.entry.ID != "" {
+			it.entry.Open = it.known.Open
+		}
 	}
 	u.sortTheRest()
+}
+
+// compareWithThread sets restated. Whoever waives a finding must see what it says now, so the waivers so far lapse.
+func (it *item) compareWithThread() {
+	thread := it.thread()
+	if thread == nil {
+		return
+	}
+	shown := thread.entry()
+	worse := thread.marker.Closed || shown.Open != nil && it.finding.Severity.Rank() > shown.severity().Rank()
+	it.restated = worse && !it.closed() || thread.Comments[0].Altered || it.adopted && it.entry.Title != shown.Title
+	for _, comment := range thread.Comments {
+		if _, _, isWaiver := waiverIn(comment.Body); isWaiver && it.restated {
+			it.entry.After = max(it.entry.After, comment.ID)
+		}
+	}
 }
 
 // identifyByMemory goes by ids. The place serves only for findings that were posted outside the memory.
@@ -149,8 +173,8 @@ func (u *update) identifyByMemory() {
 	var free []*known
 	byID := map[string]*known{}
 	for _, k := range u.known {
-		if u.conversation.Previous == nil {
-			k.ID = "" // the ids start again
+		if id, recovered := u.conversation.recovered[k.Name]; recovered || u.conversation.lost() {
+			k.ID, k.listed = id, k.listed || recovered
 		}
 		if byID[k.ID] = k; k.ID == "" {
 			free = append(free, k)
@@ -199,9 +223,9 @@ func (u *update) identifyByPlace() {
 
 // sortTheRest decides what to say of the earlier findings that the result does not have.
 func (u *update) sortTheRest() {
-	forgotten := u.conversation != nil && u.conversation.Previous == nil
+	forgotten := u.conversation != nil && u.conversation.lost()
 	for _, k := range u.known {
-		switch closed := k.thread != nil && k.thread.marker.Closed; {
+		switch closed := k.thread != nil && k.thread.marker.Closed || k.ID != "" && k.Open == nil; {
 		case k.taken || !k.listed && (!forgotten || closed):
 		case k.ID != "" && (closed || u.conversation != nil):
 			u.kept = append(u.kept, k.entry)

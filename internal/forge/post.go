@@ -79,7 +79,7 @@ func (u *update) apply(ctx context.Context, parents []string) (_ Summary, err er
 	switch c := u.conversation; {
 	case c != nil && u.relation != sameCommit, u.relation == otherCommit && u.last.Head == u.pull.Head:
 		return Summary{URL: u.summaryURL(), Superseded: true}, nil
-	case c != nil && (c.page.last.memory != u.last.memory || c.Previous != nil && u.summary.Comments[0].Altered):
+	case c != nil && (c.page.last.memory != u.last.memory || !c.lost() && u.summary.Comments[0].Altered):
 		return Summary{}, ErrOvertaken
 	case u.relation != otherCommit:
 		if u.files, err = u.forge.Files(ctx); err != nil {

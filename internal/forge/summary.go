@@ -53,12 +53,13 @@ func (u *update) summaryMarker() marker {
 	if u.conversation == nil || !u.result.Outcome.Finished() {
 		m.Findings = append(m.Findings, u.unseen...)
 	}
+	for i, e := range m.Findings {
+		m.Findings[i].Open = brief(e.Open)
+	}
 	switch c := u.conversation; {
 	case c != nil && u.result.Memory != nil:
 		next := *u.result.Memory
-		if u.unanswered && c.Previous != nil {
-			next.Answered = c.Previous.Answered
-		}
+		next.Answered = slices.DeleteFunc(slices.Clone(next.Answered), u.stillOwed)
 		packed, err := memory.Pack(&next, maxMemoryChars)
 		if m.memory, m.TooLarge = packed, err != nil; m.TooLarge {
 			m.memory = ""
@@ -68,6 +69,14 @@ func (u *update) summaryMarker() marker {
 		m.memory = "" // prr's edit would vouch for it
 	}
 	return m
+}
+
+// stillOwed reports whether a key is that of a new reply whose answer could not be posted.
+func (u *update) stillOwed(key string) bool {
+	c := u.conversation
+	return slices.ContainsFunc(c.Disputes, func(r schema.Reply) bool {
+		return slices.Contains(u.unanswered, r.Finding) && memory.ReplyKey(r) == key && !slices.Contains(c.Previous.Answered, key)
+	})
 }
 
 func (u *update) isNew(it *item) bool {
@@ -111,6 +120,13 @@ func (u *update) lists(limit int) string {
 			unplaced = append(unplaced, title)
 		}
 	}
+	if u.conversation != nil && len(unplaced) > 0 {
+		for _, r := range u.conversation.refused {
+			if r.finding == "" {
+				refused = append(refused, r.text())
+			}
+		}
+	}
 	list := func(label string, lines []string) string { return titled(label, lines, limit) }
 	text := list("Not shown inline", unplaced) + list("Waived", closed[schema.HistoryWaived]) + list("Not waived", refused) +
 		list("Fixed", closed[schema.HistoryFixed]) + list("Withdrawn", closed[schema.HistoryWithdrawn])
@@ -125,7 +141,7 @@ func (u *update) lists(limit int) string {
 func (u *update) changes() string {
 	s := u.counts()
 	switch c := u.conversation; {
-	case c != nil && c.Previous == nil:
+	case c != nil && c.lost():
 		return markdown.Inline(c.Note)
 	case c != nil && u.result.Since != nil:
 		return fmt.Sprintf("%d new, %d closed. %s", s.New, s.Closed, markdown.Inline(u.result.Since.Note))

@@ -62,7 +62,7 @@ func (u *update) startThreads(ctx context.Context) error {
 
 func (u *update) threadMarker(it *item, closed bool) string {
 	e := it.entry
-	e.ID, e.After = "", 0 // they hold only beside the memory, in the summary
+	e.ID = "" // it holds only beside the memory, in the summary
 	return marker{Findings: []entry{e}, Closed: closed}.line(findingKind, u.recipe)
 }
 
@@ -109,7 +109,7 @@ func (u *update) continueThreads(ctx context.Context) {
 			continue
 		}
 		if err := u.answer(ctx, it); err != nil {
-			failure, u.unanswered = err, true
+			failure, u.unanswered = err, append(u.unanswered, it.finding.ID)
 		}
 		if err := u.mark(ctx, it); err != nil {
 			failure = err
@@ -150,6 +150,9 @@ func (u *update) answer(ctx context.Context, it *item) error {
 			}
 		}
 	}
+	if it.entry.After > it.known.After && !it.adopted && !it.closed() {
+		parts = append(parts, "**Earlier waivers no longer count,** since this finding or its comment has changed. Read it again before you waive it.")
+	}
 	if len(parts) == 0 {
 		return nil
 	}
@@ -168,27 +171,29 @@ func (r refusedWaiver) text() string {
 // mark makes a thread's first comment say whether its finding is closed, and resolves the thread to match.
 func (u *update) mark(ctx context.Context, it *item) error {
 	thread := it.thread()
-	changed, reworded := it.closed() != thread.marker.Closed, it.adopted && it.entry.Title != thread.entry().Title
-	if !changed && !reworded {
+	shown, changed := thread.entry(), it.closed() != thread.marker.Closed
+	outdated := u.conversation != nil && (it.entry.severity() != shown.severity() || it.entry.After != shown.After)
+	if !changed && !outdated && !it.restated {
 		return nil
+	}
+	// This comes first, since once the comment is edited nothing would try it again.
+	if changed {
+		// Resolving takes more rights than commenting, and the comment says as much.
+		if err := u.forge.Resolve(ctx, thread.Thread, it.closed()); err != nil && !Denied(err) {
+			return err
+		}
 	}
 	text := afterParagraph(thread.Comments[0].Body)
 	if thread.marker.Closed {
 		text = afterParagraph(text)
 	}
-	if reworded {
-		text = u.findingText(it, "") // whoever waives the finding must see what it says now
+	if it.restated || thread.Comments[0].Altered { // prr's edit would vouch for someone else's words
+		text = u.findingText(it, "")
 	}
 	if it.closed() {
 		text = closedText(it.finding) + "\n\n" + text
 	}
-	if err := u.forge.Edit(ctx, thread.Thread, u.threadMarker(it, it.closed())+inert(text)); err != nil || !changed {
-		return err
-	}
-	if err := u.forge.Resolve(ctx, thread.Thread, it.closed()); !Denied(err) {
-		return err
-	}
-	return nil // resolving takes more rights than commenting, and the comment says as much
+	return u.forge.Edit(ctx, thread.Thread, u.threadMarker(it, it.closed())+inert(text))
 }
 
 func closedText(f schema.Finding) string {

@@ -39,7 +39,7 @@ func FindTarget(o forge.Options, getenv func(string) string) (forge.Target, erro
 		return forge.Target{}, errors.New("the repository must be written as OWNER/NAME, as in --repo octo/app")
 	}
 	name := env("GITHUB_EVENT_NAME")
-	t.Job = forge.Job{Privileged: slices.Contains([]string{"issue_comment", "pull_request_target", "workflow_run"}, name)}
+	t.Job = forge.Job{Privileged: name != ""}
 	// The job's pull request says nothing about another repository.
 	if strings.EqualFold(t.Repo, cmp.Or(env("GITHUB_REPOSITORY"), t.Repo)) {
 		e, err := readEvent(env("GITHUB_EVENT_PATH"))
@@ -49,6 +49,10 @@ func FindTarget(o forge.Options, getenv func(string) string) (forge.Target, erro
 		}
 		if t.Number == number {
 			t.Job.Head, t.Job.Queued = e.PullRequest.Head.SHA, name == "merge_group"
+			// Only these get no secrets for a fork or, in a queue, run code that has been approved.
+			if slices.Contains([]string{"pull_request", "pull_request_review", "pull_request_review_comment", "merge_group"}, name) {
+				t.Job.Privileged = false
+			}
 		}
 	}
 	switch {

@@ -62,6 +62,8 @@ func FindTarget(o forge.Options, getenv func(string) string) (forge.Target, erro
 		// A merged result's pipeline is for a commit of GitLab's own, and names the head apart.
 		t.Number, t.Job.Head = number, cmp.Or(env("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"), env("CI_COMMIT_SHA"))
 		t.Job.Queued = env("CI_MERGE_REQUEST_EVENT_TYPE") == "merge_train"
+	} else {
+		t.Job.Privileged = jobProject != "" // a schedule or a trigger, or another merge request's pipeline
 	}
 	switch {
 	case t.Number < 1:

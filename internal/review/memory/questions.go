@@ -115,7 +115,17 @@ func (p Pair) Question() string {
 }
 
 // ReplyKey names a reply, so that it is answered once.
-func ReplyKey(r schema.Reply) string { return Digest(r.Finding, r.Who, r.Text) }
+func ReplyKey(r schema.Reply) string { return Digest(r.Finding, r.Who, commentKey(r.Comment, r.Text)) }
 
 // WaiverKey names a waiver, so that it is used once.
-func WaiverKey(w schema.Waiver) string { return Digest("waiver", w.Finding, w.Who, w.Reason) }
+func WaiverKey(w schema.Waiver) string {
+	return Digest("waiver", w.Finding, w.Who, commentKey(w.Comment, w.Reason))
+}
+
+// commentKey goes by the id if there is one, since a comment can be edited, and its words said again.
+func commentKey(id int64, text string) string {
+	if id == 0 {
+		return text
+	}
+	return fmt.Sprint("comment ", id)
+}

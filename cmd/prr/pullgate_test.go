@@ -1,0 +1,56 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestALostMemoryIsNoPass(t *testing.T) {
+	j := newJob(t, mergeRecipe)
+	j.run(gate+"--pr --post", 1)
+	for _, reply := range []string{adminFinding, `{"findings": []}`} {
+		j.github.Do(func() { j.github.Comments = nil })
+		j.reply(reply)
+		assert.Contains(t, j.run(gate+"--fresh --pr --post", 1), "so this is a full review")
+	}
+	j.run(gate+"--pr --post", 1)
+	summaries, inline := j.posted()
+	require.Len(t, inline, 1)
+	assert.Contains(t, summaries[0].Body, "Everyone is an admin")
+
+	j.github.Do(func() {
+		j.github.Comments, j.github.Permissions = nil, map[string]string{"lead": "write"}
+		j.github.Say("lead", inline[0].ID, "/prr ignore It is a stub.")
+	})
+	j.run(gate+"--pr --post", 0)
+}
+
+func TestAPullRequestsRecipeCannotTakeTheFlags(t *testing.T) {
+	j := newJob(t, mergeRecipe)
+	j.repo.Write(".prr/recipes/merge.yaml", mergeRecipe+"inputs: {pr: {type: bool}, post: {type: string}}\n")
+	j.repo.Write("high", "Nothing to see.\n")
+	j.github.Do(func() { j.github.Head = j.repo.Commit("Add inputs") })
+	j.run("prr run merge --pr --post --fail-on high", 1)
+}
+
+func TestAMergedPullRequestKeepsItsReview(t *testing.T) {
+	j := newJob(t, mergeRecipe)
+	j.github.Do(func() { j.github.Branches["main"] = j.github.Head })
+	assert.Contains(t, j.run(gate+"--pr --post", 2), "already in its base")
+	summaries, _ := j.posted()
+	assert.Empty(t, summaries)
+}
+
+func TestOnlyAPullRequestsOwnJobRunsAForksCode(t *testing.T) {
+	j := newJob(t, mergeRecipe)
+	j.github.Do(func() { j.github.Fork = true })
+	for _, env := range [][]string{
+		{"GITHUB_EVENT_NAME=repository_dispatch", "GITHUB_REF=refs/heads/main"},
+		{"GITHUB_EVENT_NAME=pull_request", "GITHUB_REF=refs/pull/8/merge"},
+	} {
+		assert.Contains(t, j.run(gate+"--pr 7", 2, env...), "check out the base branch")
+	}
+	j.run(gate+"--pr 7", 1, "GITHUB_EVENT_NAME=pull_request")
+}
