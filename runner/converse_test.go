@@ -281,7 +281,7 @@ func TestAResumedEditIsNotMadeTwice(t *testing.T) {
 
 func TestALateRefusalKeepsWhatWasRead(t *testing.T) {
 	r, mock, _ := overHTTP(t, mockmodel.Anthropic, "", func(req mockmodel.Request) mockmodel.Reply {
-		if strings.Contains(string(req.Body), "a line of some length") {
+		if strings.Contains(req.Body, "a line of some length") {
 			return mockmodel.Reply{Status: http.StatusBadRequest, Body: `{"error": "scripted dislike"}`}
 		}
 		return mockmodel.Script(outsideBug, readShare, []mockmodel.Call{{Name: "read_file", Args: `{"path":"long.txt"}`}})(req)
@@ -289,7 +289,7 @@ func TestALateRefusalKeepsWhatWasRead(t *testing.T) {
 	result := r.Finished(t)
 	assert.Equal(t, []string{"read share.go:1-3"}, *result.Calls[0].Reads)
 	requests := mock.Requests()
-	assert.Contains(t, string(requests[len(requests)-1].Body), "total / Seats()")
+	assert.Contains(t, requests[len(requests)-1].Body, "total / Seats()")
 	assert.Regexp(t, `\Alab refused .*scripted dislike[^\n]*\z`, strings.Join(result.Warnings, "\n"))
 
 	r.Recipe, r.Session.WorktreeDir = oneWriter, t.TempDir()
@@ -301,8 +301,8 @@ func TestAReviewerIsToldThatASuppliedDiffMayNotBeInTheFiles(t *testing.T) {
 	r.Finished(t)
 	r.Options.Subject.Base, r.Options.Subject.Head = "", ""
 	r.Finished(t)
-	assert.NotContains(t, string(mock.Requests()[0].Body), "may not be applied")
-	assert.Contains(t, string(mock.Requests()[1].Body), "may not be applied")
+	assert.NotContains(t, mock.Requests()[0].Body, "may not be applied")
+	assert.Contains(t, mock.Requests()[1].Body, "may not be applied")
 }
 
 func TestThePreviewSaysThatAWriterReads(t *testing.T) {

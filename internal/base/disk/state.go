@@ -17,8 +17,9 @@ const (
 	// MaxFile bounds what is read into memory.
 	MaxFile = 1 << 30
 
-	// DirMode and FileMode keep prr's own files private to their owner.
-	DirMode  = 0o700
+	// DirMode keeps prr's own folders private to their owner.
+	DirMode = 0o700
+	// FileMode does the same for its files.
 	FileMode = 0o600
 
 	// LockRetry is the pause between attempts to take a lock.
