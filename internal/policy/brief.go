@@ -105,9 +105,10 @@ func Pages(root fs.FS) []string {
 	return pages
 }
 
-// ContextFiles names the files that a recipe's context adds to a brief.
+// ContextFiles names the files that a recipe's context may add to a brief. Their size does not end
+// the list, since a brief counts only part of a page, and so can have room for more.
 func ContextFiles(root fs.FS, context schema.Names) []string {
-	l := loader{root: root}
+	l := loader{root: root, namesOnly: true}
 	for _, entry := range context {
 		l.context(entry)
 	}
@@ -122,6 +123,8 @@ type loader struct {
 	// added lists the files behind documents, and size counts their bytes.
 	added []string
 	size  int
+	// namesOnly keeps no text.
+	namesOnly bool
 }
 
 func (l *loader) fail(pos schema.Pos, format string, args ...any) {
@@ -137,6 +140,9 @@ func (l *loader) full() bool { return l.size > maxContextBytes || len(l.added) >
 func (l *loader) add(pos schema.Pos, file string, d Document) {
 	if l.full() || slices.Contains(l.added, file) {
 		return
+	}
+	if l.namesOnly {
+		d.Text = ""
 	}
 	l.documents, l.added, l.size = append(l.documents, d), append(l.added, file), l.size+len(d.Text)
 	if l.full() {
