@@ -34,9 +34,9 @@ func (p *Project) ignoredFileNeeds(ctx context.Context, recipes []*Recipe) ([]tr
 	if p.Repo == nil || p.policy.Ref != "" {
 		return nil, nil
 	}
-	sent := p.sentFiles(recipes)
-	if len(sent) == 0 {
-		return nil, nil
+	sent, err := p.sentFiles(recipes)
+	if err != nil || len(sent) == 0 {
+		return nil, err
 	}
 	targets := make([]string, len(sent))
 	for i, s := range sent {
@@ -81,10 +81,18 @@ func (p *Project) ignoredFileNeeds(ctx context.Context, recipes []*Recipe) ([]tr
 }
 
 // sentFiles lists what the repository's files choose to send.
-func (p *Project) sentFiles(recipes []*Recipe) []sentFile {
+func (p *Project) sentFiles(recipes []*Recipe) ([]sentFile, error) {
 	var sent []sentFile
+	var lost error
+	follow := func(file string) string {
+		// A file can be read through links that are too long to be followed by name.
+		if _, err := filepath.EvalSymlinks(filepath.Join(p.Root, file)); err != nil && exists(p.Files, file) {
+			lost = fmt.Errorf("cannot tell which file %s leads to, so it is not sent; replace the link with the file", file)
+		}
+		return p.realPath(file)
+	}
 	for _, page := range policy.Pages(p.Files) {
-		if target := p.realPath(page); target != page {
+		if target := follow(page); target != page {
 			sent = append(sent, sentFile{by: page, name: page, target: target})
 		}
 	}
@@ -97,15 +105,15 @@ func (p *Project) sentFiles(recipes []*Recipe) []sentFile {
 		slices.Sort(files)
 		files = slices.Compact(files)
 		for _, file := range files {
-			sent = append(sent, sentFile{by: recipe.File, texts: found, name: file, target: p.realPath(file)})
+			sent = append(sent, sentFile{by: recipe.File, texts: found, name: file, target: follow(file)})
 		}
 		for _, file := range policy.ContextFiles(p.Files, recipe.Context) {
-			if target := p.realPath(file); target != file && !slices.Contains(files, file) {
+			if target := follow(file); target != file && !slices.Contains(files, file) {
 				sent = append(sent, sentFile{by: file, name: file, target: target, own: true})
 			}
 		}
 	}
-	return sent
+	return sent, lost
 }
 
 // realPath returns where a file really is, from the top of the repository.

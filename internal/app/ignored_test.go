@@ -3,8 +3,13 @@
 package app
 
 import (
+	"os"
+	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 const privateText = "The launch is on the third.\n"
@@ -17,4 +22,21 @@ func TestALargeContextHidesNoFileFromTrust(t *testing.T) {
 	r.Commit("Branch")
 	r.Write(".env", privateText)
 	r.asksAbout(r.run("ask"), ".prr/recipes/ask.yaml", ".prr/recipes/ask.yaml -> .env")
+}
+
+func TestALinkThatCannotBeFollowedIsNotSent(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("the lengths are those of Linux")
+	}
+	r := newTrustRig(t)
+	r.Write(".env", privateText)
+	root, err := os.OpenRoot(r.Dir)
+	require.NoError(t, err)
+	defer root.Close()
+	deep := strings.Repeat(strings.Repeat("d", 254)+"/", 16)
+	require.NoError(t, root.MkdirAll(deep, 0o700))
+	require.NoError(t, root.Symlink(strings.Repeat("../", 16)+".env", deep+"b"))
+	r.Link(".prr/architecture.md", "../"+deep+"b")
+	assert.ErrorContains(t, r.run("quick"), "cannot tell which file .prr/architecture.md leads to")
+	assert.Empty(t, r.ran())
 }
