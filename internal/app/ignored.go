@@ -112,6 +112,15 @@ func (p *Project) sentFiles(recipes []*Recipe) ([]sentFile, error) {
 				sent = append(sent, sentFile{by: file, name: file, target: target, own: true})
 			}
 		}
+		for _, name := range slices.Sorted(maps.Keys(recipe.Origins)) {
+			file, inside := p.inside(name)
+			if recipe.Origins[name] != library.OriginPath || !inside {
+				continue
+			}
+			if target := follow(file); target != file && filepath.IsLocal(target) {
+				sent = append(sent, sentFile{by: file, texts: map[string]string{file: recipe.Files[name]}, name: file, target: target, own: true})
+			}
+		}
 	}
 	return sent, lost
 }

@@ -40,3 +40,19 @@ func TestALinkThatCannotBeFollowedIsNotSent(t *testing.T) {
 	assert.ErrorContains(t, r.run("quick"), "cannot tell which file .prr/architecture.md leads to")
 	assert.Empty(t, r.ran())
 }
+
+func TestALinkCannotRedirectWhatARecipeNamedByPathLoads(t *testing.T) {
+	r := newTrustRig(t)
+	r.Write("ci/ask.yaml", "version: 1\nname: ask\nroles: {reader: {persona: {file: ../rules.md}}}\nsteps: [{id: read, dispatch: {to: reader}}]\n")
+	r.Write("docs/guide.md", "A guide.\n")
+	r.Link("rules.md", "docs/guide.md")
+	r.Commit("Base")
+	require.NoError(t, r.run("ci/ask.yaml"))
+	assert.Contains(t, r.ran(), "A guide.")
+
+	require.NoError(t, os.Remove(r.Path("rules.md")))
+	r.Link("rules.md", ".env")
+	r.Commit("Branch")
+	r.Write(".env", privateText)
+	r.asksAbout(r.run("ci/ask.yaml"), "rules.md", "rules.md -> .env")
+}
