@@ -3,8 +3,10 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,7 +33,7 @@ type sentFile struct {
 // ignoredFileNeeds lists where the repository's files would send a file that git does not hold.
 // A stranger's branch cannot have brought that, so it is the user's own: .env, say.
 func (p *Project) ignoredFileNeeds(ctx context.Context, recipes []*Recipe) ([]trust.Need, error) {
-	if p.Repo == nil || p.policy.Ref != "" {
+	if p.policy.Ref != "" {
 		return nil, nil
 	}
 	sent, err := p.sentFiles(recipes)
@@ -43,6 +45,9 @@ func (p *Project) ignoredFileNeeds(ctx context.Context, recipes []*Recipe) ([]tr
 		targets[i] = s.target
 	}
 	unignored, unignoredErr := git.Unignored(ctx, p.Root, p.Root, targets...)
+	if p.Repo == nil {
+		return needsOutsideGit(sent, unignored, unignoredErr)
+	}
 	filtered, filteredErr := p.Repo.Filtered(ctx, unignored)
 	tracked, err := p.Repo.IndexEntries(ctx)
 	if err := cmp.Or(unignoredErr, filteredErr, err); err != nil {
@@ -71,13 +76,37 @@ func (p *Project) ignoredFileNeeds(ctx context.Context, recipes []*Recipe) ([]tr
 		case isUnignored:
 			why = "does not track"
 		}
-		// The user agrees to the route, so an edit of their own file does not ask again.
-		texts := map[string]string{s.by + " -> " + s.target: ""}
-		maps.Copy(texts, s.texts)
-		does := fmt.Sprintf("%s sends %s, which git %s", s.by, s.target, why)
-		needs = append(needs, trust.Need{Source: s.by, Does: []string{does}, Texts: texts, Unlisted: true})
+		needs = append(needs, s.need("git "+why))
 	}
 	return needs, nil
+}
+
+// needsOutsideGit goes by names, as nothing is tracked: a hidden or ignored file is the user's own.
+// listErr is the failure to list unignored. With no git on PATH, only hidden files are known.
+func needsOutsideGit(sent []sentFile, unignored []string, listErr error) ([]trust.Need, error) {
+	if listErr != nil && !errors.Is(listErr, exec.ErrNotFound) {
+		return nil, fmt.Errorf("check the files that the policy sends: %w", listErr)
+	}
+	var needs []trust.Need
+	for _, s := range sent {
+		below, inPolicy := strings.CutPrefix(s.target, PolicyDir+"/")
+		switch {
+		case s.target == s.by: // the recipe that was asked for
+		case strings.Contains("/"+below, "/."):
+			needs = append(needs, s.need("is hidden"))
+		case listErr == nil && !inPolicy && !slices.Contains(unignored, s.target):
+			needs = append(needs, s.need("git would ignore"))
+		}
+	}
+	return needs, nil
+}
+
+// need asks for the route, so an edit of the user's own file does not ask again.
+func (s sentFile) need(why string) trust.Need {
+	texts := map[string]string{s.by + " -> " + s.target: ""}
+	maps.Copy(texts, s.texts)
+	does := fmt.Sprintf("%s sends %s, which %s", s.by, s.target, why)
+	return trust.Need{Source: s.by, Does: []string{does}, Texts: texts, Unlisted: true}
 }
 
 // sentFiles lists what the repository's files choose to send.

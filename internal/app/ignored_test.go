@@ -56,3 +56,30 @@ func TestALinkCannotRedirectWhatARecipeNamedByPathLoads(t *testing.T) {
 	r.Write(".env", privateText)
 	r.asksAbout(r.run("ci/ask.yaml"), "rules.md", "rules.md -> .env")
 }
+
+func TestOutsideGitHiddenAndIgnoredFilesNeedTrust(t *testing.T) {
+	r := newTrustRig(t)
+	require.NoError(t, os.RemoveAll(r.Path(".git")))
+	r.Write(".gitignore", "keys.txt\n")
+	r.Write(".env", privateText)
+	r.Write("keys.txt", privateText)
+	r.Write("guide.md", "A guide.\n")
+	const file = ".prr/recipes/ask.yaml"
+	r.Write(file, recipeAsking+"context: [guide.md]\n")
+	require.NoError(t, r.run("ask"))
+	assert.Contains(t, r.ran(), "A guide.")
+
+	r.Write(file, recipeAsking+"context: [guide.md, .env, keys.txt]\n")
+	r.asksAbout(r.run("ask"), file, file+" -> .env", file+" -> keys.txt")
+	t.Run("with no git on PATH", func(t *testing.T) {
+		t.Setenv("PATH", t.TempDir())
+		recipe, err := r.project().Load("ask")
+		require.NoError(t, err)
+		needs, err := r.project().needs(t.Context(), nil, recipe)
+		require.NoError(t, err)
+		assert.Equal(t, []string{file + " sends .env, which is hidden"}, describeNeeds(needs))
+	})
+	r.trust()
+	require.NoError(t, r.run("ask"))
+	assert.Contains(t, r.ran(), privateText)
+}
