@@ -1,8 +1,11 @@
 package app
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"slices"
@@ -26,7 +29,7 @@ func (p *Project) checkSources(ctx context.Context, request Request, brief polic
 	case p.policy.Trust:
 		return nil
 	case p.policy.Ref != "":
-		return p.commit().CheckFiles(ctx, onDisk...)
+		return cmp.Or(p.checkSubmodules(), p.commit().CheckFiles(ctx, onDisk...))
 	case !inCI():
 		return nil
 	}
@@ -48,6 +51,17 @@ func (p *Project) checkSources(ctx context.Context, request Request, brief polic
 		}
 	}
 	return p.checkNamedInCI(tracked, onDisk...)
+}
+
+// checkSubmodules refuses a commit's policy whose config or recipes would be taken for absent.
+func (p *Project) checkSubmodules() error {
+	// Only a path below a submodule gives the error, whether or not it names a file.
+	for _, name := range []string{policy.ConfigFile, p.source().Dir + "/any"} {
+		if _, err := fs.Stat(p.Files, name); errors.Is(err, git.ErrInSubmodule) {
+			return fmt.Errorf("%s keeps its config or recipes in a submodule, which prr cannot read from a commit. Commit the files themselves in %s/", p.policy.Ref, PolicyDir)
+		}
+	}
+	return nil
 }
 
 // checkNamedInCI refuses, in CI, files that are named by path and are in the policy's folder or among tracked.

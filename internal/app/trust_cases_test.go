@@ -154,3 +154,21 @@ func TestATrialMovesOnlyPaths(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{"llm", "run", r.Path("tools/llm"), "./"}, config.Providers[0].Command)
 }
+
+func TestAPolicyInASubmoduleIsNotTakenForNone(t *testing.T) {
+	for folder, refused := range map[string]bool{".prr": true, ".prr/recipes": true, ".prr/tools": false} {
+		t.Run(folder, func(t *testing.T) {
+			r := newTrustRig(t)
+			id := r.Commit("Base")
+			r.Git("rm", "-rq", ".prr")
+			r.Git("update-index", "--add", "--cacheinfo", "160000,"+id+","+folder)
+			r.Git("-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-qm", "Share the policy")
+			r.policy.Ref = "main"
+			if err := r.run("quick"); refused {
+				assert.ErrorContains(t, err, "main keeps its config or recipes in a submodule")
+			} else {
+				assert.NoError(t, err)
+			}
+		})
+	}
+}
