@@ -71,6 +71,8 @@ func (p *Project) authorizeStored(ctx context.Context, o origin, config *Config,
 		switch {
 		case byCaller: // what the user trusted for one run is not lent to a caller
 			return false
+		case trust.RevokedSince(p.key(), o.Started):
+			return false
 		case o.Trusted == nil:
 			return source == config.project.File && o.TrustedConfig == p.wholeDigest(config, now)
 		}

@@ -172,3 +172,26 @@ func TestAPolicyInASubmoduleIsNotTakenForNone(t *testing.T) {
 		})
 	}
 }
+
+func TestRevokingTrustReachesStoredRuns(t *testing.T) {
+	r := newTrustRig(t)
+	r.Write(".prr/recipes/check.yaml", `{version: 1, name: check, steps: [{id: go, ask: {question: "Go?"}}, {id: mark, command: {argv: [sh, .prr/mark.sh]}}]}`)
+	resume := func() error {
+		_, err := r.project().Resume(t.Context(), "last", Settings{Answers: map[string][]string{"go": {"yes"}}}, UI{})
+		return err
+	}
+	r.trust()
+	require.NoError(t, r.run("check"))
+	require.NoError(t, r.project().Distrust())
+	r.asksAbout(resume(), ".prr/mark.sh")
+	r.trust()
+	require.NoError(t, resume())
+	assert.Equal(t, "trusted\n", r.ran())
+
+	require.NoError(t, r.project().Distrust())
+	r.policy.Trust = true
+	require.NoError(t, r.run("check"))
+	r.policy.Trust = false
+	require.NoError(t, resume(), "this run was trusted after the revocation")
+	assert.Equal(t, "trusted\n", r.ran())
+}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/store"
@@ -99,14 +100,35 @@ func AgreeToAll(repo string, now Digests) error {
 	return Agree(repo, all)
 }
 
+// revocation is kept beside the record, since stored runs hold what they were allowed.
+type revocation struct {
+	Version int       `json:"version"`
+	At      time.Time `json:"at"`
+}
+
+const revocationSuffix = ".revoked"
+
 // Revoke forgets all trust in repo.
 func Revoke(repo string) error {
 	return changeRecord(repo, func(path string) error {
-		if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		return nil
+		return disk.WriteJSON(path+revocationSuffix, revocation{recordVersion, time.Now()})
 	})
+}
+
+// RevokedSince reports whether trust in repo was revoked after a time. In doubt it says yes.
+func RevokedSince(repo string, since time.Time) bool {
+	var last revocation
+	path, err := recordPath(repo)
+	if err == nil {
+		err = disk.ReadJSON(path+revocationSuffix, recordVersion, &last)
+	}
+	if err != nil {
+		return !errors.Is(err, fs.ErrNotExist)
+	}
+	return !last.At.Before(since)
 }
 
 func changeRecord(repo string, change func(path string) error) error {
