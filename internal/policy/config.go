@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"sync"
 
 	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/recipe/yamlfile"
@@ -64,7 +65,36 @@ func ParseConfig(file string, data []byte) (Layer, error) {
 	return parseConfig(file, text, err)
 }
 
+// pipes holds what each pipe gave. Reading one again would give an empty config, or wait for ever.
+var pipes struct {
+	sync.Mutex
+	read []pipe
+}
+
+type pipe struct {
+	info fs.FileInfo
+	text string
+	err  error
+}
+
 func readNamed(name string) (string, error) {
+	info, err := os.Stat(name)
+	if err != nil || info.Mode()&fs.ModeNamedPipe == 0 {
+		return readText(name)
+	}
+	pipes.Lock()
+	defer pipes.Unlock()
+	for _, p := range pipes.read {
+		if os.SameFile(p.info, info) {
+			return p.text, p.err
+		}
+	}
+	text, err := readText(name)
+	pipes.read = append(pipes.read, pipe{info, text, err})
+	return text, err
+}
+
+func readText(name string) (string, error) {
 	data, err := yamlfile.ReadFile(name)
 	if err != nil {
 		return "", err
