@@ -266,3 +266,12 @@ func TestAnUnknownSeverityLowersNothing(t *testing.T) {
 	v.Rule([]Response{{Remark: schema.Remark{Role: "j", Stance: schema.Uphold}, ID: "F1", Severity: "grave"}})
 	assert.Equal(t, schema.Medium, v.Findings()[0].Severity)
 }
+
+func TestARoleThatGivesWayAndHoldsOutHoldsOut(t *testing.T) {
+	v := examine(start(by("a", "a")), "b challenge F1", "c challenge F1", "b challenge F2")
+	findings := examine(v, "a concede F1", "a defend F1", "a concede F2").Findings()
+	assert.Equal(t, schema.Contested, findings[0].Status)
+	assert.Equal(t, schema.Withdrawn, findings[1].Status)
+	closed := examine(examine(v, "a defend F1"), "b yield F1", "b maintain F1", "c yield F1")
+	assert.Equal(t, []string{"b"}, Challengers(closed.Findings()[0]))
+}

@@ -37,7 +37,7 @@ func (v *View) Examine(responses []Response) {
 	var remarks, merges []entry
 	for _, r := range responses {
 		f := s.groups[r.ID]
-		if f == nil || answered[[2]string{r.Role, f.ID}] || !s.allows(*f, r) {
+		if f == nil || answered[[2]string{r.Role, f.ID}] || !s.allows(*f, r) || s.takenBack(r, responses) {
 			continue
 		}
 		answered[[2]string{r.Role, f.ID}] = true
@@ -53,6 +53,15 @@ func (v *View) Examine(responses []Response) {
 		}
 	}
 	v.write(append(remarks, merges...)...)
+}
+
+// takenBack reports whether a role gives way on a finding and also holds out on it, as one may
+// that answers each of several challenges. Holding out wins.
+func (s *state) takenBack(r Response, round []Response) bool {
+	holdsOut, givesWay := map[schema.Stance]schema.Stance{schema.Concede: schema.Defend, schema.Yield: schema.Maintain}[r.Stance]
+	return givesWay && slices.ContainsFunc(round, func(other Response) bool {
+		return other.Role == r.Role && other.Stance == holdsOut && s.groups[other.ID] == s.groups[r.ID]
+	})
 }
 
 func (s *state) allows(f schema.Finding, r Response) bool {
