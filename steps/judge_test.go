@@ -24,8 +24,9 @@ func TestTheJudgeRulesMergesAndAdds(t *testing.T) {
 			{"id": "F3", "stance": "undecided", "severity": "critical"}, {"id": "F5", "stance": "uphold", "severity": "medium"},
 			{"id": "F8", "stance": "duplicate", "same_as": "F6"}]}`}
 	result := run{Model: m, Recipe: exam + "  - {id: ruling, judge: {of: exam, by: chair, fields: {verdict: {enum: [GO, NO-GO]}}}}"}.Finished(t)
-	assert.Equal(t, []string{"F1 survived", "F5 consensus", "F6 consensus", "F3 contested", "F4 consensus", "F9 single", "F2 dismissed"}, statuses(result))
-	assert.Equal(t, schema.Medium, result.Findings[1].Severity)
+	assert.Equal(t, []string{"F1 survived", "F3 contested", "F5 consensus", "F6 consensus", "F4 consensus", "F9 single", "F2 dismissed"}, statuses(result))
+	assert.Equal(t, schema.Critical, result.Findings[1].Severity)
+	assert.Equal(t, schema.Medium, result.Findings[2].Severity)
 	assert.Equal(t, []string{"chair"}, result.Findings[5].RaisedBy, "a judge cannot make up agreement")
 	assert.Equal(t, "the judge dismissed it: It is guarded.", result.Dropped[0].Reason)
 	assert.Equal(t, "Not yet.", result.Summary)

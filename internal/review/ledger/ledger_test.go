@@ -275,3 +275,9 @@ func TestARoleThatGivesWayAndHoldsOutHoldsOut(t *testing.T) {
 	closed := examine(examine(v, "a defend F1"), "b yield F1", "b maintain F1", "c yield F1")
 	assert.Equal(t, []string{"b"}, Challengers(closed.Findings()[0]))
 }
+
+func TestAnUndecidedJudgeCanRaiseASeverityButNotLowerIt(t *testing.T) {
+	findings := rule(start(by("a", "b")), "j undecided F1 critical", "j undecided F2 low").Findings()
+	assert.Equal(t, schema.Critical, findings[0].Severity)
+	assert.Equal(t, schema.Medium, findings[1].Severity)
+}

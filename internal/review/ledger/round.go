@@ -120,6 +120,10 @@ func (v *View) rulings(shown *state, responses []Response) []entry {
 				entries = append(entries, entry{kind: rated, ids: []string{id}, severity: cmp.Or(r.Severity, shown.severity(id))})
 			}
 		}
+		// Doubt never lowers a finding, but a judge in doubt may still see that it would be worse.
+		if r.Stance == schema.Undecided && r.Severity.Rank() > shown.groups[r.ID].Rank {
+			entries = append(entries, entry{kind: rated, ids: Members(*shown.groups[r.ID]), severity: r.Severity})
+		}
 	}
 	// In the thread, the ruling that prevails comes last.
 	weight := map[schema.Stance]int{schema.Undecided: 1, schema.Dismiss: 2, schema.Uphold: 3}
