@@ -92,11 +92,17 @@ func (s *state) merge(lead, member *schema.Finding) {
 	}
 	// A carried finding has no code once its lines have been edited.
 	edited := s.history[lead.ID][0].carried && len(lead.Code) == 0 && len(member.Code) > 0
-	if (lead.Grounding != schema.Located || edited) && member.Grounding == schema.Located {
+	// Rules on in_diff must match a group whichever member has the lower id.
+	outdone := lead.Grounding == schema.Located && (member.InDiff && !lead.InDiff || member.Line > 0 && lead.Line == 0)
+	if (lead.Grounding != schema.Located || edited || outdone) && member.Grounding == schema.Located {
+		file, line := lead.File, lead.Line
 		lead.File, lead.Line, lead.EndLine, lead.Side, lead.Quote = member.File, member.Line, member.EndLine, member.Side, member.Quote
 		lead.InDiff, lead.Grounding, lead.Code, lead.Replacement = member.InDiff, member.Grounding, member.Code, member.Replacement
 		// The fingerprint goes with the place. The group keeps the other too, which an ignore may name.
 		lead.Fingerprint, member.Fingerprint = member.Fingerprint, lead.Fingerprint
+		if outdone && !edited {
+			member.File, member.Line = file, line
+		}
 	}
 	lead.Thread = slices.Concat(lead.Thread, member.Thread)
 	lead.Duplicates = slices.Concat(lead.Duplicates, member.Duplicates, []schema.Wording{{

@@ -281,3 +281,18 @@ func TestAnUndecidedJudgeCanRaiseASeverityButNotLowerIt(t *testing.T) {
 	assert.Equal(t, schema.Critical, findings[0].Severity)
 	assert.Equal(t, schema.Medium, findings[1].Severity)
 }
+
+func TestAGroupTakesThePlaceThatIsInTheDiff(t *testing.T) {
+	for _, line := range []int{0, 90} {
+		for inDiff := range 2 {
+			findings := by("a", "b")
+			for i := range findings {
+				findings[i].Grounding, findings[i].File, findings[i].Line = schema.Located, "caller.go", line
+			}
+			findings[inDiff].File, findings[inDiff].Line, findings[inDiff].InDiff = "changed.go", 7, true
+			group := rule(start(findings), "j duplicate F2 F1").Findings()[0]
+			assert.Equal(t, []any{"changed.go", 7, true}, []any{group.File, group.Line, group.InDiff})
+			assert.Equal(t, []any{"caller.go", line}, []any{group.Duplicates[0].File, group.Duplicates[0].Line})
+		}
+	}
+}
