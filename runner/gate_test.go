@@ -130,6 +130,9 @@ func TestAGateOnFindingsThatNoStepRaisesDrawsAWarning(t *testing.T) {
 		prose + "  - {id: ruling, judge: {of: opening, by: chair}}\n" + gate: false,
 		prose + `gate: [{fail-if: 'steps.opening.text == ""', message: m}]`:  false,
 		ruling + gate: false,
+
+		prose + "  - {id: ruling, judge: {of: opening, by: chair, each: .rank >= high}}\n" + gate:   true,
+		opening + "  - {id: ruling, judge: {of: opening, by: chair, each: .rank >= high}}\n" + gate: false,
 	} {
 		plan, err := runtest.Check(t, recipe)
 		require.NoError(t, err)

@@ -38,7 +38,9 @@ func (j *judge) Check(c *runner.Checker) {
 	c.Prompt(j.Prompt)
 	c.Fields(j.Fields)
 	c.Predicate(j.Each)
-	c.Raises()
+	if j.Each.Source == "" || len(j.Fields) > 0 { // otherwise it is called only on what others raised
+		c.Raises()
+	}
 }
 
 func (j *judge) Run(ctx context.Context, f *runner.Frame) (runner.Output, error) {
