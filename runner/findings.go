@@ -32,7 +32,7 @@ func (f *Frame) Examine(responses []Response) { f.state.view.Examine(responses) 
 func (f *Frame) Rule(replies ...[]Response) { f.state.view.Rule(replies...) }
 
 // Raise records new findings: it numbers them in order, and checks each one's place against the
-// subject, which may be nil. They count from then on, whether or not the step's Record lists them.
+// subject or, if that is nil, against the run's diff. They count from then on, whether or not the step's Record lists them.
 // Each needs a Title and a Severity. File and Quote are enough to place it, and RaisedBy is empty
 // where no role raised it.
 func (f *Frame) Raise(ctx context.Context, s *schema.Subject, findings []schema.Finding) ([]schema.Finding, error) {
@@ -46,7 +46,9 @@ func (f *Frame) Raise(ctx context.Context, s *schema.Subject, findings []schema.
 		}
 		findings[i].ID = f.run.ledger.NextID()
 	}
-	if s == f.run.forReviewers() {
+	// Once a model has edited files, a step with no subject speaks of the working folder.
+	assumed := s == nil && f.run.Subject.Kind == schema.SubjectDiff && f.run.written == ""
+	if assumed || s == f.run.forReviewers() {
 		s = &f.run.Subject // places are those of the whole change
 	}
 	s = cmp.Or(s, &schema.Subject{Kind: schema.SubjectText})
@@ -59,6 +61,11 @@ func (f *Frame) Raise(ctx context.Context, s *schema.Subject, findings []schema.
 	if !f.run.recall(key, &located) {
 		// An interrupted read must not make a real file look invented.
 		located = locate.Locate(findings, *s, f.files(context.WithoutCancel(ctx), *s), f.run.Dir)
+		for i := range located {
+			if assumed && located[i].Grounding == schema.FileInvented { // the step may be about something else
+				located[i].Grounding = schema.FileMissing
+			}
+		}
 		f.run.screen.Value(&located)
 		if ctx.Err() == nil { // Ctrl-C reaches git too
 			err = f.run.remember(key, located)

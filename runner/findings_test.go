@@ -8,6 +8,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/prr/internal/repo/git"
+	"example.com/prr/internal/repo/subject"
+	"example.com/prr/internal/testkit/gittest"
 	"example.com/prr/internal/testkit/runtest"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
@@ -90,4 +93,31 @@ gate: [{fail-if: `+rule+`, message: m}]`)
 		require.NoError(t, err)
 		assert.Equal(t, doubtful, len(plan.Warnings()) > 0, rule)
 	}
+}
+
+// olderCommit reviews a commit that changes a.go, and whose helper.go has been deleted since.
+func olderCommit(t *testing.T) runner.Options {
+	r := gittest.New(t)
+	r.Write("a.go", "before()\n")
+	r.Write("helper.go", "help()\n")
+	r.Commit("First")
+	r.Write("a.go", "after()\n")
+	reviewed := r.Commit("Second")
+	r.Git("rm", "--quiet", "helper.go")
+	r.Commit("Third")
+	repo, err := git.Open(t.Context(), r.Dir)
+	require.NoError(t, err)
+	s, _, err := subject.Resolve(t.Context(), subject.Request{Dir: r.Dir, Repo: repo, Commit: reviewed})
+	require.NoError(t, err)
+	return runner.Options{Dir: r.Dir, Subject: s}
+}
+
+func TestAStepWithNoSubjectIsGroundedInTheRunsDiff(t *testing.T) {
+	m := &model{Replies: replies{"a": {`{"findings": [
+		{"title": "A", "severity": "high", "file": "a.go", "quote": "after()"}, {"title": "B", "severity": "low", "file": "planned.go"}]}`}}}
+	result := run{Model: m, Options: olderCommit(t), Recipe: cast + `
+  - {id: a, dispatch: {to: ann, subject: none, reply: findings, prompt: '{{ data "all" .subject.text }}'}}
+gate: [{fail-if: 'any(findings, .in_diff)', message: m}]`}.Finished(t)
+	assert.Equal(t, schema.Failed, result.Outcome)
+	assert.Equal(t, []string{"F1 single", "F2 single"}, statuses(result))
 }
