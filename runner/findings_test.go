@@ -121,3 +121,11 @@ gate: [{fail-if: 'any(findings, .in_diff)', message: m}]`}.Finished(t)
 	assert.Equal(t, schema.Failed, result.Outcome)
 	assert.Equal(t, []string{"F1 single", "F2 single"}, statuses(result))
 }
+
+func TestAStepsCopyOfTheDiffIsGroundedInTheReviewedCommit(t *testing.T) {
+	m := &model{Replies: replies{"a": {`{"findings": [{"title": "A", "severity": "high", "file": "helper.go", "quote": "help()"}]}`}}}
+	result := run{Model: m, Options: olderCommit(t), Recipe: cast + `
+  - {id: a, dispatch: {to: ann, reply: findings, subject: "{{ .subject.text }}\n"}}`}.Finished(t)
+	require.Equal(t, []string{"F1 single"}, statuses(result))
+	assert.Equal(t, schema.Located, result.Findings[0].Grounding)
+}

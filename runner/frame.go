@@ -173,9 +173,19 @@ func (f *Frame) SubjectOf(text string) *schema.Subject {
 		// Such as a diff that was truncated: its words can still be read.
 		s = schema.Subject{Kind: schema.SubjectText, Text: text}
 	}
+	if f.run.isPartOfChange(s) { // its findings are about the same two versions
+		s.Base, s.Head = f.run.Subject.Base, f.run.Subject.Head
+	}
 	f.run.shown.subjects = append(f.run.shown.subjects, &s)
 	f.state.subject = &s
 	return &s
+}
+
+// isPartOfChange reports whether a subject is a diff that holds only files of the run's, as they are there.
+func (r *run) isPartOfChange(s schema.Subject) bool {
+	whole := textsByPath(r.Subject)
+	return s.Kind == schema.SubjectDiff && len(s.Files) > 0 && r.written == "" &&
+		!slices.ContainsFunc(s.Files, func(file schema.File) bool { return !slices.Contains(whole[file.Path], file.Text) })
 }
 
 type partsKey struct {
