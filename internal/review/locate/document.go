@@ -191,10 +191,11 @@ func (c claim) byNumber(d *document) (match, bool) {
 	if m, ok := look(d.shown(), false); ok {
 		return m, true
 	}
-	if m, ok := look(d.whole(), false); ok {
+	// Reviewers cite a removed line by its old number, and were shown it, unlike the rest of the file.
+	if m, ok := look(d.shown(), true); ok {
 		return m, true
 	}
-	return look(d.shown(), true)
+	return look(d.whole(), false)
 }
 
 // extend stretches a match to the range that the finding claims, as far as the lines go on. If the

@@ -251,3 +251,18 @@ func TestOnlyAFileThatNothingTiesToTheRepositoryIsInvented(t *testing.T) {
 	assert.Equal(t, schema.FileMissing, grounding("src/db.py", "never written"), "too many files to search")
 	assert.Equal(t, schema.FileInvented, grounding("src/db.py", ""))
 }
+
+func TestABareNumberMeansARemovedLineBeforeOneThatWasNotShown(t *testing.T) {
+	r, removed := gittest.New(t), map[int]string{}
+	for line := 5; line <= 95; line++ {
+		removed[line] = ""
+	}
+	rest := strings.Repeat("more\n", 200)
+	r.Write("a.go", lines(nil)+rest)
+	r.Commit("First")
+	r.Write("a.go", lines(removed)+rest)
+	r.Commit("Second")
+	s := resolve(t, r, subject.Request{Commit: "HEAD"})
+	f := locate.Locate([]schema.Finding{cite("a.go", 90, "")}, s, snapshot.Open(t.Context(), r.Dir, s), r.Dir)[0]
+	assert.Equal(t, "found a.go:90-90 old in diff", summary(f))
+}
