@@ -88,7 +88,7 @@ func (h hit) onWrongSide() bool {
 }
 
 // rank orders the places where a quotation occurs; the least is the best.
-type rank [5]int
+type rank [6]int
 
 func (c claim) rank(h hit) rank {
 	penalty := func(bad bool) int {
@@ -98,9 +98,14 @@ func (c claim) rank(h hit) rank {
 		return 0
 	}
 	wantOld := h.reading.mark == patch.Removed || h.reading.mark == 0 && c.old
+	// A quotation that skips lines can reach the claimed line from far above it.
+	above := 0
+	if c.line > 0 && h.distance(c.line) == 0 && len(h.reading.rest) > 0 {
+		above = c.line - h.lines()[0].number
+	}
 	return rank{
 		penalty(h.ragged), penalty(h.onWrongSide()), h.distance(c.line),
-		penalty(wantOld != h.page.old), penalty(!h.changed()),
+		penalty(wantOld != h.page.old), penalty(!h.changed()), above,
 	}
 }
 

@@ -266,3 +266,10 @@ func TestABareNumberMeansARemovedLineBeforeOneThatWasNotShown(t *testing.T) {
 	f := locate.Locate([]schema.Finding{cite("a.go", 90, "")}, s, snapshot.Open(t.Context(), r.Dir, s), r.Dir)[0]
 	assert.Equal(t, "found a.go:90-90 old in diff", summary(f))
 }
+
+func TestAQuotationThatSkipsLinesStartsNearestTheClaim(t *testing.T) {
+	text := lines(map[int]string{10: "if err != nil {", 50: "if err != nil {", 52: "return errClosed"})
+	s := schema.Subject{Kind: schema.SubjectFiles, Files: []schema.File{{Path: "a.go", Text: text}}}
+	f := locate.Locate([]schema.Finding{cite("a.go", 50, "if err != nil {\n...\nreturn errClosed")}, s, nil, "")[0]
+	assert.Equal(t, "found a.go:50-52 new", summary(f))
+}
