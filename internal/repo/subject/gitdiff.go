@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -87,16 +88,22 @@ func (r *resolver) warnOfUncommitted(ctx context.Context, only []string) {
 	}
 }
 
+// narrowing names each path from the root and then, since git knows files by their real paths, what the links among them lead to.
 func (r *resolver) narrowing(paths []string) ([]string, error) {
-	var only []string
+	var only, targets []string
 	for _, arg := range paths {
 		name, inside := r.name(r.absolute(arg))
 		if !inside {
 			return nil, fmt.Errorf("%s is outside the repository, so it cannot narrow a git diff", shown(arg))
 		}
 		only = append(only, name)
+		if resolved, err := filepath.EvalSymlinks(r.absolute(arg)); err == nil {
+			if target, inside := r.name(resolved); inside && target != name {
+				targets = append(targets, target)
+			}
+		}
 	}
-	return only, nil
+	return append(only, targets...), nil
 }
 
 func under(name, top string) bool {

@@ -308,3 +308,15 @@ func TestAFileThatAFilterEncryptsIsNotSentInTheClear(t *testing.T) {
 	assert.Empty(t, s.Files)
 	assert.Contains(t, gapsOf(s), "vault")
 }
+
+func TestALinkNarrowsADiffToWhatItLeadsTo(t *testing.T) {
+	r := started(t)
+	require.NoError(t, os.Symlink("src", r.Path("api")))
+	r.Commit("Link")
+	r.Write("src/b.go", "b\n")
+	r.Write("top.go", "top\n")
+	r.Commit("Change")
+	for _, arg := range []string{"api", "api/"} {
+		assert.Equal(t, []string{"src/b.go"}, subject.Paths(resolve(t, r, subject.Request{Commit: "HEAD", Args: []string{arg}})), arg)
+	}
+}
