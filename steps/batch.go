@@ -115,6 +115,9 @@ func (b *batcher) part(f schema.Finding) int {
 	if index < 0 {
 		index = slices.IndexFunc(b.parts, func(p subject.Part) bool { return slices.Contains(p.Paths, f.File) })
 	}
+	if index < 0 && f.File == "" && f.Line > 0 {
+		index = 0 // it cites words that are short enough to be in every part
+	}
 	if index < 0 {
 		index = len(b.parts)
 	}

@@ -152,3 +152,14 @@ func TestLongProseIsShortenedToFitAndTheResultSaysSo(t *testing.T) {
 	assert.Empty(t, result.Losses)
 	assert.Contains(t, result.Warnings, "step ruling was shown shortened replies, since its provider takes no more")
 }
+
+func TestAFindingOnTheWordsOfASplitSubjectIsJudgedWithThem(t *testing.T) {
+	s := schema.Subject{Kind: schema.SubjectText, Text: "Drop the table.\nThen restore it.", Files: []schema.File{{Path: "a.go", Text: strings.Repeat("some code\n", 5000)}}}
+	m := &model{MaxPrompt: 30_000, Replies: replies{"opening/ann": {`{"findings": [{"title": "T", "severity": "high", "quote": "Drop the table."}]}`, raises()}}}
+	recipe := cast + "  - {id: opening, dispatch: {to: ann, reply: findings}}\n  - {id: ruling, judge: {of: opening, by: chair}}\n"
+	r := run{Model: m, Recipe: recipe}
+	r.Options.Subject = s
+	r.Finished(t)
+	assert.Greater(t, len(m.Prompts("opening")), 1)
+	assert.Contains(t, m.Prompts("ruling")[0], "the text under review")
+}
