@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
 	"example.com/prr/internal/base/disk"
@@ -27,7 +28,8 @@ func readable(ctx context.Context, dir string) ([]string, error) {
 	}
 	repo, err := git.Open(ctx, dir)
 	if errors.Is(err, git.ErrNoRepo) {
-		return names, nil
+		// It may be a home folder, where nothing ignores .netrc or .ssh.
+		return slices.DeleteFunc(names, func(name string) bool { return strings.Contains("/"+name, "/.") }), nil
 	}
 	if err != nil {
 		return nil, err

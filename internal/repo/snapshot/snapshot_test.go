@@ -118,3 +118,17 @@ func TestOutsideGitTheContentIDFollowsLinks(t *testing.T) {
 	elsewhere.Write("a.py", "one more")
 	assert.NotEqual(t, before, id())
 }
+
+func TestOutsideGitHiddenFilesAreWithheld(t *testing.T) {
+	folder := gittest.Folder(t)
+	folder.Write("plan.md", "public")
+	folder.Write(".netrc", "private")
+	folder.Write(".ssh/config", "private")
+	folder.Link("alias", ".netrc")
+	files := snapshot.Open(t.Context(), folder.Dir, schema.Subject{})
+	for name, want := range map[string]string{"plan.md": "public", ".netrc": "", ".ssh/config": "", "alias": ""} {
+		text, exists := files.Read(name, false)
+		assert.Equal(t, want, text, name)
+		assert.True(t, exists, name)
+	}
+}
