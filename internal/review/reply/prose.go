@@ -29,15 +29,18 @@ func readProse(text, prompt string, kind Kind) (Reply, error) {
 // unfence removes a code fence that encloses the whole of a text.
 func unfence(text string) string {
 	opening, body, _ := strings.Cut(text, "\n")
-	language := strings.TrimLeft(opening, "`")
+	language := strings.TrimLeft(opening, "`~")
 	fence := strings.TrimSuffix(opening, language)
 	body, closed := strings.CutSuffix(body, fence)
 	if len(fence) < len("```") || !closed {
 		return text
 	}
 	// A document can begin with one code block and end with another.
-	language = strings.TrimSpace(language)
-	if language != "markdown" && language != "md" && strings.Contains(body, "\n"+fence) {
+	// The next fence then closes the first, and so names no language.
+	language = strings.ToLower(strings.TrimSpace(language))
+	_, next, nested := strings.Cut(body, "\n"+fence)
+	next, _, _ = strings.Cut(next, "\n")
+	if language != "markdown" && language != "md" && nested && strings.Trim(next, "`~ \t") == "" {
 		return text
 	}
 	return strings.TrimSpace(body)

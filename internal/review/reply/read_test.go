@@ -267,3 +267,12 @@ func BenchmarkReadAHostileReply(b *testing.B) {
 		})
 	}
 }
+
+func TestADocumentWithCodeLosesItsOuterFence(t *testing.T) {
+	const document = "[CONTESTED] Why?\n" + ticks + "go\nf()\n" + ticks + "\nEnd."
+	for _, opening := range []string{ticks, ticks + "Markdown", ticks + "text", "~~~"} {
+		reply, err := Form{Kind: Document}.Read(opening+"\n"+document+"\n"+opening[:3], "")
+		require.NoError(t, err)
+		assert.Equal(t, document, reply.Text, opening)
+	}
+}
