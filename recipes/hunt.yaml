@@ -128,7 +128,8 @@ steps:
   # With extends, give a step that must always run "before: nothing_found".
   - id: nothing_found
     title: Nothing to judge
-    if: all(findings, .history == "carried")
+    # A drop-if may match a finding only until it has been examined.
+    if: all(findings, .history == "carried") && none(dropped, .rank > low && .reason contains "drop-if")
     stop:
       message: >-
         {{ if .run.degraded -}}
