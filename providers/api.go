@@ -18,8 +18,8 @@ import (
 type service struct {
 	habits
 	url string
-	// urlEnv is the variable with which other tools send the same key to another address.
-	urlEnv string
+	// urlEnvs are the variables with which other tools send the same key to another address.
+	urlEnvs []string
 	// setup, if set, is the least configuration that it needs.
 	setup         string
 	json          string
@@ -77,7 +77,7 @@ func connectAPI(spec *Spec, e entry, here machine) {
 		spec.MaxPrompt = a.contextTokens * 3 / 4 * bytesPerToken // the rest of the window is for the reply
 	}
 	if c.APIKeyEnv != "" || c.APIKeyCommand != nil {
-		a.urlEnv = ""
+		a.urlEnvs = nil
 	}
 	a.access = newCredentials(e, here)
 	a.missing = a.lacks(spec.Model)
@@ -86,14 +86,16 @@ func connectAPI(spec *Spec, e entry, here machine) {
 }
 
 func (a *api) lacks(model string) string {
-	elsewhere := os.Getenv(a.urlEnv)
 	switch {
 	case a.setup != "" && (a.url == "" || model == ""):
 		return fmt.Sprintf("it is not configured; add %s: %s under providers in the config", a.name, a.setup)
 	case a.access.missing != "":
 		return a.access.missing
-	case elsewhere != "" && hostOf(elsewhere) != hostOf(a.url):
-		return fmt.Sprintf("%s is set, so %s may be another service's key; give %s a base-url and an api-key-env in the config", a.urlEnv, a.access.keyEnv, a.name)
+	}
+	for _, variable := range a.urlEnvs {
+		if elsewhere := os.Getenv(variable); elsewhere != "" && hostOf(elsewhere) != hostOf(a.url) {
+			return fmt.Sprintf("%s is set, so %s may be another service's key; give %s a base-url and an api-key-env in the config", variable, a.access.keyEnv, a.name)
+		}
 	}
 	return ""
 }

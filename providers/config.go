@@ -129,7 +129,7 @@ func (e entry) relocated() preset {
 	}
 	// A gateway passes on the maker's price, but need not say what a call cost.
 	p.keys, p.listPrices, p.reportsCost, p.api = nil, p.listPrices || p.reportsCost, false, &api
-	api.urlEnv, api.keyCommand = "", nil
+	api.urlEnvs, api.keyCommand = nil, nil
 	// Under another name, these two types are wire formats that any server may speak.
 	if e.config.Name.Value != p.name && (p.name == "openai" || p.name == "anthropic") {
 		p.family, p.model, api.oldLimit = "", "", true

@@ -197,3 +197,22 @@ func TestABrokenAttemptIsPricedLikeTheNext(t *testing.T) {
 	total := Reply{InputTokens: 100, Estimated: true}.followedBy(Reply{InputTokens: 100, OutputTokens: 100, Cost: new(2.0)})
 	assert.InDelta(t, 3, *total.Cost, 1e-9)
 }
+
+func TestAKeyThatOtherToolsSendElsewhereIsNotUsed(t *testing.T) {
+	for variable, name := range map[string]string{
+		"OPENAI_API_BASE": "openai", "ANTHROPIC_API_BASE": "anthropic", "ANTHROPIC_API_URL": "anthropic",
+		"GOOGLE_GEMINI_BASE_URL": "gemini-api", "GEMINI_API_BASE": "gemini-api",
+		"MOONSHOT_API_BASE": "kimi-api", "DEEPSEEK_API_BASE": "deepseek", "OPENROUTER_API_BASE": "openrouter",
+	} {
+		t.Run(variable, func(t *testing.T) {
+			isolate(t)
+			p, _ := findPreset(presets(), name)
+			t.Setenv(p.keys[0], testKey)
+			t.Setenv(variable, hostOf(p.api.url)+"/another/path")
+			assert.Empty(t, configure(t, name, schema.ProviderConfig{}).Missing)
+			t.Setenv(variable, "https://gateway.example")
+			assert.Contains(t, configure(t, name, schema.ProviderConfig{}).Missing, variable+" is set")
+			assert.Empty(t, configure(t, name, schema.ProviderConfig{APIKeyEnv: p.keys[0]}).Missing)
+		})
+	}
+}
