@@ -250,6 +250,17 @@ func TestOpenRouterReportsItsCost(t *testing.T) {
 	assert.Equal(t, Reply{Text: "x", InputTokens: 1, OutputTokens: 2, Cost: new(0.5)}, reply)
 }
 
+func TestOpenRoutersCostIncludesWhatTheUsersOwnKeyIsBilled(t *testing.T) {
+	isolate(t)
+	for ownKey, want := range map[bool]float64{true: 2.5, false: 0.5} {
+		url, _ := canned(t, "application/json", fmt.Sprintf(`{"choices":[{"message":{"content":"x"}}],
+			"usage":{"prompt_tokens":1,"completion_tokens":2,"cost":0.5,"is_byok":%t,"cost_details":{"upstream_inference_cost":2}}}`, ownKey))
+		reply, err := at(t, "openrouter", url, schema.ProviderConfig{}).Complete(t.Context(), Request{})
+		require.NoError(t, err)
+		assert.Equal(t, &want, reply.Cost)
+	}
+}
+
 func TestOllamaIsToldNotToTruncate(t *testing.T) {
 	isolate(t)
 	url, sent := canned(t, "application/x-ndjson", `{"message":{"content":"scr"}}

@@ -42,7 +42,10 @@ func (o *outgoing) countOpenAI(usage gjson.Result) {
 		return n
 	}
 	if cost := usage.Get("cost"); cost.Type == gjson.Number {
-		o.reply.Cost = &cost.Num // OpenRouter's addition
+		o.reply.Cost = &cost.Num         // OpenRouter's addition
+		if usage.Get("is_byok").Bool() { // the maker bills the user's own key, and cost is only OpenRouter's fee
+			cost.Num += usage.Get("cost_details.upstream_inference_cost").Num
+		}
 	}
 	input, output := first("prompt_tokens", "input_tokens"), first("completion_tokens", "output_tokens")
 	if input+output == 0 {
