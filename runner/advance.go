@@ -156,10 +156,13 @@ func (f *Frame) checkLosses(output Output) error {
 	if noQuorum && f.run.gated() {
 		return nil
 	}
-	return f.run.remember(f.settledKey(), true)
+	for _, j := range f.state.failed {
+		if err := f.run.remember(j.movedOnKey(), true); err != nil {
+			return err
+		}
+	}
+	return nil
 }
-
-func (f *Frame) settledKey() string { return "settled/" + f.address }
 
 // stepError is a failure, with the innermost step that it happened in.
 type stepError struct {

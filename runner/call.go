@@ -111,7 +111,11 @@ func (f *Frame) work(ctx context.Context, jobs []*job) ([]Answer, error) {
 		j.recordReplies()
 		j.reportWarnings()
 		j.reportStandIn()
-		if j.answer.Err != nil && j.fatal == nil && !lost[j.Role] {
+		if j.answer.Err == nil || j.fatal != nil {
+			continue
+		}
+		f.state.failed = append(f.state.failed, j)
+		if !lost[j.Role] {
 			lost[j.Role] = true
 			f.lose(j)
 		}

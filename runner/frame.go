@@ -29,6 +29,8 @@ type Frame struct {
 type stepState struct {
 	effects int
 	lost    bool
+	// failed holds the step's calls that got no answer.
+	failed []*job
 	// took holds the records that the step carries on, and knew those that it only heard the findings of.
 	took, knew []*stepRecord
 	view       *ledger.View

@@ -79,8 +79,14 @@ func (j *job) failureStands(e schema.Exchange, id string) bool {
 	r := j.frame.run
 	var movedOn bool
 	triedAgain := r.recall(j.nextKey(id), &schema.Exchange{})
-	return r.recall(j.frame.settledKey(), &movedOn) && !triedAgain && e.Provider == j.seat.Provider && !slices.Contains(r.session.Retry, j.Role)
+	marked := r.recall(j.movedOnKey(), &movedOn) || r.recall(movedOnPrefix+j.frame.address, &movedOn) // the first releases marked the whole step
+	return marked && !triedAgain && e.Provider == j.seat.Provider && !slices.Contains(r.session.Retry, j.Role)
 }
+
+const movedOnPrefix = "settled/"
+
+// movedOnKey marks a failed call that the run went on without. It names the call, since a resumed step may ask other things.
+func (j *job) movedOnKey() string { return movedOnPrefix + j.address + "#" + j.id }
 
 func (j *job) nextAddress() string { return fmt.Sprintf("%s/%d", j.address, len(j.attempts)+1) }
 

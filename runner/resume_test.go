@@ -72,6 +72,20 @@ func TestALostRoleIsTriedAgainOnlyWhereItDoomedTheRun(t *testing.T) {
 	}
 }
 
+func TestAToleratedLossDoesNotKeepOtherCallsOfItsStepFromBeingTriedAgain(t *testing.T) {
+	const recipe = opening + "  - {id: second, dispatch: {to: panel, quorum: 1, prompt: 'There are {{ len .findings }}.'}}\n" + gate
+	h := runner.Session{Journal: &journal{}}
+	first := run{Recipe: recipe, Session: h, Model: &model{Replies: replies{"opening/bob": {down}, "second/bob": {down}}}}.Result(t)
+	require.False(t, first.Outcome.Finished())
+
+	outage := run{Recipe: recipe, Session: h, Model: &model{Replies: replies{"opening/bob": {raises("low Late")}, "second": {down}}}}.Result(t)
+	require.Contains(t, outage.Reason, "quorum")
+
+	m := &model{}
+	assert.False(t, run{Recipe: recipe, Session: h, Model: m}.Finished(t).Degraded)
+	assert.Len(t, m.Requests(""), 2)
+}
+
 func TestACommandThatWasUnderWayIsNotRunAgainUnasked(t *testing.T) {
 	dir := t.TempDir()
 	log := func() string {
