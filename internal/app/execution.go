@@ -29,6 +29,8 @@ type execution struct {
 	session  runner.Session
 	script   *script.Script
 	resumed  bool
+	// followUps were asked before the run was resumed.
+	followUps []schema.FollowUp
 	// stored and runs are nil in a run that is not saved.
 	stored *store.Run
 	runs   *store.Store
@@ -97,6 +99,7 @@ func (e *execution) run(ctx context.Context) *Review {
 		}
 	}
 	result := e.prepared.Run(ctx, e.session)
+	result.FollowUps = append(result.FollowUps, e.followUps...)
 	review.Result, review.recording.Result = result, result
 	if e.script != nil && result.Outcome.Finished() && len(result.Calls) > 0 && !e.resumed {
 		for _, unused := range e.script.Unused() {

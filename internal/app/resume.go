@@ -20,6 +20,9 @@ import (
 // settingsKey is the journal's record of a run's settings, once resuming has changed them.
 const settingsKey = "terms"
 
+// followUpsKey is the journal's copy of a result's follow-ups, which resuming cannot work out again.
+const followUpsKey = "follow-ups"
+
 // Resume goes on with a stored run, from its own recipe and subject. Of changes, it takes the
 // answers, the choices of provider, Yes, MaxCost and Timeout. A run that has finished is returned
 // as it is, unless a role is given to another provider.
@@ -55,7 +58,7 @@ func (p *Project) Resume(ctx context.Context, ref string, changes Settings, ui U
 	if err := cmp.Or(err, e.attach()); err != nil {
 		return nil, err
 	}
-	if err = e.session.Journal.Put(settingsKey, settings); err == nil {
+	if err = cmp.Or(e.session.Journal.Put(settingsKey, settings), e.keepFollowUps(last)); err == nil {
 		err = run.Reopen()
 	}
 	if err != nil {
@@ -65,6 +68,22 @@ func (p *Project) Resume(ctx context.Context, ref string, changes Settings, ui U
 		ui.Started(run.ID, false)
 	}
 	return e.run(ctx), nil
+}
+
+// keepFollowUps carries follow-ups over to the next result. last is nil if the run was killed.
+func (e *execution) keepFollowUps(last *schema.Result) error {
+	if last != nil && len(last.FollowUps) > 0 {
+		e.followUps = last.FollowUps
+		encoded, err := json.Marshal(e.followUps)
+		if err != nil {
+			return err
+		}
+		return e.session.Journal.Put(followUpsKey, encoded)
+	}
+	if encoded, found := e.session.Journal.Get(followUpsKey); found {
+		return json.Unmarshal(encoded, &e.followUps)
+	}
+	return nil
 }
 
 func (p *Project) reopen(ctx context.Context, run *store.Run, changes Settings, ui UI) (*execution, error) {

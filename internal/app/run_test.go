@@ -179,6 +179,29 @@ func TestAFollowUpIsAddedToTheStoredRun(t *testing.T) {
 	assert.Contains(t, stored.Result.FollowUps[0].Answers[0].Text, "Scripted answer.")
 }
 
+func TestResumingKeepsTheFollowUps(t *testing.T) {
+	for _, killed := range []bool{false, true} {
+		f := newFixture(t)
+		paused := f.start(f.request())
+		_, err := f.Refine(t.Context(), paused, "Why?", []string{"bob"}, app.Settings{}, app.UI{})
+		require.NoError(t, err)
+		if killed {
+			again, err := f.Resume(t.Context(), "last", app.Settings{}, app.UI{})
+			require.NoError(t, err)
+			require.NoError(t, again.Stored.Lock())
+			require.NoError(t, again.Stored.Reopen())
+			require.NoError(t, again.Stored.Close())
+		}
+		_, err = f.Resume(t.Context(), paused.Result.ID, answering("go"), app.UI{})
+		require.NoError(t, err)
+		stored, err := f.Find("last")
+		require.NoError(t, err)
+		require.True(t, stored.Result.Outcome.Finished())
+		require.Len(t, stored.Result.FollowUps, 1)
+		assert.Equal(t, "Why?", stored.Result.FollowUps[0].Question)
+	}
+}
+
 // testdata/released holds a finished run and a later, paused one, as the first release stored them
 // for this fixture, with ROOT for its folder. They stand for the runs on users' disks: never make them again.
 func TestRunsOfTheFirstReleaseOpenAndResume(t *testing.T) {
