@@ -41,6 +41,7 @@ func looseID(dir string, except []string) (string, error) {
 			skip[disk.Real(path)] = true
 		}
 	}
+	delete(skip, disk.Real(dir)) // it may be one of prr's own
 	sum, queue := sha256.New(), []string{disk.Real(dir)}
 	for i := 0; i < len(queue); i++ {
 		path := queue[i]
