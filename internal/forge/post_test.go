@@ -124,6 +124,17 @@ func TestSecondRun(t *testing.T) {
 	assert.Len(t, s.Comments, 2)
 }
 
+func TestAThreadSaysThatItsReviewDidNotFinish(t *testing.T) {
+	for outcome, says := range map[schema.Outcome]bool{schema.Incomplete: true, schema.Passed: false, schema.Failed: false} {
+		s, target := serve(t)
+		r := result(finding("Raised", 11))
+		r.Outcome = outcome
+		post(t, target, r)
+		require.Len(t, s.Inline, 1)
+		assert.Equal(t, says, strings.Contains(s.Inline[0].Body, "did not finish"), outcome)
+	}
+}
+
 func TestOnlyAThoroughRunCallsAFindingGone(t *testing.T) {
 	s, target := serve(t)
 	post(t, target, result(finding("Earlier", 11)))

@@ -76,6 +76,9 @@ func (u *update) findingText(it *item, suggestion string) string {
 		}) + "\n\nThis finding is shortened. The run's report has all of it."
 	}
 	text = inert(text) + suggestion
+	if !u.result.Outcome.Finished() { // the thread outlasts the summary's notice
+		text += "\n\n*This comes from a review that did not finish, so it may not have been checked. The summary has the latest result.*"
+	}
 	if u.conversation != nil {
 		text += "\n\n*If this is wrong, reply and say why. A maintainer can waive it by replying `/prr ignore REASON`.*"
 	}
