@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"example.com/prr/internal/base/confine"
 	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/review/seating"
 	"example.com/prr/providers"
@@ -26,6 +27,8 @@ type Checkup struct {
 	Recipe    string          `json:"recipe"`
 	Seats     []schema.Seat   `json:"seats"`
 	Warnings  []string        `json:"warnings"`
+	// Confinement is why bubblewrap cannot confine a model's tests, if it cannot.
+	Confinement string `json:"confinement"`
 	// Problem is why the recipe could not run, if it could not.
 	Problem string `json:"problem"`
 }
@@ -65,6 +68,9 @@ func (p *Project) Checkup(ctx context.Context, recipeName string, ping bool) (*C
 	var checks sync.WaitGroup
 	for i, spec := range config.Specs {
 		checks.Go(func() { c.Providers[i] = checkProvider(ctx, spec, ping) })
+	}
+	if err := confine.Check(ctx, confine.Policy{}, p.Root); err != nil {
+		c.Confinement = err.Error()
 	}
 	checks.Wait()
 	c.seat(recipe, config)

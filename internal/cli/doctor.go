@@ -77,6 +77,7 @@ func describeCheckup(c *app.Checkup) string {
 	if len(missing) > 0 {
 		fmt.Fprintf(&text, "Not available:\n%s\n", table(missing))
 	}
+	fmt.Fprintf(&text, "Confinement for proofs: %s\n\n", cmp.Or(c.Confinement, "bubblewrap works"))
 	if len(c.Seats) > 0 {
 		fmt.Fprintf(&text, "Seats in %s:\n%s", c.Recipe, describeSeats(c.Seats))
 	}

@@ -19,8 +19,8 @@ const (
 	grace = time.Second
 )
 
-// errTooMuchOutput means that a command was ended for printing more than is kept.
-var errTooMuchOutput = errors.New("the command printed more than 16 MiB")
+// ErrTooMuchOutput means that a command was ended for printing more than is kept.
+var ErrTooMuchOutput = errors.New("the command printed more than 16 MiB")
 
 // Command is a program to run.
 type Command struct {
@@ -86,7 +86,7 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	case ctx.Err() != nil:
 		return result, ctx.Err()
 	case running.Err() != nil:
-		return result, errTooMuchOutput
+		return result, ErrTooMuchOutput
 	case cmd.ProcessState == nil:
 		return result, fmt.Errorf("starting %s: %w", c.Argv[0], err)
 	}
@@ -104,8 +104,8 @@ type capture struct {
 
 func (c *capture) Write(data []byte) (int, error) {
 	if c.text.Len()+len(data) > maxOutput {
-		c.stop(errTooMuchOutput)
-		return 0, errTooMuchOutput
+		c.stop(ErrTooMuchOutput)
+		return 0, ErrTooMuchOutput
 	}
 	c.text.Write(data)
 	c.mu.Lock()

@@ -67,7 +67,7 @@ func TestASignalIsAFailingExitCode(t *testing.T) {
 
 func TestEndlessOutputIsStopped(t *testing.T) {
 	_, err := Run(t.Context(), shell("yes"))
-	assert.ErrorIs(t, err, errTooMuchOutput)
+	assert.ErrorIs(t, err, ErrTooMuchOutput)
 }
 
 func TestASpoolCarriesOutputAsItComes(t *testing.T) {
@@ -84,7 +84,7 @@ func TestASpoolCarriesOutputAsItComes(t *testing.T) {
 	c = shell("yes")
 	c.Spool = filepath.Join(t.TempDir(), "spool")
 	_, err = Run(ctx, c)
-	assert.ErrorIs(t, err, errTooMuchOutput)
+	assert.ErrorIs(t, err, ErrTooMuchOutput)
 }
 
 func TestCancellingEndsEveryDescendant(t *testing.T) {

@@ -1,0 +1,102 @@
+package confine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"syscall"
+
+	"example.com/prr/internal/base/proc"
+)
+
+const (
+	// cacheAt is fixed, since build caches go by path.
+	cacheAt = "/var/cache/prr"
+	// spareHome stands in where HOME is unset or is the root.
+	spareHome = "/home/prr"
+	nobody    = 65534
+)
+
+// system is what any program needs. The rest of /etc may hold keys.
+var system = []string{
+	"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64",
+	"/etc/alternatives", "/etc/ld.so.cache", "/etc/passwd", "/etc/group", "/etc/hosts", "/etc/nsswitch.conf",
+	"/etc/localtime", "/etc/os-release", "/etc/protocols", "/etc/services", "/etc/ssl/certs",
+}
+
+// underBubblewrap puts the checkout at the project's path, and an empty folder at the home folder's.
+// So a virtualenv or a module cache is where its tools expect it, and leads to the checkout's code.
+func (b Box) underBubblewrap(argv []string) (proc.Command, error) {
+	if _, err := proc.LookPath("bwrap", ""); err != nil {
+		return proc.Command{}, errors.New("nothing here can confine a command; install bubblewrap (apt install bubblewrap), or " + givePrefix)
+	}
+	home := filepath.Clean(os.Getenv("HOME"))
+	if !filepath.IsAbs(home) || home == "/" {
+		home = spareHome
+	}
+	folders, err := b.readable(home)
+	if err != nil {
+		return proc.Command{}, err
+	}
+	words := []string{"bwrap", "--die-with-parent", "--new-session", "--cap-drop", "ALL",
+		"--unshare-net", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"}
+	words = append(words, b.mounts(home, folders)...)
+	if isMachineRoot() {
+		// Even with no capability, root owns the kernel's settings and the devices, and no limit on processes binds it.
+		if err := errors.Join(giveToNobody(b.Checkout), giveToNobody(b.Cache)); err != nil {
+			return proc.Command{}, fmt.Errorf("root runs confined commands as nobody, and cannot here: %w", err)
+		}
+		id := strconv.Itoa(nobody)
+		words = append(words, "--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID", "--",
+			"setpriv", "--reuid", id, "--regid", id, "--clear-groups", "--inh-caps", "-all")
+	} else {
+		words = append(words, "--unshare-user")
+	}
+	// The policy's variables come last, so that none can steer a program that does the confining.
+	return proc.Command{
+		Argv: slices.Concat(words,
+			[]string{"--", "prlimit", "--core=0", fmt.Sprint("--nproc=", cmp.Or(b.Processes, defaultProcesses))},
+			[]string{"--", "env", "-i", "HOME=" + home, "XDG_CACHE_HOME=" + cacheAt, "LANG=C.UTF-8"},
+			inherited("PATH"), b.variables(placeholders(b.Project, cacheAt, b.Project)), argv),
+		Dir: "/",
+		Env: []string{"PATH=/usr/bin:/bin"},
+	}, nil
+}
+
+func (b Box) mounts(home string, folders []shown) []string {
+	words := []string{"--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev"}
+	// Left to itself, bubblewrap makes a mount's parents for their owner alone.
+	mount := func(at string, how ...string) {
+		words = append(append(append(words, "--dir", filepath.Dir(at)), how...), at)
+	}
+	for _, path := range system {
+		mount(path, "--ro-bind-try", path)
+	}
+	for _, path := range []string{"/dev/shm", "/tmp", home} {
+		mount(path, "--perms", "1777", "--tmpfs")
+	}
+	mount(cacheAt, "--bind", b.Cache)
+	mount(b.Project, "--bind", b.Checkout)
+	for _, folder := range folders {
+		mount(folder.at, "--ro-bind", folder.source)
+	}
+	return append(words, "--remount-ro", "/", "--chdir", b.Project)
+}
+
+// isMachineRoot is false for the root of a user namespace, who is an ordinary user to the kernel.
+func isMachineRoot() bool {
+	var settings syscall.Stat_t
+	return os.Geteuid() == 0 && (syscall.Stat("/proc/sys", &settings) != nil || settings.Uid == 0)
+}
+
+func giveToNobody(dir string) error {
+	const enterable = 0o755 // bubblewrap enters the checkout while it is still root, but with no capability
+	return errors.Join(os.Chmod(dir, enterable), filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+		return errors.Join(err, os.Lchown(path, nobody, nobody))
+	}))
+}

@@ -1,0 +1,117 @@
+package proof
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"sync"
+
+	"example.com/prr/internal/base/confine"
+	"example.com/prr/internal/base/disk"
+	"example.com/prr/internal/repo/snapshot"
+)
+
+// Bench runs tests at one revision. It is safe for concurrent use: checks take turns, so that none fails for another's load.
+type Bench struct {
+	policy Policy
+	box    confine.Box
+	// clean and warmCache are copied for each run, and no run can reach them.
+	clean     *snapshot.Copy
+	warmCache string
+
+	mu       sync.Mutex
+	baseline *run
+}
+
+// Open copies a commit, git.Index or git.Working. It refuses if commands cannot be confined. root is the top of the repository.
+func Open(ctx context.Context, root, rev string, p Policy) (*Bench, error) {
+	if err := p.Validate(); err != nil {
+		return nil, err
+	}
+	if err := confine.Check(ctx, p.Confine, root); err != nil {
+		return nil, err
+	}
+	clean, err := snapshot.NewCopy(ctx, root, rev)
+	if err != nil {
+		return nil, fmt.Errorf("check out the reviewed revision: %w", err)
+	}
+	p.Repeats = cmp.Or(p.Repeats, defaultRepeats)
+	env := maps.Clone(nameEachTest)
+	for name, value := range p.Confine.Env {
+		if ours, set := env[name]; set {
+			value = ours + " " + value
+		}
+		env[name] = value
+	}
+	p.Confine.Env = env
+	return &Bench{
+		policy: p, clean: clean, warmCache: clean.Beside("warm"),
+		box: confine.Box{Policy: p.Confine, Project: disk.Real(root), Checkout: clean.Beside("checkout"), Cache: clean.Beside("cache")},
+	}, nil
+}
+
+// Close removes all that was written, the build cache too: what one revision built is never trusted by another.
+func (b *Bench) Close() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.clean.Remove()
+}
+
+// Baseline says whether the command passes as things are. It runs only the first time.
+func (b *Bench) Baseline(ctx context.Context) (Verdict, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.checkBaseline(ctx)
+}
+
+// notFound is the exit code for a missing program.
+const notFound = 127
+
+func (b *Bench) checkBaseline(ctx context.Context) (Verdict, error) {
+	if b.baseline == nil {
+		if err := os.MkdirAll(b.warmCache, disk.DirMode); err != nil {
+			return Verdict{}, err
+		}
+		first, err := b.run(ctx, b.policy.Argv)
+		if err != nil {
+			return Verdict{}, err
+		}
+		// This cache has never seen a new test, so it can speed a run up but cannot answer for one.
+		if err := errors.Join(os.Remove(b.warmCache), os.Rename(b.box.Cache, b.warmCache)); err != nil {
+			return Verdict{}, err
+		}
+		b.baseline = first
+	}
+	switch {
+	case b.baseline.Passed():
+		return Verdict{Outcome: Passes, Reason: "the command passes as things are", Command: b.policy.Argv}, nil
+	case b.baseline.ExitCode == notFound:
+		return b.baseline.verdict(BaselineFails, "a program was not found, so nothing can be proved; if it is installed, name its folder in read"), nil
+	}
+	return b.baseline.verdict(BaselineFails, "the command fails before any test is added, so it can prove nothing"), nil
+}
+
+// run runs a command on fresh copies of the revision and of the warm cache, with some files written over them.
+func (b *Bench) run(ctx context.Context, argv []string, changes ...files) (*run, error) {
+	for from, to := range map[string]string{b.clean.Dir(): b.box.Checkout, b.warmCache: b.box.Cache} {
+		if err := disk.RemoveAll(to); err != nil {
+			return nil, fmt.Errorf("remove the last run's files: %w", err)
+		}
+		if err := disk.CopyTree(from, to); err != nil {
+			return nil, err
+		}
+	}
+	for _, changed := range changes {
+		if err := changed.writeTo(b.box.Checkout); err != nil {
+			return nil, err
+		}
+	}
+	result, err := b.box.Run(ctx, argv)
+	if err != nil {
+		return nil, err
+	}
+	return readRun(argv, result), nil
+}
