@@ -63,6 +63,7 @@ linters:
           files: ["${base-path}/recipes/**", "!$test"]
           list-mode: lax
           allow:
+            - example.com/prr/internal/repo/git
             - example.com/prr/schema
             - example.com/prr/internal/recipe
           deny: [{pkg: example.com/prr/, desc: not below this group}]

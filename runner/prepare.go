@@ -16,6 +16,7 @@ import (
 	"example.com/prr/internal/base/prompt"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/policy/secret"
+	"example.com/prr/internal/recipe/library"
 	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/internal/repo/subject"
 	"example.com/prr/internal/review/memory"
@@ -173,6 +174,7 @@ func (s *setup) loadBrief() (err error) {
 		defer root.Close()
 		files = root.FS()
 	}
+	files = library.WithShared(files, s.recipe)
 	s.brief, err = policy.LoadBrief(files, s.recipe.Context, subject.Paths(s.Subject), subject.Text(s.Subject), s.Started)
 	if problems, ok := errors.AsType[schema.Problems](err); ok {
 		return yamlfile.Annotate(problems, s.recipe.Files)

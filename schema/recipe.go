@@ -10,7 +10,7 @@ type Recipe struct {
 	Description string        `yaml:"description" doc:"What it does and when to use it."`
 	Examples    []string      `yaml:"examples" doc:"Command lines for its help. They are not inherited under a new name."`
 	Aliases     Names         `yaml:"aliases" doc:"Other names that run it. They are not inherited."`
-	Extends     Name          `yaml:"extends" doc:"The name or path of a recipe to start from."`
+	Extends     Name          `yaml:"extends" written:"recipe or list of recipes" doc:"What to start from, merged in order. Each is a name, a path or {git: URL, commit: FULL_ID, path: FILE}."`
 	Inputs      []Field       `yaml:"inputs" doc:"Typed values that become flags."`
 	Subject     SubjectRules  `yaml:"subject" doc:"How the thing under review is chosen."`
 	Context     Names         `yaml:"context" doc:"Files or globs, from the top of the repository, for every prompt."`

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,7 +28,7 @@ func (p *Project) checkSources(ctx context.Context, request Request, brief polic
 	case p.policy.Trust:
 		return nil
 	case p.policy.Ref != "":
-		return cmp.Or(p.checkSubmodules(), p.commit().CheckFiles(ctx, onDisk...))
+		return p.commit().CheckFiles(ctx, onDisk...)
 	case !inCI():
 		return nil
 	}
@@ -53,12 +52,11 @@ func (p *Project) checkSources(ctx context.Context, request Request, brief polic
 	return p.checkNamedInCI(tracked, onDisk...)
 }
 
-// checkSubmodules refuses a commit's policy whose config or recipes would be taken for absent.
+// checkSubmodules refuses a commit's policy whose config or recipes are in a submodule that cannot be read.
 func (p *Project) checkSubmodules() error {
-	// Only a path below a submodule gives the error, whether or not it names a file.
-	for _, name := range []string{policy.ConfigFile, p.source().Dir + "/any"} {
-		if _, err := fs.Stat(p.Files, name); errors.Is(err, git.ErrInSubmodule) {
-			return fmt.Errorf("%s keeps its config or recipes in a submodule, which prr cannot read from a commit. Commit the files themselves in %s/", p.policy.Ref, PolicyDir)
+	for _, name := range []string{policy.ConfigFile, library.RecipeDir} {
+		if _, err := fs.Stat(p.Files, name); errors.Is(err, git.ErrUnreadSubmodule) {
+			return fmt.Errorf("read the policy of %s: %w", p.policy.Ref, errors.Unwrap(err))
 		}
 	}
 	return nil

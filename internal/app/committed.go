@@ -9,6 +9,7 @@ import (
 	"testing/fstest"
 
 	"example.com/prr/internal/policy"
+	"example.com/prr/internal/recipe/library"
 	"example.com/prr/internal/repo/git"
 )
 
@@ -27,31 +28,14 @@ func (p *Project) contextFiles(ctx context.Context, recipe *Recipe) (fs.FS, erro
 	if err != nil || len(filtered) == 0 {
 		return p.Files, err
 	}
-	files := replacedFiles{p.Files, fstest.MapFS{}}
-	return files, p.Repo.AsCommitted(ctx, filtered, func(i int, file git.Stored) error {
+	committed := fstest.MapFS{}
+	return library.Overlay(p.Files, committed), p.Repo.AsCommitted(ctx, filtered, func(i int, file git.Stored) error {
 		if file.Err != nil {
 			return fmt.Errorf("%s is context and has a git filter: %w", filtered[i], file.Err)
 		}
 		for _, name := range namesOf[filtered[i]] {
-			files.replaced[name] = &fstest.MapFile{Data: file.Data}
+			committed[name] = &fstest.MapFile{Data: file.Data}
 		}
 		return nil
 	})
 }
-
-// replacedFiles is a folder in which some files have other content.
-type replacedFiles struct {
-	folder   fs.FS
-	replaced fstest.MapFS
-}
-
-func (r replacedFiles) holder(name string) fs.FS {
-	if r.replaced[name] != nil {
-		return r.replaced
-	}
-	return r.folder
-}
-
-func (r replacedFiles) Open(name string) (fs.File, error) { return r.holder(name).Open(name) }
-
-func (r replacedFiles) Stat(name string) (fs.FileInfo, error) { return fs.Stat(r.holder(name), name) }

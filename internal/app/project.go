@@ -33,6 +33,8 @@ type Project struct {
 	policy Policy
 	// checkFiles refuses files on the disk that the branch supplied. It is set where the policy comes from a commit.
 	checkFiles func(files ...string) error
+	// fetch gets the recipes of other repositories.
+	fetch library.Fetch
 	// caller is nil where the user gives the orders.
 	caller *Caller
 }
@@ -58,6 +60,7 @@ func Open(ctx context.Context, dir string) (*Project, error) {
 		return nil, fmt.Errorf("find the working folder: %w", err)
 	}
 	p := &Project{Dir: dir, Root: dir}
+	p.fetch = func(address, commit string) (fs.FS, error) { return git.Pinned(ctx, address, commit) }
 	switch repo, err := git.Open(ctx, dir); {
 	case err == nil:
 		p.Repo, p.Root = repo, repo.Root
@@ -95,8 +98,10 @@ func (p *Project) UsePolicy(ctx context.Context, policy Policy, target Target) (
 	}
 	commit := under.commit()
 	under.checkFiles = func(files ...string) error { return commit.CheckFiles(ctx, files...) }
-	under.Files, err = p.Repo.FS(ctx, under.policy.Commit)
-	return &under, err
+	if under.Files, err = p.Repo.FSWithSubmodules(ctx, under.policy.Commit); err != nil {
+		return nil, err
+	}
+	return &under, under.checkSubmodules()
 }
 
 // Library returns the places where a recipe's name is looked up.
@@ -105,11 +110,11 @@ func (p *Project) Library() library.Library {
 	if dir, err := disk.ConfigDir(); err == nil {
 		sources = append(sources, library.Source{Origin: library.OriginUser, FS: library.Folder(dir), Dir: "recipes", Label: dir + "/"})
 	}
-	return library.Library{Sources: append(sources, library.Builtin(recipes.Builtin()))}
+	return library.Library{Sources: append(sources, library.Builtin(recipes.Builtin())), Fetch: p.fetch}
 }
 
 func (p *Project) source() library.Source {
-	source := library.Source{Origin: library.OriginProject, FS: p.Files, Dir: PolicyDir + "/recipes"}
+	source := library.Source{Origin: library.OriginProject, FS: p.Files, Dir: library.RecipeDir}
 	if p.policy.Ref != "" {
 		source.Label = p.policy.Ref + ":"
 	}

@@ -165,7 +165,7 @@ func TestAPolicyInASubmoduleIsNotTakenForNone(t *testing.T) {
 			r.Git("-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-qm", "Share the policy")
 			r.policy.Ref = "main"
 			if err := r.run("quick"); refused {
-				assert.ErrorContains(t, err, "main keeps its config or recipes in a submodule")
+				assert.ErrorContains(t, err, "read the policy of main: cannot read the submodule "+folder)
 			} else {
 				assert.NoError(t, err)
 			}

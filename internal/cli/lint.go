@@ -106,7 +106,7 @@ func printLint(project *app.Project, report lint.Report, format string) error {
 // fromRepositoryTop names a file as GitHub needs it, whatever the working folder.
 func fromRepositoryTop(project *app.Project, file string) string {
 	relative, inside := disk.Within(project.Root, disk.Absolute(project.Dir, file))
-	if inside && !strings.HasPrefix(file, library.BuiltinLabel) {
+	if inside && !strings.HasPrefix(file, library.BuiltinLabel) && !strings.HasPrefix(file, library.SharedLabel) {
 		return relative
 	}
 	return file

@@ -11,6 +11,7 @@ import (
 
 	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/base/proc"
+	"example.com/prr/internal/repo/git"
 	"example.com/prr/providers"
 	"example.com/prr/schema"
 )
@@ -59,7 +60,7 @@ func (c Commit) script(argv []string, n int, files fs.FS) string {
 		// The checks have seen to it that the links on the way are the commit's.
 		for _, end := range []string{filepath.Join(disk.Real(filepath.Dir(name)), filepath.Base(name)), disk.Real(name)} {
 			if relative, inside := disk.Within(c.Root, end); inside {
-				if info, err := fs.Stat(files, filepath.ToSlash(relative)); err == nil && !info.IsDir() {
+				if info, err := fs.Stat(files, filepath.ToSlash(relative)); err == nil && !info.IsDir() && !git.InSubmodule(info) {
 					return filepath.ToSlash(relative)
 				}
 			}

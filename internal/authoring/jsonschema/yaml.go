@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"example.com/prr/internal/recipe/library"
 	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/schema"
 )
@@ -23,6 +24,7 @@ func ForYAML(title string, root reflect.Type, kinds map[string]reflect.Type) ([]
 	top := g.value(root, yamlfile.Key{})
 	if g.extendable {
 		top.If = &node{Required: []string{"extends"}, Properties: map[string]*node{"extends": {Not: ofType("null")}}}
+		top.Properties["extends"] = extends(top.Properties["extends"].Description)
 		top.Else = g.requirements(root)
 	}
 	if g.err != nil {
@@ -82,6 +84,15 @@ func (g *generator) value(t reflect.Type, key yamlfile.Key) *node {
 		g.err = fmt.Errorf("key %q has the Go type %s, which cannot be read from YAML", key.Name, t)
 	}
 	return &node{}
+}
+
+// extends describes one reference to a recipe, or a list of them. The loader takes it out before the rest is decoded.
+func extends(description string) *node {
+	one := (&generator{}).object(reflect.TypeFor[library.Pinned]())
+	one.Type = append(one.Type, scalar().Type...)
+	either := *one
+	either.Type, either.Items, either.Description = slices.Concat(one.Type, types{"array", "null"}), one, description
+	return &either
 }
 
 func text() *node {

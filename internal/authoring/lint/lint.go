@@ -14,6 +14,7 @@ import (
 	"example.com/prr/internal/authoring/authored"
 	"example.com/prr/internal/eval/suite"
 	"example.com/prr/internal/policy"
+	"example.com/prr/internal/recipe/library"
 	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/internal/replay/recipetest"
 	"example.com/prr/internal/replay/script"
@@ -137,7 +138,7 @@ func (l *linter) recipe(file authored.File) *schema.Recipe {
 		return nil
 	}
 	home, recipe := file.Home(l.project), loaded.Recipe
-	problems := policy.LintContext(home.Files, recipe.Context)
+	problems := policy.LintContext(library.WithShared(home.Files, recipe), recipe.Context)
 	if config, err := home.Config(); err == nil {
 		problems = append(problems, seating.CheckPreferences(recipe.Roles, config.Specs)...)
 	}

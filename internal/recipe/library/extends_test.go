@@ -56,7 +56,7 @@ func source(origin string, files map[string]string) Source {
 }
 
 func loadChild(child string) (*Loaded, error) {
-	return Library{[]Source{
+	return Library{Sources: []Source{
 		source("project", map[string]string{"recipes/child.yaml": child, "own.md": "Own {{ .x }}\r\n"}),
 		source("user", map[string]string{"recipes/base.yaml": baseRecipe, "recipes/texts/first.md": "First\n"}),
 	}}.Load("child")
@@ -179,7 +179,11 @@ func TestOnlyATextComesFromAFile(t *testing.T) {
 
 var brokenChildren = []struct{ text, want string }{
 	{"extends: bsae", `1:10: unknown recipe "bsae"; did you mean "base"?`},
-	{"extends: [a, b]", "1:10: \"extends\" must be the name or the path of one recipe"},
+	{"extends: [base, [b]]", "1:17: this must be a recipe's name, its path, or {git:"},
+	{"extends: [base, bsae]", `1:17: unknown recipe "bsae"`},
+	{"extends: https://example.com/a.yaml", "1:10: a recipe of another repository is written {git:"},
+	{"extends: {git: /a, path: b}", `1:10: a recipe of another repository needs "commit"`},
+	{"extends: {git: 'https://me:pw@example.com/a', commit: c, path: b}", "1:16: leave the password out"},
 	{"extends: ./child.yaml", "1:10: extends goes round in a cycle: project:recipes/child.yaml -> project:recipes/child.yaml"},
 	{"extends: child", "1:10: this recipe extends its own name, and there is no other beneath it"},
 	{"extends: ../../x.yaml", "1:10: \"../../x.yaml\" is outside"},
@@ -239,7 +243,7 @@ func TestLimitsAcrossFiles(t *testing.T) {
 	for i := 1; i <= maxExtends+1; i++ {
 		files[fmt.Sprintf("recipes/r%d.yaml", i)] = fmt.Sprintf("extends: r%d", i-1)
 	}
-	library := Library{[]Source{source("user", files)}}
+	library := Library{Sources: []Source{source("user", files)}}
 	for name, want := range map[string]string{"r17": "nested more than 16 deep", "large": "8 MiB", "ping": "cycle"} {
 		_, err := library.Load(name)
 		assert.ErrorContains(t, err, want)

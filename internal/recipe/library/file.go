@@ -24,6 +24,14 @@ type file struct {
 	path string
 	// label gives the name of another path in root.
 	label func(path string) string
+	// commit and remote are as in its Source.
+	commit string
+	remote bool
+}
+
+// is reports whether two files are one, which may have been reached both by name and by path.
+func (f file) is(other file) bool {
+	return f.path == other.path && f.text == other.text && f.commit == other.commit
 }
 
 // Folder returns a folder on disk as files that no path or symbolic link can lead out of.
@@ -52,7 +60,7 @@ func (dir folder) Stat(name string) (fs.FileInfo, error) {
 }
 
 func (s Source) open(at string) (file, error) {
-	top := file{origin: s.Origin, root: s.FS, path: ".", label: func(at string) string { return s.Label + at }}
+	top := file{origin: s.Origin, root: s.FS, path: ".", label: func(at string) string { return s.Label + at }, commit: s.commit, remote: s.remote}
 	return top.follow(at)
 }
 

@@ -23,7 +23,12 @@ const (
 	OriginBuiltin = "built-in"
 	// OriginPath is that of a file that was named by its path, and of what it loads by path.
 	OriginPath = "path"
+	// OriginShared is that of a file from another repository. The file that names it pins its content, so trust in that one covers it.
+	OriginShared = "shared"
 )
+
+// RecipeDir is the folder of a repository's recipes, from its top.
+const RecipeDir = ".prr/recipes"
 
 // BuiltinLabel starts the name of a built-in recipe's file.
 const BuiltinLabel = OriginBuiltin + ":"
@@ -43,10 +48,18 @@ type Source struct {
 	Dir string
 	// Label is put in front of a file's path in FS to name it in positions.
 	Label string
+
+	// commit is set for a shared source, and remote if it came from a server.
+	commit string
+	remote bool
 }
 
 // Library is the places where a name is looked for, in order. In each, a file's name comes before an alias.
-type Library struct{ Sources []Source }
+type Library struct {
+	Sources []Source
+	// Fetch may be nil, if no recipe is to come from another repository.
+	Fetch Fetch
+}
 
 // Entry is a recipe that can be run by name.
 type Entry struct {
@@ -159,7 +172,7 @@ func (l Library) below(name string, self file) Library {
 	for i, src := range slices.Backward(l.Sources) {
 		if paths, _ := src.find(name); len(paths) == 1 {
 			if f, err := src.open(paths[0]); err == nil && f.text == self.text {
-				return Library{l.Sources[i+1:]}
+				return Library{Sources: l.Sources[i+1:]}
 			}
 		}
 	}

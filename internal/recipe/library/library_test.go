@@ -15,7 +15,7 @@ func recipeText(description, more string) string {
 }
 
 func layered() Library {
-	return Library{[]Source{
+	return Library{Sources: []Source{
 		{Origin: "project"},
 		source("project", map[string]string{"elsewhere.txt": ""}),
 		source("project", map[string]string{
@@ -61,7 +61,7 @@ func TestNamesAndAliases(t *testing.T) {
 	_, err = library.Load("revjew")
 	assert.EqualError(t, err, `unknown recipe "revjew"; did you mean "review"? (choose from: broken, idea, review)`)
 
-	_, err = Library{[]Source{source("user", map[string]string{"recipes/a.yaml": "", "recipes/a.yml": ""})}}.Load("a")
+	_, err = Library{Sources: []Source{source("user", map[string]string{"recipes/a.yaml": "", "recipes/a.yml": ""})}}.Load("a")
 	assert.ErrorContains(t, err, "rename one")
 }
 
@@ -95,7 +95,7 @@ func TestLoadingByNameReadsNoOtherRecipe(t *testing.T) {
 	builtin := layered().Sources[4]
 	opened := map[string]bool{}
 	builtin.FS = watched{builtin.FS, opened}
-	_, err := Library{[]Source{builtin}}.Load("review")
+	_, err := Library{Sources: []Source{builtin}}.Load("review")
 	require.NoError(t, err)
 	assert.Equal(t, map[string]bool{"recipes": true, "recipes/review.yaml": true}, opened)
 }
@@ -146,7 +146,7 @@ func TestSymbolicLinksStayInside(t *testing.T) {
 		t.Skip("cannot make symbolic links:", err)
 	}
 	require.NoError(t, os.Symlink("../inside.md", "recipes/in.md"))
-	library := Library{[]Source{{Origin: "project", FS: Folder(filepath.Join(top, "repo")), Dir: "recipes"}}}
+	library := Library{Sources: []Source{{Origin: "project", FS: Folder(filepath.Join(top, "repo")), Dir: "recipes"}}}
 	for _, name := range []string{"out", "recipes/out.yaml"} {
 		loaded, err := library.Load(name)
 		assert.ErrorContains(t, err, "escapes")
@@ -161,7 +161,7 @@ func TestAProjectRecipeNamedByPathDoesNotExtendItself(t *testing.T) {
 	top := onDisk(t, ".", map[string]string{"recipes/review.yaml": "extends: review"})
 	project := Source{Origin: "project", FS: Folder(top), Dir: "recipes"}
 	absent := Source{Origin: "user", FS: Folder(filepath.Join(top, "absent")), Dir: "recipes"}
-	loaded, err := Library{[]Source{project, absent, layered().Sources[4]}}.Load("recipes/review.yaml")
+	loaded, err := Library{Sources: []Source{project, absent, layered().Sources[4]}}.Load("recipes/review.yaml")
 	require.NoError(t, err)
 	assert.Equal(t, map[string]string{"recipes/review.yaml": OriginPath, "built-in:recipes/review.yaml": "built-in"}, loaded.Origins)
 }

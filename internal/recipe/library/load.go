@@ -1,22 +1,16 @@
 package library
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 
 	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/schema"
 )
 
-const (
-	// maxExtends is the longest chain of recipes that extend one another.
-	maxExtends = 16
-	// maxReported caps the mistakes that one merge reports. The rest show once those are fixed.
-	maxReported = 200
-)
+// maxReported caps the mistakes that one merge reports. The rest show once those are fixed.
+const maxReported = 200
 
 // Loaded is a recipe, and where it came from.
 type Loaded struct {
@@ -63,10 +57,12 @@ type loader struct {
 	files    map[string]file
 	texts    map[string]string
 	problems schema.Problems
+	// shared holds each commit that was fetched, by its address and id.
+	shared map[string]Source
 }
 
 func (l Library) resolve(f file) (*Loaded, error) {
-	ld := &loader{library: l, files: map[string]file{}, texts: map[string]string{}}
+	ld := &loader{library: l, files: map[string]file{}, texts: map[string]string{}, shared: map[string]Source{}}
 	recipe := ld.recipe(ld.record(f))
 	err := yamlfile.Annotate(ld.problems, ld.texts).Err()
 	if recipe == nil {
@@ -108,30 +104,6 @@ func (ld *loader) decode(tree yamlfile.Tree) *schema.Recipe {
 	return recipe
 }
 
-// flatten returns the last file of a chain of extends merged over all that it extends, or nil if it cannot.
-func (ld *loader) flatten(chain []file) *yamlfile.Node {
-	root := ld.parse(chain[len(chain)-1])
-	if root == nil {
-		return nil
-	}
-	extends := root.Take("extends")
-	if extends == nil {
-		ld.checkUnplaced(root.Get("steps"))
-		return root
-	}
-	base := ld.base(extends, chain)
-	if base == nil {
-		// The file's own mistakes are still worth knowing.
-		ld.decode(yamlfile.Tree{Root: root, Files: ld.texts, Partial: true})
-		return nil
-	}
-	merged := ld.mergeRecipe(base, root)
-	if ld.full() || !ld.checkSteps(merged) {
-		return nil
-	}
-	return merged
-}
-
 func (ld *loader) parse(f file) *yamlfile.Node {
 	root, problems := yamlfile.Parse(f.name, f.text)
 	if root != nil {
@@ -145,46 +117,6 @@ func (ld *loader) parse(f file) *yamlfile.Node {
 	}
 	root.Entries = slices.DeleteFunc(root.Entries, yamlfile.Entry.Free)
 	return root
-}
-
-// base returns the flattened recipe that the last file of a chain extends, or nil.
-func (ld *loader) base(extends *yamlfile.Node, chain []file) *yamlfile.Node {
-	if extends.Kind != yamlfile.Scalar {
-		if extends.Kind != yamlfile.Broken {
-			ld.report(extends.Pos, `"extends" must be the name or the path of one recipe`)
-		}
-		return nil
-	}
-	f, err := ld.openBase(extends.Value, chain[len(chain)-1])
-	if err != nil {
-		ld.report(extends.Pos, "%v", err)
-		return nil
-	}
-	var names []string
-	for _, link := range chain {
-		names = append(names, link.name)
-	}
-	switch {
-	case slices.ContainsFunc(chain, func(link file) bool { return link.path == f.path && link.text == f.text }):
-		ld.report(extends.Pos, "extends goes round in a cycle: %s -> %s", strings.Join(names, " -> "), f.name)
-	case len(chain) > maxExtends:
-		ld.report(extends.Pos, "extends is nested more than %d deep; that is the limit", maxExtends)
-	default:
-		return ld.flatten(append(chain, ld.record(f)))
-	}
-	return nil
-}
-
-func (ld *loader) openBase(nameOrPath string, child file) (file, error) {
-	if IsPath(nameOrPath) {
-		return child.follow(nameOrPath)
-	}
-	below := ld.library.below(nameOrPath, child)
-	f, err := below.lookup(nameOrPath)
-	if _, unknown := errors.AsType[*unknownError](err); unknown && len(below.Sources) < len(ld.library.Sources) {
-		return f, fmt.Errorf("this recipe extends its own name, and there is no other beneath it: %w", err)
-	}
-	return f, err
 }
 
 // readText reads a {file:}, relative to the file that wrote it.

@@ -5,37 +5,77 @@ import (
 
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/recipe/yamlfile"
+	"example.com/prr/schema"
 )
 
+// merger lays the layers of one recipe over each other.
+type merger struct {
+	*loader
+	// layer is the one that is being applied.
+	layer *layer
+	// deletedBy names the file that deleted each step, role, input or output.
+	deletedBy map[string]string
+}
+
 // mergeRecipe lays a recipe over the one that it extends. It changes both trees, so neither can be used again.
-func (ld *loader) mergeRecipe(base, child *yamlfile.Node) *yamlfile.Node {
+func (m *merger) mergeRecipe(base, child *yamlfile.Node) *yamlfile.Node {
 	base.Take("aliases")
 	if inherited, own := base.Get("name"), child.Get("name"); inherited != nil && own != nil && inherited.Value != own.Value {
 		base.Take("examples") // they spell the old name, and so would run the wrong recipe
 	}
 	if inherited, own := base.Get("gate"), child.Get("gate"); inherited.Is(yamlfile.List) && own.Is(yamlfile.List) {
-		own.Items = slices.Concat(inherited.Items, own.Items)
+		own.Items = slices.Concat(m.inherited(inherited, true), own.Items)
 	}
-	return ld.mergeMapping("", base, child)
+	return m.mergeMapping("", base, child)
+}
+
+// inherited returns those items of a list that the layer's own bases wrote or, with false, the others.
+func (m *merger) inherited(list *yamlfile.Node, wanted bool) []*yamlfile.Node {
+	return slices.DeleteFunc(slices.Clone(itemsOf(list)), func(item *yamlfile.Node) bool { return m.layer.bases[item.Pos.File] != wanted })
+}
+
+// keepOthers makes a layer replace only the items that it knows of, in the lists that add up. What a recipe beside it wrote stays.
+func (m *merger) keepOthers(key string, base, child *yamlfile.Node) *yamlfile.Node {
+	others := m.inherited(base, false)
+	if len(others) == 0 || key != "gate" && key != "context" && key != "exclude" || child.Kind == yamlfile.Mapping || base.Kind == yamlfile.Mapping {
+		return child
+	}
+	own := itemsOf(child)
+	// Its bases' rules came first, and stay first.
+	at := len(m.inherited(child, true))
+	return &yamlfile.Node{Kind: yamlfile.List, Pos: child.Pos, Items: slices.Concat(own[:at], others, own[at:])}
+}
+
+// goneAlready reports whether a recipe beside the layer has deleted something. The layer may delete it
+// too, but a change would bring half of it back, and is reported.
+func (m *merger) goneAlready(what string, name schema.Name, deletes bool) bool {
+	by := m.deletedBy[what+" "+name.Value]
+	if by == "" || m.layer.bases[by] {
+		return false
+	}
+	if !deletes {
+		m.report(name.Pos, "%q is changed here, but %s has deleted it; in extends, put that recipe after this one", name.Value, by)
+	}
+	return true
 }
 
 // merge returns the value of a key that a child sets. The base is nil if it inherits none.
-func (ld *loader) merge(key string, base, child *yamlfile.Node) *yamlfile.Node {
+func (m *merger) merge(key string, base, child *yamlfile.Node) *yamlfile.Node {
 	switch {
 	case child.Kind == yamlfile.Mapping:
 		if !base.Is(yamlfile.Mapping) {
 			base = &yamlfile.Node{}
 		}
-		return ld.mergeMapping(key, base, child)
+		return m.mergeMapping(key, base, child)
 	case key == "steps" && child.Kind == yamlfile.List && base.Is(yamlfile.List):
-		child.Items = ld.mergeSteps(base.Items, child.Items)
+		child.Items = m.mergeSteps(base.Items, child.Items)
 	case key == "steps":
-		ld.checkUnplaced(child)
+		m.checkUnplaced(child)
 	}
 	return child
 }
 
-func (ld *loader) mergeMapping(key string, base, child *yamlfile.Node) *yamlfile.Node {
+func (m *merger) mergeMapping(key string, base, child *yamlfile.Node) *yamlfile.Node {
 	entries := slices.Clone(base.Entries)
 	var names []string
 	places := map[string]int{}
@@ -44,18 +84,24 @@ func (ld *loader) mergeMapping(key string, base, child *yamlfile.Node) *yamlfile
 	}
 	for _, entry := range child.Entries {
 		place, inherited := places[entry.Key.Value]
+		if inherited && !declaresNames(key) {
+			entry.Value = m.keepOthers(entry.Key.Value, entries[place].Value, entry.Value)
+		}
 		switch {
-		case ld.full():
+		case m.full():
 		case inherited && entry.Value.Kind == yamlfile.Null:
 			entries[place].Value = nil
+			m.deletedBy[key+" "+entry.Key.Value] = m.layer.name
 		case inherited:
-			entry.Value = ld.merge(entry.Key.Value, entries[place].Value, entry.Value)
+			entry.Value = m.merge(entry.Key.Value, entries[place].Value, entry.Value)
 			entries[place] = entry
+		case declaresNames(key) && key != "fields" && m.goneAlready(key, entry.Key, entry.Value.Kind == yamlfile.Null):
+		case isWrittenNull(entry.Value) && m.deletedBy[key+" "+entry.Key.Value] != "":
 		case isWrittenNull(entry.Value) && declaresNames(key) && !entry.Free():
-			ld.report(entry.Key.Pos, "there is nothing to delete: %s", plaintext.Unknown("name", entry.Key.Value, names))
+			m.report(entry.Key.Pos, "there is nothing to delete: %s", plaintext.Unknown("name", entry.Key.Value, names))
 		default:
 			// A null stays, so that the decoder can tell whether its key is misspelt.
-			entry.Value = ld.merge(entry.Key.Value, nil, entry.Value)
+			entry.Value = m.merge(entry.Key.Value, nil, entry.Value)
 			entries = append(entries, entry)
 		}
 	}

@@ -5,10 +5,11 @@ import (
 
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/recipe/yamlfile"
+	"example.com/prr/schema"
 )
 
 // mergeSteps changes, deletes and adds to inherited steps, by id.
-func (ld *loader) mergeSteps(inherited, own []*yamlfile.Node) []*yamlfile.Node {
+func (m *merger) mergeSteps(inherited, own []*yamlfile.Node) []*yamlfile.Node {
 	steps := slices.Clone(inherited)
 	lines := map[string]int{}
 	// Deleted steps go last, so that a new step can take the place of one.
@@ -16,18 +17,19 @@ func (ld *loader) mergeSteps(inherited, own []*yamlfile.Node) []*yamlfile.Node {
 	for _, step := range own {
 		id := idOf(step)
 		if line, repeated := lines[id]; repeated && id != "" {
-			ld.report(step.Get("id").Pos, "duplicate step %q; it is already on line %d", id, line)
+			m.report(step.Get("id").Pos, "duplicate step %q; it is already on line %d", id, line)
 			continue
 		}
 		lines[id] = step.Pos.Line
 		switch at := indexOf(steps, id); {
+		case at < 0 && id != "" && m.goneAlready("step", schema.Name{Value: id, Pos: step.Get("id").Pos}, hasNullKind(step)):
 		case at < 0:
-			steps = ld.addStep(steps, step)
-		case !ld.mayChange(steps[at], step):
-		case ld.deletes(step):
-			deleted[steps[at]] = true
+			steps = m.addStep(steps, step)
+		case !m.mayChange(steps[at], step):
+		case m.deletes(step):
+			deleted[steps[at]], m.deletedBy["step "+id] = true, m.layer.name
 		default:
-			steps[at] = ld.mergeMapping("", steps[at], step)
+			steps[at] = m.mergeMapping("", steps[at], step)
 		}
 	}
 	return slices.DeleteFunc(steps, func(step *yamlfile.Node) bool { return deleted[step] })
@@ -92,6 +94,10 @@ func (ld *loader) deletes(step *yamlfile.Node) bool {
 		return true
 	}
 	return false
+}
+
+func hasNullKind(step *yamlfile.Node) bool {
+	return slices.ContainsFunc(yamlfile.StepKinds(step), func(kind yamlfile.Entry) bool { return kind.Value.Kind == yamlfile.Null })
 }
 
 // checkUnplaced reports each "before" in a list of steps that extends no other.

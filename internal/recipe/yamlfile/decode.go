@@ -1,6 +1,7 @@
 package yamlfile
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -62,11 +63,13 @@ type Tree struct {
 	Files map[string]string
 	// Partial says that required keys may be missing.
 	Partial bool
+	// Label is what messages call the root, if it is not a whole file.
+	Label string
 }
 
 // Decode reads the tree into a pointer to a tagged struct, and returns every mistake in it.
 func (t Tree) Decode(into any) schema.Problems {
-	return t.decode(t.Root, slot{label: "the file", pos: t.Root.Pos}, into)
+	return t.decode(t.Root, slot{label: cmp.Or(t.Label, "the file"), pos: t.Root.Pos}, into)
 }
 
 func (t Tree) decode(n *Node, at slot, into any) schema.Problems {

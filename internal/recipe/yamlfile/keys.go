@@ -1,6 +1,7 @@
 package yamlfile
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strconv"
@@ -122,7 +123,7 @@ func Keys(t reflect.Type) []Key {
 		key := Key{
 			Name: name, Doc: field.Tag.Get("doc"), Default: field.Tag.Get("default"),
 			Required: slices.Contains(options, "required"), Min: bound(field, "min"), Max: bound(field, "max"),
-			Type: typeWord(field.Type), GoType: field.Type, index: field.Index,
+			Type: cmp.Or(field.Tag.Get("written"), typeWord(field.Type)), GoType: field.Type, index: field.Index,
 		}
 		if enum := field.Tag.Get("enum"); enum != "" {
 			key.Enum = strings.Split(enum, ",")

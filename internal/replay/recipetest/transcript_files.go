@@ -12,6 +12,7 @@ import (
 
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/policy"
+	"example.com/prr/internal/recipe/library"
 	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/internal/repo/subject"
 	"example.com/prr/schema"
@@ -33,7 +34,7 @@ func (c *transcript) addContext(r Recording) error {
 		return err
 	}
 	watched := watchedFS{files, map[string]bool{}}
-	brief, err := policy.LoadBrief(watched, r.Recipe.Context, subject.Paths(r.Subject), subject.Text(r.Subject), started)
+	brief, err := policy.LoadBrief(library.WithShared(watched, r.Recipe), r.Recipe.Context, subject.Paths(r.Subject), subject.Text(r.Subject), started)
 	if err != nil {
 		return err
 	}

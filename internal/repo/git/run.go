@@ -34,7 +34,7 @@ const (
 // another repository or index, as they do inside a hook, or change its output.
 var inherited = []string{
 	"GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_CONFIG_", "GIT_EXEC_PATH=", "GIT_CEILING_DIRECTORIES=",
-	"GIT_DISCOVERY_ACROSS_FILESYSTEM=", "GIT_SSH", "GIT_SSL_", "GIT_ASKPASS=", "GIT_LFS_",
+	"GIT_DISCOVERY_ACROSS_FILESYSTEM=", "GIT_SSH", "GIT_SSL_", "GIT_ASKPASS=", "GIT_LFS_", "GIT_ALLOW_PROTOCOL=",
 }
 
 var settings = []string{

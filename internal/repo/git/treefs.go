@@ -28,18 +28,29 @@ var ErrInSubmodule = fmt.Errorf("inside a submodule: %w", fs.ErrNotExist)
 
 // FS returns a commit as files. A symbolic link is followed only within the commit.
 func (r *Repo) FS(ctx context.Context, rev string) (fs.FS, error) {
-	id, err := r.Resolve(ctx, rev)
+	t, _, err := r.tree(ctx, rev)
 	if err != nil {
 		return nil, err
+	}
+	return t, nil
+}
+
+// tree returns a commit's files, and its submodules by path.
+func (r *Repo) tree(ctx context.Context, rev string) (*treeFS, map[string]*node, error) {
+	id, err := r.Resolve(ctx, rev)
+	if err != nil {
+		return nil, nil, err
 	}
 	entries, err := r.CommitEntries(ctx, id)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	t := r.newTreeFS(ctx)
-	nodes := make(map[string]*node, len(entries))
+	nodes, submodules := make(map[string]*node, len(entries)), map[string]*node{}
 	for name, entry := range entries {
-		nodes[name] = t.add(name, entry.Mode, entry.ID)
+		if nodes[name] = t.add(name, entry.Mode, entry.ID); entry.IsSubmodule() {
+			submodules[name] = nodes[name]
+		}
 	}
 	// Git opens every object to list sizes, which a search for a missing file can do without.
 	t.learnSizes = sync.OnceFunc(func() {
@@ -51,7 +62,7 @@ func (r *Repo) FS(ctx context.Context, rev string) (fs.FS, error) {
 			}
 		}
 	})
-	return t, nil
+	return t, submodules, nil
 }
 
 // IndexFS returns what is staged as files. Their sizes are unknown until they are read.
@@ -83,12 +94,14 @@ type treeFS struct {
 }
 
 func (r *Repo) newTreeFS(ctx context.Context) *treeFS {
-	return &treeFS{
+	t := &treeFS{
 		root:       &node{name: ".", mode: fs.ModeDir | 0o555},
 		fetch:      func(ids []string, each func(filetext.Content) error) error { return r.blobs(ctx, ids, each) },
 		blobs:      map[string]filetext.Content{},
 		learnSizes: func() {},
 	}
+	t.root.tree = t
+	return t
 }
 
 func (t *treeFS) add(name, mode, id string) *node {
@@ -98,13 +111,13 @@ func (t *treeFS) add(name, mode, id string) *node {
 			n.children = map[string]*node{}
 		}
 		if n.children[element] == nil {
-			n.children[element] = &node{name: element, parent: n, mode: fs.ModeDir | 0o555}
+			n.children[element] = &node{name: element, tree: t, parent: n, mode: fs.ModeDir | 0o555}
 		}
 		n = n.children[element]
 	}
 	switch mode {
 	case modeSubmodule:
-		n.submodule = true
+		n.id, n.submodule = id, true
 	case modeSymlink:
 		n.id, n.size, n.mode = id, unknownSize, fs.ModeSymlink|0o444
 	default:
@@ -134,10 +147,16 @@ func (t *treeFS) find(name string) (*node, error) {
 		if n == nil {
 			return nil, fs.ErrNotExist
 		}
+		if n.open != nil {
+			var err error
+			if n, err = n.open(); err != nil {
+				return nil, err
+			}
+		}
 		if n.mode&fs.ModeSymlink == 0 {
 			continue
 		}
-		target, err := t.read(n)
+		target, err := n.tree.read(n)
 		if err != nil {
 			return nil, err
 		}
@@ -147,7 +166,7 @@ func (t *treeFS) find(name string) (*node, error) {
 		}
 		n, ahead = n.parent, append(strings.Split(string(target), "/"), ahead...)
 	}
-	t.learnSizes()
+	n.tree.learnSizes()
 	return n, nil
 }
 
@@ -183,7 +202,7 @@ func (t *treeFS) Stat(name string) (fs.FileInfo, error) {
 	n, err := t.find(name)
 	if err == nil && n.size == unknownSize {
 		var data []byte
-		data, err = t.read(n)
+		data, err = n.tree.read(n)
 		sized := *n
 		sized.size, n = int64(len(data)), &sized
 	}
@@ -197,7 +216,7 @@ func (t *treeFS) Open(name string) (fs.File, error) {
 	n, err := t.find(name)
 	var data []byte
 	if err == nil && !n.IsDir() {
-		data, err = t.read(n)
+		data, err = n.tree.read(n)
 	}
 	if err != nil {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: err}
@@ -219,6 +238,10 @@ type node struct {
 	submodule bool
 	parent    *node
 	children  map[string]*node
+	// tree reads its content.
+	tree *treeFS
+	// open, if set, returns the top folder of a submodule.
+	open func() (*node, error)
 }
 
 func (n *node) Name() string       { return n.name }
