@@ -85,7 +85,7 @@ func (m *model) goodReply(r providers.Request) string {
 		panic(err)
 	}
 	// The prompt is left out of the dice, so that a repair gets the reply that it replaces.
-	w := writer{m.dice(r.Step + r.Role + r.Form), m.seed%2 == 0, slices.Compact(slices.Sorted(slices.Values(findingID.FindAllString(r.Prompt, -1))))}
+	w := writer{m.dice(asAlone(r.Step) + asAlone(r.Role) + r.Form), m.seed%2 == 0, slices.Compact(slices.Sorted(slices.Values(findingID.FindAllString(r.Prompt, -1))))}
 	return runtest.JSON(w.value("", s))
 }
 

@@ -35,11 +35,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 // TestFaultsNeverLookClean runs every built-in recipe against providers that fail at random.
 func TestFaultsNeverLookClean(t *testing.T) {
 	gittest.Folder(t)
-	names, err := fs.Glob(recipes.Builtin(), "*.yaml")
-	require.NoError(t, err)
-	names = slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, ".test.yaml") })
-	for _, name := range names {
-		name = strings.TrimSuffix(name, ".yaml")
+	for _, name := range builtinNames(t) {
 		t.Run(name, func(t *testing.T) {
 			recipe, err := recipes.Load(name)
 			require.NoError(t, err)
@@ -58,6 +54,18 @@ func TestFaultsNeverLookClean(t *testing.T) {
 			assert.Positive(t, holed, "no fault took effect")
 		})
 	}
+}
+
+func builtinNames(t *testing.T) (names []string) {
+	t.Helper()
+	files, err := fs.Glob(recipes.Builtin(), "*.yaml")
+	require.NoError(t, err)
+	for _, file := range files {
+		if !strings.HasSuffix(file, ".test.yaml") {
+			names = append(names, strings.TrimSuffix(file, ".yaml"))
+		}
+	}
+	return names
 }
 
 // trial is one recipe with one seed, which also decides whether the run is gated and its subject split.
@@ -114,7 +122,7 @@ func (t trial) checkHoled(got *schema.Result) {
 	}
 	assert.False(t, t.gated() && got.Outcome == schema.Passed, "a gate fails closed")
 	// A verdict on a change stands even if the plan for it lost a pass.
-	if !got.Outcome.Finished() || slices.ContainsFunc(got.Losses, func(l schema.Loss) bool { return l.Step != "bounce" }) {
+	if !got.Outcome.Finished() || slices.ContainsFunc(got.Losses, func(l schema.Loss) bool { return !strings.HasSuffix(l.Step, "bounce") }) {
 		assert.Empty(t, allClear.FindAllString(markdown.String()+runtest.JSON(got.Outputs), -1), markdown.String())
 	}
 }
@@ -126,13 +134,16 @@ func substance(r *schema.Result) string {
 	return string(encoded)
 }
 
+// trialInputs make recipes take more of their steps.
+var trialInputs = map[string]string{"rounds": "3", "verify": "true"}
+
 func (t trial) run(ctx context.Context, m *model, dir string, h runner.Session) *schema.Result {
 	o := runner.Options{Dir: dir, Yes: true, Inputs: map[string][]string{}, Subject: schema.Subject{Kind: schema.SubjectFiles}}
 	for _, name := range []string{"a.md", "b.md"} {
 		o.Subject.Files = append(o.Subject.Files, schema.File{Path: name, Text: strings.Repeat("Keep sessions in one Redis node.\n", 150)})
 	}
 	for _, input := range t.recipe.Inputs {
-		if value, wanted := map[string]string{"rounds": "3", "verify": "true"}[input.Name.Value]; wanted {
+		if value, wanted := trialInputs[input.Name.Value]; wanted {
 			o.Inputs[input.Name.Value] = []string{value}
 		}
 	}

@@ -18,7 +18,7 @@ const maxVisits = 100_000
 // Run runs steps in order: the recipe's own, or a step's children.
 func (f *Frame) Run(ctx context.Context, steps []schema.Step) error {
 	for _, step := range steps {
-		f.run.markPast(f.run.byID[step.ID.Value], false) // in a loop, they lie ahead again
+		f.run.markPast(f.run.byID[f.in.stepID(step.ID.Value)], false) // in a loop, they lie ahead again
 	}
 	for _, step := range steps {
 		if err := ctx.Err(); err != nil {
@@ -86,9 +86,9 @@ func (f *Frame) skip() error {
 		// If it was given nothing new since an earlier pass, it keeps the result of that pass.
 		if last := f.run.latest[f.Step()]; last == nil || !slices.Equal(last.took, f.state.took) {
 			if output.Value == nil { // it hands on new findings, and keeps the rest
-				output.Value = f.run.valueOf(f.Step())
+				output.Value = f.valueOf(f.name())
 			}
-			return f.commit(output, f.run.runs[f.Step()] > 0, false)
+			return f.commit(output, f.hasRun(f.name()), false)
 		}
 	}
 	return f.publish()
@@ -102,21 +102,23 @@ func (r *run) markPast(step *planned, past bool) {
 }
 
 // valueOf returns what expressions see as steps.ID.
-func (r *run) valueOf(id string) map[string]any {
-	steps, _ := r.vars["steps"].(map[string]any)
+func (f *Frame) valueOf(id string) map[string]any {
+	steps, _ := f.vars()["steps"].(map[string]any)
 	value, _ := steps[id].(map[string]any)
 	return value
 }
 
+func (f *Frame) hasRun(id string) bool { return f.valueOf(id)["ran"] == true }
+
 // commit makes a step's output part of the run. finished says that it ran now, and to its end.
 func (f *Frame) commit(output Output, ran, finished bool) error {
 	r := f.run
-	value, isObject := lang.Fill(f.step.result, lang.Value(output.Value)).(map[string]any)
+	value, isObject := lang.Fill(f.step.result, f.in.value(output.Value)).(map[string]any)
 	if !isObject {
 		return fmt.Errorf("its kind gave a %T as Output.Value, which must be a struct with JSON tags", output.Value)
 	}
 	value["ran"] = ran
-	r.set("steps", f.Step(), value)
+	setMember(f.vars(), "steps", f.name(), value)
 	r.result.Turns = append(r.result.Turns, output.Turns...)
 	if output.Summary != nil {
 		r.result.Summary, r.result.Fields = output.Summary.Text, output.Summary.Fields
@@ -128,7 +130,7 @@ func (f *Frame) commit(output Output, ran, finished bool) error {
 	if output.Record != nil && f.step.keepsFindings {
 		standing, _ := ledger.Order(f.Findings())
 		ledger.SortByID(standing)
-		value["findings"] = lang.Value(standing)
+		value["findings"] = f.in.value(standing)
 	}
 	return err
 }

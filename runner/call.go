@@ -65,7 +65,7 @@ func (f *Frame) jobs(calls []Call) ([]*job, error) {
 			return nil, fmt.Errorf("role %q has no seat", call.Role)
 		}
 		if parts[call.Role] == 0 {
-			persona, err := f.Render(seat.Part.Persona)
+			persona, err := f.persona(seat.Part)
 			if err != nil {
 				return nil, err
 			}
@@ -139,7 +139,7 @@ func (f *Frame) Room(roles ...string) (whole, part int) {
 	for _, role := range roles {
 		for _, seat := range f.run.seats[role].Players() { // a stand-in gets the same parts
 			if seat.Spec != nil && seat.Spec.MaxPrompt > 0 {
-				persona, _ := f.Render(seat.Part.Persona) // Call reports the error
+				persona, _ := f.persona(seat.Part) // Call reports the error
 				whole = min(whole, seat.Spec.MaxPrompt-len(persona)-len(f.run.context)-prompt.Overhead)
 			}
 		}

@@ -92,6 +92,10 @@ func (p *Plan) checkRoles(c *Checker) {
 	early.early = true
 	names := p.roleNames(false)
 	for _, role := range p.recipe.Roles {
+		if role.Step != "" { // its own recipe has checked the rest
+			p.checkUsedRole(role)
+			continue
+		}
 		p.checkName("role", role.Name)
 		p.checkName("group", role.Group)
 		if slices.Contains(names, role.Group.Value) {
@@ -154,7 +158,7 @@ func (p *Plan) checkReport(c *Checker) {
 
 func (p *Plan) warnOfUnused(inputs map[string]bool) {
 	for _, role := range p.recipe.Roles {
-		if !p.cast[role.Name.Value] {
+		if !p.cast[role.Name.Value] && role.Step == "" {
 			p.warnf(role.Name.Pos, "role %q is unused: no step names it or its group", role.Name.Value)
 		}
 	}

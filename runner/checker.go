@@ -100,7 +100,7 @@ func (c *Checker) Of(names schema.Names) []schema.Type {
 	var types []schema.Type
 	for _, name := range names {
 		switch s := c.plan.byID[name.Value]; {
-		case s == nil:
+		case s == nil || s.adopted:
 			c.Errorf(name.Pos, "%s", plaintext.Unknown("step", name.Value, c.visibleSteps()))
 		case s.index >= c.visible:
 			c.Errorf(name.Pos, "%s", c.notYet(s))

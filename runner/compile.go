@@ -106,7 +106,9 @@ func (c *Checker) notYet(s *planned) string {
 func (c *Checker) visibleSteps() []string {
 	var ids []string
 	for _, s := range c.plan.steps[:c.visible] {
-		ids = append(ids, s.ID.Value)
+		if !s.adopted {
+			ids = append(ids, s.ID.Value)
+		}
 	}
 	return ids
 }

@@ -94,10 +94,13 @@ func textsByPath(s schema.Subject) map[string][]string {
 }
 
 // noteNobodyAsked records a step none of whose roles is seated, unless the recipe's conditions left them all out.
-func (r *run) noteNobodyAsked(names schema.Names) {
+func (f *Frame) noteNobodyAsked(names schema.Names) {
+	r := f.run
 	for _, role := range r.recipe.Roles {
-		if slices.ContainsFunc(names, func(name schema.Name) bool { return slices.Contains(r.members(name.Value), role.Name.Value) }) {
-			wanted, _ := r.frame().holds(role.If) // seating has reported any error
+		if slices.ContainsFunc(names, func(name schema.Name) bool {
+			return slices.Contains(r.members(f.in.roleName(name.Value)), role.Name.Value)
+		}) {
+			wanted, _ := r.wants(role) // seating has reported any error
 			r.shown.lackedReviewer = r.shown.lackedReviewer || wanted
 		}
 	}

@@ -100,25 +100,21 @@ func (s screenedFiles) Read(path string, old bool) (string, bool) {
 // publish works out the run's findings from the log, and shows them to expressions.
 func (f *Frame) publish() (err error) {
 	r := f.run
-	show := func() {
-		standing, dropped := ledger.Order(r.findings)
-		r.vars["findings"], r.vars["dropped"] = lang.Value(standing), lang.Value(dropped)
-	}
-	if r.published == r.ledger.Len() && r.recipe.DropIf.Source == "" {
+	if r.published == r.ledger.Len() && !r.drops {
 		return nil
 	}
 	r.findings, r.published = r.ledger.Findings(), r.ledger.Len()
-	if r.recipe.DropIf.Source != "" {
-		show() // if drop-if reads findings, it must not see its own earlier effect
+	if r.drops {
+		r.showFindings() // if drop-if reads findings, it must not see its own earlier effect
 	}
 	r.findings, err = f.applyIgnores(r.findings, r.ledger.Unmerged)
-	show()
+	r.showFindings()
 	return err
 }
 
 // applyIgnores drops the findings that the ignore file or drop-if matches.
 func (f *Frame) applyIgnores(findings []schema.Finding, unmerged func() map[string]*schema.Finding) ([]schema.Finding, error) {
-	if len(f.run.brief.Ignores) == 0 && f.run.recipe.DropIf.Source == "" {
+	if len(f.run.brief.Ignores) == 0 && !f.run.drops {
 		return findings, nil
 	}
 	unmerged = sync.OnceValue(unmerged)
@@ -153,11 +149,14 @@ func (f *Frame) ignoring(group schema.Finding, members []schema.Finding) (reason
 	for _, member := range members {
 		ignore, matches := f.run.ignoring(member)
 		why := ignore.Reason
-		if !matches {
-			why = "the recipe's drop-if matches it: " + f.run.recipe.DropIf.Source
+		for _, rule := range f.run.framesOver(member) {
+			if matches || err != nil {
+				break
+			}
+			why = "the recipe's drop-if matches it: " + rule.recipe().DropIf.Source
 			// The group must match too, since a rule may spare what several roles raised.
-			if matches, err = f.dropIf(member); matches && len(group.Duplicates) > 0 {
-				matches, err = f.dropIf(group)
+			if matches, err = rule.dropIf(member); matches && len(group.Duplicates) > 0 {
+				matches, err = rule.dropIf(group)
 			}
 		}
 		if !matches {
@@ -170,10 +169,13 @@ func (f *Frame) ignoring(group schema.Finding, members []schema.Finding) (reason
 
 // dropIf evaluates the recipe's drop-if. One that reads a step drops nothing until the run is past that step.
 func (f *Frame) dropIf(finding schema.Finding) (bool, error) {
-	cond := f.run.recipe.DropIf
+	cond, past := f.recipe().DropIf, f.run.past
+	if f.in != nil && f.in.past != nil {
+		past = f.in.past
+	}
 	if cond.Source == "" || slices.ContainsFunc(f.run.predicates[cond].Uses(), func(use lang.Use) bool {
 		root, id := rootOf(use)
-		return root == "steps" && id != "" && !f.run.past[id]
+		return root == "steps" && id != "" && !past[f.in.stepID(id)]
 	}) {
 		return false, nil
 	}

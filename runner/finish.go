@@ -51,7 +51,7 @@ func (r *run) conclude() error {
 	if err := r.ledger.Verify(slices.Concat(r.result.Findings, r.result.Dropped)); err != nil {
 		return err
 	}
-	r.showCarried()
+	f.showCarried(r.Plan)
 	if r.noReviewers() {
 		switch {
 		case !r.nothingToReview():

@@ -23,6 +23,8 @@ type Frame struct {
 	address string
 	locals  map[string]any
 	state   *stepState
+	// in is nil unless the step is one of a used recipe.
+	in *invocation
 }
 
 // stepState is shared by all the frames of one run of a step.
@@ -43,7 +45,11 @@ func (r *run) frame() *Frame { return &Frame{run: r, step: &planned{}, state: &s
 func (f *Frame) child(step schema.Step) *Frame {
 	child := *f
 	child.address = strings.TrimPrefix(f.address+"/"+step.ID.Value, "/")
-	child.step, child.state = f.run.byID[step.ID.Value], &stepState{view: f.run.ledger.View(step.ID.Value, child.address)}
+	child.step = f.run.byID[f.in.stepID(step.ID.Value)]
+	child.state = &stepState{view: f.run.ledger.View(child.Step(), child.address)}
+	if f.in != nil {
+		child.state.subject = f.in.own
+	}
 	return &child
 }
 
@@ -63,11 +69,12 @@ func (f *Frame) With(name string, value any) *Frame {
 	return &with
 }
 
-// Step returns the step's id.
+// Step returns the step's id. In a used recipe, that of the use step and a dot come first.
 func (f *Frame) Step() string { return f.step.ID.Value }
 
 func (f *Frame) env() lang.Env {
 	vars := maps.Clone(f.run.vars)
+	maps.Copy(vars, f.vars())
 	maps.Copy(vars, f.locals)
 	return lang.Env{Vars: vars}
 }
@@ -138,7 +145,7 @@ func (f *Frame) Matches(cond schema.Cond, finding schema.Finding) (bool, error) 
 	if compiled == nil {
 		return false, fmt.Errorf("%s: %w", cond.Pos, errUnchecked)
 	}
-	matches, err := compiled.Match(f.env(), lang.Value(finding))
+	matches, err := compiled.Match(f.env(), f.in.value(finding))
 	if err != nil {
 		return false, fmt.Errorf("%s: %w", cond.Pos, err)
 	}
@@ -149,37 +156,48 @@ func (f *Frame) Matches(cond schema.Cond, finding schema.Finding) (bool, error) 
 func (f *Frame) Roles(names schema.Names) []string {
 	var roles []string
 	for _, name := range names {
-		for _, role := range f.run.members(name.Value) {
-			if _, seated := f.run.seats[role]; seated && !slices.Contains(roles, role) {
+		for _, role := range f.run.members(f.in.roleName(name.Value)) {
+			if _, seated := f.run.seats[role]; seated && (f.in == nil || !f.in.absent[role]) && !slices.Contains(roles, role) {
 				roles = append(roles, role)
 			}
 		}
 	}
 	if len(roles) == 0 {
-		f.run.noteNobodyAsked(names)
+		f.noteNobodyAsked(names)
 	}
 	return roles
 }
 
-// Subject returns the run's subject or, after a previous review, what has changed in it. The step must not change it.
-func (f *Frame) Subject() *schema.Subject { return f.run.forReviewers() }
+// Subject returns the run's subject or, after a previous review, what has changed in it.
+// A used recipe may have been given another. The step must not change it.
+func (f *Frame) Subject() *schema.Subject {
+	if f.in != nil && f.in.own != nil {
+		return f.in.own
+	}
+	return f.run.forReviewers()
+}
 
 // SubjectOf makes a subject of a text, under the recipe's rules, for this step to review in
 // place of the run's. A diff is still a diff.
 func (f *Frame) SubjectOf(text string) *schema.Subject {
 	if text == f.run.subjectText {
-		return f.Subject()
+		f.state.subject = nil
+		return f.run.forReviewers()
 	}
-	s, err := subject.FromText(text, f.run.recipe.Subject)
+	f.state.subject = f.run.subjectFrom(text)
+	f.run.shown.subjects = append(f.run.shown.subjects, f.state.subject)
+	return f.state.subject
+}
+
+func (r *run) subjectFrom(text string) *schema.Subject {
+	s, err := subject.FromText(text, r.recipe.Subject)
 	if err != nil {
 		// Such as a diff that was truncated: its words can still be read.
 		s = schema.Subject{Kind: schema.SubjectText, Text: text}
 	}
-	if f.run.isPartOfChange(s) { // its findings are about the same two versions
-		s.Base, s.Head = f.run.Subject.Base, f.run.Subject.Head
+	if r.isPartOfChange(s) { // its findings are about the same two versions
+		s.Base, s.Head = r.Subject.Base, r.Subject.Head
 	}
-	f.run.shown.subjects = append(f.run.shown.subjects, &s)
-	f.state.subject = &s
 	return &s
 }
 

@@ -45,7 +45,7 @@ func (p *Plan) Outline(o Options) (*Outline, error) {
 	}
 	seats, unseated := r.possibleSeats()
 	sure := slices.DeleteFunc(slices.Clone(seats), func(seat seating.Seat) bool {
-		doubtful := r.undecided(schema.Expr(seat.Part.If)) || seat.Part.Optional && unseated != nil
+		doubtful := r.frameOf(seat.Part.Step).undecided(schema.Expr(seat.Part.If)) || seat.Part.Optional && unseated != nil
 		if doubtful {
 			open["roles"] = append(open["roles"], seat.Role)
 		}
@@ -83,8 +83,8 @@ func (p *Plan) knownInputs(given map[string][]string) (values map[string]any, un
 func (r *run) possibleSeats() (seats []seating.Seat, unseated error) {
 	var roles []schema.Role
 	for _, role := range r.recipe.Roles {
-		wanted, err := r.frame().holds(role.If)
-		if r.cast[role.Name.Value] && (wanted || err != nil || r.undecided(schema.Expr(role.If))) {
+		wanted, err := r.wants(role)
+		if r.cast[role.Name.Value] && (wanted || err != nil || r.frameOf(role.Step).undecided(schema.Expr(role.If))) {
 			roles = append(roles, role)
 		}
 	}

@@ -33,6 +33,8 @@ type Plan struct {
 	problems schema.Problems
 	// raises is set if some step can raise findings.
 	raises bool
+	// drops is set if the recipe, or one that it uses, has a drop-if.
+	drops bool
 	// fromFindings holds the outputs and named values that are worked out from findings, by path.
 	fromFindings map[string]bool
 }
@@ -51,15 +53,28 @@ type planned struct {
 	keepsFindings bool
 	// asks holds the choices of its question, if it has one.
 	asks *schema.Question
+	// used is the recipe that it runs, if any. adopted marks the steps of such a recipe.
+	used    *usedRecipe
+	adopted bool
 }
 
 // Check finds every mistake in a recipe. The error, if any, is a schema.Problems.
 // Of two kinds with one name, the first is used.
 func Check(recipe *schema.Recipe, kinds []Kind) (*Plan, error) {
+	p := newPlan(recipe, kinds)
+	p.problems = yamlfile.Annotate(p.problems, recipe.Files)
+	if err := p.problems.Err(); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// newPlan returns a plan, which may have problems.
+func newPlan(recipe *schema.Recipe, kinds []Kind) *Plan {
 	p := &Plan{
 		recipe: recipe, byID: map[string]*planned{}, cast: map[string]bool{}, fromFindings: map[string]bool{},
 		exprs: map[schema.Expr]*lang.Expr{}, predicates: map[schema.Cond]*lang.Expr{},
-		templates: map[schema.Text]*lang.Template{}, ranges: map[schema.Int][2]int{},
+		templates: map[schema.Text]*lang.Template{}, ranges: map[schema.Int][2]int{}, drops: recipe.DropIf.Source != "",
 	}
 	p.decode(recipe.Steps, kinds, 1)
 	switch {
@@ -71,11 +86,7 @@ func Check(recipe *schema.Recipe, kinds []Kind) (*Plan, error) {
 		p.scope = p.scopeType()
 		p.checkRecipe()
 	}
-	p.problems = yamlfile.Annotate(p.problems, recipe.Files)
-	if err := p.problems.Err(); err != nil {
-		return nil, err
-	}
-	return p, nil
+	return p
 }
 
 // Warnings returns what is doubtful in the recipe, but no reason to refuse it.
@@ -117,6 +128,9 @@ func (p *Plan) decode(steps []schema.Step, kinds []Kind, depth int) {
 			p.errorf(s.Pos, "steps can be nested at most %d deep", yamlfile.MaxStepNesting)
 		} else if ok {
 			p.decode(parent.Children(), kinds, depth+1)
+		}
+		if used := p.recipe.Used[s.ID.Value]; used != nil && s.step != nil && p.byID[s.ID.Value] == s {
+			p.adopt(s, used, kinds)
 		}
 		s.last = len(p.steps) - 1
 	}

@@ -186,7 +186,7 @@ func (s *setup) loadBrief() (err error) {
 func (r *run) seatRoles() (err error) {
 	var roles []schema.Role
 	for _, role := range r.recipe.Roles {
-		wanted, err := r.frame().holds(role.If)
+		wanted, err := r.wants(role)
 		if err != nil {
 			return err
 		}

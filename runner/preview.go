@@ -170,7 +170,7 @@ func (f *Frame) Estimate(steps []schema.Step) Estimate {
 	mayHaveStopped := false
 	for _, step := range steps {
 		child := f.child(step)
-		certain := !f.run.undecided(schema.Expr(step.If))
+		certain := !f.undecided(schema.Expr(step.If))
 		if wanted, err := child.holds(step.If); certain && err == nil && !wanted {
 			child.estimateSkipped()
 			continue
@@ -204,17 +204,22 @@ func (f *Frame) estimateSkipped() {
 
 // Range returns the least and the most that a number can be, before any step has run.
 func (f *Frame) Range(n schema.Int) (least, most int) {
-	if value, err := f.Int(n); err == nil && !f.run.undecided(schema.Expr(n)) {
+	if value, err := f.Int(n); err == nil && !f.undecided(schema.Expr(n)) {
 		return value, value
 	}
 	return f.run.ranges[n][0], f.run.ranges[n][1]
 }
 
 // undecided reports whether an expression's value is unknown until steps have run or, in an outline, until a run starts.
-func (r *run) undecided(source schema.Expr) bool {
-	compiled := r.exprs[source]
-	return compiled != nil && slices.ContainsFunc(compiled.Uses(), func(use lang.Use) bool {
-		root, member := rootOf(use)
-		return root != "inputs" && root != "subject" && root != "roles" || r.unknown != nil && r.unknown(root, member)
-	})
+func (f *Frame) undecided(source schema.Expr) bool {
+	compiled := f.run.exprs[source]
+	return compiled != nil && slices.ContainsFunc(compiled.Uses(), f.isUnknown)
+}
+
+func (f *Frame) isUnknown(use lang.Use) bool {
+	root, member := rootOf(use)
+	if f.in != nil && (root == "inputs" || root == "subject" || root == "roles") {
+		return f.isOpen(root, member)
+	}
+	return root != "inputs" && root != "subject" && root != "roles" || f.run.unknown != nil && f.run.unknown(root, member)
 }

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/internal/review/ledger"
 	"example.com/prr/internal/review/memory"
@@ -172,11 +171,13 @@ func (s *setup) carried(id string) *memory.Carried {
 }
 
 // showCarried adds the carried findings to those of each step, so that a gate or a report that reads a step's sees them.
-func (r *run) showCarried() {
-	carried := slices.DeleteFunc(slices.Clone(r.result.Findings), func(f schema.Finding) bool { return r.carried(f.ID) == nil })
+func (f *Frame) showCarried(p *Plan) {
+	r := f.run
+	standing, _ := ledger.Order(r.findings)
+	carried := slices.DeleteFunc(standing, func(f schema.Finding) bool { return r.carried(f.ID) == nil })
 	ledger.SortByID(carried)
-	steps, _ := r.vars["steps"].(map[string]any)
-	for _, s := range r.steps {
+	steps, _ := f.vars()["steps"].(map[string]any)
+	for _, s := range p.steps {
 		value, isObject := steps[s.ID.Value].(map[string]any)
 		if r.recalled == nil || !s.keepsFindings || !isObject {
 			continue
@@ -187,7 +188,7 @@ func (r *run) showCarried() {
 			id, _ := finding["id"].(string)
 			return slices.ContainsFunc(r.findings, func(f schema.Finding) bool { return r.carried(f.ID) != nil && slices.Contains(ledger.Members(f), id) })
 		})
-		all, _ := lang.Value(carried).([]any)
+		all, _ := f.in.value(carried).([]any)
 		value["findings"] = append(all, own...)
 	}
 }

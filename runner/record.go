@@ -35,9 +35,9 @@ func (f *Frame) Take(of schema.Names) Record {
 	var joint Record
 	var own *schema.Subject
 	for _, name := range of {
-		e := f.run.latest[name.Value]
+		e := f.run.latest[f.in.stepID(name.Value)]
 		if e == nil {
-			joint.Turns = append(joint.Turns, f.run.resultAsTurn(name.Value)...)
+			joint.Turns = append(joint.Turns, f.resultAsTurn(name.Value)...)
 			continue
 		}
 		f.state.took = append(f.state.took, e)
@@ -47,12 +47,17 @@ func (f *Frame) Take(of schema.Names) Record {
 		} else {
 			joint.Subject = cmp.Or(joint.Subject, e.Subject)
 		}
-		joint.Quorum = max(joint.Quorum, e.Quorum)
-		joint.Structured, joint.Prose = joint.Structured || e.Structured, joint.Prose || e.Prose
-		joint.Roles, joint.Turns = appendNew(joint.Roles, e.Roles), appendNew(joint.Turns, e.Turns)
+		joint.add(e.Record)
 	}
 	joint.Subject, joint.Findings, joint.Heard = cmp.Or(joint.Subject, own), f.Findings(), f.state.view.Heard()
 	return joint
+}
+
+// add joins the reviewers of another record, and what they said.
+func (r *Record) add(other Record) {
+	r.Quorum = max(r.Quorum, other.Quorum)
+	r.Structured, r.Prose = r.Structured || other.Structured, r.Prose || other.Prose
+	r.Roles, r.Turns = appendNew(r.Roles, other.Roles), appendNew(r.Turns, other.Turns)
 }
 
 // Know adds the findings of earlier steps to the step's own, for a step that then reviews with roles
@@ -60,7 +65,7 @@ func (f *Frame) Take(of schema.Names) Record {
 // is that of its last pass. What a later pass has reviewed again is left out.
 func (f *Frame) Know(steps schema.Names) (last Record) {
 	for _, name := range steps {
-		e := f.run.latest[name.Value]
+		e := f.run.latest[f.in.stepID(name.Value)]
 		if e == nil || !e.current() {
 			continue
 		}
@@ -83,13 +88,13 @@ func appendNew[T any](items, more []T) []T {
 	return items
 }
 
-func (r *run) resultAsTurn(id string) []schema.Turn {
-	if r.runs[id] == 0 {
+func (f *Frame) resultAsTurn(id string) []schema.Turn {
+	if !f.hasRun(id) {
 		return nil
 	}
 	var parts []string
-	for _, member := range r.byID[id].result.Members {
-		if v := r.valueOf(id)[member.Name]; v != "" && member.Name != "ran" {
+	for _, member := range f.run.byID[f.in.stepID(id)].result.Members {
+		if v := f.valueOf(id)[member.Name]; v != "" && member.Name != "ran" {
 			parts = append(parts, fmt.Sprintf("%s: %v", member.Name, v))
 		}
 	}
@@ -117,13 +122,13 @@ func (f *Frame) keep(output Output, finished bool) {
 	f.state.view.Adopt(record.Findings, record.Heard)
 	var earlier []string
 	latest := f.setLatest(record)
-	if latest.reviewed = finished && record.Structured && (len(f.state.took) == 0 || output.Summary != nil); latest.reviewed {
+	if latest.reviewed = finished && f.step.used == nil && record.Structured && (len(f.state.took) == 0 || output.Summary != nil); latest.reviewed {
 		earlier = f.outdate(latest)
 	}
 	f.state.view.Supersede(earlier)
 	f.run.records = append(f.run.records, latest)
 	for _, e := range f.state.took {
-		if finished && e.step != f.Step() && e.Subject != nil && !reflect.DeepEqual(e.Subject, record.Subject) {
+		if finished && f.step.used == nil && e.step != f.Step() && e.Subject != nil && !reflect.DeepEqual(e.Subject, record.Subject) {
 			f.Warn("step %s went without the subject of step %s, since it is shown only the first subject in its of", f.Step(), e.step)
 		}
 	}

@@ -51,6 +51,8 @@ type run struct {
 	// records holds every record so far, and latest each step's last one.
 	records []*stepRecord
 	latest  map[string]*stepRecord
+	// invocations holds the runs of used recipes, in the order in which they began.
+	invocations []*invocation
 	// past holds the steps that have ended or been skipped.
 	past  map[string]bool
 	runs  map[string]int
@@ -147,18 +149,26 @@ func (s *setup) newRun(session Session, b backend) *run {
 	r.vars, _ = lang.Zero(s.scope).(map[string]any)
 	r.vars["inputs"] = s.inputs
 	r.vars["run"] = lang.Value(runScope{ID: r.result.ID, Saved: !r.result.Unsaved})
-	r.vars["subject"] = lang.Value(subjectScope{
-		Kind: info.Kind, Title: info.Title, Text: s.subjectText, Files: subject.Paths(s.Subject), Added: added, Removed: removed,
-	})
+	r.vars["subject"] = r.subjectValue(s.Subject, s.subjectText)
 	r.useSeats(s.seated)
 	return r
+}
+
+// subjectValue returns what expressions see of a subject.
+func (r *run) subjectValue(s schema.Subject, text string) any {
+	added, removed := subject.Counts(s)
+	return lang.Value(subjectScope{Kind: s.Kind, Title: s.Title, Text: text, Files: subject.Paths(s), Added: added, Removed: removed})
+}
+
+func seatValue(seat seating.Seat) any {
+	return lang.Value(roleScope{Seated: true, Provider: seat.Provider, Model: seat.Model, Family: seat.Family})
 }
 
 func (r *run) useSeats(seats []seating.Seat) {
 	for _, seat := range seats {
 		r.seats[seat.Role] = seat
 		r.result.Seats = append(r.result.Seats, seat.Seat)
-		r.set("roles", seat.Role, lang.Value(roleScope{Seated: true, Provider: seat.Provider, Model: seat.Model, Family: seat.Family}))
+		r.set("roles", seat.Role, seatValue(seat))
 	}
 }
 
@@ -197,9 +207,11 @@ func (r *run) emit(event schema.Event) {
 }
 
 // set gives a member of a variable a new value. Earlier copies of the variable keep the old one.
-func (r *run) set(variable, member string, value any) {
-	members, _ := r.vars[variable].(map[string]any)
+func (r *run) set(variable, member string, value any) { setMember(r.vars, variable, member, value) }
+
+func setMember(vars map[string]any, variable, member string, value any) {
+	members, _ := vars[variable].(map[string]any)
 	members = maps.Clone(members)
 	members[member] = value
-	r.vars[variable] = members
+	vars[variable] = members
 }

@@ -43,7 +43,7 @@ func (p *Plan) scopeType() schema.Type {
 		roles = roles.With(role.Name.Value, schema.TypeOf[roleScope]())
 	}
 	for _, s := range p.steps {
-		if p.byID[s.ID.Value] == s {
+		if p.byID[s.ID.Value] == s && !s.adopted {
 			steps.Members = append(steps.Members, schema.Member{Name: s.ID.Value, Type: s.result})
 		}
 	}

@@ -18,19 +18,31 @@ func (p *Plan) severityRules() []severityRule {
 }
 
 // SeverityPolicy returns the recipe's own standard for severities, worded for a prompt, or "" if it has none.
+// In a used recipe, the standards of the recipes that use it come first.
 func (f *Frame) SeverityPolicy() (string, error) {
-	var lines []string
-	for _, rule := range f.run.severityRules() {
-		text, err := f.Render(rule.text)
-		if err != nil {
-			return "", err
-		}
-		if text = strings.TrimSpace(text); text != "" {
-			lines = append(lines, rule.label+": "+text)
-		}
-	}
-	if len(lines) == 0 {
-		return "", nil
+	lines, err := f.severityLines()
+	if err != nil || len(lines) == 0 {
+		return "", err
 	}
 	return "This project has its own standard of severity. Where it applies, it overrides the general one below.\n" + strings.Join(lines, "\n"), nil
+}
+
+func (f *Frame) severityLines() (lines []string, err error) {
+	plan := f.run.Plan
+	if f.in != nil {
+		plan = f.in.plan
+		if lines, err = f.run.frameIn(f.in.parent).severityLines(); err != nil {
+			return nil, err
+		}
+	}
+	for _, rule := range plan.severityRules() {
+		text, err := f.Render(rule.text)
+		if err != nil {
+			return nil, err
+		}
+		if text = strings.TrimSpace(text); text != "" {
+			lines = appendNew(lines, []string{rule.label + ": " + text})
+		}
+	}
+	return lines, nil
 }

@@ -24,6 +24,8 @@ type Recipe struct {
 	Report      []Section     `yaml:"report" doc:"Sections that replace the default body of the report."`
 	Limits      Limits        `yaml:"limits" doc:"The most that one run may use."`
 
+	// Used holds the recipe that each use step runs, by the step's id. Roles, Context and Gate include what they add.
+	Used map[string]*Recipe `yaml:"-"`
 	// Files holds the text of every file that was loaded, by the name in its positions.
 	Files map[string]string `yaml:"-"`
 	// Resolved is the recipe as one YAML document that needs no other file.
@@ -76,6 +78,9 @@ type Role struct {
 	Access   Access        `yaml:"access" enum:"none,read,web" default:"read" doc:"What the model may reach: nothing, the repository where its provider can, or the web."`
 	If       Cond          `yaml:"if" doc:"The role is left out unless this holds. It sees inputs and subject."`
 	Optional bool          `yaml:"optional" doc:"Leave the role out when no provider that has its access and is not yet in its group is available."`
+
+	// Step is the id of the use step whose recipe has the role, or empty. Name starts with it.
+	Step string `yaml:"-"`
 }
 
 // Step is one entry of a list of steps. Its one other key names its kind.

@@ -15,6 +15,18 @@ type Int Expr
 // Text is a template, written in place or as {file: PATH}.
 type Text Expr
 
+// Argument is a value for one input of a used recipe.
+type Argument struct {
+	Name  Name  `yaml:",key"`
+	Value Given `yaml:",value"`
+}
+
+// Given is a list of texts if Items is not nil. Otherwise it is a text or an expression: the input's type says which.
+type Given struct {
+	Text  Text
+	Items []Text
+}
+
 // Name is a word as it was written, with its place.
 type Name struct {
 	Value string

@@ -53,14 +53,14 @@ func whimsical(seed, pace uint64, raised *atomic.Int32) *model {
 }
 
 // whimsicalRun has a fake clock, on which calls end exactly in the order of their delays.
-func whimsicalRun(t *testing.T, seed, pace uint64) (result *schema.Result, raised int) {
+func whimsicalRun(t *testing.T, recipe string, seed, pace uint64) (result *schema.Result, raised int) {
 	var count atomic.Int32
 	synctest.Test(t, func(t *testing.T) {
 		options := files(2, 40)
 		options.AllowSecrets = true
 		result = run{
 			Model: whimsical(seed, pace, &count), Options: options, Session: runner.Session{ID: "run"},
-			Recipe: ruling + "  - {id: recheck, judge: {of: [ruling, opening], by: chair, each: .rank >= high}}\nlimits: {part-chars: 1200}",
+			Recipe: recipe + "limits: {part-chars: 1200}",
 		}.Result(t)
 	})
 	result.Seconds = 0
@@ -71,11 +71,14 @@ func whimsicalRun(t *testing.T, seed, pace uint64) (result *schema.Result, raise
 }
 
 func TestNothingIsLostWhicheverCallEndsFirst(t *testing.T) {
+	alone := ruling + "  - {id: recheck, judge: {of: [ruling, opening], by: chair, each: .rank >= high}}\n"
+	used := "steps:\n" + using("one", alone, "") + using("two", alone, "") + "  - {id: last, judge: {of: [one, two], by: one_chair}}\n"
 	seen := map[schema.Status]bool{}
 	rapid.Check(t, func(r *rapid.T) {
 		seed, pace := rapid.Uint64().Draw(r, "seed"), rapid.Uint64().Draw(r, "pace")
-		result, raised := whimsicalRun(t, seed, pace)
-		other, _ := whimsicalRun(t, seed, pace+1)
+		recipe := rapid.SampledFrom([]string{alone, used}).Draw(r, "recipe")
+		result, raised := whimsicalRun(t, recipe, seed, pace)
+		other, _ := whimsicalRun(t, recipe, seed, pace+1)
 		require.Equal(r, result, other)
 
 		var want, got []string

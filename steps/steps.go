@@ -15,6 +15,7 @@ func All() []runner.Kind {
 		kind[judge]("judge", "Has one role merge, rule on and sum up what the others said."),
 		kind[bounce]("bounce-until", "Passes one document between roles until a condition holds."),
 		kind[repeat]("repeat", "Runs steps again until a condition holds."),
+		kind[use]("use", "Runs another recipe, and takes over its findings and outputs."),
 		kind[ask]("ask", "Puts a question to the user."),
 		kind[command]("command", "Runs a program in the working folder, with no shell."),
 		kind[execute]("execute", "Lets one role change files, on a branch of the run's own."),

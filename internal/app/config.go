@@ -124,6 +124,9 @@ func (c *Config) pins(recipe *schema.Recipe, choices Choices) map[string]string 
 	pins := map[string]string{}
 	for _, role := range recipe.Roles {
 		choice, pinned := c.Roles[role.Name.Value]
+		if !pinned && role.Step != "" { // the name that it has in the used recipe
+			choice, pinned = c.Roles[role.Name.Value[len(role.Step)+1:]]
+		}
 		provider, _, _ := strings.Cut(choice, ":")
 		if model := choices.Models[provider]; model != "" {
 			choice = provider + ":" + model

@@ -4,6 +4,7 @@ package explain
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"example.com/prr/internal/app"
 	"example.com/prr/internal/recipe/yamlfile"
@@ -65,7 +66,9 @@ type Step struct {
 	Each   string   `json:"each"`
 	Until  string   `json:"until"`
 	Max    string   `json:"max"`
-	Steps  []Step   `json:"steps"`
+	// Recipe is the name of the recipe that it uses, whose steps are then in Steps.
+	Recipe string `json:"recipe,omitempty"`
+	Steps  []Step `json:"steps"`
 }
 
 // Rule is a rule of the gate. It has either FailIf or WarnIf.
@@ -87,7 +90,7 @@ func Recipe(recipe *app.Recipe, config *app.Config, terms app.Settings) (*Explan
 	others := slices.DeleteFunc(slices.Sorted(maps.Keys(recipe.Files)), func(name string) bool { return name == recipe.File })
 	e := &Explanation{
 		Version: 1, Name: recipe.Name.Value, Description: recipe.Description, Files: append([]string{recipe.File}, others...),
-		Inputs: []Input{}, Roles: rolesOf(recipe.Roles, outline.Seats), Steps: stepsOf(root), Gate: []Rule{},
+		Inputs: []Input{}, Roles: rolesOf(recipe.Roles, outline.Seats), Steps: stepsOf(root, ""), Gate: []Rule{},
 		FewestCalls: outline.FewestCalls, MostCalls: outline.MostCalls, CallLimit: recipe.Limits.Calls,
 		Effects: append([]runner.Effect{}, recipe.Plan.Effects()...), Warnings: append([]string{}, outline.Warnings...), Resolved: recipe.Resolved,
 	}
@@ -118,7 +121,8 @@ func rolesOf(roles []schema.Role, seats []schema.Seat) []Role {
 }
 
 // stepsOf reads the steps under a node of a checked recipe. Step kinds share the names of their keys.
-func stepsOf(parent *yamlfile.Node) []Step {
+// The ids of a used recipe's steps start with a prefix, and so do the names of its roles.
+func stepsOf(parent *yamlfile.Node, prefix string) []Step {
 	steps := []Step{}
 	list := parent.Get("steps")
 	if list == nil {
@@ -126,11 +130,13 @@ func stepsOf(parent *yamlfile.Node) []Step {
 	}
 	for _, node := range list.Items {
 		for _, kind := range yamlfile.StepKinds(node) {
-			keys := kind.Value
+			keys, id := kind.Value, prefix+scalar(node, "id")
+			used := keys.Get("recipe")
 			steps = append(steps, Step{
-				ID: scalar(node, "id"), Title: scalar(node, "title"), Kind: kind.Key.Value, If: scalar(node, "if"),
-				Roles: names(keys, "to", "by", "between"), Of: names(keys, "of"), Rounds: scalar(keys, "rounds"),
-				Each: scalar(keys, "each"), Until: scalar(keys, "until"), Max: scalar(keys, "max"), Steps: stepsOf(keys),
+				ID: id, Title: scalar(node, "title"), Kind: kind.Key.Value, If: scalar(node, "if"),
+				Roles: names(keys, strings.ReplaceAll(prefix, ".", "_"), "to", "by", "between"), Of: names(keys, prefix, "of"), Rounds: scalar(keys, "rounds"),
+				Each: scalar(keys, "each"), Until: scalar(keys, "until"), Max: scalar(keys, "max"), Recipe: scalar(used, "name"),
+				Steps: append(stepsOf(keys, prefix), stepsOf(used, id+".")...),
 			})
 		}
 	}
@@ -144,24 +150,24 @@ func scalar(node *yamlfile.Node, key string) string {
 	return ""
 }
 
-func names(node *yamlfile.Node, keys ...string) []string {
+func names(node *yamlfile.Node, prefix string, keys ...string) []string {
 	found := []string{}
 	for _, key := range keys {
 		if list := node.Get(key); list.Is(yamlfile.List) {
 			for _, item := range list.Items {
-				found = append(found, item.Value)
+				found = append(found, prefix+item.Value)
 			}
 		} else if name := scalar(node, key); name != "" {
-			found = append(found, name)
+			found = append(found, prefix+name)
 		}
 	}
 	return found
 }
 
-// Bounds returns the keys that say how often the step does its work, each as "key: value".
+// Bounds returns the keys that say which recipe the step runs, or how often it does its work, each as "key: value".
 func (s Step) Bounds() []string {
 	var parts []string
-	for _, part := range [][2]string{{"rounds: ", s.Rounds}, {"each: ", s.Each}, {"until: ", s.Until}, {"max: ", s.Max}} {
+	for _, part := range [][2]string{{"recipe: ", s.Recipe}, {"rounds: ", s.Rounds}, {"each: ", s.Each}, {"until: ", s.Until}, {"max: ", s.Max}} {
 		if part[1] != "" {
 			parts = append(parts, part[0]+part[1])
 		}

@@ -54,11 +54,10 @@ func (g *graph) join(exits []exit, to string) {
 }
 
 // steps draws the steps, joins the unfinished arrows to the first, and returns the arrows that leave the last.
-// A node's name has a prefix, since an id such as "end" is one of Mermaid's own words.
 func (g *graph) steps(steps []Step, open []exit, indent string) []exit {
 	for _, step := range steps {
 		var skipped []exit
-		if test := "if_" + step.ID; step.If != "" {
+		if test := nodeName("if", step.ID); step.If != "" {
 			g.line("%s%s{{%s}}", indent, test, label("if "+step.If))
 			g.join(open, test)
 			open, skipped = []exit{{test, "yes"}}, []exit{{test, "no"}}
@@ -69,7 +68,10 @@ func (g *graph) steps(steps []Step, open []exit, indent string) []exit {
 }
 
 func (g *graph) step(step Step, open []exit, indent string) []exit {
-	node, title := "step_"+step.ID, cmp.Or(step.Title, step.ID)
+	node, title := nodeName("step", step.ID), cmp.Or(step.Title, step.ID)
+	if step.Recipe != "" {
+		return g.use(step, open, indent)
+	}
 	if len(step.Steps) > 0 {
 		return g.loop(step, open, indent)
 	}
@@ -80,7 +82,7 @@ func (g *graph) step(step Step, open []exit, indent string) []exit {
 	g.line("%s%s[%s]", indent, node, label(append([]string{title, action}, step.Bounds()...)...))
 	g.join(open, node)
 	for _, source := range step.Of {
-		fmt.Fprintf(&g.arrows, "  step_%s -.->|of| %s\n", source, node)
+		fmt.Fprintf(&g.arrows, "  %s -.->|of| %s\n", nodeName("step", source), node)
 	}
 	switch step.Kind {
 	case "stop":
@@ -93,15 +95,15 @@ func (g *graph) step(step Step, open []exit, indent string) []exit {
 }
 
 func (g *graph) loop(step Step, open []exit, indent string) []exit {
-	test, first := "until_"+step.ID, step.Steps[0]
+	test, first := nodeName("until", step.ID), step.Steps[0]
 	for first.If == "" && len(first.Steps) > 0 {
 		first = first.Steps[0]
 	}
-	top := "step_" + first.ID
+	top := nodeName("step", first.ID)
 	if first.If != "" {
-		top = "if_" + first.ID
+		top = nodeName("if", first.ID)
 	}
-	g.line("%ssubgraph step_%s [%s]", indent, step.ID, label(cmp.Or(step.Title, step.ID)))
+	g.line("%ssubgraph %s [%s]", indent, nodeName("step", step.ID), label(cmp.Or(step.Title, step.ID)))
 	open = g.steps(step.Steps, open, indent+"  ")
 	g.line("%s  %s{{%s}}", indent, test, label(step.Bounds()...))
 	g.line("%send", indent)
@@ -109,6 +111,20 @@ func (g *graph) loop(step Step, open []exit, indent string) []exit {
 	g.join([]exit{{test, "again"}}, top)
 	return []exit{{test, "done"}}
 }
+
+// use draws a used recipe, whose stops lead to the step after it.
+func (g *graph) use(step Step, open []exit, indent string) []exit {
+	outer := g.stops
+	g.stops = nil
+	g.line("%ssubgraph %s [%s]", indent, nodeName("step", step.ID), label(cmp.Or(step.Title, step.ID)+": "+step.Recipe))
+	open = g.steps(step.Steps, open, indent+"  ")
+	g.line("%send", indent)
+	open, g.stops = append(open, g.stops...), outer
+	return open
+}
+
+// nodeName has a prefix, since an id such as "end" is one of Mermaid's own words.
+func nodeName(prefix, id string) string { return prefix + "_" + strings.ReplaceAll(id, ".", "_IN_") }
 
 // label quotes untrusted lines of text as a Mermaid label.
 func label(lines ...string) string {

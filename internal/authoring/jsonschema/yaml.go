@@ -70,6 +70,10 @@ func (g *generator) value(t reflect.Type, key yamlfile.Key) *node {
 		return &node{Type: types{"string"}, Pattern: durationPattern}
 	case yamlfile.ShapeText:
 		return text()
+	case yamlfile.ShapeGiven:
+		given := text()
+		given.Type, given.Items = append(given.Type, "array"), text()
+		return given
 	case yamlfile.ShapeNames:
 		return &node{Type: append(scalar().Type, "array"), Items: scalar()}
 	case yamlfile.ShapeList:
@@ -88,11 +92,21 @@ func (g *generator) value(t reflect.Type, key yamlfile.Key) *node {
 
 // extends describes one reference to a recipe, or a list of them. The loader takes it out before the rest is decoded.
 func extends(description string) *node {
-	one := (&generator{}).object(reflect.TypeFor[library.Pinned]())
-	one.Type = append(one.Type, scalar().Type...)
+	one := recipeReference()
 	either := *one
 	either.Type, either.Items, either.Description = slices.Concat(one.Type, types{"array", "null"}), one, description
 	return &either
+}
+
+func recipeReference() *node {
+	one := (&generator{}).object(reflect.TypeFor[library.Pinned]())
+	one.Type = append(one.Type, scalar().Type...)
+	return one
+}
+
+// usedRecipe describes a reference to a recipe, or the whole recipe, as a resolved one has it.
+func usedRecipe() *node {
+	return &node{Type: recipeReference().Type, If: &node{Type: types{"object"}, Required: []string{"steps"}}, Else: recipeReference()}
 }
 
 func text() *node {
@@ -120,6 +134,9 @@ func (g *generator) object(t reflect.Type) *node {
 		object := &node{Type: types{"object"}, Properties: map[string]*node{}, PatternProperties: freeKeys(), AdditionalProperties: false}
 		for _, key := range yamlfile.Keys(t) {
 			property := g.value(key.GoType, key)
+			if key.Type == "recipe" {
+				property = usedRecipe()
+			}
 			if key.Required && !g.extendable {
 				object.Required = append(object.Required, key.Name)
 			} else {

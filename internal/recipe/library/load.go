@@ -59,10 +59,15 @@ type loader struct {
 	problems schema.Problems
 	// shared holds each commit that was fetched, by its address and id.
 	shared map[string]Source
+	// uses counts the use steps, and inline holds the recipe that each one's name stands for.
+	uses   int
+	inline map[*yamlfile.Node]*yamlfile.Node
 }
 
 func (l Library) resolve(f file) (*Loaded, error) {
-	ld := &loader{library: l, files: map[string]file{}, texts: map[string]string{}, shared: map[string]Source{}}
+	ld := &loader{
+		library: l, files: map[string]file{}, texts: map[string]string{}, shared: map[string]Source{}, inline: map[*yamlfile.Node]*yamlfile.Node{},
+	}
 	recipe := ld.recipe(ld.record(f))
 	err := yamlfile.Annotate(ld.problems, ld.texts).Err()
 	if recipe == nil {
@@ -80,15 +85,16 @@ func (ld *loader) recipe(f file) *schema.Recipe {
 	if root == nil {
 		return nil
 	}
-	recipe := ld.decode(yamlfile.Tree{Root: root, Files: ld.texts})
+	recipe := ld.compose(root, []file{f})
 	if recipe == nil {
 		return nil
 	}
-	resolved, err := yamlfile.Encode(root)
+	resolved, err := yamlfile.Encode(ld.whole(root))
 	if err != nil {
 		ld.report(root.Pos, "%v", err)
 	}
 	recipe.Resolved = string(resolved)
+	ld.checkWhole(root.Pos, recipe.Resolved)
 	return recipe
 }
 

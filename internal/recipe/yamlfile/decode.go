@@ -103,6 +103,10 @@ func (d *decoder) value(n *Node, v reflect.Value, at slot) {
 	shape := ShapeOf(v.Type())
 	switch {
 	case n.Kind == Broken || d.full():
+	case shape == ShapeGiven && n.Kind == List:
+		d.value(n, v.FieldByName("Items"), at)
+	case shape == ShapeGiven:
+		d.value(n, v.FieldByName("Text"), at)
 	case n.reference != nil && shape != ShapeText:
 		d.add(*n.reference, "%s cannot come from a file; only a text can", at.label)
 	case v.Kind() == reflect.Pointer:

@@ -26,6 +26,7 @@ const (
 	ShapeCond     Shape = "condition"
 	ShapeIntExpr  Shape = "whole number or expression"
 	ShapeText     Shape = "text"
+	ShapeGiven    Shape = "text, expression or list of texts"
 	ShapeNames    Shape = "name or list of names"
 	ShapeStep     Shape = "step"
 	ShapeList     Shape = "list"
@@ -52,6 +53,8 @@ func ShapeOf(t reflect.Type) Shape {
 		return ShapeIntExpr
 	case reflect.TypeFor[schema.Text]():
 		return ShapeText
+	case reflect.TypeFor[schema.Given]():
+		return ShapeGiven
 	case reflect.TypeFor[schema.Step]():
 		return ShapeStep
 	case reflect.TypeFor[time.Duration]():

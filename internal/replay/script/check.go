@@ -2,6 +2,7 @@ package script
 
 import (
 	"slices"
+	"strings"
 
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/recipe/yamlfile"
@@ -28,7 +29,7 @@ func (s *Script) Check(recipe *schema.Recipe, kinds []runner.Kind) error {
 	for _, id := range []string{memory.RecheckStep, memory.SameFaultStep} {
 		steps.byID[id] = outlined{kind: id}
 	}
-	steps.add(recipe.Steps, kinds)
+	steps.add(recipe, recipe.Steps, "", kinds)
 	roles := make([]string, len(recipe.Roles))
 	for i, role := range recipe.Roles {
 		roles[i] = role.Name.Value
@@ -41,7 +42,8 @@ func (s *Script) Check(recipe *schema.Recipe, kinds []runner.Kind) error {
 	return yamlfile.Annotate(problems, s.files).Err()
 }
 
-func (o *outline) add(steps []schema.Step, kinds []runner.Kind) {
+// add enters steps of a recipe. The ids of a used recipe's steps have a prefix.
+func (o *outline) add(recipe *schema.Recipe, steps []schema.Step, prefix string, kinds []runner.Kind) {
 	for _, step := range steps {
 		i := slices.IndexFunc(kinds, func(k runner.Kind) bool { return slices.Contains(step.Kinds.Strings(), k.Name) })
 		if i < 0 {
@@ -49,10 +51,14 @@ func (o *outline) add(steps []schema.Step, kinds []runner.Kind) {
 		}
 		keys := kinds[i].New()
 		_ = step.Decode(kinds[i].Name, keys) // runner.Check reports its mistakes
-		o.ids = append(o.ids, step.ID.Value)
-		o.byID[step.ID.Value] = outlined{kind: kinds[i].Name, result: keys.Result()}
+		id := prefix + step.ID.Value
+		o.ids = append(o.ids, id)
+		o.byID[id] = outlined{kind: kinds[i].Name, result: keys.Result()}
 		if parent, ok := keys.(runner.Parent); ok {
-			o.add(parent.Children(), kinds)
+			o.add(recipe, parent.Children(), prefix, kinds)
+		}
+		if used := recipe.Used[step.ID.Value]; used != nil {
+			o.add(used, used.Steps, id+".", kinds)
 		}
 	}
 }
@@ -64,6 +70,8 @@ func (s *Script) checkKey(p *part, steps outline, roles []string) schema.Problem
 	switch {
 	case !known:
 		found = problem(p.key.Pos, "%s", plaintext.Unknown("step", p.step, steps.ids))
+	case step.kind == "use":
+		found = problem(p.key.Pos, "%s runs another recipe; name a step and a role of that, as %[1]s.STEP/%s_ROLE", p.step, strings.ReplaceAll(p.step, ".", "_"))
 	case hasRole && (step.kind == "ask" || step.kind == "command"):
 		found = problem(p.key.Pos, "no role answers this %s step; use the key %s alone", step.kind, p.step)
 	case hasRole && !slices.Contains(roles, p.role):

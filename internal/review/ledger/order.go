@@ -11,6 +11,11 @@ import (
 // ID returns the id of a run's nth finding.
 func ID(n int) string { return "F" + strconv.Itoa(n) }
 
+// Between reports whether an id was given out after the first ones, and no later than the last.
+func Between(id string, first, last int) bool {
+	return compareIDs(id, ID(first)) > 0 && compareIDs(id, ID(last)) <= 0
+}
+
 func compareIDs(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) }
 
 // Order numbers findings for a report: those that stand, by severity and then by number

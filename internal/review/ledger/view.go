@@ -24,6 +24,17 @@ func (l *Log) View(step, address string) *View {
 // Join adds what another view knows of.
 func (v *View) Join(other *View) { v.seen = new(big.Int).Or(v.seen, other.seen) }
 
+// JoinSince adds all that was written since the log had this length, less the findings that have been replaced.
+func (v *View) JoinSince(length int) {
+	gone := v.log.replaced()
+	v.seen = new(big.Int).Set(v.seen)
+	for _, e := range v.log.entries[length:] {
+		if e.kind != raised || !gone[e.ids[0]] {
+			v.seen.SetBit(v.seen, e.seq, 1)
+		}
+	}
+}
+
 // write appends entries that were made at the same time, so that none overrules another.
 func (v *View) write(entries ...entry) {
 	saw := v.seen

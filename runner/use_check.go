@@ -1,0 +1,145 @@
+package runner
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/recipe/field"
+	"example.com/prr/internal/recipe/lang"
+	"example.com/prr/schema"
+)
+
+// usedRecipe is the recipe that a step runs, and what the step gives it.
+type usedRecipe struct {
+	// plan was checked on its own, and so has the names that the recipe's file has.
+	plan    *Plan
+	inputs  map[string]schema.Given
+	subject schema.Text
+}
+
+// adopt checks the recipe that a step uses, and makes its steps the step's children, as ID.NAME.
+// A run then needs only the outermost plan.
+func (p *Plan) adopt(s *planned, recipe *schema.Recipe, kinds []Kind) {
+	inner, id := newPlan(recipe, kinds), s.ID.Value
+	s.used, s.busy = &usedRecipe{plan: inner, inputs: map[string]schema.Given{}}, true
+	outputs, _ := inner.scope.Member("outputs")
+	s.result = s.result.With("outputs", outputs)
+
+	for _, step := range inner.steps {
+		child := *step
+		child.ID.Value, child.adopted = id+"."+step.ID.Value, true
+		child.index, child.last = s.index+1+step.index, s.index+1+step.last
+		if step.asks != nil {
+			child.asks = &schema.Question{Step: child.ID.Value, Choices: step.asks.Choices}
+		}
+		p.steps, p.byID[child.ID.Value] = append(p.steps, &child), &child
+	}
+	for role := range inner.cast {
+		p.cast[id+"_"+role] = true
+	}
+	for _, effect := range inner.effects {
+		effect.Step, effect.Writers = id+"."+effect.Step, prefixed(id+"_", effect.Writers)
+		p.effects = append(p.effects, effect)
+	}
+	p.writers = append(p.writers, prefixed(id+"_", inner.writers)...)
+	p.problems = append(p.problems, inner.problems...)
+	p.raises, p.drops = p.raises || inner.raises, p.drops || inner.drops
+	maps.Copy(p.exprs, inner.exprs)
+	maps.Copy(p.predicates, inner.predicates)
+	maps.Copy(p.templates, inner.templates)
+	maps.Copy(p.ranges, inner.ranges)
+}
+
+func prefixed(prefix string, names []string) (all []string) {
+	for _, name := range names {
+		all = append(all, prefix+name)
+	}
+	return all
+}
+
+// checkUsedRole refuses a role of a used recipe whose new name, or that of its group, is taken.
+func (p *Plan) checkUsedRole(role schema.Role) {
+	id, _, _ := strings.Cut(role.Step, ".")
+	for _, other := range p.recipe.Roles {
+		otherID, _, _ := strings.Cut(other.Step, ".")
+		for _, name := range []string{role.Name.Value, role.Group.Value} {
+			if s := p.byID[id]; s != nil && otherID != id && name != "" && (name == other.Name.Value || name == other.Group.Value) {
+				p.errorf(s.ID.Pos, "this step's recipe brings the role or group %s, and that name is taken; give the step another id", name)
+			}
+		}
+	}
+}
+
+// Use checks what a step gives to the recipe that it runs, which is in schema.Recipe.Used under the step's id.
+func (c *Checker) Use(name schema.Name, inputs []schema.Argument, subject schema.Text) {
+	used := c.step.used
+	c.Text(subject)
+	if used == nil {
+		c.inputs[""] = true // any of them may be used by what cannot be checked
+		if name.Value != "" {
+			c.Errorf(name.Pos, "the recipe of step %q could not be loaded", c.Step())
+		}
+		return
+	}
+	used.subject = subject
+	declared := used.plan.recipe.Inputs
+	var names []string
+	for _, input := range declared {
+		names = append(names, input.Name.Value)
+	}
+	for _, given := range inputs {
+		if i := slices.Index(names, given.Name.Value); i >= 0 {
+			used.inputs[given.Name.Value] = given.Value
+			c.checkInput(declared[i], given)
+		} else {
+			c.Errorf(given.Name.Pos, "%s", plaintext.Unknown("input", given.Name.Value, names))
+		}
+	}
+	for _, input := range declared {
+		if _, given := used.inputs[input.Name.Value]; !given && input.Default == nil {
+			c.Errorf(name.Pos, "recipe %s needs the input %s, which is %s; add it under inputs",
+				used.plan.recipe.Name.Value, input.Name.Value, field.Describe(input))
+		}
+	}
+}
+
+// checkInput checks the type of what an input is given and, if that reads nothing, its value.
+func (c *Checker) checkInput(input schema.Field, given schema.Argument) {
+	before, value := len(c.plan.problems), given.Value
+	switch {
+	case value.Items != nil:
+		for _, item := range value.Items {
+			c.Prompt(item)
+		}
+	case input.Type == schema.KindString:
+		c.Prompt(value.Text)
+	default:
+		c.expr(schema.Expr(value.Text), input.Type)
+	}
+	if c.plan.problems[before:].Err() != nil || len(c.plan.readsOf(input, value)) > 0 {
+		return
+	}
+	blank := &run{setup: setup{Plan: c.plan}, vars: map[string]any{}}
+	if _, err := blank.frame().input(input, value); err != nil {
+		c.Errorf(given.Name.Pos, "%v", err)
+	}
+}
+
+// readsOf returns where the value that an input is given reads the scope.
+func (p *Plan) readsOf(input schema.Field, given schema.Given) []lang.Use {
+	if compiled := p.exprs[schema.Expr(given.Text)]; compiled != nil && input.Type != schema.KindString {
+		return compiled.Uses()
+	}
+	return p.readsOfTexts(append([]schema.Text{given.Text}, given.Items...)...)
+}
+
+func (p *Plan) readsOfTexts(texts ...schema.Text) (uses []lang.Use) {
+	for _, text := range texts {
+		if compiled := p.templates[text]; compiled != nil {
+			uses = append(uses, compiled.Uses()...)
+		}
+	}
+	return uses
+}
