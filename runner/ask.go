@@ -98,7 +98,7 @@ func (f *Frame) once(ctx context.Context, place, key, what string, effect func()
 	if err := r.remember(place, key); err != nil {
 		return err
 	}
-	r.content = &content{}
+	r.forgetLooks()
 	err := effect()
 	if err != nil && ctx.Err() == nil {
 		// The effect failed and was not interrupted. Clear its mark, so that resume retries without asking.

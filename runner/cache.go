@@ -3,10 +3,10 @@ package runner
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"sync"
 	"time"
 
-	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/schema"
 )
 
@@ -14,62 +14,42 @@ type cachedReply struct {
 	Text  string    `json:"text"`
 	Model string    `json:"model"`
 	Reads *[]string `json:"reads,omitempty"`
+	// Files identifies what the model could read. It is not part of the key, so that a prompt that
+	// was never sent before need not wait for a look at the repository.
+	Files string `json:"files"`
 }
 
-// contentLife is how long the id of the working folder is reused. It is short, since users keep editing while models read.
-const contentLife = 500 * time.Millisecond
-
-// content is the id of the working folder, and when it was computed.
-type content struct {
-	mu     sync.Mutex
-	id     string
-	looked time.Time
-}
-
-func (r *run) identifyContent(ctx context.Context) string {
-	c := r.content
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if time.Since(c.looked) > contentLife {
-		id, err := snapshot.ContentID(ctx, r.Dir, r.session.Unread)
-		if err != nil {
-			r.Log.Debug("replies of roles that read files are not cached", "error", err)
-		}
-		c.id = id
-		c.looked = time.Now()
-	}
-	return c.id
-}
-
-// cacheKey covers all that a reply depends on. It is empty if the reply must not be reused.
-func (j *job) cacheKey(ctx context.Context, promptID string) string {
-	r, content := j.frame.run, ""
-	switch {
-	case r.session.Cache == nil || j.seat.Spec.Definition == "":
-		return ""
-	case j.access == schema.AccessRead:
-		if j.usesTools() {
-			content = r.identifyReadable(ctx)
-		} else {
-			content = r.identifyFolders(ctx)
-		}
-		if content == "" {
-			return ""
-		}
-	case j.access != schema.AccessNone:
+// cacheKey covers all that a reply depends on, apart from the repository's files. It is empty if the reply must not be reused.
+func (j *job) cacheKey(promptID string) string {
+	r := j.frame.run
+	if r.session.Cache == nil || j.seat.Spec.Definition == "" || j.access != schema.AccessRead && j.access != schema.AccessNone {
 		return ""
 	}
-	return digest(promptID, j.seat.Provider, j.seat.Spec.Definition, j.seat.Model, j.seat.Effort(), string(j.access), j.address, content)
+	reading := fmt.Sprintf("%q %t %t", j.readable(), j.usesTools(), j.usesTools() && r.AllowSecrets)
+	return digest(promptID, j.seat.Provider, j.seat.Spec.Definition, j.seat.Model, j.seat.Effort(), string(j.access), j.address, reading)
 }
 
-func (j *job) fromCache(key string, e *schema.Exchange) bool {
-	if key == "" {
+// lookAtFiles starts to identify what the job's model can read, and returns a function that waits for the result.
+func (j *job) lookAtFiles(ctx context.Context) func() string {
+	r, revisions := j.frame.run, j.readable()
+	look := sync.OnceValue(func() string { return r.identifyFiles(ctx, revisions) })
+	r.looking.Go(func() { look() })
+	return look
+}
+
+// fromCache answers a first attempt with an earlier reply if it can. Either way it notes what toCache needs.
+func (j *job) fromCache(ctx context.Context, promptID string, e *schema.Exchange, repair bool) bool {
+	if j.keyWhenAsked = j.cacheKey(promptID); j.keyWhenAsked == "" {
+		return false
+	}
+	j.filesWhenAsked = j.lookAtFiles(ctx)
+	if repair {
 		return false
 	}
 	r := j.frame.run
 	var cached cachedReply
-	stored, found := r.session.Cache.Get(key)
-	if !found || json.Unmarshal(stored, &cached) != nil {
+	stored, found := r.session.Cache.Get(j.keyWhenAsked)
+	if !found || json.Unmarshal(stored, &cached) != nil || cached.Files == "" || cached.Files != j.filesWhenAsked() {
 		return false
 	}
 	// It may have been stored by a run that allowed secrets.
@@ -82,12 +62,19 @@ func (j *job) fromCache(key string, e *schema.Exchange) bool {
 	return true
 }
 
-// toCache keeps a new reply, unless what it depends on changed while the model worked.
+// toCache keeps a new reply, unless what it depends on changed while the model worked. The run goes on meanwhile.
 func (j *job) toCache(ctx context.Context, promptID string, e schema.Exchange) {
-	if e.Error != "" || e.Usage.Cached > 0 || j.keyWhenAsked == "" || j.keyWhenAsked != j.cacheKey(ctx, promptID) {
+	r, key := j.frame.run, j.keyWhenAsked
+	if e.Error != "" || e.Usage.Cached > 0 || key == "" || key != j.cacheKey(promptID) {
 		return
 	}
-	if encoded, err := json.Marshal(cachedReply{Text: e.Reply, Model: e.Model, Reads: e.Reads}); err == nil {
-		j.frame.run.session.Cache.Put(j.keyWhenAsked, encoded)
-	}
+	before, after := j.filesWhenAsked, j.lookAtFiles(ctx)
+	r.looking.Go(func() {
+		if before() == "" || before() != after() {
+			return
+		}
+		if encoded, err := json.Marshal(cachedReply{Text: e.Reply, Model: e.Model, Reads: e.Reads, Files: before()}); err == nil {
+			r.session.Cache.Put(key, encoded)
+		}
+	})
 }

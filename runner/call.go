@@ -53,9 +53,7 @@ func failAll(calls int, err error) ([]Answer, error) {
 }
 
 func (f *Frame) jobs(calls []Call) ([]*job, error) {
-	if f.run.readsCheckout() {
-		f.run.checkout.Recheck()
-	}
+	f.run.recheckCheckout()
 	address := f.nextAddress()
 	jobs := make([]*job, len(calls))
 	parts, personas := map[string]int{}, map[string]string{}

@@ -3,7 +3,6 @@ package runner
 import (
 	"context"
 
-	"example.com/prr/internal/repo/git"
 	"example.com/prr/schema"
 )
 
@@ -22,21 +21,4 @@ func (r *run) removeCheckout() {
 	if err := r.checkout.Remove(); err != nil {
 		r.Log.Warn("the checkout was not removed", "error", err)
 	}
-}
-
-// identifyFolders changes whenever a program would find something else in the working folder or
-// the checkout. It is empty if that cannot be told.
-func (r *run) identifyFolders(ctx context.Context) string {
-	working := r.identifyContent(ctx)
-	if working == "" || !r.readsCheckout() {
-		return working
-	}
-	reviewed := r.Subject.Head
-	if reviewed == git.Index {
-		reviewed = identifyIndex(ctx, r.Dir)
-	}
-	if reviewed == "" {
-		return ""
-	}
-	return working + " " + reviewed
 }

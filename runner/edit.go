@@ -147,6 +147,7 @@ func (f *Frame) workspace(ctx context.Context, worktree bool) (schema.Workspace,
 		return *r.result.Workspace, nil
 	}
 	taken := r.session.Claim != nil && !r.session.Claim()
+	r.forgetLooks()
 	w, err := do(ctx, r, "workspace", func(ctx context.Context) (schema.Workspace, error) {
 		dir := cmp.Or(r.session.WorktreeDir, filepath.Join(os.TempDir(), "prr-"+r.result.ID))
 		return git.Begin(ctx, r.Dir, git.BeginOptions{Branch: "prr/" + r.result.ID, WorktreeDir: dir, Worktree: worktree || taken, InPlace: r.session.InPlace})
@@ -163,7 +164,7 @@ func (f *Frame) workspace(ctx context.Context, worktree bool) (schema.Workspace,
 	case w.Worktree && !worktree:
 		f.Warn("the working tree has uncommitted changes, so the model works in a worktree, without them: %s", w.Dir)
 	}
-	r.result.Workspace, r.Dir, r.content = &w, w.Dir, &content{}
+	r.result.Workspace, r.Dir = &w, w.Dir
 	if r.session.BeforeWrite != nil {
 		err = r.session.BeforeWrite(w)
 	}

@@ -50,7 +50,7 @@ func (j *job) chooseSeat(ctx context.Context) {
 	candidates := j.candidates()
 	for _, seat := range candidates {
 		j.take(seat)
-		if len(candidates) == 1 || j.frame.run.outageOf(seat) == "" || j.fromCache(j.cacheKey(ctx, j.id), &schema.Exchange{}) {
+		if len(candidates) == 1 || j.frame.run.outageOf(seat) == "" || j.fromCache(ctx, j.id, &schema.Exchange{}, false) {
 			return
 		}
 	}

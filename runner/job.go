@@ -31,7 +31,9 @@ type job struct {
 
 	// keyWhenAsked is the cache key at the time of the latest attempt.
 	keyWhenAsked string
-	attempts     []schema.CallInfo
+	// filesWhenAsked identifies what the model could read at that time.
+	filesWhenAsked func() string
+	attempts       []schema.CallInfo
 	// turns are those of the latest attempt with tools, and paid is the dollars that it has already counted as spent.
 	turns []providers.Turn
 	paid  float64
@@ -133,8 +135,7 @@ func (j *job) fetch(ctx context.Context, id, text string, repair bool) (schema.E
 	e := schema.Exchange{Prompt: text, Outage: j.outage(), CallInfo: schema.CallInfo{
 		Address: j.nextAddress(), Step: j.frame.Step(), Role: j.Role, Provider: j.seat.Provider, Model: j.seat.Model, StandsInFor: j.seat.StandsInFor,
 	}}
-	j.keyWhenAsked = j.cacheKey(ctx, id)
-	if !repair && j.fromCache(j.keyWhenAsked, &e) {
+	if j.fromCache(ctx, id, &e, repair) {
 		return e, nil
 	}
 	if err := j.send(ctx, &e, repair); err != nil {

@@ -55,33 +55,6 @@ func (r *run) describeFiles() string {
 	return "Any change under review is applied to them."
 }
 
-// identifyReadable changes whenever a role's tools would find something else. It is empty if that cannot be told.
-func (r *run) identifyReadable(ctx context.Context) string {
-	id := r.revisionToRead()
-	switch id {
-	case git.Working:
-		id = r.identifyContent(ctx)
-	case git.Index:
-		id = identifyIndex(ctx, r.Dir)
-	}
-	if id == "" {
-		return ""
-	}
-	return fmt.Sprint("tools ", id, r.AllowSecrets)
-}
-
-func identifyIndex(ctx context.Context, dir string) string {
-	repo, err := git.Open(ctx, dir)
-	if err != nil {
-		return ""
-	}
-	entries, err := repo.IndexEntries(ctx)
-	if err != nil {
-		return ""
-	}
-	return digest(fmt.Sprintf("%q", entries)) // fmt sorts a map
-}
-
 // describeReading says which services may be sent more than the prompts. It is empty if none may.
 func (s *setup) describeReading() string {
 	var readers, writers, sentences []string

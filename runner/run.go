@@ -59,8 +59,9 @@ type run struct {
 	shown shown
 	// blind is set once a role is lost in a step that states no quorum.
 	blind bool
-	// content is replaced whenever the run itself may have changed the working folder.
-	content *content
+	looks *looks
+	// looking counts the looks at the repository, and the writes to the cache, that go on beside the steps.
+	looking sync.WaitGroup
 	// written identifies what models have changed so far.
 	written string
 	// visited counts the steps that have run or been skipped, over all passes of all loops.
@@ -115,6 +116,7 @@ func (p *Prepared) Run(ctx context.Context, session Session) *schema.Result {
 	case limited.Err() != nil:
 		err = r.resumable("the run reached its limit of "+r.recipe.Limits.Time.String(), "resuming it allows as long again")
 	}
+	r.looking.Wait()
 	r.finish(err)
 	r.dropScratch()
 	r.result.Seconds = time.Since(began).Seconds()
@@ -135,7 +137,7 @@ func (s *setup) newRun(session Session, b backend) *run {
 		setup: *s, session: session, backend: b, seats: map[string]seating.Seat{}, parts: map[partsKey][]subject.Part{},
 		latest: map[string]*stepRecord{}, past: map[string]bool{}, runs: map[string]int{},
 		matches: map[string][]memory.Match{}, memoryFrames: map[string]*Frame{}, down: map[player]string{},
-		asked: map[[2]string]int{}, content: &content{}, history: s.readHistory(session.Journal), starts: map[startKey]bool{},
+		asked: map[[2]string]int{}, looks: &looks{}, history: s.readHistory(session.Journal), starts: map[startKey]bool{},
 		proofs: map[string]*schema.Proof{},
 	}
 	r.Answers = maps.Clone(s.Answers) // the run uses them up

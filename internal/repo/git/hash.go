@@ -68,6 +68,12 @@ func (r *Repo) ContentHash(ctx context.Context, except []string) (string, error)
 	return fmt.Sprintf("%x", sum.Sum(nil)), nil
 }
 
+// IndexHash changes whenever what is staged does.
+func (r *Repo) IndexHash(ctx context.Context) (string, error) {
+	listing, err := r.git.text(ctx, "ls-files", "-z", "--stage")
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(listing))), err
+}
+
 // workingID identifies a file's content, or is "" if the file is gone. It matches git's own id
 // where it can, so that staging or committing a file leaves the hash alone.
 func (r *Repo) workingID(ctx context.Context, root *os.Root, name string) (string, error) {

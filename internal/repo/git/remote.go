@@ -22,17 +22,17 @@ func (r *Repo) RemoteURL(ctx context.Context) string {
 type Source struct{ URL, User, Password string }
 
 // Complete fetches what the clone lacks of some commits and their history: from origin or, failing
-// that, from source. It changes no branch. Open the repository again afterwards, as it may no longer be shallow.
+// that, from source. It changes no branch.
 func (r *Repo) Complete(ctx context.Context, source Source, commits ...string) error {
 	isID := regexp.MustCompile(`^[0-9a-f]{40,64}$`).MatchString
 	if slices.ContainsFunc(commits, func(commit string) bool { return !isID(commit) }) {
 		return fmt.Errorf("%w: %q", ErrUnknownRevision, commits)
 	}
-	if ids, err := r.commitIDs(ctx, commits...); err != nil || !r.shallow && !slices.Contains(ids, "") {
+	if ids, err := r.commitIDs(ctx, commits...); err != nil || !r.isShallow() && !slices.Contains(ids, "") {
 		return err
 	}
 	fetch := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"}
-	if r.shallow {
+	if r.isShallow() {
 		fetch = append(fetch, "--unshallow")
 	}
 	err := r.git.do(ctx, slices.Concat(fetch, []string{"--", "origin"}, commits)...)

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"example.com/prr/internal/base/disk"
 )
@@ -21,9 +22,8 @@ type Repo struct {
 	// Root is the top of the working tree, and CommonDir the git folder that all its worktrees share. Both are absolute.
 	Root, CommonDir string
 
-	gitDir  string
-	shallow bool
-	git     runner
+	gitDir string
+	git    runner
 }
 
 // Open finds the repository that holds dir.
@@ -42,9 +42,39 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	return r, nil
 }
 
+// tops holds a knownTop for the top folder of each repository found so far. Many parts of a run open the
+// repository, and asking git each time would be a third of a small review's work.
+var tops sync.Map
+
+type knownTop struct {
+	repo   Repo
+	dotGit os.FileInfo
+}
+
+// stands reports whether .git is still the same folder or, in a worktree or submodule, the same unchanged file.
+func (k knownTop) stands() bool {
+	now, err := os.Lstat(filepath.Join(k.repo.Root, ".git"))
+	return err == nil && os.SameFile(now, k.dotGit) && (now.IsDir() || now.ModTime().Equal(k.dotGit.ModTime())) &&
+		exists(filepath.Join(k.repo.gitDir, "HEAD"))
+}
+
 func discover(ctx context.Context, dir string) (*Repo, error) {
-	out, err := runner{dir: dir}.text(ctx, "rev-parse", "--path-format=absolute",
-		"--show-toplevel", "--git-common-dir", "--git-dir", "--is-shallow-repository")
+	stored, _ := tops.Load(dir)
+	if known, ok := stored.(knownTop); ok && known.stands() {
+		return &known.repo, ctx.Err()
+	}
+	r, err := askGit(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	if dotGit, err := os.Lstat(filepath.Join(r.Root, ".git")); err == nil {
+		tops.Store(r.Root, knownTop{*r, dotGit})
+	}
+	return r, nil
+}
+
+func askGit(ctx context.Context, dir string) (*Repo, error) {
+	out, err := runner{dir: dir}.text(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir", "--git-dir")
 	if outsideRepo(err) {
 		return nil, ErrNoRepo
 	}
@@ -55,15 +85,14 @@ func discover(ctx context.Context, dir string) (*Repo, error) {
 		return nil, err
 	}
 	lines := strings.Split(out, "\n")
-	if len(lines) != 4 {
+	if len(lines) != 3 {
 		return nil, errors.New("git's description of the repository cannot be read; prr needs git 2.31 or later")
 	}
 	root := filepath.Clean(lines[0])
-	return &Repo{
-		Root: root, CommonDir: filepath.Clean(lines[1]), gitDir: filepath.Clean(lines[2]),
-		shallow: lines[3] == "true", git: runner{dir: root},
-	}, nil
+	return &Repo{Root: root, CommonDir: filepath.Clean(lines[1]), gitDir: filepath.Clean(lines[2]), git: runner{dir: root}}, nil
 }
+
+func (r *Repo) isShallow() bool { return exists(filepath.Join(r.CommonDir, "shallow")) }
 
 // outsideRepo has to read git's words: a repository that is damaged, or that belongs to another
 // user, gives the same exit code as none at all.

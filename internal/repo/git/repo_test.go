@@ -45,13 +45,21 @@ func TestOpen(t *testing.T) {
 	r := open(t, linked)
 	assert.Equal(t, []string{linked.Dir, scratch.Path(".git")}, []string{r.Root, r.CommonDir})
 
-	scratch.Write(".git/config", "[broken")
-	_, err = git.Open(t.Context(), scratch.Dir)
+	require.NoError(t, os.RemoveAll(linked.Path(".git")))
+	_, err = git.Open(t.Context(), linked.Dir)
+	require.ErrorIs(t, err, git.ErrNoRepo, "what was found earlier does not outlast .git")
+	require.NoError(t, os.Unsetenv("GIT_DIR"))
+	linked.Git("init", "--quiet")
+	assert.Equal(t, linked.Path(".git"), open(t, linked).CommonDir)
+
+	damaged := gittest.New(t)
+	damaged.Write(".git/config", "[broken")
+	_, err = git.Open(t.Context(), damaged.Dir)
 	require.Error(t, err)
 	require.NotErrorIs(t, err, git.ErrNoRepo, "a damaged repository is not a plain folder")
 
 	t.Setenv("PATH", "")
-	_, err = git.Open(t.Context(), scratch.Dir)
+	_, err = git.Open(t.Context(), damaged.Dir)
 	assert.ErrorIs(t, err, git.ErrNoRepo)
 }
 

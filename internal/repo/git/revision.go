@@ -81,9 +81,9 @@ func (r *Repo) advice(ctx context.Context, rev string) string {
 		return "; give one revision, not a range: --base A reviews A...HEAD"
 	case r.IsRevision(ctx, "origin/"+rev):
 		return fmt.Sprintf("; did you mean %q?", "origin/"+rev)
-	case r.shallow && plainName:
+	case r.isShallow() && plainName:
 		return "; this clone is shallow, so run " + r.fetchAdvice(ctx, rev)
-	case r.shallow:
+	case r.isShallow():
 		return "; " + unshallow
 	}
 	return ""
@@ -108,7 +108,7 @@ const unshallow = "this clone is shallow, so run `git fetch --unshallow` (with a
 func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
 	id, err := r.git.text(ctx, "merge-base", "--end-of-options", a, b)
 	switch {
-	case saidNo(err) && r.shallow:
+	case saidNo(err) && r.isShallow():
 		return "", errors.New("the merge base was not fetched: " + unshallow)
 	case saidNo(err):
 		return "", ErrUnrelated
@@ -127,7 +127,7 @@ func (r *Repo) Parent(ctx context.Context, id string) (parent, summary string, e
 	summary, _, _ = strings.Cut(message, "\n")
 	_, parent, _ = strings.Cut(header, "\nparent ")
 	parent, _, _ = strings.Cut(parent, "\n")
-	if parent != "" && r.shallow && !r.IsRevision(ctx, parent) {
+	if parent != "" && r.isShallow() && !r.IsRevision(ctx, parent) {
 		return "", "", fmt.Errorf("the parent of %.12s was not fetched: this clone is shallow, so run `git fetch --deepen=1`", id)
 	}
 	return parent, summary, nil
@@ -188,7 +188,7 @@ func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
 	if name, err := r.git.text(ctx, "config", "--get", "init.defaultBranch"); err == nil && r.IsRevision(ctx, name) {
 		return name, nil
 	}
-	if r.shallow {
+	if r.isShallow() {
 		return "", fmt.Errorf("%w; this clone is shallow, so first run `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`", ErrNoDefaultBranch)
 	}
 	return "", ErrNoDefaultBranch

@@ -28,6 +28,15 @@ func ContentID(ctx context.Context, dir string, except []string) (string, error)
 	return repo.ContentHash(ctx, except)
 }
 
+// IndexID changes whenever what is staged does.
+func IndexID(ctx context.Context, dir string) (string, error) {
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return "", err
+	}
+	return repo.IndexHash(ctx)
+}
+
 // looseID identifies a folder outside git by its files' sizes and times. It follows links, as a
 // model's own tools may.
 func looseID(dir string, except []string) (string, error) {

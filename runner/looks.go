@@ -1,0 +1,93 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"example.com/prr/internal/repo/git"
+	"example.com/prr/internal/repo/snapshot"
+	"example.com/prr/schema"
+)
+
+// lookLife is how long a look at the repository is relied on. It is short, since users keep editing while models read.
+const lookLife = 500 * time.Millisecond
+
+// looks holds the latest looks at the repository. A look can take as long as all else that prr does for a call.
+type looks struct {
+	working, index recentLook
+	// compared is when the working folder was last compared with the reviewed revision.
+	compared time.Time
+}
+
+type recentLook struct {
+	mu    sync.Mutex
+	id    string
+	taken time.Time
+}
+
+func (l *recentLook) orNew(look func() string) string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if time.Since(l.taken) > lookLife {
+		l.id = look()
+		l.taken = time.Now()
+	}
+	return l.id
+}
+
+// forgetLooks comes before the run itself changes files. The looks under way must not see that change.
+func (r *run) forgetLooks() {
+	r.looking.Wait()
+	r.looks = &looks{}
+}
+
+// recheckCheckout has the next calls find out again whether the working folder holds the reviewed revision.
+func (r *run) recheckCheckout() {
+	if r.readsCheckout() && time.Since(r.looks.compared) > lookLife {
+		r.checkout.Recheck()
+		r.looks.compared = time.Now()
+	}
+}
+
+// readable lists the revisions that the job's model can read.
+func (j *job) readable() []string {
+	switch r := j.frame.run; {
+	case j.access == schema.AccessNone:
+		return nil
+	case j.usesTools():
+		return []string{r.revisionToRead()}
+	case r.readsCheckout():
+		return []string{git.Working, r.Subject.Head}
+	}
+	return []string{git.Working}
+}
+
+// identifyFiles changes whenever the revisions' files do. It is empty if that cannot be told.
+func (r *run) identifyFiles(ctx context.Context, revisions []string) string {
+	ids := make([]string, len(revisions))
+	for i, revision := range revisions {
+		if ids[i] = r.identifyRevision(ctx, revision); ids[i] == "" {
+			return ""
+		}
+	}
+	return fmt.Sprint(ids)
+}
+
+func (r *run) identifyRevision(ctx context.Context, revision string) string {
+	known := func(id string, err error) string {
+		if err != nil {
+			r.Log.Debug("replies of roles that read files are not cached", "error", err)
+			return ""
+		}
+		return id
+	}
+	switch revision {
+	case git.Working:
+		return r.looks.working.orNew(func() string { return known(snapshot.ContentID(ctx, r.Dir, r.session.Unread)) })
+	case git.Index:
+		return r.looks.index.orNew(func() string { return known(snapshot.IndexID(ctx, r.Dir)) })
+	}
+	return revision
+}
