@@ -23,6 +23,7 @@ const (
 func Benchmark(b *testing.B) {
 	r := newRig(b)
 	b.Run("CriticalPath", r.criticalPath)
+	b.Run("LargeRepository", r.largeRepository)
 	b.Run("SmallDiff", r.smallDiff)
 	b.Run("LargeDiff", r.largeDiff)
 	b.Run("History", r.history)
@@ -32,13 +33,17 @@ func Benchmark(b *testing.B) {
 	b.Run("Checkout", r.checkout)
 }
 
-func (r *rig) criticalPath(b *testing.B) { r.againstIdeal(b, smallDiff, 3, 1.03) }
+func (r *rig) criticalPath(b *testing.B) { r.project(b, smallDiff).againstIdeal(3, 1.02) }
 
-func (r *rig) schedule(b *testing.B) { r.againstIdeal(b, 20_000, 1, 1.1) }
+func (r *rig) largeRepository(b *testing.B) {
+	r.projectAmong(b, smallDiff, 10_000).againstIdeal(3, 1.02)
+}
+
+func (r *rig) schedule(b *testing.B) { r.project(b, 20_000).againstIdeal(1, 1.1) }
 
 // againstIdeal compares a review by providers that take a second with the least time that its calls need.
-func (r *rig) againstIdeal(b *testing.B, lines, rounds int, target float64) {
-	p := r.project(b, lines)
+func (p *project) againstIdeal(rounds int, target float64) {
+	b := p.b
 	p.review()
 	p.env = append(p.env, "DELAY=1")
 	got := interleave(b, rounds, func() sample { return p.review() })[0]
@@ -62,7 +67,7 @@ func (r *rig) smallDiff(b *testing.B) {
 	require.Equal(b, slices.Compact(ours), slices.Compact(theirs), "testdata/review.sh must make the git calls that prr makes")
 	got := interleave(b, 51, prr, script)
 	require.Equal(b, got[0].calls, got[1].calls)
-	compareTimes(b, "time", got[0].wall, got[1].wall, 4)
+	compareTimes(b, "time", got[0].wall, got[1].wall, 2.5)
 }
 
 func (r *rig) largeDiff(b *testing.B) {

@@ -44,9 +44,7 @@ func (r *rig) inputBill(b *testing.B) {
 
 func (r *rig) checkout(b *testing.B) {
 	repo := gittest.New(b)
-	for i := range 10_000 {
-		repo.Write(fmt.Sprintf("pkg%d/file%d.go", i/50, i), fmt.Sprintf("// File %d.\n%s", i, r.source[i%len(r.source)].text))
-	}
+	r.fill(b, repo, 10_000)
 	commit := repo.Commit("Files")
 	repo.Git("repack", "-adq", "--window=0")
 	repo.Write("uncommitted.go", "package other\n")

@@ -59,11 +59,27 @@ providers:
 `
 
 func (r *rig) project(b *testing.B, changedLines int) *project {
+	return r.projectAmong(b, changedLines, 0)
+}
+
+// projectAmong also has so many files that the change does not touch.
+func (r *rig) projectAmong(b *testing.B, changedLines, otherFiles int) *project {
 	p := &project{rig: r, Repo: gittest.New(b), b: b, home: b.TempDir()}
 	p.env = []string{"PATH=" + r.bin, "HOME=" + p.home, "GIT_CONFIG_NOSYSTEM=1", "TESTDATA=" + r.testdata, "CALLS=" + p.callLog()}
 	p.At(p.home).Write(".config/prr/config.yaml", fmt.Sprintf(config, filepath.Join(r.testdata, "model.sh")))
+	r.fill(b, p.Repo, otherFiles)
 	p.stageChange(changedLines)
 	return p
+}
+
+// fill writes files of real code. They are dated back, since git reads again any file that is as new as its index.
+func (r *rig) fill(b *testing.B, repo *gittest.Repo, files int) {
+	earlier := time.Now().Add(-time.Hour)
+	for i := range files {
+		name := fmt.Sprintf("pkg%d/file%d.go", i/50, i)
+		repo.Write(name, fmt.Sprintf("// File %d.\n%s", i, r.source[i%len(r.source)].text))
+		require.NoError(b, os.Chtimes(repo.Path(name), earlier, earlier))
+	}
 }
 
 func (p *project) callLog() string { return filepath.Join(p.home, "calls") }

@@ -2,7 +2,7 @@
 set -e
 ask() { PRR_STEP=$1 PRR_ROLE=$2 PRR_REPLY=$3 sh "$TESTDATA/model.sh" <"$HOME/prompt" >"$HOME/$2"; }
 
-git rev-parse --path-format=absolute --show-toplevel --git-common-dir --git-dir --is-shallow-repository
+git rev-parse --path-format=absolute --show-toplevel --git-common-dir --git-dir
 head=$(
 	git cat-file --batch-check='%(objectname)' <<-END
 		HEAD^{commit}
@@ -12,7 +12,7 @@ git diff-index --cached --patch --unified=20 --full-index --find-renames "$head"
 git ls-files -z --stage -v &
 git ls-files -z --modified --others --exclude-standard
 wait
-git rev-parse --path-format=absolute --show-toplevel --git-common-dir --git-dir --is-shallow-repository
+git ls-files -z --stage
 git status --porcelain -z --no-renames --untracked-files=all --ignore-submodules=dirty
 ask opening builder findings &
 ask opening architect findings
