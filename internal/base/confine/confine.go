@@ -125,7 +125,7 @@ func Check(ctx context.Context, p Policy, project string) error {
 	if err != nil {
 		return err
 	}
-	defer disk.RemoveAll(dir)
+	defer os.RemoveAll(dir)
 	dir, p.Timeout = disk.Real(dir), checkTimeout
 	box := Box{Policy: p, Project: disk.Real(project), Checkout: filepath.Join(dir, "checkout"), Cache: filepath.Join(dir, "cache")}
 	if err := errors.Join(os.Mkdir(box.Checkout, disk.DirMode), os.Mkdir(box.Cache, disk.DirMode)); err != nil {

@@ -108,18 +108,24 @@ func TestFoldersThatMayNotBeRead(t *testing.T) {
 	home.Write("keys/key", "private\n")
 	home.Link("everything", home.Dir)
 	home.Link("project/node_modules", "../keys")
-	home.Write("project/tracked/a.txt", "")
-	require.NoError(t, os.Mkdir(filepath.Join(box.Checkout, "tracked"), 0o700))
 	for name, want := range map[string]string{
 		"~": "home folder", "~/": "home folder", "~/..": "home folder", "/": "home folder", "~/everything": "home folder",
 		home.Dir: "home folder", filepath.Dir(home.Dir): "home folder",
 		"~/project": "holds the project", ".": "within the project", "../keys": "within the project", "": "within the project",
-		".git": "never shown", "node_modules": "is a link", "tracked": "what git ignores",
+		".git": "never shown", "node_modules": "is a link",
 	} {
 		box.Read = []string{name}
 		_, err := box.Run(t.Context(), []string{"true"})
 		assert.ErrorContains(t, err, want, name)
 	}
+}
+
+func TestTheUsersFolderNeverCoversTheRevisions(t *testing.T) {
+	box, home := newBox(t)
+	home.Write("project/vendor/a.txt", "the user's\n")
+	home.At(box.Checkout).Write("vendor/a.txt", "reviewed\n")
+	box.Read = []string{"vendor"}
+	assert.Equal(t, "reviewed", shell(t, box, "cat vendor/a.txt").Output)
 }
 
 func TestCheckSaysHowToGetConfinement(t *testing.T) {

@@ -37,7 +37,7 @@ func (b Box) readable(home string) (folders []shown, err error) {
 		if below, fromHome := strings.CutPrefix(name, "~/"); fromHome {
 			at = filepath.Join(home, below)
 		}
-		if _, err := os.Stat(at); os.IsNotExist(err) {
+		if _, err := os.Stat(at); os.IsNotExist(err) || b.checkoutHas(at) {
 			continue
 		}
 		folder := shown{disk.Real(at), at}
@@ -62,18 +62,21 @@ func (b Box) whyNot(folder shown, home string) string {
 			return "holds " + private.what + "; name the toolchain's own folders, such as ~/go/pkg/mod"
 		}
 	}
-	name, inProject := disk.Within(b.Project, folder.at)
-	if !inProject {
-		return ""
-	}
-	// The change under review may have put a link there, in the user's tree or in the checkout.
-	if folder.source != folder.at {
+	// The change under review may have put the link there.
+	if _, inProject := disk.Within(b.Project, folder.at); inProject && folder.source != folder.at {
 		return "is a link; name the folder that it leads to"
 	}
-	for part := name; part != "."; part = filepath.Dir(part) {
+	return ""
+}
+
+// checkoutHas reports whether the reviewed revision has something of its own at this path, or in its way.
+// That is never covered by the user's version.
+func (b Box) checkoutHas(at string) bool {
+	name, inProject := disk.Within(b.Project, at)
+	for part := name; inProject && part != "."; part = filepath.Dir(part) {
 		if info, err := os.Lstat(filepath.Join(b.Checkout, part)); err == nil && (part == name || !info.IsDir()) {
-			return "is part of the reviewed revision; name only what git ignores"
+			return true
 		}
 	}
-	return ""
+	return false
 }

@@ -16,12 +16,13 @@ var nameEachTest = map[string]string{"GOFLAGS": "-test.v", "PYTEST_ADDOPTS": "-r
 // resultLines are the ways in which runners report one test. What none of them fits proves nothing.
 var resultLines = sync.OnceValue(func() []*regexp.Regexp {
 	return []*regexp.Regexp{
-		regexp.MustCompile(`^--- (?:(?P<pass>PASS)|FAIL): (?P<name>\S+) \(`),                      // go test
-		regexp.MustCompile(`^(?:(?P<pass>ok)|not ok) \d+ (?:- )?(?P<name>.+)$`),                   // TAP, as from node --test
-		regexp.MustCompile(`^(?:(?P<pass>[✔✓])|[✖✕]) (?P<name>.*?[^:])(?: \([\d.]+ ?m?s\))?$`),    // node --test from version 23
-		regexp.MustCompile(`^(?:(?P<pass>PASSED)|FAILED) (?P<name>\S+::.+?)(?: - .*)?$`),          // pytest
-		regexp.MustCompile(`^(?P<name>\S+::.+?) (?:(?P<pass>PASSED)|FAILED)(?: +\[ *\d+%\])?$`),   // pytest -v
-		regexp.MustCompile(`^(?:test )?(?P<name>.+?) \.\.\. (?:(?P<pass>ok)|FAIL|FAILED|ERROR)$`), // unittest -v
+		regexp.MustCompile(`^--- (?:(?P<pass>PASS)|FAIL): (?P<name>\S+) \(`),                              // go test
+		regexp.MustCompile(`^(?:(?P<pass>ok)|not ok) \d+ (?:- )?(?P<name>.+)$`),                           // TAP, as from node --test
+		regexp.MustCompile(`^(?:(?P<pass>[✔✓])|[✖✕]) (?P<name>.*?[^:])(?: \([\d.]+ ?m?s\))?$`),            // node --test from version 23
+		regexp.MustCompile(`^(?:(?P<pass>PASSED)|FAILED) (?P<name>\S+::[^\s\[]+(?:\[.*?\])?)(?: - .*)?$`), // pytest
+		regexp.MustCompile(`^(?P<name>\S+::.+?) (?:(?P<pass>PASSED)|FAILED)(?: +\[ *\d+%\])?$`),           // pytest -v
+		regexp.MustCompile(`^(?P<name>\w+ \([\w.]+\)) .*\.\.\. (?:(?P<pass>ok)|FAIL|ERROR)$`),             // unittest -v, where a subtest counts for its test
+		regexp.MustCompile(`^(?P<name>.+?) \.\.\. (?:(?P<pass>ok)|FAIL|FAILED|ERROR)$`),                   // unittest -v with a docstring
 	}
 })
 
@@ -77,21 +78,35 @@ var routine = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^(=== (RUN|PAUSE|CONT|NAME) .*|(ok  |\?   )\t.*|PASS| *# Subtest: .*| *---\n( *(duration_ms|type): .*\n)+ *\.\.\.)$\n?`)
 })
 
-// excerpt leaves out the tests that passed and, if that is not enough, the middle.
+// excerpt leaves out the tests that passed. If that is not enough, it keeps the end, and what is around the first failure.
 func excerpt(output string) string {
 	var kept strings.Builder
+	failure := -1
 	for line := range strings.Lines(routine().ReplaceAllString(output, "")) {
-		if _, passed := readResult(line); !passed {
-			kept.WriteString(line)
+		name, passed := readResult(line)
+		if passed {
+			continue
+		}
+		if name != "" && failure < 0 {
+			failure = kept.Len()
+		}
+		kept.WriteString(line)
+	}
+	text := kept.String()
+	if len(text) > maxOutput {
+		const gap = "\n[output left out]\n"
+		const half = maxOutput/2 - len(gap)
+		end, start := len(text)-half, failure-half/2
+		switch {
+		case start <= 0 || failure >= end+half/2:
+			text = text[:half] + gap + text[end:]
+		case start+half >= end:
+			text = gap + text[start:]
+		default:
+			text = gap + text[start:start+half] + gap + text[end:]
 		}
 	}
-	text := strings.Trim(kept.String(), "\n")
-	if len(text) <= maxOutput {
-		return text
-	}
-	const gap = "\n[output left out]\n"
-	const half = (maxOutput - len(gap)) / 2
-	return strings.ToValidUTF8(text[:half]+gap+text[len(text)-half:], "")
+	return strings.Trim(strings.ToValidUTF8(text, ""), "\n")
 }
 
 // missingName finds a line that says that a name does not exist. Python and JavaScript say so only once a test runs.

@@ -161,6 +161,14 @@ func TestOutputIsBounded(t *testing.T) {
 	verdict := try(t, open(t, repo, git.Working, policy), "sum_test.sh", `printf 'first\033[2J\377\n'; seq 9000; false`, fix)
 	assert.LessOrEqual(t, len(verdict.Output), 8<<10)
 	assert.Regexp(t, `(?s)^first\x{FFFD}\n1\n.*left out.*9000\nnot ok`, verdict.Output)
+
+	for _, after := range []string{"600", "1000", "1200", "9000"} {
+		repo.Write("run.sh", "seq 9000; echo the cause; echo 'not ok 1 - middle'; seq "+after+"; false")
+		verdict, err := open(t, repo, git.Working, policy).Baseline(t.Context())
+		require.NoError(t, err)
+		assert.LessOrEqual(t, len(verdict.Output), 8<<10)
+		assert.Contains(t, verdict.Output, "the cause\nnot ok 1 - middle\n")
+	}
 }
 
 func TestRecheck(t *testing.T) {

@@ -119,13 +119,22 @@ func python(argv, narrow string, test func(body string) string) project {
 }
 
 func TestPytest(t *testing.T) {
-	python("pytest -q", "pytest -q {files}", func(body string) string { return "import calc\ndef test_sum():\n    " + body + "\n" }).try(t)
+	p := python("pytest -v", "pytest -q {files}", func(body string) string {
+		return "import calc, pytest\n@pytest.mark.parametrize('case', ['a - b'])\ndef test_sum(case):\n    " + body + "\n"
+	})
+	p.attempts[0].reason = "test_sum.py::test_sum[a - b] failed"
+	p.try(t)
 }
 
 func TestUnittest(t *testing.T) {
-	python("unittest -v", "unittest -v {files}", func(body string) string {
+	test := func(body string) string {
 		return "import calc, unittest\nclass Sum(unittest.TestCase):\n    def test_sum(self):\n        " + body + "\n"
-	}).try(t)
+	}
+	p := python("unittest -v -b", "unittest -v -b {files}", test)
+	p.attempts = append(p.attempts,
+		attempt{"a subtest", test("with self.subTest(a=1): self.assertEqual(calc.add(1, 2), 3)"), "a + b\n", proof.Proved, "test_sum"},
+		attempt{"a docstring", test(`"It sums."; print("noise"); self.assertEqual(calc.add(1, 2), 3)`), "a + b\n", proof.Proved, "It sums."})
+	p.try(t)
 }
 
 func TestNode(t *testing.T) {

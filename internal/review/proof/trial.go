@@ -59,8 +59,8 @@ func (b *Bench) newTrial(a Attempt) (t *trial, err error) {
 	return t, err
 }
 
-func reject(r *run, outcome Outcome, reason string, args ...any) (*Verdict, error) {
-	return new(r.verdict(outcome, fmt.Sprintf(reason, args...))), nil
+func reject(r *run, outcome Outcome, reason string, args ...any) *Verdict {
+	return new(r.verdict(outcome, fmt.Sprintf(reason, args...)))
 }
 
 func (t *trial) withoutFix(ctx context.Context, round int) (*Verdict, error) {
@@ -71,7 +71,7 @@ func (t *trial) withoutFix(ctx context.Context, round int) (*Verdict, error) {
 	failed := t.newFailures(r)
 	if round > 0 {
 		if r.ExitCode == 0 || !slices.Equal(failed, t.failed) {
-			return reject(r, Flaky, "without the fix, %s failed once but the next run differed; make the failure certain", list(t.failed))
+			return reject(r, Flaky, "without the fix, %s failed once but the next run differed; make the failure certain", list(t.failed)), nil
 		}
 		return nil, nil
 	}
@@ -79,16 +79,16 @@ func (t *trial) withoutFix(ctx context.Context, round int) (*Verdict, error) {
 	before, after := t.unfixed.identifiers(), t.fixed.identifiers()
 	switch added := r.missing(t.tests, func(name string) bool { return after[name] && !before[name] }); {
 	case r.Passed():
-		return reject(r, NoFailure, "the command passes without the fix, so the tests show no bug or were not run")
+		return reject(r, NoFailure, "the command passes without the fix, so the tests show no bug or were not run"), nil
 	case r.Stopped != "":
-		return reject(r, NotRun, "the tests did not finish without the fix")
+		return reject(r, NotRun, "the tests did not finish without the fix"), nil
 	case added != "":
-		return reject(r, NotRun, "the tests fail because they use %s, which only the fix adds; show the bug with what exists", added)
+		return reject(r, NotRun, "the tests fail because they use %s, which only the fix adds; show the bug with what exists", added), nil
 	case len(failed) == 0:
 		return reject(r, NotRun, "the command fails, but names no new test as failed: the tests must build and load without the fix, "+
-			"have names that no other test has, and not end the process%s", t.quietRunnerHint())
+			"have names that no other test has, and not end the process%s", t.quietRunnerHint()), nil
 	case len(failed) > maxFailures:
-		return reject(r, Refused, "more than %d tests fail; give the few that show the bug", maxFailures)
+		return reject(r, Refused, "more than %d tests fail; give the few that show the bug", maxFailures), nil
 	}
 	return nil, nil
 }
@@ -117,17 +117,17 @@ func (t *trial) withFix(ctx context.Context, round int) (*Verdict, error) {
 	}
 	switch absent := r.notPassed(t.failed); {
 	case !r.Passed() && round == 0:
-		return reject(r, Unfixed, "the command still fails with the fix")
+		return reject(r, Unfixed, "the command still fails with the fix"), nil
 	case !r.Passed() && last && len(t.policy.Narrow) > 0 && !slices.ContainsFunc(t.failed, func(name string) bool { return r.failed[name] > 0 }):
-		return reject(r, Unfixed, "the new tests pass with the fix, but the whole suite does not")
+		return reject(r, Unfixed, "the new tests pass with the fix, but the whole suite does not"), nil
 	case !r.Passed():
-		return reject(r, Flaky, "with the fix, the command passed once and then failed; make the result certain")
+		return reject(r, Flaky, "with the fix, the command passed once and then failed; make the result certain"), nil
 	case len(absent) > 0:
 		return reject(r, NotRun, "with the fix, `%s` does not name %s as passed; a test that is skipped or not run proves nothing%s",
-			strings.Join(argv, " "), list(absent), t.quietRunnerHint())
+			strings.Join(argv, " "), list(absent), t.quietRunnerHint()), nil
 	}
 	if lost := t.lostPasses(r); last && len(lost) > 0 {
-		return reject(r, Refused, "the tests or the fix keep %s from running", list(lost))
+		return reject(r, Refused, "the tests or the fix keep %s from running", list(lost)), nil
 	}
 	return nil, nil
 }
