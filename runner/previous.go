@@ -174,7 +174,7 @@ func (s *setup) carried(id string) *memory.Carried {
 func (f *Frame) showCarried(p *Plan) {
 	r := f.run
 	standing, _ := ledger.Order(r.findings)
-	carried := slices.DeleteFunc(standing, func(f schema.Finding) bool { return r.carried(f.ID) == nil })
+	carried := slices.DeleteFunc(standing, func(finding schema.Finding) bool { return !r.isCarriedFor(f.in, finding) })
 	ledger.SortByID(carried)
 	steps, _ := f.vars()["steps"].(map[string]any)
 	for _, s := range p.steps {
@@ -186,7 +186,9 @@ func (f *Frame) showCarried(p *Plan) {
 		own = slices.DeleteFunc(slices.Clone(own), func(item any) bool {
 			finding, _ := item.(map[string]any)
 			id, _ := finding["id"].(string)
-			return slices.ContainsFunc(r.findings, func(f schema.Finding) bool { return r.carried(f.ID) != nil && slices.Contains(ledger.Members(f), id) })
+			return slices.ContainsFunc(r.findings, func(group schema.Finding) bool {
+				return r.isCarriedFor(f.in, group) && slices.Contains(ledger.Members(group), id)
+			})
 		})
 		all, _ := f.in.value(carried).([]any)
 		value["findings"] = append(all, own...)

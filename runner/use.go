@@ -27,7 +27,7 @@ func (f *Frame) Use(ctx context.Context) (Ending, *Record, error) {
 	if err != nil {
 		return Ending{}, nil, err
 	}
-	in, entries, losses := inner.in, r.ledger.Len(), len(r.result.Losses)
+	in, entries, losses, calls := inner.in, r.ledger.Len(), len(r.result.Losses), r.reviewCalls()
 	r.invocations = append(r.invocations, in)
 	r.showFindings()
 	err = inner.Run(ctx, in.plan.recipe.Steps)
@@ -41,6 +41,9 @@ func (f *Frame) Use(ctx context.Context) (Ending, *Record, error) {
 	var end Ending
 	if stop, stopped := errors.AsType[*Stop](err); stopped {
 		end.Failed, end.Reason, err = stop.Fail, stop.Message, nil
+		if !stop.Fail && r.reviewCalls() == calls { // or its lack of findings would pass for a clean review
+			f.Warn("step %s stopped before it asked any model: %s", f.Step(), stop.Message)
+		}
 	}
 	if err == nil {
 		err = inner.concludeUse(&end)
@@ -137,7 +140,7 @@ func (f *Frame) concludeUse(end *Ending) error {
 	return nil
 }
 
-// showFindings shows the run's findings to expressions. A used recipe sees those that it raised, and those of a previous review.
+// showFindings shows the run's findings to expressions. A used recipe sees those that it raised, in this review or a previous one.
 func (r *run) showFindings() {
 	show := func(in *invocation, vars map[string]any, findings []schema.Finding) {
 		standing, dropped := ledger.Order(findings)
@@ -146,9 +149,19 @@ func (r *run) showFindings() {
 	show(nil, r.vars, r.findings)
 	for _, in := range r.invocations {
 		show(in, in.vars, slices.DeleteFunc(slices.Clone(r.findings), func(f schema.Finding) bool {
-			return r.carried(f.ID) == nil && !slices.ContainsFunc(ledger.Members(f), in.raised)
+			return !r.isCarriedFor(in, f) && !slices.ContainsFunc(ledger.Members(f), in.raised)
 		}))
 	}
+}
+
+// isCarriedFor reports whether a finding of a previous review counts for a recipe.
+// For a used one it does, unless it is known to come only from the roles of others.
+func (r *run) isCarriedFor(in *invocation, finding schema.Finding) bool {
+	mayBeOwn := func(author string) bool {
+		i := slices.IndexFunc(r.recipe.Roles, func(role schema.Role) bool { return role.Name.Value == author })
+		return i < 0 || strings.HasPrefix(r.recipe.Roles[i].Step+".", in.stepID(""))
+	}
+	return r.carried(finding.ID) != nil && (in == nil || len(finding.RaisedBy) == 0 || slices.ContainsFunc(finding.RaisedBy, mayBeOwn))
 }
 
 // framesOver returns a frame for each recipe whose drop-if applies to a finding: the run's, and the used ones that raised it.

@@ -84,6 +84,7 @@ func (c *Checker) Use(name schema.Name, inputs []schema.Argument, subject schema
 		return
 	}
 	used.subject = subject
+	c.warnOfUnusedRules(name, used.plan.recipe)
 	declared := used.plan.recipe.Inputs
 	var names []string
 	for _, input := range declared {
@@ -102,6 +103,24 @@ func (c *Checker) Use(name schema.Name, inputs []schema.Argument, subject schema
 			c.Errorf(name.Pos, "recipe %s needs the input %s, which is %s; add it under inputs",
 				used.plan.recipe.Name.Value, input.Name.Value, field.Describe(input))
 		}
+	}
+}
+
+// warnOfUnusedRules names the safeguards of a used recipe that only the outer one can set, and does not.
+func (c *Checker) warnOfUnusedRules(name schema.Name, used *schema.Recipe) {
+	outer := c.plan.recipe
+	var keys []string
+	if slices.ContainsFunc(used.Subject.Exclude, func(glob schema.Name) bool { return !slices.Contains(outer.Subject.Exclude.Strings(), glob.Value) }) {
+		keys = append(keys, "subject.exclude")
+	}
+	if used.Subject.Unread == schema.UnreadAny && outer.Subject.Unread != schema.UnreadAny {
+		keys = append(keys, "subject.unread")
+	}
+	if used.Limits.Cost > 0 && outer.Limits.Cost == 0 {
+		keys = append(keys, "limits.cost")
+	}
+	for _, key := range keys {
+		c.plan.warnf(name.Pos, "recipe %s sets %s, which has no effect in a used recipe; set it in this one too", used.Name.Value, key)
 	}
 }
 

@@ -92,6 +92,21 @@ func TestUsedGateCountsCarriedFindings(t *testing.T) {
 	assert.Equal(t, schema.Failed, second.Outcome)
 }
 
+func TestUsedGateLeavesOutWhatOthersRaisedBefore(t *testing.T) {
+	recipe := "steps:\n" + using("a", pack, "") + using("b", pack+"gate: [{fail-if: len(steps.look.findings) + len(findings) > 0, message: Mend it.}]", "")
+	first := run{Model: &model{Replies: runtest.Replies{"a.look": {raises("high one")}}}, Recipe: recipe}.Finished(t)
+	second := run{Recipe: recipe, Options: runner.Options{Previous: first.Memory, Subject: schema.Subject{Text: "Another plan."}}}.Finished(t)
+	assert.Equal(t, []string{"one"}, titlesOf(second.Findings))
+	assert.Equal(t, schema.Passed, second.Outcome)
+}
+
+func TestUseSaysWhatItDoesNotDo(t *testing.T) {
+	r := run{Recipe: "steps:\n" + using("a", "subject: {exclude: 'private/**'}\nsteps: [{id: halt, stop: {message: Too short.}}]", "")}
+	plan, _ := r.Plan(t)
+	assert.Contains(t, plan.Warnings().Error(), "recipe pack sets subject.exclude, which has no effect")
+	assert.Equal(t, []string{"step a stopped before it asked any model: Too short."}, r.Finished(t).Warnings)
+}
+
 func TestUseInALoopStartsAfresh(t *testing.T) {
 	recipe := `
 inputs: {pass: {type: int}}

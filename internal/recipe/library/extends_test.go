@@ -185,7 +185,7 @@ var brokenChildren = []struct{ text, want string }{
 	{"extends: {git: /a, path: b}", `1:10: a recipe of another repository needs "commit"`},
 	{"extends: {git: 'https://me:pw@example.com/a', commit: c, path: b}", "1:16: leave the password out"},
 	{"extends: ./child.yaml", "1:10: extends goes round in a cycle: project:recipes/child.yaml -> project:recipes/child.yaml"},
-	{"extends: child", "1:10: this recipe extends its own name, and there is no other beneath it"},
+	{"extends: child", "1:10: this recipe refers to its own name, and there is no other beneath it"},
 	{"extends: ../../x.yaml", "1:10: \"../../x.yaml\" is outside"},
 	{"extends: base\nversion: 2\nfuture: 1", "2:10: version 2 is newer"},
 	{"extends: base\ndorp-if: null", `2:1: unknown key "dorp-if"`},

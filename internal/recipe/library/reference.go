@@ -37,7 +37,7 @@ func (ld *loader) openBase(nameOrPath string, child file) (file, error) {
 	below := visible.below(nameOrPath, child)
 	f, err := below.lookup(nameOrPath)
 	if _, unknown := errors.AsType[*unknownError](err); unknown && len(below.Sources) < len(visible.Sources) {
-		return f, fmt.Errorf("this recipe extends its own name, and there is no other beneath it: %w", err)
+		return f, fmt.Errorf("this recipe refers to its own name, and there is no other beneath it: %w", err)
 	}
 	return f, err
 }

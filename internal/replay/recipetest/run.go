@@ -35,7 +35,7 @@ func Run(ctx context.Context, name string, data []byte, recipe *schema.Recipe) (
 		}
 		report.Cases = append(report.Cases, outcome)
 		for _, step := range result.Steps {
-			if !slices.Contains(ids, step.ID) {
+			if !slices.Contains(ids, step.ID) && !strings.Contains(step.ID, ".") { // a used recipe has tests of its own
 				ids = append(ids, step.ID)
 			}
 			ran[step.ID] = ran[step.ID] || step.Runs > 0
