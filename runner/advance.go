@@ -130,7 +130,7 @@ func (f *Frame) commit(output Output, ran, finished bool) error {
 	if output.Record != nil && f.step.keepsFindings {
 		standing, _ := ledger.Order(f.Findings())
 		ledger.SortByID(standing)
-		value["findings"] = f.in.value(standing)
+		value["findings"] = f.in.value(r.withCarriedOf(f.Step(), standing))
 	}
 	return err
 }

@@ -44,7 +44,9 @@ func (sandbox) reply(_ context.Context, j *job, _ *schema.Exchange, _ bool) (pro
 	return providers.Reply{Text: cmp.Or(j.Blank, "(no reply)")}, nil
 }
 
-func (sandbox) exec(context.Context, *Frame, Command) (Exit, error) { return Exit{}, nil }
+func (sandbox) exec(_ context.Context, _ *Frame, c Command) (Exit, error) {
+	return Exit{Stdout: c.blank}, nil
+}
 
 func (sandbox) ask(_ context.Context, _ *Frame, q schema.Question) (Decision, error) {
 	return defaultDecision(q), nil

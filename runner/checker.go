@@ -163,9 +163,13 @@ func (c *Checker) With(name string, t schema.Type) *Checker {
 }
 
 // Runs declares that the step runs a command.
-func (c *Checker) Runs(argv ...string) {
+func (c *Checker) Runs(argv ...string) { c.Declare(Effect{Argv: argv}) }
+
+// Declare is Runs for a command that has a Dir, an Env or Findings.
+func (c *Checker) Declare(command Effect) {
 	c.step.busy = true
-	c.plan.effects = append(c.plan.effects, Effect{Step: c.step.ID.Value, Argv: append([]string{}, argv...)})
+	command.Step, command.Argv = c.step.ID.Value, append([]string{}, command.Argv...)
+	c.plan.effects, c.plan.raises = append(c.plan.effects, command), c.plan.raises || command.Findings != ""
 }
 
 // Writes declares that the step lets these roles change files.

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -19,10 +21,17 @@ import (
 type Command struct {
 	Argv  []string
 	Stdin string
+	// Dir is a folder below the working folder to run in, and Env holds NAME=VALUE entries to add to the environment.
+	Dir string
+	Env []string
 	// Timeout defaults to ten minutes.
 	Timeout time.Duration
 	// AllowFailure makes an exit code other than 0 a result, not an error.
 	AllowFailure bool
+
+	// blank is what it prints in a run that starts no program. accept, if set, can refuse what it printed.
+	blank  string
+	accept func(Exit) error
 }
 
 // Exit is what a command printed, and how it ended.
@@ -52,7 +61,11 @@ func (f *Frame) Exec(ctx context.Context, c Command) (Exit, error) {
 
 func (live) exec(ctx context.Context, f *Frame, c Command) (Exit, error) {
 	var exit Exit
-	key := f.nextKey("exec", digest(append(slices.Clip(c.Argv), c.Stdin, f.run.written)...))
+	input := digest(append(slices.Clip(c.Argv), c.Stdin, f.run.written)...)
+	if c.Dir != "" || len(c.Env) > 0 {
+		input = digest(input, c.Dir, digest(c.Env...))
+	}
+	key := f.nextKey("exec", input)
 	place, _, _ := strings.Cut(key, "#")
 	return do(ctx, f.run, key, func(ctx context.Context) (Exit, error) {
 		err := f.once(ctx, place, key, "The command "+c.line(), func() (err error) {
@@ -71,9 +84,13 @@ func (r *run) exec(ctx context.Context, c Command) (Exit, error) {
 	limit := cmp.Or(c.Timeout, callTimeout)
 	timed, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
+	dir, err := r.folderOf(c)
+	if err != nil {
+		return Exit{}, err
+	}
 	r.Log.Debug("command started", "argv", c.line())
 	// A command may run the code under review, which has no business with the providers' keys.
-	result, err := proc.Run(timed, proc.Command{Argv: c.Argv, Dir: r.Dir, Stdin: c.Stdin, Env: seating.EnvWithoutKeys(r.Providers)})
+	result, err := proc.Run(timed, proc.Command{Argv: c.Argv, Dir: dir, Stdin: c.Stdin, Env: append(seating.EnvWithoutKeys(r.Providers), c.Env...)})
 	exit := Exit{Stdout: plaintext.Decode([]byte(result.Stdout)), Stderr: plaintext.Decode([]byte(result.Stderr)), ExitCode: result.ExitCode}
 	r.screen.Value(&exit)
 	switch {
@@ -85,7 +102,26 @@ func (r *run) exec(ctx context.Context, c Command) (Exit, error) {
 	return exit, c.failure(exit)
 }
 
+// folderOf returns where a command runs. A link among the files under review cannot lead it out of them.
+func (r *run) folderOf(c Command) (string, error) {
+	if c.Dir == "" {
+		return r.Dir, nil
+	}
+	root, err := os.OpenRoot(r.Dir)
+	if err != nil {
+		return "", err
+	}
+	defer root.Close()
+	if info, err := root.Stat(c.Dir); err != nil || !info.IsDir() {
+		return "", fmt.Errorf("its dir, %s, is no folder of the repository", c.Dir)
+	}
+	return filepath.Join(r.Dir, c.Dir), nil
+}
+
 func (c Command) failure(exit Exit) error {
+	if c.accept != nil {
+		return c.accept(exit)
+	}
 	if exit.ExitCode == 0 || c.AllowFailure {
 		return nil
 	}

@@ -71,12 +71,18 @@ func (f *Frame) Raise(ctx context.Context, s *schema.Subject, findings []schema.
 			err = f.run.remember(key, located)
 		}
 	}
+	raised, ignoresErr := f.logRaised(ctx, *s, located)
+	return raised, cmp.Or(err, ignoresErr)
+}
+
+// logRaised writes findings that have their ids and places to the log.
+func (f *Frame) logRaised(ctx context.Context, s schema.Subject, located []schema.Finding) ([]schema.Finding, error) {
 	if f.run.recalled != nil {
 		for i := range located {
 			located[i].History, located[i].Why = schema.HistoryNew, "no earlier review raised it"
 		}
 	}
-	return f.state.view.Raise(located), cmp.Or(err, f.matchIgnores(ctx, *s, located))
+	return f.state.view.Raise(located), f.matchIgnores(ctx, s, located)
 }
 
 func (f *Frame) files(ctx context.Context, s schema.Subject) locate.Files {

@@ -137,7 +137,8 @@ func (r *run) recognize(ctx context.Context, ended error) error {
 		pair := memory.Pair{New: f}
 		for _, known := range all {
 			c := r.carried(known.ID)
-			if c == nil || !memory.MayRepeat(f, known) {
+			// A linter has matched its own findings, and those that it tells apart are different.
+			if c == nil || !memory.MayRepeat(f, known) || f.Tool != "" && f.Tool == known.Tool {
 				continue
 			}
 			// A waiver covers the whole group, so each member must be at its place, and it must still have one.

@@ -78,7 +78,7 @@ func (p *Prepared) Preview(ctx context.Context) (*Preview, error) {
 		out.Cost = r.roughCost(out)
 	}
 	for i, effect := range out.Effects {
-		out.Effects[i].Argv = slices.Clone(effect.Argv) // the plan keeps its own
+		out.Effects[i].Argv, out.Effects[i].Env = slices.Clone(effect.Argv), slices.Clone(effect.Env) // the plan keeps its own
 	}
 	r.screen.Value(&out.Effects)
 	out.Warnings = slices.Concat(r.result.Warnings, out.Warnings, r.secretsWarning())
@@ -106,7 +106,7 @@ func (p preview) call(_ context.Context, f *Frame, jobs []*job) ([]Answer, error
 
 func (preview) exec(_ context.Context, f *Frame, c Command) (Exit, error) {
 	f.Warn("step %s would run %s first; this preview takes its output as empty", f.Step(), c.line())
-	return Exit{}, nil
+	return Exit{Stdout: c.blank}, nil
 }
 
 func (preview) edit(ctx context.Context, f *Frame, e Edit) (Change, error) {

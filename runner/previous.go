@@ -128,6 +128,7 @@ func (r *run) carry(ctx context.Context) error {
 	}
 	r.ledger.Continue(r.Previous.Raised)
 	f.state.view.Carry(findings)
+	f.settleUndone()
 	for _, w := range r.newWaivers() {
 		r.answered = append(r.answered, memory.WaiverKey(w))
 		switch c := r.carried(w.Finding); {
@@ -190,7 +191,11 @@ func (f *Frame) showCarried(p *Plan) {
 				return r.isCarriedFor(f.in, group) && slices.Contains(ledger.Members(group), id)
 			})
 		})
-		all, _ := f.in.value(carried).([]any)
+		shown := carried
+		if id := f.in.stepID(s.ID.Value); r.isLinter(id) {
+			shown = r.withCarriedOf(id, nil)
+		}
+		all, _ := f.in.value(shown).([]any)
 		value["findings"] = append(all, own...)
 	}
 }

@@ -133,7 +133,7 @@ func (s *setup) toRecheck() (open []memory.Carried) {
 		replies, _ := s.newReplies(c.ID)
 		changed := len(s.recalled.Changes.Files) > 0 || len(c.Changed)+len(c.Edits) > 0 && (c.Late || !s.unchanged())
 		waived := slices.ContainsFunc(s.newWaivers(), func(w schema.Waiver) bool { return w.Finding == c.ID })
-		if !c.History.Closed() && !waived && (changed && !c.Unread || len(replies) > 0) {
+		if !c.History.Closed() && !waived && (changed && !c.Unread && !s.settledByLinter(c) || len(replies) > 0) {
 			open = append(open, c)
 		}
 	}

@@ -21,6 +21,11 @@ func (r *run) memory(stop *Stop) *schema.Memory {
 		stands := slices.ContainsFunc(r.result.Findings, func(standing schema.Finding) bool { return standing.ID == f.ID })
 		if c := r.carried(f.ID); stands || c != nil {
 			m.Findings, raisedMore = append(m.Findings, r.remembered(f, stands, unmerged)), raisedMore || c == nil
+		} else if f.Tool != "" && f.Status == schema.Dismissed {
+			// The linter will report it again, in a run that may call no judge.
+			kept := memory.Remember(f)
+			kept.History, kept.Why = schema.HistoryWithdrawn, f.Reason
+			m.Findings = append(m.Findings, kept)
 		}
 	}
 	unread := slices.ContainsFunc(r.Subject.Files, func(f schema.File) bool { return !r.shown.files[f.Path] })

@@ -121,6 +121,10 @@ type Effect struct {
 	Step string `json:"step"`
 	// Argv is a command that the step runs, as the recipe has it.
 	Argv []string `json:"argv,omitempty"`
+	// Dir and Env are as in Command. Findings is the format in which the command's output is read, if it is.
+	Dir      string   `json:"dir,omitempty"`
+	Env      []string `json:"env,omitempty"`
+	Findings string   `json:"findings,omitempty"`
 	// Writers are the roles that it lets change files.
 	Writers []string `json:"writers,omitempty"`
 }
@@ -130,11 +134,25 @@ func (e Effect) String() string {
 	if e.Argv == nil {
 		return fmt.Sprintf("step %s lets %s change files", e.Step, list(e.Writers))
 	}
-	words := slices.Clone(e.Argv)
+	text := fmt.Sprintf("step %s runs %s", e.Step, quoteWords(e.Argv...))
+	if e.Dir != "" {
+		text += ", in " + quoteWords(e.Dir)
+	}
+	if len(e.Env) > 0 {
+		text += ", with " + quoteWords(e.Env...)
+	}
+	if e.Findings != "" {
+		text += ", and reads its findings as " + e.Findings
+	}
+	return text
+}
+
+func quoteWords(words ...string) string {
+	words = slices.Clone(words)
 	for i, word := range words {
 		if word == "" || strings.ContainsFunc(word, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }) {
 			words[i] = strconv.Quote(word)
 		}
 	}
-	return fmt.Sprintf("step %s runs %s", e.Step, strings.Join(words, " "))
+	return strings.Join(words, " ")
 }

@@ -102,6 +102,7 @@ type Finding struct {
 	Grounding   Grounding  `json:"grounding" enum:"none,found,quote_missing,file_missing,file_invented" doc:"What checking its location showed."`
 	Code        []CodeLine `json:"code" doc:"The lines at and around its location."`
 	RaisedBy    []string   `json:"raised_by" doc:"The roles that raised it unprompted."`
+	Tool        string     `json:"tool" doc:"The id of the command step that reported it, or empty."`
 	Upheld      bool       `json:"upheld" doc:"Whether a judge upheld it."`
 	Status      Status     `json:"status" enum:"ungrounded,ignored,dismissed,withdrawn,fixed,contested,survived,consensus,single" doc:"What became of it."`
 	Confidence  string     `json:"confidence" enum:"high,medium,low,dropped" doc:"What its status is worth."`

@@ -49,6 +49,7 @@ type Remembered struct {
 	Status      Status     `json:"status"`
 	Upheld      bool       `json:"upheld"`
 	RaisedBy    []string   `json:"raised_by"`
+	Tool        string     `json:"tool,omitempty"`
 	Fingerprint string     `json:"fingerprint"`
 	File        string     `json:"file"`
 	Line        int        `json:"line"`

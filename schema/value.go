@@ -12,7 +12,7 @@ type Cond Expr
 // Int is a whole number, or an expression that gives one.
 type Int Expr
 
-// Text is a template, written in place or as {file: PATH}.
+// Text is a template, written in place or as {file: PATH}. With "literal: true" beside the path, it prints the file as it is.
 type Text Expr
 
 // Argument is a value for one input of a used recipe.

@@ -100,6 +100,9 @@ func (a anonymizer) findingCutTo(f schema.Finding, most int) string {
 			lines = append(lines, label+": "+strings.ReplaceAll(text, "\n", "\n    "))
 		}
 	}
+	if f.Tool != "" {
+		add("Reported by the team's own linter", strings.TrimSuffix(f.Tool+", rule "+f.Category, ", rule "))
+	}
 	add("Its author's certainty", f.Certainty)
 	add("Quotes", f.Quote)
 	add("Checked by prr", map[schema.Grounding]string{

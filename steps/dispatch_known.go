@@ -64,6 +64,9 @@ func (d *dispatch) look(f *runner.Frame, record *runner.Record, instructions str
 	whole, _ := f.Room(record.Roles...)
 	l := &look{inSubject: map[string]bool{}, added: map[string]int{}, room: whole - len(instructions) - instructionRoom}
 	maps.Copy(l.added, f.Know(d.Known).Added)
+	if d.Reply == reply.Findings && record.Subject != nil {
+		f.KnowLinters()
+	}
 	l.known = slices.DeleteFunc(f.Findings(), func(known schema.Finding) bool { return known.Status == schema.Ungrounded })
 	for _, part := range parts {
 		for _, path := range part.Paths {

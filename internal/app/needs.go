@@ -61,10 +61,22 @@ func (p *Project) stepsNeed(file string, recipe *Recipe) trust.Need {
 	for _, effect := range recipe.Plan.Effects() {
 		need.Does = append(need.Does, fmt.Sprintf("%s: %s", file, effect))
 		if effect.Argv != nil {
-			need.Commands = append(need.Commands, trust.Command{Argv: effect.Argv, Step: true, Own: own})
+			need.Commands = append(need.Commands, trust.Command{Argv: wordsFromTop(effect), Step: true, Own: own})
 		}
 	}
 	return need
+}
+
+// wordsFromTop returns all that may name a file in a step's command, with its program as seen from the top.
+func wordsFromTop(effect runner.Effect) []string {
+	words := slices.Concat(effect.Argv, effect.Env)
+	if effect.Dir == "" {
+		return words
+	}
+	if program := words[0]; filepath.Base(program) != program && !filepath.IsAbs(program) {
+		words[0] = effect.Dir + "/" + program // not joined, which would resolve ".." before links
+	}
+	return append(words, effect.Dir)
 }
 
 // sharedTest returns a recipe's trust.Need.Shared.

@@ -12,7 +12,7 @@ import (
 
 var (
 	templateAction = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
-	inputAction    = regexp.MustCompile(`(?s)\{\{.*\binputs\b.*\}\}`)
+	inputAction    = regexp.MustCompile(`(?s)\{(\{|list: ).*\binputs\b.*\}`)
 	homeValue      = regexp.MustCompile(`\$HOME\b|\$\{HOME\}`)
 	// shellValue is what a shell fills in, which may be the working folder.
 	shellValue = regexp.MustCompile(`\$\{[^}]*\}|\$\([^)]*\)|\$\w+`)

@@ -112,9 +112,11 @@ func usedRecipe() *node {
 func text() *node {
 	path := scalar()
 	path.Description = "A file that holds the text, relative to this one."
+	literal := ofType("boolean")
+	literal.Description = "Take the file as it is, and not as a template."
 	return &node{
 		Type: append(scalar().Type, "object"), Required: []string{"file"},
-		Properties: map[string]*node{"file": path}, AdditionalProperties: false,
+		Properties: map[string]*node{"file": path, "literal": literal}, AdditionalProperties: false,
 	}
 }
 
@@ -147,6 +149,9 @@ func (g *generator) object(t reflect.Type) *node {
 				g.err = fmt.Errorf("the default of a key of %s: %w", t, problems)
 			}
 			object.Properties[key.Name] = property
+		}
+		if yamlfile.TakesText(t) {
+			maps.Copy(object.Properties, text().Properties)
 		}
 		if yamlfile.TakesScalar(t) {
 			object.Type = append(object.Type, scalar().Type...)

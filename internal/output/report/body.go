@@ -112,7 +112,7 @@ func counts(r *schema.Result) safe {
 	var sources []string
 	totals := map[string]int{}
 	for _, f := range byNumber(r.Findings) {
-		source := cmp.Or(roleTitles(r, f.RaisedBy), "no named role")
+		source := cmp.Or(sourceOf(r, f), "no named role")
 		if len(f.RaisedBy) > 1 {
 			source = "several roles"
 		}

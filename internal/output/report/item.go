@@ -39,7 +39,7 @@ func newItem(r *schema.Result, f schema.Finding, verbose bool) item {
 	it := item{
 		Number: f.Number, Severity: f.Severity, Status: f.Status, Confidence: f.Confidence, Effort: f.Effort,
 		Category: strings.NewReplacer("_", " ", "-", " ").Replace(strings.ToLower(f.Category)),
-		Title:    cmp.Or(f.Title, "Untitled finding"), Place: place(f), Source: roleTitles(r, f.RaisedBy),
+		Title:    cmp.Or(f.Title, "Untitled finding"), Place: place(f), Source: sourceOf(r, f),
 		Doubt: groundingDoubts[f.Grounding], Code: excerpt(f), Detail: block(f.Detail), Fix: labelled("Fix", f.Fix),
 	}
 	if verbose || f.Certainty != "certain" && !f.Upheld {
@@ -111,6 +111,17 @@ func seatOf(r *schema.Result, role string) schema.Seat {
 }
 
 func roleTitle(r *schema.Result, role string) string { return cmp.Or(seatOf(r, role).Title, role) }
+
+// sourceOf names the step whose tool reported a finding, and the roles that raised it.
+func sourceOf(r *schema.Result, f schema.Finding) string {
+	tool := f.Tool
+	for _, step := range r.Steps {
+		if step.ID == f.Tool {
+			tool = cmp.Or(step.Title, tool)
+		}
+	}
+	return join(", ", tool, roleTitles(r, f.RaisedBy))
+}
 
 func roleTitles(r *schema.Result, roles []string) string {
 	return strings.Join(each(roles, func(role string) string { return roleTitle(r, role) }), ", ")

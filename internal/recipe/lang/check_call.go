@@ -48,7 +48,7 @@ func checkLiteral(word string, value any) error {
 	switch {
 	case !ok:
 	case word == "GLOB":
-		return checkGlob(text)
+		return CheckGlob(text)
 	case word == "REGEXP":
 		_, err := patternSize(text)
 		return err
@@ -65,6 +65,10 @@ func (c *checker) particulars(name string, at span, args []operand) {
 	switch name {
 	case "changed", "mentions":
 		c.uses = append(c.uses, &Use{Path: []string{"subject"}, Offset: at.start, Length: at.end - at.start})
+	case "glob":
+		if path, written := args[0].literal.(string); written && strings.Contains(path, "*") {
+			c.fail(args[0].span, "the path comes first, and then the globs")
+		}
 	case "eq", "ne":
 		for _, other := range args[1:] {
 			c.equality(args[0], other)

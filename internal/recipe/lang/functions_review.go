@@ -31,6 +31,7 @@ var errEmptyWord = errors.New("the word to look for is empty")
 func reviewFunctions() []function {
 	return []function{
 		{"changed", "GLOB...", reads, givesBool, anyAnswer("changed", (*meter).changed), "Whether a file of the subject matches any glob. ** crosses folders."},
+		{"glob", "PATH GLOB...", reads, givesBool, matchPath, "Whether a path, such as a finding's file, matches any glob, as in changed. An empty path matches none."},
 		{"mentions", "WORD...", reads, givesBool, anyAnswer("mentions", (*meter).mentions), "Whether the subject has any of these whole words or phrases, in any case."},
 		{"markers", "TEXT", reads, givesInt, countMarkers, "The number of open [CONTESTED] and [CLARIFY] notes."},
 		{"notes", "TEXT", builds, givesText, showNotes, "Each open note with its line number and the lines around it."},
@@ -70,7 +71,8 @@ func (m *meter) subject(field string) any {
 	return subject[field]
 }
 
-func checkGlob(glob string) error {
+// CheckGlob refuses a glob that is malformed, or that can match no path of a repository.
+func CheckGlob(glob string) error {
 	switch {
 	case glob == "" || !doublestar.ValidatePattern(glob):
 		return fmt.Errorf("%q is not a valid glob: it is empty, or a [ or { is not closed", glob)
@@ -94,10 +96,23 @@ func globChoices(glob string) int {
 }
 
 func (m *meter) changed(glob string) (bool, error) {
-	if err := checkGlob(glob); err != nil {
+	paths, _ := m.subject("files").([]any)
+	return m.matchAny(glob, paths)
+}
+
+func matchPath(m *meter, args []any) (any, error) {
+	for _, glob := range args[1:] {
+		if matches, err := m.matchAny(glob.(string), args[:1]); matches || err != nil {
+			return matches && args[0] != "", err
+		}
+	}
+	return false, nil
+}
+
+func (m *meter) matchAny(glob string, paths []any) (bool, error) {
+	if err := CheckGlob(glob); err != nil {
 		return false, err
 	}
-	paths, _ := m.subject("files").([]any)
 	if err := m.spend(len(paths), 1+(globChoices(glob)+len(glob)/bytesParsedPerStep)/2); err != nil {
 		return false, err
 	}

@@ -63,7 +63,7 @@ func (m *merger) goneAlready(what string, name schema.Name, deletes bool) bool {
 func (m *merger) merge(key string, base, child *yamlfile.Node) *yamlfile.Node {
 	switch {
 	case child.Kind == yamlfile.Mapping:
-		if !base.Is(yamlfile.Mapping) {
+		if !base.Is(yamlfile.Mapping) || base.NamesFile() && child.NamesFile() { // one text replaces another
 			base = &yamlfile.Node{}
 		}
 		return m.mergeMapping(key, base, child)

@@ -107,7 +107,7 @@ func (d *decoder) value(n *Node, v reflect.Value, at slot) {
 		d.value(n, v.FieldByName("Items"), at)
 	case shape == ShapeGiven:
 		d.value(n, v.FieldByName("Text"), at)
-	case n.reference != nil && shape != ShapeText:
+	case n.reference != nil && shape != ShapeText && !TakesText(v.Type()):
 		d.add(*n.reference, "%s cannot come from a file; only a text can", at.label)
 	case v.Kind() == reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))

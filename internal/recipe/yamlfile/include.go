@@ -2,6 +2,7 @@ package yamlfile
 
 import (
 	"reflect"
+	"strings"
 
 	"example.com/prr/schema"
 )
@@ -79,16 +80,27 @@ func (in *includer) untyped(n *Node) {
 	}
 }
 
+// NamesFile reports whether a node is {file: PATH}, with or without "literal".
+func (n *Node) NamesFile() bool {
+	return n.Get("file").Is(Scalar) && (len(n.Entries) == 1 || len(n.Entries) == 2 && n.Get("literal") != nil)
+}
+
 func (in *includer) replace(n *Node) {
-	path := n.Get("file")
-	if len(n.Entries) != 1 || !path.Is(Scalar) || in.refusal != nil {
+	if !n.NamesFile() || in.refusal != nil {
 		return
+	}
+	path, literal := n.Get("file"), false
+	if written := n.Get("literal"); written != nil {
+		in.problems = append(in.problems, Tree{}.decode(written, slot{label: `"literal"`, pos: written.Pos}, &literal)...)
 	}
 	name, text, err := in.read(schema.Name{Value: path.Value, Pos: path.Pos})
 	if err != nil {
 		in.add(path.Pos, "%v", err)
 		*n = Node{Kind: Broken, Pos: n.Pos}
 		return
+	}
+	if literal { // as a template that prints it, so that the resolved recipe needs no other mark
+		text = strings.ReplaceAll(text, "{{", `{{"{{"}}`)
 	}
 	in.count(text, path.Pos)
 	*n = Node{Kind: Scalar, Pos: schema.Pos{File: name, Line: 1, Column: 1}, Value: text, tag: tagString, reference: new(n.Pos)}

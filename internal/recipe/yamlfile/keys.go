@@ -97,6 +97,11 @@ func Elem(t reflect.Type) reflect.Type {
 // TakesScalar reports whether a struct may also be written as one plain value.
 func TakesScalar(t reflect.Type) bool { return marked(indirect(t), "scalar") != nil }
 
+// TakesText reports whether that plain value is a text, which may come from a file.
+func TakesText(t reflect.Type) bool {
+	return TakesScalar(t) && ShapeOf(indirect(t).FieldByIndex(marked(indirect(t), "scalar")).Type) == ShapeText
+}
+
 // Key describes one key of a tagged struct.
 type Key struct {
 	Name string
@@ -150,6 +155,9 @@ func typeWord(t reflect.Type) string {
 	shape := ShapeOf(t)
 	if shape != ShapeList {
 		return string(shape)
+	}
+	if TakesText(Elem(t)) {
+		return "list of texts"
 	}
 	switch item := ShapeOf(Elem(t)); item {
 	case ShapeString, ShapeText, ShapeStep, ShapeKeys, ShapeExpr, ShapeCond, ShapeInt, ShapeNumber:

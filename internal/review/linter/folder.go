@@ -1,0 +1,97 @@
+package linter
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/prr/internal/base/disk"
+)
+
+// Folder is where a linter ran. It turns the names that the linter prints into paths from the top.
+type Folder struct {
+	// Root is the absolute top, and Dir the linter's own folder below it, with slashes.
+	Root, Dir string
+	// Known, if set, stands in for the disk, as in a recipe's test. It need not list every file.
+	Known []string
+
+	found map[string]place
+}
+
+// place is a file. Its path is "" if it is outside the folder.
+type place struct {
+	path   string
+	exists bool
+}
+
+// find returns the path of the first name that leads to a file, which is "" for one outside the folder.
+func (f *Folder) find(names ...string) (string, bool) {
+	if f.found == nil {
+		f.found = map[string]place{}
+	}
+	for _, name := range names {
+		if _, tried := f.found[name]; !tried {
+			f.found[name] = f.search(name)
+		}
+		if p := f.found[name]; p.exists {
+			return p.path, true
+		}
+	}
+	if name := names[0]; f.Known != nil && fileName().MatchString(name) {
+		if isAbsolute(name) {
+			return "", true
+		}
+		return path.Join(f.Dir, name), true
+	}
+	return "", false
+}
+
+func (f *Folder) search(name string) place {
+	slashed := strings.ReplaceAll(name, `\`, "/")
+	var guesses []string
+	if isAbsolute(slashed) {
+		// A linter in a container sees the files under another top.
+		guesses = append(guesses, name)
+		for _, tail, more := strings.Cut(slashed, "/"); more; _, tail, more = strings.Cut(tail, "/") {
+			guesses = append(guesses, path.Join(f.Dir, tail), tail)
+		}
+	} else {
+		// Some linters start their paths at their config file, or at the top, wherever they run.
+		guesses = append(guesses, path.Join(f.Dir, name))
+		for dir := path.Clean(f.Dir); dir != path.Dir(dir); dir = path.Dir(dir) {
+			guesses = append(guesses, path.Join(dir, slashed))
+		}
+		guesses = append(guesses, path.Clean(slashed))
+	}
+	for _, guess := range guesses {
+		if p := f.look(guess); p.exists {
+			return p
+		}
+	}
+	return place{}
+}
+
+func isAbsolute(name string) bool {
+	return strings.HasPrefix(name, "/") || len(name) > len("C:/") && name[1:3] == ":/"
+}
+
+// look follows the links among a file's folders, since a change knows the file only by its real path.
+func (f *Folder) look(name string) place {
+	if f.Known != nil {
+		return place{name, slices.Contains(f.Known, name)}
+	}
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(f.Root, name)
+	}
+	root, rootErr := filepath.EvalSymlinks(f.Root)
+	dir, dirErr := filepath.EvalSymlinks(filepath.Dir(name))
+	if _, err := os.Lstat(name); err != nil || rootErr != nil || dirErr != nil {
+		return place{}
+	}
+	if relative, inside := disk.Within(root, filepath.Join(dir, filepath.Base(name))); inside {
+		return place{filepath.ToSlash(relative), true}
+	}
+	return place{exists: true}
+}

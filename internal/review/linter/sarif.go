@@ -1,0 +1,191 @@
+package linter
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/schema"
+)
+
+// These types hold as much of SARIF 2.1 as a finding needs.
+type (
+	sarifLog struct{ Runs []sarifRun }
+	sarifRun struct {
+		Tool struct {
+			Driver     sarifComponent
+			Extensions []sarifComponent
+		}
+		Invocations        []sarifInvocation
+		OriginalURIBaseIDs map[string]sarifArtifact
+		Artifacts          []struct{ Location sarifArtifact }
+		// Results is nil if the tool did not get as far as looking.
+		Results []sarifResult
+	}
+	sarifComponent  struct{ Rules []sarifRule }
+	sarifInvocation struct {
+		ExecutionSuccessful                                        *bool
+		ToolExecutionNotifications, ToolConfigurationNotifications []sarifResult
+	}
+	sarifRule struct {
+		ID, HelpURI          string
+		DefaultConfiguration struct{ Level string }
+		MessageStrings       map[string]sarifMessage
+		Properties           struct {
+			SecuritySeverity json.RawMessage `json:"security-severity"`
+		}
+	}
+	sarifResult struct {
+		RuleID, Kind, Level, BaselineState string
+		RuleIndex                          *int
+		Rule                               struct{ ID string }
+		Message                            sarifMessage
+		Suppressions                       []struct{ Status string }
+		Locations                          []struct {
+			PhysicalLocation struct {
+				ArtifactLocation sarifArtifact
+				Region           struct{ StartLine, EndLine, EndColumn int }
+			}
+		}
+	}
+	sarifMessage struct {
+		Text, Markdown, ID string
+		Arguments          []string
+	}
+	sarifArtifact struct {
+		URI, URIBaseID string
+		Index          *int
+	}
+)
+
+func (r *reader) sarif(log sarifLog) error {
+	if len(log.Runs) == 0 {
+		return errors.New(`its JSON has no "runs"`)
+	}
+	for _, run := range log.Runs {
+		if err := run.failure(); err != nil {
+			return err
+		}
+		for _, result := range run.Results {
+			if !result.stands() {
+				continue
+			}
+			if err := r.add(run.diagnostic(result)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// failure returns the tool's own word that it did not finish.
+func (run sarifRun) failure() error {
+	for _, call := range run.Invocations {
+		if call.ExecutionSuccessful == nil || *call.ExecutionSuccessful {
+			continue
+		}
+		reason := "it says that it did not finish"
+		notes := slices.Concat(call.ToolExecutionNotifications, call.ToolConfigurationNotifications)
+		if i := slices.IndexFunc(notes, func(note sarifResult) bool { return note.Level == "error" }); i >= 0 {
+			d := run.diagnostic(notes[i])
+			if reason += ": " + plaintext.Line(d.message, maxTitle); len(d.names) > 0 {
+				reason += fmt.Sprintf(" (%s:%d)", plaintext.Line(d.names[0], maxTitle), d.line)
+			}
+		}
+		return errors.New(reason)
+	}
+	if run.Results == nil {
+		return errors.New(`a run has no list of "results", which means that it did not finish`)
+	}
+	return nil
+}
+
+// stands is false for a check that passed, and for a result that is gone or was suppressed in the source.
+func (result sarifResult) stands() bool {
+	disputed := slices.ContainsFunc(result.Suppressions, func(s struct{ Status string }) bool { return s.Status != "" && s.Status != "accepted" })
+	return result.Kind != "pass" && result.Kind != "notApplicable" && result.BaselineState != "absent" && (len(result.Suppressions) == 0 || disputed)
+}
+
+func (run sarifRun) diagnostic(result sarifResult) diagnostic {
+	rule := run.rule(result)
+	message := cmp.Or(result.Message.Text, rule.MessageStrings[result.Message.ID].Text, result.Message.Markdown)
+	var arguments []string
+	for i, argument := range result.Message.Arguments {
+		arguments = append(arguments, "{"+strconv.Itoa(i)+"}", argument)
+	}
+	d := diagnostic{
+		message: strings.NewReplacer(arguments...).Replace(message), rule: rule.ID, link: rule.HelpURI,
+		severity: cmp.Or(rule.securitySeverity(), severityOf(cmp.Or(result.Level, rule.DefaultConfiguration.Level))),
+	}
+	if len(result.Locations) > 0 {
+		place := result.Locations[0].PhysicalLocation
+		d.names, d.line, d.endLine = run.names(place.ArtifactLocation), place.Region.StartLine, lastLine(place.Region.EndLine, place.Region.EndColumn)
+	}
+	return d
+}
+
+func (run sarifRun) rule(result sarifResult) sarifRule {
+	id, own := cmp.Or(result.RuleID, result.Rule.ID), run.Tool.Driver.Rules
+	if i := result.RuleIndex; id == "" && i != nil && *i >= 0 && *i < len(own) {
+		return own[*i]
+	}
+	for _, component := range append([]sarifComponent{run.Tool.Driver}, run.Tool.Extensions...) {
+		if i := slices.IndexFunc(component.Rules, func(rule sarifRule) bool { return rule.ID == id }); i >= 0 {
+			return component.Rules[i]
+		}
+	}
+	return sarifRule{ID: id}
+}
+
+// securitySeverity reads the score from 0 to 10 that security scanners give a rule, in the bands of CVSS.
+func (rule sarifRule) securitySeverity() schema.Severity {
+	switch score, _ := strconv.ParseFloat(strings.Trim(string(rule.Properties.SecuritySeverity), `"`), 64); { // 0 if there is none
+	case score >= 9:
+		return schema.Critical
+	case score >= 7:
+		return schema.High
+	case score >= 4:
+		return schema.Medium
+	case score > 0:
+		return schema.Low
+	}
+	return ""
+}
+
+// names returns a location's path as a URI means it, and as it is written, since some tools escape nothing.
+func (run sarifRun) names(at sarifArtifact) []string {
+	if i := at.Index; at.URI == "" && i != nil && *i >= 0 && *i < len(run.Artifacts) {
+		at = run.Artifacts[*i].Location
+	}
+	uri := at.URI
+	if uri == "" {
+		return nil
+	}
+	// A base may have a base. Counting them ends a cycle.
+	for range run.OriginalURIBaseIDs {
+		if at = run.OriginalURIBaseIDs[at.URIBaseID]; at.URI == "" || strings.HasPrefix(uri, "file:") || strings.HasPrefix(uri, "/") {
+			break
+		}
+		uri = strings.TrimSuffix(at.URI, "/") + "/" + uri
+	}
+	return namesOfURI(uri)
+}
+
+func namesOfURI(uri string) []string {
+	if rest, isFile := strings.CutPrefix(uri, "file:"); isFile {
+		uri = strings.TrimPrefix(strings.TrimPrefix(rest, "//localhost"), "//")
+		if len(uri) > len("/C:") && uri[0] == '/' && uri[2] == ':' {
+			uri = uri[1:]
+		}
+	}
+	if unescaped, err := url.PathUnescape(uri); err == nil && unescaped != uri {
+		return []string{unescaped, uri}
+	}
+	return []string{uri}
+}

@@ -1,0 +1,87 @@
+package steps
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"example.com/prr/runner"
+	"example.com/prr/schema"
+)
+
+// argument is one item of argv: a text, or a mapping that stands for several arguments.
+type argument struct {
+	Pos   schema.Pos   `yaml:",pos"`
+	Text  schema.Text  `yaml:",scalar"`
+	Files schema.Names `yaml:"files" doc:"Globs, from the top of the repository. Each file of the subject that matches becomes an argument. With none, the program is not run."`
+	List  schema.Expr  `yaml:"list" doc:"An expression that gives a list of strings, each of which becomes an argument. An empty list fails the step."`
+}
+
+func (a argument) isText() bool { return a.Text.Pos != schema.Pos{} }
+
+// checkArguments returns the arguments as the user is shown them.
+func (c *command) checkArguments(check *runner.Checker) []string {
+	words := make([]string, len(c.Argv))
+	for i, arg := range c.Argv {
+		switch {
+		case arg.isText():
+			check.Argument(arg.Text, c.Findings != "")
+			words[i] = arg.Text.Source
+		case i == 0:
+			check.Errorf(arg.Pos, "argv must start with the program, as a text")
+		case (len(arg.Files) == 0) == (arg.List.Source == ""):
+			check.Errorf(arg.Pos, "an argument is a text, {files: GLOBS} or {list: EXPRESSION}")
+		case len(arg.Files) > 0:
+			check.Globs(c.Dir.Value, arg.Files)
+			words[i] = "{files: " + strings.Join(arg.Files.Strings(), ", ") + "}"
+		default:
+			check.List(arg.List)
+			words[i] = "{list: " + arg.List.Source + "}"
+		}
+	}
+	switch {
+	case c.Argv == nil:
+	case len(words) == 0:
+		check.Errorf(schema.Pos{}, "argv needs a program to run")
+	case len(words) == 1 && strings.Contains(words[0], " ") && !strings.ContainsAny(words[0], "/{"):
+		check.Errorf(c.Argv[0].Text.Pos, "there is no shell to split this into words; write argv: [%s]", strings.Join(strings.Fields(words[0]), ", "))
+	}
+	return words
+}
+
+// arguments works out argv. files holds the paths that {files:} gave, and is nil if there is no such item.
+func (c *command) arguments(ctx context.Context, f *runner.Frame) (argv, files []string, err error) {
+	for _, arg := range c.Argv {
+		var words, paths []string
+		if len(arg.Files) > 0 {
+			paths, words, err = f.Files(ctx, c.Dir.Value, arg.Files.Strings())
+			files = append(append([]string{}, files...), paths...)
+		} else {
+			words, err = arg.words(f)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		argv = append(argv, words...)
+	}
+	return argv, files, nil
+}
+
+func (a argument) words(f *runner.Frame) (words []string, err error) {
+	if a.isText() {
+		word, err := f.Render(a.Text)
+		if err == nil && strings.HasPrefix(a.Text.Source, "{{") {
+			err = f.CheckArgument(word)
+		}
+		return []string{word}, err
+	}
+	if words, err = f.List(a.List); err == nil && len(words) == 0 {
+		return nil, fmt.Errorf("%s: the list is empty, so the program might check everything or nothing; give the step an if that says when it runs", a.List.Pos)
+	}
+	for _, word := range words {
+		if err := f.CheckArgument(word); err != nil {
+			return nil, err
+		}
+	}
+	return words, err
+}
