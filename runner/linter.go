@@ -143,7 +143,7 @@ func (f *Frame) noteLimitsOf(result linted) {
 			f.Step(), plaintext.Line(list(result.Shifted), maxShownCommand))
 	}
 	if result.Outside > 0 {
-		f.Say(fmt.Sprintf("%s: left out %s that the change does not touch.", f.Step(), plaintext.Count(result.Outside, "finding")))
+		f.Say(fmt.Sprintf("left out %s that the change does not touch", plaintext.Count(result.Outside, "finding")))
 	}
 }
 

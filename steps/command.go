@@ -89,7 +89,7 @@ func (c *command) Run(ctx context.Context, f *runner.Frame) (output runner.Outpu
 	// Given no file, most tools check every file, or wait for one.
 	noFiles := files != nil && len(files) == 0
 	if noFiles {
-		f.Say(f.Step() + ": no file of the subject matches, so " + run.Argv[0] + " was not run.")
+		f.Say("no file of the subject matches, so " + run.Argv[0] + " was not run")
 	}
 	if c.Findings != "" {
 		var result linterResult

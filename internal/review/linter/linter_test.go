@@ -1,0 +1,134 @@
+package linter
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/prr/internal/repo/snapshot"
+	"example.com/prr/schema"
+)
+
+func brief(findings []schema.Finding) (lines []string) {
+	for _, f := range findings {
+		lines = append(lines, fmt.Sprintf("%s:%d-%d %s %s|%s", f.File, f.Line, f.EndLine, f.Severity, f.Category, f.Title))
+	}
+	return lines
+}
+
+func sarifAt(location, inRun string) string {
+	return `{"runs": [{` + inRun + `"results": [{"ruleId": "r", "message": {"text": "m"},
+		"locations": [{"physicalLocation": {"artifactLocation": ` + location + `, "region": {"startLine": 2}}}]}]}]}`
+}
+
+// The linter runs in web/. TOP stands for the top folder, and OUT for a file outside it.
+func TestRead(t *testing.T) {
+	top := t.TempDir()
+	for _, name := range []string{"repo/a.js", "repo/top.go", "repo/web/a.js", "repo/web/my é.js", "repo/web/50%20.js", "repo/web/src/b.js", "lib.py"} {
+		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(top, name)), 0o700))
+		require.NoError(t, os.WriteFile(filepath.Join(top, name), nil, 0o600))
+	}
+	fill := strings.NewReplacer("TOP", filepath.ToSlash(top)+"/repo", "OUT", filepath.ToSlash(top)+"/lib.py").Replace
+	const inWeb = "web/a.js:2-2 medium r|m"
+	for _, c := range []struct {
+		name       string
+		format     Format
+		out        Output
+		want, fail string
+	}{
+		{name: "from dir", format: SARIF, out: Output{Stdout: sarifAt(`{"uri": "a.js"}`, "")}, want: inWeb},
+		{name: "from the top", format: SARIF, out: Output{Stdout: sarifAt(`{"uri": "web/a.js", "uriBaseId": "%SRCROOT%"}`, "")}, want: inWeb},
+		{name: "file URI", format: SARIF, out: Output{Stdout: sarifAt(`{"uri": "file://TOP/web/my%20%C3%A9.js"}`, "")}, want: "web/my é.js:2-2 medium r|m"},
+		{name: "unescaped", format: SARIF, out: Output{Stdout: sarifAt(`{"uri": "50%20.js"}`, "")}, want: "web/50%20.js:2-2 medium r|m"},
+		{name: "container", format: SARIF, out: Output{Stdout: sarifAt(`{"uri": "file:///no/such/web/a.js"}`, "")}, want: inWeb},
+		{name: "chain of bases", format: SARIF, want: "web/src/b.js:2-2 medium r|m", out: Output{Stdout: sarifAt(`{"uri": "b.js", "uriBaseId": "S"}`,
+			`"originalUriBaseIds": {"S": {"uri": "web/src/", "uriBaseId": "R"}, "R": {"uri": "file://TOP/"}},`)}},
+		{name: "base is not dir", format: SARIF, want: "a.js:2-2 medium r|m", out: Output{Stdout: sarifAt(`{"uri": "a.js", "uriBaseId": "R"}`,
+			`"originalUriBaseIds": {"R": {"uri": "file://TOP/"}},`)}},
+		{name: "artifact", format: SARIF, out: Output{Stdout: sarifAt(`{"index": 0}`, `"artifacts": [{"location": {"uri": "a.js"}}],`)}, want: inWeb},
+		{name: "banner and count", format: SARIF, out: Output{Stdout: "> lint\n" + sarifAt(`{"uri": "a.js"}`, "") + "\n1 issues:\n", ExitCode: 1}, want: inWeb},
+		{name: "rule's own level and message", format: SARIF, want: ":0-0 high r|x is bad\n:0-0 critical s|m", out: Output{Stdout: `{"runs": [{"tool": {"driver": {"rules": [
+			{"id": "r", "defaultConfiguration": {"level": "error"}, "messageStrings": {"a": {"text": "{0} is bad"}}},
+			{"id": "s", "properties": {"security-severity": "9.1"}}]}}, "results": [
+			{"ruleIndex": 0, "message": {"id": "a", "arguments": ["x"]}}, {"ruleId": "s", "message": {"text": "m"}},
+			{"kind": "pass", "message": {"text": "fine"}}, {"suppressions": [{"kind": "inSource"}], "message": {"text": "off"}}]}]}`}},
+		{name: "clean", format: SARIF, out: Output{Stdout: SARIF.Blank()}},
+		{name: "no such file", format: SARIF, out: Output{Stdout: sarifAt(`{"uri": "gone.js"}`, "")}, fail: `"gone.js", which is not there`},
+		{name: "silent", format: SARIF, fail: "no JSON object"},
+		{name: "cut short", format: SARIF, out: Output{Stdout: `{"runs": [{"results": [`}, fail: "broken"},
+		{name: "other JSON", format: SARIF, out: Output{Stdout: `{"Issues": []}`}, fail: `no "runs"`},
+		{name: "no results", format: SARIF, out: Output{Stdout: `{"runs": [{}]}`}, fail: "did not finish"},
+		{name: "unsuccessful", format: SARIF, out: Output{Stdout: sarifAt(`{"uri": "a.js"}`, `"invocations": [{"executionSuccessful": false}],`)}, fail: "did not finish"},
+		{name: "crash after a clean log", format: SARIF, out: Output{Stdout: SARIF.Blank(), ExitCode: 3}, fail: "no finding"},
+		{name: "killed", format: SARIF, out: Output{Stdout: sarifAt(`{"uri": "a.js"}`, ""), ExitCode: 137}, fail: "signal"},
+
+		{name: "rdjson", format: RDJSON, want: "web/a.js:2-3 high r|m\ntop.go:0-0 low |n", out: Output{Stdout: `{"severity": "INFO", "diagnostics": [
+			{"message": "m", "severity": 1, "code": {"value": "r"}, "location": {"path": "TOP/web/a.js", "range": {"start": {"line": 2}, "end": {"line": 4, "column": 1}}}},
+			{"message": "n", "location": {"path": "../top.go"}}]}`}},
+		{name: "rdjson with no list", format: RDJSON, out: Output{Stdout: `{"source": {"name": "x"}}`}},
+		{name: "rdjsonl", format: RDJSON, out: Output{Stdout: `{"source": {"name": "x"}, "message": "m"}`}, fail: `"diagnostics"`},
+		{name: "SARIF for rdjson", format: RDJSON, out: Output{Stdout: SARIF.Blank()}, fail: `"diagnostics"`},
+
+		{name: "lines", format: Lines, out: Output{Stdout: "a.js:2:5: m (r)\nx = \"a.js:1: b\"\n    ^\n1 issues:\n", ExitCode: 1}, want: inWeb},
+		{name: "levels", format: Lines, out: Output{Stdout: "./a.js:1: error: m [r]\nmy é.js:2:1: n [Warning/x/y]\nsrc\\b.js:3:1: note: o"},
+			want: "web/a.js:1-1 high r|m\nweb/my é.js:2-2 medium x/y|n\nweb/src/b.js:3-3 low |o"},
+		{name: "colour on stderr", format: Lines, out: Output{Stderr: "# shop\n12:30:45: start\nvet: \x1b[1ma.js:2:1\x1b[0m: m (r)\n", ExitCode: 1}, want: inWeb},
+		{name: "clean lines", format: Lines, out: Output{Stdout: "0 issues.\n"}},
+		{name: "stylish", format: Lines, out: Output{Stdout: "TOP/web/a.js\n  2:5  warning  m  r\n"}, fail: "is not FILE:LINE"},
+		{name: "tsc", format: Lines, out: Output{Stdout: "a.js(2,5): error TS1: m\n"}, fail: "is not FILE:LINE"},
+		{name: "wrong dir", format: Lines, out: Output{Stdout: "b.js:2:5: m\n"}, fail: "not there"},
+		{name: "crash", format: Lines, out: Output{Stderr: "OUT:1: Warning: old\npanic: no\n\tTOP/top.go:3 +0x1d\n", ExitCode: 2}, fail: "no finding"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			c.out.Stdout, c.out.Stderr = fill(c.out.Stdout), fill(c.out.Stderr)
+			findings, err := Read(c.format, c.out, &Folder{Root: filepath.Join(top, "repo"), Dir: "web"})
+			if c.fail != "" {
+				require.ErrorContains(t, err, c.fail)
+				return
+			}
+			require.NoError(t, err)
+			assert.Equal(t, c.want, strings.Join(brief(findings), "\n"))
+		})
+	}
+}
+
+func TestKeep(t *testing.T) {
+	const before, after = "one\ntwo\n", "one\nnew\ntwo\n"
+	files := func(text string) snapshot.Snapshot {
+		return snapshot.FromFS(fstest.MapFS{"a": {Data: []byte(text)}, "b": {Data: []byte("b\n")}})
+	}
+	for _, c := range []struct {
+		name, working   string
+		extent          Extent
+		want            []string
+		unseen, shifted bool
+	}{
+		{name: "lines", working: after, extent: ChangedLines, want: []string{"a:2"}},
+		{name: "files", working: after, extent: ChangedFiles, want: []string{"a:1", "a:2", "a:3"}},
+		{name: "repository", working: after, extent: Everywhere, want: []string{"a:1", "a:2", "a:3", "b:1"}},
+		{name: "a later edit above", working: "top\n" + after, extent: ChangedLines, want: []string{"a:2"}, shifted: true},
+		{name: "the later edit's own line", working: "top\n" + after, extent: ChangedFiles, want: []string{"a:1", "a:2"}, shifted: true},
+		{name: "the line was edited again", working: "one\nnewer\ntwo\n", extent: ChangedLines, unseen: true},
+		{name: "not checked out", working: before, extent: ChangedLines, unseen: true},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			change := Change{Reviewed: snapshot.Versions{Before: files(before), After: files(after)}, Working: files(c.working), Subject: schema.Subject{
+				Kind: schema.SubjectDiff, Base: "old", Head: "new", Files: []schema.File{{Path: "a", Text: udiff.Unified("a", "a", before, after)}},
+			}}
+			var got []string
+			for _, f := range change.Keep([]schema.Finding{{File: "a", Line: 1}, {File: "a", Line: 2}, {File: "a", Line: 2}, {File: "a", Line: 3}, {File: "b", Line: 1}}, c.extent) {
+				got = append(got, fmt.Sprintf("%s:%d", f.File, f.Line))
+			}
+			unseen, shifted := change.Differences([]string{"a"})
+			assert.Equal(t, c.want, got)
+			assert.Equal(t, []bool{c.unseen, c.shifted}, []bool{unseen != nil, shifted != nil})
+		})
+	}
+}
