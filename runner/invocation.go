@@ -50,11 +50,12 @@ func (in *invocation) roleName(name string) string {
 
 func (in *invocation) raised(id string) bool { return ledger.Between(id, in.afterID, in.lastID) }
 
-// value is lang.Value, with roles named as the recipe names them.
+// value is lang.Value, with roles and linters named as the recipe names them.
 func (in *invocation) value(v any) any {
 	value := lang.Value(v)
 	if in != nil {
 		value = renameRoles(value, in.roleName(""), false)
+		renameTools(value, in.stepID(""))
 	}
 	return value
 }
@@ -78,6 +79,20 @@ func renameRoles(value any, prefix string, isRole bool) any {
 		}
 	}
 	return value
+}
+
+// renameTools takes a prefix off the tool of a finding, or of each in a list. It changes them in place.
+func renameTools(value any, prefix string) {
+	switch v := value.(type) {
+	case []any:
+		for _, item := range v {
+			renameTools(item, prefix)
+		}
+	case map[string]any:
+		if tool, isText := v["tool"].(string); isText && v["fingerprint"] != nil {
+			v["tool"] = strings.TrimPrefix(tool, prefix)
+		}
+	}
 }
 
 // vars returns the variables that the frame's recipe has for itself.

@@ -53,6 +53,9 @@ var exprValues = map[string]any{
 	`if inputs.plan_only { 1 } else { 2 }`: 2,
 	`steps.review.text`:                    "{{ .inputs.name }} <b>",
 	`changed("db/**", "auth/**")`:          true,
+	`glob("db/a/b.sql", "x", "db/**")`:     true,
+	`glob("db/a/b.sql", "*.sql")`:          false,
+	`glob("", "**")`:                       false,
 	`changed("auth/*")`:                    false,
 	`changed("**/*.{md,txt}")`:             true,
 	`mentions("oauth") && mentions("CAFÉ") && mentions("c++") && mentions("the oauth") && mentions("数据库")`: true,
@@ -155,6 +158,7 @@ var exprMistakes = map[string]string{
 
 	`subject.text matches «"(a"»`:                        `bad regular expression: missing closing )`,
 	`changed("a", «"[a"»)`:                               `not a valid glob`,
+	`glob(«"db/**"», "a")`:                               `the path comes first`,
 	`changed(«"auth/"»)`:                                 `write "auth/**"`,
 	`changed(«"./auth/**"»)`:                             `write "auth/**"`,
 	`changed(«["a"]»)`:                                   `must be a string`,

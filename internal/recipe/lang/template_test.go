@@ -47,9 +47,10 @@ var templateValues = map[string]string{
 	`{{ addf 0.1 0.2 }} {{ subf 1 0.5 }} {{ mulf 2 1.5 }} {{ round (divf 1 3) 2 }} {{ ceil 1.1 }} {{ floor 1.9 }} {{ float64 "2.5" }}`:                        `0.3 0.5 3 0.33 2 1 2.5`,
 	`{{ splitList "," "b,,a,b" | compact | uniq | sortAlpha | reverse | join "+" }}`:                                                                          `b+a`,
 	`{{ rest (list 1 2) }} {{ initial (list 1 2) }} {{ rest list }}{{ prepend (list 1) 0 }}; {{ without (concat (list 1) (list 2)) 1 }} {{ has 1 (list 1) }}`: `2 1 0, 1; 2 true`,
-	`{{ changed "auth/**" }} {{ mentions "TOKEN" }} {{ markers "[CLARIFY] Who?" }}{{ notes "" }}{{ diff "" "" }}`:                                             `true true 1`,
-	`{{ .steps.review.text | data "review" }}`:                                                                                                                prompt.Fence("review", "{{ .inputs.name }} <b>"),
-	`{{ data "earlier" .steps.review.replies }}`:                                                                                                              prompt.Fence("earlier", "[\n  {\n    \"role\": \"a\",\n    \"text\": \"yes\"\n  }\n]"),
+	`{{ glob "db/a.sql" "db/*" }}`: `true`,
+	`{{ changed "auth/**" }} {{ mentions "TOKEN" }} {{ markers "[CLARIFY] Who?" }}{{ notes "" }}{{ diff "" "" }}`: `true true 1`,
+	`{{ .steps.review.text | data "review" }}`:   prompt.Fence("review", "{{ .inputs.name }} <b>"),
+	`{{ data "earlier" .steps.review.replies }}`: prompt.Fence("earlier", "[\n  {\n    \"role\": \"a\",\n    \"text\": \"yes\"\n  }\n]"),
 }
 
 func TestTemplateValues(t *testing.T) {
