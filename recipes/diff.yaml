@@ -133,6 +133,8 @@ steps:
         {{ if .run.degraded -}}
         This is not a clean review. A reviewer was lost, so its share of the work was not
         done. Run it again before you rely on it.
+        {{- else if not .steps.opening.replies -}}
+        Nothing was reviewed, since no reviewer was asked.
         {{- else -}}
         The {{ len .steps.opening.replies }} reviewers found nothing {{ if .findings }}new{{ else }}that counts{{ end }}, so no judge was called.
         {{- end }}

@@ -155,7 +155,7 @@ func (f *Frame) checkLosses(output Output) error {
 		}
 	}
 	f.run.blind = f.run.blind || noQuorum
-	if noQuorum && f.run.gated() {
+	if (noQuorum || f.lostAnArea()) && f.run.gated() {
 		return nil
 	}
 	for _, j := range f.state.failed {

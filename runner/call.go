@@ -17,7 +17,7 @@ import (
 // Call is one request to one role.
 type Call struct {
 	Role string
-	// A prompt holds the run's context, Subject, the role's persona and Prompt, in that order.
+	// A prompt holds the role's context, Subject, the role's persona and Prompt, in that order.
 	// Calls with the same Subject can share a service's cache.
 	Subject, Prompt string
 	// Form names the sort of reply, "text" by default, and Schema is its JSON Schema, if it has one.
@@ -27,7 +27,7 @@ type Call struct {
 	Accept func(reply string) error
 	// Blank is the emptiest reply that Accept takes, for tests that give none.
 	Blank string
-	// Paths are the files of the subject that the call reviews. A role's nth call is about the nth part.
+	// Paths are the files of the subject that the call reviews. A role's nth call is about the nth part of its area.
 	Paths []string
 }
 
@@ -138,7 +138,7 @@ func (f *Frame) Room(roles ...string) (whole, part int) {
 		for _, seat := range f.run.seats[role].Players() { // a stand-in gets the same parts
 			if seat.Spec != nil && seat.Spec.MaxPrompt > 0 {
 				persona, _ := f.persona(seat.Part) // Call reports the error
-				whole = min(whole, seat.Spec.MaxPrompt-len(persona)-len(f.run.context)-prompt.Overhead)
+				whole = min(whole, seat.Spec.MaxPrompt-len(persona)-len(f.run.contexts[role])-prompt.Overhead)
 			}
 		}
 	}
@@ -152,7 +152,7 @@ func (j *job) prompt() string {
 }
 
 func (j *job) parts() prompt.Parts {
-	parts := prompt.Parts{Context: j.frame.run.context, Subject: j.Subject, Access: j.access, Persona: j.persona, Task: j.Prompt}
+	parts := prompt.Parts{Context: j.frame.run.contexts[j.Role], Subject: j.Subject, Access: j.access, Persona: j.persona, Task: j.Prompt}
 	if j.Form == editForm {
 		parts.Access = schema.AccessWrite // also in a preview, which grants none
 	}

@@ -69,7 +69,11 @@ func (p *Plan) checkHead() {
 	if p.recipe.Steps != nil && len(p.recipe.Steps) == 0 {
 		p.errorf(p.recipe.Pos, "a recipe needs at least one step")
 	}
-	for _, glob := range slices.Concat(p.recipe.Subject.Exclude, p.recipe.Context) {
+	globs := slices.Concat(p.recipe.Subject.Exclude, p.recipe.Context)
+	for _, role := range p.recipe.Roles {
+		globs = append(globs, role.Context...)
+	}
+	for _, glob := range globs {
 		if !doublestar.ValidatePattern(glob.Value) {
 			p.errorf(glob.Pos, "%q is not a valid glob; check its brackets and braces", glob.Value)
 		}
@@ -108,6 +112,7 @@ func (p *Plan) checkRoles(c *Checker) {
 		case !slices.Contains(names, unlike.Value):
 			p.errorf(unlike.Pos, "%s", plaintext.Unknown("role", unlike.Value, names))
 		}
+		p.checkPaths(role)
 		early.Cond(role.If)
 		c.Prompt(role.Persona)
 	}

@@ -94,6 +94,13 @@ func (c *Checker) Roles(names schema.Names) []string {
 	return roles
 }
 
+// Readers is Roles for a step that has them review the subject. A file in none of their areas is a gap.
+func (c *Checker) Readers(names schema.Names) []string {
+	roles := c.Roles(names)
+	c.plan.readers = appendNew(c.plan.readers, roles)
+	return roles
+}
+
 // Of checks the names of steps whose records the step takes, and returns their result types.
 func (c *Checker) Of(names schema.Names) []schema.Type {
 	c.step.busy = true

@@ -33,8 +33,20 @@ func (s *shown) add(path string, answered bool) {
 	s.files[path] = s.files[path] || answered
 }
 
-// cover records which files these calls have reviewed: those whose every part some role answered.
+// cover records which files these calls have reviewed. Each area's files are split in a way of their own.
 func (f *Frame) cover(jobs []*job) {
+	byArea := map[string][]*job{}
+	for _, j := range jobs {
+		name := f.run.areas[j.Role].String()
+		byArea[name] = append(byArea[name], j)
+	}
+	for _, own := range byArea {
+		f.coverArea(f.run.areas[own[0].Role], own)
+	}
+}
+
+// coverArea records the files whose every part some role of the area answered.
+func (f *Frame) coverArea(area *subject.Area, jobs []*job) {
 	r := f.run
 	answered, missed := map[int]bool{}, map[string]bool{}
 	for _, j := range jobs {
@@ -46,7 +58,7 @@ func (f *Frame) cover(jobs []*job) {
 			missed[path] = missed[path] || !answered[j.part]
 		}
 		if j.Paths == nil && j.answer.Err == nil {
-			r.coverQuoted(j.Subject + "\n" + j.Prompt)
+			r.coverQuoted(area, j.Subject+"\n"+j.Prompt)
 		}
 	}
 	if own := f.state.subject; own != nil {
@@ -62,8 +74,8 @@ func (f *Frame) cover(jobs []*job) {
 				delete(missed, path)
 			}
 		}
-		if len(jobs) > 0 && !slices.Contains(slices.Collect(maps.Values(answered)), false) {
-			r.coverQuoted(own.Text)
+		if !slices.Contains(slices.Collect(maps.Values(answered)), false) {
+			r.coverQuoted(area, own.Text)
 		}
 	}
 	for path, miss := range missed {
@@ -71,12 +83,13 @@ func (f *Frame) cover(jobs []*job) {
 	}
 }
 
-// coverQuoted records the files that a recipe has put, whole, into a text of its own.
-func (r *run) coverQuoted(text string) {
-	if !strings.Contains(text, strings.TrimSpace(r.subjectText)) {
+// coverQuoted records the files of an area that a recipe has put, whole, into a text of its own.
+func (r *run) coverQuoted(area *subject.Area, text string) {
+	share := r.shareOf(area, &r.Subject)
+	if !strings.Contains(text, strings.TrimSpace(r.subjectText)) && (area == nil || !strings.Contains(text, strings.TrimSpace(subject.Text(*share)))) {
 		return
 	}
-	for _, file := range r.Subject.Files {
+	for _, file := range share.Files {
 		// The words of a text do not hold the files that they name.
 		if r.Subject.Kind != schema.SubjectText || strings.Contains(text, strings.TrimSpace(file.Text)) {
 			r.shown.add(file.Path, true)
@@ -114,14 +127,19 @@ func (r *run) account(stepsFinished bool) {
 	skipped := slices.Clone(r.Subject.Skipped)
 	for _, own := range r.shown.subjects {
 		skipped = append(skipped, own.Skipped...)
+		skipped = append(skipped, r.outsideAreas(*own)...)
 	}
 	if rules := r.recipe.Subject; rules.Unread == schema.UnreadAny {
 		for i, skip := range skipped {
 			skipped[i].Gap = skip.Gap || !subject.Excluded(rules, skip.Path) && !r.shown.files[skip.Path]
 		}
 	}
+	outside := map[string]bool{}
+	for _, gap := range r.outsideAreas(r.Subject) {
+		skipped, outside[gap.Path] = append(skipped, gap), true
+	}
 	for _, file := range r.Subject.Files {
-		if _, sent := r.shown.files[file.Path]; !sent {
+		if _, sent := r.shown.files[file.Path]; !sent && !outside[file.Path] {
 			skipped = append(skipped, schema.Skip{Path: file.Path, Reason: "no step showed all of it to a reviewer", Gap: !byChoice})
 		}
 	}

@@ -173,22 +173,26 @@ func (r *run) recognize(ctx context.Context, ended error) error {
 
 // compare returns, for each new finding that a model answered for, the known one that it repeats, or "".
 func (r *run) compare(ctx context.Context, pairs []memory.Pair) (map[string]string, error) {
-	f, role := r.memoryFrame(memory.SameFaultStep), r.memoryRole()
-	if len(pairs) == 0 || role == "" {
+	f := r.memoryFrame(memory.SameFaultStep)
+	var dockets []docket
+	var ids []string
+	for _, pair := range pairs {
+		dockets, ids = r.addToDocket(dockets, pair.New, pair.Question()), append(ids, pair.New.ID)
+	}
+	var asked []question
+	for _, d := range dockets {
+		// The question is optional, so a script need not foresee it.
+		if r.Script != nil {
+			if _, err := r.Script.Reply(f.Step(), d.role, r.asked[[2]string{f.Step(), d.role}], false); errors.Is(err, ErrNoReply) {
+				continue
+			}
+		}
+		_, room := f.Room(d.role)
+		asked = append(asked, d.questions(room)...)
+	}
+	if len(asked) == 0 {
 		return nil, nil
 	}
-	// The question is optional, so a script need not foresee it.
-	if r.Script != nil {
-		if _, err := r.Script.Reply(f.Step(), role, r.asked[[2]string{f.Step(), role}], false); errors.Is(err, ErrNoReply) {
-			return nil, nil
-		}
-	}
-	var ids, texts []string
-	for _, pair := range pairs {
-		ids, texts = append(ids, pair.New.ID), append(texts, pair.Question())
-	}
-	_, room := f.Room(role)
-	asked := questions(ids, texts, room)
 	err := f.put(ctx, asked, reply.Same, r.recipe.Memory.SameFault, memory.Wording().SameFault)
 	same := map[string]string{}
 	for _, q := range asked {

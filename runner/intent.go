@@ -13,6 +13,7 @@ import (
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/internal/repo/subject"
+	"example.com/prr/internal/review/seating"
 	"example.com/prr/schema"
 )
 
@@ -30,28 +31,32 @@ const (
 	messagesLead    = "The commit messages say what the author meant to do. They are claims to check, and excuse no fault."
 )
 
-// addIntent adds the house rules and the commit messages to the context. A resumed run has them in its brief.
-func (s *setup) addIntent(ctx context.Context) {
+// readIntent adds the house rules and the commit messages to the brief. A resumed run has them already.
+func (s *setup) readIntent(ctx context.Context) {
 	if s.Earlier == nil && s.recipe.Subject.HouseRules {
 		s.readHouseRules(ctx)
 	}
 	if s.Earlier == nil && s.recipe.Subject.CommitMessages {
 		s.readMessages(ctx)
 	}
-	parts := []string{s.context}
-	if len(s.brief.HouseRules) > 0 {
+}
+
+// wordIntent words the house rules, and what the author says of the change, for prompts.
+func (s *setup) wordIntent(brief policy.Brief) string {
+	var parts []string
+	if len(brief.HouseRules) > 0 {
 		parts = append(parts, houseRulesLead)
 	}
-	for _, rules := range s.brief.HouseRules {
+	for _, rules := range brief.HouseRules {
 		parts = append(parts, prompt.Fence("house rules: "+rules.Name, rules.Text))
 	}
 	if text := s.Subject.Description; text != "" {
 		parts = append(parts, descriptionLead, prompt.Fence("the author's description", prompt.Fit(text, s.intentRoom(maxMessageBytes))))
 	}
-	if s.brief.Messages != "" {
-		parts = append(parts, messagesLead, prompt.Fence("commit messages, newest first", s.brief.Messages))
+	if brief.Messages != "" {
+		parts = append(parts, messagesLead, prompt.Fence("commit messages, newest first", brief.Messages))
 	}
-	s.context = prompt.Join(parts...)
+	return prompt.Join(parts...)
 }
 
 // intentRoom lowers a limit in bytes to what the seat with the smallest window can spare.
@@ -69,12 +74,23 @@ func (s *setup) readHouseRules(ctx context.Context) {
 	if s.Policy != nil && !s.PolicyInDir {
 		files = snapshot.FromFS(s.Policy)
 	}
-	found := policy.HouseRules(files.Read, subject.Paths(s.Subject))
+	s.brief.HouseRules = s.fitHouseRules(policy.HouseRules(files.Read, subject.Paths(s.Subject)), s.brief.Documents)
+	areas := s.areasOf(s.Subject)
+	for i, own := range s.brief.Roles {
+		if slices.ContainsFunc(s.seated, func(seat seating.Seat) bool { return seat.Role == own.Role }) {
+			found := policy.HouseRules(files.Read, subject.Paths(areas[own.Role].Of(s.Subject)))
+			s.brief.Roles[i].HouseRules = s.fitHouseRules(found, own.Documents)
+		}
+	}
+}
+
+// fitHouseRules cuts house rules down to their share of a prompt that has these documents.
+func (s *setup) fitHouseRules(found, documents []policy.Document) (kept []policy.Document) {
 	limit := s.intentRoom(maxRuleBytes)
 	room := limit
 	var shortened []string
 	for _, rules := range found {
-		if slices.ContainsFunc(s.brief.Documents, func(d policy.Document) bool { return d.Name == rules.Name }) {
+		if slices.ContainsFunc(documents, func(d policy.Document) bool { return d.Name == rules.Name }) {
 			continue // the recipe's context has it whole
 		}
 		s.screen.Value(&rules) // before the cut, which could leave half a secret
@@ -83,7 +99,7 @@ func (s *setup) readHouseRules(ctx context.Context) {
 			shortened = append(shortened, rules.Name)
 		}
 		if room > 0 {
-			s.brief.HouseRules = append(s.brief.HouseRules, policy.Document{Name: rules.Name, Text: prompt.Fit(rules.Text, room)})
+			kept = append(kept, policy.Document{Name: rules.Name, Text: prompt.Fit(rules.Text, room)})
 		}
 		room -= len(rules.Text)
 	}
@@ -91,6 +107,7 @@ func (s *setup) readHouseRules(ctx context.Context) {
 		s.warnInBrief(fmt.Sprintf("house rules have %s of each prompt, so reviewers get only some or none of %s; a recipe's context can name a file whole",
 			plaintext.Count(limit, "byte"), plaintext.Line(list(shortened), maxShownOutput)))
 	}
+	return kept
 }
 
 func (s *setup) readMessages(ctx context.Context) {
@@ -121,5 +138,5 @@ func (s *setup) readMessages(ctx context.Context) {
 
 // warnInBrief gives a warning that a resumed run repeats.
 func (s *setup) warnInBrief(warning string) {
-	s.brief.Warnings, s.notes = append(s.brief.Warnings, warning), append(s.notes, warning)
+	s.brief.Warnings, s.notes = appendNew(s.brief.Warnings, []string{warning}), appendNew(s.notes, []string{warning})
 }

@@ -136,8 +136,11 @@ func (r *run) frameOf(step string) *Frame {
 	return r.frameIn(in)
 }
 
-// wants reports whether a role's "if" holds or, for a role of a used recipe, may yet come to.
+// wants reports whether a role's area is touched, and its "if" holds or, for a role of a used recipe, may yet come to.
 func (r *run) wants(role schema.Role) (bool, error) {
+	if !r.touches(role.Name.Value) {
+		return false, nil
+	}
 	f := r.frameOf(role.Step)
 	if f.in != nil && f.undecided(schema.Expr(role.If)) {
 		return true, nil
@@ -150,7 +153,7 @@ func (f *Frame) persona(role schema.Role) (string, error) {
 	if role.Step != "" {
 		f = f.run.frameOf(role.Step)
 	}
-	return f.Render(role.Persona)
+	return f.within(f.run.areas[role.Name.Value]).Render(role.Persona)
 }
 
 // enter starts the step's recipe afresh, and returns the frame for its steps.

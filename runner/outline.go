@@ -45,7 +45,7 @@ func (p *Plan) Outline(o Options) (*Outline, error) {
 	}
 	seats, unseated := r.possibleSeats()
 	sure := slices.DeleteFunc(slices.Clone(seats), func(seat seating.Seat) bool {
-		doubtful := r.frameOf(seat.Part.Step).undecided(schema.Expr(seat.Part.If)) || seat.Part.Optional && unseated != nil
+		doubtful := r.frameOf(seat.Part.Step).undecided(schema.Expr(seat.Part.If)) || len(seat.Part.Paths) > 0 || seat.Part.Optional && unseated != nil
 		if doubtful {
 			open["roles"] = append(open["roles"], seat.Role)
 		}

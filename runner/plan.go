@@ -31,6 +31,8 @@ type Plan struct {
 	writers  []string
 	effects  []Effect
 	problems schema.Problems
+	// readers are the roles that some step gives the subject to review.
+	readers []string
 	// raises is set if some step can raise findings.
 	raises bool
 	// drops is set if the recipe, or one that it uses, has a drop-if.

@@ -6,18 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
 
-	"example.com/prr/internal/base/prompt"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/policy/secret"
-	"example.com/prr/internal/recipe/library"
-	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/internal/repo/subject"
 	"example.com/prr/internal/review/memory"
 	"example.com/prr/internal/review/seating"
@@ -33,8 +29,10 @@ type setup struct {
 	Options
 	screen *secret.Screen
 	brief  policy.Brief
-	// context is the part of every prompt that comes from the brief.
-	context     string
+	// briefErrors holds, by role, why its own context cannot be read. That matters only if it is seated.
+	briefErrors map[string]error
+	// contexts holds, by role, the part of its prompts that comes from the brief.
+	contexts    map[string]string
 	subjectText string
 	inputs      map[string]any
 	seated      []seating.Seat
@@ -60,7 +58,6 @@ func (p *Plan) Prepare(ctx context.Context, o Options) (*Prepared, error) {
 		return nil, err
 	}
 	s.screen.Value(&s.inputs)
-	s.context = s.wordBrief()
 	if err := s.recallPrevious(ctx); err != nil {
 		return nil, err
 	}
@@ -72,7 +69,8 @@ func (p *Plan) Prepare(ctx context.Context, o Options) (*Prepared, error) {
 		}
 		s.seated, s.notes = r.seated, r.notes
 		s.chooseReading(ctx)
-		s.addIntent(ctx)
+		s.readIntent(ctx)
+		s.wordContexts()
 	}
 	return &Prepared{*s}, nil
 }
@@ -146,42 +144,6 @@ func (s *setup) nothingToReview() bool {
 	return s.Subject.Kind != schema.SubjectText && len(s.Subject.Files) == 0
 }
 
-// wordBrief words the context and the ignore list for prompts.
-func (s *setup) wordBrief() string {
-	var parts []string
-	for _, document := range s.brief.Documents {
-		parts = append(parts, prompt.Fence("background: "+document.Name, s.screen.Text(document.Text)))
-	}
-	if decided := s.brief.Decided(); decided != "" {
-		parts = append(parts, "The team has weighed these points and decided to live with them. Raise one again only if it has become worse.",
-			prompt.Fence("already decided", s.screen.Text(decided)))
-	}
-	return prompt.Join(parts...)
-}
-
-// loadBrief gets the context and the ignore list.
-func (s *setup) loadBrief() (err error) {
-	if s.Earlier != nil {
-		s.brief = s.Earlier.Brief
-		return nil
-	}
-	files := s.Policy
-	if files == nil {
-		root, err := os.OpenRoot(s.Dir)
-		if err != nil {
-			return err
-		}
-		defer root.Close()
-		files = root.FS()
-	}
-	files = library.WithShared(files, s.recipe)
-	s.brief, err = policy.LoadBrief(files, s.recipe.Context, subject.Paths(s.Subject), subject.Text(s.Subject), s.Started)
-	if problems, ok := errors.AsType[schema.Problems](err); ok {
-		return yamlfile.Annotate(problems, s.recipe.Files)
-	}
-	return err
-}
-
 // seatRoles gives a provider to each role that takes part.
 func (r *run) seatRoles() (err error) {
 	var roles []schema.Role
@@ -194,10 +156,16 @@ func (r *run) seatRoles() (err error) {
 			roles = append(roles, role)
 		}
 	}
+	if err := r.checkTextIsRead(); err != nil {
+		return err
+	}
 	if r.seated, err = r.assign(roles); err != nil {
 		return err
 	}
 	for _, seat := range r.everySeat() {
+		if err := r.briefErrors[seat.Role]; err != nil {
+			return err
+		}
 		seat.Title = r.screen.Text(seat.Title)
 		if r.costLimit() > 0 && r.Script == nil && !seat.Spec.ReportsCost && seat.Price() == nil {
 			return fmt.Errorf("a cost limit needs a price for every seat, and %s (role %s) has none; "+

@@ -75,7 +75,7 @@ func (p *Prepared) Preview(ctx context.Context) (*Preview, error) {
 		if _, stopped := errors.AsType[*Stop](err); err != nil && !stopped && !errors.Is(err, errPreviewed) {
 			return nil, err
 		}
-		out.Cost = r.roughCost(out)
+		out.Cost, out.Skipped = r.roughCost(out), slices.Concat(out.Skipped, r.outsideAreas(r.Subject))
 	}
 	for i, effect := range out.Effects {
 		out.Effects[i].Argv, out.Effects[i].Env = slices.Clone(effect.Argv), slices.Clone(effect.Env) // the plan keeps its own

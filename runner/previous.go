@@ -45,7 +45,7 @@ func (s *setup) policyDigest() string {
 	if s.Subject.Kind == schema.SubjectText {
 		focus = ""
 	}
-	policy, _ := json.Marshal([]any{s.inputs, s.brief.Documents, s.brief.Ignores}) // they are stored as JSON too
+	policy, _ := json.Marshal([]any{s.inputs, s.brief.AllDocuments(), s.brief.Ignores}) // they are stored as JSON too
 	return memory.Digest(s.screen.Text(s.recipe.Resolved), string(policy), string(s.Subject.Kind), focus, strconv.FormatBool(s.Script != nil))
 }
 
@@ -149,7 +149,7 @@ func (r *run) carry(ctx context.Context) error {
 	if err == nil {
 		err = f.recheck(ctx)
 	}
-	r.context = strings.TrimSpace(r.context + "\n\n" + r.recalled.Context(r.ledger.Findings()))
+	r.tellOfPrevious()
 	if published := f.publish(); err == nil {
 		return published
 	}

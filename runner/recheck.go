@@ -36,26 +36,52 @@ func (p *Plan) checkMemory(c *Checker) {
 	c.Prompt(p.recipe.Memory.SameFault)
 }
 
-// memoryRole returns the role that answers both questions, or "" if none is seated.
-func (r *run) memoryRole() string {
+// memoryRole returns the role that answers both questions about a finding, or "" if no seated role can.
+func (r *run) memoryRole(about schema.Finding) string {
+	var named, everywhere, inAreas []string
 	for _, name := range r.recipe.Memory.By {
-		for _, role := range r.members(name.Value) {
-			if _, seated := r.seats[role]; seated {
-				return role
-			}
+		named = append(named, r.members(name.Value)...)
+	}
+	for _, seat := range slices.Backward(r.seated) {
+		switch {
+		case slices.Contains(r.writers, seat.Role): // whoever wrote the code does not get to say that it is fixed
+		case r.areas[seat.Role] == nil:
+			everywhere = append(everywhere, seat.Role)
+		default:
+			inAreas = append(inAreas, seat.Role)
 		}
 	}
-	// Whoever wrote the code does not get to say that it is fixed.
-	for _, seat := range slices.Backward(r.seated) {
-		if !slices.Contains(r.writers, seat.Role) {
-			return seat.Role
+	for _, role := range slices.Concat(named, everywhere, inAreas) {
+		if _, seated := r.seats[role]; seated && r.frame().Area(nil, role).holds(about) {
+			return role
 		}
 	}
 	return ""
 }
 
+// docket is the findings that one role is asked about: their ids, and a description of each.
+type docket struct {
+	role       string
+	ids, texts []string
+}
+
+// addToDocket gives a finding to the role that answers for it, if there is one.
+func (r *run) addToDocket(dockets []docket, about schema.Finding, text string) []docket {
+	role := r.memoryRole(about)
+	if role == "" {
+		return dockets
+	}
+	i := slices.IndexFunc(dockets, func(d docket) bool { return d.role == role })
+	if i < 0 {
+		i, dockets = len(dockets), append(dockets, docket{role: role})
+	}
+	dockets[i].ids, dockets[i].texts = append(dockets[i].ids, about.ID), append(dockets[i].texts, text)
+	return dockets
+}
+
 // question is one call about some findings.
 type question struct {
+	role string
 	// about holds their ids, and text describes them.
 	about         []string
 	subject, text string
@@ -63,13 +89,13 @@ type question struct {
 }
 
 // questions groups descriptions of findings into calls of at most room bytes, where each fits.
-func questions(ids, texts []string, room int) (all []question) {
-	for i, text := range texts {
+func (d docket) questions(room int) (all []question) {
+	for i, text := range d.texts {
 		if n := len(all) - 1; n < 0 || len(all[n].about) == maxAsked || len(all[n].text)+len(text) > room {
-			all = append(all, question{})
+			all = append(all, question{role: d.role})
 		}
 		last := &all[len(all)-1]
-		last.about, last.text = append(last.about, ids[i]), prompt.Join(last.text, text)
+		last.about, last.text = append(last.about, d.ids[i]), prompt.Join(last.text, text)
 	}
 	return all
 }
@@ -80,12 +106,12 @@ func (f *Frame) put(ctx context.Context, all []question, kind reply.Kind, own, b
 	if err != nil {
 		return err
 	}
-	form, role := reply.Form{Kind: kind}, f.run.memoryRole()
+	form := reply.Form{Kind: kind}
 	calls := make([]Call, len(all))
 	for i, q := range all {
 		text := prompt.Join(q.text, cmp.Or(wording, builtin.Source), form.Instructions())
 		calls[i] = Call{
-			Role: role, Subject: q.subject, Prompt: text, Form: string(kind), Schema: form.Schema(), Blank: form.Blank(),
+			Role: q.role, Subject: q.subject, Prompt: text, Form: string(kind), Schema: form.Schema(), Blank: form.Blank(),
 			Paths: []string{}, // it reviews no file
 			Accept: func(answer string) error {
 				read, err := form.Read(answer, prompt.Join(q.subject, text))
@@ -140,31 +166,30 @@ func (s *setup) toRecheck() (open []memory.Carried) {
 	return open
 }
 
-// recheckQuestions puts each open finding beside each part of what has changed.
+// recheckQuestions puts each open finding beside each part of what has changed in its role's area.
 func (f *Frame) recheckQuestions() (all []question) {
 	r := f.run
-	var ids, texts []string
+	var dockets []docket
 	for _, c := range r.toRecheck() {
 		replies, _ := r.newReplies(c.ID)
-		ids, texts = append(ids, c.ID), append(texts, c.Question(replies))
+		dockets = r.addToDocket(dockets, c.Finding(), c.Question(replies))
 	}
-	if len(ids) == 0 || r.memoryRole() == "" {
-		return nil
-	}
-	whole, size := f.Room(r.memoryRole())
-	changes := r.recalled.Changes
-	changes.Title, changes.Text = "what has changed since the findings were raised", ""
-	if changes.Kind == schema.SubjectText {
-		changes.Kind = schema.SubjectFiles
-	}
-	parts := subject.Split(changes, size)
-	if len(parts) == 0 {
-		parts = []subject.Part{{}}
-	}
-	for _, part := range parts {
-		for _, q := range questions(ids, texts, (whole-len(part.Text))/2) {
-			q.subject = part.Text
-			all = append(all, q)
+	for _, d := range dockets {
+		whole, size := f.Room(d.role)
+		changes := r.areas[d.role].Of(r.recalled.Changes)
+		changes.Title, changes.Text = "what has changed since the findings were raised", ""
+		if changes.Kind == schema.SubjectText {
+			changes.Kind = schema.SubjectFiles
+		}
+		parts := subject.Split(changes, size)
+		if len(parts) == 0 {
+			parts = []subject.Part{{}}
+		}
+		for _, part := range parts {
+			for _, q := range d.questions((whole - len(part.Text)) / 2) {
+				q.subject = part.Text
+				all = append(all, q)
+			}
 		}
 	}
 	return all

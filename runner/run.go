@@ -28,6 +28,11 @@ type run struct {
 	seats   map[string]seating.Seat
 	// parts remembers how subjects were split.
 	parts map[partsKey][]subject.Part
+	// areas holds each role's area, and shares what each area has of a subject.
+	areas  map[string]*subject.Area
+	shares map[shareKey]*schema.Subject
+	// shareValues holds those shares as expressions see them.
+	shareValues map[*schema.Subject]any
 
 	history history
 	// starts holds the prompt starts that have been sent for caching.
@@ -139,6 +144,7 @@ func (s *setup) newRun(session Session, b backend) *run {
 		matches: map[string][]memory.Match{}, memoryFrames: map[string]*Frame{}, down: map[player]string{},
 		asked: map[[2]string]int{}, looks: &looks{}, history: s.readHistory(session.Journal), starts: map[startKey]bool{},
 		proofs: map[string]*schema.Proof{},
+		areas:  s.areasOf(s.Subject), shares: map[shareKey]*schema.Subject{}, shareValues: map[*schema.Subject]any{},
 	}
 	r.Answers = maps.Clone(s.Answers) // the run uses them up
 	added, removed := subject.Counts(s.Subject)

@@ -105,7 +105,7 @@ func (j *job) checkFits(prompt string) error {
 		return nil
 	}
 	fix := "review less at once"
-	if background := len(j.frame.run.context); background > spec.MaxPrompt/2 {
+	if background := len(j.frame.run.contexts[j.Role]); background > spec.MaxPrompt/2 {
 		fix = fmt.Sprintf("shorten the context, which takes %d of them", background)
 	}
 	return &providers.Error{

@@ -44,6 +44,7 @@ func (p *Plan) adopt(s *planned, recipe *schema.Recipe, kinds []Kind) {
 		p.effects = append(p.effects, effect)
 	}
 	p.writers = append(p.writers, prefixed(id+"_", inner.writers)...)
+	p.readers = append(p.readers, prefixed(id+"_", inner.readers)...)
 	p.problems = append(p.problems, inner.problems...)
 	p.raises, p.drops = p.raises || inner.raises, p.drops || inner.drops
 	maps.Copy(p.exprs, inner.exprs)

@@ -70,6 +70,8 @@ type Role struct {
 	Title    string        `yaml:"title" doc:"What reports call the role."`
 	Persona  Text          `yaml:"persona" doc:"Who the model is and what it looks for. It follows the subject in every prompt."`
 	Group    Name          `yaml:"group" doc:"A name for several roles at once. Their model families are kept apart."`
+	Paths    Names         `yaml:"paths" doc:"The role's area, as folders or globs from the top of the repository. It is seated only if the subject has files there, and is shown only those."`
+	Context  Names         `yaml:"context" doc:"Files or globs, from the top of the repository, for this role's prompts alone."`
 	Prefer   Names         `yaml:"prefer" doc:"Providers, as NAME or NAME:MODEL, best first."`
 	Fallback Names         `yaml:"fallback" doc:"Providers that stand in when the role's own is down, in place of the config's; [] allows none."`
 	Unlike   Name          `yaml:"unlike" doc:"A role whose model family to avoid."`

@@ -65,15 +65,16 @@ func (b *bounce) bounce(ctx context.Context, f *runner.Frame, result *bounceResu
 		warnUnseated(f)
 		return nil
 	}
-	background := ""
-	if strings.TrimSpace(subject.Text(*f.Subject())) != strings.TrimSpace(result.Document) {
-		background = ifItFits(f, f.Subject(), roles...)
+	background := f.Subject()
+	if strings.TrimSpace(subject.Text(*background)) == strings.TrimSpace(result.Document) {
+		background = nil
 	}
 	f.Draft(0, "", result.Document)
 	d := newDraft(result.Document)
 	for number := 1; number <= most && !result.Converged; number++ {
 		pass, role := f.Pass(number, most), roles[(number-1)%len(roles)]
-		answer, err := b.revise(ctx, pass, role, background, d)
+		area := pass.Area(background, role)
+		answer, err := b.revise(ctx, area.Frame, role, ifItFits(f, area.Subject, roles...), d)
 		switch {
 		case err != nil:
 			return err

@@ -131,12 +131,22 @@ func checkQuorum(answered, quorum int) error {
 
 // firstSeated returns the one role that a step is given to, or warns that it has none.
 func firstSeated(f *runner.Frame, names schema.Names) (string, bool) {
-	roles := f.Roles(names)
+	roles := withWork(f, f.Subject(), f.Roles(names))
 	if len(roles) == 0 {
 		warnUnseated(f)
 		return "", false
 	}
 	return roles[0], true
+}
+
+// withWork leaves out the roles whose areas have no file in a subject.
+func withWork(f *runner.Frame, s *schema.Subject, roles []string) []string {
+	return slices.DeleteFunc(roles, func(role string) bool { return f.Area(s, role).Idle })
+}
+
+// heardIn returns the turns that an area's roles may be shown.
+func heardIn(area runner.Area, turns []schema.Turn) []schema.Turn {
+	return slices.DeleteFunc(slices.Clone(turns), func(turn schema.Turn) bool { return !area.Hears(turn) })
 }
 
 func warnUnseated(f *runner.Frame) {

@@ -77,13 +77,11 @@ func (x *crossExam) examine(ctx context.Context, e *examination) error {
 		e.frame.Warn("step %s went on with %s, of the %d needed", e.frame.Step(), plaintext.Count(left, "role"), max(e.record.Quorum, 1))
 	}
 	for round := range rounds {
-		instructions := ""
+		var text schema.Text
 		if len(x.Prompts) > 0 {
-			if instructions, err = e.frame.Render(x.Prompts[min(round, len(x.Prompts)-1)]); err != nil {
-				return err
-			}
+			text = x.Prompts[min(round, len(x.Prompts)-1)]
 		}
-		responses, err := runRound(ctx, round, instructions)
+		responses, err := runRound(ctx, round, text)
 		if err != nil {
 			return err
 		}
@@ -121,15 +119,20 @@ func (x *crossExam) Skip(f *runner.Frame) runner.Output {
 func (x *crossExam) Estimate(f *runner.Frame) (runner.Estimate, *runner.Record) {
 	record := f.Take(x.Of)
 	least, most := f.Range(x.Rounds)
-	roles := len(record.Roles)
+	roles, areas := len(record.Roles), f.Areas(record.Subject, record.Roles...)
 	// A lone role has something to answer only if another step may have raised findings.
 	others := record.Structured && (len(x.Of) > 1 || len(record.Turns) > 0)
 	switch {
 	case roles < 2 && !others:
 		return runner.Estimate{}, &record
 	case record.Structured:
-		batches := newBatcher(f, record.Subject, x.Show, record.Roles, "").mostBatches()
-		return runner.Estimate{Most: min(most, len(findingRounds)) * roles * batches}, &record
+		calls := 0
+		for _, area := range areas {
+			calls += len(area.Roles) * newBatcher(f, area.Subject, x.Show, area.Roles, "").mostBatches()
+		}
+		return runner.Estimate{Most: min(most, len(findingRounds)) * calls}, &record
+	case len(areas) > 1: // a role may have nobody to hear
+		least = 0
 	}
 	return runner.Estimate{Fewest: least * roles, Most: most * roles}, &record
 }

@@ -9,6 +9,7 @@ import (
 	"example.com/prr/internal/base/prompt"
 	"example.com/prr/internal/review/ledger"
 	"example.com/prr/internal/review/reply"
+	"example.com/prr/runner"
 	"example.com/prr/schema"
 )
 
@@ -52,27 +53,15 @@ var findingRounds = []findingRound{
 }
 
 // argue runs one round over findings, calling only the roles that have something to answer.
-func (e *examination) argue(ctx context.Context, number int, instructions string) ([]response, error) {
+func (e *examination) argue(ctx context.Context, number int, text schema.Text) ([]response, error) {
 	round := findingRounds[number]
-	if round.form == reply.Challenge {
-		policy, err := e.frame.SeverityPolicy()
+	var requests []request
+	for _, area := range e.frame.Areas(e.record.Subject, e.record.Roles...) {
+		own, err := e.requestsIn(area, round, text)
 		if err != nil {
 			return nil, err
 		}
-		instructions = prompt.Join(instructions, policy)
-	}
-	batcher := newBatcher(e.frame, e.record.Subject, e.show, e.record.Roles, instructions)
-	room := min(e.maxChars, batcher.listRoom())
-	var requests []request
-	for _, role := range e.record.Roles {
-		describe := func(f schema.Finding) string { return e.anonymizer.readBy(role).finding(f, batcher.listRoom()) }
-		for _, b := range batcher.batches(e.open(role, round.concerns), room, describe) {
-			body := []string{fenceAll(round.label, b.findings, describe), instructions, round.rules}
-			if round.form == reply.Challenge {
-				body = slices.Insert(body, 0, e.ownFindings(role, batcher, b.part))
-			}
-			requests = append(requests, request{role: role, subject: b.subject, body: body, form: reply.Form{Kind: round.form}, shown: b.findings})
-		}
+		requests = append(requests, own...)
 	}
 	responses, callErr := consult(ctx, e.frame, requests)
 	for i, r := range responses {
@@ -87,6 +76,31 @@ func (e *examination) argue(ctx context.Context, number int, instructions string
 	_, err := e.frame.Raise(ctx, e.record.Subject, missed)
 	e.record.Findings = e.frame.Findings()
 	return responses, cmp.Or(callErr, err)
+}
+
+// requestsIn asks an area's roles about the findings that are its business.
+func (e *examination) requestsIn(area runner.Area, round findingRound, text schema.Text) (requests []request, err error) {
+	render := (*runner.Frame).Render
+	if round.form == reply.Challenge {
+		render = renderWithSeverity
+	}
+	instructions, err := render(area.Frame, text)
+	if err != nil {
+		return nil, err
+	}
+	batcher := newBatcher(e.frame, area.Subject, e.show, area.Roles, instructions)
+	room := min(e.maxChars, batcher.listRoom())
+	for _, role := range area.Roles {
+		describe := func(f schema.Finding) string { return e.anonymizer.readBy(role).finding(f, batcher.listRoom()) }
+		for _, b := range batcher.batches(area.Keep(e.open(role, round.concerns)), room, describe) {
+			body := []string{fenceAll(round.label, b.findings, describe), instructions, round.rules}
+			if round.form == reply.Challenge {
+				body = slices.Insert(body, 0, e.ownFindings(role, batcher, b.part))
+			}
+			requests = append(requests, request{role: role, subject: b.subject, body: body, form: reply.Form{Kind: round.form}, shown: b.findings})
+		}
+	}
+	return requests, nil
 }
 
 func (e *examination) open(role string, concerns func(schema.Finding, string) bool) []schema.Finding {

@@ -13,13 +13,18 @@ const discussion = "Above is what you and the others have said. Answer them: say
 	"which is wrong and why, and what everyone has missed. Change your mind where they are right."
 
 // discuss runs one round over text.
-func (e *examination) discuss(ctx context.Context, round int, instructions string) ([]response, error) {
+func (e *examination) discuss(ctx context.Context, round int, text schema.Text) ([]response, error) {
 	f, latest := e.frame, e.latest()
-	shown := ifItFits(f, e.record.Subject, e.record.Roles...)
 	var requests []request
 	for _, role := range e.record.Roles {
+		area := f.Area(e.record.Subject, role)
+		instructions, err := area.Frame.Render(text)
+		if err != nil {
+			return nil, err
+		}
+		shown := ifItFits(f, area.Subject, e.record.Roles...)
 		own := slices.DeleteFunc(slices.Clone(e.record.Turns), func(t schema.Turn) bool { return t.Role != role })
-		others := slices.DeleteFunc(slices.Clone(latest), func(t schema.Turn) bool { return t.Role == role })
+		others := slices.DeleteFunc(heardIn(area, latest), func(t schema.Turn) bool { return t.Role == role })
 		if !slices.ContainsFunc(others, func(t schema.Turn) bool { return round == 0 || t.Step == f.Step() && t.Round == round }) {
 			continue // nobody has said anything that it has not answered
 		}

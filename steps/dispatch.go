@@ -51,7 +51,7 @@ func (d *dispatch) Result() schema.Type {
 }
 
 func (d *dispatch) Check(c *runner.Checker) {
-	roles := c.Roles(d.To)
+	roles := c.Readers(d.To)
 	c.Prompt(d.Prompt)
 	c.Text(d.Subject)
 	c.Fields(d.Fields)
@@ -80,26 +80,22 @@ func (d *dispatch) Run(ctx context.Context, f *runner.Frame) (runner.Output, err
 		warnUnseated(f)
 		return runner.Output{Record: record}, nil
 	}
-	instructions, err := d.instructions(f)
-	if err := cmp.Or(err, checkQuorum(len(record.Roles), record.Quorum)); err != nil {
+	if err := checkQuorum(len(record.Roles), record.Quorum); err != nil {
 		return runner.Output{}, err
 	}
-	look, err := d.look(f, record, instructions)
+	looks, err := d.looks(f, record)
 	if err != nil {
 		return runner.Output{}, err
 	}
-	parts := look.parts
 	var requests []request
 	for _, role := range record.Roles {
-		for _, part := range parts {
-			requests = append(requests, request{role: role, subject: part.Text, body: []string{look.knownFor(part), instructions}, form: d.form(), paths: part.Paths})
-		}
+		requests = append(requests, looks.of(role).requests(role, d.form())...)
 	}
 	responses, callErr := consult(ctx, f, requests)
 	raised, _ := gather(responses)
 	raised, err = f.Raise(ctx, record.Subject, raised)
-	added := look.count(responses, raised)
-	record.Findings, record.Added = f.Findings(), look.added
+	added := looks.count(responses, raised)
+	record.Findings = f.Findings()
 	record.Turns = joinParts(f.Step(), responses)
 	record.Roles = survivors(record.Roles, responses)
 
@@ -107,33 +103,40 @@ func (d *dispatch) Run(ctx context.Context, f *runner.Frame) (runner.Output, err
 	if len(result.Replies) > 0 {
 		result.Text, result.Fields = result.Replies[0].Text, result.Replies[0].Fields
 	}
-	return runner.Output{Value: result, Record: record, Turns: record.Turns}, cmp.Or(callErr, err, checkParts(responses, len(parts), record.Quorum))
+	return runner.Output{Value: result, Record: record, Turns: record.Turns}, cmp.Or(callErr, err, looks.checkQuorum(responses, record))
 }
 
 // open returns the record as it stands before any role has answered.
 func (d *dispatch) open(f *runner.Frame) (record *runner.Record, err error) {
-	record = &runner.Record{Subject: f.Subject(), Roles: f.Roles(d.To), Structured: d.Reply == reply.Findings, Prose: d.Reply == reply.Text}
+	record = &runner.Record{Structured: d.Reply == reply.Findings, Prose: d.Reply == reply.Text}
+	record.Subject, err = d.subject(f)
+	record.Roles = withWork(f, record.Subject, f.Roles(d.To))
 	if d.Quorum.Source == everyRole {
 		record.Quorum = len(record.Roles)
-	} else if record.Quorum, err = f.Int(d.Quorum); err != nil {
 		return record, err
 	}
+	stated, quorumErr := f.Int(d.Quorum)
+	record.Quorum = f.Quorum(stated, d.To, record.Subject)
+	return record, cmp.Or(quorumErr, err)
+}
+
+// subject returns what the step reviews, or nil if it shows nothing.
+func (d *dispatch) subject(f *runner.Frame) (*schema.Subject, error) {
 	switch strings.TrimSpace(d.Subject.Source) {
 	case "":
-		if s := record.Subject; s.Kind == schema.SubjectText && len(s.Files) == 0 && strings.TrimSpace(s.Text) == "" {
-			return record, errEmptySubject
+		s := f.Subject()
+		if s.Kind == schema.SubjectText && len(s.Files) == 0 && strings.TrimSpace(s.Text) == "" {
+			return s, errEmptySubject
 		}
+		return s, nil
 	case noSubject:
-		record.Subject = nil
-	default:
-		text, err := f.Render(d.Subject)
-		record.Subject = nil
-		if err != nil || strings.TrimSpace(text) == "" {
-			return record, cmp.Or(err, errEmptySubject)
-		}
-		record.Subject = f.SubjectOf(text)
+		return nil, nil
 	}
-	return record, nil
+	text, err := f.Render(d.Subject)
+	if err != nil || strings.TrimSpace(text) == "" {
+		return nil, cmp.Or(err, errEmptySubject)
+	}
+	return f.SubjectOf(text), nil
 }
 
 func (d *dispatch) instructions(f *runner.Frame) (string, error) {
@@ -150,16 +153,17 @@ func renderWithSeverity(f *runner.Frame, text schema.Text) (string, error) {
 	return prompt.Join(rendered, policy), cmp.Or(renderErr, err)
 }
 
-func (d *dispatch) parts(f *runner.Frame, record *runner.Record, instructions string) ([]subject.Part, error) {
+func (d *dispatch) parts(area runner.Area, instructions string) ([]subject.Part, error) {
+	f := area.Frame
 	if len(d.Fields) > 0 {
-		return split(f, record.Subject, math.MaxInt32), nil
+		return split(f, area.Subject, math.MaxInt32), nil
 	}
-	size := partSize(f, record.Roles, instructions)
+	size := partSize(f, area.Roles, instructions)
 	own, err := f.Int(d.PartChars)
 	if err != nil || own == 0 || own >= size {
-		return split(f, record.Subject, size), err
+		return split(f, area.Subject, size), err
 	}
-	return splitEvenly(f, record.Subject, own), nil
+	return splitEvenly(f, area.Subject, own), nil
 }
 
 func (d *dispatch) form() reply.Form {
@@ -184,25 +188,12 @@ func joinParts(step string, responses []response) []schema.Turn {
 	return turns
 }
 
-// checkParts requires a quorum for every part. Responses are by role, then by part.
-func checkParts(responses []response, parts, quorum int) error {
-	answered := make([]int, parts)
-	for i, r := range responses {
-		if r.err == nil {
-			answered[i%parts]++
-		}
-	}
-	for _, count := range answered {
-		if err := checkQuorum(count, quorum); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (d *dispatch) Estimate(f *runner.Frame) (runner.Estimate, *runner.Record) {
-	record, _ := d.open(f)             // a subject that earlier steps will write counts as one part
-	parts, _ := d.parts(f, record, "") // Run reports the error
-	calls := len(record.Roles) * len(parts)
+	record, _ := d.open(f) // a subject that earlier steps will write counts as one part
+	calls := 0
+	for _, area := range f.Areas(record.Subject, record.Roles...) {
+		parts, _ := d.parts(area, "") // Run reports the error
+		calls += len(area.Roles) * len(parts)
+	}
 	return runner.Estimate{Fewest: calls, Most: calls}, record
 }

@@ -32,12 +32,13 @@ func (e *execute) Run(ctx context.Context, f *runner.Frame) (runner.Output, erro
 	if !seated {
 		return runner.Output{}, nil
 	}
-	instructions, promptErr := f.Render(e.Prompt)
+	area := f.Area(f.Subject(), role)
+	instructions, promptErr := area.Frame.Render(e.Prompt)
 	worktree, err := f.Bool(e.Worktree)
 	if err := cmp.Or(promptErr, err); err != nil {
 		return runner.Output{}, err
 	}
-	change, err := f.Edit(ctx, runner.Edit{Role: role, Worktree: worktree, Subject: ifItFits(f, f.Subject(), role), Prompt: prompt.Join(instructions, executeRules)})
+	change, err := f.Edit(ctx, runner.Edit{Role: role, Worktree: worktree, Subject: ifItFits(f, area.Subject, role), Prompt: prompt.Join(instructions, executeRules)})
 	return runner.Output{Value: change, Turns: []schema.Turn{{Step: f.Step(), Role: role, Text: change.Text}}}, err
 }
 

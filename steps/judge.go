@@ -60,11 +60,12 @@ func (j *judge) Run(ctx context.Context, f *runner.Frame) (runner.Output, error)
 
 // decide rules on the record: in one call if it fits, else in batches and then a call that sums them up.
 func (j *judge) decide(ctx context.Context, s *judgeState) (summary schema.Turn, err error) {
-	if s.instructions, err = renderWithSeverity(s.frame, j.Prompt); err != nil {
+	s.area = s.frame.Area(s.record.Subject, s.role)
+	if s.instructions, err = renderWithSeverity(s.area.Frame, j.Prompt); err != nil {
 		return summary, err
 	}
 	s.anonymizer = newAnonymizer(s.record)
-	s.batcher = newBatcher(s.frame, s.record.Subject, j.Show, []string{s.role}, s.instructions)
+	s.batcher = newBatcher(s.frame, s.area.Subject, j.Show, []string{s.role}, s.instructions)
 	batches, err := j.batches(s)
 	if err != nil {
 		return summary, err
@@ -83,7 +84,7 @@ func (j *judge) decide(ctx context.Context, s *judgeState) (summary schema.Turn,
 }
 
 func (j *judge) batches(s *judgeState) ([]batch, error) {
-	open := slices.DeleteFunc(slices.Clone(s.record.Findings), func(f schema.Finding) bool { return !ledger.Open(f) })
+	open := slices.DeleteFunc(s.area.Keep(s.record.Findings), func(f schema.Finding) bool { return !ledger.Open(f) })
 	if j.Each.Source == "" {
 		return s.batcher.batches(open, s.batcher.listRoom(), s.describe), nil
 	}
@@ -131,7 +132,7 @@ func (j *judge) Skip(f *runner.Frame) runner.Output {
 }
 
 func (j *judge) Estimate(f *runner.Frame) (runner.Estimate, *runner.Record) {
-	record, roles := f.Take(j.Of), f.Roles(j.By)
+	record, roles := f.Take(j.Of), withWork(f, f.Subject(), f.Roles(j.By))
 	estimate := runner.Estimate{Fewest: 1, Most: 1}
 	switch {
 	case len(roles) == 0:
@@ -139,7 +140,7 @@ func (j *judge) Estimate(f *runner.Frame) (runner.Estimate, *runner.Record) {
 	case j.Each.Source != "":
 		estimate = runner.Estimate{Unbounded: true}
 	case record.Structured:
-		if batches := newBatcher(f, record.Subject, j.Show, roles[:1], "").mostBatches(); batches > 1 {
+		if batches := newBatcher(f, f.Area(record.Subject, roles[0]).Subject, j.Show, roles[:1], "").mostBatches(); batches > 1 {
 			estimate.Most += batches
 		}
 	}

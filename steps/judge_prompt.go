@@ -31,6 +31,7 @@ type judgeState struct {
 	frame        *runner.Frame
 	record       runner.Record
 	role         string
+	area         runner.Area
 	instructions string
 	anonymizer   anonymizer
 	batcher      *batcher
@@ -78,7 +79,7 @@ func (s *judgeState) batchRequest(b batch) request {
 
 // summaryRequest asks for one summary of several batches. If not every headline fits, the worst go first.
 func (s *judgeState) summaryRequest(summaries schema.Turn, fields []schema.Field) request {
-	standing, _ := ledger.Order(s.record.Findings)
+	standing, _ := ledger.Order(s.area.Keep(s.record.Findings))
 	lines := make([]string, len(standing))
 	for i, f := range standing {
 		lines[i] = fmt.Sprintf("%s: %s", headline(f), f.Status)
@@ -97,5 +98,5 @@ func (s *judgeState) summaryRequest(summaries schema.Turn, fields []schema.Field
 // prose returns what the reviewers said in prose, in what room the rest of a prompt leaves.
 func (s *judgeState) prose(used int) string {
 	room, _ := s.frame.Room(s.role)
-	return s.anonymizer.turns(s.frame, s.record.Turns, maxChars, room-used-len(s.instructions)-instructionRoom)
+	return s.anonymizer.turns(s.frame, heardIn(s.area, s.record.Turns), maxChars, room-used-len(s.instructions)-instructionRoom)
 }

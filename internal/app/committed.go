@@ -20,7 +20,7 @@ func (p *Project) contextFiles(ctx context.Context, recipe *Recipe) (fs.FS, erro
 		return p.Files, nil
 	}
 	namesOf := map[string][]string{}
-	for _, name := range append(policy.Pages(p.Files), policy.ContextFiles(p.Files, recipe.Context)...) {
+	for _, name := range append(policy.Pages(p.Files), policy.ContextFiles(p.Files, policy.Contexts(recipe.Recipe)...)...) {
 		target := p.realPath(name)
 		namesOf[target] = append(namesOf[target], name)
 	}

@@ -100,6 +100,7 @@ func followUpRecipe(o *origin, seats []schema.Seat, asked []string) (*Recipe, ma
 		}
 		role.Group, role.Unlike, role.If, role.Optional = schema.Name{Value: "follow_up_roles"}, schema.Name{}, schema.Cond{}, false
 		role.Step = ""
+		role.Paths = nil // the question is about the whole report
 		recipe.Roles = append(recipe.Roles, role)
 		if o.Replies == nil {
 			pins[role.Name.Value] = strings.TrimSuffix(seats[i].Provider+":"+seats[i].Model, ":")

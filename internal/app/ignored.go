@@ -127,16 +127,17 @@ func (p *Project) sentFiles(recipes []*Recipe) ([]sentFile, error) {
 	}
 	for _, recipe := range recipes {
 		found := recipe.found()
-		chosenHere := slices.DeleteFunc(slices.Clone(recipe.Context), func(entry schema.Name) bool {
-			return recipe.Origins[entry.Pos.File] != library.OriginProject
-		})
-		files := slices.AppendSeq(policy.ContextFiles(p.Files, chosenHere), maps.Keys(found))
+		chosenHere := policy.Contexts(recipe.Recipe)
+		for i, entries := range chosenHere {
+			chosenHere[i] = slices.DeleteFunc(entries, func(entry schema.Name) bool { return recipe.Origins[entry.Pos.File] != library.OriginProject })
+		}
+		files := slices.AppendSeq(policy.ContextFiles(p.Files, chosenHere...), maps.Keys(found))
 		slices.Sort(files)
 		files = slices.Compact(files)
 		for _, file := range files {
 			sent = append(sent, sentFile{by: recipe.File, texts: found, name: file, target: follow(file)})
 		}
-		for _, file := range policy.ContextFiles(p.Files, recipe.Context) {
+		for _, file := range policy.ContextFiles(p.Files, policy.Contexts(recipe.Recipe)...) {
 			if target := follow(file); target != file && !slices.Contains(files, file) {
 				sent = append(sent, sentFile{by: file, name: file, target: target, own: true})
 			}

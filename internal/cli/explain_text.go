@@ -73,6 +73,12 @@ func roleRows(roles []explain.Role) (rows [][]string) {
 		if role.Optional {
 			notes = append(notes, "optional")
 		}
+		if len(role.Paths) > 0 {
+			notes = append(notes, "only "+plaintext.Line(strings.Join(role.Paths, ", "), maxCell))
+		}
+		if len(role.Context) > 0 {
+			notes = append(notes, "given "+plaintext.Line(strings.Join(role.Context, ", "), maxCell))
+		}
 		if role.If != "" {
 			notes = append(notes, "if "+plaintext.Line(role.If, maxCell))
 		}

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"example.com/prr/internal/base/plaintext"
@@ -46,6 +48,21 @@ func describeSeats(seats []schema.Seat) string {
 	return table(rows)
 }
 
+// describeParts lists the files of each part: once if all roles get the same, and otherwise for each role.
+func describeParts(prompts []runner.Prompt) string {
+	var byRole strings.Builder
+	lists := map[string]string{}
+	for _, prompt := range prompts {
+		paths := cmp.Or(plaintext.Line(strings.Join(prompt.Paths, ", "), maxPathsLine), "the text")
+		lists[prompt.Role] += fmt.Sprintf("Part %d: %s\n", prompt.Part, paths)
+		fmt.Fprintf(&byRole, "Part %d for %s: %s\n", prompt.Part, prompt.Role, paths)
+	}
+	if distinct := slices.Compact(slices.Collect(maps.Values(lists))); len(distinct) == 1 {
+		return distinct[0]
+	}
+	return byRole.String()
+}
+
 func printPreview(p *runner.Preview, format string) error {
 	if format == formatJSON {
 		var encoded bytes.Buffer
@@ -56,12 +73,7 @@ func printPreview(p *runner.Preview, format string) error {
 	for _, skip := range p.Skipped {
 		fmt.Fprintf(&text, "Skipped: %s (%s)\n", skip.Path, skip.Reason)
 	}
-	for _, prompt := range p.Prompts {
-		if prompt.Role == p.Prompts[0].Role {
-			paths := cmp.Or(plaintext.Line(strings.Join(prompt.Paths, ", "), maxPathsLine), "the text")
-			fmt.Fprintf(&text, "Part %d: %s\n", prompt.Part, paths)
-		}
-	}
+	text.WriteString(describeParts(p.Prompts))
 	for _, prompt := range p.Prompts {
 		fmt.Fprintf(&text, "\n===== %s/%s, part %d, %s =====\n%s\n", prompt.Step, prompt.Role, prompt.Part, plaintext.Count(len(prompt.Text), "byte"), prompt.Text)
 	}

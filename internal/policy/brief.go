@@ -42,6 +42,8 @@ type Brief struct {
 	Messages   string     `json:"messages,omitempty"`
 	Ignores    []Ignore   `json:"ignores"`
 	Warnings   []string   `json:"warnings"`
+	// Roles has an entry for each role with paths or context of its own.
+	Roles []RoleBrief `json:"roles,omitempty"`
 }
 
 // LoadBrief reads the architecture page, the context packs that the subject's paths and text
@@ -86,12 +88,15 @@ func Lint(root fs.FS) schema.Problems {
 }
 
 // LintContext returns the mistakes in a recipe's context. They have no Source yet.
-func LintContext(root fs.FS, context schema.Names) schema.Problems {
-	l := loader{root: root}
-	for _, entry := range context {
-		l.context(entry)
+func LintContext(root fs.FS, contexts ...schema.Names) (problems schema.Problems) {
+	for _, context := range contexts {
+		l := loader{root: root}
+		for _, entry := range context {
+			l.context(entry)
+		}
+		problems = appendNew(problems, l.problems)
 	}
-	return l.problems
+	return problems
 }
 
 // Pages names the architecture page and the context packs that a brief may hold, whatever its subject.
@@ -107,12 +112,15 @@ func Pages(root fs.FS) []string {
 
 // ContextFiles names the files that a recipe's context may add to a brief. Their size does not end
 // the list, since a brief counts only part of a page, and so can have room for more.
-func ContextFiles(root fs.FS, context schema.Names) []string {
-	l := loader{root: root, namesOnly: true}
-	for _, entry := range context {
-		l.context(entry)
+func ContextFiles(root fs.FS, contexts ...schema.Names) (files []string) {
+	for _, context := range contexts {
+		l := loader{root: root, namesOnly: true} // each list has the limits to itself
+		for _, entry := range context {
+			l.context(entry)
+		}
+		files = appendNew(files, l.added)
 	}
-	return l.added
+	return files
 }
 
 // A loader reads files and collects their problems.

@@ -48,6 +48,8 @@ type Role struct {
 	Name     string       `json:"name"`
 	Group    string       `json:"group"`
 	If       string       `json:"if"`
+	Paths    []string     `json:"paths"`
+	Context  []string     `json:"context"`
 	Optional bool         `json:"optional"`
 	Prefer   []string     `json:"prefer"`
 	Seat     *schema.Seat `json:"seat"`
@@ -113,6 +115,7 @@ func rolesOf(roles []schema.Role, seats []schema.Seat) []Role {
 	described := make([]Role, len(roles))
 	for i, role := range roles {
 		described[i] = Role{Name: role.Name.Value, Group: role.Group.Value, If: role.If.Source, Optional: role.Optional, Prefer: role.Prefer.Strings()}
+		described[i].Paths, described[i].Context = role.Paths.Strings(), role.Context.Strings()
 		if at := slices.IndexFunc(seats, func(seat schema.Seat) bool { return seat.Role == role.Name.Value }); at >= 0 {
 			described[i].Seat = &seats[at]
 		}

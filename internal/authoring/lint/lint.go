@@ -138,7 +138,8 @@ func (l *linter) recipe(file authored.File) *schema.Recipe {
 		return nil
 	}
 	home, recipe := file.Home(l.project), loaded.Recipe
-	problems := policy.LintContext(library.WithShared(home.Files, recipe), recipe.Context)
+	problems := policy.LintContext(library.WithShared(home.Files, recipe), policy.Contexts(recipe)...)
+	problems = append(problems, missingPaths(home.Files, recipe.Roles)...)
 	if config, err := home.Config(); err == nil {
 		problems = append(problems, seating.CheckPreferences(recipe.Roles, config.Specs)...)
 	}

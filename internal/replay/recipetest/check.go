@@ -60,7 +60,7 @@ func load(name string, data []byte, recipe *schema.Recipe) (s *suite, err error)
 		err = errors.New("there is no recipe to test")
 	} else if s.plan, err = runner.Check(recipe, steps.All()); err == nil {
 		outputs, _ := s.plan.Scope().Member("outputs")
-		s.scope = s.plan.Scope().With("result", schema.TypeOf[schema.Result]().With("outputs", outputs))
+		s.scope = s.plan.Scope().With("result", schema.TypeOf[schema.Result]().With("outputs", outputs)).With("prompts", promptsType(recipe))
 	}
 	s.read(name, data)
 	s.problems = yamlfile.Annotate(s.problems, s.files)

@@ -26,7 +26,7 @@ type Case struct {
 	Files     map[string]string `yaml:"files" doc:"The repository, as PATH: TEXT, for grounding and context."`
 	OldFiles  map[string]string `yaml:"old-files" doc:"Files as they were before a diff, for findings that quote them outside its hunks."`
 	Replies   map[string]any    `yaml:"replies" doc:"By STEP/ROLE, or STEP for ask, command and execute: one reply, or a list in call order."`
-	Assert    []schema.Cond     `yaml:"assert" doc:"Conditions that must hold. They see the run's last scope, outputs and result."`
+	Assert    []schema.Cond     `yaml:"assert" doc:"Conditions that must hold. They see the run's last scope, outputs and result, and all that each role was sent as prompts.ROLE."`
 }
 
 // Input is a value for one of the recipe's inputs.

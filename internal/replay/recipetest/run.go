@@ -54,12 +54,13 @@ func (s *suite) play(ctx context.Context, t *trial, files snapshot.Versions) (*s
 		return nil, lang.Env{}, err
 	}
 	var vars map[string]any
-	result := prepared.Run(ctx, runner.Session{ID: "test", Files: &files, Ended: func(values map[string]any) { vars = maps.Clone(values) }})
+	sent := prompts{}
+	result := prepared.Run(ctx, runner.Session{ID: "test", Files: &files, Observe: sent.observe, Ended: func(values map[string]any) { vars = maps.Clone(values) }})
 	result.Seconds = 0
 	for i := range result.Calls {
 		result.Calls[i].Started, result.Calls[i].Seconds = result.Started, 0
 	}
-	vars["result"] = lang.Value(result)
+	vars["result"], vars["prompts"] = lang.Value(result), lang.Value(sent)
 	vars, _ = lang.Fill(s.scope, vars).(map[string]any)
 	return result, lang.Env{Vars: vars}, nil
 }

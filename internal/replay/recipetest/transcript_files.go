@@ -38,6 +38,10 @@ func (c *transcript) addContext(r Recording) error {
 	if err != nil {
 		return err
 	}
+	for _, context := range policy.Contexts(r.Recipe)[1:] {
+		own, _ := policy.LoadBrief(library.WithShared(watched, r.Recipe), context, subject.Paths(r.Subject), subject.Text(r.Subject), started) // only an unseated role's can fail
+		brief.Documents = append(brief.Documents, own.Documents...)
+	}
 	for path := range watched.opened {
 		data, err := fs.ReadFile(files, path)
 		if err != nil {

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"example.com/prr/internal/base/filetext"
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/repo/patch"
@@ -58,11 +56,8 @@ func checkLimits(s schema.Subject) error {
 // exclusion returns why the rules leave a file out, or "". A glob that matches a folder takes all of it.
 func exclusion(rules schema.SubjectRules, name string) string {
 	for _, glob := range rules.Exclude {
-		pattern := strings.Trim(strings.TrimPrefix(glob.Value, "./"), "/")
-		for end := len(name); end > 0; end = strings.LastIndexByte(name[:end], '/') {
-			if doublestar.MatchUnvalidated(pattern, name[:end]) {
-				return "excluded by " + glob.Value
-			}
+		if matchesFileOrFolder(strings.Trim(strings.TrimPrefix(glob.Value, "./"), "/"), name) {
+			return "excluded by " + glob.Value
 		}
 	}
 	return ""

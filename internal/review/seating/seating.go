@@ -212,7 +212,12 @@ func (t *table) count(match func(schema.Role, offer) bool) int {
 	return n
 }
 
-func sameGroup(a, b schema.Role) bool { return a.Group.Value != "" && a.Group.Value == b.Group.Value }
+// sameGroup leaves out roles that have no path in common, since neither is a second opinion on the other.
+func sameGroup(a, b schema.Role) bool {
+	shareFiles := len(a.Paths) == 0 || len(b.Paths) == 0 ||
+		slices.ContainsFunc(a.Paths.Strings(), func(glob string) bool { return slices.Contains(b.Paths.Strings(), glob) })
+	return a.Group.Value != "" && a.Group.Value == b.Group.Value && shareFiles
+}
 
 func meantApart(a, b schema.Role) bool {
 	return sameGroup(a, b) || a.Unlike.Value == b.Name.Value || b.Unlike.Value == a.Name.Value
