@@ -139,7 +139,7 @@ func (l *linter) recipe(file authored.File) *schema.Recipe {
 	}
 	home, recipe := file.Home(l.project), loaded.Recipe
 	problems := policy.LintContext(library.WithShared(home.Files, recipe), policy.Contexts(recipe)...)
-	problems = append(problems, missingPaths(home.Files, recipe.Roles)...)
+	problems = append(problems, misspeltPaths(home.Files, recipe.Roles)...)
 	if config, err := home.Config(); err == nil {
 		problems = append(problems, seating.CheckPreferences(recipe.Roles, config.Specs)...)
 	}
