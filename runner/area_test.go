@@ -153,6 +153,35 @@ func TestCoverageAndQuorumOfAreas(t *testing.T) {
 	}
 }
 
+func TestARoleWithOnlyContextOfItsOwnReviewsEverything(t *testing.T) {
+	r := areaRun("roles: {one: {group: panel, context: rules/web.md}, two: {group: panel}}"+areaOpening, nil, "pay/a.go", "ci.yml")
+	assert.Len(t, r.Finished(t).Coverage.Reviewed, 2)
+	for _, text := range []string{"WEB context", "PAY pack", "PAY house rules", "code of ci.yml"} {
+		assert.Contains(t, sentTo(r, "one"), text)
+	}
+	assert.NotContains(t, sentTo(r, "two"), "WEB context")
+}
+
+func TestAreasAreSplitAndLookedAtAgainApart(t *testing.T) {
+	r := areaRun(areaRoles+`
+steps:
+  - id: looks
+    repeat:
+      max: 2
+      steps: [{id: look, dispatch: {to: panel, reply: findings, known: look, min-added: 1, part-chars: 200}}]
+`, runtest.Replies{"look/web": {raisesIn("web/c.js", "WEB fault")[0], runtest.Raises()}}, "pay/a.go", "pay/b.go", "pay/c.go", "web/c.js")
+	preview, err := r.Prepare(t).Preview(t.Context())
+	require.NoError(t, err)
+	result := r.Finished(t)
+
+	parts := len(preview.Prompts) - 1
+	assert.Greater(t, parts, 1)
+	assert.Equal(t, 2*(parts+1), preview.MostCalls)
+	assert.Len(t, r.Model.Prompts("look/pay"), parts, "its first look added nothing")
+	assert.Len(t, r.Model.Prompts("look/web"), 2)
+	assert.Len(t, result.Coverage.Reviewed, 4)
+}
+
 func TestPreviewAndOutlineOfAreas(t *testing.T) {
 	r := areaRun(areaRoles+areaOpening, nil, "pay/a.go", "ci.yml")
 	preview, err := r.Prepare(t).Preview(t.Context())
