@@ -191,6 +191,7 @@ linters:
             - example.com/prr/internal/replay
             - example.com/prr/internal/app
             - example.com/prr/internal/eval/suite
+            - example.com/prr/examples/ci
             - example.com/prr/internal/authoring
           deny: [{pkg: example.com/prr/, desc: not below this group}]
         mcp:

@@ -31,7 +31,7 @@ func TestMain(m *testing.M) {
 // A command must exit 0, or as its comment "# exits N" says. At the end of the page, .prr/ must
 // pass prr lint --strict, and every recipe in it must pass its tests or, with none, run on blank replies.
 func TestExamples(t *testing.T) {
-	for _, name := range []string{"tutorial.md", "recipes.md", "testing.md", "monorepo.md", "linters.md"} {
+	for _, name := range []string{"tutorial.md", "recipes.md", "testing.md", "monorepo.md", "linters.md", "sharing.md"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r := newReader(t)

@@ -64,10 +64,10 @@ func (c *Checker) Predicate(cond schema.Cond) {
 // Text checks a template.
 func (c *Checker) Text(text schema.Text) { c.template(text) }
 
-// Prompt checks a template that a model will read, and warns of model output that it leaves unfenced.
+// Prompt checks a template that a model will read, and warns of untrusted text that it leaves unfenced.
 func (c *Checker) Prompt(text schema.Text) {
 	for _, use := range c.template(text) {
-		if use.Unfenced && c.isFreeText(use.Path) {
+		if use.Unfenced && (c.isFreeText(use.Path) || isAuthorsText(use.Path)) {
 			path := strings.Join(use.Path, ".")
 			c.problem(schema.Expr(text), use.Offset, use.Length, true, fmt.Sprintf(
 				"%s goes into a prompt unfenced, where it could pass for instructions; write {{ data %q .%s }}", path, use.Path[len(use.Path)-1], path))

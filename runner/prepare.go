@@ -123,9 +123,10 @@ func (s *setup) hideSecrets() {
 
 // completeSubject returns a copy of a subject that has a Kind.
 func (p *Plan) completeSubject(s schema.Subject) (schema.Subject, error) {
+	s.PR.Labels = slices.Clone(s.PR.Labels)
 	if s.Kind == "" && len(s.Files)+len(s.Skipped) == 0 {
 		parsed, err := subject.FromText(s.Text, p.recipe.Subject)
-		parsed.Title = cmp.Or(s.Title, parsed.Title)
+		parsed.Title, parsed.PR = cmp.Or(s.Title, parsed.Title), s.PR
 		return parsed, err
 	}
 	s.Kind, s.Files, s.Skipped = cmp.Or(s.Kind, schema.SubjectFiles), slices.Clone(s.Files), slices.Clone(s.Skipped)

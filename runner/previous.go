@@ -45,7 +45,11 @@ func (s *setup) policyDigest() string {
 	if s.Subject.Kind == schema.SubjectText {
 		focus = ""
 	}
-	policy, _ := json.Marshal([]any{s.inputs, s.brief.AllDocuments(), s.brief.Ignores}) // they are stored as JSON too
+	deciding := []any{s.inputs, s.brief.AllDocuments(), s.brief.Ignores}
+	if pull := s.pullAsRead(); len(pull) > 0 {
+		deciding = append(deciding, pull)
+	}
+	policy, _ := json.Marshal(deciding) // they are stored as JSON too
 	return memory.Digest(s.screen.Text(s.recipe.Resolved), string(policy), string(s.Subject.Kind), focus, strconv.FormatBool(s.Script != nil))
 }
 

@@ -165,7 +165,7 @@ func (s *setup) newRun(session Session, b backend) *run {
 // subjectValue returns what expressions see of a subject.
 func (r *run) subjectValue(s schema.Subject, text string) any {
 	added, removed := subject.Counts(s)
-	return lang.Value(subjectScope{Kind: s.Kind, Title: s.Title, Text: text, Files: subject.Paths(s), Added: added, Removed: removed})
+	return lang.Value(subjectScope{Kind: s.Kind, Title: s.Title, Text: text, Files: subject.Paths(s), Added: added, Removed: removed, PR: r.Subject.PR})
 }
 
 func seatValue(seat seating.Seat) any {

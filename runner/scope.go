@@ -28,6 +28,7 @@ type (
 		Files   []string           `json:"files" doc:"Every path that it touches, with old names and skipped files."`
 		Added   int                `json:"added" doc:"The lines that a diff adds, less excluded files."`
 		Removed int                `json:"removed" doc:"The lines that it removes."`
+		PR      schema.PullRequest `json:"pr" doc:"With --pr, the pull request. Otherwise its members are empty or false."`
 	}
 	loopScope struct {
 		Pass  int  `json:"pass" doc:"The pass of the innermost repeat or bounce-until, from 1."`

@@ -18,6 +18,8 @@ type Subject struct {
 	Text string `json:"text"`
 	// Description is what the author of a change says of it, as on a pull request.
 	Description string `json:"description,omitempty"`
+	// PR is zero unless the change is a pull request.
+	PR PullRequest `json:"pr,omitzero"`
 	// Files are the files under review, or those that a text names.
 	Files []File `json:"files"`
 	// Skipped accounts for every file that belongs to the subject and is not in Files.
@@ -26,6 +28,14 @@ type Subject struct {
 	// "index" for staged changes and empty for the working folder.
 	Base string `json:"base"`
 	Head string `json:"head"`
+}
+
+// PullRequest is what a recipe can know of a pull request, or of a merge request.
+type PullRequest struct {
+	Author string   `json:"author" yaml:"author,omitempty" doc:"The account that opened it."`
+	Labels []string `json:"labels" yaml:"labels,omitempty" doc:"The names of its labels."`
+	Title  string   `json:"title" yaml:"title,omitempty" doc:"Its title. The author writes it, so in a prompt pass it through data."`
+	Draft  bool     `json:"draft" yaml:"draft,omitempty" doc:"Whether it is a draft."`
 }
 
 // File is one file of a subject. Its paths use slashes and start at the top of the repository.

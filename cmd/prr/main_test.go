@@ -62,7 +62,7 @@ func condition(name string) (bool, error) {
 // ownPath returns a folder of the few programs that scripts use, so that prr can find no real provider.
 func ownPath(t *testing.T) string {
 	dir := t.TempDir()
-	for _, name := range strings.Fields("git sh cat cp mv rm mkdir mkfifo ln ls chmod touch sleep env echo printf test true false sed grep awk head tail sort tr wc seq diff") {
+	for _, name := range strings.Fields("git sh cat cp mv rm mkdir mkfifo ln ls chmod touch sleep env echo printf test true false sed grep awk head tail sort tr wc seq diff basename uname") {
 		program, err := exec.LookPath(name)
 		require.NoError(t, err)
 		require.NoError(t, os.Symlink(program, filepath.Join(dir, name)))

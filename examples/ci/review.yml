@@ -1,7 +1,8 @@
-# Gates pull requests with .prr/recipes/merge.yaml. Copy it to .github/workflows/, and name your copy of prr.
+# Gates pull requests with .prr/recipes/merge.yaml. It goes in .github/workflows/. Put your copy of prr in place of OWNER/prr@COMMIT.
 name: Review
 on:
-  pull_request: {types: [opened, reopened, synchronize, edited]} # edited covers a change of base
+  pull_request: # edited covers a change of base; a recipe may look at the title, the labels and the draft state
+    types: [opened, reopened, synchronize, edited, labeled, unlabeled, ready_for_review]
   merge_group:
 permissions: {contents: read, pull-requests: write}
 concurrency: {group: "review-${{ github.ref }}", cancel-in-progress: true}

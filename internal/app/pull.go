@@ -13,11 +13,14 @@ import (
 	"example.com/prr/schema"
 )
 
-const maxPullTitle = 200
+// A title is cut for reports. Conditions get all that a forge allows.
+const maxPullTitle, maxForgeTitle = 200, 256
 
 // Pull is a pull request to review. Its head is reviewed from git's objects, whatever is checked out.
 type Pull struct {
-	Title, Description string
+	Title, Description, Author string
+	Labels                     []string
+	Draft                      bool
 	// Base and Head are ids of commits.
 	Base, Head string
 	// Queued says that a merge queue has checked the change out, under another commit.
@@ -71,6 +74,7 @@ func (p *Project) resolvePull(ctx context.Context, request Request, wanted subje
 	wanted.Base, wanted.Head = pull.Base, pull.Head
 	s, notes, err := subject.Resolve(ctx, wanted)
 	s.Title = plaintext.Line(pull.Title, maxPullTitle)
+	s.PR = schema.PullRequest{Author: pull.Author, Labels: pull.Labels, Title: plaintext.Line(pull.Title, maxForgeTitle), Draft: pull.Draft}
 	s.Description = strings.TrimSpace(pull.Title + "\n\n" + strings.ReplaceAll(pull.Description, "\r\n", "\n"))
 	return s, notes, err
 }

@@ -96,7 +96,7 @@ func openPull(ctx context.Context, project *app.Project, flags *runFlags) (*pull
 	}
 	p := &pullRun{site: site, pull: pull, post: flags.pull.post, change: app.Pull{
 		Title: pull.Title, Description: pull.Description, Base: cmp.Or(tip, pull.BaseCommit), Head: pull.Head,
-		Queued: target.Job.Queued, Stranger: target.Job.Privileged && pull.Fork,
+		Author: pull.Author.Name, Labels: pull.Labels, Draft: pull.Draft, Queued: target.Job.Queued, Stranger: target.Job.Privileged && pull.Fork,
 	}}
 	if flags.policy.Ref == "" {
 		flags.policy.Ref, flags.policy.Commit = pull.Base, p.change.Base

@@ -55,6 +55,8 @@ type User struct {
 type Pull struct {
 	Title, Description string
 	Author             User
+	Labels             []string
+	Draft              bool
 	// Base is the branch to merge into, and BaseCommit a commit of it that the forge compared with.
 	Base, BaseCommit string
 	Head             string

@@ -3,6 +3,7 @@ package scaffold
 import (
 	"embed"
 	"os"
+	"slices"
 
 	"example.com/prr/internal/app"
 	"example.com/prr/internal/policy"
@@ -15,7 +16,10 @@ var templates embed.FS
 const Starter = "team"
 
 // Init gives the repository at top a small policy, and returns its files.
-func Init(top string) ([]File, error) {
+func Init(top string) ([]File, error) { return start(top, Starter, "a recipe of your own", nil) }
+
+// start writes a policy with one recipe of the templates, and any other files.
+func start(top, recipe, purpose string, others []File) ([]File, error) {
 	root, err := os.OpenRoot(top)
 	if err != nil {
 		return nil, err
@@ -27,18 +31,18 @@ func Init(top string) ([]File, error) {
 		{Path: app.PolicyDir + "/context/_template.md", Purpose: "to copy, for what only some reviews need", text: template("pack.md")},
 	}
 	// The test fits only the recipe that it comes with.
-	if taken := takenFile(root, Starter); taken != "" {
+	if taken := takenFile(root, recipe); taken != "" {
 		files = append(files, File{Path: taken})
 	} else {
 		files = append(files,
-			File{Path: recipeDir + "/" + Starter + ".yaml", Purpose: "a recipe of your own", text: template("team.yaml")},
-			File{Path: recipeDir + "/" + Starter + ".test.yaml", Purpose: "its test", text: template("team.test.yaml")})
+			File{Path: recipeDir + "/" + recipe + ".yaml", Purpose: purpose, text: template(recipe + ".yaml")},
+			File{Path: recipeDir + "/" + recipe + ".test.yaml", Purpose: "its test", text: template(recipe + ".test.yaml")})
 	}
 	forEditors, err := schemas("recipe", "test", "config")
 	if err != nil {
 		return nil, err
 	}
-	return write(root, append(files, forEditors...))
+	return write(root, slices.Concat(files, forEditors, others))
 }
 
 func template(name string) []byte {

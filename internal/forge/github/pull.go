@@ -26,8 +26,12 @@ func (c *client) Pull(ctx context.Context) (forge.Pull, error) {
 	}
 	site.Path = "/" + c.Repo + ".git"
 	base, head := pull.GetBase(), pull.GetHead()
+	var labels []string
+	for _, label := range pull.Labels {
+		labels = append(labels, label.GetName())
+	}
 	return forge.Pull{
-		Title: pull.GetTitle(), Description: pull.GetBody(), Author: user(pull.GetUser()),
+		Title: pull.GetTitle(), Description: pull.GetBody(), Author: user(pull.GetUser()), Labels: labels, Draft: pull.GetDraft(),
 		Base: base.GetRef(), BaseCommit: base.GetSHA(), Head: head.GetSHA(), Fork: head.GetRepo().GetID() != base.GetRepo().GetID(),
 		CloneURL: site.String(), GitUser: "x-access-token",
 	}, nil

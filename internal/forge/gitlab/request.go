@@ -26,7 +26,7 @@ func (c *client) Pull(ctx context.Context) (forge.Pull, error) {
 	c.request = *r
 	pull := forge.Pull{
 		Title: r.Title, Description: r.Description, Base: r.TargetBranch, BaseCommit: r.DiffRefs.BaseSha, Head: r.SHA,
-		Fork: r.SourceProjectID != r.TargetProjectID, GitUser: "oauth2",
+		Fork: r.SourceProjectID != r.TargetProjectID, GitUser: "oauth2", Labels: r.Labels, Draft: r.Draft,
 	}
 	if r.Author != nil {
 		pull.Author = forge.User{ID: r.Author.ID, Name: r.Author.Username}

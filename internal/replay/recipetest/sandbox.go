@@ -35,7 +35,7 @@ func (s *suite) subjectOf(c Case, pos schema.Pos) schema.Subject {
 	default:
 		reviewed.Text = cmp.Or(c.Focus, reviewed.Text)
 	}
-	reviewed.Title = cmp.Or(c.Title, reviewed.Title)
+	reviewed.Title, reviewed.PR = cmp.Or(c.Title, c.PR.Title, reviewed.Title), c.PR
 	for _, path := range c.Review {
 		text, found := c.Files[path.Value]
 		if !found {

@@ -18,20 +18,21 @@ import (
 
 // transcript is a Case as it is written: with what a reader wants first, and no empty key.
 type transcript struct {
-	Name      string            `yaml:"name"`
-	Inputs    map[string]any    `yaml:"inputs,omitempty"`
-	FailOn    schema.Severity   `yaml:"fail-on,omitempty"`
-	Today     string            `yaml:"today,omitempty"`
-	MaxPrompt map[string]int    `yaml:"max-prompt,omitempty"`
-	Title     string            `yaml:"title,omitempty"`
-	Focus     string            `yaml:"focus,omitempty"`
-	Subject   string            `yaml:"subject,omitempty"`
-	Review    []string          `yaml:"review,omitempty"`
-	Skipped   []map[string]any  `yaml:"skipped,omitempty"`
-	Files     map[string]string `yaml:"files,omitempty"`
-	OldFiles  map[string]string `yaml:"old-files,omitempty"`
-	Replies   map[string]any    `yaml:"replies,omitempty"`
-	Assert    []string          `yaml:"assert"`
+	Name      string             `yaml:"name"`
+	Inputs    map[string]any     `yaml:"inputs,omitempty"`
+	FailOn    schema.Severity    `yaml:"fail-on,omitempty"`
+	Today     string             `yaml:"today,omitempty"`
+	MaxPrompt map[string]int     `yaml:"max-prompt,omitempty"`
+	Title     string             `yaml:"title,omitempty"`
+	PR        schema.PullRequest `yaml:"pr,omitempty"`
+	Focus     string             `yaml:"focus,omitempty"`
+	Subject   string             `yaml:"subject,omitempty"`
+	Review    []string           `yaml:"review,omitempty"`
+	Skipped   []map[string]any   `yaml:"skipped,omitempty"`
+	Files     map[string]string  `yaml:"files,omitempty"`
+	OldFiles  map[string]string  `yaml:"old-files,omitempty"`
+	Replies   map[string]any     `yaml:"replies,omitempty"`
+	Assert    []string           `yaml:"assert"`
 }
 
 func newTranscript(r Recording, taken []string) *transcript {
@@ -50,7 +51,8 @@ func newTranscript(r Recording, taken []string) *transcript {
 }
 
 func (c *transcript) addSubject(s schema.Subject) {
-	c.Title = s.Title
+	c.Title, c.PR = s.Title, s.PR
+	c.PR.Labels = slices.Clone(s.PR.Labels)
 	for _, skip := range s.Skipped {
 		c.Skipped = append(c.Skipped, map[string]any{"path": skip.Path, "reason": skip.Reason, "gap": skip.Gap})
 	}

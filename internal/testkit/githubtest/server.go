@@ -70,6 +70,8 @@ type Server struct {
 	// Title, Description and Author are the pull request's, and Own lists its commits.
 	Title, Description, Author string
 	Own                        []string
+	Labels                     []string
+	Draft                      bool
 	// Base is its base branch, and Branches gives the commit that each branch is at.
 	Base     string
 	Branches map[string]string
@@ -191,8 +193,12 @@ func (s *Server) pull(w http.ResponseWriter, _ *http.Request) {
 	if s.Fork {
 		headRepo = 2
 	}
+	labels := []object{}
+	for _, name := range s.Labels {
+		labels = append(labels, object{"name": name})
+	}
 	answer(w, http.StatusOK, object{
-		"number": Number, "title": s.Title, "body": s.Description, "user": User{s.Author},
+		"labels": labels, "draft": s.Draft, "number": Number, "title": s.Title, "body": s.Description, "user": User{s.Author},
 		"head": object{"sha": s.Head, "repo": object{"id": headRepo}},
 		"base": object{"ref": s.Base, "sha": s.Branches[s.Base], "repo": object{"id": 1}},
 	})

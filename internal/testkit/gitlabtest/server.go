@@ -43,6 +43,8 @@ type Server struct {
 	// Title, Description and Author are the merge request's, and Own lists its commits.
 	Title, Description, Author string
 	Own                        []string
+	Labels                     []string
+	Draft                      bool
 	// Base is its target branch, and Branches gives the commit that each branch is at.
 	Base     string
 	Branches map[string]string
@@ -146,6 +148,7 @@ func (s *Server) refs() Position {
 func (s *Server) request(w http.ResponseWriter, _ *http.Request) {
 	answer(w, http.StatusOK, object{
 		"iid": Number, "title": s.Title, "description": s.Description, "author": user(s.Author), "target_branch": s.Base, "sha": s.Head,
+		"labels": s.Labels, "draft": s.Draft,
 		"diff_refs": s.refs(), "web_url": fmt.Sprintf("%s/%s/-/merge_requests/%d", strings.TrimSuffix(s.URL, "/api/v4"), Project, Number),
 	})
 }
