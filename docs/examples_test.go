@@ -27,6 +27,7 @@ func TestMain(m *testing.M) {
 //	yaml, markdown, sql   a file, named by the last path in backticks in the paragraph before it
 //	console               commands after "$ ", each with what it prints; a line of "..." stands for any lines
 //	sh                    commands whose output is not shown
+//	yml, text             a file or a command that needs a server, and is not tried
 //
 // A command must exit 0, or as its comment "# exits N" says. At the end of the page, .prr/ must
 // pass prr lint --strict, and every recipe in it must pass its tests or, with none, run on blank replies.
@@ -95,6 +96,7 @@ func (r *reader) follow(language, block, before string) {
 			printed := r.run(command)
 			assert.True(r.t, pattern(shown).MatchString(printed), "$ %s\nThe page shows:\n%s\nIt prints:\n%s", command, shown, printed)
 		}
+	case "yml", "text": // it names a server
 	default:
 		r.t.Errorf("no test runs a block of %q:\n%s", language, block)
 	}

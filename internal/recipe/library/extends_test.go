@@ -271,3 +271,20 @@ func FuzzWhatLoadsReloads(f *testing.F) {
 		require.Equal(t, loaded.Recipe.Resolved, again.Resolved)
 	})
 }
+
+func TestAStepInsideALoopIsChangedByItsID(t *testing.T) {
+	for text, want := range map[string][2][]string{
+		"steps: [{id: fix, dispatch: {to: second}}]": {{"opening", "loop", "end"}, {"fix", "check"}},
+		"steps: [{id: fix, dispatch: null}]":         {{"opening", "loop", "end"}, {"check"}},
+		// An id that is deleted is free for a new step, whichever is written first.
+		"steps: [{id: fix, stop: {}}, {id: loop, repeat: {steps: [{id: fix, dispatch: null}]}}]": {{"opening", "loop", "end", "fix"}, {"check"}},
+		"steps: [{id: loop, repeat: null}, {id: fix, stop: {}}]":                                 {{"opening", "end", "fix"}, nil},
+	} {
+		recipe := extend(t, text)
+		assert.Equal(t, want[0], ids(recipe.Steps), text)
+		var loop repeat
+		recipe.Steps[1].Decode("repeat", &loop)
+		assert.Equal(t, want[1], ids(loop.Steps), text)
+		assert.Equal(t, strings.Contains(text, "to: second"), strings.Count(recipe.Resolved, "to: second") == 2, text)
+	}
+}

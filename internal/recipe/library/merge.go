@@ -50,7 +50,7 @@ func (m *merger) keepOthers(key string, base, child *yamlfile.Node) *yamlfile.No
 // too, but a change would bring half of it back, and is reported.
 func (m *merger) goneAlready(what string, name schema.Name, deletes bool) bool {
 	by := m.deletedBy[what+" "+name.Value]
-	if by == "" || m.layer.bases[by] {
+	if by == "" || by == m.layer.name || m.layer.bases[by] {
 		return false
 	}
 	if !deletes {

@@ -97,14 +97,15 @@ func TestASharedRecipeBringsItsContext(t *testing.T) {
 
 func TestASharedRecipeStaysInItsCommit(t *testing.T) {
 	for pack, want := range map[string]string{
-		"extends: mine":                                    `1:10: unknown recipe "mine"`,
-		"extends: ../../recipes/mine.yaml":                 "1:10: \"../../recipes/mine.yaml\" is outside",
-		"extends: base\ncontext: mine.md":                  "2:10: a shared recipe's context comes from its own repository",
-		"extends: base\ncontext: '*.md'":                   `2:10: "*.md" matches no file`,
-		"extends: base\ncontext: ../mine.md":               `2:10: "../mine.md" is outside`,
-		"extends: base\nseverity: {low: {file: /mine.md}}": `2:24: "/mine.md" is an absolute path`,
-		"extends: {git: 'file:///a', commit: c, path: p}":  "1:16: a recipe that came from a server cannot name a repository on this machine",
-		"extends: ./p.yaml":                                "1:10: extends goes round in a cycle",
+		"extends: mine":                                                              `1:10: unknown recipe "mine"`,
+		"extends: ../../recipes/mine.yaml":                                           "1:10: \"../../recipes/mine.yaml\" is outside",
+		"extends: base\ncontext: mine.md":                                            "2:10: a shared recipe's context comes from its own repository",
+		"extends: base\ncontext: '*.md'":                                             `2:10: "*.md" matches no file`,
+		"extends: base\ncontext: ../mine.md":                                         `2:10: "../mine.md" is outside`,
+		"extends: base\nseverity: {low: {file: /mine.md}}":                           `2:24: "/mine.md" is an absolute path`,
+		"extends: {git: 'file:///a', commit: c, path: p}":                            "1:16: a recipe that came from a server cannot name a repository on this machine",
+		"extends: base\nsteps: [{id: u, use: {recipe: {context: .env, steps: []}}}]": "2:41: a shared recipe's context comes from its own repository",
+		"extends: ./p.yaml":                                                          "1:10: extends goes round in a cycle",
 	} {
 		_, err := loadShared(pack)
 		assert.ErrorContains(t, err, ":packs/p.yaml:"+want)

@@ -21,18 +21,51 @@ func (m *merger) mergeSteps(inherited, own []*yamlfile.Node) []*yamlfile.Node {
 			continue
 		}
 		lines[id] = step.Pos.Line
-		switch at := indexOf(steps, id); {
+		switch at, loop := indexOf(steps, id), listHolding(inherited, id, deletedBeside(own, step)); {
+		case at < 0 && loop != nil:
+			loop.Items = m.mergeSteps(loop.Items, []*yamlfile.Node{step})
 		case at < 0 && id != "" && m.goneAlready("step", schema.Name{Value: id, Pos: step.Get("id").Pos}, hasNullKind(step)):
 		case at < 0:
 			steps = m.addStep(steps, step)
 		case !m.mayChange(steps[at], step):
 		case m.deletes(step):
-			deleted[steps[at]], m.deletedBy["step "+id] = true, m.layer.name
+			deleted[steps[at]] = true
+			eachStep(&yamlfile.Node{Items: steps[at : at+1]}, 1, func(gone *yamlfile.Node, _ int) { m.deletedBy["step "+idOf(gone)] = m.layer.name })
 		default:
 			steps[at] = m.mergeMapping("", steps[at], step)
 		}
 	}
 	return slices.DeleteFunc(steps, func(step *yamlfile.Node) bool { return deleted[step] })
+}
+
+// listHolding returns the list, inside one of some steps, that has the step with an id, or nil.
+// It passes over steps that are being deleted, since their ids are free for new ones.
+func listHolding(steps []*yamlfile.Node, id string, deleted []string) *yamlfile.Node {
+	for _, step := range steps {
+		for _, kind := range yamlfile.StepKinds(step) {
+			list := kind.Value.Get("steps")
+			if list == nil || slices.Contains(deleted, idOf(step)) || slices.Contains(deleted, id) {
+				continue
+			}
+			if indexOf(list.Items, id) >= 0 {
+				return list
+			}
+			if deeper := listHolding(list.Items, id, deleted); deeper != nil {
+				return deeper
+			}
+		}
+	}
+	return nil
+}
+
+// deletedBeside returns the ids that a list of steps deletes, at any depth, but for one of them.
+func deletedBeside(steps []*yamlfile.Node, except *yamlfile.Node) (ids []string) {
+	eachStep(&yamlfile.Node{Items: steps}, 1, func(step *yamlfile.Node, _ int) {
+		if step != except && hasNullKind(step) {
+			ids = append(ids, idOf(step))
+		}
+	})
+	return ids
 }
 
 func (ld *loader) addStep(steps []*yamlfile.Node, step *yamlfile.Node) []*yamlfile.Node {

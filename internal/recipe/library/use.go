@@ -79,6 +79,7 @@ func (ld *loader) openUsed(named *yamlfile.Node, users []file) (*yamlfile.Node, 
 			ld.report(extends.Pos, "a recipe that is written inside a step cannot extend another; give it a file of its own")
 			return nil, nil
 		}
+		ld.readSharedContext(named)
 		return named, users
 	}
 	f, ok := ld.follow(named, ld.files[named.Pos.File])
