@@ -164,11 +164,14 @@ func TestAPolicyInASubmoduleIsNotTakenForNone(t *testing.T) {
 			r.Git("update-index", "--add", "--cacheinfo", "160000,"+id+","+folder)
 			r.Git("-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-qm", "Share the policy")
 			r.policy.Ref = "main"
-			if err := r.run("quick"); refused {
-				assert.ErrorContains(t, err, "read the policy of main: cannot read the submodule "+folder)
-			} else {
-				assert.NoError(t, err)
+			if !refused {
+				assert.NoError(t, r.run("quick"))
+				return
 			}
+			p, err := Open(t.Context(), r.Dir)
+			require.NoError(t, err)
+			_, err = p.UsePolicy(t.Context(), r.policy, Target{})
+			assert.ErrorContains(t, err, "read the policy of main: cannot read the submodule "+folder)
 		})
 	}
 }

@@ -68,7 +68,7 @@ func initGate(ctx context.Context, project *app.Project, forgeName string) error
 	kept := func(path string) bool {
 		return slices.ContainsFunc(files, func(f scaffold.File) bool { return f.Path == path && f.Kept })
 	}
-	next := append(firstSteps(project, scaffold.Gate), []string{"  merge " + authored.FromTop(project, app.PolicyDir) + " first", "a change is judged by its base's policy"})
+	next := append(firstSteps(project, scaffold.Gate), []string{"  commit " + authored.FromTop(project, app.PolicyDir) + "/ alone", "merge it before the workflow, since a change is judged by its base's policy"})
 	edit := func(path, why string) {
 		next = append(next, []string{"  edit " + authored.FromTop(project, path), why})
 	}

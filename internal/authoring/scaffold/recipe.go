@@ -120,6 +120,12 @@ func copyOf(base *app.Recipe, head string) (string, error) {
 			return text, nil
 		}
 	}
+	for name := range base.Files {
+		// Of a shared recipe's files, only context is still known by name once it is resolved.
+		if strings.HasPrefix(name, library.SharedLabel) && strings.Contains(base.Resolved, name) {
+			return "", fmt.Errorf("%s has context from another repository, which a copy would lose; leave out --copy", base.File)
+		}
+	}
 	root, problems := yamlfile.Parse(base.File, base.Resolved)
 	if root == nil {
 		return "", problems

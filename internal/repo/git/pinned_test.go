@@ -1,6 +1,7 @@
 package git
 
 import (
+	"io"
 	"io/fs"
 	"net/http"
 	"net/http/cgi"
@@ -31,8 +32,9 @@ func TestPinnedFetchesOnceWithTheUsersCredentials(t *testing.T) {
 	r.Write("pack.yaml", "second")
 	second := r.Commit("Second")
 	backend := &cgi.Handler{
-		Path: filepath.Join(strings.TrimSpace(r.Git("--exec-path")), "git-http-backend"),
-		Env:  []string{"GIT_PROJECT_ROOT=" + r.Dir, "GIT_HTTP_EXPORT_ALL=1"},
+		Path:   filepath.Join(strings.TrimSpace(r.Git("--exec-path")), "git-http-backend"),
+		Env:    []string{"GIT_PROJECT_ROOT=" + r.Dir, "GIT_HTTP_EXPORT_ALL=1"},
+		Stderr: io.Discard,
 	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		if _, password, _ := request.BasicAuth(); password != "open" {
