@@ -3,6 +3,7 @@ package runner
 import (
 	"errors"
 	"io/fs"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -157,6 +158,8 @@ func (r *run) checkTextIsRead() error {
 	return nil
 }
 
+const inNoArea = "in no seated role's area"
+
 // outsideAreas returns a gap for each file of a subject that no reviewer has had, and that is in no seated reviewer's area.
 func (r *run) outsideAreas(s schema.Subject) (gaps []schema.Skip) {
 	if r.noReviewers() || !r.readByAreas() {
@@ -168,7 +171,7 @@ func (r *run) outsideAreas(s schema.Subject) (gaps []schema.Skip) {
 			_, seated := r.seats[role]
 			return seated && r.areas[role].Touches(schema.Subject{Files: []schema.File{file}})
 		}) {
-			gaps = append(gaps, schema.Skip{Path: file.Path, Reason: "in no seated role's area", Gap: true})
+			gaps = append(gaps, schema.Skip{Path: file.Path, Reason: inNoArea, Gap: true})
 		}
 	}
 	return gaps
@@ -181,6 +184,9 @@ func (f *Frame) lostAnArea() bool {
 	})
 }
 
+// windowsSeparator matches a backslash that does not escape a bracket or a brace.
+var windowsSeparator = regexp.MustCompile(`\\([^][{}]|$)`)
+
 func (p *Plan) checkPaths(role schema.Role) {
 	if role.Paths != nil && len(role.Paths) == 0 {
 		p.errorf(role.Name.Pos, "role %q has an empty list of paths; name some, or remove paths and it reviews every file", role.Name.Value)
@@ -191,6 +197,10 @@ func (p *Plan) checkPaths(role schema.Role) {
 			p.errorf(glob.Pos, `paths cannot leave files out with "!"; list what the role reviews, or put the files in subject.exclude`)
 		case strings.TrimSpace(glob.Value) == "" || !fs.ValidPath(pattern):
 			p.errorf(glob.Pos, "%q is no path in the repository; give one from its top, such as web or db/**/*.sql", glob.Value)
+		case strings.Contains(pattern, ", "):
+			p.errorf(glob.Pos, "%q is read as one path; write several as a list, such as [web, docs]", glob.Value)
+		case windowsSeparator.MatchString(pattern):
+			p.errorf(glob.Pos, "write %s with / between its folders", glob.Value)
 		case !doublestar.ValidatePattern(pattern):
 			p.errorf(glob.Pos, "%q is not a valid glob; check its brackets and braces", glob.Value)
 		}

@@ -132,6 +132,7 @@ func TestCoverageAndQuorumOfAreas(t *testing.T) {
 		"only files outside":           {recipe: areaOpening, files: "ci.yml", gaps: map[string]string{"ci.yml": outside}, reason: "unreviewed"},
 		"a skipped step is no excuse":  {recipe: "steps: [{id: opening, if: roles.pay.seated, dispatch: {to: pay}}]", files: "ci.yml", gaps: map[string]string{"ci.yml": outside}, reason: "unreviewed"},
 		"a judge covers nothing":       {recipe: "  judge: {}" + areaOpening + "  - {id: ruling, judge: {of: opening, by: judge}}", files: "ci.yml", gaps: map[string]string{"ci.yml": outside}, reason: "unreviewed"},
+		"a folder named like a glob":   {recipe: `  app: {group: panel, paths: ["app/[id]"]}` + areaOpening, files: "app/[id]/page.js"},
 		"a role with no paths":         {recipe: "  all: {group: panel}" + areaOpening, files: "pay/a.go ci.yml"},
 		"an area quoted in the prompt": {recipe: `steps: [{id: opening, dispatch: {to: panel, subject: none, prompt: "{{ .subject.text }}"}}]`, files: "pay/a.go web/b.js"},
 		"a lost area":                  {recipe: quorum("1"), files: "pay/a.go web/b.js", replies: payIsDown, gaps: map[string]string{"pay/a.go": unanswered}, reason: "unreviewed"},
@@ -206,11 +207,10 @@ func TestASecondReviewKeepsAreasApart(t *testing.T) {
 	result := second.Finished(t)
 
 	assert.Equal(t, schema.ScopeChanges, result.Since.Scope)
-	assert.Empty(t, second.Model.Prompts("opening/pay"), "nothing changed in its area")
+	assert.Empty(t, sentTo(second, "pay"), "nothing changed in its area")
 	assert.Contains(t, second.Model.Prompts("opening/web")[0], "WEB fault")
 	assert.Contains(t, second.Model.Prompts("recheck/web")[0], "code of web/c.js")
 	assert.NotRegexp(t, "PAY|pay/", sentTo(second, "web"))
-	assert.NotRegexp(t, "WEB|web/", sentTo(second, "pay"))
 	assert.Len(t, result.Findings, 2)
 	assert.Len(t, result.Coverage.Reviewed, 3)
 

@@ -185,6 +185,9 @@ func (r *run) checkWhole() error {
 		return r.resumable("the gate cannot pass: a role was lost in a step that states no quorum", "resume the run to try it again")
 	case r.shown.lackedReviewer && r.reviewCalls() == 0:
 		return errors.New("the gate cannot pass: nothing was reviewed, since no provider suits the roles; `prr doctor` shows what they need")
+	case len(gaps) > 0 && gaps[0].Reason == inNoArea:
+		return fmt.Errorf("the gate cannot pass: %s went unreviewed, such as %s, which is %s; add it to a role's paths, or to subject.exclude",
+			plaintext.Count(len(gaps), "file"), gaps[0].Path, inNoArea)
 	case len(gaps) > 0:
 		return fmt.Errorf("the gate cannot pass: %s went unreviewed, such as %s (%s); subject.exclude names files that need no review",
 			plaintext.Count(len(gaps), "file"), gaps[0].Path, gaps[0].Reason)

@@ -172,7 +172,10 @@ func (f *Frame) recheckQuestions() (all []question) {
 	var dockets []docket
 	for _, c := range r.toRecheck() {
 		replies, _ := r.newReplies(c.ID)
-		dockets = r.addToDocket(dockets, c.Finding(), c.Question(replies))
+		// A role that would be shown no change and no reply has nothing to recheck.
+		if area := r.areas[r.memoryRole(c.Finding())]; area.Touches(r.recalled.Changes) || len(replies)+len(c.Edits) > 0 || c.Edited {
+			dockets = r.addToDocket(dockets, c.Finding(), c.Question(replies))
+		}
 	}
 	for _, d := range dockets {
 		whole, size := f.Room(d.role)

@@ -75,7 +75,10 @@ func (a *Area) wasIn(f schema.File) bool {
 }
 
 func (a *Area) matches(name string) bool {
-	return slices.ContainsFunc(a.patterns, func(pattern string) bool { return matchesFileOrFolder(pattern, name) })
+	return slices.ContainsFunc(a.patterns, func(pattern string) bool {
+		// A name such as pages/[id] is a folder as well as a glob.
+		return strings.HasPrefix(name+"/", pattern+"/") || matchesFileOrFolder(pattern, name)
+	})
 }
 
 // matchesFileOrFolder reports whether a pattern matches a file, or a folder above it.
