@@ -155,13 +155,15 @@ func (r *run) showFindings() {
 }
 
 // isCarriedFor reports whether a finding of a previous review counts for a recipe.
-// For a used one it does, unless it is known to come only from the roles of others.
+// For a used one it does, unless it is known to come only from the roles and linters of others.
 func (r *run) isCarriedFor(in *invocation, finding schema.Finding) bool {
 	mayBeOwn := func(author string) bool {
 		i := slices.IndexFunc(r.recipe.Roles, func(role schema.Role) bool { return role.Name.Value == author })
 		return i < 0 || strings.HasPrefix(r.recipe.Roles[i].Step+".", in.stepID(""))
 	}
-	return r.carried(finding.ID) != nil && (in == nil || len(finding.RaisedBy) == 0 || slices.ContainsFunc(finding.RaisedBy, mayBeOwn))
+	othersTool := r.isLinter(finding.Tool) && !strings.HasPrefix(finding.Tool, in.stepID(""))
+	ownTool := !othersTool && (finding.Tool != "" || len(finding.RaisedBy) == 0)
+	return r.carried(finding.ID) != nil && (in == nil || ownTool || slices.ContainsFunc(finding.RaisedBy, mayBeOwn))
 }
 
 // framesOver returns a frame for each recipe whose drop-if applies to a finding: the run's, and the used ones that raised it.

@@ -111,12 +111,13 @@ func canFail(recipe *schema.Recipe, root *yamlfile.Node) bool {
 	return can
 }
 
-// addTo gives the recipe that holds the step the used one's roles and context, and a rule for its failure.
+// addTo gives the recipe that holds the step the used one's roles, and a rule for its failure.
 func (u use) addTo(recipe *schema.Recipe) {
 	id := u.id.Value
 	recipe.Used[id] = u.recipe
 	for _, role := range u.recipe.Roles {
 		role.Title = fmt.Sprintf("%s (%s)", cmp.Or(role.Title, role.Name.Value), id)
+		role.Context = slices.Concat(u.recipe.Context, role.Context)
 		role.Step = strings.TrimSuffix(id+"."+role.Step, ".")
 		for _, name := range []*schema.Name{&role.Name, &role.Group, &role.Unlike} {
 			if name.Value != "" {
@@ -125,7 +126,6 @@ func (u use) addTo(recipe *schema.Recipe) {
 		}
 		recipe.Roles = append(recipe.Roles, role)
 	}
-	recipe.Context = append(recipe.Context, u.recipe.Context...)
 	if u.canFail && !u.allowFailure {
 		recipe.Gate = append(recipe.Gate, schema.Rule{
 			Pos:     u.id.Pos,
