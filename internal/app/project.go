@@ -33,8 +33,8 @@ type Project struct {
 	policy Policy
 	// checkFiles refuses files on the disk that the branch supplied. It is set where the policy comes from a commit.
 	checkFiles func(files ...string) error
-	// fetch gets the recipes of other repositories.
-	fetch library.Fetch
+	// fetch gets the recipes of other repositories, and fetched only those that are in the cache.
+	fetch, fetched library.Fetch
 	// caller is nil where the user gives the orders.
 	caller *Caller
 }
@@ -61,6 +61,7 @@ func Open(ctx context.Context, dir string) (*Project, error) {
 	}
 	p := &Project{Dir: dir, Root: dir}
 	p.fetch = func(address, commit string) (fs.FS, error) { return git.Pinned(ctx, address, commit) }
+	p.fetched = func(address, commit string) (fs.FS, error) { return git.AlreadyPinned(ctx, address, commit) }
 	switch repo, err := git.Open(ctx, dir); {
 	case err == nil:
 		p.Repo, p.Root = repo, repo.Root
@@ -110,7 +111,11 @@ func (p *Project) Library() library.Library {
 	if dir, err := disk.ConfigDir(); err == nil {
 		sources = append(sources, library.Source{Origin: library.OriginUser, FS: library.Folder(dir), Dir: "recipes", Label: dir + "/"})
 	}
-	return library.Library{Sources: append(sources, library.Builtin(recipes.Builtin())), Fetch: p.fetch}
+	fetch := p.fetch
+	if p.caller != nil && p.policy.Ref == "" {
+		fetch = p.fetched // it may have written the recipe, and must not read other repositories with the user's credentials
+	}
+	return library.Library{Sources: append(sources, library.Builtin(recipes.Builtin())), Fetch: fetch}
 }
 
 func (p *Project) source() library.Source {

@@ -198,3 +198,16 @@ func TestRevokingTrustReachesStoredRuns(t *testing.T) {
 	require.NoError(t, resume(), "this run was trusted after the revocation")
 	assert.Equal(t, "trusted\n", r.ran())
 }
+
+func TestACallerFetchesNoRepository(t *testing.T) {
+	r := newTrustRig(t)
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	r.Write("pack.yaml", recipeAsking)
+	r.Write(".prr/recipes/pinned.yaml", "extends: {git: '"+r.Dir+"', commit: "+r.Commit("Add a pack")+", path: pack.yaml}")
+	_, err := r.project().For(Caller{}).Load("pinned")
+	require.ErrorContains(t, err, "has not been fetched yet")
+	_, err = r.project().Load("pinned")
+	require.NoError(t, err)
+	_, err = r.project().For(Caller{}).Load("pinned")
+	assert.NoError(t, err)
+}

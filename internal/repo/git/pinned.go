@@ -42,6 +42,15 @@ func Pinned(ctx context.Context, address, commit string) (fs.FS, error) {
 	return repo.FS(ctx, id)
 }
 
+// AlreadyPinned is Pinned for a commit that the cache holds. It reaches no other repository.
+func AlreadyPinned(ctx context.Context, address, commit string) (fs.FS, error) {
+	id := strings.ToLower(commit)
+	if dir, err := cacheFolder(address, id); err != nil || !fullID.MatchString(id) || !exists(dir) {
+		return nil, errors.New("this commit has not been fetched yet; the user can fetch it by running prr lint on the recipe")
+	}
+	return Pinned(ctx, address, commit)
+}
+
 // checkAddress admits only the transports that git has built in. Any other form names a program to run.
 func checkAddress(address string) error {
 	valid := filepath.IsAbs(address) || scpLike.MatchString(address)
@@ -59,14 +68,18 @@ func checkAddress(address string) error {
 // bare returns a repository of which only objects are read.
 func bare(gitDir string) *Repo { return &Repo{git: runner{dir: gitDir}.with("GIT_DIR=" + gitDir)} }
 
+// cacheFolder goes by the address too, or a wrong one would work on this machine and on no other.
+func cacheFolder(address, id string) (string, error) {
+	cache, err := disk.CacheDir()
+	return filepath.Join(cache, "shared", fmt.Sprintf("%s-%.8x", id, sha256.Sum256([]byte(address)))), err
+}
+
 // cached returns a repository that holds one commit. A folder has its final name only once it is whole.
 func cached(ctx context.Context, address, id string) (*Repo, error) {
-	cache, err := disk.CacheDir()
+	dir, err := cacheFolder(address, id)
 	if err != nil {
 		return nil, err
 	}
-	// The address counts too, or a wrong one would work on this machine and on no other.
-	dir := filepath.Join(cache, "shared", fmt.Sprintf("%s-%.8x", id, sha256.Sum256([]byte(address))))
 	if exists(dir) {
 		if found, _ := bare(dir).commitID(ctx, id); found != id && ctx.Err() == nil {
 			return nil, fmt.Errorf("the copy in %s is damaged; remove that folder, and prr will fetch it again", dir)
