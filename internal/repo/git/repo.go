@@ -47,15 +47,18 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 var tops sync.Map
 
 type knownTop struct {
-	repo   Repo
-	dotGit os.FileInfo
+	repo    Repo
+	pointer string
 }
 
-// stands reports whether .git is still the same folder or, in a worktree or submodule, the same unchanged file.
+// gitPointer returns what .git says, in a worktree or a submodule. Where it is a folder it says nothing.
+func gitPointer(root string) string {
+	text, _ := os.ReadFile(filepath.Join(root, ".git"))
+	return string(text)
+}
+
 func (k knownTop) stands() bool {
-	now, err := os.Lstat(filepath.Join(k.repo.Root, ".git"))
-	return err == nil && os.SameFile(now, k.dotGit) && (now.IsDir() || now.ModTime().Equal(k.dotGit.ModTime())) &&
-		exists(filepath.Join(k.repo.gitDir, "HEAD"))
+	return exists(filepath.Join(k.repo.Root, ".git")) && gitPointer(k.repo.Root) == k.pointer && exists(filepath.Join(k.repo.gitDir, "HEAD"))
 }
 
 func discover(ctx context.Context, dir string) (*Repo, error) {
@@ -67,9 +70,7 @@ func discover(ctx context.Context, dir string) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	if dotGit, err := os.Lstat(filepath.Join(r.Root, ".git")); err == nil {
-		tops.Store(r.Root, knownTop{*r, dotGit})
-	}
+	tops.Store(r.Root, knownTop{*r, gitPointer(r.Root)})
 	return r, nil
 }
 
