@@ -18,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
+	"example.com/prr/internal/base/confine"
 	"example.com/prr/internal/output/report"
 	"example.com/prr/internal/testkit/gittest"
 	"example.com/prr/internal/testkit/runtest"
@@ -61,7 +62,9 @@ func builtinNames(t *testing.T) (names []string) {
 	files, err := fs.Glob(recipes.Builtin(), "*.yaml")
 	require.NoError(t, err)
 	for _, file := range files {
-		if !strings.HasSuffix(file, ".test.yaml") {
+		if file == "prove.yaml" && confine.Check(t.Context(), confine.Policy{}, t.TempDir()) != nil {
+			t.Log("prove is left out, since it needs bubblewrap")
+		} else if !strings.HasSuffix(file, ".test.yaml") {
 			names = append(names, strings.TrimSuffix(file, ".yaml"))
 		}
 	}
@@ -135,7 +138,7 @@ func substance(r *schema.Result) string {
 }
 
 // trialInputs make recipes take more of their steps.
-var trialInputs = map[string]string{"rounds": "3", "verify": "true"}
+var trialInputs = map[string]string{"rounds": "3", "verify": "true", "test": "true"}
 
 func (t trial) run(ctx context.Context, m *model, dir string, h runner.Session) *schema.Result {
 	o := runner.Options{Dir: dir, Yes: true, Inputs: map[string][]string{}, Subject: schema.Subject{Kind: schema.SubjectFiles}}

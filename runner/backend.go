@@ -11,7 +11,7 @@ import (
 // backend carries out what steps ask for. Every effect of a Frame goes through it, so a new
 // effect has to say what it does in each sort of run:
 //
-//   - live really calls, runs, asks and writes (send.go, exec.go, ask.go, edit.go);
+//   - live really calls, runs, asks and writes (send.go, exec.go, ask.go, edit.go, proof.go);
 //   - sandbox does none of that, and gives the emptiest valid result, but performs what a kind passes to Do;
 //   - preview is a sandbox that stops at the first model call (preview.go);
 //   - scripted answers from a Script, and leaves the rest to one of the others (scripted.go).
@@ -22,6 +22,9 @@ type backend interface {
 	exec(ctx context.Context, f *Frame, c Command) (Exit, error)
 	ask(ctx context.Context, f *Frame, q schema.Question) (Decision, error)
 	edit(ctx context.Context, f *Frame, e Edit) (Change, error)
+	// canConfine says why test could not run a policy's command, if it could not.
+	canConfine(ctx context.Context, f *Frame, policy TestPolicy) error
+	test(ctx context.Context, f *Frame, t testRun) (TestVerdict, error)
 	// do performs an effect that a step kind has passed to Do.
 	do(effect func() error) error
 }

@@ -29,6 +29,9 @@ type Call struct {
 	Blank string
 	// Paths are the files of the subject that the call reviews. A role's nth call is about the nth part of its area.
 	Paths []string
+	// Number, if set, names the call in the journal in place of its position among its role's calls.
+	// A step whose calls depend on which earlier ones failed needs it, or resuming would pay for some again.
+	Number int
 }
 
 // Answer is what came of a Call: a reply that was accepted, or why there is none.
@@ -72,7 +75,7 @@ func (f *Frame) jobs(calls []Call) ([]*job, error) {
 		parts[call.Role]++
 		jobs[i] = &job{
 			Call: call, frame: f, seat: seat, access: seat.Access, part: parts[call.Role], persona: personas[call.Role],
-			address: fmt.Sprintf("%s/%s/%d", address, call.Role, parts[call.Role]),
+			address: fmt.Sprintf("%s/%s/%d", address, call.Role, cmp.Or(call.Number, parts[call.Role])),
 		}
 	}
 	return jobs, nil

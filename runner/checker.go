@@ -22,7 +22,9 @@ type Checker struct {
 	visible int
 	inLoop  bool
 	// early marks what is evaluated before roles are seated.
-	early  bool
+	early bool
+	// fixed marks what is evaluated before the first step.
+	fixed  bool
 	inputs map[string]bool // those that are used
 }
 
@@ -172,7 +174,7 @@ func (c *Checker) With(name string, t schema.Type) *Checker {
 // Runs declares that the step runs a command.
 func (c *Checker) Runs(argv ...string) { c.Declare(Effect{Argv: argv}) }
 
-// Declare is Runs for a command that has a Dir, an Env or Findings.
+// Declare is Runs for a command that has a Dir, an Env or Findings, or is Confined.
 func (c *Checker) Declare(command Effect) {
 	c.step.busy = true
 	command.Step, command.Argv = c.step.ID.Value, append([]string{}, command.Argv...)

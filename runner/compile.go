@@ -82,6 +82,8 @@ func (c *Checker) checkUses(source schema.Expr, uses []lang.Use) {
 			c.inputs[member] = true
 		case c.early && root != "subject":
 			message = root + " is not known when roles are seated; a role's if sees only inputs and subject"
+		case c.fixed && root != "subject":
+			message = root + " cannot be used here: this is the policy's to say, never a model's, so it sees only inputs and subject"
 		case root == "loop" && !c.inLoop:
 			message = "loop is known only inside a loop"
 		case root == "steps" && member != "" && s != nil && s.index >= c.visible:

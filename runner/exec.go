@@ -51,7 +51,7 @@ var errUndeclared = errors.New("the step's kind did not declare this effect to t
 // Exec runs a command, without the providers' keys in its environment.
 // The step must have declared it with Checker.Runs.
 func (f *Frame) Exec(ctx context.Context, c Command) (Exit, error) {
-	if !f.declared(func(e Effect) bool { return e.Argv != nil }) {
+	if !f.declared(func(e Effect) bool { return e.Argv != nil && e.Confined == nil }) {
 		return Exit{}, errUndeclared
 	}
 	exit, err := f.run.backend.exec(ctx, f, c)

@@ -68,7 +68,7 @@ func (p *Prepared) Preview(ctx context.Context) (*Preview, error) {
 		out.FewestCalls, out.MostCalls = r.estimateCalls()
 		r.warnIfOverCallLimit()
 		r.previewFallback(out)
-		err := r.carry(ctx)
+		err := r.carry(ctx, nil)
 		if err == nil || errors.Is(err, errPreviewed) { // the reviewers' prompts matter more than the recheck's
 			err = r.frame().Run(ctx, r.stepsToRun())
 		}
@@ -79,6 +79,9 @@ func (p *Prepared) Preview(ctx context.Context) (*Preview, error) {
 	}
 	for i, effect := range out.Effects {
 		out.Effects[i].Argv, out.Effects[i].Env = slices.Clone(effect.Argv), slices.Clone(effect.Env) // the plan keeps its own
+		if c := effect.Confined; c != nil {
+			out.Effects[i].Confined = &Confinement{slices.Clone(c.Prefix), slices.Clone(c.Narrow), slices.Clone(c.Read)}
+		}
 	}
 	r.screen.Value(&out.Effects)
 	out.Warnings = slices.Concat(r.result.Warnings, out.Warnings, r.secretsWarning())
@@ -119,7 +122,9 @@ func (preview) do(func() error) error { return nil }
 func (r *run) estimateCalls() (fewest, most int) {
 	estimate, limit := r.frame().Estimate(r.stepsToRun()), r.recipe.Limits.Calls
 	rechecks := len(r.frame().recheckQuestions())
-	estimate.Fewest, estimate.Most = estimate.Fewest+rechecks, estimate.Most+rechecks
+	if estimate.Most += rechecks; len(r.toRetest()) == 0 { // else tests may settle them all
+		estimate.Fewest += rechecks
+	}
 	clear(r.latest)
 	if estimate.Unbounded {
 		estimate.Most = limit

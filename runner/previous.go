@@ -31,7 +31,7 @@ func (s *setup) recallPrevious(ctx context.Context) error {
 	}
 	code := memory.Code{Dir: s.Dir, Subject: s.Subject, Files: screenedFiles{snapshot.Open(ctx, s.Dir, s.Subject), s.screen}}
 	s.recalled = memory.NewRecall(ctx, s.Previous, s.policyDigest(), code)
-	late := slices.ContainsFunc(s.effects, func(e Effect) bool { return !s.needsNoModel(e.Step) })
+	late := slices.ContainsFunc(s.effects, func(e Effect) bool { return !s.needsNoModel(e.Step) && e.Confined == nil })
 	if s.unchanged() && late && s.Previous.Reviewed.Base != s.Subject.Base {
 		s.recalled.ReviewAll("the base changed, and the recipe runs a command or an edit after its reviews")
 	}
@@ -82,7 +82,7 @@ func (s *setup) stepsToRun() []schema.Step {
 // openingSteps returns the steps before the first that can call a model.
 func (p *Plan) openingSteps() []schema.Step {
 	for i, step := range p.recipe.Steps {
-		isCommand := func(e Effect) bool { return e.Step == step.ID.Value && e.Argv != nil }
+		isCommand := func(e Effect) bool { return e.Step == step.ID.Value && e.Argv != nil && e.Confined == nil }
 		if p.byID[step.ID.Value].busy && !slices.ContainsFunc(p.effects, isCommand) {
 			return p.recipe.Steps[:i]
 		}
@@ -97,7 +97,8 @@ func (p *Plan) needsNoModel(id string) bool {
 // runSteps runs the recipe's steps between the two things that no step can skip: the recheck of
 // earlier findings, and matching new findings with them.
 func (r *run) runSteps(ctx context.Context) error {
-	if err := r.carry(ctx); err != nil {
+	// Earlier findings are carried first, so that a run that is refused does not forget them.
+	if err := r.carry(ctx, r.checkConfinement(ctx)); err != nil {
 		return err
 	}
 	ended := r.frame().Run(ctx, r.stepsToRun())
@@ -108,12 +109,13 @@ func (r *run) runSteps(ctx context.Context) error {
 }
 
 // carry enters the previous review's findings, waives and rechecks them, and tells reviewers of them.
-func (r *run) carry(ctx context.Context) error {
+// If the run is refused, it asks and runs nothing, and returns that error.
+func (r *run) carry(ctx context.Context, refused error) error {
 	if r.recalled == nil {
 		if len(r.Waivers)+len(r.Disputes) > 0 {
 			r.frame().Warn("waivers and replies were not used, since there is no previous review")
 		}
-		return nil
+		return refused
 	}
 	r.result.Since = &schema.Since{Scope: r.recalled.Scope, Note: r.recalled.Note}
 	r.answered = slices.Clone(r.Previous.Answered)
@@ -149,7 +151,13 @@ func (r *run) carry(ctx context.Context) error {
 			r.answered = appendNew(r.answered, []string{memory.ReplyKey(said)})
 		}
 	}
-	err := f.matchCarriedIgnores(ctx, findings)
+	err := refused
+	if err == nil {
+		err = f.matchCarriedIgnores(ctx, findings)
+	}
+	if err == nil {
+		err = f.retest(ctx)
+	}
 	if err == nil {
 		err = f.recheck(ctx)
 	}

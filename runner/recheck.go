@@ -170,7 +170,7 @@ func (s *setup) toRecheck() (open []memory.Carried) {
 func (f *Frame) recheckQuestions() (all []question) {
 	r := f.run
 	var dockets []docket
-	for _, c := range r.toRecheck() {
+	for _, c := range r.toAsk() {
 		replies, _ := r.newReplies(c.ID)
 		// A role that would be shown no change and no reply has nothing to recheck.
 		if area := r.areas[r.memoryRole(c.Finding())]; area.Touches(r.recalled.Changes) || len(replies)+len(c.Edits) > 0 || c.Edited {
@@ -206,10 +206,10 @@ func (f *Frame) recheck(ctx context.Context) error {
 		return nil
 	}
 	err := f.put(ctx, asked, reply.Recheck, r.recipe.Memory.Recheck, memory.Wording().Recheck)
-	for _, c := range r.toRecheck() {
+	for _, c := range r.toAsk() {
 		_, replies := r.newReplies(c.ID)
 		history, why, proof := r.weigh(c, asked, len(replies) > 0)
-		if history == "" {
+		if history, why = r.heedTest(c.ID, history, why); history == "" {
 			continue
 		}
 		f.state.view.Decide(c.ID, history, why)

@@ -16,6 +16,7 @@ import (
 	"example.com/prr/internal/repo/subject"
 	"example.com/prr/internal/review/ledger"
 	"example.com/prr/internal/review/memory"
+	"example.com/prr/internal/review/proof"
 	"example.com/prr/internal/review/seating"
 	"example.com/prr/schema"
 )
@@ -53,6 +54,9 @@ type run struct {
 	answered     []string
 	// proofs holds the lines that fixed findings in this run, by their ids.
 	proofs map[string]*schema.Proof
+	// retested holds what their stored tests have settled, and benches where tests are run.
+	retested map[string]proof.Outcome
+	benches  map[string]*proof.Bench
 	// records holds every record so far, and latest each step's last one.
 	records []*stepRecord
 	latest  map[string]*stepRecord
@@ -109,6 +113,7 @@ func (p *Prepared) Run(ctx context.Context, session Session) *schema.Result {
 		r.checkout = snapshot.NewCheckout(r.Dir, r.Subject.Head)
 		defer r.removeCheckout()
 	}
+	defer r.closeBenches()
 	r.warnIfOverCallLimit()
 	r.announce()
 	limited, cancel := context.WithTimeout(ctx, r.recipe.Limits.Time)
@@ -145,6 +150,7 @@ func (s *setup) newRun(session Session, b backend) *run {
 		asked: map[[2]string]int{}, looks: &looks{}, history: s.readHistory(session.Journal), starts: map[startKey]bool{},
 		proofs: map[string]*schema.Proof{},
 		areas:  s.areasOf(s.Subject), shares: map[shareKey]*schema.Subject{}, shareValues: map[*schema.Subject]any{},
+		retested: map[string]proof.Outcome{}, benches: map[string]*proof.Bench{},
 	}
 	r.Answers = maps.Clone(s.Answers) // the run uses them up
 	added, removed := subject.Counts(s.Subject)

@@ -18,7 +18,7 @@ type Script interface {
 	// Reply returns the reply to a role's nth call in a step, counted from 0, or ErrNoReply.
 	// prose says that the call wants no JSON.
 	Reply(step, role string, n int, prose bool) (providers.Reply, error)
-	// Result reads the nth result of a step into a *Decision, *Exit or *Change, or returns ErrNoReply.
+	// Result reads the nth result of a step into a *Decision, *Exit, *Change or *TestVerdict, or returns ErrNoReply.
 	Result(step, role string, n int, into any) error
 }
 
@@ -110,7 +110,7 @@ type Recorded struct {
 	// JSON says that Reply was accepted as JSON, and MaxPrompt is the limit of the role's provider.
 	JSON      bool
 	MaxPrompt int
-	// Result is a Decision, an Exit or a Change.
+	// Result is a Decision, an Exit, a Change or a TestVerdict.
 	Result  any
 	Failure string
 }

@@ -127,6 +127,8 @@ type Effect struct {
 	Findings string   `json:"findings,omitempty"`
 	// Writers are the roles that it lets change files.
 	Writers []string `json:"writers,omitempty"`
+	// Confined is set if Argv runs tests that a model wrote, away from the working folder.
+	Confined *Confinement `json:"confined,omitempty"`
 }
 
 // String describes the effect for the user who has to trust it.
@@ -135,6 +137,9 @@ func (e Effect) String() string {
 		return fmt.Sprintf("step %s lets %s change files", e.Step, list(e.Writers))
 	}
 	text := fmt.Sprintf("step %s runs %s", e.Step, quoteWords(e.Argv...))
+	if e.Confined != nil {
+		text += e.Confined.describe()
+	}
 	if e.Dir != "" {
 		text += ", in " + quoteWords(e.Dir)
 	}

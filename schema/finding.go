@@ -113,6 +113,9 @@ type Finding struct {
 	Replacement string     `json:"replacement" doc:"The text to put in place of exactly its lines, or empty."`
 	History     History    `json:"history" enum:"new,carried,fixed,waived,withdrawn," doc:"What became of it since the previous review; empty if there was none."`
 	Why         string     `json:"why" doc:"The reason for its history."`
+
+	Proof        ProofState   `json:"proof" enum:"reproduced,unreproduced,none" doc:"Whether a test that prr ran has shown it; none if that was not tried."`
+	Reproduction Reproduction `json:"reproduction" doc:"The test, its failing output and the tested fix, or else the reason that there are none."`
 }
 
 // Remark is one entry in a finding's thread.

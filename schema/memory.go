@@ -67,6 +67,9 @@ type Remembered struct {
 	Edits []string `json:"edits,omitempty"`
 	// Proof is set if it was fixed while its own lines stayed as they were.
 	Proof *Proof `json:"proof,omitempty"`
+	// ProofState is Finding.Proof, and empty for none. Reproduction is nil unless it says something.
+	ProofState   ProofState    `json:"proof_state,omitempty" enum:"reproduced,unreproduced"`
+	Reproduction *Reproduction `json:"reproduction,omitempty"`
 }
 
 // Proof is the changed line that fixed a finding. The finding opens again if that change is undone.

@@ -24,6 +24,8 @@ type request struct {
 	// paths are the files that it reviews, and shown the findings that it asks about.
 	paths []string
 	shown []schema.Finding
+	// number is as in runner.Call.
+	number int
 }
 
 // response is a reply that was read, or why there is none.
@@ -41,7 +43,7 @@ func consult(ctx context.Context, f *runner.Frame, requests []request) ([]respon
 	for i, r := range requests {
 		text := prompt.Join(append(slices.Clip(r.body), r.form.Instructions())...)
 		calls[i] = runner.Call{
-			Role: r.role, Subject: r.subject, Prompt: text, Paths: r.paths,
+			Role: r.role, Subject: r.subject, Prompt: text, Paths: r.paths, Number: r.number,
 			Form: string(r.form.Kind), Schema: r.form.Schema(), Blank: r.form.Blank(),
 			Accept: func(answer string) (err error) {
 				if responses[i].Reply, err = r.form.Read(answer, prompt.Join(r.subject, text)); err != nil {

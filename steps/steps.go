@@ -13,6 +13,7 @@ func All() []runner.Kind {
 		kind[crossExam]("cross-exam", "Has roles examine what the others said."),
 		kind[truncate]("truncate", "Shortens a text, and says so in it."),
 		kind[judge]("judge", "Has one role merge, rule on and sum up what the others said."),
+		kind[reproduce]("reproduce", "Has a role write a failing test and a fix for each finding, and runs both, confined."),
 		kind[bounce]("bounce-until", "Passes one document between roles until a condition holds."),
 		kind[repeat]("repeat", "Runs steps again until a condition holds."),
 		kind[use]("use", "Runs another recipe, and takes over its findings and outputs."),

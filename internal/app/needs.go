@@ -63,6 +63,14 @@ func (p *Project) stepsNeed(file string, recipe *Recipe) trust.Need {
 		if effect.Argv != nil {
 			need.Commands = append(need.Commands, trust.Command{Argv: wordsFromTop(effect), Step: true, Own: own})
 		}
+		// A prefix runs unconfined, so as with a provider's command, the branch may supply none of its words.
+		if c := effect.Confined; c != nil && len(c.Prefix) > 0 {
+			prefix := slices.Clone(c.Prefix)
+			for i, word := range prefix {
+				prefix[i] = strings.ReplaceAll(word, "{project}/", "./")
+			}
+			need.Commands = append(need.Commands, trust.Command{Argv: prefix, Own: own})
+		}
 	}
 	return need
 }

@@ -152,24 +152,3 @@ func insertTODOs(project *app.Project, kept []schema.Finding) error {
 	}
 	return nil
 }
-
-func (p picking) apply(ctx context.Context, project *app.Project, review *app.Review, kept []schema.Finding) error {
-	if !p.settings.Yes {
-		if !isInteractive() {
-			return errors.New("this lets a model change your files in place; pass --yes to agree")
-		}
-		question := fmt.Sprintf("Let a model fix %s in %s? It changes your files in place, and commits nothing.",
-			plaintext.Count(len(kept), "finding"), project.Root)
-		if agreed, err := agree(ctx, question, "no"); err != nil || !agreed {
-			return errors.Join(err, app.ErrDeclined)
-		}
-	}
-	var v view
-	applied, err := v.watchWithPolicy(ctx, project, p.policy, func(project *app.Project, ui app.UI) (*app.Review, error) {
-		return project.Apply(ctx, review, kept, p.settings, ui)
-	})
-	if err != nil {
-		return err
-	}
-	return v.conclude(applied)
-}

@@ -13,6 +13,9 @@ import (
 // maxSpareChars bounds each text of a spare copy.
 const maxSpareChars = 300
 
+// maxSpareTestBytes bounds the test in a spare copy, which shares a comment with the finding's text.
+const maxSpareTestBytes = 6000
+
 // spare returns a copy of an open finding to keep beside the memory, or nil for a closed one.
 func spare(f schema.Finding) *schema.Remembered {
 	if f.History.Closed() {
@@ -24,6 +27,9 @@ func spare(f schema.Finding) *schema.Remembered {
 		*text = plaintext.Line(*text, maxSpareChars)
 	}
 	r.Code = r.Code[:min(len(r.Code), maxCodeLines)]
+	if r.Reproduction = nil; f.Proof == schema.Reproduced && memory.TestBytes(f.Reproduction.Tests) <= maxSpareTestBytes {
+		r.Reproduction = &schema.Reproduction{Tests: f.Reproduction.Tests, Failing: f.Reproduction.Failing}
+	}
 	return &r
 }
 
@@ -33,7 +39,7 @@ func brief(whole *schema.Remembered) *schema.Remembered {
 		return nil
 	}
 	r := *whole
-	r.Detail, r.Fix, r.Quote, r.Code = "", "", "", nil
+	r.Detail, r.Fix, r.Quote, r.Code, r.Reproduction = "", "", "", nil, nil
 	if i := slices.IndexFunc(whole.Code, func(line schema.CodeLine) bool { return line.Cited }); i >= 0 {
 		r.Code = whole.Code[i : i+1]
 	}
@@ -65,6 +71,9 @@ func (c *Conversation) recoverOpen() {
 			k.ID = "" // the ids start again
 		}
 		f, open := k.remembered()
+		if i := slices.IndexFunc(held, func(r schema.Remembered) bool { return r.ID == k.ID }); i >= 0 && f.Reproduction != nil {
+			restoreTest(held[i].Reproduction, *f.Reproduction)
+		}
 		// A summary that is short of room forgets the ids of some that its memory holds.
 		isHeld := func(r schema.Remembered) bool {
 			return r.File == f.File && plaintext.Line(r.Title, maxSpareChars) == f.Title && (p.last.Partial || r.Ignore != "")
@@ -76,6 +85,13 @@ func (c *Conversation) recoverOpen() {
 		f.ID = ledger.ID(m.Raised)
 		k.ID, c.recovered[k.Name] = f.ID, f.ID
 		m.Findings, c.Previous = append(m.Findings, f), m
+	}
+}
+
+// restoreTest takes from a thread the test that the memory had no room for.
+func restoreTest(held *schema.Reproduction, spare schema.Reproduction) {
+	if held != nil && len(held.Tests) == 0 && slices.Equal(held.Failing, spare.Failing) {
+		held.Tests = spare.Tests
 	}
 }
 
@@ -92,6 +108,9 @@ func (k *known) remembered() (f schema.Remembered, open bool) {
 		return f, false
 	}
 	f = *best.Open
+	if k.thread == nil || k.thread.Comments[0].Altered {
+		f.Reproduction = nil // someone else's test could close it by passing
+	}
 	f.History, f.Title = schema.HistoryCarried, cmp.Or(f.Title, "A finding of an earlier review")
 	f.File, f.Line = cmp.Or(f.File, k.File), cmp.Or(f.Line, k.Line)
 	if !slices.Contains([]schema.Status{schema.Consensus, schema.Survived, schema.Contested}, f.Status) {

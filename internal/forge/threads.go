@@ -71,7 +71,7 @@ func (u *update) findingText(it *item, suggestion string) string {
 	text := report.Finding(u.result, f)
 	if len(text)+len(suggestion) > maxThreadBytes {
 		text = report.Finding(u.result, schema.Finding{
-			Number: f.Number, Severity: f.Severity, Status: f.Status, Confidence: f.Confidence, RaisedBy: f.RaisedBy, Tool: f.Tool,
+			Number: f.Number, Severity: f.Severity, Status: f.Status, Confidence: f.Confidence, RaisedBy: f.RaisedBy, Tool: f.Tool, Proof: f.Proof,
 			Title: it.entry.Title, Detail: plaintext.Line(f.Detail, maxTextChars), Fix: plaintext.Line(f.Fix, maxTextChars),
 		}) + "\n\nThis finding is shortened. The run's report has all of it."
 	}

@@ -141,6 +141,14 @@ func (r *Run) readResult() (*schema.Result, error) {
 	if err := disk.ReadJSON(r.path("result.json"), schema.ResultVersion, &result); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
+	if result != nil {
+		// The first release wrote no proof.
+		for _, findings := range [][]schema.Finding{result.Findings, result.Dropped} {
+			for i := range findings {
+				findings[i].Proof = cmp.Or(findings[i].Proof, schema.NoProof)
+			}
+		}
+	}
 	return result, nil
 }
 

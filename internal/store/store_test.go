@@ -80,7 +80,7 @@ func ids(runs ...*Run) []string {
 
 func TestARunIsReadBackWhole(t *testing.T) {
 	s := newStore(t)
-	result := schema.Result{Version: 1, Outcome: schema.Failed, Degraded: true, Findings: make([]schema.Finding, 2), Workspace: &schema.Workspace{Branch: "b"}}
+	result := schema.Result{Version: 1, Outcome: schema.Failed, Degraded: true, Findings: []schema.Finding{{Proof: schema.Reproduced}, {Proof: schema.NoProof}}, Workspace: &schema.Workspace{Branch: "b"}}
 	written := finished(t, s, result)
 
 	r := must(s.Find("last"))
@@ -262,7 +262,7 @@ func TestVersion1OpensWhole(t *testing.T) {
 	assert.JSONEq(t, `{"recipe":"review"}`, string(must(r.Start())))
 	result := must(r.Result())
 	assert.True(t, result.Scripted)
-	assert.Equal(t, []schema.Finding{{ID: "F1", Title: "No failover", Severity: schema.High}}, result.Findings)
+	assert.Equal(t, []schema.Finding{{ID: "F1", Title: "No failover", Severity: schema.High, Proof: schema.NoProof}}, result.Findings)
 	assert.Equal(t, workspace, result.Workspace)
 
 	require.NoError(t, r.Lock())

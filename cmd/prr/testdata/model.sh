@@ -16,6 +16,7 @@ done
 case $PRR_REPLY in
 findings) echo '{"findings": []}' ;;
 challenge | defend | close | recheck | same) echo '{"responses": []}' ;;
+reproduce) echo '{"tests": []}' ;;
 judge) echo '{"summary": "Scripted summary."}' ;;
 fields) echo '{"text": "Scripted reply."}' ;;
 *) echo 'Scripted reply.' ;;

@@ -22,6 +22,7 @@ func comment(r *schema.Result, aside safe, maxBytes int) string {
 	head := paragraphs(append(each(p.Notices, notice.markdown), "## "+inline(p.Title), p.Verdict.markdown())...)
 	findings := worstFirst(r, false)
 	brief, detailed := each(findings, commentLine), paragraphs(each(findings, commentEntry)...)
+	proved := paragraphs(each(findings, func(it item) safe { return paragraphs(commentEntry(it), it.Evidence) })...)
 	prose := commentProse(r)
 	compose := func(prose, list, aside safe, missing ...string) string {
 		return string(paragraphs(head, prose, commentFindings(list), aside, commentFoot(r, missing)))
@@ -35,7 +36,8 @@ func comment(r *schema.Result, aside safe, maxBytes int) string {
 	details := lost(join("", brief...), "the findings' details")
 	summary, notes := lost(prose, "the summary"), lost(aside, "coverage, warnings and dropped findings")
 	for _, text := range []string{
-		compose(prose, detailed, aside),
+		compose(prose, proved, aside),
+		compose(prose, detailed, aside, "the tests and the tested fixes"),
 		compose(prose, bullets(brief...), aside, details),
 		compose("", bullets(brief...), aside, summary, details),
 		compose("", bullets(brief...), safe(Unread(r)), summary, details, lost(aside, "warnings and dropped findings")),
@@ -82,11 +84,11 @@ func commentFindings(list safe) safe {
 func commentLine(it item) safe {
 	it.Title = plaintext.Line(it.Title, maxCommentTitleChars)
 	unverified, _, _ := strings.Cut(it.Doubt, ":")
-	about := join(", ", string(it.Severity), statusWord(it.Status), strings.ToLower(unverified))
+	about := join(", ", string(it.Severity), statusWord(it.Status), it.Proof, strings.ToLower(unverified))
 	return join(" · ", bold(numbered(it)), inline(about), span(it.Place))
 }
 
-func commentEntry(it item) safe { return paragraphs(commentLine(it), it.Detail, it.Fix) }
+func commentEntry(it item) safe { return paragraphs(commentLine(it), it.Detail, it.Fix, it.ProofNote) }
 
 func commentProse(r *schema.Result) safe {
 	if len(r.Report) > 0 {

@@ -30,6 +30,9 @@ type item struct {
 	Confidence, Category, Certainty     string
 	Code                                []schema.CodeLine
 	Detail, Fix                         safe
+	// Proof says in a word or two whether it was reproduced, ProofNote in a sentence, and Evidence shows how.
+	Proof               string
+	ProofNote, Evidence safe
 	// Remarks is what was said of it, and Agreement sums up in a line what they leave out.
 	Remarks   []remark
 	Agreement string
@@ -41,6 +44,7 @@ func newItem(r *schema.Result, f schema.Finding, verbose bool) item {
 		Category: strings.NewReplacer("_", " ", "-", " ").Replace(strings.ToLower(f.Category)),
 		Title:    cmp.Or(f.Title, "Untitled finding"), Place: place(f), Source: sourceOf(r, f),
 		Doubt: groundingDoubts[f.Grounding], Code: excerpt(f), Detail: block(f.Detail), Fix: labelled("Fix", f.Fix),
+		Proof: proofWords[f.Proof], ProofNote: proofNote(f), Evidence: paragraphs(evidence(f, verbose)...),
 	}
 	if verbose || f.Certainty != "certain" && !f.Upheld {
 		it.Certainty = certaintyWords[f.Certainty]
@@ -55,7 +59,7 @@ func newItem(r *schema.Result, f schema.Finding, verbose bool) item {
 
 // Standing says what kind of item it is, what became of it and what that is worth.
 func (it item) Standing() string {
-	return join(" · ", it.Category, statusWord(it.Status), suffixed(it.Confidence, " confidence"), it.Certainty, suffixed(it.Effort, " effort"))
+	return join(" · ", it.Category, statusWord(it.Status), it.Proof, suffixed(it.Confidence, " confidence"), it.Certainty, suffixed(it.Effort, " effort"))
 }
 
 func (it item) withoutRemarks() item {

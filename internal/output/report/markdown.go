@@ -73,7 +73,7 @@ func (it item) markdown() safe {
 			return strings.TrimRight(suffixed(gutter(it.Code, line), " | ")+line.Text, " ")
 		}), "\n"))
 	}
-	return paragraphs(about, bold(it.Doubt), code, it.Detail, it.Fix, bullets(each(it.Remarks, remark.markdown)...), inline(it.Agreement))
+	return paragraphs(about, bold(it.Doubt), code, it.Detail, it.Fix, it.ProofNote, it.Evidence, bullets(each(it.Remarks, remark.markdown)...), inline(it.Agreement))
 }
 
 func (said remark) markdown() safe {

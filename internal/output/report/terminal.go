@@ -105,7 +105,7 @@ func (p pen) item(it item) []string {
 		inner.wrap(raw(it.Doubt, ink{hue: lipgloss.Yellow})),
 	)
 	remarks := append(slices.Concat(each(it.Remarks, inner.remark)...), inner.wrap(raw(it.Agreement, faintInk))...)
-	body := stack(head, inner.excerpt(it.Code, it.Severity), inner.prose(it.Detail), inner.prose(it.Fix), remarks)
+	body := stack(head, inner.excerpt(it.Code, it.Severity), inner.prose(it.Detail), inner.prose(it.Fix), inner.prose(it.ProofNote), inner.prose(it.Evidence), remarks)
 	return hang(p.paint(label, boldInk), strings.Repeat(" ", len(label)), body)
 }
 

@@ -77,7 +77,7 @@ func (s *Script) checkKey(p *part, steps outline, roles []string) schema.Problem
 	case hasRole && !slices.Contains(roles, p.role):
 		found = problem(p.key.Pos, "%s", plaintext.Unknown("role", p.role, roles))
 	case !hasRole && formFor(step.kind) == nil:
-		found = problem(p.key.Pos, "%s is a %s step; only ask, command and execute take a key with no role, so write %[1]s/ROLE", p.step, step.kind)
+		found = problem(p.key.Pos, "%s is a %s step; only ask, command, execute and reproduce take a key with no role, so write %[1]s/ROLE", p.step, step.kind)
 	default:
 		return nil
 	}
@@ -90,13 +90,27 @@ func (s *Script) checkResults(p *part, step outlined) schema.Problems {
 	choices := slices.DeleteFunc(slices.Clone(choice.Enum), func(c string) bool { return c == "" })
 	for _, l := range p.lines {
 		result := formFor(step.kind)
-		if result == nil || l.failure != nil {
+		if result == nil || l.failure != nil || p.role != "" && outcomes[step.kind] != nil {
 			continue
 		}
 		problems = append(problems, s.read(l, result)...)
+		if v, ok := result.(*verdict); ok {
+			problems = append(problems, checkOutcome(l, v, step.kind)...)
+		}
 		if d, ok := result.(*decision); ok && d.Choice != nil && len(choices) > 0 && !slices.Contains(choices, *d.Choice) {
 			problems = append(problems, problem(l.node.Pos, "%s", plaintext.Unknown("choice", *d.Choice, choices)))
 		}
 	}
 	return problems
+}
+
+func checkOutcome(l *line, v *verdict, kind string) schema.Problems {
+	var known []string
+	for _, outcome := range outcomes[kind] {
+		known = append(known, string(outcome))
+	}
+	if slices.Contains(known, v.Outcome) || v.Outcome == "" && l.node.Kind == yamlfile.Mapping { // the decoder has said that it is missing
+		return nil
+	}
+	return schema.Problems{problem(l.node.Pos, "%s", plaintext.Unknown("outcome", v.Outcome, known))}
 }

@@ -2,6 +2,8 @@ package script
 
 import (
 	"example.com/prr/internal/recipe/yamlfile"
+	"example.com/prr/internal/review/memory"
+	"example.com/prr/internal/review/proof"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 )
@@ -35,6 +37,21 @@ type change struct {
 	Dir      string   `yaml:"dir" json:"dir"`
 }
 
+type verdict struct {
+	Outcome string   `yaml:"outcome,required" json:"outcome"`
+	Reason  string   `yaml:"reason" json:"reason"`
+	Output  string   `yaml:"output" json:"output"`
+	Command []string `yaml:"command" json:"command"`
+	Failed  []string `yaml:"failed" json:"failed"`
+}
+
+// outcomes holds, for each kind of step that runs tests, what they can show.
+var outcomes = map[string][]proof.Outcome{
+	"reproduce":        {proof.Proved, proof.BaselineFails, proof.Refused, proof.NoFailure, proof.NotRun, proof.Unfixed, proof.Flaky},
+	memory.RecheckStep: {proof.Fixed, proof.StillFails, proof.Unknown},
+}
+
+func (v *verdict) setRaw(text string)  { v.Outcome = text }
 func (d *decision) setRaw(text string) { d.Choice = &text }
 func (e *exit) setRaw(text string)     { e.Stdout = text }
 func (c *change) setRaw(text string)   { c.Text = text }
@@ -48,12 +65,17 @@ func formOf(into any) form {
 		return &exit{}
 	case *runner.Change:
 		return &change{}
+	case *runner.TestVerdict:
+		return &verdict{}
 	}
 	return nil
 }
 
-// formFor returns an empty form for a kind of step, or nil if the kind takes models' replies.
+// formFor returns an empty form for a kind of step, or nil if the kind takes only models' replies.
 func formFor(kind string) form {
+	if outcomes[kind] != nil {
+		return &verdict{}
+	}
 	return map[string]form{"ask": &decision{}, "command": &exit{}, "execute": &change{}}[kind]
 }
 

@@ -34,6 +34,7 @@ const (
 	replaced             // a later pass reviewed again
 	restored             // a step took up a replaced finding again
 	decided              // a recheck or a waiver closed a finding of an earlier review, or left it open
+	tried                // finding has the proof that an attempt to reproduce it gave
 )
 
 type entry struct {

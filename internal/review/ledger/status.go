@@ -40,6 +40,7 @@ func (s *state) setStatus(f *schema.Finding) {
 		f.Status = schema.Single
 	}
 	s.setHistory(f, stands)
+	s.setProof(f, stands)
 	f.Rank, f.Confidence = f.Severity.Rank(), confidence(f.Status)
 }
 

@@ -68,12 +68,16 @@ func Remember(f schema.Finding) schema.Remembered {
 	if f.Status.Dropped() {
 		f.Status = schema.Single // the status that it has if it is reopened
 	}
-	return schema.Remembered{
+	r := schema.Remembered{
 		ID: f.ID, History: cmp.Or(f.History, schema.HistoryNew), Why: f.Why, Title: f.Title, Detail: f.Detail, Fix: f.Fix,
 		Severity: f.Severity, Certainty: f.Certainty, Category: f.Category, Effort: f.Effort, Status: f.Status, Upheld: f.Upheld,
 		RaisedBy: f.RaisedBy, Tool: f.Tool, Fingerprint: f.Fingerprint, File: f.File, Line: f.Line, EndLine: f.EndLine, Side: f.Side,
 		Quote: f.Quote, InDiff: f.InDiff, Grounding: f.Grounding, Code: f.Code,
 	}
+	if f.Proof == schema.Reproduced || f.Proof == schema.Unreproduced {
+		r.ProofState, r.Reproduction = f.Proof, &f.Reproduction
+	}
+	return r
 }
 
 // restore is the reverse of Remember.
@@ -86,5 +90,6 @@ func restore(r schema.Remembered) schema.Finding {
 		Severity: r.Severity, Certainty: r.Certainty, Category: r.Category, Effort: r.Effort, Status: r.Status, Upheld: r.Upheld,
 		RaisedBy: r.RaisedBy, Tool: r.Tool, Fingerprint: r.Fingerprint, File: r.File, Line: r.Line, EndLine: r.EndLine, Side: r.Side,
 		Quote: r.Quote, InDiff: r.InDiff, Grounding: r.Grounding, Code: r.Code,
+		Proof: cmp.Or(r.ProofState, schema.NoProof), Reproduction: *cmp.Or(r.Reproduction, &schema.Reproduction{}),
 	}
 }

@@ -32,6 +32,9 @@ var savings = []func(*schema.Memory){
 				*text = plaintext.Line(*text, shortText)
 			}
 			f.Edits = nil
+			if f.Reproduction != nil {
+				f.Reproduction.Output = "" // running the test gives it again
+			}
 		}
 	},
 	func(m *schema.Memory) {
@@ -45,6 +48,36 @@ var savings = []func(*schema.Memory){
 		m.Findings = slices.DeleteFunc(m.Findings, func(f schema.Remembered) bool { return f.History == schema.HistoryFixed })
 	},
 	func(m *schema.Memory) { m.Reviewed = nil },
+	forgetFixes,
+	forgetTests(32 << 10), forgetTests(8 << 10), forgetTests(4 << 10), forgetTests(2 << 10), forgetTests(1 << 10), forgetTests(0),
+}
+
+// forgetFixes leaves out the tested fixes. A later review needs only the tests.
+func forgetFixes(m *schema.Memory) {
+	for _, f := range m.Findings {
+		if f.Reproduction != nil {
+			f.Reproduction.Fix = nil
+		}
+	}
+}
+
+// forgetTests leaves out the tests of more than so many bytes. A model then rechecks their findings.
+func forgetTests(most int) func(*schema.Memory) {
+	return func(m *schema.Memory) {
+		for _, f := range m.Findings {
+			if f.Reproduction != nil && TestBytes(f.Reproduction.Tests) > most {
+				f.Reproduction.Tests = nil
+			}
+		}
+	}
+}
+
+// TestBytes returns the size of a test's files.
+func TestBytes(tests []schema.TestFile) (size int) {
+	for _, test := range tests {
+		size += len(test.Path) + len(test.Content)
+	}
+	return size
 }
 
 // Pack writes a memory as at most limit characters of base64. It leaves out detail to fit, but
@@ -52,6 +85,11 @@ var savings = []func(*schema.Memory){
 func Pack(whole *schema.Memory, limit int) (string, error) {
 	m := *whole
 	m.Findings = slices.Clone(m.Findings)
+	for i, f := range m.Findings {
+		if f.Reproduction != nil {
+			m.Findings[i].Reproduction = new(*f.Reproduction)
+		}
+	}
 	if m.Reviewed != nil {
 		m.Reviewed = new(*m.Reviewed)
 		m.Reviewed.Files = slices.Clone(m.Reviewed.Files)

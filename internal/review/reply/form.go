@@ -26,6 +26,7 @@ const (
 	Judge     Kind = "judge"
 	Recheck   Kind = "recheck"
 	Same      Kind = "same"
+	Reproduce Kind = "reproduce"
 )
 
 // The stances of a recheck that close a finding.
@@ -53,6 +54,7 @@ func (f Form) keys() []string {
 		Recheck:   {"responses"},
 		Same:      {"responses"},
 		Judge:     {"summary", "responses", "findings"},
+		Reproduce: {"tests", "fix", "reason"},
 	}[f.Kind]
 	if len(f.Fields) > 0 {
 		keys = append(keys, "fields")
@@ -92,6 +94,12 @@ func (f Form) shape() shape {
 			object.members = append(object.members, list("findings", f.findingShape()))
 		case "responses":
 			object.members = append(object.members, list("responses", f.responseShape()))
+		case "tests":
+			object.members = append(object.members, testsShape())
+		case "fix":
+			object.members = append(object.members, fixShape())
+		case "reason":
+			object.members = append(object.members, text("reason", "if you decline, why; else empty"))
 		case "fields":
 			object.members = append(object.members, fieldsShape(f.Fields))
 		}
@@ -187,6 +195,9 @@ func (f Form) Instructions() string {
 				"If the fault is something left out, cite the line where it belongs, even in a file that you were not shown.",
 			severityGuide)
 	}
+	if f.Kind == Reproduce {
+		lines = append(lines, reproduceGuide)
+	}
 	for _, declared := range f.Fields {
 		lines = append(lines, strings.TrimSpace(fmt.Sprintf("fields.%s is %s. %s", declared.Name.Value, field.Describe(declared), declared.Description)))
 	}
@@ -203,7 +214,7 @@ func (f Form) Blank() string {
 		fields[declared.Name.Value] = field.Least(declared)
 	}
 	blank := map[string]any{"fields": fields, f.keys()[0]: ""}
-	if key := f.keys()[0]; key == "findings" || key == "responses" {
+	if key := f.keys()[0]; key == "findings" || key == "responses" || key == "tests" {
 		blank[key] = []any{}
 	}
 	encoded, _ := json.Marshal(blank) // plain values always encode

@@ -25,6 +25,9 @@ type Reply struct {
 	Findings []schema.Finding
 	// Responses have no Role: the caller knows whom it asked.
 	Responses []ledger.Response
+	// Tests and Fix are empty if the model declined to reproduce a finding. Text then says why.
+	Tests []schema.TestFile
+	Fix   []schema.FixEdit
 }
 
 // Read checks a reply against the form. The prompt tells what the reply only quotes; for a Document
@@ -68,6 +71,10 @@ func (f Form) decode(members map[string]json.RawMessage) (Reply, error) {
 			reply.Findings, err = readList(raw, findingKeys, readFinding)
 		case "responses":
 			reply.Responses, err = readList(raw, f.responseKeys(), f.readResponse)
+		case "tests":
+			reply.Tests, err = readTests(raw)
+		case "fix":
+			reply.Fix, err = readFix(raw)
 		case "fields":
 			reply.Fields, err = f.readFields(raw)
 		default:

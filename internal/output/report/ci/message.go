@@ -90,6 +90,9 @@ func paragraphs(r *schema.Result, f schema.Finding) []string {
 		parts = append(parts, "Fix: "+fix)
 	}
 	facts := fmt.Sprintf("Finding %d: %s severity, %s.", f.Number, f.Severity, f.Status)
+	if f.Proof == schema.Reproduced {
+		facts += " Reproduced: prr saw a test fail, and then pass with a fix."
+	}
 	if r.Scripted {
 		facts += " Scripted: no model was called."
 	}

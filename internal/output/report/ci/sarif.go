@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"strings"
 
+	"example.com/prr/internal/output/report"
 	"example.com/prr/internal/review/anchor"
 	"example.com/prr/schema"
 )
@@ -37,15 +38,23 @@ func SARIF(w io.Writer, r *schema.Result, toolVersion string) error {
 			RuleID:    rules[indexes[name]].ID,
 			RuleIndex: indexes[name],
 			Level:     levelOf(f.Severity),
-			Message:   sarifMessage(paragraphs(r, f)...),
+			Message:   sarifMessage(append(paragraphs(r, f), report.Evidence(f)...)...),
 			Locations: []sarifLocation{location(f)},
 			// GitHub reads no other key.
 			Fingerprints: map[string]string{"primaryLocationLineHash": identities[i]},
-			Properties:   map[string]string{"severity": string(f.Severity), "status": string(f.Status), "confidence": f.Confidence},
+			Properties:   properties(f),
 		})
 	}
 	run.Tool.Driver = sarifDriver{toolName, toolVersion, rules}
 	return writeJSON(w, sarifLog{sarifSchema, "2.1.0", []sarifRun{run}})
+}
+
+func properties(f schema.Finding) map[string]string {
+	all := map[string]string{"severity": string(f.Severity), "status": string(f.Status), "confidence": f.Confidence}
+	if f.Proof == schema.Reproduced || f.Proof == schema.Unreproduced {
+		all["proof"] = string(f.Proof)
+	}
+	return all
 }
 
 func invocation(r *schema.Result) sarifInvocation {

@@ -1,0 +1,109 @@
+//go:build unix
+
+package runner_test
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/prr/internal/testkit/runtest"
+	"example.com/prr/providers"
+	"example.com/prr/runner"
+	"example.com/prr/schema"
+)
+
+// provingRecipe has a prefix that confines nothing, since these tests write all that it runs.
+const provingRecipe = `
+roles: {ann: {access: none}}
+steps:
+  - {id: opening, dispatch: {to: ann, reply: findings}}
+  - {id: proof, reproduce: {of: opening, by: ann, argv: [sh, run.sh], tests: ["*_test.sh"], repeats: 2, prefix: [env]}}
+`
+
+func newProvingPull(t *testing.T) *pull {
+	p := newPull(t, false)
+	p.recipe = provingRecipe
+	p.Write("run.sh", "[ ! -f a_test.sh ] || sh a_test.sh\n")
+	return p
+}
+
+func tries(tests ...string) (replies []string) {
+	for _, test := range tests {
+		replies = append(replies, runtest.JSON(map[string]any{
+			"tests": []schema.TestFile{{Path: "a_test.sh", Content: test}},
+			"fix":   []schema.FixEdit{{Path: "a.py", Old: "a_50 =", New: "guarded ="}},
+		}))
+	}
+	return replies
+}
+
+const guardTest = "if grep -q guarded a.py; then echo 'ok 1 - guard'; else echo 'not ok 1 - guard'; exit 1; fi"
+
+func TestOnlyAFixOrAWaiverClosesAFindingWhoseTestFails(t *testing.T) {
+	p := newProvingPull(t)
+	require.Equal(t, schema.Reproduced, p.review(runtest.Replies{"opening": cites(blockerA), "proof": tries(guardTest)}).Findings[0].Proof)
+	proved := p.memory
+
+	p.edit("a.py", "a_51 =", "check(a_50)\na_51 =")
+	for _, stance := range []string{"fixed", "withdrawn"} {
+		p.memory = proved
+		result := p.push(runtest.Replies{"recheck": rechecks("F1", stance, "check(a_50)")}, runner.Options{Disputes: []schema.Reply{{Finding: "F1", Text: "It is fine."}}})
+		assert.Equal(t, []string{"F1 carried a.py:50"}, histories(result), stance)
+		assert.Contains(t, result.Since.Answers[0].Text, "its test still fails")
+	}
+
+	p.memory = proved
+	assert.Equal(t, []string{"F1 waived a.py:50"}, histories(p.push(nil, runner.Options{Waivers: []schema.Waiver{{Finding: "F1", Who: "lead"}}})))
+
+	// The command is today's, and not the one that is stored with the test.
+	p.memory = proved
+	p.Git("mv", "run.sh", "suite.sh")
+	p.recipe = strings.Replace(p.recipe, "run.sh", "suite.sh", 1)
+	p.edit("a.py", "a_50 =", "guarded =")
+	assert.Equal(t, []string{"F1 fixed a.py:50"}, histories(p.review(nil)))
+	assert.Empty(t, p.model.Requests("recheck"))
+}
+
+func TestARunWithNoConfinementKeepsEarlierFindings(t *testing.T) {
+	p := newProvingPull(t)
+	p.review(runtest.Replies{"opening": cites(blockerA), "proof": tries(guardTest)})
+	p.recipe = strings.Replace(p.recipe, "[env]", "[prr-no-such-program]", 1)
+	assert.Equal(t, schema.Incomplete, p.review(nil).Outcome)
+	assert.Empty(t, p.model.Requests(""))
+	assert.NotEmpty(t, p.memory.Findings[0].Reproduction.Tests)
+}
+
+func TestTheProverSeesScreenedOutput(t *testing.T) {
+	const start, rest = "ghp_", "Zx81kkq93Lm4Vb7Tq2Wd5Ys8Hc1Nf6Rj0Ga3"
+	p := newProvingPull(t)
+	leaks := "printf %s%s\\\\n " + start + " " + rest + "; echo 'not ok 1 - always'; exit 1"
+	result := p.review(runtest.Replies{"opening": cites(blockerA), "proof": tries(leaks, guardTest)})
+	assert.Equal(t, schema.Reproduced, result.Findings[0].Proof)
+	second := p.model.Prompts("proof")[1]
+	assert.Contains(t, second, "still fails with the fix\n\n[secret:")
+	assert.NotContains(t, second, start+rest)
+}
+
+func TestFindingsAreAskedAboutSideBySide(t *testing.T) {
+	p := newProvingPull(t)
+	var both sync.WaitGroup
+	both.Add(2)
+	model := &runtest.Model{Replies: runtest.Replies{"opening": cites(blockerA, blockerB), "proof": {`{"tests": []}`}}}
+	model.Answer = func(_ context.Context, r providers.Request) (string, error) {
+		if r.Form == "reproduce" {
+			both.Done()
+			both.Wait()
+		}
+		return "", nil
+	}
+	result := runtest.Run{Recipe: p.recipe, Model: model, Options: runner.Options{Subject: p.subject(), Dir: p.Dir}}.Finished(t)
+	require.Len(t, result.Findings, 2)
+	for _, f := range result.Findings {
+		assert.Equal(t, schema.Unreproduced, f.Proof)
+	}
+}
