@@ -18,6 +18,7 @@ func (p *Plan) findingsType(dropped bool) schema.Type {
 	role := p.roleType()
 	roles := lang.ListOf(role)
 	finding = finding.With("status", status).With("raised_by", roles)
+	finding = finding.With("tool", schema.Type{Kind: schema.KindString, Enum: p.toolNames()})
 	finding = withItemMember(finding, "thread", "role", role)
 	return lang.ListOf(withItemMember(finding, "duplicates", "raised_by", roles))
 }
@@ -29,6 +30,17 @@ func (p *Plan) setResult(s *planned, result schema.Type) {
 		result = result.With("findings", p.findingsType(false))
 	}
 	s.result = withItemMember(result, "replies", "role", p.roleType()).With("ran", schema.Type{Kind: schema.KindBool})
+}
+
+// toolNames returns what a finding's tool can be, among the steps that have been read so far.
+func (p *Plan) toolNames() []string {
+	names := []string{""}
+	for _, s := range p.steps {
+		if s.keepsFindings {
+			names = append(names, s.ID.Value)
+		}
+	}
+	return names
 }
 
 func (p *Plan) roleType() schema.Type {

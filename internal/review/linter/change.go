@@ -5,8 +5,6 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/repo/patch"
 	"example.com/prr/internal/repo/snapshot"
@@ -157,7 +155,7 @@ func (c *Change) compare(path string, f *file) {
 	if f.foreign = errors.Is(err, fs.ErrNotExist); err != nil || reviewed == working {
 		return
 	}
-	f.toReviewed = patch.Hunks(udiff.Unified("working", "reviewed", working, reviewed))
+	f.toReviewed = align(working, reviewed)
 	before, existed := c.Reviewed.Read(path, true)
 	f.unseen = existed && before == working
 	for _, hunk := range f.toReviewed {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"example.com/prr/internal/base/disk"
 )
 
@@ -33,7 +35,10 @@ func (f *Folder) find(names ...string) (string, bool) {
 	}
 	for _, name := range names {
 		if _, tried := f.found[name]; !tried {
-			f.found[name] = f.search(name)
+			// A Mac may print a name with its accents apart, and git has them joined.
+			if f.found[name] = f.search(norm.NFC.String(name)); !f.found[name].exists {
+				f.found[name] = f.search(name)
+			}
 		}
 		if p := f.found[name]; p.exists {
 			return p.path, true

@@ -26,9 +26,9 @@ var (
 )
 
 // lines reads both streams, since compilers and go vet report on stderr. Lines that name no file are
-// quoted code, headings and counts.
+// quoted code, headings and counts. A progress bar ends its line with a carriage return.
 func (r *reader) lines(out Output) error {
-	for line := range strings.Lines(plaintext.Printable(out.Stdout + "\n" + out.Stderr)) {
+	for line := range strings.Lines(plaintext.Printable(strings.ReplaceAll(out.Stdout+"\n"+out.Stderr, "\r", "\n"))) {
 		if d, ok := r.line(strings.TrimRight(line, " \t\n")); ok {
 			if err := r.add(d); err != nil {
 				return err
@@ -51,7 +51,7 @@ const maxColons = 3
 
 func (r *reader) line(text string) (d diagnostic, ok bool) {
 	for _, at := range position().FindAllStringSubmatchIndex(text, maxColons) {
-		name, message := text[:at[0]], text[at[1]:]
+		name, message := text[:at[0]], strings.Join(strings.Fields(text[at[1]:]), " ")
 		_, unlabelled, _ := strings.Cut(name, ": ") // as in "vet: a.go"
 		d.names = []string{name, strings.TrimSpace(cmp.Or(unlabelled, name))}
 		// The frames of a stack trace are indented, and have no colon after the line.

@@ -80,6 +80,7 @@ func TestRead(t *testing.T) {
 		{name: "levels", format: Lines, out: Output{Stdout: "./a.js:1: error: m [r]\nmy é.js:2:1: n [Warning/x/y]\nsrc\\b.js:3:1: note: o"},
 			want: "web/a.js:1-1 high r|m\nweb/my é.js:2-2 medium x/y|n\nweb/src/b.js:3-3 low |o"},
 		{name: "colour on stderr", format: Lines, out: Output{Stderr: "# shop\n12:30:45: start\nvet: \x1b[1ma.js:2:1\x1b[0m: m (r)\n", ExitCode: 1}, want: inWeb},
+		{name: "after a progress bar", format: Lines, out: Output{Stdout: "50%\rmy e\u0301.js:2:\u00a0error: m\r"}, want: "web/my é.js:2-2 high |m"},
 		{name: "clean lines", format: Lines, out: Output{Stdout: "0 issues.\n"}},
 		{name: "stylish", format: Lines, out: Output{Stdout: "TOP/web/a.js\n  2:5  warning  m  r\n"}, fail: "is not FILE:LINE"},
 		{name: "tsc", format: Lines, out: Output{Stdout: "a.js(2,5): error TS1: m\n"}, fail: "is not FILE:LINE"},
