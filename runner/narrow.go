@@ -18,7 +18,6 @@ func (p *Plan) findingsType(dropped bool) schema.Type {
 	role := p.roleType()
 	roles := lang.ListOf(role)
 	finding = finding.With("status", status).With("raised_by", roles)
-	finding = finding.With("tool", schema.Type{Kind: schema.KindString, Enum: p.toolNames()})
 	finding = withItemMember(finding, "thread", "role", role)
 	return lang.ListOf(withItemMember(finding, "duplicates", "raised_by", roles))
 }
@@ -32,15 +31,15 @@ func (p *Plan) setResult(s *planned, result schema.Type) {
 	s.result = withItemMember(result, "replies", "role", p.roleType()).With("ran", schema.Type{Kind: schema.KindBool})
 }
 
-// toolNames returns what a finding's tool can be, among the steps that have been read so far.
-func (p *Plan) toolNames() []string {
+// withTools narrows the tool of a list of findings. It needs every step to have been read.
+func (p *Plan) withTools(findings schema.Type) schema.Type {
 	names := []string{""}
 	for _, s := range p.steps {
 		if s.keepsFindings {
 			names = append(names, s.ID.Value)
 		}
 	}
-	return names
+	return lang.ListOf(findings.Elem.With("tool", schema.Type{Kind: schema.KindString, Enum: names}))
 }
 
 func (p *Plan) roleType() schema.Type {

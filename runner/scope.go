@@ -54,8 +54,8 @@ func (p *Plan) scopeType() schema.Type {
 		{Name: "roles", Type: roles},
 		{Name: "run", Type: schema.TypeOf[runScope]()},
 		{Name: "steps", Type: steps, Doc: "The latest result of each step, as steps.ID."},
-		{Name: "findings", Type: p.findingsType(false), Doc: "The findings that stand so far, worst first."},
-		{Name: "dropped", Type: p.findingsType(true), Doc: "The findings that no longer count."},
+		{Name: "findings", Type: p.withTools(p.findingsType(false)), Doc: "The findings that stand so far, worst first."},
+		{Name: "dropped", Type: p.withTools(p.findingsType(true)), Doc: "The findings that no longer count."},
 		{Name: "loop", Type: schema.TypeOf[loopScope]()},
 	}}
 }
