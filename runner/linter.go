@@ -110,6 +110,9 @@ func (f *Frame) readLinter(ctx context.Context, l Linter, exit Exit, change *lin
 	}
 	all, err := linter.Read(linter.Format(l.Format), linter.Output(exit), folder)
 	if err != nil {
+		if strings.HasPrefix(exit.Stdout, "{") {
+			exit.Stdout = "" // the end of a JSON document explains nothing
+		}
 		output, _ := prompt.Cut(strings.TrimSpace(cmp.Or(exit.Stderr, exit.Stdout)), maxShownOutput, prompt.Tail)
 		return result, errors.New(prompt.Join(fmt.Sprintf("%s exited with %d, and gave no usable %s: %v", l.line(), exit.ExitCode, l.Format, err), output))
 	}
