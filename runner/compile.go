@@ -35,7 +35,7 @@ func (c *Checker) template(text schema.Text) []lang.Use {
 	}
 	compiled, mistakes := lang.CompileTemplate(text.Source, c.scope)
 	if len(mistakes) > 0 && c.plan.recipe.Files[text.Pos.File] == text.Source {
-		mistakes[0].Message += "; if this file is no template, name it as {file: PATH, literal: true}"
+		mistakes[0].Message += " (if this file is no template, name it as {file: PATH, literal: true})"
 	}
 	if !c.accept(schema.Expr(text), mistakes) {
 		return nil
