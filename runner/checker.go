@@ -69,6 +69,9 @@ func (c *Checker) Text(text schema.Text) { c.template(text) }
 // Prompt checks a template that a model will read, and warns of untrusted text that it leaves unfenced.
 func (c *Checker) Prompt(text schema.Text) {
 	for _, use := range c.template(text) {
+		if root, input := rootOf(use); use.Unfenced && root == "inputs" {
+			c.plan.unfenced = append(c.plan.unfenced, input)
+		}
 		if use.Unfenced && (c.isFreeText(use.Path) || isAuthorsText(use.Path)) {
 			path := strings.Join(use.Path, ".")
 			c.problem(schema.Expr(text), use.Offset, use.Length, true, fmt.Sprintf(

@@ -127,14 +127,17 @@ func (c *Checker) warnOfUnusedRules(name schema.Name, used *schema.Recipe) {
 
 // checkInput checks the type of what an input is given and, if that reads nothing, its value.
 func (c *Checker) checkInput(input schema.Field, given schema.Argument) {
-	before, value := len(c.plan.problems), given.Value
+	before, value, checkText := len(c.plan.problems), given.Value, c.Text
+	if slices.Contains(c.step.used.plan.unfenced, input.Name.Value) {
+		checkText = c.Prompt
+	}
 	switch {
 	case value.Items != nil:
 		for _, item := range value.Items {
-			c.Prompt(item)
+			checkText(item)
 		}
 	case input.Type == schema.KindString:
-		c.Prompt(value.Text)
+		checkText(value.Text)
 	default:
 		c.expr(schema.Expr(value.Text), input.Type)
 	}

@@ -107,6 +107,26 @@ func TestUseSaysWhatItDoesNotDo(t *testing.T) {
 	assert.Equal(t, []string{"step a stopped before it asked any model: Too short."}, r.Finished(t).Warnings)
 }
 
+func TestUseWarnsOfModelTextThatReachesAPromptUnfenced(t *testing.T) {
+	recipe := `
+inputs: {bare: {}, fenced: {}}
+roles: {reader: {persona: '{{ .inputs.bare }} {{ data "note" .inputs.fenced }}'}}
+steps: [{id: look, dispatch: {to: reader}}]`
+	plan, _ := run{Recipe: "steps:\n" + using("a", pack, "") +
+		using("b", recipe, "inputs: {bare: '{{ .steps.a.reason }}', fenced: '{{ .steps.a.reason }}'}")}.Plan(t)
+	require.Len(t, plan.Warnings(), 1)
+	assert.Contains(t, plan.Warnings().Error(), "steps.a.reason goes into a prompt unfenced")
+}
+
+func TestUsedRecipeSeesThePullRequest(t *testing.T) {
+	recipe := strings.Replace(pack, "{}", `{if: '"risky" in subject.pr.labels'}`, 1)
+	for label, calls := range map[string]int{"risky": 2, "docs": 0} {
+		options := runner.Options{Subject: schema.Subject{PR: schema.PullRequest{Labels: []string{label}}}}
+		result := run{Options: options, Recipe: "steps:\n" + using("a", recipe, "") + using("b", recipe, "subject: Only this.")}.Finished(t)
+		assert.Len(t, result.Calls, calls)
+	}
+}
+
 func TestUseInALoopStartsAfresh(t *testing.T) {
 	recipe := `
 inputs: {pass: {type: int}}
