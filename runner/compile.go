@@ -80,6 +80,9 @@ func (c *Checker) checkUses(source schema.Expr, uses []lang.Use) {
 		switch s := c.plan.byID[member]; {
 		case root == "inputs":
 			c.inputs[member] = true
+			if c.fixed {
+				c.plan.fixed = append(c.plan.fixed, member)
+			}
 		case c.early && root != "subject":
 			message = root + " is not known when roles are seated; a role's if sees only inputs and subject"
 		case c.fixed && root != "subject":

@@ -33,8 +33,8 @@ type Plan struct {
 	problems schema.Problems
 	// readers are the roles that some step gives the subject to review.
 	readers []string
-	// unfenced names the inputs that some prompt takes as instructions.
-	unfenced []string
+	// unfenced names the inputs that some prompt takes as instructions, and fixed those that must be known before the first step.
+	unfenced, fixed []string
 	// raises is set if some step can raise findings.
 	raises bool
 	// drops is set if the recipe, or one that it uses, has a drop-if.

@@ -81,7 +81,7 @@ func (f *Frame) runStored(ctx context.Context, stored schema.Reproduction) (verd
 // No step takes them, and a review that was cut short would otherwise leave them without proof for good.
 func (f *Frame) Untried() []schema.Finding {
 	return slices.DeleteFunc(slices.Clone(f.run.findings), func(finding schema.Finding) bool {
-		return f.run.carried(finding.ID) == nil || finding.Status.Dropped() || finding.Proof != schema.NoProof
+		return !f.run.isCarriedFor(f.in, finding) || finding.Status.Dropped() || finding.Proof != schema.NoProof
 	})
 }
 

@@ -127,6 +127,9 @@ func (c *Checker) warnOfUnusedRules(name schema.Name, used *schema.Recipe) {
 
 // checkInput checks the type of what an input is given and, if that reads nothing, its value.
 func (c *Checker) checkInput(input schema.Field, given schema.Argument) {
+	if slices.Contains(c.step.used.plan.fixed, input.Name.Value) {
+		c = c.Fixed()
+	}
 	before, value, checkText := len(c.plan.problems), given.Value, c.Text
 	if slices.Contains(c.step.used.plan.unfenced, input.Name.Value) {
 		checkText = c.Prompt

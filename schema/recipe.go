@@ -24,7 +24,7 @@ type Recipe struct {
 	Report      []Section     `yaml:"report" doc:"Sections that replace the default body of the report."`
 	Limits      Limits        `yaml:"limits" doc:"The most that one run may use."`
 
-	// Used holds the recipe that each use step runs, by the step's id. Roles and Gate include what they add.
+	// Used holds the recipe that each use step runs, by the step's id. Roles, Memory.By and Gate include what they add.
 	Used map[string]*Recipe `yaml:"-"`
 	// Files holds the text of every file that was loaded, by the name in its positions.
 	Files map[string]string `yaml:"-"`

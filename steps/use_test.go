@@ -127,6 +127,16 @@ func TestUsedRecipeSeesThePullRequest(t *testing.T) {
 	}
 }
 
+func TestUsedRecipeSaysWhoRechecks(t *testing.T) {
+	used := "steps:\n" + using("a", strings.Replace(pack, "{reader: {}}", "{chair: {}, reader: {}}", 1)+"memory: {by: chair}", "")
+	for recipe, role := range map[string]string{used: "a_chair", used + "memory: {by: a_reader}": "a_reader"} {
+		m := &model{Replies: runtest.Replies{"a.look": {raises("high one")}}}
+		first := run{Model: m, Recipe: recipe}.Finished(t)
+		run{Model: m, Recipe: recipe, Options: runner.Options{Previous: first.Memory, Subject: schema.Subject{Text: "Another plan."}}}.Result(t)
+		assert.Equal(t, role, m.Requests("")[1].Role)
+	}
+}
+
 func TestUseInALoopStartsAfresh(t *testing.T) {
 	recipe := `
 inputs: {pass: {type: int}}

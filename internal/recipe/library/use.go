@@ -34,7 +34,7 @@ func (ld *loader) compose(root *yamlfile.Node, users []file) *schema.Recipe {
 	if recipe == nil || len(uses) == 0 {
 		return recipe
 	}
-	own := recipe.Roles
+	own, ownBy := recipe.Roles, recipe.Memory.By
 	recipe.Roles, recipe.Used = nil, map[string]*schema.Recipe{}
 	for _, u := range uses {
 		if recipe.Used[u.id.Value] == nil { // the runner reports an id that is repeated
@@ -42,6 +42,9 @@ func (ld *loader) compose(root *yamlfile.Node, users []file) *schema.Recipe {
 		}
 	}
 	recipe.Roles = append(recipe.Roles, own...)
+	if ownBy != nil {
+		recipe.Memory.By = ownBy
+	}
 	return recipe
 }
 
@@ -111,7 +114,7 @@ func canFail(recipe *schema.Recipe, root *yamlfile.Node) bool {
 	return can
 }
 
-// addTo gives the recipe that holds the step the used one's roles, and a rule for its failure.
+// addTo gives the recipe that holds the step the used one's roles and memory.by, and a rule for its failure.
 func (u use) addTo(recipe *schema.Recipe) {
 	id := u.id.Value
 	recipe.Used[id] = u.recipe
@@ -125,6 +128,9 @@ func (u use) addTo(recipe *schema.Recipe) {
 			}
 		}
 		recipe.Roles = append(recipe.Roles, role)
+	}
+	for _, by := range u.recipe.Memory.By {
+		recipe.Memory.By = append(recipe.Memory.By, schema.Name{Value: id + "_" + by.Value, Pos: by.Pos})
 	}
 	if u.canFail && !u.allowFailure {
 		recipe.Gate = append(recipe.Gate, schema.Rule{
