@@ -107,3 +107,12 @@ func TestFindingsAreAskedAboutSideBySide(t *testing.T) {
 		assert.Equal(t, schema.Unreproduced, f.Proof)
 	}
 }
+
+func TestAProverIsAskedOnlyAboutItsArea(t *testing.T) {
+	p := newProvingPull(t)
+	p.recipe = strings.NewReplacer("roles: {", "roles: {bob: {access: none, paths: [a.py]}, ", "by: ann", "by: bob").Replace(p.recipe)
+	result := p.review(runtest.Replies{"opening": cites(blockerA, blockerB), "proof": tries(guardTest)})
+	assert.Equal(t, []schema.ProofState{schema.Reproduced, schema.NoProof}, []schema.ProofState{result.Findings[0].Proof, result.Findings[1].Proof})
+	require.Len(t, p.model.Prompts("proof"), 1)
+	assert.NotContains(t, p.model.Prompts("proof")[0], "b_20")
+}

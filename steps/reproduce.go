@@ -70,6 +70,7 @@ func (r *reproduce) Run(ctx context.Context, f *runner.Frame) (runner.Output, er
 		return r.Skip(f), nil
 	}
 	s := &reproduceState{frame: f, record: f.Take(r.Of), role: role}
+	s.area = f.Area(cmp.Or(s.record.Subject, f.Subject()), role)
 	err := r.tryAll(ctx, s)
 	for _, c := range s.claims {
 		if c.state != "" {
@@ -86,6 +87,7 @@ type reproduceState struct {
 	frame        *runner.Frame
 	record       runner.Record
 	role         string
+	area         runner.Area
 	instructions string
 	policy       runner.TestPolicy
 	batcher      *batcher
@@ -127,13 +129,13 @@ func (r *reproduce) tryAll(ctx context.Context, s *reproduceState) error {
 		return err
 	}
 	var promptErr, triesErr, policyErr error
-	s.instructions, promptErr = f.Render(r.Prompt)
+	s.instructions, promptErr = s.area.Frame.Render(r.Prompt)
 	s.tries, triesErr = f.Int(r.Tries)
 	s.policy, policyErr = r.TestPolicy(f)
 	if err := cmp.Or(promptErr, triesErr, policyErr); err != nil {
 		return err
 	}
-	s.batcher = newBatcher(f, cmp.Or(s.record.Subject, f.Subject()), r.Show, []string{s.role}, s.instructions+proof.Rules)
+	s.batcher = newBatcher(f, s.area.Subject, r.Show, []string{s.role}, s.instructions+proof.Rules)
 	verdict, err := f.Baseline(ctx)
 	if err == nil && verdict.Outcome == proof.BaselineFails {
 		s.proveNothing(verdict)
@@ -150,7 +152,7 @@ func (r *reproduce) choose(s *reproduceState) error {
 	if err != nil {
 		return err
 	}
-	standing, _ := ledger.Order(slices.Concat(s.record.Findings, s.frame.Untried()))
+	standing, _ := ledger.Order(s.area.Keep(slices.Concat(s.record.Findings, s.frame.Untried())))
 	for _, finding := range standing {
 		matches := true
 		if r.Each.Source != "" {

@@ -74,8 +74,34 @@ func (p *Project) Checkup(ctx context.Context, recipeName string, ping bool) (*C
 	}
 	checks.Wait()
 	c.seat(recipe, config)
+	if err := p.checkConfinement(ctx, recipe, c); err != nil && c.Problem == "" {
+		c.Problem = err.Error()
+	}
 	secret.New(seating.Keys(config.Specs)).Value(c)
 	return c, nil
+}
+
+// checkConfinement says why a recipe could not run a model's tests. It starts a prefix only if that is trusted.
+func (p *Project) checkConfinement(ctx context.Context, recipe *Recipe, c *Checkup) error {
+	for _, effect := range recipe.Plan.Effects() {
+		if effect.Confined == nil {
+			continue
+		}
+		if len(effect.Confined.Prefix) > 0 {
+			needs, err := p.needs(ctx, nil, recipe)
+			if err == nil {
+				_, err = p.authorize(ctx, needs, nil, nil)
+			}
+			if err != nil {
+				c.Warnings = append(c.Warnings, fmt.Sprintf("the prefix of step %s was not tried: %v", effect.Step, err))
+				continue
+			}
+		}
+		if err := confine.Check(ctx, confine.Policy{Prefix: effect.Confined.Prefix, Read: effect.Confined.Read}, p.Root); err != nil {
+			return fmt.Errorf("step %s: %w", effect.Step, err)
+		}
+	}
+	return nil
 }
 
 func (c *Checkup) seat(recipe *Recipe, config *Config) {

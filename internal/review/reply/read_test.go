@@ -33,7 +33,7 @@ var (
 		{Name: schema.Name{Value: "risks"}, Type: schema.KindList, Default: []any{}},
 	}
 	jsonForms = []Form{
-		findingsForm, {Kind: Challenge}, {Kind: Defend}, {Kind: Close}, {Kind: Judge, Sources: true},
+		findingsForm, {Kind: Challenge}, {Kind: Defend}, {Kind: Close}, {Kind: Reproduce}, {Kind: Judge, Sources: true},
 		{Kind: Fields, Fields: verdict}, {Kind: Judge, Fields: verdict}, {Kind: Findings, Fields: verdict},
 	}
 )
