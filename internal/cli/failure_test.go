@@ -24,7 +24,11 @@ func TestNoRecipePassesWhenEveryModelFails(t *testing.T) {
 		writeFile(t, config, fmt.Sprintf("providers: {broken: {type: command, command: [sh, -c, %q]}}", script))
 		for _, name := range names {
 			t.Run(failure+"/"+name.Str, func(t *testing.T) {
-				stdout, stderr, code, _ := s.prr(t, name.Str, "PLAN.md", "--config", config, "--provider", "broken", "--no-save")
+				args := []string{name.Str, "PLAN.md", "--config", config, "--provider", "broken", "--no-save"}
+				if name.Str == "prove" {
+					args = append(args, "--test", "true")
+				}
+				stdout, stderr, code, _ := s.prr(t, args...)
 				assert.Equal(t, exitIncomplete, code, stderr)
 				assert.Contains(t, stdout+stderr, "Incomplete")
 				assert.NotRegexp(t, "Finished|No findings|APPROVED", stdout+stderr)
