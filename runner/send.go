@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"example.com/prr/internal/policy/secret"
@@ -127,6 +129,8 @@ type liveLines struct {
 	run     *run
 	call    schema.CallInfo
 	pending []byte
+	// recent holds the last lines that were reported, which may name a secret in the next.
+	recent []string
 }
 
 func (l *liveLines) Write(data []byte) (int, error) {
@@ -140,8 +144,13 @@ func (l *liveLines) Write(data []byte) (int, error) {
 }
 
 func (l *liveLines) flush() {
-	if len(l.pending) > 0 {
-		l.run.emit(schema.Event{Kind: schema.CallPrinted, Step: l.call.Step, Call: l.call, Text: l.run.screen.Text(string(l.pending))})
-		l.pending = l.pending[:0]
+	const remembered = 6 // a curl command's secret may be this far down
+	if len(l.pending) == 0 {
+		return
 	}
+	text := strings.Join(l.recent, "") + string(l.pending)
+	screened := strings.SplitAfterN(l.run.screen.Text(text), "\n", len(l.recent)+1)
+	l.run.emit(schema.Event{Kind: schema.CallPrinted, Step: l.call.Step, Call: l.call, Text: screened[len(screened)-1]})
+	lines := slices.Collect(strings.Lines(text))
+	l.recent, l.pending = lines[max(0, len(lines)-remembered):], l.pending[:0]
 }

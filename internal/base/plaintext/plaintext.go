@@ -20,7 +20,25 @@ func Decode(data []byte) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(string(text), "\uFFFD"), "\r\n", "\n")
 }
 
-var escapeSequence = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(\a|\x1b\\))`)
+const escapePattern = `\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(\a|\x1b\\))`
+
+var escapeSequence, leadingEscape = regexp.MustCompile(escapePattern), regexp.MustCompile(`\A` + escapePattern)
+
+func isUnprintable(r rune) bool {
+	return r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
+}
+
+// Unprintable returns the length of the escape or character that text starts with, if Printable removes it, or else 0.
+func Unprintable(text string) int {
+	r, width := utf8.DecodeRuneInString(text)
+	switch {
+	case r == '\x1b':
+		return max(width, len(leadingEscape.FindString(text)))
+	case isUnprintable(r):
+		return width
+	}
+	return 0
+}
 
 // Printable removes terminal escapes, control characters other than tab and line feed, and the
 // marks that reorder text on screen.
@@ -33,7 +51,7 @@ func Printable(text string) string {
 		if r == '\u2028' || r == '\u2029' {
 			return ' '
 		}
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		if isUnprintable(r) {
 			return -1
 		}
 		return r

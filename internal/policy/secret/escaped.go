@@ -17,7 +17,7 @@ var restOfColour = sync.OnceValue(func() *regexp.Regexp { return regexp.MustComp
 
 // inEscapes finds the secrets that show only once JSON's escapes are decoded, as in "key = \"...\"".
 // find looks for them in a decoded line.
-func inEscapes(text string, layers int, find func(string) []span) []span {
+func inEscapes(text string, layers int, find finder) []span {
 	var spans []span
 	for from := 0; layers > 0; {
 		i := strings.IndexByte(text[from:], '\\')

@@ -53,6 +53,9 @@ func TestAPasswordHidesNoCall(t *testing.T) {
 	assert.Equal(t, "shutil.rmtree(home)", s.Text("shutil.rmtree(home)"))
 	assert.Equal(t, "log in with "+hidden, s.Text("log in with shutil.rmtree"))
 
+	s.Text("x://u:.unlink@h x://u:base64.b64decode@h")
+	assert.Equal(t, "os.unlink(base64.b64decode(x))", s.Text("os.unlink(base64.b64decode(x))"))
+
 	password := token(1, 12)
 	s.Text("x://u:" + password + "@h")
 	assert.NotContains(t, s.Text(password+"(expired)"), password)

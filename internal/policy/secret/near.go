@@ -7,7 +7,8 @@ import (
 )
 
 const (
-	// reach is how far after its keyword a secret may start. A curl command may have many arguments first.
+	// reach is how far after its keyword a secret may start. A curl command may have many arguments
+	// first, and a NuGet entry matches only with its end.
 	reach, commandReach = 64, 1000
 	// maxBefore and maxToken bound how much of a token is read before and after that.
 	maxBefore, maxToken = 256, 16 << 10
@@ -24,6 +25,9 @@ var (
 	endingBytes = setOf("`'\" \t\r\n\f;\\")
 )
 
+// farRules have a keyword that is no part of their match, and may be anywhere in the text.
+var farRules = []string{"airtable-personnal-access-token", "facebook-access-token"}
+
 type window struct{ from, to int }
 
 // ruleMatches runs each rule on the text around those of its keywords that could be near a secret.
@@ -33,7 +37,7 @@ func ruleMatches(text string) []span {
 	var windows [][]window
 	set.eachKeyword(text, func(index, start, end int) {
 		r := set.rules[index]
-		if !r.worthTrying(text, start, end) {
+		if !r.far && !r.worthTrying(text, start, end) {
 			return
 		}
 		if windows == nil {
@@ -68,8 +72,11 @@ func (r *rule) worthTrying(text string, start, end int) bool {
 // cover adds the surroundings of a keyword to windows, which are in order and apart.
 func (r *rule) cover(windows []window, text string, start, end int) []window {
 	const endingLength = 2
+	if r.far {
+		return []window{{0, len(text)}}
+	}
 	to := end + reach
-	if strings.HasPrefix(r.id, "curl-") {
+	if strings.HasPrefix(r.id, "curl-") || r.id == "nuget-config-password" {
 		to = end + commandReach
 	}
 	last := len(windows) - 1
@@ -91,7 +98,7 @@ func (r *rule) cover(windows []window, text string, start, end int) []window {
 // assignsRandomValue is true wherever the generic rule could match after a keyword that ends at
 // from. That rule is the dearest to build and to run, and its keywords are the commonest.
 func assignsRandomValue(text string, from int) bool {
-	const maxLabel, maxQuotes, maxSign, maxLead, leastEntropy, leastLength = 20, 3, 4, 5, 3.5, 12
+	const maxLabel, maxQuotes, maxSign, maxLead, leastEntropy, leastLength = 20, 3, 4, 24, 3.5, 12
 	const sampleLength = 160 // a longer value is judged by its start
 	sign := quoteBytes.skip(text, labelBytes.skip(text, from, maxLabel), maxQuotes)
 	lead := signBytes.skip(text, sign, maxSign)

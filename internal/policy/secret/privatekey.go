@@ -1,6 +1,10 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"example.com/prr/internal/base/plaintext"
+)
 
 const (
 	// minKeyLine is the shortest run of base64 that is taken for a full line of a key.
@@ -19,7 +23,7 @@ const (
 
 var (
 	base64Bytes   = setOf(letters + digits + "+/=")
-	pemLabelBytes = setOf(letters + digits + " _")
+	pemLabelBytes = setOf(letters + digits + " _-")
 )
 
 // privateKeys finds the lines of armoured private keys. Each line is a span of its own, so that
@@ -69,25 +73,27 @@ func marker(text string, at int) (label string, end int) {
 		return "", at
 	}
 	start := at + len(dashes)
-	end = pemLabelBytes.skip(text, start, maxLabel)
-	if end == start || !strings.HasPrefix(text[end:], dashes) {
+	label, _, closed := strings.Cut(text[start:pemLabelBytes.skip(text, start, maxLabel)], dashes)
+	if !closed || label == "" || label[0] == '-' {
 		return "", at
 	}
-	return strings.ToUpper(text[start:end]), end + len(dashes)
+	return strings.ToUpper(label), start + len(label) + len(dashes)
 }
 
 // keyLines collects lines from the given place until a marker or too many other words, and says where it stopped.
 func keyLines(text string, from, patience int) (lines []span, stop int) {
 	afterFullLine := false
 	for patience >= 0 && len(lines) < maxKeyLines {
-		start, end := nextWord(text, from)
+		word, start, end := nextWord(text, from)
 		if start == end {
 			return lines, start
 		}
-		full := end-start >= minKeyLine
-		quoted := len(lines) > 0 && (end-start)%quantum == 0 && strings.IndexByte(`"'`, text[start-1]) >= 0
-		if full || (afterFullLine || quoted) && endsLine(text[end:]) {
-			lines = append(lines, span{start: start, end: end, kind: "private-key", follows: len(lines) > 0})
+		full := len(word) >= minKeyLine && (len(lines) > 0 || isKeyLine(word))
+		// A short line may also be a string of its own, or replace the short line before it.
+		setApart := len(lines) > 0 && len(word)%quantum == 0 &&
+			(strings.IndexByte(`"'`, text[start-1]) >= 0 || text[lines[len(lines)-1].end:start] == "\n+")
+		if full || (afterFullLine || setApart) && endsLine(text[end:]) {
+			lines = append(lines, span{start: start, end: end, kind: "private-key", follows: len(lines) > 0, decoded: word})
 			patience = maxStrayWords
 		} else {
 			patience--
@@ -97,27 +103,55 @@ func keyLines(text string, from, patience int) (lines []span, stop int) {
 	return lines, from
 }
 
-// nextWord finds the next run of base64 that is not a line number. It is empty at a marker or after maxGap.
-func nextWord(text string, from int) (start, end int) {
+// isKeyLine tells a line of a key from a long name or path, which is mostly small letters.
+func isKeyLine(word string) bool {
+	const longestName = 60
+	small := 0
+	for _, b := range []byte(word) {
+		if 'a' <= b && b <= 'z' {
+			small++
+		}
+	}
+	return len(word) > longestName || len(word) >= minKeyLine && 3*small < 2*len(word)
+}
+
+// nextWord finds and decodes the next run of base64 that is not a line number. It is empty at a marker or after maxGap.
+func nextWord(text string, from int) (word string, start, end int) {
 	at := from
 	for limit := min(len(text), from+maxGap); at < limit; {
 		if label, _ := marker(text, at); label != "" {
 			break
 		}
-		switch rest := text[at:]; {
-		case strings.HasPrefix(rest, `\n`), strings.HasPrefix(rest, `\r`):
-			at += 2
-		case rest[0] == '+' || !base64Bytes[rest[0]]: // a leading + may be a diff's
-			at++
-		default:
-			end := base64Bytes.skip(text, at, maxToken)
-			if strings.ContainsAny(text[at:end], letters) {
-				return at, end
+		if b, width := keyByte(text[at:]); b == '+' || !base64Bytes[b] { // a leading + may be a diff's
+			at += width
+			continue
+		}
+		var run []byte
+		for start = at; at < len(text) && len(run) < maxToken; {
+			b, width := keyByte(text[at:])
+			if !base64Bytes[b] {
+				break
 			}
-			at = end
+			run, at = append(run, b), at+width
+		}
+		if word = string(run); strings.ContainsAny(word, letters) {
+			return word, start, at
 		}
 	}
-	return at, at
+	return "", at, at
+}
+
+// keyByte returns the first byte of text, or the one that it spells in any layers of escapes.
+func keyByte(text string) (b byte, width int) {
+	if text[0] != '\\' {
+		return text[0], max(1, plaintext.Unprintable(text)) // a colour code is read whole
+	}
+	outer := len(text) - len(strings.TrimLeft(text, `\`)) - 1
+	decoded, width := nextPiece(text[outer:])
+	if decoded == "" {
+		return 0, outer + width
+	}
+	return decoded[0], outer + width
 }
 
 func endsLine(rest string) bool {
@@ -130,24 +164,28 @@ func keyEnd(text string, floor int) []span {
 	// The marker's own line, a checksum and the key's last line are short.
 	const shortLines = 3
 	from := len(text)
-	for n, end := 0, len(text); n < maxKeyLines && end > floor; n++ {
+	for n, short, end := 0, 0, len(text); n < maxKeyLines && end > floor; n++ {
 		start := max(floor, end-maxToken)
 		start += strings.LastIndexByte(text[start:end], '\n') + 1
-		if len(longestWord(text[start:end])) >= minKeyLine {
-			from = start
-		} else if n >= shortLines {
+		if isKeyLine(longestWord(text[start:end])) {
+			from, short = start, 0
+		} else if short++; short > shortLines {
 			break
 		}
 		end = start - 1
 	}
-	if from < len(text) {
-		lines, _ := keyLines(text, from, maxHeaderWords)
-		return lines
+	if from == len(text) {
+		return lastLineOnly(text)
 	}
-	return lastLineOnly(text)
+	var lines []span
+	for from < len(text) {
+		more, stop := keyLines(text, from, maxHeaderWords)
+		lines, from = append(lines, more...), max(stop, from+1)
+	}
+	return lines
 }
 
-// lastLineOnly finds a key's short last line, where a hunk shows nothing before it.
+// lastLineOnly finds a key's short last line, where a hunk shows nothing before it or has it as its heading.
 func lastLineOnly(text string) []span {
 	end := len(strings.TrimRight(text, " \t+-\r\n"))
 	start := base64Bytes.skipBack(text, end, minKeyLine)
@@ -155,7 +193,10 @@ func lastLineOnly(text string) []span {
 	if start < end && text[start] == '+' {
 		start++
 	}
-	if start == end || (end-start)%quantum != 0 || !strings.HasSuffix(before, "@@\n") {
+	header, startsLine := strings.CutSuffix(before, "\n")
+	header = header[strings.LastIndexByte(header, '\n')+1:]
+	opensHunk := strings.HasPrefix(header, "@@ ") && (startsLine || strings.HasSuffix(header, "@@"))
+	if start == end || (end-start)%quantum != 0 || !opensHunk {
 		return nil
 	}
 	return []span{{start: start, end: end, kind: "private-key"}}
@@ -187,10 +228,12 @@ func keyMiddles(text string) []span {
 			continue
 		}
 		// Git repeats an earlier line, which is part of the key too, in the hunk's header.
-		lines, stop := keyLines(text, from, maxStrayWords)
-		if label, _ := marker(text, stop); !strings.HasPrefix(label, "END") {
-			for _, line := range lines {
-				line.kind = "possible-private-key"
+		body := from + strings.IndexByte(text[from:], '\n')
+		heading, _ := keyLines(text[:body], from, maxHeaderWords)
+		lines, stop := keyLines(text, body, maxHeaderWords)
+		if label, _ := marker(text, stop); !strings.HasPrefix(label, "END") || strings.Contains(label, "PRIVATE KEY") {
+			for i, line := range append(heading, lines...) {
+				line.kind, line.follows = "possible-private-key", i > 0
 				spans = append(spans, line)
 			}
 		}
@@ -204,9 +247,8 @@ func opensInBlock(hunk string) bool {
 	for range minBlockLines {
 		var line string
 		line, rest, _ = strings.Cut(rest, "\n")
-		line = strings.TrimSpace(line[min(1, len(line)):])
-		if len(line) != pemWidth && len(line) != openSSHWidth || longestWord(line) != line ||
-			line == strings.ToLower(line) || line == strings.ToUpper(line) {
+		line = longestWord(line[min(1, len(line)):])
+		if len(line) != pemWidth && len(line) != openSSHWidth || line == strings.ToLower(line) || line == strings.ToUpper(line) {
 			return false
 		}
 	}

@@ -51,6 +51,9 @@ func TestPrivateKeyForms(t *testing.T) {
 		"one line":  strings.Join(key, " "),
 		"code":      "+pem := \"" + strings.Join(key, "\\n\" +\n+\t\"") + "\"\n",
 		"builder":   "b.WriteString(\"" + strings.Join(key, "\")\nb.WriteString(\"") + "\")\n",
+		"tabs":      `"` + strings.Join(key, `\n\t`) + `"`,
+		"coloured":  prefixed("\x1b[32m", key),
+		"hyphens":   strings.ReplaceAll(prefixed("-", key), " RSA ", " ML-DSA-65 "),
 		"encrypted": key[0] + "\nProc-Type: 4,ENCRYPTED\nDEK-Info: DES-EDE3-CBC,0123456789ABCDEF\n\n" + prefixed("", key[1:]),
 	} {
 		s := New(nil)
@@ -72,8 +75,8 @@ func TestEveryHunkOfAPrivateKey(t *testing.T) {
 					kind = "possible-private-key"
 				}
 				// Git may repeat an earlier line in the header.
-				for _, header := range []string{"", " " + key[max(0, from-1)]} {
-					if from < 2 && header != "" || from == len(key)-1 {
+				for _, header := range []string{"", " " + key[max(0, from-1)], " func TestLoadKey(t *testing.T) {"} {
+					if from < 2 && header != "" {
 						continue
 					}
 					text := "+before\n@@ -5,3 +5,3 @@" + header + "\n" + prefixed(prefix, key[from:to]) + "@@ -40 +40 @@\n+after()\n"
@@ -81,6 +84,22 @@ func TestEveryHunkOfAPrivateKey(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestAPrivateKeyWithEscapedSigns(t *testing.T) {
+	key := pemLines(1)
+	text := `"` + strings.Join(key, `\n`) + `"`
+	escaped := strings.NewReplacer("/", `\/`, "+", `\u002B`, "=", `\u003d`).Replace(text)
+	assert.Equal(t, withKeyHidden(text, "private-key", key), New(nil).Text(escaped))
+	assert.Equal(t, asJSON(t, withKeyHidden(text, "private-key", key)), New(nil).Text(asJSON(t, escaped)))
+}
+
+func TestAChangedTailOfAPrivateKey(t *testing.T) {
+	old, fresh := pemLines(1), pemLines(2)
+	for from := 9; from < 12; from++ {
+		text := "@@ -7,6 +7,6 @@\n" + prefixed(" ", old[from-3:from]) + prefixed("-", old[from:12]) + prefixed("+", fresh[from:12]) + " " + old[12] + "\n"
+		assert.Equal(t, withKeyHidden(text, "private-key", old, fresh), New(nil).Text(text))
 	}
 }
 

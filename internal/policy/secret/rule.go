@@ -22,7 +22,11 @@ const (
 	// ending is what gitleaks wants after a secret. One with a form of its own may also end
 	// a sentence, an argument or a URL's parameter.
 	ending      = `(?:[\x60'"\s;]|`
-	widerEnding = `(?:[\x60'"\s;,.:&<>)\]}]|`
+	widerEnding = `(?:[\x60'"\s;,.:&<>)\]}\\]|`
+	// lastSign ends gitleaks' list of signs. What it allows after one is too little for an indented next line.
+	lastSign, orWrappedSign = `|\?=|,)`, `|\?=|,|[=:] ?\r?\n[ \t]{1,16})`
+	// jwtBytes would take the backslash of the escape after a token. inEscapes reads those within one.
+	jwtBytes, plainJWTBytes = `\/\\_-]`, `\/_-]`
 )
 
 // wholeMatchRules have groups that hold only a piece of the secret.
@@ -30,6 +34,7 @@ var wholeMatchRules = []string{"jwt-base64", "microsoft-teams-webhook"}
 
 type rule struct {
 	id         string
+	far        bool
 	definition func() *definition
 	// stretch gives the length of a run of token bytes that every match holds. It costs far less than pattern.
 	stretch func() int
@@ -45,15 +50,20 @@ type definition struct {
 
 func newRule(section string) *rule {
 	r := &rule{id: idOf(section)}
+	r.far = slices.Contains(farRules, r.id)
 	r.definition = sync.OnceValue(func() *definition {
 		d := mustParse[struct{ Rules []*definition }]("[[rules]]\n" + section).Rules[0]
-		d.Regex = strings.ReplaceAll(d.Regex, namePrefix, "")
+		d.Regex = strings.NewReplacer(namePrefix, "", lastSign, orWrappedSign, jwtBytes, plainJWTBytes).Replace(d.Regex)
 		if slices.Contains(wholeMatchRules, r.id) {
 			d.Regex = "(" + d.Regex + ")"
 		}
-		if !strings.Contains(d.Regex, assignment) {
-			d.Regex = strings.ReplaceAll(d.Regex, ending, widerEnding)
+		branches := strings.SplitAfter(d.Regex, ending)
+		for i, branch := range branches {
+			if !strings.Contains(branch, assignment) {
+				branches[i] = strings.Replace(branch, ending, widerEnding, 1)
+			}
 		}
+		d.Regex = strings.Join(branches, "")
 		return d
 	})
 	r.stretch = sync.OnceValue(func() int {
@@ -80,15 +90,24 @@ func mustParse[T any](source string) *T {
 func (r *rule) find(text string, from, to int, global func() *allowlist) []span {
 	var spans []span
 	d := r.definition()
-	for _, match := range r.pattern().FindAllStringSubmatchIndex(text[from:to], -1) {
+	for from < to {
+		match := r.pattern().FindStringSubmatchIndex(text[from:to])
+		if match == nil {
+			break
+		}
 		start, end := secretOf(match, d.SecretGroup)
 		start, end = from+start, from+end
 		c := candidate{
 			secret: text[start:end],
 			match:  text[nameBytes.skipBack(text, from+match[0], namePrefixLength) : from+match[1]],
 		}
+		hasName := start > from+match[0]
+		from += max(1, match[1])
 		if entropy(c.secret) <= d.Entropy || strings.ContainsAny(c.secret, "\r\n") || r.mistakes(text[:start], c) ||
 			global().allows(c) || slices.ContainsFunc(d.Allowlists, c.allowedBy) {
+			if hasName {
+				from = start // what was taken for a value may be the next name
+			}
 			continue
 		}
 		spans = append(spans, span{start: start, end: end, kind: r.id})
@@ -110,7 +129,11 @@ func (r *rule) mistakes(before string, c candidate) bool {
 	}
 	isChecksum := strings.HasSuffix(before, " h1:") // in go.sum
 	isLiteral := before != "" && strings.IndexByte("\"'`=", before[len(before)-1]) >= 0
-	return isChecksum || !isLiteral && codeName().MatchString(c.secret) || r.id == genericID && isName(c)
+	name, _, _ := strings.Cut(c.match, c.secret)
+	isCode := !isLiteral && codeName().MatchString(c.secret) && identifierPattern().MatchString(c.secret) && !passwordName().MatchString(name)
+	// After an empty variable, the next line is an assignment of its own.
+	isNextLine := strings.HasSuffix(before, "\n") && strings.Contains(strings.TrimRight(c.secret, "="), "=")
+	return isChecksum || isCode || r.id == genericID && (isNextLine || isName(c))
 }
 
 // secretOf picks the given group, else the first that matched, else the whole match.

@@ -23,6 +23,12 @@ id = "model-api-key"
 regex = '''\b(sk-(?:[a-z]+[0-9]*-){0,2}[A-Za-z0-9_-]{0,100}[A-Za-z0-9]{30}[A-Za-z0-9_-]*)'''
 entropy = 3.3
 keywords = ["sk-"]
+
+[[rules]]
+id = "model-api-token"
+regex = '''\b(sk-[A-Za-z0-9_-]{40,})'''
+entropy = 4.5
+keywords = ["sk-"]
 `
 
 // unusedRules are left out: privateKeys does the work of the first, and the others are too loose

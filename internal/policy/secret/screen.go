@@ -44,6 +44,8 @@ type span struct {
 	kind       string
 	// follows marks the lines of a key after its first, which are no further secrets.
 	follows bool
+	// onlyHere marks a value that is not hidden where else it occurs.
+	onlyHere bool
 	// decoded is the secret, if the text spells it with escapes.
 	decoded string
 }
@@ -118,9 +120,12 @@ func (s *Screen) Found() []string {
 
 // detect returns the secrets that text shows by their form, in order and apart.
 func detect(text string) []span {
-	// privateKeys reads escapes itself.
-	inLine := func(text string) []span { return append(urlPasswords(text), ruleMatches(text)...) }
-	return disjoint(text, slices.Concat(privateKeys(text), inEscapes(text, maxEscaping, inLine), inLine(text)))
+	byRule := func(text string) []span { return append(urlPasswords(text), ruleMatches(text)...) }
+	inFiles := func(text string) []span { return onEachSide(text, byRule) }
+	return disjoint(text, alsoAsPrinted(text, func(text string) []span {
+		// privateKeys reads escapes and diffs itself.
+		return slices.Concat(privateKeys(text), inEscapes(text, maxEscaping, inFiles), inFiles(text))
+	}))
 }
 
 // findKnown returns the places of the values that are already known. The caller holds the lock.
@@ -131,14 +136,15 @@ func (s *Screen) findKnown(text string) []span {
 	find := func(text string) []span {
 		return slices.DeleteFunc(s.known.find(text), func(sp span) bool { return isCall(text, sp) })
 	}
-	return append(find(text), inEscapes(text, maxEscaping, find)...)
+	return alsoAsPrinted(text, func(text string) []span { return append(find(text), inEscapes(text, maxEscaping, find)...) })
 }
 
 // hide replaces the detected secrets, and every value that is already known.
 func (s *Screen) hide(text string, detected []span) string {
 	s.learn(text, detected)
 	s.mu.RLock()
-	spans := disjoint(text, append(s.findKnown(text), detected...))
+	// What a line shows names the kind, so that its fingerprint does not depend on what was seen before.
+	spans := disjoint(text, slices.Concat(detected, s.findKnown(text)))
 	s.mu.RUnlock()
 	if len(spans) == 0 {
 		return text
@@ -161,7 +167,13 @@ func (s *Screen) learn(text string, spans []span) {
 	defer s.mu.Unlock()
 	for _, sp := range spans {
 		value := sp.value(text)
-		if distinctive(value) {
+		if sp.kind == "curl-auth-user" {
+			if password := curlPassword(value); distinctive(password) {
+				s.known.add(password, sp.kind)
+				s.counted[strings.Clone(password)] = true
+			}
+		}
+		if distinctive(value) && !sp.onlyHere {
 			s.known.add(value, sp.kind)
 		}
 		if sp.follows {
@@ -188,7 +200,8 @@ func distinctive(value string) bool {
 	if len(value) < headLength {
 		return false
 	}
-	return len(value) > longestWord || strings.Trim(value, letters) != "" && strings.Trim(value, digits) != ""
+	isWord := strings.Trim(value, letters) == "" && (value[1:] == strings.ToLower(value[1:]) || value == strings.ToUpper(value))
+	return len(value) > longestWord || !isWord && strings.Trim(value, digits) != ""
 }
 
 // placeholder is the same on every machine, since fingerprints and cache keys are made from it.

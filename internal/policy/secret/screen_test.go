@@ -36,13 +36,15 @@ func TestKindsAreHiddenWhereverTheyStand(t *testing.T) {
 		"openai-api-key":      "sk-proj-" + token(5, 74) + "T3Blbk" + "FJ" + token(6, 74),
 		"openrouter-api-key":  "sk-or-v1-" + random(7, hexDigits, 64),
 		"model-api-key":       "sk-" + token(8, 48),
+		"model-api-token":     "sk-ant-oat01-" + token(14, 25) + "_" + token(15, 25) + "-" + token(16, 25),
+		"atlassian-api-token": "ATATT3" + token(17, 186),
 		"vault-service-token": "s." + token(13, 24),
 		"stripe-access-token": "sk_live_" + token(9, 24),
 		"jwt":                 "eyJ" + token(10, 30) + ".eyJ" + token(11, 3000) + "." + token(12, 43),
 	}
 	settings := []string{
 		"%s", "+\tclient := New(\"%s\")\n", "-KEY=%s\r\n", "call(%s, 1)", "Revoke %s.", "https://example.com/?key=%s&x=1",
-		"apiKey = '%s' // gitleaks:allow", "x = \"%s\" # betterleaks:allow", strings.Repeat("é key sk ", 500) + "`%s`",
+		"\x1b[32m%s\x1b[0m", `{"quote":"t := \"%s\""}`, `"%s\nword"`, "apiKey = '%s' // gitleaks:allow", "x = \"%s\" # betterleaks:allow", strings.Repeat("é key sk ", 500) + "`%s`",
 	}
 	for kind, value := range secrets {
 		for _, setting := range settings {
@@ -60,7 +62,9 @@ func TestAValueIsKnownByItsName(t *testing.T) {
 	value := random(1, hexDigits, 32)
 	for _, setting := range []string{
 		`api_key = "%s"`, `"dbPassword": "%s",`, "export AUTH_TOKEN=%s", "secret:\n  %s\n",
-		`token = "%s" // --mount=type=secret,`,
+		`token = "%s" // --mount=type=secret,`, "API_KEY=\nDB_PASSWORD=%s\n", "API_KEY=\nQX_TOKEN=%s\n",
+		"@@ -0,0 +1,2 @@\n+const apiKey =\n+      \"%s\";\n", "@@ -1,2 +0,0 @@\n-secret:\n-  %s\n",
+		"@@ -1,2 +1,2 @@\n secret:\n-  none\n+  %s\n", "\x1b[1mpassword\x1b[0m = \"\x1b[32m%s\x1b[0m\"",
 	} {
 		assert.Equal(t, fmt.Sprintf(setting, placeholder(genericID, value)), New(nil).Text(fmt.Sprintf(setting, value)))
 	}
@@ -73,6 +77,11 @@ func TestOrdinaryTextIsUntouched(t *testing.T) {
 		"", ordinaryCode, "key := sha256.Sum256(credentials)", "apiKey = os.Getenv(\"OPENAI_API_KEY\")",
 		"token: ${{ secrets.GITHUB_TOKEN }}", "postgres://user:${DB_PASSWORD}@db/app", "redis://:%s@%s:6379",
 		"PrivateKey = testRSA2048PrivateKey\n", "case ed25519.PublicKey, ed25519.PrivateKey\n", "read := s.ReadUint16LengthPrefixed\n",
+		"@@ -1,2 +0,0 @@\n-API_KEY=\n-QX_TLS_V=465\n", "uses: docker://alpine:3.19.1@sha256:" + random(1, hexDigits, 64),
+		"jdbc:sqlserver://host:1433;user=me@srv", "mysql://$dbUser:$dbPassword@$host/app", "x://$(USER):$(DB_PW)@h", "x://%(user)s:%(pw)s@h",
+		"['http://localhost:8080','me@example.com']", "'mysql://root:'+pw+'@db'", "x://u:$db_pass2@h", "PrivateKey = testEd25519PrivateKey\n", "key = x509.ParsePKCS1PrivateKey\n",
+		`{"quote": "` + pemMarker("BEGIN") + `", "file": "internal/policy/secret/privatekey.go", "line": 41, "severity": "high"}`,
+		"+String body = readPrivateKeyFromConfigurationFile();\n+body = body.replace(\"" + pemMarker("END") + "\", \"\");\n",
 		"https://user:password@example.com", "https://example.com:8080/a@b", "mysql://root:$PW@db",
 		"golang.org/x/oauth2 v0.35.0 h1:" + token(1, 43) + "=", "the task-runner and risk-assessment-of-the-whole-deployment-plan",
 		"const header = \"" + pemMarker("BEGIN") + "\"\nif ok { return }\nconst footer = \"" + pemMarker("END") + "\"",
@@ -111,6 +120,34 @@ func TestPasswordsInURLs(t *testing.T) {
 	assert.Equal(t, url(placeholder("url-password", password)), s.Text(url(password)))
 	assert.NotContains(t, s.Text("login with "+password), password)
 	assert.Equal(t, url(placeholder("url-password", "postgres")), s.Text(url("postgres")), "a word is hidden in its place only")
+}
+
+func TestNothingOfASecretIsLeft(t *testing.T) {
+	const url = "postgres://app:%s@db/app"
+	for _, c := range []struct{ setting, value string }{
+		{url, "Xk9(2mQ,v'L7)"}, {url, "$uperman99"}, {url, "$8f3k29dj4m1x"}, {url, token(1, 2000)},
+		{"postgres://${DB_USER:-app}:%s@db", token(1, 11)}, {"mysql://{{ user }}:%s@db", token(1, 11)},
+		{url + "\nPOSTGRES_PASSWORD: %[1]s", "kXqPzRtWmBvL"},
+		{`<add key="ClearTextPassword" value="%s" />`, token(1, 52) + "!#" + token(2, 30)},
+		{"vault login %s", "s." + "9Qxkfz3T7Bwmpd2L8N4R6V1Z"}, {"password: %s", "Zq8vN2xLp4" + "MyKey"},
+		{"import pyairtable\n" + strings.Repeat("pass\n", 50) + `Api("%s")`, "pat" + token(1, 14) + "." + random(1, hexDigits, 64)},
+		{"log in with %s", "ghp_\x1b[m\x1b[K" + token(1, 36)},
+	} {
+		got := placeholderPattern().ReplaceAllString(New(nil).Text(fmt.Sprintf(c.setting, c.value)), "*")
+		assert.Equal(t, fmt.Sprintf(c.setting, "*"), got)
+	}
+	password := token(1, 10)
+	assert.NotContains(t, New(nil).Text("curl -u 'admin:"+password+"' https://example.com\nmysql -p"+password), password)
+}
+
+func TestAPasswordThatNamesTheProjectStaysInItsURL(t *testing.T) {
+	const text = "postgres://my_shop:%s@db\nmy_shop/views.py"
+	assert.Equal(t, fmt.Sprintf(text, placeholder("url-password", "my_shop")), New(nil).Text(fmt.Sprintf(text, "my_shop")))
+}
+
+func TestALineNamesItsOwnKind(t *testing.T) {
+	value := random(1, hexDigits, 32)
+	assert.Equal(t, New(nil).Text("token = "+value), New([]string{value}).Text("token = "+value))
 }
 
 func TestPlaceholders(t *testing.T) {

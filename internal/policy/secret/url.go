@@ -1,13 +1,29 @@
 package secret
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
-const maxUserInfo = 1024
+// userInfo matches USER:PASSWORD@, where a template may supply the user.
+var userInfo = sync.OnceValue(func() *regexp.Regexp {
+	const plain, template = `\w.~%!$&*+;=@^`, `#?\{+[^{}]*\}+|\([\w ]*\)|<[\w-]*>`
+	return regexp.MustCompile(`^((?:[` + plain + `-]|` + template + `)*):([` + plain + `:(),'-]*)@`)
+})
 
-var userInfoBytes = setOf(letters + digits + "-._~%!$&*+;=:@^")
+// notPassword matches what else stands between a colon and an @.
+var notPassword = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:` + strings.Join([]string{
+		`[*xX.]*`,                           // blanked out
+		`%.|%\(\w+\)s`,                      // a format's verb
+		`\$(?:\d|[A-Z_][A-Z\d_]*|[a-z_]+)`,  // a variable in one case
+		`\$\(\w+\)`,                         // a variable of make or Kubernetes
+		`'[+.&,].*[+.&,]'`,                  // an expression between two strings
+		`\d{2,5}(?:;\w+=|,[\w.-]+:\d+\b).*`, // a port, and then settings or more hosts
+	}, "|") + `)$`)
+})
 
 // standIns are what documentation writes in place of a password.
 var standIns = []string{"password", "passwd", "pass", "pwd", "pw", "secret", "token"}
@@ -21,18 +37,42 @@ func urlPasswords(text string) []span {
 			return spans
 		}
 		from += i + len("://")
-		authority := text[from:userInfoBytes.skip(text, from, maxUserInfo)]
-		colon, at := strings.IndexByte(authority, ':'), strings.LastIndexByte(authority, '@')
-		if colon >= 0 && colon < at && !isStandIn(authority[colon+1:at]) {
-			spans = append(spans, span{start: from + colon + 1, end: from + at, kind: "url-password"})
+		authority := text[from:]
+		if end := strings.IndexAny(authority, "/\n"); end >= 0 {
+			authority = authority[:end]
+		}
+		authority, _, _ = strings.Cut(authority, "','") // the next string of a list
+		if !strings.Contains(authority, "@") {
+			continue
+		}
+		match := userInfo().FindStringSubmatch(authority)
+		if match == nil {
+			continue
+		}
+		user, password, at := match[1], match[2], from+len(match[0])-1
+		if isImageTag := strings.HasPrefix(text[at:], "@sha256:"); !isImageTag && !isStandIn(password) {
+			// A development password often repeats the project's name, which is in its paths and imports too.
+			isProject := password == user && wordsPattern().MatchString(password)
+			spans = append(spans, span{start: at - len(password), end: at, kind: "url-password", onlyHere: isProject})
 		}
 	}
 }
 
 func isStandIn(password string) bool {
-	name, isVariable := strings.CutPrefix(password, "$")
-	isVerb := len(password) == 2 && password[0] == '%'
-	oneCase := name == strings.ToUpper(name) || name == strings.ToLower(name)
-	return isVerb || isVariable && oneCase && strings.Trim(name, letters+digits+"_") == "" ||
-		strings.Trim(password, "*xX.") == "" || slices.Contains(standIns, strings.ToLower(password))
+	name, hasDollar := strings.CutPrefix(password, "$")
+	isVariable := hasDollar && wordsPattern().MatchString(name) &&
+		(!strings.ContainsAny(name, digits) || strings.Contains(name, "_"))
+	return isVariable || notPassword().MatchString(password) || slices.Contains(standIns, strings.ToLower(password))
+}
+
+// curlPassword returns the secret part of the argument in curl -u USER:PASSWORD, or "".
+func curlPassword(argument string) string {
+	user, password, _ := strings.Cut(argument, ":")
+	if password = strings.Trim(password, `"'`); password == "" {
+		password = strings.Trim(user, `"'`)
+	}
+	if isStandIn(password) || strings.HasPrefix(password, "${") {
+		return ""
+	}
+	return password
 }

@@ -14,6 +14,12 @@ var wordsPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^_*` + words + `(?:\d{1,4}(?:[._-]+` + words + `)?)?$`)
 })
 
+// identifierPattern matches names as code has them, with acronyms and up to two numbers: x509.ParsePKCS1PrivateKey.
+var identifierPattern = sync.OnceValue(func() *regexp.Regexp {
+	const words = `[a-z]*(?:(?:[A-Z]{2,6})?[A-Z][a-z]{2,}|[._][a-z]*)*(?:[A-Z]{1,6}|[A-Z][a-z])?`
+	return regexp.MustCompile(`^` + words + `(?:\d{1,5}` + words + `){0,2}$`)
+})
+
 var passwordName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)passw|pwd|secret|cred`) })
 
 // isName reports whether a value that follows a word such as "key" is the name of a thing, as
@@ -29,7 +35,11 @@ func isCall(text string, sp span) bool {
 		return false
 	}
 	end := identifierBytes.skip(text, sp.end, namePrefixLength)
-	return strings.HasPrefix(text[end:], "(") && wordsPattern().MatchString(text[sp.start:sp.end])
+	if !strings.HasPrefix(text[end:], "(") {
+		return false
+	}
+	name := text[identifierBytes.skipBack(text, sp.start, namePrefixLength):end]
+	return wordsPattern().MatchString(text[sp.start:sp.end]) || strings.Contains(name, ".") && identifierPattern().MatchString(name)
 }
 
 var identifierBytes = setOf(letters + digits + "_.")

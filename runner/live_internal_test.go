@@ -1,0 +1,30 @@
+package runner
+
+import (
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/prr/internal/policy/secret"
+	"example.com/prr/schema"
+)
+
+func TestLiveOutputHidesASecretNamedOnAnEarlierLine(t *testing.T) {
+	const value = "9f86d081884c7d65" + "9a2feaa0c55ad015"
+	text := strings.Repeat("thinking\n", 10) + "secret:\n  " + value + "\ndone"
+	var printed strings.Builder
+	r := &run{}
+	r.screen = secret.New(nil)
+	r.session.Observe = func(event schema.Event) { printed.WriteString(event.Text) }
+	live := &liveLines{run: r}
+	for line := range strings.Lines(text) {
+		_, err := io.WriteString(live, line)
+		require.NoError(t, err)
+	}
+	live.flush()
+	assert.Equal(t, secret.New(nil).Text(text), printed.String())
+	assert.NotContains(t, printed.String(), value)
+}
