@@ -56,7 +56,6 @@ func failAll(calls int, err error) ([]Answer, error) {
 }
 
 func (f *Frame) jobs(calls []Call) ([]*job, error) {
-	f.run.recheckCheckout()
 	address := f.nextAddress()
 	jobs := make([]*job, len(calls))
 	parts, personas := map[string]int{}, map[string]string{}

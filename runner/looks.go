@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -17,8 +18,8 @@ const lookLife = 500 * time.Millisecond
 // looks holds the latest looks at the repository. A look can take as long as all else that prr does for a call.
 type looks struct {
 	working, index recentLook
-	// compared is when the working folder was last compared with the reviewed revision.
-	compared time.Time
+	// firstIndex is the index as it was first seen. A checkout keeps that one, whatever is staged later.
+	firstIndex string
 }
 
 type recentLook struct {
@@ -41,14 +42,6 @@ func (l *recentLook) orNew(look func() string) string {
 func (r *run) forgetLooks() {
 	r.looking.Wait()
 	r.looks = &looks{}
-}
-
-// recheckCheckout has the next calls find out again whether the working folder holds the reviewed revision.
-func (r *run) recheckCheckout() {
-	if r.readsCheckout() && time.Since(r.looks.compared) > lookLife {
-		r.checkout.Recheck()
-		r.looks.compared = time.Now()
-	}
 }
 
 // readable lists the revisions that the job's model can read.
@@ -87,7 +80,13 @@ func (r *run) identifyRevision(ctx context.Context, revision string) string {
 	case git.Working:
 		return r.looks.working.orNew(func() string { return known(snapshot.ContentID(ctx, r.Dir, r.session.Unread)) })
 	case git.Index:
-		return r.looks.index.orNew(func() string { return known(snapshot.IndexID(ctx, r.Dir)) })
+		return r.looks.index.orNew(func() string {
+			id := known(snapshot.IndexID(ctx, r.Dir))
+			if r.looks.firstIndex = cmp.Or(r.looks.firstIndex, id); id != r.looks.firstIndex {
+				return ""
+			}
+			return id
+		})
 	}
 	return revision
 }

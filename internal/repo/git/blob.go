@@ -98,11 +98,12 @@ func ReadWorking(root *os.Root, name string, limit int64) (c filetext.Content, i
 	if target, err := root.Readlink(name); err == nil {
 		return filetext.Content{Data: []byte(target), Size: int64(len(target))}, true, nil
 	}
-	c, err = filetext.Read(rootFS{root}, name, limit)
+	c, err = filetext.Read(RootFS{root}, name, limit)
 	return c, false, err
 }
 
-// rootFS is os.Root.FS less its refusal of names that are not UTF-8, which git allows.
-type rootFS struct{ *os.Root }
+// RootFS is os.Root.FS less its refusal of names that are not UTF-8, which git allows.
+type RootFS struct{ *os.Root }
 
-func (r rootFS) Open(name string) (fs.File, error) { return r.Root.Open(name) }
+// Open implements fs.FS.
+func (r RootFS) Open(name string) (fs.File, error) { return r.Root.Open(name) }

@@ -6,8 +6,10 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -42,6 +44,44 @@ func (r *Repo) CommitEntries(ctx context.Context, id string) (map[string]TreeEnt
 // IndexEntries lists the index by path.
 func (r *Repo) IndexEntries(ctx context.Context) (map[string]TreeEntry, error) {
 	return r.treeEntries(ctx, 1, "ls-files", "-z", "--stage")
+}
+
+// Entries lists a commit, given by id, or what a commit of Index would hold.
+func (r *Repo) Entries(ctx context.Context, rev string) (map[string]TreeEntry, error) {
+	if rev != Index {
+		return r.CommitEntries(ctx, rev)
+	}
+	entries, err := r.IndexEntries(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// After `git add -N` the index has an empty file that is not staged.
+	nothing, err := r.git.text(ctx, "hash-object", "-t", "tree", "--stdin")
+	if err != nil {
+		return nil, err
+	}
+	staged, err := r.git.records(ctx, "diff-index", "--cached", "--ita-invisible-in-index", "--ignore-submodules=none", "-z", "--name-only", nothing, "--")
+	slices.Sort(staged)
+	maps.DeleteFunc(entries, func(name string, _ TreeEntry) bool {
+		_, found := slices.BinarySearch(staged, name)
+		return !found
+	})
+	return entries, err
+}
+
+// Unwatched lists the entries that git commits as the index has them, whatever files the working folder holds:
+// those marked assume-unchanged or skip-worktree, as all outside a sparse checkout are, and submodules.
+func (r *Repo) Unwatched(ctx context.Context) (map[string]TreeEntry, error) {
+	records, err := r.git.records(ctx, "ls-files", "-z", "--stage", "-v")
+	entries := map[string]TreeEntry{}
+	for _, record := range records {
+		about, name, _ := strings.Cut(record, "\t")
+		// H tags an ordinary file, and M one in conflict.
+		if fields := strings.Fields(about); len(fields) == 4 && (fields[0] != "H" && fields[0] != "M" || fields[1] == modeSubmodule) {
+			entries[name] = TreeEntry{fields[1], fields[2]}
+		}
+	}
+	return entries, err
 }
 
 func (r *Repo) treeEntries(ctx context.Context, idField int, args ...string) (map[string]TreeEntry, error) {

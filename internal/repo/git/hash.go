@@ -39,7 +39,7 @@ func (r *Repo) ContentHash(ctx context.Context, except []string) (string, error)
 		ids[name] = ""
 		// Any tag but H is a file that git was told not to look at, or one in conflict.
 		if fields := strings.Fields(about); len(fields) == 4 && fields[0] == "H" && fields[1] != modeSubmodule {
-			ids[name] = fields[2]
+			ids[name] = fields[1] + " " + fields[2]
 		}
 	}
 	for _, name := range dirty {
@@ -74,7 +74,7 @@ func (r *Repo) IndexHash(ctx context.Context) (string, error) {
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(listing))), err
 }
 
-// workingID identifies a file's content, or is "" if the file is gone. It matches git's own id
+// workingID identifies a file's mode and content, or is "" if the file is gone. It matches git's own id
 // where it can, so that staging or committing a file leaves the hash alone.
 func (r *Repo) workingID(ctx context.Context, root *os.Root, name string) (string, error) {
 	info, err := root.Lstat(name)
@@ -88,10 +88,16 @@ func (r *Repo) workingID(ctx context.Context, root *os.Root, name string) (strin
 		}
 		return (&Repo{Root: dir, git: runner{dir: dir}}).ContentHash(ctx, nil)
 	}
-	if c, _, err := ReadWorking(root, name, filetext.MaxBytes); err == nil && c.Whole() {
-		return fmt.Sprintf("%x", sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(c.Data), c.Data))), nil
+	mode := "100644"
+	if info.Mode()&os.ModeSymlink != 0 {
+		mode = modeSymlink
+	} else if info.Mode()&0o100 != 0 {
+		mode = "100755"
 	}
-	return fmt.Sprint(info.Size(), info.ModTime().UnixNano()), nil
+	if c, _, err := ReadWorking(root, name, filetext.MaxBytes); err == nil && c.Whole() {
+		return fmt.Sprintf("%s %x", mode, sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(c.Data), c.Data))), nil
+	}
+	return fmt.Sprint(mode, info.Size(), info.ModTime().UnixNano()), nil
 }
 
 // pathSet is a set of files and folders, relative to the top.

@@ -34,7 +34,7 @@ func (r *Repo) Isolate(ctx context.Context, dir string, versions []Version, with
 	}
 	var head string
 	for _, version := range versions {
-		err := r.fetchFiles(ctx, version.Commit)
+		err := r.FetchFiles(ctx, version.Commit)
 		if err != nil {
 			return nil, err
 		}
@@ -55,16 +55,23 @@ func (r *Repo) Isolate(ctx context.Context, dir string, versions []Version, with
 	return discover(ctx, dir)
 }
 
-// fetchFiles has a partial clone fetch what it lacks of a commit. A diff does that in one request.
-func (r *Repo) fetchFiles(ctx context.Context, commit string) error {
-	if err := r.git.do(ctx, "config", "--get-regexp", `^(remote\..*\.promisor|extensions\.partialclone)$`); saidNo(err) {
+func (r *Repo) isPartial(ctx context.Context) bool {
+	return !saidNo(r.git.do(ctx, "config", "--get-regexp", `^(remote\..*\.promisor|extensions\.partialclone)$`))
+}
+
+// FetchFiles has a partial clone fetch what it lacks of a commit or of Index. A diff does that in one request.
+func (r *Repo) FetchFiles(ctx context.Context, rev string) error {
+	if !r.isPartial(ctx) {
 		return nil
 	}
 	nothing, err := r.git.text(ctx, "hash-object", "-t", "tree", "--stdin")
 	if err != nil {
 		return err
 	}
-	return r.git.do(ctx, "diff-tree", "-r", "--shortstat", nothing, commit)
+	if rev == Index {
+		return r.git.do(ctx, "diff-index", "--cached", "--shortstat", nothing, "--")
+	}
+	return r.git.do(ctx, "diff-tree", "-r", "--shortstat", nothing, rev)
 }
 
 func recommit(ctx context.Context, git runner, version Version, parent, without string) (string, error) {

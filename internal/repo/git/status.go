@@ -16,7 +16,18 @@ type Pending struct {
 // Uncommitted lists the files that differ from HEAD. It leaves out an empty untracked file,
 // which is how a shell's redirection of prr's own output looks.
 func (r *Repo) Uncommitted(ctx context.Context) ([]Pending, error) {
-	records, err := r.git.records(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
+	return r.pending(ctx, "dirty", func(info os.FileInfo) bool { return info.Size() == 0 })
+}
+
+// Differences is a stricter Uncommitted. It counts edits in submodules, and every untracked file but prr's own output.
+func (r *Repo) Differences(ctx context.Context) ([]Pending, error) {
+	stdout, _ := os.Stdout.Stat() // one that is closed is the same as no file
+	stderr, _ := os.Stderr.Stat()
+	return r.pending(ctx, "untracked", func(info os.FileInfo) bool { return os.SameFile(info, stdout) || os.SameFile(info, stderr) })
+}
+
+func (r *Repo) pending(ctx context.Context, ignoreSubmodules string, isOutput func(os.FileInfo) bool) ([]Pending, error) {
+	records, err := r.git.records(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules="+ignoreSubmodules)
 	var changes []Pending
 	for _, record := range records {
 		const flags = len("XY ")
@@ -24,7 +35,7 @@ func (r *Repo) Uncommitted(ctx context.Context) ([]Pending, error) {
 			continue
 		}
 		change := Pending{Path: record[flags:], Unstaged: record[1] != ' '}
-		if info, err := os.Lstat(filepath.Join(r.Root, change.Path)); record[0] != '?' || err != nil || info.Size() > 0 {
+		if info, err := os.Lstat(filepath.Join(r.Root, change.Path)); record[0] != '?' || err != nil || !isOutput(info) {
 			changes = append(changes, change)
 		}
 	}

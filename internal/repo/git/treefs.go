@@ -54,6 +54,9 @@ func (r *Repo) tree(ctx context.Context, rev string) (*treeFS, map[string]*node,
 	}
 	// Git opens every object to list sizes, which a search for a missing file can do without.
 	t.learnSizes = sync.OnceFunc(func() {
+		if r.isPartial(ctx) {
+			return // git would fetch each missing file, one at a time
+		}
 		records, _ := r.git.records(ctx, "ls-tree", "-r", "-z", "--long", id) // a size that stays unknown is learnt by reading
 		for _, record := range records {
 			about, name, _ := strings.Cut(record, "\t")
@@ -67,7 +70,7 @@ func (r *Repo) tree(ctx context.Context, rev string) (*treeFS, map[string]*node,
 
 // IndexFS returns what is staged as files. Their sizes are unknown until they are read.
 func (r *Repo) IndexFS(ctx context.Context) (fs.FS, error) {
-	entries, err := r.IndexEntries(ctx)
+	entries, err := r.Entries(ctx, Index)
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +130,7 @@ func (t *treeFS) add(name, mode, id string) *node {
 }
 
 func (t *treeFS) find(name string) (*node, error) {
-	if !fs.ValidPath(name) {
+	if !ValidName(name) {
 		return nil, fs.ErrInvalid
 	}
 	n, ahead := t.root, strings.Split(name, "/")

@@ -12,7 +12,9 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -28,9 +30,12 @@ type Checkout struct {
 	mu sync.Mutex
 	// temp is nil until the files are written.
 	temp *tempFolder
-	// checkedOut is set while the working folder is taken to hold the revision.
-	checkedOut bool
+	// checkedOut is when the working folder was last seen to hold the revision.
+	checkedOut time.Time
 }
+
+// checkedOutLife lets calls that start together share one look. It is short, since users keep editing while models read.
+const checkedOutLife = 500 * time.Millisecond
 
 // NewCheckout returns the checkout of a commit id or git.Index. root is the top of the repository.
 // Nothing is written until it is asked for.
@@ -41,26 +46,21 @@ func NewCheckout(root, rev string) *Checkout { return &Checkout{root: root, rev:
 func (c *Checkout) Current(ctx context.Context) (string, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.temp == nil && !c.checkedOut {
+	if c.temp == nil && time.Since(c.checkedOut) > checkedOutLife {
 		repo, err := git.Open(ctx, c.root)
-		if c.checkedOut = err == nil && c.isCheckedOut(ctx, repo); err == nil && !c.checkedOut {
+		if err == nil && c.isCheckedOut(ctx, repo) {
+			c.checkedOut = time.Now()
+		} else if err == nil {
 			c.temp, err = writeRevision(ctx, repo, c.rev)
 		}
 		if err != nil {
 			return "", fmt.Errorf("check out the reviewed revision: %w", err)
 		}
 	}
-	if c.checkedOut {
+	if c.temp == nil {
 		return c.root, nil
 	}
 	return c.temp.files(), nil
-}
-
-// Recheck makes Current look at the working folder again, which the user may have changed.
-func (c *Checkout) Recheck() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.checkedOut = false
 }
 
 // Remove deletes whatever was written.
@@ -81,25 +81,22 @@ func (c *Checkout) isCheckedOut(ctx context.Context, repo *git.Repo) bool {
 			return false
 		}
 	}
-	changes, err := repo.Uncommitted(ctx)
+	changes, err := repo.Differences(ctx)
 	return err == nil && !slices.ContainsFunc(changes, func(p git.Pending) bool { return p.Unstaged || c.rev != git.Index })
 }
 
 func writeRevision(ctx context.Context, repo *git.Repo, rev string) (temp *tempFolder, err error) {
 	w := treeWriter{repo: repo}
-	if rev == git.Index {
-		w.entries, err = repo.IndexEntries(ctx)
-	} else {
-		w.entries, err = repo.CommitEntries(ctx, rev)
+	if w.entries, err = repo.Entries(ctx, rev); err != nil {
+		return nil, err
 	}
-	if err != nil {
+	if err := repo.FetchFiles(ctx, rev); err != nil {
 		return nil, err
 	}
 	if temp, err = newTempFolder(); err != nil {
 		return nil, err
 	}
-	w.dir = temp.files()
-	if err := w.write(ctx); err != nil {
+	if err := w.write(ctx, temp.files()); err != nil {
 		return nil, errors.Join(err, temp.remove())
 	}
 	return temp, nil
@@ -108,18 +105,23 @@ func writeRevision(ctx context.Context, repo *git.Repo, rev string) (temp *tempF
 type treeWriter struct {
 	repo    *git.Repo
 	entries map[string]git.TreeEntry
-	dir     string
+	root    *os.Root
 }
 
 const maxWriters, minFilesPerWriter = 4, 500
 
-// write makes folders, then files, then links, so that nothing is written through a link.
-func (w treeWriter) write(ctx context.Context) error {
+// write makes folders, then files, then links, so that nothing is written through a link. linksThere are those that dir has already.
+func (w treeWriter) write(ctx context.Context, dir string, linksThere ...string) (err error) {
+	if w.root, err = os.OpenRoot(dir); err != nil {
+		return err
+	}
+	defer w.root.Close()
 	var files, links []string
 	folders := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(w.entries)) {
+		_, invalid := filepath.Localize(strings.ToValidUTF8(name, "_"))
 		switch entry := w.entries[name]; {
-		case !fs.ValidPath(name) || !filepath.IsLocal(name) || inGitDir(name):
+		case invalid != nil || git.InGitDir(name):
 			continue // git would refuse it too
 		case entry.IsSubmodule():
 			folders[name] = true
@@ -131,7 +133,7 @@ func (w treeWriter) write(ctx context.Context) error {
 		folders[path.Dir(name)] = true
 	}
 	for name := range folders {
-		if err := os.MkdirAll(filepath.Join(w.dir, name), 0o700); err != nil {
+		if err := w.root.MkdirAll(name, 0o700); err != nil {
 			return err
 		}
 	}
@@ -145,7 +147,7 @@ func (w treeWriter) write(ctx context.Context) error {
 	if err := w.each(ctx, links, w.writeLink); err != nil {
 		return err
 	}
-	return w.removeStrayLinks(links)
+	return errors.Join(w.removeStrayLinks(append(links, linksThere...)), w.removeHead())
 }
 
 func (w treeWriter) each(ctx context.Context, names []string, write func(name string, content io.Reader) error) error {
@@ -167,7 +169,7 @@ func (w treeWriter) writeFile(name string, content io.Reader) error {
 	if w.entries[name].IsExecutable() {
 		mode = 0o700
 	}
-	file, err := os.OpenFile(filepath.Join(w.dir, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	file, err := w.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
@@ -180,24 +182,32 @@ const maxLinkTarget = 4096
 func (w treeWriter) writeLink(name string, content io.Reader) error {
 	target, err := io.ReadAll(io.LimitReader(content, maxLinkTarget))
 	if err == nil {
-		_ = os.Symlink(string(target), filepath.Join(w.dir, name)) // a link that this system cannot make is left out
+		_ = w.root.Symlink(string(target), name) // a link that this system cannot make is left out
 	}
 	return err
 }
 
 // removeStrayLinks removes the links that lead out of the checkout, or to nothing.
 func (w treeWriter) removeStrayLinks(links []string) error {
-	root, err := os.OpenRoot(w.dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
 	for _, name := range links {
-		if _, stray := root.Stat(name); stray != nil {
-			if err := os.RemoveAll(filepath.Join(w.dir, name)); err != nil {
+		if _, stray := w.root.Stat(name); stray != nil && w.has(name) {
+			if err := w.root.Remove(name); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// removeHead keeps git from taking the folder itself for a repository, and running the commands in its config file.
+func (w treeWriter) removeHead() error {
+	if w.has("refs") || w.has("commondir") {
+		return w.root.RemoveAll("HEAD")
+	}
+	return nil
+}
+
+func (w treeWriter) has(name string) bool {
+	_, err := w.root.Lstat(name)
+	return err == nil
 }

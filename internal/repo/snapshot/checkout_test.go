@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -39,7 +40,7 @@ func TestACheckoutIsMadeOnlyWhereTheWorkingFolderDiffers(t *testing.T) {
 	repo.Git("add", "a.txt")
 	check(second, "second\n", true)
 	check(git.Index, "staged\n", false)
-	repo.Write("untracked.txt", "other code\n")
+	repo.Write("__init__.py", "")
 	check(git.Index, "staged\n", true)
 }
 
@@ -80,7 +81,7 @@ func TestAnEditDuringTheRunLeadsToACheckout(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, "reviewed\n", repo.At(dir).Read("a.txt"))
 		repo.Write("a.txt", "later work\n")
-		c.Recheck()
+		time.Sleep(snapshot.CheckedOutLife)
 	}
 }
 
@@ -104,4 +105,71 @@ func TestACheckoutRemovesThoseOfKilledRunsOnly(t *testing.T) {
 	assert.NoDirExists(t, temp.Path("prr-tree-1"))
 	assert.DirExists(t, temp.Path("prr-tree-notes"))
 	assert.DirExists(t, inUse[0])
+}
+
+func TestACheckoutIsNeverARepository(t *testing.T) {
+	repo := gittest.New(t)
+	for _, name := range []string{"HEAD", "objects/x", "refs/x", "config"} {
+		repo.Write(name, "ref: refs/heads/main\n")
+	}
+	repo.Write("config", "[core]\nbare = false\n")
+	blob := repo.Git("hash-object", "-w", "config")
+	repo.Git("add", ".")
+	aliases := []string{`.git\config`, ".git./config", "GIT~1/config"}
+	for _, name := range aliases {
+		repo.Git("-c", "core.protectNTFS=false", "update-index", "--add", "--cacheinfo", "100644,"+blob+","+name)
+	}
+	for _, rev := range []string{git.Index, git.Working} {
+		c, err := snapshot.NewCopy(t.Context(), repo.Dir, rev)
+		require.NoError(t, err)
+		_, err = repo.At(c.Dir()).Try("rev-parse", "--git-dir")
+		assert.Error(t, err)
+		for _, name := range aliases {
+			assert.NoFileExists(t, filepath.Join(c.Dir(), name))
+		}
+		require.NoError(t, c.Remove())
+	}
+}
+
+func TestACopyHoldsWhatGitWouldCommit(t *testing.T) {
+	repo := gittest.New(t)
+	repo.Write("app.ini", "template\n")
+	repo.Write("empty", "")
+	repo.Commit("First")
+	repo.Git("update-index", "--skip-worktree", "app.ini")
+	repo.Write("app.ini", "private\n")
+	repo.Write("new.go", "package a\n")
+	repo.Git("add", "-N", "new.go")
+	for rev, want := range map[string]int{git.Index: 2, git.Working: 3} {
+		c, err := snapshot.NewCopy(t.Context(), repo.Dir, rev)
+		require.NoError(t, err)
+		assert.Equal(t, "template\n", repo.At(c.Dir()).Read("app.ini"))
+		entries, err := os.ReadDir(c.Dir())
+		require.NoError(t, err)
+		assert.Len(t, entries, want)
+		require.NoError(t, c.Remove())
+	}
+}
+
+func TestAPartialCloneFetchesOnlyWhatIsRead(t *testing.T) {
+	origin, clone := gittest.New(t), gittest.Folder(t)
+	for _, name := range []string{"a", "b", "c", "d"} {
+		origin.Write(name, name)
+	}
+	commit := origin.Commit("First")
+	origin.Git("config", "uploadpack.allowFilter", "true")
+	clone.Git("clone", "--quiet", "--no-checkout", "--filter=blob:none", "file://"+origin.Dir, ".")
+	fetches := func() int {
+		packs, err := filepath.Glob(clone.Path(".git/objects/pack/*.pack"))
+		require.NoError(t, err)
+		return len(packs) - 1
+	}
+	text, err := snapshot.At(t.Context(), clone.Dir, commit).Read("a")
+	require.NoError(t, err)
+	assert.Equal(t, "a", text)
+	assert.Equal(t, 1, fetches())
+	c, err := snapshot.NewCopy(t.Context(), clone.Dir, commit)
+	require.NoError(t, err)
+	assert.Equal(t, 2, fetches())
+	require.NoError(t, c.Remove())
 }

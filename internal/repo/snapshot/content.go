@@ -13,7 +13,7 @@ import (
 )
 
 // maxLooseFiles bounds the walk of files that git does not track. With more, the content has no id.
-const maxLooseFiles = 5000
+const maxLooseFiles, maxLoosePaths = 5000, 20_000
 
 // ContentID changes whenever the files of the working folder do, apart from the paths in except.
 // In a repository, those are the files that git does not ignore.
@@ -43,7 +43,8 @@ func looseID(dir string, except []string) (string, error) {
 	// skip holds real paths: what does not count, and what has been counted, which ends a loop of links.
 	skip := map[string]bool{}
 	for _, name := range except {
-		skip[filepath.Join(disk.Real(dir), name)] = true
+		path := filepath.Join(dir, name)
+		skip[filepath.Join(disk.Real(filepath.Dir(path)), filepath.Base(path))] = true
 	}
 	for _, own := range []func() (string, error){disk.StateDir, disk.CacheDir, disk.ConfigDir} {
 		if path, err := own(); err == nil {
@@ -51,7 +52,7 @@ func looseID(dir string, except []string) (string, error) {
 		}
 	}
 	delete(skip, disk.Real(dir)) // it may be one of prr's own
-	sum, queue := sha256.New(), []string{disk.Real(dir)}
+	sum, queue, files := sha256.New(), []string{disk.Real(dir)}, 0
 	for i := 0; i < len(queue); i++ {
 		path := queue[i]
 		if skip[path] {
@@ -61,7 +62,7 @@ func looseID(dir string, except []string) (string, error) {
 		switch info, err := os.Lstat(path); {
 		case err != nil:
 			return "", err
-		case len(queue) > maxLooseFiles:
+		case len(queue) > maxLoosePaths, files == maxLooseFiles && info.Mode().IsRegular():
 			return "", errors.New("too many files")
 		case info.Mode()&os.ModeSymlink != 0:
 			queue = append(queue, disk.Real(path))
@@ -75,6 +76,7 @@ func looseID(dir string, except []string) (string, error) {
 				queue = append(queue, filepath.Join(path, entry.Name()))
 			}
 		default:
+			files++
 			fmt.Fprintln(sum, path, info.Size(), info.ModTime().UnixNano())
 		}
 	}

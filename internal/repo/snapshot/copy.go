@@ -47,17 +47,24 @@ func (c *Copy) Beside(name string) string { return filepath.Join(c.temp.dir, nam
 func (c *Copy) Remove() error { return c.temp.remove() }
 
 func copyWorking(ctx context.Context, root, dir string) error {
-	names, err := readable(ctx, root)
-	if err != nil {
+	working := newFolder(ctx, root)
+	names, err := working.unignored()
+	unwatched, unknown := working.unwatched()
+	if err := errors.Join(err, unknown); err != nil {
 		return err
 	}
+	staged := map[string]git.TreeEntry{}
 	root = disk.Real(root)
 	var links []string
 	for _, name := range names {
 		from, to := filepath.Join(root, name), filepath.Join(dir, name)
 		// Git still lists a deleted file, and one whose folder has become a link.
 		info, err := os.Lstat(from)
-		if err != nil || inGitDir(name) || disk.Real(filepath.Dir(from)) != filepath.Dir(from) {
+		if err != nil || git.InGitDir(name) || disk.Real(filepath.Dir(from)) != filepath.Dir(from) {
+			continue
+		}
+		if entry, found := unwatched[name]; found {
+			staged[name] = entry
 			continue
 		}
 		if info.Mode()&fs.ModeSymlink != 0 {
@@ -67,5 +74,11 @@ func copyWorking(ctx context.Context, root, dir string) error {
 			return err
 		}
 	}
-	return treeWriter{dir: dir}.removeStrayLinks(links)
+	w := treeWriter{entries: staged}
+	if len(staged) > 0 {
+		if w.repo, err = git.Open(ctx, root); err != nil {
+			return err
+		}
+	}
+	return w.write(ctx, dir, links...)
 }

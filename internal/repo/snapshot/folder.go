@@ -5,12 +5,15 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 
 	"example.com/prr/internal/base/disk"
+	"example.com/prr/internal/base/filetext"
 	"example.com/prr/internal/repo/git"
 )
 
@@ -18,6 +21,27 @@ import (
 type folder struct {
 	dir       string
 	unignored func() ([]string, error)
+	// unwatched files are read from index, as git would commit them.
+	unwatched func() (map[string]git.TreeEntry, error)
+	index     Snapshot
+}
+
+func newFolder(ctx context.Context, dir string) folder {
+	return folder{
+		dir:       dir,
+		unignored: sync.OnceValues(func() ([]string, error) { return readable(ctx, dir) }),
+		unwatched: sync.OnceValues(func() (map[string]git.TreeEntry, error) {
+			repo, err := git.Open(ctx, dir)
+			if errors.Is(err, git.ErrNoRepo) {
+				return nil, nil
+			}
+			if err != nil {
+				return nil, err
+			}
+			return repo.Unwatched(ctx)
+		}),
+		index: At(ctx, dir, git.Index),
+	}
 }
 
 // readable lists the files that git would commit as they are. One that it filters may be private in the folder.
@@ -46,25 +70,46 @@ func (f folder) Read(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if _, staged := f.staged(target); staged {
+		return f.index.Read(target)
+	}
 	root, err := os.OpenRoot(f.dir) // in case a link has been changed since
 	if err != nil {
 		return "", err
 	}
 	defer root.Close()
-	return read(root.FS(), target)
+	return read(git.RootFS{Root: root}, target)
 }
 
 func (f folder) List() ([]string, error) {
+	if _, err := f.unwatched(); err != nil {
+		return nil, err
+	}
 	names, err := f.unignored()
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		if entry, staged := f.staged(name); staged && !entry.IsLink() {
+			return entry.IsSubmodule()
+		}
 		_, refused := f.resolve(name)
 		info, err := os.Stat(filepath.Join(f.dir, name))
 		return refused != nil || err != nil || !info.Mode().IsRegular()
 	}), err
 }
 
+// staged returns the unwatched entry that a name is, or lies below.
+func (f folder) staged(name string) (entry git.TreeEntry, found bool) {
+	unwatched, _ := f.unwatched() // admit gives nothing after an error
+	for ; !found && name != path.Dir(name); name = path.Dir(name) {
+		entry, found = unwatched[name]
+	}
+	return entry, found
+}
+
 // resolve follows the links in a name, and returns the file that it leads to if that may be read.
 func (f folder) resolve(name string) (string, error) {
+	if _, staged := f.staged(name); staged {
+		return f.admit(name)
+	}
 	top, err := filepath.EvalSymlinks(f.dir)
 	if err != nil {
 		return "", errWithheld
@@ -77,10 +122,18 @@ func (f folder) resolve(name string) (string, error) {
 	if err != nil || !inside || !filepath.IsLocal(name) {
 		return "", fs.ErrNotExist
 	}
-	target = filepath.ToSlash(target)
+	return f.admit(filepath.ToSlash(target))
+}
+
+// admit returns a name if git lists it.
+func (f folder) admit(name string) (string, error) {
 	listed, err := f.unignored()
-	if _, found := slices.BinarySearch(listed, target); err != nil || !found {
-		return "", errWithheld
+	_, unknown := f.unwatched()
+	if _, found := slices.BinarySearch(listed, name); found && err == nil && unknown == nil {
+		return name, nil
 	}
-	return target, nil
+	if info, err := os.Stat(filepath.Join(f.dir, name)); err == nil && info.IsDir() {
+		return "", filetext.ErrNotRegular
+	}
+	return "", errWithheld
 }

@@ -1,7 +1,7 @@
 // Package snapshot reads the files as they were reviewed: those of a commit, the index, the working
 // folder or a recipe test. Models choose what is read, and it ends up in prompts and reports, so a
 // snapshot never gives a file that git ignores, anything in .git, what a link leads out to, or
-// a working file that a filter may encrypt.
+// a working file that a filter may encrypt, nor local edits that git was told to overlook.
 package snapshot
 
 import (
@@ -9,7 +9,6 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
-	"strings"
 	"sync"
 
 	"example.com/prr/internal/base/filetext"
@@ -69,7 +68,7 @@ func (v Versions) List() ([]string, error) {
 // At returns the files of a commit, of git.Index or of git.Working.
 func At(ctx context.Context, dir, rev string) Snapshot {
 	if rev == git.Working {
-		return folder{dir, sync.OnceValues(func() ([]string, error) { return readable(ctx, dir) })}
+		return newFolder(ctx, dir)
 	}
 	return tree(sync.OnceValues(func() (fs.FS, error) {
 		repo, err := git.Open(ctx, dir)
@@ -103,7 +102,7 @@ func (open tree) List() (names []string, err error) {
 		return nil, err
 	}
 	err = fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && isFile(fsys, name, entry) && !inGitDir(name) {
+		if err == nil && isFile(fsys, name, entry) && !git.InGitDir(name) {
 			names = append(names, name)
 		}
 		return err
@@ -122,11 +121,11 @@ func isFile(fsys fs.FS, name string, entry fs.DirEntry) bool {
 }
 
 func read(fsys fs.FS, name string) (string, error) {
-	if !fs.ValidPath(name) {
+	if !git.ValidName(name) {
 		return "", fs.ErrNotExist
 	}
 	switch content, err := filetext.Read(fsys, name, filetext.MaxBytes); {
-	case errors.Is(err, git.ErrInSubmodule), err == nil && inGitDir(name):
+	case errors.Is(err, git.ErrInSubmodule), err == nil && git.InGitDir(name):
 		return "", errWithheld
 	case err != nil:
 		return "", err
@@ -137,5 +136,3 @@ func read(fsys fs.FS, name string) (string, error) {
 		return text, nil
 	}
 }
-
-func inGitDir(name string) bool { return strings.Contains(strings.ToLower("/"+name+"/"), "/.git/") }

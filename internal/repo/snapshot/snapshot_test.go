@@ -1,6 +1,8 @@
 package snapshot_test
 
 import (
+	"os"
+	"runtime"
 	"testing"
 	"testing/fstest"
 
@@ -41,7 +43,9 @@ func TestFilesAreTheReviewedVersions(t *testing.T) {
 			assert.Empty(t, text, name)
 		}
 	}
-	_, ok := snapshot.Open(t.Context(), r.Dir, schema.Subject{Head: "index"}).Read("lib/x.go", false)
+	_, ok := snapshot.Open(t.Context(), r.Dir, schema.Subject{}).Read("lib/x.go", false)
+	assert.True(t, ok, "a file in a submodule that is not checked out may exist")
+	_, ok = snapshot.Open(t.Context(), r.Dir, schema.Subject{Head: "index"}).Read("lib/x.go", false)
 	assert.True(t, ok, "a file in a submodule may exist")
 	r.Link("loop", "loop")
 	_, ok = snapshot.Open(t.Context(), r.Dir, schema.Subject{}).Read("loop", false)
@@ -108,12 +112,13 @@ func TestOutsideGitTheContentIDFollowsLinks(t *testing.T) {
 	folder.Link("src", elsewhere.Dir)
 	folder.Link("broken", "nothing")
 	id := func() string {
-		id, err := snapshot.ContentID(t.Context(), folder.Dir, []string{"report.md"})
+		id, err := snapshot.ContentID(t.Context(), folder.Dir, []string{"report.md", "src/report.md"})
 		require.NoError(t, err)
 		return id
 	}
 	before := id()
 	folder.Write("report.md", "written by prr")
+	folder.Write("src/report.md", "written by prr")
 	assert.Equal(t, before, id())
 	elsewhere.Write("a.py", "one more")
 	assert.NotEqual(t, before, id())
@@ -131,4 +136,56 @@ func TestOutsideGitHiddenFilesAreWithheld(t *testing.T) {
 		assert.Equal(t, want, text, name)
 		assert.True(t, exists, name)
 	}
+}
+
+func TestFilesOutsideASparseCheckoutExist(t *testing.T) {
+	r := gittest.New(t)
+	r.Write("in/a.go", "inside")
+	r.Write("other/client.go", "outside")
+	r.Commit("First")
+	r.Git("sparse-checkout", "set", "in")
+	files := snapshot.Open(t.Context(), r.Dir, schema.Subject{})
+	text, _ := files.Read("other/client.go", false)
+	assert.Equal(t, "outside", text)
+	names, err := files.List()
+	require.NoError(t, err)
+	assert.Equal(t, []string{"in/a.go", "other/client.go"}, names)
+}
+
+func TestANameNeedNotBeUTF8(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("the disk refuses such names")
+	}
+	const name = "caf\xe9/caf\xe9.c"
+	r := gittest.New(t)
+	r.Write(name, "text")
+	for _, rev := range []string{r.Commit("First"), git.Index, git.Working} {
+		files := snapshot.At(t.Context(), r.Dir, rev)
+		names, err := files.List()
+		require.NoError(t, err)
+		assert.Equal(t, []string{name}, names)
+		text, _ := files.Read(name)
+		assert.Equal(t, "text", text)
+		c, err := snapshot.NewCopy(t.Context(), r.Dir, rev)
+		require.NoError(t, err)
+		assert.Equal(t, "text", r.At(c.Dir()).Read(name))
+		require.NoError(t, c.Remove())
+	}
+}
+
+func TestTheContentIDChangesWithAFilesModeAndNotWithStaging(t *testing.T) {
+	r := gittest.New(t)
+	r.Write("deploy.sh", "true\n")
+	r.Commit("First")
+	id := func() string {
+		id, err := snapshot.ContentID(t.Context(), r.Dir, nil)
+		require.NoError(t, err)
+		return id
+	}
+	before := id()
+	require.NoError(t, os.Chmod(r.Path("deploy.sh"), 0o755))
+	after := id()
+	assert.NotEqual(t, before, after)
+	r.Git("add", ".")
+	assert.Equal(t, after, id())
 }

@@ -41,7 +41,10 @@ func (t *tempFolder) files() string { return filepath.Join(t.dir, "files") }
 
 // remove takes the lock away last, so that a kill in the middle leaves a folder that removeAbandoned knows.
 func (t *tempFolder) remove() error {
-	return errors.Join(disk.RemoveAll(t.files()), t.lock.Close(), disk.RemoveAll(t.dir))
+	if err := errors.Join(disk.RemoveAll(t.files()), t.lock.Close()); err != nil {
+		return err
+	}
+	return disk.RemoveAll(t.dir)
 }
 
 // removeAbandoned removes the checkouts of processes that were killed. A folder with no files yet may be about to get its lock.

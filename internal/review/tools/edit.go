@@ -1,15 +1,15 @@
 package tools
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
-	"slices"
 	"strings"
-	"unicode"
+	"syscall"
 
 	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/base/filetext"
@@ -43,7 +43,7 @@ func (b *Box) editFile(ctx context.Context, args arguments) (output, error) {
 
 func (b *Box) createFile(ctx context.Context, args arguments) (output, error) {
 	return b.change(ctx, "wrote", args.Path, func(root *os.Root) error {
-		if _, err := root.Lstat(args.Path); !errors.Is(err, fs.ErrNotExist) {
+		if _, err := root.Lstat(args.Path); err == nil {
 			return b.replace(root, args.Path, func(string) (string, error) { return strings.ReplaceAll(args.Content, "\r\n", "\n"), nil })
 		}
 		if err := errors.Join(checkGitRules(args.Path, "", args.Content), checkNewLine(args.Content, "")); err != nil {
@@ -59,105 +59,76 @@ func (b *Box) deleteFile(ctx context.Context, args arguments) (output, error) {
 		if err == nil {
 			err = checkGitRules(args.Path, shown, "")
 		}
-		if err != nil {
-			return err
+		if err == nil {
+			err = root.Remove(args.Path)
 		}
-		return root.Remove(args.Path)
+		// Git keeps no empty folder, so a checkout of the commit would lack it.
+		for folder := path.Dir(args.Path); err == nil && folder != "." && root.Remove(folder) == nil; {
+			folder = path.Dir(folder)
+		}
+		return err
 	})
 }
 
-// change makes a change to a file, if its path allows one.
+// change makes a change to a file, if its path allows one, and undoes it if git then treats other files differently.
 func (b *Box) change(ctx context.Context, verb, name string, apply func(*os.Root) error) (output, error) {
 	root, err := os.OpenRoot(b.dir)
 	if err != nil {
 		return output{}, err
 	}
 	defer root.Close()
-	if err := checkPath(root, name); err != nil {
+	defer b.refresh(ctx)
+	if err := errors.Join(checkPath(root, name), b.checkWatched(ctx, name)); err != nil {
 		return output{}, err
 	}
-	defer b.refresh(ctx)
-	out := output{summary: verb + " " + name, remark: "Done."}
-	if plainName(name) == ".gitignore" {
-		return out, b.changeIgnoreRules(ctx, root, name, apply)
+	undo, err := b.undoer(root, name)
+	if err != nil {
+		return output{}, err
 	}
-	return out, apply(root)
+	before, err := b.gitView(ctx)
+	if err != nil {
+		return output{}, err
+	}
+	if err = apply(root); err == nil {
+		err = b.checkView(ctx, root, name, before)
+	}
+	if err != nil {
+		return output{}, errors.Join(err, undo())
+	}
+	return output{summary: verb + " " + name, remark: "Done."}, nil
 }
 
-// changeIgnoreRules undoes a change that hides a file from git, since tests would then run with a file that the diff lacks.
-func (b *Box) changeIgnoreRules(ctx context.Context, root *os.Root, name string, apply func(*os.Root) error) error {
-	before, err := b.files.List()
-	if err != nil {
-		return err
+// undoer returns a function that puts a file back as it is now.
+func (b *Box) undoer(root *os.Root, name string) (func() error, error) {
+	info, err := root.Lstat(name)
+	if errors.Is(err, syscall.ENOTDIR) {
+		return nil, errors.New("a part of that path is a file, and not a folder")
 	}
-	stored, absent := root.ReadFile(name)
-	if err := apply(root); err != nil {
-		return err
-	}
-	b.refresh(ctx)
-	after, err := b.files.List()
-	hidden := slices.DeleteFunc(append(before, name), func(file string) bool {
-		_, listed := slices.BinarySearch(after, file)
-		if listed {
-			return true
+	if errors.Is(err, fs.ErrNotExist) {
+		var missing []string
+		for ; errors.Is(err, fs.ErrNotExist) && name != "."; _, err = root.Lstat(name) {
+			missing, name = append(missing, name), path.Dir(name)
 		}
-		_, gone := root.Lstat(file)
-		return gone != nil
-	})
-	if err == nil && len(hidden) == 0 {
-		return nil
+		return func() error {
+			for _, name := range missing {
+				_ = root.Remove(name) // it may never have been made
+			}
+			return nil
+		}, nil
 	}
 	if err == nil {
-		err = fmt.Errorf("git would then ignore %s, which would be left out of your change; delete that file first, or write a narrower rule", hidden[0])
+		_, err = b.shown(name)
 	}
-	if errors.Is(absent, fs.ErrNotExist) {
-		return errors.Join(err, root.Remove(name))
+	if err != nil {
+		return nil, err
 	}
-	return errors.Join(err, write(root, name, stored))
-}
-
-// checkPath refuses .git and every link, so that a name says truly which file is changed.
-func checkPath(root *os.Root, name string) error {
-	if strings.ContainsFunc(name, func(r rune) bool { return r == '\\' || unicode.IsControl(r) }) {
-		return errors.New("path must be written with forward slashes, and hold no control character")
-	}
-	for ; name != "."; name = path.Dir(name) {
-		if base := plainName(name); base == ".git" || base == "git~1" {
-			return errors.New("nothing in .git can be changed; your changes are committed for you")
+	stored, err := root.ReadFile(name)
+	return func() error {
+		if now, err := root.ReadFile(name); err == nil && bytes.Equal(now, stored) {
+			return nil
 		}
-		if info, err := root.Lstat(name); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-			return fmt.Errorf("%s is a symbolic link; give the file's own path, if that is in the repository", name)
-		}
-	}
-	return nil
-}
-
-// plainName is the last part of a path, less what macOS or Windows overlook in a name.
-func plainName(name string) string {
-	name, _, _ = strings.Cut(path.Base(name), ":")
-	return strings.TrimRight(strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Cf, r) {
-			return -1
-		}
-		return unicode.ToLower(unicode.ToUpper(r))
-	}, name), ". ")
-}
-
-// checkGitRules keeps a model from opening an ignored or encrypted file to itself.
-func checkGitRules(name, before, after string) error {
-	added, kept := strings.CutPrefix(after+"\n", strings.TrimRight(before, "\n")+"\n")
-	if before == "" {
-		added, kept = strings.TrimPrefix(after, "\uFEFF"), true
-	}
-	switch plainName(name) {
-	case ".gitattributes":
-		return errors.New(".gitattributes cannot be changed; say in your answer what it needs")
-	case ".gitignore":
-		if !kept || strings.Contains("\n"+added, "\n!") {
-			return errors.New(".gitignore can only gain lines at its end, and none that starts with !; say in your answer what else it needs")
-		}
-	}
-	return nil
+		return errors.Join(root.MkdirAll(path.Dir(name), 0o777), write(root, name, stored), root.Chmod(name, info.Mode()))
+	}, err
 }
 
 // replace changes a file that the model may read. edit gets and returns the text as the model sees it.
@@ -167,20 +138,21 @@ func (b *Box) replace(root *os.Root, name string, edit func(shown string) (strin
 		return err
 	}
 	after, err := edit(before)
-	if err == nil {
-		err = checkGitRules(name, before, after)
-	}
 	if err != nil {
 		return err
 	}
 	stored, err := root.ReadFile(name)
+	if err != nil {
+		return err
+	}
+	changed, err := rewrite(stored, before, after)
 	if err == nil {
-		stored, err = rewrite(stored, before, after)
+		err = checkGitRules(name, string(stored), string(changed))
 	}
 	if err != nil {
 		return err
 	}
-	return write(root, name, stored)
+	return write(root, name, changed)
 }
 
 func write(root *os.Root, name string, data []byte) error {
@@ -192,20 +164,7 @@ func write(root *os.Root, name string, data []byte) error {
 
 // create makes a file that git will see, since any other would be left out of the diff that is checked.
 // Git tells that only of a file that exists, so the file starts empty.
-func (b *Box) create(ctx context.Context, root *os.Root, name, content string) (err error) {
-	var made []string
-	for missing := name; missing != "."; missing = path.Dir(missing) {
-		if _, err := root.Lstat(missing); errors.Is(err, fs.ErrNotExist) {
-			made = append(made, missing)
-		}
-	}
-	defer func() {
-		for _, name := range made {
-			if err != nil {
-				_ = root.Remove(name) // the first error says more
-			}
-		}
-	}()
+func (b *Box) create(ctx context.Context, root *os.Root, name, content string) error {
 	if err := root.MkdirAll(path.Dir(name), 0o777); err != nil {
 		return err
 	}
@@ -214,7 +173,7 @@ func (b *Box) create(ctx context.Context, root *os.Root, name, content string) (
 	}
 	b.refresh(ctx)
 	if _, err := b.files.Read(name); err != nil {
-		return fmt.Errorf("%s cannot be created: %w; choose another path", name, err)
+		return fmt.Errorf("the file cannot be created: %w; choose another path", withoutPath(err))
 	}
 	return write(root, name, []byte(content))
 }

@@ -42,13 +42,18 @@ func (b *Box) shown(name string) (string, error) {
 	text, err := b.files.Read(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return "", fmt.Errorf("there is no file %s; list_files shows what there is", name)
+		return "", errors.New("there is no such file; list_files shows what there is")
 	case errors.Is(err, filetext.ErrNotRegular):
-		return "", fmt.Errorf("%s is not a file; list_files shows what a folder holds", name)
+		return "", errors.New("that is not a file; list_files shows what a folder holds")
 	case err != nil:
-		return "", fmt.Errorf("%s cannot be shown: %w; list_files shows the files that are open to you", name, err)
+		return "", fmt.Errorf("the file cannot be shown: %w; list_files shows the files that are open to you", withoutPath(err))
 	}
-	return b.screen.Text(text), nil
+	text = b.screen.Text(text)
+	// UTF-16 that was not decoded has a NUL between its letters, which a model reads past and the screen does not.
+	if joined := strings.ReplaceAll(text, "␀", ""); joined != text && b.screen.Text(joined) != joined {
+		return "", errors.New("the file cannot be shown: it holds a secret among NUL bytes")
+	}
+	return text, nil
 }
 
 func (b *Box) readFile(_ context.Context, args arguments) (output, error) {
@@ -65,7 +70,7 @@ func (b *Box) readFile(_ context.Context, args arguments) (output, error) {
 		last = min(last, args.EndLine)
 	}
 	if first > last {
-		return output{}, fmt.Errorf("no line is in that range; %s has lines 1 to %d", args.Path, len(lines))
+		return output{}, fmt.Errorf("no line is in that range; the file has lines 1 to %d", len(lines))
 	}
 	p, next := page{room: args.room}, first
 	for next <= last && p.add(fmt.Sprintf("%d\t%s", next, clip(lines[next-1], args.room))) {
@@ -78,11 +83,14 @@ func (b *Box) readFile(_ context.Context, args arguments) (output, error) {
 	return out, nil
 }
 
-// within keeps the names that a folder, a file or a glob covers. A glob with no slash applies in every folder.
-func within(scope string, names []string) []string {
+// within keeps the names that a folder, a file or a glob covers. A glob with no slash applies in every folder,
+// and so does a plain name that the top folder lacks.
+func (b *Box) within(scope string, names []string) []string {
+	_, err := b.files.Read(scope)
+	exact := !strings.ContainsAny(scope, "*?[{") && !errors.Is(err, fs.ErrNotExist)
 	return slices.DeleteFunc(names, func(name string) bool {
 		return scope != "." && !strings.HasPrefix(name+"/", scope+"/") &&
-			!doublestar.MatchUnvalidated(scope, name) && !doublestar.MatchUnvalidated(scope, path.Base(name))
+			!doublestar.MatchUnvalidated(scope, name) && (exact || !doublestar.MatchUnvalidated(scope, path.Base(name)))
 	})
 }
 
@@ -94,7 +102,7 @@ func (b *Box) listFiles(_ context.Context, args arguments) (output, error) {
 	if err != nil {
 		return output{}, err
 	}
-	names = within(args.Path, names)
+	names = b.within(args.Path, names)
 	out := output{summary: "listed " + args.Path}
 	switch {
 	case len(names) == 0:

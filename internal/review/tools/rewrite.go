@@ -6,12 +6,16 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
+	"example.com/prr/internal/base/filetext"
 	"example.com/prr/internal/policy/secret"
 )
+
+var errNotAsShown = errors.New("the file is not stored as it is shown, so it cannot be changed; say in your answer what it needs")
 
 // rewrite carries a change of a file's shown text over to its stored bytes. A line that the model kept
 // stays as it is stored, with its secrets, its line ending and its encoding.
@@ -20,6 +24,10 @@ func rewrite(stored []byte, before, after string) ([]byte, error) {
 	decoded, err := format.NewDecoder().Bytes(stored)
 	if err != nil {
 		return nil, err
+	}
+	asRead, _ := filetext.Content{Data: stored}.Text()
+	if asDecoded, _ := (filetext.Content{Data: decoded}).Text(); asDecoded != asRead {
+		return nil, errNotAsShown
 	}
 	text, hasMark := strings.CutPrefix(string(decoded), "\uFEFF")
 	lines, err := restore(text, strings.Split(before, "\n"), strings.Split(after, "\n"))
@@ -46,7 +54,7 @@ func encodingOf(stored []byte) encoding.Encoding {
 func restore(text string, before, after []string) ([]string, error) {
 	stored := strings.Split(text, "\n")
 	if len(stored) != len(before) {
-		return nil, errors.New("the file is not stored as it is shown, so it cannot be changed; say in your answer what it needs")
+		return nil, errNotAsShown
 	}
 	ending := ""
 	if 2*strings.Count(text, "\r\n") > strings.Count(text, "\n") {
@@ -77,7 +85,9 @@ func restore(text string, before, after []string) ([]string, error) {
 		lines = append(lines, line+ending)
 	}
 	lines = append(lines, stored[len(stored)-tail:]...)
-	lines[len(lines)-1] = strings.TrimSuffix(lines[len(lines)-1], "\r")
+	if ending != "" || !strings.HasSuffix(after[len(after)-1], "\r") { // a CR that is shown is part of the line
+		lines[len(lines)-1] = strings.TrimSuffix(lines[len(lines)-1], "\r")
+	}
 	return lines, nil
 }
 
@@ -85,14 +95,17 @@ func restore(text string, before, after []string) ([]string, error) {
 func checkNewLine(line, stored string) error {
 	for _, placeholder := range secret.Placeholders(line) {
 		if !strings.Contains(stored, placeholder) {
-			return fmt.Errorf("%s stands for a secret that is hidden from you, and cannot be written; leave its line exactly as it is, or write the line without it", placeholder)
+			return errors.New("a placeholder stands for a secret that is hidden from you, and cannot be written; leave its line exactly as it is, or write the line without it")
 		}
 	}
 	if strings.Contains(line+"\n", clipMark+"\n") && !strings.Contains(stored, clipMark) {
 		return errors.New("a line that was shown only in part cannot be written; leave it where it is, and change the rest with edit_file")
 	}
+	if strings.ContainsFunc(line, func(r rune) bool { return r >= utf8.RuneSelf }) && (!utf8.ValidString(stored) || strings.Contains(stored, "\x00")) {
+		return errors.New("the file is not UTF-8 text, so a line with anything but ASCII cannot be written; leave such lines exactly as they are")
+	}
 	for _, mark := range []string{"\uFFFD", "␀"} {
-		if stored != "" && strings.Contains(line, mark) && !strings.Contains(stored, mark) {
+		if strings.Contains(line, mark) && !strings.Contains(stored, mark) {
 			return fmt.Errorf("%s stands for a byte that is not text, and cannot be written; leave its line exactly as it is, or write the line without it", mark)
 		}
 	}

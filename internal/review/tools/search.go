@@ -9,7 +9,11 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
 
+	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/repo/git"
 )
 
@@ -18,21 +22,24 @@ const (
 	maxMatches = 100
 	// maxMatchLine is the most bytes shown of a matching line.
 	maxMatchLine = 300
-	// maxOpened bounds the files that one search reads after git has picked them.
-	maxOpened = 1000
+	// maxSearchTime bounds the reading of the files that git has picked. A bound on their number would tell how many it picked.
+	maxSearchTime = 20 * time.Second
 )
 
-// search lets git pick the files that may match, which is fast. The lines come from the files as
-// read_file shows them, so a search can neither show nor confirm what that would hide.
+// search lets git pick the files that may match, which is fast. Git reads the stored bytes, so its choice must not
+// show in the result: a line matches by its visible text alone, and git picks every file that has such a line.
 func (b *Box) search(ctx context.Context, args arguments) (output, error) {
 	if args.Pattern == "" || len(args.Pattern) > maxPattern {
 		return output{}, fmt.Errorf("pattern must have 1 to %d bytes", maxPattern)
 	}
 	pattern, err := regexp.Compile(args.Pattern)
-	if err != nil {
-		return output{}, fmt.Errorf("%w; put a backslash before punctuation that is meant as it stands", err)
+	if invalid, ok := errors.AsType[*syntax.Error](err); ok {
+		err = fmt.Errorf("pattern is not valid: %s; put a backslash before punctuation that is meant as it stands", invalid.Code)
 	}
-	names, err := b.candidates(ctx, args.Pattern)
+	if err != nil {
+		return output{}, err
+	}
+	names, outside, err := b.candidates(ctx, args.Pattern)
 	if err != nil {
 		return output{}, err
 	}
@@ -40,9 +47,9 @@ func (b *Box) search(ctx context.Context, args arguments) (output, error) {
 	if args.Path == "." {
 		out.summary = "searched for " + args.Pattern
 	}
-	p := page{room: args.room}
-	for i, name := range within(args.Path, names) {
-		if i == maxOpened || ctx.Err() != nil || !b.addMatches(&p, name, pattern) {
+	p, started := page{room: args.room}, time.Now()
+	for _, name := range b.within(args.Path, names) {
+		if time.Since(started) > maxSearchTime || ctx.Err() != nil || !b.addMatches(&p, name, pattern) {
 			out.remark = "The search stopped early, and there may be more. Give a narrower pattern or path."
 			break
 		}
@@ -50,6 +57,13 @@ func (b *Box) search(ctx context.Context, args arguments) (output, error) {
 	if out.data = p.text.String(); out.data == "" && out.remark == "" {
 		out.remark, err = "No line matches.", b.checkScope(args.Path)
 	}
+	if count := len(b.within(args.Path, outside)); count > 0 {
+		out.remark += fmt.Sprintf(" %d files outside the sparse checkout were not searched; read_file shows them.", count)
+	}
+	if strings.Contains(args.Pattern, "secret:") {
+		out.remark += " The placeholder of a secret cannot be searched for; search for the text around it."
+	}
+	out.remark = strings.TrimSpace(out.remark)
 	return out, cmp.Or(ctx.Err(), err)
 }
 
@@ -59,29 +73,47 @@ func (b *Box) checkScope(scope string) error {
 		return nil
 	}
 	names, err := b.files.List()
-	switch names = within(scope, names); {
-	case err != nil:
-	case len(names) == 0:
-		err = fmt.Errorf("no file is at %s, so nothing was searched; list_files shows what there is, and ** in a glob spans folders", scope)
-	case len(names) == 1:
-		_, err = b.shown(names[0])
+	if err != nil {
+		return err
+	}
+	err = errors.New("no file is at that path, so nothing was searched; list_files shows what there is, and ** in a glob spans folders")
+	for _, name := range b.within(scope, names) {
+		if _, err = b.shown(name); err == nil {
+			break
+		}
 	}
 	return err
 }
 
+// spelledByte is how a byte that is not text is shown.
+var spelledByte = regexp.MustCompile(`\x{FFFD}[0-9A-F]{2}`)
+
+// visible blanks out what a shown line has and the stored one lacks. A pattern finds no letter there.
+func visible(line string) string {
+	blank := func(mark string) string { return strings.Repeat("\x00", len(mark)) }
+	var pairs []string
+	for _, placeholder := range secret.Placeholders(line) {
+		pairs = append(pairs, placeholder, blank(placeholder))
+	}
+	if pairs != nil {
+		line = strings.NewReplacer(pairs...).Replace(line)
+	}
+	return spelledByte.ReplaceAllStringFunc(line, blank)
+}
+
 // addMatches reports whether all of a file's matches fitted.
 func (b *Box) addMatches(p *page, name string, pattern *regexp.Regexp) bool {
-	text, err := b.files.Read(name)
-	if err != nil || !slices.ContainsFunc(strings.Split(text, "\n"), pattern.MatchString) {
+	text, err := b.shown(name)
+	if err != nil || text == "" {
 		return true // a file that cannot be shown has no matches
 	}
 	name = b.screen.Text(name)
-	for i, line := range strings.Split(strings.TrimSuffix(b.screen.Text(text), "\n"), "\n") {
-		at := pattern.FindStringIndex(line)
+	for i, line := range strings.Split(strings.TrimSuffix(text, "\n"), "\n") {
+		at := pattern.FindStringIndex(visible(line))
 		if at == nil {
 			continue
 		}
-		if at[1] > maxMatchLine {
+		if at[0] > 0 && at[1] > maxMatchLine {
 			line = "[...] " + line[at[0]:]
 		}
 		if p.lines == maxMatches || !p.add(fmt.Sprintf("%s:%d:%s", name, i+1, clip(line, maxMatchLine))) {
@@ -91,28 +123,34 @@ func (b *Box) addMatches(p *page, name string, pattern *regexp.Regexp) bool {
 	return true
 }
 
-// candidates returns, sorted, at least the files that match.
-func (b *Box) candidates(ctx context.Context, pattern string) ([]string, error) {
+// ungrepped is what git.Ungrepped returns.
+type ungrepped struct{ names, outside []string }
+
+// candidates returns, sorted, at least the files that match, and apart from them those outside a sparse checkout.
+func (b *Box) candidates(ctx context.Context, pattern string) (names, outside []string, err error) {
 	repo, err := b.repo()
 	if errors.Is(err, git.ErrNoRepo) {
-		return b.files.List()
+		names, err = b.files.List()
+		return names, nil, err
 	}
 	parsed, parseErr := syntax.Parse(pattern, syntax.Perl)
 	if err = errors.Join(err, parseErr); err != nil {
-		return nil, err
+		return nil, nil, err
+	}
+	if b.ungrepped == nil {
+		if names, outside, err = repo.Ungrepped(ctx, b.rev); err != nil {
+			return nil, nil, err
+		}
+		b.ungrepped = &ungrepped{names, outside}
 	}
 	ignoreCase := false
 	loose := loosen(parsed, &ignoreCase)
-	tracked, err := repo.Grep(ctx, b.rev, loose, ignoreCase)
-	if err != nil {
-		return nil, err
-	}
-	untracked, err := b.untracked()
-	return slices.Compact(slices.Sorted(slices.Values(append(tracked, untracked...)))), err
+	names, err = repo.Grep(ctx, b.rev, loose, ignoreCase)
+	return slices.Compact(slices.Sorted(slices.Values(append(names, b.ungrepped.names...)))), slices.Clone(b.ungrepped.outside), err
 }
 
 // loosen writes an expression that git understands, and that matches each line that re matches. It keeps
-// the ASCII text that re requires, and is empty if there is none.
+// the text that re requires, as far as git would find it, and is empty if there is none.
 func loosen(re *syntax.Regexp, ignoreCase *bool) string {
 	var parts []string
 	for _, sub := range re.Sub {
@@ -120,8 +158,12 @@ func loosen(re *syntax.Regexp, ignoreCase *bool) string {
 	}
 	switch re.Op {
 	case syntax.OpLiteral:
-		*ignoreCase = *ignoreCase || re.Flags&syntax.FoldCase != 0
-		return strings.Join(strings.FieldsFunc(regexp.QuoteMeta(string(re.Rune)), func(r rune) bool { return r < ' ' || r > '~' }), ".*")
+		folds := re.Flags&syntax.FoldCase != 0
+		*ignoreCase = *ignoreCase || folds
+		return strings.Join(strings.FieldsFunc(regexp.QuoteMeta(string(re.Rune)), func(r rune) bool {
+			// Git folds only ASCII, and K and S each have a third form beyond it.
+			return unicode.IsControl(r) || r == utf8.RuneError || r == '␀' || folds && (r >= utf8.RuneSelf || strings.ContainsRune("KSks", r))
+		}), ".*")
 	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
 		return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ".*")
 	case syntax.OpAlternate:

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -36,8 +37,8 @@ type Box struct {
 	tools    []tool
 	files    snapshot.Snapshot
 	repo     func() (*git.Repo, error)
-	// untracked lists the working files that git grep leaves out.
-	untracked func() ([]string, error)
+	// ungrepped lists the files that git grep leaves out.
+	ungrepped *ungrepped
 }
 
 // Reading returns tools that read a commit, git.Index or git.Working. dir is the top of the repository.
@@ -58,13 +59,7 @@ func Editing(ctx context.Context, dir string, screen *secret.Screen) *Box {
 // refresh forgets which files there are.
 func (b *Box) refresh(ctx context.Context) {
 	b.files = snapshot.At(ctx, b.dir, b.rev)
-	b.untracked = sync.OnceValues(func() ([]string, error) {
-		repo, err := b.repo()
-		if err != nil || b.rev != git.Working {
-			return nil, err
-		}
-		return repo.Untracked(ctx)
-	})
+	b.ungrepped = nil
 }
 
 type tool struct {
@@ -125,18 +120,34 @@ func Refuse(call providers.ToolCall, reason string) Result {
 }
 
 // Run serves a call with about room bytes at most. A call that cannot be served gets a result that says why.
+// Its text never repeats an argument: a word that came back screened would confirm a guess at a secret.
 func (b *Box) Run(ctx context.Context, call providers.ToolCall, room int) Result {
 	out, err := b.run(ctx, call, min(room, maxResult))
 	if err != nil {
-		return Refuse(call, b.screen.Text(err.Error()))
+		return Refuse(call, b.screen.Text(withoutPath(err).Error()))
 	}
-	summary := plaintext.Line(b.screen.Text(out.summary), maxSummary)
+	if b.screen != nil {
+		// A screen of its own goes first, so that the run's learns no secret that a model made up.
+		out.summary = b.screen.Text(secret.New(nil).Text(out.summary))
+	}
+	summary := plaintext.Line(out.summary, maxSummary)
 	if out.data != "" {
-		out.data = prompt.Fence(summary, out.data)
+		out.data = prompt.Fence(call.Name, out.data)
 	}
 	// Invalid bytes would not come back the same from the journal, and services sign what they were sent.
 	text := strings.ToValidUTF8(prompt.Join(out.data, out.remark), "\uFFFD")
 	return Result{providers.ToolResult{ID: call.ID, Name: call.Name, Text: text}, summary}
+}
+
+// withoutPath returns only the cause of an error that names a file, since the model or the branch chose that name.
+func withoutPath(err error) error {
+	if named, ok := errors.AsType[*fs.PathError](err); ok {
+		return withoutPath(named.Err)
+	}
+	if named, ok := errors.AsType[*os.LinkError](err); ok {
+		return withoutPath(named.Err)
+	}
+	return err
 }
 
 func (b *Box) run(ctx context.Context, call providers.ToolCall, room int) (output, error) {
@@ -152,7 +163,7 @@ func (b *Box) run(ctx context.Context, call providers.ToolCall, room int) (outpu
 		}
 		names = append(names, t.name)
 	}
-	return output{}, fmt.Errorf("there is no tool %q; the tools are %s", call.Name, strings.Join(names, ", "))
+	return output{}, fmt.Errorf("there is no such tool; the tools are %s", strings.Join(names, ", "))
 }
 
 func (t tool) parse(text string) (args arguments, err error) {

@@ -86,12 +86,12 @@ func TestEachRevisionShowsItsOwnFilesAndNothingPrivate(t *testing.T) {
 
 func TestSearchFindsWhatTheExpressionMatches(t *testing.T) {
 	r := gittest.New(t)
-	lines := []string{"func  Open(a[0]) {", "Café au lait", "x = y|z", "color colour", "-e --flag", `a\b $1`}
+	lines := []string{"func  Open(a[0]) {", "Café au lait", "x = y|z", "color colour", "-e --flag", "ſtraſſe", "Maß", `a\b $1`}
 	for i, line := range lines {
 		r.Write(fmt.Sprint(i), line+"\r\n")
 	}
 	b := Reading(t.Context(), r.Dir, r.Commit("First"), nil)
-	for _, pattern := range []string{`func\s+Open\(`, `\[0\]\) \{$`, `(?i)CAFÉ`, `é`, `y\|z`, `colou?r$`, `^(x|-e) `, `-e`, `\d`, `a\\b \$`, `(col|colo)+ur`, `l{2}|zebra`} {
+	for _, pattern := range []string{`func\s+Open\(`, `\[0\]\) \{$`, `(?i)CAFÉ`, `é`, `y\|z`, `colou?r$`, `^(x|-e) `, `-e`, `\d`, `a\\b \$`, `(col|colo)+ur`, `l{2}|zebra`, `(?i)FLAG|strasse`, `ß`} {
 		var want []string
 		for i, line := range lines {
 			if regexp.MustCompile(pattern).MatchString(line) {
@@ -128,10 +128,11 @@ func TestResultsAreBoundedAndErrorsSayWhatToDo(t *testing.T) {
 		"Give a narrower pattern":         call(t, b, "search", "pattern", "line"),
 		"long\nmany/\nwide":               call(t, b, "list_files"),
 		"has lines 1 to 5000":             call(t, b, "read_file", "path", "long", "start_line", 6000),
-		"no file is at scr":               call(t, b, "search", "pattern", "line", "path", "scr"),
-		"data cannot be shown":            call(t, b, "search", "pattern", "line", "path", "many/data"),
-		"there is no file gone":           call(t, b, "read_file", "path", "gone"),
-		"list_files shows":                call(t, b, "read_file", "path", "many"),
+		"no file is at that":              call(t, b, "search", "pattern", "line", "path", "scr"),
+		"cannot be shown":                 call(t, b, "search", "pattern", "line", "path", "many/data"),
+		"there is no such file":           call(t, b, "read_file", "path", "gone"),
+		"is a file, and not a folder":     call(t, b, "create_file", "path", "long/x", "content", ""),
+		"that is not a file":              call(t, b, "read_file", "path", "many"),
 		"path (string, required)":         call(t, b, "read_file", "file", "long"),
 		"content (string, required)":      call(t, b, "create_file", "path", "long"),
 		"put a backslash":                 call(t, b, "search", "pattern", "open("),
@@ -163,6 +164,7 @@ func TestEditingStaysWithinWhatGitSees(t *testing.T) {
 	data(t, call(t, b, "edit_file", "path", ".gitignore", "old_text", "build/\n", "new_text", "build/\ndist/\n"))
 	data(t, call(t, b, "create_file", "path", "new/dir/b.go", "content", "fresh\n"))
 	data(t, call(t, b, "delete_file", "path", "lib/a.go"))
+	data(t, call(t, b, "create_file", "path", "lib", "content", "was a folder\n"))
 	assert.Equal(t, "new/dir/b.go:1:fresh", data(t, call(t, b, "search", "pattern", "fresh|committed")))
 }
 
@@ -181,6 +183,11 @@ func TestAnEditKeepsHowTheFileIsStored(t *testing.T) {
 		{"k=" + key + "\n", hidden, "$KEY", "k=$KEY\n"},
 		{"k=" + key + "\n", "k=", "key=", ""},
 		{"a\n", "a", hidden, ""},
+		{"a\rb\r", "a", "x", "x\rb\r"},
+		{"a\nb\r", "a", "x", "x\nb\r"},
+		{"caf\xe9\nb\n", "b", "Größe", ""},
+		{"\uFFFD\ncaf\xe9 b\n", "b", "x", ""},
+		{"\uFFFD b\n", "b", "x", "\uFFFD x\n"},
 	} {
 		r.Write("f", c.stored)
 		require.NoError(t, os.Chmod(r.Path("f"), 0o755))
@@ -195,7 +202,10 @@ func TestAnEditKeepsHowTheFileIsStored(t *testing.T) {
 		assert.EqualValues(t, 0o755, info.Mode().Perm())
 	}
 	assert.Contains(t, call(t, b, "create_file", "path", "copy", "content", hidden).Text, "cannot be written")
+	assert.Contains(t, call(t, b, "create_file", "path", "copy", "content", "caf\uFFFDE9").Text, "cannot be written")
 	assert.NoFileExists(t, r.Path("copy"))
+	r.Write("f", "\xff\xfe"+strings.Repeat("a\x00", 40)+"\n\x00b\x00\n\x00\x00\xd8")
+	assert.Contains(t, call(t, b, "edit_file", "path", "f", "old_text", "␀b␀\n", "new_text", "").Text, "not stored as it is shown")
 }
 
 func TestSearchReadsUTF16(t *testing.T) {
@@ -218,11 +228,14 @@ func TestANewRuleCannotHideAFileFromTheDiff(t *testing.T) {
 		call(t, b, "edit_file", "path", ".gitignore", "old_text", "build/\n", "new_text", "build/\n*.json\n"),
 		call(t, b, "create_file", "path", "config/.gitignore", "content", "local.json\n"),
 		call(t, b, "create_file", "path", "lib/.gitignore", "content", "*\n"),
+		call(t, b, "create_file", "path", "var/cache/.gitignore", "content", "*\n"),
+		call(t, b, "edit_file", "path", ".gitignore", "old_text", "build/\n", "new_text", "build/\nvault2\n"),
 	} {
 		assert.Contains(t, result.Text, "git would then ignore")
 	}
 	assert.Equal(t, before, r.Git("status", "--porcelain", "--untracked-files=all"))
 	assert.NoFileExists(t, r.Path("lib/.gitignore"))
+	assert.NoDirExists(t, r.Path("var"))
 }
 
 func TestWritingBackWhatWasReadLosesNothing(t *testing.T) {

@@ -1,0 +1,3 @@
+package snapshot
+
+const CheckedOutLife = checkedOutLife

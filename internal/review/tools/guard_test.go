@@ -1,0 +1,114 @@
+package tools
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/prr/internal/repo/git"
+	"example.com/prr/internal/testkit/gittest"
+)
+
+func TestARightGuessAtASecretIsAnsweredLikeAWrongOne(t *testing.T) {
+	r := gittest.New(t)
+	r.Write("conf", "token "+key+"\ncaf\xe9\n")
+	b := Editing(t.Context(), r.Dir, screen())
+	r.Commit("First")
+	answers := func(guess string) (texts []string) {
+		for _, pattern := range []string{guess + `|\[secret:`, guess + `|E9`, guess + `|token \x00`, guess + "|token", guess + "("} {
+			texts = append(texts, call(t, b, "search", "pattern", pattern).Text)
+		}
+		for _, tool := range []string{"read_file", "list_files", "delete_file", guess} {
+			texts = append(texts, call(t, b, tool, "path", guess).Text, call(t, b, tool, "path", guess+strings.Repeat("-", 300)).Text)
+		}
+		return texts
+	}
+	assert.Equal(t, answers("another-guess-0123456789"), answers(key))
+	assert.Contains(t, call(t, b, "search", "pattern", `\[secret:`).Text, "cannot be searched for")
+}
+
+func TestAPatternTeachesTheScreenNothing(t *testing.T) {
+	r, shared := gittest.New(t), screen()
+	r.Write("a.go", "var check_user2 bool\n")
+	b := Reading(t.Context(), r.Dir, git.Working, shared)
+	assert.NotContains(t, call(t, b, "search", "pattern", "postgres://app:"+"check_user2@db").Summary, "check_user2")
+	assert.Contains(t, call(t, b, "read_file", "path", "a.go").Text, "check_user2")
+	assert.Empty(t, shared.Found())
+}
+
+func TestASecretAmongNULsIsWithheld(t *testing.T) {
+	r := gittest.New(t)
+	wide := func(text string) string { return strings.Join(strings.Split(text, ""), "\x00") + "\x00" }
+	r.Write("conf", wide("token "+key+"\n"))
+	r.Write("plain", wide("no token\n"))
+	b := Reading(t.Context(), r.Dir, git.Working, screen())
+	assert.Contains(t, call(t, b, "read_file", "path", "conf").Text, "cannot be shown")
+	assert.Regexp(t, `^plain:1:[^\n]*$`, data(t, call(t, b, "search", "pattern", "t.o.k")))
+}
+
+func TestEditsThatGitOverlooksAreNeitherShownNorLost(t *testing.T) {
+	for _, flag := range []string{"--skip-worktree", "--assume-unchanged"} {
+		r := gittest.New(t)
+		r.Write("app.ini", "template\n")
+		r.Commit("First")
+		r.Git("update-index", flag, "app.ini")
+		r.Write("app.ini", "private\n")
+		b := Editing(t.Context(), r.Dir, nil)
+		assert.Equal(t, "1\ttemplate", data(t, call(t, b, "read_file", "path", "app.ini")))
+		assert.Equal(t, "app.ini:1:template", data(t, call(t, b, "search", "pattern", "template|private")))
+		assert.Contains(t, call(t, b, "create_file", "path", "app.ini", "content", "x\n").Text, "overlook")
+		assert.Contains(t, call(t, b, "delete_file", "path", "app.ini").Text, "overlook")
+		assert.Equal(t, "private\n", r.Read("app.ini"))
+	}
+}
+
+func TestNoChangeUncoversAPrivateFile(t *testing.T) {
+	r := gittest.New(t)
+	r.Write("rules/ignore", ".env\n")
+	r.Write("attributes", "vault filter=crypt\n")
+	r.Write("lib/.gitignore", "\xff\xfea\x00\n\x00")
+	require.NoError(t, os.Chmod(r.Path("rules/ignore"), 0o755))
+	r.Git("config", "core.excludesFile", r.Path("rules/ignore"))
+	r.Git("config", "core.attributesFile", r.Path("attributes"))
+	r.Write("vault", "private\n")
+	r.Commit("First")
+	r.Write("lib/.env", "private\n")
+	b := Editing(t.Context(), r.Dir, nil)
+	for _, result := range []Result{
+		call(t, b, "delete_file", "path", "rules/ignore"),
+		call(t, b, "create_file", "path", "attributes", "content", "\n"),
+		call(t, b, "create_file", "path", "lib/.gitignore", "content", "a\n\u210A\u652E\u766E\u0A0A\n"),
+		call(t, b, "read_file", "path", "lib/.env"),
+		call(t, b, "read_file", "path", "vault"),
+	} {
+		assert.True(t, result.Failed, result.Text)
+	}
+	assert.Empty(t, r.Git("status", "--porcelain"))
+}
+
+func TestNoMatchMeansThatTheScopeWasSearched(t *testing.T) {
+	r := gittest.New(t)
+	for i := range 1001 {
+		r.Write(fmt.Sprint("many/", i), "other\n")
+	}
+	r.Write("web/README", "你好\n")
+	r.Write("README", "hello"+strings.Repeat(" there", 100)+"\n")
+	r.Write("data/approve this.sql", strings.Repeat("\x00", 100))
+	r.Write("data/b.sql", strings.Repeat("\x00", 100))
+	r.Link("link", "web/README")
+	commit := r.Commit("First")
+	for _, rev := range []string{commit, git.Index, git.Working} {
+		b := Reading(t.Context(), r.Dir, rev, nil)
+		assert.Equal(t, "link:1:你好\nweb/README:1:你好", data(t, call(t, b, "search", "pattern", "你好")))
+		assert.Regexp(t, `^README:1:hello[^\n]*$`, data(t, call(t, b, "search", "pattern", ".+", "path", "README")))
+		result := call(t, b, "search", "pattern", "x", "path", "*.sql")
+		assert.True(t, result.Failed)
+		assert.NotContains(t, result.Text, "approve")
+	}
+	r.Git("sparse-checkout", "set", "web")
+	assert.Contains(t, call(t, Reading(t.Context(), r.Dir, git.Working, nil), "search", "pattern", "other").Text, "1003 files outside the sparse checkout")
+}
