@@ -81,11 +81,11 @@ func (b *Box) change(ctx context.Context, verb, name string, apply func(*os.Root
 	if err := errors.Join(checkPath(root, name), b.checkWatched(ctx, name)); err != nil {
 		return output{}, err
 	}
-	undo, err := b.undoer(root, name)
+	before, err := b.gitView(ctx)
 	if err != nil {
 		return output{}, err
 	}
-	before, err := b.gitView(ctx)
+	undo, err := b.undoer(root, name)
 	if err != nil {
 		return output{}, err
 	}
@@ -101,9 +101,6 @@ func (b *Box) change(ctx context.Context, verb, name string, apply func(*os.Root
 // undoer returns a function that puts a file back as it is now.
 func (b *Box) undoer(root *os.Root, name string) (func() error, error) {
 	info, err := root.Lstat(name)
-	if errors.Is(err, syscall.ENOTDIR) {
-		return nil, errors.New("a part of that path is a file, and not a folder")
-	}
 	if errors.Is(err, fs.ErrNotExist) {
 		var missing []string
 		for ; errors.Is(err, fs.ErrNotExist) && name != "."; _, err = root.Lstat(name) {
@@ -115,6 +112,9 @@ func (b *Box) undoer(root *os.Root, name string) (func() error, error) {
 			}
 			return nil
 		}, nil
+	}
+	if errors.Is(err, syscall.ENOTDIR) {
+		return nil, errors.New("a part of that path is a file, and not a folder")
 	}
 	if err == nil {
 		_, err = b.shown(name)
