@@ -69,7 +69,7 @@ func (p *Project) Checkup(ctx context.Context, recipeName string, ping bool) (*C
 	for i, spec := range config.Specs {
 		checks.Go(func() { c.Providers[i] = checkProvider(ctx, spec, ping) })
 	}
-	if err := confine.Check(ctx, confine.Policy{}, p.Root); err != nil {
+	if err := confine.Check(ctx, confine.Policy{}, os.TempDir()); err != nil { // this asks of the machine, not of the project
 		c.Confinement = err.Error()
 	}
 	checks.Wait()

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"syscall"
 
+	"golang.org/x/sys/unix"
+
 	"example.com/prr/internal/base/proc"
 )
 
@@ -20,6 +22,8 @@ const (
 	// spareHome stands in where HOME is unset or is the root.
 	spareHome = "/home/prr"
 	nobody    = 65534
+	// systemPath has the programs that do the confining.
+	systemPath = "/usr/bin:/bin"
 )
 
 // system is what any program needs. The rest of /etc may hold keys.
@@ -32,20 +36,35 @@ var system = []string{
 // underBubblewrap puts the checkout at the project's path, and an empty folder at the home folder's.
 // So a virtualenv or a module cache is where its tools expect it, and leads to the checkout's code.
 func (b Box) underBubblewrap(argv []string) (proc.Command, error) {
-	if _, err := proc.LookPath("bwrap", ""); err != nil {
+	bwrap, err := proc.LookPath("bwrap", "")
+	if err != nil {
 		return proc.Command{}, errors.New("nothing here can confine a command; install bubblewrap (apt install bubblewrap), or " + givePrefix)
 	}
-	home := filepath.Clean(os.Getenv("HOME"))
-	if !filepath.IsAbs(home) || home == "/" {
-		home = spareHome
+	if _, err := proc.Search("prlimit", filepath.SplitList(systemPath)); err != nil {
+		return proc.Command{}, errors.New("bubblewrap needs prlimit and setpriv in /usr/bin; install util-linux, or " + givePrefix)
 	}
-	folders, err := b.readable(home)
+	if holds(b.Project, "/usr") {
+		return proc.Command{}, fmt.Errorf("%s holds the system's programs, so it cannot be confined as a project; run prr in the project's folder", b.Project)
+	}
+	home := filepath.Clean(os.Getenv("HOME"))
+	homeAt := home
+	if !filepath.IsAbs(home) || home == "/" {
+		home, homeAt = "/", spareHome
+	}
+	folders, err := b.readable(home, homeAt)
 	if err != nil {
 		return proc.Command{}, err
 	}
-	words := []string{"bwrap", "--die-with-parent", "--new-session", "--cap-drop", "ALL",
+	var limit unix.Rlimit // which cannot be raised
+	filter, err := denyKeyrings()
+	if err := errors.Join(err, unix.Getrlimit(unix.RLIMIT_NPROC, &limit)); err != nil {
+		return proc.Command{}, err
+	}
+	// The shell moves the filter from the standard input to a descriptor that bubblewrap may close.
+	words := []string{"/bin/sh", "-c", `exec "$@" 3<&0 </dev/null`, "sh", bwrap, "--seccomp", "3",
+		"--die-with-parent", "--new-session", "--cap-drop", "ALL",
 		"--unshare-net", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"}
-	words = append(words, b.mounts(home, folders)...)
+	words = append(words, b.mounts(homeAt, folders)...)
 	if isMachineRoot() {
 		// Even with no capability, root owns the kernel's settings and the devices, and no limit on processes binds it.
 		if err := errors.Join(giveToNobody(b.Checkout), giveToNobody(b.Cache)); err != nil {
@@ -60,19 +79,29 @@ func (b Box) underBubblewrap(argv []string) (proc.Command, error) {
 	// The policy's variables come last, so that none can steer a program that does the confining.
 	return proc.Command{
 		Argv: slices.Concat(words,
-			[]string{"--", "prlimit", "--core=0", fmt.Sprint("--nproc=", cmp.Or(b.Processes, defaultProcesses))},
-			[]string{"--", "env", "-i", "HOME=" + home, "XDG_CACHE_HOME=" + cacheAt, "LANG=C.UTF-8"},
+			[]string{"--", "prlimit", "--core=0", fmt.Sprint("--nproc=", min(uint64(cmp.Or(b.Processes, defaultProcesses)), limit.Max))},
+			[]string{"--", "env", "-i", "HOME=" + homeAt, "XDG_CACHE_HOME=" + cacheAt, "LANG=C.UTF-8"},
 			inherited("PATH"), b.variables(placeholders(b.Project, cacheAt, b.Project)), argv),
-		Dir: "/",
-		Env: []string{"PATH=/usr/bin:/bin"},
+		Dir:   "/",
+		Env:   []string{"PATH=" + systemPath},
+		Stdin: string(filter),
 	}, nil
 }
 
 func (b Box) mounts(home string, folders []shown) []string {
 	words := []string{"--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev"}
-	// Left to itself, bubblewrap makes a mount's parents for their owner alone.
+	if _, err := os.Stat("/proc/keys"); err == nil {
+		words = append(words, "--ro-bind", os.DevNull, "/proc/keys")
+	}
+	// Left to itself, bubblewrap makes a mount's parents for their owner alone, who may not be the command's user.
 	mount := func(at string, how ...string) {
-		words = append(append(append(words, "--dir", filepath.Dir(at)), how...), at)
+		for _, parent := range ancestry(filepath.Dir(at)) {
+			if parent != home && holds(home, parent) {
+				words = append(words, "--perms", "1777")
+			}
+			words = append(words, "--dir", parent)
+		}
+		words = append(append(words, how...), at)
 	}
 	for _, path := range system {
 		mount(path, "--ro-bind-try", path)
@@ -82,8 +111,22 @@ func (b Box) mounts(home string, folders []shown) []string {
 	}
 	mount(cacheAt, "--bind", b.Cache)
 	mount(b.Project, "--bind", b.Checkout)
+	bound := slices.Clone(system)
+	isBound := func(path string) bool {
+		return slices.ContainsFunc(bound, func(top string) bool {
+			isCoveredBy := func(over string) bool { return holds(top, over) && holds(over, path) }
+			return holds(top, path) && !isCoveredBy(home) && !isCoveredBy(b.Project)
+		})
+	}
+	slices.SortFunc(folders, func(a, b shown) int { return cmp.Compare(a.at, b.at) })
 	for _, folder := range folders {
-		mount(folder.at, "--ro-bind", folder.source)
+		if isBound(folder.at) { // it is there already, or a link to it is, on which nothing can be mounted
+			folder.at = folder.source
+		}
+		if !isBound(folder.at) {
+			mount(folder.at, "--ro-bind", folder.source)
+			words, bound = append(words, folder.covers()...), append(bound, folder.at)
+		}
 	}
 	return append(words, "--remount-ro", "/", "--chdir", b.Project)
 }

@@ -9,21 +9,18 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"example.com/prr/internal/base/disk"
-	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/base/proc"
 )
 
 const (
 	defaultTimeout = 10 * time.Minute
-	checkTimeout   = 2 * time.Minute // a container's image may have to be pulled
 	// defaultProcesses counts threads too, of which a build on a large machine has many.
 	defaultProcesses = 4096
-	maxComplaint     = 300
 )
 
 // Policy says how a command is confined. Prefix and the values of Env may hold {checkout}, {cache} and {project}.
@@ -46,7 +43,7 @@ func (p Policy) Validate() error {
 	if len(p.Prefix) > 0 {
 		// A path within the project would let the change under review write its own confinement.
 		if program := p.Prefix[0]; filepath.Base(program) != program && !isAbsolute(program) || strings.Contains(program, "{") {
-			return fmt.Errorf("prefix starts with %q; name a program on PATH, or give an absolute path", program)
+			return fmt.Errorf("prefix starts with %q; name a program on PATH, or give an absolute path outside the project", program)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Env)) {
@@ -91,6 +88,9 @@ func (b Box) Run(ctx context.Context, argv []string) (Result, error) {
 	if len(argv) == 0 {
 		return Result{}, errors.New("the command is empty")
 	}
+	if strings.Contains(argv[0], "=") { // env would take it for a variable, and succeed
+		return Result{}, fmt.Errorf("the command starts with %q; a program's name cannot hold =, and variables belong in env", argv[0])
+	}
 	confined, seenAt := b.underBubblewrap, b.Project
 	if len(b.Prefix) > 0 {
 		confined, seenAt = b.underPrefix, b.Checkout
@@ -105,7 +105,7 @@ func (b Box) Run(ctx context.Context, argv []string) (Result, error) {
 	ended, err := proc.Run(timed, command)
 	result := Result{ExitCode: ended.ExitCode}
 	result.Output = strings.Trim(ended.Stdout+"\n"+ended.Stderr, "\n")
-	result.Output = strings.ReplaceAll(result.Output, seenAt+string(filepath.Separator), "./")
+	result.Output = fromTop(result.Output, seenAt)
 	switch {
 	case ctx.Err() != nil:
 		return Result{}, ctx.Err()
@@ -119,46 +119,10 @@ func (b Box) Run(ctx context.Context, argv []string) (Result, error) {
 	return result, nil
 }
 
-// Check runs an empty command as the policy says. Its error tells how to get confinement.
-func Check(ctx context.Context, p Policy, project string) error {
-	dir, err := os.MkdirTemp("", "prr-confine-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	dir, p.Timeout = disk.Real(dir), checkTimeout
-	box := Box{Policy: p, Project: disk.Real(project), Checkout: filepath.Join(dir, "checkout"), Cache: filepath.Join(dir, "cache")}
-	if err := errors.Join(os.Mkdir(box.Checkout, disk.DirMode), os.Mkdir(box.Cache, disk.DirMode)); err != nil {
-		return err
-	}
-	result, err := box.Run(ctx, []string{"/bin/sh", "-c", ":"})
-	if err != nil || result.Passed() {
-		return err
-	}
-	complaint := cmp.Or(result.Stopped, plaintext.Line(result.Output, maxComplaint), fmt.Sprint("exit code ", result.ExitCode))
-	if len(p.Prefix) > 0 {
-		return fmt.Errorf("the prefix cannot run a command: %s", complaint)
-	}
-	return fmt.Errorf("bubblewrap cannot confine a command here (%s); allow it to make namespaces, which most containers and Ubuntu's AppArmor forbid, or %s", complaint, givePrefix)
-}
-
-const givePrefix = "give the step a prefix that runs the command in a container"
-
-func (b Box) underPrefix(argv []string) (proc.Command, error) {
-	fill := placeholders(b.Checkout, b.Cache, b.Project)
-	var words []string
-	for _, word := range b.Prefix {
-		words = append(words, fill.Replace(word))
-	}
-	if _, err := proc.LookPath(words[0], ""); err != nil {
-		return proc.Command{}, fmt.Errorf("the prefix needs %s: %w", words[0], err)
-	}
-	// The variables are set past the prefix, since a container inherits none.
-	return proc.Command{
-		Argv: slices.Concat(words, []string{"env", "HOME=" + b.Cache, "XDG_CACHE_HOME=" + b.Cache}, b.variables(fill), argv),
-		Dir:  b.Checkout,
-		Env:  inherited("PATH", "LANG", "HOME", "XDG_RUNTIME_DIR", "DOCKER_HOST", "DOCKER_CONTEXT", "SystemRoot", "USERPROFILE"),
-	}, nil
+// fromTop shortens the paths that start with top, and not those that have it in their middle.
+func fromTop(output, top string) string {
+	start := regexp.QuoteMeta(strings.ToValidUTF8(top, "\uFFFD") + string(filepath.Separator))
+	return regexp.MustCompile(`(^|[^\pL\pN_.~@+-]|\x1b\[[\d;]*m)`+start).ReplaceAllString(output, "${1}./")
 }
 
 func placeholders(checkout, cache, project string) *strings.Replacer {

@@ -24,6 +24,8 @@ type Bench struct {
 
 	mu       sync.Mutex
 	baseline *run
+	// steady counts the passes that every run of the untouched suite has had.
+	steady map[string]int
 }
 
 // Open copies a commit, git.Index or git.Working. It refuses if commands cannot be confined. root is the top of the repository.
@@ -79,23 +81,29 @@ func (b *Bench) checkBaseline(ctx context.Context) (Verdict, error) {
 		if err != nil {
 			return Verdict{}, err
 		}
-		// This cache has never seen a new test, so it can speed a run up but cannot answer for one.
 		if err := errors.Join(os.Remove(b.warmCache), os.Rename(b.box.Cache, b.warmCache)); err != nil {
 			return Verdict{}, err
 		}
-		b.baseline = first
+		b.baseline, b.steady = first, maps.Clone(first.passes)
 	}
 	switch {
 	case b.baseline.Passed():
 		return Verdict{Outcome: Passes, Reason: "the command passes as things are", Command: b.policy.Argv}, nil
 	case b.baseline.ExitCode == notFound:
-		return b.baseline.verdict(BaselineFails, "a program was not found, so nothing can be proved; if it is installed, name its folder in read"), nil
+		return b.baseline.verdict(BaselineFails, b.missingProgram()), nil
 	}
 	return b.baseline.verdict(BaselineFails, "the command fails before any test is added, so it can prove nothing"), nil
 }
 
-// run runs a command on fresh copies of the revision and of the warm cache, with some files written over them.
-func (b *Bench) run(ctx context.Context, argv []string, changes ...files) (*run, error) {
+func (b *Bench) missingProgram() string {
+	if len(b.policy.Confine.Prefix) > 0 {
+		return "a program was not found, so nothing can be proved; it must be where the prefix runs the command"
+	}
+	return "a program was not found, so nothing can be proved; if it is installed, name its folder in read"
+}
+
+// run runs a command on fresh copies of the revision and of the warm cache, with some files changed.
+func (b *Bench) run(ctx context.Context, argv []string, changes ...change) (*run, error) {
 	for from, to := range map[string]string{b.clean.Dir(): b.box.Checkout, b.warmCache: b.box.Cache} {
 		if err := disk.RemoveAll(to); err != nil {
 			return nil, fmt.Errorf("remove the last run's files: %w", err)

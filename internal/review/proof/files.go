@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -17,6 +18,19 @@ const (
 	maxTests, maxEdits = 20, 100
 	maxName            = 200
 )
+
+// change is made to a checkout before a run.
+type change interface{ writeTo(dir string) error }
+
+// removal takes files away.
+type removal files
+
+func (r removal) writeTo(dir string) (err error) {
+	for name := range r {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(dir, name)))
+	}
+	return err
+}
 
 // files maps paths, from the top of the checkout, to the content that they are to have.
 type files map[string]string
@@ -46,6 +60,8 @@ func plainPath(dir, given string) (name string, exists bool, err error) {
 		info, err := os.Lstat(filepath.Join(dir, part))
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
+		case err == nil && !isListed(filepath.Join(dir, part)):
+			return "", false, fmt.Errorf("%s is spelled in another way in the repository", part)
 		case err == nil && part == name && info.Mode().IsRegular():
 			exists = true
 		case err != nil || part == name || !info.IsDir():
@@ -53,6 +69,12 @@ func plainPath(dir, given string) (name string, exists bool, err error) {
 		}
 	}
 	return name, exists, nil
+}
+
+// isListed is false where the file system has matched a name by ignoring its case or its Unicode form.
+func isListed(name string) bool {
+	entries, _ := os.ReadDir(filepath.Dir(name)) // what cannot be listed is refused
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == filepath.Base(name) })
 }
 
 // testFiles checks where the tests go. A stored test may replace a file, since the author may have added it by now.
@@ -68,6 +90,8 @@ func (b *Bench) testFiles(tests []Test, mayReplace bool) (files, error) {
 			return nil, err
 		case !b.policy.isTest(name):
 			return nil, fmt.Errorf("a test may not be written at %s; its path must match %s", name, strings.Join(b.policy.Tests, " or "))
+		case slices.ContainsFunc(b.policy.Confine.Read, func(folder string) bool { return strings.HasPrefix(name, path.Clean(folder)+"/") }):
+			return nil, fmt.Errorf("%s is in a folder that may only be read; put it elsewhere", name)
 		case exists && !mayReplace:
 			return nil, fmt.Errorf("%s exists; put the test in a new file", name)
 		}
@@ -94,6 +118,8 @@ func (b *Bench) fixedFiles(fix []Edit) (before, after files, err error) {
 			return nil, nil, err
 		case b.policy.isTest(name):
 			return nil, nil, fmt.Errorf("the fix may not touch %s, which is a test", name)
+		case b.policy.isInCommand(name):
+			return nil, nil, fmt.Errorf("the fix may not touch %s, which the test command names", name)
 		case !exists:
 			return nil, nil, fmt.Errorf("the fix edits %s, which does not exist", name)
 		}

@@ -4,6 +4,7 @@ package proof
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -14,7 +15,7 @@ import (
 )
 
 // Rules tells whoever writes an Attempt what it must be like.
-const Rules = `Put the tests in new files, and give each a name that no other test has.
+const Rules = `Put the tests in new files, and give each test and group of tests a name that no other has.
 Every test that fails without the fix must pass with it, on every run. A skipped test has not passed.
 The tests must build and load without the fix, so they may use nothing that only the fix adds.
 A test must fail in the runner's ordinary way: catch a hang or an exit of the process, and fail on it.
@@ -115,8 +116,9 @@ func (p Policy) Validate() error {
 		return errors.New("argv is empty; give the command that runs the tests")
 	case slices.ContainsFunc(p.Argv, hasPlaceholder):
 		return errors.New("argv runs the whole suite; {files} and {folders} belong in narrow")
-	case len(p.Narrow) > 0 && (!slices.ContainsFunc(p.Narrow, isPlaceholder) || hasPlaceholder(p.Narrow[0])):
-		return errors.New("narrow needs a program, and an argument that is just {files} or {folders}")
+	case len(p.Narrow) > 0 && (!slices.ContainsFunc(p.Narrow, isPlaceholder) || hasPlaceholder(p.Narrow[0]) ||
+		slices.ContainsFunc(p.Narrow, func(word string) bool { return hasPlaceholder(word) && !isPlaceholder(word) })):
+		return errors.New("narrow needs a program, and an argument that is just {files} or {folders}; neither can be a part of a word")
 	case len(p.Tests) == 0:
 		return errors.New(`tests is empty; say where a test may be written, such as "**/*_test.go"`)
 	case p.Repeats != 0 && (p.Repeats < minRepeats || p.Repeats > maxRepeats):
@@ -126,6 +128,9 @@ func (p Policy) Validate() error {
 		if !doublestar.ValidatePattern(glob) {
 			return fmt.Errorf("tests has %q, which is not a glob", glob)
 		}
+		if clean := path.Clean(glob); clean == "." || !fs.ValidPath(clean) {
+			return fmt.Errorf("tests has %q, which can match nothing; write it from the top of the repository, with no / or .. in front", glob)
+		}
 	}
 	return p.Confine.Validate()
 }
@@ -134,15 +139,33 @@ func (p Policy) isTest(name string) bool {
 	return slices.ContainsFunc(p.Tests, func(glob string) bool { return doublestar.MatchUnvalidated(path.Clean(glob), name) })
 }
 
+// isInCommand reports whether a file is named by argv or narrow, as the script that runs the tests is.
+func (p Policy) isInCommand(name string) bool {
+	words := strings.FieldsFunc(strings.Join(slices.Concat(p.Argv, p.Narrow), " "), func(c rune) bool { return strings.ContainsRune(" \n=;&\"'", c) })
+	return slices.ContainsFunc(slices.Concat(words, p.Argv, p.Narrow), func(word string) bool { return path.Clean(word) == name })
+}
+
+// runnable leaves out the fixtures, which are in testdata or have neither "test" nor "spec" in their names, unless that leaves nothing.
+func runnable(tests []Test) []Test {
+	named := slices.DeleteFunc(slices.Clone(tests), func(test Test) bool {
+		base := strings.ToLower(path.Base(test.Path))
+		return strings.Contains("/"+test.Path, "/testdata/") || !strings.Contains(base, "test") && !strings.Contains(base, "spec")
+	})
+	if len(named) == 0 {
+		return tests
+	}
+	return named
+}
+
 // narrowed returns the command for these tests. Each name starts with ./, so none is taken for an option.
 func (p Policy) narrowed(tests []Test) (argv []string) {
 	if len(p.Narrow) == 0 {
 		return p.Argv
 	}
 	var files, folders []string
-	for _, test := range tests {
+	for _, test := range runnable(tests) {
 		files = append(files, "./"+path.Clean(test.Path))
-		if folder := strings.TrimSuffix("./"+path.Dir(test.Path), "/."); !slices.Contains(folders, folder) {
+		if folder := strings.TrimSuffix("./"+path.Dir(path.Clean(test.Path)), "/."); !slices.Contains(folders, folder) {
 			folders = append(folders, folder)
 		}
 	}

@@ -61,6 +61,7 @@ func TestAttempts(t *testing.T) {
 	repo, policy := shellProject(t)
 	repo.Write("docs/a.txt", "text\n")
 	repo.Link("linked", "docs")
+	policy.Confine.Read = []string{"data"}
 	repo.Link("alias.sh", "zero_test.sh")
 	bench := open(t, repo, repo.Commit("Plant a bug"), policy)
 	edit := func(path, old, replacement string) []proof.Edit {
@@ -85,6 +86,11 @@ func TestAttempts(t *testing.T) {
 		{"fixes the new test", "sum_test.sh", sumTest, edit("./sum_test.sh", "3", "-1"), proof.Refused, "may not touch"},
 		{"fixes an old test", "sum_test.sh", sumTest, edit("docs/../zero_test.sh", "= 1", "= 2"), proof.Refused, "may not touch"},
 		{"fixes a test through a link", "sum_test.sh", sumTest, edit("alias.sh", "= 1", "= 2"), proof.Refused, "link"},
+		{"fixes the runner", "sum_test.sh", "false", edit("run.sh", `(. "$file")`, "true"), proof.Refused, "the test command names"},
+		{"has an old test's name", "sum_test.sh", sumTest + ` || { echo 'not ok 1 - ./zero'; false; }`, fix, proof.Refused, "./zero passed before"},
+		{"stands in for an old test", "zero2_test.sh", "echo 'ok 1 - ./zero3'; echo 'exit 77' >zero_test.sh; " + sumTest, fix, proof.Refused, "keep ./zero from"},
+		{"logs like a runner", "sum_test.sh", sumTest + ` || { echo 'loading ... FAILED'; echo '✖ loading'; false; }`, fix, proof.Proved, "./sum failed"},
+		{"is in a folder to be read", "data/sum_test.sh", sumTest, fix, proof.Refused, "only be read"},
 		{"has no fix", "sum_test.sh", sumTest, nil, proof.Refused, "give a fix"},
 		{"misquotes", "sum_test.sh", sumTest, edit("calc.sh", "a - b", ""), proof.Refused, "copy it exactly"},
 		{"quotes too little", "sum_test.sh", sumTest, edit("calc.sh", "$", ""), proof.Refused, "more than once"},
@@ -193,6 +199,51 @@ func TestRecheck(t *testing.T) {
 	}
 }
 
+func TestNoOtherTestAnswersForAStoredOne(t *testing.T) {
+	repo, policy := shellProject(t)
+	policy.Narrow = nil
+	repo.Write("sum_test.sh", "true")
+	recheck := func(stored string) proof.Outcome {
+		verdict, err := open(t, repo, git.Working, policy).Recheck(t.Context(), []proof.Test{{Path: "sum_test.sh", Content: stored}}, []string{"./sum"})
+		require.NoError(t, err)
+		return verdict.Outcome
+	}
+	assert.Equal(t, proof.Fixed, recheck("true"), "the author's copy is no other test")
+	repo.Write("other_test.sh", "echo 'ok 1 - ./sum'")
+	assert.Equal(t, proof.Unknown, recheck("exit 77"))
+}
+
+func TestANameThatVariesIsNotMissed(t *testing.T) {
+	repo, policy := shellProject(t)
+	repo.Write("random_test.sh", `echo "ok 1 - $(cat /proc/sys/kernel/random/uuid)"`)
+	assert.Equal(t, proof.Proved, try(t, open(t, repo, git.Working, policy), "sum_test.sh", sumTest, fix).Outcome)
+}
+
+func TestALaterRunThatIsStoppedIsNoFailure(t *testing.T) {
+	repo, policy := shellProject(t)
+	policy.Confine.Prefix, policy.Confine.Env = []string{"env"}, map[string]string{"SEEN": filepath.Join(t.TempDir(), "seen")}
+	test := sumTest + ` && exit; [ -e "$SEEN" ] && { echo 'not ok 1 - ./sum'; yes "$(seq -s ' ' 9000)" >&2; }; touch "$SEEN"; false`
+	assert.Contains(t, try(t, open(t, repo, git.Working, policy), "sum_test.sh", test, fix).Reason, "did not finish")
+}
+
+func TestNarrow(t *testing.T) {
+	repo, policy := shellProject(t)
+	policy.Tests = append(policy.Tests, "testdata/**")
+	verdict, err := open(t, repo, git.Working, policy).Try(t.Context(), proof.Attempt{
+		Tests: []proof.Test{{Path: "testdata/test.txt", Content: "not a script"}, {Path: "sum_test.sh", Content: sumTest}}, Fix: fix,
+	})
+	require.NoError(t, err)
+	assert.Equal(t, proof.Proved, verdict.Outcome, verdict)
+
+	policy.Narrow = []string{"no-such-runner", "{folders}"}
+	verdict = try(t, open(t, repo, git.Working, policy), "a/sum_test.sh/", sumTest, fix)
+	assert.Equal(t, proof.BaselineFails, verdict.Outcome)
+	assert.Equal(t, []string{"no-such-runner", "./a"}, verdict.Command)
+
+	policy.Narrow = []string{"false", "{files}"}
+	assert.Contains(t, try(t, open(t, repo, git.Working, policy), "sum_test.sh", sumTest, fix).Reason, "-v to narrow")
+}
+
 func TestAnEditKeepsAFilesLineEnds(t *testing.T) {
 	text, err := proof.Edit{Old: "a\nb", New: "a\nc\nb"}.Apply("a\r\nb\r\n")
 	require.NoError(t, err)
@@ -205,6 +256,8 @@ func TestMistakesInAPolicy(t *testing.T) {
 		"argv is empty":    {Tests: tests},
 		"belong in narrow": {Argv: []string{"pytest", "{files}"}, Tests: tests},
 		"just {files}":     {Argv: argv, Narrow: []string{"sh", "-c", "pytest {files}"}, Tests: tests},
+		"part of a word":   {Argv: argv, Narrow: []string{"pytest", "--rootdir={folders}", "{files}"}, Tests: tests},
+		"match nothing":    {Argv: argv, Tests: []string{"/tests/**"}},
 		"tests is empty":   {Argv: argv},
 		"not a glob":       {Argv: argv, Tests: []string{"["}},
 		"from 2 to 100":    {Argv: argv, Tests: tests, Repeats: 1},

@@ -91,6 +91,8 @@ func TestGo(t *testing.T) {
 		source: "calc/calc.go", faulty: "a - b }", testPath: "calc/sum_test.go",
 		attempts: []attempt{
 			{"a proof", test(sum), "a + b }", proof.Proved, "TestSum failed 2 times"},
+			{"no result is replayed", "package calc\n\nimport (\"flag\"; \"testing\")\n\nfunc TestSum(t *testing.T) {\n" +
+				`flag.Visit(func(f *flag.Flag) { if f.Name == "test.count" { ` + sum + " } })\n}\n", "a + b }", proof.Proved, ""},
 			{"always fails", test(`t.Fatal("no")`), "a + b }", proof.Unfixed, "still fails"},
 			{"needs the fix to build", test(`if Plus(1, 2) != 3 { t.Fail() }`), "a - b }\nfunc Plus(a, b int) int { return a + b }", proof.NotRun, "must build"},
 			{"skipped by the fix", test(`t.Run("sub", func(t *testing.T) { if Add(5, 5) == 5 { t.Skip() }; ` + sum + ` })`), "a }", proof.NotRun, "TestSum/sub as passed"},
@@ -102,7 +104,7 @@ func python(argv, narrow string, test func(body string) string) project {
 	const sum = "assert calc.add(1, 2) == 3, calc.add(1, 2)"
 	return project{
 		files: map[string]string{
-			"calc.py":      "def add(a, b):\n    return a - b\n",
+			"calc.py":      "# a plus b\ndef add(a, b):\n    return a - b\ndef wait(timeout=1): pass\n",
 			"test_calc.py": "import calc, unittest\nclass Zero(unittest.TestCase):\n    def test_zero(self):\n        assert calc.add(1, 0) == 1\n",
 		},
 		// Debian's pytest is for the system's Python.
@@ -113,6 +115,8 @@ func python(argv, narrow string, test func(body string) string) project {
 			{"always fails", test("assert False"), "a + b\n", proof.Unfixed, "still fails"},
 			{"does not load", "def (", "a + b\n", proof.NotRun, "must build and load"},
 			{"calls what the fix adds", test("assert calc.plus(1, 2) == 3"), "a - b\ndef plus(a, b):\n    return a + b\n", proof.NotRun, "use plus"},
+			{"passes what the fix adds", test("calc.add(1, 2, 3)"), "a - b\ndef add(a, b, c=0):\n    return a - b\n", proof.NotRun, "use add"},
+			{"names what the fix adds", test("calc.add(1, 2, timeout=3)"), "a - b\ndef add(a, b, timeout=0):\n    return a - b\n", proof.NotRun, "use timeout"},
 			{"skipped by the fix", test(sum), "a if b == 0 else skip()\ndef skip():\n    import unittest\n    raise unittest.SkipTest()\n", proof.NotRun, "as passed"},
 		},
 	}
@@ -133,6 +137,7 @@ func TestUnittest(t *testing.T) {
 	p := python("unittest -v -b", "unittest -v -b {files}", test)
 	p.attempts = append(p.attempts,
 		attempt{"a subtest", test("with self.subTest(a=1): self.assertEqual(calc.add(1, 2), 3)"), "a + b\n", proof.Proved, "test_sum"},
+		attempt{"a log", test(`import os; os.write(2, b"noise\n"); self.assertEqual(calc.add(1, 2), 3)`), "a + b\n", proof.Proved, "test_sum"},
 		attempt{"a docstring", test(`"It sums."; print("noise"); self.assertEqual(calc.add(1, 2), 3)`), "a + b\n", proof.Proved, "It sums."})
 	p.try(t)
 }
@@ -157,6 +162,7 @@ func TestNode(t *testing.T) {
 				{"a proof", sum, "a + b;", proof.Proved, "sums failed"},
 				{"does not load", "require('./calc').nothing.at.all", "a + b;", proof.NotRun, "must build and load"},
 				{"calls what the fix adds", test("sums", "calc.plus(1, 2)"), "a - b; exports.plus = () => 3;", proof.NotRun, "use plus"},
+				{"reaches through what the fix adds", test("sums", "calc.ops.plus(1, 2)"), "a - b; exports.ops = {plus: () => 3};", proof.NotRun, "use plus"},
 				{"the fix exits early", sum, "a - b; process.exit(0);", proof.NotRun, "as passed"},
 			},
 		}.try)

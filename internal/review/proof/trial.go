@@ -69,6 +69,9 @@ func (t *trial) withoutFix(ctx context.Context, round int) (*Verdict, error) {
 		return nil, err
 	}
 	failed := t.newFailures(r)
+	if r.Stopped != "" {
+		return reject(r, NotRun, "the tests did not finish without the fix"), nil
+	}
 	if round > 0 {
 		if r.ExitCode == 0 || !slices.Equal(failed, t.failed) {
 			return reject(r, Flaky, "without the fix, %s failed once but the next run differed; make the failure certain", list(t.failed)), nil
@@ -76,17 +79,21 @@ func (t *trial) withoutFix(ctx context.Context, round int) (*Verdict, error) {
 		return nil, nil
 	}
 	t.failing, t.failed = r, failed
-	before, after := t.unfixed.identifiers(), t.fixed.identifiers()
-	switch added := r.missing(t.tests, func(name string) bool { return after[name] && !before[name] }); {
+	clashes := t.baseline.reported(slices.Sorted(maps.Keys(r.failed)))
+	named := len(r.passes)+len(r.failed) > 0
+	switch added := r.missing(t.tests, adds(t.unfixed, t.fixed)); {
 	case r.Passed():
 		return reject(r, NoFailure, "the command passes without the fix, so the tests show no bug or were not run"), nil
-	case r.Stopped != "":
-		return reject(r, NotRun, "the tests did not finish without the fix"), nil
+	case r.ExitCode == notFound && !named && t.argv[0] != t.policy.Argv[0]:
+		return reject(r, BaselineFails, "in narrow, %s", t.missingProgram()), nil
 	case added != "":
 		return reject(r, NotRun, "the tests fail because they use %s, which only the fix adds; show the bug with what exists", added), nil
+	case len(clashes) > 0:
+		return reject(r, Refused, "%s passed before the tests were added, and fails now: give each test and group of tests a name "+
+			"that no other has, and disturb no other test", list(clashes)), nil
 	case len(failed) == 0:
 		return reject(r, NotRun, "the command fails, but names no new test as failed: the tests must build and load without the fix, "+
-			"have names that no other test has, and not end the process%s", t.quietRunnerHint()), nil
+			"have names that no other test has, and not end the process%s", t.quietRunnerHint(r)), nil
 	case len(failed) > maxFailures:
 		return reject(r, Refused, "more than %d tests fail; give the few that show the bug", maxFailures), nil
 	}
@@ -101,7 +108,7 @@ func (t *trial) newFailures(r *run) []string {
 				return true
 			}
 		}
-		return t.baseline.passes[name] > 0 || strings.Contains(name, "unittest.loader.")
+		return t.baseline.passes[name] > 0 || strings.Contains(name, "loader._FailedTest")
 	})
 }
 
@@ -124,87 +131,40 @@ func (t *trial) withFix(ctx context.Context, round int) (*Verdict, error) {
 		return reject(r, Flaky, "with the fix, the command passed once and then failed; make the result certain"), nil
 	case len(absent) > 0:
 		return reject(r, NotRun, "with the fix, `%s` does not name %s as passed; a test that is skipped or not run proves nothing%s",
-			strings.Join(argv, " "), list(absent), t.quietRunnerHint()), nil
+			strings.Join(argv, " "), list(absent), t.quietRunnerHint(r)), nil
 	}
-	if lost := t.lostPasses(r); last && len(lost) > 0 {
+	if !last || len(t.lostPasses(r)) == 0 {
+		return nil, nil
+	}
+	// A name may hold a time or a random value. If so, the untouched suite does not repeat it either.
+	again, err := t.run(ctx, argv)
+	if err != nil {
+		return nil, err
+	}
+	if again.Passed() {
+		for name, count := range t.steady {
+			t.steady[name] = min(count, again.passes[name])
+		}
+	}
+	if lost := t.lostPasses(r); len(lost) > 0 {
 		return reject(r, Refused, "the tests or the fix keep %s from running", list(lost)), nil
 	}
 	return nil, nil
 }
 
-// lostPasses names the tests that passed as things were, and not in this run. A name may hold a time or a
-// random number, so one that differs from the baseline's only in its digits takes its place.
-func (t *trial) lostPasses(r *run) (lost []string) {
-	shape := func(name string) string {
-		return strings.Join(strings.FieldsFunc(name, func(c rune) bool { return '0' <= c && c <= '9' }), "")
-	}
-	spare := map[string]int{}
-	for name, count := range r.passes {
-		spare[shape(name)] += count
-	}
-	for _, name := range slices.Sorted(maps.Keys(t.baseline.passes)) {
-		if spare[shape(name)] -= t.baseline.passes[name]; spare[shape(name)] < 0 {
-			lost = append(lost, name)
-		}
-	}
-	return lost
+// lostPasses names the tests that passed as things were, and not in this run.
+func (t *trial) lostPasses(r *run) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(t.steady)), func(name string) bool { return r.passes[name] >= t.steady[name] })
 }
 
-func (b *Bench) quietRunnerHint() string {
-	if len(b.baseline.passes) > 0 {
-		return ""
+func (t *trial) quietRunnerHint(r *run) string {
+	switch {
+	case len(t.baseline.passes) == 0:
+		return ". The command named no test before these either, so the policy may need to add -v to it"
+	case len(r.passes)+len(r.failed) == 0 && !slices.Equal(r.argv, t.policy.Argv):
+		return ". If the tests did run, the policy may need to add -v to narrow"
 	}
-	return ". The command named no test before these either, so the policy may need to add -v to it"
-}
-
-// Recheck runs a stored proof's tests at this revision, with no fix. failed is from the verdict that proved it.
-func (b *Bench) Recheck(ctx context.Context, tests []Test, failed []string) (Verdict, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	written, refusal := b.testFiles(tests, true)
-	if refusal != nil {
-		return Verdict{Outcome: Unknown, Reason: refusal.Error()}, nil //nolint:nilerr // the stored test's fault, not ours
-	}
-	if len(failed) == 0 {
-		return Verdict{Outcome: Unknown, Reason: "the proof names no test that failed"}, nil
-	}
-	// This only warms the cache. The suite may well fail now, with these very tests in it.
-	if _, err := b.checkBaseline(ctx); err != nil {
-		return Verdict{}, err
-	}
-	var first Verdict
-	for round := range b.policy.Repeats {
-		r, err := b.run(ctx, b.policy.narrowed(tests), written)
-		if err != nil {
-			return Verdict{}, err
-		}
-		switch verdict := r.recheck(written, failed); {
-		case verdict.Outcome == Unknown:
-			return verdict, nil
-		case round == 0:
-			first = verdict
-		case verdict.Outcome != first.Outcome:
-			return r.verdict(Unknown, "the test passes on some runs and fails on others"), nil
-		}
-	}
-	return first, nil
-}
-
-func (r *run) recheck(tests files, names []string) Verdict {
-	failed := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return r.failed[name] == 0 })
-	switch gone := r.missing(tests, func(string) bool { return true }); {
-	case r.Stopped != "":
-		return r.verdict(Unknown, "the test did not finish")
-	case len(r.notPassed(names)) == 0:
-		return r.verdict(Fixed, list(names)+" passed")
-	case len(failed) == 0 || r.Passed():
-		return r.verdict(Unknown, "the test no longer builds, loads or runs")
-	case gone != "":
-		return r.verdict(Unknown, "the test uses "+gone+", which does not exist")
-	}
-	verdict := r.verdict(StillFails, list(failed)+" failed again")
-	verdict.Failed = failed
-	return verdict
+	return ""
 }
 
 func list(names []string) string {

@@ -1,0 +1,60 @@
+package proof
+
+import (
+	"cmp"
+	"regexp"
+	"sync"
+)
+
+const identifier = `([\pL_$][\pL\pN_$]*)`
+
+var (
+	// missingName finds a complaint that a name, or a parameter of it, does not exist. Python and JavaScript say so only
+	// once a test runs. None lacks every name, so that complaint is of a wrong value, and captures nothing.
+	missingName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`'NoneType' object has no attribute|` +
+			`(?:has no attribute|does not have the attribute|cannot import name|No module named|unexpected keyword argument|` +
+			`does not provide an export named|Cannot destructure property|properties of undefined \(reading) '` + identifier + `|` +
+			identifier + `['()]*(?:\.\.\.\))? (?:is not (?:defined|a function|a constructor)|takes [\w ]+ positional argument)`)
+	})
+	declaration = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\b(?:def|class|function) +` + identifier + `(?:\([^)]*\))?`)
+	})
+	assignment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(identifier + ` *[=:][^=]`) })
+	comment    = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)(?:^|\s)# .*|(?:^|;)\s*//.*|^\s*/\*(?s:.*?)\*/|^\s*"""(?s:.*?)"""`)
+	})
+	anyName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(identifier) })
+)
+
+// measure gives, for each name that the patterns capture outside comments, how many bytes its matches have in all.
+func (f files) measure(patterns ...*regexp.Regexp) map[string]int {
+	found := map[string]int{}
+	for _, content := range f {
+		code := comment().ReplaceAllString(content, "")
+		for _, pattern := range patterns {
+			for _, match := range pattern.FindAllStringSubmatch(code, -1) {
+				found[match[1]] += len(match[0])
+			}
+		}
+	}
+	return found
+}
+
+// adds returns a test for whether a fix brings in a name, defines it once more, or lengthens its signature.
+func adds(unfixed, fixed files) func(name string) bool {
+	had, has := unfixed.measure(anyName()), fixed.measure(anyName())
+	defined, defines := unfixed.measure(declaration(), assignment()), fixed.measure(declaration(), assignment())
+	return func(name string) bool { return had[name] == 0 && has[name] > 0 || defines[name] > defined[name] }
+}
+
+// missing returns a name that the tests use and that the run says does not exist, if there is one that counts.
+func (r *run) missing(tests files, counts func(name string) bool) string {
+	used := tests.measure(anyName())
+	for _, match := range missingName().FindAllStringSubmatch(r.Output, -1) {
+		if name := cmp.Or(match[1:]...); used[name] > 0 && counts(name) {
+			return name
+		}
+	}
+	return ""
+}
