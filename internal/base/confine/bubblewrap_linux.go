@@ -40,7 +40,11 @@ func (b Box) underBubblewrap(argv []string) (proc.Command, error) {
 	if err != nil {
 		return proc.Command{}, errors.New("nothing here can confine a command; install bubblewrap (apt install bubblewrap), or " + givePrefix)
 	}
-	if _, err := proc.Search("prlimit", filepath.SplitList(systemPath)); err != nil {
+	lacks := func(program string) bool {
+		_, err := proc.Search(program, filepath.SplitList(systemPath))
+		return err != nil
+	}
+	if lacks("prlimit") || isMachineRoot() && lacks("setpriv") {
 		return proc.Command{}, errors.New("bubblewrap needs prlimit and setpriv in /usr/bin; install util-linux, or " + givePrefix)
 	}
 	if holds(b.Project, "/usr") {

@@ -54,6 +54,12 @@ func readRun(argv []string, result confine.Result) *run {
 	r.formats = slices.DeleteFunc(slices.Clone(formats()), func(f format) bool { return f.summary != nil && !f.summary.MatchString(r.Output) })
 	started := "" // a test of unittest's, whose result comes on a line of its own if the test logs anything
 	for line := range strings.Lines(r.Output) {
+		if start := unittestStart().FindString(line); start != "" {
+			started = start
+		}
+		if strings.Contains(line, "skipped '") || strings.HasPrefix(line, "Ran ") {
+			started = ""
+		}
 		if status := strings.TrimSpace(line); started != "" && slices.Contains([]string{"ok", "FAIL", "ERROR"}, status) {
 			line, started = started+" ... "+status, ""
 		}
@@ -62,8 +68,6 @@ func readRun(argv []string, result confine.Result) *run {
 			r.passes[name]++
 		} else if name != "" {
 			r.failed[name]++
-		} else if start := unittestStart().FindString(line); start != "" {
-			started = start
 		}
 	}
 	return r
