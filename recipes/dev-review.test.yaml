@@ -302,6 +302,21 @@ cases:
     assert:
       - result.outcome == "failed" && !steps.revise.ran
 
+  - name: a group blocks if any of its members would
+    subject: *diff
+    inputs: *only
+    replies:
+      verify/verifier:
+        findings:
+          - {title: No test, severity: high, file: "tests/*.sh"}
+          - {title: Untested, severity: high, file: greet.sh, quote: not in the file}
+      ruling/verifier:
+        summary: One fault.
+        fields: {verdict: REVISE, confidence: 80}
+        responses: [{id: F2, stance: duplicate, same_as: F1}]
+    assert:
+      - len(findings) == 1 && findings[0].file != "greet.sh" && result.outcome == "failed"
+
   - name: under verify_only an ESCALATE still asks
     subject: *diff
     inputs: *only

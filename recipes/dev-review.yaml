@@ -340,6 +340,7 @@ steps:
 
         # The judge proposes and this decides. A finding blocks if it is above low and about the
         # change: on its lines, on one of its files as a whole, or on no file (something left out).
+        # In a group of duplicates, any member's place counts.
         # Findings in invented files are already dropped. A REVISE with no finding at all is
         # neither a fault to fix nor an approval, so it goes to the person.
         - id: check
@@ -347,7 +348,9 @@ steps:
           let:
             values:
               files: 'inputs.verify_only ? subject.files : steps.execute.files'
-              blocking: filter(findings, .rank > low && (.in_diff || .file == "" || .line == 0 && .file in values.files))
+              blocking: >-
+                filter(findings, .rank > low && (.in_diff || .file == "" || .line == 0 && .file in values.files ||
+                any(.duplicates, .file == "" || .line == 0 && .file in values.files)))
               faults: 'map(values.blocking, ({title: .title, file: .file, line: .line, quote: .quote, detail: .detail, fix: .fix}))'
               verdict: >-
                 steps.ruling.fields.verdict == "ESCALATE" ? "ESCALATE"

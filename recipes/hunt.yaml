@@ -129,7 +129,7 @@ steps:
   - id: nothing_found
     title: Nothing to judge
     # A drop-if may match a finding only until it has been examined.
-    if: all(findings, .history == "carried") && none(dropped, .rank > low && .reason contains "drop-if")
+    if: all(findings, .history == "carried") && none(dropped, .rank > low && .ignored_by == "drop-if")
     stop:
       message: >-
         {{ if .run.degraded -}}

@@ -33,7 +33,7 @@ steps:
   - id: nothing_found
     if: >-
       all(findings, .history == "carried" && (.rank < medium || .proof != "none")) &&
-      none(dropped, .rank > low && .reason contains "drop-if")
+      none(dropped, .rank > low && .ignored_by == "drop-if")
 
   - id: proof
     title: Proof

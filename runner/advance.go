@@ -41,13 +41,16 @@ func (f *Frame) runStep(ctx context.Context) error {
 		return &stepError{id, err}
 	}
 	if !wanted {
-		return f.skip()
+		return f.skip(ctx)
 	}
 	f.run.runs[id]++
 	f.run.Log.Debug("step started", "step", f.address)
 	f.progress(schema.StepStarted)
 
 	output, err := guard(func() (Output, error) { return f.step.step.Run(ctx, f) })
+	if failed := f.raiseAppended(ctx, output.Record); failed != nil {
+		err = failed
+	}
 	_, stopped := errors.AsType[*Stop](err)
 	if err == nil {
 		err = f.checkLosses(output)
@@ -78,11 +81,14 @@ func (f *Frame) progress(kind schema.EventKind) {
 	}
 }
 
-func (f *Frame) skip() error {
+func (f *Frame) skip(ctx context.Context) error {
 	f.progress(schema.StepSkipped)
 	f.run.markPast(f.step, true)
 	if relay, ok := f.step.step.(Relay); ok {
 		output := relay.Skip(f)
+		if err := f.raiseAppended(ctx, output.Record); err != nil {
+			return err
+		}
 		// If it was given nothing new since an earlier pass, it keeps the result of that pass.
 		if last := f.run.latest[f.Step()]; last == nil || !slices.Equal(last.took, f.state.took) {
 			if output.Value == nil { // it hands on new findings, and keeps the rest
@@ -91,7 +97,9 @@ func (f *Frame) skip() error {
 			return f.commit(output, f.hasRun(f.name()), false)
 		}
 	}
-	return f.publish()
+	err := f.publish()
+	f.showCarried()
+	return err
 }
 
 // markPast says whether the run is past a step and its children.
@@ -132,6 +140,7 @@ func (f *Frame) commit(output Output, ran, finished bool) error {
 		ledger.SortByID(standing)
 		value["findings"] = f.in.value(r.withCarriedOf(f.Step(), standing))
 	}
+	f.showCarried()
 	return err
 }
 

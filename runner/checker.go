@@ -196,6 +196,10 @@ func (c *Checker) Writes(names schema.Names) {
 // Raises declares that the step can raise findings. A gate on findings draws a warning if no step does.
 func (c *Checker) Raises() { c.plan.raises = true }
 
+// MayFail declares that the step can fail the run with a Stop. A run that builds on a previous review then
+// does not leave the step out, if an opening command can change what it decides.
+func (c *Checker) MayFail() { c.step.mayFail = true }
+
 // Asks declares that the step asks a question with these choices.
 func (c *Checker) Asks(choices []string) {
 	c.step.asks = &schema.Question{Step: c.step.ID.Value, Choices: choices}

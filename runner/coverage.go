@@ -58,7 +58,7 @@ func (f *Frame) coverArea(area *subject.Area, jobs []*job) {
 			missed[path] = missed[path] || !answered[j.part]
 		}
 		if j.Paths == nil && j.answer.Err == nil {
-			r.coverQuoted(area, j.Subject+"\n"+j.Prompt)
+			r.coverQuoted(area, j.Subject+"\n"+j.persona+"\n"+j.Prompt)
 		}
 	}
 	if own := f.state.subject; own != nil {
@@ -124,23 +124,22 @@ func (f *Frame) noteNobodyAsked(names schema.Names) {
 func (r *run) account(stepsFinished bool) {
 	coverage := &r.result.Coverage
 	byChoice := stepsFinished && r.reviewCalls() == 0 && !r.shown.lackedReviewer
-	skipped := slices.Clone(r.Subject.Skipped)
+	skipped := r.skipsOf(&r.Subject)
 	for _, own := range r.shown.subjects {
-		skipped = append(skipped, own.Skipped...)
-		skipped = append(skipped, r.outsideAreas(*own)...)
+		skipped = append(skipped, r.skipsOf(own)...)
 	}
-	if rules := r.recipe.Subject; rules.Unread == schema.UnreadAny {
-		for i, skip := range skipped {
-			skipped[i].Gap = skip.Gap || !subject.Excluded(rules, skip.Path) && !r.shown.files[skip.Path]
+	listed := map[string]bool{}
+	for _, s := range append([]*schema.Subject{&r.Subject}, r.shown.subjects...) {
+		for _, gap := range r.outsideAreas(*s) {
+			skipped, listed[gap.Path] = append(skipped, gap), true
 		}
-	}
-	outside := map[string]bool{}
-	for _, gap := range r.outsideAreas(r.Subject) {
-		skipped, outside[gap.Path] = append(skipped, gap), true
-	}
-	for _, file := range r.Subject.Files {
-		if _, sent := r.shown.files[file.Path]; !sent && !outside[file.Path] {
-			skipped = append(skipped, schema.Skip{Path: file.Path, Reason: "no step showed all of it to a reviewer", Gap: !byChoice})
+		// A recipe may choose to show nobody a subject that it made.
+		gap := s == &r.Subject && !byChoice || r.shown.lackedReviewer
+		for _, file := range s.Files {
+			if _, sent := r.shown.files[file.Path]; !sent && !listed[file.Path] {
+				skipped = append(skipped, schema.Skip{Path: file.Path, Reason: "no step showed all of it to a reviewer", Gap: gap})
+				listed[file.Path] = true
+			}
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(r.shown.files)) {
@@ -154,6 +153,20 @@ func (r *run) account(stepsFinished bool) {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Reason, b.Reason))
 	})
 	coverage.Skipped, coverage.Masked = slices.Compact(skipped), r.masks()
+}
+
+// skipsOf returns what a subject left out. With "unread: any" each is a gap, unless it is excluded
+// or only a step's own subject left it out, and reviewers got it from another.
+func (r *run) skipsOf(s *schema.Subject) []schema.Skip {
+	skips := slices.Clone(s.Skipped)
+	if rules := r.recipe.Subject; rules.Unread == schema.UnreadAny {
+		own := textsByPath(*s)
+		for i, skip := range skips {
+			elsewhere := s != &r.Subject && own[skip.Path] == nil && r.shown.files[skip.Path]
+			skips[i].Gap = skip.Gap || !subject.Excluded(rules, skip.Path) && !elsewhere
+		}
+	}
+	return skips
 }
 
 // masks lists the placeholders in the files that were sent, and in the words of the run's subject.

@@ -75,6 +75,19 @@ func (f *Frame) Raise(ctx context.Context, s *schema.Subject, findings []schema.
 	return raised, cmp.Or(err, ignoresErr)
 }
 
+// raiseAppended raises the findings that a step has only put in its record.
+func (f *Frame) raiseAppended(ctx context.Context, record *Record) error {
+	if record == nil || len(record.Findings) == 0 {
+		return nil
+	}
+	known := f.state.view.Unmerged()
+	isKnown := func(finding schema.Finding) bool { return known[finding.ID] != nil }
+	appended := slices.DeleteFunc(slices.Clone(record.Findings), isKnown)
+	record.Findings = slices.DeleteFunc(slices.Clone(record.Findings), func(finding schema.Finding) bool { return !isKnown(finding) })
+	_, err := f.Raise(ctx, record.Subject, appended)
+	return err
+}
+
 // logRaised writes findings that have their ids and places to the log.
 func (f *Frame) logRaised(ctx context.Context, s schema.Subject, located []schema.Finding) ([]schema.Finding, error) {
 	if f.run.recalled != nil {
@@ -129,12 +142,12 @@ func (f *Frame) applyIgnores(findings []schema.Finding, unmerged func() map[stri
 		if len(group.Duplicates) > 0 {
 			members = membersThatCount(group, unmerged())
 		}
-		reason, ignored, err := f.ignoring(group, members)
+		reason, by, err := f.ignoring(group, members)
 		if err != nil {
 			return findings, err
 		}
-		if ignored {
-			findings[i] = ledger.Ignore(group, reason)
+		if by != "" {
+			findings[i] = ledger.Ignore(group, by, reason)
 		}
 	}
 	return findings, nil
@@ -150,11 +163,14 @@ func membersThatCount(group schema.Finding, unmerged map[string]*schema.Finding)
 	return members
 }
 
-// ignoring reports whether a group is ignored. Each member must be matched on its own, or a merge could drop a finding.
-func (f *Frame) ignoring(group schema.Finding, members []schema.Finding) (reason string, ignored bool, err error) {
+// ignoring says what ignores a group, if anything does. Each member must be matched on its own, or a merge could drop a finding.
+func (f *Frame) ignoring(group schema.Finding, members []schema.Finding) (reason string, by schema.Ignorer, err error) {
 	for _, member := range members {
 		ignore, matches := f.run.ignoring(member)
 		why := ignore.Reason
+		if by = cmp.Or(by, schema.ByIgnoreFile); !matches {
+			by = schema.ByDropIf
+		}
 		for _, rule := range f.run.framesOver(member) {
 			if matches || err != nil {
 				break
@@ -166,11 +182,11 @@ func (f *Frame) ignoring(group schema.Finding, members []schema.Finding) (reason
 			}
 		}
 		if !matches {
-			return "", false, err
+			return "", "", err
 		}
 		reason = cmp.Or(reason, why)
 	}
-	return reason, len(members) > 0, nil
+	return reason, by, nil
 }
 
 // dropIf evaluates the recipe's drop-if. One that reads a step drops nothing until the run is past that step.
@@ -185,5 +201,5 @@ func (f *Frame) dropIf(finding schema.Finding) (bool, error) {
 	}) {
 		return false, nil
 	}
-	return f.Matches(cond, finding)
+	return f.Matches(cond, f.run.withPast(finding))
 }

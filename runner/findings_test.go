@@ -129,3 +129,29 @@ func TestAStepsCopyOfTheDiffIsGroundedInTheReviewedCommit(t *testing.T) {
 	require.Equal(t, []string{"F1 single"}, statuses(result))
 	assert.Equal(t, schema.Located, result.Findings[0].Grounding)
 }
+
+func TestAStaleCopyDoesNotUndoARuling(t *testing.T) {
+	result := edited(t, func(_ context.Context, f *runner.Frame, _ *runner.Record) error {
+		f.Rule([]runner.Response{{Remark: schema.Remark{Stance: schema.Uphold}, ID: "F1", Severity: schema.Critical}})
+		return nil
+	})
+	assert.Equal(t, schema.Critical, result.Findings[0].Severity)
+}
+
+func TestWhatAKindPutsInItsRecordIsScreened(t *testing.T) {
+	key := "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+	result := edited(t, func(_ context.Context, _ *runner.Frame, record *runner.Record) error {
+		record.Findings[0].Detail, record.Findings[0].Thread = key, []schema.Remark{{Stance: schema.Accept, Reason: key}}
+		record.Findings = append(record.Findings, schema.Finding{Title: "A key", Detail: key, Severity: schema.High})
+		return nil
+	})
+	assert.Len(t, result.Findings, 4)
+	assert.NotContains(t, fmt.Sprint(result.Findings), key)
+}
+
+func TestAJudgeCannotMergeWhatItWasNotShown(t *testing.T) {
+	m := &model{Replies: replies{"opening/ann": {raises("low A", "critical B")}, "ruling": {responds("F1 duplicate F2", "F1 dismiss")}}}
+	result := run{Model: m, Recipe: opening + "  - {id: ruling, judge: {of: opening, by: chair, each: .rank == low}}\n"}.Finished(t)
+	assert.Equal(t, []string{"F2 single", "F1 dismissed"}, statuses(result))
+	assert.Contains(t, fmt.Sprint(result.Warnings), "did not merge F1 with F2")
+}

@@ -51,19 +51,22 @@ func (r *run) conclude() error {
 	if err := r.ledger.Verify(slices.Concat(r.result.Findings, r.result.Dropped)); err != nil {
 		return err
 	}
-	f.showCarried(r.Plan)
+	f.showCarried()
 	if r.noReviewers() {
 		switch {
 		case !r.nothingToReview():
 		case len(r.Subject.Skipped) > 0:
 			r.result.Reason = "every file was skipped"
 		default:
-			if r.result.Reason = "there are no changes to review"; len(r.findings) == 0 {
-				return nil
-			}
+			r.result.Reason = "there are no changes to review"
 		}
 		for _, output := range r.recipe.Outputs {
-			outputs[output.Name.Value] = f.With("outputs", outputs).withoutSteps(output.Value.Source)
+			value, err := f.With("outputs", outputs).withoutSteps(output.Value)
+			// With nothing to review, only the gate reads outputs.
+			if err != nil && (!r.nothingToReview() || len(r.recipe.Gate) > 0) {
+				return err
+			}
+			outputs[output.Name.Value] = value
 		}
 		err := f.With("outputs", outputs).gate()
 		if err == nil && !r.nothingToReview() {

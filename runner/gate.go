@@ -34,7 +34,7 @@ func (p *Plan) readsFindings(compiled *lang.Expr) bool {
 	return slices.ContainsFunc(compiled.Uses(), func(use lang.Use) bool {
 		root, _ := rootOf(use)
 		upTo := func(n int) string { return strings.Join(use.Path[:min(n, len(use.Path))], ".") }
-		return root == "findings" || root == "steps" && strings.HasSuffix(upTo(3), ".findings") || p.fromFindings[upTo(2)] || p.fromFindings[upTo(3)]
+		return root == "findings" || root == "dropped" || root == "steps" && strings.HasSuffix(upTo(3), ".findings") || p.fromFindings[upTo(2)] || p.fromFindings[upTo(3)]
 	})
 }
 
@@ -61,11 +61,16 @@ func (f *Frame) gate() error {
 		var err error
 		if !r.noReviewers() || !slices.ContainsFunc(r.exprs[schema.Expr(cond)].Uses(), readsRun) {
 			verdict.Triggered, err = f.Bool(cond)
-		} else if verdict.Triggered = f.withoutSteps(cond.Source) == true; !verdict.Triggered && r.nothingToReview() {
-			continue
+		} else {
+			var value any
+			value, err = f.withoutSteps(schema.Expr(cond))
+			// An unknown fail-if was false in the last review, or this would be a full one. A warn-if may have held.
+			if verdict.Triggered = value == true; err == nil && !verdict.Triggered && (r.nothingToReview() || value == nil && verdict.Level == "warn") {
+				continue
+			}
 		}
 		if verdict.Triggered {
-			verdict.Message, err = f.Render(rule.Message)
+			verdict.Message, err = f.message(rule.Message, cond)
 		}
 		if err != nil {
 			return fmt.Errorf("a gate rule could not be evaluated: %w", err)
@@ -87,15 +92,30 @@ func readsRun(use lang.Use) bool {
 	return root != "inputs" && root != "subject"
 }
 
+// message renders a rule's message. Where that would speak of steps that did not run, it gives the condition.
+func (f *Frame) message(text schema.Text, cond schema.Cond) (string, error) {
+	if compiled := f.run.templates[text]; f.run.noReviewers() && compiled != nil && slices.ContainsFunc(compiled.Uses(), f.lacksValue) {
+		return f.run.screen.Text("This holds: " + cond.Source), nil
+	}
+	return f.Render(text)
+}
+
 // withoutSteps evaluates an expression in a run that asked no reviewer, and so has only carried findings.
-// It gives nil where the value depends on a step that did not run, or on a role.
-func (f *Frame) withoutSteps(source string) any {
+// It gives nil where the value is unknown.
+func (f *Frame) withoutSteps(expr schema.Expr) (any, error) {
+	value, err := lang.EvalPartly(expr.Source, f.run.scope, f.env(), f.lacksValue)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", expr.Pos, err)
+	}
+	return value, nil
+}
+
+// lacksValue reports whether, in a run that asked no reviewer, a value depends on a role or on a step that did not run.
+func (f *Frame) lacksValue(use lang.Use) bool {
 	outputs, _ := f.locals["outputs"].(map[string]any)
-	return lang.EvalPartly(source, f.run.scope, f.env(), func(use lang.Use) bool {
-		root, member := rootOf(use)
-		known := f.run.recalled != nil && f.run.outlives(use) && (!f.run.nothingToReview() || !f.run.needsNoModel(member))
-		return root == "steps" && !known || root == "roles" || root == "outputs" && outputs[member] == nil
-	})
+	root, member := rootOf(use)
+	known := f.run.recalled != nil && f.run.outlives(use) && (!f.run.nothingToReview() || !f.run.needsNoModel(member))
+	return root == "steps" && !known || root == "roles" || root == "outputs" && outputs[member] == nil
 }
 
 func (r *run) addVerdict(verdict schema.Verdict) {

@@ -47,6 +47,8 @@ func TestAGateFailsClosed(t *testing.T) {
 		"a subject that no step showed":     {strings.Replace(opening, "to: panel", "to: panel, subject: none", 1), nil, files(), "a.go"},
 		"a subject in a recipe's prompt":    {cast + `  - {id: a, dispatch: {to: ann, subject: none, prompt: '{{ data "all" .subject.text }}'}}` + "\n", nil, files(), ""},
 		"a subject that was truncated":      {cast + "  - {id: cut, truncate: {text: '{{ .subject.text }}', max-chars: 3}}\n  - {id: a, dispatch: {to: ann, subject: '{{ .steps.cut.text }}'}}\n", nil, files(), "a.go"},
+		"a subject in a persona":            {`roles: {ann: {persona: '{{ data "all" .subject.text }}'}}` + "\nsteps: [{id: a, dispatch: {to: ann, subject: none, prompt: Well.}}]\n", nil, files(), ""},
+		"a file that was also skipped":      {opening + "subject: {unread: any}\n", nil, files(schema.Skip{Path: "a.go", Reason: "binary"}), "a.go"},
 		"a panel that was left out":         {"roles: {ann: {if: false}}\nsteps: [{id: a, dispatch: {to: ann, quorum: 1}}]\n", nil, files(), "no quorum"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -61,6 +63,21 @@ func TestAGateFailsClosed(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAStepsOwnSubjectNeedsAReviewer(t *testing.T) {
+	const unseated = `
+roles: {ann: {}, web: {access: web, optional: true}}
+steps:
+  - {id: a, dispatch: {to: ann}}
+  - {id: b, dispatch: {to: web, subject: "diff --git a/b.go b/b.go\n--- a/b.go\n+++ b/b.go\n@@ -1 +1 @@\n-a\n+b\n"}}
+`
+	m := &model{}
+	specs := m.Specs()
+	specs[0].Access = []schema.Access{schema.AccessRead}
+	result := run{Recipe: unseated, Model: m, Options: runner.Options{Providers: specs, FailOn: schema.High}}.Result(t)
+	assert.Equal(t, schema.Incomplete, result.Outcome)
+	assert.Contains(t, result.Reason, "b.go")
 }
 
 func TestWhatCannotBeEvaluatedIsNeverFalse(t *testing.T) {
@@ -99,6 +116,7 @@ outputs: {counts: '[len(steps.opening.findings), len(steps.exam.findings), len(f
 report: [{title: Worst, findings: 'filter(findings, .rank >= high)'}, {if: false, text: hidden}]`}.Finished(t)
 	assert.Equal(t, []string{"F3 single", "F2 consensus", "F1 ignored"}, statuses(result))
 	assert.Contains(t, result.Dropped[0].Reason, "drop-if")
+	assert.Equal(t, schema.ByDropIf, result.Dropped[0].IgnoredBy)
 	assert.Equal(t, []any{0, 1, 2}, result.Outputs["counts"])
 	assert.Equal(t, []schema.Passage{{Title: "Worst", Findings: []string{"F3"}}}, result.Report)
 }
@@ -124,8 +142,9 @@ func TestAGateOnFindingsThatNoStepRaisesDrawsAWarning(t *testing.T) {
 	const prose = cast + "  - {id: opening, dispatch: {to: [panel, chair]}}\n"
 	const ownRule = "gate: [{warn-if: 'len(steps.opening.findings) > 0', message: m}]\n"
 	for recipe, doubtful := range map[string]bool{
-		prose + gate:    true,
-		prose + ownRule: true,
+		prose + gate:                       true,
+		prose + ownRule:                    true,
+		prose + failIf("len(dropped) > 0"): true,
 		prose + "  - {id: exam, cross-exam: {of: opening}}\n" + gate:         true,
 		prose + "  - {id: ruling, judge: {of: opening, by: chair}}\n" + gate: false,
 		prose + `gate: [{fail-if: 'steps.opening.text == ""', message: m}]`:  false,

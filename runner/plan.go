@@ -53,6 +53,8 @@ type planned struct {
 	index, last int
 	// busy is set if it calls models, runs a command or loops. Progress leaves the other steps out.
 	busy bool
+	// mayFail is set if it can fail the run by a condition of the recipe's.
+	mayFail bool
 	// keepsFindings is set if its kind declares a list of schema.Finding named findings.
 	keepsFindings bool
 	// asks holds the choices of its question, if it has one.

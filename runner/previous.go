@@ -35,8 +35,20 @@ func (s *setup) recallPrevious(ctx context.Context) error {
 	if s.unchanged() && late && s.Previous.Reviewed.Base != s.Subject.Base {
 		s.recalled.ReviewAll("the base changed, and the recipe runs a command or an edit after its reviews")
 	}
+	if s.unchanged() && s.judgesCommandLater() {
+		s.recalled.ReviewAll("the recipe opens with a command, and its verdict also rests on later steps")
+	}
 	s.screen.Value(s.recalled)
 	return ctx.Err()
+}
+
+// judgesCommandLater reports whether a new result of an opening command could fail the run through a step that comes after a model.
+func (p *Plan) judgesCommandLater() bool {
+	return slices.ContainsFunc(p.effects, func(e Effect) bool { return p.needsNoModel(e.Step) }) &&
+		(slices.ContainsFunc(p.steps, func(s *planned) bool { return s.mayFail && !p.needsNoModel(s.ID.Value) }) ||
+			slices.ContainsFunc(p.recipe.Gate, func(rule schema.Rule) bool {
+				return p.reads(schema.Expr(rule.FailIf), p.restsOnReplies)
+			}))
 }
 
 // policyDigest covers all but the subject's files that decides what a review finds.
@@ -183,31 +195,41 @@ func (s *setup) carried(id string) *memory.Carried {
 	return nil
 }
 
-// showCarried adds the carried findings to those of each step, so that a gate or a report that reads a step's sees them.
-func (f *Frame) showCarried(p *Plan) {
-	r := f.run
+// showCarried adds the carried findings to those of each step, so that no expression that reads a step's misses them.
+func (f *Frame) showCarried() {
+	r, p := f.run, f.run.Plan
+	if r.recalled == nil {
+		return
+	}
+	if f.in != nil {
+		p = f.in.plan
+	}
 	standing, _ := ledger.Order(r.findings)
 	carried := slices.DeleteFunc(standing, func(finding schema.Finding) bool { return !r.isCarriedFor(f.in, finding) })
 	ledger.SortByID(carried)
+	carriedValues, _ := f.in.value(r.withPasts(carried)).([]any)
+	inCarriedGroup := map[string]bool{}
+	for _, group := range r.findings {
+		for _, id := range ledger.Members(group) {
+			inCarriedGroup[id] = r.isCarriedFor(f.in, group)
+		}
+	}
 	steps, _ := f.vars()["steps"].(map[string]any)
 	for _, s := range p.steps {
 		value, isObject := steps[s.ID.Value].(map[string]any)
-		if r.recalled == nil || !s.keepsFindings || !isObject {
+		if !s.keepsFindings || !isObject {
 			continue
 		}
 		own, _ := value["findings"].([]any)
 		own = slices.DeleteFunc(slices.Clone(own), func(item any) bool {
 			finding, _ := item.(map[string]any)
 			id, _ := finding["id"].(string)
-			return slices.ContainsFunc(r.findings, func(group schema.Finding) bool {
-				return r.isCarriedFor(f.in, group) && slices.Contains(ledger.Members(group), id)
-			})
+			return inCarriedGroup[id]
 		})
-		shown := carried
+		all := slices.Clip(carriedValues)
 		if id := f.in.stepID(s.ID.Value); r.isLinter(id) {
-			shown = r.withCarriedOf(id, nil)
+			all, _ = f.in.value(r.withPasts(r.withCarriedOf(id, nil))).([]any)
 		}
-		all, _ := f.in.value(shown).([]any)
 		value["findings"] = append(all, own...)
 	}
 }

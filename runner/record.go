@@ -119,7 +119,7 @@ func (f *Frame) setLatest(record Record) *stepRecord {
 // keep enters a step's record. finished says that the step ran, and ran to its end.
 func (f *Frame) keep(output Output, finished bool) {
 	record := *output.Record
-	f.state.view.Adopt(record.Findings, record.Heard)
+	f.state.view.Adopt(record.Findings, record.Heard, f.run.screen.Text)
 	var earlier []string
 	latest := f.setLatest(record)
 	if latest.reviewed = finished && f.step.used == nil && record.Structured && (len(f.state.took) == 0 || output.Summary != nil); latest.reviewed {

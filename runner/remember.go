@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"example.com/prr/internal/recipe/lang"
+	"example.com/prr/internal/review/ledger"
 	"example.com/prr/internal/review/memory"
 	"example.com/prr/schema"
 )
@@ -53,8 +54,8 @@ func (r *run) memory(stop *Stop) *schema.Memory {
 func (r *run) remembered(group schema.Finding, stands bool, unmerged map[string]*schema.Finding) schema.Remembered {
 	counts := func(f schema.Finding) bool {
 		f.Duplicates = nil
-		_, ignored, _ := r.frame().ignoring(f, []schema.Finding{f}) // publish has reported any error
-		return !ignored
+		_, ignoredBy, _ := r.frame().ignoring(f, []schema.Finding{f}) // publish has reported any error
+		return ignoredBy == ""
 	}
 	f := group
 	if stands && len(group.Duplicates) > 0 && !counts(group) {
@@ -66,6 +67,14 @@ func (r *run) remembered(group schema.Finding, stands bool, unmerged map[string]
 	}
 	kept := memory.Remember(f)
 	kept.ID, kept.History, kept.Why = group.ID, cmp.Or(group.History, schema.HistoryNew), group.Why
+	whole := r.withPast(group)
+	for _, remark := range whole.Thread {
+		remark.Reason = ""
+		kept.Thread = append(kept.Thread, remark)
+	}
+	for _, w := range whole.Duplicates {
+		kept.Duplicates = append(kept.Duplicates, schema.Wording{ID: w.ID, RaisedBy: w.RaisedBy, File: w.File, Line: w.Line})
+	}
 	if ignore, ok := r.ignoring(f); ok && !stands {
 		kept.Ignore = memory.IgnoreKey(ignore)
 	}
@@ -86,8 +95,25 @@ func (r *run) remembered(group schema.Finding, stands bool, unmerged map[string]
 	return kept
 }
 
+// withPast gives a carried finding the thread and duplicates of earlier reviews, so that a rule on them still holds.
+func (r *run) withPast(f schema.Finding) schema.Finding {
+	if c := r.carried(f.ID); c != nil {
+		f.Thread, f.Duplicates = slices.Concat(c.Thread, f.Thread), slices.Concat(c.Duplicates, f.Duplicates)
+	}
+	return f
+}
+
+// withPasts is withPast for a list, which it changes.
+func (r *run) withPasts(findings []schema.Finding) []schema.Finding {
+	for i, f := range findings {
+		findings[i] = r.withPast(f)
+	}
+	return findings
+}
+
 func (r *run) failedOnReplies(rule schema.Rule) bool {
-	return r.restsOnReplies(schema.Expr(rule.FailIf)) && slices.ContainsFunc(r.result.Gate, func(v schema.Verdict) bool {
+	forgotten := func(use lang.Use) bool { return r.restsOnReplies(use) || r.readsForgottenFindings(use) }
+	return r.reads(schema.Expr(rule.FailIf), forgotten) && slices.ContainsFunc(r.result.Gate, func(v schema.Verdict) bool {
 		return v.Triggered && v.Condition == rule.FailIf.Source
 	})
 }
@@ -108,13 +134,39 @@ func (p *Plan) outlives(use lang.Use) bool {
 	return p.needsNoModel(id) || len(use.Path) > 2 && use.Path[2] == "findings" && p.byID[id] != nil && p.byID[id].keepsFindings
 }
 
-// restsOnReplies reports whether an expression reads something that models said and memory does not keep.
-func (p *Plan) restsOnReplies(source schema.Expr) bool {
+// restsOnReplies reports whether a use is of something that models said and memory does not keep.
+func (p *Plan) restsOnReplies(use lang.Use) bool {
+	root, _ := rootOf(use)
+	return root == "steps" && !p.outlives(use) || root == "roles"
+}
+
+// readsForgottenFindings reports whether a use is of findings that have been dropped, which memory does not keep.
+func (r *run) readsForgottenFindings(use lang.Use) bool {
+	root, step := rootOf(use)
+	if root != "steps" {
+		return root == "dropped"
+	}
+	items, _ := r.frame().valueOf(step)["findings"].([]any)
+	stands := map[string]bool{}
+	for _, f := range r.result.Findings {
+		for _, id := range ledger.Members(f) {
+			stands[id] = true
+		}
+	}
+	return slices.ContainsFunc(items, func(item any) bool {
+		finding, _ := item.(map[string]any)
+		id, _ := finding["id"].(string)
+		return !stands[id]
+	})
+}
+
+// reads reports whether an expression has a use that matches, itself or through an output.
+func (p *Plan) reads(source schema.Expr, match func(lang.Use) bool) bool {
 	compiled := p.exprs[source]
 	return compiled != nil && slices.ContainsFunc(compiled.Uses(), func(use lang.Use) bool {
 		root, member := rootOf(use)
-		return root == "steps" && !p.outlives(use) || root == "roles" || root == "outputs" && slices.ContainsFunc(p.recipe.Outputs, func(o schema.Output) bool {
-			return o.Value != source && (member == "" || o.Name.Value == member && p.restsOnReplies(o.Value))
+		return match(use) || root == "outputs" && slices.ContainsFunc(p.recipe.Outputs, func(o schema.Output) bool {
+			return o.Value != source && (member == "" || o.Name.Value == member && p.reads(o.Value, match))
 		})
 	})
 }

@@ -105,7 +105,7 @@ func (f *Frame) jointRecord(losses []schema.Loss) *Record {
 // concludeUse works out the outputs and the gate of a used recipe.
 func (f *Frame) concludeUse(end *Ending) error {
 	recipe, outputs := f.in.plan.recipe, map[string]any{}
-	f.showCarried(f.in.plan)
+	f.showCarried()
 	f.in.vars["outputs"], end.Outputs = outputs, outputs
 	for _, output := range recipe.Outputs {
 		value, err := f.eval(output.Value)
@@ -144,7 +144,7 @@ func (f *Frame) concludeUse(end *Ending) error {
 func (r *run) showFindings() {
 	show := func(in *invocation, vars map[string]any, findings []schema.Finding) {
 		standing, dropped := ledger.Order(findings)
-		vars["findings"], vars["dropped"] = in.value(standing), in.value(dropped)
+		vars["findings"], vars["dropped"] = in.value(r.withPasts(standing)), in.value(r.withPasts(dropped))
 	}
 	show(nil, r.vars, r.findings)
 	for _, in := range r.invocations {

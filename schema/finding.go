@@ -47,6 +47,15 @@ func (s Status) Dropped() bool {
 	return s == Ungrounded || s == Ignored || s == Dismissed || s == Withdrawn || s == Fixed
 }
 
+// Ignorer is what made a finding Ignored.
+type Ignorer string
+
+// The parts of a policy that can ignore a finding.
+const (
+	ByIgnoreFile Ignorer = "ignore-file"
+	ByDropIf     Ignorer = "drop-if"
+)
+
 // Stance is a role's position on a finding.
 type Stance string
 
@@ -113,6 +122,8 @@ type Finding struct {
 	Replacement string     `json:"replacement" doc:"The text to put in place of exactly its lines, or empty."`
 	History     History    `json:"history" enum:"new,carried,fixed,waived,withdrawn," doc:"What became of it since the previous review; empty if there was none."`
 	Why         string     `json:"why" doc:"The reason for its history."`
+
+	IgnoredBy Ignorer `json:"ignored_by" enum:"ignore-file,drop-if," doc:"What ignores it; empty if nothing does, or if a judge dismissed it too."`
 
 	Proof        ProofState   `json:"proof" enum:"reproduced,unreproduced,none" doc:"Whether a test that prr ran has shown it; none if that was not tried."`
 	Reproduction Reproduction `json:"reproduction" doc:"The test, its failing output and the tested fix, or else the reason that there are none."`

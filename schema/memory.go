@@ -59,6 +59,9 @@ type Remembered struct {
 	InDiff      bool       `json:"in_diff"`
 	Grounding   Grounding  `json:"grounding"`
 	Code        []CodeLine `json:"code"`
+	// Thread and Duplicates are kept for rules to read, without their reasons and wordings.
+	Thread     []Remark  `json:"thread,omitempty"`
+	Duplicates []Wording `json:"duplicates,omitempty"`
 	// Edited says that the cited lines of Code are no longer in the file.
 	Edited bool `json:"edited"`
 	// Ignore names the entry of the ignore file that covered it, if any.

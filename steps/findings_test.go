@@ -130,9 +130,9 @@ func TestOnlyAnExplicitActRemovesOrLowersAFinding(t *testing.T) {
 		"a judge rules again on the same review": {
 			opening + loop("{id: a, judge: {of: opening, by: chair}}"), replies{"a": {judgeAdds, rules()}}, "F1 critical single, F3 high single, F2 low single",
 		},
-		"one call merges and another dismisses": {
+		"a call merges with what only another was shown": {
 			opening + "  - {id: a, judge: {of: opening, by: chair, each: .rank >= low}}",
-			replies{"a": {rules("F1 duplicate F2", "F2 dismiss")}}, "F1+F2 critical single",
+			replies{"a": {rules("F1 duplicate F2", "F2 dismiss")}}, "F1 critical single, F2 low dismissed",
 		},
 		"two findings are duplicates of each other": {
 			one, replies{"opening/ann": {raises("low A", "low B")}, "a": {rules("F1 duplicate F2", "F2 duplicate F1 critical")}}, "F1+F2 critical single",
@@ -279,6 +279,15 @@ func TestAJudgeIsToldOfEachChallengeThatHadNoDefence(t *testing.T) {
 	}}
 	run{Model: m, Recipe: exam + "  - {id: again, cross-exam: {of: exam}}\n" + judges("a", "again")}.Finished(t)
 	assert.Contains(t, m.Prompts("a")[0], "no chance to defend")
+}
+
+func TestAMergeDoesNotCountAsADefence(t *testing.T) {
+	m := &model{Replies: replies{
+		"opening/ann": {raises("high A", "high B")}, "exam/bob/challenge": {responds("F1 challenge")}, "exam/ann": {responds("F1 defend")},
+		"again/cyd": {responds("F2 challenge")}, "a": {responds("F2 duplicate F1")},
+	}}
+	run{Model: m, Recipe: exam + "  - {id: again, cross-exam: {of: exam}}\n" + judges("a", "again") + judges("b", "a")}.Finished(t)
+	assert.Contains(t, m.Prompts("b")[0], "no chance to defend")
 }
 
 func TestARoleIsShownTheIDOfEachOfItsFindings(t *testing.T) {

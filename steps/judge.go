@@ -50,6 +50,7 @@ func (j *judge) Run(ctx context.Context, f *runner.Frame) (runner.Output, error)
 	}
 	s := &judgeState{frame: f, record: f.Take(j.Of), role: role}
 	summary, err := j.decide(ctx, s)
+	s.record.Heard = nil // the log remembers earlier defences, and a merge must not widen them
 	output := runner.Output{Value: judgeResult{Text: summary.Text, Fields: fieldMap(summary.Fields)}, Record: &s.record}
 	if err == nil && (j.Each.Source == "" || len(j.Fields) > 0) {
 		output.Summary = &summary
@@ -106,7 +107,14 @@ func (s *judgeState) rule(ctx context.Context, requests ...request) (schema.Turn
 	responses, callErr := consult(ctx, s.frame, requests)
 	summary := schema.Turn{Step: s.frame.Step(), Role: s.role}
 	var rulings [][]ledger.Response
-	for _, r := range responses {
+	for i, r := range responses {
+		for n, stance := range r.Responses {
+			// A ruling covers all that its reply merges, so a call may merge only what it was shown.
+			if stance.Stance == schema.Duplicate && stance.SameAs != "" && requests[i].groupOf(stance.SameAs) == "" {
+				s.frame.Warn("step %s did not merge %s with %s, a finding that %s was not shown", s.frame.Step(), stance.ID, stance.SameAs, s.role)
+				r.Responses[n].SameAs = ""
+			}
+		}
 		rulings = append(rulings, r.Responses)
 		summary.Text, summary.Fields = prompt.Join(summary.Text, r.Text), r.Fields
 		if r.err != nil {

@@ -166,7 +166,12 @@ func (w *witness) check(t *testing.T, acts []act, now *schema.Finding) string {
 		}
 		return string(now.Status)
 	}
-	require.False(t, dismissed && len(now.Duplicates) == 0 && !some(func(a act) bool { return a.stance == "uphold" }), "a dismissal was lost")
+	takenBack := some(func(a act) bool {
+		return a.stance == "dismiss" && some(func(b act) bool {
+			return b.step == a.step && b.call > a.call && (b.stance == "undecided" || b.stance == "duplicate" && b.severity != "")
+		})
+	})
+	require.False(t, dismissed && !takenBack && len(now.Duplicates) == 0 && !some(func(a act) bool { return a.stance == "uphold" }), "a dismissal was lost")
 	if now.Rank < raising.severity.Rank() {
 		require.True(t, some(func(a act) bool { return a.form == "judge" && a.severity != "" && a.severity.Rank() <= now.Rank }), "it was lowered with no act")
 		return "lowered"

@@ -19,6 +19,9 @@ func (s *stop) Result() schema.Type { return schema.Type{Kind: schema.KindObject
 func (s *stop) Check(c *runner.Checker) {
 	c.Text(s.Message)
 	c.Cond(s.Fail)
+	if s.Fail.Source != "" && s.Fail.Source != "false" {
+		c.MayFail()
+	}
 }
 
 func (s *stop) Run(_ context.Context, f *runner.Frame) (runner.Output, error) {

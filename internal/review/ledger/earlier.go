@@ -65,7 +65,7 @@ func (s *state) setHistory(f *schema.Finding, stands bool) {
 	if !first.carried || last == nil {
 		return
 	}
-	f.History, f.Why = last.history, last.why
+	f.History, f.Why, f.Upheld = last.history, last.why, f.Upheld || first.finding.Upheld
 	switch {
 	case !last.history.Closed():
 		// Its thread is not carried, so it keeps its status, unless being raised again gives it a stronger one.
@@ -73,7 +73,6 @@ func (s *state) setHistory(f *schema.Finding, stands bool) {
 		if len(f.Duplicates) == 0 || strength[f.Status] <= strength[first.finding.Status] {
 			f.Status = first.finding.Status
 		}
-		f.Upheld = f.Upheld || first.finding.Upheld
 		if f.Severity != first.finding.Severity {
 			f.Why = "it was " + string(first.finding.Severity) + ", and has been raised again as more severe"
 		}

@@ -38,6 +38,9 @@ func (l *Log) fold(include func(*entry) bool) *state {
 		for _, f := range groups {
 			if e.kind == said {
 				f.Thread = append(slices.Clip(f.Thread), e.remark)
+				if e.remark.Stance == schema.Yield {
+					s.settleChallenges(f, e.remark.Role)
+				}
 			} else if to := e.finding; e.kind == reworded && f.ID == to.ID {
 				f.Title, f.Detail, f.Fix, f.Category, f.Effort = to.Title, to.Detail, to.Fix, to.Category, to.Effort
 			}
@@ -100,7 +103,7 @@ func (s *state) merge(lead, member *schema.Finding) {
 		lead.InDiff, lead.Grounding, lead.Code, lead.Replacement = member.InDiff, member.Grounding, member.Code, member.Replacement
 		// The fingerprint goes with the place. The group keeps the other too, which an ignore may name.
 		lead.Fingerprint, member.Fingerprint = member.Fingerprint, lead.Fingerprint
-		if outdone && !edited {
+		if !edited { // so that the group still names every member's place
 			member.File, member.Line = file, line
 		}
 	}

@@ -102,7 +102,7 @@ func (c facts) finding() schema.Finding {
 	add(c.challenge != "" && c.challenge != schema.Challenge, "d", c.challenge)
 	add(c.ruling != "", "judge", c.ruling)
 	if f = v.Findings()[0]; c.ignored {
-		f = Ignore(f, "a policy")
+		f = Ignore(f, schema.ByDropIf, "a policy")
 	}
 	return f
 }
@@ -295,4 +295,101 @@ func TestAGroupTakesThePlaceThatIsInTheDiff(t *testing.T) {
 			assert.Equal(t, []any{"caller.go", line}, []any{group.Duplicates[0].File, group.Duplicates[0].Line})
 		}
 	}
+}
+
+// pass returns the view of one pass of a step in a loop.
+func pass(of *View, address string) *View {
+	v := of.log.View("looped", address)
+	v.Join(of)
+	return v
+}
+
+func TestWhatJudgesThatDidNotSeeEachOtherLeave(t *testing.T) {
+	for _, c := range []struct {
+		one, other string
+		laterPass  bool
+		want       schema.Severity
+	}{
+		{"j uphold F1, j duplicate F2 F1", "k uphold F2 low", false, schema.High},
+		{"j undecided F2 high", "k uphold F2 low", false, schema.High},
+		{"j uphold F1 critical", "j undecided F1 high", true, schema.Critical},
+		{"j uphold F2 low", "j undecided F2 medium", true, schema.Medium},
+		{"j uphold F2 critical", "j uphold F2 low", true, schema.Low},
+		{"j dismiss F2", "j undecided F2", true, schema.High},
+		{"j dismiss F2", "k undecided F2", false, schema.Low},
+		{"j undecided F2", "j dismiss F2", true, schema.Low},
+	} {
+		findings := by("a", "b")
+		findings[0].Severity, findings[1].Severity = schema.Low, schema.High
+		v := start(findings)
+		for i, reply := range []string{c.one, c.other} {
+			judge := join(v)
+			if c.laterPass {
+				judge = pass(v, fmt.Sprint(i))
+			}
+			judge.Rule(responses(strings.Split(reply, ", ")...))
+		}
+		standing, _ := Order(v.log.Findings())
+		assert.Equal(t, c.want, standing[0].Severity, c)
+	}
+}
+
+func TestTheSeverityOfADuplicate(t *testing.T) {
+	for _, c := range []struct {
+		ruling, sameAs string
+		given, want    schema.Severity
+	}{
+		{"j undecided F1", "F1", schema.Low, schema.High},
+		{"j uphold F1", "F1", schema.Low, schema.Medium},
+		{"j uphold F1", "", schema.Critical, schema.Critical},
+		{"j uphold F1", "", schema.Low, schema.High},
+	} {
+		findings := by("a", "b")
+		findings[1].Severity = schema.High
+		v, reply := start(findings), responses(c.ruling, "j duplicate F2 "+c.sameAs)
+		reply[1].Severity = c.given
+		v.Rule(reply)
+		standing, _ := Order(v.Findings())
+		assert.Equal(t, c.want, standing[0].Severity, c)
+	}
+}
+
+func TestAYieldAnswersAChallengeOfAnEarlierPass(t *testing.T) {
+	v := start(by("a"))
+	pass(v, "1").Examine(responses("b challenge F1"))
+	second := pass(v, "2")
+	second.Examine(responses("b challenge F1"))
+	second.Examine(responses("b yield F1"))
+	assert.Equal(t, schema.Survived, v.log.Findings()[0].Status)
+}
+
+func TestADuplicateCountsAfterAnotherStance(t *testing.T) {
+	assert.Len(t, examine(start(by("a", "b")), "c accept F2", "c duplicate F2 F1").Findings(), 1)
+}
+
+func TestAnIgnoredGroupIsOpenWhileAMemberStands(t *testing.T) {
+	v := start(by("a", "b"))
+	group := join(rule(v, "j dismiss F1"), rule(v, "k duplicate F2 F1"))
+	assert.True(t, Open(Ignore(group.Findings()[0], schema.ByDropIf, "a policy")))
+	assert.False(t, Open(Ignore(rule(group, "j dismiss F1").Findings()[0], schema.ByDropIf, "a policy")))
+}
+
+func TestAGroupNamesEveryMembersPlace(t *testing.T) {
+	findings := by("a", "b")
+	findings[0].Grounding, findings[0].File, findings[0].Fingerprint = schema.QuoteMissing, "changed.go", "first"
+	findings[1].Grounding, findings[1].File, findings[1].Line = schema.Located, "caller.go", 9
+	group := rule(start(findings), "j duplicate F2 F1").Findings()[0]
+	other := group.Duplicates[0]
+	assert.Equal(t, []any{"caller.go", "changed.go", 0, "first"}, []any{group.File, other.File, other.Line, other.Fingerprint})
+}
+
+func TestAClosedFinding(t *testing.T) {
+	findings := by("a", "b")
+	findings[0].Upheld, findings[0].History = true, schema.HistoryWaived
+	v := new(Log).View("first", "first")
+	v.Carry(findings[:1])
+	earlier := v.Findings()[0]
+	v.Recognize(v.Raise(findings[1:])[0], earlier)
+	assert.True(t, v.Findings()[0].Upheld, "for when it opens again")
+	assert.Equal(t, schema.Ignored, v.Unmerged()["F2"].Status, "the waiver covers its repeat")
 }

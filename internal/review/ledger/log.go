@@ -45,6 +45,8 @@ type entry struct {
 	finding  *schema.Finding
 	remark   schema.Remark
 	severity schema.Severity
+	// atLeast marks a severity that can raise a finding, but overrules no other.
+	atLeast bool
 	// carried marks a finding that an earlier review raised. history and why say what was decided.
 	carried bool
 	history schema.History
@@ -59,7 +61,11 @@ type entry struct {
 
 // overrules reports whether e was written knowing of another entry, or by a later pass of the same step.
 func (e *entry) overrules(other *entry) bool {
-	return e.saw.Bit(other.seq) == 1 || e.seq > other.seq && e.step == other.step && e.address != other.address
+	return !e.atLeast && (e.saw.Bit(other.seq) == 1 || e.isLaterPass(other))
+}
+
+func (e *entry) isLaterPass(other *entry) bool {
+	return e.seq > other.seq && e.step == other.step && e.address != other.address
 }
 
 // Len returns the number of entries.
@@ -120,7 +126,7 @@ func (l *Log) Verify(result []schema.Finding) error {
 		mayDrop := now.Status == schema.Ignored && !now.History.Closed() || was.Grounding == schema.FileInvented ||
 			some(func(e *entry) bool { return e.remark.Stance == schema.Dismiss || e.history.Closed() }) ||
 			len(was.RaisedBy) > 0 && !slices.ContainsFunc(was.RaisedBy, holdsOut)
-		mayLower := some(func(e *entry) bool { return e.kind == rated && e.severity.Rank() <= now.Rank })
+		mayLower := some(func(e *entry) bool { return e.kind == rated && !e.atLeast && e.severity.Rank() <= now.Rank })
 		if !found || now.Status.Dropped() && !mayDrop || now.Rank < was.Severity.Rank() && !mayLower {
 			return fmt.Errorf("internal error: finding %s (%s) of step %s was lost or lowered with no reason", was.ID, was.Title, first.address)
 		}

@@ -37,19 +37,15 @@ func (v *View) Examine(responses []Response) {
 	var remarks, merges []entry
 	for _, r := range responses {
 		f := s.groups[r.ID]
-		if f == nil || answered[[2]string{r.Role, f.ID}] || !s.allows(*f, r) || s.takenBack(r, responses) {
+		if f == nil || !s.allows(*f, r) || s.takenBack(r, responses) {
 			continue
 		}
-		answered[[2]string{r.Role, f.ID}] = true
-		remarks = append(remarks, entry{kind: said, ids: Members(*f), remark: r.remarkOn(*f)})
-		switch r.Stance {
-		case schema.Duplicate:
+		if r.Stance == schema.Duplicate { // it conflicts with no other stance
 			merges = append(merges, entry{kind: merged, ids: []string{r.ID, r.SameAs}})
-		case schema.Yield: // one yield answers for all of the role's challenges to the group
-			for range openChallenges(*f, r.Role) - 1 {
-				remarks = append(remarks, entry{kind: said, ids: Members(*f), remark: schema.Remark{Role: r.Role, Stance: schema.Yield}})
-			}
-		default:
+		}
+		if key := [2]string{r.Role, f.ID}; !answered[key] {
+			answered[key] = true
+			remarks = append(remarks, entry{kind: said, ids: Members(*f), remark: r.remarkOn(*f)})
 		}
 	}
 	v.write(append(remarks, merges...)...)
@@ -107,6 +103,8 @@ func (v *View) rulings(shown *state, responses []Response) []entry {
 				s.merge(s.groups[r.ID], s.groups[r.SameAs])
 			}
 			entries = append(entries, entry{kind: merged, ids: []string{r.ID, r.SameAs}})
+		case r.Stance == schema.Duplicate && r.Severity.Rank() >= shown.groups[r.ID].Rank:
+			r.Stance = schema.Undecided // it cannot merge, but its severity counts
 		case r.Stance != schema.Uphold && r.Stance != schema.Dismiss && r.Stance != schema.Undecided:
 			continue
 		}
@@ -114,17 +112,8 @@ func (v *View) rulings(shown *state, responses []Response) []entry {
 			r.Severity = "" // an unknown one would rank below every gate
 		}
 		rulings = append(rulings, r)
-		// Upholding with no severity confirms the present one, against a judge beside it that lowers it.
-		if r.Stance == schema.Uphold || r.Stance == schema.Duplicate && r.Severity != "" {
-			for _, id := range Members(*shown.groups[r.ID]) {
-				entries = append(entries, entry{kind: rated, ids: []string{id}, severity: cmp.Or(r.Severity, shown.severity(id))})
-			}
-		}
-		// Doubt never lowers a finding, but a judge in doubt may still see that it would be worse.
-		if r.Stance == schema.Undecided && r.Severity.Rank() > shown.groups[r.ID].Rank {
-			entries = append(entries, entry{kind: rated, ids: Members(*shown.groups[r.ID]), severity: r.Severity})
-		}
 	}
+	entries = append(entries, ratings(shown, s, rulings)...)
 	// In the thread, the ruling that prevails comes last.
 	weight := map[schema.Stance]int{schema.Undecided: 1, schema.Dismiss: 2, schema.Uphold: 3}
 	slices.SortStableFunc(rulings, func(a, b Response) int {
@@ -132,6 +121,37 @@ func (v *View) rulings(shown *state, responses []Response) []entry {
 	})
 	for _, r := range rulings {
 		entries = append(entries, entry{kind: said, ids: Members(*s.groups[r.ID]), remark: r.remarkOn(*shown.groups[r.ID])})
+	}
+	return entries
+}
+
+// ratings returns the severities that one reply sets. after is shown with the reply's merges.
+func ratings(shown, after *state, rulings []Response) (entries []entry) {
+	upheld, doubted, given := map[*schema.Finding]bool{}, map[*schema.Finding]bool{}, map[string]bool{}
+	for _, r := range rulings {
+		group := after.groups[r.ID]
+		upheld[group], doubted[group] = upheld[group] || r.Stance == schema.Uphold, doubted[group] || r.Stance == schema.Undecided
+	}
+	for _, r := range rulings {
+		if r.Severity == "" || r.Stance == schema.Dismiss {
+			continue
+		}
+		// Doubt never lowers a finding, but a judge in doubt may still see that it would be worse.
+		group, ids := after.groups[r.ID], Members(*shown.groups[r.ID])
+		atLeast := r.Stance == schema.Undecided || doubted[group] && !upheld[group]
+		entries = append(entries, entry{kind: rated, ids: ids, severity: r.Severity, atLeast: atLeast})
+		for _, id := range ids {
+			given[id] = given[id] || !atLeast
+		}
+	}
+	// Upholding with no severity confirms the present one, against a judge beside it that lowers it.
+	for _, r := range rulings {
+		for _, id := range Members(*after.groups[r.ID]) {
+			named := slices.Contains(Members(*shown.groups[r.ID]), id)
+			if r.Stance == schema.Uphold && (!given[id] || named && r.Severity == "") {
+				entries = append(entries, entry{kind: rated, ids: []string{id}, severity: shown.severity(id)})
+			}
+		}
 	}
 	return entries
 }

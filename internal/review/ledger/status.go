@@ -10,12 +10,12 @@ import (
 // severe as its worst member, and stands while any member does, so a merge loses nothing.
 func (s *state) setStatus(f *schema.Finding) {
 	stands, dismissed := false, false
-	f.Severity, f.Upheld, f.Reason = s.severity(f.ID), false, ""
+	f.Severity, f.Upheld, f.Reason, f.IgnoredBy = s.severity(f.ID), false, "", ""
 	for _, id := range Members(*f) {
 		if s.history[id] == nil {
 			continue // a duplicate that the finding was raised with
 		}
-		ruling := s.prevailing(id, "", schema.Uphold, schema.Dismiss)
+		ruling := s.ruling(id)
 		f.Upheld, dismissed = f.Upheld || ruling == schema.Uphold, dismissed || ruling == schema.Dismiss
 		stands = stands || !s.closed(id) && (ruling == schema.Uphold || ruling == "" && !s.conceded(id))
 		if severity := s.severity(id); severity.Rank() > f.Severity.Rank() {
@@ -27,7 +27,8 @@ func (s *state) setStatus(f *schema.Finding) {
 		f.Status, f.Reason = schema.Ungrounded, "it cites "+f.File+", which does not exist"
 	case !stands && dismissed:
 		f.Status, f.Reason = schema.Dismissed, because("the judge dismissed it", last(*f, "", schema.Dismiss))
-	case !stands && s.closed(f.ID): // setHistory says how
+	case !stands && s.closed(f.ID):
+		f.Status, f.Reason = closedStatus[s.decision(f.ID).history], s.decision(f.ID).why
 	case !stands:
 		f.Status, f.Reason = schema.Withdrawn, because("its author conceded", last(*f, f.RaisedBy[0], schema.Concede))
 	case !f.Upheld && len(Challengers(*f)) > 0:
@@ -44,8 +45,22 @@ func (s *state) setStatus(f *schema.Finding) {
 	f.Rank, f.Confidence = f.Severity.Rank(), confidence(f.Status)
 }
 
+// ruling returns Uphold, Dismiss or "". Of judges that did not see each other, the one that upholds wins.
+// A judge takes back its dismissal by leaving the finding undecided in a later pass.
+func (s *state) ruling(id string) (stance schema.Stance) {
+	for _, e := range s.latest(id, func(e *entry) bool { return matches(e.remark, "", schema.Uphold, schema.Dismiss) }) {
+		if e.remark.Stance == schema.Uphold {
+			return schema.Uphold
+		}
+		if !slices.ContainsFunc(s.history[id], func(later *entry) bool { return later.remark.Stance == schema.Undecided && later.isLaterPass(e) }) {
+			stance = schema.Dismiss
+		}
+	}
+	return stance
+}
+
 // prevailing returns which of two opposed stances holds for a finding, or "" if neither was taken.
-// Where both are among the latest, keep wins. An empty role means any role.
+// Where both are among the latest, keep wins.
 func (s *state) prevailing(id, role string, keep, drop schema.Stance) (stance schema.Stance) {
 	for _, e := range s.latest(id, func(e *entry) bool { return matches(e.remark, role, keep, drop) }) {
 		if stance != keep {
@@ -66,8 +81,8 @@ func (s *state) conceded(id string) bool {
 // severity returns the worst of the latest severities given to a finding, or else the one it was raised with.
 func (s *state) severity(id string) (worst schema.Severity) {
 	ratings := s.latest(id, func(e *entry) bool { return e.kind == rated })
-	if len(ratings) == 0 && s.history[id] != nil {
-		return s.history[id][0].finding.Severity
+	if s.history[id] != nil && !slices.ContainsFunc(ratings, func(e *entry) bool { return !e.atLeast }) {
+		worst = s.history[id][0].finding.Severity
 	}
 	for _, e := range ratings {
 		if e.severity.Rank() > worst.Rank() {
@@ -78,8 +93,11 @@ func (s *state) severity(id string) (worst schema.Severity) {
 }
 
 // Ignore drops a finding because an ignore or drop-if matches it. One that is ungrounded or closed stays so.
-func Ignore(f schema.Finding, reason string) schema.Finding {
+func Ignore(f schema.Finding, by schema.Ignorer, reason string) schema.Finding {
 	if f.Status != schema.Ungrounded && !f.History.Closed() {
+		if f.Status != schema.Dismissed {
+			f.IgnoredBy = by
+		}
 		f.Status, f.Confidence, f.Reason = schema.Ignored, confidence(schema.Ignored), reason
 	}
 	return f
@@ -89,7 +107,7 @@ func Ignore(f schema.Finding, reason string) schema.Finding {
 // was dismissed too, since a new severity or status can end the match that made it ignored.
 func Open(f schema.Finding) bool {
 	if f.Status == schema.Ignored {
-		return f.Upheld || !has(f, schema.Dismiss)
+		return f.IgnoredBy != "" || f.History.Closed()
 	}
 	return f.Status != schema.Ungrounded && f.Status != schema.Dismissed
 }
@@ -110,6 +128,22 @@ func Defended(f schema.Finding) bool {
 	return slices.ContainsFunc(f.RaisedBy, func(author string) bool {
 		return last(f, author, schema.Concede, schema.Defend).Stance == schema.Defend
 	})
+}
+
+// settleChallenges lets one yield answer for each of a role's challenges to a group that it overrules.
+// It repeats the yield, so that the thread alone tells which challenges stand.
+func (s *state) settleChallenges(f *schema.Finding, role string) {
+	standing := map[*entry]bool{}
+	for _, id := range Members(*f) {
+		for _, e := range s.latest(id, func(e *entry) bool { return matches(e.remark, role, schema.Challenge, schema.Yield) }) {
+			if e.remark.Stance == schema.Challenge {
+				standing[e] = true
+			}
+		}
+	}
+	for range openChallenges(*f, role) - len(standing) {
+		f.Thread = append(f.Thread, schema.Remark{Role: role, Stance: schema.Yield})
+	}
 }
 
 // openChallenges counts, since a role may have challenged several members of one group.

@@ -3,6 +3,7 @@ package ledger
 import (
 	"math/big"
 	"slices"
+	"sync"
 
 	"example.com/prr/schema"
 )
@@ -84,20 +85,23 @@ func (v *View) Heard() []string {
 	return ids
 }
 
-// Adopt records how a step's own copy of the findings differs from the view: new findings,
-// remarks, duplicates, severities and texts. Leaving a finding out changes nothing.
+// Adopt records how a step's own copy of the view's findings differs from them: new remarks, duplicates,
+// severities and texts. Leaving a finding out changes nothing. New texts go through screen.
 // asked holds the ids of those whose authors the step asked to defend them.
-func (v *View) Adopt(findings []schema.Finding, asked []string) {
+func (v *View) Adopt(findings []schema.Finding, asked []string, screen func(string) string) {
 	s := v.fold()
+	// A copy may be from before the step's own rulings and merges, and must not undo them.
+	taken := sync.OnceValue(func() *state {
+		return v.log.fold(func(e *entry) bool { return v.seen.Bit(e.seq) == 1 && (e.address != v.address || e.kind == raised) })
+	})
 	var entries []entry
 	for _, f := range findings {
 		known := s.groups[f.ID]
 		if known == nil {
-			f.ID = v.log.NextID()
-			v.Raise([]schema.Finding{f})
 			continue
 		}
 		for _, remark := range f.Thread[min(len(known.Thread), len(f.Thread)):] {
+			remark.Reason = screen(remark.Reason)
 			entries = append(entries, entry{kind: said, ids: Members(*known), remark: remark})
 		}
 		for _, wording := range f.Duplicates {
@@ -105,10 +109,11 @@ func (v *View) Adopt(findings []schema.Finding, asked []string) {
 				entries = append(entries, entry{kind: merged, ids: []string{f.ID, wording.ID}})
 			}
 		}
-		if f.ID == known.ID && f.Severity != known.Severity && f.Severity.Rank() > 0 {
+		if f.ID == known.ID && f.Severity != known.Severity && f.Severity.Rank() > 0 && f.Severity != taken().groups[f.ID].Severity {
 			entries = append(entries, entry{kind: rated, ids: Members(*known), severity: f.Severity})
 		}
 		if f.ID == known.ID && texts(f) != texts(*known) {
+			f.Title, f.Detail, f.Fix, f.Category = screen(f.Title), screen(f.Detail), screen(f.Fix), screen(f.Category)
 			entries = append(entries, entry{kind: reworded, ids: []string{f.ID}, finding: &f})
 		}
 	}
