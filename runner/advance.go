@@ -51,6 +51,7 @@ func (f *Frame) runStep(ctx context.Context) error {
 	if failed := f.raiseAppended(ctx, output.Record); failed != nil {
 		err = failed
 	}
+	f.noteOwnSubject()
 	_, stopped := errors.AsType[*Stop](err)
 	if err == nil {
 		err = f.checkLosses(output)
@@ -167,6 +168,11 @@ func (f *Frame) checkLosses(output Output) error {
 	if (noQuorum || f.lostAnArea()) && f.run.gated() {
 		return nil
 	}
+	return f.movePastFailures()
+}
+
+// movePastFailures keeps a resumed run from retrying the frame's failed calls.
+func (f *Frame) movePastFailures() error {
 	for _, j := range f.state.failed {
 		if err := f.run.remember(j.movedOnKey(), true); err != nil {
 			return err

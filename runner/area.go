@@ -10,6 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"example.com/prr/internal/repo/subject"
+	"example.com/prr/internal/review/memory"
 	"example.com/prr/schema"
 )
 
@@ -26,6 +27,8 @@ type Area struct {
 	Idle bool
 
 	files *subject.Area
+	// whole is the step's subject.
+	whole *schema.Subject
 }
 
 // Areas groups seated roles by their paths, in order, and gives each group its share of a subject, which may be nil.
@@ -33,12 +36,15 @@ func (f *Frame) Areas(s *schema.Subject, roles ...string) []Area {
 	var areas []Area
 	for _, role := range roles {
 		files := f.run.areas[role]
+		if s != nil && !slices.Contains(f.state.narrowed, role) && files.Narrows(*s) {
+			f.state.narrowed = append(f.state.narrowed, role)
+		}
 		if i := slices.IndexFunc(areas, func(a Area) bool { return a.Name == files.String() }); i >= 0 {
 			areas[i].Roles = append(areas[i].Roles, role)
 			continue
 		}
 		share := f.run.shareOf(files, s)
-		area := Area{Roles: []string{role}, Name: files.String(), Frame: f.within(files), Subject: share, files: files}
+		area := Area{Roles: []string{role}, Name: files.String(), Frame: f.within(files), Subject: share, files: files, whole: s}
 		if area.Idle = isIdle(share, s); area.Idle {
 			area.Subject = nil
 		}
@@ -68,14 +74,6 @@ func (a Area) holds(finding schema.Finding) bool {
 	return a.files.Holds(finding.File)
 }
 
-// Hears reports whether the area's roles may be shown a turn. Prose cannot be cut down to
-// an area, so they get it only from a role that was shown no file of another.
-func (a Area) Hears(turn schema.Turn) bool {
-	r := a.Frame.run
-	theirs := r.shareOf(r.areas[turn.Role], &r.Subject)
-	return turn.Role == "" || len(r.shareOf(a.files, theirs).Files) == len(theirs.Files)
-}
-
 // Quorum lowers a quorum to the number of the named roles that a subject concerns, if it leaves the areas of some untouched.
 func (f *Frame) Quorum(stated int, names schema.Names, s *schema.Subject) int {
 	r := f.run
@@ -84,10 +82,15 @@ func (f *Frame) Quorum(stated int, names schema.Names, s *schema.Subject) int {
 		named = appendNew(named, r.members(f.in.roleName(name.Value)))
 	}
 	concerned := slices.DeleteFunc(slices.Clone(named), func(role string) bool { return !r.touches(role) || isIdle(r.shareOf(r.areas[role], s), s) })
-	if len(concerned) < len(named) {
-		return min(stated, len(concerned))
+	if len(concerned) == len(named) {
+		return stated
 	}
-	return stated
+	for _, role := range r.recipe.Roles {
+		if wanted, _ := r.wants(role); !wanted || f.in != nil && f.in.absent[role.Name.Value] { // seating has reported any error
+			concerned = slices.DeleteFunc(concerned, func(name string) bool { return name == role.Name.Value })
+		}
+	}
+	return min(stated, len(concerned))
 }
 
 // isIdle reports whether an area's share of a subject leaves nothing to review. The words of a text belong to every area.
@@ -137,9 +140,11 @@ func (p *Plan) areasOf(change schema.Subject) map[string]*subject.Area {
 	return areas
 }
 
-// touches reports whether a role's area has something to review, which may be a change that was undone since the previous review.
+// touches reports whether a role's area has something to review or to recheck, which may be a change that was undone since the previous review.
 func (r *run) touches(role string) bool {
-	return r.unknown != nil || r.areas[role].Touches(r.Subject) || r.areas[role].Touches(*r.forReviewers())
+	area := r.areas[role]
+	return r.unknown != nil || area.Touches(r.Subject) || r.recalled != nil && area.Touches(r.recalled.Changes) ||
+		slices.ContainsFunc(r.toRecheck(), func(c memory.Carried) bool { return area.Holds(c.Finding().File) })
 }
 
 // readByAreas reports whether a role that reviews has paths.
@@ -152,7 +157,11 @@ var errTextInNoArea = errors.New("no role would read this text: each reviews onl
 
 // checkTextIsRead refuses a text that falls between the areas. It has no file to be named as a gap.
 func (r *run) checkTextIsRead() error {
-	if r.Subject.Kind == schema.SubjectText && r.readByAreas() && !slices.ContainsFunc(r.readers, r.touches) {
+	wanted := slices.ContainsFunc(r.recipe.Roles, func(role schema.Role) bool {
+		wanted, _ := r.wants(role) // seating has reported any error
+		return wanted && slices.Contains(r.readers, role.Name.Value)
+	})
+	if r.Subject.Kind == schema.SubjectText && !wanted && slices.ContainsFunc(r.readers, func(role string) bool { return !r.touches(role) }) {
 		return errTextInNoArea
 	}
 	return nil
@@ -166,22 +175,22 @@ func (r *run) outsideAreas(s schema.Subject) (gaps []schema.Skip) {
 		return nil
 	}
 	for _, file := range s.Files {
-		_, sent := r.shown.files[file.Path]
-		if !sent && !slices.ContainsFunc(r.readers, func(role string) bool {
-			_, seated := r.seats[role]
-			return seated && r.areas[role].Touches(schema.Subject{Files: []schema.File{file}})
-		}) {
-			gaps = append(gaps, schema.Skip{Path: file.Path, Reason: inNoArea, Gap: true})
+		if _, sent := r.shown.files[file.Path]; sent {
+			continue
 		}
+		holders := slices.DeleteFunc(slices.Clone(r.readers), func(role string) bool {
+			return !r.areas[role].Touches(schema.Subject{Files: []schema.File{file}})
+		})
+		if slices.ContainsFunc(holders, func(role string) bool { _, seated := r.seats[role]; return seated }) {
+			continue
+		}
+		reason := inNoArea
+		if i := slices.IndexFunc(holders, func(role string) bool { return r.areas[role] != nil }); i >= 0 {
+			reason = "in the area of " + holders[i] + ", which has no seat"
+		}
+		gaps = append(gaps, schema.Skip{Path: file.Path, Reason: reason, Gap: true})
 	}
 	return gaps
-}
-
-// lostAnArea reports whether a step's failed calls have left a file of an area unread.
-func (f *Frame) lostAnArea() bool {
-	return f.run.readByAreas() && slices.ContainsFunc(f.state.failed, func(j *job) bool {
-		return slices.ContainsFunc(j.Paths, func(path string) bool { return !f.run.shown.files[path] })
-	})
 }
 
 // windowsSeparator matches a backslash that does not escape a bracket or a brace.

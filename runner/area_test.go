@@ -72,6 +72,7 @@ steps:
   - {id: views, dispatch: {to: panel, subject: "{{ .subject.text }} "}}
   - {id: talk, cross-exam: {of: views}}
   - {id: minutes, judge: {of: talk, by: web}}
+  - {id: rest, judge: {of: minutes, by: all}}
   - {id: notes, bounce-until: {document: Notes., between: [pay, web], until: "false", max: 2}}
 `, runtest.Replies{
 		"opening/pay": raisesIn("pay/a.go", "PAY fault"), "again/pay": {runtest.Raises("high PAY fault with no place")},

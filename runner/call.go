@@ -140,7 +140,7 @@ func (f *Frame) Room(roles ...string) (whole, part int) {
 		for _, seat := range f.run.seats[role].Players() { // a stand-in gets the same parts
 			if seat.Spec != nil && seat.Spec.MaxPrompt > 0 {
 				persona, _ := f.persona(seat.Part) // Call reports the error
-				whole = min(whole, seat.Spec.MaxPrompt-len(persona)-len(f.run.contexts[role])-prompt.Overhead)
+				whole = min(whole, seat.Spec.MaxPrompt-len(persona)-len(f.contextOf(role))-prompt.Overhead)
 			}
 		}
 	}
@@ -154,7 +154,7 @@ func (j *job) prompt() string {
 }
 
 func (j *job) parts() prompt.Parts {
-	parts := prompt.Parts{Context: j.frame.run.contexts[j.Role], Subject: j.Subject, Access: j.access, Persona: j.persona, Task: j.Prompt}
+	parts := prompt.Parts{Context: j.frame.contextOf(j.Role), Subject: j.Subject, Access: j.access, Persona: j.persona, Task: j.Prompt}
 	if j.Form == editForm {
 		parts.Access = schema.AccessWrite // also in a preview, which grants none
 	}

@@ -102,7 +102,7 @@ func (c *Checker) Roles(names schema.Names) []string {
 // Readers is Roles for a step that has them review the subject. A file in none of their areas is a gap.
 func (c *Checker) Readers(names schema.Names) []string {
 	roles := c.Roles(names)
-	c.plan.readers = appendNew(c.plan.readers, roles)
+	c.plan.readers, c.step.reads = appendNew(c.plan.readers, roles), true
 	return roles
 }
 

@@ -65,7 +65,7 @@ func (s *setup) wordContexts() {
 		area := subject.NewArea(seat.Part.Paths, s.Subject)
 		brief := s.brief.For(seat.Role)
 		brief.Ignores = slices.DeleteFunc(slices.Clone(brief.Ignores), func(i policy.Ignore) bool { return i.File != "" && !area.Holds(i.File) })
-		s.contexts[seat.Role] = prompt.Join(s.wordBrief(brief), s.wordIntent(brief), s.wordArea(area))
+		s.contexts[seat.Role] = prompt.Join(s.wordBrief(brief), s.wordIntent(brief))
 	}
 }
 
@@ -82,12 +82,13 @@ func (s *setup) wordBrief(brief policy.Brief) string {
 	return prompt.Join(parts...)
 }
 
-// wordArea keeps a role from reporting that the rest of the change is missing.
-func (s *setup) wordArea(area *subject.Area) string {
-	if len(area.Of(s.Subject).Files) == len(s.Subject.Files) {
-		return ""
+// contextOf returns a role's context in this step. A note keeps it from reporting that the rest of the change is missing.
+func (f *Frame) contextOf(role string) string {
+	r := f.run
+	if !slices.Contains(f.state.narrowed, role) && !r.areas[role].Narrows(r.Subject) {
+		return r.contexts[role]
 	}
-	return "You are shown only the files of your own area. The subject has others, so do not take what is left out for missing."
+	return prompt.Join(r.contexts[role], "You are shown only the files of your own area. The subject has others, so do not take what is left out for missing.")
 }
 
 // tellOfPrevious adds to each role's context what the previous review found in its area.

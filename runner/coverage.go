@@ -20,6 +20,11 @@ type shown struct {
 	files map[string]bool
 	// subjects are those that steps reviewed in place of the run's.
 	subjects []*schema.Subject
+	// offered holds those of them that a step was to show to reviewers, and read the versions of their files that were answered for.
+	offered []*schema.Subject
+	read    map[version]bool
+	// withheld is prose that an area kept from a judge, and weighed what a judge was shown.
+	withheld, weighed []view
 	// base64LeftOut is set once a prompt has had a note in place of base64.
 	base64LeftOut bool
 	// lackedReviewer is set if a step asked nobody because no provider suited its roles.
@@ -37,6 +42,10 @@ func (s *shown) add(path string, answered bool) {
 func (f *Frame) cover(jobs []*job) {
 	byArea := map[string][]*job{}
 	for _, j := range jobs {
+		f.run.shown.base64LeftOut = f.run.shown.base64LeftOut || subject.LeavesOutBase64(j.Subject+j.Prompt)
+		if j.Paths == nil && !f.step.reads && f.run.readByAreas() {
+			continue // a judge or a writer does not stand in for an area's reviewer
+		}
 		name := f.run.areas[j.Role].String()
 		byArea[name] = append(byArea[name], j)
 	}
@@ -51,7 +60,6 @@ func (f *Frame) coverArea(area *subject.Area, jobs []*job) {
 	answered, missed := map[int]bool{}, map[string]bool{}
 	for _, j := range jobs {
 		answered[j.part] = answered[j.part] || j.answer.Err == nil
-		r.shown.base64LeftOut = r.shown.base64LeftOut || subject.LeavesOutBase64(j.Subject+j.Prompt)
 	}
 	for _, j := range jobs {
 		for _, path := range j.Paths {
@@ -62,6 +70,7 @@ func (f *Frame) coverArea(area *subject.Area, jobs []*job) {
 		}
 	}
 	if own := f.state.subject; own != nil {
+		r.coverVersions(area, own, jobs, missed)
 		// A step's own subject may hold only some of a file of the run's.
 		whole := textsByPath(r.Subject)
 		for _, skip := range r.Subject.Skipped {
@@ -74,7 +83,7 @@ func (f *Frame) coverArea(area *subject.Area, jobs []*job) {
 				delete(missed, path)
 			}
 		}
-		if !slices.Contains(slices.Collect(maps.Values(answered)), false) {
+		if r.answeredForAll(r.shareOf(area, own), jobs) {
 			r.coverQuoted(area, own.Text)
 		}
 	}
@@ -85,16 +94,23 @@ func (f *Frame) coverArea(area *subject.Area, jobs []*job) {
 
 // coverQuoted records the files of an area that a recipe has put, whole, into a text of its own.
 func (r *run) coverQuoted(area *subject.Area, text string) {
+	for _, path := range r.quotedIn(area, text) {
+		r.shown.add(path, true)
+	}
+}
+
+func (r *run) quotedIn(area *subject.Area, text string) (paths []string) {
 	share := r.shareOf(area, &r.Subject)
 	if !strings.Contains(text, strings.TrimSpace(r.subjectText)) && (area == nil || !strings.Contains(text, strings.TrimSpace(subject.Text(*share)))) {
-		return
+		return nil
 	}
 	for _, file := range share.Files {
 		// The words of a text do not hold the files that they name.
 		if r.Subject.Kind != schema.SubjectText || strings.Contains(text, strings.TrimSpace(file.Text)) {
-			r.shown.add(file.Path, true)
+			paths = append(paths, file.Path)
 		}
 	}
+	return paths
 }
 
 // textsByPath has several texts for a file that a series of patches changes several times.
@@ -148,6 +164,16 @@ func (r *run) account(stepsFinished bool) {
 		} else {
 			skipped = append(skipped, schema.Skip{Path: path, Reason: "no reviewer answered for all of it", Gap: true})
 		}
+	}
+	for _, gap := range r.unreadOfSteps() {
+		coverage.Reviewed = slices.DeleteFunc(coverage.Reviewed, func(path string) bool { return path == gap.Path })
+		skipped = slices.DeleteFunc(skipped, func(s schema.Skip) bool { return s.Path == gap.Path && !s.Gap })
+		if !slices.ContainsFunc(skipped, func(s schema.Skip) bool { return s.Path == gap.Path }) {
+			skipped = append(skipped, gap)
+		}
+	}
+	if err := r.checkProseIsWeighed(); err != nil && stepsFinished {
+		r.frame().Warn("%v", err)
 	}
 	slices.SortStableFunc(skipped, func(a, b schema.Skip) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Reason, b.Reason))
@@ -204,6 +230,9 @@ func (r *run) checkWhole() error {
 	case len(gaps) > 0:
 		return fmt.Errorf("the gate cannot pass: %s went unreviewed, such as %s (%s); subject.exclude names files that need no review",
 			plaintext.Count(len(gaps), "file"), gaps[0].Path, gaps[0].Reason)
+	}
+	if err := r.checkProseIsWeighed(); err != nil {
+		return fmt.Errorf("the gate cannot pass: %w", err)
 	}
 	return nil
 }

@@ -38,6 +38,8 @@ type stepState struct {
 	view       *ledger.View
 	// subject is the step's own, if it has replaced the run's.
 	subject *schema.Subject
+	// narrowed holds the roles whose areas leave out some of a subject of the step.
+	narrowed []string
 }
 
 func (r *run) frame() *Frame { return &Frame{run: r, step: &planned{}, state: &stepState{}} }

@@ -55,6 +55,8 @@ type planned struct {
 	busy bool
 	// mayFail is set if it can fail the run by a condition of the recipe's.
 	mayFail bool
+	// reads is set if its roles are reviewers.
+	reads bool
 	// keepsFindings is set if its kind declares a list of schema.Finding named findings.
 	keepsFindings bool
 	// asks holds the choices of its question, if it has one.

@@ -51,9 +51,16 @@ func (r *run) memoryRole(about schema.Finding) string {
 			inAreas = append(inAreas, seat.Role)
 		}
 	}
-	for _, role := range slices.Concat(named, everywhere, inAreas) {
-		if _, seated := r.seats[role]; seated && r.frame().Area(nil, role).holds(about) {
-			return role
+	// A role that raised it outside its own area would not be shown the fix, so it comes last.
+	byFile := about
+	if about.File != "" {
+		byFile.RaisedBy = nil
+	}
+	for _, finding := range []schema.Finding{byFile, about} {
+		for _, role := range slices.Concat(named, everywhere, inAreas) {
+			if _, seated := r.seats[role]; seated && r.frame().Area(nil, role).holds(finding) {
+				return role
+			}
 		}
 	}
 	return ""
@@ -128,20 +135,27 @@ func (f *Frame) put(ctx context.Context, all []question, kind reply.Kind, own, b
 			all[i].responses = nil
 		}
 	}
+	if err == nil {
+		err = f.movePastFailures()
+	}
 	if err != nil {
 		return &stepError{f.Step(), err}
 	}
 	return nil
 }
 
-// newReplies returns the replies to a finding, if any of them has had no answer.
+// newReplies returns the replies to a finding, if any of them has had no answer. Those that one question has no room for wait.
 func (s *setup) newReplies(id string) (all, unanswered []schema.Reply) {
+	room := memory.MaxReplies
 	for _, r := range s.Disputes {
-		if r.Finding != id {
+		if r.Finding != id || room == 0 {
 			continue
 		}
 		if all = append(all, r); !slices.Contains(s.Previous.Answered, memory.ReplyKey(r)) {
 			unanswered = append(unanswered, r)
+		}
+		if len(unanswered) > 0 {
+			room--
 		}
 	}
 	if len(unanswered) == 0 {
@@ -166,6 +180,16 @@ func (s *setup) toRecheck() (open []memory.Carried) {
 	return open
 }
 
+// changesFor returns what has changed in a role's area, and in the words of a text, which are a file with no path.
+func (r *run) changesFor(role string) schema.Subject {
+	all := r.recalled.Changes
+	changes := r.areas[role].Of(all)
+	if i := slices.IndexFunc(all.Files, func(f schema.File) bool { return f.Path == "" }); i >= 0 && !r.areas[role].Holds("") {
+		changes.Files = slices.Insert(changes.Files, 0, all.Files[i])
+	}
+	return changes
+}
+
 // recheckQuestions puts each open finding beside each part of what has changed in its role's area.
 func (f *Frame) recheckQuestions() (all []question) {
 	r := f.run
@@ -173,13 +197,13 @@ func (f *Frame) recheckQuestions() (all []question) {
 	for _, c := range r.toAsk() {
 		replies, _ := r.newReplies(c.ID)
 		// A role that would be shown no change and no reply has nothing to recheck.
-		if area := r.areas[r.memoryRole(c.Finding())]; area.Touches(r.recalled.Changes) || len(replies)+len(c.Edits) > 0 || c.Edited {
+		if role := r.memoryRole(c.Finding()); r.areas[role] == nil || len(r.changesFor(role).Files) > 0 || len(replies)+len(c.Edits) > 0 || c.Edited {
 			dockets = r.addToDocket(dockets, c.Finding(), c.Question(replies))
 		}
 	}
 	for _, d := range dockets {
 		whole, size := f.Room(d.role)
-		changes := r.areas[d.role].Of(r.recalled.Changes)
+		changes := r.changesFor(d.role)
 		changes.Title, changes.Text = "what has changed since the findings were raised", ""
 		if changes.Kind == schema.SubjectText {
 			changes.Kind = schema.SubjectFiles
@@ -227,12 +251,13 @@ func (f *Frame) recheck(ctx context.Context) error {
 	return err
 }
 
-// weigh returns what the responses make of a finding, or "" if none is about it. A fix shows in only
-// one part of the changes, so one call can close a finding, unless it contradicts itself. proof is the line that fixed it.
+// weigh returns what the responses make of a finding, or "" if none is about it. A fix shows in only one part of the
+// changes, so one call can prove it, unless it contradicts itself. proof is the line that fixed it.
+// Every call sees the same replies, so a withdrawal counts only if no call says that the finding stands.
 func (r *run) weigh(c memory.Carried, asked []question, disputed bool) (history schema.History, why, proof string) {
+	withdrawn, upheld := "", false
 	for _, q := range asked {
-		var closing schema.History
-		var reason string
+		var fixed string
 		stands := false
 		for _, said := range q.responses {
 			if said.ID != c.ID {
@@ -240,20 +265,24 @@ func (r *run) weigh(c memory.Carried, asked []question, disputed bool) (history 
 			}
 			switch proven := r.recalled.Proves(said.Quote, c, q.subject+q.text); {
 			case said.Stance == reply.Fixed && len(proven) > 0:
-				closing, reason, proof = schema.HistoryFixed, cmp.Or(said.Reason, "the recheck found it fixed"), proven[len(proven)-1]
+				fixed, proof = cmp.Or(said.Reason, "the recheck found it fixed"), proven[len(proven)-1]
 			case said.Stance == reply.Fixed:
 				history, why = schema.HistoryCarried, "the recheck called it fixed, but quoted no line that has changed"
 			case said.Stance == reply.Withdrawn && disputed:
-				closing, reason = schema.HistoryWithdrawn, cmp.Or(said.Reason, "the recheck accepted the reply")
+				withdrawn = cmp.Or(said.Reason, "the recheck accepted the reply")
 			case said.Stance == reply.Withdrawn:
 				history, why = schema.HistoryCarried, "the recheck would withdraw it, but nobody has disputed it"
 			default:
-				history, why, stands = schema.HistoryCarried, cmp.Or(said.Reason, "the recheck found that it stands"), true
+				history, why = schema.HistoryCarried, cmp.Or(said.Reason, "the recheck found that it stands")
+				stands, upheld = true, true
 			}
 		}
-		if closing != "" && !stands {
-			return closing, reason, proof
+		if fixed != "" && !stands {
+			return schema.HistoryFixed, fixed, proof
 		}
+	}
+	if withdrawn != "" && !upheld {
+		return schema.HistoryWithdrawn, withdrawn, ""
 	}
 	return history, why, ""
 }

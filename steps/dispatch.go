@@ -76,6 +76,7 @@ func (d *dispatch) Run(ctx context.Context, f *runner.Frame) (runner.Output, err
 	if err != nil {
 		return runner.Output{}, err
 	}
+	last := d.know(f, record)
 	if len(record.Roles) == 0 && record.Quorum == 0 {
 		warnUnseated(f)
 		return runner.Output{Record: record}, nil
@@ -94,16 +95,17 @@ func (d *dispatch) Run(ctx context.Context, f *runner.Frame) (runner.Output, err
 	responses, callErr := consult(ctx, f, requests)
 	raised, _ := gather(responses)
 	raised, err = f.Raise(ctx, record.Subject, raised)
-	added := looks.count(responses, raised)
+	added := looks.count(record.Findings, responses, raised)
 	record.Findings = f.Findings()
-	record.Turns = joinParts(f.Step(), responses)
+	turns := joinParts(f.Step(), responses)
+	record.Turns = looks.standingTurns(record.Roles, turns, last.Turns)
 	record.Roles = survivors(record.Roles, responses)
 
 	result := dispatchResult{Replies: repliesOf(record.Turns), Added: added}
 	if len(result.Replies) > 0 {
 		result.Text, result.Fields = result.Replies[0].Text, result.Replies[0].Fields
 	}
-	return runner.Output{Value: result, Record: record, Turns: record.Turns}, cmp.Or(callErr, err, looks.checkQuorum(responses, record))
+	return runner.Output{Value: result, Record: record, Turns: turns}, cmp.Or(callErr, err, looks.checkQuorum(responses, record))
 }
 
 // open returns the record as it stands before any role has answered.

@@ -27,16 +27,21 @@ type look struct {
 // looks holds a look for each area.
 type looks []*look
 
-// looks also starts the record's Added from that of the step's last pass.
+// know starts the record from what is known, even if the step then asks nobody. It returns that of the step's last pass.
+func (d *dispatch) know(f *runner.Frame, record *runner.Record) (last runner.Record) {
+	last = f.Know(d.Known)
+	if d.Reply == reply.Findings && record.Subject != nil {
+		f.KnowLinters()
+	}
+	record.Findings, record.Added = f.Findings(), map[string]int{}
+	maps.Copy(record.Added, last.Added)
+	return last
+}
+
 func (d *dispatch) looks(f *runner.Frame, record *runner.Record) (all looks, err error) {
 	least, err := f.Int(d.MinAdded)
 	if err != nil {
 		return nil, err
-	}
-	record.Added = map[string]int{}
-	maps.Copy(record.Added, f.Know(d.Known).Added)
-	if d.Reply == reply.Findings && record.Subject != nil {
-		f.KnowLinters()
 	}
 	known := slices.DeleteFunc(f.Findings(), func(known schema.Finding) bool { return known.Status == schema.Ungrounded })
 	for _, area := range f.Areas(record.Subject, record.Roles...) {
@@ -85,32 +90,40 @@ func (l *look) requests(role string, form reply.Form) (requests []request) {
 	return requests
 }
 
-// own returns the responses of the area's roles, by role and then by part, and the findings that were raised from them.
-func (l *look) own(responses []response, raised []schema.Finding) (own []response, findings []schema.Finding) {
-	for _, r := range responses {
-		n := min(len(r.Findings), len(raised))
-		if l.has(r.role) {
-			own, findings = append(own, r), append(findings, raised[:n]...)
+// standingTurns returns each role's turn of this pass or, if it was asked nothing, of the last one.
+func (all looks) standingTurns(roles []string, now, last []schema.Turn) (turns []schema.Turn) {
+	for _, role := range roles {
+		said := now
+		if len(all.of(role).parts) == 0 {
+			said = last
 		}
-		raised = raised[n:]
+		if i := slices.IndexFunc(said, func(turn schema.Turn) bool { return turn.Role == role }); i >= 0 {
+			turns = append(turns, said[i])
+		}
 	}
-	return own, findings
+	return turns
 }
 
-// checkQuorum requires a quorum for every part. A role of another area counts if it answered for all of its own.
-// An area that lost its roles does not stop the others: its files stay unread.
+// own returns the responses of the area's roles, by role and then by part.
+func (l *look) own(responses []response) []response {
+	return slices.DeleteFunc(slices.Clone(responses), func(r response) bool { return !l.has(r.role) })
+}
+
+// checkQuorum requires a quorum for every part, less the roles that had no part to send. A role of another area counts if
+// it answered for all of its own. An area that lost its roles does not stop the others: its files stay unread.
 func (all looks) checkQuorum(responses []response, record *runner.Record) error {
+	asked := slices.DeleteFunc(slices.Clone(record.Roles), func(role string) bool { return len(all.of(role).parts) == 0 })
+	needed := record.Quorum - (len(record.Roles) - len(asked))
 	for _, l := range all {
-		elsewhere := len(slices.DeleteFunc(slices.Clone(record.Roles), l.has))
+		elsewhere := len(slices.DeleteFunc(slices.Clone(asked), l.has))
 		answered := make([]int, len(l.parts))
-		own, _ := l.own(responses, nil)
-		for i, r := range own {
+		for i, r := range l.own(responses) {
 			if r.err == nil {
 				answered[i%len(l.parts)]++
 			}
 		}
 		for _, count := range answered {
-			if err := checkQuorum(count+elsewhere, record.Quorum); err != nil {
+			if err := checkQuorum(count+elsewhere, needed); err != nil {
 				return err
 			}
 		}
@@ -118,44 +131,57 @@ func (all looks) checkQuorum(responses []response, record *runner.Record) error 
 	return nil
 }
 
-// count returns how many findings the looks added.
-func (all looks) count(responses []response, raised []schema.Finding) (total int) {
+// count notes how many findings each part added, and returns how many the step did: overlapping areas can add the same one.
+// raised holds the findings of the responses, in their order. A part that lost a role is left to be sent again.
+func (all looks) count(known []schema.Finding, responses []response, raised []schema.Finding) (total int) {
+	responses = slices.Clone(responses)
+	for i, r := range responses {
+		n := min(len(r.Findings), len(raised))
+		responses[i].Findings, raised = raised[:n], raised[n:]
+	}
 	for _, l := range all {
-		total += l.count(l.own(responses, raised))
+		own, seen := l.own(responses), placesOf(known)
+		added, lost := make([]int, len(l.parts)), make([]bool, len(l.parts))
+		for i, r := range own {
+			part := i % len(l.parts)
+			added[part], lost[part] = added[part]+seen.add(r.Findings), lost[part] || r.err != nil
+		}
+		for i, part := range l.parts {
+			if l.added[l.key(part)] = added[i]; lost[i] {
+				delete(l.added, l.key(part))
+			}
+		}
+	}
+	seen := placesOf(known)
+	for _, r := range responses {
+		total += seen.add(r.Findings)
 	}
 	return total
 }
 
-// count notes how many findings each part added, and returns their sum. Responses are by role, then
-// by part, and raised holds their findings in that order. A part that lost a role is left to be sent again.
-func (l *look) count(responses []response, raised []schema.Finding) (total int) {
-	// A fingerprint alone is the same for equal lines of a file.
-	type place struct {
-		fingerprint string
-		line        int
+// place has a line, since a fingerprint alone is the same for equal lines of a file.
+type place struct {
+	fingerprint string
+	line        int
+}
+
+type places map[place]bool
+
+func placesOf(findings []schema.Finding) places {
+	seen := places{}
+	seen.add(slices.DeleteFunc(slices.Clone(findings), func(f schema.Finding) bool { return f.Status == schema.Ungrounded }))
+	return seen
+}
+
+// add returns how many findings of one reply stand at a new place. Two of one reply are two faults, even on one line.
+func (seen places) add(findings []schema.Finding) (added int) {
+	for _, f := range findings {
+		if !f.Status.Dropped() && !seen[place{f.Fingerprint, f.Line}] {
+			added++
+		}
 	}
-	seen := map[place]bool{}
-	for _, f := range l.known {
+	for _, f := range findings {
 		seen[place{f.Fingerprint, f.Line}] = true
 	}
-	added, lost := make([]int, len(l.parts)), make([]bool, len(l.parts))
-	for i, r := range responses {
-		part, own := i%len(l.parts), min(len(r.Findings), len(raised))
-		for _, f := range raised[:own] {
-			if !f.Status.Dropped() && !seen[place{f.Fingerprint, f.Line}] {
-				added[part]++
-				total++
-			}
-		}
-		for _, f := range raised[:own] { // two findings of one reply are two faults, even on one line
-			seen[place{f.Fingerprint, f.Line}] = true
-		}
-		raised, lost[part] = raised[own:], lost[part] || r.err != nil
-	}
-	for i, part := range l.parts {
-		if l.added[l.key(part)] = added[i]; lost[i] {
-			delete(l.added, l.key(part))
-		}
-	}
-	return total
+	return added
 }

@@ -38,24 +38,32 @@ func (j *judge) Check(c *runner.Checker) {
 	c.Prompt(j.Prompt)
 	c.Fields(j.Fields)
 	c.Predicate(j.Each)
-	if j.Each.Source == "" || len(j.Fields) > 0 { // otherwise it is called only on what others raised
+	if j.sumsUp() {
 		c.Raises()
 	}
 }
 
+// sumsUp reports whether the judge sees the record as a whole. Otherwise it is called only on what others raised.
+func (j *judge) sumsUp() bool { return j.Each.Source == "" || len(j.Fields) > 0 }
+
 func (j *judge) Run(ctx context.Context, f *runner.Frame) (runner.Output, error) {
 	role, seated := firstSeated(f, j.By)
 	if !seated {
-		return j.Skip(f), nil
+		output := j.Skip(f)
+		if j.sumsUp() {
+			f.Weighed(j.By, *output.Record, nil)
+		}
+		return output, nil
 	}
 	s := &judgeState{frame: f, record: f.Take(j.Of), role: role}
 	summary, err := j.decide(ctx, s)
 	s.record.Heard = nil // the log remembers earlier defences, and a merge must not widen them
 	output := runner.Output{Value: judgeResult{Text: summary.Text, Fields: fieldMap(summary.Fields)}, Record: &s.record}
-	if err == nil && (j.Each.Source == "" || len(j.Fields) > 0) {
+	if err == nil && j.sumsUp() {
 		output.Summary = &summary
+		s.record.Prose = f.Weighed(j.By, s.record, heardIn(s.area, s.record.Turns))
 	}
-	s.record.Structured, s.record.Prose = true, s.record.Prose && output.Summary == nil
+	s.record.Structured = true
 	return output, err
 }
 
@@ -78,7 +86,7 @@ func (j *judge) decide(ctx context.Context, s *judgeState) (summary schema.Turn,
 	for i, b := range batches {
 		requests[i] = s.batchRequest(b)
 	}
-	if summary, err = s.rule(ctx, requests...); err != nil || j.Each.Source != "" && len(j.Fields) == 0 {
+	if summary, err = s.rule(ctx, requests...); err != nil || !j.sumsUp() {
 		return summary, err
 	}
 	return s.rule(ctx, s.summaryRequest(summary, j.Fields))

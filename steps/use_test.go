@@ -179,3 +179,13 @@ steps: [{id: loop, repeat: {max: inputs.times, steps: [{id: look, dispatch: {to:
 	assert.Equal(t, [2]int{5, 5}, [2]int{preview.FewestCalls, preview.MostCalls})
 	assert.Equal(t, "a.look", preview.Prompts[0].Step)
 }
+
+func TestAUsedRecipeCoversOnlyWhatItsCallsShowed(t *testing.T) {
+	for shown, want := range map[string]schema.Outcome{
+		"": schema.Passed, "subject: none": schema.Incomplete, "subject: none, prompt: '{{ .subject.text }}'": schema.Passed,
+	} {
+		recipe := "roles: {reader: {}}\nsteps: [{id: look, dispatch: {to: reader, " + shown + "}}]"
+		result, _ := gatedRun(t, "steps:\n"+using("a", recipe, "subject: 'Look: {{ .subject.text }}'"), files(2, 40).Subject)
+		assert.Equal(t, want, result.Outcome, shown)
+	}
+}

@@ -61,6 +61,12 @@ func (a *Area) Touches(s schema.Subject) bool {
 	return a == nil || slices.ContainsFunc(s.Files, a.holdsFile)
 }
 
+// Narrows reports whether a subject has a file outside the area, even a skipped one.
+func (a *Area) Narrows(s schema.Subject) bool {
+	return a != nil && (slices.ContainsFunc(s.Files, func(f schema.File) bool { return !a.holdsFile(f) }) ||
+		slices.ContainsFunc(s.Skipped, func(skip schema.Skip) bool { return !a.Holds(skip.Path) }))
+}
+
 // Of returns a subject without the files of other areas.
 func (a *Area) Of(s schema.Subject) schema.Subject {
 	s.Files = slices.DeleteFunc(slices.Clone(s.Files), func(f schema.File) bool { return !a.holdsFile(f) })

@@ -30,8 +30,10 @@ var Wording = sync.OnceValue(func() (rules schema.MemoryRules) {
 
 const (
 	maxName, maxDetail, maxReply = 100, 1500, 4000
-	// maxReplies is how many of the latest replies to one finding are shown, and maxKnownBytes bounds the list of findings.
-	maxReplies, maxKnownBytes = 10, 16 << 10
+	// MaxReplies is how many of the latest replies to one finding are shown.
+	MaxReplies = 10
+	// maxKnownBytes bounds the list of findings.
+	maxKnownBytes = 16 << 10
 )
 
 func headline(f schema.Finding) string {
@@ -92,7 +94,7 @@ func (c Carried) Question(replies []schema.Reply) string {
 		text += "\nThe code there now:\n" + c.Nearby
 	}
 	parts := []string{prompt.Fence("open finding "+c.ID, text)}
-	for _, reply := range replies[max(len(replies)-maxReplies, 0):] {
+	for _, reply := range replies[max(len(replies)-MaxReplies, 0):] {
 		said, _ := prompt.Cut(reply.Text, maxReply, prompt.Head)
 		parts = append(parts, prompt.Fence("a reply to "+c.ID, plaintext.Line(reply.Who, maxName)+" wrote:\n"+said))
 	}

@@ -1,0 +1,52 @@
+package runner
+
+import (
+	"fmt"
+	"slices"
+
+	"example.com/prr/schema"
+)
+
+// Hears reports whether the area's roles may be shown a turn. Prose cannot be cut down to
+// an area, so they get it only from a role that was shown no file of another.
+func (a Area) Hears(turn schema.Turn) bool {
+	r, about := a.Frame.run, a.whole
+	if e := r.latest[turn.Step]; e != nil && turn.Step != a.Frame.Step() {
+		about = e.Subject
+	}
+	theirs := r.shareOf(r.areas[turn.Role], about)
+	return turn.Role == "" || theirs == nil || len(r.shareOf(a.files, theirs).Files) == len(theirs.Files)
+}
+
+// view is what a role said in prose in a step.
+type view struct{ step, role, text string }
+
+// Weighed records which turns of a record a judge drew findings from, and reports whether its area kept some prose from it.
+// by names the step's judges. Prose that areas keep from every judge keeps a gate from passing.
+func (f *Frame) Weighed(by schema.Names, record Record, heard []schema.Turn) (withheld bool) {
+	r := f.run
+	hasArea := slices.ContainsFunc(by, func(name schema.Name) bool {
+		return slices.ContainsFunc(r.members(f.in.roleName(name.Value)), func(role string) bool { return r.areas[role] != nil })
+	})
+	viewOf := func(turn schema.Turn) view { return view{turn.Step, turn.Role, turn.Text} }
+	for _, turn := range heard {
+		r.shown.weighed = append(r.shown.weighed, viewOf(turn))
+	}
+	for _, turn := range record.Turns {
+		if e := r.latest[turn.Step]; hasArea && record.Prose && e != nil && e.Prose && !slices.Contains(r.shown.weighed, viewOf(turn)) {
+			r.shown.withheld, withheld = append(r.shown.withheld, viewOf(turn)), true
+		}
+	}
+	return withheld
+}
+
+// checkProseIsWeighed names prose that areas have kept from every judge, so that its points never became findings.
+func (r *run) checkProseIsWeighed() error {
+	for _, v := range r.shown.withheld {
+		if !slices.Contains(r.shown.weighed, v) {
+			return fmt.Errorf("no judge was shown what %s said in step %s, since it is about files outside their paths; "+
+				"give that step reply: findings, or add a judge with no paths", v.role, v.step)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,110 @@
+package runner
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/prr/internal/repo/subject"
+	"example.com/prr/schema"
+)
+
+// version is a file as one subject has it. A step's own subject, such as a model's edit, can have another than the run's.
+type version struct{ path, text string }
+
+func versionsOf(s schema.Subject) map[string]version {
+	versions := map[string]version{}
+	for path, texts := range textsByPath(s) {
+		versions[path] = version{path, strings.Join(texts, "\n")}
+	}
+	return versions
+}
+
+// noteOwnSubject records that reviewers were to see a step's own subject, even if its areas left it nobody to ask.
+func (f *Frame) noteOwnSubject() {
+	if own := f.state.subject; own != nil && f.step.reads && !slices.Contains(f.run.shown.offered, own) {
+		f.run.shown.offered = append(f.run.shown.offered, own)
+	}
+}
+
+// coverVersions records the files of a step's own subject that an area's roles answered for, in parts or quoted in a prompt.
+func (r *run) coverVersions(area *subject.Area, own *schema.Subject, jobs []*job, missed map[string]bool) {
+	if r.shown.read == nil {
+		r.shown.read = map[version]bool{}
+	}
+	for path, v := range versionsOf(*r.shareOf(area, own)) {
+		miss, sent := missed[path]
+		if sent && !miss || slices.ContainsFunc(jobs, func(j *job) bool { return j.answer.Err == nil && j.quotes(v) }) {
+			r.shown.read[v] = true
+		}
+	}
+}
+
+func (j *job) quotes(v version) bool {
+	if j.Paths != nil {
+		return false
+	}
+	text := j.persona + "\n" + j.Prompt
+	return strings.Contains(text, v.path) && strings.Contains(text, strings.TrimSpace(v.text))
+}
+
+// answeredForAll reports whether jobs that were answered showed every part of a subject, in one of the ways that it was split.
+func (r *run) answeredForAll(s *schema.Subject, jobs []*job) bool {
+	unanswered := func(part subject.Part) bool {
+		return !slices.ContainsFunc(jobs, func(j *job) bool {
+			return j.answer.Err == nil && (strings.Contains(j.Subject, part.Text) || strings.Contains(j.Prompt, part.Text))
+		})
+	}
+	for key, parts := range r.parts {
+		if key.subject == s && len(parts) > 0 && !slices.ContainsFunc(parts, unanswered) {
+			return true
+		}
+	}
+	return false
+}
+
+// unread returns the files of a step's own subject that no reviewer has answered for as they are there.
+func (r *run) unread(own *schema.Subject) map[string]version {
+	versions, whole := versionsOf(*own), versionsOf(r.Subject)
+	for path, v := range versions {
+		if r.shown.read[v] || whole[path] == v && r.shown.files[path] {
+			delete(versions, path)
+		}
+	}
+	return versions
+}
+
+// unreadOfSteps returns a gap for each file of a step's own subject that fell between its areas, or whose area was lost.
+func (r *run) unreadOfSteps() (gaps []schema.Skip) {
+	if !r.readByAreas() {
+		return nil
+	}
+	for _, own := range r.shown.offered {
+		for path := range r.unread(own) {
+			gaps = append(gaps, schema.Skip{Path: path, Reason: "no reviewer answered for it as a step's own subject has it", Gap: true})
+		}
+	}
+	return gaps
+}
+
+// lostAnArea reports whether a step's failed calls have left a file of an area unread.
+func (f *Frame) lostAnArea() bool {
+	r, own := f.run, f.state.subject
+	return r.readByAreas() && slices.ContainsFunc(f.state.failed, func(j *job) bool {
+		paths := j.Paths
+		if paths == nil && f.step.reads {
+			text := j.persona + "\n" + j.Prompt
+			if own != nil && j.Subject != "" {
+				text += "\n" + own.Text
+			}
+			paths = r.quotedIn(r.areas[j.Role], text)
+		}
+		if own != nil && f.step.reads {
+			for path, v := range r.unread(own) {
+				if slices.Contains(j.Paths, path) || j.quotes(v) {
+					return true
+				}
+			}
+		}
+		return slices.ContainsFunc(paths, func(path string) bool { return !r.shown.files[path] })
+	})
+}
