@@ -16,7 +16,9 @@ import (
 //
 // Mistakes in the recipe come as [schema.Problems]. Its steps and expressions are left for the runner to check.
 func Load(nameOrPath string) (*schema.Recipe, error) {
-	fetch := func(address, commit string) (fs.FS, error) { return git.Pinned(context.Background(), address, commit) }
+	fetch := func(address, commit string, _ map[string]string) (fs.FS, error) {
+		return git.Pinned(context.Background(), address, commit)
+	}
 	loaded, err := library.Library{Sources: []library.Source{library.Builtin(Builtin())}, Fetch: fetch}.Load(nameOrPath)
 	if err != nil {
 		return nil, err

@@ -1,34 +1,35 @@
 package runner
 
 import (
-	"regexp"
 	"slices"
+	"strings"
 
 	"example.com/prr/internal/recipe/lang"
 )
-
-var namesPull = regexp.MustCompile(`\bpr\b`)
 
 // pullAsRead returns those facts of the pull request that the recipe reads. A new label may seat
 // another role, so it calls for a new review, but only under a recipe that looks at labels.
 func (s *setup) pullAsRead() map[string]any {
 	var paths [][]string
-	note := func(source string, uses []lang.Use) {
+	note := func(uses []lang.Use) {
 		for _, use := range uses {
-			// changed() counts as a use of the whole subject.
-			if root, member := rootOf(use); root == "subject" && (member == "pr" || member == "" && namesPull.MatchString(source)) {
+			switch root, member := rootOf(use); {
+			case root != "subject" || use.Implied:
+			case member == "pr" || member == "":
 				paths = append(paths, use.Path)
+			case member == "title" && s.Subject.PR.Title != "":
+				paths = append(paths, []string{"subject", "pr", "title"})
 			}
 		}
 	}
-	for source, compiled := range s.exprs {
-		note(source.Source, compiled.Uses())
+	for _, compiled := range s.exprs {
+		note(compiled.Uses())
 	}
-	for source, compiled := range s.predicates {
-		note(source.Source, compiled.Uses())
+	for _, compiled := range s.predicates {
+		note(compiled.Uses())
 	}
-	for source, compiled := range s.templates {
-		note(source.Source, compiled.Uses())
+	for _, compiled := range s.templates {
+		note(compiled.Uses())
 	}
 	pull := s.Subject.PR
 	pull.Labels = slices.Sorted(slices.Values(pull.Labels))
@@ -43,5 +44,5 @@ func (s *setup) pullAsRead() map[string]any {
 
 // isAuthorsText reports whether a path leads to the title of a pull request, which anyone can write.
 func isAuthorsText(path []string) bool {
-	return slices.Equal(path, []string{"subject", "pr"}) || slices.Equal(path, []string{"subject", "pr", "title"})
+	return slices.Contains([]string{"subject", "subject.title", "subject.pr", "subject.pr.title"}, strings.Join(path, "."))
 }

@@ -2,11 +2,10 @@ package app
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -36,6 +35,11 @@ func (p *Project) checkSources(ctx context.Context, request Request, brief polic
 	if request.Config.project.Text != "" || hasPacks || len(brief.Ignores) > 0 || len(recipe.found()) > 0 {
 		return p.refuseInCI(PolicyDir + "/")
 	}
+	for _, name := range policy.ContextFiles(p.Files, policy.Contexts(recipe.Recipe)...) {
+		if err := p.checkNamedInCI(nil, filepath.Join(p.Root, name)); err != nil {
+			return err
+		}
+	}
 	for _, layer := range request.Config.layers {
 		if layer.Text != "" {
 			onDisk = append(onDisk, layer.File)
@@ -43,23 +47,13 @@ func (p *Project) checkSources(ctx context.Context, request Request, brief polic
 	}
 	// A job may run any file that it names, but a gate's verdict must not come from the branch.
 	var tracked map[string]git.TreeEntry
-	if p.Repo != nil && len(onDisk) > 0 && policy.Gated(recipe.Gate, request.FailOn) {
+	if p.Repo != nil && len(onDisk) > 0 && (recipe.canFail || policy.Gated(recipe.Gate, request.FailOn)) {
 		var err error
 		if tracked, err = p.Repo.IndexEntries(ctx); err != nil {
 			return err
 		}
 	}
 	return p.checkNamedInCI(tracked, onDisk...)
-}
-
-// checkSubmodules refuses a commit's policy whose config or recipes are in a submodule that cannot be read.
-func (p *Project) checkSubmodules() error {
-	for _, name := range []string{policy.ConfigFile, library.RecipeDir} {
-		if _, err := fs.Stat(p.Files, name); errors.Is(err, git.ErrUnreadSubmodule) {
-			return fmt.Errorf("read the policy of %s: %w", p.policy.Ref, errors.Unwrap(err))
-		}
-	}
-	return nil
 }
 
 // checkNamedInCI refuses, in CI, files that are named by path and are in the policy's folder or among tracked.

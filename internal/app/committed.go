@@ -5,7 +5,11 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
+	"path"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing/fstest"
 
 	"example.com/prr/internal/policy"
@@ -24,7 +28,7 @@ func (p *Project) contextFiles(ctx context.Context, recipe *Recipe) (fs.FS, erro
 		target := p.realPath(name)
 		namesOf[target] = append(namesOf[target], name)
 	}
-	filtered, err := p.Repo.Filtered(ctx, slices.Sorted(maps.Keys(namesOf)))
+	filtered, err := p.filtered(ctx, slices.Sorted(maps.Keys(namesOf)))
 	if err != nil || len(filtered) == 0 {
 		return p.Files, err
 	}
@@ -38,4 +42,43 @@ func (p *Project) contextFiles(ctx context.Context, recipe *Recipe) (fs.FS, erro
 		}
 		return nil
 	})
+}
+
+// filtered returns those files that git filters. It refuses one of a submodule or a nested repository,
+// since only that repository's config defines the filter, and a filter is a program.
+func (p *Project) filtered(ctx context.Context, names []string) ([]string, error) {
+	var own []string
+	nested := map[string][]string{}
+	for _, name := range names {
+		if top := p.nestedTop(name); top != "" {
+			nested[top] = append(nested[top], strings.TrimPrefix(name, top+"/"))
+		} else {
+			own = append(own, name)
+		}
+	}
+	for _, top := range slices.Sorted(maps.Keys(nested)) {
+		var found []string
+		repo, err := git.Open(ctx, filepath.Join(p.Root, top))
+		if err == nil {
+			found, err = repo.Filtered(ctx, nested[top])
+		}
+		if err != nil {
+			return nil, fmt.Errorf("look for filters on the context in %s: %w", top, err)
+		}
+		if len(found) > 0 {
+			return nil, fmt.Errorf("%s is context, and the repository in %s stores it through a git filter, which may keep its text private; "+
+				"take it out of the context, or pass --policy-ref HEAD to use it as it is committed", path.Join(top, found[0]), top)
+		}
+	}
+	return p.Repo.Filtered(ctx, own)
+}
+
+// nestedTop returns the nearest folder above a file that is another repository's top, or "".
+func (p *Project) nestedTop(name string) string {
+	for dir := path.Dir(name); dir != "." && fs.ValidPath(dir); dir = path.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(p.Root, dir, ".git")); err == nil {
+			return dir
+		}
+	}
+	return ""
 }

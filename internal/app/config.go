@@ -55,8 +55,13 @@ func (p *Project) namedConfig() (policy.Layer, error) {
 	if file == "" {
 		return policy.Layer{}, nil
 	}
+	path, inside := p.inside(file)
 	var err error
-	switch path, inside := p.inside(file); {
+	if inside {
+		err = p.checkSubmodules(path)
+	}
+	switch {
+	case err != nil:
 	case p.policy.Ref == "":
 		err = p.checkNamedInCI(nil, file)
 	case inside && exists(p.Files, path):

@@ -50,11 +50,12 @@ func (p *Project) newExecution(ctx context.Context, o origin, earlier *runner.Ea
 			return nil, err
 		}
 	}
+	watched := &watchedFiles{files: e.files}
 	e.session = runner.Session{ID: store.NewID(), Live: ui.Live, Ask: e.ask, Edit: ui.Edit, InPlace: s.InPlace}
 	options := runner.Options{
 		Subject: o.Subject, Inputs: s.Inputs, Dir: o.Root, Providers: specs, Roles: config.pins(recipe.Recipe, s.Choices), Only: s.Only,
 		Answers: s.Answers, Yes: s.Yes, FailOn: s.FailOn, MaxCost: s.MaxCost, Timeout: s.Timeout, AllowSecrets: s.AllowSecrets, Log: ui.Log,
-		Policy: e.files, PolicyInDir: p.policy.Ref == "", Started: o.Started, Warnings: o.Warnings, Earlier: earlier,
+		Policy: watched, PolicyInDir: p.policy.Ref == "", Started: o.Started, Warnings: o.Warnings, Earlier: earlier,
 		Previous: o.Previous, Waivers: o.Waivers, Disputes: o.Disputes, Fallback: config.Fallback.Strings(),
 	}
 	if o.Replies != nil {
@@ -66,7 +67,11 @@ func (p *Project) newExecution(ctx context.Context, o origin, earlier *runner.Ea
 		}
 		options.Script = e.script
 	}
-	if e.prepared, err = recipe.Plan.Prepare(ctx, options); err != nil {
+	e.prepared, err = recipe.Plan.Prepare(ctx, options)
+	if unread := watched.check(p.policy.Ref); unread != nil {
+		return nil, unread
+	}
+	if err != nil {
 		return nil, e.explain(err)
 	}
 	e.origin.fillFrom(e.prepared)

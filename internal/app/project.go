@@ -21,6 +21,8 @@ import (
 // PolicyDir is the folder of a repository's policy, from its top.
 const PolicyDir = policy.Dir
 
+const configFile = policy.ConfigFile
+
 // Project is the place where prr was started, and the policy that applies there.
 type Project struct {
 	// Dir is the working folder. Root is the top of its repository, or Dir outside one.
@@ -34,7 +36,7 @@ type Project struct {
 	// checkFiles refuses files on the disk that the branch supplied. It is set where the policy comes from a commit.
 	checkFiles func(files ...string) error
 	// fetch gets the recipes of other repositories, and fetched only those that are in the cache.
-	fetch, fetched library.Fetch
+	fetch, fetched func(address, commit string) (fs.FS, error)
 	// caller is nil where the user gives the orders.
 	caller *Caller
 }
@@ -86,6 +88,9 @@ func (p *Project) UsePolicy(ctx context.Context, policy Policy, target Target) (
 	}
 	under := *p
 	under.policy = policy
+	if err := under.checkCache(ctx); err != nil {
+		return nil, err
+	}
 	if policy.Ref == "" {
 		return &under, nil
 	}
@@ -102,7 +107,7 @@ func (p *Project) UsePolicy(ctx context.Context, policy Policy, target Target) (
 	if under.Files, err = p.Repo.FSWithSubmodules(ctx, under.policy.Commit); err != nil {
 		return nil, err
 	}
-	return &under, under.checkSubmodules()
+	return &under, under.checkSubmodules(configFile, library.RecipeDir)
 }
 
 // Library returns the places where a recipe's name is looked up.
@@ -111,11 +116,7 @@ func (p *Project) Library() library.Library {
 	if dir, err := disk.ConfigDir(); err == nil {
 		sources = append(sources, library.Source{Origin: library.OriginUser, FS: library.Folder(dir), Dir: "recipes", Label: dir + "/"})
 	}
-	fetch := p.fetch
-	if p.caller != nil && p.policy.Ref == "" {
-		fetch = p.fetched // it may have written the recipe, and must not read other repositories with the user's credentials
-	}
-	return library.Library{Sources: append(sources, library.Builtin(recipes.Builtin())), Fetch: fetch}
+	return library.Library{Sources: append(sources, library.Builtin(recipes.Builtin())), Fetch: p.fetchIfTrusted}
 }
 
 func (p *Project) source() library.Source {

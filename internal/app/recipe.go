@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -20,6 +21,7 @@ type Recipe struct {
 	// File is the name of its own file, and Origins says where each of its files came from.
 	File    string
 	Origins map[string]string
+	canFail bool
 }
 
 // found returns the texts of those of its files that prr found in the repository by itself.
@@ -50,7 +52,7 @@ func Checked(loaded *library.Loaded, err error) (*Recipe, error) {
 	if err != nil {
 		return nil, err
 	}
-	recipe.File, recipe.Origins = loaded.File, loaded.Origins
+	recipe.File, recipe.Origins, recipe.canFail = loaded.File, loaded.Origins, loaded.CanFail
 	return recipe, nil
 }
 
@@ -86,7 +88,7 @@ func (p *Project) read(nameOrPath string) (*library.Loaded, error) {
 	case !inside:
 		return recipes.Load(nameOrPath)
 	case !exists(p.Files, path):
-		return nil, p.notAdopted(path)
+		return nil, cmp.Or(p.checkSubmodules(path), p.notAdopted(path))
 	}
 	return recipes.LoadFrom(p.source(), path)
 }

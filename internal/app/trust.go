@@ -147,12 +147,21 @@ func (p *Project) Trust(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	var fetches []string
+	trusting := *p
+	trusting.policy.Trust = true
+	trusting.fetch = func(address, commit string) (fs.FS, error) {
+		if line := fmt.Sprintf("fetch commit %.12s of %q", commit, address); !slices.Contains(fetches, line) {
+			fetches = append(fetches, line)
+		}
+		return p.fetch(address, commit)
+	}
 	var recipes []*Recipe
 	for _, entry := range p.Library().List() {
 		if entry.Origin == library.OriginBuiltin {
 			continue
 		}
-		recipe, err := p.Load(entry.Name)
+		recipe, err := trusting.Load(entry.Name)
 		if err == nil {
 			recipes = append(recipes, recipe)
 		} else if entry.Origin == library.OriginProject {
@@ -161,13 +170,13 @@ func (p *Project) Trust(ctx context.Context) ([]string, error) {
 	}
 	needs, err := p.needs(ctx, config, recipes...)
 	if err != nil || len(needs) == 0 {
-		return nil, err
+		return fetches, err
 	}
 	now, err := p.folder().Digests(ctx, needs)
 	if err != nil {
 		return nil, err
 	}
-	return describeNeeds(needs), trust.AgreeToAll(p.key(), now)
+	return append(fetches, describeNeeds(needs)...), trust.AgreeToAll(p.key(), now)
 }
 
 // Distrust forgets all trust in the repository.

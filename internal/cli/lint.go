@@ -29,15 +29,22 @@ func lintCommand() *cobra.Command {
 	var (
 		format string
 		strict bool
+		policy app.Policy
 	)
 	command := &cobra.Command{
 		Use:   "lint [PATH...]",
 		Short: "Find the mistakes in recipes, tests, config and context",
 		Long: "Find every mistake in recipes, tests, config, the ignore file and context packs. Nothing is run or sent.\n" +
 			"PATH is a file, a folder or a recipe's name; with none, it is the repository's .prr/.\nIt exits 2 on a mistake.",
-		RunE: inProject(func(_ context.Context, project *app.Project, args []string) error {
+		RunE: inProject(func(ctx context.Context, project *app.Project, args []string) error {
 			if err := checkFormat(format, formatText, formatJSON, formatGitHub); err != nil {
 				return err
+			}
+			if policy.Trust {
+				var err error
+				if project, err = project.UsePolicy(ctx, policy, app.Target{}); err != nil {
+					return err
+				}
 			}
 			files, err := findAuthored(project, args, app.PolicyDir)
 			if err != nil {
@@ -55,6 +62,7 @@ func lintCommand() *cobra.Command {
 	}
 	command.Flags().StringVar(&format, "format", formatText, "text, json or github")
 	command.Flags().BoolVar(&strict, "strict", false, "exit 2 on a warning too")
+	command.Flags().BoolVar(&policy.Trust, "trust", false, "fetch the recipes of other repositories that these files name")
 	return command
 }
 

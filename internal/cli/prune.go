@@ -12,6 +12,7 @@ import (
 
 	"example.com/prr/internal/app"
 	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/store"
 )
 
@@ -28,7 +29,7 @@ func pruneCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "prune",
 		Short: "Remove old runs and cached replies",
-		Long: `Remove this repository's runs that are over 30 days old, and cached replies unused for as long.
+		Long: `Remove this repository's runs that are over 30 days old, and cached replies and shared policies unused for as long.
 A run that is live or paused, or whose branch has unmerged work, always stays.`,
 		Args: wantArgs(0, 0),
 	}
@@ -95,11 +96,15 @@ func prune(project *app.Project, options store.PruneOptions, cacheAge time.Durat
 	if samples > 0 {
 		fmt.Fprintf(&text, "%s the calls of %s of prr eval.\n", verb, plaintext.Count(samples, "sample"))
 	}
+	fetched, fetchedErr := git.PruneFetched(cacheAge, options.DryRun)
+	if fetched > 0 {
+		fmt.Fprintf(&text, "%s %s of shared policies.\n", verb, plaintext.Count(fetched, "fetched commit"))
+	}
 	for _, spared := range pruned.Spared {
 		fmt.Fprintf(&text, "Kept %s: %s\n", spared.ID, spared.Reason)
 	}
 	for _, left := range pruned.Worktrees {
 		fmt.Fprintf(&text, "The worktree of %s is yours to remove: git worktree remove %s\n", left.RunID, plaintext.ShellWord(left.Dir))
 	}
-	return errors.Join(runsErr, err, samplesErr, printText(text.String()))
+	return errors.Join(runsErr, err, samplesErr, fetchedErr, printText(text.String()))
 }

@@ -13,7 +13,7 @@ func trustCommand() *cobra.Command {
 	var revoke bool
 	command := &cobra.Command{
 		Use:   "trust",
-		Short: "Let this repository's policy run commands, write, set up providers and send ignored files",
+		Short: "Let this repository's policy run commands, write, fetch, set up providers and send ignored files",
 		Long:  "Trust the recipes, config and scripts in .prr/ as they are now. Read them first. After an edit, prr asks again.",
 		Args:  wantArgs(0, 0),
 		RunE: inProject(func(ctx context.Context, project *app.Project, _ []string) error {

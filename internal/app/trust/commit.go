@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/repo/git"
@@ -240,6 +241,27 @@ func (f Folder) FromBranch(tracked map[string]git.TreeEntry, files ...string) (s
 		}
 	}
 	return "", err
+}
+
+// TrackedIn returns a path that git tracks in a folder, or a tracked link or submodule on the way to it, or "".
+func (f Folder) TrackedIn(ctx context.Context, dir string) (string, error) {
+	places, err := f.routes([]string{dir})
+	if err != nil || len(places) == 0 {
+		return "", err
+	}
+	tracked, err := f.Repo.IndexEntries(ctx)
+	inside, _ := disk.Within(f.Root, disk.Real(dir))
+	for _, name := range slices.Sorted(maps.Keys(tracked)) {
+		if isAtOrUnder(name, filepath.ToSlash(inside)) || slices.ContainsFunc(places, func(p place) bool { return isAtOrUnder(p.path, name) }) {
+			return name, nil
+		}
+	}
+	return "", err
+}
+
+// isAtOrUnder ignores case, as a file system may.
+func isAtOrUnder(name, dir string) bool {
+	return dir == "." || slices.ContainsFunc(withParents(name), func(above string) bool { return strings.EqualFold(above, dir) })
 }
 
 // isSuspect ignores case, as a file system may.

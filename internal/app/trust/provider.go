@@ -21,6 +21,7 @@ import (
 // folder. files holds the commit, and specs is the catalog of configs.
 func (c Commit) RunFromCopy(specs []providers.Spec, configs []schema.ProviderConfig, files fs.FS) {
 	shared := &commitCopy{commit: c}
+	files = git.WithoutSubmodules(files) // as CheckCommands sees them, and as the copy has them
 	for _, config := range configs {
 		argv := config.APIKeyCommand
 		if config.Type.Value == "command" {
@@ -60,7 +61,7 @@ func (c Commit) script(argv []string, n int, files fs.FS) string {
 		// The checks have seen to it that the links on the way are the commit's.
 		for _, end := range []string{filepath.Join(disk.Real(filepath.Dir(name)), filepath.Base(name)), disk.Real(name)} {
 			if relative, inside := disk.Within(c.Root, end); inside {
-				if info, err := fs.Stat(files, filepath.ToSlash(relative)); err == nil && !info.IsDir() && !git.InSubmodule(info) {
+				if info, err := fs.Stat(files, filepath.ToSlash(relative)); err == nil && !info.IsDir() {
 					return filepath.ToSlash(relative)
 				}
 			}

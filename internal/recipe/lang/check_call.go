@@ -64,7 +64,7 @@ func checkLiteral(word string, value any) error {
 func (c *checker) particulars(name string, at span, args []operand) {
 	switch name {
 	case "changed", "mentions":
-		c.uses = append(c.uses, &Use{Path: []string{"subject"}, Offset: at.start, Length: at.end - at.start})
+		c.uses = append(c.uses, &Use{Path: []string{"subject"}, Implied: true, Offset: at.start, Length: at.end - at.start})
 	case "glob":
 		if path, written := args[0].literal.(string); written && strings.Contains(path, "*") {
 			c.fail(args[0].span, "the path comes first, and then the globs")

@@ -20,6 +20,8 @@ type Use struct {
 	// which marks text as untrusted.
 	// Numbers, switches and enums hold no free text, and are never unfenced.
 	Unfenced bool
+	// Implied means that a function such as changed reads the subject's files and text, which the source does not name.
+	Implied bool
 }
 
 // Env holds the scope's variables, as plain values (see Value). They are never changed.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"example.com/prr/internal/base/filetext"
 	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/schema"
 )
@@ -62,6 +63,9 @@ func (ld *loader) readContext(top file, pattern string) (names []string, err err
 	paths := []string{pattern}
 	if _, err := fs.Stat(top.root, path.Clean(pattern)); err != nil && strings.ContainsAny(pattern, "*?[{") {
 		paths, err = doublestar.Glob(top.root, path.Clean(pattern), doublestar.WithNoFollow(), doublestar.WithFilesOnly())
+		if len(paths) <= maxContextFiles {
+			paths = slices.DeleteFunc(paths, func(at string) bool { return holdsNoText(top.root, at) })
+		}
 		if err != nil || len(paths) == 0 {
 			return nil, fmt.Errorf("%q matches no file of %s; a shared recipe's context comes from its own repository", pattern, strings.TrimSuffix(top.label(""), ":"))
 		}
@@ -81,6 +85,15 @@ func (ld *loader) readContext(top file, pattern string) (names []string, err err
 		names = append(names, ld.record(f).name)
 	}
 	return names, nil
+}
+
+// holdsNoText reports whether a path is a link to a folder, or a binary file.
+func holdsNoText(root fs.FS, at string) bool {
+	if info, err := fs.Stat(root, at); err == nil && info.IsDir() {
+		return true
+	}
+	content, err := filetext.Read(root, at, maxContextBytes)
+	return err == nil && content.Binary()
 }
 
 // WithShared returns a repository's files together with those that a recipe fetched, which its context may name.

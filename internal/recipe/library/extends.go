@@ -32,7 +32,7 @@ func (ld *loader) flatten(chain []file) *yamlfile.Node {
 	}
 	merged := layers[0].root
 	ld.checkUnplaced(merged.Get("steps"))
-	m := &merger{loader: ld, deletedBy: map[string]string{}}
+	m := &merger{loader: ld, deletedBy: map[string][]string{}, writtenBy: map[string][]string{}}
 	for _, m.layer = range layers[1:] {
 		merged = m.mergeRecipe(merged, m.layer.root)
 		if ld.full() || !ld.checkSteps(merged) {

@@ -19,6 +19,8 @@ type Loaded struct {
 	File string
 	// Origins gives, for each name in Recipe.Files, its source's Origin or OriginPath.
 	Origins map[string]string
+	// CanFail says that it has a fail-if, or a stop with fail.
+	CanFail bool
 }
 
 // Load reads a recipe by name or alias, or from a path on disk. Mistakes in it come as schema.Problems,
@@ -68,20 +70,25 @@ func (l Library) resolve(f file) (*Loaded, error) {
 	ld := &loader{
 		library: l, files: map[string]file{}, texts: map[string]string{}, shared: map[string]Source{}, inline: map[*yamlfile.Node]*yamlfile.Node{},
 	}
-	recipe := ld.recipe(ld.record(f))
+	f = ld.record(f)
+	root := ld.flatten([]file{f})
+	recipe := ld.recipe(root, f)
 	err := yamlfile.Annotate(ld.problems, ld.texts).Err()
 	if recipe == nil {
 		return nil, err
 	}
+	return &Loaded{Recipe: recipe, File: f.name, Origins: ld.origins(), CanFail: canFail(recipe, root)}, err
+}
+
+func (ld *loader) origins() map[string]string {
 	origins := map[string]string{}
 	for name, read := range ld.files {
 		origins[name] = read.origin
 	}
-	return &Loaded{Recipe: recipe, File: f.name, Origins: origins}, err
+	return origins
 }
 
-func (ld *loader) recipe(f file) *schema.Recipe {
-	root := ld.flatten([]file{f})
+func (ld *loader) recipe(root *yamlfile.Node, f file) *schema.Recipe {
 	if root == nil {
 		return nil
 	}

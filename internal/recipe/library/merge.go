@@ -2,6 +2,7 @@ package library
 
 import (
 	"slices"
+	"strings"
 
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/recipe/yamlfile"
@@ -13,9 +14,35 @@ type merger struct {
 	*loader
 	// layer is the one that is being applied.
 	layer *layer
-	// deletedBy names the file that deleted each step, role, input or output.
-	deletedBy map[string]string
+	// deletedBy and writtenBy name the files that deleted each key or step, and whose value for a key was overridden.
+	deletedBy, writtenBy map[string][]string
 }
+
+// keyPath leads to a value, from the top of the recipe or from a step.
+type keyPath []string
+
+func stepPath(id string) keyPath { return keyPath{"step " + id} }
+
+func (p keyPath) to(key string) keyPath { return append(slices.Clip(p), key) }
+
+func (p keyPath) String() string { return strings.Join(p, "\n") }
+
+func (p keyPath) last() string {
+	if len(p) == 0 {
+		return ""
+	}
+	return p[len(p)-1]
+}
+
+func (p keyPath) is(keys ...string) bool { return slices.Equal(p, keys) }
+
+// addsUp reports whether the value is a list in which recipes beside each other keep their own items.
+func (p keyPath) addsUp() bool {
+	return p.is("gate") || p.is("context") || p.is("subject", "exclude") || len(p) == 3 && p.is("roles", p[1], "context")
+}
+
+// shapes gives the kind of each key that is merged with the inherited one. A value of another kind would erase that.
+var shapes = map[string]yamlfile.Kind{"gate": yamlfile.List, "steps": yamlfile.List, "roles": yamlfile.Mapping, "subject": yamlfile.Mapping}
 
 // mergeRecipe lays a recipe over the one that it extends. It changes both trees, so neither can be used again.
 func (m *merger) mergeRecipe(base, child *yamlfile.Node) *yamlfile.Node {
@@ -23,10 +50,19 @@ func (m *merger) mergeRecipe(base, child *yamlfile.Node) *yamlfile.Node {
 	if inherited, own := base.Get("name"), child.Get("name"); inherited != nil && own != nil && inherited.Value != own.Value {
 		base.Take("examples") // they spell the old name, and so would run the wrong recipe
 	}
+	for _, entry := range base.Entries {
+		// Once it is overridden, the decoder would never see the mistake.
+		if want, has := shapes[entry.Key.Value]; has && entry.Value.Kind != want && child.Get(entry.Key.Value) != nil && !entry.Value.Is(yamlfile.Null) {
+			m.decode(yamlfile.Tree{Root: &yamlfile.Node{Kind: yamlfile.Mapping, Pos: base.Pos, Entries: []yamlfile.Entry{entry}}, Files: m.texts, Partial: true})
+		}
+	}
+	if own := child.Get("gate"); own.Is(yamlfile.Null) && !isWrittenNull(own) {
+		child.Take("gate") // it adds no rule, as when the only one is commented out
+	}
 	if inherited, own := base.Get("gate"), child.Get("gate"); inherited.Is(yamlfile.List) && own.Is(yamlfile.List) {
 		own.Items = slices.Concat(m.inherited(inherited, true), own.Items)
 	}
-	return m.mergeMapping("", base, child)
+	return m.mergeMapping(nil, base, child)
 }
 
 // inherited returns those items of a list that the layer's own bases wrote or, with false, the others.
@@ -35,9 +71,16 @@ func (m *merger) inherited(list *yamlfile.Node, wanted bool) []*yamlfile.Node {
 }
 
 // keepOthers makes a layer replace only the items that it knows of, in the lists that add up. What a recipe beside it wrote stays.
-func (m *merger) keepOthers(key string, base, child *yamlfile.Node) *yamlfile.Node {
+func (m *merger) keepOthers(path keyPath, base, child *yamlfile.Node) *yamlfile.Node {
+	if path.is("subject") && child.Kind == yamlfile.Null && len(m.inherited(base.Get("exclude"), false)) > 0 {
+		each := &yamlfile.Node{Kind: yamlfile.Mapping, Pos: child.Pos}
+		for _, entry := range base.Entries {
+			each.Entries = append(each.Entries, yamlfile.Entry{Key: entry.Key, Value: child})
+		}
+		return each
+	}
 	others := m.inherited(base, false)
-	if len(others) == 0 || key != "gate" && key != "context" && key != "exclude" || child.Kind == yamlfile.Mapping || base.Kind == yamlfile.Mapping {
+	if len(others) == 0 || !path.addsUp() || child.Kind == yamlfile.Mapping || base.Kind == yamlfile.Mapping {
 		return child
 	}
 	own := itemsOf(child)
@@ -46,36 +89,48 @@ func (m *merger) keepOthers(key string, base, child *yamlfile.Node) *yamlfile.No
 	return &yamlfile.Node{Kind: yamlfile.List, Pos: child.Pos, Items: slices.Concat(own[:at], others, own[at:])}
 }
 
+// knows reports whether the layer is, or extends, one of some files.
+func (m *merger) knows(files []string) bool {
+	return slices.ContainsFunc(files, func(name string) bool { return name == m.layer.name || m.layer.bases[name] })
+}
+
+func (m *merger) noteDeleted(path keyPath) {
+	m.deletedBy[path.String()] = append(m.deletedBy[path.String()], m.layer.name)
+}
+
 // goneAlready reports whether a recipe beside the layer has deleted something. The layer may delete it
 // too, but a change would bring half of it back, and is reported.
-func (m *merger) goneAlready(what string, name schema.Name, deletes bool) bool {
-	by := m.deletedBy[what+" "+name.Value]
-	if by == "" || by == m.layer.name || m.layer.bases[by] {
+func (m *merger) goneAlready(path keyPath, name schema.Name, deletes bool) bool {
+	by := m.deletedBy[path.String()]
+	switch {
+	case len(by) == 0 || m.knows(by):
 		return false
-	}
-	if !deletes {
-		m.report(name.Pos, "%q is changed here, but %s has deleted it; in extends, put that recipe after this one", name.Value, by)
+	case deletes:
+		m.noteDeleted(path)
+	default:
+		m.report(name.Pos, "%q is changed here, but %s has deleted it; in extends, put that recipe after this one", name.Value, by[0])
 	}
 	return true
 }
 
 // merge returns the value of a key that a child sets. The base is nil if it inherits none.
-func (m *merger) merge(key string, base, child *yamlfile.Node) *yamlfile.Node {
+func (m *merger) merge(path keyPath, base, child *yamlfile.Node) *yamlfile.Node {
 	switch {
 	case child.Kind == yamlfile.Mapping:
 		if !base.Is(yamlfile.Mapping) || base.NamesFile() && child.NamesFile() { // one text replaces another
 			base = &yamlfile.Node{}
 		}
-		return m.mergeMapping(key, base, child)
-	case key == "steps" && child.Kind == yamlfile.List && base.Is(yamlfile.List):
+		return m.mergeMapping(path, base, child)
+	case path.last() == "steps" && child.Kind == yamlfile.List && base.Is(yamlfile.List):
 		child.Items = m.mergeSteps(base.Items, child.Items)
-	case key == "steps":
+	case path.last() == "steps":
 		m.checkUnplaced(child)
 	}
 	return child
 }
 
-func (m *merger) mergeMapping(key string, base, child *yamlfile.Node) *yamlfile.Node {
+func (m *merger) mergeMapping(parent keyPath, base, child *yamlfile.Node) *yamlfile.Node {
+	key := parent.last()
 	entries := slices.Clone(base.Entries)
 	var names []string
 	places := map[string]int{}
@@ -84,24 +139,33 @@ func (m *merger) mergeMapping(key string, base, child *yamlfile.Node) *yamlfile.
 	}
 	for _, entry := range child.Entries {
 		place, inherited := places[entry.Key.Value]
-		if inherited && !declaresNames(key) {
-			entry.Value = m.keepOthers(entry.Key.Value, entries[place].Value, entry.Value)
+		path := parent.to(entry.Key.Value)
+		if inherited {
+			m.writtenBy[path.String()] = append(m.writtenBy[path.String()], entries[place].Key.Pos.File)
+			entry.Value = m.keepOthers(path, entries[place].Value, entry.Value)
 		}
+		isNull := entry.Value.Kind == yamlfile.Null
 		switch {
 		case m.full():
-		case inherited && entry.Value.Kind == yamlfile.Null:
+		case inherited && isNull && !isWrittenNull(entry.Value) && declaresNames(key) && !m.knows(m.writtenBy[path.String()]):
+			// It declares a name, as a recipe beside it did.
+		case inherited && isNull:
+			m.noteDeleted(path)
+			for _, inner := range entries[place].Value.Entries {
+				m.noteDeleted(path.to(inner.Key.Value))
+			}
 			entries[place].Value = nil
-			m.deletedBy[key+" "+entry.Key.Value] = m.layer.name
 		case inherited:
-			entry.Value = m.merge(entry.Key.Value, entries[place].Value, entry.Value)
+			entry.Value = m.merge(path, entries[place].Value, entry.Value)
 			entries[place] = entry
-		case declaresNames(key) && key != "fields" && m.goneAlready(key, entry.Key, entry.Value.Kind == yamlfile.Null):
-		case isWrittenNull(entry.Value) && m.deletedBy[key+" "+entry.Key.Value] != "":
+		case declaresNames(key) && key != "fields" && m.goneAlready(path, entry.Key, isNull):
+		case isWrittenNull(entry.Value) && len(m.deletedBy[path.String()]) > 0:
+			m.noteDeleted(path)
 		case isWrittenNull(entry.Value) && declaresNames(key) && !entry.Free():
 			m.report(entry.Key.Pos, "there is nothing to delete: %s", plaintext.Unknown("name", entry.Key.Value, names))
 		default:
 			// A null stays, so that the decoder can tell whether its key is misspelt.
-			entry.Value = m.merge(entry.Key.Value, nil, entry.Value)
+			entry.Value = m.merge(path, nil, entry.Value)
 			entries = append(entries, entry)
 		}
 	}

@@ -66,12 +66,51 @@ func TestAPackDeletesOnlyWhatItInherits(t *testing.T) {
 	assert.NoError(t, err, "the other order, and bringing back what one's own base deleted")
 }
 
+func TestNoSlipErasesInheritedRules(t *testing.T) {
+	const rule = "gate: [{fail-if: top, message: M}]"
+	for pack, own := range map[string]string{"gate: {fail-if: a, message: M}": rule, "subject: all": "subject: {exclude: [a]}"} {
+		_, err := mix(pack, "", own)
+		assert.ErrorContains(t, err, "a.yaml:2:", pack)
+	}
+	loaded, err := mix("gate:", "", "gate:")
+	require.NoError(t, err)
+	assert.Equal(t, []string{"base"}, rulesOf(loaded))
+}
+
+func TestPacksLeaveEachOtherAlone(t *testing.T) {
+	loaded, err := mix("subject: {exclude: [a], unread: any}\nroles: {checker: }", "subject: null\nroles: {checker: }", "")
+	require.NoError(t, err)
+	assert.Equal(t, []string{"a"}, loaded.Recipe.Subject.Exclude.Strings())
+	assert.Len(t, loaded.Recipe.Roles, 3)
+
+	loaded, err = mix("roles: {second: {effort: high}}", "roles: {second: }", "")
+	require.NoError(t, err)
+	assert.Len(t, loaded.Recipe.Roles, 1, "a bare name that its own base has is deleted")
+
+	_, err = mix("roles: null", "roles: {first: {effort: high}}", "")
+	assert.ErrorContains(t, err, `"first" is changed here`)
+
+	loaded, err = mix("steps: [{id: v, let: {context: a}}]", "steps: [{id: v, let: {context: b}}]", "")
+	require.NoError(t, err)
+	assert.Contains(t, loaded.Recipe.Resolved, "context: b")
+
+	_, err = Library{Sources: []Source{source("user", map[string]string{
+		"recipes/plain.yaml": plainBase,
+		"recipes/base.yaml":  "extends: plain\nsteps: [{id: u, use: {recipe: plain, inputs: {looks: 2}}}]",
+		"recipes/a.yaml":     "extends: base\nroles: {second: null}\nsteps: [{id: u, use: {inputs: {looks: null}}}]",
+		"recipes/b.yaml":     "extends: base\nroles: {second: null}\ninputs: {looks: {default: 4}}",
+		"recipes/c.yaml":     "extends: b\nroles: {second: {effort: high}}",
+		"recipes/top.yaml":   "extends: [a, c]",
+	})}}.Load("top")
+	assert.NoError(t, err, "a step's inputs are not the recipe's, and a pack may bring back what its own base deleted")
+}
+
 var someCommit = strings.Repeat("a", 40)
 
 // loadShared loads a recipe that extends a pack of a server, beside which there are other files.
 func loadShared(pack string) (*Loaded, error) {
 	shared := source("", map[string]string{
-		"packs/p.yaml": pack, "rules/a.md": "A", "rules/b.md": "B", ".prr/recipes/common.yaml": "extends: base",
+		"packs/p.yaml": pack, "rules/a.md": "A", "rules/b.md": "B", "rules/c.png": "\x89PNG\x00\x00\x00\x01\x02", ".prr/recipes/common.yaml": "extends: base",
 	})
 	return Library{
 		Sources: []Source{
@@ -81,12 +120,12 @@ func loadShared(pack string) (*Loaded, error) {
 			}),
 			source(OriginBuiltin, map[string]string{"recipes/base.yaml": strings.Replace(plainBase, "context: [base.md]\n", "", 1)}),
 		},
-		Fetch: func(string, string) (fs.FS, error) { return shared.FS, nil },
+		Fetch: func(string, string, map[string]string) (fs.FS, error) { return shared.FS, nil },
 	}.Load("top")
 }
 
 func TestASharedRecipeBringsItsContext(t *testing.T) {
-	loaded, err := loadShared("extends: common\ncontext: rules/*.md")
+	loaded, err := loadShared("extends: common\ncontext: rules/**")
 	require.NoError(t, err)
 	const top = "shared:example.com/acme/policy@aaaaaaaaaaaa:"
 	require.Equal(t, []string{top + "rules/a.md", top + "rules/b.md"}, loaded.Recipe.Context.Strings())

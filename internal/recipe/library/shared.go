@@ -53,7 +53,7 @@ func (ld *loader) openPinned(pin Pinned) (file, bool) {
 	label := SharedLabel + shortAddress(pin.Git.Value) + "@" + strings.ToLower(pin.Commit.Value[:min(12, len(pin.Commit.Value))]) + ":"
 	source, fetched := ld.shared[pin.Git.Value+" "+pin.Commit.Value]
 	if !fetched {
-		files, err := ld.library.Fetch(pin.Git.Value, pin.Commit.Value)
+		files, err := ld.library.Fetch(pin.Git.Value, pin.Commit.Value, ld.origins())
 		if err != nil {
 			pos := pin.Git.Pos
 			if len(pin.Commit.Value) < fullIDLength {
@@ -111,4 +111,5 @@ func shortAddress(address string) string {
 }
 
 // Fetch returns the files of a repository's commit. It refuses all but a full id, and follows no link out of the commit.
-type Fetch func(address, commit string) (fs.FS, error)
+// origins is Loaded.Origins for the files read so far, among which are all that led to this commit.
+type Fetch func(address, commit string, origins map[string]string) (fs.FS, error)

@@ -24,15 +24,15 @@ func (m *merger) mergeSteps(inherited, own []*yamlfile.Node) []*yamlfile.Node {
 		switch at, loop := indexOf(steps, id), listHolding(inherited, id, deletedBeside(own, step)); {
 		case at < 0 && loop != nil:
 			loop.Items = m.mergeSteps(loop.Items, []*yamlfile.Node{step})
-		case at < 0 && id != "" && m.goneAlready("step", schema.Name{Value: id, Pos: step.Get("id").Pos}, hasNullKind(step)):
+		case at < 0 && id != "" && m.goneAlready(stepPath(id), schema.Name{Value: id, Pos: step.Get("id").Pos}, hasNullKind(step)):
 		case at < 0:
 			steps = m.addStep(steps, step)
 		case !m.mayChange(steps[at], step):
 		case m.deletes(step):
 			deleted[steps[at]] = true
-			eachStep(&yamlfile.Node{Items: steps[at : at+1]}, 1, func(gone *yamlfile.Node, _ int) { m.deletedBy["step "+idOf(gone)] = m.layer.name })
+			eachStep(&yamlfile.Node{Items: steps[at : at+1]}, 1, func(gone *yamlfile.Node, _ int) { m.noteDeleted(stepPath(idOf(gone))) })
 		default:
-			steps[at] = m.mergeMapping("", steps[at], step)
+			steps[at] = m.mergeMapping(stepPath(id), steps[at], step)
 		}
 	}
 	return slices.DeleteFunc(steps, func(step *yamlfile.Node) bool { return deleted[step] })

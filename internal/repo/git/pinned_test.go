@@ -1,6 +1,7 @@
 package git
 
 import (
+	"context"
 	"io"
 	"io/fs"
 	"net/http"
@@ -50,6 +51,14 @@ func TestPinnedFetchesOnceWithTheUsersCredentials(t *testing.T) {
 
 	_, err := Pinned(t.Context(), address, first)
 	require.ErrorContains(t, err, "your git can read the repository")
+	_, err = cached(t.Context(), strings.Replace(address, "//", "//job:open@", 1), second)
+	require.NoError(t, err)
+	_, err = cached(t.Context(), strings.Replace(address, "//", "//job:other@", 1), second)
+	require.NoError(t, err, "the copy does not go by the password")
+	removed, err := PruneFetched(0, false)
+	require.NoError(t, err)
+	assert.Equal(t, 1, removed)
+
 	r.Git("config", "--global", "credential.helper", `!f() { echo username=me; echo password=open; }; f`)
 	for name, want := range map[string]string{
 		"main": "write commit: " + second, "HEAD": "write commit: " + second, "v1": "write commit: " + first,
@@ -99,7 +108,7 @@ func TestAnAddressIsNoOptionOrCommand(t *testing.T) {
 	} {
 		assert.Error(t, checkAddress(address), address)
 	}
-	for _, address := range []string{"https://example.com/a/b.git", "git@example.com:a/b.git", "work:~me/b", "ssh://git@[::1]:22/a", "file:///a", t.TempDir()} {
+	for _, address := range []string{"https://example.com/a/b.git", "git@example.com:a/b.git", "work:~me/b", "git@example.com:v3/My%20Project/régles", "ssh://git@[::1]:22/a", "file:///a", t.TempDir()} {
 		assert.NoError(t, checkAddress(address), address)
 	}
 }
@@ -114,4 +123,36 @@ func TestARelativeAddressStartsFromTheRepositorysOwn(t *testing.T) {
 	} {
 		assert.Equal(t, want, resolveAddress(own, "../policy"))
 	}
+}
+
+func TestAFetchStopsAtItsLimit(t *testing.T) {
+	for _, goesOn := range []bool{true, false} {
+		dir := t.TempDir()
+		err := fillUpTo(t.Context(), dir, 1<<20, func(ctx context.Context) error {
+			err := os.WriteFile(filepath.Join(dir, "pack"), make([]byte, 2<<20), 0o600)
+			if goesOn {
+				<-ctx.Done()
+			}
+			return err
+		})
+		assert.ErrorContains(t, err, "larger than 1 MiB")
+	}
+}
+
+func TestASubmoduleIsTriedAgainAfterAFailure(t *testing.T) {
+	r, policy := sharedRepo(t), filepath.Join(t.TempDir(), "policy")
+	id := r.Commit("First")
+	r.Write(".gitmodules", "[submodule \"p\"]\npath = p\nurl = "+filepath.ToSlash(policy))
+	r.Git("add", ".gitmodules")
+	r.Git("update-index", "--add", "--cacheinfo", "160000,"+id+",p")
+	r.Git("commit", "-m", "Submodule")
+	repo, err := Open(t.Context(), r.Dir)
+	require.NoError(t, err)
+	files, err := repo.FSWithSubmodules(t.Context(), "HEAD")
+	require.NoError(t, err)
+	_, err = fs.Stat(files, "p/pack.yaml")
+	require.ErrorIs(t, err, ErrUnreadSubmodule)
+	r.Git("clone", ".", policy)
+	_, err = fs.Stat(files, "p/pack.yaml")
+	assert.NoError(t, err)
 }

@@ -25,17 +25,33 @@ func (r *Repo) FSWithSubmodules(ctx context.Context, rev string) (fs.FS, error) 
 	return t, nil
 }
 
-// InSubmodule reports whether a file of FSWithSubmodules is a submodule's, and so not in the commit itself.
-func InSubmodule(info fs.FileInfo) bool {
-	n, ok := info.(*node)
-	return ok && n.tree.root.parent != nil
+// WithoutSubmodules turns the files of FSWithSubmodules into those of FS.
+func WithoutSubmodules(files fs.FS) fs.FS {
+	if t, ok := files.(*treeFS); ok {
+		return &treeFS{root: t.root, closed: true}
+	}
+	return files
+}
+
+// untilSuccess remembers the first result of open that is no error, since a server outlives a failure of the network.
+func untilSuccess(open func() (*node, error)) func() (*node, error) {
+	var mu sync.Mutex
+	var opened *node
+	return func() (_ *node, err error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if opened == nil {
+			opened, err = open()
+		}
+		return opened, err
+	}
 }
 
 // treeWithSubmodules takes the repository's own address, from which a relative one starts.
 func (r *Repo) treeWithSubmodules(ctx context.Context, rev string, address func() string) (*treeFS, error) {
 	t, submodules, err := r.tree(ctx, rev)
 	for at, n := range submodules {
-		n.open = sync.OnceValues(func() (*node, error) {
+		n.open = untilSuccess(func() (*node, error) {
 			name, from := r.declaredSubmodule(ctx, rev, at)
 			from = resolveAddress(address(), from)
 			repo, err := r.submodule(ctx, name, at, from, n.id)
@@ -77,9 +93,12 @@ func (r *Repo) submodule(ctx context.Context, name, at, address, id string) (*Re
 		}
 		for _, gitDir := range places {
 			// Its own working folder may be gone, so git is given one that is there.
-			local := &Repo{git: runner{dir: r.Root}.with("GIT_DIR="+gitDir, "GIT_WORK_TREE="+r.Root)}
+			local := &Repo{Root: filepath.Join(r.Root, at), git: runner{dir: r.git.dir}.with("GIT_DIR="+gitDir, "GIT_WORK_TREE="+r.git.dir)}
 			if found, _ := local.commitID(ctx, id); found == id {
-				return local, nil
+				// Its own submodules are kept there, and .git may be only a file that points to it.
+				dir, err := local.git.text(ctx, "rev-parse", "--absolute-git-dir")
+				local.gitDir, local.CommonDir = dir, dir
+				return local, err
 			}
 		}
 	}
@@ -99,6 +118,9 @@ func resolveAddress(own, address string) string {
 	}
 	if own == "" {
 		return ""
+	}
+	if filepath.IsAbs(own) {
+		return filepath.Join(own, address)
 	}
 	start := strings.Index(own, ":") + 1
 	if strings.HasPrefix(own[start:], "//") {

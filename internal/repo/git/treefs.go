@@ -91,6 +91,8 @@ type treeFS struct {
 	fetch func(ids []string, each func(filetext.Content) error) error
 	// learnSizes is called before any size is read.
 	learnSizes func()
+	// closed keeps paths out of submodules.
+	closed bool
 
 	mu    sync.Mutex
 	blobs map[string]filetext.Content
@@ -150,7 +152,7 @@ func (t *treeFS) find(name string) (*node, error) {
 		if n == nil {
 			return nil, fs.ErrNotExist
 		}
-		if n.open != nil {
+		if n.open != nil && !t.closed {
 			var err error
 			if n, err = n.open(); err != nil {
 				return nil, err
