@@ -1,6 +1,7 @@
 package main
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,7 +13,7 @@ const factsRecipe = `version: 1
 name: merge
 roles:
   reader: {}
-  guard: {if: '"security" in subject.pr.labels'}
+  guard: {if: '!changed("vendor/**") && "security" in subject.pr.labels'}
 steps:
   - {id: opening, dispatch: {to: [reader, guard], reply: findings}}
 `
@@ -28,6 +29,15 @@ func TestANewLabelIsANewReviewOnlyWhereLabelsCount(t *testing.T) {
 	j.run(gate+"--fresh --pr --post", 0)
 	j.github.Do(func() { j.github.Labels = []string{"docs", "security"} })
 	j.run(gate+"--fresh --pr --post", 1)
+	assert.FileExists(t, j.temp+"/prompts/opening.guard")
+}
+
+func TestANewTitleIsANewReviewWhereTheSubjectsTitleCounts(t *testing.T) {
+	j := newJob(t, strings.Replace(factsRecipe, `"security" in subject.pr.labels`, `subject.title contains "[security]"`, 1))
+	j.reply(`{"findings": []}`)
+	j.run(gate+"--pr --post", 0)
+	j.github.Do(func() { j.github.Title = "[security] Add admins" })
+	j.run(gate+"--fresh --pr --post", 0)
 	assert.FileExists(t, j.temp+"/prompts/opening.guard")
 }
 
