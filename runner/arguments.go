@@ -18,12 +18,13 @@ import (
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/repo/patch"
 	"example.com/prr/internal/repo/subject"
+	"example.com/prr/internal/review/linter"
 	"example.com/prr/schema"
 )
 
 // joinsWords matches the ways in which a template puts a list's items side by side.
 var joinsWords = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("\\bjoin\\s+[\"`] [\"`]|\\brange\\b|\\{\\{-?\\s*[$.\\w]+\\.files\\s*-?\\}\\}")
+	return regexp.MustCompile("\\bjoin\\s+[\"`] [\"`]|\\{\\{-?\\s*range\\b[^}]*\\}\\}(?:\\{\\{[^}]*\\}\\}|[^{\\s])*\\s|\\{\\{-?\\s*[$.\\w]+\\.files\\s*-?\\}\\}")
 })
 
 // Argument checks a text that becomes one argument of a command. Making one argument of many files
@@ -69,15 +70,33 @@ func (f *Frame) List(source schema.Expr) (items []string, err error) {
 // Globs checks globs, which start at the top of the repository, for the files below a folder.
 func (c *Checker) Globs(dir string, globs schema.Names) {
 	for _, glob := range globs {
-		base, rest := doublestar.SplitPattern(glob.Value)
-		_, inside := relativeTo(dir, base+"/")
-		_, above := relativeTo(base, path.Clean(dir)+"/")
 		if err := lang.CheckGlob(glob.Value); err != nil {
 			c.Errorf(glob.Pos, "%v", err)
-		} else if !inside && (!above || !strings.Contains(rest, "/") && !strings.Contains(rest, "**")) {
+		} else if !reaches(glob.Value, path.Clean(dir)) {
 			c.Errorf(glob.Pos, "this matches no file in %s: globs start at the repository's top, so write %q", dir, path.Join(dir, glob.Value))
 		}
 	}
+}
+
+// alternatives matches the first braces of a glob that have none within them.
+var alternatives = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{[^{}]*\}`) })
+
+// reaches reports whether a glob can match a file below a folder. It assumes so of one with too many braces to try.
+func reaches(glob, dir string) bool {
+	const maxBraces = 4
+	if dir == "." || strings.Count(glob, "{") > maxBraces {
+		return true
+	}
+	if at := alternatives().FindStringIndex(glob); at != nil {
+		return slices.ContainsFunc(strings.Split(glob[at[0]+1:at[1]-1], ","), func(one string) bool { return reaches(glob[:at[0]]+one+glob[at[1]:], dir) })
+	}
+	for folder := range strings.SplitSeq(dir, "/") {
+		first, rest, more := strings.Cut(glob, "/")
+		if glob = rest; first == "**" || !more || !doublestar.MatchUnvalidated(first, folder) {
+			return first == "**"
+		}
+	}
+	return true
 }
 
 // Files returns the subject's files below a folder that match a glob, less those that it deletes:
@@ -92,7 +111,7 @@ func (f *Frame) Files(ctx context.Context, dir string, globs []string) (paths, a
 		return !below || !slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) })
 	})
 	if key := f.nextKey("files", digest(paths...)); !f.run.Sandbox && !f.run.recall(key, &paths) {
-		if paths, err = f.run.regularFiles(paths); err != nil {
+		if paths, err = f.regularFiles(paths); err != nil {
 			return nil, nil, err
 		}
 		err = f.run.remember(key, paths)
@@ -105,9 +124,14 @@ func (f *Frame) Files(ctx context.Context, dir string, globs []string) (paths, a
 }
 
 // regularFiles leaves out submodules, and links, which may lead anywhere.
-func (r *run) regularFiles(paths []string) (regular []string, err error) {
+func (f *Frame) regularFiles(paths []string) (regular []string, err error) {
+	r := f.run
 	for _, name := range paths {
 		info, err := os.Lstat(filepath.Join(r.Dir, name))
+		if err != nil && r.isLinter(f.Step()) && !r.gated() {
+			f.noteLimitsOf(linted{Unseen: []string{name}})
+			continue
+		}
 		if err != nil || !filepath.IsLocal(name) {
 			return nil, fmt.Errorf("commands read the working folder, which has no %q; check out what is reviewed", name)
 		}
@@ -119,37 +143,71 @@ func (r *run) regularFiles(paths []string) (regular []string, err error) {
 }
 
 // CheckArgument refuses an argument that a recipe has worked out, if it is a file's name and could pass for an option.
-func (f *Frame) CheckArgument(word string) error {
+// Unless it is an input as the user gave it, the name of any folder on the way to a file counts too.
+func (f *Frame) CheckArgument(dir, word string, isInput bool) error {
 	if !strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "@") {
 		return nil
 	}
 	isWord := func(name string) bool {
-		return strings.Contains("/"+name+"/", "/"+word+"/") || strings.HasPrefix(word, name+" ")
+		return strings.HasSuffix("/"+name, "/"+word) || !isInput && strings.Contains("/"+name, "/"+word+"/") || strings.HasPrefix(word, name+" ")
 	}
-	if _, err := os.Lstat(filepath.Join(f.run.Dir, word)); err == nil && !f.run.Sandbox || slices.ContainsFunc(subject.Paths(f.run.Subject), isWord) {
+	if _, err := os.Lstat(filepath.Join(f.run.Dir, dir, word)); err == nil && !f.run.Sandbox || slices.ContainsFunc(subject.Paths(f.run.Subject), isWord) {
 		return fmt.Errorf("the argument %q is a file's name, and would be taken for an option; pass files as {files: GLOB}", word)
 	}
 	return nil
 }
 
 // subjectOfCommands is the whole subject, even after a previous review. Once a model has edited files,
-// it is the files that either has changed, as they are in the working folder.
+// it also has those, as they are in the working folder.
 func (f *Frame) subjectOfCommands(ctx context.Context) (schema.Subject, error) {
 	r := f.run
-	if r.result.Workspace == nil {
-		return r.Subject, nil
+	switch {
+	case r.result.Workspace != nil:
+		return Do(ctx, f, "edited", r.written, func(ctx context.Context) (schema.Subject, error) {
+			_, edited, err := git.Committed(ctx, *r.result.Workspace)
+			files := f.files(ctx, schema.Subject{Kind: schema.SubjectFiles})
+			return r.withEdited(edited, func(name string) (string, bool) {
+				text, exists := files.Read(name, false)
+				return text, exists && !strings.Contains(text, "\x00")
+			}), err
+		})
+	case r.Sandbox && len(r.scriptedFiles) > 0:
+		return r.withEdited(r.scriptedFiles, func(string) (string, bool) { return "", true }), nil
 	}
-	return Do(ctx, f, "edited", r.written, func(ctx context.Context) (schema.Subject, error) {
-		_, edited, err := git.Committed(ctx, *r.result.Workspace)
-		s := schema.Subject{Kind: schema.SubjectFiles}
-		files := f.files(ctx, s)
-		for _, name := range slices.Compact(slices.Sorted(slices.Values(append(edited, presentFiles(r.Subject)...)))) {
-			if text, exists := files.Read(name, false); exists {
-				s.Files = append(s.Files, schema.File{Path: name, Text: text})
+	return r.Subject, nil
+}
+
+// withEdited returns the subject with whole files in place of those that a model has edited.
+func (r *run) withEdited(edited []string, read func(name string) (text string, isText bool)) schema.Subject {
+	s := r.Subject
+	s.Head, s.Files = git.Working, slices.DeleteFunc(slices.Clone(s.Files), func(file schema.File) bool { return slices.Contains(edited, file.Path) })
+	if s.Kind != schema.SubjectDiff {
+		s.Kind = schema.SubjectFiles
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(edited))) {
+		if text, isText := read(name); isText && !subject.Excluded(r.recipe.Subject, name) {
+			if s.Kind == schema.SubjectDiff {
+				text = patch.Addition(text)
 			}
+			s.Files = append(s.Files, schema.File{Path: name, Change: linter.Rewritten, Text: text})
 		}
-		return s, err
-	})
+	}
+	return s
+}
+
+// deletedFiles returns the paths that a subject deletes or renames, unless only their case changes.
+func deletedFiles(s schema.Subject) (deleted []string) {
+	present := presentFiles(s)
+	for _, file := range s.Files {
+		name := file.Path
+		if strings.HasPrefix(file.Change, string(patch.Renamed)) && !strings.EqualFold(file.OldPath, name) {
+			name = file.OldPath
+		}
+		if _, stays := slices.BinarySearch(present, name); !stays {
+			deleted = append(deleted, name)
+		}
+	}
+	return deleted
 }
 
 // presentFiles returns, sorted, the paths of the files that a subject shows and does not delete.

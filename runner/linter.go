@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/base/prompt"
@@ -32,6 +34,8 @@ type Linter struct {
 type linted struct {
 	Findings []schema.Finding `json:"findings"`
 	Outside  int              `json:"outside"`
+	// Still holds those of the findings outside the change that repeat a carried finding's words in its file.
+	Still []schema.Finding `json:"still,omitempty"`
 	// Unseen and Shifted are as linter.Change.Differences gives them.
 	Unseen  []string `json:"unseen"`
 	Shifted []string `json:"shifted"`
@@ -73,9 +77,10 @@ func (f *Frame) Lint(ctx context.Context, l Linter) (exit Exit, outside int, err
 		}
 	}
 	f.noteLimitsOf(result)
-	fresh, repeats := f.settleCarried(result)
+	fresh, repeats := f.settleCarried(result, func(path string) bool { return l.covers(s, path) })
 	for i := range fresh {
 		fresh[i].ID = r.ledger.NextID()
+		r.noteLinted(fresh[i].ID, fresh[i])
 	}
 	raised, err := f.logRaised(ctx, s, fresh)
 	for i, earlier := range repeats {
@@ -86,8 +91,11 @@ func (f *Frame) Lint(ctx context.Context, l Linter) (exit Exit, outside int, err
 
 // changeBesideFolder says what a linter's findings are kept to, and what to compare the working folder with.
 func (f *Frame) changeBesideFolder(ctx context.Context, s schema.Subject) *linter.Change {
-	change := &linter.Change{Subject: s}
-	if isWorkingFolder := s.Head == git.Working && (s.Kind != schema.SubjectDiff || s.Base != ""); !isWorkingFolder && !f.run.Sandbox {
+	r := f.run
+	change := &linter.Change{Subject: s, Hide: r.screen.Text}
+	// The folder may have changed before a resume, and a model's worktree has no uncommitted work.
+	isWorkingFolder := s.Head == git.Working && (s.Kind != schema.SubjectDiff || s.Base != "") && r.Earlier == nil && r.result.Workspace == nil
+	if !isWorkingFolder && !r.Sandbox && s.Kind != schema.SubjectText {
 		change.Reviewed, change.Working = snapshot.Open(ctx, f.run.Dir, s), snapshot.At(ctx, f.run.Dir, git.Working)
 	}
 	return change
@@ -96,16 +104,20 @@ func (f *Frame) changeBesideFolder(ctx context.Context, s schema.Subject) *linte
 func (f *Frame) readLinter(ctx context.Context, l Linter, exit Exit, change *linter.Change) (result linted, err error) {
 	r, s := f.run, change.Subject
 	files := f.files(context.WithoutCancel(ctx), s)
-	folder := &linter.Folder{Root: r.Dir, Dir: l.Dir}
+	folder := &linter.Folder{Root: r.Dir, Dir: l.Dir, Changed: presentFiles(s)}
 	if r.Sandbox {
 		listed, _ := files.List() // the subject's own files are enough
 		folder.Known = append(append([]string{}, listed...), presentFiles(s)...)
+	} else {
+		folder.Ignored = r.unlisted(ctx, folder.Changed)
 	}
-	checked := l.Files
+	checked, deleted := l.Files, []string(nil)
 	if checked == nil {
-		checked = slices.DeleteFunc(presentFiles(s), func(path string) bool { _, below := relativeTo(l.Dir, path); return !below })
+		elsewhere := func(path string) bool { _, below := relativeTo(l.Dir, path); return !below }
+		checked, deleted = slices.DeleteFunc(presentFiles(s), elsewhere), slices.DeleteFunc(deletedFiles(s), elsewhere)
 	}
-	if result.Unseen, result.Shifted = change.Differences(checked); len(result.Unseen) > 0 && r.gated() {
+	result.Unseen, result.Shifted = change.Differences(checked)
+	if result.Unseen = append(result.Unseen, change.Remaining(deleted)...); len(result.Unseen) > 0 && r.gated() {
 		return result, fmt.Errorf("the gate cannot pass: %s; check out what is reviewed, or set other edits aside with `git stash --keep-index`", unseenBy(f.Step(), result.Unseen))
 	}
 	all, err := linter.Read(linter.Format(l.Format), linter.Output(exit), folder)
@@ -116,7 +128,7 @@ func (f *Frame) readLinter(ctx context.Context, l Linter, exit Exit, change *lin
 		output, _ := prompt.Cut(strings.TrimSpace(cmp.Or(exit.Stderr, exit.Stdout)), maxShownOutput, prompt.Tail)
 		return result, errors.New(prompt.Join(fmt.Sprintf("%s exited with %d, and gave no usable %s: %v", l.line(), exit.ExitCode, l.Format, err), output))
 	}
-	kept := change.Keep(all, linter.Extent(l.Within))
+	kept, outside := change.Keep(all, linter.Extent(l.Within))
 	if len(kept) > maxLinterFindings {
 		return result, fmt.Errorf("%s reported %d findings, and one step can raise %d; fix some, or turn off its noisiest rules", l.line(), len(kept), maxLinterFindings)
 	}
@@ -127,9 +139,29 @@ func (f *Frame) readLinter(ctx context.Context, l Linter, exit Exit, change *lin
 	slices.SortStableFunc(kept, func(a, b schema.Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.Title, b.Title))
 	})
-	result.Findings, result.Outside = locate.Exact(kept, s, files), len(all)-len(kept)
+	result.Findings, result.Outside = locate.Exact(kept, s, files), len(outside)
+	result.Still = slices.DeleteFunc(outside, func(finding schema.Finding) bool { return !r.repeatsCarried(finding) })
+	r.screen.Value(&result.Still)
 	r.screen.Value(&result.Findings)
 	return result, nil
+}
+
+// covers reports whether the linter's silence about a file says that nothing is wrong there.
+// It may reach a changed file that it was not given, as a compiler reaches a header.
+func (l Linter) covers(s schema.Subject, file string) bool {
+	return l.Files == nil || len(l.Files) > 0 && (file == "" || file == "." || file == path.Clean(l.Dir) || slices.Contains(presentFiles(s), file))
+}
+
+// unlisted returns a test of whether git ignores a file of the working folder.
+func (r *run) unlisted(ctx context.Context, changed []string) func(string) bool {
+	listed := sync.OnceValues(func() ([]string, error) { return snapshot.At(ctx, r.Dir, git.Working).List() })
+	return func(file string) bool {
+		if slices.Contains(changed, file) {
+			return false
+		}
+		names, err := listed()
+		return err == nil && !slices.Contains(names, file)
+	}
 }
 
 func unseenBy(step string, paths []string) string {

@@ -1,8 +1,15 @@
 package runner
 
 import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 
+	"example.com/prr/internal/review/anchor"
+	"example.com/prr/internal/review/ledger"
 	"example.com/prr/internal/review/memory"
 	"example.com/prr/schema"
 )
@@ -16,42 +23,140 @@ func (p *Plan) settledByLinter(c memory.Carried) bool {
 // settleCarried sets a linter's findings against those that it raised before, and closes the ones that
 // it no longer reports. It returns those to raise. Under its index, repeats has the carried finding
 // that one of them must join, to give that a new place or a higher severity.
-func (f *Frame) settleCarried(result linted) (fresh []schema.Finding, repeats map[int]schema.Finding) {
+func (f *Frame) settleCarried(result linted, covered func(path string) bool) (fresh []schema.Finding, repeats map[int]schema.Finding) {
 	r := f.run
 	earlier := slices.DeleteFunc(r.ledger.Findings(), func(e schema.Finding) bool { return r.carried(e.ID) == nil || e.Tool != f.Step() })
+	matched, earlier := r.matchCarried(result.Findings, earlier)
 	repeats = map[int]schema.Finding{}
-	for _, finding := range result.Findings {
-		i := slices.IndexFunc(earlier, func(e schema.Finding) bool {
-			return e.File == finding.File && e.Line == finding.Line && e.Category == finding.Category && memory.SameTitle(e, finding)
-		})
-		if i < 0 {
+	for i, finding := range result.Findings {
+		was, found := matched[i]
+		if !found {
 			fresh = append(fresh, finding)
 			continue
 		}
-		was := earlier[i]
-		earlier = slices.Delete(earlier, i, i+1)
-		if !memory.Excused(was) {
+		if r.noteLinted(was.ID, finding); !memory.Excused(was) {
 			f.state.view.Decide(was.ID, schema.HistoryCarried, "step "+f.Step()+" still reports it")
 		}
-		if r.carried(was.ID).Edited || finding.Severity.Rank() > was.Rank && !was.Upheld {
+		// A judge's rating holds until the linter's own rises.
+		c := r.carried(was.ID)
+		rose := finding.Severity.Rank() > cmp.Or(c.Linted.Severity, c.Severity).Rank()
+		if !rose && finding.Severity.Rank() > c.Severity.Rank() {
+			finding.Severity = c.Severity
+		}
+		if c.Edited || rose {
 			repeats[len(fresh)], fresh = was, append(fresh, finding)
 		}
 	}
 	for _, was := range earlier {
-		if c := r.carried(was.ID); r.settledByLinter(*c) && !was.History.Closed() && !c.Unread && !slices.Contains(result.Unseen, c.File) {
+		c := r.carried(was.ID)
+		still := slices.ContainsFunc(result.Still, func(now schema.Finding) bool {
+			return sameReport(was, now) && (!r.isInChange(c.File) || !c.Edited && was.Line == now.Line)
+		})
+		checked := !c.Unread && !slices.Contains(result.Unseen, c.File) && (covered(c.File) || r.isGone(c.File))
+		if r.settledByLinter(*c) && !was.History.Closed() && checked && !still {
 			f.state.view.Decide(was.ID, schema.HistoryFixed, "step "+f.Step()+" no longer reports it")
 		}
 	}
 	return fresh, repeats
 }
 
+// maxDrift is how far an edit of a finding's own line may take it from the place of what replaced that line.
+const maxDrift = 3
+
+// matchCarried returns the carried finding that each of a linter's findings is, by its index, and the rest.
+// The surest matches come first, so that a deleted line's waiver does not pass to its neighbour.
+func (r *run) matchCarried(findings, earlier []schema.Finding) (matched map[int]schema.Finding, rest []schema.Finding) {
+	matched = map[int]schema.Finding{}
+	edited := func(e schema.Finding) bool { return r.carried(e.ID).Edited }
+	for _, isAt := range []func(e, now schema.Finding) bool{
+		func(e, now schema.Finding) bool { return r.result.Workspace != nil && !edited(e) && hasCodeOf(e, now) },
+		func(e, now schema.Finding) bool { return e.Line == now.Line && !edited(e) },
+		func(e, now schema.Finding) bool { return e.Line == now.Line && !e.History.Closed() },
+		func(e, now schema.Finding) bool {
+			return edited(e) && !e.History.Closed() && max(e.Line-now.Line, now.Line-e.Line) <= maxDrift
+		},
+		func(e, now schema.Finding) bool { return e.Line == now.Line },
+	} {
+		for i, now := range findings {
+			if _, taken := matched[i]; taken {
+				continue
+			}
+			if j := slices.IndexFunc(earlier, func(e schema.Finding) bool { return sameReport(e, now) && isAt(e, now) }); j >= 0 {
+				matched[i] = earlier[j]
+				earlier = slices.Delete(earlier, j, j+1)
+			}
+		}
+	}
+	return matched, earlier
+}
+
+func sameReport(a, b schema.Finding) bool {
+	return a.File == b.File && a.Category == b.Category && memory.SameTitle(a, b)
+}
+
+// hasCodeOf reports whether a finding is on an earlier one's line, wherever a model's edit has moved that.
+func hasCodeOf(earlier, now schema.Finding) bool {
+	lines := map[int]string{}
+	for _, line := range now.Code {
+		lines[line.Number] = line.Text
+	}
+	line, found := anchor.Occurrence(earlier, lines)
+	return found && line == now.Line
+}
+
+func (r *run) repeatsCarried(finding schema.Finding) bool {
+	return r.recalled != nil && slices.ContainsFunc(r.recalled.Findings, func(c memory.Carried) bool { return sameReport(c.Finding(), finding) })
+}
+
+func (r *run) isGone(file string) bool {
+	_, err := os.Lstat(filepath.Join(r.Dir, file))
+	return !r.Sandbox && errors.Is(err, fs.ErrNotExist) || slices.Contains(deletedFiles(r.Subject), file)
+}
+
+func (r *run) isInChange(path string) bool {
+	return slices.ContainsFunc(r.Subject.Files, func(file schema.File) bool { return file.Path == path }) ||
+		slices.ContainsFunc(r.Subject.Skipped, func(skip schema.Skip) bool { return skip.Path == path })
+}
+
+// noteLinted keeps for memory what a linter itself said of the finding with an id.
+func (r *run) noteLinted(id string, finding schema.Finding) {
+	said := schema.Linted{Severity: finding.Severity}
+	if r.isInChange(finding.File) {
+		said.Base = r.Subject.Base
+	}
+	r.linted.Store(id, said)
+}
+
+// lintedAs returns what a linter last said of the finding with an id, in this review or an earlier one.
+func (r *run) lintedAs(id string) (said schema.Linted) {
+	if c := r.carried(id); c != nil {
+		said = c.Linted
+	}
+	if now, ok := r.linted.Load(id); ok {
+		said, _ = now.(schema.Linted)
+	}
+	return said
+}
+
+// dismissedOfLinters returns the linters' findings in a dismissed group. They will be reported again, in a run that may call no judge.
+func (r *run) dismissedOfLinters(group schema.Finding, unmerged map[string]*schema.Finding) (kept []schema.Remembered) {
+	for _, id := range ledger.Members(group) {
+		if member := unmerged[id]; member != nil && member.Tool != "" {
+			one := memory.Remember(*member)
+			one.History, one.Why, one.Linted = schema.HistoryWithdrawn, group.Reason, r.lintedAs(id)
+			kept = append(kept, one)
+		}
+	}
+	return kept
+}
+
 // settleUndone closes linters' findings in files that have left the change, for which their steps may never run again.
+// On another base, a file may have left because its fault was committed.
 func (f *Frame) settleUndone() {
 	r := f.run
 	for _, c := range r.recalled.Findings {
-		inChange := slices.ContainsFunc(r.Subject.Files, func(file schema.File) bool { return file.Path == c.File }) ||
-			slices.ContainsFunc(r.Subject.Skipped, func(skip schema.Skip) bool { return skip.Path == c.File })
-		if r.settledByLinter(c) && !c.History.Closed() && c.InDiff && r.Subject.Base != "" && !c.Unread && !inChange {
+		undone := c.Linted.Base == r.Subject.Base || c.InDiff && (c.Edited || r.isGone(c.File))
+		if r.settledByLinter(c) && !c.History.Closed() && undone && r.Subject.Base != "" && !c.Unread && !r.isInChange(c.File) {
 			f.state.view.Decide(c.ID, schema.HistoryFixed, "its file is no longer part of the change")
 		}
 	}
@@ -63,8 +168,10 @@ func (r *run) withCarriedOf(step string, own []schema.Finding) []schema.Finding 
 		return own
 	}
 	var all []schema.Finding
+	unmerged := r.ledger.Unmerged()
+	isOwn := func(id string) bool { return unmerged[id] != nil && unmerged[id].Tool == step }
 	for _, f := range r.findings {
-		if f.Tool == step && r.carried(f.ID) != nil {
+		if r.carried(f.ID) != nil && slices.ContainsFunc(ledger.Members(f), isOwn) {
 			own = slices.DeleteFunc(own, func(again schema.Finding) bool {
 				return slices.ContainsFunc(f.Duplicates, func(w schema.Wording) bool { return w.ID == again.ID })
 			})

@@ -38,6 +38,9 @@ func (s *setup) recallPrevious(ctx context.Context) error {
 	if s.unchanged() && s.judgesCommandLater() {
 		s.recalled.ReviewAll("the recipe opens with a command, and its verdict also rests on later steps")
 	}
+	if s.recalled.Scope == schema.ScopeAll && len(s.openingSteps()) == len(s.recipe.Steps) {
+		s.recalled.Note = "The recipe asks no reviewer, so its commands checked everything again."
+	}
 	s.screen.Value(s.recalled)
 	return ctx.Err()
 }

@@ -22,11 +22,8 @@ func (r *run) memory(stop *Stop) *schema.Memory {
 		stands := slices.ContainsFunc(r.result.Findings, func(standing schema.Finding) bool { return standing.ID == f.ID })
 		if c := r.carried(f.ID); stands || c != nil {
 			m.Findings, raisedMore = append(m.Findings, r.remembered(f, stands, unmerged)), raisedMore || c == nil
-		} else if f.Tool != "" && f.Status == schema.Dismissed {
-			// The linter will report it again, in a run that may call no judge.
-			kept := memory.Remember(f)
-			kept.History, kept.Why = schema.HistoryWithdrawn, f.Reason
-			m.Findings = append(m.Findings, kept)
+		} else if f.Status == schema.Dismissed {
+			m.Findings = append(m.Findings, r.dismissedOfLinters(f, unmerged)...)
 		}
 	}
 	unread := slices.ContainsFunc(r.Subject.Files, func(f schema.File) bool { return !r.shown.files[f.Path] })
@@ -66,6 +63,7 @@ func (r *run) remembered(group schema.Finding, stands bool, unmerged map[string]
 		}
 	}
 	kept := memory.Remember(f)
+	kept.Linted = r.lintedAs(f.ID)
 	kept.ID, kept.History, kept.Why = group.ID, cmp.Or(group.History, schema.HistoryNew), group.Why
 	whole := r.withPast(group)
 	for _, remark := range whole.Thread {

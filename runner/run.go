@@ -87,6 +87,10 @@ type run struct {
 	unwritten error
 	// asked counts the replies that each step and role has had, which is its place in a script.
 	asked map[[2]string]int
+	// linted holds a schema.Linted for each id that a linter has reported.
+	linted sync.Map
+	// scriptedFiles holds the files that scripted edits say that they changed.
+	scriptedFiles []string
 }
 
 // Run prepares the recipe and runs it, with an empty Session. It returns an error only if nothing

@@ -73,6 +73,7 @@ func (s scripted) ask(ctx context.Context, f *Frame, q schema.Question) (decisio
 }
 
 func (s scripted) edit(ctx context.Context, f *Frame, e Edit) (change Change, err error) {
+	defer func() { f.run.scriptedFiles = append(f.run.scriptedFiles, change.Files...) }()
 	switch err = s.result(f, e.Role, &change); {
 	case errors.Is(err, ErrNoReply) && f.run.Sandbox:
 		return s.backend.edit(ctx, f, e)

@@ -62,6 +62,8 @@ type Remembered struct {
 	// Thread and Duplicates are kept for rules to read, without their reasons and wordings.
 	Thread     []Remark  `json:"thread,omitempty"`
 	Duplicates []Wording `json:"duplicates,omitempty"`
+	// Linted is zero unless a linter raised it.
+	Linted Linted `json:"linted,omitzero"`
 	// Edited says that the cited lines of Code are no longer in the file.
 	Edited bool `json:"edited"`
 	// Ignore names the entry of the ignore file that covered it, if any.
@@ -73,6 +75,14 @@ type Remembered struct {
 	// ProofState is Finding.Proof, and empty for none. Reproduction is nil unless it says something.
 	ProofState   ProofState    `json:"proof_state,omitempty" enum:"reproduced,unreproduced"`
 	Reproduction *Reproduction `json:"reproduction,omitempty"`
+}
+
+// Linted is what a linter itself last said of a finding.
+type Linted struct {
+	// Severity is the linter's own, whatever a judge made of it.
+	Severity Severity `json:"severity" enum:"critical,high,medium,low"`
+	// Base is that of the change that was reviewed, if that touched the finding's file.
+	Base string `json:"base,omitempty"`
 }
 
 // Proof is the changed line that fixed a finding. The finding opens again if that change is undone.

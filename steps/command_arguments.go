@@ -3,6 +3,7 @@ package steps
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"example.com/prr/runner"
@@ -57,7 +58,7 @@ func (c *command) arguments(ctx context.Context, f *runner.Frame) (argv, files [
 			paths, words, err = f.Files(ctx, c.Dir.Value, arg.Files.Strings())
 			files = append(append([]string{}, files...), paths...)
 		} else {
-			words, err = arg.words(f)
+			words, err = arg.words(f, c.Dir.Value)
 		}
 		if err != nil {
 			return nil, nil, err
@@ -67,11 +68,15 @@ func (c *command) arguments(ctx context.Context, f *runner.Frame) (argv, files [
 	return argv, files, nil
 }
 
-func (a argument) words(f *runner.Frame) (words []string, err error) {
+// loneInput matches an expression or a template that gives an input as it is.
+var loneInput = regexp.MustCompile(`^(\{\{\s*\.)?inputs\.\w+\s*(\}\})?$`)
+
+func (a argument) words(f *runner.Frame, dir string) (words []string, err error) {
+	isInput := loneInput.MatchString(a.Text.Source + a.List.Source)
 	if a.isText() {
 		word, err := f.Render(a.Text)
 		if err == nil && strings.HasPrefix(a.Text.Source, "{{") {
-			err = f.CheckArgument(word)
+			err = f.CheckArgument(dir, word, isInput)
 		}
 		return []string{word}, err
 	}
@@ -79,7 +84,7 @@ func (a argument) words(f *runner.Frame) (words []string, err error) {
 		return nil, fmt.Errorf("%s: the list is empty, so the program might check everything or nothing; give the step an if that says when it runs", a.List.Pos)
 	}
 	for _, word := range words {
-		if err := f.CheckArgument(word); err != nil {
+		if err := f.CheckArgument(dir, word, isInput); err != nil {
 			return nil, err
 		}
 	}

@@ -61,7 +61,7 @@ func (p *Project) stepsNeed(file string, recipe *Recipe) trust.Need {
 	for _, effect := range recipe.Plan.Effects() {
 		need.Does = append(need.Does, fmt.Sprintf("%s: %s", file, effect))
 		if effect.Argv != nil {
-			need.Commands = append(need.Commands, trust.Command{Argv: wordsFromTop(effect), Step: true, Own: own})
+			need.Commands = append(need.Commands, trust.Command{Argv: wordsFromTop(effect), Dir: effect.Dir, Step: true, Own: own})
 		}
 		// A prefix runs unconfined, so as with a provider's command, the branch may supply none of its words.
 		if c := effect.Confined; c != nil && len(c.Prefix) > 0 {

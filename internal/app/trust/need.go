@@ -37,6 +37,8 @@ type Need struct {
 // Command is a program that a policy starts.
 type Command struct {
 	Argv []string
+	// Dir is the folder, from the top, in which a step reads its arguments.
+	Dir string
 	// Step marks a recipe's step, whose arguments may be the files under review. A provider's may not.
 	Step bool
 	// Own marks a command that the user wrote outside the repository.

@@ -97,6 +97,12 @@ func (f Folder) names(command Command, n int, scripts []string) []string {
 	switch {
 	case n > 0:
 		parts = pieces(word)
+		if command.Dir != "" {
+			dir := f.walker().resolve(f.absolute(command.Dir), false)
+			for _, piece := range pieces(word) {
+				parts = append(parts, filepath.Join(dir, piece))
+			}
+		}
 	case filepath.Base(word) == word:
 		if found, err := proc.LookPath(word, f.Root); err == nil {
 			return []string{found}

@@ -28,6 +28,7 @@ var (
 
 // The reasons for which files are skipped.
 const (
+	reasonExcluded  = "excluded by "
 	reasonBinary    = "binary"
 	reasonDisguised = "binary content in a file that should be text"
 	reasonLFS       = "stored in Git LFS"
@@ -57,11 +58,14 @@ func checkLimits(s schema.Subject) error {
 func exclusion(rules schema.SubjectRules, name string) string {
 	for _, glob := range rules.Exclude {
 		if matchesFileOrFolder(strings.Trim(strings.TrimPrefix(glob.Value, "./"), "/"), name) {
-			return "excluded by " + glob.Value
+			return reasonExcluded + glob.Value
 		}
 	}
 	return ""
 }
+
+// ByRule reports whether a file was skipped because the rules exclude it.
+func ByRule(skip schema.Skip) bool { return strings.HasPrefix(skip.Reason, reasonExcluded) }
 
 // changeExclusion leaves a renamed file out only if both its names are, so that a move cannot hide a change.
 func changeExclusion(rules schema.SubjectRules, f patch.File) string {

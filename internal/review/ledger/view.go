@@ -137,7 +137,7 @@ func (v *View) Supersede(ids []string) {
 	for _, e := range v.log.entries {
 		switch id := e.ids[0]; {
 		case e.kind != raised:
-		case gone[id] && given[id] != nil:
+		case gone[id] && given[id] != nil && e.finding.Tool == "": // a linter's last pass has the last word
 			entries = append(entries, entry{kind: restored, ids: e.ids})
 		case !gone[id] && given[id] == nil && slices.Contains(ids, id):
 			entries = append(entries, entry{kind: replaced, ids: e.ids})

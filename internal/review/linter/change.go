@@ -1,13 +1,12 @@
 package linter
 
 import (
-	"errors"
-	"io/fs"
+	"slices"
 	"strings"
 
-	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/repo/patch"
 	"example.com/prr/internal/repo/snapshot"
+	"example.com/prr/internal/repo/subject"
 	"example.com/prr/internal/review/anchor"
 	"example.com/prr/schema"
 )
@@ -22,21 +21,27 @@ const (
 	Everywhere   Extent = "repository"
 )
 
+// Rewritten is the Change of a subject's file that a model has since edited. All its lines count.
+const Rewritten = "rewritten"
+
 // Change is what is under review, beside the files that a linter read.
 type Change struct {
 	Subject schema.Subject
 	// Reviewed holds the versions that the subject names. Working is nil if the linter is known to have read those.
 	Reviewed snapshot.Versions
 	Working  snapshot.Snapshot
+	// Hide, if set, hides the secrets in a text as they were hidden in the subject.
+	Hide func(string) string
 
 	entries map[string][]schema.File
+	folders map[string]bool
 	files   map[string]*file
 }
 
 // file is one file, in the version that is reviewed.
 type file struct {
-	// added holds the text of each line that the change adds, by its number. It is nil where all lines count.
-	added map[int]string
+	// added and removed hold the change's own lines. added is nil where all lines count.
+	added, removed []patch.Line
 	// toReviewed leads from the linter's version to this one, and is nil if they are the same.
 	toReviewed []patch.Hunk
 	// unseen says that the linter's version lacks some of the change, and foreign that only the linter had the file.
@@ -59,58 +64,85 @@ func (c *Change) Differences(paths []string) (unseen, shifted []string) {
 // compileError is the rule under which golangci-lint reports that it could check nothing else in a package.
 const compileError = "typecheck"
 
-// Keep returns the findings within an extent, each once, with the lines of the reviewed version.
-func (c *Change) Keep(findings []schema.Finding, extent Extent) (kept []schema.Finding) {
+// Keep returns the findings within an extent and those outside it, each once, with the lines of the reviewed version.
+func (c *Change) Keep(findings []schema.Finding, extent Extent) (kept, outside []schema.Finding) {
 	if c.Subject.Kind == schema.SubjectText {
 		extent = Everywhere // a text has no lines of the repository to keep to
 	}
+	for _, finding := range findings {
+		if c.place(&finding, extent) {
+			kept = append(kept, finding)
+		} else {
+			outside = append(outside, finding)
+		}
+	}
+	return distinct(kept), distinct(outside)
+}
+
+// distinct keeps the most severe of the findings that say the same of one line.
+func distinct(findings []schema.Finding) (once []schema.Finding) {
 	type identity struct {
 		file, rule, title string
 		line              int
 	}
-	seen := map[identity]bool{}
+	index := map[identity]int{}
 	for _, finding := range findings {
 		id := identity{finding.File, finding.Category, finding.Title, finding.Line}
-		if !seen[id] && c.place(&finding, extent) {
-			kept = append(kept, finding)
+		if i, seen := index[id]; !seen {
+			index[id], once = len(once), append(once, finding)
+		} else if finding.Severity.Rank() > once[i].Severity.Rank() {
+			once[i] = finding
 		}
-		seen[id] = true
 	}
-	return kept
+	return once
 }
 
 // place corrects a finding's lines, and reports whether it counts.
 func (c *Change) place(finding *schema.Finding, extent Extent) bool {
-	always := finding.File == "" || finding.File == "." || finding.Category == compileError
-	if c.load(); !always && extent != Everywhere && c.entries[finding.File] == nil {
+	c.load()
+	always := finding.File == "" || finding.File == "." || finding.Category == compileError || c.folders[finding.File]
+	if _, touched := c.entries[finding.File]; !touched && !always && extent != Everywhere {
 		return false
 	}
 	f := c.file(finding.File)
 	if finding.Line > 0 {
-		var reviewed bool
-		finding.Line, reviewed = anchor.Through(finding.Line, f.toReviewed)
-		if finding.EndLine, _ = anchor.Through(finding.EndLine, f.toReviewed); !reviewed && !always {
+		// A range starts at the first of its lines that is reviewed.
+		first, reviewed := anchor.Through(finding.Line, f.toReviewed)
+		for line := finding.Line + 1; !reviewed && line <= finding.EndLine; line++ {
+			first, reviewed = anchor.Through(line, f.toReviewed)
+		}
+		if !reviewed && !always {
 			return false
 		}
+		finding.Line = first
+		finding.EndLine, _ = anchor.Through(finding.EndLine, f.toReviewed)
 	}
 	if always || extent != ChangedLines || f.added == nil || finding.Line == 0 {
 		return always || !f.foreign
 	}
-	for number := range f.added {
-		if finding.Line <= number && number <= max(finding.Line, finding.EndLine) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(f.added, func(line patch.Line) bool {
+		return finding.Line <= line.New && line.New <= max(finding.Line, finding.EndLine)
+	})
 }
 
 func (c *Change) load() {
 	if c.files != nil {
 		return
 	}
-	c.files, c.entries = map[string]*file{}, map[string][]schema.File{}
+	c.files, c.entries, c.folders = map[string]*file{}, map[string][]schema.File{}, map[string]bool{}
+	// A scanner reads what reviewers cannot, such as a binary.
+	for _, skip := range c.Subject.Skipped {
+		if c.Subject.Kind == schema.SubjectDiff && !subject.ByRule(skip) {
+			c.entries[skip.Path] = nil
+		}
+	}
 	for _, entry := range c.Subject.Files {
 		c.entries[entry.Path] = append(c.entries[entry.Path], entry)
+	}
+	for name := range c.entries {
+		for end := strings.LastIndex(name, "/"); end > 0; end = strings.LastIndex(name[:end], "/") {
+			c.folders[name[:end]] = true
+		}
 	}
 }
 
@@ -120,13 +152,19 @@ func (c *Change) file(path string) *file {
 	}
 	f, entries := &file{}, c.entries[path]
 	c.files[path] = f
+	if len(entries) == 1 && entries[0].Change == Rewritten {
+		return f
+	}
 	// In a series of patches, the lines of the earlier ones have moved.
 	if c.Subject.Kind == schema.SubjectDiff && len(entries) == 1 {
-		f.added = map[int]string{}
+		f.added = []patch.Line{}
 		for _, hunk := range patch.Hunks(entries[0].Text) {
 			for _, line := range hunk.Lines {
-				if line.Op == patch.Added {
-					f.added[line.New] = line.Text
+				switch line.Op {
+				case patch.Added:
+					f.added = append(f.added, line)
+				case patch.Removed:
+					f.removed = append(f.removed, line)
 				}
 			}
 		}
@@ -135,33 +173,4 @@ func (c *Change) file(path string) *file {
 		c.compare(path, f)
 	}
 	return f
-}
-
-// compare sets the linter's version of a file against the reviewed one. One that cannot be read counts as the same.
-func (c *Change) compare(path string, f *file) {
-	working, err := c.Working.Read(path)
-	if err != nil {
-		f.unseen = errors.Is(err, fs.ErrNotExist) && len(f.added) > 0
-		return
-	}
-	if c.Subject.Head == "" { // a patch with no commit, whose own lines are all that is known
-		lines := strings.Split(working, "\n")
-		for number, text := range f.added {
-			f.unseen = f.unseen || number > len(lines) || strings.TrimSpace(lines[number-1]) != strings.TrimSpace(text) && !secret.HasPlaceholder(text)
-		}
-		return
-	}
-	reviewed, err := c.Reviewed.After.Read(path)
-	if f.foreign = errors.Is(err, fs.ErrNotExist); err != nil || reviewed == working {
-		return
-	}
-	f.toReviewed = align(working, reviewed)
-	before, existed := c.Reviewed.Read(path, true)
-	f.unseen = existed && before == working
-	for _, hunk := range f.toReviewed {
-		for _, line := range hunk.Lines {
-			_, ofChange := f.added[line.New]
-			f.unseen = f.unseen || line.Op == patch.Added && ofChange && strings.TrimSpace(line.Text) != ""
-		}
-	}
 }

@@ -36,7 +36,7 @@ func TestFindingsKeepTheirLinesAmongInsertedOnes(t *testing.T) {
 		}}
 		unseen, _ := change.Differences([]string{"a"})
 		require.Empty(t, unseen, "seed %d", seed)
-		kept := change.Keep(findings, ChangedLines)
+		kept, _ := change.Keep(findings, ChangedLines)
 		require.Len(t, kept, len(findings), "seed %d", seed)
 		for _, f := range kept {
 			require.Equal(t, f.Title, reviewed[f.Line-1], "seed %d", seed)

@@ -18,6 +18,10 @@ type Folder struct {
 	Root, Dir string
 	// Known, if set, stands in for the disk, as in a recipe's test. It need not list every file.
 	Known []string
+	// Changed lists the files under review, which decide where a name could mean several.
+	Changed []string
+	// Ignored, if set, reports whether a file is no part of the project, as an installed dependency is not.
+	Ignored func(path string) bool
 
 	found map[string]place
 }
@@ -26,6 +30,8 @@ type Folder struct {
 type place struct {
 	path   string
 	exists bool
+	// rival is another file under review that the name fits as well.
+	rival string
 }
 
 // find returns the path of the first name that leads to a file, which is "" for one outside the folder.
@@ -57,8 +63,10 @@ func (f *Folder) search(name string) place {
 	slashed := strings.ReplaceAll(name, `\`, "/")
 	var guesses []string
 	if isAbsolute(slashed) {
+		if p := f.look(name); p.exists {
+			return p
+		}
 		// A linter in a container sees the files under another top.
-		guesses = append(guesses, name)
 		for _, tail, more := strings.Cut(slashed, "/"); more; _, tail, more = strings.Cut(tail, "/") {
 			guesses = append(guesses, path.Join(f.Dir, tail), tail)
 		}
@@ -70,22 +78,29 @@ func (f *Folder) search(name string) place {
 		}
 		guesses = append(guesses, path.Clean(slashed))
 	}
+	var best place
 	for _, guess := range guesses {
-		if p := f.look(guess); p.exists {
+		switch p := f.look(guess); {
+		case !p.exists || p.path == best.path && best.exists:
+		case !isAbsolute(slashed):
 			return p
+		case slices.Contains(f.Changed, p.path) && slices.Contains(f.Changed, best.path):
+			best.rival = p.path
+		case slices.Contains(f.Changed, p.path) || !best.exists:
+			best = p
 		}
 	}
-	return place{}
+	return best
 }
 
 func isAbsolute(name string) bool {
 	return strings.HasPrefix(name, "/") || len(name) > len("C:/") && name[1:3] == ":/"
 }
 
-// look follows the links among a file's folders, since a change knows the file only by its real path.
+// look follows the links on the way to a file, since a change knows the file only by its real path.
 func (f *Folder) look(name string) place {
 	if f.Known != nil {
-		return place{name, slices.Contains(f.Known, name)}
+		return place{path: name, exists: slices.Contains(f.Known, name)}
 	}
 	if !filepath.IsAbs(name) {
 		name = filepath.Join(f.Root, name)
@@ -95,8 +110,31 @@ func (f *Folder) look(name string) place {
 	if _, err := os.Lstat(name); err != nil || rootErr != nil || dirErr != nil {
 		return place{}
 	}
-	if relative, inside := disk.Within(root, filepath.Join(dir, filepath.Base(name))); inside {
-		return place{filepath.ToSlash(relative), true}
+	relative, inside := disk.Within(root, filepath.Join(dir, filepath.Base(name)))
+	if !inside {
+		return place{exists: true}
 	}
-	return place{exists: true}
+	if relative = filepath.ToSlash(relative); slices.Contains(f.Changed, relative) {
+		return place{path: relative, exists: true}
+	}
+	if target, err := filepath.EvalSymlinks(name); err == nil {
+		if linked, inside := disk.Within(root, target); inside {
+			relative = filepath.ToSlash(linked)
+		}
+	}
+	return place{path: f.spelled(relative), exists: true}
+}
+
+// spelled returns a path as the change has it, since a disk may take it in any case.
+func (f *Folder) spelled(name string) string {
+	for _, changed := range f.Changed {
+		if !strings.EqualFold(changed, name) {
+			continue
+		}
+		a, _ := os.Lstat(filepath.Join(f.Root, name)) // one that is missing is the same as no other
+		if b, _ := os.Lstat(filepath.Join(f.Root, changed)); os.SameFile(a, b) {
+			return changed
+		}
+	}
+	return name
 }

@@ -13,16 +13,25 @@ import (
 
 var (
 	// position matches what comes between a file and a message: a line, and perhaps a column or a range of them.
-	position = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`:(\d{1,9})(?::\d+(?:-\d+)?[: ]|:| )\s*`) })
+	position = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`:(\d{1,9})(:\d+(?:-\d+|:\d+:\d+)?[: ]|:| )\s*`) })
 	// fileName matches what can hardly be anything but a path, unlike the hour of a time or a line of quoted code.
 	fileName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:\pL:)?[^\s"'():=]+\.\pL\w*$`) })
+	// bareName also matches a name with no extension, but not the start of a time.
+	bareName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\w./\\-]*\pL$`) })
+	// otherFinding matches what is surely a finding in another format, if the name that it captures is a file's.
+	otherFinding = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^\s+\d+:\d+\s+(?:error|warning)\s|^\s*--> (.+?):\d|^(\S.*?)(?:\(\d+(?:,\d+)*\) ?:|[:,] line \d)`)
+	})
 	// otherFormat matches signs of findings that are written in some other way.
 	otherFormat = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\s*(?:\d+:\d+\s|\{\s*(?:"|$)|\[\s*(?:\{|$)|<\?xml)|\.\pL\w*(?:[:(]\d+|\W+line \d+)`)
+		return regexp.MustCompile(`^\s+\d+:\d+\s|^\s*(?:\{\s*(?:"|$)|\[\s*(?:\{|$)|<\?xml)|\.\pL\w*(?:[:(]\d+|\W+line \d+)`)
 	})
-	levelPrefix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\[?([A-Za-z ]+)(?::|\]:?)\s+(\S.*)`) })
+	// levelPrefix matches "error: ", "[ERROR] ", "- error: ", "error - " and "error[E0308]: ".
+	levelPrefix = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:- )?\[?([A-Za-z ]+?)(?:\[([\w:-]+)\])?(?::|\]:?| -)\s+(\S.*)`)
+	})
 	// ruleSuffix matches "(errcheck)", "[SC2086]" and ESLint's "[Error/no-undef]".
-	ruleSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\s[(\[](?:(Error|Warning)/?)?([\w@/.-]*)[)\]]$`) })
+	ruleSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\s[(\[](?:(Error|Warning)\b/?)?([\w@/.-]*)[)\]]$`) })
 )
 
 // lines reads both streams, since compilers and go vet report on stderr. Lines that name no file are
@@ -33,6 +42,10 @@ func (r *reader) lines(out Output) error {
 			if err := r.add(d); err != nil {
 				return err
 			}
+		} else if m := otherFinding().FindStringSubmatch(line); m != nil {
+			if path, _ := r.folder.find(m[1] + m[2]); path != "" || m[1]+m[2] == "" {
+				return unreadable(line)
+			}
 		}
 	}
 	if len(r.findings) > 0 {
@@ -40,10 +53,14 @@ func (r *reader) lines(out Output) error {
 	}
 	for line := range strings.Lines(plaintext.Printable(out.Stdout)) {
 		if _, read := r.line(line); !read && otherFormat().MatchString(line) {
-			return fmt.Errorf("it printed %q, which is not FILE:LINE:COLUMN: MESSAGE", plaintext.Line(line, maxTitle))
+			return unreadable(line)
 		}
 	}
 	return nil
+}
+
+func unreadable(line string) error {
+	return fmt.Errorf("it printed %q, which is not FILE:LINE:COLUMN: MESSAGE", plaintext.Line(line, maxTitle))
 }
 
 // maxColons bounds the ways to split a line. Only a name with a colon in it needs more than one.
@@ -52,19 +69,26 @@ const maxColons = 3
 func (r *reader) line(text string) (d diagnostic, ok bool) {
 	for _, at := range position().FindAllStringSubmatchIndex(text, maxColons) {
 		name, message := text[:at[0]], strings.Join(strings.Fields(text[at[1]:]), " ")
-		_, unlabelled, _ := strings.Cut(name, ": ") // as in "vet: a.go"
-		d.names = []string{name, strings.TrimSpace(cmp.Or(unlabelled, name))}
-		// The frames of a stack trace are indented, and have no colon after the line.
-		isFrame := name != strings.TrimSpace(name) && text[at[3]] != ':'
-		if _, found := r.folder.find(d.names...); message == "" || isFrame || !found && !fileName().MatchString(name) {
+		label, unlabelled, _ := strings.Cut(name, ": ") // as in "vet: a.go" or "error: a.go"
+		d = diagnostic{names: []string{name, strings.TrimSpace(cmp.Or(unlabelled, name))}, severity: severityOf(label)}
+		if strings.HasPrefix(d.names[1], "file:") {
+			d.names = namesOfURI(d.names[1])
+		}
+		// The frames of a stack trace are indented and have no colon after the line, or say which function they are in.
+		after := text[at[4]:at[5]]
+		isFrame := name != strings.TrimSpace(name) && after == " " || strings.HasPrefix(message, "in `") || strings.HasPrefix(message, "in '")
+		if m := levelPrefix().FindStringSubmatch(message); m != nil && severityOf(m[1]) != "" {
+			d.severity, d.rule, message = severityOf(m[1]), m[2], m[3]
+		}
+		// A name that is not found must look like a finding's, and not like a host with its port.
+		firm := len(after) > 1 || d.severity != ""
+		isFile := fileName().MatchString(d.names[0]) && (firm || after == ":") || bareName().MatchString(d.names[0]) && firm
+		if _, found := r.folder.find(d.names...); message == "" || isFrame || !found && !isFile {
 			continue
 		}
 		d.line, _ = strconv.Atoi(text[at[2]:at[3]]) // the pattern admits only short runs of digits
-		if m := levelPrefix().FindStringSubmatch(message); m != nil && severityOf(m[1]) != "" {
-			d.severity, message = severityOf(m[1]), m[2]
-		}
 		if m := ruleSuffix().FindStringSubmatch(message); m != nil && m[1]+m[2] != "" {
-			d.severity, d.rule, message = cmp.Or(d.severity, severityOf(m[1])), m[2], strings.TrimSuffix(message, m[0])
+			d.severity, d.rule, message = cmp.Or(d.severity, severityOf(m[1])), cmp.Or(m[2], d.rule), strings.TrimSuffix(message, m[0])
 		}
 		d.message = message
 		return d, true

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"example.com/prr/internal/base/plaintext"
@@ -45,19 +46,28 @@ const (
 func Read(format Format, out Output, folder *Folder) (findings []schema.Finding, err error) {
 	r := reader{folder: folder}
 	switch {
-	case out.ExitCode > signalled:
+	case crashed(out.ExitCode):
 		err = errors.New("it was ended by a signal or crashed, so its findings may not be whole")
 	case format == SARIF:
-		err = eachDocument(out.Stdout, r.sarif)
+		err = eachDocument(out.Stdout, r.sarif, "runs")
 	case format == RDJSON:
-		err = eachDocument(out.Stdout, r.rdjson)
+		err = eachDocument(out.Stdout, r.rdjson, "diagnostics", "source", "location")
 	default:
 		err = r.lines(out)
 	}
-	if err == nil && out.ExitCode != 0 && len(r.findings) == 0 {
+	// A linter that is installed in the folder names its own files when it crashes.
+	explains := func(f schema.Finding) bool { return f.Line == 0 || folder.Ignored == nil || !folder.Ignored(f.File) }
+	if err == nil && out.ExitCode != 0 && !slices.ContainsFunc(r.findings, explains) {
 		err = errors.New("it failed, and reported no finding in the repository that would explain that")
 	}
 	return r.findings, err
+}
+
+// crashed is true of the codes of signals that end a program, and of Windows's exceptions. Others may count errors.
+func crashed(code int) bool {
+	const terminate, cpuLimit, fileLimit, badCall, largest = 15, 24, 25, 31, 255
+	signal := code - signalled
+	return signal > 0 && signal <= terminate || signal == cpuLimit || signal == fileLimit || signal == badCall || code > largest
 }
 
 type reader struct {
@@ -86,6 +96,9 @@ func (r *reader) add(d diagnostic) error {
 		if !found {
 			// Leaving it out as not in the change would let a wrong dir pass every review.
 			return fmt.Errorf("it names the file %q, which is not there; paths must be absolute, or start at the step's dir", plaintext.Line(d.names[0], maxTitle))
+		}
+		if rival := r.folder.found[d.names[0]].rival; rival != "" {
+			return fmt.Errorf("it names the file %q, which may be %q or %q; have it print paths from the step's dir", plaintext.Line(d.names[0], maxTitle), path, rival)
 		}
 		if path == "" {
 			return nil
@@ -121,30 +134,35 @@ func lastLine(endLine, endColumn int) int {
 	return endLine
 }
 
-// eachDocument reads each JSON object that starts a line. Linters and the scripts that start them
-// print banners and counts around it.
-func eachDocument[T any](text string, read func(T) error) error {
-	found := false
+// eachDocument reads each JSON object that starts a line and has one of a format's keys. Linters and
+// the scripts that start them print banners, logs and counts around it.
+func eachDocument[T any](text string, read func(T) error, keys ...string) error {
+	missing := errors.New("it printed no JSON object on stdout")
 	for text = strings.TrimSpace(text); text != ""; {
-		if text[0] != '{' {
+		rest, opens := strings.CutPrefix(text, "{")
+		if rest = strings.TrimSpace(rest); !opens || rest != "" && rest[0] != '"' {
 			_, text, _ = strings.Cut(text, "\n")
 			continue
 		}
-		var document T
+		var members map[string]json.RawMessage
 		decoder := json.NewDecoder(strings.NewReader(text))
-		if err := decoder.Decode(&document); err != nil {
-			if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-				return fmt.Errorf("its JSON has a %s at %s, which the format does not allow", mismatch.Value, mismatch.Field)
-			}
+		if err := decoder.Decode(&members); err != nil {
 			return fmt.Errorf("its JSON is broken: %w", err)
 		}
-		if err := read(document); err != nil {
-			return err
+		object := text[:decoder.InputOffset()]
+		if text = strings.TrimSpace(text[len(object):]); !slices.ContainsFunc(keys, func(key string) bool { return members[key] != nil }) {
+			if missing != nil {
+				missing = fmt.Errorf("its JSON has no %q", keys[0])
+			}
+			continue
 		}
-		found, text = true, strings.TrimSpace(text[decoder.InputOffset():])
+		var document T
+		if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal([]byte(object), &document)); ok {
+			return fmt.Errorf("its JSON has a %s at %s, which the format does not allow", mismatch.Value, mismatch.Field)
+		}
+		if missing = read(document); missing != nil {
+			return missing
+		}
 	}
-	if !found {
-		return errors.New("it printed no JSON object on stdout")
-	}
-	return nil
+	return missing
 }

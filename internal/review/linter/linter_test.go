@@ -31,10 +31,12 @@ func sarifAt(location, inRun string) string {
 // The linter runs in web/. TOP stands for the top folder, and OUT for a file outside it.
 func TestRead(t *testing.T) {
 	top := t.TempDir()
-	for _, name := range []string{"repo/a.js", "repo/top.go", "repo/web/a.js", "repo/web/my é.js", "repo/web/50%20.js", "repo/web/src/b.js", "lib.py"} {
+	for _, name := range []string{"repo/a.js", "repo/top.go", "repo/web/a.js", "repo/web/my é.js", "repo/web/50%20.js", "repo/web/src/b.js", "lib.py", "repo/venv/x.py", "repo/c.js", "repo/src/c.js", "repo/d.js", "repo/src/d.js"} {
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(top, name)), 0o700))
 		require.NoError(t, os.WriteFile(filepath.Join(top, name), nil, 0o600))
 	}
+	require.NoError(t, os.Symlink("a.js", filepath.Join(top, "repo/web/link.js")))
+	_ = os.Link(filepath.Join(top, "repo/c.js"), filepath.Join(top, "repo/C.js")) // a disk that ignores case has it already
 	fill := strings.NewReplacer("TOP", filepath.ToSlash(top)+"/repo", "OUT", filepath.ToSlash(top)+"/lib.py").Replace
 	const inWeb = "web/a.js:2-2 medium r|m"
 	for _, c := range []struct {
@@ -59,6 +61,16 @@ func TestRead(t *testing.T) {
 			{"id": "s", "properties": {"security-severity": "9.1"}}]}}, "results": [
 			{"ruleIndex": 0, "message": {"id": "a", "arguments": ["x"]}}, {"ruleId": "s", "message": {"text": "m"}},
 			{"kind": "pass", "message": {"text": "fine"}}, {"suppressions": [{"kind": "inSource"}], "message": {"text": "off"}}]}]}`}},
+		{name: "logs around it", format: SARIF, out: Output{Stdout: "{ files: 3 }\n{\"level\": 1}\n" + sarifAt(`{"uri": "a.js"}`, "") + "\n{\"done\": 1}"}, want: inWeb},
+		{name: "an error on the way", format: SARIF, fail: "did not finish: no", out: Output{Stdout: sarifAt(`{"uri": "a.js"}`,
+			`"invocations": [{"executionSuccessful": true, "toolExecutionNotifications": [{"level": "error", "message": {"text": "no"}}]}],`)}},
+		{name: "levels by reference", format: SARIF, want: ":0-0 high r/x|m\n:0-0 high r|m\n:0-0 low r|m\n:0-0 high s|m", out: Output{Stdout: `{"runs": [{
+			"tool": {"driver": {"rules": [{"id": "r", "defaultConfiguration": {"level": "error"}}, {"id": "s"}]}},
+			"invocations": [{"ruleConfigurationOverrides": [{"descriptor": {"index": 1}, "configuration": {"level": "error"}}]}], "results": [
+			{"ruleId": "r/x", "message": {"text": "m"}}, {"rule": {"index": 0}, "message": {"text": "m"}},
+			{"ruleId": "r", "kind": "informational", "message": {"text": "m"}}, {"ruleId": "s", "message": {"text": "m"}}]}]}`}},
+		{name: "two locations", format: SARIF, want: "top.go:0-0 medium r|m\n" + inWeb,
+			out: Output{Stdout: sarifAt(`{"uri": "top.go"}}}, {"physicalLocation": {"artifactLocation": {"uri": "a.js"}`, "")}},
 		{name: "clean", format: SARIF, out: Output{Stdout: SARIF.Blank()}},
 		{name: "no such file", format: SARIF, out: Output{Stdout: sarifAt(`{"uri": "gone.js"}`, "")}, fail: `"gone.js", which is not there`},
 		{name: "silent", format: SARIF, fail: "no JSON object"},
@@ -81,6 +93,19 @@ func TestRead(t *testing.T) {
 			want: "web/a.js:1-1 high r|m\nweb/my é.js:2-2 medium x/y|n\nweb/src/b.js:3-3 low |o"},
 		{name: "colour on stderr", format: Lines, out: Output{Stderr: "# shop\n12:30:45: start\nvet: \x1b[1ma.js:2:1\x1b[0m: m (r)\n", ExitCode: 1}, want: inWeb},
 		{name: "after a progress bar", format: Lines, out: Output{Stdout: "50%\rmy e\u0301.js:2:\u00a0error: m\r"}, want: "web/my é.js:2-2 high |m"},
+		{name: "more levels", format: Lines, want: strings.Repeat("web/a.js:1-1 high |m\n", 4) + "web/a.js:1-1 high E1|m", out: Output{
+			Stdout: "ERROR: a.js:1:5: m\na.js:1:1 - error: m\na.js:1:1: error - m\na.js:1:5:1:9: error: m\na.js:1:5: error[E1]: m"}},
+		{name: "a rule like a level", format: Lines, out: Output{Stdout: "a.js:3: m [ErrorControl]"}, want: "web/a.js:3-3 medium ErrorControl|m"},
+		{name: "URI, and a count for a code", format: Lines, out: Output{Stdout: "file://TOP/web/a.js:2:5: m (r)", ExitCode: 255}, want: inWeb},
+		{name: "link", format: Lines, out: Output{Stdout: "link.js:2: m (r)"}, want: inWeb},
+		{name: "other case", format: Lines, out: Output{Stdout: "TOP/C.js:2: m"}, want: "c.js:2-2 medium |m"},
+		{name: "mount named like a folder", format: Lines, out: Output{Stdout: "/no/src/c.js:2: m"}, want: "c.js:2-2 medium |m"},
+		{name: "either changed file", format: Lines, out: Output{Stdout: "/no/src/d.js:2: m"}, fail: "may be"},
+		{name: "time and host", format: Lines, out: Output{Stdout: "10:42 Linting\n2030-01-01T10:42:01 go\n", Stderr: "cache.example.com:443 connected"}},
+		{name: "tsc on stderr", format: Lines, out: Output{Stderr: "a.js(2,5): warning X: m\n"}, fail: "is not FILE:LINE"},
+		{name: "tsc after a finding", format: Lines, out: Output{Stdout: "a.js:1:1: m\na.js(2,5): error X: m\n"}, fail: "is not FILE:LINE"},
+		{name: "wrong dir, no extension", format: Lines, out: Output{Stdout: "Dockerfile:3: warning: m\n"}, fail: "not there"},
+		{name: "crash in a dependency", format: Lines, out: Output{Stderr: "TOP/venv/x.py:1: Old: m\na.js:2:in 'load': no", ExitCode: 1}, fail: "no finding"},
 		{name: "clean lines", format: Lines, out: Output{Stdout: "0 issues.\n"}},
 		{name: "stylish", format: Lines, out: Output{Stdout: "TOP/web/a.js\n  2:5  warning  m  r\n"}, fail: "is not FILE:LINE"},
 		{name: "tsc", format: Lines, out: Output{Stdout: "a.js(2,5): error TS1: m\n"}, fail: "is not FILE:LINE"},
@@ -89,7 +114,8 @@ func TestRead(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			c.out.Stdout, c.out.Stderr = fill(c.out.Stdout), fill(c.out.Stderr)
-			findings, err := Read(c.format, c.out, &Folder{Root: filepath.Join(top, "repo"), Dir: "web"})
+			findings, err := Read(c.format, c.out, &Folder{Root: filepath.Join(top, "repo"), Dir: "web", Changed: []string{"c.js", "d.js", "src/d.js"},
+				Ignored: func(path string) bool { return strings.HasPrefix(path, "venv/") }})
 			if c.fail != "" {
 				require.ErrorContains(t, err, c.fail)
 				return
@@ -124,7 +150,8 @@ func TestKeep(t *testing.T) {
 				Kind: schema.SubjectDiff, Base: "old", Head: "new", Files: []schema.File{{Path: "a", Text: udiff.Unified("a", "a", before, after)}},
 			}}
 			var got []string
-			for _, f := range change.Keep([]schema.Finding{{File: "a", Line: 1}, {File: "a", Line: 2}, {File: "a", Line: 2}, {File: "a", Line: 3}, {File: "b", Line: 1}}, c.extent) {
+			kept, _ := change.Keep([]schema.Finding{{File: "a", Line: 1}, {File: "a", Line: 2}, {File: "a", Line: 2}, {File: "a", Line: 3}, {File: "b", Line: 1}}, c.extent)
+			for _, f := range kept {
 				got = append(got, fmt.Sprintf("%s:%d", f.File, f.Line))
 			}
 			unseen, shifted := change.Differences([]string{"a"})

@@ -32,6 +32,15 @@ type (
 	sarifInvocation struct {
 		ExecutionSuccessful                                        *bool
 		ToolExecutionNotifications, ToolConfigurationNotifications []sarifResult
+		RuleConfigurationOverrides                                 []struct {
+			Descriptor    sarifReference
+			Configuration struct{ Level string }
+		}
+	}
+	sarifReference struct {
+		ID            string
+		Index         *int
+		ToolComponent struct{ Index *int }
 	}
 	sarifRule struct {
 		ID, HelpURI          string
@@ -44,7 +53,7 @@ type (
 	sarifResult struct {
 		RuleID, Kind, Level, BaselineState string
 		RuleIndex                          *int
-		Rule                               struct{ ID string }
+		Rule                               sarifReference
 		Message                            sarifMessage
 		Suppressions                       []struct{ Status string }
 		Locations                          []struct {
@@ -76,8 +85,12 @@ func (r *reader) sarif(log sarifLog) error {
 			if !result.stands() {
 				continue
 			}
-			if err := r.add(run.diagnostic(result)); err != nil {
-				return err
+			// Any of its locations may be the one in the change.
+			for range max(len(result.Locations), 1) {
+				if err := r.add(run.diagnostic(result)); err != nil {
+					return err
+				}
+				result.Locations = result.Locations[min(len(result.Locations), 1):]
 			}
 		}
 	}
@@ -87,12 +100,13 @@ func (r *reader) sarif(log sarifLog) error {
 // failure returns the tool's own word that it did not finish.
 func (run sarifRun) failure() error {
 	for _, call := range run.Invocations {
-		if call.ExecutionSuccessful == nil || *call.ExecutionSuccessful {
+		notes := slices.Concat(call.ToolExecutionNotifications, call.ToolConfigurationNotifications)
+		i := slices.IndexFunc(notes, func(note sarifResult) bool { return note.Level == "error" })
+		if i < 0 && (call.ExecutionSuccessful == nil || *call.ExecutionSuccessful) {
 			continue
 		}
 		reason := "it says that it did not finish"
-		notes := slices.Concat(call.ToolExecutionNotifications, call.ToolConfigurationNotifications)
-		if i := slices.IndexFunc(notes, func(note sarifResult) bool { return note.Level == "error" }); i >= 0 {
+		if i >= 0 {
 			d := run.diagnostic(notes[i])
 			if reason += ": " + plaintext.Line(d.message, maxTitle); len(d.names) > 0 {
 				reason += fmt.Sprintf(" (%s:%d)", plaintext.Line(d.names[0], maxTitle), d.line)
@@ -113,15 +127,15 @@ func (result sarifResult) stands() bool {
 }
 
 func (run sarifRun) diagnostic(result sarifResult) diagnostic {
-	rule := run.rule(result)
+	rule := run.rule(sarifReference{cmp.Or(result.RuleID, result.Rule.ID), cmp.Or(result.RuleIndex, result.Rule.Index), result.Rule.ToolComponent})
 	message := cmp.Or(result.Message.Text, rule.MessageStrings[result.Message.ID].Text, result.Message.Markdown)
 	var arguments []string
 	for i, argument := range result.Message.Arguments {
 		arguments = append(arguments, "{"+strconv.Itoa(i)+"}", argument)
 	}
 	d := diagnostic{
-		message: strings.NewReplacer(arguments...).Replace(message), rule: rule.ID, link: rule.HelpURI,
-		severity: cmp.Or(rule.securitySeverity(), severityOf(cmp.Or(result.Level, rule.DefaultConfiguration.Level))),
+		message: strings.NewReplacer(arguments...).Replace(message), rule: cmp.Or(result.RuleID, result.Rule.ID, rule.ID), link: rule.HelpURI,
+		severity: cmp.Or(rule.securitySeverity(), severityOf(cmp.Or(result.Level, run.level(result.Kind, rule)))),
 	}
 	if len(result.Locations) > 0 {
 		place := result.Locations[0].PhysicalLocation
@@ -130,17 +144,39 @@ func (run sarifRun) diagnostic(result sarifResult) diagnostic {
 	return d
 }
 
-func (run sarifRun) rule(result sarifResult) sarifRule {
-	id, own := cmp.Or(result.RuleID, result.Rule.ID), run.Tool.Driver.Rules
-	if i := result.RuleIndex; id == "" && i != nil && *i >= 0 && *i < len(own) {
-		return own[*i]
+// level is that of a result that gives none.
+func (run sarifRun) level(kind string, rule sarifRule) string {
+	if kind != "" && kind != "fail" {
+		return "none"
 	}
+	for _, call := range run.Invocations {
+		for _, override := range call.RuleConfigurationOverrides {
+			if override.Configuration.Level != "" && run.rule(override.Descriptor).ID == rule.ID {
+				return override.Configuration.Level
+			}
+		}
+	}
+	return rule.DefaultConfiguration.Level
+}
+
+// rule finds a rule by its id, else by its index, else by the id that its own is a part of, as in "CA5350/md5".
+func (run sarifRun) rule(ref sarifReference) sarifRule {
 	for _, component := range append([]sarifComponent{run.Tool.Driver}, run.Tool.Extensions...) {
-		if i := slices.IndexFunc(component.Rules, func(rule sarifRule) bool { return rule.ID == id }); i >= 0 {
+		if i := slices.IndexFunc(component.Rules, func(rule sarifRule) bool { return rule.ID == ref.ID }); i >= 0 {
 			return component.Rules[i]
 		}
 	}
-	return sarifRule{ID: id}
+	rules := run.Tool.Driver.Rules
+	if i := ref.ToolComponent.Index; i != nil && *i >= 0 && *i < len(run.Tool.Extensions) {
+		rules = run.Tool.Extensions[*i].Rules
+	}
+	if i := ref.Index; i != nil && *i >= 0 && *i < len(rules) {
+		return rules[*i]
+	}
+	if i := slices.IndexFunc(rules, func(rule sarifRule) bool { return strings.HasPrefix(ref.ID, rule.ID+"/") }); i >= 0 {
+		return rules[i]
+	}
+	return sarifRule{ID: ref.ID}
 }
 
 // securitySeverity reads the score from 0 to 10 that security scanners give a rule, in the bands of CVSS.
