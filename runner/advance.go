@@ -93,7 +93,7 @@ func (f *Frame) skip(ctx context.Context) error {
 		// If it was given nothing new since an earlier pass, it keeps the result of that pass.
 		if last := f.run.latest[f.Step()]; last == nil || !slices.Equal(last.took, f.state.took) {
 			if output.Value == nil { // it hands on new findings, and keeps the rest
-				output.Value = f.valueOf(f.name())
+				output.Value, f.state.named = f.valueOf(f.name()), true
 			}
 			return f.commit(output, f.hasRun(f.name()), false)
 		}
@@ -122,7 +122,11 @@ func (f *Frame) hasRun(id string) bool { return f.valueOf(id)["ran"] == true }
 // commit makes a step's output part of the run. finished says that it ran now, and to its end.
 func (f *Frame) commit(output Output, ran, finished bool) error {
 	r := f.run
-	value, isObject := lang.Fill(f.step.result, f.in.value(output.Value)).(map[string]any)
+	in := f.in
+	if f.state.named {
+		in = nil
+	}
+	value, isObject := lang.Fill(f.step.result, in.value(output.Value)).(map[string]any)
 	if !isObject {
 		return fmt.Errorf("its kind gave a %T as Output.Value, which must be a struct with JSON tags", output.Value)
 	}
@@ -136,8 +140,12 @@ func (f *Frame) commit(output Output, ran, finished bool) error {
 		f.keep(output, finished)
 	}
 	err := f.publish()
-	if output.Record != nil && f.step.keepsFindings {
-		standing, _ := ledger.Order(f.Findings())
+	if used := r.latestOf(f.Step()); used != nil || output.Record != nil && f.step.keepsFindings {
+		findings := f.Findings()
+		if used != nil {
+			findings = r.findingsOf(used)
+		}
+		standing, _ := ledger.Order(findings)
 		ledger.SortByID(standing)
 		value["findings"] = f.in.value(r.withCarriedOf(f.Step(), standing))
 	}

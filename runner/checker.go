@@ -91,6 +91,9 @@ func (c *Checker) Roles(names schema.Names) []string {
 		}
 		for _, role := range members {
 			c.plan.cast[role] = true
+			if c.Step() != "" && slices.ContainsFunc(c.plan.recipe.Roles, func(r schema.Role) bool { return r.Name.Value == role && r.Step != "" }) {
+				c.plan.borrowed = append(c.plan.borrowed, role)
+			}
 			if !slices.Contains(roles, role) {
 				roles = append(roles, role)
 			}

@@ -77,6 +77,7 @@ func (c *Checker) checkUses(source schema.Expr, uses []lang.Use) {
 	for _, use := range uses {
 		root, member := rootOf(use)
 		message := ""
+		c.plan.fixedSubject = c.plan.fixedSubject || c.fixed && root == "subject"
 		switch s := c.plan.byID[member]; {
 		case root == "inputs":
 			c.inputs[member] = true

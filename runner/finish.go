@@ -40,6 +40,7 @@ func (r *run) finish(ended error) {
 	default:
 		result.Outcome, result.Reason = schema.Incomplete, r.screen.Text(ended.Error())
 	}
+	r.warnOfUsedGates()
 	result.Memory = r.memory(stop)
 	result.Warnings = append(result.Warnings, r.secretsWarning()...)
 }
@@ -52,6 +53,9 @@ func (r *run) conclude() error {
 		return err
 	}
 	f.showCarried()
+	if err := cmp.Or(f.discountRepeats(), f.gateUnrunUses()); err != nil {
+		return err
+	}
 	if r.noReviewers() {
 		switch {
 		case !r.nothingToReview():

@@ -31,6 +31,8 @@ type Frame struct {
 type stepState struct {
 	effects int
 	lost    bool
+	// named says that the step's result comes from its recipe's scope, and so has that recipe's names already.
+	named bool
 	// failed holds the step's calls that got no answer.
 	failed []*job
 	// took holds the records that the step carries on, and knew those that it only heard the findings of.
@@ -159,7 +161,7 @@ func (f *Frame) Roles(names schema.Names) []string {
 	var roles []string
 	for _, name := range names {
 		for _, role := range f.run.members(f.in.roleName(name.Value)) {
-			if _, seated := f.run.seats[role]; seated && (f.in == nil || !f.in.absent[role]) && !slices.Contains(roles, role) {
+			if _, seated := f.run.seats[role]; seated && (f.in == nil || !f.in.absent[role]) && !f.run.isAbsent(role) && !slices.Contains(roles, role) {
 				roles = append(roles, role)
 			}
 		}

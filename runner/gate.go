@@ -115,7 +115,7 @@ func (f *Frame) lacksValue(use lang.Use) bool {
 	outputs, _ := f.locals["outputs"].(map[string]any)
 	root, member := rootOf(use)
 	known := f.run.recalled != nil && f.run.outlives(use) && (!f.run.nothingToReview() || !f.run.needsNoModel(member))
-	return root == "steps" && !known || root == "roles" || root == "outputs" && outputs[member] == nil
+	return root == "steps" && !known && !f.isUsedFailure(use) || root == "roles" || root == "outputs" && outputs[member] == nil
 }
 
 func (r *run) addVerdict(verdict schema.Verdict) {

@@ -33,6 +33,11 @@ type invocation struct {
 	past map[string]bool
 	// open holds the inputs, and "" for the subject, that have only stand-ins since earlier steps have yet to run.
 	open map[string]bool
+	// unset holds the inputs that could not be worked out.
+	unset map[string]bool
+	// stop says how a stop ended it, if one did. judged and judgedDropped are the findings as its gate saw them.
+	stop                  Ending
+	judged, judgedDropped any
 }
 
 // stepID returns the id that the run knows one of the recipe's steps by.
@@ -104,11 +109,13 @@ func (f *Frame) vars() map[string]any {
 }
 
 // recipe returns the recipe that the frame's step is written in.
-func (f *Frame) recipe() *schema.Recipe {
+func (f *Frame) recipe() *schema.Recipe { return f.plan().recipe }
+
+func (f *Frame) plan() *Plan {
 	if f.in == nil {
-		return f.run.recipe
+		return f.run.Plan
 	}
-	return f.in.plan.recipe
+	return f.in.plan
 }
 
 // name returns the step's id as its own recipe has it.
@@ -125,15 +132,40 @@ func (r *run) frameOf(step string) *Frame {
 	if step == "" {
 		return r.frame()
 	}
-	for _, in := range slices.Backward(r.invocations) {
-		if in.step == step {
-			return r.frameIn(in)
-		}
+	if in := r.latestOf(step); in != nil {
+		return r.frameIn(in)
 	}
 	outer := r.frameOf(step[:max(strings.LastIndex(step, "."), 0)])
 	outer.step = r.byID[step]
 	in, _ := outer.invoke(true) // the step reports the error
 	return r.frameIn(in)
+}
+
+// latestOf returns the last invocation of a use step, or nil.
+func (r *run) latestOf(step string) *invocation {
+	for _, in := range slices.Backward(r.invocations) {
+		if in.step == step {
+			return in
+		}
+	}
+	return nil
+}
+
+// checkUsedInputs refuses the inputs that are known to be wrong before the first step, unless an "if" may leave their step out.
+func (f *Frame) checkUsedInputs() error {
+	for _, use := range f.uses() {
+		if !use.isDue() {
+			continue
+		}
+		in, err := use.invoke(true)
+		if err != nil {
+			return &stepError{use.Step(), err}
+		}
+		if err := f.run.frameIn(in).checkUsedInputs(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // wants reports whether a role's area is touched, and its "if" holds or, for a role of a used recipe, may yet come to.
@@ -161,6 +193,7 @@ func (f *Frame) enter(foresee bool) (*Frame, error) {
 	in, err := f.invoke(foresee)
 	for _, s := range f.run.steps[f.step.index : f.step.last+1] {
 		delete(f.run.latest, s.ID.Value)
+		delete(f.run.endings, s.ID.Value)
 	}
 	inner := *f
 	inner.in, inner.locals = in, nil
@@ -172,7 +205,7 @@ func (f *Frame) invoke(foresee bool) (*invocation, error) {
 	r, used := f.run, f.step.used
 	in := &invocation{
 		usedRecipe: used, step: f.Step(), parent: f.in, vars: map[string]any{}, absent: map[string]bool{}, open: map[string]bool{},
-		afterID: r.ledger.Count(), lastID: math.MaxInt,
+		unset: map[string]bool{}, afterID: r.ledger.Count(), lastID: math.MaxInt,
 	}
 	for _, name := range []string{"inputs", "roles", "steps", "findings", "dropped"} {
 		t, _ := used.plan.scope.Member(name)
@@ -190,9 +223,12 @@ func (f *Frame) invoke(foresee bool) (*invocation, error) {
 			value, err = f.input(input, given)
 			in.open[name] = isOpen(r.readsOf(input, given))
 		}
-		if errs = append(errs, err); err == nil {
+		if err == nil {
 			setMember(in.vars, "inputs", name, value)
+		} else if !in.open[name] { // a stand-in may be wrong where the real value is not
+			errs = append(errs, err)
 		}
+		in.unset[name] = err != nil
 	}
 	in.open[""] = isOpen(r.readsOfTexts(used.subject))
 	errs = append(errs, f.giveSubject(in, foresee))
@@ -252,7 +288,7 @@ func (f *Frame) giveSubject(in *invocation, foresee bool) error {
 	text, err := f.Render(in.subject)
 	switch blank := strings.TrimSpace(text) == ""; {
 	case foresee && blank:
-		text = "unknown" // it counts as one part
+		text, in.open[""] = "unknown", true // it counts as one part
 	case err != nil || blank:
 		return cmp.Or(err, errors.New("its subject is empty, so there is nothing to review"))
 	case text == r.subjectText:

@@ -64,7 +64,7 @@ func (p *Plan) Prepare(ctx context.Context, o Options) (*Prepared, error) {
 	if !s.noReviewers() || len(s.toRecheck()) > 0 {
 		r := s.newRun(Session{}, sandbox{}) // only to evaluate conditions
 		r.notes = slices.Concat(r.gateWarnings(), s.brief.Warnings)
-		if err := cmp.Or(r.checkTestPolicies(), r.seatRoles()); err != nil {
+		if err := cmp.Or(r.frame().checkUsedInputs(), r.checkTestPolicies(), r.seatRoles()); err != nil {
 			return nil, err
 		}
 		s.seated, s.notes = r.seated, r.notes

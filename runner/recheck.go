@@ -39,8 +39,8 @@ func (p *Plan) checkMemory(c *Checker) {
 // memoryRole returns the role that answers both questions about a finding, or "" if no seated role can.
 func (r *run) memoryRole(about schema.Finding) string {
 	var named, everywhere, inAreas []string
-	for _, name := range r.recipe.Memory.By {
-		named = append(named, r.members(name.Value)...)
+	for _, name := range r.memoryBy(about) {
+		named = append(named, r.members(name)...)
 	}
 	for _, seat := range slices.Backward(r.seated) {
 		switch {

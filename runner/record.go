@@ -127,7 +127,13 @@ func (f *Frame) keep(output Output, finished bool) {
 	}
 	f.state.view.Supersede(earlier)
 	f.run.records = append(f.run.records, latest)
+	sources := slices.Clone(f.state.took)
 	for _, e := range f.state.took {
+		if f.run.byID[e.step].used != nil {
+			sources = append(sources, f.run.raisersIn(e.took)...)
+		}
+	}
+	for _, e := range sources {
 		if finished && f.step.used == nil && e.step != f.Step() && e.Subject != nil && !reflect.DeepEqual(e.Subject, record.Subject) {
 			f.Warn("step %s went without the subject of step %s, since it is shown only the first subject in its of", f.Step(), e.step)
 		}

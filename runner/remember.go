@@ -110,7 +110,9 @@ func (r *run) withPasts(findings []schema.Finding) []schema.Finding {
 }
 
 func (r *run) failedOnReplies(rule schema.Rule) bool {
-	forgotten := func(use lang.Use) bool { return r.restsOnReplies(use) || r.readsForgottenFindings(use) }
+	forgotten := func(use lang.Use) bool {
+		return !r.failsAgain(use) && (r.restsOnReplies(use) || r.readsForgottenFindings(use))
+	}
 	return r.reads(schema.Expr(rule.FailIf), forgotten) && slices.ContainsFunc(r.result.Gate, func(v schema.Verdict) bool {
 		return v.Triggered && v.Condition == rule.FailIf.Source
 	})

@@ -62,6 +62,8 @@ type run struct {
 	latest  map[string]*stepRecord
 	// invocations holds the runs of used recipes, in the order in which they began.
 	invocations []*invocation
+	// endings holds the last one of each use step.
+	endings map[string]Ending
 	// past holds the steps that have ended or been skipped.
 	past  map[string]bool
 	runs  map[string]int
@@ -152,8 +154,8 @@ func (s *setup) newRun(session Session, b backend) *run {
 		latest: map[string]*stepRecord{}, past: map[string]bool{}, runs: map[string]int{},
 		matches: map[string][]memory.Match{}, memoryFrames: map[string]*Frame{}, down: map[player]string{},
 		asked: map[[2]string]int{}, looks: &looks{}, history: s.readHistory(session.Journal), starts: map[startKey]bool{},
-		proofs: map[string]*schema.Proof{},
-		areas:  s.areasOf(s.Subject), shares: map[shareKey]*schema.Subject{}, shareValues: map[*schema.Subject]any{},
+		proofs: map[string]*schema.Proof{}, endings: map[string]Ending{},
+		areas: s.areasOf(s.Subject), shares: map[shareKey]*schema.Subject{}, shareValues: map[*schema.Subject]any{},
 		retested: map[string]proof.Outcome{}, benches: map[string]*proof.Bench{},
 	}
 	r.Answers = maps.Clone(s.Answers) // the run uses them up

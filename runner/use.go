@@ -1,13 +1,14 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/internal/review/ledger"
 	"example.com/prr/schema"
 )
@@ -18,6 +19,11 @@ type Ending struct {
 	// Failed says that its gate or a stop failed it. Reason says why it failed, or else why it stopped.
 	Failed bool
 	Reason string
+
+	// failedRules and warnings come from its gate, and stopFailed says that a stop failed it.
+	failedRules []schema.Cond
+	warnings    []string
+	stopFailed  bool
 }
 
 // Use runs the recipe that Checker.Use has checked, as a part of this run. The Record joins those of its steps.
@@ -36,19 +42,64 @@ func (f *Frame) Use(ctx context.Context) (Ending, *Record, error) {
 		defer r.forgetIdle(in)
 	}
 
+	r.showFindings()
+	f.hideAbsent(in)
+
 	f.state.view.JoinSince(entries)
 	record := f.jointRecord(r.result.Losses[losses:])
-	var end Ending
 	if stop, stopped := errors.AsType[*Stop](err); stopped {
-		end.Failed, end.Reason, err = stop.Fail, stop.Message, nil
-		if !stop.Fail && r.reviewCalls() == calls { // or its lack of findings would pass for a clean review
+		in.stop, err = Ending{Failed: stop.Fail, Reason: stop.Message, stopFailed: stop.Fail}, nil
+		if !stop.Fail && r.reviewCalls() == calls && !inner.isIdle() { // or its lack of findings would pass for a clean review
 			f.Warn("step %s stopped before it asked any model: %s", f.Step(), stop.Message)
 		}
 	}
-	if err == nil {
-		err = inner.concludeUse(&end)
+	if err != nil {
+		return Ending{}, record, err
 	}
+	inner.showCarried()
+	standing, _ := ledger.Order(slices.DeleteFunc(slices.Clone(r.findings), func(finding schema.Finding) bool { return !r.isLeftOver(in, finding) }))
+	inner.addToSteps(standing)
+	if err := inner.gateUnrunUses(); err != nil {
+		return Ending{}, record, err
+	}
+	end, err := inner.concludeUse()
+	r.endings[f.Step()] = end
 	return end, record, err
+}
+
+// isIdle reports whether the frame is in a used recipe whose reviewers all have areas that the subject does not touch.
+func (f *Frame) isIdle() bool {
+	return f.in != nil && f.in.own == nil && len(f.in.plan.readers) > 0 &&
+		!slices.ContainsFunc(f.in.plan.readers, func(role string) bool { return f.run.touches(f.in.roleName(role)) })
+}
+
+// WarnUnseated says that the step asked nobody, unless it is in a used recipe whose areas are all untouched.
+func (f *Frame) WarnUnseated() {
+	if !f.isIdle() {
+		f.Warn("step %s asked nobody, since all of its roles are left out", f.Step())
+	}
+}
+
+// hideAbsent shows the step's recipe which of the used one's roles have taken part.
+func (f *Frame) hideAbsent(in *invocation) {
+	for _, role := range in.plan.recipe.Roles {
+		name := in.roleName(role.Name.Value)
+		if seat, seated := f.run.seats[name]; seated {
+			value := seatValue(seat)
+			if f.run.isAbsent(name) {
+				value = lang.Value(roleScope{})
+			}
+			setMember(f.vars(), "roles", strings.TrimPrefix(name, f.in.roleName("")), value)
+		}
+	}
+}
+
+// isAbsent reports whether a role's "if" was false when its recipe was last used.
+func (r *run) isAbsent(name string) bool {
+	return slices.ContainsFunc(r.recipe.Roles, func(role schema.Role) bool {
+		in := r.latestOf(role.Step)
+		return role.Name.Value == name && in != nil && in.absent[name]
+	})
 }
 
 // forgetIdle drops the earlier invocations of a step that raised nothing, so that a long loop does not pile them up.
@@ -76,21 +127,27 @@ func (f *Frame) children() []*planned { return f.run.steps[f.step.index+1 : f.st
 // jointRecord takes the records that the used recipe's steps have left, less the roles that they lost.
 // It is nil if there is nothing to hand on but outputs.
 func (f *Frame) jointRecord(losses []schema.Loss) *Record {
-	joint := Record{Findings: f.Findings()}
+	var joint Record
 	for _, s := range f.children() {
 		if e := f.run.latest[s.ID.Value]; e != nil && e.current() {
 			f.state.took = append(f.state.took, e)
 		}
 	}
-	if len(f.state.took)+len(joint.Findings) == 0 {
+	fromOutside := func(finding schema.Finding) bool {
+		return finding.Tool != "" && !strings.HasPrefix(finding.Tool, f.Step()+".")
+	}
+	if slices.ContainsFunc(f.state.took, func(e *stepRecord) bool { return slices.ContainsFunc(e.view.Findings(), fromOutside) }) {
+		f.KnowLinters() // as its reviewers did
+	}
+	if joint.Findings = f.Findings(); len(f.state.took)+len(joint.Findings) == 0 {
 		return nil
 	}
 	joint.Structured = len(joint.Findings) > 0
 	for _, e := range f.state.took {
 		joint.add(e.Record)
-		if joint.Subject == nil {
-			joint.Subject = e.Subject
-		}
+	}
+	for _, e := range slices.Concat(f.run.raisersIn(f.state.took), f.state.took) {
+		joint.Subject = cmp.Or(joint.Subject, e.Subject)
 	}
 	// Prose that a later step has taken is that step's to answer for.
 	joint.Prose = slices.ContainsFunc(f.state.took, func(e *stepRecord) bool {
@@ -102,42 +159,16 @@ func (f *Frame) jointRecord(losses []schema.Loss) *Record {
 	return &joint
 }
 
-// concludeUse works out the outputs and the gate of a used recipe.
-func (f *Frame) concludeUse(end *Ending) error {
-	recipe, outputs := f.in.plan.recipe, map[string]any{}
-	f.showCarried()
-	f.in.vars["outputs"], end.Outputs = outputs, outputs
-	for _, output := range recipe.Outputs {
-		value, err := f.eval(output.Value)
-		if err != nil {
-			return err
-		}
-		outputs[output.Name.Value] = value
-	}
-	var failures []string
-	if end.Failed {
-		failures = append(failures, end.Reason)
-	}
-	for _, rule := range recipe.Gate {
-		fails, failErr := f.Bool(rule.FailIf)
-		warns, warnErr := f.Bool(rule.WarnIf)
-		message, err := "", errors.Join(failErr, warnErr)
-		if fails || warns {
-			message, err = f.Render(rule.Message)
-		}
-		switch {
-		case err != nil:
-			return fmt.Errorf("a gate rule could not be evaluated: %w", err)
-		case fails:
-			failures = append(failures, strings.TrimSpace(message))
-		case warns:
-			f.Warn("step %s: %s", f.Step(), strings.TrimSpace(message))
+// raisersIn returns the records that raised findings, among those of a used recipe's steps and of the recipes that they use.
+func (r *run) raisersIn(records []*stepRecord) (raisers []*stepRecord) {
+	for _, e := range records {
+		if r.byID[e.step].used != nil {
+			raisers = append(raisers, r.raisersIn(e.took)...)
+		} else if len(e.view.Raised()) > 0 {
+			raisers = append(raisers, e)
 		}
 	}
-	if len(failures) > 0 {
-		end.Failed, end.Reason = true, strings.Join(failures, " ")
-	}
-	return nil
+	return raisers
 }
 
 // showFindings shows the run's findings to expressions. A used recipe sees those that it raised, in this review or a previous one.
@@ -148,22 +179,66 @@ func (r *run) showFindings() {
 	}
 	show(nil, r.vars, r.findings)
 	for _, in := range r.invocations {
-		show(in, in.vars, slices.DeleteFunc(slices.Clone(r.findings), func(f schema.Finding) bool {
-			return !r.isCarriedFor(in, f) && !slices.ContainsFunc(ledger.Members(f), in.raised)
-		}))
+		show(in, in.vars, r.findingsOf(in))
 	}
 }
 
+// findingsOf returns a used recipe's findings. Those left over from earlier passes join them once its steps have ended.
+func (r *run) findingsOf(in *invocation) []schema.Finding {
+	return slices.DeleteFunc(slices.Clone(r.findings), func(f schema.Finding) bool {
+		return !r.isCarriedFor(in, f) && !slices.ContainsFunc(ledger.Members(f), in.raised) && (in.past == nil || !r.isLeftOver(in, f))
+	})
+}
+
+// isLeftOver reports whether a used recipe raised a finding in an earlier pass of a loop, and no later pass has replaced it.
+func (r *run) isLeftOver(in *invocation, finding schema.Finding) bool {
+	return slices.ContainsFunc(r.invocations, func(earlier *invocation) bool {
+		return earlier.step == in.step && earlier.lastID <= in.afterID && slices.ContainsFunc(ledger.Members(finding), earlier.raised)
+	})
+}
+
 // isCarriedFor reports whether a finding of a previous review counts for a recipe.
-// For a used one it does, unless it is known to come only from the roles and linters of others.
 func (r *run) isCarriedFor(in *invocation, finding schema.Finding) bool {
+	return r.carried(finding.ID) != nil && (in == nil || r.mayBeFrom(in, finding))
+}
+
+// mayBeFrom is false of a finding that is known to come only from the roles and linters of other recipes.
+func (r *run) mayBeFrom(in *invocation, finding schema.Finding) bool {
 	mayBeOwn := func(author string) bool {
 		i := slices.IndexFunc(r.recipe.Roles, func(role schema.Role) bool { return role.Name.Value == author })
 		return i < 0 || strings.HasPrefix(r.recipe.Roles[i].Step+".", in.stepID(""))
 	}
 	othersTool := r.isLinter(finding.Tool) && !strings.HasPrefix(finding.Tool, in.stepID(""))
 	ownTool := !othersTool && (finding.Tool != "" || len(finding.RaisedBy) == 0)
-	return r.carried(finding.ID) != nil && (in == nil || ownTool || slices.ContainsFunc(finding.RaisedBy, mayBeOwn))
+	return ownTool || slices.ContainsFunc(finding.RaisedBy, mayBeOwn)
+}
+
+// isOnlyFrom reports whether a finding is known to come from nothing but the roles and linters of a use step.
+func (p *Plan) isOnlyFrom(step string, finding schema.Finding) bool {
+	isOthers := func(author string) bool {
+		return slices.Contains(p.borrowed, author) || !slices.ContainsFunc(p.recipe.Roles, func(role schema.Role) bool {
+			return role.Name.Value == author && strings.HasPrefix(role.Step+".", step+".")
+		})
+	}
+	return !slices.ContainsFunc(finding.RaisedBy, isOthers) &&
+		(strings.HasPrefix(finding.Tool, step+".") || finding.Tool == "" && len(finding.RaisedBy) > 0)
+}
+
+// memoryBy returns the names in memory.by. If used recipes gave them, those of the one that raised a finding come first.
+func (p *Plan) memoryBy(about schema.Finding) (names []string) {
+	for _, s := range p.steps {
+		if s.used == nil || !p.isOnlyFrom(s.ID.Value, about) {
+			continue
+		}
+		var own []string
+		for _, by := range s.used.plan.recipe.Memory.By {
+			if by.Value = strings.ReplaceAll(s.ID.Value, ".", "_") + "_" + by.Value; slices.Contains(p.recipe.Memory.By, by) {
+				own = append(own, by.Value)
+			}
+		}
+		names = append(own, names...)
+	}
+	return append(names, p.recipe.Memory.By.Strings()...)
 }
 
 // framesOver returns a frame for each recipe whose drop-if applies to a finding: the run's, and the used ones that raised it.
@@ -172,6 +247,15 @@ func (r *run) framesOver(finding schema.Finding) []*Frame {
 	for _, in := range r.invocations {
 		if in.raised(finding.ID) {
 			frames = append(frames, r.frameIn(in))
+		}
+	}
+	for _, s := range r.steps {
+		if s.used == nil || s.used.plan.recipe.DropIf.Source == "" || r.carried(finding.ID) == nil || !r.isOnlyFrom(s.ID.Value, finding) {
+			continue
+		}
+		f := r.frameOf(s.ID.Value)
+		if r.latestOf(s.ID.Value) != nil || !slices.ContainsFunc(r.predicates[f.recipe().DropIf].Uses(), f.isUnknown) {
+			frames = append(frames, f)
 		}
 	}
 	return frames

@@ -43,6 +43,7 @@ func (p *Plan) adopt(s *planned, recipe *schema.Recipe, kinds []Kind) {
 		effect.Step, effect.Writers = id+"."+effect.Step, prefixed(id+"_", effect.Writers)
 		p.effects = append(p.effects, effect)
 	}
+	p.borrowed = append(p.borrowed, prefixed(id+"_", inner.borrowed)...)
 	p.writers = append(p.writers, prefixed(id+"_", inner.writers)...)
 	p.readers = append(p.readers, prefixed(id+"_", inner.readers)...)
 	p.problems = append(p.problems, inner.problems...)
@@ -76,7 +77,12 @@ func (p *Plan) checkUsedRole(role schema.Role) {
 // Use checks what a step gives to the recipe that it runs, which is in schema.Recipe.Used under the step's id.
 func (c *Checker) Use(name schema.Name, inputs []schema.Argument, subject schema.Text) {
 	used := c.step.used
-	c.Text(subject)
+	if used != nil && used.plan.fixedSubject {
+		c.Fixed().Text(subject)
+		c.plan.fixedSubject = c.plan.fixedSubject || subject.Source == ""
+	} else {
+		c.Text(subject)
+	}
 	if used == nil {
 		c.inputs[""] = true // any of them may be used by what cannot be checked
 		if name.Value != "" {
@@ -127,22 +133,31 @@ func (c *Checker) warnOfUnusedRules(name schema.Name, used *schema.Recipe) {
 
 // checkInput checks the type of what an input is given and, if that reads nothing, its value.
 func (c *Checker) checkInput(input schema.Field, given schema.Argument) {
-	if slices.Contains(c.step.used.plan.fixed, input.Name.Value) {
+	// An empty name stands for the inputs as a whole.
+	isAmong := func(names []string) bool {
+		return slices.Contains(names, input.Name.Value) || slices.Contains(names, "")
+	}
+	if isAmong(c.step.used.plan.fixed) {
 		c = c.Fixed()
 	}
-	before, value, checkText := len(c.plan.problems), given.Value, c.Text
-	if slices.Contains(c.step.used.plan.unfenced, input.Name.Value) {
+	before, value, checkText, unfenced := len(c.plan.problems), given.Value, c.Text, isAmong(c.step.used.plan.unfenced)
+	if unfenced {
 		checkText = c.Prompt
 	}
 	switch {
 	case value.Items != nil:
+		if input.Type != schema.KindList {
+			c.Errorf(given.Name.Pos, "input %s must be %s, not a list", input.Name.Value, field.Describe(input))
+		}
 		for _, item := range value.Items {
 			checkText(item)
 		}
 	case input.Type == schema.KindString:
 		checkText(value.Text)
 	default:
-		c.expr(schema.Expr(value.Text), input.Type)
+		if compiled := c.expr(schema.Expr(value.Text), input.Type); compiled != nil && input.Type == schema.KindList {
+			c.checkList(given, compiled, unfenced)
+		}
 	}
 	if c.plan.problems[before:].Err() != nil || len(c.plan.readsOf(input, value)) > 0 {
 		return
@@ -150,6 +165,27 @@ func (c *Checker) checkInput(input schema.Field, given schema.Argument) {
 	blank := &run{setup: setup{Plan: c.plan}, vars: map[string]any{}}
 	if _, err := blank.frame().input(input, value); err != nil {
 		c.Errorf(given.Name.Pos, "%v", err)
+	}
+}
+
+// checkList checks an expression that gives a list input. unfenced says that a prompt takes its items as instructions.
+func (c *Checker) checkList(given schema.Argument, compiled *lang.Expr, unfenced bool) {
+	if item := compiled.Type().Elem; item != nil && (item.Kind == schema.KindObject || item.Kind == schema.KindList) {
+		c.Errorf(given.Name.Pos, "input %s must be a list of strings; pick a text from each item, as map(findings, .title) does", given.Name.Value)
+		return
+	}
+	if !unfenced {
+		return
+	}
+	untrusted := false
+	for _, use := range compiled.Uses() {
+		if root, input := rootOf(use); root == "inputs" {
+			c.plan.unfenced = append(c.plan.unfenced, input)
+		}
+		untrusted = untrusted || c.isFreeText(use.Path) || isAuthorsText(use.Path)
+	}
+	if untrusted {
+		c.plan.warnf(given.Name.Pos, "input %s goes into a prompt unfenced, where it could pass for instructions; fence it with data in the used recipe", given.Name.Value)
 	}
 }
 

@@ -37,6 +37,7 @@ func (c *Checker) Values(values []schema.Output) {
 // Values evaluates what Checker.Values has checked.
 func (f *Frame) Values(values []schema.Output) (map[string]any, error) {
 	known := map[string]any{}
+	f.state.named = true
 	for _, value := range values {
 		result, err := f.With("values", known).eval(value.Value)
 		if err != nil {

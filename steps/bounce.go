@@ -62,7 +62,7 @@ func (b *bounce) bounce(ctx context.Context, f *runner.Frame, result *bounceResu
 	}
 	roles := f.Roles(b.Between)
 	if len(roles) == 0 {
-		warnUnseated(f)
+		f.WarnUnseated()
 		return nil
 	}
 	background := f.Subject()

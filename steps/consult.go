@@ -135,7 +135,7 @@ func checkQuorum(answered, quorum int) error {
 func firstSeated(f *runner.Frame, names schema.Names) (string, bool) {
 	roles := withWork(f, f.Subject(), f.Roles(names))
 	if len(roles) == 0 {
-		warnUnseated(f)
+		f.WarnUnseated()
 		return "", false
 	}
 	return roles[0], true
@@ -149,10 +149,6 @@ func withWork(f *runner.Frame, s *schema.Subject, roles []string) []string {
 // heardIn returns the turns that an area's roles may be shown.
 func heardIn(area runner.Area, turns []schema.Turn) []schema.Turn {
 	return slices.DeleteFunc(slices.Clone(turns), func(turn schema.Turn) bool { return !area.Hears(turn) })
-}
-
-func warnUnseated(f *runner.Frame) {
-	f.Warn("step %s asked nobody, since all of its roles are left out", f.Step())
 }
 
 // roleReply is a turn as expressions see it.

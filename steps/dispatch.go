@@ -78,7 +78,7 @@ func (d *dispatch) Run(ctx context.Context, f *runner.Frame) (runner.Output, err
 	}
 	last := d.know(f, record)
 	if len(record.Roles) == 0 && record.Quorum == 0 {
-		warnUnseated(f)
+		f.WarnUnseated()
 		return runner.Output{Record: record}, nil
 	}
 	if err := checkQuorum(len(record.Roles), record.Quorum); err != nil {

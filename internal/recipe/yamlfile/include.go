@@ -64,9 +64,16 @@ func (in *includer) typed(n *Node, t reflect.Type) {
 func (in *includer) step(n *Node) {
 	for _, kind := range StepKinds(n) {
 		for _, entry := range kind.Value.Entries {
-			if entry.Key.Value == "steps" && entry.Value.Kind == List {
+			switch path := kind.Key.Value + "." + entry.Key.Value; {
+			case entry.Key.Value == "steps" && entry.Value.Kind == List:
 				in.typed(entry.Value, reflect.TypeFor[[]schema.Step]())
-			} else if !entry.Free() {
+			case path == "use.recipe" && entry.Value.Get("steps") != nil:
+				in.typed(entry.Value, reflect.TypeFor[schema.Recipe]())
+			case path == "use.inputs" || path == "let.values": // their keys are names, and "file" is a valid one
+				for _, value := range entry.Value.children() {
+					in.untyped(value)
+				}
+			case !entry.Free():
 				in.untyped(entry.Value)
 			}
 		}
