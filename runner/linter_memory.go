@@ -54,7 +54,8 @@ func (f *Frame) settleCarried(result linted, covered func(path string) bool) (fr
 		})
 		checked := !c.Unread && !slices.Contains(result.Unseen, c.File) && (covered(c.File) || r.isGone(c.File))
 		if r.settledByLinter(*c) && !was.History.Closed() && checked && !still {
-			f.state.view.Decide(was.ID, schema.HistoryFixed, "step "+f.Step()+" no longer reports it")
+			history, why := r.heedTest(was.ID, schema.HistoryFixed, "step "+f.Step()+" no longer reports it")
+			f.state.view.Decide(was.ID, history, why)
 		}
 	}
 	return fresh, repeats

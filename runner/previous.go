@@ -233,6 +233,10 @@ func (f *Frame) showCarried() {
 		if id := f.in.stepID(s.ID.Value); r.isLinter(id) {
 			all, _ = f.in.value(r.withPasts(r.withCarriedOf(id, nil))).([]any)
 		}
-		value["findings"] = append(all, own...)
+		all = append(all, own...)
+		value["findings"] = all
+		if _, ok := s.step.(Tester); ok {
+			countProofs(value, all)
+		}
 	}
 }

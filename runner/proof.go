@@ -25,6 +25,8 @@ type (
 type Tester interface {
 	// TestPolicy is also asked before the first step, so it may use only what Checker.Fixed was given.
 	TestPolicy(*Frame) (TestPolicy, error)
+	// Provers names the roles that may write the tests.
+	Provers() schema.Names
 }
 
 // Confinement is what a command that runs a model's tests may reach, as the recipe has it.
@@ -65,8 +67,8 @@ type testRun struct {
 	Purpose purpose
 	Policy  TestPolicy
 	Attempt proof.Attempt
-	// Failing names the tests that failed when a stored test was new.
-	Failing []string
+	// Failing and Missing are from the verdict that proved a stored test.
+	Failing, Missing []string
 }
 
 type purpose string
@@ -109,7 +111,7 @@ func (f *Frame) test(ctx context.Context, step *planned, t testRun) (verdict Tes
 	}
 	verdict, err = f.run.backend.test(ctx, f, t)
 	if t.Purpose != baseline || err != nil || verdict.Outcome == proof.BaselineFails { // a script takes a pass for granted
-		f.recordResult("", TestVerdict{Outcome: verdict.Outcome, Reason: verdict.Reason, Output: verdict.Output}, err)
+		f.recordResult("", TestVerdict{Outcome: verdict.Outcome, Reason: verdict.Reason, Output: verdict.Output, Failed: verdict.Failed, Missing: verdict.Missing}, err)
 	}
 	return verdict, err
 }
@@ -164,6 +166,9 @@ func (r *run) checkConfinement(ctx context.Context) error {
 		return nil
 	}
 	for _, step := range r.testers() {
+		if !r.hasProver(step) && len(r.toRetest()) == 0 {
+			continue
+		}
 		policy, err := r.testPolicy(step)
 		if err == nil {
 			err = r.backend.canConfine(ctx, r.frameFor(step), policy)
@@ -175,8 +180,26 @@ func (r *run) checkConfinement(ctx context.Context) error {
 	return nil
 }
 
+func (r *run) hasProver(step *planned) bool {
+	tester, ok := step.step.(Tester)
+	return ok && slices.ContainsFunc(tester.Provers(), func(name schema.Name) bool {
+		return slices.ContainsFunc(r.members(r.frameFor(step).in.roleName(name.Value)), func(role string) bool {
+			_, seated := r.seats[role]
+			return seated
+		})
+	})
+}
+
+// canConfine also copies files that can change, so that the user may go on working during the review.
 func (live) canConfine(ctx context.Context, f *Frame, policy TestPolicy) error {
-	return confine.Check(ctx, policy.Confine, f.run.Dir)
+	r := f.run
+	if r.subjectCanChange() {
+		// A resumed run may have no test left to run, and then a change does no harm.
+		if _, err := r.benchFor(ctx, policy); !errors.Is(err, errFilesChanged) {
+			return err
+		}
+	}
+	return confine.Check(ctx, policy.Confine, r.Dir)
 }
 
 func (live) test(ctx context.Context, f *Frame, t testRun) (TestVerdict, error) {
@@ -193,7 +216,7 @@ func (live) test(ctx context.Context, f *Frame, t testRun) (TestVerdict, error) 
 		case t.Purpose == baseline:
 			return bench.Baseline(ctx)
 		case t.Purpose == retest:
-			return bench.Recheck(ctx, t.Attempt.Tests, t.Failing)
+			return bench.Recheck(ctx, t.Attempt.Tests, t.Failing, t.Missing)
 		}
 		return bench.Try(ctx, t.Attempt)
 	})
@@ -206,11 +229,13 @@ func (r *run) benchFor(ctx context.Context, policy TestPolicy) (*proof.Bench, er
 	if bench := r.benches[key]; bench != nil || err != nil {
 		return bench, err
 	}
-	revision := r.Subject.Head
+	source := proof.Source{Dir: r.Dir, Revision: r.Subject.Head, Project: r.project, Hide: r.screen.Text}
 	if r.result.Workspace != nil {
-		revision = git.Working
+		source.Revision = git.Working
+	} else if err := r.checkReviewedFiles(ctx); err != nil {
+		return nil, err
 	}
-	bench, err := proof.Open(ctx, r.Dir, revision, policy)
+	bench, err := proof.Open(ctx, source, policy)
 	if err == nil {
 		r.benches[key] = bench
 	}

@@ -34,6 +34,15 @@ func (f *Frame) retest(ctx context.Context) error {
 	if len(stored) > 0 {
 		f.Say("Running the stored test of " + plaintext.Count(len(stored), "earlier finding") + ".")
 	}
+	for _, c := range r.recalled.Findings {
+		if c.ProofState == schema.Reproduced && r.isOpen(c.ID) && !slices.ContainsFunc(stored, func(s memory.Carried) bool { return s.ID == c.ID }) {
+			why := "it was not kept"
+			if len(r.testers()) == 0 {
+				why = "this run has no reproduce step"
+			}
+			f.Warn("the test of %q was not run, since %s", c.Title, why)
+		}
+	}
 	for _, c := range stored {
 		verdict, err := f.runStored(ctx, *c.Reproduction)
 		if err != nil {
@@ -42,10 +51,6 @@ func (f *Frame) retest(ctx context.Context) error {
 		switch verdict.Outcome {
 		case "": // a preview runs nothing
 		case proof.Fixed:
-			// A patch may not be applied to the files, and then they say nothing of it.
-			if s := r.Subject; s.Kind == schema.SubjectDiff && s.Base+s.Head == "" {
-				continue
-			}
 			r.retested[c.ID] = verdict.Outcome
 			f.state.view.Decide(c.ID, schema.HistoryFixed, "its test now passes")
 		case proof.StillFails:
@@ -57,8 +62,8 @@ func (f *Frame) retest(ctx context.Context) error {
 			f.state.view.Decide(c.ID, schema.HistoryCarried, why)
 			f.Prove(c.Finding(), schema.Reproduced, again)
 		default:
-			if !c.History.Closed() {
-				f.Warn("the test of %q settles nothing, since it could not be run: %s", c.Title, verdict.Reason)
+			f.Warn("the test of %q settles nothing, since it could not be run: %s", c.Title, verdict.Reason)
+			if r.isOpen(c.ID) {
 				f.state.view.Decide(c.ID, schema.HistoryCarried, "its test could not be run, and nothing has shown it to be fixed")
 			}
 		}
@@ -66,10 +71,27 @@ func (f *Frame) retest(ctx context.Context) error {
 	return nil
 }
 
+// isOpen reports whether a carried finding is open after what this run has decided so far.
+func (r *run) isOpen(id string) bool {
+	return slices.ContainsFunc(r.ledger.Findings(), func(f schema.Finding) bool { return f.ID == id && !f.History.Closed() })
+}
+
+// countProofs makes the counts in a Tester's result agree with its findings, once the carried ones are among them.
+func countProofs(result map[string]any, findings []any) {
+	for _, state := range []string{string(schema.Reproduced), string(schema.Unreproduced)} {
+		if _, counted := result[state]; counted {
+			result[state] = len(slices.DeleteFunc(slices.Clone(findings), func(item any) bool {
+				finding, _ := item.(map[string]any)
+				return finding["proof"] != state
+			}))
+		}
+	}
+}
+
 // runStored tries each step's command until one settles it, since a recipe may have one for each language.
 func (f *Frame) runStored(ctx context.Context, stored schema.Reproduction) (verdict TestVerdict, err error) {
 	for _, step := range f.run.testers() {
-		verdict, err = f.test(ctx, step, testRun{Purpose: retest, Attempt: attemptOf(stored.Tests, nil), Failing: stored.Failing})
+		verdict, err = f.test(ctx, step, testRun{Purpose: retest, Attempt: attemptOf(stored.Tests, nil), Failing: stored.Failing, Missing: stored.Missing})
 		if err != nil || verdict.Outcome == proof.Fixed || verdict.Outcome == proof.StillFails {
 			break
 		}

@@ -42,6 +42,8 @@ func tries(tests ...string) (replies []string) {
 	return replies
 }
 
+var foundNothing = []string{`{"findings": []}`}
+
 const guardTest = "if grep -q guarded a.py; then echo 'ok 1 - guard'; else echo 'not ok 1 - guard'; exit 1; fi"
 
 func TestOnlyAFixOrAWaiverClosesAFindingWhoseTestFails(t *testing.T) {
@@ -115,4 +117,77 @@ func TestAProverIsAskedOnlyAboutItsArea(t *testing.T) {
 	assert.Equal(t, []schema.ProofState{schema.Reproduced, schema.NoProof}, []schema.ProofState{result.Findings[0].Proof, result.Findings[1].Proof})
 	require.Len(t, p.model.Prompts("proof"), 1)
 	assert.NotContains(t, p.model.Prompts("proof")[0], "b_20")
+}
+
+func TestTriesThatWereCutShortAreMadeByTheNextReview(t *testing.T) {
+	for name, limits := range map[string]string{"a lost call": "", "a limit": "limits: {calls: 2}\n"} {
+		p := newProvingPull(t)
+		p.recipe += limits
+		first := p.review(runtest.Replies{"opening": cites(blockerA), "proof": append(tries("true"), "no JSON", "no JSON")})
+		assert.Equal(t, schema.NoProof, first.Findings[0].Proof, name)
+		p.recipe = provingRecipe
+		assert.Equal(t, schema.Reproduced, p.review(runtest.Replies{"opening": foundNothing, "proof": tries(guardTest)}).Findings[0].Proof, name)
+	}
+}
+
+func TestAGateOnTheCountOfProofsFailsAgain(t *testing.T) {
+	p := newProvingPull(t)
+	p.recipe = strings.Replace(p.recipe, "  - {id: proof", "  - {id: quiet, if: 'all(findings, .history == \"carried\")', stop: {message: Nothing.}}\n  - {id: proof", 1) +
+		"gate: [{fail-if: steps.proof.reproduced > 0, message: Shown.}]\n"
+	assert.Equal(t, schema.Failed, p.review(runtest.Replies{"opening": cites(blockerA), "proof": tries(guardTest)}).Outcome)
+	assert.Equal(t, schema.Failed, p.review(runtest.Replies{"opening": foundNothing}).Outcome)
+}
+
+func TestASecretIsHiddenBeforeTheOutputIsCut(t *testing.T) {
+	const rest = "Zx81kkq93Lm4Vb7Tq2Wd5Ys8Hc1Nf6Rj0Ga3"
+	p := newProvingPull(t)
+	// The last 4,077 bytes are kept, which begin within the token.
+	leaks := "printf '%9000s ghp_%s\\n%4045s\\n' x " + rest + " x; " + guardTest + " >/dev/null"
+	p.review(runtest.Replies{"opening": cites(blockerA), "proof": tries(leaks, guardTest)})
+	_, output, found := strings.Cut(p.model.Prompts("proof")[1], "[output left out]")
+	require.True(t, found)
+	output, _, _ = strings.Cut(output, "    ")
+	assert.NotContains(t, output, rest[20:])
+}
+
+func TestABugThatIsAMissingNameStillFails(t *testing.T) {
+	p := newProvingPull(t)
+	p.review(runtest.Replies{"opening": cites(blockerA), "proof": tries("echo 'rows.map is not a function'; " + guardTest)})
+	p.edit("a.py", "a_51 =", "check(a_50)\na_51 =")
+	result := p.review(runtest.Replies{"opening": foundNothing, "recheck": rechecks("F1", "fixed", "check(a_50)")})
+	assert.Equal(t, []string{"F1 carried a.py:50"}, histories(result))
+	assert.Empty(t, result.Warnings)
+}
+
+func TestATestThatIsNotRunIsWarnedOf(t *testing.T) {
+	p := newProvingPull(t)
+	p.review(runtest.Replies{"opening": cites(blockerA), "proof": tries(guardTest)})
+	p.recipe = pullRecipe
+	assert.Contains(t, p.review(runtest.Replies{"opening": foundNothing}).Warnings, `the test of "No bound" was not run, since this run has no reproduce step`)
+
+	p.recipe = provingRecipe
+	p.edit("a.py", "a_50 =", "guarded =")
+	require.Equal(t, []string{"F1 fixed a.py:50"}, histories(p.review(runtest.Replies{"opening": foundNothing})))
+	p.Write("run.sh", "exit 1\n")
+	assert.Contains(t, strings.Join(p.review(runtest.Replies{"opening": foundNothing}).Warnings, "\n"), `the test of "No bound" settles nothing`)
+}
+
+func TestAStepWithNoProverNeedsNoConfinement(t *testing.T) {
+	p := newProvingPull(t)
+	p.recipe = strings.NewReplacer("roles: {", "roles: {bob: {access: none, if: 'false'}, ", "by: ann", "by: bob", "[env]", "[prr-no-such-program]").Replace(p.recipe)
+	assert.True(t, p.review(runtest.Replies{"opening": cites(blockerA)}).Outcome.Finished())
+}
+
+func TestALintersFindingThatHasATest(t *testing.T) {
+	p := newProvingPull(t)
+	p.recipe = strings.Replace(p.recipe, "dispatch: {to: ann, reply: findings}", "command: {argv: [sh, -c, 'grep -sHn TODO a.py || true'], findings: lines}", 1)
+	p.edit("a.py", "limit=50)", "limit=50) # TODO")
+	require.Equal(t, schema.Reproduced, p.review(runtest.Replies{"proof": tries("[ -f a.py ] || exit 2; " + guardTest)}).Findings[0].Proof)
+
+	p.edit("a.py", " # TODO", "")
+	assert.Equal(t, []string{"F1 carried a.py:50"}, histories(p.review(nil)), "silencing the linter is no fix")
+
+	p.Git("rm", "-q", "a.py")
+	p.recipe = strings.Replace(p.recipe, "id: opening,", "id: opening, if: 'false',", 1)
+	assert.Empty(t, p.review(nil).Findings, "its file has left the change")
 }

@@ -57,6 +57,8 @@ type run struct {
 	// retested holds what their stored tests have settled, and benches where tests are run.
 	retested map[string]proof.Outcome
 	benches  map[string]*proof.Bench
+	// project is where the run began. Dir moves on if a model works in a worktree.
+	project string
 	// records holds every record so far, and latest each step's last one.
 	records []*stepRecord
 	latest  map[string]*stepRecord
@@ -157,6 +159,7 @@ func (s *setup) newRun(session Session, b backend) *run {
 		proofs: map[string]*schema.Proof{}, endings: map[string]Ending{},
 		areas: s.areasOf(s.Subject), shares: map[shareKey]*schema.Subject{}, shareValues: map[*schema.Subject]any{},
 		retested: map[string]proof.Outcome{}, benches: map[string]*proof.Bench{},
+		project: s.Dir,
 	}
 	r.Answers = maps.Clone(s.Answers) // the run uses them up
 	added, removed := subject.Counts(s.Subject)

@@ -20,6 +20,7 @@ type Reproduction struct {
 	Command []string   `json:"command" doc:"The command that ran it."`
 	Output  string     `json:"output" doc:"What the command printed when the test failed."`
 	Failing []string   `json:"failing" doc:"The names of the tests that failed."`
+	Missing []string   `json:"missing,omitempty" doc:"The names that the failure said do not exist, if that is the bug."`
 	Reason  string     `json:"reason" doc:"Why the finding was not reproduced, or not tried."`
 }
 

@@ -42,8 +42,8 @@ const maxWarnedOutput = 600
 
 type reproduceResult struct {
 	Findings      []schema.Finding `json:"findings" doc:"The findings that stand."`
-	Reproduced    int              `json:"reproduced" doc:"How many it reproduced."`
-	Unreproduced  int              `json:"unreproduced" doc:"How many it tried in vain."`
+	Reproduced    int              `json:"reproduced" doc:"How many of them are reproduced."`
+	Unreproduced  int              `json:"unreproduced" doc:"How many of them were tried in vain."`
 	BaselineFails bool             `json:"baseline_fails" doc:"Whether the command failed before any test was added, so that nothing could be proved."`
 }
 
@@ -73,12 +73,13 @@ func (r *reproduce) Run(ctx context.Context, f *runner.Frame) (runner.Output, er
 	s.area = f.Area(cmp.Or(s.record.Subject, f.Subject()), role)
 	err := r.tryAll(ctx, s)
 	for _, c := range s.claims {
-		if c.state != "" {
-			f.Prove(c.finding, c.state, c.reproduction)
+		if !c.settled {
+			c.giveUp("the run ended before its tries were made")
 		}
+		f.Prove(c.finding, c.state, c.reproduction)
 	}
-	s.result.Reproduced, s.result.Unreproduced = s.count(schema.Reproduced), s.count(schema.Unreproduced)
 	s.record.Findings = f.Findings()
+	s.result.Reproduced, s.result.Unreproduced = s.count(schema.Reproduced), s.count(schema.Unreproduced)
 	return runner.Output{Value: s.result, Record: &s.record}, err
 }
 
@@ -108,11 +109,9 @@ type claim struct {
 	verdict runner.TestVerdict
 }
 
-// giveUp ends a claim. One that has been tried stays unreproduced, with the reason of that try.
+// giveUp ends a claim that has tries left. It counts as untried, so that a later review takes it up.
 func (c *claim) giveUp(reason string) {
-	if c.settled = true; c.state == "" {
-		c.state, c.reproduction.Reason = schema.NoProof, reason
-	}
+	c.settled, c.state, c.reproduction.Reason = true, schema.NoProof, reason
 }
 
 func (s *reproduceState) open() []*claim {
@@ -120,7 +119,8 @@ func (s *reproduceState) open() []*claim {
 }
 
 func (s *reproduceState) count(state schema.ProofState) int {
-	return len(slices.DeleteFunc(slices.Clone(s.claims), func(c *claim) bool { return c.state != state }))
+	standing, _ := ledger.Order(s.record.Findings)
+	return len(slices.DeleteFunc(standing, func(f schema.Finding) bool { return f.Proof != state }))
 }
 
 func (r *reproduce) tryAll(ctx context.Context, s *reproduceState) error {
@@ -201,7 +201,7 @@ func (s *reproduceState) round(ctx context.Context, try int) error {
 			c.settled, c.state = true, schema.Unreproduced
 			c.reproduction.Reason = declined(said.Text, c.reproduction.Reason)
 		default:
-			if err := s.judge(ctx, c, said); err != nil {
+			if err := s.judge(ctx, c, said, try); err != nil {
 				return err
 			}
 		}
@@ -220,18 +220,18 @@ func declined(reason, earlier string) string {
 }
 
 // judge has the tests decide whether a reply is a proof.
-func (s *reproduceState) judge(ctx context.Context, c *claim, said response) error {
+func (s *reproduceState) judge(ctx context.Context, c *claim, said response, try int) error {
 	verdict, err := s.frame.Try(ctx, said.Tests, said.Fix)
 	switch {
 	case err != nil:
 		return err
 	case verdict.Outcome == proof.Proved:
 		c.settled, c.state = true, schema.Reproduced
-		c.reproduction = schema.Reproduction{Tests: said.Tests, Fix: said.Fix, Command: verdict.Command, Output: verdict.Output, Failing: verdict.Failed}
+		c.reproduction = schema.Reproduction{Tests: said.Tests, Fix: said.Fix, Command: verdict.Command, Output: verdict.Output, Failing: verdict.Failed, Missing: verdict.Missing}
 	case verdict.Outcome == proof.BaselineFails:
 		s.proveNothing(verdict)
 	default:
-		c.state, c.last, c.verdict = schema.Unreproduced, said, verdict
+		c.settled, c.state, c.last, c.verdict = try == s.tries, schema.Unreproduced, said, verdict
 		c.reproduction.Reason = cmp.Or(verdict.Reason, "the test's outcome was "+string(verdict.Outcome))
 	}
 	return nil

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/kballard/go-shellquote"
@@ -70,7 +72,23 @@ func isLine(words []schema.Text) bool {
 	return len(words) == 1 && strings.Contains(words[0].Source, "{{")
 }
 
-var shellOperators = []string{"&&", "||", "|", ";", "&", ">", ">>", "<", "2>&1"}
+// shellSyntax captures an operator. It matches what is quoted too, so as to pass over it.
+var shellSyntax = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)\\.|'[^']*'|"(?:\\.|[^"\\])*"|([;&|<>]+)`)
+})
+
+// needsShell returns the first part of a line that only a shell could read, or "".
+func needsShell(line string, words []string) string {
+	if len(words) > 0 && strings.Contains(words[0], "=") {
+		return words[0]
+	}
+	for _, match := range shellSyntax().FindAllStringSubmatch(line, -1) {
+		if match[1] != "" {
+			return match[1]
+		}
+	}
+	return ""
+}
 
 func renderWords(f *runner.Frame, words []schema.Text) (argv []string, err error) {
 	argv = make([]string, len(words))
@@ -86,15 +104,15 @@ func renderWords(f *runner.Frame, words []schema.Text) (argv []string, err error
 	if argv, err = shellquote.Split(line); err != nil {
 		return nil, fmt.Errorf("the command %q cannot be split into words: %w", line, err)
 	}
-	for i, word := range argv {
-		if slices.Contains(shellOperators, word) || i == 0 && strings.Contains(word, "=") {
-			return nil, fmt.Errorf("there is no shell to read %q; make the command: sh -c %s", word, shellquote.Join(line))
-		}
+	if part := needsShell(line, argv); part != "" {
+		return nil, fmt.Errorf("there is no shell to read %q; make the command: sh -c %s", part, shellquote.Join(line))
 	}
 	return argv, nil
 }
 
 func commandLine(argv []string) string { return shellquote.Join(argv...) }
+
+func (r *reproduce) Provers() schema.Names { return r.By }
 
 func (r *reproduce) TestPolicy(f *runner.Frame) (runner.TestPolicy, error) {
 	argv, argvErr := renderWords(f, r.Argv)

@@ -50,8 +50,12 @@ func TestScripts(t *testing.T) {
 	})
 }
 
-// condition adds [race], which holds under the race detector.
+// condition adds [race], which holds under the race detector, and [bubblewrap], since no script has that on its PATH.
 func condition(name string) (bool, error) {
+	if name == "bubblewrap" {
+		_, err := exec.LookPath("/usr/bin/bwrap")
+		return err == nil, nil
+	}
 	if name != "race" {
 		return false, fmt.Errorf("unknown condition %q", name)
 	}

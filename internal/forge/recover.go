@@ -28,7 +28,7 @@ func spare(f schema.Finding) *schema.Remembered {
 	}
 	r.Code = r.Code[:min(len(r.Code), maxCodeLines)]
 	if r.Reproduction = nil; f.Proof == schema.Reproduced && memory.TestBytes(f.Reproduction.Tests) <= maxSpareTestBytes {
-		r.Reproduction = &schema.Reproduction{Tests: f.Reproduction.Tests, Failing: f.Reproduction.Failing}
+		r.Reproduction = &schema.Reproduction{Tests: f.Reproduction.Tests, Failing: f.Reproduction.Failing, Missing: f.Reproduction.Missing}
 	}
 	return &r
 }

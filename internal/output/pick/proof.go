@@ -39,8 +39,8 @@ func ApplyProof(dir string, r schema.Reproduction) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(tests) == 0 && isApplied(root, r.Fix) {
-		return nil, nil
+	if isApplied(root, r.Fix, len(tests) == 0) {
+		return writeAll(root, tests)
 	}
 	fixed, err := edited(root, r.Fix)
 	if err != nil {
@@ -67,17 +67,32 @@ func missingTests(root *os.Root, tests []schema.TestFile) (missing []rewrite, er
 	return missing, nil
 }
 
-// isApplied reports whether each edit's new text is there, and its old text is nowhere else.
-func isApplied(root *os.Root, fix []schema.FixEdit) bool {
-	return !slices.ContainsFunc(fix, func(edit schema.FixEdit) bool {
-		file, err := readSource(root, edit.Path)
-		if err != nil {
-			return true
+func unix(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
+
+// isApplied undoes the edits in memory, last first. Each new text must be there, and its old text nowhere else.
+// Unless the test is there to vouch for it, a new text that is empty or repeated could be chance.
+func isApplied(root *os.Root, fix []schema.FixEdit, hasTest bool) bool {
+	texts := map[string]string{}
+	for _, edit := range slices.Backward(fix) {
+		text, read := texts[edit.Path]
+		if !read {
+			file, err := readSource(root, edit.Path)
+			if err != nil {
+				return false
+			}
+			text = unix(strings.Join(file.lines, ""))
 		}
-		unix := strings.NewReplacer("\r\n", "\n").Replace
-		text, old, replacement := unix(strings.Join(file.lines, "")), unix(edit.Old), unix(edit.New)
-		return !strings.Contains(text, replacement) || strings.Contains(text, old) && !strings.Contains(replacement, old)
-	})
+		old, replacement := unix(edit.Old), unix(edit.New)
+		copies := strings.Count(text, replacement)
+		if copies == 0 || copies > 1 && !hasTest || strings.Contains(text, old) && !strings.Contains(replacement, old) {
+			return false
+		}
+		if copies == 1 {
+			text = strings.Replace(text, replacement, old, 1)
+		}
+		texts[edit.Path] = text
+	}
+	return true
 }
 
 // edited makes the edits in memory, in order.
@@ -95,8 +110,9 @@ func edited(root *os.Root, fix []schema.FixEdit) (rewrites []rewrite, err error)
 			}
 			i, files, rewrites = len(files), append(files, file), append(rewrites, rewrite{name: edit.Path, before: file.bytes()})
 		}
-		text, err := proof.Edit(edit).Apply(strings.Join(files[i].lines, ""))
-		if err != nil {
+		before := strings.Join(files[i].lines, "")
+		text, err := proof.Edit(edit).Apply(before)
+		if insertsAgain := edit.New != edit.Old && strings.Contains(edit.New, edit.Old) && strings.Contains(unix(before), unix(edit.New)); err != nil || insertsAgain {
 			return nil, fmt.Errorf("%s has changed since the review, and no longer holds the text that the fix replaces exactly once", edit.Path)
 		}
 		files[i].lines = slices.Collect(strings.Lines(text))

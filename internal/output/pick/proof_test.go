@@ -51,3 +51,24 @@ func TestAProofIsAppliedWholeOrNotAtAll(t *testing.T) {
 		})
 	}
 }
+
+func TestAFixThatIsThereIsNotMadeAgain(t *testing.T) {
+	guard := schema.FixEdit{Path: "code", Old: "divide", New: "guard\ndivide"}
+	for name, c := range map[string]struct {
+		second  schema.FixEdit
+		code    string
+		written []string
+	}{
+		"it inserts":                {schema.FixEdit{Path: "code", Old: "end", New: "end\nlog"}, "guard\ndivide\nend\nlog\n", []string{"a_test"}},
+		"an edit builds on another": {schema.FixEdit{Path: "code", Old: "guard", New: "check"}, "check\ndivide\n", []string{"a_test"}},
+		"half of it is there":       {schema.FixEdit{Path: "code", Old: "end", New: "stop"}, "guard\ndivide\nend\n", nil},
+	} {
+		dir := t.TempDir()
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "code"), []byte(c.code), 0o600))
+		written, err := ApplyProof(dir, schema.Reproduction{Tests: []schema.TestFile{{Path: "a_test"}}, Fix: []schema.FixEdit{guard, c.second}})
+		assert.Equal(t, c.written == nil, err != nil, name)
+		assert.Equal(t, c.written, written, name)
+		code, _ := os.ReadFile(filepath.Join(dir, "code"))
+		assert.Equal(t, c.code, string(code), name)
+	}
+}

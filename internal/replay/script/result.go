@@ -43,6 +43,7 @@ type verdict struct {
 	Output  string   `yaml:"output" json:"output"`
 	Command []string `yaml:"command" json:"command"`
 	Failed  []string `yaml:"failed" json:"failed"`
+	Missing []string `yaml:"missing" json:"missing"`
 }
 
 // outcomes holds, for each kind of step that runs tests, what they can show.

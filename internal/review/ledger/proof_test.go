@@ -37,3 +37,29 @@ func TestAFindingThatIsRaisedAgainLosesTheTestThatNowPasses(t *testing.T) {
 	v.Recognize(v.Raise([]schema.Finding{{ID: log.NextID(), Severity: schema.High}})[0], fixed)
 	assert.Equal(t, schema.NoProof, log.Findings()[0].Proof)
 }
+
+func TestWhichTestAMergedGroupKeeps(t *testing.T) {
+	for name, c := range map[string]struct {
+		history           schema.History
+		failsAgain, isNew bool
+		want              string
+	}{
+		"one that still fails":     {schema.HistoryCarried, true, true, "old"},
+		"one that was not run":     {schema.HistoryCarried, false, true, "new"},
+		"the only one":             {schema.HistoryCarried, false, false, "old"},
+		"never a waived finding's": {schema.HistoryWaived, false, false, ""},
+	} {
+		var log Log
+		v, old := log.View("step", "step"), schema.Reproduction{Output: "old"}
+		v.Carry([]schema.Finding{{ID: log.NextID(), Severity: schema.Low, History: c.history, Proof: schema.Reproduced, Reproduction: old}})
+		if c.failsAgain {
+			v.Prove([]string{"F1"}, schema.Reproduced, old)
+		}
+		earlier, again := log.Findings()[0], v.Raise([]schema.Finding{{ID: log.NextID(), Severity: schema.High}})[0]
+		if c.isNew {
+			v.Prove([]string{"F2"}, schema.Reproduced, schema.Reproduction{Output: "new"})
+		}
+		v.Recognize(again, earlier)
+		assert.Equal(t, c.want, log.Findings()[0].Reproduction.Output, name)
+	}
+}

@@ -18,6 +18,7 @@ import (
 type Bench struct {
 	policy Policy
 	box    confine.Box
+	hide   func(string) string
 	// clean and warmCache are copied for each run, and no run can reach them.
 	clean     *snapshot.Copy
 	warmCache string
@@ -28,15 +29,25 @@ type Bench struct {
 	steady map[string]int
 }
 
-// Open copies a commit, git.Index or git.Working. It refuses if commands cannot be confined. root is the top of the repository.
-func Open(ctx context.Context, root, rev string, p Policy) (*Bench, error) {
+// Source is the code that a bench tests.
+type Source struct {
+	// Dir is the top of a working tree, and Revision is a commit of it, git.Index or git.Working.
+	Dir, Revision string
+	// Project is the user's own tree, which has the folders that git ignores. Dir may be another worktree.
+	Project string
+	// Hide screens what the tests print.
+	Hide func(string) string
+}
+
+// Open copies the source. It refuses if commands cannot be confined.
+func Open(ctx context.Context, from Source, p Policy) (*Bench, error) {
 	if err := p.Validate(); err != nil {
 		return nil, err
 	}
-	if err := confine.Check(ctx, p.Confine, root); err != nil {
+	if err := confine.Check(ctx, p.Confine, from.Project); err != nil {
 		return nil, err
 	}
-	clean, err := snapshot.NewCopy(ctx, root, rev)
+	clean, err := snapshot.NewCopy(ctx, from.Dir, from.Revision)
 	if err != nil {
 		return nil, fmt.Errorf("check out the reviewed revision: %w", err)
 	}
@@ -50,8 +61,8 @@ func Open(ctx context.Context, root, rev string, p Policy) (*Bench, error) {
 	}
 	p.Confine.Env = env
 	return &Bench{
-		policy: p, clean: clean, warmCache: clean.Beside("warm"),
-		box: confine.Box{Policy: p.Confine, Project: disk.Real(root), Checkout: clean.Beside("checkout"), Cache: clean.Beside("cache")},
+		policy: p, hide: from.Hide, clean: clean, warmCache: clean.Beside("warm"),
+		box: confine.Box{Policy: p.Confine, Project: disk.Real(from.Project), Checkout: clean.Beside("checkout"), Cache: clean.Beside("cache")},
 	}, nil
 }
 
@@ -121,5 +132,5 @@ func (b *Bench) run(ctx context.Context, argv []string, changes ...change) (*run
 	if err != nil {
 		return nil, err
 	}
-	return readRun(argv, result), nil
+	return readRun(argv, result, b.hide), nil
 }

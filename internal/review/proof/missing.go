@@ -3,6 +3,7 @@ package proof
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"sync"
 )
 
@@ -48,13 +49,13 @@ func adds(unfixed, fixed files) func(name string) bool {
 	return func(name string) bool { return had[name] == 0 && has[name] > 0 || defines[name] > defined[name] }
 }
 
-// missing returns a name that the tests use and that the run says does not exist, if there is one that counts.
-func (r *run) missing(tests files, counts func(name string) bool) string {
+// missing returns the names that the tests use and that the run says do not exist, of those that count.
+func (r *run) missing(tests files, counts func(name string) bool) (names []string) {
 	used := tests.measure(anyName())
 	for _, match := range missingName().FindAllStringSubmatch(r.Output, -1) {
-		if name := cmp.Or(match[1:]...); used[name] > 0 && counts(name) {
-			return name
+		if name := cmp.Or(match[1:]...); used[name] > 0 && counts(name) && !slices.Contains(names, name) {
+			names = append(names, name)
 		}
 	}
-	return ""
+	return names
 }

@@ -21,10 +21,11 @@ var routine = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // excerpt leaves out the tests that passed. If that is not enough, it keeps the end, and what is around the first failure.
+// Secrets are hidden first, since a cut could leave half of one.
 func (r *run) excerpt() string {
 	var kept strings.Builder
 	failure := -1
-	for line := range strings.Lines(routine().ReplaceAllString(r.Output, "")) {
+	for line := range strings.Lines(routine().ReplaceAllString(r.hide(r.Output), "")) {
 		name, passed := r.readResult(line)
 		if passed {
 			continue

@@ -72,7 +72,7 @@ const (
 	Unknown    Outcome = "unknown"
 )
 
-// Verdict is an outcome and its evidence. Its texts come from the code that ran, and are not screened for secrets.
+// Verdict is an outcome and its evidence. Its texts come from the code that ran, and only Output is screened for secrets.
 type Verdict struct {
 	Outcome Outcome `json:"outcome"`
 	Reason  string  `json:"reason"`
@@ -81,6 +81,8 @@ type Verdict struct {
 	Command []string `json:"command,omitempty"`
 	// Failed names the tests that fail without the fix. Recheck needs it.
 	Failed []string `json:"failed,omitempty"`
+	// Missing holds the names that a proof's failure says do not exist. Recheck needs it too.
+	Missing []string `json:"missing,omitempty"`
 }
 
 const (

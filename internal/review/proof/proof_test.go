@@ -44,7 +44,7 @@ func shellProject(t *testing.T) (*gittest.Repo, proof.Policy) {
 
 func open(t *testing.T, repo *gittest.Repo, rev string, policy proof.Policy) *proof.Bench {
 	t.Helper()
-	bench, err := proof.Open(t.Context(), repo.Dir, rev, policy)
+	bench, err := proof.Open(t.Context(), proof.Source{Dir: repo.Dir, Revision: rev, Project: repo.Dir, Hide: strings.Clone}, policy)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, bench.Close()) })
 	return bench
@@ -193,7 +193,7 @@ func TestRecheck(t *testing.T) {
 	} {
 		repo, policy := shellProject(t)
 		repo.Write(c.file, c.content)
-		verdict, err := open(t, repo, git.Working, policy).Recheck(t.Context(), stored, []string{"./sum"})
+		verdict, err := open(t, repo, git.Working, policy).Recheck(t.Context(), stored, []string{"./sum"}, nil)
 		require.NoError(t, err)
 		assert.Equal(t, c.want, verdict.Outcome, name)
 	}
@@ -204,7 +204,7 @@ func TestNoOtherTestAnswersForAStoredOne(t *testing.T) {
 	policy.Narrow = nil
 	repo.Write("sum_test.sh", "true")
 	recheck := func(stored string) proof.Outcome {
-		verdict, err := open(t, repo, git.Working, policy).Recheck(t.Context(), []proof.Test{{Path: "sum_test.sh", Content: stored}}, []string{"./sum"})
+		verdict, err := open(t, repo, git.Working, policy).Recheck(t.Context(), []proof.Test{{Path: "sum_test.sh", Content: stored}}, []string{"./sum"}, nil)
 		require.NoError(t, err)
 		return verdict.Outcome
 	}

@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// Recheck runs a stored proof's tests at this revision, with no fix. failed is from the verdict that proved it.
-func (b *Bench) Recheck(ctx context.Context, tests []Test, failed []string) (Verdict, error) {
+// Recheck runs a stored proof's tests at this revision, with no fix. failed and missing are from the verdict that proved it.
+func (b *Bench) Recheck(ctx context.Context, tests []Test, failed, missing []string) (Verdict, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	written, refusal := b.testFiles(tests, true)
@@ -36,7 +36,7 @@ func (b *Bench) Recheck(ctx context.Context, tests []Test, failed []string) (Ver
 		if err != nil {
 			return Verdict{}, err
 		}
-		switch verdict := r.recheck(written, failed); {
+		switch verdict := r.recheck(written, failed, missing); {
 		case verdict.Outcome == Unknown:
 			return verdict, nil
 		case round == 0:
@@ -48,17 +48,17 @@ func (b *Bench) Recheck(ctx context.Context, tests []Test, failed []string) (Ver
 	return first, nil
 }
 
-func (r *run) recheck(tests files, names []string) Verdict {
+func (r *run) recheck(tests files, names, missingAtFirst []string) Verdict {
 	failed := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return r.failed[name] == 0 })
-	switch gone := r.missing(tests, func(string) bool { return true }); {
+	switch gone := r.missing(tests, func(name string) bool { return !slices.Contains(missingAtFirst, name) }); {
 	case r.Stopped != "":
 		return r.verdict(Unknown, "the test did not finish")
 	case len(r.notPassed(names)) == 0:
 		return r.verdict(Fixed, list(names)+" passed")
 	case len(failed) == 0 || r.Passed():
 		return r.verdict(Unknown, "the test no longer builds, loads or runs")
-	case gone != "":
-		return r.verdict(Unknown, "the test uses "+gone+", which does not exist")
+	case len(gone) > 0:
+		return r.verdict(Unknown, "the test uses "+list(gone)+", which does not exist")
 	}
 	verdict := r.verdict(StillFails, list(failed)+" failed again")
 	verdict.Failed = failed

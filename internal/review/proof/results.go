@@ -46,11 +46,12 @@ type run struct {
 	argv           []string
 	formats        []format
 	passes, failed map[string]int
+	hide           func(string) string
 }
 
-func readRun(argv []string, result confine.Result) *run {
+func readRun(argv []string, result confine.Result, hide func(string) string) *run {
 	result.Output = plaintext.Printable(strings.ToValidUTF8(result.Output, "\uFFFD"))
-	r := &run{Result: result, argv: argv, passes: map[string]int{}, failed: map[string]int{}}
+	r := &run{Result: result, argv: argv, hide: hide, passes: map[string]int{}, failed: map[string]int{}}
 	r.formats = slices.DeleteFunc(slices.Clone(formats()), func(f format) bool { return f.summary != nil && !f.summary.MatchString(r.Output) })
 	started := "" // a test of unittest's, whose result comes on a line of its own if the test logs anything
 	for line := range strings.Lines(r.Output) {

@@ -3,6 +3,7 @@ package proof
 import (
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -22,7 +23,7 @@ func TestTheNamesOfFailures(t *testing.T) {
 		"test_a (tests.test_s.Sum.test_a) ... FAIL\nRan 1 test in 0s":                                 "test_a (test_s.Sum)",
 		"test_a (test_s.Sum) ... WARNING:root:x\nmore\nFAIL\nRan 1 test in 0s":                        "test_a (test_s.Sum)",
 	} {
-		assert.Equal(t, []string{want}, slices.Collect(maps.Keys(readRun(nil, confine.Result{Output: output}).failed)), output)
+		assert.Equal(t, []string{want}, slices.Collect(maps.Keys(readRun(nil, confine.Result{Output: output}, strings.Clone).failed)), output)
 	}
 }
 
@@ -35,6 +36,6 @@ func TestMissingNames(t *testing.T) {
 		"module 'util' has no attribute 'slugify'":     "",
 		"'NoneType' object has no attribute 'name'":    "",
 	} {
-		assert.Equal(t, want, readRun(nil, confine.Result{Output: output}).missing(tests, func(string) bool { return true }), output)
+		assert.Equal(t, want, list(readRun(nil, confine.Result{Output: output}, strings.Clone).missing(tests, func(string) bool { return true })), output)
 	}
 }

@@ -36,7 +36,7 @@ func (b *Bench) Try(ctx context.Context, a Attempt) (Verdict, error) {
 		}
 	}
 	verdict := t.failing.verdict(Proved, fmt.Sprintf("%s failed %d times without the fix, and passed %[2]d times with it", list(t.failed), b.policy.Repeats))
-	verdict.Failed = t.failed
+	verdict.Failed, verdict.Missing = t.failed, t.failing.missing(t.tests, func(string) bool { return true })
 	return verdict, nil
 }
 
@@ -86,8 +86,8 @@ func (t *trial) withoutFix(ctx context.Context, round int) (*Verdict, error) {
 		return reject(r, NoFailure, "the command passes without the fix, so the tests show no bug or were not run"), nil
 	case r.ExitCode == notFound && !named && t.argv[0] != t.policy.Argv[0]:
 		return reject(r, BaselineFails, "in narrow, %s", t.missingProgram()), nil
-	case added != "":
-		return reject(r, NotRun, "the tests fail because they use %s, which only the fix adds; show the bug with what exists", added), nil
+	case len(added) > 0:
+		return reject(r, NotRun, "the tests fail because they use %s, which only the fix adds; show the bug with what exists", list(added)), nil
 	case len(clashes) > 0:
 		return reject(r, Refused, "%s passed before the tests were added, and fails now: give each test and group of tests a name "+
 			"that no other has, and disturb no other test", list(clashes)), nil

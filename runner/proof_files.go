@@ -1,0 +1,86 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/policy/secret"
+	"example.com/prr/internal/repo/git"
+	"example.com/prr/internal/repo/patch"
+	"example.com/prr/schema"
+)
+
+var errFilesChanged = errors.New("the files have changed since the review began, so tests would judge other code; put them back and resume, or review again")
+
+func (r *run) subjectCanChange() bool {
+	return r.Subject.Head == git.Working || r.Subject.Head == git.Index
+}
+
+// checkReviewedFiles refuses to test a working folder or an index that does not hold the reviewed code.
+func (r *run) checkReviewedFiles(ctx context.Context) error {
+	if !r.subjectCanChange() {
+		return nil
+	}
+	now := r.filesDigest(ctx)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	first, err := do(ctx, r, "tested-files", func(context.Context) (string, error) { return now, r.checkPatchApplied() })
+	if err == nil && first != now {
+		return errFilesChanged
+	}
+	return err
+}
+
+// filesDigest covers the subject's files and those that git tracks. A report that is saved beside them does not count.
+func (r *run) filesDigest(ctx context.Context) (sum string) {
+	entries := map[string]git.TreeEntry{}
+	if repo, err := git.Open(ctx, r.Dir); err == nil {
+		tracked, _ := repo.IndexEntries(ctx) // making the copy reports a broken index
+		maps.Copy(entries, tracked)
+	}
+	if r.Subject.Head == git.Index {
+		return digest(fmt.Sprint(entries))
+	}
+	for _, file := range r.Subject.Files {
+		entries[file.Path] = git.TreeEntry{}
+	}
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		if content, found := r.workingFile(name); found {
+			sum = digest(sum, name, string(content))
+		}
+	}
+	return sum
+}
+
+// workingFile reads a regular file of the working folder.
+func (r *run) workingFile(name string) (content []byte, found bool) {
+	full := filepath.Join(r.Dir, name)
+	if info, err := os.Lstat(full); err != nil || !filepath.IsLocal(name) || !info.Mode().IsRegular() {
+		return nil, false
+	}
+	content, err := os.ReadFile(full)
+	return content, err == nil
+}
+
+// checkPatchApplied refuses a supplied patch that the working folder does not hold.
+func (r *run) checkPatchApplied() error {
+	if r.Subject.Kind != schema.SubjectDiff || r.Subject.Base+r.Subject.Head != "" {
+		return nil
+	}
+	for _, file := range r.Subject.Files {
+		content, found := r.workingFile(file.Path)
+		text := plaintext.Decode(content)
+		unapplied := func(h patch.Hunk) bool { return !h.AppliedTo(text, secret.HasPlaceholder) }
+		if slices.ContainsFunc(patch.Hunks(file.Text), unapplied) || !found && file.OldPath != "" && file.Change == string(patch.Renamed) {
+			return fmt.Errorf("the tests run on the files here, and %s does not hold the patch; apply it, and resume, or review its commits instead", file.Path)
+		}
+	}
+	return nil
+}
