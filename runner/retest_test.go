@@ -183,10 +183,12 @@ func TestALintersFindingThatHasATest(t *testing.T) {
 	p.recipe = strings.Replace(p.recipe, "dispatch: {to: ann, reply: findings}", "command: {argv: [sh, -c, 'grep -sHn TODO a.py || true'], findings: lines}", 1)
 	p.edit("a.py", "limit=50)", "limit=50) # TODO")
 	require.Equal(t, schema.Reproduced, p.review(runtest.Replies{"proof": tries("[ -f a.py ] || exit 2; " + guardTest)}).Findings[0].Proof)
+	proved := p.memory
 
 	p.edit("a.py", " # TODO", "")
 	assert.Equal(t, []string{"F1 carried a.py:50"}, histories(p.review(nil)), "silencing the linter is no fix")
 
+	p.memory = proved
 	p.Git("rm", "-q", "a.py")
 	p.recipe = strings.Replace(p.recipe, "id: opening,", "id: opening, if: 'false',", 1)
 	assert.Empty(t, p.review(nil).Findings, "its file has left the change")
