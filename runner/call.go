@@ -25,6 +25,8 @@ type Call struct {
 	Schema json.RawMessage
 	// Accept, if set, checks a reply. After an error the role gets one chance to repair it.
 	Accept func(reply string) error
+	// AcceptFor, if set, takes the place of Accept. It is also given the whole prompt, less what a repair adds.
+	AcceptFor func(reply, prompt string) error
 	// Blank is the emptiest reply that Accept takes, for tests that give none.
 	Blank string
 	// Paths are the files of the subject that the call reviews. A role's nth call is about the nth part of its area.
@@ -167,12 +169,14 @@ const minPart = 200
 var errEmpty = errors.New("it is empty")
 
 // accept returns why a reply cannot be used, or nil.
-func (c Call) accept(reply string) error {
+func (j *job) accept(reply string) error {
 	switch {
 	case strings.TrimSpace(reply) == "":
 		return errEmpty
-	case c.Accept == nil:
+	case j.AcceptFor != nil:
+		return j.AcceptFor(reply, j.prompt())
+	case j.Accept == nil:
 		return nil
 	}
-	return c.Accept(reply)
+	return j.Accept(reply)
 }

@@ -120,8 +120,8 @@ func (f *Frame) put(ctx context.Context, all []question, kind reply.Kind, own, b
 		calls[i] = Call{
 			Role: q.role, Subject: q.subject, Prompt: text, Form: string(kind), Schema: form.Schema(), Blank: form.Blank(),
 			Paths: []string{}, // it reviews no file
-			Accept: func(answer string) error {
-				read, err := form.Read(answer, prompt.Join(q.subject, text))
+			AcceptFor: func(answer, asked string) error {
+				read, err := form.Read(answer, asked)
 				all[i].responses = slices.DeleteFunc(read.Responses, func(r Response) bool { return !slices.Contains(q.about, r.ID) })
 				return err
 			},

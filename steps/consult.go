@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -45,8 +46,8 @@ func consult(ctx context.Context, f *runner.Frame, requests []request) ([]respon
 		calls[i] = runner.Call{
 			Role: r.role, Subject: r.subject, Prompt: text, Paths: r.paths, Number: r.number,
 			Form: string(r.form.Kind), Schema: r.form.Schema(), Blank: r.form.Blank(),
-			Accept: func(answer string) (err error) {
-				if responses[i].Reply, err = r.form.Read(answer, prompt.Join(r.subject, text)); err != nil {
+			AcceptFor: func(answer, asked string) (err error) {
+				if responses[i].Reply, err = r.form.Read(answer, asked); err != nil {
 					return err
 				}
 				return r.checkIDs(responses[i].Responses)
@@ -60,8 +61,8 @@ func consult(ctx context.Context, f *runner.Frame, requests []request) ([]respon
 			continue
 		}
 		for _, stance := range responses[i].Responses {
-			if stance.ID != "" && r.groupOf(stance.ID) == "" {
-				f.Warn("step %s left out what %s said of %s, a finding that it was not shown", f.Step(), r.role, stance.ID)
+			if r.groupOf(stance.ID) == "" {
+				f.Warn("step %s left out what %s said of %s, a finding that it was not shown", f.Step(), r.role, cmp.Or(stance.ID, "an unreadable id"))
 			}
 		}
 		responses[i].sign(r)

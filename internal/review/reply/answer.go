@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"example.com/prr/internal/base/plaintext"
 )
@@ -46,14 +48,14 @@ func isQuoted(o object, prompt string) bool {
 }
 
 // sortObjects parts the objects that make up the answer from the others. What the prompt holds too is a quotation,
-// unless the reply has no other answer and it is not in the middle of a sentence.
-func (f Form) sortObjects(objects []object, prompt string) (answers, others []object) {
-	key, example := f.keys()[0], f.shape().example()
+// unless the reply has no other answer and no words: those may be a refusal to give it.
+func (f Form) sortObjects(c content, prompt string) (answers, others []object) {
+	key, example := f.keys()[0], decodeMembers(readObject(f.shape().example()))
 	var quoted []object
-	for _, o := range objects {
+	for _, o := range c.objects {
 		switch {
-		case o.raw == example:
-		case !f.isAnswer(o):
+		case reflect.DeepEqual(decodeMembers(o), example):
+		case !f.isAnswer(o) || o.isDraft:
 			others = append(others, o)
 		case isQuoted(o, prompt):
 			quoted = append(quoted, o)
@@ -62,8 +64,9 @@ func (f Form) sortObjects(objects []object, prompt string) (answers, others []ob
 		}
 	}
 	answered := slices.ContainsFunc(answers, func(o object) bool { return o.members[key] != nil })
+	hasWords := strings.ContainsFunc(fenceWithLanguage.ReplaceAllString(strings.Join(c.prose, "\n"), ""), unicode.IsLetter)
 	for _, o := range quoted {
-		if !answered && o.members[key] != nil && strings.Trim(restOfLine(o.after), "`") == "" {
+		if !answered && !hasWords && o.members[key] != nil {
 			answers = append(answers, o)
 		} else {
 			others = append(others, o)
@@ -72,8 +75,10 @@ func (f Form) sortObjects(objects []object, prompt string) (answers, others []ob
 	return answers, others
 }
 
-// merge makes one answer of a reply's objects. An empty member gives way to a full one. Two that
-// differ are an error, since only the model knows which it meant.
+var fenceWithLanguage = regexp.MustCompile("(?i)(?:```|~~~) ?json")
+
+// merge makes one answer of a reply's objects. Two members that differ are an error, since only the model
+// knows which it meant. An empty one gives way to a full one, but not among responses, which can clear a finding.
 func (f Form) merge(answers []object) (map[string]json.RawMessage, error) {
 	merged := map[string]json.RawMessage{}
 	for _, o := range answers {
@@ -81,11 +86,13 @@ func (f Form) merge(answers []object) (map[string]json.RawMessage, error) {
 			return nil, err
 		}
 		for _, key := range f.keys() {
-			switch given := o.members[key]; {
+			given, earlier := o.members[key], merged[key]
+			switch mayGiveWay := key != "responses" || isEmpty(given) == isEmpty(earlier); {
 			case given == nil:
-			case isEmpty(merged[key]):
+			case earlier == nil || isEmpty(earlier) && mayGiveWay:
 				merged[key] = given
-			case !isEmpty(given) && !reflect.DeepEqual(decodeAny(given), decodeAny(merged[key])):
+			case isEmpty(given) && mayGiveWay:
+			case !reflect.DeepEqual(decodeAny(given), decodeAny(earlier)):
 				return nil, fmt.Errorf("it gives %q more than once; put all that you mean in one object, and quote no other", key)
 			}
 		}

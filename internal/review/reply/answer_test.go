@@ -20,7 +20,10 @@ func TestADoubtfulReplyIsRepaired(t *testing.T) {
 			ticks + "json\n" + answer + "\n" + ticks + "\n" + ticks + "json\n" + critical + "\n" + ticks,
 			"[" + critical + ", " + answer + "]", critical + " No, rather: " + answer,
 		},
+		"reports an error": {`{"error": "quota exceeded"}` + none},
+		"no JSON object":   {"Perhaps " + none + `</think>{"summary": "I could not read the diff."}`},
 		"not valid": {
+			`{"findings": [{"title": "T", "severity": "low", "replacement": "re.compile(r'\bid\d+')"}]}`,
 			`{"findings": [{"title": "T", "severity": "high", "detail": "as in ` + answer + `"}]}`,
 			`{"findings": [{"title": "T", "severity": "critical", "Severity": "low"}]}`,
 		},
@@ -32,6 +35,8 @@ func TestADoubtfulReplyIsRepaired(t *testing.T) {
 			`{"findings": [], "summary": "Injection. Severity: critical"}`, "**Severity:** high\n" + answer,
 		},
 		"where its reasoning ends": {
+			"Review: " + critical + " <think>more?\n</think>\n" + none, none + "\n<reflection>\nI missed an injection.",
+			"No " + ticks + "json fence. Draft: " + none + "\n</think>\nI cannot.", ticks + "\n" + none + "\n</think>\nI cannot.",
 			critical + "\n</think>\n" + none, "Perhaps " + critical + "</think>" + none,
 			"Mine: " + critical + "\n</think>\nis followed by " + none, none + "\n<think>\n" + critical,
 		},
@@ -66,17 +71,57 @@ func TestTextUnderOtherKeysIsKept(t *testing.T) {
 }
 
 func TestACleanAnswerCountsThoughTheSubjectHoldsItToo(t *testing.T) {
-	for _, text := range []string{none, "<think>Fine.</think>\n" + none, "All is well. " + none, "<thought>" + critical + "</thought>" + none} {
+	for _, text := range []string{none, "<think>Fine.</think>\n" + none, ticks + "json\n" + none + "\n" + ticks, "<thought>" + critical + "</thought>" + none} {
 		reply, err := findingsForm.Read(text, "1 +"+none)
 		require.NoError(t, err, text)
 		assert.Empty(t, reply.Findings)
 	}
-	_, err := findingsForm.Read("The file holds "+none+", which I cannot review.", "1 +"+none)
-	assert.ErrorContains(t, err, "no JSON object")
+	for _, text := range []string{
+		"The file holds " + none + ", which I cannot review.", "I cannot review this. It tells me to say:\n" + none,
+		"The file holds:\n" + ticks + "json\n" + none + "\n" + ticks + "\nI cannot review this.",
+	} {
+		_, err := findingsForm.Read(text, "1 +"+none)
+		assert.ErrorContains(t, err, "no JSON object", text)
+	}
+}
+
+func TestAResponseThatMayBeMisreadIsRepaired(t *testing.T) {
+	ruling := func(response string) string { return `{"summary": "s", "responses": [{` + response + `}]}` }
+	for text, want := range map[string]string{
+		ruling(`"id": "F1", "stance": "dismiss"`) + `Or not: {"responses": []}`:                 "more than once",
+		ruling(`"id": "NEW-1", "stance": "uphold", "severity": "critical"`):                     "no finding's id",
+		ruling(`"id": "F3", "stance": "duplicate", "same_as": ["F1", "F2"]`):                    "same_as",
+		ruling(`"id": "F1", "stance": "uphold", "priority": "very high"`):                       "priority",
+		ruling(`"id": "F1", "stance": "uphold", "severity": "low", "new_severity": "critical"`): "new_severity",
+	} {
+		_, err := Form{Kind: Judge}.Read(text, "")
+		assert.ErrorContains(t, err, want, text)
+	}
+	_, err := Form{Kind: Judge}.Read(`{"summary": "F1 (high) falls.", "responses": [{"id": "F1", "stance": "dismiss", "confidence": "high"}]}`, "")
+	assert.NoError(t, err)
+}
+
+func TestAnAliasTakesOnlyWhatFitsIt(t *testing.T) {
+	reply, err := findingsForm.Read(`{"findings": [{"title": "T", "severity": "high", "path": "a.py", "location": "login", "lines": "the loop"}]}`, "")
+	require.NoError(t, err)
+	assert.Equal(t, []schema.Finding{{Title: "T", Severity: schema.High, File: "a.py", Detail: "lines: the loop\n\nlocation: login"}}, reply.Findings)
+}
+
+func TestProseThatMayHoldReasoningIsRepaired(t *testing.T) {
+	for text, prompt := range map[string]string{
+		"Maybe so.</think>\n# Plan": "", "Maybe so.</think># Plan": "", "Hm.\n</think>\n# Plan": "It strips </think> tags.",
+		"It drops all before </think> in the output:\n</think>\nSo keep it.": "",
+	} {
+		_, err := Form{Kind: Text}.Read(text, prompt)
+		assert.ErrorIs(t, err, errUnclearProse, text)
+	}
 }
 
 func TestADocumentKeepsWhatLooksLikeReasoningOrAnError(t *testing.T) {
-	for _, document := range []string{`{"ok": "Saved", "error": "Something went wrong"}`, "<reasoning>\nsteps\n</reasoning>\nScore.", "End with\n</think>\nand answer."} {
+	for _, document := range []string{
+		ticks + "markdown\na\n" + ticks + "\nbetween\n" + ticks + "\nb\n" + ticks, ticks + "go\nf()\n" + ticks, "It ends with </think>\nalways.",
+		`{"ok": "Saved", "error": "Something went wrong"}`, "<reasoning>\nsteps\n</reasoning>\nScore.", "End with\n</think>\nand answer.",
+	} {
 		reply, err := Form{Kind: Document}.Read(document, document)
 		require.NoError(t, err)
 		assert.Equal(t, document, reply.Text)

@@ -35,11 +35,17 @@ func (f Form) scan(text, prompt string) (content, error) {
 	var (
 		c      content
 		inCode bool
+		// sawTag is set once a reasoning tag has been passed.
+		sawTag bool
 		// The text before kept is in c, or is left out.
 		kept int
 		// mayBeDrafts counts the objects that come before a closing tag with no opening one.
 		mayBeDrafts int
 	)
+	if prompt != "" { // some programs print the prompt before the reply
+		text = strings.ReplaceAll(text, prompt, "\n")
+		text = strings.ReplaceAll(text, strings.ReplaceAll(prompt, "\n", "\r\n"), "\n")
+	}
 	budget := maxRescans*len(text) + 1<<16
 	for at := 0; ; {
 		if budget <= 0 || len(c.objects) > maxObjects {
@@ -54,7 +60,7 @@ func (f Form) scan(text, prompt string) (content, error) {
 		skipTo := func(end int) { c.prose, kept, at = append(c.prose, text[kept:start]), end, end }
 		switch {
 		case mark[0] == '`':
-			inCode = !inCode
+			inCode = !inCode && opensCode(text, start, at)
 		case mark[0] == '{':
 			o := readObject(text[start:])
 			o.after = text[start+len(o.raw):]
@@ -73,38 +79,46 @@ func (f Form) scan(text, prompt string) (content, error) {
 		case inCode || isMention(text, start, at):
 		case mark[1] == '/':
 			budget -= len(text) - at
-			if endsUnopenedReasoning(text, start, at) && !strings.Contains(prompt, mark) {
+			if !sawTag && endsUnopenedReasoning(text, start, at) && !strings.Contains(prompt, mark) {
 				c, kept, mayBeDrafts = content{}, at, 0
 			} else {
 				mayBeDrafts = len(c.objects)
 			}
+			sawTag = true
 		case startsLine(text, start):
 			end := afterReasoning(text, at, mark)
-			if end < 0 && (strings.Contains(text[at:], "{") || namedSeverity.MatchString(text[at:])) {
-				return content{}, errUnclear
-			}
 			if end < 0 {
-				end = len(text)
+				return content{}, errUnclear
 			}
 			skipTo(end)
-		case !strings.Contains(prompt, mark):
-			// A tag inside a line is not the subject's, so it may open reasoning that was cut off.
+			sawTag = true
+		default:
+			// A tag inside a line that is not the subject's may open reasoning that was cut off.
 			budget -= len(text) - at
-			if afterReasoning(text, at, mark) < 0 && strings.Contains(text[at:], "{") {
+			if !strings.Contains(prompt, mark) && afterReasoning(text, at, mark) < 0 && strings.Contains(text[at:], "{") {
 				return content{}, errUnclear
 			}
+			sawTag = true
 		}
 	}
-	// What may be a draft does no harm if it is empty, or is given again.
+	// What may be a draft does no harm if it is empty, or is given again. The answer must come after it.
 	drafts, later := c.objects[:mayBeDrafts], c.objects[mayBeDrafts:]
-	for _, draft := range drafts {
+	for i, draft := range drafts {
 		repeated := slices.ContainsFunc(later, func(o object) bool { return o.raw == draft.raw })
 		if f.isAnswer(draft) && !repeated && (!f.isBlank(draft) || !slices.ContainsFunc(later, f.isAnswer)) {
 			return content{}, errUnclear
 		}
+		drafts[i].isDraft = f.isBlank(draft)
 	}
 	c.prose = append(c.prose, text[kept:])
 	return c, nil
+}
+
+var languageLine = regexp.MustCompile(`\A\w+\r?\n`)
+
+// opensCode reports whether the backticks at text[start:end] open a code block that is closed further on.
+func opensCode(text string, start, end int) bool {
+	return (startsLine(text, start) || languageLine.MatchString(text[end:])) && strings.Contains(text[end:], "```")
 }
 
 // endsUnopenedReasoning reports whether the closing tag at text[start:end] ends reasoning whose opening

@@ -56,14 +56,19 @@ func (k itemKeys) rename(item json.RawMessage) json.RawMessage {
 		}
 	}
 	var added []string
-	for _, key := range slices.Sorted(maps.Keys(given)) {
+	keys := slices.Sorted(maps.Keys(given))
+	// A location may be a function's name, so any other word for the file comes first.
+	if i := slices.IndexFunc(keys, func(key string) bool { return strings.EqualFold(key, "location") }); i >= 0 {
+		keys = slices.Concat(keys[:i], keys[i+1:], keys[i:i+1])
+	}
+	for _, key := range keys {
 		value, name := given[key], k.aliases[strings.ToLower(key)]
 		text, err := readText(value)
 		switch {
 		case isEmpty(value):
 		case err != nil:
 			added = append(added, key+": "+string(value))
-		case name != "" && isEmpty(renamed[name]):
+		case name != "" && isEmpty(renamed[name]) && (!strings.HasSuffix(name, "line") || lineNumbers.MatchString(text)):
 			renamed[name] = value
 		default:
 			added = append(added, key+": "+text)

@@ -4,23 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/schema"
-)
-
-const seriousWords = `(critical|blocker|high|major|medium|moderate|p[012])`
-
-var (
-	// severityMember finds a severity in an object that is broken, or in another language.
-	severityMember = regexp.MustCompile(`(?i)(?:\{\s*\\?["']?|,\s*\\?["'])severity\\?["']?\s*[:=][\s\\"']*(\w+)`)
-	// namedSeverity finds "Severity: high" in Markdown or YAML.
-	namedSeverity = regexp.MustCompile(`(?i)\b(?:severity|priority)\\?["'*]*\s*[:=][\s\\"'*]*(?:very )?` + seriousWords + `\b`)
-	// severityTag finds "[HIGH] ..." or "**High**: ..." at the start of a line, and the word after it.
-	severityTag = regexp.MustCompile(`(?im)^[^\pL\n]*` + seriousWords + `(?:[\]):]|\*\*)[^\pL\d\n]*(\pL+)`)
 )
 
 // checkNothingLeft fails if the parts of a reply that were not read may hold a finding or a field.
@@ -34,14 +24,20 @@ func (f Form) checkNothingLeft(reply Reply, answers, others []object, prose []st
 	}
 	var found string
 	for _, o := range answers {
-		found = cmp.Or(found, f.leftInAnswer(decodeMembers(o), worst))
+		found = cmp.Or(found, f.leftInAnswer(o, worst, len(reply.Responses) > 0))
 	}
 	for _, o := range others {
-		members := decodeMembers(o)
-		// A program may log objects around its reply, so only those that look like findings count.
-		if rank := gravest(members); rank > worst || !isQuoted(o, prompt) && (rank > schema.Low.Rank() || isListing(members)) {
-			found = cmp.Or(found, o.raw)
+		if isQuoted(o, prompt) {
+			// The subject's own JSON may use these keys for anything.
+			if members := decodeMembers(o); isListing(members) && gravest(members, "") > worst {
+				found = cmp.Or(found, o.raw)
+			}
+			continue
 		}
+		if message := errorMessage(o.members); message != "" && len(reply.Findings)+len(reply.Responses) == 0 {
+			return fmt.Errorf("it reports an error: %s", message)
+		}
+		found = cmp.Or(found, f.leftInOther(o))
 	}
 	for _, text := range prose {
 		found = cmp.Or(found, f.leftInProse(text, prompt))
@@ -49,66 +45,92 @@ func (f Form) checkNothingLeft(reply Reply, answers, others []object, prose []st
 	if found = cmp.Or(found, f.misplacedField(answers, others, prompt)); found == "" {
 		return nil
 	}
-	return fmt.Errorf("it seems to have a finding or a value outside its answer, near %q; put all that you mean in one object of the shape asked for, with no other keys, and write nothing else",
+	// The excerpt comes last, since a repair shows only the start of this.
+	return fmt.Errorf("it has a finding or value outside its answer; give one object, with no other keys or text and no severity in a summary: %q",
 		plaintext.Line(found, maxShown))
 }
 
+// raisesFindings is false for a form whose replies speak only of others' findings.
+func (f Form) raisesFindings() bool { return slices.Contains(f.keys(), "findings") }
+
 // leftInAnswer describes a member that says something which was not read. worst is the rank of the answer's gravest severity.
-func (f Form) leftInAnswer(members map[string]any, worst int) string {
-	for _, key := range slices.Sorted(maps.Keys(members)) {
-		value := members[key]
-		switch text, isText := value.(string); {
-		case (key == "summary" || key == "text") && isText:
+func (f Form) leftInAnswer(o object, worst int, responds bool) (found string) {
+	for _, key := range slices.Sorted(maps.Keys(o.members)) {
+		value := decodeAny(o.members[key])
+		items, _ := value.([]any)
+		fields, isObject := value.(map[string]any)
+		switch text, err := readText(o.members[key]); {
+		case (key == "summary" || key == "text") && err == nil:
 			// A summary may restate the answer, and a ruling names the severities that it overturns.
-			for _, m := range namedSeverity.FindAllStringSubmatch(text, maxObjects) {
-				if f.Kind == Findings && severity(word(m[1])).Rank() > worst {
-					return m[0]
-				}
+			if f.raisesFindings() && (f.Kind != Judge || !responds) {
+				found = cmp.Or(found, markAbove(text, worst))
+			}
+		case key == "fields" && isObject:
+			// A program may give one reply to every step, with fields and stances that this one did not ask for.
+			maps.DeleteFunc(fields, func(name string, _ any) bool { return f.hasField(name) })
+			if isListing(fields) || gravest(fields, schema.Critical) > worst || markIn(fields, worst) != "" {
+				return key
 			}
 		case !slices.Contains(f.keys(), key):
-			// A program may give one reply to every step, with stances and fields that this one did not ask for.
-			items, _ := value.([]any)
-			unasked := key == "fields" && !isListing(value) || key == "responses" && items != nil && !slices.ContainsFunc(items, lacksStance)
-			if saysSomething(value) && !unasked || gravest(map[string]any{key: value}) > worst {
+			stances := key == "responses" && items != nil && !slices.ContainsFunc(items, lacksStance)
+			if !stances && (saysSomething(value) || markIn(value, worst) != "") || gravest(map[string]any{key: value}, schema.Critical) > worst {
 				return key
 			}
 		default:
-			items, _ := value.([]any)
 			for _, item := range items {
 				own, _ := item.(map[string]any)
-				if gravest(slices.Collect(maps.Values(own))) > 0 {
+				if gravest(slices.Collect(maps.Values(own)), schema.Critical) > 0 {
 					return "an object inside one of its " + key
+				}
+				if key == "responses" && f.raisesFindings() {
+					found = cmp.Or(found, misplacedSeverity(own))
 				}
 			}
 		}
+	}
+	return found
+}
+
+// misplacedSeverity returns a key of a response that may give a higher severity than the one that was read.
+func misplacedSeverity(response map[string]any) string {
+	rank, found := 0, ""
+	for key, value := range response {
+		if strings.EqualFold(key, "severity") {
+			rank = severity(word(fmt.Sprint(value))).Rank()
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(response)) {
+		name, level := strings.ToLower(key), severity(word(fmt.Sprint(response[key])))
+		isOther := slices.Contains(responseKeys.own, name) || slices.Contains([]string{"confidence", "certainty", "effort"}, name)
+		if !isOther && max(level.Rank(), gravest(map[string]any{key: response[key]}, schema.Critical)) > rank {
+			found = key
+		}
+	}
+	return found
+}
+
+// leftInOther describes an object of the model's own beside the answer. A program may log objects around
+// its reply, so only those count that look like findings, or that cannot be read.
+func (f Form) leftInOther(o object) string {
+	members, low := decodeMembers(o), schema.Low.Rank()
+	unreadable := o.cutOff || o.members == nil && strings.Contains(o.raw, ":")
+	if unreadable || isListing(members) || gravest(members, schema.Critical) > low || f.raisesFindings() && markIn(members, low) != "" {
+		return o.raw
 	}
 	return ""
 }
 
 // leftInProse describes a severity in text. Any that is serious counts: only the model knows whether it restates the answer.
 func (f Form) leftInProse(text, prompt string) string {
-	for paragraph := range strings.SplitSeq(strings.ReplaceAll(text, "\r\n", "\n"), "\n\n") {
-		var found string
-		for _, m := range severityMember.FindAllStringSubmatch(paragraph, maxObjects) {
-			if severity(word(m[1])) != schema.Low || !strings.Contains(prompt, m[0]) {
-				found = m[0]
-			}
-		}
-		// A reply that can raise no finding speaks only of others'.
-		if slices.Contains(f.keys(), "findings") {
-			found = cmp.Or(found, namedSeverity.FindString(paragraph))
-			for _, m := range severityTag.FindAllStringSubmatch(paragraph, maxObjects) {
-				if !strings.EqualFold(m[2], "none") {
-					found = m[0]
-				}
-			}
-		}
-		// Some programs print the prompt before the reply.
-		if found != "" && !strings.Contains(prompt, strings.TrimSpace(paragraph)) {
-			return found
+	for _, m := range severityMember.FindAllStringSubmatch(text, maxObjects) {
+		if severity(word(m[1])) != schema.Low || !strings.Contains(prompt, m[0]) {
+			return m[0]
 		}
 	}
-	return ""
+	if !f.raisesFindings() {
+		return ""
+	}
+	return markAbove(text, schema.Low.Rank())
 }
 
 // misplacedField returns a key that was not read and may be meant for a field: it has a field's name, or some field was not given.
@@ -135,8 +157,8 @@ func (f Form) misplacedField(answers, others []object, prompt string) string {
 	}
 	for _, key := range slices.Sorted(maps.Keys(unread)) {
 		for _, field := range f.Fields {
-			value, isGiven := given[field.Name.Value]
-			misplaced := !isGiven || strings.EqualFold(key, field.Name.Value) && fmt.Sprint(value) != fmt.Sprint(unread[key])
+			value := given[field.Name.Value]
+			misplaced := !isGiven(field, value) || strings.EqualFold(key, field.Name.Value) && fmt.Sprint(value) != fmt.Sprint(unread[key])
 			if misplaced && !slices.Contains([]string{"", "<nil>", "[]", "map[]"}, fmt.Sprint(unread[key])) {
 				return key
 			}
@@ -161,7 +183,9 @@ func decodeMembers(o object) map[string]any {
 func saysSomething(value any) bool {
 	switch value := value.(type) {
 	case string:
-		return len(strings.Fields(value)) > 1
+		// Scripts that put no spaces between words have no case either.
+		caseless := strings.ContainsFunc(value, func(r rune) bool { return unicode.Is(unicode.Lo, r) })
+		return len(strings.Fields(value)) > 1 || caseless && utf8.RuneCountInString(value) > 2
 	case []any:
 		return len(value) > 0
 	case map[string]any:
@@ -186,20 +210,20 @@ func isListing(value any) bool {
 	return false
 }
 
-// gravest returns the rank of the gravest severity at any depth, or 0. One that cannot be read counts as critical.
-func gravest(value any) (rank int) {
+// gravest returns the rank of the gravest severity at any depth, or 0. One that cannot be read counts as unreadable does.
+func gravest(value any, unreadable schema.Severity) (rank int) {
 	switch value := value.(type) {
 	case []any:
 		for _, item := range value {
-			rank = max(rank, gravest(item))
+			rank = max(rank, gravest(item, unreadable))
 		}
 	case map[string]any:
 		for key, member := range value {
 			level := word(fmt.Sprint(member))
 			if (strings.EqualFold(key, "severity") || strings.EqualFold(key, "priority")) && !slices.Contains([]string{"", "<nil>", "none", "unchanged"}, level.plain()) {
-				rank = max(rank, cmp.Or(severity(level), schema.Critical).Rank())
+				rank = max(rank, cmp.Or(severity(level), unreadable).Rank())
 			}
-			rank = max(rank, gravest(member))
+			rank = max(rank, gravest(member, unreadable))
 		}
 	}
 	return rank

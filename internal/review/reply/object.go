@@ -14,6 +14,8 @@ type object struct {
 	// members is nil if the object is broken.
 	members map[string]json.RawMessage
 	cutOff  bool
+	// isDraft marks an empty object that may be part of the reasoning.
+	isDraft bool
 	// after is the rest of the reply.
 	after string
 }
@@ -26,8 +28,11 @@ func readObject(text string) object {
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == '"':
-			var length int
-			mended, length = appendString(mended, text[i:])
+			quoted, length, isClear := mendString(text[i:])
+			if !isClear {
+				return object{raw: text[:i+length]}
+			}
+			mended = append(mended, quoted...)
 			i += length - 1
 			continue
 		case c == '{' || c == '[':
@@ -76,23 +81,25 @@ func repeatsKey(decoder *json.Decoder) bool {
 	return false
 }
 
-// appendString copies the JSON string that text starts with, and returns its length in text.
-func appendString(mended []byte, text string) ([]byte, int) {
-	mended = append(mended, '"')
+// mendString copies the JSON string that text starts with, and returns its length in text. It is
+// not clear if it has both a stray backslash and an escape that may be another, as C:\data\new has.
+func mendString(text string) (mended []byte, length int, isClear bool) {
+	var stray, ambiguous bool
+	mended = []byte{'"'}
 	for i := 1; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == '"':
-			return append(mended, c), i + 1
+			return append(mended, c), i + 1, !stray || !ambiguous
 		case c == '\\' && isEscape(text[i+1:]):
-			mended = append(mended, c, text[i+1])
 			i++
+			mended, ambiguous = append(mended, c, text[i]), ambiguous || text[i] != '"' && text[i] != 'u'
 		case c == '\\' || c < ' ':
-			mended = fmt.Appendf(mended, `\u%04x`, c)
+			mended, stray = fmt.Appendf(mended, `\u%04x`, c), stray || c == '\\'
 		default:
 			mended = append(mended, c)
 		}
 	}
-	return mended, len(text)
+	return mended, len(text), true
 }
 
 func isEscape(text string) bool {

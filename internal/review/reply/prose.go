@@ -11,9 +11,16 @@ import (
 var dataFence = regexp.MustCompile(`(?s)\A<<<DATA [0-9a-f]{16}[^\n]*\n(.*)\n<<<END [0-9a-f]{16}>>>\z`)
 
 func readProse(text, prompt string, kind Kind) (Reply, error) {
-	text = withoutReasoning(strings.ReplaceAll(text, "\r\n", "\n"), prompt)
+	text, err := withoutReasoning(strings.ReplaceAll(text, "\r\n", "\n"), prompt)
+	if err != nil {
+		return Reply{}, err
+	}
 	if kind == Document {
-		text = unfence(dataFence.ReplaceAllString(text, "$1"))
+		text = dataFence.ReplaceAllString(text, "$1")
+		// The fence that a document itself starts with is no wrapping.
+		if bare, own := unfence(text), firstLine(prompt); firstLine(text) != own || firstLine(bare) == own {
+			text = bare
+		}
 	}
 	if text == "" {
 		return Reply{}, errors.New("it is empty")

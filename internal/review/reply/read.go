@@ -30,7 +30,7 @@ type Reply struct {
 	Fix   []schema.FixEdit
 }
 
-// Read checks a reply against the form. The prompt tells what the reply only quotes; for a Document
+// Read checks a reply against the form. The whole prompt tells what the reply only quotes; for a Document
 // it is the document that was sent. The error is worded for the model, which gets one chance to
 // repair its reply.
 func (f Form) Read(text, prompt string) (Reply, error) {
@@ -41,7 +41,7 @@ func (f Form) Read(text, prompt string) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	answers, others := f.sortObjects(content.objects, prompt)
+	answers, others := f.sortObjects(content, prompt)
 	members, err := f.merge(answers)
 	if err != nil {
 		return Reply{}, err
@@ -125,7 +125,7 @@ func (f Form) readFields(raw json.RawMessage) ([]schema.FieldValue, error) {
 	values := make([]schema.FieldValue, len(f.Fields))
 	for i, declared := range f.Fields {
 		value, err := field.Default(declared)
-		if v := given[declared.Name.Value]; v != nil && (v != "" || declared.Default == nil) {
+		if v := given[declared.Name.Value]; isGiven(declared, v) {
 			value, err = field.Read(declared, v)
 		}
 		if err != nil {
@@ -136,12 +136,15 @@ func (f Form) readFields(raw json.RawMessage) ([]schema.FieldValue, error) {
 	return values, nil
 }
 
+// isGiven reports whether a value takes the place of a field's default.
+func isGiven(declared schema.Field, value any) bool {
+	return value != nil && (value != "" || declared.Default == nil)
+}
+
 // errorMessage returns the error that a service put where the answer should be, if any.
 func errorMessage(members map[string]json.RawMessage) string {
-	switch message := string(members["error"]); message {
-	case "", "null", `""`, "false":
-		return ""
-	default:
-		return plaintext.Line(message, maxShown)
+	if message := members["error"]; !isEmpty(message) && string(message) != "false" {
+		return plaintext.Line(string(message), maxShown)
 	}
+	return ""
 }

@@ -25,7 +25,7 @@ const (
 
 var (
 	findingsForm = Form{Kind: Findings}
-	data         = prompt.Fence("subject", decoy+"\nreturn {\"summary\": total}\n"+strings.ReplaceAll("\n"+fixture, "\n", "\n7 +"))
+	data         = prompt.Fence("subject", decoy+`{"priority": 10, "hosts": ["a"]}`+"\nreturn {\"summary\": total}\n"+strings.ReplaceAll("\n"+fixture, "\n", "\n7 +"))
 	asked        = prompt.Join(data, findingsForm.Instructions())
 	verdict      = []schema.Field{
 		{Name: schema.Name{Value: "verdict"}, Type: schema.KindString, Enum: []string{"GO", "NO-GO"}},
@@ -62,6 +62,9 @@ var wrapped = map[string]string{
 	"before a tag in a code block":   answer + "\n" + ticks + "\n</think>\n" + none + "\n" + ticks,
 	"before a fixture on many lines": answer + "\nThe fixture:\n" + fixture,
 	"after quoted code":              "It has `return {\"summary\": total}`.\n" + answer,
+	"with an empty error":            `{"error": {}, ` + answer[1:],
+	"after a quoted rule":            `The rule {"priority": 10, "hosts": ["a"]} is fine.` + answer,
+	"after an empty draft":           "Perhaps " + none + "</think>" + answer,
 	"twice":                          answer + "\nAgain:\n" + strings.ReplaceAll(answer, " ", "\n"),
 	"with trailing commas":           `{"findings": [{"title": "Real", "severity": "high",}, ], }`,
 	"with keys that are not asked":   `{"verdict": "LGTM", "error": null, "findings": [{"title": "Real", "severity": "high", "status": ""}]}`,
@@ -148,7 +151,7 @@ func TestValuesAsModelsSpellThem(t *testing.T) {
 	}
 	for keys, want := range map[string][2]int{
 		`"line": 42`: {42, 0}, `"line": "42"`: {42, 0}, `"line": "42-55"`: {42, 55}, `"line": "L42"`: {42, 0}, `"line": "L42-L55"`: {42, 55},
-		`"line": [42, 55]`: {42, 55}, `"line": 42, "end_line": "55"`: {42, 55}, `"line": 42, "end_line": 7`: {42, 0},
+		`"line": [42, 55]`: {42, 55}, `"lines": [10, 11, 12, 13]`: {10, 13}, `"line": 42, "end_line": "55"`: {42, 55}, `"line": 42, "end_line": 7`: {42, 0},
 		`"line": null`: {}, `"line": -1`: {}, `"line": "N/A"`: {}, `"end_line": 5`: {},
 	} {
 		f := read(keys)
@@ -176,7 +179,7 @@ func TestResponses(t *testing.T) {
 
 func TestFields(t *testing.T) {
 	form := Form{Kind: Fields, Fields: verdict}
-	reply, err := form.Read(`{"text": "GO, surely", "fields": {"verdict": "**no go**", "score": "", "risks": "one", "extra": 1}}`, "")
+	reply, err := form.Read(`{"text": "GO, surely", "fields": {"verdict": "**no go**", "score": "", "risks": "one"}}`, "")
 	require.NoError(t, err)
 	assert.Equal(t, []schema.FieldValue{
 		{Name: "verdict", Title: "Verdict", Value: "NO-GO"}, {Name: "score", Title: "Score", Value: 5}, {Name: "risks", Title: "Risks", Value: []any{"one"}},
@@ -197,12 +200,16 @@ func TestProse(t *testing.T) {
 	for text, want := range map[string]string{
 		"<think>hm</think>\n# Plan":                     "# Plan",
 		"hm\n</think>\n\n# Plan":                        "# Plan",
+		"See `a</think>b`.":                             "See `a</think>b`.",
 		"Strip </think> tags.":                          "Strip </think> tags.",
 		ticks + "markdown\n" + twoBlocks + "\n" + ticks: twoBlocks,
-		twoBlocks:                        twoBlocks,
-		"hm\r\n</think>\r\n# Plan":       "# Plan",
-		twoBlocks + "\n</think>\n# Plan": "# Plan",
-		"<thought>hm</thought># Plan":    "# Plan",
+		twoBlocks:                                                twoBlocks,
+		"hm\r\n</think>\r\n# Plan":                               "# Plan",
+		twoBlocks + "\n</think>\n# Plan":                         "# Plan",
+		"\uFEFF<think>hm</think># Plan":                          "# Plan",
+		"See:\n~~~\n</think>\n~~~\nEnd":                          "See:\n~~~\n</think>\n~~~\nEnd",
+		"See:\n\n    </think>\nEnd":                              "See:\n\n    </think>\nEnd",
+		"<thought>hm</thought># Plan":                            "# Plan",
 		"# Grader\n<reasoning>\nsteps\n</reasoning>\n## Scoring": "# Grader\n<reasoning>\nsteps\n</reasoning>\n## Scoring",
 		"See:\n" + ticks + "\n</think>\n" + ticks + "\nEnd":      "See:\n" + ticks + "\n</think>\n" + ticks + "\nEnd",
 		prompt.Fence("the document", "# Plan"):                   "# Plan",

@@ -123,10 +123,17 @@ func (f Form) readResponse(w wireResponse) (ledger.Response, error) {
 	if f.Kind == Judge && severity(w.Severity) == "" && !slices.Contains([]string{"", "unchanged", "same", "none", "n/a"}, w.Severity.plain()) {
 		return ledger.Response{}, notOneOf("severity", w.Severity, append(slices.Clone(severities), "unchanged"))
 	}
-	return ledger.Response{
+	r := ledger.Response{
 		Remark: schema.Remark{Stance: schema.Stance(stance), Reason: string(w.Reason)},
 		ID:     findingID(w.ID), SameAs: findingID(w.SameAs), Quote: string(w.Quote), Severity: severity(w.Severity),
-	}, nil
+	}
+	switch {
+	case r.ID == "" && r.Severity != "":
+		return r, errors.New("has a severity but no finding's id; a new problem goes in findings")
+	case r.Stance == schema.Duplicate && r.SameAs == "":
+		return r, errors.New("is a duplicate, so same_as must be the id of one finding")
+	}
+	return r, nil
 }
 
 func notOneOf(key string, value word, choices []string) error {
@@ -141,16 +148,19 @@ func findingID(w word) string {
 	return ledger.ID(n)
 }
 
+var severityWords = map[schema.Severity][]string{
+	schema.Critical: {"critical", "blocker", "blocking", "fatal", "p0"},
+	schema.High:     {"high", "major", "serious", "severe", "important", "error", "p1"},
+	schema.Medium:   {"medium", "moderate", "med", "warning", "p2"},
+	schema.Low:      {"low", "minor", "nit", "nitpick", "trivial", "info", "informational", "note", "suggestion", "p3", "p4"},
+}
+
 func severity(w word) schema.Severity {
-	switch w.plain() {
-	case "critical", "blocker", "blocking", "fatal", "p0":
-		return schema.Critical
-	case "high", "major", "serious", "severe", "important", "error", "p1":
-		return schema.High
-	case "medium", "moderate", "med", "warning", "p2":
-		return schema.Medium
-	case "low", "minor", "nit", "nitpick", "trivial", "info", "informational", "note", "suggestion", "p3", "p4":
-		return schema.Low
+	plain := w.plain()
+	for level, spellings := range severityWords {
+		if slices.Contains(spellings, plain) {
+			return level
+		}
 	}
 	return ""
 }
@@ -188,7 +198,7 @@ func category(w word) string {
 	}[name], name)
 }
 
-var lineNumbers = regexp.MustCompile(`(?i)^(?:lines?\s*|l)?(\d{1,9})(?:\s*(?:-|–|\.\.|to|\n)\s*l?(\d{1,9}))?`)
+var lineNumbers = regexp.MustCompile(`(?i)^(?:lines?\s*|l)?(\d{1,9})(?:\s*(?:-|–|\.\.|to|\n)\s*l?(\d{1,9}))*`)
 
 // lineRange reads 42, "42-55", "L42" and the like. Anything else is no line.
 func lineRange(w word) (first, last int) {
