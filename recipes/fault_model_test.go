@@ -115,7 +115,7 @@ func (w writer) value(name string, s shape) any {
 			object[member] = w.value(member, s.Properties[member])
 		}
 		return object
-	case s.Items != nil && w.approving:
+	case s.Items != nil && (w.approving || name == "responses" && len(w.ids) == 0):
 		return []any{}
 	case s.Items != nil:
 		return []any{w.value(name, *s.Items)}

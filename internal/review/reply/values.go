@@ -130,7 +130,7 @@ func (f Form) readResponse(w wireResponse) (ledger.Response, error) {
 	switch {
 	case r.ID == "" && r.Severity != "":
 		return r, errors.New("has a severity but no finding's id; a new problem goes in findings")
-	case r.Stance == schema.Duplicate && r.SameAs == "":
+	case r.Stance == schema.Duplicate && r.SameAs == "" && w.SameAs != "":
 		return r, errors.New("is a duplicate, so same_as must be the id of one finding")
 	}
 	return r, nil
