@@ -40,6 +40,8 @@ const maxReproduced, maxTries = 200, 10
 // maxWarnedOutput is how much of a failing command's output a warning quotes, in characters.
 const maxWarnedOutput = 600
 
+const maxSaidTitle = 100
+
 type reproduceResult struct {
 	Findings      []schema.Finding `json:"findings" doc:"The findings that stand."`
 	Reproduced    int              `json:"reproduced" doc:"How many of them are reproduced."`
@@ -136,6 +138,7 @@ func (r *reproduce) tryAll(ctx context.Context, s *reproduceState) error {
 		return err
 	}
 	s.batcher = newBatcher(f, s.area.Subject, r.Show, []string{s.role}, s.instructions+proof.Rules)
+	f.Say("Running " + commandLine(s.policy.Argv) + " as things are.")
 	verdict, err := f.Baseline(ctx)
 	if err == nil && verdict.Outcome == proof.BaselineFails {
 		s.proveNothing(verdict)
@@ -221,6 +224,8 @@ func declined(reason, earlier string) string {
 
 // judge has the tests decide whether a reply is a proof.
 func (s *reproduceState) judge(ctx context.Context, c *claim, said response, try int) error {
+	// A try can take minutes, in which no model is at work for the display to show.
+	s.frame.Say("Running the test for: " + plaintext.Line(c.finding.Title, maxSaidTitle))
 	verdict, err := s.frame.Try(ctx, said.Tests, said.Fix)
 	switch {
 	case err != nil:
