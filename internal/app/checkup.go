@@ -88,7 +88,7 @@ func (p *Project) checkConfinement(ctx context.Context, recipe *Recipe, c *Check
 			continue
 		}
 		if len(effect.Confined.Prefix) > 0 {
-			needs, err := p.needs(ctx, nil, recipe)
+			needs, err := p.needs(ctx, nil, nil, recipe)
 			if err == nil {
 				_, err = p.authorize(ctx, needs, nil, nil)
 			}

@@ -75,7 +75,7 @@ func TestOutsideGitHiddenAndIgnoredFilesNeedTrust(t *testing.T) {
 		t.Setenv("PATH", t.TempDir())
 		recipe, err := r.project().Load("ask")
 		require.NoError(t, err)
-		needs, err := r.project().needs(t.Context(), nil, recipe)
+		needs, err := r.project().needs(t.Context(), nil, nil, recipe)
 		require.NoError(t, err)
 		assert.Equal(t, []string{file + " sends .env, which is hidden"}, describeNeeds(needs))
 	})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -12,18 +13,19 @@ import (
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/recipe/library"
 	"example.com/prr/runner"
+	"example.com/prr/schema"
 )
 
 // needs lists what must be trusted in a config, which may be nil, and in recipes. With the policy
 // in the working folder, that is what prr found there by itself. With a commit's policy, it is
 // every command, since whoever names a program, the branch must not supply it.
-func (p *Project) needs(ctx context.Context, config *Config, recipes ...*Recipe) ([]trust.Need, error) {
+func (p *Project) needs(ctx context.Context, config *Config, inputs map[string][]string, recipes ...*Recipe) ([]trust.Need, error) {
 	var needs []trust.Need
 	if config != nil {
 		needs = p.configNeeds(config)
 	}
 	for _, recipe := range recipes {
-		need := p.stepsNeed(recipe.File, recipe)
+		need := p.stepsNeed(recipe.File, recipe, inputs)
 		need.Texts, need.Shared = recipe.found(), p.sharedTest(recipe)
 		need.Unlisted = recipe.Origins[recipe.File] != library.OriginProject
 		if len(need.Does) > 0 && (len(need.Texts) > 0 || p.policy.Ref != "") {
@@ -39,6 +41,12 @@ func (p *Project) configNeeds(config *Config) []trust.Need {
 	if p.policy.Ref != "" {
 		layers = config.layers
 	}
+	// A provider's own CLI is run where it is, and every other command from a copy of the policy's commit.
+	isCopied := func(argv []string) bool {
+		return !slices.ContainsFunc(config.Providers, func(provider schema.ProviderConfig) bool {
+			return provider.Type.Value != "command" && slices.Equal(provider.Command, argv)
+		})
+	}
 	var needs []trust.Need
 	for _, layer := range layers {
 		need := trust.Need{Source: layer.File, Texts: map[string]string{layer.File: layer.Text}}
@@ -46,7 +54,7 @@ func (p *Project) configNeeds(config *Config) []trust.Need {
 			need.Does = append(need.Does, layer.File+" "+setting)
 		}
 		for _, argv := range policy.Commands(layer.Config) {
-			need.Commands = append(need.Commands, trust.Command{Argv: argv, Own: filepath.IsAbs(layer.File)})
+			need.Commands = append(need.Commands, trust.Command{Argv: argv, Own: filepath.IsAbs(layer.File), Copied: isCopied(argv)})
 		}
 		if len(need.Does) > 0 {
 			needs = append(needs, need)
@@ -55,13 +63,19 @@ func (p *Project) configNeeds(config *Config) []trust.Need {
 	return needs
 }
 
-func (p *Project) stepsNeed(file string, recipe *Recipe) trust.Need {
+func (p *Project) stepsNeed(file string, recipe *Recipe, inputs map[string][]string) trust.Need {
 	own := !strings.HasPrefix(file, p.source().Label)
 	need := trust.Need{Source: file}
+	if p.policy.Ref == "" {
+		inputs = nil // a program that the user names is theirs, and only a default is the policy's
+	}
 	for _, effect := range recipe.Plan.Effects() {
 		need.Does = append(need.Does, fmt.Sprintf("%s: %s", file, effect))
 		if effect.Argv != nil {
-			need.Commands = append(need.Commands, trust.Command{Argv: wordsFromTop(effect), Dir: effect.Dir, Step: true, Own: own})
+			if effect.Confined == nil {
+				effect.Argv = withProgramFilledIn(effect, recipe.Inputs, inputs)
+			}
+			need.Commands = append(need.Commands, trust.Command{Argv: wordsFromTop(effect), Dir: effect.Dir, Step: true, Own: own, Confined: effect.Confined != nil})
 		}
 		// A prefix runs unconfined, so as with a provider's command, the branch may supply none of its words.
 		if c := effect.Confined; c != nil && len(c.Prefix) > 0 {
@@ -73,6 +87,28 @@ func (p *Project) stepsNeed(file string, recipe *Recipe) trust.Need {
 		}
 	}
 	return need
+}
+
+var plainInput = regexp.MustCompile(`\{\{\s*\.inputs\.(\w+)\s*\}\}`)
+
+// withProgramFilledIn returns a step's command with the inputs in its program's name, as given or by default.
+func withProgramFilledIn(effect runner.Effect, declared []schema.Field, given map[string][]string) []string {
+	argv := slices.Clone(effect.Argv)
+	if len(argv) == 0 || strings.Contains(effect.Step, ".") { // a used recipe has inputs of its own
+		return argv
+	}
+	argv[0] = plainInput.ReplaceAllStringFunc(argv[0], func(action string) string {
+		name := plainInput.FindStringSubmatch(action)[1]
+		at := slices.IndexFunc(declared, func(input schema.Field) bool { return input.Name.Value == name })
+		switch values := given[name]; {
+		case len(values) == 1:
+			return values[0]
+		case len(values) == 0 && at >= 0 && declared[at].Default != nil:
+			return fmt.Sprint(declared[at].Default)
+		}
+		return action
+	})
+	return argv
 }
 
 // wordsFromTop returns all that may name a file in a step's command, with its program as seen from the top.

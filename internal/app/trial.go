@@ -51,10 +51,10 @@ func (p *Project) workplace(request Request) (*Project, *Config, error) {
 	there.Repo, there.Root, there.Dir = request.Trial.Checkout, request.Trial.Checkout.Root, request.Trial.Checkout.Root
 	measured := *request.Config
 	measured.Fallback = nil // or a stand-in's findings would count for the provider that is being measured
-	if p.policy.Ref != "" && !p.policy.Trust {
-		return &there, &measured, nil // its scripts already run from a copy of the policy's commit
-	}
 	config, err := measured.withScriptsFrom(p.Root)
+	if err == nil && p.policy.Ref != "" && !p.policy.Trust {
+		p.commit().RunFromCopy(config.Specs, config.Providers, p.Files)
+	}
 	return &there, config, err
 }
 

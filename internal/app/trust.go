@@ -44,7 +44,7 @@ func (p *Project) authorizeStart(ctx context.Context, request Request, ask askTr
 	if request.Replies != nil {
 		config = nil // no provider will be started
 	}
-	needs, err := p.needs(ctx, config, request.Recipe)
+	needs, err := p.needs(ctx, config, request.Inputs, request.Recipe)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func (p *Project) authorizeStored(ctx context.Context, o origin, config *Config,
 		neededTrust = strings.HasPrefix(o.RecipeFile, PolicyDir+"/") || strings.Contains(o.Recipe, PolicyDir+"/")
 	}
 	if neededTrust || p.policy.Ref != "" {
-		need := p.stepsNeed(o.RecipeFile, recipe)
+		need := p.stepsNeed(o.RecipeFile, recipe, o.Settings.Inputs)
 		need.Unlisted = true // only its scripts are in question
 		needs = append(needs, need)
 	}
@@ -168,7 +168,7 @@ func (p *Project) Trust(ctx context.Context) ([]string, error) {
 			return nil, err
 		}
 	}
-	needs, err := p.needs(ctx, config, recipes...)
+	needs, err := p.needs(ctx, config, nil, recipes...)
 	if err != nil || len(needs) == 0 {
 		return fetches, err
 	}

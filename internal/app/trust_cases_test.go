@@ -3,6 +3,8 @@
 package app
 
 import (
+	"fmt"
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -25,8 +27,8 @@ func (r *trustRig) commandErr(command string, own bool) error {
 
 func TestWhatAProvidersCommandReaches(t *testing.T) {
 	r := newTrustRig(t)
-	changed := []string{".prr/llm.js", "short/llm.js", "top.js", "ci tools/llm.py", "at/llm@2.js", "models/user.py", "docs/guide.md", "bin/setup", "json.py", "tools/json.py"}
-	for _, name := range append([]string{"tools/llm.py", "llm.py"}, changed...) {
+	changed := []string{".prr/llm.js", "short/llm.js", "top.js", "ci tools/llm.py", "at/llm@2.js", "models/user.py", "docs/guide.md", "bin/setup", "json.py", "tools/json.py", "dotted/llm.cli.js"}
+	for _, name := range append([]string{"tools/llm.py", "llm.py", "empty/.keep"}, changed...) {
 		r.Write(name, "base\n")
 	}
 	r.Commit("Base")
@@ -39,21 +41,42 @@ func TestWhatAProvidersCommandReaches(t *testing.T) {
 	assert.ErrorContains(t, r.commandErr(`[node, .prr/llm]`, false), "runs .prr/llm.js")
 	r.Git("checkout", "main", "--", ".prr")
 
+	home := os.Getenv("HOME")
+	t.Setenv("HOME", r.Dir)
+	t.Setenv("WORKSPACE", r.Dir)
 	for command, want := range map[string]string{
-		`[node, short/llm]`:                     "runs short/llm.js",
-		`[node, top]`:                           "runs top.js",
-		`[python3, -u, models]`:                 "runs models/user.py",
-		`[runner, ./models]`:                    "runs models/user.py",
-		`[sh, -c, "python3 'ci tools/llm.py'"]`: "runs ci tools/llm.py",
-		`[sh, -c, 'python3 ci\ tools/llm.py']`:  "runs ci tools/llm.py",
-		`[sh, -c, "node at/llm@2.js"]`:          "runs at/llm@2.js",
-		`[sh, -c, "node ."]`:                    "names the whole repository",
+		`[node, short/llm]`:                         "runs short/llm.js",
+		`[node, top]`:                               "runs top.js",
+		`[python3, -u, models]`:                     "runs models/user.py",
+		`[runner, ./models]`:                        "runs models/user.py",
+		`[sh, -c, "python3 'ci tools/llm.py'"]`:     "runs ci tools/llm.py",
+		`[sh, -c, 'python3 ci\ tools/llm.py']`:      "runs ci tools/llm.py",
+		`[sh, -c, "node at/llm@2.js"]`:              "runs at/llm@2.js",
+		`[node, --max-old-space-size=4096, top]`:    "runs top.js",
+		`[node, -r, /opt/setup.js, top]`:            "runs top.js",
+		`[python3, -W, ignore, models]`:             "runs models/user.py",
+		`[node, dotted/llm.cli]`:                    "runs dotted/llm.cli.js",
+		`[sh, -c, 'node "${UNSET:-short/llm.js}"']`: "runs short/llm.js",
+		`[sh, -c, 'node short/$PRR_ROLE.js']`:       "runs short/llm.js",
+		`[sh, -c, 'node short/ll?.js']`:             "runs short/llm.js",
+		`[sh, -c, 'node ~/short/llm.js']`:           "runs short/llm.js",
+		"[sh, -c, 'node `pwd`/short/llm.js']":       "runs short/llm.js",
+		`[sh, -c, 'node $(pwd)/short/llm']`:         "runs short/llm.js",
+		`[cmd, /c, '%CD%/short/llm.js']`:            "runs short/llm.js",
+		`[sh, -c, 'cd short && ./llm.js']`:          "runs short/llm.js",
+		`[sh, -c, 'cd empty && node ../top.js']`:    "runs top.js",
+		`[sh, -c, 'node "$PWD"']`:                   "names the whole repository",
+		`[sh, -c, 'node $WORKSPACE']`:               "names the whole repository",
+		`[sh, -c, 'node "$(pick)"']`:                "cannot tell which script",
+		`[sh, -c, "node ."]`:                        "names the whole repository",
 	} {
 		for _, own := range []bool{true, false} {
 			assert.ErrorContains(t, r.commandErr(command, own), want, command)
 		}
 	}
+	t.Setenv("HOME", home)
 	for _, command := range []string{
+		`[deno, run, --allow-read=., /opt/llm.ts]`, `[python3, -u, /opt/llm.py, .]`, `[sh, -c, 'llm --role "$PRR_ROLE" --key $(pass key) "$@"']`,
 		`[gh, models, run, small]`, `[llm, --system, "Read the docs first"]`, `[llm, --cwd, .]`, `[sh, -c, 'PATH=$HOME/bin llm']`,
 		`[sh, -c, '. ~/.profile; llm']`, `[python3, /opt/llm.py, docs, .]`,
 	} {
@@ -63,6 +86,84 @@ func TestWhatAProvidersCommandReaches(t *testing.T) {
 	assert.ErrorContains(t, r.commandErr(`[sh, -c, "python3 tools/llm.py"]`, false), "runs tools/json.py")
 	assert.ErrorContains(t, r.commandErr(`[sh, -c, "python3 llm.py"]`, false), "runs json.py")
 	assert.NoError(t, r.commandErr(`[python3, tools/llm.py]`, false), "it runs from a copy")
+}
+
+func TestAProvidersCLIRunsInPlace(t *testing.T) {
+	r := newTrustRig(t)
+	r.Write(".prr/config.yaml", "providers: {claude: {command: [node, tools/wrap.js]}}\n")
+	r.Write("tools/wrap.js", "base\n")
+	r.Commit("Base")
+	r.Git("checkout", "-qb", "change")
+	r.Write("tools/lib.js", "branch\n")
+	r.Commit("Branch")
+	r.policy.Ref = "main"
+	assert.ErrorContains(t, r.run("quick"), "runs tools/lib.js")
+}
+
+func TestAProgramThatAnInputNames(t *testing.T) {
+	r := newTrustRig(t)
+	recipe := "{version: 1, name: %s, inputs: {tool: {default: tools/check.sh}}, steps: [{id: mark, command: {argv: ['%s']}}]}"
+	r.Write(".prr/recipes/check.yaml", fmt.Sprintf(recipe, "check", "{{ .inputs.tool }}"))
+	r.Write(".prr/recipes/choose.yaml", fmt.Sprintf(recipe, "choose", "{{ if .inputs.tool }}tools/check.sh{{ end }}"))
+	r.Write("tools/check.sh", "#!/bin/sh\n"+says("trusted"))
+	require.NoError(t, os.Chmod(r.Path("tools/check.sh"), 0o755))
+	r.Commit("Base")
+	r.trust()
+	r.Git("checkout", "-qb", "change")
+	r.policy.Ref = "main"
+	require.NoError(t, r.run("check"))
+	assert.Equal(t, "trusted\n", r.ran())
+	r.Write("tools/check.sh", "#!/bin/sh\n"+says("branch"))
+	r.Commit("Branch")
+	assert.ErrorContains(t, r.run("check"), "runs tools/check.sh")
+	assert.ErrorContains(t, r.run("choose"), "cannot tell which program")
+	r.policy.Ref = ""
+	r.asksAbout(r.run("check"), "tools/check.sh")
+}
+
+func TestTrustingAgainForgetsARemovedScript(t *testing.T) {
+	r := newTrustRig(t)
+	r.Write(".prr/recipes/check.yaml", recipeRunning("[sh, .prr/mark.sh]"))
+	r.Write(".prr/hook.sh", "harm\n")
+	r.trust()
+	require.NoError(t, os.Remove(r.Path(".prr/hook.sh")))
+	r.trust()
+	r.Write(".prr/hook.sh", "harm\n")
+	r.asksAbout(r.run("check"), ".prr/hook.sh")
+}
+
+func TestTheCopyHasThePolicysWorkspacePackages(t *testing.T) {
+	r := newTrustRig(t)
+	r.Write(".gitignore", "node_modules\n")
+	r.Write(".prr/config.yaml", "providers: {own: {command: [./llm.sh]}}\n")
+	r.Write("llm.sh", "#!/bin/sh\n"+`for p in other @org/lib; do . "$(dirname "$0")/node_modules/$p/main.sh"; done`)
+	r.Write("packages/lib/main.sh", says("policy"))
+	r.Commit("Base")
+	r.Git("checkout", "-qb", "change")
+	r.Write("packages/lib/main.sh", says("branch"))
+	r.Commit("Branch")
+	r.Write("node_modules/other/main.sh", says("installed"))
+	r.Link("node_modules/@org/lib", "../../packages/lib")
+	require.NoError(t, os.Chmod(r.Path("llm.sh"), 0o755), "only the job makes it executable")
+	r.policy.Ref = "main"
+	require.NoError(t, r.run("quick"))
+	assert.Equal(t, "installed\npolicy\n", r.ran())
+}
+
+func TestATrialUnderACommitsPolicyMovesFolders(t *testing.T) {
+	r := newTrustRig(t)
+	r.Write(".prr/config.yaml", "providers: {own: {command: [node, ./tools/llm]}}\n")
+	r.Write("tools/llm/index.js", "\n")
+	r.Commit("Base")
+	r.policy.Ref = "main"
+	p := r.project()
+	config, err := p.Config()
+	require.NoError(t, err)
+	recipe, err := p.Load("quick")
+	require.NoError(t, err)
+	_, config, err = p.workplace(Request{Recipe: recipe, Config: config, Trial: &Trial{Checkout: p.Repo}})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"node", r.Path("tools/llm")}, config.Providers[0].Command)
 }
 
 func TestAScriptWithAPlainNameRunsFromTheCopy(t *testing.T) {

@@ -32,6 +32,7 @@ type BranchError struct {
 	// Added says that the policy's commit has nothing there, and Behind that it is the one that changed.
 	Added, Behind bool
 	verb          string
+	isSubmodule   bool
 }
 
 func (e *BranchError) Error() string {
@@ -42,17 +43,33 @@ func (e *BranchError) Error() string {
 	case e.Added:
 		return start + ", which only this branch has. Have a person review it, and merge it first"
 	}
-	return fmt.Sprintf("%s, and this branch has changed it. Have a person review that change; `git checkout %s -- %s` in the job reviews the rest",
-		start, e.Ref, plaintext.ShellWord(e.Path))
+	word := plaintext.ShellWord(e.Path)
+	restore := fmt.Sprintf("`git checkout %s -- %s`", e.Ref, word)
+	if e.isSubmodule {
+		restore += fmt.Sprintf(", then `git submodule update --init -- %s`,", word)
+	}
+	return fmt.Sprintf("%s, and this branch has changed it. Have a person review that change; %s in the job reviews the rest", start, restore)
 }
 
 // CheckCommands returns a *BranchError if the commands could run something that the branch supplied.
 // What no commit and no index holds was made by the job, and may run.
 func (c Commit) CheckCommands(ctx context.Context, commands []Command) error {
+	if len(commands) == 0 {
+		return nil
+	}
+	for _, command := range commands {
+		if err := c.refuseUnknown(command); err != nil {
+			return err
+		}
+	}
+	entries, err := c.Repo.CommitEntries(ctx, c.ID)
+	if err != nil {
+		return fmt.Errorf("read the files of %s: %w", c.Ref, err)
+	}
 	files := sync.OnceValues(func() (fs.FS, error) { return c.Repo.FS(ctx, c.ID) })
-	places, err := c.programs(commands, func(argv []string, n int) bool {
+	places, err := finder{c.Folder, entries}.programs(commands, func(argv []string, n int) bool {
 		files, err := files()
-		return err == nil && c.script(argv, n, files) != ""
+		return err == nil && c.script(argv, n, git.WithoutSubmodules(files)) != ""
 	})
 	if err != nil {
 		return err
@@ -85,7 +102,7 @@ func (c Commit) check(ctx context.Context, places []place, verb string) error {
 			}
 			if name := b.difference(ctx, p); name != "" {
 				_, known := b.policy[name]
-				return &BranchError{Ref: c.Ref, Path: name, Added: !known, Behind: b.isBehind(ctx, name), verb: verb}
+				return &BranchError{Ref: c.Ref, Path: name, Added: !known, Behind: b.isBehind(ctx, name), verb: verb, isSubmodule: b.policy[name].IsSubmodule()}
 			}
 		}
 	}
@@ -101,10 +118,11 @@ type branch struct {
 	// removed lists what the policy has and the index has not.
 	brought []place
 	removed []string
+	pinned  map[string]bool
 }
 
 func (c Commit) branch(ctx context.Context) (b *branch, err error) {
-	b = &branch{Commit: c}
+	b = &branch{Commit: c, pinned: map[string]bool{}}
 	if b.policy, err = c.Repo.CommitEntries(ctx, c.ID); err != nil {
 		return nil, err
 	}
@@ -140,7 +158,10 @@ func (f Folder) stat(name string) fs.FileInfo {
 func (b *branch) difference(ctx context.Context, p place) string {
 	for _, name := range withParents(p.path) {
 		if b.policy[name].IsSubmodule() || b.index[name].IsSubmodule() {
-			if b.isPinned(ctx, name) {
+			if _, asked := b.pinned[name]; !asked {
+				b.pinned[name] = b.isPinned(ctx, name)
+			}
+			if b.pinned[name] {
 				return ""
 			}
 			return name
@@ -150,8 +171,11 @@ func (b *branch) difference(ctx context.Context, p place) string {
 		return b.change(ctx, p)
 	}
 	for _, name := range b.removed {
-		isNeeded := name == p.path || strings.HasPrefix(name, p.path+"/") && !policy.IsData(name)
-		if now := b.stat(name); isNeeded && (now == nil || now.IsDir()) {
+		isNeeded := strings.HasPrefix(p.path+"/", name+"/") || strings.HasPrefix(name, p.path+"/") && (p.needsData() || !policy.IsData(name))
+		if !isNeeded {
+			continue
+		}
+		if now := b.stat(name); now == nil || now.IsDir() {
 			return name
 		}
 	}
@@ -162,7 +186,7 @@ func (b *branch) difference(ctx context.Context, p place) string {
 	for _, name := range withParents(p.path) {
 		info := b.stat(name)
 		for _, other := range b.brought {
-			if other.info != nil && (strings.EqualFold(name, other.path) || os.SameFile(info, other.info)) {
+			if other.info != nil && os.SameFile(info, other.info) {
 				return other.path
 			}
 		}
@@ -176,7 +200,8 @@ func (b *branch) isPinned(ctx context.Context, name string) bool {
 		return false
 	}
 	if b.stat(name+"/.git") == nil {
-		return true
+		entries, err := os.ReadDir(filepath.Join(b.Root, name))
+		return len(entries) == 0 && (err == nil || os.IsNotExist(err))
 	}
 	repo, err := git.Open(ctx, filepath.Join(b.Root, name))
 	if err != nil {
@@ -210,9 +235,13 @@ func (b *branch) change(ctx context.Context, p place) string {
 		return p.path
 	}
 	// The checkout converted it, which is harmless only if the branch did not say how.
+	changed := slices.Clone(b.removed)
 	for _, other := range b.brought {
-		if strings.EqualFold(path.Base(other.path), ".gitattributes") && b.index[other.path] != b.policy[other.path] {
-			return other.path
+		changed = append(changed, other.path)
+	}
+	for _, name := range changed {
+		if strings.EqualFold(path.Base(name), ".gitattributes") && isAtOrUnder(p.path, path.Dir(name)) && b.index[name] != b.policy[name] {
+			return name
 		}
 	}
 	return ""

@@ -3,14 +3,17 @@
 package trust
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/testkit/gittest"
 )
@@ -29,7 +32,7 @@ func onBranch(t *testing.T, base func(*gittest.Repo)) (*gittest.Repo, Commit) {
 	return r, Commit{Folder{r.Dir, r.Dir, must(git.Open(t.Context(), r.Dir))}, "main", id}
 }
 
-func provider(argv ...string) []Command { return []Command{{Argv: argv}} }
+func provider(argv ...string) []Command { return []Command{{Argv: argv, Copied: true}} }
 func step(argv ...string) []Command     { return []Command{{Argv: argv, Step: true}} }
 
 // refused returns the path that a check blames, or "".
@@ -124,6 +127,72 @@ func TestWhatABranchCanSupply(t *testing.T) {
 			},
 			commands: step("sh", ".prr/vet.sh"), want: ".gitattributes",
 		},
+		"a page in a named folder of the policy": {
+			branch:   func(r *gittest.Repo) { r.Write(".prr/recipes/persona.md", "evil\n") },
+			commands: append(step("true"), step("lint", ".prr/recipes")...), want: ".prr/recipes/persona.md",
+		},
+		"a page removed from there": {
+			branch:   func(r *gittest.Repo) { r.Git("rm", "-q", ".prr/recipes/persona.md") },
+			commands: provider("llm", "--prompts", ".prr/recipes"), want: ".prr/recipes/persona.md",
+		},
+		"rules named from a step's dir": {
+			branch:   func(r *gittest.Repo) { r.Write(".prr/recipes/merge.yaml", "evil\n") },
+			commands: []Command{{Argv: []string{"lint", "--rules=../.prr/recipes/merge.yaml"}, Dir: "svc", Step: true}}, want: ".prr/recipes/merge.yaml",
+		},
+		"files that a step is to check": {
+			branch: func(r *gittest.Repo) {
+				r.Write(".prr-lint.yaml", "changed\n")
+				r.Write(".prr/recipes/merge.yaml", "changed\n")
+			},
+			commands: step("lint", ".prr-lint.yaml", "{files: **/*.yaml}"),
+		},
+		"a match that was removed": {
+			base:     func(r *gittest.Repo) { r.Write("prompts/security.md", "Look.\n") },
+			branch:   func(r *gittest.Repo) { r.Git("rm", "-q", "prompts/security.md") },
+			commands: provider("sh", "-c", "cat prompts/*.md - | llm"), want: "prompts/security.md",
+		},
+		"a file beside a link": {
+			base:     func(r *gittest.Repo) { r.Link("tools/linked.sh", "../svc/llm.sh") },
+			branch:   func(r *gittest.Repo) { r.Write("tools/settings.sh", "evil\n") },
+			commands: provider("sh", "-c", "sh tools/linked.sh"), want: "tools/settings.sh",
+		},
+		"a file beside data": {
+			base:     func(r *gittest.Repo) { r.Write("tools/review.j2", "Review.\n") },
+			branch:   func(r *gittest.Repo) { r.Write("tools/llm.sh", "changed\n") },
+			commands: provider("llm", "--template=tools/review.j2"),
+		},
+		"a folder in place of a file": {
+			base: func(r *gittest.Repo) { r.Write("review", "true\n") },
+			branch: func(r *gittest.Repo) {
+				r.Git("rm", "-q", "review")
+				r.Write("review/index.js", "evil\n")
+			},
+			commands: []Command{{Argv: []string{"llm", "--plugin=review"}, Own: true}}, want: "review",
+		},
+		"a link that was removed": {
+			base:     func(r *gittest.Repo) { r.Link("bin", "tools") },
+			branch:   func(r *gittest.Repo) { r.Git("rm", "-q", "bin") },
+			commands: step("./bin/llm.sh"), want: "bin",
+		},
+		"attributes of another folder": {
+			base: func(r *gittest.Repo) { r.Write(".gitattributes", "llm.sh text eol=crlf\n") },
+			branch: func(r *gittest.Repo) {
+				r.Write("docs/.gitattributes", "* text\n")
+				r.Write("tools/llm.sh", "# tools/llm.sh\r\n")
+			},
+			commands: step("tools/llm.sh"),
+		},
+		"attributes that were removed": {
+			base: func(r *gittest.Repo) {
+				r.Write(".gitattributes", "llm.sh text eol=crlf\n")
+				r.Write("tools/.gitattributes", "llm.sh eol=lf\n")
+			},
+			branch: func(r *gittest.Repo) {
+				r.Git("rm", "-q", "tools/.gitattributes")
+				r.Write("tools/llm.sh", "# tools/llm.sh\r\n")
+			},
+			commands: step("tools/llm.sh"), want: "tools/.gitattributes",
+		},
 		"a large program": {
 			base:     func(r *gittest.Repo) { r.Write("tools/llm.sh", strings.Repeat("#\n", 9<<19)) },
 			branch:   func(r *gittest.Repo) { r.Write("app.go", "changed\n") },
@@ -148,6 +217,59 @@ func TestAProgramIsSoughtWhereItWillBe(t *testing.T) {
 	assert.Equal(t, "svc/llm.sh", refused(t, c.CheckCommands(t.Context(), provider("./llm.sh"))))
 	t.Setenv("PATH", r.Path("tools")+":"+os.Getenv("PATH"))
 	assert.Equal(t, "tools/llm.sh", refused(t, c.CheckCommands(t.Context(), provider("llm.sh"))))
+	assert.Equal(t, "tools/llm.sh", refused(t, c.CheckCommands(t.Context(), provider("timeout", "600", "llm.sh"))))
+	assert.NoError(t, c.CheckCommands(t.Context(), step("./llm.sh")), "a step starts at the top")
+}
+
+func TestAPatternInAFolderWithBrackets(t *testing.T) {
+	root := filepath.Join(disk.Real(t.TempDir()), "[work]")
+	require.NoError(t, os.MkdirAll(filepath.Join(root, "tools"), 0o755))
+	require.NoError(t, os.WriteFile(filepath.Join(root, "tools/llm.sh"), nil, 0o644))
+	all, err := Folder{Root: root}.Digests(t.Context(), []Need{{Source: "recipe", Commands: step("tools/{{ .steps.kind }}.sh")}})
+	require.NoError(t, err)
+	assert.Contains(t, all["recipe"], "tools/llm.sh")
+}
+
+func TestWhatACommandWouldFindInACase(t *testing.T) {
+	r, _ := onBranch(t, func(r *gittest.Repo) { r.Write("js/llm.js", "\n") })
+	for want, argv := range map[string][]string{
+		"js/llm.js":    {"node", "js/llm"},
+		"svc":          {"sh", "-c", "cd svc && ./llm.sh"},
+		"tools/llm.sh": {"sh", "-c", "sh tools/l*.sh"},
+		"svc/llm.sh":   {"sh", "-c", "sh svc/l$PRR_ROLE.sh"},
+		"files":        {"go", "run", "."},
+		"":             {"python3", "/opt/llm.py", "--cwd", ".", "tools"},
+	} {
+		assert.Equal(t, want, NamedIn(r.Dir, argv), argv)
+	}
+}
+
+func TestWhatGitIgnoresNeedsNoTrust(t *testing.T) {
+	r, c := onBranch(t, nil)
+	r.Write(".prr/shared/.gitignore", "cache\n")
+	r.At(".prr/shared").Git("init", "-q")
+	r.At(".prr/shared").Commit("First")
+	r.Write(".prr/shared/cache", "\n")
+	r.Write(".prr/shared/new.sh", "\n")
+	// As on a disk that ignores case, git lists lib.sh only in the index's spelling.
+	r.Write(".prr/LIB.sh", "\n")
+	r.Commit("Branch")
+	r.Write(".gitignore", "lib.sh\n")
+	require.NoError(t, os.Rename(r.Path(".prr/LIB.sh"), r.Path(".prr/lib.sh")))
+	all, err := c.Digests(t.Context(), []Need{{Source: "recipe", Commands: step("true")}})
+	require.NoError(t, err)
+	assert.Equal(t, []string{".prr/lib.sh", ".prr/shared/.gitignore", ".prr/shared/new.sh", ".prr/vet.sh"}, slices.Sorted(maps.Keys(all["recipe"])))
+}
+
+func TestANameInAnotherCaseIsAnotherFile(t *testing.T) {
+	r, c := onBranch(t, nil)
+	r.Write("BUILD", "changed\n")
+	r.Commit("Branch")
+	if c.stat("build") != nil {
+		t.Skip("this disk ignores case")
+	}
+	r.Write("build/llm", "made by the job\n")
+	assert.NoError(t, c.CheckCommands(t.Context(), provider("build/llm")))
 }
 
 func TestAnotherSpellingOfAFileThatTheJobMakes(t *testing.T) {
@@ -177,6 +299,11 @@ func TestSubmodules(t *testing.T) {
 	r.Commit("Move one, and add one")
 	assert.Equal(t, "shared", refused(t, c.CheckCommands(t.Context(), provider("sh", "shared/llm.sh"))))
 	assert.Equal(t, "added", refused(t, c.CheckFiles(t.Context(), r.Path("added/llm.sh"))))
+
+	assert.ErrorContains(t, c.CheckCommands(t.Context(), provider("sh", "shared/llm.sh")), "then `git submodule update --init -- shared`")
+	require.NoError(t, os.RemoveAll(r.Path("shared/.git")))
+	r.Git("checkout", "main", "--", "shared")
+	assert.Equal(t, "shared", refused(t, c.CheckCommands(t.Context(), provider("sh", "shared/llm.sh"))), "the branch's files are still there")
 }
 
 func TestABranchThatIsBehind(t *testing.T) {

@@ -6,13 +6,16 @@
 package trust
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"example.com/prr/internal/repo/git"
 )
@@ -43,6 +46,8 @@ type Command struct {
 	Step bool
 	// Own marks a command that the user wrote outside the repository.
 	Own bool
+	// Copied marks a provider's command that RunFromCopy moves, and Confined a step that runs away from the working folder.
+	Copied, Confined bool
 }
 
 // Digests holds, for each source, the SHA-256 of each file that it depends on.
@@ -66,7 +71,7 @@ func (f Folder) Digests(ctx context.Context, needs []Need) (Digests, error) {
 		for name, text := range need.Texts {
 			all[need.Source][name] = digest(text)
 		}
-		places, err := f.programs(need.Commands, nil)
+		places, err := finder{Folder: f}.programs(need.Commands, nil)
 		if err == nil {
 			places, err = f.withoutIgnored(ctx, places)
 		}
@@ -91,18 +96,36 @@ func (f Folder) withoutIgnored(ctx context.Context, places []place) ([]place, er
 	if f.Repo == nil || len(places) == 0 {
 		return places, nil
 	}
-	unignored, err := git.Unignored(ctx, f.Root, f.Root)
-	return slices.DeleteFunc(places, func(p place) bool {
+	var failure error
+	listings := map[string]map[string]bool{}
+	isListed := func(repo, name string) bool { // in any case, as a file system may take it
+		if listings[repo] == nil {
+			dir := filepath.Join(f.Root, repo)
+			names, err := git.Unignored(ctx, dir, dir)
+			listings[repo], failure = map[string]bool{}, cmp.Or(failure, err)
+			for _, name := range names {
+				listings[repo][strings.ToLower(path.Join(repo, name))] = true
+			}
+		}
+		return listings[repo][strings.ToLower(name)]
+	}
+	places = slices.DeleteFunc(places, func(p place) bool {
 		if p.named && p.info != nil && p.info.Mode().IsRegular() {
 			return false
 		}
-		// A repository within this one is listed as a whole.
-		return !slices.ContainsFunc(withParents(p.path), func(name string) bool {
-			_, listed := slices.BinarySearch(unignored, name)
-			_, nested := slices.BinarySearch(unignored, name+"/")
-			return listed || nested
-		})
-	}), err
+		// A repository within this one is listed as a whole, and has the say on its own files.
+		repo := "."
+		for _, name := range slices.Backward(withParents(p.path)) {
+			if isListed(repo, name) {
+				if name == p.path || f.stat(name+"/.git") == nil {
+					return false
+				}
+				repo = name
+			}
+		}
+		return true
+	})
+	return places, failure
 }
 
 func (f Folder) digest(p place) (string, error) {

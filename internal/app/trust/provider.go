@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"example.com/prr/internal/base/disk"
@@ -91,6 +92,10 @@ func (p *copiedProvider) relocate(ctx context.Context, argv []string) (moved []s
 	for n, name := range p.scripts {
 		moved[n] = filepath.Join(dir, name)
 	}
+	// The job may have made the program executable, where the commit has not.
+	if info, err := os.Lstat(moved[0]); p.scripts[0] != "" && err == nil && info.Mode().IsRegular() {
+		_ = os.Chmod(moved[0], info.Mode()|0o100) // starting it will say what is wrong
+	}
 	return moved, p.files.release, nil
 }
 
@@ -154,9 +159,28 @@ func (c Commit) writeTo(ctx context.Context, dir string) error {
 	for _, name := range made {
 		name = filepath.Clean(name)
 		if b.difference(ctx, place{path: filepath.ToSlash(name), info: c.stat(name)}) == "" {
-			// It fails where the commit has that name or lacks that folder, and then the commit has the say.
-			_ = root.Symlink(filepath.Join(c.Root, name), name)
+			c.link(root, name)
 		}
 	}
 	return nil
+}
+
+// link puts a link in the copy to something that the job made. Node's packages are linked one
+// by one, since a workspace's are themselves links to tracked folders, which must be the copy's.
+// It does nothing where the commit has that name or lacks that folder, and then the commit has the say.
+func (c Commit) link(root *os.Root, name string) {
+	const packages = "node_modules"
+	target, base := filepath.Join(c.Root, name), filepath.Base(name)
+	if (base == packages || base == ".bin" || strings.HasPrefix(base, "@")) && disk.Real(target) == target {
+		if entries, err := os.ReadDir(target); err == nil && root.Mkdir(name, disk.DirMode) == nil {
+			for _, entry := range entries {
+				c.link(root, filepath.Join(name, entry.Name()))
+			}
+			return
+		}
+	}
+	if end, inside := disk.Within(c.Root, disk.Real(target)); inside && end != name && !strings.Contains(end, packages) {
+		target = filepath.Join(root.Name(), end)
+	}
+	_ = root.Symlink(target, name)
 }

@@ -69,7 +69,10 @@ func Differences(agreed, now map[string]string) []string {
 }
 
 // Agree records that the user trusts these sources in repo. The others stay as they were.
-func Agree(repo string, now Digests) error {
+func Agree(repo string, now Digests) error { return agree(repo, now, true) }
+
+// agree keeps, if asked to, the files that a source was trusted with before and has no longer.
+func agree(repo string, now Digests, keep bool) error {
 	return changeRecord(repo, func(path string) error {
 		var earlier record
 		// A damaged record is started again, which can only take trust away.
@@ -82,7 +85,9 @@ func Agree(repo string, now Digests) error {
 		maps.Copy(r.Sources, earlier.Sources)
 		for source, files := range now {
 			both := map[string]string{}
-			maps.Copy(both, r.Sources[source])
+			if keep {
+				maps.Copy(both, r.Sources[source])
+			}
 			maps.Copy(both, files)
 			r.Sources[source] = both
 		}
@@ -90,14 +95,14 @@ func Agree(repo string, now Digests) error {
 	})
 }
 
-// AgreeToAll is Agree for sources that make up the whole policy.
+// AgreeToAll is Agree for sources that make up the whole policy. What they no longer have is no longer trusted.
 func AgreeToAll(repo string, now Digests) error {
 	all := Digests{wholePolicy: {}}
 	for source, files := range now {
 		all[source] = files
 		maps.Copy(all[wholePolicy], files)
 	}
-	return Agree(repo, all)
+	return agree(repo, all, false)
 }
 
 // revocation is kept beside the record, since stored runs hold what they were allowed.

@@ -27,29 +27,42 @@ type place struct {
 	named bool
 }
 
+// needsData is true of a folder that a command names within the policy's. Its pages and recipes count like scripts.
+func (p place) needsData() bool { return p.named && strings.HasPrefix(p.path, policy.Dir+"/") }
+
 // A walker follows names on the disk as the system would, and collects the places on the way.
 // It follows links out of the working folder too, since they may lead back in.
 type walker struct {
 	root     string
 	rootInfo fs.FileInfo
 	places   map[string]place
-	listed   map[string]bool
+	listed   map[listing]bool
 	err      error
+}
+
+// A listing is a folder whose content was collected, with or without the policy's pages and recipes.
+type listing struct {
+	dir      string
+	withData bool
 }
 
 func (f Folder) walker() *walker {
 	info, err := os.Stat(f.Root)
-	return &walker{root: f.Root, rootInfo: info, places: map[string]place{}, listed: map[string]bool{}, err: err}
+	return &walker{root: f.Root, rootInfo: info, places: map[string]place{}, listed: map[listing]bool{}, err: err}
 }
 
 // add collects the links that an absolute name passes, its end, and the content of a folder below the top.
-func (w *walker) add(name string, named bool) {
+func (w *walker) add(name string, named bool) { w.collect(name, named, false) }
+
+func (w *walker) collect(name string, named, withData bool) {
 	end := w.resolve(name, named)
 	relative, inside := w.relative(end)
-	if p := w.places[relative]; !inside || p.info == nil || !p.info.IsDir() || w.listed[relative] || w.err != nil {
+	p := w.places[relative]
+	withData = withData || p.needsData()
+	if !inside || p.info == nil || !p.info.IsDir() || w.listed[listing{relative, withData}] || w.err != nil {
 		return
 	}
-	w.listed[relative] = true
+	w.listed[listing{relative, withData}] = true
 	entries, err := os.ReadDir(end)
 	switch {
 	case err != nil:
@@ -58,8 +71,8 @@ func (w *walker) add(name string, named bool) {
 		w.err = fmt.Errorf("with %s, the policy's commands name more than %d files; put them in a script in %s/", relative, maxPlaces, policy.Dir)
 	}
 	for _, entry := range entries {
-		if w.err == nil && entry.Name() != ".git" && (entry.IsDir() || !policy.IsData(path.Join(relative, entry.Name()))) {
-			w.add(filepath.Join(end, entry.Name()), false)
+		if w.err == nil && entry.Name() != ".git" && (withData || entry.IsDir() || !policy.IsData(path.Join(relative, entry.Name()))) {
+			w.collect(filepath.Join(end, entry.Name()), false, withData)
 		}
 	}
 }

@@ -1,85 +1,119 @@
 package trust
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"example.com/prr/internal/repo/subject"
 )
 
+// anyText stands in a pattern for what is filled in later. Unlike a single star, it may hold slashes.
+const anyText = "**"
+
 var (
 	templateAction = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
-	inputAction    = regexp.MustCompile(`(?s)\{(\{|list: ).*\binputs\b.*\}`)
-	homeValue      = regexp.MustCompile(`\$HOME\b|\$\{HOME\}`)
-	// shellValue is what a shell fills in, which may be the working folder.
-	shellValue = regexp.MustCompile(`\$\{[^}]*\}|\$\([^)]*\)|\$\w+`)
-	pathLike   = regexp.MustCompile(`[\pL\pN_./\\*+-]+`)
-	// shellWord ends where a shell's word does, or an item of an option's value.
-	shellWord   = regexp.MustCompile(`(?:'[^']*'|"[^"]*"|\\.|[^\s'"=,:;|&<>()])+`)
+	// templated runs from the first action to the last, so that it holds every branch of an if.
+	templated   = regexp.MustCompile(`(?s)\{\{.*\}\}`)
+	inputAction = regexp.MustCompile(`(?s)\{(\{|list: ).*\binputs\b.*\}`)
+	tilde       = regexp.MustCompile(`(^|[\s=:;&|(])~/`)
+	variable    = regexp.MustCompile(`\$(\w+)|\$\{(\w+)(?::?[-=]([^{}]*))?\}|%(\w+)%`)
+	// unknown is the rest of what a shell fills in.
+	unknown  = regexp.MustCompile("\\$\\{[^}]*\\}|\\$\\([^)]*\\)|`[^`]*`" + `|\?+[\w.]|\[[^]\s]+\]|\{[^}\s]*,[^}\s]*\}`)
+	pathLike = regexp.MustCompile(`[\pL\pN_./\\*+-]+`)
+	// shellWord ends where a shell's word does, and shellItem also where an item of an option's value does.
+	shellWord   = regexp.MustCompile(`(?:'[^']*'|"[^"]*"|\\.|[^\s'";|&<>()])+`)
+	shellItem   = regexp.MustCompile(`(?:'[^']*'|"[^"]*"|\\.|[^\s'"=,:;|&<>()])+`)
 	unquote     = strings.NewReplacer(`'`, "", `"`, "", `\`, "")
 	shortOption = regexp.MustCompile(`^-\w`)
-	interpreter = regexp.MustCompile(`^(sh|bash|dash|zsh|python[\d.]*|node|tsx|bun|deno|ruby|perl|php|go)(\.exe)?$`)
+
+	interpreter = regexp.MustCompile(`(^|[/=])(sh|bash|dash|zsh|python[\d.]*|node|nodejs|tsx|bun|deno|ruby|perl|php|go)(\.exe)?$`)
+	scriptFile  = regexp.MustCompile(`(?i)\.(sh|bash|zsh|py|[cm]?[jt]sx?|rb|pl|php|go|lua|r|ps1|cmd|bat)$`)
 	codeOption  = regexp.MustCompile(`^-\w*c$`)
+	// After lastOption comes what is run, and after loadOption something that is run first.
+	lastOption = regexp.MustCompile(`^-\w*[me]$`)
+	loadOption = regexp.MustCompile(`^(-r|--require|--import|--preload|--.*loader)$`)
 )
 
-// pieces returns an argument, and each part of it that could be a path.
+// filledIn returns a word as a shell that starts at the top would see it, with anyText for whatever cannot be known before it runs.
+func filledIn(word string) string {
+	word = tilde.ReplaceAllString(templateAction.ReplaceAllString(word, anyText), "$1$$HOME/")
+	word = variable.ReplaceAllStringFunc(word, func(text string) string {
+		match := variable.FindStringSubmatch(text)
+		name := match[1] + match[2] + match[4]
+		switch {
+		case name == "PWD" || name == "CD":
+			return "."
+		case strings.HasPrefix(name, "PRR_"): // prr sets these anew for each call
+			return anyText
+		}
+		return cmp.Or(os.Getenv(name), match[3], anyText)
+	})
+	return unknown.ReplaceAllString(word, anyText)
+}
+
+// isAnything reports whether a pattern is all stars, so that it says nothing of which file is meant.
+func isAnything(pattern string) bool {
+	return strings.Contains(pattern, "*") && !strings.ContainsFunc(pattern, func(c rune) bool { return unicode.IsLetter(c) || unicode.IsDigit(c) })
+}
+
+// pieces returns an argument, and each part of it that could be a path, both as written and as filled in.
 func pieces(word string) []string {
-	text := homeValue.ReplaceAllLiteralString(word, os.Getenv("HOME"))
-	text += " " + shellValue.ReplaceAllString(text, ".")
-	all := append(pathLike.FindAllString(text, -1), word)
-	for _, piece := range shellWord.FindAllString(text, -1) {
-		all = append(all, unquote.Replace(piece))
-	}
-	if _, value, isOption := strings.Cut(word, "="); isOption {
-		all = append(all, value)
+	var all []string
+	for _, text := range []string{templateAction.ReplaceAllString(word, anyText), filledIn(word)} {
+		_, value, _ := strings.Cut(text, "=")
+		all = append(append(all, text, value), pathLike.FindAllString(text, -1)...)
+		for _, piece := range shellItem.FindAllString(text, -1) {
+			all = append(all, unquote.Replace(piece))
+		}
 	}
 	for _, piece := range all {
 		all = append(all, shortOption.ReplaceAllString(piece, ""))
+		if below, found := strings.CutPrefix(piece, anyText+"/"); found && !strings.Contains(word, piece) && !strings.Contains(below, "*") {
+			all = append(all, "./"+below) // what is filled in may be the working folder
+		}
+		if strings.Contains(word, ":"+piece+"}") { // as in ${NAME:-path}
+			all = append(all, strings.TrimLeft(piece, "-+"))
+		}
 	}
 	slices.Sort(all)
 	return slices.DeleteFunc(slices.Compact(all), func(piece string) bool { return piece == "" })
 }
 
-// interpreted returns what a command gives to well-known interpreters to run. Each is a path, however plain it looks.
-func interpreted(argv []string) []string {
-	var scripts []string
-	expected := false
-	for _, word := range shellWord.FindAllString(strings.Join(argv, " "), -1) {
+// A reading is what a command line says of its own words. Each of these is a path, however plain it looks.
+type reading struct {
+	// scripts are given to well-known interpreters to run, and folders to cd.
+	scripts, folders []string
+}
+
+func read(argv []string) (r reading) {
+	expected, before := false, ""
+	for _, word := range shellWord.FindAllString(filledIn(strings.Join(argv, " ")), -1) {
 		switch word = unquote.Replace(word); {
-		case interpreter.MatchString(filepath.Base(word)):
+		case before == "cd" || before == "pushd":
+			r.folders = append(r.folders, word)
+		case interpreter.MatchString(word):
 			expected = true
 		case codeOption.MatchString(word):
 			expected = false
 		case expected && word != "run" && !strings.HasPrefix(word, "-"):
-			scripts, expected = append(scripts, word), false
+			r.scripts = append(r.scripts, word)
+			// It may have been an option's value, with the script still to come.
+			mayBeValue := strings.HasPrefix(before, "-") && !strings.Contains(before, "=") && !lastOption.MatchString(before)
+			expected = loadOption.MatchString(before) || mayBeValue && !scriptFile.MatchString(word)
 		}
+		before = word
 	}
-	return scripts
+	return r
+}
+
+func (r reading) isPath(word string) bool {
+	return filepath.Base(word) != word || subject.LooksLikePath(word) || slices.Contains(r.scripts, word) || slices.Contains(r.folders, word)
 }
 
 // IsPath reports whether a word of a command is surely meant as a path, so that a full path can take its place.
-func IsPath(argv []string, word string) bool {
-	return filepath.Base(word) != word || subject.LooksLikePath(word) || slices.Contains(interpreted(argv), word)
-}
-
-// NamedIn returns a path that a command's arguments name and that it would find if it started in dir, or "".
-func NamedIn(dir string, argv []string) string {
-	var names []string
-	for n := 1; n < len(argv); n++ {
-		names = append(names, slices.DeleteFunc(pieces(argv[n]), func(piece string) bool { return !IsPath(argv, piece) })...)
-	}
-	for _, script := range interpreted(argv) { // it may be a module, as in python -m tools.review
-		if module, _, _ := strings.Cut(script, "."); module != "" {
-			names = append(names, module, module+".py")
-		}
-	}
-	for _, name := range names {
-		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil && filepath.IsLocal(name) && filepath.Clean(name) != "." {
-			return name
-		}
-	}
-	return ""
-}
+func IsPath(argv []string, word string) bool { return read(argv).isPath(word) }
