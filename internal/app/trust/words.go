@@ -18,12 +18,13 @@ const anyText = "**"
 var (
 	templateAction = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
 	// templated runs from the first action to the last, so that it holds every branch of an if.
-	templated   = regexp.MustCompile(`(?s)\{\{.*\}\}`)
-	inputAction = regexp.MustCompile(`(?s)\{(\{|list: ).*\binputs\b.*\}`)
-	tilde       = regexp.MustCompile(`(^|[\s=:;&|(])~/`)
-	variable    = regexp.MustCompile(`\$(\w+)|\$\{(\w+)(?::?[-=]([^{}]*))?\}|%(\w+)%`)
+	templated    = regexp.MustCompile(`(?s)\{\{.*\}\}`)
+	inputAction  = regexp.MustCompile(`(?s)\{(\{|list: ).*\binputs\b.*\}`)
+	tilde        = regexp.MustCompile(`(^|[\s=:;&|(])~/`)
+	variable     = regexp.MustCompile(`\$(\w+)|\$\{(\w+)(?::?[-=]([^{}]*))?\}|%(\w+)%`)
+	substitution = regexp.MustCompile("\\$\\(([^)]*)\\)|`([^`]*)`")
 	// unknown is the rest of what a shell fills in.
-	unknown  = regexp.MustCompile("\\$\\{[^}]*\\}|\\$\\([^)]*\\)|`[^`]*`" + `|\?+[\w.]|\[[^]\s]+\]|\{[^}\s]*,[^}\s]*\}`)
+	unknown  = regexp.MustCompile(substitution.String() + `|\$\{[^}]*\}|\?+[\w.]|\[[^]\s]+\]|\{[^}\s]*,[^}\s]*\}`)
 	pathLike = regexp.MustCompile(`[\pL\pN_./\\*+-]+`)
 	// shellWord ends where a shell's word does, and shellItem also where an item of an option's value does.
 	shellWord   = regexp.MustCompile(`(?:'[^']*'|"[^"]*"|\\.|[^\s'";|&<>()])+`)
@@ -53,7 +54,11 @@ func filledIn(word string) string {
 		}
 		return cmp.Or(os.Getenv(name), match[3], anyText)
 	})
-	return unknown.ReplaceAllString(word, anyText)
+	filled := unknown.ReplaceAllString(word, anyText)
+	for _, match := range substitution.FindAllStringSubmatch(word, -1) { // each is a command too
+		filled += "; " + unknown.ReplaceAllString(match[1]+match[2], anyText)
+	}
+	return filled
 }
 
 // isAnything reports whether a pattern is all stars, so that it says nothing of which file is meant.
