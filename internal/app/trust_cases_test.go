@@ -145,6 +145,7 @@ func TestTheCopyHasThePolicysWorkspacePackages(t *testing.T) {
 	r.Write("packages/lib/main.sh", says("branch"))
 	r.Commit("Branch")
 	r.Write("node_modules/other/main.sh", says("installed"))
+	require.NoError(t, os.Mkdir(r.Path("node_modules/@org"), 0o755))
 	r.Link("node_modules/@org/lib", "../../packages/lib")
 	require.NoError(t, os.Chmod(r.Path("llm.sh"), 0o755), "only the job makes it executable")
 	r.policy.Ref = "main"
