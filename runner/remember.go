@@ -21,7 +21,7 @@ func (r *run) memory(stop *Stop) *schema.Memory {
 	for _, f := range r.ledger.Findings() {
 		stands := slices.ContainsFunc(r.result.Findings, func(standing schema.Finding) bool { return standing.ID == f.ID })
 		if c := r.carried(f.ID); stands || c != nil {
-			m.Findings, raisedMore = append(m.Findings, r.remembered(f, stands, unmerged)), raisedMore || c == nil
+			m.Findings, raisedMore = append(m.Findings, r.remembered(f, stands, unmerged)), raisedMore || c == nil || c.Head != ""
 		} else if f.Status == schema.Dismissed {
 			m.Findings = append(m.Findings, r.dismissedOfLinters(f, unmerged)...)
 		}

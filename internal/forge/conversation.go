@@ -16,6 +16,8 @@ import (
 const (
 	maxReasonChars = 300
 	maxReplyChars  = 4000
+	// maxQuotedChars bounds the quotation that opens a reply, to leave room for the writer's own words.
+	maxQuotedChars = 500
 	// maxReplies bounds the replies of one thread that a recheck is given. The latest are kept.
 	maxReplies = 20
 )
@@ -49,6 +51,7 @@ func Read(ctx context.Context, f Forge, pull Pull, recipe string, authorMayWaive
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", f, err)
 	}
+	p.joinParted()
 	c := &Conversation{page: p}
 	var why string
 	if c.Previous, why = p.recall(); c.Previous == nil {
@@ -88,7 +91,7 @@ func (p *page) recall() (*schema.Memory, string) {
 			plaintext.Line(p.foreign, maxTitleChars), plaintext.Line(p.account, maxTitleChars))
 	case p.summary == nil:
 		return nil, "The pull request holds no earlier review"
-	case p.summary.Comments[0].Altered:
+	case p.altered():
 		return nil, "Someone else may have edited the earlier review's comment"
 	case p.last.TooLarge:
 		return nil, "The earlier review's memory was too large for its comment"
@@ -112,26 +115,29 @@ type listener struct {
 // listen reads the replies in a finding's thread, and the waivers elsewhere that name it.
 func (l *listener) listen(ctx context.Context, k *known) error {
 	var replies []schema.Reply
+	// A waiver is of what the page showed, which a failed or a stopped post may have left behind the memory.
+	held := l.Previous.Findings
+	i := indexOf(held, k.ID)
+	behind := i >= 0 && !held[i].History.Closed() && k.milderThan(held[i].Severity)
 	for _, thread := range l.page.threads {
 		itsOwn := k.thread != nil && thread.ID == k.thread.ID && thread.Path == k.thread.Path
 		for _, comment := range thread.Comments {
-			if itsOwn && comment.ID <= k.After || strings.HasPrefix(comment.Body, markerPrefix) {
-				continue
-			}
-			switch name, reason, isWaiver := waiverIn(comment.Body); {
-			case !isWaiver && itsOwn:
-				text := plaintext.Line(comment.Body, maxReplyChars)
-				replies = append(replies, schema.Reply{Finding: k.ID, Who: comment.Author.Name, Text: text, Comment: comment.ID})
-			case !isWaiver || !itsOwn && name != k.Name:
-			case name != "" && name != k.Name:
-				if !slices.ContainsFunc(l.page.known, func(other *known) bool { return other.Name == name }) {
+			name, reason, isWaiver := waiverIn(comment.Body)
+			named := name == k.Name || name == k.handle()
+			switch {
+			case strings.HasPrefix(comment.Body, markerPrefix):
+			case !isWaiver && itsOwn && comment.ID > k.Adopted:
+				replies = append(replies, schema.Reply{Finding: k.ID, Who: comment.Author.Name, Text: replyText(comment.Body), Comment: comment.ID})
+			case !isWaiver || !itsOwn && !named || itsOwn && comment.ID <= k.After:
+			case name != "" && !named:
+				if !slices.ContainsFunc(l.page.known, func(other *known) bool { return other.Name == name || other.Handle == name }) {
 					l.refuse(k.ID, comment, "the waiver names another finding")
 				}
-			case !itsOwn && k.After != 0:
-				l.refuse(k.ID, comment, "the finding has changed, so it must be waived in its own thread")
+			case behind || !itsOwn && name != k.handle():
+				l.refuse(k.ID, comment, "the finding or its comment has changed, so it needs a new waiver")
 			default:
-				// The thread's first comment says which finding the reply is about.
-				comment.Altered = comment.Altered || itsOwn && thread.Comments[0].Altered
+				// The thread's first comment says which finding is meant, and so does the summary, for a name.
+				comment.Altered = comment.Altered || k.thread != nil && k.thread.altered() || !itsOwn && l.page.altered()
 				if err := l.waive(ctx, k, comment, reason); err != nil {
 					return err
 				}
@@ -139,6 +145,14 @@ func (l *listener) listen(ctx context.Context, k *known) error {
 		}
 	}
 	l.Disputes = append(l.Disputes, replies[max(0, len(replies)-maxReplies):]...)
+	if l.lost() && k.thread != nil {
+		_, settled := l.page.answeredIn(k.thread)
+		for _, r := range replies {
+			if r.Comment <= settled {
+				l.Previous.Answered = append(l.Previous.Answered, memory.ReplyKey(r))
+			}
+		}
+	}
 	return nil
 }
 
@@ -155,6 +169,23 @@ func (c *Conversation) refuseNameless() {
 
 func (c *Conversation) refuse(finding string, comment Comment, why string) {
 	c.refused = append(c.refused, refusedWaiver{finding, comment.Author.Name, why, comment.ID})
+}
+
+var leadingQuotation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\A(?:\s*>.*\n)*`) })
+
+func replyText(body string) string {
+	quoted := leadingQuotation().FindString(body)
+	return plaintext.Line(plaintext.Line(quoted, maxQuotedChars)+" "+body[len(quoted):], maxReplyChars)
+}
+
+// lastWaiver returns the id of the last comment in a thread that asks for a waiver, or 0.
+func lastWaiver(thread Thread) (id int64) {
+	for _, comment := range thread.Comments {
+		if _, _, isWaiver := waiverIn(comment.Body); isWaiver {
+			id = comment.ID
+		}
+	}
+	return id
 }
 
 // The command opens a comment, after any quotation of what it replies to. A name has 8 digits, or 12 if the first release gave it.

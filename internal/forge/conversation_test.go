@@ -172,14 +172,14 @@ func TestAThreadFollowsItsFinding(t *testing.T) {
 		open, fixed := finding("Point", 11), finding("Point", 11)
 		fixed.History, fixed.Why = schema.HistoryFixed, "It is guarded now."
 		converse(t, site, remembered(open))
-		original := s.Inline[0].Body
+		_, original, _ := strings.Cut(s.Inline[0].Body, "-->")
 		for range 2 {
 			assert.Empty(t, converse(t, site, remembered(fixed)).Warnings)
 			assert.Equal(t, 1, strings.Count(s.Inline[0].Body, "**Fixed.** It is guarded now."))
 			assert.Equal(t, mayResolve, s.Inline[0].Resolved)
 		}
 		converse(t, site, remembered(open))
-		assert.Equal(t, original, s.Inline[0].Body)
+		assert.True(t, strings.HasSuffix(s.Inline[0].Body, "-->"+original))
 		assert.False(t, s.Inline[0].Resolved)
 	}
 }

@@ -24,8 +24,10 @@ const (
 
 // entry is a finding as a later post can know it.
 type entry struct {
-	// Name ties the finding to its thread, and is what people call it in a waiver.
+	// Name ties the finding to its thread.
 	Name string `json:"n,omitempty"`
+	// Handle is what a waiver must call it, if that is no longer Name. A new one ends the waivers by the old.
+	Handle string `json:"h,omitempty"`
 	// ID is the finding's in the pull request's memory. It is empty if the finding is not in there.
 	ID string `json:"id,omitempty"`
 	// Keys stand for the fingerprints of the finding and of those merged into it, any of which may lead next time.
@@ -38,9 +40,16 @@ type entry struct {
 	NoPlace bool `json:"np,omitempty"`
 	// After is the last comment from before its thread said what it says now. No waiver up to there is about it.
 	After int64 `json:"a,omitempty"`
+	// Adopted is the last comment from when its thread was outside the memory. No reply up to there is about it.
+	Adopted int64 `json:"ad,omitempty"`
 	// Open is a spare copy of a finding that the memory holds open.
 	Open *schema.Remembered `json:"o,omitempty"`
+
+	// followed is set if Line is where the forge shows its thread now. Version 1 recorded no place.
+	followed bool
 }
+
+func (e entry) handle() string { return cmp.Or(e.Handle, e.Name) }
 
 // code is a digest of each line at and around a finding. One with no letter or digit, which is found everywhere, has 0.
 type code struct {
@@ -61,20 +70,25 @@ func newEntry(f schema.Finding) entry {
 	for _, merged := range f.Duplicates[:min(len(f.Duplicates), maxKeys-1)] {
 		e.Keys = append(e.Keys, keyOf(merged.Fingerprint))
 	}
-	for i, line := range f.Code[:min(len(f.Code), maxCodeLines)] {
+	e.Code = newCode(f.Side, f.Code)
+	return e
+}
+
+func newCode(side string, lines []schema.CodeLine) (c code) {
+	for i, line := range lines[:min(len(lines), maxCodeLines)] {
 		var sum uint16
 		if strings.ContainsFunc(line.Text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
-			sum = max(1, uint16(crc32.ChecksumIEEE([]byte(f.Side+strings.Join(strings.Fields(line.Text), "")))))
+			sum = max(1, uint16(crc32.ChecksumIEEE([]byte(side+strings.Join(strings.Fields(line.Text), "")))))
 		}
-		e.Code.Lines = append(e.Code.Lines, sum)
+		c.Lines = append(c.Lines, sum)
 		if line.Cited {
-			if e.Code.To == 0 {
-				e.Code.From = i
+			if c.To == 0 {
+				c.From = i
 			}
-			e.Code.To = i + 1
+			c.To = i + 1
 		}
 	}
-	return e
+	return c
 }
 
 func (c code) at(i int) uint16 {
@@ -119,7 +133,7 @@ func likeness(now entry, oldKey string, then entry) int {
 	sameTitle := now.Title == then.Title && now.Title != ""
 	hadNeighbours := slices.ContainsFunc(then.Code.Lines, func(sum uint16) bool { return sum != 0 && sum != then.Code.at(then.Code.From) })
 	switch {
-	case sameLine && len(then.Code.Lines) == 0 && len(now.Code.Lines) > 0:
+	case sameLine && then.followed && len(now.Code.Lines) > 0:
 		// Version 1 recorded no code, but the forge has followed its thread's line.
 	case overlap == 1 && !sameLine && hadNeighbours:
 		return 0 // the same line, written elsewhere
@@ -139,7 +153,7 @@ func likeness(now entry, oldKey string, then entry) int {
 }
 
 // pair gives each finding that has none the earlier one that fits it best, among those that are free.
-func pair(items []*item, free []*known) {
+func pair(items []*item, free []*known, allowed func(*item, *known) bool) {
 	type fit struct {
 		item   *item
 		known  *known
@@ -148,7 +162,7 @@ func pair(items []*item, free []*known) {
 	var fits []fit
 	for _, it := range items {
 		for _, k := range free {
-			if points := likeness(it.entry, it.oldKey, k.entry); points > 0 {
+			if points := likeness(it.entry, it.oldKey, k.entry); points > 0 && allowed(it, k) {
 				fits = append(fits, fit{it, k, points})
 			}
 		}

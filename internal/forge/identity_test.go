@@ -102,7 +102,7 @@ func TestAPartialRunSaysSoAndLeavesTheHeadReviewed(t *testing.T) {
 func TestACIServersOwnMergeGetsInlineComments(t *testing.T) {
 	_, target := serve(t)
 	r := result(cite("Point", "", 15, "sum := total(xs)", "n := len(xs)", "result := sum / float64(n)"))
-	r.Subject.Head = elsewhere
+	r.Subject.Head, r.Subject.Base = elsewhere, "the base"
 	summary, err := forge.Post(t.Context(), target, r, []string{head, "the base"})
 	require.NoError(t, err)
 	assert.Equal(t, forge.Summary{URL: summary.URL, Inline: 1, New: 1}, summary)

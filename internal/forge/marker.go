@@ -9,8 +9,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-
-	"example.com/prr/schema"
 )
 
 const (
@@ -36,14 +34,19 @@ type marker struct {
 	// Head is the last head of the pull request that had a review of its own.
 	Head     string  `json:"head,omitempty"`
 	Findings []entry `json:"findings"`
+	// Revision counts the reviews that built on the conversation. A thread has that of the last to write it.
+	Revision int `json:"rev,omitempty"`
+	// Altered is set in a summary whose findings were copied from one that someone else may have edited.
+	Altered bool `json:"altered,omitempty"`
 	// Partial is set if some findings are missing.
 	Partial bool `json:"partial,omitempty"`
 	// TooLarge is set if the review's memory did not fit.
 	TooLarge bool `json:"too_large,omitempty"`
 	// Closed is set in a thread whose first paragraph says how its finding was closed.
 	Closed bool `json:"closed,omitempty"`
-	// Answers is, in an answer, the last comment that it took into account.
+	// Answers is, in an answer, the last comment that it took into account, and Settles the last dispute that it answers.
 	Answers int64 `json:"answers,omitempty"`
+	Settles int64 `json:"settles,omitempty"`
 
 	// memory is the packed memory of the review, which follows the rest as a word of its own.
 	memory  string
@@ -58,6 +61,9 @@ func markerStart(kind, recipe string) string {
 func (m marker) line(kind, recipe string) string {
 	m.Version, m.Findings = markerVersion, slices.Clone(m.Findings)
 	encoded := m.encode()
+	if len(encoded) > maxEntryChars {
+		slices.SortStableFunc(m.Findings, func(a, b entry) int { return b.severity().Rank() - a.severity().Rank() })
+	}
 	for whole := len(m.Findings); len(encoded) > maxEntryChars; encoded = m.encode() {
 		if whole == 0 {
 			m.Findings, m.Partial = m.Findings[:len(m.Findings)*9/10], true
@@ -65,10 +71,8 @@ func (m marker) line(kind, recipe string) string {
 		}
 		whole /= 2
 		for i := whole; i < len(m.Findings); i++ {
-			m.Findings[i].Title, m.Findings[i].Code = "", code{}
-			if open := m.Findings[i].Open; open != nil {
-				m.Findings[i].Open = &schema.Remembered{Severity: open.Severity, Status: open.Status, Category: open.Category, Upheld: open.Upheld}
-			}
+			e := &m.Findings[i]
+			e.Title, e.Code, e.Open = "", code{}, facts(e.Open)
 		}
 	}
 	return markerStart(kind, recipe) + strings.TrimSpace(encoded+" "+m.memory) + " -->\n\n"

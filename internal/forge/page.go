@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"example.com/prr/schema"
 )
 
 // page is a pull request, with what prr's own account has posted on it for one recipe.
@@ -40,9 +42,64 @@ type findingThread struct {
 func (t *findingThread) entry() entry {
 	e := t.marker.Findings[0]
 	if e.Name == "" {
-		e.Name, e.File, e.Line = e.Keys[0], t.Path, t.Line
+		e.Name, e.File, e.Line, e.followed = e.Keys[0], t.Path, t.Line, true
+	}
+	if t.altered() {
+		e.After, e.Adopted = 0, 0
 	}
 	return e
+}
+
+func (t *findingThread) altered() bool { return t.Comments[0].Altered }
+
+func (t *findingThread) lastComment() int64 { return t.Comments[len(t.Comments)-1].ID }
+
+// altered reports whether someone else may have written what the summary says of its findings.
+func (p *page) altered() bool {
+	return p.summary != nil && (p.summary.Comments[0].Altered || p.last.Altered)
+}
+
+// ahead reports whether a thread was written by a review that was stopped before its summary.
+func (p *page) ahead(t *findingThread) bool {
+	return t != nil && !t.altered() && t.marker.Revision > p.last.Revision
+}
+
+// nextRevision is higher than any that prr has written on the page.
+func (p *page) nextRevision() int {
+	last := 0
+	if !p.altered() {
+		last = p.last.Revision
+	}
+	for _, k := range p.known {
+		if k.thread != nil && !k.thread.altered() {
+			last = max(last, k.thread.marker.Revision)
+		}
+	}
+	return last + 1
+}
+
+// open reports whether the summary or the thread has a spare copy of the finding.
+func (k *known) open() bool {
+	return k.Open != nil || k.thread != nil && k.thread.entry().Open != nil
+}
+
+// milderThan reports whether the summary or the thread shows the finding as closed, or as less severe.
+func (k *known) milderThan(s schema.Severity) bool {
+	return k.severity().Rank() < s.Rank() || k.thread != nil && k.thread.entry().severity().Rank() < s.Rank()
+}
+
+// joinParted leaves one finding for each name, as the memory has. A plain post lists the parts of a merged one apart.
+func (p *page) joinParted() {
+	var all []*known
+	for _, k := range p.known {
+		switch i := slices.IndexFunc(all, func(other *known) bool { return other.Name == k.Name && other.thread == k.thread }); {
+		case i < 0:
+			all = append(all, k)
+		case all[i].ID == "" && k.ID != "":
+			all[i] = k
+		}
+	}
+	p.known = all
 }
 
 func readPage(ctx context.Context, f Forge, recipe string, pull Pull) (*page, error) {
@@ -93,8 +150,10 @@ func (p *page) listKnown(threads []*findingThread) {
 		}); i >= 0 {
 			k.thread, joined[threads[i]] = threads[i], true
 			first := k.thread.entry()
-			if k.After = max(k.After, first.After); e.Name == "" {
-				k.Name, k.File, k.Line = first.Name, first.File, first.Line
+			last := k.thread.lastComment()
+			k.After, k.Adopted = min(max(k.After, first.After), last), min(max(k.Adopted, first.Adopted), last)
+			if e.Name == "" || first.followed && len(e.Code.Lines) == 0 {
+				k.Name, k.File, k.Line, k.followed = first.Name, first.File, first.Line, first.followed
 			}
 		}
 		k.Name = cmp.Or(k.Name, e.Keys[0])
@@ -102,7 +161,9 @@ func (p *page) listKnown(threads []*findingThread) {
 	}
 	for _, thread := range threads {
 		if !joined[thread] {
-			p.known = append(p.known, &known{entry: thread.entry(), thread: thread})
+			k := &known{entry: thread.entry(), thread: thread}
+			k.Handle = digest(thread.ID)[:8] // only the summary knew which of its handles still counted
+			p.known = append(p.known, k)
 		}
 	}
 }

@@ -36,7 +36,9 @@ type update struct {
 	files        []File
 	// whole is set if the run's subject was all of the pull request.
 	whole bool
-	items []*item
+	// revision is that of the comments that this post writes.
+	revision int
+	items    []*item
 	// gone and unseen are the last post's findings that this run did not raise. It cannot vouch for the unseen.
 	gone, unseen []entry
 	// kept are remembered and not mentioned.
@@ -57,6 +59,8 @@ type item struct {
 	adopted bool
 	// restated is set if its thread does not say what the finding is now.
 	restated bool
+	// ignored is set if it is open in the memory, and no longer counts.
+	ignored bool
 	// started is set once this post has given it a thread.
 	started bool
 }
@@ -68,7 +72,7 @@ func (it *item) thread() *findingThread {
 	return it.known.thread
 }
 
-func (it *item) closed() bool { return it.finding.History.Closed() }
+func (it *item) closed() bool { return it.ignored || it.finding.History.Closed() }
 
 // relate looks in the local repository first, since a CI server's own merge is nowhere else.
 func (u *update) relate(ctx context.Context, localParents []string) (relation, error) {
@@ -84,10 +88,20 @@ func (u *update) relate(ctx context.Context, localParents []string) (relation, e
 			return otherCommit, fmt.Errorf("looking up the reviewed commit: %w", err)
 		}
 	}
-	if len(parents) == 2 && slices.Contains(parents, u.pull.Head) {
-		return mergeOfHead, nil
+	at := slices.Index(parents, u.pull.Head)
+	if len(parents) != 2 || at < 0 {
+		return otherCommit, nil
 	}
-	return otherCommit, nil
+	if other := parents[1-at]; other != u.pull.BaseCommit && other != u.result.Subject.Base {
+		tip, err := u.forge.Tip(ctx, u.pull.Base)
+		if err != nil && !Denied(err) {
+			return otherCommit, fmt.Errorf("looking up its base: %w", err)
+		}
+		if other != tip {
+			return otherCommit, nil
+		}
+	}
+	return mergeOfHead, nil
 }
 
 // coversAll reports whether the run's subject had every file and every commit of the pull request.
@@ -119,14 +133,14 @@ func (u *update) coversAll(ctx context.Context) (bool, error) {
 // identify finds which earlier finding each of the result's is.
 func (u *update) identify() {
 	r := u.result
-	findings := slices.Concat(r.Findings, slices.DeleteFunc(slices.Clone(r.Dropped), func(f schema.Finding) bool { return !f.History.Closed() }))
+	findings := slices.Concat(r.Findings, slices.DeleteFunc(slices.Clone(r.Dropped), func(f schema.Finding) bool { return !f.History.Closed() && !u.ignoredWithThread(f) }))
 	old := slices.Clone(findings)
 	for i, f := range old {
 		old[i].Fingerprint = locate.QuoteFingerprint(f)
 	}
 	oldNames := slices.Concat(anchor.Identities(old[:len(r.Findings)]), anchor.Identities(old[len(r.Findings):]))
 	for i, f := range findings {
-		u.items = append(u.items, &item{finding: f, entry: newEntry(f), oldKey: digest(oldNames[i])})
+		u.items = append(u.items, &item{finding: f, entry: newEntry(f), oldKey: digest(oldNames[i]), ignored: u.ignoredWithThread(f)})
 	}
 	if u.conversation != nil {
 		u.identifyByMemory()
@@ -134,42 +148,50 @@ func (u *update) identify() {
 		u.identifyByPlace()
 	}
 	for i, it := range u.items {
+		fresh := digest(fmt.Sprint(u.recipe, r.ID, r.Subject.Head, u.revision, len(u.known), i, it.entry))[:8]
+		e, k := &it.entry, it.known
 		switch thread := it.thread(); {
-		case it.known == nil || it.adopted && thread == nil:
-			it.entry.Name = digest(fmt.Sprint(u.recipe, r.ID, r.Subject.Head, len(u.known), i, it.entry))[:8]
+		case k == nil || it.adopted && thread == nil:
+			e.Name = fresh
 		case it.adopted:
-			it.entry.Name, it.entry.After = it.known.Name, thread.Comments[len(thread.Comments)-1].ID
+			e.Name, e.After, e.Adopted = k.Name, thread.lastComment(), thread.lastComment()
 		default:
-			it.entry.Name, it.entry.After = it.known.Name, it.known.After
+			e.Name, e.Handle, e.After, e.Adopted = k.Name, k.Handle, k.After, k.Adopted
 		}
-		if u.conversation != nil {
-			it.entry.Open = spare(it.finding)
-			it.compareWithThread()
-		} else if it.entry.ID != "" {
-			it.entry.Open = it.known.Open
+		if u.conversation == nil {
+			if e.ID != "" {
+				e.Open = k.Open
+			}
+			continue
+		}
+		e.Open = u.spare(it.finding)
+		// Whoever waives a finding must see what it says now, so the waivers so far lapse.
+		if e.Name != fresh && (it.changed() || it.adopted || u.altered()) {
+			e.Handle = fresh
+		}
+		if it.restated = it.thread() != nil && it.changed(); it.restated {
+			e.After = max(e.After, lastWaiver(it.thread().Thread))
 		}
 	}
 	u.sortTheRest()
 }
 
-// compareWithThread sets restated. Whoever waives a finding must see what it says now, so the waivers so far lapse.
-func (it *item) compareWithThread() {
+// ignoredWithThread reports whether a finding that the memory had on the page is now ignored, which its thread must say.
+func (u *update) ignoredWithThread(f schema.Finding) bool {
+	return u.conversation != nil && f.IgnoredBy != "" && f.History == schema.HistoryCarried &&
+		slices.ContainsFunc(u.conversation.page.known, func(k *known) bool { return k.ID == f.ID && k.thread != nil })
+}
+
+// changed reports whether the page may have shown a known finding as something else, or as milder than it is.
+func (it *item) changed() bool {
 	thread := it.thread()
-	if thread == nil {
-		return
-	}
-	shown := thread.entry()
-	worse := thread.marker.Closed || shown.Open != nil && it.finding.Severity.Rank() > shown.severity().Rank()
-	it.restated = worse && !it.closed() || thread.Comments[0].Altered || it.adopted && it.entry.Title != shown.Title
-	for _, comment := range thread.Comments {
-		if _, _, isWaiver := waiverIn(comment.Body); isWaiver && it.restated {
-			it.entry.After = max(it.entry.After, comment.ID)
-		}
-	}
+	return !it.closed() && it.known.milderThan(it.finding.Severity) ||
+		thread != nil && (thread.altered() || it.adopted && it.entry.Title != thread.entry().Title)
 }
 
 // identifyByMemory goes by ids. The place serves only for findings that were posted outside the memory.
 func (u *update) identifyByMemory() {
+	u.joinParted()
 	var free []*known
 	byID := map[string]*known{}
 	for _, k := range u.known {
@@ -189,7 +211,7 @@ func (u *update) identifyByMemory() {
 			rest = append(rest, it)
 		}
 	}
-	pair(rest, free)
+	pair(rest, free, func(*item, *known) bool { return true })
 	for _, it := range rest {
 		it.adopted = it.known != nil
 	}
@@ -197,7 +219,7 @@ func (u *update) identifyByMemory() {
 
 // identifyByPlace serves a run that knew nothing of the pull request.
 func (u *update) identifyByPlace() {
-	pair(u.items, u.known)
+	pair(u.items, u.known, mayStandFor)
 	for _, it := range u.items {
 		if it.known != nil {
 			it.entry.ID = it.known.ID
@@ -205,7 +227,7 @@ func (u *update) identifyByPlace() {
 		}
 		// It may have been merged into another last time, whose thread then speaks for both.
 		for _, k := range u.known {
-			if i := slices.Index(k.Keys[1:], it.entry.Keys[0]); i >= 0 && likeness(it.entry, it.oldKey, k.entry) > 0 {
+			if i := slices.Index(k.Keys[1:], it.entry.Keys[0]); i >= 0 && likeness(it.entry, it.oldKey, k.entry) > 0 && mayStandFor(it, k) {
 				it.known, k.Keys = k, slices.Delete(slices.Clone(k.Keys), i+1, i+2)
 				break
 			}
@@ -220,6 +242,17 @@ func (u *update) identifyByPlace() {
 		}
 	}
 }
+
+// mayStandFor keeps a plain post from showing an open finding as closed, whether the memory's or its own.
+func mayStandFor(it *item, k *known) bool {
+	if it.closed() {
+		return !k.open()
+	}
+	return k.thread == nil || !k.thread.saysFixed() || mayMark(it, k)
+}
+
+// mayMark reports whether a plain post may close or reopen a thread. That takes a history, and no word from the memory.
+func mayMark(it *item, k *known) bool { return it.finding.History != "" && k.ID == "" && !k.open() }
 
 // sortTheRest decides what to say of the earlier findings that the result does not have.
 func (u *update) sortTheRest() {

@@ -79,7 +79,7 @@ func (u *update) apply(ctx context.Context, parents []string) (_ Summary, err er
 	switch c := u.conversation; {
 	case c != nil && u.relation != sameCommit, u.relation == otherCommit && u.last.Head == u.pull.Head:
 		return Summary{URL: u.summaryURL(), Superseded: true}, nil
-	case c != nil && (c.page.last.memory != u.last.memory || !c.lost() && u.summary.Comments[0].Altered):
+	case c != nil && (c.page.last.Revision != u.last.Revision || c.page.last.memory != u.last.memory || !c.lost() && u.altered()):
 		return Summary{}, ErrOvertaken
 	case u.relation != otherCommit:
 		if u.files, err = u.forge.Files(ctx); err != nil {
@@ -90,6 +90,9 @@ func (u *update) apply(ctx context.Context, parents []string) (_ Summary, err er
 		return Summary{}, err
 	}
 	u.warnOfScope()
+	if u.revision = u.last.Revision; u.conversation != nil {
+		u.revision = u.nextRevision()
+	}
 	u.identify()
 
 	// Whatever becomes of the threads, the summary has to be posted: it holds the findings and the memory.
@@ -97,7 +100,18 @@ func (u *update) apply(ctx context.Context, parents []string) (_ Summary, err er
 	if jobReadOnly(threadsErr) {
 		return Summary{}, threadsErr
 	}
-	u.continueThreads(ctx)
+	if u.relation != otherCommit {
+		u.continueThreads(ctx)
+	}
+	// That can take minutes, in which others may have written.
+	now, err := readPage(ctx, u.forge, u.recipe, u.pull)
+	if err != nil {
+		return Summary{}, err
+	}
+	if now.summaryComment() != u.summaryComment() {
+		return Summary{}, ErrOvertaken
+	}
+	u.lapseLateWaivers(ctx, now)
 	body := u.body()
 	summary := u.counts()
 	if u.summary == nil {
@@ -127,19 +141,21 @@ func (u *update) warn(format string, args ...any) {
 	u.warnings = append(u.warnings, fmt.Sprintf(format, args...))
 }
 
-func (p *page) summaryURL() string {
+func (p *page) summaryComment() Comment {
 	if p.summary == nil {
-		return ""
+		return Comment{}
 	}
-	return plaintext.Line(p.summary.Comments[0].URL, maxMessageChars)
+	return p.summary.Comments[0]
 }
+
+func (p *page) summaryURL() string { return plaintext.Line(p.summaryComment().URL, maxMessageChars) }
 
 func (u *update) counts() Summary {
 	s := Summary{URL: u.summaryURL(), Updated: u.summary != nil, Gone: len(u.gone), Warnings: u.warnings}
 	for _, it := range u.items {
 		switch {
 		case it.closed():
-			if u.justClosed(it) {
+			if !it.ignored && u.justClosed(it) {
 				s.Closed++
 			}
 			continue

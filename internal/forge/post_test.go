@@ -90,7 +90,7 @@ func TestPositions(t *testing.T) {
 			s, target := serve(t)
 			s.Commits[elsewhere] = []string{"base", head}
 			r := result(schema.Finding{Title: "The point", File: c.file, Side: c.side, Line: c.first, EndLine: c.last, Quote: c.quote, InDiff: true})
-			r.Subject.Head = c.version
+			r.Subject.Head, r.Subject.Base = c.version, "base"
 			assert.Equal(t, len(c.version) < len(head), len(post(t, target, r).Warnings) > 0, "only what is no commit gets a warning")
 			var got string
 			for _, comment := range s.Inline {

@@ -42,6 +42,7 @@ func (u *update) body() string {
 
 func (u *update) summaryMarker() marker {
 	m := marker{Head: u.last.Head, Partial: u.last.Partial && !u.thorough(), TooLarge: u.last.TooLarge, memory: u.last.memory}
+	m.Revision, m.Altered = u.revision, u.altered() && u.conversation == nil
 	if u.whole {
 		m.Head = u.pull.Head
 	}
@@ -65,7 +66,7 @@ func (u *update) summaryMarker() marker {
 			m.memory = ""
 			u.warn("There is too much to remember in a comment, so the next review will be a full one.")
 		}
-	case u.summary != nil && u.summary.Comments[0].Altered:
+	case u.altered():
 		m.memory = "" // prr's edit would vouch for it
 	}
 	return m
@@ -114,7 +115,7 @@ func (u *update) lists(limit int) string {
 					refused = append(refused, title+": "+r.text())
 				}
 			}
-			title += " (to waive it, comment " + markdown.Span("/prr ignore "+it.entry.Name+" REASON") + ")"
+			title += " (to waive it, comment " + markdown.Span("/prr ignore "+it.entry.handle()+" REASON") + ")"
 		}
 		if !it.started && it.thread() == nil {
 			unplaced = append(unplaced, title)

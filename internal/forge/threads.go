@@ -11,6 +11,7 @@ import (
 	"example.com/prr/internal/base/markdown"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/output/report"
+	"example.com/prr/internal/review/memory"
 	"example.com/prr/schema"
 )
 
@@ -62,8 +63,16 @@ func (u *update) startThreads(ctx context.Context) error {
 
 func (u *update) threadMarker(it *item, closed bool) string {
 	e := it.entry
-	e.ID = "" // it holds only beside the memory, in the summary
-	return marker{Findings: []entry{e}, Closed: closed}.line(findingKind, u.recipe)
+	e.ID, e.Handle, e.Open = "", "", it.threadCopy() // the first two hold only in the summary
+	return marker{Findings: []entry{e}, Closed: closed, Revision: u.revision}.line(findingKind, u.recipe)
+}
+
+// threadCopy is the spare copy that a finding's thread keeps. A closed thread keeps none.
+func (it *item) threadCopy() *schema.Remembered {
+	if it.closed() {
+		return nil
+	}
+	return it.entry.Open
 }
 
 func (u *update) findingText(it *item, suggestion string) string {
@@ -107,8 +116,7 @@ func inert(text string) string { return slashCommand().ReplaceAllString(text, "$
 func (u *update) continueThreads(ctx context.Context) {
 	var failure error
 	for _, it := range u.items {
-		// A run with no memory knows nothing of what closed a finding.
-		if it.thread() == nil || u.conversation == nil && it.finding.History == "" {
+		if it.thread() == nil || u.conversation == nil && !mayMark(it, it.known) {
 			continue
 		}
 		if err := u.answer(ctx, it); err != nil {
@@ -129,12 +137,7 @@ func (u *update) answer(ctx context.Context, it *item) error {
 	if c == nil {
 		return nil
 	}
-	var answered int64
-	for _, comment := range thread.Comments {
-		if m, marked := readMarker(comment.Body, answerKind, u.recipe); marked && u.wrote(comment) {
-			answered = max(answered, m.Answers)
-		}
-	}
+	answered, settled := u.answeredIn(thread)
 	var parts []string
 	for _, comment := range thread.Comments {
 		for _, refused := range c.refused {
@@ -143,10 +146,13 @@ func (u *update) answer(ctx context.Context, it *item) error {
 			}
 		}
 	}
-	spoken := slices.ContainsFunc(thread.Comments, func(comment Comment) bool {
-		return comment.ID > answered && !strings.HasPrefix(comment.Body, markerPrefix)
-	})
-	if since := u.result.Since; since != nil && spoken {
+	var settles int64
+	for _, r := range c.Disputes {
+		if m := u.result.Memory; m != nil && r.Finding == it.finding.ID && slices.Contains(m.Answered, memory.ReplyKey(r)) {
+			settles = max(settles, r.Comment)
+		}
+	}
+	if since := u.result.Since; since != nil && settles > settled {
 		for _, a := range since.Answers {
 			if a.Finding == it.finding.ID {
 				parts = append(parts, "**"+historyWords[a.History]+".** "+markdown.Inline(plaintext.Line(a.Text, maxTextChars)))
@@ -154,13 +160,43 @@ func (u *update) answer(ctx context.Context, it *item) error {
 		}
 	}
 	if it.entry.After > it.known.After && !it.adopted && !it.closed() {
-		parts = append(parts, "**Earlier waivers no longer count,** since this finding or its comment has changed. Read it again before you waive it.")
+		parts = append(parts, lapsedText)
 	}
 	if len(parts) == 0 {
 		return nil
 	}
 	text := strings.Join(parts[max(0, len(parts)-maxListed):], "\n\n")
-	return u.forge.Reply(ctx, thread.Thread, marker{Answers: c.heard(thread)}.line(answerKind, u.recipe)+inert(text))
+	return u.forge.Reply(ctx, thread.Thread, marker{Answers: c.heard(thread), Settles: settles}.line(answerKind, u.recipe)+inert(text))
+}
+
+// answeredIn returns the highest Answers and Settles of prr's answers in a thread.
+func (p *page) answeredIn(thread *findingThread) (answered, settled int64) {
+	for _, comment := range thread.Comments {
+		if m, marked := readMarker(comment.Body, answerKind, p.recipe); marked && p.wrote(comment) {
+			answered, settled = max(answered, m.Answers), max(settled, m.Settles)
+		}
+	}
+	return answered, settled
+}
+
+const lapsedText = "**Earlier waivers no longer count,** since this finding or its comment has changed. Read it again before you waive it."
+
+// lapseLateWaivers ends the waivers that came while threads were being restated. now is the page after that.
+func (u *update) lapseLateWaivers(ctx context.Context, now *page) {
+	for _, it := range u.items {
+		i := slices.IndexFunc(now.threads, func(t Thread) bool { return it.restated && t.ID == it.thread().ID && t.Path != "" })
+		if i < 0 || lastWaiver(now.threads[i]) <= it.entry.After {
+			continue
+		}
+		it.entry.After = lastWaiver(now.threads[i])
+		err := u.mark(ctx, it)
+		if err == nil {
+			err = u.forge.Reply(ctx, now.threads[i], marker{}.line(answerKind, u.recipe)+lapsedText)
+		}
+		if err != nil {
+			u.warn("A thread could not be updated (%v).", err)
+		}
+	}
 }
 
 var historyWords = map[schema.History]string{
@@ -175,7 +211,7 @@ func (r refusedWaiver) text() string {
 func (u *update) mark(ctx context.Context, it *item) error {
 	thread := it.thread()
 	shown, changed := thread.entry(), it.closed() != thread.marker.Closed
-	outdated := u.conversation != nil && (it.entry.severity() != shown.severity() || it.entry.After != shown.After)
+	outdated := u.conversation != nil && (!sameFacts(it.threadCopy(), shown.Open) || it.entry.After != shown.After)
 	if !changed && !outdated && !it.restated {
 		return nil
 	}
@@ -190,16 +226,24 @@ func (u *update) mark(ctx context.Context, it *item) error {
 	if thread.marker.Closed {
 		text = afterParagraph(text)
 	}
-	if it.restated || thread.Comments[0].Altered { // prr's edit would vouch for someone else's words
+	if it.restated || thread.altered() { // prr's edit would vouch for someone else's words
 		text = u.findingText(it, "")
 	}
 	if it.closed() {
-		text = closedText(it.finding) + "\n\n" + text
+		text = it.closedText() + "\n\n" + text
 	}
 	return u.forge.Edit(ctx, thread.Thread, u.threadMarker(it, it.closed())+inert(text))
 }
 
-func closedText(f schema.Finding) string {
+func (t *findingThread) saysFixed() bool {
+	return t.marker.Closed && strings.HasPrefix(afterParagraph(t.Comments[0].Body), "**"+historyWords[schema.HistoryFixed]+".**")
+}
+
+func (it *item) closedText() string {
+	f := it.finding
+	if it.ignored {
+		return "**Ignored.** The review's policy leaves this finding out."
+	}
 	return strings.TrimSpace("**" + historyWords[f.History] + ".** " + markdown.Inline(plaintext.Line(f.Why, maxReasonChars+maxTitleChars)))
 }
 

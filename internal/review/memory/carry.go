@@ -22,6 +22,8 @@ type Carried struct {
 	// Late says that it was raised after the last complete review, and Unread that this review leaves its file out.
 	Late   bool `json:"late"`
 	Unread bool `json:"unread"`
+	// Newer holds, for a finding with a Head of its own, the changed lines that git says are newer than that.
+	Newer []string `json:"newer,omitempty"`
 }
 
 const (

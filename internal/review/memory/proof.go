@@ -33,6 +33,9 @@ func (r *Recall) Later() string {
 
 // changedSince returns the changed lines that are newer than a finding.
 func (r *Recall) changedSince(c Carried) []string {
+	if c.Head != "" {
+		return c.Newer
+	}
 	if !c.Late {
 		return r.Changed
 	}

@@ -28,11 +28,31 @@ func NewRecall(ctx context.Context, m *schema.Memory, policy string, code Code) 
 	r.Changes.Files, r.Changes.Skipped = nil, nil
 	sinceLast := code.since(ctx, m.Head)
 	r.setScope(ctx, m, policy, code, sinceLast)
+	since := map[string]edits{"": sinceLast}
 	for _, f := range m.Findings {
+		if _, asked := since[f.Head]; !asked {
+			since[f.Head] = code.since(ctx, f.Head)
+		}
 		c := Carried{Remembered: f, Late: r.Older != "" && number(f.ID) > m.Reviewed.Raised}
-		r.Findings = append(r.Findings, code.carry(c, sinceLast, r.changedSince(c)))
+		if f.Head != "" {
+			c.Newer = since[f.Head].among(r.Changed)
+		}
+		r.Findings = append(r.Findings, code.carry(c, since[f.Head], r.changedSince(c)))
 	}
 	return r
+}
+
+// among returns those of the lines that the edits add or remove.
+func (e edits) among(lines []string) []string {
+	changed := map[string]bool{}
+	for _, d := range e {
+		for _, h := range patch.Hunks(d.Hunks) {
+			for _, line := range h.Lines {
+				changed[line.Text] = changed[line.Text] || line.Op != patch.Kept
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !changed[line] })
 }
 
 // setScope works out what has changed, and so what reviewers get.
