@@ -106,6 +106,23 @@ func TestFindingsOfAnIncompleteReview(t *testing.T) {
 	})
 }
 
+// As when a job is stopped after it starts a thread, and the finding is recovered into the memory before.
+func TestAFindingThatIsNewerThanItsMemory(t *testing.T) {
+	withAndWithoutCommits(t, func(t *testing.T, p *pull) {
+		p.review(nil)
+		older := *p.memory
+		p.edit("a.py", lineA50, "query = build(request)\nrun(query)")
+		p.review(runtest.Replies{"opening": cites("high|a.py|51|run(query)|Injection")})
+		older.Findings, older.Raised = p.memory.Findings, p.memory.Raised
+		older.Findings[0].Head = p.memory.Head
+		p.memory = &older
+		assert.Equal(t, schema.Failed, p.review(fixedBy("query = build(request)")).Outcome, "a line older than the finding")
+		p.memory = &older
+		p.edit("a.py", "run(query)", "run(escape(query))")
+		assert.Equal(t, schema.Passed, p.review(fixedBy("run(escape(query))")).Outcome)
+	})
+}
+
 func TestAFindingDoesNotJumpToACopy(t *testing.T) {
 	const query = "rows, err = db.query(text)"
 	withAndWithoutCommits(t, func(t *testing.T, p *pull) {
