@@ -69,6 +69,11 @@ func (p *Plan) checkHead() {
 	if p.recipe.Steps != nil && len(p.recipe.Steps) == 0 {
 		p.errorf(p.recipe.Pos, "a recipe needs at least one step")
 	}
+	for _, glob := range p.recipe.Subject.Exclude {
+		if strings.HasPrefix(glob.Value, "!") {
+			p.errorf(glob.Pos, "%q cannot bring files back, since subject.exclude has no negation; exclude only what should be left out", glob.Value)
+		}
+	}
 	globs := slices.Concat(p.recipe.Subject.Exclude, p.recipe.Context)
 	for _, role := range p.recipe.Roles {
 		globs = append(globs, role.Context...)

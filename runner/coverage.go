@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -189,7 +190,9 @@ func (r *run) skipsOf(s *schema.Subject) []schema.Skip {
 		own := textsByPath(*s)
 		for i, skip := range skips {
 			elsewhere := s != &r.Subject && own[skip.Path] == nil && r.shown.files[skip.Path]
-			skips[i].Gap = skip.Gap || !subject.Excluded(rules, skip.Path) && !elsewhere
+			// The folders above a file outside the root do not exclude it.
+			excluded := subject.ByRule(skip) || !filepath.IsAbs(skip.Path) && subject.Excluded(rules, skip.Path)
+			skips[i].Gap = skip.Gap || !excluded && !elsewhere
 		}
 	}
 	return skips

@@ -73,8 +73,8 @@ func (p *Project) resolvePull(ctx context.Context, request Request, wanted subje
 	}
 	wanted.Base, wanted.Head = pull.Base, pull.Head
 	s, notes, err := subject.Resolve(ctx, wanted)
-	s.Title = plaintext.Line(pull.Title, maxPullTitle)
-	s.PR = schema.PullRequest{Author: pull.Author, Labels: pull.Labels, Title: plaintext.Line(pull.Title, maxForgeTitle), Draft: pull.Draft}
+	s.Title = plaintext.Title(pull.Title, maxPullTitle)
+	s.PR = schema.PullRequest{Author: pull.Author, Labels: pull.Labels, Title: plaintext.Title(pull.Title, maxForgeTitle), Draft: pull.Draft}
 	s.Description = strings.TrimSpace(pull.Title + "\n\n" + strings.ReplaceAll(pull.Description, "\r\n", "\n"))
 	return s, notes, err
 }

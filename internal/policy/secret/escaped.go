@@ -76,7 +76,7 @@ func nextPiece(text string) (piece string, width int) {
 		if code == '\x1b' {
 			return "", unicodeWidth + len(restOfColour().FindString(text[unicodeWidth:]))
 		}
-		if code != '\r' && plaintext.Printable(string(rune(code))) == "" {
+		if code == shownNUL || code != '\r' && plaintext.Printable(string(rune(code))) == "" {
 			return "", unicodeWidth
 		}
 		return string(rune(code)), unicodeWidth

@@ -3,6 +3,7 @@ package secret
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -34,6 +35,15 @@ func TestEscapesHideNoSecret(t *testing.T) {
 	}
 	key := "local/" + token(2, 12)
 	assert.Equal(t, `"`+placeholder(literalKind, key)+`"`, New([]string{key}).Text(`"\u006cocal\/\u0000`+key[len("local/"):]+`"`))
+}
+
+func TestNULsHideNoSecret(t *testing.T) {
+	wide := func(text string) string { return strings.Join(strings.Split(text, ""), "␀") }
+	key, value := "local-"+token(2, 12), random(1, hexDigits, 32)
+	text := wide("api_key = '" + value + "'\r\n" + key + "\r\n")
+	want := wide("api_key = '") + "␀" + placeholder(genericID, value) + "␀" + wide("'\r\n") + "␀" + placeholder(literalKind, key) + "␀" + wide("\r\n")
+	assert.Equal(t, want, New([]string{key}).Text(text))
+	assert.Equal(t, asJSON(t, want), New([]string{key}).Text(asJSON(t, text)))
 }
 
 func TestNamesAreNoSecrets(t *testing.T) {

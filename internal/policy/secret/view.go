@@ -75,7 +75,10 @@ func onEachSide(text string, find finder) []span {
 	return spans
 }
 
-// alsoAsPrinted searches a text as it is, and without the colours and control characters that reports leave out.
+// shownNUL stands for a NUL byte. UTF-16 that was not decoded has one after each letter, and a reader sees past it.
+const shownNUL = '␀'
+
+// alsoAsPrinted searches a text as it is, and without shownNUL and the colours and control characters that reports leave out.
 func alsoAsPrinted(text string, find finder) []span {
 	var printed view
 	from := 0
@@ -84,8 +87,12 @@ func alsoAsPrinted(text string, find finder) []span {
 			at++
 			continue
 		}
-		_, width := utf8.DecodeRuneInString(text[at:])
-		if unseen := plaintext.Unprintable(text[at:]); unseen > 0 {
+		r, width := utf8.DecodeRuneInString(text[at:])
+		unseen := plaintext.Unprintable(text[at:])
+		if r == shownNUL {
+			unseen = width
+		}
+		if unseen > 0 {
 			printed.keep(text, from, at)
 			from, width = at+unseen, unseen
 		}

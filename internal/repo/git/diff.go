@@ -44,8 +44,6 @@ type FileDiff struct {
 	TooLarge bool
 	// Disguised marks binary content in a file that should be text.
 	Disguised bool
-	// Recoded means that the line endings or the encoding changed, which the hunks do not show.
-	Recoded bool
 	// LFS marks a file of which git holds only a pointer.
 	LFS bool
 	// Warning says what could not be decoded.

@@ -30,13 +30,17 @@ const (
 
 // Git's file modes.
 const (
-	ModeRegular   fs.FileMode = 0o100644
-	ModeSymlink   fs.FileMode = 0o120000
-	ModeSubmodule fs.FileMode = 0o160000
+	ModeRegular    fs.FileMode = 0o100644
+	ModeExecutable fs.FileMode = 0o100755
+	ModeSymlink    fs.FileMode = 0o120000
+	ModeSubmodule  fs.FileMode = 0o160000
 )
 
 // GitHeader starts each file of a git diff.
 const GitHeader = "diff --git "
+
+// recodedNote starts the line that follows a Recoded file. To git it is text between files.
+const recodedNote = "Line endings or encoding changed in "
 
 // File is one file of a diff.
 type File struct {
@@ -51,6 +55,8 @@ type File struct {
 	Binary bool
 	// Omitted means the same of content that may be text, as in the output of `diff --brief`.
 	Omitted bool
+	// Recoded means that the line endings or the encoding changed, which the hunks do not show.
+	Recoded bool
 	Hunks   string
 }
 
@@ -101,11 +107,9 @@ func standardHeader(header string) string {
 	return strings.ReplaceAll(first+"\n"+rest, `\\"`, `\134"`)
 }
 
-// plainFile reads the names in the ---, +++ pair of `diff -u`, each of which may be followed by a tab and a time.
+// plainFile reads the names in the ---, +++ pair of `diff -u`.
 func plainFile(before, after string) File {
-	before, _, _ = strings.Cut(before, "\t")
-	after, _, _ = strings.Cut(after, "\t")
-	before, after = unquote(strings.TrimSpace(before)), unquote(strings.TrimSpace(after))
+	before, after = nameIn(before), nameIn(after)
 	_, oldRest, _ := strings.Cut(before, "/")
 	_, newRest, _ := strings.Cut(after, "/")
 	f := File{Path: after, Status: Modified}
@@ -123,6 +127,12 @@ func plainFile(before, after string) File {
 	}
 	f.Path = path.Clean(f.Path)
 	return f
+}
+
+// nameIn reads a name that may be followed by a tab and a time.
+func nameIn(field string) string {
+	name, _, _ := strings.Cut(field, "\t")
+	return unquote(strings.TrimSpace(name))
 }
 
 func unquote(name string) string {
@@ -167,6 +177,9 @@ func (f File) String() string {
 		fmt.Fprintf(&b, "Binary files %s and %s differ\n", before, after)
 	case f.Hunks != "":
 		fmt.Fprintf(&b, "--- %s\n+++ %s\n%s", before, after, f.Hunks)
+	}
+	if f.Recoded {
+		b.WriteString(recodedNote + quote(f.Path) + "\n")
 	}
 	return b.String()
 }

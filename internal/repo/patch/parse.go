@@ -33,9 +33,6 @@ var (
 	commitLine    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^commit ([0-9a-f]{7,64})\b`) })
 	// submoduleLine is how git writes a moved submodule under diff.submodule=log.
 	submoduleLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^Submodule (.+) [0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}`) })
-	opening       = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\A\s*(diff -|--- \S.*\n\+\+\+ |Index: .*\n====|(From|commit) [0-9a-f]{7,64}\b|[0-9a-f]{7,64} .*\ndiff --|(Only in .*\n)+(diff -|--- ))`)
-	})
 )
 
 // Uncolour removes the terminal colours of a coloured diff, and leaves any other text alone.
@@ -46,14 +43,11 @@ func Uncolour(text string) string {
 	return strings.ReplaceAll(colour().ReplaceAllString(text, ""), "\r\n", "\n")
 }
 
-// Opens reports whether text starts as the output of git or diff does.
-func Opens(text string) bool { return opening().MatchString(text) }
-
 // Parse finds the files in a git diff, a `diff -u` or a series of patches. Unlike gitdiff.Parse,
 // it keeps the text between files, and refuses what it cannot account for. With an error, Prose is
 // all that did not read as a patch.
 func Parse(text string) (Patch, error) {
-	p := parser{text: text}
+	p := parser{text: text, tops: map[string]bool{}}
 	for p.at < len(text) {
 		if err := p.item(); err != nil {
 			return Patch{Prose: p.prose.String() + text[p.at:]}, err
@@ -63,6 +57,11 @@ func Parse(text string) (Patch, error) {
 	if len(p.files) == 0 && p.commits > 0 && len(p.bareMerges) == p.commits {
 		return Patch{Prose: text}, errBareMerge
 	}
+	for i, f := range p.files {
+		if top, rest, ok := strings.Cut(f.Path, "/"); ok && f.Status == OneSided && p.tops[top] {
+			p.files[i].Path = rest
+		}
+	}
 	return Patch{Files: p.files, Prose: p.prose.String(), BareMerges: p.bareMerges}, nil
 }
 
@@ -71,6 +70,8 @@ type parser struct {
 	at    int
 	files []File
 	prose strings.Builder
+	// tops are the two folders that `diff -r` compared, which are no part of a file's path.
+	tops map[string]bool
 
 	commits    int
 	bareMerges []string
@@ -125,19 +126,22 @@ func (p *parser) item() error {
 	case p.sees(GitHeader):
 		return p.gitFile()
 	case p.sees("--- ") && strings.HasPrefix(p.peek(1), "+++ "):
-		return p.hunks(plainFile(p.take()[len("--- "):], p.take()[len("+++ "):]))
+		return p.hunks(p.plainFile(p.take()[len("--- "):], p.take()[len("+++ "):]))
 	case p.sees("@@ -") && len(p.files) > 0:
 		return p.broken("a hunk belongs to no file")
 	case p.sees("diff -") && strings.HasPrefix(p.peek(1), "--- "):
 		// `diff -r` repeats its command line before each file.
+	case p.sees("Common subdirectories: ") && p.prose.Len() == 0:
+	case p.sees(recodedNote) && len(p.files) > 0:
+		p.files[len(p.files)-1].Recoded = true
 	case p.sees("Binary files ") && strings.HasSuffix(line, " differ"):
 		before, after, _ := strings.Cut(strings.TrimSuffix(strings.TrimPrefix(line, "Binary files "), " differ"), " and ")
-		f := plainFile(before, after)
+		f := p.plainFile(before, after)
 		f.Binary = true
 		p.files = append(p.files, f)
 	case p.sees("Files ") && strings.HasSuffix(line, " differ") && strings.Contains(line, " and "):
 		before, after, _ := strings.Cut(strings.TrimSuffix(strings.TrimPrefix(line, "Files "), " differ"), " and ")
-		f := plainFile(before, after)
+		f := p.plainFile(before, after)
 		f.Omitted = true
 		p.files = append(p.files, f)
 	case p.sees("Submodule ") && submoduleLine().MatchString(line):
@@ -155,6 +159,16 @@ func (p *parser) item() error {
 	}
 	p.take()
 	return nil
+}
+
+func (p *parser) plainFile(before, after string) File {
+	f := plainFile(before, after)
+	for _, name := range []string{before, after} {
+		if top, rest, _ := strings.Cut(nameIn(name), "/"); rest == f.Path {
+			p.tops[top] = true
+		}
+	}
+	return f
 }
 
 func (p *parser) gitFile() error {

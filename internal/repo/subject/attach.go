@@ -3,6 +3,7 @@ package subject
 import (
 	"context"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -16,18 +17,28 @@ import (
 
 var (
 	quotedName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("`[^`\n]{1,255}`|\"[^\"\n]{1,255}\"") })
-	bareName   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\pL\pN\pM_.~+@/\\-]+`) })
+	// wordForms cut a line into ever smaller words: with the brackets of a web route, without them, and
+	// without the scripts that put no space after a name.
+	wordForms = sync.OnceValue(func() []*regexp.Regexp {
+		return []*regexp.Regexp{
+			regexp.MustCompile(`[\pL\pN\pM_.~+@/\\$()\[\]-]+`),
+			regexp.MustCompile(`[\pL\pN\pM_.~+@/\\-]+`),
+			regexp.MustCompile(`[^\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}ー]+`),
+		}
+	})
 )
 
 // attach adds the files that a text names. A text may be a stranger's, so it reaches only files
 // inside the root that git does not ignore, wherever its links lead.
 func (r *resolver) attach(ctx context.Context, s *schema.Subject) error {
 	var names, targets []string
-	for _, mention := range mentions(s.Text) {
-		if name, target, ok := r.mentioned(mention); ok {
+	eachMention(s.Text, func(word string) bool {
+		name, target, ok := r.mentioned(word)
+		if ok {
 			names, targets = append(names, name), append(targets, target)
 		}
-	}
+		return ok
+	})
 	if len(names) == 0 {
 		return nil
 	}
@@ -43,7 +54,7 @@ func (r *resolver) attach(ctx context.Context, s *schema.Subject) error {
 	defer root.Close()
 	g := r.gatherInto(s)
 	for i, name := range names {
-		if !g.wants(name) {
+		if !g.wants(name, name) {
 			continue
 		}
 		if reason := r.withheld(targets[i], allowed); reason != "" {
@@ -59,6 +70,11 @@ func (r *resolver) attach(ctx context.Context, s *schema.Subject) error {
 // withheld says why a file that a text names may not be sent, or is "".
 func (r *resolver) withheld(target string, unignored []string) string {
 	if _, ok := slices.BinarySearch(unignored, target); !ok {
+		for dir := path.Dir(target); dir != "."; dir = path.Dir(dir) {
+			if _, err := os.Lstat(filepath.Join(r.root, dir, ".git")); err == nil {
+				return "in " + reasonNested
+			}
+		}
 		return "ignored by git"
 	}
 	if r.hidden(target) {
@@ -74,23 +90,39 @@ func (r *resolver) hidden(name string) bool {
 	return r.Repo == nil && name != "." && strings.Contains("/"+name, "/.")
 }
 
-// mentions returns the words of a text that could name a file, each once.
-func mentions(text string) []string {
-	var found []string
-	seen := map[string]bool{}
-	for line := range strings.Lines(text) {
-		if !strings.ContainsAny(line, `./\`) && !strings.Contains(line, "file") {
-			continue
+// eachMention offers take the words of a text that could name a file, each once. It offers
+// the pieces of a word only if the whole was not taken.
+func eachMention(text string, take func(word string) bool) {
+	taken := map[string]bool{}
+	offer := func(word string) bool {
+		likeMakefile := strings.HasSuffix(word, "file") && word != strings.ToLower(word)
+		if _, seen := taken[word]; !seen && (likeMakefile || strings.ContainsAny(word, `./\`)) {
+			taken[word] = take(word)
 		}
-		for _, word := range append(bareName().FindAllString(line, -1), quotedName().FindAllString(line, -1)...) {
-			word = strings.TrimRight(strings.TrimPrefix(strings.Trim(word, "`\""), "@"), ".")
-			likeMakefile := strings.HasSuffix(word, "file") && word != strings.ToLower(word)
-			if !seen[word] && (likeMakefile || strings.ContainsAny(word, `./\`)) {
-				seen[word], found = true, append(found, word)
+		return taken[word]
+	}
+	// The first character may be part of the name, as in @types/a.ts, or of the sentence.
+	try := func(word string) bool {
+		word = strings.TrimRight(word, ".)]")
+		return offer(word) || strings.IndexAny(word, "@([") == 0 && offer(word[1:])
+	}
+	mayName := func(text string) bool { return strings.ContainsAny(text, `./\`) || strings.Contains(text, "file") }
+	var cut func(text string, forms []*regexp.Regexp)
+	cut = func(text string, forms []*regexp.Regexp) {
+		for _, word := range forms[0].FindAllString(text, -1) {
+			if mayName(word) && !try(word) && len(forms) > 1 {
+				cut(word, forms[1:])
 			}
 		}
 	}
-	return found
+	for line := range strings.Lines(text) {
+		if mayName(line) {
+			cut(line, wordForms())
+			for _, quoted := range quotedName().FindAllString(line, -1) {
+				_ = offer(quoted[1:len(quoted)-1]) || try(quoted[1:len(quoted)-1])
+			}
+		}
+	}
 }
 
 // mentioned finds the regular file that a word names, from Dir or from the root. Its target is where its links end.

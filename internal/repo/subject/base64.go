@@ -20,7 +20,7 @@ const (
 // omitBase64 rewrites a hunk's lines in place, and returns the indexes of those that it changed.
 func omitBase64(lines []patch.Line) (changed []int) {
 	for i := 0; i < len(lines); {
-		if count := wrappedBase64(lines[i:]); count*len(lines[i].Text) >= minBase64Block {
+		if count := wrappedBase64(lines[i:]); count*len(strings.TrimSpace(lines[i].Text)) >= minBase64Block {
 			var block strings.Builder
 			for n := i; n < i+count; n++ {
 				block.WriteString(lines[n].Text)

@@ -10,8 +10,12 @@ import (
 	"example.com/prr/schema"
 )
 
-// modeChange is how File.Change states a change of mode, and how asPatchFile reads it back.
-const modeChange = "mode %o to %o"
+// These are words of File.Change that asPatchFile reads back.
+const (
+	modeChange   = "mode %o to %o"
+	wordsRecoded = "line endings or encoding changed"
+	wordsProgram = "executable"
+)
 
 // addChanges puts each changed file in either Files or Skipped.
 func addChanges(s *schema.Subject, changes []git.FileDiff, rules schema.SubjectRules) {
@@ -89,8 +93,11 @@ func describe(c git.FileDiff) string {
 	if c.OldMode != 0 && c.NewMode != 0 && c.OldMode != c.NewMode {
 		words = append(words, fmt.Sprintf(modeChange, c.OldMode, c.NewMode))
 	}
+	if (c.Status == patch.Created || c.Status == patch.Deleted) && c.Is(patch.ModeExecutable) {
+		words = append(words, wordsProgram)
+	}
 	if c.Recoded {
-		words = append(words, "line endings or encoding changed")
+		words = append(words, wordsRecoded)
 	}
 	if c.TooLarge {
 		words = append(words, "too large to show")
@@ -103,8 +110,13 @@ func asPatchFile(f schema.File) patch.File {
 	words := strings.Split(f.Change, ", ")
 	p := patch.File{Path: f.Path, OldPath: f.OldPath, Status: cmp.Or(patch.Status(words[0]), patch.Modified), Hunks: f.Text}
 	for _, word := range words[1:] {
-		if word == "symbolic link" {
+		switch word {
+		case "symbolic link":
 			p.OldMode, p.NewMode = patch.ModeSymlink, patch.ModeSymlink
+		case wordsProgram:
+			p.OldMode, p.NewMode = patch.ModeExecutable, patch.ModeExecutable
+		case wordsRecoded:
+			p.Recoded = true
 		}
 		_, _ = fmt.Sscanf(word, modeChange, &p.OldMode, &p.NewMode) // other words leave the modes alone
 	}

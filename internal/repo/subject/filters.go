@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
+	"slices"
 
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/schema"
@@ -15,21 +15,29 @@ var errFilteredElsewhere = errors.New("another repository stores it through a fi
 
 // applyFilters replaces each file that git filters with what git would commit. It ends the gathering.
 func (g *gatherer) applyFilters(ctx context.Context) error {
-	byTop, tops := map[string][]int{}, map[string]string{}
-	for i, source := range g.sources {
-		top := g.topOf(filepath.Dir(source), tops)
-		byTop[top] = append(byTop[top], i)
+	byRepo, known := map[*git.Repo][]int{}, map[string]*git.Repo{}
+	for i, from := range g.sources {
+		repo, err := g.repoOf(ctx, filepath.Dir(from.absolute), known)
+		if err != nil {
+			return err
+		}
+		byRepo[repo] = append(byRepo[repo], i)
 	}
-	delete(byTop, "")
+	delete(byRepo, nil)
 	stored := map[int]git.Stored{}
-	for top, indexes := range byTop {
-		if err := g.readFiltered(ctx, top, indexes, stored); err != nil {
+	for repo, indexes := range byRepo {
+		if err := g.readFiltered(ctx, repo, indexes, stored); err != nil {
 			return err
 		}
 	}
 	var kept []schema.File
 	for i, f := range g.subject.Files {
-		if file, ok := stored[i]; ok {
+		file, filtered := stored[i]
+		if binary := g.sources[i].binary; binary.Reason != "" && (!filtered || !becomesText(f.Path, file)) {
+			g.skip(binary)
+			continue
+		}
+		if filtered {
 			if skip, ok := unreviewable(f.Path, file); ok {
 				g.skip(skip)
 				g.warn(f.Path, "is not sent, since git's filter may keep its text private; to send it as it is, pipe it in")
@@ -43,45 +51,49 @@ func (g *gatherer) applyFilters(ctx context.Context) error {
 	return nil
 }
 
-// topOf returns the top of the nearest working tree that holds a folder, or "". It remembers its answers in known.
-func (g *gatherer) topOf(dir string, known map[string]string) string {
-	if top, ok := known[dir]; ok {
-		return top
+// repoOf returns the nearest working tree that holds a folder, or nil. It remembers its answers in known.
+func (g *gatherer) repoOf(ctx context.Context, dir string, known map[string]*git.Repo) (repo *git.Repo, err error) {
+	if repo, ok := known[dir]; ok {
+		return repo, nil
 	}
-	name, _ := g.name(dir)
-	switch _, err := os.Lstat(filepath.Join(dir, ".git")); {
-	case name == "." && g.Repo != nil:
-		known[dir] = g.root
-	case err == nil:
-		known[dir] = dir
-	case filepath.Dir(dir) != dir:
-		known[dir] = g.topOf(filepath.Dir(dir), known)
+	if name, _ := g.name(dir); name == "." && g.Repo != nil {
+		repo = g.Repo
+	} else if repo, err = git.OpenTop(ctx, dir); err != nil {
+		return nil, fmt.Errorf("look for filters in %s: %w; to send a file as it is, pipe it in", shown(dir), err)
 	}
-	return known[dir]
+	if repo == nil && filepath.Dir(dir) != dir {
+		repo, err = g.repoOf(ctx, filepath.Dir(dir), known)
+	}
+	known[dir] = repo
+	return repo, err
 }
 
 // readFiltered adds to stored those of one working tree's files that have a filter. A filter is a
 // program, so that of a submodule or of any other repository is not run, and its files are not read.
-func (g *gatherer) readFiltered(ctx context.Context, top string, indexes []int, stored map[int]git.Stored) (err error) {
-	repo, own := g.Repo, top == g.root && g.Repo != nil
-	if !own {
-		if repo, err = git.Open(ctx, top); errors.Is(err, git.ErrNoRepo) {
-			return nil
-		} else if err != nil {
-			return fmt.Errorf("look for filters in %s: %w; to send a file as it is, pipe it in", shown(top), err)
-		}
-	}
+// Of a file that the user did not name, edits that git is told to overlook are private too.
+func (g *gatherer) readFiltered(ctx context.Context, repo *git.Repo, indexes []int, stored map[int]git.Stored) error {
+	own := repo == g.Repo
 	names, byName := make([]string, len(indexes)), map[string][]int{}
+	var found []string
 	for n, i := range indexes {
 		if own {
-			names[n], _ = g.name(g.sources[i])
+			names[n], _ = g.name(g.sources[i].absolute)
 		} else {
-			rel, _ := filepath.Rel(top, g.sources[i]) // top is above it
+			rel, _ := filepath.Rel(repo.Root, g.sources[i].absolute) // the root is above it
 			names[n] = filepath.ToSlash(rel)
 		}
 		byName[names[n]] = append(byName[names[n]], i)
+		if !g.sources[i].typed {
+			found = append(found, names[n])
+		}
 	}
 	filtered, err := repo.Filtered(ctx, names)
+	if own && err == nil && len(found) > 0 {
+		var unwatched map[string]git.TreeEntry
+		unwatched, err = repo.Unwatched(ctx)
+		found = slices.DeleteFunc(found, func(name string) bool { return unwatched[name].ID == "" })
+		filtered = slices.Compact(slices.Sorted(slices.Values(append(filtered, found...))))
+	}
 	keep := func(n int, file git.Stored) error {
 		for _, i := range byName[filtered[n]] {
 			stored[i] = file

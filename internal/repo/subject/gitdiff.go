@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -40,9 +39,13 @@ func (r *resolver) fromFlag(ctx context.Context, args arguments) (schema.Subject
 	if err != nil {
 		return schema.Subject{}, err
 	}
-	only, err := r.narrowing(args.paths)
-	if err != nil {
-		return schema.Subject{}, err
+	var only scope
+	for _, arg := range args.paths {
+		names := r.namesOf(arg)
+		if len(names) == 0 {
+			return schema.Subject{}, fmt.Errorf("%s is outside the repository, so it cannot narrow a git diff", shown(arg))
+		}
+		only = append(only, names...)
 	}
 	if len(only) > 0 {
 		c.title += " in " + plaintext.Line(strings.Join(only, ", "), maxTitle)
@@ -57,9 +60,9 @@ func (r *resolver) fromFlag(ctx context.Context, args arguments) (schema.Subject
 	}
 	// The word after --branch may have been meant as its REF.
 	refless := r.Branch != nil && *r.Branch == ""
-	for i, arg := range args.paths {
+	for _, arg := range args.paths {
 		switch {
-		case r.exists(arg), slices.ContainsFunc(Paths(s), func(name string) bool { return under(name, only[i]) }):
+		case r.exists(arg), slices.ContainsFunc(Paths(s), r.namesOf(arg).holds):
 		case refless:
 			return s, fmt.Errorf("%s: no such commit, and no such file or folder, here or in the change", shown(arg))
 		default:
@@ -73,12 +76,11 @@ func (r *resolver) fromFlag(ctx context.Context, args arguments) (schema.Subject
 }
 
 // warnOfUncommitted names the work that a review of HEAD leaves out.
-func (r *resolver) warnOfUncommitted(ctx context.Context, only []string) {
+func (r *resolver) warnOfUncommitted(ctx context.Context, only scope) {
 	changes, _ := r.Repo.Uncommitted(ctx) // the review does not depend on it
 	var names []string
 	for _, change := range changes {
-		inScope := len(only) == 0 || slices.ContainsFunc(only, func(top string) bool { return under(change.Path, top) })
-		if inScope && !Excluded(r.Rules, change.Path) {
+		if only.holds(change.Path) && !Excluded(r.Rules, change.Path) {
 			names = append(names, shown(change.Path))
 		}
 	}
@@ -88,31 +90,9 @@ func (r *resolver) warnOfUncommitted(ctx context.Context, only []string) {
 	}
 }
 
-// narrowing names each path from the root and then, since git knows files by their real paths, what the links among them lead to.
-func (r *resolver) narrowing(paths []string) ([]string, error) {
-	var only, targets []string
-	for _, arg := range paths {
-		name, inside := r.name(r.absolute(arg))
-		if !inside {
-			return nil, fmt.Errorf("%s is outside the repository, so it cannot narrow a git diff", shown(arg))
-		}
-		only = append(only, name)
-		if resolved, err := filepath.EvalSymlinks(r.absolute(arg)); err == nil {
-			if target, inside := r.name(resolved); inside && target != name {
-				targets = append(targets, target)
-			}
-		}
-	}
-	return append(only, targets...), nil
-}
-
-func under(name, top string) bool {
-	return top == "." || name == top || strings.HasPrefix(name, top+"/")
-}
-
 func (r *resolver) commit(ctx context.Context, label, id string) (comparison, error) {
 	parent, summary, err := r.Repo.Parent(ctx, id)
-	return comparison{title: fmt.Sprintf("%s %.7s: %s", label, id, plaintext.Line(summary, maxTitle)), base: parent, head: id}, err
+	return comparison{title: fmt.Sprintf("%s %.7s: %s", label, id, plaintext.Title(summary, maxTitle)), base: parent, head: id}, err
 }
 
 // since compares HEAD with the commit where it left ref, or the default branch.
@@ -145,7 +125,8 @@ func (r *resolver) since(ctx context.Context, ref string) (c comparison, err err
 }
 
 // fromDefaults takes the first of the recipe's default changes that is not empty. Untracked files
-// that need no review, such as a screenshot, count only if there is nothing else.
+// that need no review, such as a screenshot or the empty file that a shell made for prr's output,
+// count only if there is nothing else.
 func (r *resolver) fromDefaults(ctx context.Context) (schema.Subject, error) {
 	switch {
 	case len(r.Rules.Default) == 0:
@@ -167,14 +148,15 @@ func (r *resolver) fromDefaults(ctx context.Context) (schema.Subject, error) {
 			continue
 		}
 		s, tracked, err := r.compare(ctx, c, nil)
-		if err != nil || tracked+len(s.Files) > 0 || slices.ContainsFunc(s.Skipped, func(skip schema.Skip) bool { return skip.Gap }) {
+		if err != nil || tracked > 0 || slices.ContainsFunc(s.Files, func(f schema.File) bool { return f.Text != "" }) ||
+			slices.ContainsFunc(s.Skipped, func(skip schema.Skip) bool { return skip.Gap }) {
 			return s, err
 		}
-		if len(strays.Skipped) == 0 {
+		if len(Paths(strays)) == 0 {
 			strays = s
 		}
 	}
-	if len(strays.Skipped) > 0 {
+	if len(Paths(strays)) > 0 {
 		return strays, nil
 	}
 	r.notes = append(r.notes, "to review other changes, pass --branch, --base REF or --commit REV; or name files")
@@ -227,12 +209,8 @@ func (r *resolver) branchWork(ctx context.Context) (comparison, error) {
 // compare makes a subject of a git diff, narrowed to the paths in only if there are any. Narrowing
 // happens here and not in git, which would show a file renamed into those paths as new. It also
 // returns how many tracked files differ.
-func (r *resolver) compare(ctx context.Context, c comparison, only []string) (s schema.Subject, tracked int, err error) {
-	inScope := func(f patch.File) bool {
-		return len(only) == 0 || slices.ContainsFunc(only, func(top string) bool {
-			return under(f.Path, top) || f.OldPath != "" && under(f.OldPath, top)
-		})
-	}
+func (r *resolver) compare(ctx context.Context, c comparison, only scope) (s schema.Subject, tracked int, err error) {
+	inScope := func(f patch.File) bool { return only.holds(f.Path) || f.OldPath != "" && only.holds(f.OldPath) }
 	var untracked []string
 	var group errgroup.Group
 	if c.head == git.Working {
@@ -252,12 +230,17 @@ func (r *resolver) compare(ctx context.Context, c comparison, only []string) (s 
 		return s, 0, err
 	}
 	changes = slices.DeleteFunc(changes, func(f git.FileDiff) bool { return !inScope(f.File) })
-	lines := 0
+	lines, withHunks := 0, 0
+	for _, f := range changes {
+		if f.Hunks != "" {
+			withHunks++
+		}
+	}
 	for i, f := range changes {
 		if lines += strings.Count(f.Hunks, "\n+") + strings.Count(f.Hunks, "\n-"); lines > maxLines {
 			return s, 0, errTooManyLines
 		}
-		changes[i].Hunks = patch.Proportion(f.Hunks, len(changes))
+		changes[i].Hunks = patch.Proportion(f.Hunks, withHunks)
 		r.warn(f.Path, f.Warning)
 	}
 	s = schema.Subject{Kind: schema.SubjectDiff, Title: c.title, Base: c.base, Head: c.head}

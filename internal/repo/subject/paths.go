@@ -26,21 +26,36 @@ type gatherer struct {
 	subject *schema.Subject
 	seen    map[string]bool
 	bytes   int
-	// sources holds, for each of the subject's files, the absolute path at which it was read.
-	sources []string
+	// sources has an entry for each of the subject's files.
+	sources []source
+	// binaries is how many of those are binary.
+	binaries int
+}
+
+// source says where a file was read.
+type source struct {
+	absolute string
+	// typed means that the user named this very file.
+	typed bool
+	// binary, if it has a Reason, is what becomes of the file unless a filter makes text of it.
+	binary schema.Skip
 }
 
 func (r *resolver) gatherInto(s *schema.Subject) *gatherer {
 	return &gatherer{resolver: r, subject: s, seen: map[string]bool{}}
 }
 
-// wants reports whether a file is new and not excluded.
-func (g *gatherer) wants(name string) bool {
+// wants reports whether a file is new and not excluded. It was found at or under the path top.
+func (g *gatherer) wants(name, top string) bool {
 	if g.seen[name] {
 		return false
 	}
 	g.seen[name] = true
-	reason := exclusion(g.Rules, name)
+	matched := name
+	if filepath.IsAbs(top) { // outside the root, the folders above top are none of the recipe's
+		matched = strings.TrimPrefix(name, path.Dir(top))
+	}
+	reason := exclusion(g.Rules, matched)
 	if reason != "" {
 		g.skip(schema.Skip{Path: name, Reason: reason})
 	}
@@ -49,17 +64,23 @@ func (g *gatherer) wants(name string) bool {
 
 func (g *gatherer) skip(skip schema.Skip) { g.subject.Skipped = append(g.subject.Skipped, skip) }
 
-// add takes content that was read at a path on disk.
-func (g *gatherer) add(name, absolute string, content filetext.Content) error {
-	if skip, ok := unreviewable(name, git.Stored{Content: content}); ok {
+// add takes content that was read from disk.
+func (g *gatherer) add(name string, from source, content filetext.Content) error {
+	f := schema.File{Path: name}
+	switch skip, ok := unreviewable(name, git.Stored{Content: content}); {
+	case isBinary(skip):
+		from.binary = skip
+		g.binaries++
+	case ok:
 		g.skip(skip)
 		return nil
+	default:
+		var warning string
+		f.Text, warning = content.Text()
+		g.warn(name, warning)
 	}
-	text, warning := content.Text()
-	g.warn(name, warning)
-	g.subject.Files = append(g.subject.Files, schema.File{Path: name, Text: text})
-	g.sources, g.bytes = append(g.sources, absolute), g.bytes+len(text)
-	if g.bytes > maxBytes || len(g.subject.Files) > maxFiles {
+	g.subject.Files, g.sources, g.bytes = append(g.subject.Files, f), append(g.sources, from), g.bytes+len(f.Text)
+	if g.bytes > maxBytes || len(g.subject.Files)-g.binaries > maxFiles {
 		return checkLimits(*g.subject)
 	}
 	return nil
@@ -77,7 +98,7 @@ func (g *gatherer) addFound(root *os.Root, rel, name string) error {
 	case err != nil:
 		g.skip(unreadable(name, err))
 	default:
-		return g.add(name, filepath.Join(root.Name(), rel), content)
+		return g.add(name, source{absolute: filepath.Join(root.Name(), rel)}, content)
 	}
 	return nil
 }
@@ -102,7 +123,7 @@ func (r *resolver) fromPaths(ctx context.Context, args arguments) (schema.Subjec
 		case err != nil:
 		case info.IsDir():
 			onlyFiles, err = false, g.addFolder(ctx, absolute)
-		case g.wants(name):
+		case g.wants(name, name):
 			err = g.addTyped(ctx, absolute, name, info)
 		}
 		if err != nil {
@@ -118,7 +139,7 @@ func (r *resolver) fromPaths(ctx context.Context, args arguments) (schema.Subjec
 			return diff, err
 		}
 	}
-	return s, r.checkSomethingToReview(s)
+	return s, checkSomethingToReview(s)
 }
 
 // addTyped adds a file that the user named. It may be anywhere, as large as a subject, or a pipe as in <(git diff).
@@ -139,7 +160,7 @@ func (g *gatherer) addTyped(ctx context.Context, absolute, name string, info fs.
 	if target, err := filepath.EvalSymlinks(absolute); err == nil {
 		absolute = target
 	}
-	return g.add(name, absolute, content)
+	return g.add(name, source{absolute: absolute, typed: g.Given == nil}, content)
 }
 
 func (g *gatherer) addFolder(ctx context.Context, absolute string) error {
@@ -164,7 +185,7 @@ func (g *gatherer) addFolder(ctx context.Context, absolute string) error {
 	for _, rel := range found {
 		if full := path.Join(name, rel); g.Given != nil && g.hidden(full) {
 			g.skip(schema.Skip{Path: full, Reason: reasonHidden})
-		} else if g.wants(full) {
+		} else if g.wants(full, name) {
 			if err := g.addFound(root, rel, full); err != nil {
 				return err
 			}
@@ -197,10 +218,10 @@ func (r *resolver) savedPatches(s schema.Subject) (schema.Subject, bool, error) 
 }
 
 // checkSomethingToReview refuses paths that hold no text, unless that is the recipe's own doing.
-func (r *resolver) checkSomethingToReview(s schema.Subject) error {
+func checkSomethingToReview(s schema.Subject) error {
 	switch {
 	case slices.ContainsFunc(s.Files, func(f schema.File) bool { return strings.TrimSpace(f.Text) != "" }),
-		slices.ContainsFunc(s.Skipped, func(skip schema.Skip) bool { return exclusion(r.Rules, skip.Path) != "" }):
+		slices.ContainsFunc(s.Skipped, ByRule):
 		return nil
 	case len(s.Skipped) > 0:
 		return fmt.Errorf("there is no text to review in %s (%s: %s)", s.Title, shown(s.Skipped[0].Path), s.Skipped[0].Reason)

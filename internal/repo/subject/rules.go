@@ -1,6 +1,7 @@
 package subject
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -54,10 +55,15 @@ func checkLimits(s schema.Subject) error {
 	return nil
 }
 
-// exclusion returns why the rules leave a file out, or "". A glob that matches a folder takes all of it.
+// exclusion returns why the rules leave a file out, or "". A glob that matches a folder takes all of it,
+// and one that ends in a slash matches only folders. A name that ends in a slash is a folder's.
 func exclusion(rules schema.SubjectRules, name string) string {
 	for _, glob := range rules.Exclude {
-		if matchesFileOrFolder(strings.Trim(strings.TrimPrefix(glob.Value, "./"), "/"), name) {
+		matched := strings.TrimSuffix(name, "/")
+		if strings.HasSuffix(glob.Value, "/") {
+			matched = name[:max(strings.LastIndexByte(name, '/'), 0)]
+		}
+		if matchesFileOrFolder(strings.Trim(strings.TrimPrefix(glob.Value, "./"), "/"), matched) {
 			return reasonExcluded + glob.Value
 		}
 	}
@@ -69,10 +75,14 @@ func ByRule(skip schema.Skip) bool { return strings.HasPrefix(skip.Reason, reaso
 
 // changeExclusion leaves a renamed file out only if both its names are, so that a move cannot hide a change.
 func changeExclusion(rules schema.SubjectRules, f patch.File) string {
-	if f.OldPath != "" && exclusion(rules, f.OldPath) == "" {
+	slash := ""
+	if cmp.Or(f.NewMode, f.OldMode) == patch.ModeSubmodule && cmp.Or(f.OldMode, f.NewMode) == patch.ModeSubmodule {
+		slash = "/"
+	}
+	if f.Status == patch.Renamed && exclusion(rules, f.OldPath+slash) == "" {
 		return ""
 	}
-	return exclusion(rules, f.Path)
+	return exclusion(rules, f.Path+slash)
 }
 
 // unreviewable returns the entry for content that cannot be reviewed, if this is such.
@@ -90,6 +100,16 @@ func unreviewable(name string, c git.Stored) (schema.Skip, bool) {
 		return lfsSkip(name), true
 	}
 	return schema.Skip{}, false
+}
+
+// becomesText reports whether a filter makes text of a file that is binary in the folder, as one that dumps a database does.
+func becomesText(name string, stored git.Stored) bool {
+	skip, ok := unreviewable(name, stored)
+	return !ok || skip.Reason == reasonTooLarge
+}
+
+func isBinary(skip schema.Skip) bool {
+	return skip.Reason == reasonBinary || skip.Reason == reasonDisguised
 }
 
 func lfsSkip(name string) schema.Skip {

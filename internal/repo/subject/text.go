@@ -1,9 +1,9 @@
 package subject
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"example.com/prr/internal/base/filetext"
@@ -27,8 +27,7 @@ func FromText(text string, rules schema.SubjectRules) (schema.Subject, error) {
 	}
 	if !ok {
 		first, _, _ := strings.Cut(strings.TrimLeft(text, "# \t\n"), "\n")
-		title := plaintext.Line(strings.ToValidUTF8(first[:min(len(first), 8*maxTitle)], ""), maxTitle)
-		return schema.Subject{Kind: schema.SubjectText, Title: title, Text: text}, nil
+		return schema.Subject{Kind: schema.SubjectText, Title: plaintext.Title(first, maxTitle), Text: text}, nil
 	}
 	s := fromPatch(p, rules)
 	return s, checkLimits(s)
@@ -41,30 +40,27 @@ func asPatch(text string) (p patch.Patch, ok bool, err error) {
 	if !strings.Contains(strings.TrimSpace(text), "\n") && strings.Contains(text, "\r@@ -") && patch.Opens(strings.ReplaceAll(text, "\r", "\n")) {
 		return p, false, errors.New("the patch ends its lines with CR alone; save it with LF or CRLF")
 	}
-	p, err = patch.Parse(text)
-	if patch.Opens(text) {
-		return p, len(p.Files) > 0, err
-	}
-	fenced := strings.Contains("\n"+p.Prose, "\n```") || strings.Contains("\n"+p.Prose, "\n~~~")
-	switch {
-	case fenced || len(p.Prose) >= len(text)/2:
+	if !patch.Opens(text) && !patch.Fills(text) {
 		return p, false, nil
-	case err != nil && strings.Contains(text, "\n"+patch.GitHeader):
-		return p, false, err
 	}
-	return p, slices.ContainsFunc(p.Files, func(f patch.File) bool { return f.Hunks != "" }), nil
+	p, err = patch.Parse(text)
+	return p, len(p.Files) > 0, err
 }
 
 // fromPatch keeps whatever is not part of a file, such as commit messages, as the focus.
 func fromPatch(p patch.Patch, rules schema.SubjectRules) schema.Subject {
 	changes := make([]git.FileDiff, len(p.Files))
 	for i, f := range p.Files {
-		f.Hunks = withoutByteOrderMarks(f.Hunks)
-		// With no bytes to judge by, only a name can vouch for binary content.
-		changes[i] = git.FileDiff{File: f, Disguised: f.Binary && f.Status != patch.Deleted && !filetext.NamedAsData(f.Path)}
-		if f.OldPath != "" && f.Hunks == "" && filetext.NamedAsData(f.OldPath) && !filetext.NamedAsData(f.Path) {
-			changes[i].Disguised = true
+		if f.Status != patch.Created && f.Status != patch.Deleted {
+			f.Recoded = f.Recoded || recodes(f.Hunks)
 		}
+		f.Hunks = withoutByteOrderMarks(f.Hunks)
+		// With no bytes to judge by, only its names can vouch for binary content.
+		isData, wasData := filetext.NamedAsData(f.Path), filetext.NamedAsData(cmp.Or(f.OldPath, f.Path))
+		if f.Status == patch.Deleted && !isData {
+			f.Binary = false // so that the reviewers are told of the deletion
+		}
+		changes[i] = git.FileDiff{File: f, Disguised: f.Binary && (!isData || !wasData) || f.Hunks == "" && wasData && !isData}
 	}
 	s := schema.Subject{Kind: schema.SubjectDiff, Title: "patch", Text: strings.TrimSpace(p.Prose)}
 	addChanges(&s, changes, rules)
@@ -72,6 +68,25 @@ func fromPatch(p patch.Patch, rules schema.SubjectRules) schema.Subject {
 		s.Skipped = append(s.Skipped, schema.Skip{Path: fmt.Sprintf("commit %.7s", id), Reason: "a merge without its diff; use --base or --commit", Gap: true})
 	}
 	return s
+}
+
+// recodes reports whether hunks, which have lost their CRs, change line endings or a byte order mark.
+// A diff replaces a line with itself, at the edge of a change, for no other reason.
+func recodes(hunks string) bool {
+	var removed, added []string
+	for line := range strings.Lines(strings.ReplaceAll(hunks, "\n\\", "\\") + "\n") {
+		switch {
+		case line[0] == patch.Removed:
+			removed = append(removed, line[1:])
+		case line[0] == patch.Added:
+			added = append(added, line[1:])
+		case len(removed) > 0 && len(added) > 0 && (removed[0] == added[0] || removed[len(removed)-1] == added[len(added)-1]):
+			return true
+		default:
+			removed, added = removed[:0], added[:0]
+		}
+	}
+	return strings.Contains(hunks, "\n-\uFEFF") != strings.Contains(hunks, "\n+\uFEFF")
 }
 
 func withoutByteOrderMarks(hunks string) string {

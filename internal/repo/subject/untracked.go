@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -27,7 +28,7 @@ const reasonOverBudget = "untracked, and past the limit for untracked files"
 
 // addUntracked adds new files to a diff, as git would commit them.
 func (r *resolver) addUntracked(ctx context.Context, s *schema.Subject, names []string) error {
-	chosen, err := r.chooseUntracked(s, names)
+	chosen, err := r.chooseUntracked(ctx, s, names)
 	if err != nil {
 		return err
 	}
@@ -43,6 +44,8 @@ func (r *resolver) addUntracked(ctx context.Context, s *schema.Subject, names []
 		f := patch.File{Path: chosen[i], Status: patch.Created, Hunks: patch.Addition(text)}
 		if file.IsLink {
 			f.NewMode = patch.ModeSymlink
+		} else if info, err := os.Lstat(filepath.Join(r.root, f.Path)); err == nil && info.Mode()&0o100 != 0 {
+			f.NewMode = patch.ModeExecutable
 		}
 		added = append(added, git.FileDiff{File: f})
 		return nil
@@ -53,24 +56,45 @@ func (r *resolver) addUntracked(ctx context.Context, s *schema.Subject, names []
 
 // chooseUntracked takes text files while their budget lasts, and skips the rest. Those nearest the
 // top come first, since a forgotten node_modules is deep, and then the smallest.
-func (r *resolver) chooseUntracked(s *schema.Subject, names []string) (chosen []string, err error) {
+func (r *resolver) chooseUntracked(ctx context.Context, s *schema.Subject, names []string) (chosen []string, err error) {
 	root, err := os.OpenRoot(r.root)
 	if err != nil {
 		return nil, err
 	}
 	defer root.Close()
-	sizes := make(map[string]int64, len(names))
+	sizes, skips := make(map[string]int64, len(names)), map[string]schema.Skip{}
+	var binaries []string
 	for _, name := range names {
 		if info, err := root.Lstat(name); err == nil {
 			sizes[name] = info.Size()
 		}
+		if skip, ok := r.skipUntracked(root, name); ok {
+			skips[name] = skip
+		}
+		if isBinary(skips[name]) {
+			binaries = append(binaries, name)
+		}
+	}
+	filtered, err := r.Repo.Filtered(ctx, binaries)
+	if err != nil {
+		return nil, err
+	}
+	err = r.Repo.AsCommitted(ctx, filtered, func(i int, file git.Stored) error {
+		if name := filtered[i]; becomesText(name, file) {
+			sizes[name] = file.Size
+			delete(skips, name)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	slices.SortStableFunc(names, func(a, b string) int {
 		return cmp.Or(cmp.Compare(strings.Count(a, "/"), strings.Count(b, "/")), cmp.Compare(sizes[a], sizes[b]))
 	})
 	bytesLeft, over := int64(maxUntrackedBytes), 0
 	for _, name := range names {
-		skip, ok := r.skipUntracked(root, name)
+		skip, ok := skips[name]
 		if !ok && (len(chosen) == maxUntrackedFiles || sizes[name] > min(bytesLeft, maxUntrackedFile)) {
 			skip, ok = schema.Skip{Path: name, Reason: reasonOverBudget, Gap: true}, true
 			over++
@@ -90,8 +114,9 @@ func (r *resolver) chooseUntracked(s *schema.Subject, names []string) (chosen []
 
 // skipUntracked returns the entry for a file that could not be reviewed whatever the budget, if this is such.
 func (r *resolver) skipUntracked(root *os.Root, name string) (schema.Skip, bool) {
+	reason := exclusion(r.Rules, name)
 	name, nested := strings.CutSuffix(name, "/")
-	if reason := exclusion(r.Rules, name); reason != "" {
+	if reason != "" {
 		return schema.Skip{Path: name, Reason: reason}, true
 	}
 	if nested {

@@ -40,14 +40,14 @@ func TestAPatternTeachesTheScreenNothing(t *testing.T) {
 	assert.Empty(t, shared.Found())
 }
 
-func TestASecretAmongNULsIsWithheld(t *testing.T) {
+func TestASecretAmongNULsIsHidden(t *testing.T) {
 	r := gittest.New(t)
 	wide := func(text string) string { return strings.Join(strings.Split(text, ""), "\x00") + "\x00" }
 	r.Write("conf", wide("token "+key+"\n"))
 	r.Write("plain", wide("no token\n"))
 	b := Reading(t.Context(), r.Dir, git.Working, screen())
-	assert.Contains(t, call(t, b, "read_file", "path", "conf").Text, "cannot be shown")
-	assert.Regexp(t, `^plain:1:[^\n]*$`, data(t, call(t, b, "search", "pattern", "t.o.k")))
+	assert.Contains(t, call(t, b, "read_file", "path", "conf").Text, "n␀ ␀[secret:")
+	assert.NotContains(t, strings.ReplaceAll(data(t, call(t, b, "search", "pattern", "t.o.k")), "␀", ""), key)
 }
 
 func TestEditsThatGitOverlooksAreNeitherShownNorLost(t *testing.T) {

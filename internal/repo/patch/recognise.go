@@ -1,0 +1,67 @@
+package patch
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+var (
+	opening = sync.OnceValue(func() *regexp.Regexp {
+		const id = `[0-9a-f]{7,64}`
+		return regexp.MustCompile(`\A\s*(` + strings.Join([]string{
+			`((Only in|Binary files|Common subdirectories:) .*\n)*(diff -|--- \S.*\n\+\+\+ )`,
+			`Index: .*\n====`,
+			`commit( ` + id + `)+(\t\S+)?( \(.*\))? *\n`,
+			`From ` + id + ` \w{3} \w{3} +\d+ `,
+			id + ` .*\ndiff --`,
+			`tag \S+\nTagger: `,
+			`(.+ \| +(\d|Bin).*\n)+ \d+ files? changed`,
+		}, "|") + `)`)
+	})
+	gitsOwnLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(diff --(git|cc|combined) |Merge: )`) })
+	// likeOutput matches a line that may be git's, though not an item of a list.
+	likeOutput = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\A([ +@\\]|-[^ ]|- \s|(diff|index|commit|Merge:|Author:|Date:) )`)
+	})
+)
+
+// Opens reports whether text starts as the output of git or diff does.
+func Opens(text string) bool { return opening().MatchString(text) }
+
+// Fills reports whether most of a text is a patch, or damaged output of git, outside any Markdown fence.
+func Fills(text string) bool {
+	unfenced := withoutFences(text)
+	p, err := Parse(unfenced)
+	size, fromGit := len(unfenced)-len(p.Prose), gitsOwnLine().MatchString(unfenced)
+	if err != nil {
+		// The damage may come early, so what was left unread is judged by its looks.
+		for line := range strings.Lines(p.Prose) {
+			if likeOutput().MatchString(line) {
+				size += len(line)
+			}
+		}
+		return fromGit && size > len(text)/2
+	}
+	// A sentence can start with "Only in" too.
+	onlyNames := strings.TrimSpace(p.Prose) == "" && strings.TrimRight(text, ".?!\n") == strings.TrimRight(text, "\n")
+	return size > len(text)/2 && (fromGit || onlyNames || slices.ContainsFunc(p.Files, func(f File) bool { return f.Hunks != "" }))
+}
+
+// withoutFences leaves out each fenced block that is closed.
+func withoutFences(text string) string {
+	var kept strings.Builder
+	fence, at, from := "", 0, 0
+	for line := range strings.Lines(text) {
+		switch {
+		case fence == "" && (strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~")):
+			kept.WriteString(text[from:at])
+			fence, from = line[:len(line)-len(strings.TrimLeft(line, line[:1]))], at
+		case fence != "" && strings.HasPrefix(line, fence):
+			fence, from = "", at+len(line)
+		}
+		at += len(line)
+	}
+	return kept.String() + text[from:]
+}
