@@ -25,7 +25,8 @@ func Demo(ctx context.Context, ui UI) (*Review, error) {
 		return nil, err
 	}
 	defer os.Remove(empty)
-	e, err := new(Project).newExecution(ctx, origin{
+	project := &Project{Files: os.DirFS(empty)}
+	e, err := project.newExecution(ctx, origin{
 		Root: empty, Started: time.Now(), Settings: Settings{Inputs: map[string][]string{"rounds": {demo.Rounds}}}, Replies: &Replies{Name: "replies.yaml", Text: demo.Replies},
 		Subject: schema.Subject{Kind: schema.SubjectFiles, Title: "PLAN.md", Files: []schema.File{{Path: "PLAN.md", Text: demo.Plan}}},
 	}, nil, recipe, &Config{}, ui)
