@@ -238,7 +238,7 @@ func (f *Frame) recheck(ctx context.Context) error {
 		}
 		f.state.view.Decide(c.ID, history, why)
 		if history == schema.HistoryFixed {
-			r.proofs[c.ID] = r.recalled.Proof(proof, c, f.code(ctx, r.Subject))
+			r.proofs[c.ID] = f.code(ctx, r.Subject).Proof(proof, c)
 		}
 		if len(replies) > 0 {
 			answer := schema.Answer{Finding: c.ID, History: history, Text: why}
@@ -254,7 +254,7 @@ func (f *Frame) recheck(ctx context.Context) error {
 // weigh returns what the responses make of a finding, or "" if none is about it. A fix shows in only one part of the
 // changes, so one call can prove it, unless it contradicts itself. proof is the line that fixed it.
 // Every call sees the same replies, so a withdrawal counts only if no call says that the finding stands.
-func (r *run) weigh(c memory.Carried, asked []question, disputed bool) (history schema.History, why, proof string) {
+func (r *run) weigh(c memory.Carried, asked []question, disputed bool) (history schema.History, why string, proof memory.Change) {
 	withdrawn, upheld := "", false
 	for _, q := range asked {
 		var fixed string
@@ -282,7 +282,7 @@ func (r *run) weigh(c memory.Carried, asked []question, disputed bool) (history 
 		}
 	}
 	if withdrawn != "" && !upheld {
-		return schema.HistoryWithdrawn, withdrawn, ""
+		return schema.HistoryWithdrawn, withdrawn, proof
 	}
-	return history, why, ""
+	return history, why, proof
 }

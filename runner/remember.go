@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"example.com/prr/internal/recipe/lang"
-	"example.com/prr/internal/review/ledger"
 	"example.com/prr/internal/review/memory"
 	"example.com/prr/schema"
 )
@@ -21,9 +20,13 @@ func (r *run) memory(stop *Stop) *schema.Memory {
 	for _, f := range r.ledger.Findings() {
 		stands := slices.ContainsFunc(r.result.Findings, func(standing schema.Finding) bool { return standing.ID == f.ID })
 		if c := r.carried(f.ID); stands || c != nil {
-			m.Findings, raisedMore = append(m.Findings, r.remembered(f, stands, unmerged)), raisedMore || c == nil || c.Head != ""
+			m.Findings = append(m.Findings, r.remembered(f, stands, unmerged))
+			raisedMore = raisedMore || c == nil || c.Head != "" || len(f.Duplicates) > 0
 		} else if f.Status == schema.Dismissed {
 			m.Findings = append(m.Findings, r.dismissedOfLinters(f, unmerged)...)
+		} else if f.Tool != "" && !f.Status.Dropped() && (f.Upheld || f.Severity != r.lintedAs(f.ID).Severity) {
+			// It may be ignored only for what a judge made of it, and will be reported again in a run that calls none.
+			m.Findings = append(m.Findings, r.remembered(f, false, unmerged))
 		}
 	}
 	unread := slices.ContainsFunc(r.Subject.Files, func(f schema.File) bool { return !r.shown.files[f.Path] })
@@ -32,6 +35,9 @@ func (r *run) memory(stop *Stop) *schema.Memory {
 	case r.result.Outcome.Finished() && !r.result.Degraded && !unread && asked:
 		m.Reviewed = memory.Describe(r.Subject, r.policyDigest())
 		m.Reviewed.Raised = m.Raised
+		for i := range m.Findings {
+			m.Findings[i].Late = false
+		}
 	case r.Previous != nil && r.Previous.Reviewed != nil:
 		if m.Reviewed = new(*r.Previous.Reviewed); raisedMore {
 			m.Reviewed.Later = r.recalled.Later()
@@ -76,9 +82,13 @@ func (r *run) remembered(group schema.Finding, stands bool, unmerged map[string]
 	if ignore, ok := r.ignoring(f); ok && !stands {
 		kept.Ignore = memory.IgnoreKey(ignore)
 	}
+	kept.OtherTests = r.otherTests(group, kept.Reproduction, unmerged)
 	c := r.carried(f.ID)
 	if c == nil {
 		return kept
+	}
+	if kept.Late = c.Late || len(group.Duplicates) > 0; group.Status.Dropped() {
+		kept.Status = c.Status // it has that again if it is reopened
 	}
 	if len(f.Code) == 0 {
 		kept.Code, kept.Edited = c.Code, c.Edited
@@ -140,7 +150,7 @@ func (p *Plan) restsOnReplies(use lang.Use) bool {
 	return root == "steps" && !p.outlives(use) || root == "roles"
 }
 
-// readsForgottenFindings reports whether a use is of findings that have been dropped, which memory does not keep.
+// readsForgottenFindings reports whether a use is of findings that have been dropped or merged into others, which memory does not keep.
 func (r *run) readsForgottenFindings(use lang.Use) bool {
 	root, step := rootOf(use)
 	if root != "steps" {
@@ -149,9 +159,7 @@ func (r *run) readsForgottenFindings(use lang.Use) bool {
 	items, _ := r.frame().valueOf(step)["findings"].([]any)
 	stands := map[string]bool{}
 	for _, f := range r.result.Findings {
-		for _, id := range ledger.Members(f) {
-			stands[id] = true
-		}
+		stands[f.ID] = true
 	}
 	return slices.ContainsFunc(items, func(item any) bool {
 		finding, _ := item.(map[string]any)

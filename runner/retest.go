@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/review/ledger"
 	"example.com/prr/internal/review/memory"
 	"example.com/prr/internal/review/proof"
 	"example.com/prr/schema"
@@ -44,7 +45,7 @@ func (f *Frame) retest(ctx context.Context) error {
 		}
 	}
 	for _, c := range stored {
-		verdict, err := f.runStored(ctx, *c.Reproduction)
+		verdict, again, err := f.runAllStored(ctx, c)
 		if err != nil {
 			return &stepError{f.Step(), err}
 		}
@@ -54,7 +55,7 @@ func (f *Frame) retest(ctx context.Context) error {
 			r.retested[c.ID] = verdict.Outcome
 			f.state.view.Decide(c.ID, schema.HistoryFixed, "its test now passes")
 		case proof.StillFails:
-			why, again := stillFails, *c.Reproduction
+			why := stillFails
 			if c.History == schema.HistoryFixed {
 				why = "it was fixed, and its test fails again"
 			}
@@ -86,6 +87,46 @@ func countProofs(result map[string]any, findings []any) {
 			}))
 		}
 	}
+}
+
+// otherTests returns the tests of a group's members, now and in earlier reviews, but for the one that the group shows.
+func (r *run) otherTests(group schema.Finding, shown *schema.Reproduction, unmerged map[string]*schema.Finding) (others []schema.Reproduction) {
+	var all []schema.Reproduction
+	for _, id := range ledger.Members(group) {
+		if c := r.carried(id); c != nil && c.ProofState == schema.Reproduced && c.Reproduction != nil {
+			all = append(append(all, *c.Reproduction), c.OtherTests...)
+		}
+		if member := unmerged[id]; member != nil && member.Proof == schema.Reproduced {
+			all = append(all, member.Reproduction)
+		}
+	}
+	for _, test := range all {
+		same := func(other schema.Reproduction) bool {
+			return slices.Equal(other.Tests, test.Tests) && (len(test.Tests) > 0 || slices.Equal(other.Failing, test.Failing))
+		}
+		if shown != nil && !same(*shown) && !slices.ContainsFunc(others, same) {
+			others = append(others, schema.Reproduction{Tests: test.Tests, Failing: test.Failing, Missing: test.Missing})
+		}
+	}
+	return others
+}
+
+// runAllStored runs a finding's test and those of the findings that were merged into it. It is fixed only
+// if all of them pass. failed is the first that still fails, if any does.
+func (f *Frame) runAllStored(ctx context.Context, c memory.Carried) (worst TestVerdict, failed schema.Reproduction, err error) {
+	for i, test := range append([]schema.Reproduction{*c.Reproduction}, c.OtherTests...) {
+		verdict := TestVerdict{Outcome: proof.Refused, Reason: "the test of a finding that was merged into it was not kept"}
+		if len(test.Tests) > 0 {
+			verdict, err = f.runStored(ctx, test)
+		}
+		if err != nil || verdict.Outcome == proof.StillFails {
+			return verdict, test, err
+		}
+		if i == 0 || worst.Outcome == proof.Fixed {
+			worst = verdict
+		}
+	}
+	return worst, failed, nil
 }
 
 // runStored tries each step's command until one settles it, since a recipe may have one for each language.

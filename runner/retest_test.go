@@ -193,3 +193,19 @@ func TestALintersFindingThatHasATest(t *testing.T) {
 	p.recipe = strings.Replace(p.recipe, "id: opening,", "id: opening, if: 'false',", 1)
 	assert.Empty(t, p.review(nil).Findings, "its file has left the change")
 }
+
+func TestMergedFindingsCloseOnlyWhenEachTestPasses(t *testing.T) {
+	p := newProvingPull(t)
+	p.recipe = strings.Replace(p.recipe, "{ann:", "{judge: {access: none}, ann:", 1) + "  - {id: ruling, judge: {of: proof, by: judge}}\n"
+	stricter := strings.Replace(guardTest, "grep -q guarded a.py", "grep -q 'guarded =' a.py", 1)
+	result := p.review(runtest.Replies{"opening": cites(blockerA, blockerB), "proof": tries(guardTest, stricter), "ruling": merges})
+	require.Equal(t, []string{"F1 single a.py:50"}, histories(result))
+	require.Len(t, p.memory.Findings[0].OtherTests, 1)
+	p.edit("a.py", "a_49 =", "guarded()\na_49 =")
+	for range 2 {
+		assert.Equal(t, []string{"F1 carried a.py:51"}, histories(p.review(runtest.Replies{"opening": foundNothing, "recheck": rechecks("F1", "fixed", "guarded()")})))
+		assert.Len(t, p.memory.Findings[0].OtherTests, 1)
+	}
+	p.edit("a.py", "a_50 =", "guarded =")
+	assert.Equal(t, []string{"F1 fixed a.py:51"}, histories(p.review(runtest.Replies{"opening": foundNothing})))
+}

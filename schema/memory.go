@@ -72,11 +72,15 @@ type Remembered struct {
 	Ignore string `json:"ignore"`
 	// Edits holds the lines near it that were added (+) or removed (-) since it was raised.
 	Edits []string `json:"edits,omitempty"`
-	// Proof is set if it was fixed while its own lines stayed as they were.
+	// Late says that it was raised again after the last complete review.
+	Late bool `json:"late,omitempty"`
+	// Proof is set if the recheck found it fixed, unless by the removal of its own lines.
 	Proof *Proof `json:"proof,omitempty"`
 	// ProofState is Finding.Proof, and empty for none. Reproduction is nil unless it says something.
 	ProofState   ProofState    `json:"proof_state,omitempty" enum:"reproduced,unreproduced"`
 	Reproduction *Reproduction `json:"reproduction,omitempty"`
+	// OtherTests holds the tests of findings that were merged into it. They must pass too.
+	OtherTests []Reproduction `json:"other_tests,omitempty"`
 }
 
 // Linted is what a linter itself last said of a finding.
@@ -92,8 +96,12 @@ type Proof struct {
 	File    string `json:"file"`
 	Text    string `json:"text"`
 	Removed bool   `json:"removed"`
-	// Copies is how many such lines the file had after the fix.
+	// Copies is how many such lines the file had at the last review.
 	Copies int `json:"copies"`
+	// Line and Code give the place of an added line, if that is known. Order is -1 if it is above the finding, and 1 if below.
+	Line  int        `json:"line,omitempty"`
+	Code  []CodeLine `json:"code,omitempty"`
+	Order int        `json:"order,omitempty"`
 }
 
 // Reviewed describes what the last complete review covered, without its content.
@@ -116,7 +124,7 @@ type ReviewedFile struct {
 	// Digest covers the lines, and Places where in the file they were.
 	Digest string `json:"digest"`
 	Places string `json:"places"`
-	// Blocks and Lines tell which lines have changed since. Without them, all count as changed.
+	// Blocks and Lines tell which lines have changed since. Without them the file is reviewed whole, and only git can show a fix in it.
 	Blocks string `json:"blocks"`
 	Lines  string `json:"lines"`
 }

@@ -31,7 +31,10 @@ func (u *update) spare(f schema.Finding) *schema.Remembered {
 			r = m.Findings[i]
 		}
 	}
-	r.ID, r.History, r.Why, r.Edits, r.Head = "", "", "", nil, u.pull.Head
+	r.ID, r.History, r.Why, r.Edits, r.Late, r.Head = "", "", "", nil, false, u.pull.Head
+	if len(r.OtherTests) > 0 {
+		r.OtherTests = []schema.Reproduction{{}} // they have no room, and the first test alone must not close it
+	}
 	for _, text := range []*string{&r.Title, &r.Detail, &r.Fix, &r.Quote} {
 		*text = plaintext.Line(*text, maxSpareChars)
 	}

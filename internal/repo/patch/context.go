@@ -40,7 +40,7 @@ func (h Hunk) distancesOutsideFunctions() []int {
 	// Lines from start to just before end are the rest of a changed function, as far as it has been read.
 	inFunction, start, end := h.Heading != "", -1, -1
 	for i, line := range h.Lines {
-		if line.Op != Removed && isHeading(line.Text) {
+		if line.Op != Removed && IsHeading(line.Text) {
 			if start >= 0 {
 				clear(distances[start:end])
 			}
@@ -81,7 +81,7 @@ func Around(hunks []Hunk, context int, wanted func(Line) bool) string {
 			if end == 0 || i-context > end {
 				start, kept = max(i-context, 0), append(kept, Hunk{Heading: h.Heading})
 				for _, above := range h.Lines[:start] {
-					if above.Op != Removed && isHeading(above.Text) {
+					if above.Op != Removed && IsHeading(above.Text) {
 						kept[len(kept)-1].Heading = above.Text
 					}
 				}

@@ -199,7 +199,7 @@ func trim(hunks []Hunk, context int, distances func(Hunk) []int) []Hunk {
 				}
 				trimmed[len(trimmed)-1].Lines = h.Lines[start : i+1]
 			}
-			if text := h.Lines[i].Text; h.Lines[i].Op != Removed && isHeading(text) {
+			if text := h.Lines[i].Text; h.Lines[i].Op != Removed && IsHeading(text) {
 				heading = text
 			}
 		}
@@ -207,8 +207,8 @@ func trim(hunks []Hunk, context int, distances func(Hunk) []int) []Hunk {
 	return trimmed
 }
 
-// isHeading follows git's default: a line that starts with a name opens a function or a section.
-func isHeading(text string) bool {
+// IsHeading follows git's default: a line that starts with a name opens a function or a section.
+func IsHeading(text string) bool {
 	const maxHeading = 200
 	first, _ := utf8.DecodeRuneInString(text)
 	return len(text) <= maxHeading && (unicode.IsLetter(first) || first == '_' || first == '$')

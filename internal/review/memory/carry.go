@@ -18,12 +18,13 @@ type Carried struct {
 	// Nearby is the code around it now, with line numbers.
 	Nearby string `json:"nearby"`
 	// Changed holds those of its own lines that have been edited, as they were and as they are.
-	Changed []string `json:"changed"`
-	// Late says that it was raised after the last complete review, and Unread that this review leaves its file out.
-	Late   bool `json:"late"`
+	Changed []Change `json:"changed_lines"`
+	// Intact holds the cited lines that are still in their place, even if others have been edited.
+	Intact []string `json:"intact"`
+	// Unread says that this review leaves its file out.
 	Unread bool `json:"unread"`
 	// Newer holds, for a finding with a Head of its own, the changed lines that git says are newer than that.
-	Newer []string `json:"newer,omitempty"`
+	Newer []Change `json:"newer,omitempty"`
 }
 
 const (
@@ -43,23 +44,39 @@ func (c Carried) Finding() schema.Finding {
 
 // carry follows a finding to its place. One in a file that cannot be read stays where it was.
 // changed holds the lines of any file that are newer than it.
-func (c Code) carry(now Carried, e edits, changed []string) Carried {
+func (c Code) carry(now Carried, e edits, changed []Change) Carried {
 	was := now.Remembered
 	if !was.History.Closed() {
 		now.History, now.Why = schema.HistoryCarried, "nothing has shown it to be fixed"
 	}
+	now = c.locate(now, e, changed)
 	if was.History == schema.HistoryFixed && was.Proof != nil {
-		if now.Proof = c.followProof(*was.Proof, e); now.Proof == nil {
+		proof := *was.Proof
+		if proof.File == was.File && len(proof.Code) == 0 {
+			proof.File = now.File
+		}
+		if now.Proof = c.followProof(proof, now, e); now.Proof == nil {
 			now.History, now.Why = schema.HistoryCarried, "it was fixed, and the change that fixed it has been undone"
 		}
 	}
-	f, old := restore(was), was.Side == "old"
-	if cited := slices.IndexFunc(f.Code, func(l schema.CodeLine) bool { return l.Cited }); cited >= 0 {
-		f.Line = f.Code[cited].Number
+	if was.History == schema.HistoryFixed && was.Edited && !now.Edited {
+		now.History, now.Why = schema.HistoryCarried, "it was fixed, and the code that it cites is back"
+	}
+	return now
+}
+
+// locate gives a finding its present place, and notes what has changed there.
+func (c Code) locate(now Carried, e edits, changed []Change) Carried {
+	was := now.Remembered
+	f, old, span := restore(was), was.Side == "old", max(was.EndLine-was.Line, 0)
+	cited := slices.DeleteFunc(slices.Clone(f.Code), func(l schema.CodeLine) bool { return !l.Cited })
+	if len(cited) > 0 {
+		f.Line = cited[0].Number
+		span = max(span, cited[len(cited)-1].Number-f.Line)
 	}
 	now.File = c.renamed(f, e)
 	now.Unread = c.leavesOut(now.File)
-	lines := c.lines(now.File, old)
+	lines := c.linesFor(f, now.File)
 	if lines == nil || f.Line == 0 {
 		return now
 	}
@@ -71,11 +88,15 @@ func (c Code) carry(now Carried, e edits, changed []string) Carried {
 	if was.Edited && was.Line > 0 && e != nil && !old {
 		// A copy that was elsewhere already is not the line come back.
 		if at, _ := anchor.Through(was.Line, patch.Hunks(e[f.File].Hunks)); !found || line != at && !isAdded(line, e[f.File].Hunks) {
-			line, found = at, false
+			line, found = at, anchor.Intact(f, lines, at) &&
+				slices.ContainsFunc(cited, func(l schema.CodeLine) bool { return isAdded(at+l.Number-f.Line, e[f.File].Hunks) })
 		}
 	}
+	if _, shown := lines[f.Line]; c.isPatch() && !found && !was.InDiff && !shown {
+		return now // it was placed from the folder's copy, beyond the hunks
+	}
 	now.Edited = !found || !anchor.Intact(f, lines, line)
-	now.Line, now.EndLine = min(line, lastLine(lines)), min(line+max(was.EndLine-was.Line, 0), lastLine(lines))
+	now.Line, now.EndLine = min(line, lastLine(lines)), min(line+span, lastLine(lines))
 	if now.Line == 0 {
 		now.EndLine = 0
 	}
@@ -83,26 +104,30 @@ func (c Code) carry(now Carried, e edits, changed []string) Carried {
 	if !now.Edited {
 		now.Code = renumbered(f.Code, line-f.Line, lines)
 	}
-	if was.History == schema.HistoryFixed && was.Edited && !now.Edited {
-		now.History, now.Why = schema.HistoryCarried, "it was fixed, and the code that it cites is back"
+	for _, l := range cited {
+		if line > 0 && reads(lines[line+l.Number-f.Line], l.Text) {
+			now.Intact = append(now.Intact, l.Text)
+		}
 	}
-	now.Changed = c.editedLines(f, now, lines)
-	if !old && !now.Unread {
-		now.Edits = c.nearbyEdits(now, f.Code, lines, changed)
+	if old {
+		now.Changed = c.restoredLines(f, now)
+	} else if !c.isPatch() { // a patch shows too little of a file to tell that a line is gone
+		now.Changed = c.editedLines(f, now, lines, e)
 	}
+	if e != nil {
+		changed = changesIn(e[f.File])
+	}
+	now.Edits = c.nearbyEdits(now, f.Code, lines, changed)
 	return now
 }
 
 // leavesOut reports whether a file could be part of the subject and is not, since this review is of other files.
 func (c Code) leavesOut(path string) bool {
-	s := c.Subject
-	if path == "" || s.Kind != schema.SubjectFiles && s.Base == "" ||
-		slices.ContainsFunc(s.Files, func(f schema.File) bool { return f.Path == path || f.OldPath == path }) ||
-		slices.ContainsFunc(s.Skipped, func(skip schema.Skip) bool { return skip.Path == path }) {
+	if !c.lacks(path) {
 		return false
 	}
 	_, exists := c.Files.Read(path, false)
-	return exists && !c.undone(path)
+	return (exists || c.Subject.Base != "") && !c.undone(path)
 }
 
 // renamed returns the name that a finding's file has now.
@@ -118,10 +143,10 @@ func (c Code) renamed(f schema.Finding, e edits) string {
 			return file.Path
 		}
 	}
-	// A file that the change adds has no old name, so only its code can tell.
+	// The subject has no name that a file had only within the change, so only its code can tell.
 	for _, file := range c.Subject.Files {
-		if e == nil && len(f.Code) > 1 && strings.HasPrefix(file.Change, string(patch.Created)) {
-			if _, found := anchor.Occurrence(f, c.lines(file.Path, false)); found {
+		if e == nil && len(f.Code) > 1 && (isCreated(file) || file.OldPath != "") {
+			if _, found := anchor.Occurrence(f, c.lines(file.Path, f.Side == "old")); found {
 				return file.Path
 			}
 		}
@@ -129,23 +154,51 @@ func (c Code) renamed(f schema.Finding, e edits) string {
 	return f.File
 }
 
-// editedLines returns the cited lines that are gone and those in their place or, for a finding about
-// removed lines, those that have been put back.
-func (c Code) editedLines(f schema.Finding, now Carried, lines map[int]string) (changed []string) {
-	var after map[int]string
-	if f.Side == "old" {
-		after = c.lines(now.File, false)
+func isCreated(f schema.File) bool { return strings.HasPrefix(f.Change, string(patch.Created)) }
+
+// reads reports whether a line reads as a recorded one does.
+func reads(line, recorded string) bool { return anchor.Count(recorded, map[int]string{0: line}) > 0 }
+
+// editedLines returns the cited lines that are gone, and the one in their place.
+func (c Code) editedLines(f schema.Finding, now Carried, lines map[int]string, e edits) (changed []Change) {
+	if !now.Edited {
+		return nil
 	}
 	recorded := map[int]string{}
 	for _, line := range f.Code {
 		recorded[line.Number] = line.Text
-		count := anchor.Count(line.Text, lines)
-		if line.Cited && (f.Side != "old" && count == 0 || f.Side == "old" && count > 0 && anchor.Count(line.Text, after) >= count) {
-			changed = append(changed, line.Text)
+	}
+	// A line that has a copy is gone for certain only if its neighbours have closed up.
+	above, below := recorded[f.Line-1], recorded[f.Line+1]
+	closedUp := hasWords(above) && hasWords(below) && slices.ContainsFunc([]int{now.Line, now.Line + 1}, func(n int) bool {
+		return reads(lines[n-1], above) && reads(lines[n], below)
+	})
+	for _, line := range f.Code {
+		// Without git, a file that is gone may have any other name.
+		renamed := func(file schema.File) bool { return anchor.Count(line.Text, c.lines(file.Path, false)) > 0 }
+		if !line.Cited || e == nil && len(lines) == 0 && slices.ContainsFunc(c.Subject.Files, renamed) {
+			continue
+		}
+		if anchor.Count(line.Text, lines) == 0 || line.Number == f.Line && closedUp {
+			changed = append(changed, Change{File: now.File, Text: line.Text, Removed: true})
 		}
 	}
-	if text, ok := lines[now.Line]; ok && now.Edited && f.Side != "old" && anchor.Count(text, recorded) == 0 {
-		changed = append(changed, text)
+	if text, ok := lines[now.Line]; ok && anchor.Count(text, recorded) == 0 {
+		changed = append(changed, Change{File: now.File, Text: text, Line: now.Line})
+	}
+	return changed
+}
+
+// restoredLines returns those of a finding's removed lines that the change no longer removes.
+func (c Code) restoredLines(f schema.Finding, now Carried) (changed []Change) {
+	if now.Edited || now.Unread {
+		return nil
+	}
+	after := c.lines(now.File, false)
+	for _, line := range f.Code {
+		if n, kept := c.onNewSide(now.File, now.Line+line.Number-f.Line); line.Cited && kept && reads(after[n], line.Text) {
+			changed = append(changed, Change{File: now.File, Text: line.Text, Line: n})
+		}
 	}
 	return changed
 }

@@ -46,13 +46,56 @@ func (c Code) since(ctx context.Context, commit string, paths ...string) edits {
 	}
 	found := edits{}
 	for _, d := range diffs {
+		path := d.Path
 		if d.Status == patch.Renamed {
-			found[d.OldPath] = d
-		} else {
-			found[d.Path] = d
+			path = d.OldPath
 		}
+		if d.Status == patch.Renamed || d.Status == patch.Deleted {
+			if _, exists := c.Files.Read(path, false); exists {
+				return nil // git takes a file that has become untracked for gone
+			}
+		}
+		found[path] = d
 	}
 	return found
+}
+
+// isPatch reports whether the subject is a diff of which only the hunks are known.
+func (c Code) isPatch() bool { return c.Subject.Kind == schema.SubjectDiff && c.Subject.Base == "" }
+
+// lacks reports whether a file could be part of the subject and is not.
+func (c Code) lacks(path string) bool {
+	s := c.Subject
+	return path != "" && (s.Kind == schema.SubjectFiles || s.Base != "") &&
+		!slices.ContainsFunc(s.Files, func(f schema.File) bool { return f.Path == path || f.OldPath == path }) &&
+		!slices.ContainsFunc(s.Skipped, func(skip schema.Skip) bool { return skip.Path == path })
+}
+
+// linesFor returns the lines of a file in which to look for a finding. Of a series of patches, that is the latest that has it.
+func (c Code) linesFor(f schema.Finding, path string) map[int]string {
+	for _, file := range slices.Backward(c.Subject.Files) {
+		if c.isPatch() && file.Path == path {
+			one := c
+			one.Subject.Files = []schema.File{file}
+			lines := one.lines(path, f.Side == "old")
+			if _, found := anchor.Occurrence(f, lines); found {
+				return lines
+			}
+		}
+	}
+	return c.lines(path, f.Side == "old")
+}
+
+// onNewSide returns where a line of the base is now, and whether the change keeps it.
+func (c Code) onNewSide(path string, old int) (line int, kept bool) {
+	for _, file := range c.Subject.Files {
+		if file.Path == path {
+			if line, kept = anchor.Through(old, patch.Hunks(file.Text)); !kept {
+				return line, false
+			}
+		}
+	}
+	return cmp.Or(line, old), true
 }
 
 // lines returns a file's lines by number, as far as they are known. It is nil for a file that

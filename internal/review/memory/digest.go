@@ -24,6 +24,8 @@ const (
 	maxRows = 20_000
 	// margin is how many lines reviewers get on each side of what has changed.
 	margin = 10
+	// headingBytes is how much of a heading counts, since git cuts long ones.
+	headingBytes = 72
 )
 
 var encoding = base64.RawStdEncoding
@@ -46,7 +48,9 @@ type content struct {
 	hunks []patch.Hunk
 	rows  []string
 	lines []patch.Line
-	plain bool
+	// headings has the function or section that each run of changed lines is in.
+	headings []string
+	plain    bool
 }
 
 // contents returns a subject's files, and the words of a text as a file with no path.
@@ -64,7 +68,14 @@ func contents(s schema.Subject) []content {
 			c.hunks = patch.Hunks(f.Text)
 		}
 		for _, h := range c.hunks {
+			heading := h.Heading
 			for j, line := range h.Lines {
+				if line.Op != patch.Kept && (j == 0 || h.Lines[j-1].Op == patch.Kept) {
+					c.headings = append(c.headings, strings.TrimSpace(heading[:min(len(heading), headingBytes)]))
+				}
+				if line.Op != patch.Removed && patch.IsHeading(line.Text) {
+					heading = line.Text
+				}
 				if c.plain || line.Op != patch.Kept || borders(h.Lines, j, 1) || borders(h.Lines, j, -1) {
 					c.rows, c.lines = append(c.rows, string(line.Op)+line.Text), append(c.lines, line)
 				}
@@ -92,7 +103,9 @@ func hasWords(text string) bool {
 	return strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
 }
 
-func (c content) digest() string { return Digest(append([]string{c.OldPath, c.Change}, c.rows...)...) }
+func (c content) digest() string {
+	return Digest(append([]string{c.OldPath, c.Change, Digest(c.headings...)}, c.rows...)...)
+}
 
 func (c content) places() string {
 	numbers := make([]string, len(c.lines))
@@ -134,18 +147,22 @@ func digests(encoded string, size int) (all []string) {
 }
 
 // newLines returns the lines of which there are certainly more than were reviewed.
-func (c content) newLines(then schema.ReviewedFile) (lines []string) {
+func (c content) newLines(then schema.ReviewedFile) (lines []Change) {
 	known, seen := map[string]int{}, map[string]int{}
 	for _, row := range digests(then.Lines, rowBytes) {
 		known[row]++
 	}
-	if len(known) == 0 && then.Digest != "" {
+	if hadRows := then.Places != Digest(); len(known) == 0 && hadRows {
 		return nil
 	}
 	for i, line := range c.lines {
 		row := c.rows[i]
 		if seen[row]++; (c.plain || line.Op != patch.Kept) && seen[row] > known[sum(rowBytes, row)] {
-			lines = append(lines, line.Text)
+			change := Change{File: c.Path, Text: line.Text, Removed: line.Op == patch.Removed}
+			if known[sum(rowBytes, row)] == 0 { // otherwise any of the copies may be the new one
+				change.Line = line.New
+			}
+			lines = append(lines, change)
 		}
 	}
 	return lines
@@ -175,9 +192,9 @@ func (c content) changedRows(then schema.ReviewedFile) (changed []int) {
 }
 
 // trimmed returns the file with only the parts of its diff that differ from what was reviewed.
-// Where that cannot be told, it is whole.
+// Digests cannot show that a hunk has moved or gone, so any file but a new one is whole.
 func (c content) trimmed(then schema.ReviewedFile) schema.File {
-	if c.plain || then.Blocks == "" {
+	if c.plain || !isCreated(c.File) || then.Blocks == "" {
 		return c.File
 	}
 	changed := map[patch.Line]bool{}

@@ -62,7 +62,7 @@ func (c Code) Matches(ctx context.Context, findings []schema.Finding, ignores []
 			case f.File != known.File && (f.Line == 0 || !sharesCitedLine(f, known)):
 				continue
 			case f.Line == 0: // its place was not found, so its words are all that there is
-				if !match.Holds || f.Fingerprint != known.Fingerprint {
+				if !match.Holds || f.Fingerprint != known.Fingerprint || c.place(ctx, known, ignore.Commit, f.File).Line == 0 {
 					continue
 				}
 			default:
@@ -93,7 +93,7 @@ func sharesCitedLine(f, ignored schema.Finding) bool {
 func (c Code) place(ctx context.Context, f schema.Finding, commit, other string) schema.Finding {
 	e := c.since(ctx, commit, f.File, other)
 	file := c.renamed(f, e)
-	line, found := follow(f, c.lines(file, f.Side == "old"), e)
+	line, found := follow(f, c.linesFor(f, file), e)
 	f.File = file
 	if f.Line, f.EndLine = line, line+f.EndLine-f.Line; !found {
 		f.Line, f.EndLine = 0, 0

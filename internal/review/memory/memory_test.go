@@ -35,7 +35,7 @@ func TestDigestsMissNoEdit(t *testing.T) {
 			lines = append(lines, fmt.Sprintf("line %d;", i))
 		}
 		then := Describe(added(lines), "policy").Files[0]
-		at, want, news := random.IntN(len(lines)-17), "edit;", []string{"edit;"}
+		at, want, news := random.IntN(len(lines)-17), "edit;", []Change{{File: "a", Text: "edit;"}}
 		switch random.IntN(3) {
 		case 0:
 			lines[at] = want
@@ -49,7 +49,11 @@ func TestDigestsMissNoEdit(t *testing.T) {
 		shown := now.trimmed(then).Text
 		require.Contains(t, shown, "+"+want)
 		require.LessOrEqual(t, strings.Count(shown, "\n"), 2*(margin+blockRows)+1)
-		require.Equal(t, news, now.newLines(then))
+		got := now.newLines(then)
+		for i := range got {
+			got[i].Line = 0
+		}
+		require.Equal(t, news, got)
 	}
 }
 
@@ -81,4 +85,22 @@ func TestPackShedsDetailButNoOpenFinding(t *testing.T) {
 	assert.ErrorContains(t, Check(m), "damaged")
 	m.Version++
 	assert.ErrorContains(t, Check(m), "newer prr")
+}
+
+func TestPackShedsFirstWhatNoLaterReviewNeeds(t *testing.T) {
+	var lines []string
+	for i := range 5000 {
+		lines = append(lines, Digest(fmt.Sprint(i)))
+	}
+	s := added(lines)
+	s.Files = append(s.Files, added(lines[:10]).Files[0])
+	s.Files[1].Path = "open"
+	fix := []schema.FixEdit{{New: strings.Join(lines, "")}}
+	open := Remember(schema.Finding{ID: "F1", File: "open", Severity: schema.High, Status: schema.Single, Proof: schema.Reproduced, Reproduction: schema.Reproduction{Fix: fix}})
+	text, err := Pack(&schema.Memory{Version: schema.MemoryVersion, Raised: 1, Findings: []schema.Remembered{open}, Reviewed: Describe(s, "policy")}, 5000)
+	require.NoError(t, err)
+	back, err := Unpack(text)
+	require.NoError(t, err)
+	require.NotNil(t, back.Reviewed)
+	assert.NotEmpty(t, back.Reviewed.Files[1].Lines)
 }

@@ -37,19 +37,26 @@ var savings = []func(*schema.Memory){
 			}
 		}
 	},
-	func(m *schema.Memory) {
-		if m.Reviewed != nil {
-			for i := range m.Reviewed.Files {
-				m.Reviewed.Files[i].Blocks, m.Reviewed.Files[i].Lines = "", ""
-			}
-		}
-	},
+	forgetFixes,
+	forgetRows(true), forgetRows(false),
 	func(m *schema.Memory) {
 		m.Findings = slices.DeleteFunc(m.Findings, func(f schema.Remembered) bool { return f.History == schema.HistoryFixed })
 	},
 	func(m *schema.Memory) { m.Reviewed = nil },
-	forgetFixes,
 	forgetTests(32 << 10), forgetTests(8 << 10), forgetTests(4 << 10), forgetTests(2 << 10), forgetTests(1 << 10), forgetTests(0),
+}
+
+// forgetRows leaves out the digests of rows. Those of a file that has an open finding may be spared, since they prove its fix.
+func forgetRows(spareOpen bool) func(*schema.Memory) {
+	return func(m *schema.Memory) {
+		for i := 0; m.Reviewed != nil && i < len(m.Reviewed.Files); i++ {
+			file := &m.Reviewed.Files[i]
+			isOpen := func(f schema.Remembered) bool { return f.File == file.Path && !f.History.Closed() }
+			if file.Blocks = ""; !spareOpen || !slices.ContainsFunc(m.Findings, isOpen) {
+				file.Lines = ""
+			}
+		}
+	}
 }
 
 // forgetFixes leaves out the tested fixes. A later review needs only the tests.
@@ -67,6 +74,11 @@ func forgetTests(most int) func(*schema.Memory) {
 		for _, f := range m.Findings {
 			if f.Reproduction != nil && TestBytes(f.Reproduction.Tests) > most {
 				f.Reproduction.Tests = nil
+			}
+			for i, other := range f.OtherTests {
+				if TestBytes(other.Tests) > most {
+					f.OtherTests[i].Tests = nil // the entry stays, so that the rest cannot close the finding
+				}
 			}
 		}
 	}
@@ -86,6 +98,7 @@ func Pack(whole *schema.Memory, limit int) (string, error) {
 	m := *whole
 	m.Findings = slices.Clone(m.Findings)
 	for i, f := range m.Findings {
+		m.Findings[i].OtherTests = slices.Clone(f.OtherTests)
 		if f.Reproduction != nil {
 			m.Findings[i].Reproduction = new(*f.Reproduction)
 		}

@@ -25,14 +25,19 @@ const (
 // Later returns the digests of the changed lines, for Reviewed.Later.
 func (r *Recall) Later() string {
 	var all []byte
-	for _, line := range slices.Compact(slices.Sorted(slices.Values(r.Changed))) {
-		all = append(all, sum(laterBytes, line)...)
+	var texts []string
+	for _, line := range r.Changed {
+		texts = append(texts, line.Text)
+	}
+	slices.Sort(texts)
+	for _, text := range slices.Compact(texts) {
+		all = append(all, sum(laterBytes, text)...)
 	}
 	return encoding.EncodeToString(all)
 }
 
 // changedSince returns the changed lines that are newer than a finding.
-func (r *Recall) changedSince(c Carried) []string {
+func (r *Recall) changedSince(c Carried) []Change {
 	if c.Head != "" {
 		return c.Newer
 	}
@@ -43,30 +48,45 @@ func (r *Recall) changedSince(c Carried) []string {
 	for _, digest := range digests(r.Older, laterBytes) {
 		older[digest] = true
 	}
-	return slices.DeleteFunc(slices.Clone(r.Changed), func(line string) bool { return older[sum(laterBytes, line)] })
+	return slices.DeleteFunc(slices.Clone(r.Changed), func(line Change) bool { return older[sum(laterBytes, line.Text)] })
 }
 
 // Proves returns the changed lines that a quotation holds. It may run on into lines that the
 // model was shown, but one that runs into any others proves nothing.
-func (r *Recall) Proves(quote string, c Carried, shown string) (proven []string) {
+func (r *Recall) Proves(quote string, c Carried, shown string) (proven []Change) {
 	if c.Unread {
 		return nil
 	}
 	changed := slices.Concat(r.changedSince(c), c.Changed)
 	for _, edit := range c.Edits {
-		changed = append(changed, edit[min(1, len(edit)):])
+		text, removed := edit[min(1, len(edit)):], strings.HasPrefix(edit, string(patch.Removed))
+		changed = append(changed, Change{File: c.File, Text: text, Removed: removed})
 	}
 	changed = slices.DeleteFunc(changed, c.isAtFault)
-	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	// Of lines that read alike, the likeliest fix is in the finding's file. One that has moved counts as added.
+	rank := func(line Change) (rank int) {
+		if line.File != c.File {
+			rank += 2
+		}
+		if line.Removed {
+			rank++
+		}
+		return rank
+	}
+	slices.SortStableFunc(changed, func(a, b Change) int { return rank(a) - rank(b) })
 	shown = squeeze(shown)
 	for line := range strings.Lines(quote) {
 		readings := []string{squeeze(line), squeeze(rowStart.ReplaceAllString(line, "")), squeeze(strings.Trim(line, "` \n"))}
-		i := slices.IndexFunc(changed, func(text string) bool {
-			text = squeeze(text)
-			return slices.ContainsFunc(readings, func(q string) bool {
-				return hasWords(q) && (q == text || len(q) >= leastQuoted && strings.Contains(text, q))
+		find := func(matches func(text, quoted string) bool) int {
+			return slices.IndexFunc(changed, func(line Change) bool {
+				text := squeeze(line.Text)
+				return slices.ContainsFunc(readings, func(q string) bool { return hasWords(q) && matches(text, q) })
 			})
-		})
+		}
+		i := find(func(text, q string) bool { return q == text })
+		if i < 0 && !slices.ContainsFunc(readings, c.quotesFault) {
+			i = find(func(text, q string) bool { return len(q) >= leastQuoted && strings.Contains(text, q) })
+		}
 		switch {
 		case i >= 0:
 			proven = append(proven, changed[i])
@@ -77,53 +97,53 @@ func (r *Recall) Proves(quote string, c Carried, shown string) (proven []string)
 	return proven
 }
 
-// isAtFault reports whether a line is one that the finding cites, and that is still there.
-func (c Carried) isAtFault(text string) bool {
-	return !c.Edited && c.Side != "old" && slices.ContainsFunc(c.Code, func(l schema.CodeLine) bool { return l.Cited && l.Text == text })
-}
+func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }
 
-// Proof returns what to remember of the line that fixed a finding. One whose own lines were edited needs none.
-func (r *Recall) Proof(line string, c Carried, code Code) *schema.Proof {
-	if c.Edited || len(line) > maxLine {
-		return nil
-	}
-	proof := schema.Proof{File: c.File, Text: line, Removed: slices.Contains(c.Edits, string(patch.Removed)+line)}
-	if !proof.Removed && !slices.Contains(c.Edits, string(patch.Added)+line) {
-		for _, file := range contents(r.Changes) {
-			if i := slices.IndexFunc(file.lines, func(l patch.Line) bool { return l.Text == line && (file.plain || l.Op != patch.Kept) }); i >= 0 {
-				if proof.File, proof.Removed = file.Path, file.lines[i].Op == patch.Removed; file.Path == c.File {
-					break
-				}
-			}
+// citedLines returns the lines that a finding blames for being there: all of them, or only those that are still in their place.
+func (c Carried) citedLines(all bool) (texts []string) {
+	for _, line := range c.Code {
+		if line.Cited && c.Side != "old" && (all || !c.Edited || slices.Contains(c.Intact, line.Text)) {
+			texts = append(texts, line.Text)
 		}
 	}
-	proof.Copies = anchor.Count(line, code.lines(proof.File, false))
-	return &proof
+	return texts
 }
 
-// followProof returns a proof with its file's present name, or nil if its change has been undone.
-func (c Code) followProof(proof schema.Proof, e edits) *schema.Proof {
-	proof.File = c.renamed(schema.Finding{File: proof.File}, e)
-	lines := c.lines(proof.File, false)
-	if copies := anchor.Count(proof.Text, lines); lines != nil && (proof.Removed && copies > proof.Copies || !proof.Removed && copies < proof.Copies) {
-		return nil
-	}
-	return &proof
+// isAtFault reports whether a changed line is one that the finding cites, and that is still there or written again.
+func (c Carried) isAtFault(line Change) bool {
+	return slices.ContainsFunc(c.citedLines(!line.Removed), func(cited string) bool { return reads(line.Text, cited) })
+}
+
+// quotesFault reports whether a squeezed quotation is part of a cited line that is still there.
+func (c Carried) quotesFault(quoted string) bool {
+	return hasWords(quoted) && slices.ContainsFunc(c.citedLines(false), func(cited string) bool { return strings.Contains(squeeze(cited), quoted) })
 }
 
 // nearbyEdits adds to a finding's Edits, and drops those that have been undone. They let a fix be proved
 // after the push that made it. before is the finding's code as it was remembered.
-func (c Code) nearbyEdits(now Carried, before []schema.CodeLine, lines map[int]string, changed []string) (edits []string) {
-	all := slices.Clone(now.Edits)
+func (c Code) nearbyEdits(now Carried, before []schema.CodeLine, lines map[int]string, changed []Change) (edits []string) {
+	all, near := slices.Clone(now.Edits), nearby(now.Line, now.EndLine)
+	if now.Side == "old" {
+		before, lines = nil, c.lines(now.File, false)
+		if now.Line > 0 {
+			at, _ := c.onNewSide(now.File, now.Line)
+			near = nearby(at, at)
+		}
+	}
 	for _, line := range before {
-		// A patch shows too little of a file to tell that a line is gone.
-		if !line.Cited && (c.Subject.Kind != schema.SubjectDiff || c.Subject.Base != "") {
+		// A patch shows too little of a file to tell that a line is gone, and so does a file that is gone itself.
+		if !line.Cited && !c.isPatch() && len(lines) > 0 {
 			all = append(all, string(patch.Removed)+line.Text)
 		}
 	}
-	for _, n := range nearby(now.Line, now.EndLine) {
-		if text := lines[n]; len(text) <= maxLine && slices.Contains(changed, text) && !now.isAtFault(text) {
-			all = append(all, string(patch.Added)+text)
+	for _, line := range changed {
+		if line.File != now.File || line.Line == 0 || !slices.Contains(near, line.Line) || len(line.Text) > maxLine || now.isAtFault(line) {
+			continue
+		}
+		if line.Removed {
+			all = append(all, string(patch.Removed)+line.Text)
+		} else {
+			all = append(all, string(patch.Added)+line.Text)
 		}
 	}
 	for _, edit := range all {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/repo/patch"
 	"example.com/prr/schema"
 )
@@ -16,10 +17,19 @@ type Recall struct {
 	Note  string       `json:"note"`
 	// Changes holds what has changed since the last complete review, and Changed the lines that were added or removed.
 	Changes  schema.Subject `json:"changes"`
-	Changed  []string       `json:"changed"`
+	Changed  []Change       `json:"changed_lines"`
 	Findings []Carried      `json:"findings"`
 	// Older is the memory's Reviewed.Later.
 	Older string `json:"older"`
+}
+
+// Change is a line that was added or removed.
+type Change struct {
+	File    string `json:"file"`
+	Text    string `json:"text"`
+	Removed bool   `json:"removed"`
+	// Line is its number now or, if it was removed, that of the next line. It is 0 where that is not known.
+	Line int `json:"line"`
 }
 
 // NewRecall compares the code with a memory. policy is the digest of the policy now.
@@ -33,26 +43,30 @@ func NewRecall(ctx context.Context, m *schema.Memory, policy string, code Code) 
 		if _, asked := since[f.Head]; !asked {
 			since[f.Head] = code.since(ctx, f.Head)
 		}
-		c := Carried{Remembered: f, Late: r.Older != "" && number(f.ID) > m.Reviewed.Raised}
+		c := Carried{Remembered: f}
+		c.Late = r.Older != "" && (f.Late || number(f.ID) > m.Reviewed.Raised)
 		if f.Head != "" {
 			c.Newer = since[f.Head].among(r.Changed)
 		}
-		r.Findings = append(r.Findings, code.carry(c, since[f.Head], r.changedSince(c)))
+		c = code.carry(c, since[f.Head], r.changedSince(c))
+		// A change that a new base holds has left the subject, but has not been undone.
+		if m.Reviewed != nil && m.Reviewed.Base != code.Subject.Base && c.InDiff && !c.Edited && c.Side != "old" && code.lacks(c.File) {
+			c.Unread = true
+		}
+		r.Findings = append(r.Findings, c)
 	}
 	return r
 }
 
 // among returns those of the lines that the edits add or remove.
-func (e edits) among(lines []string) []string {
+func (e edits) among(lines []Change) []Change {
 	changed := map[string]bool{}
 	for _, d := range e {
-		for _, h := range patch.Hunks(d.Hunks) {
-			for _, line := range h.Lines {
-				changed[line.Text] = changed[line.Text] || line.Op != patch.Kept
-			}
+		for _, line := range changesIn(d) {
+			changed[line.Text] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !changed[line] })
+	return slices.DeleteFunc(slices.Clone(lines), func(line Change) bool { return !changed[line.Text] })
 }
 
 // setScope works out what has changed, and so what reviewers get.
@@ -79,7 +93,7 @@ func (r *Recall) setScope(ctx context.Context, m *schema.Memory, policy string, 
 	case then.Policy != policy:
 		r.ReviewAll("the recipe, its inputs or the policy changed")
 	case unseen != "":
-		r.ReviewAll("the change to " + unseen + " was undone, and the commit that had it is gone")
+		r.ReviewAll("the change to " + unseen + " was undone, and git cannot show how")
 	case len(r.Changes.Files) == 0:
 		r.Scope, r.Note = schema.ScopeNothing, "Nothing has changed since the last complete review, so no reviewer was asked."
 	case code.Subject.Kind == schema.SubjectText:
@@ -110,28 +124,30 @@ func (r *Recall) compare(then *schema.Reviewed, code Code, e edits) (unseen stri
 		if was.Digest == c.digest() && (was.Places == c.places() || then.Base != code.Subject.Base || then.Base == "") {
 			continue
 		}
-		if was.Digest != "" && r.addEdit(e, c.File) {
+		// git's edit of one name would hide that the other has been deleted since.
+		if was.Digest != "" && e[c.OldPath].Status != patch.Deleted && r.addEdit(e, c.File) {
 			continue
 		}
 		r.Changes.Files = append(r.Changes.Files, c.trimmed(was))
-		// A file with no record may only have been left out of that review, so it is not new for that alone.
-		switch {
-		case was.Digest == "" && e != nil && IsCommit(code.Subject.Head):
-			for _, d := range e {
-				if d.Path == c.Path {
-					r.addChanged(patch.Hunks(d.Hunks))
-				}
-			}
-		case was.Digest != "" || !c.plain:
+		// A file with no record may only have been left out of that review, so only git can say what is new in it.
+		if was.Digest != "" {
 			r.Changed = append(r.Changed, c.newLines(was)...)
+			continue
+		}
+		for _, d := range e {
+			if d.Path == c.Path {
+				r.Changed = append(r.Changed, changesIn(d)...)
+			}
 		}
 	}
 	for _, f := range then.Files {
-		if len(reviewed[f.Path]) == 0 || !code.undone(f.Path) {
-			continue
-		}
-		// git knows a file that was renamed, whose new name has been shown whole.
-		if e[f.Path].Status != patch.Renamed && !r.addEdit(e, schema.File{Path: f.Path, Change: string(e[f.Path].Status)}) {
+		switch d := e[f.Path]; {
+		case len(reviewed[f.Path]) == 0:
+		case code.isPatch(): // nothing tells a part that was dropped from one that is only left out
+			unseen = f.Path
+		case !code.undone(f.Path):
+		case d.Status == patch.Renamed && !code.lacks(d.Path): // its new name has been shown whole
+		case !r.addEdit(e, schema.File{Path: f.Path, Change: string(d.Status)}):
 			unseen = f.Path
 		}
 	}
@@ -155,23 +171,23 @@ func (r *Recall) addEdit(e edits, f schema.File) bool {
 	if d.Hunks == "" || d.Path != f.Path {
 		return false
 	}
-	hunks := patch.Hunks(d.Hunks)
 	_, notes, hasNotes := strings.Cut(f.Change, ", ")
 	if f.Change = string(d.Status); hasNotes {
 		f.Change += ", " + notes
 	}
-	f.OldPath, f.Text = "", patch.Around(hunks, margin, func(line patch.Line) bool { return line.Op != patch.Kept })
+	f.OldPath, f.Text = "", patch.Around(patch.Hunks(d.Hunks), margin, func(line patch.Line) bool { return line.Op != patch.Kept })
 	r.Changes.Files = append(r.Changes.Files, f)
-	r.addChanged(hunks)
+	r.Changed = append(r.Changed, changesIn(d)...)
 	return true
 }
 
-func (r *Recall) addChanged(hunks []patch.Hunk) {
-	for _, h := range hunks {
+func changesIn(d git.FileDiff) (changed []Change) {
+	for _, h := range patch.Hunks(d.Hunks) {
 		for _, line := range h.Lines {
 			if line.Op != patch.Kept {
-				r.Changed = append(r.Changed, line.Text)
+				changed = append(changed, Change{File: d.Path, Text: line.Text, Removed: line.Op == patch.Removed, Line: line.New})
 			}
 		}
 	}
+	return changed
 }
