@@ -168,7 +168,10 @@ func TestWhatGitRemembersNearAFinding(t *testing.T) {
 func TestALineThatComesBackAmongNewNeighbours(t *testing.T) {
 	p := newPull(t, false)
 	p.review(runtest.Replies{"opening": cites(blockerA)})
-	p.Write("a.py", "import os\n"+strings.ReplaceAll(numberedLines("a", 100), "compute(", "safely("))
+	p.edit("a.py", "a_1 =", "import os\na_1 =")
+	for _, name := range []string{"a_48", "a_49", "a_50", "a_51", "a_52"} {
+		p.edit("a.py", name+" = compute(", name+" = safely(")
+	}
 	require.Equal(t, schema.Passed, p.review(fixedBy(lineA50)).Outcome)
 	p.edit("a.py", "a_50 = safely(", "a_50 = compute(")
 	assert.Equal(t, []string{"F1 carried a.py:51"}, histories(p.review(nil)))

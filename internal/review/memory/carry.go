@@ -88,8 +88,14 @@ func (c Code) locate(now Carried, e edits, changed []Change) Carried {
 	if was.Edited && was.Line > 0 && e != nil && !old {
 		// A copy that was elsewhere already is not the line come back.
 		if at, _ := anchor.Through(was.Line, patch.Hunks(e[f.File].Hunks)); !found || line != at && !isAdded(line, e[f.File].Hunks) {
-			line, found = at, anchor.Intact(f, lines, at) &&
-				slices.ContainsFunc(cited, func(l schema.CodeLine) bool { return isAdded(at+l.Number-f.Line, e[f.File].Hunks) })
+			line, found = at, false
+			// A fixed finding's lines are back if they are written again close by, whatever their neighbours.
+			for _, n := range nearby(at, at) {
+				written := func(l schema.CodeLine) bool { return isAdded(n+l.Number-f.Line, e[f.File].Hunks) }
+				if !found && was.History == schema.HistoryFixed && anchor.Intact(f, lines, n) && slices.ContainsFunc(cited, written) {
+					line, found = n, true
+				}
+			}
 		}
 	}
 	if _, shown := lines[f.Line]; c.isPatch() && !found && !was.InDiff && !shown {
