@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -18,15 +19,35 @@ import (
 	"example.com/prr/internal/repo/patch"
 )
 
-// isPlain reports whether hunks need no decoding.
+// isPlain reports whether there are hunks, and they need no decoding.
 func isPlain(hunks string) bool {
-	return utf8.ValidString(hunks) && !strings.Contains(hunks, "\x00") &&
-		!strings.Contains(hunks, "\r\n") && !strings.Contains(hunks, "\uFEFF")
+	return hunks != "" && utf8.ValidString(hunks) && !strings.ContainsAny(hunks, "\x00\r") && !strings.Contains(hunks, "\uFEFF")
 }
 
 // decode takes a second look at files whose content git did not show as plain UTF-8. It judges
 // them by their bytes, whatever .gitattributes says, and compares those that are text once decoded.
 func (r *Repo) decode(ctx context.Context, files []*FileDiff, working bool) error {
+	err := r.decodeTogether(ctx, files, working)
+	if !errors.Is(err, ErrDiffTooLarge) || len(files) == 1 {
+		return err
+	}
+	// The whole files are too much to hold at once, but their differences may be small.
+	total := 0
+	for half := range slices.Chunk(files, (len(files)+1)/2) {
+		if err := r.decode(ctx, half, working); err != nil {
+			return err
+		}
+		for _, f := range half {
+			total += len(f.Hunks)
+		}
+		if total > maxDiffBytes {
+			return ErrDiffTooLarge
+		}
+	}
+	return nil
+}
+
+func (r *Repo) decodeTogether(ctx context.Context, files []*FileDiff, working bool) error {
 	if len(files) == 0 {
 		return nil
 	}
@@ -43,6 +64,9 @@ func (r *Repo) decode(ctx context.Context, files []*FileDiff, working bool) erro
 		return disk.WriteFile(filepath.Join(dir, side, strconv.Itoa(i)), []byte(data))
 	}
 	err = r.versions(ctx, files, working, func(i int, before filetext.Content, after Stored) error {
+		if isPlain(files[i].Hunks) && !before.Binary() && !after.Binary() {
+			return nil
+		}
 		oldText, newText := files[i].judge(before, after)
 		if oldText == newText {
 			return nil
@@ -110,10 +134,10 @@ func (r *Repo) versions(ctx context.Context, files []*FileDiff, working bool, ea
 // judge sets what can be told from the file's two versions, and returns the texts to compare.
 func (f *FileDiff) judge(before filetext.Content, after Stored) (oldText, newText string) {
 	oldBinary := before.Binary()
-	f.Hunks, f.Binary = "", after.Binary() || oldBinary && f.Status == patch.Deleted
+	f.Hunks, f.Binary = "", after.Binary() || oldBinary && after.Size == 0
 	if f.Binary {
-		wasText := before.Size > 0 && !oldBinary
-		f.Disguised = f.Status != patch.Deleted && (wasText || after.Encrypted || filetext.ShouldBeText(f.Path, after.Data))
+		wasText := before.Size > 0 && !oldBinary && (!filetext.NamedAsData(f.Path) || !IsLFSPointer(string(before.Data)))
+		f.Disguised = after.Size > 0 && (wasText || after.Encrypted || filetext.ShouldBeText(f.Path, after.Data))
 		return "", ""
 	}
 	if f.OldID == f.NewID {
@@ -137,10 +161,12 @@ func (f *FileDiff) judge(before filetext.Content, after Stored) (oldText, newTex
 // so that a file has the same hunks however it is stored.
 func compareFolders(ctx context.Context, dir string, files []*FileDiff) error {
 	unconfigured := runner{dir: dir}.with("GIT_DIR="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull,
-		"GIT_CONFIG_COUNT=0", "GIT_CONFIG_PARAMETERS=")
-	out, err := unconfigured.text(ctx, slices.Concat([]string{"diff", "--no-index", "--text", "--no-renames"}, diffOptions, []string{"old", "new"})...)
+		"GIT_CONFIG_COUNT=0", "GIT_CONFIG_PARAMETERS=", "GIT_ATTR_NOSYSTEM=1")
+	// Git reads the user's attributes with no config at all, and before 2.32 the user's config too.
+	command := []string{"-c", "core.attributesFile=" + os.DevNull, "-c", "core.autocrlf=false", "diff", "--no-index", "--text", "--no-renames", "-O/dev/null"}
+	out, err := unconfigured.text(ctx, slices.Concat(command, diffOptions, []string{"old", "new"})...)
 	if !saidNo(err) || out == "" { // exit code 1 means that they differ, as they do
-		return fmt.Errorf("compare decoded files: %w", err)
+		return fmt.Errorf("compare decoded files: %w", cmp.Or(err, errors.New("git finds no difference")))
 	}
 	parsed, err := patch.Parse(out)
 	if err != nil {

@@ -93,7 +93,11 @@ func (r *Repo) Diff(ctx context.Context, base, head string, scope Scope) ([]File
 		// From another folder, the same link may lead to another file.
 		leadsElsewhere := f.Is(patch.ModeSymlink) && path.Dir(f.OldPath) != path.Dir(f.Path)
 		if f.Status == patch.Renamed && (wasUnread || leadsElsewhere) && scope.wants(f.File) {
-			files = append(files, FileDiff{File: patch.File{Path: f.OldPath, Status: patch.Deleted}})
+			gone := patch.File{Path: f.OldPath, Status: patch.Deleted}
+			if leadsElsewhere { // with both ids, decode fills in the old target
+				gone.OldMode, gone.OldID, gone.NewID = patch.ModeSymlink, f.OldID, strings.Repeat("0", len(f.OldID))
+			}
+			files = append(files, FileDiff{File: gone})
 			f.Status, f.OldPath, f.OldID, f.Hunks = patch.Created, "", "", ""
 			f.OldMode, f.NewMode = 0, cmp.Or(f.NewMode, f.OldMode)
 		}
@@ -101,7 +105,8 @@ func (r *Repo) Diff(ctx context.Context, base, head string, scope Scope) ([]File
 	}
 	var doubtful []*FileDiff
 	for i := range files {
-		if f := &files[i]; scope.wants(f.File) && f.NewID != "" && !f.Is(patch.ModeSubmodule) && (f.Hunks == "" || !isPlain(f.Hunks)) {
+		// Under its old name a file may have passed as binary, which a few plain hunks would not show.
+		if f := &files[i]; scope.wants(f.File) && f.NewID != "" && !f.Is(patch.ModeSubmodule) && (!isPlain(f.Hunks) || f.Status == patch.Renamed) {
 			doubtful = append(doubtful, f)
 		}
 	}
@@ -111,31 +116,29 @@ func (r *Repo) Diff(ctx context.Context, base, head string, scope Scope) ([]File
 // identifyRenamed fills in the ids of files that moved unchanged, for which git's patch gives none.
 func (r *Repo) identifyRenamed(ctx context.Context, base string, files []FileDiff) error {
 	moved := func(f FileDiff) bool { return f.Status == patch.Renamed && f.NewID == "" }
-	var names []string
-	for _, f := range files {
-		if moved(f) {
-			names = append(names, f.OldPath)
-		}
-	}
-	if len(names) == 0 {
+	if !slices.ContainsFunc(files, moved) {
 		return nil
 	}
-	ids, err := r.objectIDs(ctx, 2, names, "ls-tree", "-r", "-z", base)
+	// The whole tree is listed, since on macOS git respells the names that it is given.
+	entries, err := r.CommitEntries(ctx, base)
 	if err != nil {
 		return err
 	}
-	modes, err := r.objectIDs(ctx, 0, names, "ls-tree", "-r", "-z", base)
 	for i, f := range files {
-		if id := ids[f.OldPath]; moved(f) && id == "" {
-			files[i].OldMode = patch.ModeSubmodule // the one kind of entry that is no blob
-		} else if moved(f) {
-			files[i].OldID, files[i].NewID = id, id
-			if modes[f.OldPath] == strconv.FormatInt(int64(patch.ModeSymlink), 8) {
+		switch entry, found := entries[f.OldPath]; {
+		case !moved(f):
+		case !found:
+			return fmt.Errorf("git says that %q was renamed, and does not list it in %.12s", f.OldPath, base)
+		case entry.IsSubmodule():
+			files[i].OldMode = patch.ModeSubmodule
+		default:
+			files[i].OldID, files[i].NewID = entry.ID, entry.ID
+			if entry.IsLink() {
 				files[i].OldMode = patch.ModeSymlink
 			}
 		}
 	}
-	return err
+	return nil
 }
 
 // diffReader takes git's output one file at a time, so that a huge or unwanted file costs no memory.

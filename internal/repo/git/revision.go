@@ -1,10 +1,13 @@
 package git
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -32,7 +35,14 @@ func (r *Repo) commitIDs(ctx context.Context, revs ...string) ([]string, error) 
 	if slices.ContainsFunc(revs, func(rev string) bool { return rev == "" || rev[0] == '-' || strings.ContainsAny(rev, "\x00\r\n") }) {
 		return ids, nil
 	}
-	out, err := r.git.input(strings.Join(revs, "^{commit}\n")+"^{commit}\n").text(ctx, "cat-file", "--batch-check=%(objectname)")
+	var lines strings.Builder
+	for _, rev := range revs {
+		if !strings.HasPrefix(rev, ":/") { // all that follows is a pattern, and only a commit can match it
+			rev += "^{commit}"
+		}
+		lines.WriteString(rev + "\n")
+	}
+	out, err := r.git.input(lines.String()).text(ctx, "cat-file", "--batch-check=%(objectname)")
 	for i, line := range strings.SplitN(out, "\n", len(revs)) {
 		if !strings.Contains(line, " ") { // "NAME missing" or "NAME ambiguous"
 			ids[i] = line
@@ -44,24 +54,51 @@ func (r *Repo) commitIDs(ctx context.Context, revs ...string) ([]string, error) 
 // Resolve returns the id of the commit that rev names. A name that fits two commits is refused:
 // git would take the tag, and whoever can push a branch can push a tag named origin/main.
 func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
-	names := []string{rev, "refs/remotes/" + rev, "refs/heads/" + rev}
-	if strings.Contains(rev, "@{") {
-		names = names[:1] // only a branch has an upstream or a reflog, so no tag can hide it
+	name, steps := rev, ""
+	if i := strings.IndexAny(rev, "~^"); i >= 0 {
+		name, steps = rev[:i], rev[i:]
 	}
-	ids, err := r.commitIDs(ctx, names...)
+	meanings, err := r.meanings(ctx, name)
+	if err != nil {
+		return "", err
+	}
+	revs := []string{rev}
+	for _, meaning := range meanings {
+		revs = append(revs, meaning+steps)
+	}
+	ids, err := r.commitIDs(ctx, revs...)
 	if err != nil {
 		return "", err
 	}
 	if ids[0] == "" {
 		return "", fmt.Errorf("%w: %q%s", ErrUnknownRevision, rev, r.advice(ctx, rev))
 	}
-	for i, id := range ids {
-		// Nothing outranks a full name or a full id.
-		if id != "" && id != ids[0] && rev != ids[0] && !strings.HasPrefix(rev, "refs/") {
-			return "", fmt.Errorf("%q is ambiguous: a tag or branch of that name hides %s; write the full name of the one that you mean", rev, names[i])
+	for i, meaning := range meanings {
+		if id := ids[i+1]; id == "" || id == ids[0] || rev == ids[0] { // nothing outranks a full id
+			continue
 		}
+		// Git finds a commit for any name that ends as `git describe` does, though there is no such ref.
+		if strings.HasPrefix(meaning, "refs/") && saidNo(r.git.do(ctx, "show-ref", "--verify", "--quiet", meaning)) {
+			continue
+		}
+		return "", fmt.Errorf("%q is ambiguous: a tag or branch of that name hides %s; write the full name of the one that you mean", rev, revs[i+1])
 	}
 	return ids[0], nil
+}
+
+// meanings lists the refs and objects that a tag of this name would hide.
+func (r *Repo) meanings(ctx context.Context, name string) ([]string, error) {
+	// Git prints no shorter id, and a branch named 1234 would fit some commit of any long history.
+	const shortestID, fullID = 7, 40
+	if strings.HasPrefix(name, "refs/") || strings.HasPrefix(name, ":/") || strings.Contains(name, "@{") {
+		return nil, nil // no tag can hide a full name, a search, an upstream or a reflog
+	}
+	refs := []string{"refs/remotes/" + name, "refs/heads/" + name, "refs/remotes/" + name + "/HEAD"}
+	if len(name) < shortestID || len(name) == fullID || strings.Trim(name, "0123456789abcdefABCDEF") != "" {
+		return refs, nil
+	}
+	objects, err := r.git.text(ctx, "rev-parse", "--disambiguate="+name)
+	return append(refs, strings.Fields(objects)...), err
 }
 
 // IsRevision reports whether a word names a commit.
@@ -112,8 +149,40 @@ func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
 		return "", errors.New("the merge base was not fetched: " + unshallow)
 	case saidNo(err):
 		return "", ErrUnrelated
+	case err == nil && id != a && id != b && r.isShallow():
+		err = r.checkFetchedTo(ctx, a, b)
 	}
-	return id, err
+	if err != nil {
+		return "", err
+	}
+	return id, nil
+}
+
+// checkFetchedTo fails if a shallow clone may hide a later merge base than the one that git finds: that is,
+// if one side's own history is cut at a commit that is recent enough to descend from one of the other's.
+func (r *Repo) checkFetchedTo(ctx context.Context, a, b string) error {
+	edge, readErr := os.ReadFile(filepath.Join(r.CommonDir, "shallow"))
+	out, err := r.git.text(ctx, "rev-list", "--left-right", "--timestamp", "--end-of-options", a+"..."+b, "--")
+	if err = errors.Join(readErr, err); err != nil {
+		return err
+	}
+	oldest, latestCut := map[rune]int64{'<': math.MaxInt64, '>': math.MaxInt64}, map[rune]int64{'<': -1, '>': -1}
+	for line := range strings.Lines(out) {
+		var date int64
+		var side rune
+		var id string
+		if _, err := fmt.Sscanf(line, "%d %c%s", &date, &side, &id); err != nil {
+			return fmt.Errorf("read git's list of commits at %q: %w", line, err)
+		}
+		oldest[side] = min(oldest[side], date)
+		if bytes.Contains(edge, []byte(id)) {
+			latestCut[side] = max(latestCut[side], date)
+		}
+	}
+	if latestCut['<'] >= oldest['>'] || latestCut['>'] >= oldest['<'] {
+		return errors.New("the merge base may not have been fetched: " + unshallow)
+	}
+	return nil
 }
 
 // Parent returns the first parent of a commit, given by id, or "" if it is a first commit, and the first line of its message.
@@ -125,12 +194,21 @@ func (r *Repo) Parent(ctx context.Context, id string) (parent, summary string, e
 	}
 	header, message, _ := strings.Cut(raw, "\n\n")
 	summary, _, _ = strings.Cut(message, "\n")
-	_, parent, _ = strings.Cut(header, "\nparent ")
-	parent, _, _ = strings.Cut(parent, "\n")
-	if parent != "" && r.isShallow() && !r.IsRevision(ctx, parent) {
+	_, afterTree, _ := strings.Cut(header, "\n")
+	line, _, _ := strings.Cut(afterTree, "\n")
+	parent, hasParent := strings.CutPrefix(line, "parent ") // git counts no such line further down
+	if !hasParent {
+		return "", summary, nil
+	}
+	switch found, err := r.commitID(ctx, parent); {
+	case err != nil:
+		return "", "", err
+	case found != "" && found == parent:
+		return parent, summary, nil
+	case r.isShallow():
 		return "", "", fmt.Errorf("the parent of %.12s was not fetched: this clone is shallow, so run `git fetch --deepen=1`", id)
 	}
-	return parent, summary, nil
+	return "", "", fmt.Errorf("the parent of %.12s is not a commit of this repository; run `git fsck`", id)
 }
 
 // Messages returns the whole messages of the commits that head has and base, if given, lacks, newest first.

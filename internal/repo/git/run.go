@@ -113,7 +113,9 @@ func (r runner) stream(ctx context.Context, read func(*bufio.Reader) error, args
 	if stopped {
 		_ = cmd.Process.Kill() // it may have ended already
 	}
-	err = cmd.Wait()
+	if err = cmd.Wait(); errors.Is(err, exec.ErrWaitDelay) {
+		err = nil // git itself succeeded
+	}
 	if !stopped && cmd.ProcessState.ExitCode() < 0 {
 		select {
 		case <-ctx.Done():
@@ -124,6 +126,9 @@ func (r runner) stream(ctx context.Context, read func(*bufio.Reader) error, args
 		return ctx.Err()
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && !stopped {
+		for args[0] == "-c" {
+			args = args[2:]
+		}
 		return &exitError{verb: args[0], code: exit.ExitCode(), stderr: stderr.String()}
 	}
 	if readErr != nil {

@@ -1,11 +1,13 @@
 package git
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -25,7 +27,7 @@ type Stored struct {
 var errNotStored = errors.New("git would not commit it")
 
 // AsCommitted hands over each of these working files in turn, as `git add` would store it: through
-// its filter and its conversions, and unchanged if the index says not to look at it. Of a file past
+// its filter and its conversions, and unchanged if the index says not to look at it. Of one stored past
 // filetext.MaxBytes there is only the start, which is fit for telling its kind and for nothing else.
 func (r *Repo) AsCommitted(ctx context.Context, names []string, each func(i int, file Stored) error) error {
 	if len(names) == 0 {
@@ -36,8 +38,8 @@ func (r *Repo) AsCommitted(ctx context.Context, names []string, each func(i int,
 		return err
 	}
 	defer root.Close()
-	files, isText := make([]Stored, len(names)), make([]bool, len(names))
-	var toAdd []string
+	files, textStart := make([]Stored, len(names)), make([][]byte, len(names))
+	var toAdd, large []string
 	for i, name := range names {
 		start, isLink, err := ReadWorking(root, name, filetext.SampleBytes)
 		switch {
@@ -45,10 +47,20 @@ func (r *Repo) AsCommitted(ctx context.Context, names []string, each func(i int,
 		case err != nil:
 			files[i].Err = err
 		case start.Size > filetext.MaxBytes:
-			files[i].Content = start
+			files[i].Content, large = start, append(large, name)
 		default:
-			files[i].IsLink, isText[i], toAdd = isLink, !start.Binary(), append(toAdd, name)
+			files[i].IsLink, toAdd = isLink, append(toAdd, name)
 		}
+		if !start.Binary() {
+			textStart[i] = start.Data
+		}
+	}
+	filtered, err := r.Filtered(ctx, large) // a filter may store far less
+	if err != nil {
+		return err
+	}
+	for _, name := range filtered {
+		files[slices.Index(names, name)], toAdd = Stored{}, append(toAdd, name)
 	}
 	dir, err := os.MkdirTemp("", "prr-add-")
 	if err != nil {
@@ -81,7 +93,7 @@ func (r *Repo) AsCommitted(ctx context.Context, names []string, each func(i int,
 	return scratch.blobs(ctx, ids, func(c filetext.Content) error {
 		i := waiting[0]
 		waiting = waiting[1:]
-		return each(i, Stored{Content: c, IsLink: files[i].IsLink, Encrypted: isText[i] && c.Binary()})
+		return each(i, Stored{Content: c, IsLink: files[i].IsLink, Encrypted: c.Binary() && !bytes.HasPrefix(c.Data, textStart[i])})
 	})
 }
 
