@@ -76,7 +76,7 @@ func connectAPI(spec *Spec, e entry, here machine) {
 	if a.contextTokens > 0 && c.MaxPrompt == 0 {
 		spec.MaxPrompt = a.contextTokens * 3 / 4 * bytesPerToken // the rest of the window is for the reply
 	}
-	if c.APIKeyEnv != "" || c.APIKeyCommand != nil {
+	if c.APIKeyEnv != "" || c.APIKeyCommand != nil || hasAuthorization(c) {
 		a.urlEnvs = nil
 	}
 	a.access = newCredentials(e, here)
@@ -133,6 +133,7 @@ func (a *api) Complete(ctx context.Context, req Request) (Reply, error) {
 		failure.Fix = a.access.afterRefusal(hostOf(a.url))
 	case failure.rejectsRequest() && a.maxTokens == 0 && mentions(failure.Detail, "max_tokens"):
 		failure.Fix = fmt.Sprintf("set max-tokens for %s in the config to a number that the server takes", a.name)
+		failure.explained = true
 	case a.contextTokens > 0 && a.maxTokens > 0 && failure.Failure == CutOff:
 		failure.Fix = fmt.Sprintf("raise max-tokens for %s in the config, and context-tokens if the window is full", a.name)
 	case a.contextTokens > 0 && (failure.Failure == CutOff || failure.Failure == TooLarge):

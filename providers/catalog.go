@@ -53,8 +53,8 @@ func secretsOf(e entry, configs []schema.ProviderConfig) (names, texts []string)
 			continue
 		}
 		names = append(names, config.APIKeyEnv)
-		for _, header := range config.Headers {
-			names, texts = append(names, header.Env), append(texts, secretParts(headerValue(header))...)
+		for name, header := range config.Headers {
+			names, texts = append(names, header.Env), append(texts, secretParts(name, headerValue(header))...)
 		}
 	}
 	slices.Sort(names)

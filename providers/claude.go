@@ -29,7 +29,7 @@ func claudePreset() preset {
 		},
 		cli: &dialect{
 			npm: "@anthropic-ai/claude-code", tested: "2.1.358", login: "run claude auth login, or set ANTHROPIC_API_KEY",
-			prepare: prepareClaude, read: readClaude, progress: progressOf(claudeEvent.progress),
+			prepare: prepareClaude, read: readClaude, progress: progressOf(claudeEvent.progress), takesSchema: true, settings: claudeLogin,
 			probe: func(run func(...string) proc.Result) (string, bool) {
 				status := run("auth", "status").Stdout
 				return "logged in (" + gjson.Get(status, "authMethod").Str + ")", gjson.Get(status, "loggedIn").Bool()

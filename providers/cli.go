@@ -27,6 +27,10 @@ type dialect struct {
 	// prepare fills in a call, and read makes a reply of what the program printed.
 	prepare func(*call)
 	read    func(proc.Result) (Reply, error)
+	// takesSchema says that prepare passes on a native schema.
+	takesSchema bool
+	// settings, if set, returns those of the user's own settings that prepare passes on.
+	settings func() string
 	// count, if set, adds the tokens that the program has written to a file of the call.
 	count func(*call, *Reply)
 	// progress words one line of stdout for a live display.
@@ -64,7 +68,11 @@ func connectCLI(spec *Spec, e entry, here machine) {
 	}
 	c.argv[0], c.missing = c.find(c.argv[0])
 	spec.Provider, spec.Missing, spec.Inspect = c, c.missing, c.inspect
-	spec.Definition = e.definition(c.tested, stamp(c.argv[0]))
+	shaping := slices.Concat([]string{c.tested}, here.stamps(c.argv), here.modelVariables())
+	if c.settings != nil {
+		shaping = append(shaping, c.settings())
+	}
+	spec.Definition = e.definition(shaping...)
 }
 
 // find never takes a program from the repository under review, unless the configuration gives its whole path.
@@ -95,7 +103,8 @@ func (c *cli) Complete(ctx context.Context, req Request) (Reply, error) {
 		return Reply{}, &Error{Failure: NotInstalled, Fix: c.missing}
 	}
 	repository := repositoryOf(req.Dir)
-	if c.config.Command == nil && within(repository, c.argv[0]) {
+	namedInFull := len(c.config.Command) > 0 && filepath.IsAbs(c.config.Command[0])
+	if !namedInFull && within(repository, c.argv[0]) {
 		return Reply{}, &Error{Failure: NotInstalled, Detail: c.argv[0] + " is inside the repository under review", Fix: "install it elsewhere"}
 	}
 	if req.Access == schema.AccessRead {
@@ -115,8 +124,11 @@ func (c *cli) Complete(ctx context.Context, req Request) (Reply, error) {
 		return Reply{}, call.err
 	}
 	reply, err := c.run(ctx, call, append(c.environ(call.keys, repository), call.env...))
-	if failure, ok := errors.AsType[*Error](err); ok && failure.Failure == NotLoggedIn {
-		failure.Fix = c.login
+	if failure, ok := errors.AsType[*Error](err); ok {
+		failure.sentNoSchema = !c.takesSchema
+		if failure.Failure == NotLoggedIn {
+			failure.Fix = c.login
+		}
 	}
 	return reply, err
 }
@@ -124,7 +136,7 @@ func (c *cli) Complete(ctx context.Context, req Request) (Reply, error) {
 func (c *cli) run(ctx context.Context, call *call, env []string) (Reply, error) {
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
-	failures := 0 // proc.Run makes one write at a time
+	failures, received := 0, 0 // proc.Run makes one write at a time
 	watch := func(line string) {
 		if c.retrying == nil {
 			return
@@ -141,8 +153,10 @@ func (c *cli) run(ctx context.Context, call *call, env []string) (Reply, error) 
 		LiveStderr: &lineWriter{each: watch},
 		LiveStdout: &lineWriter{each: func(line string) {
 			watch(line)
+			text := c.progress(line)
+			received += len(text)
 			if call.Live != nil {
-				show(call.Live, c.progress(line))
+				show(call.Live, text)
 			}
 		}},
 	})
@@ -150,13 +164,20 @@ func (c *cli) run(ctx context.Context, call *call, env []string) (Reply, error) 
 	if c.count != nil {
 		c.count(call, &reply)
 	}
+	if ctx.Err() != nil && received > 0 && reply.InputTokens+reply.OutputTokens == 0 {
+		reply.estimate(call.Request, received) // it was stopped before it gave its count
+	}
 	reply.Log = plaintext.Printable(result.Stderr)
 	return reply, cmp.Or(context.Cause(ctx), err, readErr)
 }
 
 // crashed types a run that ended without a result or an error in the program's own format.
 func crashed(result proc.Result) *Error {
-	said := plaintext.Printable(strings.TrimSpace(cmp.Or(result.Stderr, result.Stdout)))
+	said := strings.TrimSpace(result.Stderr)
+	if said == "" { // events hold the model's words and the reviewed code, which say nothing of the cause
+		said = strings.Join(slices.DeleteFunc(strings.Split(result.Stdout, "\n"), func(line string) bool { return strings.HasPrefix(line, "{") }), "\n")
+	}
+	said = plaintext.Printable(strings.TrimSpace(said))
 	for line := range strings.Lines(said) {
 		if mentions(line, "unexpected argument", "unknown option", "unknown argument", "no such option") {
 			return &Error{Failure: Other, Detail: line, Fix: "this version lacks an option that prr needs; install the one that prr doctor names"}
@@ -202,7 +223,11 @@ func (c *cli) inspect(ctx context.Context) Health {
 }
 
 func (c *cli) loginState(run func(...string) proc.Result) (state, fix string) {
-	for _, name := range c.keys {
+	keys := c.keys
+	if c.config.APIKeyEnv != "" && c.config.Command == nil {
+		keys = keys[1:] // only a command of the user's can tell the program to read that variable
+	}
+	for _, name := range keys {
 		if os.Getenv(name) != "" {
 			return name + " is set", ""
 		}

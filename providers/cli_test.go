@@ -163,6 +163,9 @@ func TestInspectingACLI(t *testing.T) {
 	assert.Contains(t, health.Note, "tested with")
 	assert.Empty(t, inspect("echo 0.1.2").Fix)
 	assert.Contains(t, inspect("echo no node >&2; exit 127").Fix, "no node")
+	t.Setenv("WORK_KEY", "key")
+	writeScript(t, bin+"/codex", loggedOut)
+	assert.Equal(t, "not logged in", configure(t, "work=codex", schema.ProviderConfig{APIKeyEnv: "WORK_KEY"}).Inspect(t.Context()).Login)
 	t.Setenv("CODEX_API_KEY", "key")
 	assert.Equal(t, "CODEX_API_KEY is set", inspect(loggedOut).Login)
 }
@@ -190,4 +193,32 @@ func FuzzCLIOutput(f *testing.F) {
 			assert.Error(t, err, "%s exited 1, and that was taken for an answer", p.name)
 		}
 	})
+}
+
+func TestOnlyAFullPathMayLeadIntoTheReviewedRepository(t *testing.T) {
+	bin, repository := isolate(t), disk.Real(t.TempDir())
+	require.NoError(t, os.Mkdir(repository+"/.git", 0o700))
+	writeScript(t, repository+"/bin/codex", "echo it ran >&2; exit 1")
+	t.Setenv("PATH", repository+"/bin:"+bin)
+	for program, want := range map[string]string{"codex": "inside the repository", repository + "/bin/codex": "it ran"} {
+		_, err := configure(t, "codex", schema.ProviderConfig{Command: []string{program, "-c", "a=b"}}).Provider.Complete(t.Context(), Request{Dir: repository})
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestACLIThatEndsInMidTurn(t *testing.T) {
+	bin := isolate(t)
+	const work = `echo '{"type":"item.completed","item":{"type":"agent_message","text":"unknown option in /login"}}'; `
+	ask := func(script string) (Reply, error) {
+		writeScript(t, bin+"/codex", work+script)
+		return configure(t, "codex", schema.ProviderConfig{}).Provider.Complete(t.Context(), Request{Prompt: "Review this."})
+	}
+	_, err := ask("exit 137")
+	requireFailure(t, Other, err)
+	require.ErrorContains(t, err, "exit status 137")
+
+	reply, err := ask(`echo '{"type":"error","message":"Reconnecting... 2/5 (high demand)"}'; sleep 600`)
+	requireFailure(t, Unavailable, err)
+	assert.True(t, reply.Estimated)
+	assert.Positive(t, reply.InputTokens)
 }

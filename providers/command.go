@@ -43,12 +43,7 @@ func connectCommand(spec *Spec, e entry, here machine) {
 			}
 		}
 	}
-	// An argument may be the script that does the work.
-	var stamps []string
-	for _, arg := range c.argv {
-		stamps = append(stamps, stamp(arg), stamp(filepath.Join(here.repository, arg)))
-	}
-	spec.Provider, spec.Missing, spec.Definition = c, c.missing, e.definition(stamps...)
+	spec.Provider, spec.Missing, spec.Definition = c, c.missing, e.definition(here.stamps(c.argv)...)
 	spec.Inspect = func(context.Context) Health {
 		return Health{Location: program, Login: "not checked", Fix: c.missing, Note: "prr cannot confine a program of your own"}
 	}
@@ -95,6 +90,9 @@ func (c *command) Complete(ctx context.Context, req Request) (Reply, error) {
 	}
 	said := lastLines(cmp.Or(strings.TrimSpace(stderr), stdout))
 	failure := classifyWords(said)
+	if last := classifyWords(said[strings.LastIndex(said, "\n")+1:]); last.status != 0 {
+		failure = classify(last.status, said)
+	}
 	failure.Detail = strings.TrimSuffix(fmt.Sprintf("exit status %d: %s", result.ExitCode, said), ": ")
 	failure.status = 0 // the program was not sent a native schema, so there is none to withdraw
 	if failure.Failure == Other || failure.Failure == NotLoggedIn {

@@ -45,7 +45,8 @@ func TestACommandsFailures(t *testing.T) {
 		"echo LGTM; kill -9 $$":                Other,
 		"echo ' '":                             Empty,
 		"echo Error: 429 slow down >&2; false": RateLimit,
-		"echo insufficient_quota >&2; false":   Quota,
+		"echo error: 400 refused >&2; echo status: 503 >&2; false": Unavailable,
+		"echo insufficient_quota >&2; false":                       Quota,
 	} {
 		reply, err := shell(t, script).Complete(t.Context(), Request{})
 		requireFailure(t, want, err)

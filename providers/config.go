@@ -3,6 +3,7 @@ package providers
 import (
 	"cmp"
 	"fmt"
+	"net"
 	"net/url"
 	"path/filepath"
 	"regexp"
@@ -114,15 +115,24 @@ func hostOf(address string) string {
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
 		return ""
 	}
-	return u.Scheme + "://" + strings.ToLower(u.Host)
+	usualPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
+	return u.Scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), usualPort)
+}
+
+// isPrivate reports whether what is sent to an address is encrypted, or stays on this machine.
+func isPrivate(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && (u.Scheme == "https" || u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback())
 }
 
 // relocated returns the preset less what belongs to its maker's host, if base-url names another.
 func (e entry) relocated() preset {
 	p, api := e.preset, *e.api
-	atHome := api.url == "" || hostOf(e.config.BaseURL) == hostOf(api.url)
+	atHome := hostOf(e.config.BaseURL) == hostOf(api.url)
 	if api.cloud != nil {
 		atHome = api.cloud.serves(e.config.BaseURL)
+	} else if api.url == "" { // each customer has an address of its own, in any domain
+		atHome = isPrivate(e.config.BaseURL)
 	}
 	if e.config.BaseURL == "" || atHome {
 		return p

@@ -31,21 +31,25 @@ type credentials struct {
 	missing string
 	// command prints the key. It is nil if there is no such program.
 	command *proc.Command
+	// environ gives its environment as it is then: a run removes the forge's tokens after the catalog is made.
+	environ func() []string
 
 	// busy is a lock on the fields below that a call can stop waiting for.
 	busy chan struct{}
 	key  string
-	// failure is the command's latest, and failed is when that run ended.
+	// ran is when the command last ended, and failure is why it gave no key, if it gave none.
+	ran     time.Time
 	failure Error
-	failed  time.Time
 }
 
 func newCredentials(e entry, here machine) *credentials {
 	c := &credentials{provider: e.config.Name.Value, header: http.Header{}, busy: make(chan struct{}, 1)}
 	switch config := e.config; {
+	case hasAuthorization(config):
 	case config.APIKeyCommand != nil:
 		program, err := here.findOwn(config.APIKeyCommand[0])
-		c.useCommand(config.APIKeyCommand, program, err, proc.Command{Dir: here.repository, Env: here.environ(e.keyEnv())})
+		c.useCommand(config.APIKeyCommand, program, err, here.repository)
+		c.environ = func() []string { return here.environ(e.keyEnv()) }
 	case config.APIKeyEnv != "":
 		c.useVariable([]string{config.APIKeyEnv})
 	case e.api.keyCommand != nil:
@@ -54,7 +58,8 @@ func newCredentials(e entry, here machine) *credentials {
 		if err == nil && within(here.repository, program) {
 			err = os.ErrNotExist
 		}
-		c.useCommand(e.api.keyCommand, program, err, proc.Command{Dir: string(os.PathSeparator), Env: append(here.environ(nil), "PATH="+here.safePath(""))})
+		c.useCommand(e.api.keyCommand, program, err, string(os.PathSeparator))
+		c.environ = func() []string { return append(here.environ(nil), "PATH="+here.safePath("")) }
 	case len(e.keys) > 0:
 		c.useVariable(e.keys)
 	}
@@ -73,10 +78,22 @@ func newCredentials(e entry, here machine) *credentials {
 	return c
 }
 
+// hasAuthorization reports whether a header takes the key's place.
+func hasAuthorization(config schema.ProviderConfig) bool {
+	for name, header := range config.Headers {
+		if strings.EqualFold(name, "Authorization") && header.Env+headerValue(header) != "" {
+			return true
+		}
+	}
+	return false
+}
+
 func (c *credentials) useVariable(names []string) {
 	set := slices.IndexFunc(names, func(name string) bool { return strings.TrimSpace(os.Getenv(name)) != "" })
 	c.keyEnv = names[max(set, 0)]
 	switch c.key = strings.TrimSpace(os.Getenv(c.keyEnv)); {
+	case strings.ContainsFunc(c.key, unicode.IsControl):
+		c.missing = "its key has a line break or a control character in it; set " + c.keyEnv + " to the key alone"
 	case c.key != "":
 	case resemblesKey(c.keyEnv):
 		c.missing = "it has no key; its api-key-env names no variable that is set, and must be a name such as MY_KEY, not the key itself"
@@ -85,12 +102,11 @@ func (c *credentials) useVariable(names []string) {
 	}
 }
 
-func (c *credentials) useCommand(argv []string, program string, notFound error, command proc.Command) {
+func (c *credentials) useCommand(argv []string, program string, notFound error, dir string) {
 	if notFound != nil {
 		c.missing = fmt.Sprintf("there is no program %q to print its key; install it, or set the api-key-command of %s in the config", argv[0], c.provider)
 	}
-	command.Argv = append([]string{cmp.Or(program, argv[0])}, argv[1:]...)
-	c.command = &command
+	c.command = &proc.Command{Argv: append([]string{cmp.Or(program, argv[0])}, argv[1:]...), Dir: dir}
 }
 
 // currentKey returns the key, or "" if none is sent. It runs the command if there is no key yet, or only
@@ -106,17 +122,19 @@ func (c *credentials) currentKey(ctx context.Context, req Request, refused strin
 	case <-ctx.Done():
 		return "", ctx.Err()
 	}
-	if c.key == "" || c.key == refused {
-		if c.failed.After(asked) {
-			return "", new(c.failure)
-		}
+	switch fresh := c.ran.After(asked); {
+	case fresh && c.key == "":
+		return "", new(c.failure)
+	case !fresh && (c.key == "" || c.key == refused):
 		var err error
 		if c.key, err = c.runCommand(ctx, req); err != nil {
+			c.ran = time.Time{} // unless the failure is the command's own, the next call tries for itself
 			if failure, ok := errors.AsType[*Error](err); ok && ctx.Err() == nil {
-				c.failure, c.failed = *failure, time.Now()
+				c.failure, c.ran = *failure, time.Now()
 			}
 			return "", err
 		}
+		c.ran = time.Now()
 	}
 	req.Hide(c.key)
 	return c.key, nil
@@ -130,7 +148,7 @@ func (c *credentials) runCommand(ctx context.Context, req Request) (string, erro
 		return "", err
 	}
 	defer release()
-	command.Argv = argv
+	command.Argv, command.Env = argv, c.environ()
 	ctx, cancel := context.WithTimeout(ctx, keyCommandTimeout)
 	defer cancel()
 	result, err := proc.Run(ctx, command)
@@ -142,13 +160,22 @@ func (c *credentials) runCommand(ctx context.Context, req Request) (string, erro
 	case err != nil:
 		problem = "could not be run: " + err.Error()
 	case result.ExitCode != 0:
-		problem = strings.TrimSuffix(fmt.Sprintf("ended with status %d: %s", result.ExitCode, lastLines(result.Stderr)), ": ")
+		problem = strings.TrimSuffix(fmt.Sprintf("ended with status %d: %s", result.ExitCode, lastLines(withoutKeys(result.Stderr, key))), ": ")
 	case key == "" || strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }):
 		problem = "must print the key alone, as one word"
 	default:
 		return key, nil
 	}
 	return "", &Error{Failure: NotLoggedIn, Detail: "the command for its key " + problem, Fix: "run " + c.command.Argv[0] + " by hand, and log in if it asks"}
+}
+
+// withoutKeys returns a key command's stderr less a shell's trace, and less each word that it printed on stdout.
+func withoutKeys(stderr, stdout string) string {
+	labels := map[string]string{}
+	for _, word := range strings.FieldsFunc(stdout, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"'=,`, r) }) {
+		labels[word] = hidden
+	}
+	return replaceSecrets(regexp.MustCompile(`(?m)^\++ .*\n?`).ReplaceAllString(stderr, ""), labels)
 }
 
 // client sends a key as a bearer token, unless a header takes its place.
@@ -200,18 +227,24 @@ func headerValue(header schema.Header) string {
 }
 
 // secretParts returns what to screen of a header's value: all of it, and what follows a scheme such as Bearer.
-func secretParts(value string) []string {
+// An ordinary word of a label such as "Platform Security" is left, or it would be hidden in the code too.
+func secretParts(name, value string) []string {
 	words := strings.Fields(value)
-	if len(words) == 2 {
+	if len(words) == 2 && (mentions(name+" "+words[0], "auth", "key", "token", "secret", "bearer", "basic") ||
+		!regexp.MustCompile(`^\pL\p{Ll}{0,18}$`).MatchString(words[1])) {
 		return []string{value, words[1]}
 	}
 	return []string{value}
 }
 
-// headerTexts returns the headers as the configuration writes them, in order.
+// headerTexts returns the headers by which a gateway may route, in order. A new token is no new route.
 func headerTexts(config schema.ProviderConfig) (texts []string) {
 	for _, name := range slices.Sorted(maps.Keys(config.Headers)) {
-		texts = append(texts, name, config.Headers[name].Text, config.Headers[name].Env)
+		header := config.Headers[name]
+		texts = append(texts, name, header.Text, header.Env)
+		if !strings.EqualFold(name, "Authorization") {
+			texts = append(texts, headerValue(header))
+		}
 	}
 	return texts
 }

@@ -41,6 +41,8 @@ type Error struct {
 	status int
 	// byCode says that the service's own error code names the failure.
 	byCode bool
+	// explained says that the refusal names a cause, and that Fix mends it.
+	explained bool
 	// retried says that more tries are of no use, as when the provider has made enough by itself.
 	retried bool
 	// sentNoSchema says that the request had no native schema, so that withdrawing it would change nothing.

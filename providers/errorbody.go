@@ -50,7 +50,7 @@ func bodyFailure(status int, body string) *Error {
 		}
 		implied = cmp.Or(status, implied, statusOfCode[code])
 	}
-	if !gjson.Valid(body) {
+	if message == "" && !gjson.Valid(body) { // JSON that was cut short still has its message
 		message = strings.TrimSpace(body)
 	}
 	failure := classify(implied, opening(message))

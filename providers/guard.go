@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"slices"
@@ -22,6 +23,8 @@ const (
 	maxDetail = 400
 	// minKey keeps a placeholder such as "x" from being hidden wherever it occurs.
 	minKey = 8
+	// hidden stands for a secret that has no name.
+	hidden = "[hidden]"
 )
 
 // guard stands around every transport. It checks a request, tries it again after a passing fault, and
@@ -75,7 +78,8 @@ func (g *guard) Complete(ctx context.Context, req Request) (Reply, error) {
 	if !ok {
 		failure = &Error{Failure: Other, Detail: err.Error()}
 	}
-	if len(req.Tools) > 0 && failure.mayRejectTools() {
+	// A call that writes is not asked again without tools, so it keeps the advice that it has.
+	if len(req.Tools) > 0 && failure.mayRejectTools() && (!failure.explained || req.Access != schema.AccessWrite) {
 		failure.Failure, failure.Fix = NoTools, ""
 	}
 	failure.Detail = strings.TrimSuffix(plaintext.Line(g.hideKeys(failure.Detail), maxDetail), ".")
@@ -149,18 +153,25 @@ func (g *guard) writesItself(req Request) bool {
 }
 
 func (g *guard) hideKeys(text string) string {
-	for _, name := range g.keys {
-		if key := strings.TrimSpace(os.Getenv(name)); len(key) >= minKey {
-			text = strings.ReplaceAll(text, key, "$"+name)
-		}
+	labels := map[string]string{}
+	for _, secret := range g.spec.Secrets {
+		labels[secret] = hidden
 	}
-	secrets := slices.Clone(g.spec.Secrets)
 	for token := range g.tokens.Range {
-		secrets = append(secrets, token.(string))
+		labels[token.(string)] = hidden
 	}
-	for _, secret := range secrets {
+	for _, name := range slices.Backward(g.keys) {
+		labels[strings.TrimSpace(os.Getenv(name))] = "$" + name
+	}
+	return replaceSecrets(text, labels)
+}
+
+// replaceSecrets puts each secret's label in its place. The longest go first, since one may hold another.
+func replaceSecrets(text string, labels map[string]string) string {
+	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
+	for _, secret := range slices.SortedFunc(maps.Keys(labels), longestFirst) {
 		if len(secret) >= minKey {
-			text = strings.ReplaceAll(text, secret, "[hidden]")
+			text = strings.ReplaceAll(text, secret, labels[secret])
 		}
 	}
 	return text

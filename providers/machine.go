@@ -3,7 +3,6 @@ package providers
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -84,15 +83,6 @@ func (m machine) environ(own []string) []string {
 		name, _, _ := strings.Cut(pair, "=")
 		return slices.Contains(m.keys, name) && !slices.Contains(own, name)
 	})
-}
-
-// stamp changes when a file does, as a program does when it is upgraded.
-func stamp(path string) string {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	return fmt.Sprint(disk.Real(path), info.Size(), info.ModTime().UnixNano())
 }
 
 // scratch is a call's private space.

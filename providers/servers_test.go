@@ -374,3 +374,8 @@ func TestWhatSurroundsAnAnswerDoesNotHideIt(t *testing.T) {
 		assert.Equal(t, "whole", reply.Text, body)
 	}
 }
+
+func TestAnErrorThatIsCutShortKeepsItsMessage(t *testing.T) {
+	failure := bodyFailure(422, `{"detail":[{"loc":["body","messages"],"msg":"not a list","input":"code with max_tokens and`)
+	assert.Equal(t, `HTTP 422: ["body","messages"] not a list`, failure.Detail)
+}

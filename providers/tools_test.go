@@ -221,3 +221,11 @@ func TestResponsesAreNotStored(t *testing.T) {
 	assert.JSONEq(t, `[false, "high", true]`, gjson.Get(mock.Requests()[0].Body, "[store,reasoning.effort,text.format.strict]").Raw)
 	assert.Equal(t, string(testSchema), gjson.Get(mock.Requests()[0].Body, "text.format.schema").Raw)
 }
+
+func TestAWritersRefusalKeepsItsAdvice(t *testing.T) {
+	isolate(t)
+	mock := mockmodel.Start(t, mockmodel.Always(mockmodel.Reply{Status: 400, Body: `{"error":{"message":"max_tokens: 128000 > 64000"}}`}))
+	_, err := at(t, "anthropic", mock.URL, schema.ProviderConfig{}).Complete(t.Context(), Request{Tools: testTools, Access: schema.AccessWrite})
+	requireFailure(t, Other, err)
+	assert.ErrorContains(t, err, "set max-tokens")
+}

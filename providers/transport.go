@@ -5,11 +5,13 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"io"
 	"maps"
 	"net/http"
+	"runtime"
 	"strconv"
 	"strings"
 	"time"
@@ -33,8 +35,7 @@ func (t strictTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	req.Host = cmp.Or(t.header.Get("Host"), req.Host)
 	resp, err := http.DefaultTransport.RoundTrip(req)
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
-		return nil, &Error{Failure: Unavailable, Detail: err.Error(), retried: true,
-			Fix: "if a private CA signs for " + req.URL.Host + ", set SSL_CERT_FILE to a PEM file with its certificate"}
+		return nil, &Error{Failure: Unavailable, Detail: err.Error(), retried: true, Fix: certificateFix(err, req.URL.Host)}
 	}
 	if err != nil {
 		return nil, &Error{Failure: Unavailable, Detail: err.Error(), Fix: "check the network, and that " + req.URL.Host + " is running"}
@@ -62,6 +63,16 @@ func (t strictTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 		failure.Fix = "check the provider's model and base-url"
 	}
 	return nil, failure
+}
+
+func certificateFix(err error, host string) string {
+	switch {
+	case errors.As(err, new(x509.HostnameError)), errors.As(err, new(x509.CertificateInvalidError)):
+		return "check that the certificate of " + host + " is in date, and is for the name in base-url"
+	case runtime.GOOS == "darwin", runtime.GOOS == "windows":
+		return "if a private CA signs for " + host + ", add its certificate to the system's store"
+	}
+	return "if a private CA signs for " + host + ", set SSL_CERT_FILE to a PEM file with its certificate"
 }
 
 // boundedBody ends an endless reply, and types a connection that breaks in the middle of one.

@@ -67,7 +67,7 @@ func (p *Project) Checkup(ctx context.Context, recipeName string, ping bool) (*C
 	c.Providers = make([]ProviderCheck, len(config.Specs))
 	var checks sync.WaitGroup
 	for i, spec := range config.Specs {
-		checks.Go(func() { c.Providers[i] = checkProvider(ctx, spec, ping) })
+		checks.Go(func() { c.Providers[i] = checkProvider(ctx, spec, ping, p.Root) })
 	}
 	if err := confine.Check(ctx, confine.Policy{}, os.TempDir()); err != nil { // this asks of the machine, not of the project
 		c.Confinement = err.Error()
@@ -130,7 +130,7 @@ func possibleSeats(recipe *Recipe, config *Config) ([]seating.Seat, error) {
 	return seating.Assign(request)
 }
 
-func checkProvider(ctx context.Context, spec providers.Spec, ping bool) ProviderCheck {
+func checkProvider(ctx context.Context, spec providers.Spec, ping bool, root string) ProviderCheck {
 	check := ProviderCheck{
 		Name: spec.Name, Available: spec.Missing == "", Model: spec.Model, Fix: spec.Missing,
 		Access: []string{string(schema.AccessNone)}, Seats: []string{}, Notes: []string{},
@@ -160,24 +160,20 @@ func checkProvider(ctx context.Context, spec providers.Spec, ping bool) Provider
 	}
 	if ping {
 		check.Ping, check.Fix = "answered", ""
-		if err := pingProvider(ctx, spec); err != nil {
+		if err := pingProvider(ctx, spec, root); err != nil {
 			check.Ping, check.Fix = "failed", err.Error()
 		}
 	}
 	return check
 }
 
-func pingProvider(ctx context.Context, spec providers.Spec) error {
-	empty, err := os.MkdirTemp("", "prr-ping-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(empty)
+// pingProvider starts a command where a review does, since its arguments may be paths from there.
+func pingProvider(ctx context.Context, spec providers.Spec, root string) error {
 	timed, cancel := context.WithTimeout(ctx, pingTimeout)
 	defer cancel()
-	_, err = spec.Provider.Complete(timed, providers.Request{
+	_, err := spec.Provider.Complete(timed, providers.Request{
 		Prompt: "Reply with the one word: ready", Model: spec.Model, Effort: spec.Effort, Access: schema.AccessNone,
-		Dir: empty, Step: "doctor", Role: "ping", Form: "text",
+		Dir: root, Step: "doctor", Role: "ping", Form: "text",
 	})
 	return err
 }

@@ -1,0 +1,63 @@
+package providers
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/prr/internal/testkit/mockmodel"
+	"example.com/prr/schema"
+)
+
+func TestWhereAPresetsKeyMayGo(t *testing.T) {
+	isolate(t)
+	t.Setenv("AZURE_OPENAI_API_KEY", "key")
+	t.Setenv("OPENAI_API_KEY", "key")
+	for entry, want := range map[string]string{
+		"azure https://ours.openai.azure.com/openai/v1": "key", "azure https://gateway.example/v1": "key", "azure http://127.0.0.1:1/v1": "key",
+		"gw=azure http://lab.example:8080/v1": "", "openai https://api.openai.com:443/v1": "key", "openai https://api.openai.com:8443/v1": "",
+	} {
+		name, address, _ := strings.Cut(entry, " ")
+		assert.Equal(t, want, apiOf(configure(t, name, schema.ProviderConfig{BaseURL: address, Model: "m"})).access.key, entry)
+	}
+	t.Setenv("OPENAI_API_KEY", "key\nnotes")
+	assert.Contains(t, configure(t, "openai", schema.ProviderConfig{}).Missing, "line break")
+}
+
+func TestAnAuthorizationHeaderNeedsNoKey(t *testing.T) {
+	isolate(t)
+	headers := map[string]schema.Header{"authorization": {Text: "Bearer token"}}
+	assert.Empty(t, configure(t, "openai", schema.ProviderConfig{Headers: headers}).Missing)
+	assert.Empty(t, configure(t, "vertex", schema.ProviderConfig{Headers: headers, Project: "p", Region: "global"}).Missing)
+}
+
+func TestNoPartOfAPrintedKeyIsShown(t *testing.T) {
+	isolate(t)
+	mock := mockmodel.Start(t, mockmodel.Always(mockmodel.Reply{Status: 401, Body: `{"error":{"message":"bad platform-SECRET99"}}`}))
+	t.Setenv("GITHUB_TOKEN", "SECRET")
+	var specs []Spec
+	for _, script := range []string{
+		"echo platform-SECRET99", "set -x; key=platform-SECRET99; false", "echo platform-SECRET99; echo cannot save platform-SECRET99 >&2; false",
+		"echo $GITHUB_TOKEN >&2; false",
+	} {
+		specs = append(specs, configure(t, "openai", schema.ProviderConfig{
+			BaseURL: mock.URL, APIKeyCommand: []string{"sh", "-c", script}, Headers: map[string]schema.Header{"X-Team": {Text: "platform"}},
+		}))
+	}
+	require.NoError(t, os.Unsetenv("GITHUB_TOKEN"))
+	for _, spec := range specs {
+		_, err := spec.Provider.Complete(t.Context(), Request{})
+		requireFailure(t, NotLoggedIn, err)
+		assert.NotContains(t, err.Error(), "SECRET")
+	}
+}
+
+func TestWhichWordsOfAHeaderAreSecret(t *testing.T) {
+	for header, want := range map[string]int{"X-Team:Platform Security": 1, "X-Gate:Bearer password": 2, "X-Auth:acme password": 2, "X-Gate:acme 9f3c77aa": 2} {
+		name, value, _ := strings.Cut(header, ":")
+		assert.Len(t, secretParts(name, value), want, header)
+	}
+}
