@@ -163,7 +163,7 @@ func TestALinkThatMovesShowsItsTarget(t *testing.T) {
 	r.Git("mv", "docs/run", "bin/run")
 	assert.Contains(t, subject.Text(resolve(t, r, byDefault("working"))), "+./payload")
 	r.Commit("Move")
-	assert.Equal(t, map[string]string{"docs/run": "deleted", "bin/run": "added, symbolic link"}, changesOf(resolve(t, r, subject.Request{Commit: "HEAD"})))
+	assert.Equal(t, map[string]string{"docs/run": "deleted, symbolic link", "bin/run": "added, symbolic link"}, changesOf(resolve(t, r, subject.Request{Commit: "HEAD"})))
 }
 
 func TestAPatchWithCRAloneIsRefusedForThat(t *testing.T) {
