@@ -59,8 +59,10 @@ func (f *Frame) Raise(ctx context.Context, s *schema.Subject, findings []schema.
 	key := f.nextKey("ground", string(input))
 	var located []schema.Finding
 	if !f.run.recall(key, &located) {
+		described := *s // reviewers may cite the commit messages too
+		described.Description += "\n" + f.run.brief.Messages
 		// An interrupted read must not make a real file look invented.
-		located = locate.Locate(findings, *s, f.files(context.WithoutCancel(ctx), *s), f.run.Dir)
+		located = locate.Locate(findings, described, f.files(context.WithoutCancel(ctx), *s), f.run.Dir)
 		for i := range located {
 			if assumed && located[i].Grounding == schema.FileInvented { // the step may be about something else
 				located[i].Grounding = schema.FileMissing

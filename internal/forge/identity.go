@@ -123,9 +123,9 @@ func shareKey(a, b []string) bool {
 }
 
 // likeness is how well a finding fits an earlier one, or 0 if it is another. The place in the code
-// decides; the words only choose among findings at one place. oldKey is the finding's key in version 1.
-func likeness(now entry, oldKey string, then entry) int {
-	overlap, sameKey := 0, shareKey(now.Keys, then.Keys) || slices.Contains(then.Keys, oldKey)
+// decides; the words only choose among findings at one place. oldKeys are those that version 1 may have given it.
+func likeness(now entry, oldKeys []string, then entry) int {
+	overlap, sameKey := 0, shareKey(now.Keys, then.Keys) || shareKey(oldKeys, then.Keys)
 	if now.File == then.File {
 		overlap = now.Code.overlap(then.Code)
 	}
@@ -144,7 +144,7 @@ func likeness(now entry, oldKey string, then entry) int {
 	for _, sign := range []struct {
 		holds bool
 		worth int
-	}{{sameTitle, 64}, {sameKey, 4}, {sameLine, 2}, {slices.Contains(then.Keys, oldKey), 1}} {
+	}{{sameTitle, 64}, {sameKey, 4}, {sameLine, 2}, {shareKey(oldKeys, then.Keys), 1}} {
 		if sign.holds {
 			points += sign.worth
 		}
@@ -162,7 +162,7 @@ func pair(items []*item, free []*known, allowed func(*item, *known) bool) {
 	var fits []fit
 	for _, it := range items {
 		for _, k := range free {
-			if points := likeness(it.entry, it.oldKey, k.entry); points > 0 && allowed(it, k) {
+			if points := likeness(it.entry, it.oldKeys, k.entry); points > 0 && allowed(it, k) {
 				fits = append(fits, fit{it, k, points})
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/prr/internal/forge"
+	"example.com/prr/internal/review/locate"
 	"example.com/prr/internal/testkit/githubtest"
 	"example.com/prr/schema"
 )
@@ -75,6 +76,18 @@ func TestCommentsOfTheFirstReleaseStillCount(t *testing.T) {
 	s.Inline[0].Path = "a.go"
 	assert.Equal(t, forge.Summary{Updated: true, Existing: 1, Gone: 1}, post(t, target, result(finding("Kept", 11))))
 	assert.Equal(t, forge.Summary{Updated: true, Existing: 1}, post(t, target, result(finding("Kept", 12))))
+
+	// It may have named a secret by another kind.
+	hidden := func(kind string) schema.Finding {
+		f := finding("Key", 11)
+		f.Quote = "key = [secret:" + kind + ":0a1b2c3d]"
+		f.Fingerprint = locate.QuoteFingerprint(f)
+		return f
+	}
+	then := hidden("url-password").Fingerprint
+	s.Comments, s.Inline = []githubtest.Comment{old("summary", then)}, []githubtest.Comment{old("finding", then)}
+	s.Inline[0].Path = "a.go"
+	assert.Equal(t, forge.Summary{Updated: true, Existing: 1}, post(t, target, result(hidden("generic-api-key"))))
 }
 
 func TestAnIncompleteRunDoesNotMendADamagedMarker(t *testing.T) {

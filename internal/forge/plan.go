@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 
 	"example.com/prr/internal/review/anchor"
 	"example.com/prr/internal/review/locate"
@@ -52,7 +53,7 @@ type update struct {
 type item struct {
 	finding schema.Finding
 	entry   entry
-	oldKey  string
+	oldKeys []string
 	// known is the earlier finding that it is, or nil.
 	known *known
 	// adopted is set if it enters the memory with a thread that was started for an earlier wording.
@@ -140,7 +141,11 @@ func (u *update) identify() {
 	}
 	oldNames := slices.Concat(anchor.Identities(old[:len(r.Findings)]), anchor.Identities(old[len(r.Findings):]))
 	for i, f := range findings {
-		u.items = append(u.items, &item{finding: f, entry: newEntry(f), oldKey: digest(oldNames[i]), ignored: u.ignoredWithThread(f)})
+		oldKeys := []string{digest(oldNames[i])}
+		for _, alias := range locate.Aliases(f) {
+			oldKeys = append(oldKeys, digest(alias+strings.TrimPrefix(oldNames[i], old[i].Fingerprint)))
+		}
+		u.items = append(u.items, &item{finding: f, entry: newEntry(f), oldKeys: oldKeys, ignored: u.ignoredWithThread(f)})
 	}
 	if u.conversation != nil {
 		u.identifyByMemory()
@@ -227,7 +232,7 @@ func (u *update) identifyByPlace() {
 		}
 		// It may have been merged into another last time, whose thread then speaks for both.
 		for _, k := range u.known {
-			if i := slices.Index(k.Keys[1:], it.entry.Keys[0]); i >= 0 && likeness(it.entry, it.oldKey, k.entry) > 0 && mayStandFor(it, k) {
+			if i := slices.Index(k.Keys[1:], it.entry.Keys[0]); i >= 0 && likeness(it.entry, it.oldKeys, k.entry) > 0 && mayStandFor(it, k) {
 				it.known, k.Keys = k, slices.Delete(slices.Clone(k.Keys), i+1, i+2)
 				break
 			}
@@ -235,7 +240,7 @@ func (u *update) identifyByPlace() {
 	}
 	for _, k := range u.known {
 		merged := func(it *item) bool {
-			return shareKey(it.entry.Keys[1:], k.Keys) && likeness(it.entry, it.oldKey, k.entry) > 0
+			return shareKey(it.entry.Keys[1:], k.Keys) && likeness(it.entry, it.oldKeys, k.entry) > 0
 		}
 		if !k.taken && k.listed && slices.ContainsFunc(u.items, merged) {
 			k.taken, u.kept = true, append(u.kept, k.entry)

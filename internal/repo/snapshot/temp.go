@@ -13,6 +13,15 @@ import (
 
 const tempPrefix = "prr-tree-"
 
+// TrimCheckout makes an absolute path into a temporary checkout relative to its top. Paths have slashes.
+func TrimCheckout(name string) string {
+	_, rest, _ := strings.Cut(name, "/"+tempPrefix)
+	if rel, ok := strings.CutPrefix(strings.TrimLeft(rest, "0123456789"), "/files/"); ok && strings.HasPrefix(name, "/") {
+		return rel
+	}
+	return name
+}
+
 // tempFolder holds a checkout's files, beside a lock that lasts as long as the process that made it.
 type tempFolder struct {
 	dir  string

@@ -3,7 +3,10 @@ package subject
 import (
 	"crypto/sha256"
 	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"example.com/prr/internal/repo/patch"
@@ -91,6 +94,19 @@ func base64Note(data string) string {
 }
 
 const base64NoteWords = " characters of base64 left out, hash "
+
+var base64NotePattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\[(\d{1,8})` + base64NoteWords + `[0-9a-f]{8}\]`)
+})
+
+// ReplaceBase64Notes replaces the notes in a text that was copied from a prompt, and says how many characters they stand for.
+func ReplaceBase64Notes(text, with string) (replaced string, omitted int) {
+	for _, note := range base64NotePattern().FindAllStringSubmatch(text, -1) {
+		length, _ := strconv.Atoi(note[1]) // eight digits at most
+		omitted += length
+	}
+	return base64NotePattern().ReplaceAllLiteralString(text, with), omitted
+}
 
 // LeavesOutBase64 reports whether a prompt has a note in place of base64.
 func LeavesOutBase64(prompt string) bool { return strings.Contains(prompt, base64NoteWords) }

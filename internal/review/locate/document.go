@@ -13,6 +13,8 @@ import (
 // document is one file that findings may cite, or the subject's words.
 type document struct {
 	path string
+	// blank marks a path outside the subject that has no text to read, such as a folder.
+	blank bool
 	// shown is what the subject shows of it. whole is all of it, where the subject shows less; reading that may start git.
 	shown, whole func() []*page
 }
@@ -28,8 +30,9 @@ func diffDocument(entries []schema.File, files Files) *document {
 	last := entries[len(entries)-1]
 	d := &document{path: last.Path}
 	d.shown = sync.OnceValue(func() (pages []*page) {
-		for _, f := range slices.Backward(entries) {
+		for i, f := range slices.Backward(entries) {
 			after, before := diffPages(f.Text)
+			after.later = entries[i+1:]
 			pages = append(pages, after, before)
 		}
 		return pages
@@ -105,7 +108,7 @@ func (c claim) rank(h hit) rank {
 	}
 	return rank{
 		penalty(h.ragged), penalty(h.onWrongSide()), h.distance(c.line),
-		penalty(wantOld != h.page.old), penalty(!h.changed()), above,
+		penalty(wantOld != h.page.old), above, penalty(!h.changed()),
 	}
 }
 
@@ -128,22 +131,24 @@ func (c claim) best(d *document, pages []*page) (hit, bool) {
 }
 
 // bestBetween finds the first reading that occurs between two lines, at its best place. A match
-// inside a word gives way to a later reading's clean one.
+// inside a word gives way to a later reading's clean one, and one that takes a diff's mark for code
+// gives way to a marked one at the claimed line.
 func (c claim) bestBetween(d *document, pages []*page, first, last int) (best hit, found bool) {
 	for _, r := range c.readings {
+		clean := found && !best.ragged
+		if clean && (r.mark == 0 || best.reading.mark != 0 || best.distance(c.line) == 0) {
+			continue
+		}
 		for _, p := range pages {
 			for m := range p.find(r, first, last) {
 				// Unchanged lines are on both sides, and count on the new one.
-				if p.old && len(pages) > 1 && !m.changed() {
+				if p.old && len(pages) > 1 && !m.changed() || clean && m.distance(c.line) > 0 {
 					continue
 				}
 				if h := (hit{m, d, r}); !found || c.better(h, best) {
 					best, found = h, true
 				}
 			}
-		}
-		if found && !best.ragged {
-			break
 		}
 	}
 	return best, found
@@ -212,7 +217,13 @@ func (c claim) extend(m match) match {
 	if first < c.line || first > c.endLine {
 		end = first + c.endLine - cmp.Or(c.line, c.endLine)
 	}
-	for m.last+1 < len(lines) && lines[m.last+1].number == lines[m.last].number+1 && lines[m.last].number < end {
+	// Further back than maxCited, the finding's code would not show its quotation.
+	if last := lines[m.last].number; last <= c.endLine && c.line > max(last-maxCited, 0) {
+		for m.first > 0 && adjacent(lines[m.first-1], lines[m.first]) && lines[m.first].number > c.line {
+			m.first--
+		}
+	}
+	for m.last+1 < len(lines) && adjacent(lines[m.last], lines[m.last+1]) && lines[m.last].number < end {
 		m.last++
 	}
 	return m

@@ -5,9 +5,11 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
+	"example.com/prr/internal/policy/secret"
 	"example.com/prr/schema"
 )
 
@@ -18,10 +20,27 @@ func fingerprint(f schema.Finding, quotation string) string {
 	return fmt.Sprintf("%x", sum[:8])
 }
 
-// remark matches a few plain words, such as "(whole file)" or "# not applicable", or marks with no words.
-var remark = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[^\pL\pN]*(?:[\pL/'-]+[\s,]+){0,7}[\pL/'-]*[\s.…)\]>*/` + "`" + `]*$`)
+// signOfCode matches what a remark does not have: an operator, a call, an index, a member or a statement's end.
+var signOfCode = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\w.*[=_{}]|[=_{}].*\w|\w.*[+<>|&"].*\w|\pL[(\[]|\pL\.\pL{2}|\w.*;\s*$`)
 })
+
+// denial matches the ways to say outright that there is nothing to quote.
+var denial = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^\PL*(?:n/a\b|none ?[^\pL ]|no (?:\pL+ )?(?:line|code|quot)|not applicable|(?:whole|entire) file)|^\s*\([\pL -]+\)\s*$`)
+})
+
+// saysThereIsNoQuotation tells a remark from a few words that were misquoted.
+func saysThereIsNoQuotation(quote string) bool {
+	return denial().MatchString(quote) && !signOfCode().MatchString(quote)
+}
+
+// mayBeRemark reports whether a quotation may be only a few words about the finding, such as "see the detail".
+func mayBeRemark(quote string) bool {
+	const maxWords = 8
+	return denial().MatchString(quote) ||
+		!signOfCode().MatchString(quote) && !strings.ContainsAny(quote, "0123456789") && len(strings.Fields(quote)) <= maxWords
+}
 
 // identifying returns the quotation that a finding is known by, or "". A remark in the place of a
 // quotation could stand in any finding, so it identifies none.
@@ -29,10 +48,10 @@ func (c claim) identifying(h hit, quote string) string {
 	switch {
 	case h.reading.needle != "":
 		return h.reading.text()
-	case len(c.readings) == 0 || remark().MatchString(quote):
+	case len(c.readings) == 0 || mayBeRemark(quote):
 		return ""
 	}
-	return c.readings[len(c.readings)-1].text()
+	return barest(c.readings)
 }
 
 func (r reading) text() string { return r.needle + strings.Join(r.rest, "") }
@@ -44,5 +63,23 @@ func QuoteFingerprint(f schema.Finding) string {
 	if len(all) == 0 {
 		return f.Fingerprint
 	}
-	return fingerprint(f, all[len(all)-1].text())
+	return fingerprint(f, barest(all))
+}
+
+// Aliases returns other fingerprints that ignore files and comments may hold for the same quotation:
+// taken as it stands, taken as one that was not found, or with its secret named as another kind.
+func Aliases(f schema.Finding) (aliases []string) {
+	all, _ := readings(f.Quote)
+	i := slices.IndexFunc(all, func(r reading) bool { return fingerprint(f, r.text()) == f.Fingerprint })
+	if i < 0 {
+		return nil
+	}
+	texts := append(secret.OtherSpellings(all[i].text()), all[0].text())
+	if all[i].repaired {
+		texts = append(texts, barest(all))
+	}
+	for _, text := range texts {
+		aliases = append(aliases, fingerprint(f, text))
+	}
+	return aliases
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"example.com/prr/internal/base/filetext"
 )
@@ -39,24 +40,39 @@ func (l *locator) isInvented(c claim, names []citation) bool {
 		_, found := c.search(d)
 		return found
 	}
-	return len(files) <= maxRepositorySearched && !quotedIn(l.words) &&
+	return len(files) <= maxRepositorySearched && !quotedIn(l.words) && !quotedIn(l.description) &&
 		!slices.ContainsFunc(files, func(file string) bool { return quotedIn(l.real(file)) })
 }
 
-// mentions reports whether the subject has a file's name, less its extension, as a word. A change may
-// import a file that its author forgot to add.
+// mentions reports whether the subject has, as a word, a file's name less its extension, or its folder's.
+// A change may describe or import, by either, a file that its author forgot to add.
 func (l *locator) mentions(name string) bool {
-	stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
-	parts := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(stem, r)
-	}
-	for _, d := range l.reviewed {
+	name = strings.ToLower(name)
+	base := strings.TrimPrefix(path.Base(name), ".")
+	stem, folder := strings.TrimSuffix(base, path.Ext(base)), strings.Trim(path.Base(path.Dir(name)), "./")
+	for _, d := range append([]*document{l.words, l.description}, l.reviewed...) {
 		for _, p := range d.shown() {
 			for _, line := range p.lines {
-				if strings.Contains(line.text, stem) && slices.Contains(strings.FieldsFunc(line.text, parts), stem) {
+				if text := strings.ToLower(line.text); hasWord(text, stem) || hasWord(text, folder) {
 					return true
 				}
 			}
+		}
+	}
+	return false
+}
+
+// hasWord reports whether word occurs with no letter or digit on either side.
+func hasWord(text, word string) bool {
+	joins := func(r rune, _ int) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+	for at := 0; word != ""; at++ {
+		offset := strings.Index(text[at:], word)
+		if offset < 0 {
+			break
+		}
+		at += offset
+		if !joins(utf8.DecodeLastRuneInString(text[:at])) && !joins(utf8.DecodeRuneInString(text[at+len(word):])) {
+			return true
 		}
 	}
 	return false

@@ -32,7 +32,7 @@ type locator struct {
 	root  string
 	files Files
 
-	words *document
+	words, description *document
 	// everyFile lists the repository.
 	everyFile func() ([]string, error)
 	// reviewed are the files that the subject shows. inSubject has them under both names, and the skipped files too.
@@ -49,7 +49,8 @@ func newLocator(s schema.Subject, files Files, root string) *locator {
 	}
 	l := &locator{
 		kind: s.Kind, root: root, files: files, words: textDocument("", s.Text, false), everyFile: sync.OnceValues(files.List),
-		inSubject: map[string]*document{}, outsideSubject: map[string]*document{}, byBase: map[string][]string{}, foldedBases: map[string]bool{},
+		description: textDocument("", s.Description, false),
+		inSubject:   map[string]*document{}, outsideSubject: map[string]*document{}, byBase: map[string][]string{}, foldedBases: map[string]bool{},
 	}
 	entries := map[string][]schema.File{}
 	for _, f := range s.Files {
@@ -97,7 +98,7 @@ func (l *locator) locate(f *schema.Finding) {
 	raw, cited, claimed := f.File, cite(f.File, l.root), *f
 	c := claim{line: min(max(f.Line, 0), maxLine), endLine: min(max(f.EndLine, 0), maxLine), old: f.Side == "old"}
 	var quoted int
-	if !namesNothing(strings.Trim(f.Quote, " \n`()[]<>.")) {
+	if !namesNothing(strings.Trim(f.Quote, " \n`()[]<>.…—–")) {
 		c.readings, quoted = readings(f.Quote)
 	}
 	if c.line == 0 {
@@ -111,13 +112,20 @@ func (l *locator) locate(f *schema.Finding) {
 	} else {
 		h, f.Grounding = l.withFile(&c, raw, cited)
 	}
+	if f.Grounding == schema.QuoteMissing && saysThereIsNoQuotation(f.Quote) {
+		if c.readings = nil; h.document == nil {
+			h, f.Grounding = l.withoutFile(c)
+		} else {
+			h, f.Grounding = c.withoutQuote(h.document)
+		}
+	}
 	if h.document != nil {
 		f.File = h.document.path
 	}
 	if h.page != nil {
-		place(f, h.document, c.extend(h.match))
+		place(f, h.document, c.extend(h.match).afterLaterPatches())
 	}
-	if !fitsReplacement(claimed, *f) {
+	if !fitsReplacement(claimed, *f, h.reading) {
 		f.Replacement = ""
 	}
 	f.Fingerprint = fingerprint(*f, c.identifying(h, f.Quote))
@@ -130,27 +138,16 @@ func (l *locator) withFile(c *claim, raw string, cited citation) (hit, schema.Gr
 		return h, grounding
 	}
 	names := within(raw, l.root)
-	for _, name := range names {
-		inner := *c
-		if inner.line == 0 {
-			inner.line, inner.endLine = name.line, name.endLine
-		}
-		// Most plain words are no path, and looking for one in every folder takes time.
-		if !looksLikePath(name.path) && !l.resembles(name.path) && l.real(name.path) == nil {
-			continue
-		}
-		if h, grounding, ok := l.byPath(inner, name.path, name); ok {
-			*c = inner
-			return h, grounding
-		}
+	if h, grounding, ok := l.byNames(c, names); ok {
+		return h, grounding
 	}
 	// A plan may quote itself about a file that it has yet to create.
-	if l.kind == schema.SubjectText {
+	if inWords, ok := c.search(l.words); ok && !inWords.ragged && l.kind == schema.SubjectText {
 		return hit{}, schema.FileMissing
 	}
 	h, quoted, tied := c.bestOf(l.reviewed, c.inShown)
 	if !quoted {
-		h, quoted, tied = c.bestOf(l.reviewed[:min(len(l.reviewed), maxFilesSearched)], c.search)
+		h, quoted, tied = l.beyondShown(*c)
 	}
 	switch {
 	case quoted && !tied && !h.ragged:
@@ -166,12 +163,49 @@ func (l *locator) withFile(c *claim, raw string, cited citation) (hit, schema.Gr
 // maxFilesSearched bounds how many files are read whole for a quotation that the subject does not show.
 const maxFilesSearched = 50
 
-// byPath places a finding in a file that a citation may mean. It fails if there is none.
+func (l *locator) beyondShown(c claim) (best hit, found, tied bool) {
+	return c.bestOf(l.reviewed[:min(len(l.reviewed), maxFilesSearched)], c.search)
+}
+
+// byNames places a finding in the first of several paths that has its place. Failing that, it takes the
+// first file, or else the first folder. The claim gains the line that follows the chosen path.
+func (l *locator) byNames(c *claim, names []citation) (best hit, grounding schema.Grounding, ok bool) {
+	given := *c
+	for _, name := range names {
+		inner := given
+		if inner.line == 0 {
+			inner.line, inner.endLine = name.line, name.endLine
+		}
+		// Most plain words are no path, and looking for one in every folder takes time.
+		if !looksLikePath(name.path) && !l.resembles(name.path) && l.real(name.path) == nil {
+			continue
+		}
+		h, g, fits := l.byPath(inner, name.path, name)
+		if !fits {
+			continue
+		}
+		placed := g == schema.Located && !h.document.blank
+		if placed || !ok || best.document.blank && !h.document.blank {
+			*c, best, grounding, ok = inner, h, g, true
+		}
+		if placed {
+			break
+		}
+	}
+	return best, grounding, ok
+}
+
+// byPath places a finding in a file that a citation may mean. It fails if there is none, or two that are as likely.
 func (l *locator) byPath(c claim, raw string, cited citation) (best hit, grounding schema.Grounding, ok bool) {
 	var meant *document
+	var tied bool
 	for d, sure := range l.candidates(raw, cited) {
-		if h, found := c.search(d); found && (!ok || c.better(h, best)) {
-			best, ok = h, true
+		switch h, found := c.search(d); {
+		case !found || ok && c.better(best, h):
+		case !ok || sure || c.better(h, best):
+			best, ok, tied = h, true, false
+		case d != best.document:
+			tied = true
 		}
 		if sure && meant == nil {
 			meant = d
@@ -182,7 +216,7 @@ func (l *locator) byPath(c claim, raw string, cited citation) (best hit, groundi
 		}
 	}
 	switch {
-	case ok:
+	case ok && !tied:
 		return best, schema.Located, true
 	case meant == nil:
 		return hit{}, "", false
@@ -243,6 +277,13 @@ func (l *locator) withoutFile(c claim) (hit, schema.Grounding) {
 		return best, schema.Located
 	case wordsHaveIt:
 		return inWords, schema.Located
+	}
+	best, found, tied = l.beyondShown(c)
+	if found && !tied && !best.ragged {
+		return best, schema.Located
+	}
+	if _, described := c.search(l.description); described || tied {
+		return hit{}, schema.Unlocated
 	}
 	return hit{}, schema.QuoteMissing
 }

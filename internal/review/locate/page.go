@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"example.com/prr/internal/repo/patch"
+	"example.com/prr/schema"
 )
 
 // line is one line of a page.
@@ -19,10 +20,14 @@ type line struct {
 	changed, inDiff bool
 }
 
+func adjacent(above, below line) bool { return above.number+1 == below.number }
+
 // page is one side of one file: all its lines, or only those that a diff shows.
 type page struct {
 	old   bool
 	lines []line
+	// later are the patches of a series that change the file after this version.
+	later []schema.File
 
 	// squeezed is the lines without white space, with a NUL at each gap between them. starts gives each
 	// line's offset in it, and bit i of spaced says that white space came before byte i.
@@ -145,7 +150,7 @@ func (p *page) find(r reading, first, last int) iter.Seq[match] {
 			}
 			start := at + offset
 			at = start + len(r.needle)
-			end, ok := p.follow(at, r.rest)
+			end, ok := p.follow(at, r)
 			if !ok {
 				continue
 			}
@@ -164,14 +169,24 @@ func (p *page) find(r reading, first, last int) iter.Seq[match] {
 	}
 }
 
-// follow finds the later stretches of a quotation, in order, and returns where the last one ends.
-func (p *page) follow(at int, rest []string) (end int, ok bool) {
-	for _, stretch := range rest {
-		offset := strings.Index(p.squeezed[at:min(at+maxElided+len(stretch), len(p.squeezed))], stretch)
+// follow finds the later stretches of a quotation, in order, and returns where the last one ends:
+// if it can, not inside a word.
+func (p *page) follow(at int, r reading) (end int, ok bool) {
+	for i, stretch := range r.rest {
+		text := p.squeezed[:min(at+maxElided+r.omitted+len(stretch), len(p.squeezed))]
+		offset := strings.Index(text[at:], stretch)
 		if offset < 0 {
 			return 0, false
 		}
 		at += offset + len(stretch)
+		for next := at; i == len(r.rest)-1 && p.splitsWord(at); {
+			if offset = strings.Index(text[next:], stretch); offset < 0 {
+				break
+			}
+			if next += offset + len(stretch); !p.splitsWord(next) {
+				at = next
+			}
+		}
 	}
 	return at, true
 }

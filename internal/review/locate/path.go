@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"example.com/prr/internal/repo/snapshot"
 )
 
 // lineSuffix matches ":42", ":42:7", ":42-50", "#L42-L50" and " (line 42)".
@@ -41,6 +43,8 @@ func cite(file, root string) citation {
 	name, root = slashed(strings.TrimPrefix(name, "file://")), slashed(root)
 	if rel, ok := strings.CutPrefix(name, root+"/"); ok && path.IsAbs(root) {
 		name = rel
+	} else {
+		name = snapshot.TrimCheckout(name)
 	}
 	c.path, c.outside = name, path.IsAbs(name) || name == ".." || strings.HasPrefix(name, "../")
 	return c
@@ -58,9 +62,9 @@ func slashed(name string) string {
 // nameWord matches a stretch that may be a path, between the marks that models put around one.
 var nameWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("[^\\s`'\"“”‘’*:;,#@|()<>\\[\\]]+") })
 
-// firstNumber finds the line in what follows a path.
+// firstNumber finds the line in what follows a path. Its groups are a sign of a line, two numbers, and the start of a word.
 var firstNumber = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^\W*(?:\w+\W+)??(?:lines?\W*|L)?(\d{1,9})\b(?:-L?(\d{1,9}))?`)
+	return regexp.MustCompile(`(?i)^\W*?(?:\w+\W+?)??(lines?\W*|L|[:#]\s*)?(\d{1,9})\b(?:-L?(\d{1,9}))?(\s+\pL)?`)
 })
 
 // maxNameWords bounds the search for a path among other words.
@@ -75,9 +79,10 @@ func within(file, root string) []citation {
 		for i := range len(words) - length + 1 {
 			start, end := words[i][0], words[i+length-1][1]
 			c := cite(strings.TrimRight(file[start:end], ".!?"), root)
-			if m := firstNumber().FindStringSubmatch(file[end:]); m != nil && c.line == 0 {
-				c.line, _ = strconv.Atoi(m[1])
-				c.endLine, _ = strconv.Atoi(m[2]) // 0 if there is none
+			// A bare number before a word is a count, as in "3 places".
+			if m := firstNumber().FindStringSubmatch(file[end:]); m != nil && c.line == 0 && (m[1] != "" || m[4] == "") {
+				c.line, _ = strconv.Atoi(m[2])
+				c.endLine, _ = strconv.Atoi(m[3]) // 0 if there is none
 			}
 			if !namesNothing(c.path) {
 				found = append(found, c)
@@ -118,22 +123,34 @@ func (l *locator) candidates(raw string, c citation) iter.Seq2[*document, bool] 
 			if !offer(l.inSubject[name], true) {
 				return
 			}
-			if l.inSubject[name] == nil && !c.outside && !offer(l.real(name), true) {
+			if l.inSubject[name] != nil || c.outside {
+				continue
+			}
+			d := l.real(name)
+			if d != nil && d.blank && !l.offerBehind(name, offer) || !offer(d, true) {
 				return
 			}
 		}
 		name := names[len(names)-1]
-		endings := l.endingIn(name)
+		endings := l.endingIn(c.path)
+		if len(endings) == 0 {
+			endings = l.endingIn(name)
+		}
 		for _, d := range endings {
 			if !offer(d, len(endings) == 1) {
 				return
 			}
 		}
 		// The path may start above the root: in a sandbox, or with the repository's own name.
-		elements := strings.Split(name, "/")
+		elements, sure := strings.Split(name, "/"), c.outside
 		for i := max(1, len(elements)-maxPathElements); i < len(elements); i++ {
 			tail := path.Join(elements[i:]...)
-			if !offer(l.inSubject[tail], c.outside) || l.inSubject[tail] == nil && !offer(l.real(tail), false) {
+			d := l.inSubject[tail]
+			if d == nil {
+				d = l.real(tail)
+				sure = sure && d == nil // a longer ending that exists puts the shorter ones in doubt
+			}
+			if !offer(d, sure) {
 				return
 			}
 		}
@@ -144,6 +161,20 @@ func (l *locator) candidates(raw string, c citation) iter.Seq2[*document, bool] 
 			}
 		}
 	}
+}
+
+// offerBehind offers the subject's files that a path with no text may stand for: it may be their
+// folder or, on a disk that ignores case, another spelling. It returns false once offer does.
+func (l *locator) offerBehind(name string, offer func(d *document, sure bool) bool) bool {
+	offered := 0
+	for _, d := range l.reviewed {
+		if same := strings.EqualFold(d.path, name); same || strings.HasPrefix(d.path, name+"/") && offered < maxFilesSearched {
+			if offered++; !offer(d, same) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // endingIn returns the subject's files whose paths end in these whole elements.
@@ -179,6 +210,7 @@ func (l *locator) real(name string) *document {
 	for _, old := range []bool{false, true} {
 		if text, ok := l.files.Read(name, old); ok {
 			d = textDocument(name, text, old)
+			d.blank = text == ""
 			break
 		}
 	}

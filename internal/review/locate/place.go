@@ -43,7 +43,7 @@ const maxReplacement = 4000
 
 // fitsReplacement reports whether a finding's replacement can be applied unread: its quotation was
 // found in just the lines that it named, and neither they nor it hold a placeholder for a secret.
-func fitsReplacement(claimed, f schema.Finding) bool {
+func fitsReplacement(claimed, f schema.Finding, found reading) bool {
 	var cited []string
 	for _, line := range f.Code {
 		if line.Cited {
@@ -52,7 +52,7 @@ func fitsReplacement(claimed, f schema.Finding) bool {
 	}
 	old := strings.Join(cited, "\n")
 	exact := f.Line == claimed.Line && f.EndLine == max(claimed.EndLine, claimed.Line) && len(cited) == f.EndLine-f.Line+1
-	return !namesNothing(f.Replacement) && exact && f.Grounding == schema.Located && f.Side != "old" && strings.TrimSpace(f.Quote) != "" &&
+	return !namesNothing(f.Replacement) && exact && f.Grounding == schema.Located && f.Side != "old" && found.needle != "" && found.omitted == 0 &&
 		f.Replacement != old && len(f.Replacement) <= maxReplacement && !secret.HasPlaceholder(old+"\n"+f.Replacement)
 }
 
@@ -62,13 +62,14 @@ func withinDiff(m match) (match, bool) {
 	lines := m.lines()
 	first := slices.IndexFunc(lines, func(l line) bool { return l.changed })
 	if first < 0 {
-		return m, !slices.ContainsFunc(lines, func(l line) bool { return !l.inDiff })
+		gapless := lines[len(lines)-1].number-lines[0].number < len(lines)
+		return m, gapless && !slices.ContainsFunc(lines, func(l line) bool { return !l.inDiff })
 	}
 	last := first
-	for first > 0 && lines[first-1].inDiff {
+	for first > 0 && lines[first-1].inDiff && adjacent(lines[first-1], lines[first]) {
 		first--
 	}
-	for last+1 < len(lines) && lines[last+1].inDiff {
+	for last+1 < len(lines) && lines[last+1].inDiff && adjacent(lines[last], lines[last+1]) {
 		last++
 	}
 	m.first, m.last = m.first+first, m.first+last

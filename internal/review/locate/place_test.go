@@ -69,7 +69,8 @@ func TestARemarkForAQuotationIdentifiesNoFinding(t *testing.T) {
 	hash := func(title, quote string) string {
 		return locateOne(s, nil, schema.Finding{Title: title, File: "a.py", Line: 1, Quote: quote}).Fingerprint
 	}
-	for _, quote := range []string{"N/A", "`n/a`", "None", "-", "...", "(whole file)", "# not applicable", "No specific line.", "—"} {
+	for _, quote := range []string{"N/A", "`n/a`", "None", "-", "...", "(whole file)", "# not applicable", "No specific line.", "—",
+		"N/A (whole file)", "N/A — file-level", "None: missing code", "<no code; see the detail>", "N/A (lines 1-2 of a.py)", "See: the detail (above)"} {
 		assert.NotEqual(t, hash("No tests", quote), hash("No auth check", quote), quote)
 	}
 	assert.Equal(t, hash("One", "z = misquoted(1)"), hash("Two", "z = misquoted(1)"))

@@ -1,12 +1,15 @@
 package locate
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"unicode"
+
+	"example.com/prr/internal/repo/subject"
 )
 
 // reading is one way to take a quotation.
@@ -17,11 +20,15 @@ type reading struct {
 	rest   []string
 	// mark is '+' or '-' if the quotation says which side of a diff it is from.
 	mark byte
+	// omitted is how much base64 the quotation has notes for.
+	omitted int
+	// repaired marks a reading that counts only if it is found.
+	repaired bool
 }
 
 var lineNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*L?(\d{1,9})(?: ?[|:→]|\s|$)`) })
 
-// readings lists the ways to take a quotation, the most literal first. The last is the barest.
+// readings lists the ways to take a quotation, the most literal first.
 // number is the line number that it starts with, if any.
 func readings(quote string) (all []reading, number int) {
 	lines := strings.Split(strings.TrimSpace(quote), "\n")
@@ -38,7 +45,7 @@ func readings(quote string) (all []reading, number int) {
 		add(stretches(lines, 0))
 	}
 	for _, mark := range []byte{'+', '-'} {
-		if side, marked := oneSide(lines, mark); marked {
+		if side, marked := oneSide(lines, mark, strings.TrimSpace); marked {
 			add(stretches(side, mark))
 			// Some models put the mark before the number.
 			if bare, first := withoutNumbers(side); first > 0 && number == 0 {
@@ -46,7 +53,48 @@ func readings(quote string) (all []reading, number int) {
 			}
 		}
 	}
+	for _, r := range repairs(quote) {
+		r.repaired = true
+		add(r)
+	}
+	slices.SortStableFunc(all, func(a, b reading) int { return cmp.Compare(a.mark, b.mark) })
 	return all, number
+}
+
+// barest returns the text that a quotation is known by if it is not found. Ignore files depend on it.
+func barest(all []reading) string {
+	for _, r := range slices.Backward(all) {
+		if !r.repaired {
+			return r.text()
+		}
+	}
+	return ""
+}
+
+// repairs reads a quotation that has a diff's file headers, numbers on only some lines, unchanged
+// lines that start with a sign, or a note in place of base64.
+func repairs(quote string) (all []reading) {
+	lines := unwrap(strings.Split(strings.Trim(quote, "\r\n"), "\n"))
+	if plus := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "+++ ") }); plus > 0 && strings.HasPrefix(lines[plus-1], "--- ") {
+		lines = lines[plus+1:]
+	}
+	add := func(lines []string, mark byte) {
+		text, omitted := subject.ReplaceBase64Notes(strings.Join(lines, "\n"), "\n...\n")
+		r := stretches(strings.Split(text, "\n"), mark)
+		r.omitted = omitted
+		all = append(all, r)
+	}
+	for _, lines := range [][]string{lines, stripNumbers(lines)} {
+		add(lines, 0)
+		for _, mark := range []byte{'+', '-'} {
+			// Only the first column holds a mark.
+			if side, marked := oneSide(lines, mark, func(line string) string { return line }); marked {
+				add(side, mark)
+				add(stripNumbers(side), mark)
+			}
+		}
+	}
+	return all
 }
 
 // unwrap removes a Markdown fence or code span around the lines, and a diff's own headers among them.
@@ -62,28 +110,28 @@ func unwrap(lines []string) []string {
 	})
 }
 
-// withoutNumbers strips line numbers, if the first line has one.
+// withoutNumbers strips line numbers. first is 0 if the first line has none.
 func withoutNumbers(lines []string) (bare []string, first int) {
-	for i, line := range lines {
-		m := lineNumber().FindStringSubmatch(line)
-		if m == nil && i == 0 {
-			return nil, 0
-		}
-		if m != nil {
-			line = line[len(m[0]):]
-		}
-		if i == 0 {
-			first, _ = strconv.Atoi(m[1]) // nine digits at most
-		}
-		bare = append(bare, line)
+	if len(lines) == 0 {
+		return nil, 0
 	}
-	return bare, first
+	if m := lineNumber().FindStringSubmatch(lines[0]); m != nil {
+		first, _ = strconv.Atoi(m[1]) // nine digits at most
+	}
+	return stripNumbers(lines), first
+}
+
+func stripNumbers(lines []string) (bare []string) {
+	for _, line := range lines {
+		bare = append(bare, line[len(lineNumber().FindString(line)):])
+	}
+	return bare
 }
 
 // oneSide reads lines as a diff, and returns the side that has mark. marked is false if no line has it.
-func oneSide(lines []string, mark byte) (side []string, marked bool) {
+func oneSide(lines []string, mark byte, trim func(string) string) (side []string, marked bool) {
 	for _, line := range lines {
-		switch trimmed := strings.TrimSpace(line); {
+		switch trimmed := trim(line); {
 		case trimmed == "" || trimmed[0] != '+' && trimmed[0] != '-':
 			side = append(side, line)
 		case trimmed[0] == mark:

@@ -49,10 +49,16 @@ func IgnoreKey(i policy.Ignore) string { return Digest(i.Fingerprint, i.Title, i
 
 // Matches returns, by finding id, the ignores that are at each finding's place.
 func (c Code) Matches(ctx context.Context, findings []schema.Finding, ignores []policy.Ignore) map[string][]Match {
-	matches := map[string][]Match{}
+	matches, aliases := map[string][]Match{}, make([][]string, len(findings))
+	for i := 0; i < len(findings) && len(ignores) > 0; i++ {
+		aliases[i] = locate.Aliases(findings[i])
+	}
 	for _, ignore := range ignores {
 		known, places := ignore.Finding(), map[string]schema.Finding{}
-		for _, f := range findings {
+		for i, f := range findings {
+			if slices.Contains(aliases[i], ignore.Fingerprint) {
+				f.Fingerprint = ignore.Fingerprint
+			}
 			match := Match{Ignore: ignore, Holds: SameTitle(f, known), Ask: !SameTitle(f, known)}
 			switch {
 			case ignore.Code == "":
@@ -115,7 +121,9 @@ func (c Code) matchByFingerprint(f schema.Finding, match *Match) bool {
 		match.Ask = match.Ask && (repeated || match.Ignore.Title != "")
 		return true
 	case locate.QuoteFingerprint(f): // made from a remark such as "N/A", which unrelated findings share
-		return match.Holds
+		if match.Holds {
+			return true
+		}
 	}
 	// A finding with no line has a fingerprint made from its title.
 	return f.Line == 0 && f.File == match.Ignore.File && match.Ignore.Title != ""
