@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"example.com/prr/schema"
 )
@@ -77,6 +78,8 @@ func (f *Frame) textOf(ctx context.Context, q schema.Question, choice string) (s
 	return f.run.session.Edit(ctx, q.Edit)
 }
 
+var rerunChoices = []string{"rerun", "abort"}
+
 // once guards an effect that is not safe to repeat, whose result goes under key. If the run was
 // interrupted during an effect in this place, with any input, the user decides on resume whether
 // it runs again.
@@ -85,7 +88,7 @@ func (f *Frame) once(ctx context.Context, place, key, what string, effect func()
 	var begun string
 	if r.recall(place, &begun) && begun != "" && !r.recall(begun, &struct{}{}) {
 		choice, err := f.choose(ctx, schema.Question{
-			Step: f.Step(), Choices: []string{"rerun", "abort"},
+			Step: f.Step(), Choices: slices.Clone(rerunChoices),
 			Text: what + " was under way when the run stopped, and may have done some or all of its work. Run it again?",
 		})
 		if err != nil {

@@ -14,6 +14,7 @@ import (
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/base/proc"
 	"example.com/prr/internal/base/prompt"
+	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/review/seating"
 )
 
@@ -61,19 +62,42 @@ func (f *Frame) Exec(ctx context.Context, c Command) (Exit, error) {
 
 func (live) exec(ctx context.Context, f *Frame, c Command) (Exit, error) {
 	var exit Exit
-	input := digest(append(slices.Clip(c.Argv), c.Stdin, f.run.written)...)
-	if c.Dir != "" || len(c.Env) > 0 {
-		input = digest(input, c.Dir, digest(c.Env...))
-	}
-	key := f.nextKey("exec", input)
+	// A resumed run has the recipe with its secrets hidden, and must come to the same key.
+	screened := Command{Argv: slices.Clone(c.Argv), Env: slices.Clone(c.Env)}
+	f.run.screen.Value(&screened)
+	screened.Dir, screened.Stdin = c.Dir, c.Stdin
+	key := f.nextKey("exec", screened.input(f.run.written))
 	place, _, _ := strings.Cut(key, "#")
+	if first := place + "#" + digest(c.input(f.run.written)); f.run.recall(first, &Exit{}) {
+		key = first // as the first releases made it
+	}
 	return do(ctx, f.run, key, func(ctx context.Context) (Exit, error) {
+		if err := cmp.Or(f.run.session.NoCommands, f.checkNothingHidden()); err != nil {
+			return exit, fmt.Errorf("%s: %w", screened.line(), err)
+		}
 		err := f.once(ctx, place, key, "The command "+c.line(), func() (err error) {
 			exit, err = f.run.exec(ctx, c)
 			return err
 		})
 		return exit, err
 	})
+}
+
+// input identifies a command, given what models have written before it.
+func (c Command) input(written string) string {
+	input := digest(append(slices.Clip(c.Argv), c.Stdin, written)...)
+	if c.Dir != "" || len(c.Env) > 0 {
+		input = digest(input, c.Dir, digest(c.Env...))
+	}
+	return input
+}
+
+// checkNothingHidden refuses the command of a stored recipe that has a placeholder where it had a secret.
+func (f *Frame) checkNothingHidden() error {
+	if f.run.Earlier != nil && f.declared(func(e Effect) bool { return slices.ContainsFunc(slices.Concat(e.Argv, e.Env), secret.HasPlaceholder) }) {
+		return errors.New("the recipe has a secret in this command, and prr stores none; start a new run, or let the command take it from the environment")
+	}
+	return nil
 }
 
 func (f *Frame) declared(covers func(Effect) bool) bool {

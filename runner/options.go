@@ -140,17 +140,35 @@ func (p *Plan) checkOptions(o Options) error {
 	if !(o.MaxCost >= 0) || o.Timeout < 0 {
 		errs = append(errs, errors.New("a cost limit or a timeout cannot be negative"))
 	}
+	return errors.Join(append(errs, p.checkAnswers(o.Answers, nil))...)
+}
+
+// CheckAnswers checks the answers that a run is resumed with. Besides the recipe's own questions,
+// a step with an effect may then ask whether to run it again.
+func (p *Plan) CheckAnswers(answers map[string][]string) error {
+	return p.checkAnswers(answers, p.effects)
+}
+
+func (p *Plan) checkAnswers(answers map[string][]string, interrupted []Effect) error {
 	var asking []string
+	var errs []error
 	for _, s := range p.steps {
-		if s.asks == nil {
+		id, question := s.ID.Value, s.asks
+		mayRerun := slices.ContainsFunc(interrupted, func(e Effect) bool { return e.Step == id })
+		if question == nil && mayRerun {
+			question = &schema.Question{Step: id, Choices: rerunChoices}
+		}
+		if question == nil {
 			continue
 		}
-		asking = append(asking, s.ID.Value)
-		for _, answer := range o.Answers[s.ID.Value] {
-			errs = append(errs, s.asks.Check(answer))
+		asking = append(asking, id)
+		for _, answer := range answers[id] {
+			if !mayRerun || !slices.Contains(rerunChoices, answer) {
+				errs = append(errs, question.Check(answer))
+			}
 		}
 	}
-	return errors.Join(append(errs, unknownKeys("question", o.Answers, asking))...)
+	return errors.Join(append(errs, unknownKeys("question", answers, asking))...)
 }
 
 func unknownKeys[V any](thing string, given map[string]V, known []string) error {

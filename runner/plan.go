@@ -107,6 +107,15 @@ func (p *Plan) Warnings() schema.Problems { return slices.Clone(p.problems) }
 // Effects returns the commands that the recipe may run, and the steps in which a model may write.
 func (p *Plan) Effects() []Effect { return slices.Clone(p.effects) }
 
+// WentPast reports whether a run began a step that comes after one step and all that is inside it.
+func (p *Plan) WentPast(id string, runs []schema.StepRun) bool {
+	step := p.byID[id]
+	return step != nil && slices.ContainsFunc(runs, func(run schema.StepRun) bool {
+		other := p.byID[run.ID]
+		return run.Runs > 0 && other != nil && other.index > step.last
+	})
+}
+
 // Scope returns the type of all that the recipe's gate and report can see.
 func (p *Plan) Scope() schema.Type { return p.scope }
 

@@ -112,8 +112,8 @@ func (s *setup) hideSecrets() {
 		s.screen = secret.New(seating.Keys(s.Providers))
 	}
 	s.screen.Text(s.recipe.Resolved) // so that a secret in the recipe is recognised wherever else it occurs
-	s.Waivers, s.Disputes = slices.Clone(s.Waivers), slices.Clone(s.Disputes)
-	given := []any{&s.Inputs, &s.Answers, &s.Waivers, &s.Disputes}
+	s.Waivers, s.Disputes, s.Options.Warnings = slices.Clone(s.Waivers), slices.Clone(s.Disputes), slices.Clone(s.Options.Warnings)
+	given := []any{&s.Inputs, &s.Answers, &s.Waivers, &s.Disputes, &s.Options.Warnings}
 	if s.Earlier == nil {
 		given = append(given, &s.Subject, &s.brief)
 	}

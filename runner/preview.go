@@ -59,7 +59,8 @@ func (p *Plan) Preview(ctx context.Context, o Options) (*Preview, error) {
 // Preview does what Run would, up to the first model call, and has no effect.
 func (p *Prepared) Preview(ctx context.Context) (*Preview, error) {
 	out := &Preview{Effects: p.setup.Effects(), Reading: p.setup.describeReading()}
-	r := p.setup.newRun(Session{}, preview{out: out})
+	var simulated bool
+	r := p.setup.newRun(Session{}, preview{out: out, simulated: &simulated})
 	out.Recipe, out.Subject, out.Seats, out.Skipped = r.result.Recipe, r.result.Subject, r.result.Seats, r.Subject.Skipped
 	if r.recalled != nil {
 		out.Warnings = append(out.Warnings, r.recalled.Note)
@@ -73,7 +74,10 @@ func (p *Prepared) Preview(ctx context.Context) (*Preview, error) {
 			err = r.frame().Run(ctx, r.stepsToRun())
 		}
 		if _, stopped := errors.AsType[*Stop](err); err != nil && !stopped && !errors.Is(err, errPreviewed) {
-			return nil, err
+			if !simulated || ctx.Err() != nil {
+				return nil, err
+			}
+			out.Warnings = append(out.Warnings, r.screen.Text(fmt.Sprintf("without the commands' output, this preview could go no further: %v", err)))
 		}
 		out.Cost, out.Skipped = r.roughCost(out), slices.Concat(out.Skipped, r.outsideAreas(r.Subject))
 	}
@@ -92,6 +96,8 @@ func (p *Prepared) Preview(ctx context.Context) (*Preview, error) {
 type preview struct {
 	sandbox
 	out *Preview
+	// simulated is set once a command's output has been made up.
+	simulated *bool
 }
 
 func (p preview) call(_ context.Context, f *Frame, jobs []*job) ([]Answer, error) {
@@ -107,7 +113,8 @@ func (p preview) call(_ context.Context, f *Frame, jobs []*job) ([]Answer, error
 	return failAll(len(jobs), errPreviewed)
 }
 
-func (preview) exec(_ context.Context, f *Frame, c Command) (Exit, error) {
+func (p preview) exec(_ context.Context, f *Frame, c Command) (Exit, error) {
+	*p.simulated = true
 	f.Warn("step %s would run %s first; this preview takes its output as empty", f.Step(), c.line())
 	return Exit{Stdout: c.blank}, nil
 }

@@ -32,7 +32,7 @@ func (p *Project) checkSources(ctx context.Context, request Request, brief polic
 		return nil
 	}
 	hasPacks := len(brief.Documents) > 0 && (exists(p.Files, policy.ArchitectureFile) || exists(p.Files, PolicyDir+"/context"))
-	if request.Config.project.Text != "" || hasPacks || len(brief.Ignores) > 0 || len(recipe.found()) > 0 {
+	if hasPacks || len(brief.Ignores) > 0 || len(recipe.found()) > 0 {
 		return p.refuseInCI(PolicyDir + "/")
 	}
 	for _, name := range policy.ContextFiles(p.Files, policy.Contexts(recipe.Recipe)...) {
@@ -40,14 +40,21 @@ func (p *Project) checkSources(ctx context.Context, request Request, brief polic
 			return err
 		}
 	}
-	for _, layer := range request.Config.layers {
-		if layer.Text != "" {
+	return p.checkLayersInCI(ctx, request.Config.layers, onDisk, recipe.canFail || policy.Gated(recipe.Gate, request.FailOn))
+}
+
+// checkLayersInCI refuses the configs, and the other files on the disk, that the branch may have written.
+func (p *Project) checkLayersInCI(ctx context.Context, layers []policy.Layer, onDisk []string, gated bool) error {
+	for _, layer := range layers {
+		if layer.Text != "" && layer.File == configFile {
+			return p.refuseInCI(PolicyDir + "/")
+		} else if layer.Text != "" {
 			onDisk = append(onDisk, layer.File)
 		}
 	}
 	// A job may run any file that it names, but a gate's verdict must not come from the branch.
 	var tracked map[string]git.TreeEntry
-	if p.Repo != nil && len(onDisk) > 0 && (recipe.canFail || policy.Gated(recipe.Gate, request.FailOn)) {
+	if p.Repo != nil && len(onDisk) > 0 && gated {
 		var err error
 		if tracked, err = p.Repo.IndexEntries(ctx); err != nil {
 			return err

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"example.com/prr/internal/app/trust"
 	"example.com/prr/internal/base/proc"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/recipe/yamlfile"
+	"example.com/prr/internal/review/seating"
 	"example.com/prr/providers"
 	"example.com/prr/schema"
 )
@@ -22,7 +22,9 @@ type Config struct {
 	Specs []providers.Spec
 	// project is the repository's own layer, which may need trust.
 	project policy.Layer
-	layers  []policy.Layer
+	// named is that of --config.
+	named  policy.Layer
+	layers []policy.Layer
 }
 
 // Config reads the user's config, the repository's and that of --config. It starts no provider,
@@ -42,7 +44,7 @@ func (p *Project) Config() (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	config.project = project
+	config.project, config.named = project, named
 	if p.policy.Ref != "" && !p.policy.Trust {
 		p.commit().RunFromCopy(config.Specs, config.Providers, p.Files)
 	}
@@ -66,8 +68,6 @@ func (p *Project) namedConfig() (policy.Layer, error) {
 		err = p.checkNamedInCI(nil, file)
 	case inside && exists(p.Files, path):
 		return policy.ConfigIn(p.Files, path)
-	case inside && strings.HasPrefix(path, PolicyDir+"/"):
-		err = p.notAdopted(path)
 	default:
 		err = p.checkFiles(file)
 		if _, fromBranch := errors.AsType[*trust.BranchError](err); fromBranch && inside {
@@ -132,14 +132,26 @@ func (c *Config) pins(recipe *schema.Recipe, choices Choices) map[string]string 
 		if !pinned && role.Step != "" { // the name that it has in the used recipe
 			choice, pinned = c.Roles[role.Name.Value[len(role.Step)+1:]]
 		}
-		provider, _, _ := strings.Cut(choice, ":")
+		provider := seating.ProviderOf(c.Specs, choice)
 		if model := choices.Models[provider]; model != "" {
 			choice = provider + ":" + model
 		}
-		if pinned && (len(choices.Only) == 0 || slices.Contains(choices.Only, provider)) {
+		if choice, allowed := c.within(choices.Only, choice); pinned && allowed {
 			pins[role.Name.Value] = choice
 		}
 	}
 	maps.Copy(pins, choices.Roles)
 	return pins
+}
+
+// within fits a choice of provider to --provider, which may rule it out or give it another model.
+func (c *Config) within(only []string, choice string) (_ string, allowed bool) {
+	provider := seating.ProviderOf(c.Specs, choice)
+	if len(only) == 0 || slices.Contains(only, provider) || slices.Contains(only, choice) {
+		return choice, true
+	}
+	if i := slices.IndexFunc(only, func(entry string) bool { return seating.ProviderOf(c.Specs, entry) == provider }); i >= 0 {
+		return only[i], true
+	}
+	return "", false
 }

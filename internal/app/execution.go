@@ -74,8 +74,7 @@ func (p *Project) newExecution(ctx context.Context, o origin, earlier *runner.Ea
 	if err != nil {
 		return nil, e.explain(err)
 	}
-	e.origin.fillFrom(e.prepared)
-	return e, nil
+	return e, e.origin.fillFrom(e.prepared)
 }
 
 func (e *execution) ask(ctx context.Context, q schema.Question) (string, error) {

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	_ "embed" // for the two recipes below
 	"errors"
@@ -42,7 +41,8 @@ func (p *Project) Refine(ctx context.Context, r *Review, question string, roles 
 	if err != nil {
 		return nil, err
 	}
-	o.Warnings = nil
+	o.Warnings, o.CanFail = nil, false
+	o.Previous, o.Recall, o.Waivers, o.Disputes = nil, nil, nil, nil
 	recipe, pins, err := followUpRecipe(&o, r.Result.Seats, roles)
 	if err != nil {
 		return nil, err
@@ -58,13 +58,12 @@ func (p *Project) Refine(ctx context.Context, r *Review, question string, roles 
 	if len(settings.Only) > 0 {
 		o.Settings.Roles = nil
 	}
-	o.Settings.update(settings)
 	o.Replies = nil
 	if len(subject.Split(o.Subject, recipe.Limits.PartChars)) != 1 {
 		// Asking once for each part would cost as much as the review. The report holds the cited code.
 		o.Subject = schema.Subject{Kind: schema.SubjectText, Title: o.Subject.Title, Text: o.Subject.Title}
 	}
-	e, err := p.prepareAgain(ctx, o, recipe, ui)
+	e, err := p.prepareAgain(ctx, o, recipe, settings, ui)
 	if err != nil {
 		return nil, err
 	}
@@ -171,12 +170,7 @@ func (p *Project) Apply(ctx context.Context, r *Review, kept []schema.Finding, s
 	if p.policy.Ref != "" {
 		under = p.policy
 	}
-	under.Trust, under.ConfigFile = p.policy.Trust, cmp.Or(p.policy.ConfigFile, then.Policy.ConfigFile)
-	now, err := p.UsePolicy(ctx, under, Target{})
-	if err != nil {
-		return nil, err
-	}
-	config, err := now.Config()
+	now, config, err := p.configAgain(ctx, p, then, under)
 	if err != nil {
 		return nil, err
 	}

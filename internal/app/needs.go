@@ -41,6 +41,10 @@ func (p *Project) configNeeds(config *Config) []trust.Need {
 	if p.policy.Ref != "" {
 		layers = config.layers
 	}
+	return layerNeeds(config, layers...)
+}
+
+func layerNeeds(config *Config, layers ...policy.Layer) []trust.Need {
 	// A provider's own CLI is run where it is, and every other command from a copy of the policy's commit.
 	isCopied := func(argv []string) bool {
 		return !slices.ContainsFunc(config.Providers, func(provider schema.ProviderConfig) bool {

@@ -36,6 +36,20 @@ type origin struct {
 	Trusted       trust.Digests `json:"trusted"`
 	TrustedConfig string        `json:"trusted_config,omitempty"`
 	Started       time.Time     `json:"started"`
+	// TrustedAt is set if a resume was given --trust.
+	TrustedAt time.Time `json:"-"`
+	// FoundFiles has the digests of the recipe's files that prr found in the repository, and NamedFiles of those
+	// there that were named by path. Sends is what the stored context needs. The first releases stored none of these.
+	FoundFiles map[string]string `json:"found_files"`
+	NamedFiles map[string]string `json:"named_files,omitempty"`
+	Sends      []trust.Need      `json:"sends,omitempty"`
+	// Configs identifies each config as the run last used it, with the programs of --config.
+	Configs trust.Digests `json:"configs"`
+	// CanFail says that the recipe has a stop that can fail.
+	CanFail bool `json:"can_fail,omitempty"`
+	// PullHead is set if the run has effects on a pull request's files. CheckedOut is the commit that had them.
+	PullHead   string `json:"pull_head,omitempty"`
+	CheckedOut string `json:"checked_out,omitempty"`
 	// The rest is set in a run that builds on a previous review.
 	Previous *schema.Memory  `json:"previous,omitempty"`
 	Recall   *memory.Recall  `json:"recall,omitempty"`
@@ -44,9 +58,9 @@ type origin struct {
 }
 
 // fillFrom takes what the runner has read and chosen, and hides the secrets in all that came from the user.
-func (o *origin) fillFrom(prepared *runner.Prepared) {
+func (o *origin) fillFrom(prepared *runner.Prepared) error {
 	options := prepared.Options()
-	o.Subject, o.Brief = options.Subject, options.Earlier.Brief
+	o.Subject, o.Brief, o.Warnings = options.Subject, options.Earlier.Brief, options.Warnings
 	o.Settings.Inputs, o.Settings.Answers, o.Settings.Seats = options.Inputs, options.Answers, options.Earlier.Seats
 	o.Recall, o.Waivers, o.Disputes = options.Earlier.Recall, options.Waivers, options.Disputes
 	if o.Replies != nil {
@@ -54,6 +68,13 @@ func (o *origin) fillFrom(prepared *runner.Prepared) {
 		prepared.HideSecrets(&o.Replies.Name)
 	}
 	o.Recipe = screenYAML(prepared, o.Recipe)
+	// The runner still reads the memory that it was given, so a copy is screened.
+	encoded, err := json.Marshal(o.Previous)
+	if o.Previous = nil; err == nil {
+		err = json.Unmarshal(encoded, &o.Previous)
+	}
+	prepared.HideSecrets(&o.Previous)
+	return err
 }
 
 // screenYAML hides secrets value by value, since a placeholder may need quotes where its secret did not.
@@ -72,6 +93,32 @@ func screenYAML(prepared *runner.Prepared, text string) string {
 		return screened
 	}
 	return string(encoded)
+}
+
+// amendment is what resuming has changed in an origin, beside its settings.
+type amendment struct {
+	ConfigFile string        `json:"config_file"`
+	Configs    trust.Digests `json:"configs"`
+	Trusted    trust.Digests `json:"trusted"`
+	TrustedAt  time.Time     `json:"trusted_at"`
+}
+
+// amend applies what a run's journal says of its resumes.
+func (o *origin) amend(journal *store.Journal) error {
+	if encoded, found := journal.Get(settingsKey); found {
+		o.Settings = Settings{}
+		if err := json.Unmarshal(encoded, &o.Settings); err != nil {
+			return err
+		}
+	}
+	if encoded, found := journal.Get(amendmentKey); found {
+		var a amendment
+		if err := json.Unmarshal(encoded, &a); err != nil {
+			return err
+		}
+		o.Policy.ConfigFile, o.Configs, o.Trusted, o.TrustedAt = a.ConfigFile, a.Configs, a.Trusted, a.TrustedAt
+	}
+	return nil
 }
 
 func readOrigin(run *store.Run) (o origin, err error) {

@@ -7,25 +7,21 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
-	"strings"
 
-	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/store"
-	"example.com/prr/runner"
 	"example.com/prr/schema"
 )
 
-// settingsKey is the journal's record of a run's settings, once resuming has changed them.
-const settingsKey = "terms"
+// The journal's records of what resuming has changed: a run's settings, the rest of its origin, and the roles to ask again.
+const settingsKey, amendmentKey, retryKey = "terms", "amendment", "retry"
 
 // followUpsKey is the journal's copy of a result's follow-ups, which resuming cannot work out again.
 const followUpsKey = "follow-ups"
 
 // Resume goes on with a stored run, from its own recipe and subject. Of changes, it takes the
 // answers, the choices of provider, Yes, MaxCost and Timeout. A run that has finished is returned
-// as it is, unless a role is given to another provider.
+// as it is, unless a role that it lost is given a provider.
 func (p *Project) Resume(ctx context.Context, ref string, changes Settings, ui UI) (*Review, error) {
 	runs, run, err := p.find(ref)
 	if err != nil {
@@ -40,25 +36,23 @@ func (p *Project) Resume(ctx context.Context, ref string, changes Settings, ui U
 	case errors.Is(err, store.ErrNoResult):
 	case err != nil:
 		return nil, err
-	case last.Outcome.Finished() && (!last.Degraded || len(changes.Roles) == 0):
+	case last.Outcome.Finished() && !slices.ContainsFunc(last.Losses, func(loss schema.Loss) bool { return changes.Roles[loss.Role] != "" }):
+		for _, role := range slices.Sorted(maps.Keys(changes.Roles)) {
+			last.Warnings = append(last.Warnings, fmt.Sprintf("the run has finished and lost no call of the role %q, so that role was not moved", role))
+		}
 		return &Review{Result: last, Stored: run}, nil
 	}
-	e, err := p.reopen(ctx, run, changes, ui)
+	e, err := p.reopen(ctx, run, last, changes, ui)
 	if err != nil {
-		return nil, err
-	}
-	if err := cmp.Or(refuseChangedAnswers(run, changes.Answers, last), checkAnswers(changes.Answers, last)); err != nil {
 		return nil, err
 	}
 	e.answerWith(changes.Answers)
 	e.runs, e.stored, e.resumed = runs, run, true
-	e.session.Retry = slices.Collect(maps.Keys(changes.Roles))
 	e.useCache()
-	settings, err := json.Marshal(e.origin.Settings)
-	if err := cmp.Or(err, e.attach()); err != nil {
+	if err := cmp.Or(e.holdToPull(ctx), e.attach()); err != nil {
 		return nil, err
 	}
-	if err = cmp.Or(e.session.Journal.Put(settingsKey, settings), e.keepFollowUps(last)); err == nil {
+	if err = cmp.Or(e.keepRetries(last, changes.Roles), e.keepChanges(), e.keepFollowUps(last)); err == nil {
 		err = run.Reopen()
 	}
 	if err != nil {
@@ -70,15 +64,35 @@ func (p *Project) Resume(ctx context.Context, ref string, changes Settings, ui U
 	return e.run(ctx), nil
 }
 
+func (e *execution) put(key string, value any) error {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return e.session.Journal.Put(key, encoded)
+}
+
+func (e *execution) keepChanges() error {
+	o := e.origin
+	return cmp.Or(e.put(amendmentKey, amendment{o.Policy.ConfigFile, o.Configs, o.Trusted, o.TrustedAt}), e.put(settingsKey, o.Settings))
+}
+
+// keepRetries asks again the roles that were given a provider, now or by a resume that was cut short.
+func (e *execution) keepRetries(last *schema.Result, roles map[string]string) error {
+	if encoded, found := e.session.Journal.Get(retryKey); found && (last == nil || !last.Outcome.Finished() && last.Question == nil) {
+		if err := json.Unmarshal(encoded, &e.session.Retry); err != nil {
+			return err
+		}
+	}
+	e.session.Retry = slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(e.session.Retry, maps.Keys(roles)))))
+	return e.put(retryKey, e.session.Retry)
+}
+
 // keepFollowUps carries follow-ups over to the next result. last is nil if the run was killed.
 func (e *execution) keepFollowUps(last *schema.Result) error {
 	if last != nil && len(last.FollowUps) > 0 {
 		e.followUps = last.FollowUps
-		encoded, err := json.Marshal(e.followUps)
-		if err != nil {
-			return err
-		}
-		return e.session.Journal.Put(followUpsKey, encoded)
+		return e.put(followUpsKey, e.followUps)
 	}
 	if encoded, found := e.session.Journal.Get(followUpsKey); found {
 		return json.Unmarshal(encoded, &e.followUps)
@@ -86,58 +100,44 @@ func (e *execution) keepFollowUps(last *schema.Result) error {
 	return nil
 }
 
-func (p *Project) reopen(ctx context.Context, run *store.Run, changes Settings, ui UI) (*execution, error) {
+func (p *Project) reopen(ctx context.Context, run *store.Run, last *schema.Result, changes Settings, ui UI) (*execution, error) {
 	o, err := readOrigin(run)
 	if err != nil {
 		return nil, err
 	}
 	journal, err := run.Journal()
+	if err == nil {
+		err = o.amend(journal)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if settings, changed := journal.Get(settingsKey); changed {
-		if err := json.Unmarshal(settings, &o.Settings); err != nil {
-			return nil, err
-		}
-	}
-	o.Settings.update(changes)
 	recipe, err := o.recipe()
 	if err != nil {
 		return nil, err
 	}
-	return p.prepareAgain(ctx, o, recipe, ui)
-}
-
-// prepareAgain prepares a stored run in the folder and under the policy that a run started with.
-func (p *Project) prepareAgain(ctx context.Context, o origin, recipe *Recipe, ui UI) (*execution, error) {
-	if err := p.Permit(recipe); err != nil {
+	earlier := answeredIn(journal)
+	if err := cmp.Or(recipe.Plan.CheckAnswers(changes.Answers), refuseChangedAnswers(run.ID, recipe.Plan, earlier, changes.Answers, last)); err != nil {
 		return nil, err
 	}
-	then, config, err := p.originalProject(ctx, o, recipe, ui)
-	if err != nil {
-		return nil, err
+	if last != nil && last.Question != nil && len(changes.Answers[last.Question.Step]) > 0 {
+		if err := last.Question.Check(changes.Answers[last.Question.Step][0]); err != nil {
+			return nil, err
+		}
 	}
-	return then.newExecution(ctx, o, &runner.Earlier{Brief: o.Brief, Seats: o.Settings.Seats, Recall: o.Recall}, recipe, config, ui)
+	o.Settings.dropUnusedAnswers(earlier, changes.Answers)
+	return p.prepareAgain(ctx, o, recipe, changes, ui)
 }
 
-func (p *Project) originalProject(ctx context.Context, o origin, recipe *Recipe, ui UI) (*Project, *Config, error) {
-	then, err := Open(ctx, o.Root)
-	if err != nil {
-		return nil, nil, fmt.Errorf("the run was started in %s: %w", o.Root, err)
+// update takes the settings of a later command, whose --provider outranks the roles that an earlier one chose.
+func (s *Settings) update(changes Settings, config *Config) {
+	roles := map[string]string{}
+	for role, choice := range s.Roles {
+		if choice, allowed := config.within(changes.Only, choice); allowed {
+			roles[role] = choice
+		}
 	}
-	o.Policy.Trust, o.Policy.ConfigFile = p.policy.Trust, cmp.Or(p.policy.ConfigFile, o.Policy.ConfigFile)
-	if then, err = then.UsePolicy(ctx, o.Policy, Target{}); err != nil {
-		return nil, nil, err
-	}
-	config, err := then.Config()
-	if err != nil {
-		return nil, nil, err
-	}
-	return then, config, then.authorizeStored(ctx, o, config, recipe, p.caller != nil, ui.Trust)
-}
-
-func (s *Settings) update(changes Settings) {
-	s.Roles, s.Models = overlay(s.Roles, changes.Roles), overlay(s.Models, changes.Models)
+	s.Roles, s.Models = overlay(roles, changes.Roles), overlay(s.Models, changes.Models)
 	if len(changes.Only) > 0 {
 		s.Only = changes.Only
 	}
@@ -150,64 +150,4 @@ func overlay(lower, higher map[string]string) map[string]string {
 	maps.Copy(both, lower)
 	maps.Copy(both, higher)
 	return both
-}
-
-// answerWith has each answer serve one question that the journal does not hold.
-func (e *execution) answerWith(answers map[string][]string) {
-	left := maps.Clone(answers)
-	e.session.Ask = func(ctx context.Context, q schema.Question) (string, error) {
-		given := left[q.Step]
-		if len(given) == 0 {
-			return e.ask(ctx, q)
-		}
-		left[q.Step] = given[1:]
-		return given[0], nil
-	}
-}
-
-// refuseChangedAnswers refuses a different answer to a step that was answered before the run
-// stopped. The journal would replay the earlier answer, and the new one would go unused.
-func refuseChangedAnswers(run *store.Run, answers map[string][]string, last *schema.Result) error {
-	journal, err := run.Journal()
-	if err != nil {
-		return err
-	}
-	waiting := last != nil && last.Question != nil
-	earlier := map[string]runner.Decision{}
-	for _, record := range journal.Records("ask/") { // a key ends in STEP/NUMBER#HASH
-		loop, step := path.Split(strings.TrimPrefix(path.Dir(record.Key), "ask/"))
-		if waiting && (loop != "" || step == last.Question.Step) {
-			continue // it may ask again
-		}
-		var decision runner.Decision
-		if json.Unmarshal(record.Value, &decision) == nil {
-			earlier[step] = decision
-		}
-	}
-	for _, step := range slices.Sorted(maps.Keys(answers)) {
-		if decision, found := earlier[step]; found && !slices.Contains(answers[step], decision.Choice) {
-			return fmt.Errorf("step %s was already answered with %q, and is not waiting for another answer; to go on with that one: prr resume %s",
-				step, decision.Choice, run.ID)
-		}
-	}
-	return nil
-}
-
-func checkAnswers(answers map[string][]string, last *schema.Result) error {
-	if last == nil {
-		return nil
-	}
-	var ids []string
-	for _, step := range last.Steps {
-		ids = append(ids, step.ID)
-	}
-	for _, id := range slices.Sorted(maps.Keys(answers)) {
-		if !slices.Contains(ids, id) {
-			return errors.New(plaintext.Unknown("step", id, ids))
-		}
-	}
-	if q := last.Question; q != nil && len(answers[q.Step]) > 0 {
-		return q.Check(answers[q.Step][0])
-	}
-	return nil
 }

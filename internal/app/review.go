@@ -71,7 +71,16 @@ func (r *Review) readOrigin() (origin, error) {
 	if r.origin != nil {
 		return *r.origin, nil
 	}
-	return readOrigin(r.Stored)
+	o, err := readOrigin(r.Stored)
+	if err != nil {
+		return o, err
+	}
+	// A follow-up replays nothing, so it can do without a journal that is damaged.
+	if journal, err := r.Stored.Journal(); err == nil {
+		err = o.amend(journal)
+		return o, err
+	}
+	return o, nil
 }
 
 // Record returns a test file with one more case: the run that Start has just returned.

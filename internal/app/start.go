@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
+	"example.com/prr/internal/app/trust"
 	"example.com/prr/internal/recipe/library"
 	"example.com/prr/internal/review/seating"
 	"example.com/prr/runner"
@@ -85,6 +86,10 @@ func (p *Project) Start(ctx context.Context, request Request, ui UI) (*Review, e
 	if e.origin.Trusted, err = p.authorizeStart(ctx, request, ui.Trust); err != nil {
 		return nil, err
 	}
+	// Note what was checked, so that it can be checked again if the run is resumed or refined.
+	if err := p.noteChecks(ctx, &e.origin, request); err != nil {
+		return nil, err
+	}
 	// Show what would be sent, and ask whether to send it.
 	if err := e.confirm(ctx); err != nil {
 		return nil, err
@@ -145,6 +150,19 @@ func (p *Project) policyWarnings(request Request) []string {
 	var warnings []string
 	if p.policy.Ref != "" && !exists(p.Files, PolicyDir) && exists(library.Folder(p.Root), PolicyDir) {
 		warnings = append(warnings, fmt.Sprintf("%s has no %s/ yet, so this branch's was not used; it takes effect once it is merged", p.policy.Ref, PolicyDir))
+	}
+	if p.policy.Ref != "" && !p.policy.Trust {
+		needs := []trust.Need{p.stepsNeed(request.Recipe.File, request.Recipe, request.Inputs)}
+		if request.Replies == nil {
+			needs = append(needs, p.configNeeds(request.Config)...)
+		}
+		for _, need := range needs {
+			for _, command := range need.Commands {
+				if warning := command.Warning(); warning != "" {
+					warnings = append(warnings, warning)
+				}
+			}
+		}
 	}
 	for _, spec := range request.Config.Specs {
 		if request.Models[spec.Name] != "" && spec.Missing != "" {

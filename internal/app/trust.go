@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 
@@ -51,34 +52,50 @@ func (p *Project) authorizeStart(ctx context.Context, request Request, ask askTr
 	return p.authorize(ctx, needs, nil, ask)
 }
 
-// authorizeStored checks a stored run again before it goes on. Its recipe and context are the
-// stored ones, but the config and the scripts are read afresh.
-func (p *Project) authorizeStored(ctx context.Context, o origin, config *Config, recipe *Recipe, byCaller bool, ask askTrust) error {
-	var needs []trust.Need
-	if o.Replies == nil {
-		needs = p.configNeeds(config)
+// authorizeStored checks a stored run again before it goes on, and returns what was allowed. Its recipe and
+// context are the stored ones, but the scripts and the config, which may be nil, are read afresh.
+func (p *Project) authorizeStored(ctx context.Context, o origin, config *Config, recipe *Recipe, byCaller bool, ask askTrust) (trust.Digests, error) {
+	// What the user allowed for one run is not lent to a caller.
+	lapsed := byCaller || trust.RevokedSince(p.key(), cmp.Or(o.TrustedAt, o.Started))
+	needs := slices.Concat(o.Sends, p.storedStepsNeeds(o, recipe, byCaller, lapsed))
+	if config != nil && o.Replies == nil {
+		needs = append(p.configNeeds(config), needs...)
 	}
-	_, neededTrust := o.Trusted[o.RecipeFile]
-	if o.Trusted == nil { // the first releases did not store where a recipe came from
-		neededTrust = strings.HasPrefix(o.RecipeFile, PolicyDir+"/") || strings.Contains(o.Recipe, PolicyDir+"/")
-	}
-	if neededTrust || p.policy.Ref != "" {
-		need := p.stepsNeed(o.RecipeFile, recipe, o.Settings.Inputs)
-		need.Unlisted = true // only its scripts are in question
-		needs = append(needs, need)
-	}
-	_, err := p.authorize(ctx, needs, func(source string, now map[string]string) bool {
+	return p.authorize(ctx, needs, func(source string, now map[string]string) bool {
 		switch {
-		case byCaller: // what the user trusted for one run is not lent to a caller
-			return false
-		case trust.RevokedSince(p.key(), o.Started):
+		case lapsed:
 			return false
 		case o.Trusted == nil:
-			return source == config.project.File && o.TrustedConfig == p.wholeDigest(config, now)
+			return config != nil && source == config.project.File && o.TrustedConfig == p.wholeDigest(config, now)
 		}
 		return len(trust.Differences(o.Trusted[source], now)) == 0
 	}, ask)
-	return err
+}
+
+// storedStepsNeeds returns the need of a stored recipe's effects, if they have one.
+func (p *Project) storedStepsNeeds(o origin, recipe *Recipe, byCaller, lapsed bool) []trust.Need {
+	need := p.stepsNeed(o.RecipeFile, recipe, o.Settings.Inputs)
+	need.Unlisted, need.Hashes = true, map[string]string{}
+	maps.Copy(need.Hashes, o.FoundFiles)
+	if byCaller { // for whom a recipe that was named by its path needs trust too
+		maps.Copy(need.Hashes, o.NamedFiles)
+	}
+	needed := len(need.Hashes) > 0 || p.policy.Ref != ""
+	if o.FoundFiles == nil { // the first releases did not store where a recipe came from
+		name, inside := p.inside(o.RecipeFile)
+		text, err := fs.ReadFile(p.Files, name)
+		inRepository := inside && err == nil
+		needed = needed || strings.HasPrefix(o.RecipeFile, PolicyDir+"/") || strings.Contains(o.Recipe, PolicyDir+"/") || byCaller && inRepository
+		if lapsed && inRepository {
+			need.Texts = map[string]string{name: string(text)}
+		} else if lapsed && strings.HasPrefix(o.RecipeFile, PolicyDir+"/") {
+			need.Texts = map[string]string{o.RecipeFile: o.Recipe}
+		}
+	}
+	if !needed || len(need.Does) == 0 {
+		return nil
+	}
+	return []trust.Need{need}
 }
 
 // wholeDigest identifies a config and its programs as origin.TrustedConfig does.

@@ -69,7 +69,7 @@ func TestWhatAProvidersCommandReaches(t *testing.T) {
 		`[sh, -c, 'echo $(node $PWD/top.js)']`:      "runs top.js",
 		`[sh, -c, 'node "$PWD"']`:                   "names the whole repository",
 		`[sh, -c, 'node $WORKSPACE']`:               "names the whole repository",
-		`[sh, -c, 'node "$(pick)"']`:                "cannot tell which script",
+		`[sh, -c, 'node "$1"', sh, top.js]`:         "runs top.js",
 		`[sh, -c, "node ."]`:                        "names the whole repository",
 	} {
 		for _, own := range []bool{true, false} {
@@ -77,6 +77,9 @@ func TestWhatAProvidersCommandReaches(t *testing.T) {
 		}
 	}
 	t.Setenv("HOME", home)
+	for _, command := range []string{`[sh, -c, 'node "$(pick)"']`, `[sh, -c, 'python3 "$1"', sh, /opt/llm.py]`} {
+		assert.NoError(t, r.commandErr(command, false), command)
+	}
 	for _, command := range []string{
 		`[deno, run, --allow-read=., /opt/llm.ts]`, `[python3, -u, /opt/llm.py, .]`, `[sh, -c, 'llm --role "$PRR_ROLE" --key $(pass key) "$@"']`,
 		`[gh, models, run, small]`, `[llm, --system, "Read the docs first"]`, `[llm, --cwd, .]`, `[sh, -c, 'PATH=$HOME/bin llm']`,
@@ -115,10 +118,13 @@ func TestAProgramThatAnInputNames(t *testing.T) {
 	r.policy.Ref = "main"
 	require.NoError(t, r.run("check"))
 	assert.Equal(t, "trusted\n", r.ran())
+	require.NoError(t, r.run("choose"))
+	assert.Equal(t, "trusted\n", r.ran())
+	assert.Contains(t, r.last().Warnings[0], "cannot tell which program")
 	r.Write("tools/check.sh", "#!/bin/sh\n"+says("branch"))
 	r.Commit("Branch")
 	assert.ErrorContains(t, r.run("check"), "runs tools/check.sh")
-	assert.ErrorContains(t, r.run("choose"), "cannot tell which program")
+	assert.ErrorContains(t, r.run("choose"), "runs tools/check.sh")
 	r.policy.Ref = ""
 	r.asksAbout(r.run("check"), "tools/check.sh")
 }
@@ -290,7 +296,7 @@ func TestRevokingTrustReachesStoredRuns(t *testing.T) {
 	r.trust()
 	require.NoError(t, r.run("check"))
 	require.NoError(t, r.project().Distrust())
-	r.asksAbout(resume(), ".prr/mark.sh")
+	r.asksAbout(resume(), ".prr/mark.sh", ".prr/recipes/check.yaml")
 	r.trust()
 	require.NoError(t, resume())
 	assert.Equal(t, "trusted\n", r.ran())

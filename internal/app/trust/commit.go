@@ -58,7 +58,7 @@ func (c Commit) CheckCommands(ctx context.Context, commands []Command) error {
 		return nil
 	}
 	for _, command := range commands {
-		if err := c.refuseUnknown(command); err != nil {
+		if err := c.refuseTop(command); err != nil {
 			return err
 		}
 	}

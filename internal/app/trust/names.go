@@ -40,6 +40,17 @@ func (f finder) program(command Command) []string {
 	return names
 }
 
+// programsSpelledIn returns the programs that a template spells out, such as one in each branch of an if.
+func (f finder) programsSpelledIn(command Command) (names []string) {
+	for _, piece := range pathLike.FindAllString(command.Argv[0], -1) {
+		names = append(names, f.program(Command{Argv: []string{piece}, Step: true})...)
+		if command.Dir != "" && filepath.Base(piece) != piece {
+			names = append(names, f.absolute(command.Dir+"/"+piece))
+		}
+	}
+	return names
+}
+
 // providersArgument returns all that any piece of a word could mean.
 func (f finder) providersArgument(word string, own bool, r reading) (names []string) {
 	for _, piece := range pieces(word) {

@@ -11,6 +11,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -24,17 +25,27 @@ import (
 // add a line to Does, the files that it is read from to Texts, and what it starts to Commands.
 type Need struct {
 	// Source names the file. Agreeing to one source never covers another.
-	Source string
+	Source string `json:"source"`
 	// Does has a line for each thing that the user is asked to allow.
-	Does []string
-	// Texts holds what prr loaded for it, by name.
-	Texts    map[string]string
-	Commands []Command
+	Does []string `json:"does"`
+	// Texts holds what prr loaded for it, by name. A stored run keeps their Hashes instead.
+	Texts    map[string]string `json:"-"`
+	Hashes   map[string]string `json:"hashes"`
+	Commands []Command         `json:"-"`
 	// Unlisted says that Source need not be among the policy's own, so trust in the whole policy counts for it.
-	Unlisted bool
+	Unlisted bool `json:"unlisted"`
 	// Shared, if set, reports whether another recipe loads Source without doing what it does.
 	// The first records listed files and not sources, so they cannot say which of the two was agreed to.
-	Shared func() bool
+	Shared func() bool `json:"-"`
+}
+
+// Hash returns the digest of each text.
+func Hash(texts map[string]string) map[string]string {
+	hashes := map[string]string{}
+	for name, text := range texts {
+		hashes[name] = digest(text)
+	}
+	return hashes
 }
 
 // Command is a program that a policy starts.
@@ -68,9 +79,8 @@ func (f Folder) Digests(ctx context.Context, needs []Need) (Digests, error) {
 		if all[need.Source] == nil {
 			all[need.Source] = map[string]string{}
 		}
-		for name, text := range need.Texts {
-			all[need.Source][name] = digest(text)
-		}
+		maps.Copy(all[need.Source], need.Hashes)
+		maps.Copy(all[need.Source], Hash(need.Texts))
 		places, err := finder{Folder: f}.programs(need.Commands, nil)
 		if err == nil {
 			places, err = f.withoutIgnored(ctx, places)

@@ -57,6 +57,8 @@ func (f finder) programs(commands []Command, isCopied func(argv []string, n int)
 // names returns the absolute paths that a word of a command could mean.
 func (f finder) names(command Command, n int, r reading) []string {
 	switch {
+	case n == 0 && f.policy != nil && isUnknownProgram(command.Argv[0]):
+		return f.programsSpelledIn(command)
 	case n == 0:
 		return f.program(command)
 	case command.Step:
@@ -65,29 +67,38 @@ func (f finder) names(command Command, n int, r reading) []string {
 	return f.providersArgument(command.Argv[n], command.Own, r)
 }
 
-// refuseUnknown refuses a command that may run any file of the working folder, which no review could leave unchanged.
-func (f Folder) refuseUnknown(command Command) error {
+// refuseTop refuses a provider that is given the whole working folder to run, which no review could leave unchanged.
+func (f Folder) refuseTop(command Command) error {
 	if command.Step {
-		if len(command.Argv) == 0 || command.Confined {
-			return nil
-		}
-		if program := templated.ReplaceAllString(command.Argv[0], anyText); isAnything(program) || strings.Contains(program, "*") && filepath.Base(program) == program {
-			return fmt.Errorf("prr cannot tell which program %q is, so it could be the branch's. Name it in the step or in an input, or choose it in a script in %s/", command.Argv[0], policy.Dir)
-		}
 		return nil
 	}
 	words := read(command.Argv).scripts
 	if !command.Own {
-		words = append(words, slices.DeleteFunc(slices.Clone(command.Argv), isAnything)...)
+		words = append(words, command.Argv...)
 	}
-	switch word := f.wholeFolder(words); {
-	case isAnything(word):
-		return fmt.Errorf("prr cannot tell which script the command %q runs, so it could be the branch's. Name the script, or put the command in a script in %s/", command.Argv, policy.Dir)
-	case word != "":
+	if word := f.wholeFolder(slices.DeleteFunc(words, isAnything)); word != "" {
 		return fmt.Errorf("the provider's command %q names the whole repository as %q, so it could run the branch's code. "+
 			"It starts there anyway: leave that argument out, or put the command in a script in %s/", command.Argv, word, policy.Dir)
 	}
 	return nil
+}
+
+// Warning says what cannot be checked in a command under a commit's policy, or is "".
+func (c Command) Warning() string {
+	switch {
+	case c.Step && !c.Confined && len(c.Argv) > 0 && isUnknownProgram(c.Argv[0]):
+		return fmt.Sprintf("prr cannot tell which program %q is, so it cannot check that the branch did not supply it; "+
+			"name it in the step or in an input, or choose it in a script in %s/", c.Argv[0], policy.Dir)
+	case !c.Step && slices.ContainsFunc(read(c.Argv).scripts, isAnything):
+		return fmt.Sprintf("prr cannot tell which script the command %q runs, so it cannot check that the branch did not supply it; "+
+			"name the script, or put the command in a script in %s/", c.Argv, policy.Dir)
+	}
+	return ""
+}
+
+func isUnknownProgram(word string) bool {
+	program := templated.ReplaceAllString(word, anyText)
+	return isAnything(program) || strings.Contains(program, "*") && filepath.Base(program) == program
 }
 
 // isScript reports whether a name, which leads to end, is of a file that may load others.

@@ -53,6 +53,14 @@ func findAvailable(specs []providers.Spec, choice string) (offer, error) {
 	return o, err
 }
 
+// ProviderOf returns the name of the provider that a choice means, or the choice itself if it means none.
+func ProviderOf(specs []providers.Spec, choice string) string {
+	if o, err := find(specs, choice); err == nil {
+		return o.spec.Name
+	}
+	return choice
+}
+
 // Names returns the name of each provider.
 func Names(specs []providers.Spec) []string {
 	names := make([]string, len(specs))

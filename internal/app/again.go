@@ -1,0 +1,186 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/prr/internal/app/trust"
+	"example.com/prr/internal/policy"
+	"example.com/prr/internal/recipe/library"
+	"example.com/prr/internal/repo/git"
+	"example.com/prr/runner"
+)
+
+// noteChecks adds to a new run's origin what prepareAgain needs to repeat the checks of its start.
+func (p *Project) noteChecks(ctx context.Context, o *origin, request Request) (err error) {
+	if request.Trial != nil {
+		return nil
+	}
+	recipe, named := request.Recipe, map[string]string{}
+	for name, from := range recipe.Origins {
+		if file, inside := p.inside(name); inside && from == library.OriginPath {
+			named[file] = recipe.Files[name]
+		}
+	}
+	o.FoundFiles, o.NamedFiles = trust.Hash(recipe.found()), trust.Hash(named)
+	o.Configs, o.CanFail = p.configDigests(ctx, request.Config), recipe.canFail
+	if pull := request.Target.Pull; pull != nil && len(recipe.Plan.Effects()) > 0 {
+		o.PullHead = pull.Head
+		if o.CheckedOut, err = p.Repo.HeadCommit(ctx); err != nil {
+			return err
+		}
+	}
+	o.Sends, err = p.ignoredFileNeeds(ctx, []*Recipe{recipe})
+	for i, need := range o.Sends {
+		o.Sends[i].Hashes = trust.Hash(need.Texts)
+	}
+	return err
+}
+
+// configDigests returns an origin's Configs.
+func (p *Project) configDigests(ctx context.Context, config *Config) trust.Digests {
+	all := trust.Digests{}
+	for _, layer := range config.layers {
+		if layer.Text != "" {
+			all[layer.File] = trust.Hash(map[string]string{layer.File: layer.Text})
+		}
+	}
+	// Naming a config needs no check. If its programs cannot be listed, a later command has to name it too.
+	if needs := layerNeeds(config, config.named); p.policy.Ref == "" && len(needs) > 0 {
+		if digests, err := p.folder().Digests(ctx, needs); err == nil {
+			all[config.named.File] = digests[config.named.File]
+		}
+	}
+	return all
+}
+
+// prepareAgain prepares a stored run, in the folder that it started in, with the checks of a new one.
+func (p *Project) prepareAgain(ctx context.Context, o origin, recipe *Recipe, changes Settings, ui UI) (*execution, error) {
+	if err := p.Permit(recipe); err != nil {
+		return nil, err
+	}
+	byCaller := p.caller != nil
+	if byCaller && o.Settings.AllowSecrets {
+		return nil, errors.New("that run was started with --allow-secrets, so only the user can resume or refine it; start a new review")
+	}
+	there, err := Open(ctx, o.Root)
+	if err != nil {
+		return nil, fmt.Errorf("the run was started in %s: %w", o.Root, err)
+	}
+	under := o.Policy
+	if p.policy.Ref != "" && p.policy.Ref != under.Ref {
+		// That commit has the say on the config, but cannot vouch for a recipe or a context from the working folder.
+		if under.Ref == "" {
+			there.policy.Trust = p.policy.Trust
+			if _, err := there.authorizeStored(ctx, o, nil, recipe, byCaller, ui.Trust); err != nil {
+				return nil, err
+			}
+		}
+		under = p.policy
+	}
+	then, config, err := p.configAgain(ctx, there, o, under)
+	if err != nil {
+		return nil, err
+	}
+	if err := then.checkChangedConfigsInCI(ctx, o, config, recipe); err != nil {
+		return nil, err
+	}
+	allowed, err := then.authorizeStored(ctx, o, config, recipe, byCaller, ui.Trust)
+	if err != nil {
+		return nil, err
+	}
+	if under.Ref == o.Policy.Ref {
+		o.Policy.ConfigFile, o.Configs = then.policy.ConfigFile, then.configDigests(ctx, config)
+		if p.policy.Trust {
+			o.Trusted, o.TrustedAt = allowed, time.Now()
+		}
+	}
+	o.Settings.update(changes, config)
+	return then.newExecution(ctx, o, &runner.Earlier{Brief: o.Brief, Seats: o.Settings.Seats, Recall: o.Recall}, recipe, config, ui)
+}
+
+// processFile matches the names that mean another file in each process.
+var processFile = regexp.MustCompile(`^/(dev/stdin$|dev/fd/|proc/self/)`)
+
+// configAgain reads a stored run's config afresh, in a folder and under a policy. The run's --config
+// holds unless this command has one.
+func (p *Project) configAgain(ctx context.Context, folder *Project, o origin, under Policy) (*Project, *Config, error) {
+	under.Trust, under.ConfigFile = p.policy.Trust, cmp.Or(p.policy.ConfigFile, o.Policy.ConfigFile)
+	inherited := p.policy.ConfigFile == "" && under.ConfigFile != ""
+	if inherited && processFile.MatchString(under.ConfigFile) {
+		return nil, nil, fmt.Errorf("the run read its config from %s, which cannot be read a second time; pass --config again", under.ConfigFile)
+	}
+	then, err := folder.UsePolicy(ctx, under, Target{})
+	if err != nil {
+		return nil, nil, err
+	}
+	config, err := then.Config()
+	if err == nil && inherited && under.Ref == "" && !under.Trust && o.Configs != nil {
+		err = then.checkInheritedConfig(ctx, o, config)
+	}
+	return then, config, err
+}
+
+// checkInheritedConfig refuses a --config that a branch may have changed since the user named it.
+func (p *Project) checkInheritedConfig(ctx context.Context, o origin, config *Config) (err error) {
+	file, needs := config.named.File, layerNeeds(config, config.named)
+	if len(needs) == 0 {
+		return nil
+	}
+	var tracked map[string]git.TreeEntry
+	if p.Repo != nil {
+		if tracked, err = p.Repo.IndexEntries(ctx); err != nil {
+			return err
+		}
+	}
+	if name, err := p.folder().FromBranch(tracked, file); err != nil || name == "" {
+		return err
+	}
+	now, err := p.folder().Digests(ctx, needs)
+	if changed := trust.Differences(o.Configs[file], now[file]); len(changed) > 0 {
+		slices.Sort(changed)
+		return fmt.Errorf("the run's --config, or what it runs, has changed: %s. Read the change, then pass --config %s again", strings.Join(changed, ", "), file)
+	}
+	return err
+}
+
+// checkChangedConfigsInCI is checkSources for the configs that a stored run has not used as they are now.
+func (p *Project) checkChangedConfigsInCI(ctx context.Context, o origin, config *Config, recipe *Recipe) error {
+	if !inCI() || p.policy.Trust || p.policy.Ref != "" {
+		return nil
+	}
+	changed := slices.DeleteFunc(slices.Clone(config.layers), func(layer policy.Layer) bool {
+		if o.Configs == nil { // the first releases stored only the name of --config
+			return layer.File != p.policy.ConfigFile || layer.File == o.Policy.ConfigFile
+		}
+		return len(trust.Differences(o.Configs[layer.File], trust.Hash(map[string]string{layer.File: layer.Text}))) == 0
+	})
+	return p.checkLayersInCI(ctx, changed, nil, o.CanFail || policy.Gated(recipe.Gate, o.Settings.FailOn))
+}
+
+// holdToPull keeps a resumed run's effects from other code than its pull request's. A workspace has its own checks.
+func (e *execution) holdToPull(ctx context.Context) error {
+	if e.origin.PullHead == "" || e.stored.Workspace != nil {
+		return nil
+	}
+	if e.project.Repo == nil {
+		return fmt.Errorf("%s is no longer a git repository", e.project.Root)
+	}
+	if head, err := e.project.Repo.HeadCommit(ctx); err != nil || head == e.origin.CheckedOut {
+		return err
+	}
+	err := e.project.checkCheckedOut(ctx, &Pull{Head: e.origin.PullHead})
+	for _, effect := range e.recipe.Plan.Effects() {
+		if err != nil && effect.Argv == nil {
+			return fmt.Errorf("%s: %w", effect, err)
+		}
+	}
+	e.session.NoCommands = err // they may all be in the journal
+	return nil
+}
