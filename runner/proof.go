@@ -15,11 +15,11 @@ import (
 	"example.com/prr/schema"
 )
 
-// TestPolicy is the command that runs a model's tests, and its confinement. TestVerdict is what a run of it showed.
-type (
-	TestPolicy  = proof.Policy
-	TestVerdict = proof.Verdict
-)
+// TestPolicy is the command that runs a model's tests, and its confinement.
+type TestPolicy = proof.Policy
+
+// TestVerdict is what a run of the tests showed.
+type TestVerdict = proof.Verdict
 
 // Tester is a Step that runs tests which a model wrote. It declares an Effect that is Confined.
 type Tester interface {

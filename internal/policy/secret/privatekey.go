@@ -44,7 +44,7 @@ func privateKeys(text string) []span {
 		case !strings.Contains(label, "PRIVATE KEY"):
 		case strings.HasPrefix(label, "BEGIN"):
 			var lines []span
-			lines, covered = keyLines(text, end, maxHeaderWords)
+			lines, covered = keyLines(text, end)
 			spans = append(spans, lines...)
 		case strings.HasPrefix(label, "END") && at > covered:
 			spans = append(spans, keyEnd(text[:at], covered)...)
@@ -81,8 +81,8 @@ func marker(text string, at int) (label string, end int) {
 }
 
 // keyLines collects lines from the given place until a marker or too many other words, and says where it stopped.
-func keyLines(text string, from, patience int) (lines []span, stop int) {
-	afterFullLine := false
+func keyLines(text string, from int) (lines []span, stop int) {
+	afterFullLine, patience := false, maxHeaderWords
 	for patience >= 0 && len(lines) < maxKeyLines {
 		word, start, end := nextWord(text, from)
 		if start == end {
@@ -179,7 +179,7 @@ func keyEnd(text string, floor int) []span {
 	}
 	var lines []span
 	for from < len(text) {
-		more, stop := keyLines(text, from, maxHeaderWords)
+		more, stop := keyLines(text, from)
 		lines, from = append(lines, more...), max(stop, from+1)
 	}
 	return lines
@@ -229,8 +229,8 @@ func keyMiddles(text string) []span {
 		}
 		// Git repeats an earlier line, which is part of the key too, in the hunk's header.
 		body := from + strings.IndexByte(text[from:], '\n')
-		heading, _ := keyLines(text[:body], from, maxHeaderWords)
-		lines, stop := keyLines(text, body, maxHeaderWords)
+		heading, _ := keyLines(text[:body], from)
+		lines, stop := keyLines(text, body)
 		if label, _ := marker(text, stop); !strings.HasPrefix(label, "END") || strings.Contains(label, "PRIVATE KEY") {
 			for i, line := range append(heading, lines...) {
 				line.kind, line.follows = "possible-private-key", i > 0

@@ -283,7 +283,7 @@ func TestAStepInsideALoopIsChangedByItsID(t *testing.T) {
 		recipe := extend(t, text)
 		assert.Equal(t, want[0], ids(recipe.Steps), text)
 		var loop repeat
-		recipe.Steps[1].Decode("repeat", &loop)
+		require.Empty(t, recipe.Steps[1].Decode("repeat", &loop), text)
 		assert.Equal(t, want[1], ids(loop.Steps), text)
 		assert.Equal(t, strings.Contains(text, "to: second"), strings.Count(recipe.Resolved, "to: second") == 2, text)
 	}
