@@ -312,3 +312,8 @@ func TestThePreviewSaysThatAWriterReads(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, preview.Reading, "lab can ask for any file in the folder that it edits")
 }
+
+func TestNoRunWritesInPlaceWhereAnotherDoes(t *testing.T) {
+	session := runner.Session{InPlace: true, Claim: func() bool { return false }}
+	assert.Contains(t, run{Recipe: oneWriter, Session: session}.Result(t).Reason, "another run is changing files")
+}

@@ -147,6 +147,9 @@ func (f *Frame) workspace(ctx context.Context, worktree bool) (schema.Workspace,
 		return *r.result.Workspace, nil
 	}
 	taken := r.session.Claim != nil && !r.session.Claim()
+	if taken && r.session.InPlace {
+		return schema.Workspace{}, errors.New("another run is changing files in this working tree; wait for it, or stop it first")
+	}
 	r.forgetLooks()
 	w, err := do(ctx, r, "workspace", func(ctx context.Context) (schema.Workspace, error) {
 		dir := cmp.Or(r.session.WorktreeDir, filepath.Join(os.TempDir(), "prr-"+r.result.ID))

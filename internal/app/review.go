@@ -97,7 +97,11 @@ func (r *Review) Keep(kept []schema.Finding) error {
 	for i, f := range kept {
 		numbers[i] = f.Number
 	}
+	resumed := r.Stored.Resumed
 	return r.locked(func() error {
+		if !r.Stored.Resumed.Equal(resumed) {
+			return errors.New("the run has been resumed meanwhile, so its findings may have changed; pick again")
+		}
 		return r.Stored.Update(func(summary *store.Summary) { summary.Kept = numbers })
 	})
 }

@@ -231,3 +231,12 @@ func TestRunsOfTheFirstReleaseOpenAndResume(t *testing.T) {
 	require.Len(t, resumed.Result.Findings, 2)
 	assert.Equal(t, finished.Result.Findings[0].Title, resumed.Result.Findings[0].Title)
 }
+
+func TestPicksFromBeforeAResumeAreRefused(t *testing.T) {
+	f := newFixture(t)
+	paused := f.start(f.request())
+	resumed, err := f.Resume(t.Context(), "last", answering("go"), app.UI{})
+	require.NoError(t, err)
+	assert.ErrorContains(t, paused.Keep(nil), "pick again")
+	assert.NoError(t, resumed.Keep(nil))
+}

@@ -71,15 +71,15 @@ func (e *execution) finish(ctx context.Context, result *schema.Result) {
 	if e.config.KeepRuns != nil {
 		keep = *e.config.KeepRuns
 	}
-	if err := e.runs.Retain(keep, Unmerged(ctx)); err != nil && e.ui.Log != nil {
+	if err := e.runs.Retain(keep, Unmerged(ctx, e.origin.Root)); err != nil && e.ui.Log != nil {
 		e.ui.Log.Warn("old runs could not be removed", "error", err)
 	}
 }
 
 // Unmerged returns a test of whether a workspace holds work that is nowhere else. In doubt it says yes.
-func Unmerged(ctx context.Context) func(schema.Workspace) bool {
+func Unmerged(ctx context.Context, root string) func(schema.Workspace) bool {
 	return func(w schema.Workspace) bool {
-		unmerged, err := git.Unmerged(ctx, w)
+		unmerged, err := git.Unmerged(ctx, root, w)
 		return unmerged || err != nil
 	}
 }

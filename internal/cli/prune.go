@@ -54,7 +54,7 @@ A run that is live or paused, or whose branch has unmerged work, always stays.`,
 		if options.Keep < 0 {
 			return errors.New("--keep cannot be negative")
 		}
-		options.Unmerged = app.Unmerged(ctx)
+		options.Unmerged = app.Unmerged(ctx, project.Root)
 		if err := prune(project, options, cacheAge); err != nil {
 			return &exitError{exitIncomplete, err}
 		}

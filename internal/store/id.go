@@ -21,16 +21,22 @@ func NewID() string { return idAfter("") }
 
 // idAfter returns an id that sorts after previous, whatever the clock says.
 func idAfter(previous string) string {
-	var last uint64
-	for _, c := range []byte(previous) {
-		last = last<<5 | uint64(strings.IndexByte(idAlphabet, c))
-	}
-	n := max(last+1, idOffset+uint64(time.Now().Unix())<<randomBits+rand.Uint64N(1<<randomBits))
+	n := max(idNumber(previous)+1, idOffset+uint64(time.Now().Unix())<<randomBits+rand.Uint64N(1<<randomBits))
 	var id [idLength]byte
 	for i := range id {
 		id[idLength-1-i] = idAlphabet[n>>(5*i)&31]
 	}
 	return string(id[:])
 }
+
+func idNumber(id string) (n uint64) {
+	for _, c := range []byte(id) {
+		n = n<<5 | uint64(strings.IndexByte(idAlphabet, c))
+	}
+	return n
+}
+
+// idTime returns the second in which an id was made.
+func idTime(id string) time.Time { return time.Unix(int64((idNumber(id)-idOffset)>>randomBits), 0) }
 
 func isID(text string) bool { return len(text) == idLength && strings.Trim(text, idAlphabet) == "" }

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"time"
 
@@ -63,14 +64,15 @@ func (s *Store) Prune(o PruneOptions) (Pruned, error) {
 		return report, err
 	}
 	var failures []error
-	oldestKept := time.Now()
+	var oldestKept string
 	for _, e := range entries {
 		r, err := s.load(e.id)
 		isRun := !errors.Is(err, fs.ErrNotExist)
 		if isRun && report.Recent < o.Keep {
-			oldestKept = r.Started
+			oldestKept = e.id
 		}
-		if isRun && (report.Recent < o.Keep || r.Resumed.After(oldestKept) || min(time.Since(r.Started), time.Since(r.Resumed)) < o.OlderThan) {
+		young := o.OlderThan > 0 && min(time.Since(r.Started), time.Since(r.Resumed)) < o.OlderThan
+		if isRun && (report.Recent < o.Keep || young || s.resumedSince(r, oldestKept)) {
 			report.Recent++
 			continue
 		}
@@ -114,10 +116,11 @@ func (s *Store) Retain(keep int, unmerged func(schema.Workspace) bool) error {
 	var removed []entry
 	var failures []error
 	for _, e := range candidates[:min(len(candidates), retainBatch)] {
-		if s.resumedSince(e.id, oldestKept) {
+		r, _ := s.load(e.id) // remove spares a run that cannot be read
+		if s.resumedSince(r, oldestKept) {
 			continue
 		}
-		reason, err := s.remove(s.run(e.id), isRun[e], PruneOptions{Unmerged: unmerged})
+		reason, err := s.remove(r, isRun[e], PruneOptions{Unmerged: unmerged})
 		if err != nil {
 			failures = append(failures, err)
 		} else if reason == "" {
@@ -130,34 +133,44 @@ func (s *Store) Retain(keep int, unmerged func(schema.Workspace) bool) error {
 	return errors.Join(failures...)
 }
 
-// resumedSince reports whether a run was resumed after another one started.
-func (s *Store) resumedSince(id, otherID string) bool {
-	r, _ := s.load(id) // remove spares a run that cannot be read
-	if r.Resumed.IsZero() {
+// resumedSince reports whether a run was resumed after another one, if any, started.
+func (s *Store) resumedSince(r *Run, otherID string) bool {
+	if r.Resumed.IsZero() || otherID == "" {
 		return false
 	}
-	other, err := s.load(otherID)
-	return err == nil && r.Resumed.After(other.Started)
+	if other, err := s.load(otherID); err == nil {
+		return r.Resumed.After(other.Started)
+	}
+	return r.Resumed.After(idTime(otherID))
 }
+
+const running = "it is running"
 
 // remove deletes a run's folder, or returns the reason why it must stay. Unless isOld, the caller
 // took the folder for the leftovers of a crash, and it stays if it has become a run since.
-// The decision is made under the run's lock, so that a resume cannot come between.
+// Deciding is slow, so it is done without the run's lock, and holds only if the summary is still as the caller read it.
 func (s *Store) remove(r *Run, isOld bool, o PruneOptions) (reason string, err error) {
+	seen := r.Summary
+	if r.Live() {
+		return running, nil
+	}
+	if reason := s.reasonToKeep(r, o.Unmerged); reason != "" || o.DryRun {
+		return reason, nil
+	}
 	// The store's lock keeps this from taking a folder that Create has made but not yet locked.
-	err = s.exclusively(func() error { return r.acquire(0) })
+	err = s.exclusively(func() error { return r.acquire(runLockWait) })
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return "", nil
 	case errors.Is(err, errLive):
-		return "it is running", nil
+		return running, nil
 	case err == nil:
 		defer r.Close()
 		if !isOld && r.exists() {
 			return "it is new", nil
 		}
-		if reason := s.reasonToKeep(r, o.Unmerged); reason != "" || o.DryRun {
-			return reason, nil
+		if r.exists() && (r.readSummary() != nil || !reflect.DeepEqual(r.Summary, seen)) {
+			return "it has just changed", nil
 		}
 		err = s.deleteFiles(r)
 	}

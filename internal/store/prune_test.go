@@ -244,3 +244,56 @@ func TestAResumedRunIsAsNewAsItsResume(t *testing.T) {
 	require.NoError(t, s.Retain(1, nil))
 	assert.Equal(t, ids(newest), ids(must(s.History(0))...))
 }
+
+func resume(t *testing.T, r *Run) {
+	require.NoError(t, r.Lock())
+	require.NoError(t, r.Reopen())
+	require.NoError(t, r.Finish(&schema.Result{Outcome: schema.Passed}))
+	require.NoError(t, r.Close())
+}
+
+func TestAnUnreadableRunStillDatesTheCutOff(t *testing.T) {
+	s := newStore(t)
+	longAgo := must(s.Create(json.RawMessage(`{}`), Summary{Resumed: time.Now().Add(-time.Hour)}))
+	require.NoError(t, longAgo.Close())
+	lately, damaged := passed(t, s), passed(t, s)
+	require.NoError(t, disk.WriteFile(damaged.path("summary.json"), []byte("{")))
+	require.NoError(t, lately.Lock())
+	require.NoError(t, lately.Update(func(s *Summary) { s.Resumed = time.Now().Add(time.Minute) }))
+	require.NoError(t, lately.Close())
+	assert.Equal(t, ids(longAgo), ids(must(s.Prune(PruneOptions{Keep: 1})).Removed...))
+	require.NoError(t, s.Retain(1, nil))
+	assert.True(t, lately.exists())
+}
+
+func TestARunCanBeResumedWhilePruningDecides(t *testing.T) {
+	s := newStore(t)
+	r := finished(t, s, schema.Result{Outcome: schema.Passed, Workspace: &schema.Workspace{Branch: "merged"}})
+	report := must(s.Prune(PruneOptions{Unmerged: func(schema.Workspace) bool { resume(t, r); return false }}))
+	require.Len(t, report.Spared, 1)
+	assert.Equal(t, "it has just changed", report.Spared[0].Reason)
+}
+
+func TestPruneAllTakesARunFromTheFuture(t *testing.T) {
+	s := newStore(t)
+	later := time.Now().Add(time.Hour)
+	r := must(s.Create(json.RawMessage(`{}`), Summary{Started: later, Resumed: later}))
+	require.NoError(t, r.Close())
+	assert.Len(t, must(s.Prune(PruneOptions{})).Removed, 1)
+	assert.Equal(t, "killed", r.State(), "as it was listed")
+}
+
+func TestAResumeForgetsTheEarlierCost(t *testing.T) {
+	r := must(newStore(t).Create(json.RawMessage(`{}`), Summary{Cost: new(1.0), Models: []string{"a"}, Kept: []int{1}}))
+	defer r.Close()
+	require.NoError(t, r.Reopen())
+	assert.Equal(t, Summary{Started: r.Started, Resumed: r.Resumed, Worktree: r.Worktree}, r.Summary)
+}
+
+func TestLastFindsAFolderWhoseNameIsNotUTF8AfterAPrune(t *testing.T) {
+	s := newStore(t)
+	s.worktree = "/caf\xe9\xe9"
+	r := passed(t, s)
+	must(s.Prune(PruneOptions{Keep: 1}))
+	assert.Equal(t, r.ID, must(s.Find("last")).ID)
+}

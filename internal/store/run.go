@@ -192,7 +192,7 @@ func (r *Run) State() string {
 	// The run may have ended since it was listed, so its summary is read again.
 	case !r.ifIdle(func() { err = r.readSummary() }):
 		return "running"
-	case err != nil:
+	case err != nil && !errors.Is(err, fs.ErrNotExist): // one that has just been pruned is as it was listed
 		return "unreadable"
 	case r.Outcome == "":
 		return "killed"
@@ -243,14 +243,16 @@ func (r *Run) pruned() error { return notFound(fmt.Sprintf("run %s has just been
 // the run is about to outdate; the journal still holds all of its work.
 func (r *Run) Reopen() error {
 	// The summary comes first: after a kill between the two, the result still counts.
-	err := r.Update(func(s *Summary) { s.Outcome, s.Degraded, s.Findings, s.Kept, s.Resumed = "", false, 0, nil, time.Now() })
+	err := r.Update(func(s *Summary) {
+		s.Outcome, s.Degraded, s.Findings, s.Models, s.Cost, s.Resumed = "", false, 0, nil, nil, time.Now()
+	})
 	if err != nil {
 		return err
 	}
-	if err := os.Remove(r.path("result.json")); !errors.Is(err, fs.ErrNotExist) {
+	if err := os.Remove(r.path("result.json")); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return nil
+	return r.Update(func(s *Summary) { s.Kept = nil })
 }
 
 // Finish stores a result of any outcome in place of the last, and brings Summary up to date.

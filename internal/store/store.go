@@ -156,13 +156,16 @@ func (s *Store) last() (*Run, error) {
 	var problem error = noRuns
 	// An entry has no worktree if the index was made again while its run could not be read.
 	here, unknown := hash(s.worktree), hash("")
+	// A rebuilt index has the name as JSON keeps it, with U+FFFD for each invalid byte.
+	rebuilt := hash(string([]rune(s.worktree)))
 	err := s.walk(few, func(e entry) bool {
-		if e.worktreeHash == here || e.worktreeHash == unknown {
+		isHere := e.worktreeHash == here || e.worktreeHash == rebuilt
+		if isHere || e.worktreeHash == unknown {
 			r, err := s.load(e.id)
 			if errors.Is(err, fs.ErrNotExist) {
 				return true
 			}
-			if err != nil || r.Worktree == s.worktree || e.worktreeHash == here {
+			if err != nil || r.Worktree == s.worktree || isHere {
 				found, problem = r, err
 				return false
 			}

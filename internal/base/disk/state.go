@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -67,13 +68,23 @@ func WriteFile(path string, pieces ...[]byte) error {
 		}
 	}
 	if err = errors.Join(err, file.Close()); err == nil {
-		err = os.Rename(file.Name(), path)
+		err = rename(file.Name(), path)
 	}
 	if err != nil {
 		os.Remove(file.Name())
 		return fmt.Errorf("writing %s: %w", path, err)
 	}
 	return nil
+}
+
+// rename waits for readers on Windows, where a file that is open cannot be replaced.
+func rename(from, to string) error {
+	err := os.Rename(from, to)
+	for end := time.Now().Add(time.Second); err != nil && runtime.GOOS == "windows" && time.Now().Before(end); {
+		time.Sleep(LockRetry)
+		err = os.Rename(from, to)
+	}
+	return err
 }
 
 // WriteJSON is WriteFile for a value.

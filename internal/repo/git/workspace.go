@@ -208,9 +208,13 @@ func (r *Repo) changesUpTo(ctx context.Context, w schema.Workspace, tree string)
 
 // Unmerged reports whether the workspace holds work that is nowhere else: commits that no other
 // branch or tag has, or uncommitted changes in its worktree.
-func Unmerged(ctx context.Context, w schema.Workspace) (bool, error) {
-	if w.Branch == "" || !exists(w.Dir) {
+// A branch outlives its folder, and is then looked for in the repository at root.
+func Unmerged(ctx context.Context, root string, w schema.Workspace) (bool, error) {
+	if w.Branch == "" {
 		return false, nil
+	}
+	if !exists(w.Dir) {
+		w.Dir, w.Worktree = root, false
 	}
 	r, err := openWorkspace(ctx, w)
 	if err != nil {

@@ -41,7 +41,7 @@ func changes(t *testing.T, w schema.Workspace) (string, []string) {
 
 func unmerged(t *testing.T, w schema.Workspace) bool {
 	t.Helper()
-	holdsWork, err := git.Unmerged(t.Context(), w)
+	holdsWork, err := git.Unmerged(t.Context(), w.Dir, w)
 	require.NoError(t, err)
 	return holdsWork
 }
@@ -217,4 +217,18 @@ func TestOutsideGitThereIsStillADiff(t *testing.T) {
 	assert.Equal(t, []string{"a.txt", "b.txt"}, files)
 	assert.Contains(t, diff, "-one\n+two\n")
 	assert.NoDirExists(t, folder.Path(".git"))
+}
+
+func TestABranchIsUnmergedAfterItsWorktreeIsRemoved(t *testing.T) {
+	scratch := started(t)
+	w, err := git.Begin(t.Context(), scratch.Dir, git.BeginOptions{Branch: "prr/gone", WorktreeDir: filepath.Join(t.TempDir(), "tree"), Worktree: true})
+	require.NoError(t, err)
+	scratch.Git("-C", w.Dir, "commit", "--allow-empty", "-m", "Work")
+	scratch.Git("worktree", "remove", w.Dir)
+	for _, want := range []bool{true, false} {
+		holdsWork, err := git.Unmerged(t.Context(), scratch.Dir, w)
+		require.NoError(t, err)
+		assert.Equal(t, want, holdsWork)
+		scratch.Git("merge", w.Branch)
+	}
 }
