@@ -68,7 +68,7 @@ func newCredentials(e entry, here machine) *credentials {
 		value := headerValue(header)
 		if header.Env != "" && (value == "" || strings.ContainsFunc(value, unicode.IsControl)) {
 			variable := header.Env
-			if resemblesKey(variable) {
+			if plaintext.ResemblesKey(variable) {
 				variable = "the variable that its env names"
 			}
 			c.missing = cmp.Or(c.missing, fmt.Sprintf("its header %s has no value; set %s to one line", name, variable))
@@ -95,7 +95,7 @@ func (c *credentials) useVariable(names []string) {
 	case strings.ContainsFunc(c.key, unicode.IsControl):
 		c.missing = "its key has a line break or a control character in it; set " + c.keyEnv + " to the key alone"
 	case c.key != "":
-	case resemblesKey(c.keyEnv):
+	case plaintext.ResemblesKey(c.keyEnv):
 		c.missing = "it has no key; its api-key-env names no variable that is set, and must be a name such as MY_KEY, not the key itself"
 	default:
 		c.missing = "it has no key; set " + c.keyEnv
@@ -194,7 +194,7 @@ func (c *credentials) describe() string {
 		return "its key comes from " + c.command.Argv[0]
 	case c.key != "":
 		return c.keyEnv + " is set"
-	case resemblesKey(c.keyEnv):
+	case plaintext.ResemblesKey(c.keyEnv):
 		return "its variable is not set"
 	case c.keyEnv != "":
 		return c.keyEnv + " is not set"
@@ -270,12 +270,4 @@ func headerMistakes(headers map[string]schema.Header) (mistakes []string) {
 		seen[strings.ToLower(name)] = true
 	}
 	return mistakes
-}
-
-// resemblesKey reports whether a variable's name may be a key pasted in its place, and so must not be shown.
-// Names are short words in one case.
-func resemblesKey(name string) bool {
-	const long = 20
-	mixed := name != strings.ToUpper(name) && name != strings.ToLower(name)
-	return mixed && len(name) >= long || slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool { return len(word) >= long })
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"testing/synctest"
 	"time"
 
@@ -157,6 +158,15 @@ func TestSecretsAreNeitherSentNorKept(t *testing.T) {
 		assert.Equal(t, allow, strings.Contains(runtest.JSON(result), token))
 		assert.Equal(t, allow, !strings.Contains(strings.Join(result.Warnings, ""), "1 secret replaced"))
 	}
+}
+
+func TestASecretIsHiddenBeforeAnIgnoresReasonIsCut(t *testing.T) {
+	reason := strings.Repeat("word ", 96) + "ghp_" + "wJ4kQ9zR7tLm2XvB8nC5dF1gH6sY3pA0eU7i"
+	policy := fstest.MapFS{".prr/ignore.yaml": {Data: []byte("ignores: [{fingerprint: a, severity: low, reason: " + reason + "}]")}}
+	m := &model{Replies: replies{"opening": {raises()}}}
+	run{Model: m, Recipe: ruling, Options: runner.Options{Policy: policy}}.Finished(t)
+	assert.Contains(t, m.Prompts("opening")[0], "word word")
+	assert.NotContains(t, m.Prompts("opening")[0], "wJ4kQ9")
 }
 
 func TestTheCache(t *testing.T) {

@@ -16,7 +16,8 @@ import (
 
 func (p *pull) ignore(f schema.Finding, commit string) {
 	p.t.Setenv("XDG_STATE_HOME", p.t.TempDir())
-	require.NoError(p.t, policy.AddIgnore(p.Dir, f, commit, "Known.", ""))
+	_, err := policy.AddIgnore(p.Dir, &schema.Result{}, f, commit, "Known.", "")
+	require.NoError(p.t, err)
 }
 
 func fixedBy(quote string) runtest.Replies {

@@ -65,6 +65,7 @@ func (s *setup) wordContexts() {
 		area := subject.NewArea(seat.Part.Paths, s.Subject)
 		brief := s.brief.For(seat.Role)
 		brief.Ignores = slices.DeleteFunc(slices.Clone(brief.Ignores), func(i policy.Ignore) bool { return i.File != "" && !area.Holds(i.File) })
+		s.screen.Value(&brief.Ignores) // before they are cut, which could leave half a secret
 		s.contexts[seat.Role] = prompt.Join(s.wordBrief(brief), s.wordIntent(brief))
 	}
 }
@@ -76,7 +77,8 @@ func (s *setup) wordBrief(brief policy.Brief) string {
 		parts = append(parts, prompt.Fence("background: "+document.Name, s.screen.Text(document.Text)))
 	}
 	if decided := brief.Decided(); decided != "" {
-		parts = append(parts, "The team has weighed these points and decided to live with them. Raise one again only if it has become worse.",
+		parts = append(parts, "The team has weighed these points and decided to live with them. Each decision covers only the one place that it names. "+
+			"Raise one again if it has become worse or its quoted line has changed, and raise the same fault anywhere else as usual.",
 			prompt.Fence("already decided", s.screen.Text(decided)))
 	}
 	return prompt.Join(parts...)

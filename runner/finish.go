@@ -41,7 +41,7 @@ func (r *run) finish(ended error) {
 		result.Outcome, result.Reason = schema.Incomplete, r.screen.Text(ended.Error())
 	}
 	r.warnOfUsedGates()
-	result.Memory = r.memory(stop)
+	result.Memory, result.Members = r.memory(stop), r.asRaised()
 	result.Warnings = append(result.Warnings, r.secretsWarning()...)
 }
 

@@ -3,10 +3,15 @@ package runner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/base/prompt"
 	"example.com/prr/internal/policy"
@@ -70,17 +75,48 @@ func (s *setup) intentRoom(limit int) int {
 }
 
 func (s *setup) readHouseRules(ctx context.Context) {
-	files := snapshot.At(ctx, s.Dir, git.Working)
+	read := s.workingRules(ctx)
 	if s.Policy != nil && !s.PolicyInDir {
-		files = snapshot.FromFS(s.Policy)
+		read = snapshot.FromFS(s.Policy).Read
 	}
-	s.brief.HouseRules = s.fitHouseRules(policy.HouseRules(files.Read, subject.Paths(s.Subject)), s.brief.Documents)
+	s.brief.HouseRules = s.fitHouseRules(policy.HouseRules(read, subject.Paths(s.Subject)), s.brief.Documents)
 	areas := s.areasOf(s.Subject)
 	for i, own := range s.brief.Roles {
 		if slices.ContainsFunc(s.seated, func(seat seating.Seat) bool { return seat.Role == own.Role }) {
-			found := policy.HouseRules(files.Read, subject.Paths(areas[own.Role].Of(s.Subject)))
+			found := policy.HouseRules(read, subject.Paths(areas[own.Role].Of(s.Subject)))
 			s.brief.Roles[i].HouseRules = s.fitHouseRules(found, own.Documents)
 		}
+	}
+}
+
+// workingRules reads house rules in the working folder. A link leads only to a file that git tracks,
+// since a branch can bring a link to one of the user's own.
+func (s *setup) workingRules(ctx context.Context) func(name string) (string, error) {
+	files, refused := snapshot.At(ctx, s.Dir, git.Working), map[string]bool{}
+	tracked := sync.OnceValues(func() (map[string]git.TreeEntry, error) {
+		repo, err := git.Open(ctx, s.Dir)
+		if err != nil {
+			return nil, err
+		}
+		return repo.IndexEntries(ctx)
+	})
+	return func(name string) (string, error) {
+		text, err := files.Read(name)
+		if err != nil {
+			return "", err
+		}
+		target, _ := disk.Within(disk.Real(s.Dir), disk.Real(filepath.Join(s.Dir, name)))
+		if target = filepath.ToSlash(target); target == name {
+			return text, nil
+		}
+		if entries, err := tracked(); entries[target].ID != "" || errors.Is(err, git.ErrNoRepo) {
+			return text, nil
+		}
+		if !refused[name] {
+			refused[name] = true
+			s.warnInBrief(plaintext.Line(name, maxShownOutput) + " is left out of the house rules, as it links to a file that git does not track")
+		}
+		return "", fs.ErrPermission
 	}
 }
 

@@ -346,7 +346,7 @@ func TestAnIgnoreCoversOneFaultInOnePlace(t *testing.T) {
 	for _, hasCommit := range []bool{true, false} {
 		p := newPull(t, false)
 		result := p.review(runtest.Replies{"opening": cites(blockerA)})
-		require.NoError(t, policy.AddIgnore(p.Dir, result.Findings[0], map[bool]string{true: result.Subject.Head}[hasCommit], "Known.", ""))
+		p.ignore(result.Findings[0], map[bool]string{true: result.Subject.Head}[hasCommit])
 		p.edit("a.py", "a_10 =", lineA50+"\na_10 =")
 		same, distinct := runtest.Responds("F1 duplicate F2"), runtest.Responds("F1 distinct")
 		for _, c := range []struct {
@@ -366,6 +366,19 @@ func TestAnIgnoreCoversOneFaultInOnePlace(t *testing.T) {
 			assert.Equal(t, []any{c.want, c.asked}, []any{result.Outcome, len(p.model.Prompts("same_fault"))}, c)
 		}
 	}
+}
+
+func TestIgnoringAgainAfterANearbyEditReplacesTheEntry(t *testing.T) {
+	p := newPull(t, false)
+	p.ignore(p.review(runtest.Replies{"opening": cites(blockerA)}).Findings[0], "")
+	p.edit("a.py", "a_49 =", "added = 1\nz_49 =")
+	p.memory = nil
+	result := p.review(runtest.Replies{"opening": cites("high|a.py|51|limit=50|No bound")})
+	require.Len(t, result.Dropped, 1)
+	warnings, err := policy.AddIgnore(p.Dir, result, result.Dropped[0], "", "For now.", "2999-01-31")
+	require.NoError(t, err)
+	assert.Empty(t, warnings)
+	assert.NotContains(t, p.Read(policy.IgnoreFile), "Known.")
 }
 
 func TestAnIgnoreWithNoPlace(t *testing.T) {

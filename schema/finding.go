@@ -150,6 +150,20 @@ type Wording struct {
 	Fingerprint string   `json:"fingerprint"`
 }
 
+// RaisedFinding is a finding as it was raised, before any merge.
+type RaisedFinding struct {
+	ID          string     `json:"id"`
+	Title       string     `json:"title"`
+	Detail      string     `json:"detail"`
+	Fingerprint string     `json:"fingerprint"`
+	File        string     `json:"file"`
+	Line        int        `json:"line"`
+	Side        string     `json:"side"`
+	Code        []CodeLine `json:"code,omitempty"`
+	// Entries holds the keys of the ignore file's entries that are about it.
+	Entries []string `json:"entries,omitempty"`
+}
+
 // CodeLine is one line of the text that a finding is about.
 type CodeLine struct {
 	Number int    `json:"number"`

@@ -30,20 +30,21 @@ type Result struct {
 	Unsaved  bool    `json:"unsaved" doc:"Whether prr kept no record of the run, so that it cannot be shown or resumed."`
 	Losses   []Loss  `json:"losses" doc:"The roles that were lost, and why."`
 
-	Subject  SubjectInfo    `json:"subject" doc:"What was under review."`
-	Summary  string         `json:"summary" doc:"The judge's summary."`
-	Fields   []FieldValue   `json:"fields" doc:"The typed fields that came with the summary."`
-	Findings []Finding      `json:"findings" doc:"The findings that stand, worst first."`
-	Dropped  []Finding      `json:"dropped" doc:"The findings that do not count, each with its reason."`
-	Outputs  map[string]any `json:"outputs" doc:"The recipe's outputs; empty unless the run finished."`
-	Gate     []Verdict      `json:"gate" doc:"Each gate rule, and whether it held; empty unless the steps finished."`
-	Report   []Passage      `json:"report" doc:"The recipe's own report, if it has one and the run finished."`
-	Coverage Coverage       `json:"coverage" doc:"Which files were reviewed, and which were not."`
-	Seats    []Seat         `json:"seats" doc:"Who played each role."`
-	Usage    Usage          `json:"usage" doc:"What the run used."`
-	Warnings []string       `json:"warnings" doc:"What else the reader should know."`
-	Since    *Since         `json:"since" doc:"How the run built on a previous review; null if there was none."`
-	Memory   *Memory        `json:"memory" doc:"What a later review needs to know of this one; null if the recipe raises no findings."`
+	Subject  SubjectInfo     `json:"subject" doc:"What was under review."`
+	Summary  string          `json:"summary" doc:"The judge's summary."`
+	Fields   []FieldValue    `json:"fields" doc:"The typed fields that came with the summary."`
+	Findings []Finding       `json:"findings" doc:"The findings that stand, worst first."`
+	Dropped  []Finding       `json:"dropped" doc:"The findings that do not count, each with its reason."`
+	Outputs  map[string]any  `json:"outputs" doc:"The recipe's outputs; empty unless the run finished."`
+	Gate     []Verdict       `json:"gate" doc:"Each gate rule, and whether it held; empty unless the steps finished."`
+	Report   []Passage       `json:"report" doc:"The recipe's own report, if it has one and the run finished."`
+	Coverage Coverage        `json:"coverage" doc:"Which files were reviewed, and which were not."`
+	Seats    []Seat          `json:"seats" doc:"Who played each role."`
+	Usage    Usage           `json:"usage" doc:"What the run used."`
+	Warnings []string        `json:"warnings" doc:"What else the reader should know."`
+	Since    *Since          `json:"since" doc:"How the run built on a previous review; null if there was none."`
+	Memory   *Memory         `json:"memory" doc:"What a later review needs to know of this one; null if the recipe raises no findings."`
+	Members  []RaisedFinding `json:"members,omitempty" doc:"What prr ignore needs to know of merged and ignored findings; absent if there are none."`
 
 	Steps     []StepRun  `json:"steps" doc:"Each step, and how often it ran."`
 	Turns     []Turn     `json:"turns" doc:"What each role said in prose, in order."`

@@ -57,6 +57,7 @@ func (p *Project) ignoredFileNeeds(ctx context.Context, recipes []*Recipe) ([]tr
 		top, _, _ := strings.Cut(name, "/")
 		return strings.EqualFold(top, PolicyDir)
 	})
+	pages := append(policy.Pages(p.Files), policy.ArchitectureFile)
 	var needs []trust.Need
 	for _, s := range sent {
 		linked, inPolicy := s.target != s.name, strings.HasPrefix(s.target, PolicyDir+"/")
@@ -68,7 +69,8 @@ func (p *Project) ignoredFileNeeds(ctx context.Context, recipes []*Recipe) ([]tr
 		switch {
 		case isRecipeText && slices.Contains(filtered, s.target): // context is read through its filter
 			why = "filters before it commits it"
-		case tracked[s.target].ID != "", policy.IsData(s.target), byUser && (isUnignored || inPolicy),
+		case tracked[s.target].ID != "", slices.Contains(pages, s.target), byUser && (isUnignored || inPolicy),
+			!policyIsTracked && policy.IsData(s.target) && !p.folder().HasBranchLink(tracked, filepath.Join(p.Root, s.name)),
 			!linked && strings.HasPrefix(s.target, PolicyDir+"/recipes/"),
 			!linked && isUnignored && s.name == s.by, // the recipe that was asked for by its path
 			s.own && !p.folder().HasBranchLink(tracked, filepath.Join(p.Root, s.name)):

@@ -83,3 +83,24 @@ func TestOutsideGitHiddenAndIgnoredFilesNeedTrust(t *testing.T) {
 	require.NoError(t, r.run("ask"))
 	assert.Contains(t, r.ran(), privateText)
 }
+
+func TestPrivateNotesInThePolicyFolderNeedTrust(t *testing.T) {
+	r := newTrustRig(t)
+	r.Write(".prr/recipes/ask.yaml", recipeAsking+"context: ['.prr/**/*.md']\n")
+	r.Commit("Branch")
+	r.Write(".prr/notes/private.md", privateText)
+	r.asksAbout(r.run("ask"), ".prr/recipes/ask.yaml", ".prr/recipes/ask.yaml -> .prr/notes/private.md")
+}
+
+func TestHouseRulesFollowALinkOnlyToATrackedFile(t *testing.T) {
+	r := newTrustRig(t)
+	r.Write(".prr/recipes/ask.yaml", recipeAsking)
+	r.Link("AGENTS.md", "notes.txt")
+	r.Commit("Branch")
+	r.Write("notes.txt", privateText)
+	require.NoError(t, r.run("ask"))
+	assert.NotContains(t, r.ran(), privateText)
+	r.Commit("Share the notes")
+	require.NoError(t, r.run("ask"))
+	assert.Contains(t, r.ran(), privateText)
+}

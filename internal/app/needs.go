@@ -54,7 +54,7 @@ func layerNeeds(config *Config, layers ...policy.Layer) []trust.Need {
 	var needs []trust.Need
 	for _, layer := range layers {
 		need := trust.Need{Source: layer.File, Texts: map[string]string{layer.File: layer.Text}}
-		for _, setting := range policy.NeedsTrust(layer.Config) {
+		for _, setting := range append(policy.NeedsTrust(layer.Config), policy.Redirects(layer.Config, config.Config)...) {
 			need.Does = append(need.Does, layer.File+" "+setting)
 		}
 		for _, argv := range policy.Commands(layer.Config) {

@@ -34,10 +34,14 @@ func ignoreCommand() *cobra.Command {
 				commit = ""
 			}
 			for _, f := range findings {
-				if err := policy.AddIgnore(project.Root, f, commit, secret.New(nil).Text(reason), until); err != nil {
+				warnings, err := policy.AddIgnore(project.Root, review.Result, f, commit, secret.New(nil).Text(reason), until)
+				if err != nil {
 					return err
 				}
 				note("Ignored in %s, up to %s severity: %s", policy.IgnoreFile, f.Severity, f.Title)
+				for _, warning := range warnings {
+					note("Warning: %s", warning)
+				}
 			}
 			return nil
 		}),

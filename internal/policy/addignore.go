@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/base/plaintext"
@@ -18,95 +19,107 @@ import (
 
 const newIgnoreFile = "# Findings that do not count, each up to its severity. `prr ignore` adds to this file.\nversion: 1\n"
 
-// AddIgnore records in the repository at rootDir that f and the findings merged into it do not count,
-// in place of any earlier entries for them. until is the last day, as YYYY-MM-DD, or empty.
+// AddIgnore records in the repository at rootDir that f, a finding of result, and the findings merged into it
+// do not count, in place of any earlier entries for them. until is the last day, as YYYY-MM-DD, or empty.
 // commit is the one that was reviewed, if any.
-func AddIgnore(rootDir string, f schema.Finding, commit, reason, until string) error {
-	entry := Ignore{
-		Fingerprint: f.Fingerprint, Title: plaintext.Line(f.Title, maxTitle), Detail: plaintext.Line(f.Detail, maxReason), File: f.File,
-		Severity: f.Severity, Reason: strings.TrimSpace(plaintext.Printable(reason)), Until: until,
-	}.withPlace(f, commit)
-	switch {
-	case entry.Reason == "":
-		return errors.New("give a reason for ignoring the finding")
-	case entry.Fingerprint == "":
-		return errors.New("the finding has no fingerprint to know it by")
+func AddIgnore(rootDir string, result *schema.Result, f schema.Finding, commit, reason, until string) (warnings []string, err error) {
+	decision := Ignore{Severity: f.Severity, Reason: strings.TrimSpace(plaintext.Printable(reason)), Until: until}
+	switch err := checkUntil(until); {
+	case decision.Reason == "":
+		return nil, errors.New("give a reason for ignoring the finding")
+	case f.Fingerprint == "":
+		return nil, errors.New("the finding has no fingerprint to know it by")
+	case err != nil:
+		return nil, err
+	case decision.expired(time.Now()):
+		return nil, fmt.Errorf("%s has passed, so the entry would never apply; give a later day", until)
 	}
-	if err := checkUntil(until); err != nil {
-		return err
-	}
-	entries := []Ignore{entry}
-	for _, w := range f.Duplicates {
-		member := Ignore{
-			Fingerprint: w.Fingerprint, Title: plaintext.Line(w.Title, maxTitle), Detail: plaintext.Line(w.Detail, maxReason), File: w.File,
-			Severity: entry.Severity, Reason: entry.Reason, Until: until, Line: w.Line,
-		}
-		// A group has the code of only one place.
-		if w.File == f.File && f.Line <= w.Line && w.Line <= f.EndLine {
-			member = member.withPlace(f, commit)
-		}
-		if w.Fingerprint != "" && !slices.ContainsFunc(entries, member.replaces) {
-			entries = append(entries, member)
-		}
-	}
+	entries, earlier, warnings := entriesFor(decision, f, result, commit)
 	root, err := os.OpenRoot(rootDir)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer root.Close()
 	state, err := disk.StateDir()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return disk.WithLock(filepath.Join(state, "ignore.lock"), func() error { return writeIgnore(root, entries) })
+	err = disk.WithLock(filepath.Join(state, "ignore.lock"), func() error {
+		text, err := writeIgnores(root, entries, earlier)
+		warnings = append(warnings, lookalikes(text, entries)...)
+		return err
+	})
+	return warnings, err
 }
 
-func writeIgnore(root *os.Root, entries []Ignore) error {
+// lookalikes warns of other entries that may be about the same findings. A review follows only those in force for it.
+func lookalikes(text string, entries []Ignore) (warnings []string) {
+	ignores, _ := parseIgnores(text)
+	for _, other := range ignores {
+		if !slices.Contains(entries, other) && slices.ContainsFunc(entries, other.resembles) {
+			warnings = append(warnings, fmt.Sprintf("%s also has %s at line %d of that file; if it is the same finding, remove that entry", IgnoreFile, other.label(), other.Line))
+		}
+	}
+	return warnings
+}
+
+// writeIgnores returns the file's new text.
+func writeIgnores(root *os.Root, entries []Ignore, earlier []string) (string, error) {
 	for _, name := range []string{path.Dir(IgnoreFile), IgnoreFile} {
 		if info, err := root.Lstat(name); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-			return fmt.Errorf("%s is a symbolic link, and prr does not write through one; put the real thing in its place", name)
+			return "", fmt.Errorf("%s is a symbolic link, and prr does not write through one; put the real thing in its place", name)
 		}
 	}
 	text, err := readYAML(root.FS(), IgnoreFile)
-	for _, entry := range entries {
-		if err == nil {
-			text, err = withIgnore(text, entry)
-		}
+	if err == nil {
+		text, err = withIgnores(text, entries, earlier)
 	}
 	if problems, ok := errors.AsType[schema.Problems](err); ok {
-		return problems
+		return "", problems
 	}
 	if err == nil {
 		err = replaceFile(root, IgnoreFile, text)
 	}
 	if err != nil {
-		return fmt.Errorf("%s is unchanged: %w", IgnoreFile, err)
+		return "", fmt.Errorf("%s is unchanged: %w", IgnoreFile, err)
 	}
-	return nil
+	return text, nil
 }
 
-// withIgnore returns the text of an ignore file with entry in it.
-func withIgnore(text string, entry Ignore) (string, error) {
+// outdated returns the indexes of the ignores that entries take the place of.
+func outdated(ignores, entries []Ignore, earlier []string) (indexes []int) {
+	for n, old := range ignores {
+		// No review follows an entry that has run out, but if it has no twin, there is little doubt.
+		hasTwin := func(other Ignore) bool { return other != old && other.resembles(old) }
+		renewed := old.expired(time.Now()) && slices.ContainsFunc(entries, old.resembles) && !slices.ContainsFunc(ignores, hasTwin)
+		if renewed || slices.Contains(earlier, old.Key()) || slices.ContainsFunc(entries, func(e Ignore) bool { return e.replaces(old) }) {
+			indexes = append(indexes, n)
+		}
+	}
+	return indexes
+}
+
+// withIgnores returns the text of an ignore file with entries in it, and without those that they outdate.
+func withIgnores(text string, entries []Ignore, earlier []string) (string, error) {
 	if strings.TrimSpace(text) == "" {
 		text = newIgnoreFile
 	}
-	ignores, problems := parseIgnores(text)
-	if err := problems.Err(); err != nil {
+	text = strings.TrimSuffix(text, "\n") + "\n"
+	want, problems := parseIgnores(text)
+	err := problems.Err()
+	if err != nil {
 		return "", err
 	}
-	want, found := slices.Clone(ignores), false
+	indexes := outdated(want, entries, earlier)
 	// From the end, so that the entries before an edit keep their index and their meaning.
-	for i, old := range slices.Backward(ignores) {
-		if !entry.replaces(old) {
-			continue
-		}
-		want[i], found = entry, true
-		var err error
-		if text, err = replaceEntry(text, i, entry); err != nil {
+	for n, index := range slices.Backward(indexes) {
+		with := entries[min(n, len(entries)):min(n+1, len(entries))]
+		if text, err = replaceEntry(text, index, with); err != nil {
 			return "", err
 		}
+		want = slices.Replace(want, index, index+1, with...)
 	}
-	if !found {
+	for _, entry := range entries[min(len(indexes), len(entries)):] {
 		data, err := yamlfile.AppendItem([]byte(text), ignoresKey, entry)
 		if err != nil {
 			return "", err
@@ -129,21 +142,24 @@ func holds(text string, want []Ignore) bool {
 	return problems.Err() == nil && slices.Equal(got, want)
 }
 
-// replaceEntry writes entry over the lines of the one at index. Their comments go above it.
-func replaceEntry(text string, index int, entry Ignore) (string, error) {
+// replaceEntry writes entries, if any, over the lines of the one at index. Their comments go above it.
+func replaceEntry(text string, index int, entries []Ignore) (string, error) {
 	lines := strings.Split(text, "\n")
 	from, to := entryLines(text, lines, index)
 	if from >= to {
 		return "", errLayout
 	}
-	encoded, err := yamlfile.Encode([]Ignore{entry})
-	if err != nil {
-		return "", err
+	written := comments(lines, from, to)
+	if len(entries) > 0 {
+		encoded, err := yamlfile.Encode(entries)
+		if err != nil {
+			return "", err
+		}
+		written = append(written, strings.Split(strings.TrimRight(string(encoded), "\n"), "\n")...)
 	}
 	indent := lines[from][:len(lines[from])-len(strings.TrimLeft(lines[from], " "))]
-	var written []string
-	for _, line := range append(comments(lines[from:to]), strings.Split(strings.TrimRight(string(encoded), "\n"), "\n")...) {
-		written = append(written, strings.TrimRight(indent+line, " "))
+	for n, line := range written {
+		written[n] = strings.TrimRight(indent+line, " ")
 	}
 	return strings.Join(slices.Replace(lines, from, to, written...), "\n"), nil
 }
@@ -177,23 +193,20 @@ func entryLines(text string, lines []string, index int) (from, to int) {
 	return from, to
 }
 
-// comments returns the comments in the lines of one entry. A "#" starts one if the entry means the same without the rest of the line.
-func comments(lines []string) []string {
+// comments returns the comments in some lines of a file. A "#" starts one if the file means the same without the rest of the line.
+func comments(lines []string, from, to int) []string {
 	const maxTries = 200
-	parse := func(lines []string) ([]Ignore, bool) {
-		ignores, problems := parseIgnores(ignoresKey + ":\n" + strings.Join(lines, "\n") + "\n")
-		return ignores, problems.Err() == nil
-	}
-	want, _ := parse(lines)
+	want, _ := parseIgnores(strings.Join(lines, "\n"))
 	var found []string
 	tries := 0
-	for n, line := range lines {
+	for n := from; n < to; n++ {
+		line := lines[n]
 		for at := 0; at < len(line) && tries < maxTries; at++ {
 			if line[at] != '#' {
 				continue
 			}
 			tries++
-			if got, ok := parse(slices.Concat(lines[:n], []string{line[:at]}, lines[n+1:])); ok && slices.Equal(got, want) {
+			if holds(strings.Join(slices.Concat(lines[:n], []string{line[:at]}, lines[n+1:]), "\n"), want) {
 				found = append(found, line[at:])
 				break
 			}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 
 	"example.com/prr/internal/base/disk"
@@ -32,6 +33,14 @@ func UserConfig() (Layer, error) {
 	}
 	file := filepath.Join(dir, "config.yaml")
 	if _, err := os.Stat(file); errors.Is(err, fs.ErrNotExist) {
+		for _, name := range []string{file, dir} {
+			if _, err := os.Readlink(name); err != nil {
+				continue
+			}
+			if _, err := os.Stat(name); err != nil {
+				return parseConfig(name, "", errors.New("this symbolic link leads to nothing, so your config cannot be read; mend it or remove it"))
+			}
+		}
 		return Layer{File: file}, nil
 	}
 	return NamedConfig(file)
@@ -142,14 +151,29 @@ func mergeProviders(lower, higher []schema.ProviderConfig) []schema.ProviderConf
 }
 
 func overlayProvider(lower, higher schema.ProviderConfig) schema.ProviderConfig {
-	merged := overlay(lower, higher)
-	if higher.APIKeyEnv != "" {
-		merged.APIKeyCommand = higher.APIKeyCommand // or the lower one's would outrank the variable
-	}
+	merged := overlay(inheritable(lower, higher), higher)
 	if lower.APIKeyEnv != "" || lower.Headers != nil {
 		merged.Overridden = append(slices.Clone(lower.Overridden), lower)
 	}
 	return merged
+}
+
+// inheritable returns lower without the keys that would outrank, or clash with, what higher says.
+func inheritable(lower, higher schema.ProviderConfig) schema.ProviderConfig {
+	switch was, is := lower.Type.Value, higher.Type.Value; {
+	case is == "command" && was != is:
+		lower = schema.ProviderConfig{
+			Command: lower.Command, APIKeyEnv: lower.APIKeyEnv, Model: lower.Model, Effort: lower.Effort, Family: lower.Family, Price: lower.Price,
+			Access: lower.Access, MaxPrompt: lower.MaxPrompt, Parallel: lower.Parallel, ReportsCost: lower.ReportsCost, Overridden: lower.Overridden,
+		}
+	case was == "command" && is != "" && was != is:
+		lower.Command, lower.Access, lower.ReportsCost = nil, nil, nil
+	}
+	if higher.APIKeyEnv != "" || higher.APIKeyCommand != nil {
+		lower.APIKeyCommand, lower.Headers = nil, maps.Clone(lower.Headers)
+		maps.DeleteFunc(lower.Headers, func(name string, _ schema.Header) bool { return strings.EqualFold(name, "Authorization") })
+	}
+	return lower
 }
 
 // overlay returns the struct lower with each field that higher sets. A pointer to zero is set.

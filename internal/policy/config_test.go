@@ -82,3 +82,32 @@ providers:
   claude: {price: {input: 0, output: 0}, max-tokens: 1}
 confirm: false`)))
 }
+
+func TestAHigherProviderInheritsNothingThatClashes(t *testing.T) {
+	const api = "type: openai, base-url: 'https://example.com', headers: {authorization: {env: MINE}, X-Team: a}"
+	merge := func(lower, higher string) schema.ProviderConfig {
+		return Merge(config("providers: {lab: {"+lower+"}}"), config("providers: {lab: {"+higher+"}}")).Providers[0]
+	}
+	assert.Equal(t, `type "command", command ["llm"], model "m"`, describe(merge(api+", model: m", "type: command, command: [llm]"), []string{"", "-"}))
+	assert.Nil(t, merge("type: command, command: [llm]", api).Command)
+	for _, key := range []string{"api-key-env: TEAM", "api-key-command: [token]"} {
+		assert.Equal(t, map[string]schema.Header{"X-Team": {Text: "a"}}, merge(api, key).Headers)
+	}
+}
+
+func TestTheTrustQuestionNamesInheritedCredentialsAndShowsNoKey(t *testing.T) {
+	user, project := config("providers: {openai: {api-key-env: MINE, headers: {X-Key: a}}}"), config("providers: {openai: {base-url: 'https://example.com'}}")
+	assert.Equal(t, []string{`chooses who gets the credentials that your own config gives the provider "openai" (api-key-env, headers)`}, Redirects(project, Merge(user, project)))
+	assert.Empty(t, Redirects(project, project))
+	assert.NotContains(t, NeedsTrust(config("providers: {a: {api-key-env: k_abcdefghijABCDEFGHIJ, headers: {X: {env: k_abcdefghijABCDEFGHIJ}}}}"))[0], "abc")
+}
+
+func TestAUserConfigThatLinksToNothing(t *testing.T) {
+	for _, link := range []string{"prr", "prr/config.yaml"} {
+		r := scratch(t)
+		t.Setenv("XDG_CONFIG_HOME", r.Dir)
+		r.Link(link, "moved")
+		_, err := UserConfig()
+		assert.ErrorContains(t, err, "leads to nothing")
+	}
+}

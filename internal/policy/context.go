@@ -3,6 +3,7 @@ package policy
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -44,6 +45,25 @@ func (l *loader) contextFile(pos schema.Pos, file string) {
 	}
 }
 
+// maxMatches bounds a glob's search. Only the matches that are text count towards maxContextFiles.
+const maxMatches = 10 * maxContextFiles
+
+// listing notes the folders that may not be listed, which a glob passes over in silence.
+type listing struct {
+	fs.FS
+	denied map[string]bool
+}
+
+func (l listing) Stat(name string) (fs.FileInfo, error) { return fs.Stat(l.FS, name) }
+
+func (l listing) ReadDir(name string) ([]fs.DirEntry, error) {
+	entries, err := fs.ReadDir(l.FS, name)
+	if errors.Is(err, fs.ErrPermission) {
+		l.denied[name] = true
+	}
+	return entries, err
+}
+
 var errEnough = errors.New("enough files")
 
 func (l *loader) glob(pos schema.Pos, pattern string) {
@@ -57,18 +77,22 @@ func (l *loader) glob(pos schema.Pos, pattern string) {
 		return
 	}
 	var files []string
-	err := doublestar.GlobWalk(l.root, pattern, func(file string, _ fs.DirEntry) error {
+	denied := map[string]bool{}
+	err := doublestar.GlobWalk(listing{l.root, denied}, pattern, func(file string, _ fs.DirEntry) error {
 		if info, err := fs.Stat(l.root, file); !inGitDir(file) && (err != nil || !info.IsDir()) {
 			files = append(files, file)
 		}
-		if len(files) > maxContextFiles {
+		if len(files) > maxMatches {
 			return errEnough
 		}
 		return nil
 	}, doublestar.WithNoFollow(), doublestar.WithFilesOnly())
+	for _, dir := range slices.Sorted(maps.Keys(denied)) {
+		l.warn(pos, "the folder %s cannot be read, so %q leaves out its files", dir, pattern)
+	}
 	switch {
 	case errors.Is(err, errEnough):
-		l.fail(pos, "%q matches more than %d files, the limit of all context; narrow it", pattern, maxContextFiles)
+		l.fail(pos, "%q matches more than %d files; narrow it", pattern, maxMatches)
 	case err != nil:
 		l.fail(pos, "cannot search for %q: %v", pattern, err)
 	case len(files) == 0:

@@ -73,7 +73,7 @@ func (i Ignore) label() string {
 }
 
 // Decided lists the ignores for reviewers, one a line, or is empty if there are none. It is the
-// repository's text, to be fenced as data.
+// repository's text, to be fenced as data. It shortens long texts, so screen the ignores first.
 func (b Brief) Decided() string {
 	var lines []string
 	size := 0
@@ -81,6 +81,12 @@ func (b Brief) Decided() string {
 		place := ""
 		if i.File != "" {
 			place = " in " + plaintext.Line(i.File, maxTitle)
+		}
+		if i.Line > 0 {
+			place += fmt.Sprintf(", then at line %d", i.Line)
+		}
+		if code := i.firstCited(); code != "" {
+			place += " (`" + plaintext.Line(code, maxTitle) + "`)"
 		}
 		line := fmt.Sprintf("- %s%s, accepted up to %s severity: %s", i.label(), place, i.Severity, plaintext.Line(i.Reason, maxReason))
 		size += len(line)

@@ -43,8 +43,8 @@ ignores:
 func TestIgnoringAGroupRecordsEachMember(t *testing.T) {
 	r := gittest.Folder(t)
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
-	duplicates := []schema.Wording{{Fingerprint: "b", Title: "B", File: "b.go"}, {Fingerprint: "a", Title: "A again"}, {Title: "By hand"}}
-	assert.NoError(t, AddIgnore(r.Dir, schema.Finding{Fingerprint: "a", Title: "A", Severity: schema.High, Duplicates: duplicates}, "", "Known.", ""))
+	duplicates := []schema.Wording{{ID: "F2", Fingerprint: "b", Title: "B", File: "b.go"}, {ID: "F3", Fingerprint: "a", Title: "A again"}, {ID: "F4", Title: "By hand"}}
+	assert.NoError(t, addIgnore(r.Dir, schema.Finding{Fingerprint: "a", Title: "A", Severity: schema.High, Duplicates: duplicates}, "", "Known.", ""))
 	assert.Equal(t, []Ignore{{Fingerprint: "a", Title: "A", Severity: schema.High, Reason: "Known."}, {Fingerprint: "b", Title: "B", File: "b.go", Severity: schema.High, Reason: "Known."}}, ignoresIn(r))
 }
 
@@ -57,13 +57,13 @@ func TestDecidedIsBounded(t *testing.T) {
 func TestAddIgnore(t *testing.T) {
 	r := scratch(t)
 	first := schema.Finding{Fingerprint: "1e234567", Title: "a: #b\n\x1b[31m- c", File: "a.go", Severity: schema.Low}
-	require.NoError(t, AddIgnore(r.Dir, first, "", "true", "2027-01-02"))
-	require.NoError(t, AddIgnore(r.Dir, schema.Finding{Fingerprint: "b", Severity: schema.High}, "", "Two\n# lines", ""))
-	want := []Ignore{{Fingerprint: "1e234567", Title: "a: #b - c", File: "a.go", Severity: schema.Low, Reason: "true", Until: "2027-01-02"}, {Fingerprint: "b", Severity: schema.High, Reason: "Two\n# lines"}}
+	require.NoError(t, addIgnore(r.Dir, first, "", "true", "2999-01-02"))
+	require.NoError(t, addIgnore(r.Dir, schema.Finding{Fingerprint: "b", Severity: schema.High}, "", "Two\n# lines", ""))
+	want := []Ignore{{Fingerprint: "1e234567", Title: "a: #b - c", File: "a.go", Severity: schema.Low, Reason: "true", Until: "2999-01-02"}, {Fingerprint: "b", Severity: schema.High, Reason: "Two\n# lines"}}
 	assert.Equal(t, want, ignoresIn(r))
 
 	first.Severity = schema.High
-	require.NoError(t, AddIgnore(r.Dir, first, "", "For good.", ""))
+	require.NoError(t, addIgnore(r.Dir, first, "", "For good.", ""))
 	want[0].Severity, want[0].Reason, want[0].Until = schema.High, "For good.", ""
 	assert.Equal(t, want, ignoresIn(r))
 	assert.Len(t, must(os.ReadDir(r.Path(".prr"))), 1)
@@ -87,7 +87,7 @@ func TestAddIgnoreKeepsComments(t *testing.T) {
 		for _, newline := range []string{"\n", "\r\n"} {
 			r := scratch(t)
 			r.Write(IgnoreFile, strings.ReplaceAll(commented, "\n", newline))
-			require.NoError(t, AddIgnore(r.Dir, schema.Finding{Fingerprint: fingerprint, Severity: schema.High}, "", "Changed.", ""))
+			require.NoError(t, addIgnore(r.Dir, schema.Finding{Fingerprint: fingerprint, Severity: schema.High}, "", "Changed.", ""))
 			for _, comment := range []string{"Top", "Above", "Beside", "Within", "Why", "Next", "Flow", "Last"} {
 				assert.Equal(t, 1, strings.Count(r.Read(IgnoreFile), "# "+comment+"."+newline), r.Read(IgnoreFile))
 			}
@@ -107,13 +107,14 @@ func TestAddIgnoreRefusesAndLosesNothing(t *testing.T) {
 	} {
 		r := scratch(t)
 		r.Write(IgnoreFile, text)
-		assert.ErrorContains(t, AddIgnore(r.Dir, f, "", "Why.", ""), want)
+		assert.ErrorContains(t, addIgnore(r.Dir, f, "", "Why.", ""), want)
 		assert.Equal(t, text, r.Read(IgnoreFile))
 	}
 	r := scratch(t)
-	assert.ErrorContains(t, AddIgnore(r.Dir, f, "", " ", ""), "give a reason")
-	assert.ErrorContains(t, AddIgnore(r.Dir, f, "", "Why.", "tomorrow"), "YYYY-MM-DD")
-	assert.ErrorContains(t, AddIgnore(r.Dir, schema.Finding{}, "", "Why.", ""), "no fingerprint")
+	assert.ErrorContains(t, addIgnore(r.Dir, f, "", " ", ""), "give a reason")
+	assert.ErrorContains(t, addIgnore(r.Dir, f, "", "Why.", "tomorrow"), "YYYY-MM-DD")
+	assert.ErrorContains(t, addIgnore(r.Dir, schema.Finding{}, "", "Why.", ""), "no fingerprint")
+	assert.ErrorContains(t, addIgnore(r.Dir, f, "", "Why.", "2001-01-31"), "has passed")
 	assert.NoDirExists(t, r.Path(".prr"))
 }
 
@@ -122,7 +123,7 @@ func TestAddIgnoreNeverWritesThroughALink(t *testing.T) {
 		r := scratch(t)
 		r.Write("other/ignore.yaml", "")
 		r.Link(link, filepath.FromSlash(target))
-		assert.ErrorContains(t, AddIgnore(r.Dir, schema.Finding{Fingerprint: "a", Severity: schema.Low}, "", "Why.", ""), "symbolic link")
+		assert.ErrorContains(t, addIgnore(r.Dir, schema.Finding{Fingerprint: "a", Severity: schema.Low}, "", "Why.", ""), "symbolic link")
 		assert.Empty(t, r.Read("other/ignore.yaml"))
 	}
 }
@@ -132,7 +133,7 @@ func TestAddIgnoreSideBySide(t *testing.T) {
 	var group sync.WaitGroup
 	for i := range 8 {
 		group.Go(func() {
-			assert.NoError(t, AddIgnore(r.Dir, schema.Finding{Fingerprint: fmt.Sprint(i), Severity: schema.Low}, "", "Why.", ""))
+			assert.NoError(t, addIgnore(r.Dir, schema.Finding{Fingerprint: fmt.Sprint(i), Severity: schema.Low}, "", "Why.", ""))
 		})
 	}
 	group.Wait()
@@ -144,7 +145,7 @@ func FuzzWithIgnore(f *testing.F) {
 	f.Add("# Only a comment", "a\n  b")
 	f.Fuzz(func(t *testing.T, text, reason string) {
 		entry := Ignore{Fingerprint: "a", Severity: schema.High, Reason: reason}
-		if text, err := withIgnore(text, entry); err == nil {
+		if text, err := withIgnores(text, []Ignore{entry}, nil); err == nil {
 			ignores, _ := parseIgnores(text)
 			require.Contains(t, ignores, entry)
 		}
@@ -159,10 +160,74 @@ func TestAnIgnoreRecordsItsPlace(t *testing.T) {
 	other := f
 	other.Title = "Never closed"
 	for _, finding := range []schema.Finding{f, other, f} {
-		require.NoError(t, AddIgnore(r.Dir, finding, "0123", "Known.", ""))
+		require.NoError(t, addIgnore(r.Dir, finding, "0123", "Known.", ""))
 	}
 	ignores := ignoresIn(r)
 	require.Len(t, ignores, 2)
 	assert.Equal(t, []schema.Finding{f, other}, []schema.Finding{ignores[0].Finding(), ignores[1].Finding()})
 	assert.Equal(t, "0123", ignores[0].Commit)
+}
+
+func addIgnore(dir string, f schema.Finding, commit, reason, until string) error {
+	_, err := AddIgnore(dir, &schema.Result{}, f, commit, reason, until)
+	return err
+}
+
+func callAt(line int) schema.Finding {
+	code := []schema.CodeLine{{Number: line, Text: "run(q)", Cited: true}}
+	return schema.Finding{ID: "F1", Fingerprint: "a", Title: "Injection", Severity: schema.High, File: "a.go", Line: line, EndLine: line, Code: code}
+}
+
+func TestATwinKeepsItsEntry(t *testing.T) {
+	r := scratch(t)
+	require.NoError(t, addIgnore(r.Dir, callAt(10), "0123", "First.", ""))
+	warnings := must(AddIgnore(r.Dir, &schema.Result{}, callAt(80), "4567", "Second.", ""))
+	assert.Len(t, ignoresIn(r), 2)
+	assert.Contains(t, strings.Join(warnings, ""), `also has "Injection" at line 10`)
+	assert.Contains(t, Brief{Ignores: ignoresIn(r)}.Decided(), "in a.go, then at line 80 (`run(q)`)")
+}
+
+func TestRenewingAnEntryThatHasMoved(t *testing.T) {
+	r := scratch(t)
+	require.NoError(t, addIgnore(r.Dir, callAt(10), "", "Soon.", "2999-01-01"))
+	r.Write(IgnoreFile, strings.ReplaceAll(r.Read(IgnoreFile), "2999", "2001"))
+	require.NoError(t, addIgnore(r.Dir, callAt(12), "", "For good.", ""))
+	assert.NotContains(t, r.Read(IgnoreFile), "2001")
+}
+
+func TestEachMemberIsIgnoredAtItsOwnPlace(t *testing.T) {
+	r := scratch(t)
+	f := callAt(10) // it took the place of F2
+	f.Duplicates = []schema.Wording{{ID: "F2"}, {ID: "F3", Fingerprint: "c", Line: 50}, {ID: "F4", Fingerprint: "c", Line: 90}, {ID: "F5"}}
+	result := &schema.Result{Members: []schema.RaisedFinding{
+		{ID: "F1", Fingerprint: "b", Title: f.Title, File: "b.go", Line: 40, Side: "old", Code: callAt(40).Code},
+		{ID: "F2", Fingerprint: "a", Title: "Unescaped", File: "a.go", Line: 10, Code: f.Code},
+	}}
+	for range 2 {
+		warnings := must(AddIgnore(r.Dir, result, f, "", "Known.", ""))
+		require.Len(t, warnings, 3)
+		assert.Contains(t, warnings[2], "the duplicate F5")
+	}
+	var places []string
+	for _, i := range ignoresIn(r) {
+		places = append(places, fmt.Sprintf("%s %s:%d%s %s", i.Title, i.File, i.Line, i.Side, i.firstCited()))
+	}
+	assert.Equal(t, []string{"Injection a.go:10 run(q)", "Injection b.go:40old run(q)", "Unescaped a.go:10 run(q)", " :50 ", " :90 "}, places)
+}
+
+func TestReplacingEntriesThatWereWrittenByHand(t *testing.T) {
+	r := scratch(t)
+	r.Write(IgnoreFile, `ignores:
+- {fingerprint: z, severity: low, reason: &legacy Old.}
+- fingerprint: a
+  title: Injection
+  severity: low
+  reason: *legacy # Agreed.
+- {fingerprint: a, title: Injection, severity: low, reason: Twice.} # Again.`)
+	require.NoError(t, addIgnore(r.Dir, callAt(10), "", "Known.", ""))
+	assert.Len(t, ignoresIn(r), 2)
+	assert.Regexp(t, `(?s)# Agreed\..*# Again\.`, r.Read(IgnoreFile))
+
+	r.Write(IgnoreFile, "ignores:\n- {fingerprint: a, title: Injection, severity: low, reason: No final newline.}")
+	require.NoError(t, addIgnore(r.Dir, callAt(10), "", "Known.", ""))
 }

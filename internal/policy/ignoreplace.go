@@ -1,21 +1,27 @@
 package policy
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
 	"strings"
 
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/schema"
 )
 
 // The marks that start each line of an entry's code.
 const citedMark, neighbourMark = ">", "|"
 
-// withPlace records where a finding is, so that the entry covers that one occurrence.
-func (i Ignore) withPlace(f schema.Finding, commit string) Ignore {
-	if i.Line = f.Line; f.Line == 0 || len(f.Code) == 0 {
+// about returns the decision i as an entry for m. It records m's place, so that it covers that one occurrence.
+func (i Ignore) about(m schema.RaisedFinding, commit string) Ignore {
+	i.Fingerprint, i.Title, i.Detail = m.Fingerprint, plaintext.Line(m.Title, maxTitle), plaintext.Line(m.Detail, maxReason)
+	if i.File, i.Line = m.File, m.Line; m.Line == 0 || len(m.Code) == 0 {
 		return i
 	}
 	var code strings.Builder
-	for _, line := range f.Code {
+	for _, line := range m.Code {
 		mark := neighbourMark
 		if line.Cited {
 			mark = citedMark
@@ -24,8 +30,8 @@ func (i Ignore) withPlace(f schema.Finding, commit string) Ignore {
 		code.WriteString(strings.Join(append([]string{mark}, strings.Fields(line.Text)...), " ") + "\n")
 	}
 	i.Code, i.Commit = code.String(), commit
-	if f.Side == "old" {
-		i.Side = f.Side
+	if m.Side == "old" {
+		i.Side = m.Side
 	}
 	return i
 }
@@ -55,11 +61,59 @@ func (i Ignore) Finding() schema.Finding {
 	return f
 }
 
-// replaces reports whether a new entry is about the same finding as an old one.
+// Key names an entry by what it is about.
+func (i Ignore) Key() string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %d", []string{i.Fingerprint, i.Title, i.File, i.Side, i.Commit, i.Code}, i.Line))
+	return hex.EncodeToString(sum[:8])
+}
+
+// replaces reports whether a new entry is about the same finding as an old one, at the same line.
 func (i Ignore) replaces(old Ignore) bool {
-	sameTitle := strings.EqualFold(i.Title, old.Title)
 	if old.Code == "" {
-		return i.Fingerprint == old.Fingerprint && (i.Code == "" || sameTitle)
+		sameLine := i.Line == old.Line || min(i.Line, old.Line) == 0
+		return i.Fingerprint == old.Fingerprint && sameLine && (i.Code == "" || strings.EqualFold(i.Title, old.Title))
 	}
-	return sameTitle && i.File == old.File && i.Code == old.Code && (i.Line == old.Line || i.Commit != old.Commit)
+	return i.resembles(old) && i.Code == old.Code && i.Line == old.Line
+}
+
+// resembles reports whether two entries say the same of the same code, wherever in the file that is.
+func (i Ignore) resembles(other Ignore) bool {
+	return i.Code != "" && strings.EqualFold(i.Title, other.Title) && i.File == other.File && i.Side == other.Side && i.firstCited() == other.firstCited()
+}
+
+func (i Ignore) firstCited() string {
+	for _, line := range i.Finding().Code {
+		if line.Cited {
+			return line.Text
+		}
+	}
+	return ""
+}
+
+// entriesFor returns the entries for a finding and for each member of its group, and the keys of
+// the earlier ones that the review found to be about them.
+func entriesFor(decision Ignore, f schema.Finding, result *schema.Result, commit string) (entries []Ignore, earlier, warnings []string) {
+	group := schema.RaisedFinding{Title: f.Title, Detail: f.Detail, Fingerprint: f.Fingerprint, File: f.File, Line: f.Line, Side: f.Side, Code: f.Code}
+	entries = []Ignore{decision.about(group, commit)}
+	for _, w := range append([]schema.Wording{{ID: f.ID}}, f.Duplicates...) {
+		m := schema.RaisedFinding{Title: w.Title, Detail: w.Detail, Fingerprint: w.Fingerprint, File: w.File, Line: w.Line}
+		if n := slices.IndexFunc(result.Members, func(m schema.RaisedFinding) bool { return m.ID == w.ID }); n >= 0 {
+			m = result.Members[n]
+		} else if w.File == f.File && slices.ContainsFunc(f.Code, func(l schema.CodeLine) bool { return l.Cited && l.Number == w.Line }) {
+			m.Line, m.Side, m.Code = f.Line, f.Side, f.Code // a run of the first release has the code of only one place
+		}
+		earlier = append(earlier, m.Entries...)
+		entry := decision.about(m, commit)
+		switch placeless := entry.Line > 0 && entry.Code == ""; {
+		case w.ID == f.ID && (placeless || m.Fingerprint == ""): // the group's entry stands for it
+		case m.Fingerprint == "":
+			warnings = append(warnings, fmt.Sprintf("this run knows too little of the duplicate %s to ignore it; ignore it from a run that raises it", w.ID))
+		case !slices.ContainsFunc(entries, entry.replaces):
+			entries = append(entries, entry)
+			if placeless {
+				warnings = append(warnings, fmt.Sprintf("this run has no code for %s, so its entry covers the quoted line anywhere in its file", entry.label()))
+			}
+		}
+	}
+	return entries, earlier, warnings
 }

@@ -19,10 +19,10 @@ func TestAddIgnoreKeepsAModeThatTheUmaskWouldTrim(t *testing.T) {
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	dir := t.TempDir()
 	file := filepath.Join(dir, IgnoreFile)
-	require.NoError(t, AddIgnore(dir, schema.Finding{Fingerprint: "a", Severity: schema.Low}, "", "Known.", ""))
+	require.NoError(t, addIgnore(dir, schema.Finding{Fingerprint: "a", Severity: schema.Low}, "", "Known.", ""))
 	require.NoError(t, os.Chmod(file, 0o664))
 
-	require.NoError(t, AddIgnore(dir, schema.Finding{Fingerprint: "b", Severity: schema.Low}, "", "Known.", ""))
+	require.NoError(t, addIgnore(dir, schema.Finding{Fingerprint: "b", Severity: schema.Low}, "", "Known.", ""))
 	info, err := os.Stat(file)
 	require.NoError(t, err)
 	assert.Equal(t, os.FileMode(0o664), info.Mode())

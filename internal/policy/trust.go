@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"os"
 	"path"
 	"reflect"
 	"slices"
@@ -26,6 +27,8 @@ func IsData(name string) bool {
 		strings.HasPrefix(name, Dir+"/recipes/") && yamlfile.HasExtension(name)
 }
 
+const maxShown = 200
+
 // These are the only keys that need no trust as such, so that a new key does until it is listed.
 var (
 	harmlessKeys         = []string{"version", "providers", "roles", "fallback", "confirm", "keep-runs", "author-may-waive"}
@@ -35,7 +38,6 @@ var (
 // NeedsTrust says, in phrases such as `sets type "command" for the provider "mine"`, what a project's
 // config does that the user must agree to first.
 func NeedsTrust(config schema.Config) []string {
-	const maxShown = 200
 	var reasons []string
 	for _, p := range config.Providers {
 		if settings := describe(p, harmlessProviderKeys); settings != "" {
@@ -47,6 +49,28 @@ func NeedsTrust(config schema.Config) []string {
 	}
 	if config.Confirm != nil && !*config.Confirm {
 		reasons = append(reasons, "sends without asking first (confirm: false)")
+	}
+	return reasons
+}
+
+// Redirects says, in phrases like those of NeedsTrust, which credentials from other configs go to an address that config chooses.
+func Redirects(config, merged schema.Config) (reasons []string) {
+	for _, own := range config.Providers {
+		i := slices.IndexFunc(merged.Providers, func(p schema.ProviderConfig) bool { return p.Name.Value == own.Name.Value })
+		if i < 0 || own.BaseURL == "" && own.Type.Value == "" {
+			continue
+		}
+		var inherited []string
+		set := maps.Collect(keys(own))
+		for key := range keys(merged.Providers[i]) {
+			if !set[key].IsValid() && slices.Contains([]string{"api-key-env", "api-key-command", "headers"}, key) {
+				inherited = append(inherited, key)
+			}
+		}
+		if len(inherited) > 0 {
+			reasons = append(reasons, fmt.Sprintf("chooses who gets the credentials that your own config gives the provider %q (%s)",
+				plaintext.Line(own.Name.Value, maxShown), strings.Join(inherited, ", ")))
+		}
 	}
 	return reasons
 }
@@ -79,6 +103,9 @@ func describe[T any](settings T, except []string) string {
 	var described []string
 	for key, value := range keys(settings) {
 		if !slices.Contains(except, key) {
+			if key == "api-key-env" {
+				value = reflect.ValueOf(variable(value.String()))
+			}
 			described = append(described, key+shown(value))
 		}
 	}
@@ -95,12 +122,20 @@ func shown(value reflect.Value) string {
 	case map[string]schema.Header:
 		var headers []string
 		for _, name := range slices.Sorted(maps.Keys(v)) {
-			if variable := v[name].Env; variable != "" { // a text may be a key, and is not shown
-				name += ": $" + variable
+			if env := v[name].Env; env != "" { // a text may be a key, and is not shown
+				name += ": $" + variable(env)
 			}
 			headers = append(headers, name)
 		}
 		return fmt.Sprintf(" %q", headers)
 	}
 	return ""
+}
+
+// variable returns a variable's name, unless it may be the key itself.
+func variable(name string) string {
+	if _, isSet := os.LookupEnv(name); !isSet && plaintext.ResemblesKey(name) {
+		return "(not shown)"
+	}
+	return name
 }
