@@ -179,7 +179,7 @@ func decodeMembers(o object) map[string]any {
 	return members
 }
 
-// saysSomething reports whether a value is more than a word or a number.
+// saysSomething reports whether a value is more than a word, a number, or a record of those such as a program's count of tokens.
 func saysSomething(value any) bool {
 	switch value := value.(type) {
 	case string:
@@ -189,7 +189,12 @@ func saysSomething(value any) bool {
 	case []any:
 		return len(value) > 0
 	case map[string]any:
-		return len(value) > 0
+		for key, member := range value {
+			namesFinding := slices.Contains([]string{"title", "file", "line"}, strings.ToLower(key)) || severity(word(key)) != ""
+			if namesFinding || saysSomething(member) {
+				return true
+			}
+		}
 	}
 	return false
 }
