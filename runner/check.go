@@ -71,7 +71,7 @@ func (p *Plan) checkHead() {
 	}
 	for _, glob := range p.recipe.Subject.Exclude {
 		if strings.HasPrefix(glob.Value, "!") {
-			p.errorf(glob.Pos, "%q cannot bring files back, since subject.exclude has no negation; exclude only what should be left out", glob.Value)
+			p.warnf(glob.Pos, "%q cannot bring files back, since subject.exclude has no negation; exclude only what should be left out", glob.Value)
 		}
 	}
 	globs := slices.Concat(p.recipe.Subject.Exclude, p.recipe.Context)

@@ -29,7 +29,7 @@ func (p *Project) noteChecks(ctx context.Context, o *origin, request Request) (e
 		}
 	}
 	o.FoundFiles, o.NamedFiles = trust.Hash(recipe.found()), trust.Hash(named)
-	o.Configs, o.CanFail = p.configDigests(ctx, request.Config), recipe.canFail
+	o.Configs = p.configDigests(ctx, request.Config)
 	if pull := request.Target.Pull; pull != nil && len(recipe.Plan.Effects()) > 0 {
 		o.PullHead = pull.Head
 		if o.CheckedOut, err = p.Repo.HeadCommit(ctx); err != nil {
@@ -161,7 +161,7 @@ func (p *Project) checkChangedConfigsInCI(ctx context.Context, o origin, config 
 		}
 		return len(trust.Differences(o.Configs[layer.File], trust.Hash(map[string]string{layer.File: layer.Text}))) == 0
 	})
-	return p.checkLayersInCI(ctx, changed, nil, o.CanFail || policy.Gated(recipe.Gate, o.Settings.FailOn))
+	return p.checkLayersInCI(ctx, changed, nil, policy.Gated(recipe.Gate, o.Settings.FailOn))
 }
 
 // holdToPull keeps a resumed run's effects from other code than its pull request's. A workspace has its own checks.

@@ -17,12 +17,7 @@ import (
 // checkSources keeps a branch from being judged by its own policy, under a commit's policy or in CI.
 func (p *Project) checkSources(ctx context.Context, request Request, brief policy.Brief) error {
 	recipe := request.Recipe
-	var onDisk []string
-	for _, name := range slices.Sorted(maps.Keys(recipe.Origins)) {
-		if origin := recipe.Origins[name]; origin == library.OriginPath || origin == library.OriginUser {
-			onDisk = append(onDisk, strings.TrimSuffix(name, " ("+origin+")"))
-		}
-	}
+	onDisk := recipe.onDisk()
 	switch {
 	case p.policy.Trust:
 		return nil
@@ -40,7 +35,30 @@ func (p *Project) checkSources(ctx context.Context, request Request, brief polic
 			return err
 		}
 	}
-	return p.checkLayersInCI(ctx, request.Config.layers, onDisk, recipe.canFail || policy.Gated(recipe.Gate, request.FailOn))
+	return p.checkLayersInCI(ctx, request.Config.layers, onDisk, policy.Gated(recipe.Gate, request.FailOn))
+}
+
+// stopWarnings tells a job that the branch could rewrite a stop which fails it. That is no
+// refusal, since many such stops, as in dev-review, are no verdict on the branch.
+func (p *Project) stopWarnings(ctx context.Context, request Request) []string {
+	if !inCI() || p.policy.Trust || p.policy.Ref != "" || !request.Recipe.canFail {
+		return nil
+	}
+	if err := p.checkLayersInCI(ctx, request.Config.layers, request.Recipe.onDisk(), true); err != nil {
+		return []string{"do not rely on this run to block a merge: " + err.Error()}
+	}
+	return nil
+}
+
+// onDisk returns those of its files that were named by path, or are the user's.
+func (r *Recipe) onDisk() []string {
+	var files []string
+	for _, name := range slices.Sorted(maps.Keys(r.Origins)) {
+		if origin := r.Origins[name]; origin == library.OriginPath || origin == library.OriginUser {
+			files = append(files, strings.TrimSuffix(name, " ("+origin+")"))
+		}
+	}
+	return files
 }
 
 // checkLayersInCI refuses the configs, and the other files on the disk, that the branch may have written.

@@ -41,7 +41,7 @@ func (p *Project) Refine(ctx context.Context, r *Review, question string, roles 
 	if err != nil {
 		return nil, err
 	}
-	o.Warnings, o.CanFail = nil, false
+	o.Warnings = nil
 	o.Previous, o.Recall, o.Waivers, o.Disputes = nil, nil, nil, nil
 	recipe, pins, err := followUpRecipe(&o, r.Result.Seats, roles)
 	if err != nil {

@@ -45,8 +45,6 @@ type origin struct {
 	Sends      []trust.Need      `json:"sends,omitempty"`
 	// Configs identifies each config as the run last used it, with the programs of --config.
 	Configs trust.Digests `json:"configs"`
-	// CanFail says that the recipe has a stop that can fail.
-	CanFail bool `json:"can_fail,omitempty"`
 	// PullHead is set if the run has effects on a pull request's files. CheckedOut is the commit that had them.
 	PullHead   string `json:"pull_head,omitempty"`
 	CheckedOut string `json:"checked_out,omitempty"`

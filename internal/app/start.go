@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -135,7 +136,7 @@ func (p *Project) prepare(ctx context.Context, request Request, ui UI) (*executi
 	if o.Subject, o.Warnings, err = reviewed.resolve(ctx, request); err != nil {
 		return nil, err
 	}
-	o.Warnings = append(o.Warnings, p.policyWarnings(request)...)
+	o.Warnings = slices.Concat(o.Warnings, p.policyWarnings(request), p.stopWarnings(ctx, request))
 	e, err := p.newExecution(ctx, o, nil, recipe, config, ui)
 	if err != nil {
 		return nil, err

@@ -17,7 +17,8 @@ import (
 // ErrNoRepo means that a folder is not in a git working tree, or that git is not installed.
 var ErrNoRepo = errors.New("not in a git repository")
 
-var errNoGit = fmt.Errorf("%w (git is not on PATH)", ErrNoRepo)
+// ErrNoGit is the ErrNoRepo of a machine without git.
+var ErrNoGit = fmt.Errorf("%w (git is not on PATH)", ErrNoRepo)
 
 // Repo is a git working tree. It is safe for concurrent use.
 type Repo struct {
@@ -45,15 +46,15 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 }
 
 // OpenTop opens the working tree whose top is dir, and spells its Root as dir. It returns nil if there
-// is none, as when .git is a leftover, and an error if only git could tell and it cannot be run.
+// is none, as when .git is a leftover, and ErrNoGit if only git could tell and it cannot be run.
 func OpenTop(ctx context.Context, dir string) (*Repo, error) {
 	if !exists(filepath.Join(dir, ".git")) {
 		return nil, nil
 	}
 	r, err := Open(ctx, dir)
 	switch {
-	case errors.Is(err, errNoGit):
-		return nil, errors.New("git is not on PATH")
+	case errors.Is(err, ErrNoGit):
+		return nil, err
 	case errors.Is(err, ErrNoRepo), err == nil && !sameFile(r.Root, dir):
 		return nil, nil
 	case err == nil:
@@ -100,7 +101,7 @@ func askGit(ctx context.Context, dir string) (*Repo, error) {
 		return nil, ErrNoRepo
 	}
 	if errors.Is(err, exec.ErrNotFound) {
-		return nil, errNoGit
+		return nil, ErrNoGit
 	}
 	if err != nil {
 		return nil, err

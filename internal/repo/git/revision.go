@@ -141,7 +141,11 @@ func (r *Repo) fetchAdvice(ctx context.Context, ref string) string {
 
 const unshallow = "this clone is shallow, so run `git fetch --unshallow` (with actions/checkout, set fetch-depth: 0)"
 
+// ErrBaseInDoubt means that git found a merge base, but a shallow clone may hide a later one.
+var ErrBaseInDoubt = errors.New("the merge base may not have been fetched: " + unshallow)
+
 // MergeBase returns the commit at which the histories of two commits, given by id, part.
+// With ErrBaseInDoubt it returns git's answer too, which is usually right.
 func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
 	id, err := r.git.text(ctx, "merge-base", "--end-of-options", a, b)
 	switch {
@@ -150,9 +154,8 @@ func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
 	case saidNo(err):
 		return "", ErrUnrelated
 	case err == nil && id != a && id != b && r.isShallow():
-		err = r.checkFetchedTo(ctx, a, b)
-	}
-	if err != nil {
+		return id, r.checkFetchedTo(ctx, a, b)
+	case err != nil:
 		return "", err
 	}
 	return id, nil
@@ -180,7 +183,7 @@ func (r *Repo) checkFetchedTo(ctx context.Context, a, b string) error {
 		}
 	}
 	if latestCut['<'] >= oldest['>'] || latestCut['>'] >= oldest['<'] {
-		return errors.New("the merge base may not have been fetched: " + unshallow)
+		return ErrBaseInDoubt
 	}
 	return nil
 }

@@ -1,9 +1,11 @@
 package subject
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -18,6 +20,9 @@ func (g *gatherer) applyFilters(ctx context.Context) error {
 	byRepo, known := map[*git.Repo][]int{}, map[string]*git.Repo{}
 	for i, from := range g.sources {
 		repo, err := g.repoOf(ctx, filepath.Dir(from.absolute), known)
+		if errors.Is(err, git.ErrNoGit) {
+			err = checkNoFilterAbove(filepath.Dir(from.absolute))
+		}
 		if err != nil {
 			return err
 		}
@@ -64,8 +69,27 @@ func (g *gatherer) repoOf(ctx context.Context, dir string, known map[string]*git
 	if repo == nil && filepath.Dir(dir) != dir {
 		repo, err = g.repoOf(ctx, filepath.Dir(dir), known)
 	}
-	known[dir] = repo
+	if err == nil {
+		known[dir] = repo
+	}
 	return repo, err
+}
+
+// checkNoFilterAbove is for a machine without git. It fails if any attributes that reach a folder name a filter.
+func checkNoFilterAbove(dir string) error {
+	for _, name := range []string{".gitattributes", ".git/info/attributes"} {
+		file := filepath.Join(dir, name)
+		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		if text, err := os.ReadFile(file); err != nil || bytes.Contains(text, []byte("filter=")) {
+			return fmt.Errorf("git is not on PATH, so the filters in %s cannot be applied; install git, or pipe a file in to send it as it is", shown(file))
+		}
+	}
+	if filepath.Dir(dir) == dir {
+		return nil
+	}
+	return checkNoFilterAbove(filepath.Dir(dir))
 }
 
 // readFiltered adds to stored those of one working tree's files that have a filter. A filter is a

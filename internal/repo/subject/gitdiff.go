@@ -117,7 +117,10 @@ func (r *resolver) since(ctx context.Context, ref string) (c comparison, err err
 	if c.head == "" {
 		return c, errors.New("this branch has no commit yet; use --staged")
 	}
-	if c.base, err = r.Repo.MergeBase(ctx, other, c.head); err != nil {
+	switch c.base, err = r.Repo.MergeBase(ctx, other, c.head); {
+	case errors.Is(err, git.ErrBaseInDoubt):
+		r.notes = append(r.notes, fmt.Sprintf("HEAD is compared with %.12s, though %v", c.base, err))
+	case err != nil:
 		return c, fmt.Errorf("compare HEAD with %s: %w", shown(ref), err)
 	}
 	c.title = "changes since " + ref

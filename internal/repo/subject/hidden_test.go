@@ -133,8 +133,11 @@ func TestAFilterIsFoundOrTheFileIsNotSent(t *testing.T) {
 	}
 
 	unopened := started(t)
+	unopened.Write("docs/a.md", "public\n")
+	unopened.Write("src/.gitattributes", "*.go filter=redact\n")
 	t.Setenv("PATH", t.TempDir())
-	assert.ErrorContains(t, refusal(t, unopened, args("src/a.go")), "git is not on PATH")
+	assert.Equal(t, "public\n", subject.Text(resolve(t, unopened, args("docs/a.md"))))
+	assert.ErrorContains(t, refusal(t, unopened, args("docs/a.md", "src/a.go")), "git is not on PATH")
 }
 
 func TestEditsThatGitOverlooksAreSentOnlyByName(t *testing.T) {
