@@ -91,6 +91,8 @@ func TestWhatAProvidersCommandReaches(t *testing.T) {
 	assert.ErrorContains(t, r.commandErr(`[sh, -c, "python3 tools/llm.py"]`, false), "runs tools/json.py")
 	assert.ErrorContains(t, r.commandErr(`[sh, -c, "python3 llm.py"]`, false), "runs json.py")
 	assert.NoError(t, r.commandErr(`[python3, tools/llm.py]`, false), "it runs from a copy")
+	assert.NoError(t, r.commandErr(`[python3, tools/llm.py, --repo, .]`, false), "the script reads the repository")
+	assert.ErrorContains(t, r.commandErr(`[sh, tools/llm.py, node, .]`, false), "names the whole repository")
 }
 
 func TestAProvidersCLIRunsInPlace(t *testing.T) {

@@ -73,7 +73,9 @@ func (f Folder) refuseTop(command Command) error {
 		return nil
 	}
 	words := read(command.Argv).scripts
-	if !command.Own {
+	// What follows a script is for that script to read, as in [python3, llm.py, --repo, .].
+	startsScript := len(command.Argv) > 1 && interpreter.MatchString(command.Argv[0]) && scriptFile.MatchString(command.Argv[1])
+	if !command.Own && !startsScript {
 		words = append(words, command.Argv...)
 	}
 	if word := f.wholeFolder(slices.DeleteFunc(words, isAnything)); word != "" {
