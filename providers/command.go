@@ -81,7 +81,14 @@ func (c *command) Complete(ctx context.Context, req Request) (Reply, error) {
 		return Reply{}, err
 	}
 	defer release()
-	result, err := proc.Run(ctx, proc.Command{Argv: argv, Dir: req.Dir, Env: env, Stdin: req.Prompt, Live: req.Live})
+	// Each stream is shown in whole lines, so that neither splits a secret in the other.
+	showLine := func(line string) { show(req.Live, line) }
+	liveOut, liveErr := &lineWriter{each: showLine}, &lineWriter{each: showLine}
+	result, err := proc.Run(ctx, proc.Command{Argv: argv, Dir: req.Dir, Env: env, Stdin: req.Prompt, LiveStdout: liveOut, LiveStderr: liveErr})
+	if len(liveOut.partial) > 0 && len(liveErr.partial) > 0 {
+		liveOut.partial = append(liveOut.partial, '\n')
+	}
+	showLine(string(liveOut.partial) + string(liveErr.partial))
 	stdout, stderr := plaintext.Decode([]byte(result.Stdout)), plaintext.Decode([]byte(result.Stderr))
 	reply, usageErr := c.readUsage(usageFile)
 	if err != nil || result.ExitCode == 0 {

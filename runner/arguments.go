@@ -164,7 +164,7 @@ func (f *Frame) subjectOfCommands(ctx context.Context) (schema.Subject, error) {
 	switch {
 	case r.result.Workspace != nil:
 		return Do(ctx, f, "edited", r.written, func(ctx context.Context) (schema.Subject, error) {
-			_, edited, err := git.Committed(ctx, *r.result.Workspace)
+			edited, err := git.Touched(ctx, *r.result.Workspace)
 			files := f.files(ctx, schema.Subject{Kind: schema.SubjectFiles})
 			return r.withEdited(edited, func(name string) (string, bool) {
 				text, exists := files.Read(name, false)

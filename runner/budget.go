@@ -46,6 +46,13 @@ func (r *run) admit() error {
 	return nil
 }
 
+// unadmit gives back the place of a call that was not sent after all.
+func (r *run) unadmit() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.sent--
+}
+
 // admitTurn is admit for one turn of a call with tools. However many turns it has, the call counts once.
 func (r *run) admitTurn() error {
 	r.mu.Lock()

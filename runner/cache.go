@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -67,6 +68,9 @@ func (j *job) toCache(ctx context.Context, promptID string, e schema.Exchange) {
 	r, key := j.frame.run, j.keyWhenAsked
 	if e.Error != "" || e.Usage.Cached > 0 || key == "" || key != j.cacheKey(promptID) {
 		return
+	}
+	if slices.ContainsFunc(j.deciding, func(first schema.Exchange) bool { return first.Warning != "" }) || e.Warning != "" {
+		return // the cache would give it without the warning
 	}
 	before, after := j.filesWhenAsked, j.lookAtFiles(ctx)
 	r.looking.Go(func() {

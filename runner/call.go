@@ -96,7 +96,9 @@ func (f *Frame) work(ctx context.Context, jobs []*job) ([]Answer, error) {
 	runAll(parallel, jobs, func(j *job) {
 		j.answer, j.fatal = guard(func() (Answer, error) { return j.resolve(ctx) })
 		done := schema.CallInfo{Role: j.Role}
-		j.answer.Err = cmp.Or(j.answer.Err, j.fatal)
+		if j.answer.Text == "" {
+			j.answer.Err = cmp.Or(j.answer.Err, j.fatal)
+		}
 		if j.answer.Err != nil {
 			done.Error = j.answer.Err.Error()
 		}

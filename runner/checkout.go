@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 
+	"example.com/prr/internal/repo/git"
 	"example.com/prr/schema"
 )
 
@@ -14,7 +15,13 @@ func (r *run) reviewedTree(access schema.Access) func(context.Context) (string, 
 	if !r.readsCheckout() || access == schema.AccessWrite {
 		return nil
 	}
-	return r.checkout.Current
+	return func(ctx context.Context) (string, error) {
+		if r.Subject.Head == git.Index && r.session.Cache != nil {
+			// A call that reads nothing can cause the checkout too, so it notes the first index.
+			r.looking.Go(func() { r.identifyRevision(context.WithoutCancel(ctx), git.Index) })
+		}
+		return r.checkout.Current(ctx)
+	}
 }
 
 func (r *run) removeCheckout() {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/prr/internal/base/prompt"
 	"example.com/prr/internal/review/tools"
 	"example.com/prr/providers"
 	"example.com/prr/schema"
@@ -28,6 +29,7 @@ const (
 	minRoom = 512
 
 	noRoom       = "there is no room for more results; answer with what you have"
+	interrupted  = "this call was interrupted, and may have been carried out; check the file before you make it again"
 	noToolsNote  = "You have no tools after all, and cannot read the repository. Answer from this prompt alone."
 	resumingNote = "The work was interrupted here, and the files may have changed since. Check them before you go on."
 )
@@ -47,6 +49,8 @@ type conversation struct {
 	resultBytes, size int
 	// total holds the tokens and the cost of this attempt's turns.
 	total providers.Reply
+	// unpriced says that the cost of one of them is unknown.
+	unpriced bool
 }
 
 // savedTurn is a reply that called tools, as the journal holds it.
@@ -86,10 +90,20 @@ func (j *job) converse(ctx context.Context, e *schema.Exchange, request provider
 	}
 	c.size = len(request.Prompt)
 	c.key = "turn/" + j.address + "#" + digest(c.request.Prompt, string(j.Schema), j.seat.Provider, j.seat.Model)
+	restartKey, restarts := "restart/"+c.key, 0
+	if r.recall(restartKey, &restarts) {
+		c.key += fmt.Sprint("+", restarts)
+		if j.access == schema.AccessWrite {
+			c.request.Prompt = prompt.Join(c.request.Prompt, resumingNote)
+		}
+	}
 
 	reply, err := c.answer(ctx, repair)
 	if len(c.request.Turns) > 0 {
 		reply, err = c.salvage(ctx, reply, err)
+	}
+	if len(c.request.Turns) > 0 && rejectsTurns(err) {
+		_ = r.remember(restartKey, restarts+1) // the next request reports a journal that cannot be written
 	}
 	if refusal := failureOf(err, providers.NoTools); refusal != nil {
 		reply, err = c.askWithoutTools(ctx, refusal)
@@ -98,6 +112,9 @@ func (j *job) converse(ctx context.Context, e *schema.Exchange, request provider
 		e.Reads = &reads
 	}
 	c.total.Text, c.total.Model = reply.Text, reply.Model
+	if c.unpriced {
+		c.total.Cost = nil
+	}
 	return c.total, err
 }
 
@@ -114,9 +131,10 @@ func (c *conversation) answer(ctx context.Context, repair bool) (providers.Reply
 	case resumed && c.access == schema.AccessWrite:
 		note = resumingNote
 	}
+	final := repair && (len(c.request.Turns) > 0 || c.hadItsChance())
 	for ; ; note = "" {
 		c.tell(note)
-		c.request.Final = repair || c.atLimit()
+		c.request.Final = final || c.atLimit()
 		reply, err := c.ask(ctx)
 		if err != nil || len(reply.ToolCalls()) == 0 {
 			return reply, err
@@ -125,10 +143,16 @@ func (c *conversation) answer(ctx context.Context, repair bool) (providers.Reply
 		if err := c.frame.run.remember(c.turnKey(), turn); err != nil {
 			return providers.Reply{}, stopped{err}
 		}
-		if err := c.serve(ctx, turn); err != nil {
+		if err := c.serve(ctx, turn, false); err != nil {
 			return providers.Reply{}, err
 		}
 	}
+}
+
+// hadItsChance reports whether the reply under repair came from this provider, which chose to use no tools or refused them.
+func (c *conversation) hadItsChance() bool {
+	first := c.deciding[0]
+	return first.Provider == c.seat.Provider && (first.Failure == unusable || first.Warning != "")
 }
 
 func (c *conversation) turnKey() string { return fmt.Sprintf("%s/%d", c.key, len(c.request.Turns)+1) }
@@ -152,7 +176,7 @@ func (c *conversation) replay(ctx context.Context, repair bool) error {
 			c.pay(turn.Usage)
 		}
 		c.tell(turn.Note)
-		if err := c.serve(ctx, turn); err != nil {
+		if err := c.serve(ctx, turn, c.access == schema.AccessWrite); err != nil {
 			return err
 		}
 	}
@@ -165,15 +189,20 @@ func (c *conversation) tell(note string) {
 	}
 }
 
-// serve runs a turn's calls, except those whose results the journal has.
-func (c *conversation) serve(ctx context.Context, turn savedTurn) error {
+// serve runs a turn's calls, except those whose results the journal has. If the turn may have
+// been interrupted in an edit, the first call with no result is not run again.
+func (c *conversation) serve(ctx context.Context, turn savedTurn, mayHaveEdited bool) error {
 	r, served := c.frame.run, providers.Turn{Raw: turn.Raw}
 	c.size += len(turn.Raw)
 	var summaries []string
 	for i, call := range turn.Calls {
 		var result tools.Result
 		if key := fmt.Sprintf("%s/%d", c.turnKey(), i+1); !r.recall(key, &result) {
-			result = c.runTool(ctx, i, call)
+			if mayHaveEdited {
+				result, mayHaveEdited = tools.Refuse(call, interrupted), false
+			} else {
+				result = c.runTool(ctx, i, call)
+			}
 			if result.Failed && ctx.Err() != nil {
 				return ctx.Err()
 			}
@@ -213,7 +242,11 @@ func (c *conversation) room() int {
 }
 
 func (c *conversation) atLimit() bool {
-	reached := len(c.request.Turns) >= c.limits.turns || c.room() < minRoom || time.Since(c.began) >= c.timeout()
+	late := time.Since(c.began) >= c.timeout()
+	if late {
+		c.keyWhenAsked = "" // another run may get further
+	}
+	reached := len(c.request.Turns) >= c.limits.turns || c.room() < minRoom || late
 	if reached {
 		c.warnIfUnfinished()
 	}
@@ -254,6 +287,7 @@ func (c *conversation) pay(usage schema.Usage) {
 	c.total.CacheWriteTokens += usage.CacheWriteTokens
 	c.total.OutputTokens += usage.OutputTokens
 	c.total.Estimated = c.total.Estimated || usage.Estimated
+	c.unpriced = c.unpriced || usage.Cost == nil && usage.InputTokens+usage.OutputTokens > 0
 	if usage.Cost != nil {
 		c.frame.run.spend(*usage.Cost)
 		c.paid += *usage.Cost

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/repo/git"
@@ -71,25 +72,38 @@ func (live) edit(ctx context.Context, f *Frame, e Edit) (Change, error) {
 	if err != nil {
 		return Change{}, err
 	}
-	if len(before.Dirty) > 0 {
-		f.Warn("left uncommitted, since they had changes that were not the model's: %s", plaintext.Line(list(before.Dirty), maxShownOutput))
-	}
+	f.warnOfFiles("left uncommitted, since they had changes that were not the model's", before.Dirty)
 	text, err := f.write(ctx, jobs[0])
 	if err != nil {
-		before.Left, _ = git.Head(context.WithoutCancel(ctx), w) // if this fails too, the first error says more
-		return Change{}, errors.Join(err, r.remember(key, before))
+		return Change{}, errors.Join(err, r.noteUnfinished(ctx, key, w, before))
 	}
 	message := fmt.Sprintf("%s\n\nWritten by %s in step %s of prr run %s.", plaintext.Line(r.Subject.Title, maxCommitTitle), jobs[0].seat.Provider, f.Step(), r.result.ID)
-	change, err := Do(ctx, f, "commit", key+text, func(ctx context.Context) (Change, error) { return commit(ctx, w, before.State, message) })
+	done, err := Do(ctx, f, "commit", key+text, func(ctx context.Context) (committed, error) { return commit(ctx, w, before.State, message) })
+	if err != nil {
+		err = errors.Join(err, r.noteUnfinished(ctx, key, w, before))
+	}
+	f.warnOfFiles("any edits of the model's to these files are in the folder, but not on the branch or in the diff", done.Mixed)
+	f.warnOfFiles("the diff does not show changes in nested repositories or unreadable files", done.Unseen)
+	change := done.Change
 	change.Text, change.Base, change.Branch, change.Dir = text, w.Base, w.Branch, w.Dir
 	change.From, change.Worktree = w.From, w.Worktree
 	r.written = digest(change.Diff)
 	return change, err
 }
 
+func (f *Frame) warnOfFiles(what string, names []string) {
+	if len(names) > 0 {
+		f.Warn("%s: %s", what, plaintext.Line(f.run.screen.Text(list(names)), maxShownOutput))
+	}
+}
+
 // writeOnce makes a call that changes files. The user may have left the run's branch before resuming.
 func (j *job) writeOnce(ctx context.Context, key string, call func() error) error {
-	if err := git.CheckBranch(ctx, *j.frame.run.result.Workspace); err != nil {
+	w := *j.frame.run.result.Workspace
+	if err := git.CheckBranch(ctx, w); err != nil {
+		return err
+	}
+	if err := git.KeepPrivate(ctx, w); err != nil {
 		return err
 	}
 	return j.frame.once(ctx, j.address, key, "The call in which "+j.Role+" changes files", call)
@@ -98,23 +112,37 @@ func (j *job) writeOnce(ctx context.Context, key string, call func() error) erro
 // workspaceState is the workspace as it was before a call.
 type workspaceState struct {
 	git.State
-	// Left is its tree when the call last failed. What differs from that on resuming is the user's work.
+	// Left is its tree when the call or its commit last failed. What differs from that on resuming is the user's work.
 	Left string `json:"left"`
 }
 
+// unfinishedKey holds the key of the state that an edit left when it stopped. It has no hash, since the prompt may change on resume.
+func unfinishedKey(key string) string {
+	place, _, _ := strings.Cut(key, "#")
+	return "unfinished/" + place
+}
+
+func (r *run) noteUnfinished(ctx context.Context, key string, w schema.Workspace, before workspaceState) error {
+	before.Left, _ = git.Head(context.WithoutCancel(ctx), w) // it fails on another branch, whose files say nothing of the model's
+	return cmp.Or(r.remember(key, before), r.remember(unfinishedKey(key), key))
+}
+
 func (r *run) stateBefore(ctx context.Context, key string, w schema.Workspace) (workspaceState, error) {
-	before, err := do(ctx, r, key, func(ctx context.Context) (workspaceState, error) {
-		state, err := git.Look(ctx, w)
-		return workspaceState{State: state}, err
+	before, err := doUnscreened(ctx, r, key, func(ctx context.Context) (state workspaceState, err error) {
+		var earlier string
+		if r.recall(unfinishedKey(key), &earlier) && r.recall(earlier, &state) && state.Left != "" {
+			return state, r.remember(earlier, workspaceState{State: state.State})
+		}
+		state.State, err = git.Look(ctx, w)
+		return state, err
 	})
 	if err != nil || before.Left == "" {
 		return before, err
 	}
-	since, err := git.LookSince(ctx, w, before.Left)
-	if err != nil {
+	if before.State, err = git.Resumed(ctx, w, before.State, before.Left); err != nil {
 		return before, err
 	}
-	before.Dirty, before.Left = slices.Compact(slices.Sorted(slices.Values(append(before.Dirty, since.Dirty...)))), ""
+	before.Left = ""
 	return before, r.remember(key, before)
 }
 
@@ -128,16 +156,25 @@ func (f *Frame) write(ctx context.Context, j *job) (string, error) {
 	return answers[0].Text, err
 }
 
-func commit(ctx context.Context, w schema.Workspace, before git.State, message string) (Change, error) {
+// committed is a Change, and what may be missing from it.
+type committed struct {
+	Change
+	// Mixed lists the files that changed during the call and were left uncommitted. Unseen is as in git.State.
+	Mixed  []string `json:"mixed,omitempty"`
+	Unseen []string `json:"unseen,omitempty"`
+}
+
+func commit(ctx context.Context, w schema.Workspace, before git.State, message string) (committed, error) {
 	after, err := git.Look(ctx, w)
 	if err != nil {
-		return Change{}, err
+		return committed{}, err
 	}
-	if err := git.CommitExcept(ctx, w, message, before.Dirty); err != nil {
-		return Change{}, err
+	if err := git.Commit(ctx, w, message, before.Dirty...); err != nil {
+		return committed{}, err
 	}
 	diff, files, err := git.Committed(ctx, w)
-	return Change{Changed: after.Tree != before.Tree, Diff: diff, Files: files}, err
+	change := Change{Changed: after.Tree != before.Tree, Diff: diff, Files: files}
+	return committed{Change: change, Mixed: git.Overlap(ctx, w, before, after), Unseen: after.Unseen}, err
 }
 
 // workspace makes the run's branch, the first time that it is needed.
@@ -151,12 +188,24 @@ func (f *Frame) workspace(ctx context.Context, worktree bool) (schema.Workspace,
 		return schema.Workspace{}, errors.New("another run is changing files in this working tree; wait for it, or stop it first")
 	}
 	r.forgetLooks()
-	w, err := do(ctx, r, "workspace", func(ctx context.Context) (schema.Workspace, error) {
-		dir := cmp.Or(r.session.WorktreeDir, filepath.Join(os.TempDir(), "prr-"+r.result.ID))
-		return git.Begin(ctx, r.Dir, git.BeginOptions{Branch: "prr/" + r.result.ID, WorktreeDir: dir, Worktree: worktree || taken, InPlace: r.session.InPlace})
+	w, err := doUnscreened(ctx, r, "workspace", func(ctx context.Context) (schema.Workspace, error) {
+		o := git.BeginOptions{
+			Branch: "prr/" + r.result.ID, WorktreeDir: cmp.Or(r.session.WorktreeDir, filepath.Join(os.TempDir(), "prr-"+r.result.ID)),
+			Private: r.session.Private, Worktree: worktree || taken, InPlace: r.session.InPlace,
+		}
+		if r.result.Unsaved && r.session.WorktreeDir != "" {
+			o.Scratch = filepath.Join(o.WorktreeDir, "prr-"+r.result.ID) // dropScratch must not remove the caller's folder
+		}
+		return git.Begin(ctx, r.Dir, o)
 	})
 	if err != nil {
 		return w, err
+	}
+	if err := git.Restore(ctx, r.Dir, w); err != nil {
+		f.Warn("the worktree %s is gone, and could not be made again: %v", w.Dir, err) // the steps that are left may not need it
+	}
+	if taken && !w.Worktree {
+		f.Warn("another run may write in this folder too, and each would take the other's edits for its own")
 	}
 	switch {
 	case r.session.InPlace:
@@ -165,7 +214,7 @@ func (f *Frame) workspace(ctx context.Context, worktree bool) (schema.Workspace,
 	case w.Worktree && !worktree && taken:
 		f.Warn("another run may write in the working tree, so the model works in a worktree: %s", w.Dir)
 	case w.Worktree && !worktree:
-		f.Warn("the working tree has uncommitted changes, so the model works in a worktree, without them: %s", w.Dir)
+		f.Warn("the working tree has uncommitted changes or was in use, so the model works in a worktree, from the last commit: %s", w.Dir)
 	}
 	r.result.Workspace, r.Dir = &w, w.Dir
 	if r.session.BeforeWrite != nil {
@@ -177,7 +226,7 @@ func (f *Frame) workspace(ctx context.Context, worktree bool) (schema.Workspace,
 // dropScratch removes prr's records of the workspace, unless the run can be resumed.
 func (r *run) dropScratch() {
 	if w := r.result.Workspace; w != nil && w.Scratch != "" && r.result.Unsaved {
-		_ = os.RemoveAll(w.Scratch) // it is in the temporary folder
+		_ = os.RemoveAll(w.Scratch) // the run made it
 		w.Scratch = ""
 	}
 }

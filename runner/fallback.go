@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -65,7 +66,7 @@ func (j *job) downMeanwhile() error {
 	if isUp(j.seat) || len(j.turns) > 0 || !slices.ContainsFunc(j.candidates(), isUp) {
 		return nil
 	}
-	return &providers.Error{Failure: providers.Unavailable, Detail: "it failed another call while this one waited"}
+	return unsent{&providers.Error{Failure: providers.Unavailable, Detail: "it failed another call while this one waited"}}
 }
 
 // takeSeatOf returns to the seat that made a stored attempt, so that the same provider repairs it.
@@ -74,7 +75,7 @@ func (j *job) takeSeatOf(e schema.Exchange) {
 		return seat.Provider != e.Provider || (seat.StandsInFor == "") != (e.StandsInFor == "")
 	})
 	if len(seats) > 0 {
-		j.take(seats[max(0, slices.IndexFunc(seats, func(seat seating.Seat) bool { return seat.Model == e.Model }))])
+		j.take(seats[max(0, slices.IndexFunc(seats, func(seat seating.Seat) bool { return seat.Model == cmp.Or(e.StandInModel, e.Model) }))])
 	}
 }
 

@@ -17,7 +17,7 @@ func (r *run) finish(ended error) {
 	stop, stopped := errors.AsType[*Stop](ended)
 	r.account(stopped || ended == nil)
 	result.Findings, result.Dropped = ledger.Order(r.findings)
-	result.Steps, result.Usage = r.stepRuns(), total(result.Calls)
+	result.Steps, result.Usage = r.stepRuns(), r.usage()
 	result.Turns = slices.DeleteFunc(result.Turns, func(t schema.Turn) bool { return t.Text == "" && len(t.Fields) == 0 })
 	result.Outcome, result.Outputs = schema.Passed, map[string]any{}
 

@@ -52,6 +52,7 @@ const unusable = "unusable"
 func (j *job) resolve(ctx context.Context) (Answer, error) {
 	id, tree := j.id, j.workspaceTree(ctx)
 	for {
+		j.deciding = nil
 		j.chooseSeat(ctx)
 		exchange, replayed, err := j.attempt(ctx, id, j.prompt(), false)
 		j.deciding = []schema.Exchange{exchange}
@@ -65,12 +66,20 @@ func (j *job) resolve(ctx context.Context) (Answer, error) {
 		case err != nil:
 			return Answer{}, err
 		case replayed && !j.failureStands(exchange, id), !replayed && j.failsOver(ctx, exchange, tree):
-		case exchange.Outage != "":
-			return Answer{Err: fmt.Errorf("%s (it stood in for %s: %s)", exchange.Error, exchange.StandsInFor, exchange.Outage)}, nil
 		default:
-			return Answer{Err: errors.New(exchange.Error)}, nil
+			if replayed && exchange.Failure != unusable {
+				j.frame.run.nextReply(j.frame.Step(), j.Role) // a failure that stands has used its place in a script
+			}
+			return Answer{Err: failureIn(exchange)}, nil
 		}
 	}
+}
+
+func failureIn(e schema.Exchange) error {
+	if e.Outage != "" {
+		return fmt.Errorf("%s (it stood in for %s: %s)", e.Error, e.StandsInFor, e.Outage)
+	}
+	return errors.New(e.Error)
 }
 
 func (j *job) repairable(e schema.Exchange) bool {
@@ -103,7 +112,7 @@ func (j *job) attempt(ctx context.Context, id, text string, repair bool) (e sche
 		if e.Error == "" {
 			j.checkReply(&e) // Accept is how the step gets at what the reply says
 		}
-		if e.Error == "" || e.Failure == unusable {
+		if e.Error == "" || e.Failure == unusable || !repair && j.repairable(e) {
 			r.nextReply(j.frame.Step(), j.Role)
 		}
 	} else {
@@ -121,8 +130,11 @@ func (j *job) attempt(ctx context.Context, id, text string, repair bool) (e sche
 		}
 		err = r.remember(key, e)
 		j.toCache(ctx, id, e)
+		if e.Usage.Cost == nil && j.paid > 0 {
+			r.notePaid(e, schema.Usage{Cost: new(j.paid)}) // the turns whose cost is known
+		}
 	}
-	if e.Usage.Cost != nil {
+	if counted := r.claimEarlier(key); !counted && e.Usage.Cost != nil {
 		r.spend(*e.Usage.Cost - j.paid)
 	}
 	j.paid = 0
@@ -135,6 +147,9 @@ func (j *job) fetch(ctx context.Context, id, text string, repair bool) (schema.E
 	e := schema.Exchange{Prompt: text, Outage: j.outage(), CallInfo: schema.CallInfo{
 		Address: j.nextAddress(), Step: j.frame.Step(), Role: j.Role, Provider: j.seat.Provider, Model: j.seat.Model, StandsInFor: j.seat.StandsInFor,
 	}}
+	if j.seat.StandsInFor != "" {
+		e.StandInModel = j.seat.Model
+	}
 	if j.fromCache(ctx, id, &e, repair) {
 		return e, nil
 	}

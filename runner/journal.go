@@ -15,14 +15,24 @@ func Do[T any](ctx context.Context, f *Frame, name, input string, effect func(co
 	return do(ctx, f.run, f.nextKey(name, input), effect)
 }
 
-func do[T any](ctx context.Context, r *run, key string, effect func(context.Context) (T, error)) (value T, err error) {
+func do[T any](ctx context.Context, r *run, key string, effect func(context.Context) (T, error)) (T, error) {
+	return doUnscreened(ctx, r, key, func(ctx context.Context) (T, error) {
+		value, err := effect(ctx)
+		if err == nil {
+			r.screen.Value(&value)
+		}
+		return value, err
+	})
+}
+
+// doUnscreened is for paths that prr goes on to use, which a placeholder would break.
+func doUnscreened[T any](ctx context.Context, r *run, key string, effect func(context.Context) (T, error)) (value T, err error) {
 	if r.recall(key, &value) {
 		return value, nil
 	}
 	if err := r.backend.do(func() error { value, err = effect(ctx); return err }); err != nil {
 		return value, err
 	}
-	r.screen.Value(&value)
 	return value, r.remember(key, value)
 }
 

@@ -41,7 +41,7 @@ func (l *recentLook) orNew(look func() string) string {
 // forgetLooks comes before the run itself changes files. The looks under way must not see that change.
 func (r *run) forgetLooks() {
 	r.looking.Wait()
-	r.looks = &looks{}
+	r.looks = &looks{firstIndex: r.looks.firstIndex}
 }
 
 // readable lists the revisions that the job's model can read.

@@ -20,14 +20,23 @@ func failureOf(err error, failure providers.Failure) *providers.Error {
 	return nil
 }
 
+// wasAnswered reports whether a request got a reply, even one that needs a repair.
+func wasAnswered(err error) bool {
+	return err == nil || failureOf(err, providers.CutOff) != nil || failureOf(err, providers.Empty) != nil
+}
+
+// rejectsTurns reports whether a failure would come again if the same turns were sent.
+func rejectsTurns(err error) bool {
+	return failureOf(err, providers.NoTools) != nil || failureOf(err, providers.TooLarge) != nil || failureOf(err, providers.Refused) != nil
+}
+
 // salvage keeps the earlier turns of a conversation whose last results were too large, or were refused.
 func (c *conversation) salvage(ctx context.Context, reply providers.Reply, err error) (providers.Reply, error) {
 	if failureOf(err, providers.TooLarge) != nil {
 		return c.askWithoutLastResults(ctx)
 	}
 	if refusal := failureOf(err, providers.NoTools); refusal != nil && c.access == schema.AccessRead {
-		if reply, err = c.askWithoutLastResults(ctx); err == nil {
-			c.keyWhenAsked = "" // the cache would give it without the warning
+		if reply, err = c.askWithoutLastResults(ctx); wasAnswered(err) {
 			c.exchange.Warning = c.describeRefusal(refusal) + ", so " + c.Role + " answered from what it had read before"
 		}
 	}
@@ -67,8 +76,8 @@ func (c *conversation) askWithoutTools(ctx context.Context, refusal *providers.E
 	}
 	c.request.Tools, c.request.Turns, c.request.Final, c.request.Access = nil, nil, false, schema.AccessNone
 	reply, err := c.ask(ctx)
-	if err == nil {
-		c.keyWhenAsked, c.turns, c.reads = "", nil, nil // the cache would give it as the answer of a model that could read
+	if wasAnswered(err) {
+		c.turns, c.reads = nil, nil
 		c.exchange.Warning = c.describeRefusal(refusal) + ", so it answered from its prompt alone"
 		if !tookTools {
 			c.exchange.Warning += "; if its model has no tools, set tools: false for it in the config"

@@ -85,6 +85,8 @@ type run struct {
 	mu    sync.Mutex
 	sent  int
 	spent float64
+	// paidEarlier holds, by journal key, what was paid before a resume for calls that have not been replayed.
+	paidEarlier map[string]schema.Usage
 	// down says why each provider that has had an outage first failed.
 	down map[player]string
 	// unwritten is the first failure to write to the journal.
@@ -122,6 +124,7 @@ func (p *Prepared) Run(ctx context.Context, session Session) *schema.Result {
 		defer r.removeCheckout()
 	}
 	defer r.closeBenches()
+	r.countEarlier()
 	r.warnIfOverCallLimit()
 	r.announce()
 	limited, cancel := context.WithTimeout(ctx, r.recipe.Limits.Time)

@@ -21,6 +21,11 @@ const (
 	maxReply    = 16 << 20
 )
 
+// unsent wraps the failure of a call that prr gave up before any request was accepted.
+type unsent struct{ error }
+
+func (u unsent) Unwrap() error { return u.error }
+
 // send makes one call and fills in the exchange. The error is one that must end the run.
 func (j *job) send(ctx context.Context, e *schema.Exchange, repair bool) error {
 	r := j.frame.run
@@ -34,9 +39,13 @@ func (j *job) send(ctx context.Context, e *schema.Exchange, repair bool) error {
 
 	reply, err := r.backend.reply(ctx, j, e, repair)
 	if stop, isStop := errors.AsType[stopped](err); isStop || err != nil && ctx.Err() != nil {
-		if reply.InputTokens+reply.OutputTokens > 0 { // its finished turns and broken tries were paid for
+		if reply.InputTokens+reply.OutputTokens > 0 || reply.Cost != nil { // its finished turns and broken tries were paid for
 			e.Seconds, e.Usage, e.Error = time.Since(began).Seconds(), j.usage(e.Prompt, reply), "the run stopped before it answered"
 			j.attempts = append(j.attempts, e.CallInfo)
+			if !j.usesTools() { // a conversation reports and stores each turn
+				r.reportPaid(e.Usage)
+				r.notePaid(*e, e.Usage)
+			}
 		}
 		return cmp.Or(ctx.Err(), stop.error)
 	}
@@ -51,6 +60,10 @@ func (j *job) send(ctx context.Context, e *schema.Exchange, repair bool) error {
 	if e.Usage = j.usage(e.Prompt, reply); !j.usesTools() { // a conversation reports each turn
 		r.reportPaid(e.Usage)
 	}
+	if _, isUnsent := errors.AsType[unsent](err); isUnsent && reply.InputTokens+reply.OutputTokens == 0 {
+		e.Usage = schema.Usage{}
+		r.unadmit()
+	}
 	if err != nil {
 		e.Error, e.Failure = r.screen.Text(err.Error()), string(providers.Other)
 		if failure, typed := errors.AsType[*providers.Error](err); typed {
@@ -64,7 +77,7 @@ func (j *job) send(ctx context.Context, e *schema.Exchange, repair bool) error {
 func (live) reply(ctx context.Context, j *job, e *schema.Exchange, repair bool) (providers.Reply, error) {
 	r := j.frame.run
 	if err := j.checkFits(e.Prompt); err != nil {
-		return providers.Reply{}, err
+		return providers.Reply{}, unsent{err}
 	}
 	request := providers.Request{
 		Prompt: e.Prompt, Schema: j.Schema, Model: j.seat.Model, Effort: j.seat.Effort(), Access: j.access,

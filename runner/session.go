@@ -43,6 +43,8 @@ type Session struct {
 
 	// WorktreeDir is where the run makes a git worktree if it needs one; by default, in the temporary folder.
 	WorktreeDir string
+	// Private names folders, such as the journal's, that are never part of a model's changes.
+	Private []string
 	// InPlace lets a model write in the working folder itself. Only the user can ask for that, never a recipe.
 	InPlace bool
 	// Claim reserves the working folder for this run's edits, and reports false if another run has it.

@@ -56,6 +56,8 @@ type Exchange struct {
 	Failure string `json:"failure,omitempty"`
 	// Outage says why the provider in StandsInFor was passed over, if that happened during the run.
 	Outage string `json:"outage,omitempty"`
+	// StandInModel is the model that a stand-in was asked for. Model is the service's name for the one that answered.
+	StandInModel string `json:"stand_in_model,omitempty"`
 	// Warning says how the call fell short of what its seat promised.
 	Warning string `json:"warning,omitempty"`
 }

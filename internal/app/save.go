@@ -49,6 +49,7 @@ func (e *execution) attach() error {
 		return err
 	}
 	e.session.ID, e.session.Journal, e.session.WorktreeDir = e.stored.ID, journal, e.runs.WorktreeDir(e.stored.ID)
+	e.session.Private = []string{e.runs.Dir()}
 	e.session.Claim = func() bool { return e.runs.Claim(e.stored, e.origin.Root) }
 	e.session.BeforeWrite = func(w schema.Workspace) error {
 		return e.stored.Update(func(summary *store.Summary) { summary.Workspace = &w })

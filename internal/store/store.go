@@ -74,6 +74,9 @@ func hash(path string) string {
 // WorktreeDir returns the place for a run's git worktree. It does not make it.
 func (s *Store) WorktreeDir(id string) string { return filepath.Join(s.dir, "worktrees", id) }
 
+// Dir is the folder that holds the repository's runs.
+func (s *Store) Dir() string { return s.dir }
+
 // History returns the newest n runs of the repository, newest first, or all of them if n is 0.
 // A run that cannot be read is there too, with its Problem.
 func (s *Store) History(n int) ([]*Run, error) {

@@ -2,11 +2,13 @@
 package proc
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os/exec"
+	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -55,14 +57,20 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	if runtime.GOOS == "windows" {
+		if err := checkBatch(program, c.Argv[1:]); err != nil {
+			return Result{}, err
+		}
+	}
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	var live sync.Mutex
-	stdout := &capture{live: []io.Writer{c.Live, c.LiveStdout}, mu: &live, stop: stop}
-	stderr := &capture{live: []io.Writer{c.Live, c.LiveStderr}, mu: &live, stop: stop}
+	var live relay
+	stdout := &capture{live: []io.Writer{c.Live, c.LiveStdout}, relay: &live, stop: stop}
+	stderr := &capture{live: []io.Writer{c.Live, c.LiveStderr}, relay: &live, stop: stop}
 
 	cmd := exec.CommandContext(running, program, c.Argv[1:]...)
 	cmd.Dir, cmd.Env = c.Dir, c.Env
+	cmd.Env = adapt(cmd.Environ(), c.Dir)
 	cmd.Stdout, cmd.Stderr = stdout, stderr
 	cmd.WaitDelay = grace
 	drain := func() {}
@@ -80,6 +88,7 @@ func Run(ctx context.Context, c Command) (Result, error) {
 		feed.CloseWithError(err)
 	})
 	drain()
+	live.writers.Wait()
 
 	result := Result{Stdout: stdout.text.String(), Stderr: stderr.text.String()}
 	switch {
@@ -96,10 +105,10 @@ func Run(ctx context.Context, c Command) (Result, error) {
 
 // capture keeps one stream and passes it on.
 type capture struct {
-	text strings.Builder
-	live []io.Writer
-	mu   *sync.Mutex
-	stop context.CancelCauseFunc
+	text  strings.Builder
+	live  []io.Writer
+	relay *relay
+	stop  context.CancelCauseFunc
 }
 
 func (c *capture) Write(data []byte) (int, error) {
@@ -108,12 +117,38 @@ func (c *capture) Write(data []byte) (int, error) {
 		return 0, ErrTooMuchOutput
 	}
 	c.text.Write(data)
-	c.mu.Lock()
-	defer c.mu.Unlock()
 	for _, w := range c.live {
 		if w != nil {
-			_, _ = w.Write(data) // a broken display must not fail the command
+			c.relay.write(w, bytes.Clone(data))
 		}
 	}
 	return len(data), nil
+}
+
+// relay makes writes one at a time and in order, without making the caller wait. Otherwise a stalled
+// display would leave output in the pipe when that is closed.
+type relay struct {
+	mu      sync.Mutex
+	queue   []func()
+	writers sync.WaitGroup
+}
+
+func (r *relay) write(w io.Writer, data []byte) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.queue = append(r.queue, func() { _, _ = w.Write(data) }) // a broken display must not fail the command
+	if len(r.queue) == 1 {
+		r.writers.Go(r.empty)
+	}
+}
+
+func (r *relay) empty() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for ; len(r.queue) > 0; r.queue = r.queue[1:] {
+		write := r.queue[0]
+		r.mu.Unlock()
+		write()
+		r.mu.Lock()
+	}
 }

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/prr/internal/base/disk"
 	"example.com/prr/schema"
 )
 
@@ -19,6 +18,10 @@ type BeginOptions struct {
 	// Branch is the branch to make. WorktreeDir is a folder that is this run's alone: it becomes the
 	// worktree, or else holds prr's own records.
 	Branch, WorktreeDir string
+	// Scratch, if set, holds prr's records in place of WorktreeDir.
+	Scratch string
+	// Private names folders that are never part of the model's work.
+	Private []string
 	// Worktree asks for a worktree even if the working tree is clean.
 	Worktree bool
 	// InPlace makes no branch and no commit, as outside git.
@@ -28,8 +31,6 @@ type BeginOptions struct {
 const (
 	// startNote begins the first reflog entry of prr's branches, by which a second Begin knows them.
 	startNote = "prr: started from:"
-	// privateList, in Workspace.Scratch, names the ignored files that were there before the model was.
-	privateList = "ignored"
 	// baseline, in a scratch repository, is the folder as it was before the model wrote.
 	baseline = "refs/prr/base"
 )
@@ -44,9 +45,13 @@ func Begin(ctx context.Context, dir string, o BeginOptions) (schema.Workspace, e
 	if !filepath.IsAbs(o.WorktreeDir) {
 		return schema.Workspace{}, fmt.Errorf("the worktree's folder %q is not absolute", o.WorktreeDir)
 	}
+	o.Scratch = cmp.Or(o.Scratch, o.WorktreeDir)
 	r, err := discover(ctx, dir)
 	if o.InPlace || errors.Is(err, ErrNoRepo) {
-		return beginOutsideGit(ctx, dir, o.WorktreeDir)
+		if err != nil {
+			r = nil
+		}
+		return beginInPlace(ctx, r, dir, o)
 	}
 	if err != nil {
 		return schema.Workspace{}, err
@@ -79,11 +84,11 @@ func (r *Repo) begin(ctx context.Context, o BeginOptions) (schema.Workspace, err
 			w.Dir, w.Worktree = o.WorktreeDir, true
 			return w, r.addWorktree(ctx, w)
 		}
-		if err := disk.WriteFile(filepath.Join(o.WorktreeDir, privateList), []byte(strings.Join(ignored, "\x00"))); err != nil {
+		if err := addPrivate(o.Scratch, slices.Concat(ignored, o.Private)); err != nil {
 			return schema.Workspace{}, err
 		}
 	}
-	w.Dir, w.Scratch = r.Root, o.WorktreeDir
+	w.Dir, w.Scratch = r.Root, o.Scratch
 	if current == o.Branch {
 		return w, nil
 	}
@@ -118,17 +123,55 @@ func (r *Repo) ownBranch(ctx context.Context, branch, head, current string) (w s
 
 // status reports whether the working tree holds no work of the user's, and lists what git ignores.
 func (r *Repo) status(ctx context.Context) (clean bool, ignored []string, err error) {
-	records, err := r.git.records(ctx, "status", "--porcelain", "-z", "--no-renames",
-		"--untracked-files=normal", "--ignored=matching", "--ignore-submodules=none")
-	for _, record := range records {
-		if name, ok := strings.CutPrefix(record, "!! "); ok {
-			ignored = append(ignored, name)
-		}
+	ignored, changed, err := r.ignored(ctx)
+	if err == nil && !changed {
+		changed, err = r.hasHiddenEdits(ctx)
 	}
 	underWay := slices.ContainsFunc(
 		[]string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG", "rebase-merge", "rebase-apply", "sequencer"},
 		func(name string) bool { return exists(filepath.Join(r.gitDir, name)) })
-	return len(ignored) == len(records) && !underWay, ignored, err
+	return !changed && !underWay, ignored, err
+}
+
+// hasHiddenEdits reports whether a file marked skip-worktree or assume-unchanged differs from the index.
+func (r *Repo) hasHiddenEdits(ctx context.Context) (bool, error) {
+	records, err := r.git.records(ctx, "ls-files", "-z", "--stage", "-v")
+	var marked strings.Builder
+	for _, record := range records {
+		tag, entry, _ := strings.Cut(record, " ")
+		if _, name, _ := strings.Cut(entry, "\t"); tag != "H" && exists(filepath.Join(r.Root, name)) {
+			marked.WriteString(entry + "\x00")
+		}
+	}
+	if err != nil || marked.Len() == 0 {
+		return false, err
+	}
+	git, remove, err := r.spareIndex()
+	if err != nil {
+		return false, err
+	}
+	defer remove()
+	// An entry that is written again has no mark.
+	if err := git.input(marked.String()).do(ctx, "update-index", "-z", "--index-info"); err != nil {
+		return false, err
+	}
+	edited, err := git.text(ctx, "ls-files", "--modified")
+	return edited != "", err
+}
+
+// Restore makes a worktree again if its folder was removed. dir is in the repository.
+func Restore(ctx context.Context, dir string, w schema.Workspace) error {
+	if !w.Worktree || exists(filepath.Join(w.Dir, ".git")) {
+		return nil
+	}
+	r, err := discover(ctx, dir)
+	if err != nil {
+		return err
+	}
+	if current, err := r.CurrentBranch(ctx); err != nil || current == w.Branch {
+		return cmp.Or(err, fmt.Errorf("%s is checked out in %s; switch to another branch, then resume", w.Branch, r.Root))
+	}
+	return r.addWorktree(ctx, w)
 }
 
 func (r *Repo) addWorktree(ctx context.Context, w schema.Workspace) error {
@@ -144,19 +187,28 @@ func (r *Repo) addWorktree(ctx context.Context, w schema.Workspace) error {
 	return tree.git.do(ctx, "checkout", "--quiet", "--force") // an earlier Begin died while checking out
 }
 
-func beginOutsideGit(ctx context.Context, dir, scratch string) (schema.Workspace, error) {
-	w := schema.Workspace{Dir: dir, Scratch: scratch}
-	if err := os.MkdirAll(scratch, 0o700); err != nil {
+// beginInPlace takes the baseline of a folder. around is the repository that it is in, or nil.
+func beginInPlace(ctx context.Context, around *Repo, dir string, o BeginOptions) (schema.Workspace, error) {
+	w := schema.Workspace{Dir: dir, Scratch: o.Scratch}
+	if err := os.MkdirAll(w.Scratch, 0o700); err != nil {
 		return w, err
 	}
-	if err := initBare(ctx, scratch); err != nil {
+	if err := initBare(ctx, w.Scratch); err != nil {
 		return w, err
 	}
 	r := scratchRepo(w)
 	if err := r.git.do(ctx, "show-ref", "--quiet", "--verify", baseline); !saidNo(err) {
 		return w, err
 	}
-	tree, err := r.snapshot(ctx, w)
+	if around != nil {
+		if err := r.follow(ctx, around); err != nil {
+			return w, err
+		}
+	}
+	if err := errors.Join(addPrivate(w.Scratch, o.Private), KeepPrivate(ctx, w)); err != nil {
+		return w, err
+	}
+	tree, _, err := r.snapshot(ctx, w)
 	if err != nil {
 		return w, err
 	}

@@ -3,7 +3,6 @@ package git
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"example.com/prr/schema"
 )
@@ -14,43 +13,83 @@ type State struct {
 	Tree string `json:"tree"`
 	// Dirty lists the uncommitted files in the user's own working tree. Before a model writes, they are the user's.
 	Dirty []string `json:"dirty"`
+	// Unseen lists what Tree cannot hold: nested repositories and unreadable files.
+	Unseen []string `json:"-"`
 }
 
 // Look returns the state of a workspace.
-func Look(ctx context.Context, w schema.Workspace) (State, error) { return LookSince(ctx, w, "HEAD") }
-
-// LookSince is Look, with Dirty holding the files that differ from an earlier Tree.
-func LookSince(ctx context.Context, w schema.Workspace, earlier string) (State, error) {
-	tree, err := Head(ctx, w)
-	if err != nil || w.Branch == "" || w.Worktree {
-		return State{Tree: tree}, err
-	}
+func Look(ctx context.Context, w schema.Workspace) (state State, err error) {
 	r, err := openOnBranch(ctx, w)
 	if err != nil {
-		return State{}, err
+		return state, err
 	}
-	dirty, err := r.git.records(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", earlier, tree, "--")
-	return State{Tree: tree, Dirty: dirty}, err
+	if state.Tree, state.Unseen, err = r.snapshot(ctx, w); err == nil && w.Branch != "" && !w.Worktree {
+		state.Dirty, err = r.uncommitted(ctx, state.Tree)
+	}
+	return state, err
 }
 
-// CommitExcept is Commit, but leaves some files as they are, staged or not.
-func CommitExcept(ctx context.Context, w schema.Workspace, message string, except []string) error {
-	if len(except) == 0 {
-		return Commit(ctx, w, message)
-	}
-	state, err := Look(ctx, w)
-	names := slices.DeleteFunc(state.Dirty, func(name string) bool { return slices.Contains(except, name) })
-	if err != nil || len(names) == 0 {
-		return err
-	}
+// Resumed brings the state from before a call up to date. The call stopped with the tree left, so what differs from that is the user's work.
+func Resumed(ctx context.Context, w schema.Workspace, before State, left string) (State, error) {
 	r, err := openOnBranch(ctx, w)
 	if err != nil {
-		return err
+		return before, err
 	}
-	git := r.git.with(r.missingIdentity(ctx)...).input(strings.Join(names, "\x00") + "\x00")
-	if err := git.do(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
-		return err
+	tree, _, err := r.snapshot(ctx, w)
+	if err != nil {
+		return before, err
 	}
-	return git.do(ctx, "commit", "--quiet", "--no-verify", "--no-gpg-sign", "--message", message,
-		"--only", "--pathspec-from-file=-", "--pathspec-file-nul")
+	if before.Tree == left {
+		before.Tree = tree // the call had changed nothing
+	}
+	if w.Branch == "" {
+		return before, nil
+	}
+	dirty, err := r.uncommitted(ctx, tree)
+	if err != nil {
+		return before, err
+	}
+	// If git has pruned the tree, any of the files may be the user's.
+	if since, err := r.differing(ctx, left, tree); err == nil {
+		theirs := setOf(slices.Concat(before.Dirty, since))
+		dirty = slices.DeleteFunc(dirty, func(name string) bool { return !theirs[name] })
+	}
+	before.Dirty = dirty
+	return before, ctx.Err()
+}
+
+// Overlap lists the files that were dirty before a call, and have changed since. It is empty if that cannot be told.
+func Overlap(ctx context.Context, w schema.Workspace, before, after State) []string {
+	if len(before.Dirty) == 0 {
+		return nil
+	}
+	r, err := openWorkspace(ctx, w)
+	if err != nil {
+		return nil
+	}
+	changed, _ := r.differing(ctx, before.Tree, after.Tree) // git may have pruned the first
+	dirty := setOf(before.Dirty)
+	return slices.DeleteFunc(changed, func(name string) bool { return !dirty[name] })
+}
+
+// uncommitted lists the files that differ from HEAD, in a snapshot or in the index alone.
+func (r *Repo) uncommitted(ctx context.Context, tree string) ([]string, error) {
+	working, err := r.differing(ctx, "HEAD", tree)
+	if err != nil {
+		return nil, err
+	}
+	staged, err := r.git.records(ctx, "diff-index", "--cached", "-z", "--name-only", "--no-renames", "HEAD", "--")
+	return slices.Compact(slices.Sorted(slices.Values(append(working, staged...)))), err
+}
+
+func (r *Repo) differing(ctx context.Context, from, to string) ([]string, error) {
+	return r.git.records(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to, "--")
+}
+
+func setOf(names []string) pathSet {
+	set := pathSet{}
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
 }

@@ -3,9 +3,7 @@ package git
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,9 +13,9 @@ import (
 	"example.com/prr/schema"
 )
 
-// Commit commits everything in the workspace, and only on its own branch. Hooks and signing are
-// off, since nobody is there to answer them. Outside git, or with nothing to commit, it does nothing.
-func Commit(ctx context.Context, w schema.Workspace, message string) error {
+// Commit commits everything in the workspace, and only on its own branch, but leaves the files in except as they are,
+// staged or not. Hooks and signing are off, since nobody is there to answer them. Outside git, or with nothing to commit, it does nothing.
+func Commit(ctx context.Context, w schema.Workspace, message string, except ...string) error {
 	if w.Branch == "" {
 		return nil
 	}
@@ -25,13 +23,33 @@ func Commit(ctx context.Context, w schema.Workspace, message string) error {
 	if err != nil {
 		return err
 	}
-	if err := r.stageAll(ctx, r.git, w); err != nil {
+	if len(except) > 0 && (exists(filepath.Join(r.gitDir, "MERGE_HEAD")) || exists(filepath.Join(r.gitDir, "CHERRY_PICK_HEAD"))) {
+		return fmt.Errorf("a merge or a cherry-pick is under way in %s; finish it, then resume", w.Dir)
+	}
+	git, remove, err := r.spareIndex()
+	if err != nil {
 		return err
 	}
-	if err := r.git.do(ctx, "diff-index", "--cached", "--quiet", "--ignore-submodules=none", "HEAD", "--"); !saidNo(err) {
+	defer remove()
+	if _, err := r.stageAll(ctx, git, w); err != nil {
 		return err
 	}
-	return r.git.with(r.missingIdentity(ctx)...).input(message).do(ctx,
+	left := setOf(except)
+	if err := resetIndex(ctx, git, "HEAD", func(name string, _ bool) bool { return left[name] }); err != nil {
+		return err
+	}
+	tree, err := git.text(ctx, "write-tree")
+	if err != nil {
+		return err
+	}
+	if err := resetIndex(ctx, r.git, tree, func(name string, _ bool) bool { return !left[name] }); err != nil {
+		return err
+	}
+	_ = r.git.do(ctx, "update-index", "-q", "--refresh") // or git's plumbing would take the new entries for edited files
+	if err := git.do(ctx, "diff-index", "--cached", "--quiet", "--ignore-submodules=none", "HEAD", "--"); !saidNo(err) {
+		return err
+	}
+	return git.with(r.missingIdentity(ctx)...).input(message).do(ctx,
 		"commit", "--quiet", "--no-verify", "--no-gpg-sign", "--allow-empty-message", "--cleanup=whitespace", "--file=-")
 }
 
@@ -45,8 +63,8 @@ func CheckBranch(ctx context.Context, w schema.Workspace) (err error) {
 
 func openOnBranch(ctx context.Context, w schema.Workspace) (*Repo, error) {
 	r, err := openWorkspace(ctx, w)
-	if err != nil {
-		return nil, err
+	if err != nil || w.Branch == "" {
+		return r, err
 	}
 	current, err := r.CurrentBranch(ctx)
 	if err == nil && current != w.Branch {
@@ -88,77 +106,14 @@ func (r *Repo) missingIdentity(ctx context.Context) []string {
 	return env
 }
 
-// stageAll is `git add --all`, less nested repositories and the user's ignored files, which stay
-// out even if the model has rewritten .gitignore.
-func (r *Repo) stageAll(ctx context.Context, git runner, w schema.Workspace) error {
-	names, err := git.records(ctx, "ls-files", "-z", "--modified", "--deleted", "--others", "--exclude-standard")
-	if err != nil {
-		return err
-	}
-	private := pathSet{}
-	if w.Scratch != "" {
-		list, err := os.ReadFile(filepath.Join(w.Scratch, privateList))
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		private = r.pathSet(append(strings.Split(string(list), "\x00"), w.Scratch))
-	}
-	names = slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, "/") || private.holds(name) })
-	if len(names) == 0 {
-		return nil
-	}
-	// Sorted, a file that became a folder is removed before the folder's files are added.
-	slices.Sort(names)
-	return git.input(strings.Join(slices.Compact(names), "\x00")+"\x00").do(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-}
-
-// snapshot stores the working folder as a tree, by way of a copy of the index.
-func (r *Repo) snapshot(ctx context.Context, w schema.Workspace) (string, error) {
-	git := r.git
-	if w.Branch != "" {
-		dir, err := os.MkdirTemp("", "prr-index-")
-		if err != nil {
-			return "", err
-		}
-		defer os.RemoveAll(dir)
-		index := filepath.Join(dir, "index")
-		if err := copyIndex(filepath.Join(r.gitDir, "index"), index); err != nil {
-			return "", err
-		}
-		git = git.with("GIT_INDEX_FILE=" + index)
-	}
-	if err := r.stageAll(ctx, git, w); err != nil {
-		return "", err
-	}
-	return git.text(ctx, "write-tree")
-}
-
-// copyIndex keeps the time of the index, by which git knows that a file changed in the same instant may differ.
-func copyIndex(from, to string) error {
-	info, err := os.Stat(from)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	data, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	if err := os.WriteFile(to, data, 0o600); err != nil {
-		return err
-	}
-	return os.Chtimes(to, info.ModTime(), info.ModTime())
-}
-
 // Head returns an id of the workspace's content, committed or not. Two ids differ only if the content does.
 func Head(ctx context.Context, w schema.Workspace) (tree string, err error) {
-	r, err := openWorkspace(ctx, w)
+	r, err := openOnBranch(ctx, w)
 	if err != nil {
 		return "", err
 	}
-	return r.snapshot(ctx, w)
+	tree, _, err = r.snapshot(ctx, w)
+	return tree, err
 }
 
 // Changes returns all that has changed in the workspace since Begin, committed or not.
@@ -167,7 +122,7 @@ func Changes(ctx context.Context, w schema.Workspace) (diff string, files []stri
 	if err != nil {
 		return "", nil, err
 	}
-	tree, err := r.snapshot(ctx, w)
+	tree, _, err := r.snapshot(ctx, w)
 	if err != nil {
 		return "", nil, err
 	}
@@ -188,6 +143,21 @@ func Committed(ctx context.Context, w schema.Workspace) (diff string, files []st
 		return "", nil, err
 	}
 	return r.changesUpTo(ctx, w, head)
+}
+
+// Touched lists the files of Committed, and the old names of those that were renamed.
+func Touched(ctx context.Context, w schema.Workspace) ([]string, error) {
+	r, err := openOnBranch(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	tree := "HEAD"
+	if w.Branch == "" {
+		if tree, _, err = r.snapshot(ctx, w); err != nil {
+			return nil, err
+		}
+	}
+	return r.differing(ctx, cmp.Or(w.Base, baseline), tree)
 }
 
 func (r *Repo) changesUpTo(ctx context.Context, w schema.Workspace, tree string) (diff string, files []string, err error) {

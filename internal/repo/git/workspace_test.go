@@ -166,7 +166,7 @@ func TestWhatTheUserEditsBetweenCallsStaysUncommitted(t *testing.T) {
 
 	scratch.Write("fix.txt", "fix\n")
 	require.NoError(t, os.Remove(scratch.Path(".gitignore")))
-	require.NoError(t, git.CommitExcept(t.Context(), w, "Fix", before.Dirty))
+	require.NoError(t, git.Commit(t.Context(), w, "Fix", before.Dirty...))
 	assert.Equal(t, "D\t.gitignore\nA\tfix.txt", scratch.Git("diff", "--name-status", "main", "prr/run"))
 	assert.Equal(t, " M src/a.txt\nA  staged.txt", scratch.Git("status", "--porcelain"))
 	_, files, err := git.Committed(t.Context(), w)
