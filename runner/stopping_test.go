@@ -109,3 +109,26 @@ func TestARepairedAnswerWithoutToolsIsNotCached(t *testing.T) {
 		assert.Contains(t, strings.Join(r.Finished(t).Warnings, "\n"), "lab refused a request with tools")
 	}
 }
+
+// listed is a journal that lists its keys.
+type listed struct {
+	journal
+	keys []string
+}
+
+func (l *listed) Keys() []string { return l.keys }
+
+func (l *listed) Put(key string, value json.RawMessage) error {
+	l.keys = append(l.keys, key)
+	return l.journal.Put(key, value)
+}
+
+func TestCallsThatAreNotReplayedStillCost(t *testing.T) {
+	r, _, _ := overHTTP(t, mockmodel.Anthropic, "", readsOften(0))
+	stored := &listed{}
+	r.Session.Journal = stored
+	r.Finished(t)
+	r.Options.Earlier = &runner.Earlier{}
+	require.NoError(t, stored.Put(runner.ExchangePrefix+"later/1/ann/1/1#old", json.RawMessage(`{"usage": {"calls": 1, "cost": 6}}`)))
+	assert.InDelta(t, 7, *r.Finished(t).Usage.Cost, 1e-6)
+}
