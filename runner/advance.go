@@ -36,7 +36,7 @@ func (f *Frame) Run(ctx context.Context, steps []schema.Step) error {
 
 func (f *Frame) runStep(ctx context.Context) error {
 	id := f.Step()
-	wanted, err := f.holds(f.step.If)
+	wanted, err := f.isWanted(ctx)
 	if err != nil {
 		return &stepError{id, err}
 	}

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -11,8 +12,10 @@ import (
 // an area, so they get it only from a role that was shown no file of another.
 func (a Area) Hears(turn schema.Turn) bool {
 	r, about := a.Frame.run, a.whole
-	if e := r.latest[turn.Step]; e != nil && turn.Step != a.Frame.Step() {
-		about = e.Subject
+	if e := r.latest[turn.Step]; e != nil {
+		if turn.Role = cmp.Or(turn.Role, e.Judge); turn.Step != a.Frame.Step() {
+			about = e.Subject
+		}
 	}
 	theirs := r.shareOf(r.areas[turn.Role], about)
 	return turn.Role == "" || theirs == nil || len(r.shareOf(a.files, theirs).Files) == len(theirs.Files)
@@ -21,6 +24,24 @@ func (a Area) Hears(turn schema.Turn) bool {
 // view is what a role said in prose in a step.
 type view struct{ step, role, text string }
 
+func viewOf(turn schema.Turn) view { return view{turn.Step, turn.Role, turn.Text} }
+
+func (r *run) isProse(turn schema.Turn) bool {
+	e := r.latest[turn.Step]
+	return turn.Role != "" && e != nil && e.Prose
+}
+
+// Shortened records that a judge was shown only the start of some turns, and reports whether any is prose.
+// Until a judge reads all of that, a gate cannot pass.
+func (f *Frame) Shortened(turns []schema.Turn) (prose bool) {
+	for _, turn := range turns {
+		if f.run.isProse(turn) {
+			f.run.shown.shortened, prose = append(f.run.shown.shortened, viewOf(turn)), true
+		}
+	}
+	return prose
+}
+
 // Weighed records which turns of a record a judge drew findings from, and reports whether its area kept some prose from it.
 // by names the step's judges. Prose that areas keep from every judge keeps a gate from passing.
 func (f *Frame) Weighed(by schema.Names, record Record, heard []schema.Turn) (withheld bool) {
@@ -28,20 +49,24 @@ func (f *Frame) Weighed(by schema.Names, record Record, heard []schema.Turn) (wi
 	hasArea := slices.ContainsFunc(by, func(name schema.Name) bool {
 		return slices.ContainsFunc(r.members(f.in.roleName(name.Value)), func(role string) bool { return r.areas[role] != nil })
 	})
-	viewOf := func(turn schema.Turn) view { return view{turn.Step, turn.Role, turn.Text} }
 	for _, turn := range heard {
 		r.shown.weighed = append(r.shown.weighed, viewOf(turn))
 	}
 	for _, turn := range record.Turns {
-		if e := r.latest[turn.Step]; hasArea && record.Prose && e != nil && e.Prose && !slices.Contains(r.shown.weighed, viewOf(turn)) {
+		if hasArea && record.Prose && r.isProse(turn) && !slices.Contains(r.shown.weighed, viewOf(turn)) {
 			r.shown.withheld, withheld = append(r.shown.withheld, viewOf(turn)), true
 		}
 	}
 	return withheld
 }
 
-// checkProseIsWeighed names prose that areas have kept from every judge, so that its points never became findings.
+// checkProseIsWeighed names prose that no judge has read whole, so that its points never became findings.
 func (r *run) checkProseIsWeighed() error {
+	for _, v := range r.shown.shortened {
+		if !slices.Contains(r.shown.weighed, v) {
+			return fmt.Errorf("no judge was shown all that %s said in step %s, since it is too long; give that step reply: findings", v.role, v.step)
+		}
+	}
 	for _, v := range r.shown.withheld {
 		if !slices.Contains(r.shown.weighed, v) {
 			return fmt.Errorf("no judge was shown what %s said in step %s, since it is about files outside their paths; "+

@@ -106,12 +106,13 @@ func (c *Checker) Roles(names schema.Names) []string {
 func (c *Checker) Readers(names schema.Names) []string {
 	roles := c.Roles(names)
 	c.plan.readers, c.step.reads = appendNew(c.plan.readers, roles), true
+	c.step.readers = appendNew(c.step.readers, roles)
 	return roles
 }
 
 // Of checks the names of steps whose records the step takes, and returns their result types.
 func (c *Checker) Of(names schema.Names) []schema.Type {
-	c.step.busy = true
+	c.step.busy, c.step.of = true, append(c.step.of, names.Strings()...)
 	var types []schema.Type
 	for _, name := range names {
 		switch s := c.plan.byID[name.Value]; {

@@ -21,6 +21,7 @@ func (c *Checker) expr(source schema.Expr, want schema.Kind) *lang.Expr {
 	}
 	c.plan.exprs[source] = compiled
 	c.checkUses(source, compiled.Uses())
+	c.warnOfImpossible(source, want)
 	return compiled
 }
 
@@ -77,6 +78,7 @@ func (c *Checker) checkUses(source schema.Expr, uses []lang.Use) {
 	for _, use := range uses {
 		root, member := rootOf(use)
 		message := ""
+		c.noteUse(use)
 		c.plan.fixedSubject = c.plan.fixedSubject || c.fixed && root == "subject"
 		switch s := c.plan.byID[member]; {
 		case root == "inputs":

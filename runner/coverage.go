@@ -24,8 +24,8 @@ type shown struct {
 	// offered holds those of them that a step was to show to reviewers, and read the versions of their files that were answered for.
 	offered []*schema.Subject
 	read    map[version]bool
-	// withheld is prose that an area kept from a judge, and weighed what a judge was shown.
-	withheld, weighed []view
+	// withheld is prose that an area kept from a judge, shortened what was too long for one, and weighed what one was shown.
+	withheld, shortened, weighed []view
 	// base64LeftOut is set once a prompt has had a note in place of base64.
 	base64LeftOut bool
 	// lackedReviewer is set if a step asked nobody because no provider suited its roles.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"path"
 	"slices"
 	"sync"
 
@@ -21,8 +22,26 @@ type Response = ledger.Response
 
 // Findings returns the findings that the step has taken or raised, as they are now, including dropped ones.
 func (f *Frame) Findings() []schema.Finding {
+	if r := f.run; r.drops { // as in publish, drop-if must not see its own effect
+		published := r.findings
+		defer func() { r.findings = published; r.showFindings() }()
+		r.findings = r.ledger.Findings()
+		r.showFindings()
+	}
 	findings, _ := f.applyIgnores(f.state.view.Findings(), f.state.view.Unmerged) // publish reports an error in drop-if
 	return findings
+}
+
+// BeforeDropIf returns one of the step's Findings as it would be if the recipe had no drop-if.
+func (f *Frame) BeforeDropIf(finding schema.Finding) schema.Finding {
+	if finding.IgnoredBy == schema.ByDropIf {
+		for _, undropped := range f.state.view.Findings() {
+			if undropped.ID == finding.ID {
+				return undropped
+			}
+		}
+	}
+	return finding
 }
 
 // Examine records one round of peers' stances on the step's Findings.
@@ -64,7 +83,8 @@ func (f *Frame) Raise(ctx context.Context, s *schema.Subject, findings []schema.
 		// An interrupted read must not make a real file look invented.
 		located = locate.Locate(findings, described, f.files(context.WithoutCancel(ctx), *s), f.run.Dir)
 		for i := range located {
-			if assumed && located[i].Grounding == schema.FileInvented { // the step may be about something else
+			// The step may be about something else, or about a file that one push added and the next removed.
+			if located[i].Grounding == schema.FileInvented && (assumed || f.run.inChangesShown(located[i].File)) {
 				located[i].Grounding = schema.FileMissing
 			}
 		}
@@ -75,6 +95,11 @@ func (f *Frame) Raise(ctx context.Context, s *schema.Subject, findings []schema.
 	}
 	raised, ignoresErr := f.logRaised(ctx, *s, located)
 	return raised, cmp.Or(err, ignoresErr)
+}
+
+// inChangesShown reports whether a file of this name is among the changes since the previous review.
+func (r *run) inChangesShown(name string) bool {
+	return r.recalled != nil && slices.ContainsFunc(r.recalled.Changes.Files, func(file schema.File) bool { return path.Base(file.Path) == path.Base(name) })
 }
 
 // raiseAppended raises the findings that a step has only put in its record.

@@ -44,23 +44,31 @@ func (f *Frame) matchIgnores(ctx context.Context, s schema.Subject, findings []s
 	return err
 }
 
-// matchCarriedIgnores keeps the ignore that a carried finding had, until its lines are edited.
-// Only a review of everything can have a new ignore file, so no other looks for more.
-func (f *Frame) matchCarriedIgnores(ctx context.Context, findings []schema.Finding) (err error) {
+// matchCarriedIgnores looks for the ignores of carried findings. Only a review of everything can have a
+// new ignore file, so any other looks only where a finding's lines have been edited or have come back.
+func (f *Frame) matchCarriedIgnores(ctx context.Context, findings []schema.Finding) error {
 	r := f.run
-	err = f.matchIgnores(ctx, r.Subject, slices.DeleteFunc(slices.Clone(findings), func(finding schema.Finding) bool {
+	err := f.matchIgnores(ctx, r.Subject, slices.DeleteFunc(slices.Clone(findings), func(finding schema.Finding) bool {
 		c := r.carried(finding.ID)
-		return r.recalled.Scope != schema.ScopeAll && (c.Ignore == "" || !c.Edited)
+		edited, back := c.Ignore != "" && c.Edited, !c.Edited && r.asStored(c.ID).Edited
+		return r.recalled.Scope != schema.ScopeAll && !edited && !back
 	}))
+	// A model may have told a finding from an entry before, and silence must not overrule that.
+	for _, c := range r.recalled.Findings {
+		for i, match := range r.matches[c.ID] {
+			r.matches[c.ID][i].Holds = match.Holds && (!match.Ask || memory.IgnoreKey(match.Ignore) == c.Ignore)
+		}
+	}
+	return err
+}
+
+// restoreIgnores keeps the ignore that a carried finding had, until its lines are edited.
+func (r *run) restoreIgnores() {
 	for _, c := range r.recalled.Findings {
 		if i := slices.IndexFunc(r.brief.Ignores, func(i policy.Ignore) bool { return memory.IgnoreKey(i) == c.Ignore }); i >= 0 && !c.Edited {
 			r.matches[c.ID] = []memory.Match{{Ignore: r.brief.Ignores[i], Holds: true}}
 		}
 	}
-	if err != nil {
-		return err
-	}
-	return r.askAboutIgnores(ctx)
 }
 
 // ignoring returns the entry that covers a finding at its severity.
@@ -131,14 +139,14 @@ func (r *run) recognize(ctx context.Context, ended error) error {
 	view := r.memoryFrame(memory.SameFaultStep).state.view
 	var pairs []memory.Pair
 	for _, f := range all {
-		if r.carried(f.ID) != nil || f.Status.Dropped() {
+		// A linter has matched its own findings, and one that joined another's would lose its tool.
+		if r.carried(f.ID) != nil || f.Status.Dropped() || f.Tool != "" {
 			continue
 		}
 		pair := memory.Pair{New: f}
 		for _, known := range all {
 			c := r.carried(known.ID)
-			// A linter has matched its own findings, and those that it tells apart are different.
-			if c == nil || !memory.MayRepeat(f, known) || f.Tool != "" && f.Tool == known.Tool {
+			if c == nil || !memory.MayRepeat(f, known) {
 				continue
 			}
 			// A waiver covers the whole group, so each member must be at its place, and it must still have one.
@@ -149,10 +157,10 @@ func (r *run) recognize(ctx context.Context, ended error) error {
 				pair.Known = append(pair.Known, known)
 			}
 		}
-		if i := slices.IndexFunc(pair.Known, func(known schema.Finding) bool { return memory.SameTitle(f, known) }); i >= 0 {
-			view.Recognize(f, pair.Known[i])
-		} else if len(pair.Known) > 0 {
-			pairs = append(pairs, pair)
+		if known, found := r.sameByTitle(pair); found {
+			view.Recognize(f, known)
+		} else if len(pair.Known) > 0 && !slices.Contains(r.compared, f.ID) {
+			pairs, r.compared = append(pairs, pair), append(r.compared, f.ID)
 		}
 	}
 	if _, paused := errors.AsType[*pause](ended); paused || ctx.Err() != nil {
@@ -169,6 +177,35 @@ func (r *run) recognize(ctx context.Context, ended error) error {
 		return nil
 	}
 	return err
+}
+
+// sameByTitle returns the known finding that a new one repeats beyond doubt, preferring one whose lines are intact.
+// Where an excused finding's lines are gone, other code may have taken their place, so a title is not enough.
+func (r *run) sameByTitle(pair memory.Pair) (same schema.Finding, found bool) {
+	for _, known := range pair.Known {
+		switch edited := r.carried(known.ID).Edited; {
+		case !memory.SameTitle(pair.New, known) || edited && memory.Excused(known):
+		case !edited && known.Line > 0:
+			return known, true
+		case !found:
+			same, found = known, true
+		}
+	}
+	return same, found
+}
+
+// isWanted evaluates a step's if. Before the step can fail the run, the repeats of excused findings are taken out.
+func (f *Frame) isWanted(ctx context.Context) (bool, error) {
+	r := f.run
+	wanted, err := f.holds(f.step.If)
+	if err != nil || !wanted || !f.step.mayFail || f.in != nil || r.recalled == nil || !slices.ContainsFunc(r.findings, memory.Excused) {
+		return wanted, err
+	}
+	if err := r.recognize(ctx, nil); err != nil {
+		return false, err
+	}
+	f.showCarried()
+	return f.holds(f.step.If)
 }
 
 // compare returns, for each new finding that a model answered for, the known one that it repeats, or "".
@@ -198,14 +235,13 @@ func (r *run) compare(ctx context.Context, pairs []memory.Pair) (map[string]stri
 	for _, q := range asked {
 		for _, said := range q.responses {
 			known := pairs[slices.Index(ids, said.ID)].Known
-			switch earlier, repeated := same[said.ID]; {
-			case said.Stance != schema.Duplicate || repeated && earlier != said.SameAs:
-				same[said.ID] = ""
-			case said.SameAs == "" && len(known) == 1:
-				same[said.ID] = known[0].ID
-			default:
-				same[said.ID] = said.SameAs
+			if said.SameAs == "" && len(known) == 1 {
+				said.SameAs = known[0].ID
 			}
+			if earlier, repeated := same[said.ID]; said.Stance != schema.Duplicate || repeated && earlier != said.SameAs {
+				said.SameAs = ""
+			}
+			same[said.ID] = said.SameAs
 		}
 	}
 	return same, err

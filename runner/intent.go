@@ -18,6 +18,7 @@ import (
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/internal/repo/subject"
+	"example.com/prr/internal/review/memory"
 	"example.com/prr/internal/review/seating"
 	"example.com/prr/schema"
 )
@@ -74,11 +75,25 @@ func (s *setup) intentRoom(limit int) int {
 	return limit
 }
 
-func (s *setup) readHouseRules(ctx context.Context) {
-	read := s.workingRules(ctx)
+func (s *setup) rulesReader(ctx context.Context) func(name string) (string, error) {
 	if s.Policy != nil && !s.PolicyInDir {
-		read = snapshot.FromFS(s.Policy).Read
+		return snapshot.FromFS(s.Policy).Read
 	}
+	return s.workingRules(ctx)
+}
+
+// digestHouseRules lets a later review tell whether they have changed, before it seats anyone.
+func (s *setup) digestHouseRules(ctx context.Context) {
+	if s.Earlier != nil || !s.recipe.Subject.HouseRules {
+		return
+	}
+	for _, rules := range policy.HouseRules(s.rulesReader(ctx), subject.Paths(s.Subject)) {
+		s.brief.RulesDigest = memory.Digest(s.brief.RulesDigest, rules.Name, rules.Text)
+	}
+}
+
+func (s *setup) readHouseRules(ctx context.Context) {
+	read := s.rulesReader(ctx)
 	s.brief.HouseRules = s.fitHouseRules(policy.HouseRules(read, subject.Paths(s.Subject)), s.brief.Documents)
 	areas := s.areasOf(s.Subject)
 	for i, own := range s.brief.Roles {

@@ -35,11 +35,75 @@ func (p *Plan) setResult(s *planned, result schema.Type) {
 func (p *Plan) withTools(findings schema.Type) schema.Type {
 	names := []string{""}
 	for _, s := range p.steps {
-		if s.keepsFindings {
+		if s.mayLint() {
 			names = append(names, s.ID.Value)
 		}
 	}
 	return lang.ListOf(findings.Elem.With("tool", schema.Type{Kind: schema.KindString, Enum: names}))
+}
+
+// mayLint reports whether a step's findings can be a tool's, and not those of roles or of other steps.
+func (s *planned) mayLint() bool {
+	_, replies := s.result.Member("replies")
+	_, fields := s.result.Member("fields")
+	_, tests := s.step.(Tester)
+	return s.keepsFindings && s.used == nil && !replies && !fields && !tests
+}
+
+// warnOfImpossible warns of a comparison with a word that a value's type admits, but that it never holds here.
+func (c *Checker) warnOfImpossible(source schema.Expr, want schema.Kind) {
+	scope := withStandingOnly(c.scope)
+	if steps, found := scope.Member("steps"); found {
+		for _, member := range steps.Members {
+			result := withStandingOnly(member.Type)
+			if roles := c.plan.repliers(member.Name, map[string]bool{}); len(roles) > 0 {
+				result = withItemMember(result, "replies", "role", schema.Type{Kind: schema.KindString, Enum: roles})
+			}
+			steps = steps.With(member.Name, result)
+		}
+		scope = scope.With("steps", steps)
+	}
+	_, mistakes := lang.CompileExpr(source.Source, scope, want)
+	for _, m := range mistakes {
+		c.problem(source, m.Offset, m.Length, true, m.Message)
+	}
+}
+
+// withStandingOnly takes out of an object's findings the words that only dropped ones hold.
+func withStandingOnly(object schema.Type) schema.Type {
+	findings, _ := object.Member("findings")
+	if !isFindingList(findings) {
+		return object
+	}
+	for name, isDropped := range map[string]func(string) bool{
+		"history":    func(word string) bool { return schema.History(word).Closed() },
+		"ignored_by": func(word string) bool { return word != "" },
+		"confidence": func(word string) bool { return word == "dropped" },
+		"grounding":  func(word string) bool { return word == string(schema.FileInvented) },
+	} {
+		t, _ := findings.Elem.Member(name)
+		t.Enum = slices.DeleteFunc(slices.Clone(t.Enum), isDropped)
+		object = withItemMember(object, "findings", name, t)
+	}
+	return object
+}
+
+// repliers returns the roles whose replies a step can hold, or all if that is not known.
+func (p *Plan) repliers(id string, seen map[string]bool) (roles []string) {
+	s := p.byID[id]
+	switch {
+	case s == nil || seen[id]:
+		return nil
+	case s.reads:
+		return s.readers
+	case len(s.of) == 0:
+		return p.roleNames(false)
+	}
+	seen[id] = true
+	for _, taken := range s.of {
+		roles = appendNew(roles, p.repliers(taken, seen))
+	}
+	return roles
 }
 
 func (p *Plan) roleType() schema.Type {

@@ -43,6 +43,8 @@ type Plan struct {
 	raises bool
 	// drops is set if the recipe, or one that it uses, has a drop-if.
 	drops bool
+	// readsPaths is set if a step or a role depends on which files the subject touches.
+	readsPaths bool
 	// fromFindings holds the outputs and named values that are worked out from findings, by path.
 	fromFindings map[string]bool
 }
@@ -61,6 +63,12 @@ type planned struct {
 	mayFail bool
 	// reads is set if its roles are reviewers.
 	reads bool
+	// readers are those reviewers.
+	readers []string
+	// of names the steps whose records it takes, and sees those whose results its expressions read.
+	of, sees []string
+	// seesRoles is set if they read roles.
+	seesRoles bool
 	// keepsFindings is set if its kind declares a list of schema.Finding named findings.
 	keepsFindings bool
 	// asks holds the choices of its question, if it has one.

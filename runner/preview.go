@@ -193,10 +193,15 @@ func (f *Frame) Estimate(steps []schema.Step) Estimate {
 		}
 		estimate, record := estimator.Estimate(child)
 		if record != nil {
+			// The turn tells a later cross-exam that there may be findings that none of its roles raised.
+			if record.Structured && (len(child.step.of) > 0 || slices.ContainsFunc(f.run.effects, func(e Effect) bool { return e.Findings != "" })) && child.step.reads {
+				record.Turns = append(record.Turns, schema.Turn{Step: child.Step()})
+			}
 			child.setLatest(*record)
 		}
 		if certain && !mayHaveStopped {
 			sum.Fewest = min(sum.Fewest+estimate.Fewest, maxEstimate)
+			sum.Once = min(sum.Once+estimate.Once, sum.Fewest)
 		}
 		sum.Most = min(sum.Most+estimate.Most, maxEstimate)
 		sum.Unbounded = sum.Unbounded || estimate.Unbounded

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"example.com/prr/internal/repo/snapshot"
+	"example.com/prr/internal/repo/subject"
 	"example.com/prr/internal/review/ledger"
 	"example.com/prr/internal/review/memory"
 	"example.com/prr/schema"
@@ -31,27 +32,14 @@ func (s *setup) recallPrevious(ctx context.Context) error {
 	}
 	code := memory.Code{Dir: s.Dir, Subject: s.Subject, Files: screenedFiles{snapshot.Open(ctx, s.Dir, s.Subject), s.screen}}
 	s.recalled = memory.NewRecall(ctx, s.Previous, s.policyDigest(), code)
-	late := slices.ContainsFunc(s.effects, func(e Effect) bool { return !s.needsNoModel(e.Step) && e.Confined == nil })
-	if s.unchanged() && late && s.Previous.Reviewed.Base != s.Subject.Base {
-		s.recalled.ReviewAll("the base changed, and the recipe runs a command or an edit after its reviews")
-	}
-	if s.unchanged() && s.judgesCommandLater() {
-		s.recalled.ReviewAll("the recipe opens with a command, and its verdict also rests on later steps")
+	if reason := s.reasonToReviewAll(); reason != "" {
+		s.recalled.ReviewAll(reason)
 	}
 	if s.recalled.Scope == schema.ScopeAll && len(s.openingSteps()) == len(s.recipe.Steps) {
 		s.recalled.Note = "The recipe asks no reviewer, so its commands checked everything again."
 	}
 	s.screen.Value(s.recalled)
 	return ctx.Err()
-}
-
-// judgesCommandLater reports whether a new result of an opening command could fail the run through a step that comes after a model.
-func (p *Plan) judgesCommandLater() bool {
-	return slices.ContainsFunc(p.effects, func(e Effect) bool { return p.needsNoModel(e.Step) }) &&
-		(slices.ContainsFunc(p.steps, func(s *planned) bool { return s.mayFail && !p.needsNoModel(s.ID.Value) }) ||
-			slices.ContainsFunc(p.recipe.Gate, func(rule schema.Rule) bool {
-				return p.reads(schema.Expr(rule.FailIf), p.restsOnReplies)
-			}))
 }
 
 // policyDigest covers all but the subject's files that decides what a review finds.
@@ -63,6 +51,13 @@ func (s *setup) policyDigest() string {
 	deciding := []any{s.inputs, s.brief.AllDocuments(), s.brief.Ignores}
 	if pull := s.pullAsRead(); len(pull) > 0 {
 		deciding = append(deciding, pull)
+	}
+	if s.brief.RulesDigest != "" {
+		deciding = append(deciding, s.brief.RulesDigest)
+	}
+	// Memory keeps no skipped file, but a step can turn on its name.
+	if len(s.Subject.Skipped) > 0 && s.readsPaths {
+		deciding = append(deciding, subject.Paths(schema.Subject{Kind: s.Subject.Kind, Skipped: s.Subject.Skipped}))
 	}
 	policy, _ := json.Marshal(deciding) // they are stored as JSON too
 	return memory.Digest(s.screen.Text(s.recipe.Resolved), string(policy), string(s.Subject.Kind), focus, strconv.FormatBool(s.Script != nil))
@@ -97,8 +92,7 @@ func (s *setup) stepsToRun() []schema.Step {
 // openingSteps returns the steps before the first that can call a model.
 func (p *Plan) openingSteps() []schema.Step {
 	for i, step := range p.recipe.Steps {
-		isCommand := func(e Effect) bool { return e.Step == step.ID.Value && e.Argv != nil && e.Confined == nil }
-		if p.byID[step.ID.Value].busy && !slices.ContainsFunc(p.effects, isCommand) {
+		if p.byID[step.ID.Value].busy && !p.isCommand(step.ID.Value) {
 			return p.recipe.Steps[:i]
 		}
 	}
@@ -169,6 +163,9 @@ func (r *run) carry(ctx context.Context, refused error) error {
 	err := refused
 	if err == nil {
 		err = f.matchCarriedIgnores(ctx, findings)
+	}
+	if r.restoreIgnores(); err == nil {
+		err = r.askAboutIgnores(ctx)
 	}
 	if err == nil {
 		err = f.retest(ctx)

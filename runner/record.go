@@ -26,6 +26,8 @@ type stepRecord struct {
 	lost bool
 	// redoneBy is set once later passes have reviewed again all that the record rests on, and holds their records.
 	redoneBy []*stepRecord
+	// replaced says that its own step is one that has.
+	replaced bool
 }
 
 func (e *stepRecord) current() bool { return e.redoneBy == nil }
@@ -34,6 +36,10 @@ func (e *stepRecord) current() bool { return e.redoneBy == nil }
 func (f *Frame) Take(of schema.Names) Record {
 	var joint Record
 	var own *schema.Subject
+	// What the step itself said in the pass before is the oldest.
+	if e := f.run.latest[f.Step()]; e != nil && slices.Contains(of.Strings(), f.name()) {
+		joint.Turns = slices.Clone(e.Turns)
+	}
 	for _, name := range of {
 		e := f.run.latest[f.in.stepID(name.Value)]
 		if e == nil {
@@ -58,6 +64,7 @@ func (r *Record) add(other Record) {
 	r.Quorum = max(r.Quorum, other.Quorum)
 	r.Structured, r.Prose = r.Structured || other.Structured, r.Prose || other.Prose
 	r.Roles, r.Turns = appendNew(r.Roles, other.Roles), appendNew(r.Turns, other.Turns)
+	r.Weighed = appendNew(r.Weighed, other.Weighed)
 }
 
 // Know adds the findings of earlier steps to the step's own, for a step that then reviews with roles
@@ -122,7 +129,8 @@ func (f *Frame) keep(output Output, finished bool) {
 	f.state.view.Adopt(record.Findings, record.Heard, f.run.screen.Text)
 	var earlier []string
 	latest := f.setLatest(record)
-	if latest.reviewed = finished && f.step.used == nil && record.Structured && (len(f.state.took) == 0 || output.Summary != nil); latest.reviewed {
+	askedNobody := f.step.reads && len(record.Roles) == 0
+	if latest.reviewed = finished && !askedNobody && f.step.used == nil && record.Structured && (len(f.state.took) == 0 || output.Summary != nil); latest.reviewed {
 		earlier = f.outdate(latest)
 	}
 	f.state.view.Supersede(earlier)
@@ -145,22 +153,24 @@ func (f *Frame) keep(output Output, finished bool) {
 func (f *Frame) outdate(latest *stepRecord) (ids []string) {
 	// A judge of the same findings as before has not reviewed again. One that draws them from prose has.
 	fromProse := slices.ContainsFunc(f.state.took, func(taken *stepRecord) bool { return taken.Prose })
-	marked := map[*stepRecord]bool{}
+	// A review that only knew an outdated one holds its stale findings, but has not been made again itself.
+	marked, standing := map[*stepRecord]bool{}, map[*stepRecord]bool{}
 	for _, e := range f.run.records {
 		switch {
 		case e.step == f.Step() && e.reviewed && (fromProse || !slices.Equal(e.panels, latest.panels)):
-			e.redoneBy = []*stepRecord{latest}
+			e.redoneBy, e.replaced = []*stepRecord{latest}, true
 		case slices.ContainsFunc(e.took, func(taken *stepRecord) bool { return marked[taken] }) && !slices.ContainsFunc(e.took, (*stepRecord).current):
 			e.redoneBy = nil
 			for _, taken := range e.took {
 				e.redoneBy = union(e.redoneBy, taken.redoneBy)
 			}
+			standing[e] = slices.ContainsFunc(e.panels, func(panel *stepRecord) bool { return panel.reviewed && !panel.replaced })
 		default:
 			continue
 		}
 		marked[e] = true
 		for _, finding := range e.view.Raised() {
-			if !slices.ContainsFunc(finding.RaisedBy, e.unheard) {
+			if !standing[e] && !slices.ContainsFunc(finding.RaisedBy, e.unheard) {
 				ids = append(ids, finding.ID)
 			}
 		}
@@ -168,11 +178,14 @@ func (f *Frame) outdate(latest *stepRecord) (ids []string) {
 	return ids
 }
 
-// unheard reports whether the later passes lost a role, and this one is not among those that answered.
-// A judge never is, since what it added may have come from the role that was lost.
+// unheard reports whether the later passes went without a role, and this one is not among those that answered.
+// A judge never is, since what it added may have come from the role that is missing.
 func (e *stepRecord) unheard(role string) bool {
-	return slices.ContainsFunc(e.redoneBy, func(later *stepRecord) bool { return later.lost }) &&
-		!slices.ContainsFunc(e.redoneBy, func(later *stepRecord) bool { return slices.Contains(later.Roles, role) })
+	missing := func(role string) bool {
+		return !slices.ContainsFunc(e.redoneBy, func(later *stepRecord) bool { return slices.Contains(later.Roles, role) })
+	}
+	partial := slices.ContainsFunc(e.Roles, missing) || slices.ContainsFunc(e.redoneBy, func(later *stepRecord) bool { return later.lost })
+	return partial && (role == e.Judge || missing(role))
 }
 
 func union(records, more []*stepRecord) []*stepRecord {

@@ -32,7 +32,7 @@ func (r *run) memory(stop *Stop) *schema.Memory {
 	unread := slices.ContainsFunc(r.Subject.Files, func(f schema.File) bool { return !r.shown.files[f.Path] })
 	asked := r.noReviewers() || r.reviewCalls() > 0
 	switch {
-	case r.result.Outcome.Finished() && !r.result.Degraded && !unread && asked:
+	case r.result.Outcome.Finished() && !r.result.Degraded && !unread && asked && !r.hasHoleInSteps():
 		m.Reviewed = memory.Describe(r.Subject, r.policyDigest())
 		m.Reviewed.Raised = m.Raised
 		for i := range m.Findings {
@@ -50,6 +50,13 @@ func (r *run) memory(stop *Stop) *schema.Memory {
 		m.Reviewed.Policy = ""
 	}
 	return m
+}
+
+// hasHoleInSteps reports whether the review has a hole that a later run would not see unless it ran the steps again.
+func (r *run) hasHoleInSteps() bool {
+	return r.checkProseIsWeighed() != nil || slices.ContainsFunc(r.result.Coverage.Skipped, func(skip schema.Skip) bool {
+		return skip.Gap && !slices.ContainsFunc(r.Subject.Skipped, func(own schema.Skip) bool { return own.Path == skip.Path })
+	})
 }
 
 // remembered returns what memory keeps of a group. That is its first finding, unless it stands only

@@ -52,6 +52,8 @@ type run struct {
 	// memoryFrames are for the calls that no step makes, and answered names the replies that have had an answer.
 	memoryFrames map[string]*Frame
 	answered     []string
+	// compared holds the new findings that a model has been asked to set against carried ones.
+	compared []string
 	// proofs holds the lines that fixed findings in this run, by their ids.
 	proofs map[string]*schema.Proof
 	// retested holds what their stored tests have settled, and benches where tests are run.

@@ -45,7 +45,11 @@ func (p *Plan) scopeType() schema.Type {
 	}
 	for _, s := range p.steps {
 		if p.byID[s.ID.Value] == s && !s.adopted {
-			steps.Members = append(steps.Members, schema.Member{Name: s.ID.Value, Type: s.result})
+			result := s.result
+			if s.keepsFindings {
+				result = result.With("findings", p.withTools(p.findingsType(false)))
+			}
+			steps.Members = append(steps.Members, schema.Member{Name: s.ID.Value, Type: result})
 		}
 	}
 	return schema.Type{Kind: schema.KindObject, Members: []schema.Member{

@@ -63,6 +63,8 @@ type Estimator interface {
 // Estimate counts model calls, less repairs.
 type Estimate struct {
 	Fewest, Most int
+	// Once counts those of Fewest that are certain only in the first pass of a loop.
+	Once int
 	// Unbounded says that only the recipe's limit on calls bounds Most.
 	Unbounded bool
 	// Stops says that later steps may never run.
@@ -97,6 +99,10 @@ type Record struct {
 	Structured bool
 	// Prose says that Turns holds views from which no findings have been drawn yet.
 	Prose bool
+	// Weighed holds the turns from which a judge has drawn findings.
+	Weighed []schema.Turn
+	// Judge is the role that ruled in this step, if any.
+	Judge string
 	// Findings includes those that are dropped. A step may append to a finding's Thread or Duplicates,
 	// or change its Severity or its texts. Leaving a finding out does not remove it from the run.
 	Findings []schema.Finding

@@ -113,7 +113,7 @@ func (r *run) forgetIdle(latest *invocation) {
 func (f *Frame) EstimateUse() (Estimate, *Record) {
 	inner, _ := f.enter(true) // Use reports the error
 	estimate := inner.Estimate(inner.in.plan.recipe.Steps)
-	estimate.Stops = false
+	estimate.Stops, estimate.Once = false, 0 // each pass starts the recipe afresh
 	mayBeLeftOut := func(role schema.Role) bool { return role.Step == "" && inner.undecided(schema.Expr(role.If)) }
 	if slices.ContainsFunc(inner.recipe().Roles, mayBeLeftOut) {
 		estimate.Fewest = 0

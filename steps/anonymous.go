@@ -16,6 +16,8 @@ type anonymizer struct {
 	roles []string
 	// reader is the role that is called "you", if any.
 	reader string
+	// weighed holds the turns to label as dealt with.
+	weighed []schema.Turn
 }
 
 // maxShownText keeps one wordy finding from crowding out the subject.
@@ -70,7 +72,11 @@ func (a anonymizer) rolesNamed(names []string) []string {
 
 // headline is a finding in one line.
 func headline(f schema.Finding) string {
-	line := fmt.Sprintf("%s [%s] %s", f.ID, f.Severity, f.Title)
+	return placed(fmt.Sprintf("%s [%s] %s", f.ID, f.Severity, f.Title), f)
+}
+
+// placed adds a finding's place to a line.
+func placed(line string, f schema.Finding) string {
 	switch {
 	case f.Line > 0 && f.Side == "old":
 		return fmt.Sprintf("%s (%s, removed line %d)", line, f.File, f.Line)
@@ -112,7 +118,11 @@ func (a anonymizer) findingCutTo(f schema.Finding, most int) string {
 	add("Detail", f.Detail)
 	add("Fix", f.Fix)
 	for _, wording := range f.Duplicates {
-		add("Also put by "+a.labels(wording.RaisedBy)+" as", strings.TrimSuffix(wording.Title+": "+wording.Detail, ": "))
+		title := wording.Title
+		if isElsewhere(wording, f) {
+			title = placed(title, schema.Finding{File: wording.File, Line: wording.Line})
+		}
+		add("Also put by "+a.labels(wording.RaisedBy)+" as", strings.TrimSuffix(title+": "+wording.Detail, ": "))
 	}
 	for _, remark := range f.Thread {
 		stance := string(remark.Stance)
@@ -136,7 +146,8 @@ func fenceAll(label string, findings []schema.Finding, describe func(schema.Find
 }
 
 // turns fences each turn, cut to most characters and so that all of them fit in room bytes.
-func (a anonymizer) turns(f *runner.Frame, turns []schema.Turn, most, room int) string {
+// It also returns those that were cut for want of room.
+func (a anonymizer) turns(f *runner.Frame, turns []schema.Turn, most, room int) (text string, shortened []schema.Turn) {
 	texts, total := make([]string, len(turns)), 0
 	for i, turn := range turns {
 		texts[i] = turn.Text
@@ -148,14 +159,18 @@ func (a anonymizer) turns(f *runner.Frame, turns []schema.Turn, most, room int) 
 	}
 	for i, turn := range turns {
 		if share := max(room/len(turns)-fenceRoom, 0); total > room && len(texts[i]) > share {
-			texts[i] = prompt.Fit(texts[i], share)
+			texts[i], shortened = prompt.Fit(texts[i], share), append(shortened, turn)
 			f.Warn("step %s was shown shortened replies, since its provider takes no more", f.Step())
 		}
 		if texts[i] != "" {
-			texts[i] = prompt.Fence(a.speaker(turn), texts[i])
+			label := a.speaker(turn)
+			if turn.Role != "" && hasTurn(a.weighed, turn) {
+				label += ", already judged: take no finding from it"
+			}
+			texts[i] = prompt.Fence(label, texts[i])
 		}
 	}
-	return prompt.Join(texts...)
+	return prompt.Join(texts...), shortened
 }
 
 // fenceRoom allows for a turn's fence, its label and the note of a cut.

@@ -49,10 +49,10 @@ func splitEvenly(f *runner.Frame, s *schema.Subject, size int) []subject.Part {
 	return parts
 }
 
-// ifItFits returns the whole subject for a role's prompt, or a line that says why not.
-func ifItFits(f *runner.Frame, s *schema.Subject, roles ...string) string {
-	_, size := f.Room(roles...)
-	shown := wholeOf(split(f, s, size))
+// ifItFits returns the whole subject for a role's prompt, if it fits beside another text, or a line that says why not.
+func ifItFits(f *runner.Frame, s *schema.Subject, beside string, roles ...string) string {
+	whole, size := f.Room(roles...)
+	shown := wholeOf(split(f, s, min(size, max(whole-len(beside)-instructionRoom, leastListRoom))))
 	if shown == tooLargeToShow {
 		f.Warn("the subject is too large for one prompt, so step %s went without it", f.Step())
 	}
@@ -60,7 +60,10 @@ func ifItFits(f *runner.Frame, s *schema.Subject, roles ...string) string {
 }
 
 func wholeOf(parts []subject.Part) string {
-	if len(parts) != 1 {
+	if len(parts) == 0 {
+		return "The subject has no file to show."
+	}
+	if len(parts) > 1 {
 		return tooLargeToShow
 	}
 	return parts[0].Text
@@ -72,13 +75,17 @@ type batcher struct {
 	parts []subject.Part
 	// room is the bytes that a prompt has for findings.
 	room int
-	// partOf holds each finding's part by id; len(parts) stands for none.
+	// partOf holds each finding's part by id; len(parts) stands for none, and severalParts for several.
 	partOf map[string]int
-	// cited is set if batches get the passages of it that they cite, in place of a part.
-	cited *schema.Subject
+	whole  *schema.Subject
+	// cited is set if every batch gets the passages that it cites, in place of a part.
+	cited bool
 	// partRoom is the size of the largest part.
 	partRoom int
 }
+
+// severalParts is the part of a finding that no one part can show, and that gets the passages that it cites.
+const severalParts = -1
 
 type batch struct {
 	part     int
@@ -89,13 +96,11 @@ type batch struct {
 // newBatcher splits as dispatch does, so that providers can reuse the prompts that they have cached.
 func newBatcher(f *runner.Frame, s *schema.Subject, show extent, roles []string, instructions string) *batcher {
 	whole, _ := f.Room(roles...)
-	b := &batcher{frame: f, parts: split(f, s, partSize(f, roles, instructions)), partOf: map[string]int{}}
+	b := &batcher{frame: f, whole: s, parts: split(f, s, partSize(f, roles, instructions)), partOf: map[string]int{}}
 	for _, part := range b.parts {
 		b.partRoom = max(b.partRoom, len(part.Text))
 	}
-	if show == showCited && (len(b.parts) > 1 || b.partRoom > smallSubject) {
-		b.cited = s
-	}
+	b.cited = show == showCited && (len(b.parts) > 1 || b.partRoom > smallSubject)
 	b.room = min(whole-b.partRoom-len(instructions)-instructionRoom, maxListBytes)
 	return b
 }
@@ -108,7 +113,7 @@ const maxListBytes = 100_000
 
 func (b *batcher) part(f schema.Finding) int {
 	index, known := b.partOf[f.ID]
-	if known || len(b.parts) == 1 || b.cited != nil {
+	if known || len(b.parts) == 1 || b.cited {
 		return index
 	}
 	index = slices.IndexFunc(b.parts, func(p subject.Part) bool { return p.Holds(f) })
@@ -121,6 +126,11 @@ func (b *batcher) part(f schema.Finding) int {
 	if index < 0 {
 		index = len(b.parts)
 	}
+	for i, part := range b.parts {
+		if i != index && slices.ContainsFunc(withDuplicates(f), part.Holds) {
+			index = severalParts
+		}
+	}
 	b.partOf[f.ID] = index
 	return index
 }
@@ -128,7 +138,7 @@ func (b *batcher) part(f schema.Finding) int {
 // batches groups findings by part, and starts another batch wherever the list would outgrow room.
 func (b *batcher) batches(findings []schema.Finding, room int, describe func(schema.Finding) string) []batch {
 	sorted := slices.SortedStableFunc(slices.Values(findings), func(x, y schema.Finding) int {
-		if b.cited != nil { // so that duplicates meet in one batch
+		if b.cited { // so that duplicates meet in one batch
 			return cmp.Or(cmp.Compare(x.File, y.File), x.Line-y.Line)
 		}
 		return b.part(x) - b.part(y)
@@ -162,7 +172,7 @@ func (b *batcher) batchFor(f schema.Finding) batch {
 
 func (b *batcher) subjectFor(one batch) string {
 	switch {
-	case b.cited != nil:
+	case b.cited || one.part == severalParts:
 		return b.excerpt(one.findings)
 	case one.part < len(b.parts):
 		return b.parts[one.part].Text
@@ -177,7 +187,7 @@ func (b *batcher) warnUnplaced() {
 
 // mostBatches is how many batches short lists of findings can make.
 func (b *batcher) mostBatches() int {
-	if len(b.parts) == 1 || b.cited != nil {
+	if len(b.parts) == 1 {
 		return 1
 	}
 	return len(b.parts) + 1

@@ -74,7 +74,7 @@ func (b *bounce) bounce(ctx context.Context, f *runner.Frame, result *bounceResu
 	for number := 1; number <= most && !result.Converged; number++ {
 		pass, role := f.Pass(number, most), roles[(number-1)%len(roles)]
 		area := pass.Area(background, role)
-		answer, err := b.revise(ctx, area.Frame, role, ifItFits(f, area.Subject, roles...), d)
+		answer, err := b.revise(ctx, area.Frame, role, ifItFits(f, area.Subject, result.Document, roles...), d)
 		switch {
 		case err != nil:
 			return err

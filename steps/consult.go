@@ -25,6 +25,8 @@ type request struct {
 	// paths are the files that it reviews, and shown the findings that it asks about.
 	paths []string
 	shown []schema.Finding
+	// own are the role's own findings, which it lists so that others can be called their duplicates.
+	own []schema.Finding
 	// number is as in runner.Call.
 	number int
 }
@@ -60,9 +62,17 @@ func consult(ctx context.Context, f *runner.Frame, requests []request) ([]respon
 			responses[i] = response{role: r.role, err: answers[i].Err}
 			continue
 		}
-		for _, stance := range responses[i].Responses {
-			if r.groupOf(stance.ID) == "" {
+		own := request{shown: r.own}
+		for n, stance := range responses[i].Responses {
+			switch {
+			case own.groupOf(stance.ID) != "":
+				f.Warn("step %s left out what %s said of %s, a finding of its own", f.Step(), r.role, stance.ID)
+			case r.groupOf(stance.ID) == "":
 				f.Warn("step %s left out what %s said of %s, a finding that it was not shown", f.Step(), r.role, cmp.Or(stance.ID, "an unreadable id"))
+			case stance.Stance == schema.Duplicate && stance.SameAs != "" && r.groupOf(stance.SameAs)+own.groupOf(stance.SameAs) == "":
+				// A ruling covers a whole group, so a call may merge only what it was shown.
+				f.Warn("step %s did not merge %s with %s, a finding that %s was not shown", f.Step(), stance.ID, stance.SameAs, r.role)
+				responses[i].Responses[n].SameAs = ""
 			}
 		}
 		responses[i].sign(r)
@@ -150,6 +160,10 @@ func withWork(f *runner.Frame, s *schema.Subject, roles []string) []string {
 // heardIn returns the turns that an area's roles may be shown.
 func heardIn(area runner.Area, turns []schema.Turn) []schema.Turn {
 	return slices.DeleteFunc(slices.Clone(turns), func(turn schema.Turn) bool { return !area.Hears(turn) })
+}
+
+func hasTurn(turns []schema.Turn, turn schema.Turn) bool {
+	return slices.ContainsFunc(turns, func(t schema.Turn) bool { return t.Step == turn.Step && t.Role == turn.Role && t.Text == turn.Text })
 }
 
 // roleReply is a turn as expressions see it.

@@ -71,6 +71,9 @@ func (x *crossExam) examine(ctx context.Context, e *examination) error {
 	runRound := e.discuss
 	if e.record.Structured {
 		runRound, rounds = e.argue, min(rounds, len(findingRounds))
+		if e.record.Prose && rounds > 0 {
+			e.frame.Warn("step %s examined only findings, and not the replies in prose beside them; give those a cross-exam of their own", e.frame.Step())
+		}
 	}
 	// A split dispatch can meet its quorum on each part, and yet leave too few roles that answered them all.
 	if left := len(e.record.Roles); rounds > 0 && len(e.record.Turns) > 0 && left < max(e.record.Quorum, 1) {
@@ -103,6 +106,9 @@ func (e *examination) output() runner.Output {
 func (e *examination) latest() []schema.Turn {
 	var turns []schema.Turn
 	for _, turn := range e.record.Turns {
+		if turn.Role == "" { // a judge's summary, or another step's result
+			continue
+		}
 		if i := slices.IndexFunc(turns, func(t schema.Turn) bool { return t.Role == turn.Role }); i >= 0 {
 			turns[i] = turn
 		} else {
@@ -128,7 +134,13 @@ func (x *crossExam) Estimate(f *runner.Frame) (runner.Estimate, *runner.Record) 
 	case record.Structured:
 		calls := 0
 		for _, area := range areas {
-			calls += len(area.Roles) * newBatcher(f, area.Subject, x.Show, area.Roles, "").mostBatches()
+			longest, _ := renderWithSeverity(area.Frame, schema.Text{}) // Run reports errors
+			for _, text := range x.Prompts {
+				if instructions, _ := renderWithSeverity(area.Frame, text); len(instructions) > len(longest) {
+					longest = instructions
+				}
+			}
+			calls += len(area.Roles) * newBatcher(f, area.Subject, x.Show, area.Roles, longest).mostBatches()
 		}
 		return runner.Estimate{Most: min(most, len(findingRounds)) * calls}, &record
 	case len(areas) > 1: // a role may have nobody to hear

@@ -64,18 +64,32 @@ func (e *examination) argue(ctx context.Context, number int, text schema.Text) (
 		requests = append(requests, own...)
 	}
 	responses, callErr := consult(ctx, e.frame, requests)
-	for i, r := range responses {
-		for _, f := range requests[i].shown {
-			if round.form == reply.Defend && r.err == nil {
-				e.record.Heard = append(e.record.Heard, f.ID)
-			}
-		}
+	if round.form == reply.Defend {
+		e.noteHeard(round, requests, responses)
 	}
 	missed, stances := gather(responses)
 	e.frame.Examine(stances)
 	_, err := e.frame.Raise(ctx, e.record.Subject, missed)
 	e.record.Findings = e.frame.Findings()
 	return responses, cmp.Or(callErr, err)
+}
+
+// noteHeard records the findings all of whose challenged authors have answered.
+func (e *examination) noteHeard(round findingRound, requests []request, responses []response) {
+	answered := map[string][]string{}
+	for i, r := range responses {
+		for _, f := range requests[i].shown {
+			if r.err == nil {
+				answered[f.ID] = append(answered[f.ID], r.role)
+			}
+		}
+	}
+	for _, f := range e.record.Findings {
+		silent := func(author string) bool { return round.concerns(f, author) && !slices.Contains(answered[f.ID], author) }
+		if len(answered[f.ID]) > 0 && !slices.ContainsFunc(f.RaisedBy, silent) {
+			e.record.Heard = append(e.record.Heard, f.ID)
+		}
+	}
 }
 
 // requestsIn asks an area's roles about the findings that are its business.
@@ -94,10 +108,12 @@ func (e *examination) requestsIn(area runner.Area, round findingRound, text sche
 		describe := func(f schema.Finding) string { return e.anonymizer.readBy(role).finding(f, batcher.listRoom()) }
 		for _, b := range batcher.batches(area.Keep(e.open(role, round.concerns)), room, describe) {
 			body := []string{fenceAll(round.label, b.findings, describe), instructions, round.rules}
+			asked := request{role: role, subject: b.subject, body: body, form: reply.Form{Kind: round.form}, shown: b.findings}
 			if round.form == reply.Challenge {
-				body = slices.Insert(body, 0, e.ownFindings(role, batcher, b.part))
+				asked.own = e.open(role, func(f schema.Finding, role string) bool { return slices.Contains(f.RaisedBy, role) })
+				asked.body = slices.Insert(body, 0, e.ownFindings(role, asked.own, batcher, b.part))
 			}
-			requests = append(requests, request{role: role, subject: b.subject, body: body, form: reply.Form{Kind: round.form}, shown: b.findings})
+			requests = append(requests, asked)
 		}
 	}
 	return requests, nil
@@ -111,9 +127,9 @@ func (e *examination) open(role string, concerns func(schema.Finding, string) bo
 const leastHeadline = 7
 
 // ownFindings lists a role's own findings, so that it can name duplicates. Those about the same part come first, and whole.
-func (e *examination) ownFindings(role string, b *batcher, part int) string {
+func (e *examination) ownFindings(role string, own []schema.Finding, b *batcher, part int) string {
 	var near, far, whole []string
-	for _, f := range e.open(role, func(f schema.Finding, role string) bool { return slices.Contains(f.RaisedBy, role) }) {
+	for _, f := range own {
 		if b.part(f) == part {
 			near, whole = append(near, headline(f)), append(whole, e.anonymizer.readBy(role).finding(f, b.room/4))
 		} else {

@@ -22,14 +22,14 @@ func (e *examination) discuss(ctx context.Context, round int, text schema.Text) 
 		if err != nil {
 			return nil, err
 		}
-		shown := ifItFits(f, area.Subject, e.record.Roles...)
+		shown := ifItFits(f, area.Subject, instructions, e.record.Roles...)
 		own := slices.DeleteFunc(slices.Clone(e.record.Turns), func(t schema.Turn) bool { return t.Role != role })
 		others := slices.DeleteFunc(heardIn(area, latest), func(t schema.Turn) bool { return t.Role == role })
 		if !slices.ContainsFunc(others, func(t schema.Turn) bool { return round == 0 || t.Step == f.Step() && t.Round == round }) {
 			continue // nobody has said anything that it has not answered
 		}
 		room, _ := f.Room(role)
-		said := e.anonymizer.readBy(role).turns(f, append(own, others...), e.maxChars, room-len(shown)-len(instructions)-instructionRoom)
+		said, _ := e.anonymizer.readBy(role).turns(f, append(own, others...), e.maxChars, room-len(shown)-len(instructions)-instructionRoom)
 		requests = append(requests, request{role: role, subject: shown, body: []string{said, cmp.Or(instructions, discussion)}, form: reply.Form{Kind: reply.Text}})
 	}
 	responses, err := consult(ctx, f, requests)

@@ -194,8 +194,13 @@ func (d *dispatch) Estimate(f *runner.Frame) (runner.Estimate, *runner.Record) {
 	record, _ := d.open(f) // a subject that earlier steps will write counts as one part
 	calls := 0
 	for _, area := range f.Areas(record.Subject, record.Roles...) {
-		parts, _ := d.parts(area, "") // Run reports the error
+		instructions, _ := d.instructions(area.Frame) // Run reports errors
+		parts, _ := d.parts(area, instructions)
 		calls += len(area.Roles) * len(parts)
 	}
-	return runner.Estimate{Fewest: calls, Most: calls}, record
+	estimate := runner.Estimate{Fewest: calls, Most: calls}
+	if d.MinAdded.Source != "" {
+		estimate.Once = calls
+	}
+	return estimate, record
 }

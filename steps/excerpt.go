@@ -20,16 +20,16 @@ const smallSubject = 8000
 const widestMargin, narrowestMargin = 32, 4
 
 // excerpt returns the passages that findings cite, as wide as will leave out half of the subject.
-// A finding that names no place can be checked only against all of it.
+// A finding that points at no code can be checked only against all of it.
 func (b *batcher) excerpt(findings []schema.Finding) string {
-	if slices.ContainsFunc(findings, func(f schema.Finding) bool { return f.File == "" && f.Line == 0 }) {
+	if slices.ContainsFunc(findings, b.isUnplaced) {
 		if len(b.parts) == 1 {
 			return b.parts[0].Text
 		}
 		b.warnUnplaced()
 	}
 	for margin := widestMargin; ; margin /= 2 {
-		switch text, fits := subject.Excerpt(*b.cited, findings, margin, b.partRoom); {
+		switch text, fits := subject.Excerpt(*b.whole, withDuplicates(findings...), margin, b.partRoom); {
 		case margin > narrowestMargin && (!fits || len(text) > b.partRoom/2):
 		case fits:
 			return text
@@ -42,14 +42,38 @@ func (b *batcher) excerpt(findings []schema.Finding) string {
 	}
 }
 
+func (b *batcher) isUnplaced(f schema.Finding) bool {
+	if f.File == "" {
+		return f.Line == 0
+	}
+	return len(f.Code) == 0 && !slices.ContainsFunc(b.parts, func(p subject.Part) bool { return p.Holds(f) })
+}
+
+// withDuplicates returns the findings, and one more for each other place that their duplicates cite, since a ruling covers those too.
+func withDuplicates(findings ...schema.Finding) []schema.Finding {
+	all := slices.Clone(findings)
+	for _, f := range findings {
+		for _, w := range f.Duplicates {
+			if isElsewhere(w, f) {
+				all = append(all, schema.Finding{File: w.File, Line: w.Line})
+			}
+		}
+	}
+	return all
+}
+
+func isElsewhere(w schema.Wording, f schema.Finding) bool {
+	return w.File != "" && w.File != f.File || w.Line > 0 && w.Line != f.Line
+}
+
 // divide cuts a batch wherever the passages that its findings cite would outgrow a prompt.
 func (b *batcher) divide(one batch) (batches []batch) {
-	if b.cited == nil || len(b.parts) == 1 {
+	if !b.cited && one.part != severalParts || len(b.parts) == 1 {
 		return []batch{one}
 	}
 	for rest := one.findings; len(rest) > 0; {
 		n := max(1, sort.Search(len(rest), func(last int) bool {
-			_, fits := subject.Excerpt(*b.cited, rest[:last+1], narrowestMargin, b.partRoom)
+			_, fits := subject.Excerpt(*b.whole, withDuplicates(rest[:last+1]...), narrowestMargin, b.partRoom)
 			return !fits
 		}))
 		batches, rest = append(batches, batch{part: one.part, findings: rest[:n:n]}), rest[n:]

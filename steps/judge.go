@@ -9,6 +9,7 @@ import (
 	"example.com/prr/internal/base/prompt"
 	"example.com/prr/internal/recipe/field"
 	"example.com/prr/internal/review/ledger"
+	"example.com/prr/internal/review/reply"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 )
@@ -47,24 +48,38 @@ func (j *judge) Check(c *runner.Checker) {
 func (j *judge) sumsUp() bool { return j.Each.Source == "" || len(j.Fields) > 0 }
 
 func (j *judge) Run(ctx context.Context, f *runner.Frame) (runner.Output, error) {
-	role, seated := firstSeated(f, j.By)
-	if !seated {
-		output := j.Skip(f)
+	record := f.Take(j.Of)
+	roles := j.candidates(f, record)
+	if len(roles) == 0 {
+		f.WarnUnseated()
+		output := runner.Output{Record: &record}
 		if j.sumsUp() {
 			f.Weighed(j.By, *output.Record, nil)
 		}
 		return output, nil
 	}
-	s := &judgeState{frame: f, record: f.Take(j.Of), role: role}
+	if j.sumsUp() && record.Subject == nil && len(record.Turns)+len(record.Findings) == 0 && !record.Structured {
+		f.Warn("step %s judged with no subject and no review, since no step in its of has run", f.Step())
+	}
+	record.Judge = roles[0]
+	s := &judgeState{frame: f, record: record, role: roles[0]}
 	summary, err := j.decide(ctx, s)
 	s.record.Heard = nil // the log remembers earlier defences, and a merge must not widen them
 	output := runner.Output{Value: judgeResult{Text: summary.Text, Fields: fieldMap(summary.Fields)}, Record: &s.record}
 	if err == nil && j.sumsUp() {
 		output.Summary = &summary
-		s.record.Prose = f.Weighed(j.By, s.record, heardIn(s.area, s.record.Turns))
+		read := slices.DeleteFunc(heardIn(s.area, s.record.Turns), func(turn schema.Turn) bool { return hasTurn(s.shortened, turn) })
+		cut := s.record.Prose && f.Shortened(s.shortened)
+		s.record.Prose, s.record.Weighed = f.Weighed(j.By, s.record, read) || cut, append(s.record.Weighed, read...)
+		s.record.Turns = append(s.record.Turns, schema.Turn{Step: f.Step(), Text: summary.Text, Fields: summary.Fields})
 	}
 	s.record.Structured = true
 	return output, err
+}
+
+// candidates returns the seated judges that have something to see in the record's subject.
+func (j *judge) candidates(f *runner.Frame, record runner.Record) []string {
+	return withWork(f, cmp.Or(record.Subject, f.Subject()), f.Roles(j.By))
 }
 
 // decide rules on the record: in one call if it fits, else in batches and then a call that sums them up.
@@ -75,6 +90,11 @@ func (j *judge) decide(ctx context.Context, s *judgeState) (summary schema.Turn,
 	}
 	s.anonymizer = newAnonymizer(s.record)
 	s.batcher = newBatcher(s.frame, s.area.Subject, j.Show, []string{s.role}, s.instructions)
+	if s.record.Prose {
+		s.anonymizer.weighed = s.record.Weighed
+	}
+	s.fieldRoom = len(reply.Form{Kind: reply.Judge, Fields: j.Fields}.Instructions()) - len(reply.Form{Kind: reply.Judge}.Instructions())
+	s.batcher.room -= s.fieldRoom
 	batches, err := j.batches(s)
 	if err != nil {
 		return summary, err
@@ -99,12 +119,16 @@ func (j *judge) batches(s *judgeState) ([]batch, error) {
 	}
 	var batches []batch
 	for _, f := range open {
-		matches, err := s.frame.Matches(j.Each, f)
+		// A ruling can end a match with drop-if, so that must not keep a finding from its judge.
+		undropped := s.frame.BeforeDropIf(f)
+		matches, err := s.frame.Matches(j.Each, undropped)
 		if err != nil {
 			return nil, err
 		}
-		if matches && !f.Status.Dropped() {
+		if matches && !undropped.Status.Dropped() {
 			batches = append(batches, s.batcher.batchFor(f))
+		} else {
+			s.unmatched = append(s.unmatched, f.ID)
 		}
 	}
 	return batches, nil
@@ -115,14 +139,7 @@ func (s *judgeState) rule(ctx context.Context, requests ...request) (schema.Turn
 	responses, callErr := consult(ctx, s.frame, requests)
 	summary := schema.Turn{Step: s.frame.Step(), Role: s.role}
 	var rulings [][]ledger.Response
-	for i, r := range responses {
-		for n, stance := range r.Responses {
-			// A ruling covers all that its reply merges, so a call may merge only what it was shown.
-			if stance.Stance == schema.Duplicate && stance.SameAs != "" && requests[i].groupOf(stance.SameAs) == "" {
-				s.frame.Warn("step %s did not merge %s with %s, a finding that %s was not shown", s.frame.Step(), stance.ID, stance.SameAs, s.role)
-				r.Responses[n].SameAs = ""
-			}
-		}
+	for _, r := range responses {
 		rulings = append(rulings, r.Responses)
 		summary.Text, summary.Fields = prompt.Join(summary.Text, r.Text), r.Fields
 		if r.err != nil {
@@ -148,7 +165,8 @@ func (j *judge) Skip(f *runner.Frame) runner.Output {
 }
 
 func (j *judge) Estimate(f *runner.Frame) (runner.Estimate, *runner.Record) {
-	record, roles := f.Take(j.Of), withWork(f, f.Subject(), f.Roles(j.By))
+	record := f.Take(j.Of)
+	roles := j.candidates(f, record)
 	estimate := runner.Estimate{Fewest: 1, Most: 1}
 	switch {
 	case len(roles) == 0:
@@ -156,7 +174,9 @@ func (j *judge) Estimate(f *runner.Frame) (runner.Estimate, *runner.Record) {
 	case j.Each.Source != "":
 		estimate = runner.Estimate{Unbounded: true}
 	case record.Structured:
-		if batches := newBatcher(f, f.Area(record.Subject, roles[0]).Subject, j.Show, roles[:1], "").mostBatches(); batches > 1 {
+		area := f.Area(record.Subject, roles[0])
+		instructions, _ := renderWithSeverity(area.Frame, j.Prompt) // Run reports the error
+		if batches := newBatcher(f, area.Subject, j.Show, roles[:1], instructions).mostBatches(); batches > 1 {
 			estimate.Most += batches
 		}
 	}

@@ -35,6 +35,12 @@ type judgeState struct {
 	instructions string
 	anonymizer   anonymizer
 	batcher      *batcher
+	// fieldRoom is the bytes that the step's fields add to the reply format.
+	fieldRoom int
+	// unmatched holds the ids of the findings that each keeps from the judge.
+	unmatched []string
+	// shortened holds the turns that the last prompt had no room for in full.
+	shortened []schema.Turn
 }
 
 func (s *judgeState) describe(f schema.Finding) string {
@@ -53,12 +59,24 @@ func (s *judgeState) singleRequest(batches []batch, fields []schema.Field) reque
 	} else if s.record.Prose || !s.record.Structured {
 		rules = extractionRules + " Leave responses empty."
 	}
+	if len(batches) == 0 || s.record.Prose {
+		b.subject = s.wholeOr(b.subject)
+	}
 	findings := fenceAll("findings", b.findings, s.describe)
 	return request{
 		role: s.role, shown: b.findings, subject: b.subject,
-		body: []string{s.prose(len(b.subject) + len(findings)), findings, s.instructions, rules},
+		body: []string{s.prose(s.record.Turns, len(b.subject)+len(findings)), findings, s.instructions, rules},
 		form: reply.Form{Kind: reply.Judge, Fields: fields, Sources: s.record.Prose},
 	}
+}
+
+// wholeOr returns the whole subject if it fits. Otherwise it warns, and returns what stands in for it.
+func (s *judgeState) wholeOr(some string) string {
+	if len(s.batcher.parts) <= 1 {
+		return wholeOf(s.batcher.parts)
+	}
+	s.frame.Warn("the subject is too large for one prompt, so step %s summed up without all of it", s.frame.Step())
+	return some
 }
 
 // andExtract adds to the rules for findings those for the prose beside them, if there is any.
@@ -69,34 +87,56 @@ func (s *judgeState) andExtract(rules string) string {
 	return prompt.Join(rules, "Some reviewers answered in prose, and their points are not among the findings yet. "+extractionRules)
 }
 
-// batchRequest asks for rulings on one batch.
+// batchRequest asks for rulings on one batch, with the results of steps such as commands as evidence.
 func (s *judgeState) batchRequest(b batch) request {
+	findings := fenceAll("findings", b.findings, s.describe)
+	results := slices.DeleteFunc(slices.Clone(s.record.Turns), func(turn schema.Turn) bool { return turn.Role != "" })
 	return request{
 		role: s.role, shown: b.findings, form: reply.Form{Kind: reply.Judge},
-		subject: b.subject, body: []string{fenceAll("findings", b.findings, s.describe), s.instructions, rulingRules},
+		subject: b.subject, body: []string{s.prose(results, len(b.subject)+len(findings)), findings, s.instructions, rulingRules},
 	}
 }
 
 // summaryRequest asks for one summary of several batches. If not every headline fits, the worst go first.
 func (s *judgeState) summaryRequest(summaries schema.Turn, fields []schema.Field) request {
-	standing, _ := ledger.Order(s.area.Keep(s.record.Findings))
-	lines := make([]string, len(standing))
-	for i, f := range standing {
-		lines[i] = fmt.Sprintf("%s: %s", headline(f), f.Status)
+	asked := request{role: s.role, form: reply.Form{Kind: reply.Judge, Fields: fields, Sources: s.record.Prose}}
+	if s.record.Prose {
+		asked.subject = s.wholeOr(tooLargeToShow)
 	}
-	room, _ := s.frame.Room(s.role)
 	// The last third is for what the reviewers said in prose.
-	share := (room - len(s.instructions) - instructionRoom) / 3
-	list, notes := prompt.Fit(prompt.Join(lines...), share), prompt.Fit(summaries.Text, share)
-	record := prompt.Join(prompt.Fence("your summaries so far", notes), prompt.Fence("the findings that stand", list))
-	return request{
-		role: s.role, shown: standing, form: reply.Form{Kind: reply.Judge, Fields: fields, Sources: s.record.Prose},
-		body: []string{s.prose(len(record)), record, s.instructions, s.andExtract(summaryRules)},
+	share := s.roomBeside(len(asked.subject)) / 3
+	standing, _ := ledger.Order(s.area.Keep(s.record.Findings))
+	var lines []string
+	used := 0
+	for _, f := range standing {
+		line, mayRule := fmt.Sprintf("%s: %s", headline(f), f.Status), !slices.Contains(s.unmatched, f.ID)
+		if !mayRule {
+			line += ", and not yours to rule on"
+		}
+		if used += len(line) + len("\n\n"); used > share {
+			lines = append(lines, fmt.Sprintf("[%d more left out]", len(standing)-len(lines)))
+			break
+		}
+		if lines = append(lines, line); mayRule {
+			asked.shown = append(asked.shown, f)
+		}
 	}
+	if used > share || len(summaries.Text) > max(share, 0) {
+		s.frame.Warn("step %s summed up from only some of its findings or notes, since its provider takes no more", s.frame.Step())
+	}
+	record := prompt.Join(prompt.Fence("your summaries so far", prompt.Fit(summaries.Text, share)), prompt.Fence("the findings that stand", prompt.Join(lines...)))
+	asked.body = []string{s.prose(s.record.Turns, len(asked.subject)+len(record)), record, s.instructions, s.andExtract(summaryRules)}
+	return asked
 }
 
-// prose returns what the reviewers said in prose, in what room the rest of a prompt leaves.
-func (s *judgeState) prose(used int) string {
+// roomBeside returns the bytes that a prompt has left beside the instructions and used more.
+func (s *judgeState) roomBeside(used int) int {
 	room, _ := s.frame.Room(s.role)
-	return s.anonymizer.turns(s.frame, heardIn(s.area, s.record.Turns), maxChars, room-used-len(s.instructions)-instructionRoom)
+	return room - used - len(s.instructions) - instructionRoom - s.fieldRoom
+}
+
+// prose returns those of the turns that the judge may hear, in what room the rest of a prompt leaves.
+func (s *judgeState) prose(turns []schema.Turn, used int) (text string) {
+	text, s.shortened = s.anonymizer.turns(s.frame, heardIn(s.area, turns), maxChars, s.roomBeside(used))
+	return text
 }

@@ -50,6 +50,8 @@ func (r *repeat) Estimate(f *runner.Frame) (runner.Estimate, *runner.Record) {
 	if r.Until.Source != "" || estimate.Stops {
 		least = min(least, 1)
 	}
-	estimate.Fewest, estimate.Most = least*estimate.Fewest, most*estimate.Most
+	once := min(least, 1) * estimate.Once
+	estimate.Fewest, estimate.Most = once+least*(estimate.Fewest-estimate.Once), most*estimate.Most
+	estimate.Once = once
 	return estimate, nil
 }

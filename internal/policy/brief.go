@@ -44,6 +44,8 @@ type Brief struct {
 	Warnings   []string   `json:"warnings"`
 	// Roles has an entry for each role with paths or context of its own.
 	Roles []RoleBrief `json:"roles,omitempty"`
+	// RulesDigest covers the house rules before they are cut. It is empty if there are none.
+	RulesDigest string `json:"rules_digest,omitempty"`
 }
 
 // LoadBrief reads the architecture page, the context packs that the subject's paths and text
