@@ -165,7 +165,7 @@ func (a anonymizer) turns(f *runner.Frame, turns []schema.Turn, most, room int) 
 		if texts[i] != "" {
 			label := a.speaker(turn)
 			if turn.Role != "" && hasTurn(a.weighed, turn) {
-				label += ", already judged: take no finding from it"
+				label += ", and weighed before: do not repeat what was found in it"
 			}
 			texts[i] = prompt.Fence(label, texts[i])
 		}

@@ -237,8 +237,8 @@ drop-if: steps.check.code == 0`}.Finished(t)
 func TestAJudgesSummaryCallListsNoIgnoredFinding(t *testing.T) {
 	m := &model{Replies: replies{"opening/ann": {raises("critical Grave", "low Slight")}, "a": {`{"summary": "S", "fields": {"n": 1}}`}}}
 	run{Model: m, Recipe: opening + "  - {id: a, judge: {of: opening, by: chair, each: .rank >= low, fields: {n: {type: int}}}}\ndrop-if: .rank == low"}.Finished(t)
-	require.Len(t, m.Prompts("a"), 2)
-	assert.Regexp(t, `the findings that stand>>>\nF1 \[critical\] Grave: single\n<<<`, m.Prompts("a")[1])
+	require.Len(t, m.Prompts("a"), 3)
+	assert.Regexp(t, `the findings that stand>>>\nF1 \[critical\] Grave: single\n<<<`, m.Prompts("a")[2])
 }
 
 func TestASectionShowsTheGroupOfAMergedFinding(t *testing.T) {
