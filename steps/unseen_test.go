@@ -75,3 +75,18 @@ gate: [{fail-if: len(findings) > 0, message: m}]`}.Result(t)
 	assert.Equal(t, schema.Incomplete, result.Outcome)
 	assert.Contains(t, result.Reason, "too long")
 }
+
+func TestAStepsFindingsAgreeWithTheRunsUnderDropIf(t *testing.T) {
+	m := &model{Replies: replies{"opening/ann": {raises("low A", "low B", "medium C")}}}
+	result := run{Model: m, Recipe: opening + "drop-if: .rank == low && len(findings) > 2\noutputs: {n: len(steps.opening.findings)}"}.Finished(t)
+	assert.EqualValues(t, 1, result.Outputs["n"])
+}
+
+func TestAPassKeepsTheFindingsOfARoleThatItLeftOut(t *testing.T) {
+	for _, to := range []string{"deep", "[deep, quick]"} {
+		recipe := "inputs: {pass: {type: int}}\nroles: {quick: {}, deep: {if: inputs.pass == 1}}\nsteps: [{id: look, dispatch: {to: " + to + ", reply: findings}}]"
+		m := &model{Replies: replies{"a.look/a_deep": {raises("critical A")}}}
+		result := run{Model: m, Recipe: "steps:\n  - id: passes\n    repeat:\n      max: 2\n      steps:\n" + indented(using("a", recipe, "inputs: {pass: loop.pass}"), 6)}.Finished(t)
+		assert.Equal(t, []string{"F1 single"}, statuses(result), to)
+	}
+}
