@@ -8,8 +8,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
-	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/base/filetext"
 	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/repo/patch"
@@ -74,13 +75,46 @@ func (r *run) checkPatchApplied() error {
 	if r.Subject.Kind != schema.SubjectDiff || r.Subject.Base+r.Subject.Head != "" {
 		return nil
 	}
+	changes := map[string][]schema.File{}
 	for _, file := range r.Subject.Files {
-		content, found := r.workingFile(file.Path)
-		text := plaintext.Decode(content)
-		unapplied := func(h patch.Hunk) bool { return !h.AppliedTo(text, secret.HasPlaceholder) }
-		if slices.ContainsFunc(patch.Hunks(file.Text), unapplied) || !found && file.OldPath != "" && file.Change == string(patch.Renamed) {
-			return fmt.Errorf("the tests run on the files here, and %s does not hold the patch; apply it, and resume, or review its commits instead", file.Path)
+		if strings.HasPrefix(file.Change, string(patch.Renamed)) && len(changes[file.Path]) == 0 {
+			if _, stays := r.workingFile(file.OldPath); !stays { // earlier changes moved with the file
+				changes[file.Path] = changes[file.OldPath]
+				delete(changes, file.OldPath)
+			}
+		}
+		changes[file.Path] = append(changes[file.Path], file)
+	}
+	for _, name := range slices.Sorted(maps.Keys(changes)) {
+		content, found := r.workingFile(name)
+		if target, err := os.Readlink(filepath.Join(r.Dir, name)); err == nil && filepath.IsLocal(name) {
+			content, found = []byte(target), true
+		}
+		text, _ := filetext.Content{Data: content}.Text()
+		// A series has the newest change last, and a log has it first.
+		reversed := slices.Clone(changes[name])
+		slices.Reverse(reversed)
+		if !holdsChanges(text, found, reversed) && !holdsChanges(text, found, changes[name]) {
+			return fmt.Errorf("the tests run on the files here, and %s does not hold the patch; apply it, and resume, or review its commits instead", name)
 		}
 	}
 	return nil
+}
+
+// holdsChanges reports whether the changes to one file, newest first, can be undone in turn.
+func holdsChanges(text string, found bool, changes []schema.File) bool {
+	for _, change := range changes {
+		status, _, _ := strings.Cut(change.Change, ",")
+		if patch.Status(status) == patch.Deleted && text != "" || patch.Status(status) == patch.Renamed && !found {
+			return false
+		}
+		for _, h := range slices.Backward(patch.Hunks(change.Text)) {
+			var ok bool
+			if text, ok = h.Undo(text, secret.HasPlaceholder); !ok {
+				return false
+			}
+		}
+		found = true
+	}
+	return true
 }

@@ -13,10 +13,11 @@ func TestAppliedTo(t *testing.T) {
 		want       bool
 	}{
 		{change, "a\nc\n", true}, {change, "z\r\na\r\nc", true}, {change, "a\nb\n", false}, {change, "a\nb\na\nc\n", false},
-		{trim, "a\n", true}, {trim, "a\nb\n", false},
+		{trim, "a\n", true}, {trim, "z\na\nb\n", false}, {trim, "a\nb\n", false},
 		{create, "a\nkey\n", true}, {create, "", false},
 		{remove, "", true}, {remove, "a\n", false},
 	} {
-		assert.Equal(t, c.want, Hunks(c.hunk)[0].AppliedTo(c.file, func(line string) bool { return line == "hidden" }), "%q in %q", c.hunk, c.file)
+		_, applied := Hunks(c.hunk)[0].Undo(c.file, func(line string) bool { return line == "hidden" })
+		assert.Equal(t, c.want, applied, "%q in %q", c.hunk, c.file)
 	}
 }

@@ -13,6 +13,7 @@ const WidestContext = 60
 // within twice their usual size plus the file's share of spareContext. At each width it first tries
 // to go on to the end of the function.
 func Proportion(text string, files int) string {
+	text = withoutCutWords(text)
 	if !strings.Contains(text, "\n ") {
 		return text // no context, as in a new file
 	}
@@ -54,7 +55,8 @@ func (h Hunk) distancesOutsideFunctions() []int {
 			end = i + 1
 		}
 	}
-	if endsFile := len(distances) > 0 && h.Distances()[len(distances)-1] < WidestContext; endsFile && start >= 0 {
+	isClosed := end > 0 && strings.IndexAny(h.Lines[end-1].Text, "})]") == 0
+	if start >= 0 && (isClosed || h.Distances()[len(distances)-1] < WidestContext) { // or the file ends
 		clear(distances[start:end])
 	}
 	return distances

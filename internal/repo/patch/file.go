@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 )
@@ -39,6 +39,8 @@ const (
 // GitHeader starts each file of a git diff.
 const GitHeader = "diff --git "
 
+const devNull = "/dev/null"
+
 // recodedNote starts the line that follows a Recoded file. To git it is text between files.
 const recodedNote = "Line endings or encoding changed in "
 
@@ -46,7 +48,11 @@ const recodedNote = "Line endings or encoding changed in "
 type File struct {
 	Path string
 	// OldPath is set for a rename or a copy.
-	OldPath          string
+	OldPath string
+	// OtherPath is a second name in a supplied patch, to which a tool may apply the change instead.
+	OtherPath string
+	// FullPath is Path with the folder that was taken for the top of a comparison, where that is a guess.
+	FullPath         string
 	Status           Status
 	OldMode, NewMode fs.FileMode
 	// OldID and NewID are git's ids of the two contents, where the diff gives them.
@@ -94,39 +100,30 @@ func ParseGitHeader(header string) (File, error) {
 // those with a name that ends in a backslash.
 func standardHeader(header string) string {
 	first, rest, _ := strings.Cut(header, "\n")
-	names := strings.TrimPrefix(first, GitHeader)
-	name := names[:len(names)/2]
-	unprefixed := names == name+" "+name
-	if unprefixed {
-		first = GitHeader + quote("a/"+unquote(name)) + " " + quote("b/"+unquote(name))
+	if name, ok := unprefixedName(first); ok {
+		first = GitHeader + quote("a/"+name) + " " + quote("b/"+name)
 	}
-	if unprefixed || strings.Contains(rest, "\nrename to ") || strings.Contains(rest, "\ncopy to ") {
+	if dropsNames(header) {
 		rest, _, _ = strings.Cut("\n"+rest, "\n--- ")
 		rest = strings.TrimPrefix(rest, "\n") + "\n"
 	}
-	return strings.ReplaceAll(first+"\n"+rest, `\\"`, `\134"`)
+	if header = first + "\n" + rest; strings.Contains(header, `\\"`) {
+		return strings.ReplaceAll(header, `\\`, `\134`)
+	}
+	return header
 }
 
-// plainFile reads the names in the ---, +++ pair of `diff -u`.
-func plainFile(before, after string) File {
-	before, after = nameIn(before), nameIn(after)
-	_, oldRest, _ := strings.Cut(before, "/")
-	_, newRest, _ := strings.Cut(after, "/")
-	f := File{Path: after, Status: Modified}
-	switch {
-	case before == "/dev/null":
-		f.Path, f.Status = strings.TrimPrefix(after, "b/"), Created
-	case after == "/dev/null":
-		f.Path, f.Status = strings.TrimPrefix(before, "a/"), Deleted
-	case before != after && oldRest == newRest && newRest != "":
-		f.Path = newRest // the same file under two top folders
-	case strings.HasPrefix(before, "a/"):
-		f.Path = strings.TrimPrefix(after, "b/")
-	case before != "" && strings.HasPrefix(after, before+"."):
-		f.Path = before // x.go against x.go.new
-	}
-	f.Path = path.Clean(f.Path)
-	return f
+func unprefixedName(firstLine string) (name string, ok bool) {
+	names := strings.TrimPrefix(firstLine, GitHeader)
+	name = names[:len(names)/2]
+	return unquote(name), names == name+" "+name
+}
+
+// dropsNames reports whether a header is read without its --- and +++ lines, whose prefixes are unknown.
+func dropsNames(header string) bool {
+	first, _, _ := strings.Cut(header, "\n")
+	_, unprefixed := unprefixedName(first)
+	return unprefixed || strings.Contains(header, "\nrename to ") || strings.Contains(header, "\ncopy to ")
 }
 
 // nameIn reads a name that may be followed by a tab and a time.
@@ -144,10 +141,23 @@ func unquote(name string) string {
 
 // quote writes a name so that it stays on one line and can be read back.
 func quote(name string) string {
-	if quoted := strconv.Quote(name); len(quoted) != len(name)+2 {
-		return quoted
+	if len(strconv.Quote(name)) == len(name)+2 && !strings.HasSuffix(name, " ") {
+		return name
 	}
-	return name
+	var b strings.Builder
+	for name != "" {
+		_, size := utf8.DecodeRuneInString(name)
+		escaped := strconv.Quote(name[:size])
+		if escaped = escaped[1 : len(escaped)-1]; len(escaped) == size || len(escaped) == len(`\n`) {
+			b.WriteString(escaped)
+		} else { // git has no \x or \u
+			for i := range size {
+				fmt.Fprintf(&b, `\%03o`, name[i])
+			}
+		}
+		name = name[size:]
+	}
+	return `"` + b.String() + `"`
 }
 
 // String writes the file as git would.
@@ -160,11 +170,11 @@ func (f File) String() string {
 	switch {
 	case f.Status == Created:
 		fmt.Fprintf(&b, "new file mode %o\n", newMode)
-		before = "/dev/null"
+		before = devNull
 	case f.Status == Deleted:
 		fmt.Fprintf(&b, "deleted file mode %o\n", oldMode)
-		after = "/dev/null"
-	case oldMode != newMode, oldMode == ModeSubmodule, f.Hunks == "" && !f.Binary && !f.Omitted && f.OldPath == "":
+		after = devNull
+	case oldMode != newMode, oldMode == ModeSubmodule, oldMode == ModeSymlink, f.Hunks == "" && !f.Binary && !f.Omitted && f.OldPath == "":
 		fmt.Fprintf(&b, "old mode %o\nnew mode %o\n", oldMode, newMode)
 	}
 	if verb, ok := map[Status]string{Renamed: "rename", Copied: "copy"}[f.Status]; ok {

@@ -45,6 +45,28 @@ var hunkHeader = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@ ?(.*)`)
 })
 
+// cutHeading matches a header whose heading is long enough that git may have cut it.
+var cutHeading = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n@@ -[\d,]+ \+[\d,]+ @@ .{20,}`) })
+
+// withoutCutWords drops the unfinished word or string from each heading that git cut short.
+// Part of a secret no longer has the shape by which the screen would know it.
+func withoutCutWords(hunks string) string {
+	const limit = 80
+	return cutHeading().ReplaceAllStringFunc("\n"+hunks, func(line string) string {
+		_, _, heading, _ := parseHunkHeader(line[1:])
+		if len(heading) > limit || len(heading) <= limit-utf8.UTFMax {
+			return line
+		}
+		end := strings.LastIndexAny(heading, " \t") + 1
+		for _, mark := range []string{`"`, "'", "`"} {
+			if strings.Count(heading[:end], mark)%2 == 1 {
+				end = strings.LastIndex(heading[:end], mark)
+			}
+		}
+		return strings.TrimRight(line[:len(line)-len(heading)+end], " \t")
+	})[1:]
+}
+
 // span is one side of a hunk's header.
 type span struct{ first, count int }
 

@@ -3,7 +3,6 @@ package patch
 import (
 	"errors"
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,6 +16,9 @@ var errCombined = errors.New("this is a combined diff of a merge (diff --cc), wh
 // errBareMerge is the error for what `git show` prints of a merge that had no conflict.
 var errBareMerge = errors.New("this is a merge commit without its diff; use --commit REV, or pipe `git diff REV^ REV`")
 
+// errNotUnified is the error for changes in another of diff's formats, beside files that could be read.
+var errNotUnified = errors.New("this diff is not in the unified format; make it again with diff -u")
+
 // Patch is a text taken apart into the files that it changes and everything else.
 type Patch struct {
 	Files []File
@@ -29,8 +31,13 @@ type Patch struct {
 var (
 	colour        = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*[mK]`) })
 	colouredHunks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(\x1b\[[0-9;]*m)+(@@|diff --|commit )`) })
-	padding       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^((?:---|\+\+\+) .*\S) +$`) })
-	commitLine    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^commit ([0-9a-f]{7,64})\b`) })
+	padded        = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(---|\+\+\+|index|similarity|new) .*\S +$`) })
+	padding       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m) +$`) })
+	mailLine      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^From [0-9a-f]{7,64} \w{3} \w{3} `) })
+	// commandLine is how diff, comparing folders, repeats its command before each file.
+	commandLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\ndiff '?-(?:[^-]|-[^g]).*\n--- `) })
+	otherFormat = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d+(,\d+)?[acd]\d+(,\d+)?$|\*\*\* )`) })
+	commitLine  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^commit ([0-9a-f]{7,64})\b`) })
 	// submoduleLine is how git writes a moved submodule under diff.submodule=log.
 	submoduleLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^Submodule (.+) [0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}`) })
 )
@@ -47,7 +54,7 @@ func Uncolour(text string) string {
 // it keeps the text between files, and refuses what it cannot account for. With an error, Prose is
 // all that did not read as a patch.
 func Parse(text string) (Patch, error) {
-	p := parser{text: text, tops: map[string]bool{}}
+	p := parser{text: text, tops: map[string]bool{}, ofFolders: commandLine().MatchString("\n" + text)}
 	for p.at < len(text) {
 		if err := p.item(); err != nil {
 			return Patch{Prose: p.prose.String() + text[p.at:]}, err
@@ -57,11 +64,11 @@ func Parse(text string) (Patch, error) {
 	if len(p.files) == 0 && p.commits > 0 && len(p.bareMerges) == p.commits {
 		return Patch{Prose: text}, errBareMerge
 	}
-	for i, f := range p.files {
-		if top, rest, ok := strings.Cut(f.Path, "/"); ok && f.Status == OneSided && p.tops[top] {
-			p.files[i].Path = rest
-		}
+	if p.stray != nil && len(p.files) > 0 {
+		return Patch{Prose: p.prose.String()}, p.stray
 	}
+	p.translatedNotices()
+	p.removeTops()
 	return Patch{Files: p.files, Prose: p.prose.String(), BareMerges: p.bareMerges}, nil
 }
 
@@ -72,9 +79,23 @@ type parser struct {
 	prose strings.Builder
 	// tops are the two folders that `diff -r` compared, which are no part of a file's path.
 	tops map[string]bool
+	// withTop indexes the files whose paths may still start with one of tops.
+	withTop []int
+	// ofFolders means that the text has diff's comparison of two folders.
+	ofFolders bool
+	// stray is a fault in lines that are only prose, unless the text has files too.
+	stray error
+	// inMail means within a mail's message, which is not indented and may quote anything.
+	inMail bool
+	// hasWords means that some prose so far cannot be the rest of a hunk.
+	hasWords bool
+	// hasIDs means that the patch's maker writes index lines.
+	hasIDs bool
 
 	commits    int
 	bareMerges []string
+	// heading is the commit whose header lines are being read.
+	heading string
 	// merge is the commit being read, if it is a merge, and filesBefore how many files came before it.
 	merge       string
 	filesBefore int
@@ -82,10 +103,7 @@ type parser struct {
 
 func (p *parser) startCommit(id string) {
 	p.endCommit()
-	p.commits, p.filesBefore = p.commits+1, len(p.files)
-	if strings.HasPrefix(p.peek(1), "Merge: ") {
-		p.merge = id
-	}
+	p.commits, p.filesBefore, p.heading = p.commits+1, len(p.files), id
 }
 
 func (p *parser) endCommit() {
@@ -124,51 +142,88 @@ func (p *parser) item() error {
 	case p.sees("diff --cc ", "diff --combined ", "@@@ -"):
 		return errCombined
 	case p.sees(GitHeader):
+		p.inMail = false
 		return p.gitFile()
 	case p.sees("--- ") && strings.HasPrefix(p.peek(1), "+++ "):
-		return p.hunks(p.plainFile(p.take()[len("--- "):], p.take()[len("+++ "):]))
-	case p.sees("@@ -") && len(p.files) > 0:
-		return p.broken("a hunk belongs to no file")
-	case p.sees("diff -") && strings.HasPrefix(p.peek(1), "--- "):
-		// `diff -r` repeats its command line before each file.
-	case p.sees("Common subdirectories: ") && p.prose.Len() == 0:
-	case p.sees(recodedNote) && len(p.files) > 0:
-		p.files[len(p.files)-1].Recoded = true
-	case p.sees("Binary files ") && strings.HasSuffix(line, " differ"):
-		before, after, _ := strings.Cut(strings.TrimSuffix(strings.TrimPrefix(line, "Binary files "), " differ"), " and ")
-		f := p.plainFile(before, after)
-		f.Binary = true
-		p.files = append(p.files, f)
-	case p.sees("Files ") && strings.HasSuffix(line, " differ") && strings.Contains(line, " and "):
-		before, after, _ := strings.Cut(strings.TrimSuffix(strings.TrimPrefix(line, "Files "), " differ"), " and ")
-		f := p.plainFile(before, after)
-		f.Omitted = true
-		p.files = append(p.files, f)
+		p.inMail = false
+		return p.unifiedFile()
 	case p.sees("Submodule ") && submoduleLine().MatchString(line):
 		p.files = append(p.files, File{Path: submoduleLine().FindStringSubmatch(line)[1], Status: Modified, OldMode: ModeSubmodule, NewMode: ModeSubmodule})
-	case p.sees("commit ") && commitLine().MatchString(line):
-		p.startCommit(commitLine().FindStringSubmatch(line)[1])
-		p.prose.WriteString(line + "\n")
-	case p.sees("Only in ") && strings.Contains(line, ": ") && p.prose.Len() == 0:
-		dir, name, _ := strings.Cut(strings.TrimPrefix(line, "Only in "), ": ")
-		p.files = append(p.files, File{Path: path.Join(dir, name), Status: OneSided})
+	case p.inMail:
+		p.inMail = strings.TrimSpace(line) != "---"
+		p.addProse(line)
+	case p.sees("@@ -") && len(p.files) > 0:
+		return p.broken("a hunk belongs to no file")
+	case p.seesCommand() && strings.HasPrefix(p.peek(1), "--- ") && strings.HasPrefix(p.peek(2), "+++ "):
+	case p.seesCutHeader():
+		return p.broken("a file's header is not whole")
+	case p.sees("Common subdirectories: ") && (p.ofFolders || p.prose.Len() == 0):
+	case p.sees(recodedNote) && len(p.files) > 0:
+		p.files[len(p.files)-1].Recoded = true
 	case p.sees("* Unmerged path "):
 		p.files = append(p.files, File{Path: strings.TrimPrefix(line, "* Unmerged path "), Status: Unmerged})
+	case p.notice(line):
 	default:
-		p.prose.WriteString(line + "\n")
+		p.noteProse(line)
+		p.addProse(line)
 	}
 	p.take()
 	return nil
 }
 
-func (p *parser) plainFile(before, after string) File {
-	f := plainFile(before, after)
-	for _, name := range []string{before, after} {
-		if top, rest, _ := strings.Cut(nameIn(name), "/"); rest == f.Path {
-			p.tops[top] = true
-		}
+func (p *parser) addProse(line string) { p.prose.WriteString(line + "\n") }
+
+// noteProse keeps track of what a line outside any file says of those that follow.
+func (p *parser) noteProse(line string) {
+	switch {
+	case p.sees("commit ") && commitLine().MatchString(line):
+		p.startCommit(commitLine().FindStringSubmatch(line)[1])
+	case p.sees("Merge: ") && p.heading != "":
+		p.merge = p.heading
+	case strings.TrimSpace(line) == "":
+		p.heading = ""
+	case p.sees("From "):
+		p.inMail = mailLine().MatchString(line)
+	case p.stray != nil:
+	case p.sees("@@ -") && !p.hasWords:
+		p.stray = p.broken("a hunk belongs to no file")
+	case p.seesCommand() && otherFormat().MatchString(p.peek(1)):
+		p.stray = errNotUnified
 	}
-	return f
+	p.hasWords = p.hasWords || !p.sees(" ", "+", "-", "@@", `\`, "\n")
+}
+
+func (p *parser) seesCommand() bool { return p.sees("diff -", "diff '-") }
+
+// seesCutHeader reports whether, after a file, the text ends within the next header of `diff -u`.
+func (p *parser) seesCutHeader() bool {
+	if len(p.files) == 0 {
+		return false
+	}
+	_, rest, _ := strings.Cut(p.text[p.at:], "\n")
+	switch {
+	case p.seesCommand() && p.ofFolders:
+		if strings.HasPrefix(rest, "-") {
+			_, rest, _ = strings.Cut(rest, "\n")
+		}
+	case p.sees("--- a/"), p.sees("--- ") && strings.Contains(p.peek(0), "\t"):
+	default:
+		return false
+	}
+	return strings.TrimLeft(rest, "+\n") == ""
+}
+
+// unifiedFile reads a file of `diff -u`. With -N, diff dates an absent side to the epoch.
+func (p *parser) unifiedFile() error {
+	before, after := p.take()[len("--- "):], p.take()[len("+++ "):]
+	f := p.plainFile(before, after)
+	switch {
+	case isEpoch(before) && p.sees("@@ -0,0 "):
+		f.Status = Created
+	case isEpoch(after) && strings.Contains(p.peek(0), " +0,0 @@"):
+		f.Status = Deleted
+	}
+	return p.hunks(f)
 }
 
 func (p *parser) gitFile() error {
@@ -179,10 +234,13 @@ func (p *parser) gitFile() error {
 		p.take()
 	}
 	header := p.text[start:p.at]
-	f, err := ParseGitHeader(unpadded(header))
+	f, err := suppliedHeader(unpadded(header))
 	if err != nil {
 		return p.broken("a file's header cannot be read (" + err.Error() + ")")
 	}
+	p.hasIDs = p.hasIDs || f.NewID != ""
+	lacksIDs := p.hasIDs && f.NewID == "" && p.at == len(p.text) && (f.Status == Created || f.Status == Deleted)
+	isEdited := strings.Contains(header, "\nsimilarity index ") && !strings.Contains(header, "\nsimilarity index 100%")
 	switch {
 	case p.sees("Binary files "):
 		f.Binary = true
@@ -193,20 +251,58 @@ func (p *parser) gitFile() error {
 	case p.sees("GIT binary patch"):
 		f.Binary = true
 		p.take()
-		for p.sees("literal ", "delta ") {
-			for p.take() != "" { //nolint:revive // a blank line ends the data
-			}
+		if !p.binaryData() {
+			return p.broken("the binary data of " + quote(f.Path) + " is not whole")
 		}
-	case p.sees("@@"), strings.Contains(header, "\n--- "), needsHunks(f):
+	case p.sees("@@"), strings.Contains(header, "\n--- "), needsHunks(f), lacksIDs, isEdited:
 		return p.hunks(f)
 	}
 	p.files = append(p.files, f)
 	return nil
 }
 
-// unpadded removes the spaces that copying from a terminal leaves after the names on --- and +++
-// lines. A name that really ends in a space is followed by a tab.
-func unpadded(header string) string { return padding().ReplaceAllString(header, "$1") }
+// binaryData passes over the blocks of a binary patch, and reports whether they look whole.
+func (p *parser) binaryData() bool {
+	blocks := 0
+	for ; p.sees("literal ", "delta "); blocks++ {
+		p.take()
+		last := ""
+		for isBase85(strings.TrimSpace(p.peek(0))) {
+			last = p.take()
+		}
+		switch {
+		case last == "":
+			return false
+		case p.at == len(p.text):
+			// A shell's $(...) drops the closing blank line. Only a full line, which starts with z, suggests more.
+			return last[0] != 'z' || blocks > 0 && !strings.HasSuffix(p.text, "\n")
+		case strings.TrimSpace(p.peek(0)) == "":
+			p.take()
+		case !p.sees("literal ", "delta ", GitHeader, "-- "):
+			return false
+		}
+	}
+	return blocks > 0
+}
+
+// isBase85 reports whether a line is as long as its first letter, which counts its bytes, says.
+func isBase85(line string) bool {
+	const counts = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+	if line == "" || strings.Contains(line, " ") {
+		return false
+	}
+	size := strings.IndexByte(counts, line[0]) + 1
+	return size > 0 && len(line) == 1+(size+3)/4*5
+}
+
+// unpadded removes the spaces that copying from a terminal leaves at the end of each line. It goes by
+// the lines that git never ends in a space: after --- and +++, a name that does is followed by a tab.
+func unpadded(header string) string {
+	if !padded().MatchString(header) {
+		return header
+	}
+	return padding().ReplaceAllString(header, "")
+}
 
 // needsHunks reports whether a header promises content, or would say nothing without it.
 func needsHunks(f File) bool {
@@ -237,7 +333,7 @@ func (p *parser) hunks(f File) error {
 	if p.at == start {
 		return p.broken(quote(f.Path) + " has a header and no hunk")
 	}
-	f.Hunks = strings.TrimSuffix(p.text[start:p.at], "\n") + "\n"
+	f.Hunks = withoutCutWords(strings.TrimSuffix(p.text[start:p.at], "\n") + "\n")
 	p.files = append(p.files, f)
 	return nil
 }
@@ -270,10 +366,20 @@ func (p *parser) body(before, after int) bool {
 // hunkGoesOn reports whether a change follows the lines that were counted. A mail's signature, the
 // next file's header and a list in prose do not count.
 func (p *parser) hunkGoesOn() bool {
-	rest := p.text[p.at:]
-	for strings.HasPrefix(rest, " ") {
-		_, rest, _ = strings.Cut(rest, "\n")
+	afterBlank := false
+	for line := range strings.Lines(p.text[p.at:]) {
+		isIndented := strings.HasPrefix(line[1:], "  ") || strings.HasPrefix(line[1:], "\t")
+		switch {
+		case line == "\n":
+			afterBlank = true
+		case line[0] == Kept:
+		case line[0] == Added:
+			return !afterBlank || isIndented // a remark can start with "+1"
+		case line[0] != Removed, strings.HasPrefix(line, "--"):
+			return false
+		case !afterBlank && (isIndented || !strings.HasPrefix(line, "- ")):
+			return true
+		}
 	}
-	return strings.HasPrefix(rest, "+") ||
-		strings.HasPrefix(rest, "-") && !strings.HasPrefix(rest, "--") && !strings.HasPrefix(rest, "- ")
+	return false
 }

@@ -71,6 +71,7 @@ func TestFilesAreWrittenAsTheyAreRead(t *testing.T) {
 		{Path: "gone", Status: Deleted, OldMode: ModeRegular, Binary: true},
 		{Path: "b é", OldPath: "a é", Status: Renamed},
 		{Path: "b", OldPath: "a", Status: Copied, Hunks: oneHunk},
+		{Path: "link\u00a0", Status: Modified, OldMode: ModeSymlink, NewMode: ModeSymlink, Hunks: oneHunk},
 		{Path: "run.sh", Status: Modified, OldMode: ModeRegular, NewMode: 0o100755},
 	} {
 		p, err := Parse(f.String())
@@ -102,6 +103,7 @@ func TestHunksReachTheEndOfAFunctionWhereThatIsCheap(t *testing.T) {
 	}
 	ends := body(40) + " }\n \n // b is next.\n func b() {\n" + body(16)
 	assert.Equal(t, "41}", lastLine(ends, 1))
+	assert.Equal(t, "50}", lastLine(body(49)+" }\n"+strings.Repeat(" // b\n", 10), 1))
 	assert.Equal(t, "41}", lastLine(body(40)+" }\n", 1), "the file ends")
 	assert.Equal(t, "20\twork(on, something)", lastLine(body(WidestContext), 1), "its end is out of reach")
 	assert.Equal(t, "6\twork(on, something)", lastLine(ends, 5000), "the diff is large")

@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,7 +12,7 @@ var (
 	opening = sync.OnceValue(func() *regexp.Regexp {
 		const id = `[0-9a-f]{7,64}`
 		return regexp.MustCompile(`\A\s*(` + strings.Join([]string{
-			`((Only in|Binary files|Common subdirectories:) .*\n)*(diff -|--- \S.*\n\+\+\+ )`,
+			`((Only in|Binary files|Common subdirectories:) .*\n)*(diff '?-|--- \S.*\n\+\+\+ )`,
 			`Index: .*\n====`,
 			`commit( ` + id + `)+(\t\S+)?( \(.*\))? *\n`,
 			`From ` + id + ` \w{3} \w{3} +\d+ `,
@@ -46,6 +47,9 @@ func Fills(text string) bool {
 	}
 	// A sentence can start with "Only in" too.
 	onlyNames := strings.TrimSpace(p.Prose) == "" && strings.TrimRight(text, ".?!\n") == strings.TrimRight(text, "\n")
+	if len(p.Files) == 1 && p.Files[0].Status == OneSided && strings.Contains(path.Base(p.Files[0].Path), " ") && path.Ext(p.Files[0].Path) == "" {
+		onlyNames = false
+	}
 	return size > len(text)/2 && (fromGit || onlyNames || slices.ContainsFunc(p.Files, func(f File) bool { return f.Hunks != "" }))
 }
 

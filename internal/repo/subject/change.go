@@ -47,7 +47,11 @@ func addChanges(s *schema.Subject, changes []git.FileDiff, rules schema.SubjectR
 func skipChange(c git.FileDiff, rules schema.SubjectRules) schema.Skip {
 	skip := schema.Skip{Path: c.Path, Reason: changeExclusion(rules, c.File)}
 	switch {
+	case skip.Reason != "" && c.OtherPath != "" && !Excluded(rules, c.OtherPath):
+		skip.Reason, skip.Gap = "excluded, but the patch also names it "+shown(c.OtherPath)+", which is not", true
 	case skip.Reason != "":
+	case c.FullPath != "" && Excluded(rules, c.FullPath):
+		skip.Reason, skip.Gap = "the patch also names it "+shown(c.FullPath)+", which is excluded", true
 	case c.Status == patch.Unmerged:
 		skip.Reason, skip.Gap = "has a merge conflict; resolve it and stage the file", true
 	case c.Status == patch.OneSided:

@@ -32,8 +32,15 @@ func (s *section) setHunks(hunks ...patch.Hunk) {
 
 func fileSections(s schema.Subject) []*section {
 	sections := make([]*section, len(s.Files))
+	changed := map[string]bool{}
+	for _, f := range s.Files {
+		changed[f.Path] = true
+	}
 	for i, f := range s.Files {
 		sections[i] = &section{path: f.Path, oldPath: f.OldPath, header: "=== " + label(f) + " ===\n", isDiff: s.Kind == schema.SubjectDiff}
+		if changed[f.OldPath] && asPatchFile(f).Status == patch.Copied {
+			sections[i].oldPath = "" // a finding under that name is about the source's own change
+		}
 		if s.Kind == schema.SubjectDiff {
 			sections[i].setHunks(patch.Hunks(f.Text)...)
 		} else {

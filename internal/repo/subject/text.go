@@ -15,6 +15,9 @@ import (
 
 const maxTitle = 72
 
+// reasonBareMerge marks the one kind of skip that is not a file.
+const reasonBareMerge = "a merge without its diff; use --base or --commit"
+
 // FromText makes a subject of a text, which is a diff if the text is one. It reads no file.
 func FromText(text string, rules schema.SubjectRules) (schema.Subject, error) {
 	if err := checkLimits(schema.Subject{Text: text}); err != nil {
@@ -65,7 +68,7 @@ func fromPatch(p patch.Patch, rules schema.SubjectRules) schema.Subject {
 	s := schema.Subject{Kind: schema.SubjectDiff, Title: "patch", Text: strings.TrimSpace(p.Prose)}
 	addChanges(&s, changes, rules)
 	for _, id := range p.BareMerges {
-		s.Skipped = append(s.Skipped, schema.Skip{Path: fmt.Sprintf("commit %.7s", id), Reason: "a merge without its diff; use --base or --commit", Gap: true})
+		s.Skipped = append(s.Skipped, schema.Skip{Path: fmt.Sprintf("commit %.7s", id), Reason: reasonBareMerge, Gap: true})
 	}
 	return s
 }

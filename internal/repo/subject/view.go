@@ -43,7 +43,9 @@ func Paths(s schema.Subject) []string {
 		add(f.OldPath)
 	}
 	for _, skip := range s.Skipped {
-		add(skip.Path)
+		if skip.Reason != reasonBareMerge {
+			add(skip.Path)
+		}
 	}
 	return paths
 }

@@ -1,0 +1,95 @@
+package subject_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/prr/internal/repo/subject"
+	"example.com/prr/schema"
+)
+
+const (
+	edit       = "@@ -1 +1 @@\n-a\n+b\n"
+	gitEdit    = "diff --git a/a.go b/a.go\nindex 1111111..2222222 100644\n--- a/a.go\n+++ b/a.go\n" + edit
+	folderEdit = "diff -ru old/a.go new/a.go\n--- old/a.go\n+++ new/a.go\n" + edit
+	binaryEdit = "diff --git a/l.png b/l.png\nindex 1111111..2222222 100644\nGIT binary patch\n"
+	mailStart  = "From 1234567 Mon Sep 17 00:00:00 2001\nSubject: Fix\n\n"
+)
+
+func TestASuppliedPatchAccountsForEveryFile(t *testing.T) {
+	pair := func(before, after string) string { return "--- " + before + "\n+++ " + after + "\n" + edit }
+	for text, want := range map[string]string{
+		folderEdit + "File old/x is a regular file while file new/x is a directory\n":                                          "a.go modified; x gap",
+		folderEdit + "Symbolic links old/x and new/x differ\n":                                                                 "a.go modified; x gap",
+		folderEdit + "Nur in new: x.\nDateien old/y und new/y sind verschieden\n":                                              "a.go modified; x gap; y gap",
+		strings.Replace(folderEdit, "-ru", "'--color=auto' -ru", 1) + "Only in new: x\n":                                       "a.go modified; x gap",
+		"Look:\nOnly in new: x y\n" + folderEdit:                                                                               "a.go modified; x y gap",
+		folderEdit + "Files old/vendor/a and b and new/vendor/a and b differ\n":                                                "a.go modified; vendor/a and b skipped",
+		"commit 1234567\ngpg: Good\nMerge: 1 2\n\ncommit 2345678\n\n" + gitEdit:                                                "a.go modified; commit 1234567 gap",
+		pair("a/a.go", "b/a.go.lock"):                                                                                          "a.go modified",
+		pair("a/a.go", "b/vendor/x.go"):                                                                                        "vendor/x.go gap",
+		pair("x.lock.orig", "x.lock"):                                                                                          "x.lock skipped",
+		pair("/tmp/a.go", "src/a.go"):                                                                                          "src/a.go modified",
+		"diff --git a/vendor/x b/vendor/x\n" + pair("a/a.go", "b/vendor/x"):                                                    "vendor/x gap",
+		"diff -ru x y\n" + pair("./old/vendor/x", "./new/vendor/x"):                                                            "vendor/x skipped",
+		"diff -ru x y\n" + pair("/tmp/old/d/x", "new/d/x") + "Only in /tmp/old/d: y\n":                                         "d/x modified; d/y gap",
+		"diff -ru x y\n" + pair("/tmp/old/x", "vendor/x"):                                                                      "x gap",
+		pair("p.orig/a", "p/a") + "--- /dev/null\n+++ p/b\n@@ -0,0 +1 @@\n+b\n":                                                "a modified; b added",
+		"--- old/a\t1969-12-31 19:00:00.000000000 -0500\n+++ new/a\n@@ -0,0 +1 @@\n+b\n":                                       "a added",
+		"diff --git a/old/l.png b/new/l.png\nindex 1111111..2222222 100644\nBinary files a/old/l.png and b/new/l.png differ\n": "new/l.png skipped",
+		"diff --git p/a p/a  \n" + pair("p/a  ", "p/a  "):                                                                      "p/a modified",
+		`diff --git "a/x\\\"y" "b/x\\\"y"` + "\n" + edit:                                                                       `x\"y modified`,
+		mailStart + gitEdit + mailStart + "Files x and y differ\n@@ -1 +1 @@\n---\n" + gitEdit:                                 "a.go modified; a.go modified, change 2 to this file",
+		binaryEdit + "literal 0\nHcmV?d00001\n \n" + gitEdit:                                                                   "a.go modified; l.png skipped",
+		binaryEdit + "literal 0\nHcmV?d00001":                                                                                  "l.png skipped",
+		folderEdit + "Files old/x and new/x are identical\n":                                                                   "a.go modified",
+		gitEdit + "\n+1 from me\n- one\n":                                                                                      "a.go modified",
+		"Only in production: the cache returns stale rows":                                                                     "",
+	} {
+		s, err := subject.FromText(text, schema.SubjectRules{Exclude: []string{"vendor", "**/*.lock"}})
+		require.NoError(t, err, text)
+		var got []string
+		for _, f := range s.Files {
+			got = append(got, f.Path+" "+f.Change)
+		}
+		for _, skip := range s.Skipped {
+			got = append(got, skip.Path+map[bool]string{true: " gap", false: " skipped"}[skip.Gap])
+		}
+		assert.Equal(t, want, strings.Join(got, "; "), text)
+		assert.NotContains(t, subject.Paths(s), "commit 1234567")
+	}
+}
+
+func TestASuppliedPatchThatWouldBeMisreadIsRefused(t *testing.T) {
+	for text, want := range map[string]string{
+		"diff -r old/a new/a\n1c1\n< a\n---\n> b\nBinary files old/l.png and new/l.png differ\n": "diff -u",
+		"diff --git vendor/x vendor/x\n--- a/a.go\n+++ b/a.go\n" + edit:                          "names both",
+		"diff --git a/a b/b\nsimilarity index 80%\nrename from a\nrename to b\n":                 "cut off",
+		gitEdit + "diff --git a/b b/b\nnew file mode 100644\n":                                   "cut off",
+		binaryEdit: "cut off",
+		binaryEdit + "literal 99\nz" + strings.Repeat("0", 65) + "\n": "cut off",
+		binaryEdit + "literal 99\nz000":                               "cut off",
+		folderEdit + "diff -ru old/b new/b\n":                         "cut off",
+		folderEdit + "diff -ru old/b new/b\n--- old/b\t2020\n":        "cut off",
+		gitEdit + "-    check(user)\n":                                "counts",
+		gitEdit + "\n+    pass\n":                                     "counts",
+		edit + gitEdit:                                                "no file",
+	} {
+		_, err := subject.FromText(text, schema.SubjectRules{})
+		assert.ErrorContains(t, err, want, text)
+	}
+}
+
+func TestAHeadingHoldsNoPartOfAValue(t *testing.T) {
+	r := started(t)
+	settings := `URL = "postgresql://service:` + strings.Repeat("hunter2", 10) + "@db/prod\"\n" + strings.Repeat(" x\n", 70)
+	r.Write("settings.py", settings+" a\n")
+	r.Commit("Add")
+	r.Write("settings.py", settings+" b\n")
+	for _, req := range []subject.Request{{}, piped(r.Git("diff"))} {
+		assert.Contains(t, subject.Text(resolve(t, r, req)), "@@ URL =\n")
+	}
+}
