@@ -49,7 +49,7 @@ func TestASuppliedPatchAccountsForEveryFile(t *testing.T) {
 		gitEdit + "\n+1 from me\n- one\n":                                                                                      "a.go modified",
 		"Only in production: the cache returns stale rows":                                                                     "",
 	} {
-		s, err := subject.FromText(text, schema.SubjectRules{Exclude: []string{"vendor", "**/*.lock"}})
+		s, err := subject.FromText(text, excluding("{vendor,**/*.lock}"))
 		require.NoError(t, err, text)
 		var got []string
 		for _, f := range s.Files {
