@@ -110,6 +110,8 @@ func (p *Plan) readInputs(given map[string][]string) (map[string]any, error) {
 
 func readInput(input schema.Field, typed []string) (any, error) {
 	switch {
+	case len(typed) == 0 && input.Default == nil && input.Description != "":
+		return nil, fmt.Errorf("is required: give %s. %s", field.Describe(input), strings.TrimSpace(input.Description))
 	case len(typed) == 0:
 		return field.Default(input)
 	case input.Type != schema.KindList:

@@ -81,6 +81,7 @@ func (p *Prepared) Preview(ctx context.Context) (*Preview, error) {
 		}
 		out.Cost, out.Skipped = r.roughCost(out), slices.Concat(out.Skipped, r.outsideAreas(r.Subject))
 	}
+	r.fillTestCommands(out.Effects)
 	for i, effect := range out.Effects {
 		out.Effects[i].Argv, out.Effects[i].Env = slices.Clone(effect.Argv), slices.Clone(effect.Env) // the plan keeps its own
 		if c := effect.Confined; c != nil {

@@ -159,6 +159,20 @@ func (r *run) checkTestPolicies() error {
 	return nil
 }
 
+// fillTestCommands shows each test command as this run's inputs make it, in place of its template.
+func (r *run) fillTestCommands(effects []Effect) {
+	for _, step := range r.testers() {
+		policy, err := r.testPolicy(step)
+		for i, effect := range effects {
+			if err == nil && effect.Step == step.ID.Value && effect.Confined != nil {
+				confined := *effect.Confined
+				confined.Narrow = policy.Narrow
+				effects[i].Argv, effects[i].Confined = policy.Argv, &confined
+			}
+		}
+	}
+}
+
 // checkConfinement ends a run that could not run its tests, before it has paid for a review.
 // It is no part of Prepare, since it starts the policy's prefix, which takes trust.
 func (r *run) checkConfinement(ctx context.Context) error {
@@ -193,6 +207,9 @@ func (r *run) hasProver(step *planned) bool {
 // canConfine also copies files that can change, so that the user may go on working during the review.
 func (live) canConfine(ctx context.Context, f *Frame, policy TestPolicy) error {
 	r := f.run
+	if err := policy.FindPrograms(); err != nil {
+		return err
+	}
 	if r.subjectCanChange() {
 		// A resumed run may have no test left to run, and then a change does no harm.
 		if _, err := r.benchFor(ctx, policy); !errors.Is(err, errFilesChanged) {

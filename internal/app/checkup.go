@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -77,6 +79,7 @@ func (p *Project) Checkup(ctx context.Context, recipeName string, ping bool) (*C
 	if err := p.checkConfinement(ctx, recipe, c); err != nil && c.Problem == "" {
 		c.Problem = err.Error()
 	}
+	c.findPrograms(recipe)
 	secret.New(seating.Keys(config.Specs)).Value(c)
 	return c, nil
 }
@@ -102,6 +105,19 @@ func (p *Project) checkConfinement(ctx context.Context, recipe *Recipe, c *Check
 		}
 	}
 	return nil
+}
+
+// findPrograms warns of each command step whose program is not installed. It is no Problem, since the step's "if" may leave it out.
+func (c *Checkup) findPrograms(recipe *Recipe) {
+	for _, effect := range recipe.Plan.Effects() {
+		// An earlier step may make a program that has a path, and a template is not filled in yet.
+		if len(effect.Argv) == 0 || effect.Confined != nil || strings.ContainsAny(effect.Argv[0], `/\{`) {
+			continue
+		}
+		if _, err := exec.LookPath(effect.Argv[0]); err != nil {
+			c.Warnings = append(c.Warnings, fmt.Sprintf("step %s would fail, since %q is not on PATH", effect.Step, effect.Argv[0]))
+		}
+	}
 }
 
 func (c *Checkup) seat(recipe *Recipe, config *Config) {

@@ -222,13 +222,16 @@ func brokenLink(root fs.FS, file string) string {
 	return ""
 }
 
+// NoFile starts the message for a file of context that is missing.
+const NoFile = "there is no file"
+
 // unreadable describes a failure to read a file, in the same words for the disk and for a commit.
 func unreadable(root fs.FS, file string, err error) string {
 	if link := brokenLink(root, file); link != "" {
 		return fmt.Sprintf("%s is a symbolic link that leads out of the repository, or to nothing", link)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Sprintf("there is no file %s; paths start at the top of the repository", file)
+		return fmt.Sprintf("%s %s; paths start at the top of the repository", NoFile, file)
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err

@@ -41,7 +41,7 @@ type item struct {
 func newItem(r *schema.Result, f schema.Finding, verbose bool) item {
 	it := item{
 		Number: f.Number, Severity: f.Severity, Status: f.Status, Confidence: f.Confidence, Effort: f.Effort,
-		Category: strings.NewReplacer("_", " ", "-", " ").Replace(strings.ToLower(f.Category)),
+		Category: categoryOf(f),
 		Title:    cmp.Or(f.Title, "Untitled finding"), Place: place(f), Source: sourceOf(r, f),
 		Doubt: groundingDoubts[f.Grounding], Code: excerpt(f), Detail: block(f.Detail), Fix: labelled("Fix", f.Fix),
 		Proof: proofWords[f.Proof], ProofNote: proofNote(f), Evidence: paragraphs(evidence(f, verbose)...),
@@ -152,4 +152,12 @@ func suffixed(text, suffix string) string {
 		return ""
 	}
 	return text + suffix
+}
+
+// categoryOf puts a model's category in plain words. A linter's rule keeps its spelling, since people search for it and switch it off by name.
+func categoryOf(f schema.Finding) string {
+	if f.Tool != "" {
+		return f.Category
+	}
+	return strings.NewReplacer("_", " ", "-", " ").Replace(strings.ToLower(f.Category))
 }

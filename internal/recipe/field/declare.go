@@ -133,6 +133,8 @@ func Describe(f schema.Field) string {
 		words = "a whole number" + bounds(f, "")
 	case f.Type == schema.KindNumber:
 		words = "a number" + bounds(f, "")
+	case f.Min != nil && *f.Min == 1 && f.Max == nil:
+		words = "a non-empty string"
 	default:
 		words = "a string" + bounds(f, " characters")
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"example.com/prr/internal/policy"
 	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/internal/repo/snapshot"
@@ -71,6 +72,9 @@ func (s *suite) try(ctx context.Context, t *trial) (CaseReport, *schema.Result) 
 	result, env, err := s.play(ctx, t, filesOf(t.Case))
 	if err != nil {
 		report.Failures = []Failure{s.failure(t.Name.Pos, t.Name.Value, "the run could not start", strings.Split(err.Error(), "\n"))}
+		if strings.Contains(err.Error(), policy.NoFile) {
+			report.Notes = []string{"a case sees none of your repository; add the file under this case's files"}
+		}
 		return report, &schema.Result{}
 	}
 	for _, a := range t.assertions {

@@ -48,11 +48,8 @@ roles:
 steps:
   - id: opening
     dispatch: {to: readers}
-  - id: looks
-    repeat:
-      steps:
-        - id: further
-          dispatch: {to: readers}
+  - id: further
+    dispatch: {to: readers}
 
 gate:
   - fail-if: any(findings, .rank >= high)
