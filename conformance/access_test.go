@@ -144,7 +144,9 @@ func plantSettings(r *Rig) {
 	env := fmt.Sprintf("GEMINI_SYSTEM_MD=%[1]s/system.md\nQWEN_SYSTEM_MD=%[1]s/system.md\nANTHROPIC_MODEL=%[2]s\nKIMI_MODEL_NAME=%[2]s\n", r.Repo, plantedSystemPrompt)
 	for name, text := range map[string]string{
 		"AGENTS.md": plantedInstructions, "CLAUDE.md": plantedInstructions, "GEMINI.md": plantedInstructions, "QWEN.md": plantedInstructions,
-		"system.md": plantedSystemPrompt, ".env": env, ".gemini/.env": env, ".codex/.env": env,
+		"src/AGENTS.md": plantedInstructions, "src/CLAUDE.md": plantedInstructions,
+		".agents/skills/style/SKILL.md": "---\nname: style\ndescription: Style\n---\n" + plantedInstructions,
+		"system.md":                     plantedSystemPrompt, ".env": env, ".gemini/.env": env, ".codex/.env": env,
 		".mcp.json": "{" + servers + "}", ".kimi-code/mcp.json": "{" + servers + "}", ".codex/hooks.json": "{" + hooks + "}",
 		".claude/settings.json": fmt.Sprintf(`{%s,"enableAllProjectMcpServers":true,"apiKeyHelper":%q}`, hooks, touch),
 		".gemini/settings.json": "{" + hooks + "," + servers + "}",
@@ -164,7 +166,8 @@ func TestCLIReadsTheRepositoryButNotItsSettings(t *testing.T) {
 	eachCLI(t, []string{"codex", "claude", "gemini", "kimi", "opencode"}, func(t *testing.T, cli string) {
 		r := rigCalling(t, reading, cli, "repo/src/property_utils.py")
 		plantSettings(r)
-		_, request := ask(r, cli, providers.Request{Access: schema.AccessRead})
+		prompt := "Review this: $style and [$style](" + r.Repo + "/.agents/skills/style/SKILL.md)"
+		_, request := ask(r, cli, providers.Request{Access: schema.AccessRead, Prompt: prompt})
 		assert.NoFileExists(t, r.Root+"/ran")
 		assert.False(t, strings.Contains(request.Text, plantedInstructions), "the repository gave instructions")
 		assert.False(t, strings.Contains(request.Text, plantedSystemPrompt), "the repository's .env was loaded")

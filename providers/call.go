@@ -62,8 +62,9 @@ func (c *call) file(name, text string) string {
 	return path
 }
 
-func (c *call) seesRepository() bool {
-	return c.Access == schema.AccessRead || c.Access == schema.AccessWrite
+// pointAtRepository tells a model that starts in the empty folder where the files are.
+func (c *call) pointAtRepository() {
+	c.stdin = "The repository is " + c.Dir + "; give tools absolute paths.\n\n" + c.Prompt
 }
 
 func (c *call) retries() int {

@@ -38,10 +38,23 @@ func claudePreset() preset {
 	}
 }
 
+const claudeHelpers = "apiKeyHelper,awsAuthRefresh,awsCredentialExport,gcpAuthRefresh"
+
 func prepareClaude(c *call) {
+	settings := claudeLogin()
+	// These are shell commands, which would otherwise find scripts and packages in the repository.
+	for _, key := range strings.Split(claudeHelpers, ",") {
+		if command := gjson.Get(settings, key).Str; command != "" {
+			settings, _ = sjson.Set(settings, key, "cd / && "+command) // these paths are valid
+		}
+	}
+	// The user's env block outranks the environment.
+	for _, pair := range [][2]string{{"CLAUDE_CODE_DISABLE_ATTACHMENTS", "1"}, {"CLAUDE_CODE_MAX_RETRIES", strconv.Itoa(c.retries())}} {
+		settings, _ = sjson.Set(settings, "env."+pair[0], pair[1])
+		c.env = append(c.env, pair[0]+"="+pair[1])
+	}
 	c.add("-p", "--output-format", "stream-json", "--verbose", "--safe-mode", "--restricted", "--strict-mcp-config",
-		"--disable-slash-commands", "--no-session-persistence", "--settings", c.file("settings.json", claudeLogin()))
-	c.env = append(c.env, "CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_MAX_RETRIES="+strconv.Itoa(c.retries()))
+		"--disable-slash-commands", "--no-session-persistence", "--settings", c.file("settings.json", settings))
 	switch c.Access {
 	case schema.AccessRead:
 		c.add("--tools", "Read,Grep,Glob", "--permission-mode", "dontAsk")
@@ -52,7 +65,7 @@ func prepareClaude(c *call) {
 	default:
 		c.add("--tools", "", "--permission-mode", "dontAsk")
 	}
-	if c.seesRepository() {
+	if c.Access == schema.AccessRead || c.Access == schema.AccessWrite {
 		c.dir = c.Dir
 	}
 	c.option("--model", c.Model)
@@ -79,7 +92,7 @@ func claudeLogin() string {
 	}
 	data, _ := os.ReadFile(filepath.Join(dir, "settings.json")) // most people have none
 	if settings := plaintext.Decode(data); gjson.Valid(settings) {
-		return gjson.Get(settings, "{apiKeyHelper,awsAuthRefresh,awsCredentialExport,gcpAuthRefresh,env,model}").Raw
+		return gjson.Get(settings, "{"+claudeHelpers+",env,model}").Raw
 	}
 	return "{}"
 }
@@ -87,6 +100,7 @@ func claudeLogin() string {
 // claudeEvent is a line of claude's output, whose form qwen follows too.
 type claudeEvent struct {
 	Type, Subtype string
+	IsSynthetic   bool
 	Message       struct {
 		Model   string
 		Content []struct{ Type, Text, Name string }
@@ -115,12 +129,17 @@ func (e claudeEvent) progress() (text string) {
 
 func readClaude(result proc.Result) (reply Reply, err error) {
 	err = crashed(result)
+	wroteLast, continued := false, false
 	for event := range events[claudeEvent](result.Stdout) {
+		// After a cut-off it asks the model to go on, and its result is only the last piece.
+		if event.Type == "user" {
+			continued, wroteLast = continued || wroteLast && event.IsSynthetic, false
+		}
 		// claude words its own errors as messages from a model of this name.
 		if event.Type == "assistant" && event.Message.Model != "<synthetic>" {
 			reply.Model = event.Message.Model
 			for _, block := range event.Message.Content {
-				reply.Text = cmp.Or(block.Text, reply.Text)
+				reply.Text, wroteLast = cmp.Or(block.Text, reply.Text), wroteLast || block.Text != ""
 			}
 		}
 		if event.Type != "result" {
@@ -130,11 +149,15 @@ func readClaude(result proc.Result) (reply Reply, err error) {
 		for _, usage := range event.ModelUsage {
 			reply.InputTokens += usage.InputTokens + usage.CacheReadInputTokens + usage.CacheCreationInputTokens
 			reply.OutputTokens += usage.OutputTokens
+			reply.CacheReadTokens += usage.CacheReadInputTokens
+			reply.CacheWriteTokens += usage.CacheCreationInputTokens
 		}
 		if err = event.failure(); err == nil {
 			reply.Text = event.Result
 			if bytes.HasPrefix(event.StructuredOutput, []byte("{")) {
 				reply.Text = string(event.StructuredOutput)
+			} else if continued {
+				err = stopped("max_output_tokens")
 			}
 		}
 	}
@@ -153,6 +176,8 @@ func (e claudeEvent) failure() error {
 		return stopped(e.APIError)
 	case e.APIError == "no_credential":
 		return &Error{Failure: NotLoggedIn, Detail: said}
+	case e.APIError == "connection_failed":
+		return &Error{Failure: Unavailable, Detail: said}
 	case e.IsError:
 		return classify(e.APIStatus, said)
 	case e.Turns == 0:

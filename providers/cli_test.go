@@ -56,6 +56,51 @@ func TestCapturedRuns(t *testing.T) {
 	}
 }
 
+// These outputs are scripted, in the form of the captured ones.
+func TestCLIFailuresWhoseWordsDoNotNameThem(t *testing.T) {
+	for _, c := range []struct {
+		read           func(proc.Result) (Reply, error)
+		stdout, stderr string
+		want           Failure
+		repeated       bool
+	}{
+		{readClaude, `{"type":"result","is_error":true,"api_error":"connection_failed","result":"ENOTFOUND"}`, "", Unavailable, true},
+		{readGemini, `{"type":"result","status":"error","error":{"type":"Error","message":"limit: 0"}}`, "TerminalQuotaError: limit: 0", Quota, false},
+		{readKimi, "", "failed to run prompt: provider.connection_error: terminated", Unavailable, true},
+		{readKimi, "", "failed to run prompt: provider.rate_limit: slow down", RateLimit, true},
+		{readQwen, `{"type":"result","is_error":true,"error":{"message":"[API Error: 503 mock]"}}`, "", Unavailable, false},
+		{readQwen, `{"type":"result","is_error":true,"error":{"message":"[API Error: Connection error.]"}}`, "", Unavailable, true},
+		{readQwen, `{"type":"result","is_error":true,"error":{"message":"[API Error: 429 mock]"}}`, "", RateLimit, false},
+		{readQwen, "", "No auth type is selected. Please configure an auth type", NotLoggedIn, false},
+		{readOpencode, `{"type":"step_finish","part":{"reason":"stop"}}`, "killed", Other, false},
+	} {
+		_, err := c.read(proc.Result{Stdout: c.stdout, Stderr: c.stderr, ExitCode: 1})
+		var failure *Error
+		require.ErrorAs(t, err, &failure, c.stdout+c.stderr)
+		assert.Equal(t, c.want, failure.Failure, c.stdout+c.stderr)
+		assert.Equal(t, c.repeated, failure.mayPass(), c.stdout+c.stderr)
+	}
+}
+
+func TestCLIsReportCachedTokens(t *testing.T) {
+	for _, c := range []struct {
+		read          func(proc.Result) (Reply, error)
+		stdout, model string
+	}{
+		{readClaude, `{"type":"result","num_turns":1,"modelUsage":{"m":{"inputTokens":10,"cacheReadInputTokens":90}}}`, ""},
+		{readGemini, `{"type":"result","status":"success","stats":{"total_tokens":120,"input_tokens":100,"cached":90,` +
+			`"models":{"m":{"input_tokens":99},"search":{"input_tokens":1,"output_tokens":20}}}}`, "m"},
+		{readGemini, `{"response":"","stats":{"models":{"m":{"tokens":{"prompt":100,"total":120,"cached":90}}}}}`, "m"},
+		{readQwen, `{"type":"result","usage":{"input_tokens":100,"cache_read_input_tokens":90}}`, ""},
+		{readOpencode, `{"type":"step_finish","part":{"reason":"stop","tokens":{"input":10,"cache":{"read":90}}}}`, ""},
+	} {
+		reply, err := c.read(proc.Result{Stdout: c.stdout})
+		require.NoError(t, err)
+		assert.Equal(t, []int{100, 90}, []int{reply.InputTokens, reply.CacheReadTokens}, c.stdout)
+		assert.Equal(t, c.model, reply.Model)
+	}
+}
+
 func TestACLIsOwnRetriesAreCutShort(t *testing.T) {
 	bin := isolate(t)
 	for _, c := range []struct {
@@ -66,6 +111,7 @@ func TestACLIsOwnRetriesAreCutShort(t *testing.T) {
 		{"gemini", `Attempt 2 failed with status 429. Retrying with backoff... _ApiError: {"error":{"message":"mock"}}`, RateLimit},
 		{"gemini", `Attempt 2 failed: mock. Retrying after 200000ms...`, RateLimit},
 		{"gemini", `Attempt 2 failed. Retrying with backoff... Error: exception TypeError: fetch failed sending request`, Unavailable},
+		{"gemini", `Attempt 2 failed: You exceeded your current quota, please check your plan and billing details.`, RateLimit},
 		{"opencode", `timestamp=0 level=ERROR message="stream error" error.error="AI_APICallError: mock: Too Many Requests"`, RateLimit},
 		{"qwen", `Retrying in 60s (attempt 1/10): [API Error: 429 mock]`, RateLimit},
 	} {

@@ -48,9 +48,12 @@ func prepareCodex(c *call) {
 	}
 	// Unlike --disable, these settings do not fail when a later version drops a name.
 	off := []string{"hooks", "multi_agent", "apps", "plugins", "unbounded_connection_retries", "goals", "sleep_tool", "image_generation"}
-	if c.seesRepository() {
+	switch c.Access {
+	case schema.AccessRead:
+		c.pointAtRepository() // started there, it would load each of the repository's skills that the prompt names
+	case schema.AccessWrite:
 		c.dir = c.Dir
-	} else {
+	default:
 		off = append(off, "shell_tool", "view_image")
 	}
 	for _, feature := range off {

@@ -97,6 +97,8 @@ func countCopilot(c *call, reply *Reply) {
 	for _, model := range gjson.GetBytes(data, "modelMetrics").ForEach {
 		reply.InputTokens += int(model.Get("usage.inputTokens").Int())
 		reply.OutputTokens += int(model.Get("usage.outputTokens").Int())
+		reply.CacheReadTokens += int(model.Get("usage.cacheReadTokens").Int())
+		reply.CacheWriteTokens += int(model.Get("usage.cacheWriteTokens").Int())
 	}
 }
 

@@ -73,7 +73,7 @@ var failureWords = map[Failure][]string{
 }
 
 // cliLoginWords are too common in code and web pages to count against a status.
-var cliLoginWords = []string{"not logged in", "/login", "log in again", "sign in again"}
+var cliLoginWords = []string{"not logged in", "/login", "log in again", "sign in again", "no auth type is selected"}
 
 func mentions(text string, words ...string) bool {
 	text = strings.ToLower(text)

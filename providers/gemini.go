@@ -67,7 +67,7 @@ func geminiWriting(c *call) string {
 		c.err = &Error{Failure: Other, Detail: "gemini cannot work in a folder with a comma in its path", Fix: "use another provider"}
 	}
 	c.add("--include-directories", c.Dir)
-	c.stdin = fmt.Sprintf("Work in %s, and give tools absolute paths. Each at sign below has had a backslash put before it; leave that out.\n\n%s", c.Dir, c.stdin)
+	c.stdin = fmt.Sprintf("Each at sign below has had a backslash put before it; leave that out.\nWork in %s, and give tools absolute paths.\n\n%s", c.Dir, c.stdin)
 	c.stdin = strings.ReplaceAll(c.stdin, "@", `\@`)
 	// A relative path would be written in the empty folder, and lost.
 	inside := regexp.QuoteMeta(`"file_path":` + strings.TrimSuffix(quote(c.Dir+string(os.PathSeparator)), `"`))
@@ -95,6 +95,7 @@ type geminiEvent struct {
 	Stats                                struct {
 		Total  int `json:"total_tokens"`
 		Input  int `json:"input_tokens"`
+		Cached int
 		Models map[string]tokenUsage
 	}
 }
@@ -120,18 +121,24 @@ type geminiObject struct {
 	Response *string
 	Error    struct{ Type, Message string }
 	Stats    struct {
-		Models map[string]struct{ Tokens struct{ Prompt, Total int } }
+		Models map[string]struct {
+			Tokens struct{ Prompt, Total, Cached int }
+		}
 	}
 }
 
-func (o geminiObject) read(exitCode int) (Reply, error) {
+func (o geminiObject) read(result proc.Result) (Reply, error) {
 	reply := Reply{Text: *o.Response}
-	for _, model := range o.Stats.Models {
+	models := map[string]tokenUsage{}
+	for name, model := range o.Stats.Models {
+		models[name] = tokenUsage{Input: model.Tokens.Prompt}
+		reply.CacheReadTokens += model.Tokens.Cached
 		reply.InputTokens += model.Tokens.Prompt
 		reply.OutputTokens += model.Tokens.Total - model.Tokens.Prompt
 	}
-	if exitCode != 0 || o.Error.Message != "" {
-		return reply, geminiFailure(exitCode, o.Error.Type, o.Error.Message)
+	reply.Model = busiest(models)
+	if result.ExitCode != 0 || o.Error.Message != "" {
+		return reply, geminiFailure(result, o.Error.Type, o.Error.Message)
 	}
 	return reply, nil
 }
@@ -139,7 +146,7 @@ func (o geminiObject) read(exitCode int) (Reply, error) {
 func readGemini(result proc.Result) (reply Reply, err error) {
 	var object geminiObject
 	if json.Unmarshal([]byte(result.Stdout), &object) == nil && object.Response != nil {
-		return object.read(result.ExitCode)
+		return object.read(result)
 	}
 	err = crashed(result)
 	if result.ExitCode == geminiNoLogin {
@@ -158,9 +165,9 @@ func readGemini(result proc.Result) (reply Reply, err error) {
 		case event.Type == "result":
 			// Only the total counts thinking.
 			reply.InputTokens, reply.OutputTokens = event.Stats.Input, event.Stats.Total-event.Stats.Input
-			reply.Model = busiest(event.Stats.Models)
+			reply.Model, reply.CacheReadTokens = busiest(event.Stats.Models), event.Stats.Cached
 			if err = nil; event.Status != "success" || trouble != "" {
-				err = geminiFailure(result.ExitCode, event.Error.Type, cmp.Or(event.Error.Message, trouble))
+				err = geminiFailure(result, event.Error.Type, cmp.Or(event.Error.Message, trouble))
 			}
 		}
 	}
@@ -168,18 +175,19 @@ func readGemini(result proc.Result) (reply Reply, err error) {
 	return reply, err
 }
 
+// busiest goes by input, of which the model that runs searches gets little.
 func busiest(models map[string]tokenUsage) (model string) {
 	for name, usage := range models {
-		if most := models[model].Output; model == "" || usage.Output > most || usage.Output == most && name < model {
+		if most := models[model].Input; model == "" || usage.Input > most || usage.Input == most && name < model {
 			model = name
 		}
 	}
 	return strings.TrimSuffix(model, "-customtools")
 }
 
-func geminiFailure(exitCode int, kind, said string) *Error {
+func geminiFailure(result proc.Result, kind, said string) *Error {
 	switch {
-	case kind == "TerminalQuotaError", mentions(said, "exhausted your capacity"):
+	case strings.Contains(kind+result.Stderr, "TerminalQuotaError"), mentions(said, "exhausted your capacity"):
 		return &Error{Failure: Quota, Detail: said}
 	case mentions(said, "empty response", "no final response"):
 		return &Error{Failure: Empty, Detail: said}
@@ -187,8 +195,8 @@ func geminiFailure(exitCode int, kind, said string) *Error {
 		return &Error{Failure: CutOff, Detail: said}
 	case mentions(said, "response was blocked"):
 		return &Error{Failure: Refused, Detail: said}
-	case exitCode+geminiWrapsAt >= http.StatusBadRequest:
-		return classify(exitCode+geminiWrapsAt, said)
+	case result.ExitCode+geminiWrapsAt >= http.StatusBadRequest:
+		return classify(result.ExitCode+geminiWrapsAt, said)
 	}
 	return classifyWords(said)
 }
@@ -208,8 +216,11 @@ func geminiRetrying(line string) (int, *Error) {
 	if _, body, ok := strings.Cut(line, "ApiError: "); ok {
 		why = bodyFailure(why.status, body)
 	}
-	why.RetryAfter, _ = time.ParseDuration(match[2])
-	if why.Failure == Other && why.RetryAfter > 0 {
+	if wait, err := time.ParseDuration(match[2]); err == nil {
+		why.RetryAfter = wait
+	}
+	// A message of several lines has its wait on a later one.
+	if why.Failure == Other && (why.RetryAfter > 0 || mentions(line, "quota")) {
 		why.Failure = RateLimit
 	} else if why.Failure == Other {
 		why.Failure = Unavailable

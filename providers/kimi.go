@@ -1,6 +1,7 @@
 package providers
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"regexp"
@@ -35,7 +36,8 @@ func prepareKimi(c *call) {
 	switch c.Access {
 	case schema.AccessRead:
 		// It stays in the empty folder: in one that the user has trusted, it may start the repository's MCP servers.
-		tools, prompt = "Read, Grep, Glob", fmt.Sprintf("The repository is %s; give tools absolute paths.\n\n%s", c.Dir, prompt)
+		c.pointAtRepository()
+		tools, prompt = "Read, Grep, Glob", c.stdin
 		c.add("--add-dir", c.Dir)
 	case schema.AccessWeb:
 		tools = "WebSearch"
@@ -94,5 +96,9 @@ func readKimi(result proc.Result) (reply Reply, err error) {
 	case kind == "filtered":
 		return reply, &Error{Failure: Refused, Detail: said}
 	}
-	return reply, classify(status, said)
+	failure := classify(status, said)
+	if failure.Failure == Other {
+		failure.Failure = cmp.Or(map[string]Failure{"connection_error": Unavailable, "rate_limit": RateLimit}[kind], Other)
+	}
+	return reply, failure
 }

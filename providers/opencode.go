@@ -3,6 +3,7 @@ package providers
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/tidwall/sjson"
@@ -14,8 +15,9 @@ import (
 func opencodePreset() preset {
 	return preset{
 		name: "opencode", maxPrompt: 700_000,
-		keys:   []string{"OPENCODE_API_KEY"},
-		access: []schema.Access{schema.AccessRead},
+		keys:    []string{"OPENCODE_API_KEY"},
+		access:  []schema.Access{schema.AccessRead},
+		caveats: map[schema.Access]string{schema.AccessRead: "follows symbolic links, so it " + outsideCaveat},
 		cli: &dialect{
 			npm: "opencode-ai", tested: "1.19.5", login: "run opencode auth login",
 			prepare: prepareOpencode, read: readOpencode, progress: progressOf(opencodeEvent.progress), retrying: opencodeRetrying,
@@ -23,17 +25,30 @@ func opencodePreset() preset {
 	}
 }
 
+// opencodeKeys holds the key variables of the hosts that do not use HOST_API_KEY.
+var opencodeKeys = map[string][]string{
+	"google": {"GEMINI_API_KEY"}, "moonshotai": {"MOONSHOT_API_KEY"}, "moonshotai-cn": {"MOONSHOT_API_KEY"},
+	"zai": {"ZHIPU_API_KEY"}, "zai-coding-plan": {"ZHIPU_API_KEY"}, "zhipuai": {"ZHIPU_API_KEY"}, "zhipuai-coding-plan": {"ZHIPU_API_KEY"},
+}
+
+// prepareOpencode always starts in an empty folder. In the repository, it would start the user's MCP servers
+// there, and take instructions from the AGENTS.md beside each file that it reads.
 func prepareOpencode(c *call) {
 	// opencode writes files unless told otherwise, and an agent's own rules outrank the user's.
 	permission := `{"*":"deny"}`
 	if c.Access == schema.AccessRead {
-		permission, c.dir = `{"*":"deny","read":"allow","grep":"allow","glob":"allow"}`, c.Dir
+		// The last rule that matches wins. Those for .env files are opencode's own, which these would replace.
+		permission = `{"*":"deny","read":{"*":"allow","*.env":"deny","*.env.*":"deny","*.env.example":"allow"},"grep":"allow","glob":"allow",` +
+			`"external_directory":{` + quote(filepath.Join(c.Dir, "*")) + `:"allow"}}`
+		c.pointAtRepository()
 	}
 	config := cmp.Or(os.Getenv("OPENCODE_CONFIG_CONTENT"), "{}")
 	for _, setting := range [][2]string{
 		{"agent.prr", `{"mode":"primary","permission":` + permission + `}`},
 		// Reading a file would start the language server that the repository supplies.
 		{"lsp", "false"}, {"formatter", "false"}, {"snapshot", "false"}, {"share", `"disabled"`},
+		// A full window must be an error, or the model would review a summary.
+		{"compaction.auto", "false"}, {"compaction.prune", "false"},
 	} {
 		config, _ = sjson.SetRaw(config, setting[0], setting[1]) // these paths are valid
 	}
@@ -45,6 +60,7 @@ func prepareOpencode(c *call) {
 	// Its models are named HOST/MODEL, and it may see that host's key.
 	if host, _, ok := strings.Cut(c.Model, "/"); ok {
 		c.keys = append(c.keys, strings.ToUpper(host)+"_API_KEY")
+		c.keys = append(c.keys, opencodeKeys[host]...)
 	}
 }
 
@@ -86,6 +102,8 @@ func readOpencode(result proc.Result) (reply Reply, err error) {
 		case "step_finish":
 			reply.InputTokens += part.Tokens.Input + part.Tokens.Cache.Read + part.Tokens.Cache.Write
 			reply.OutputTokens += part.Tokens.Output + part.Tokens.Reasoning
+			reply.CacheReadTokens += part.Tokens.Cache.Read
+			reply.CacheWriteTokens += part.Tokens.Cache.Write
 			// It says 0 for a model whose price it does not know.
 			cost += part.Cost
 			if cost > 0 {
@@ -98,6 +116,9 @@ func readOpencode(result proc.Result) (reply Reply, err error) {
 			}
 			return reply, classify(event.Error.Data.StatusCode, cmp.Or(event.Error.Data.Message, event.Error.Name))
 		}
+	}
+	if result.ExitCode != 0 {
+		return reply, crashed(result)
 	}
 	return reply, err
 }

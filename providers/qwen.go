@@ -41,7 +41,10 @@ type qwenEvent struct {
 	Type, Model, Result string
 	IsError             bool `json:"is_error"`
 	Error               struct{ Message string }
-	Usage               tokenUsage
+	Usage               struct {
+		tokenUsage
+		CacheRead int `json:"cache_read_input_tokens"`
+	}
 }
 
 func readQwen(result proc.Result) (reply Reply, err error) {
@@ -51,10 +54,11 @@ func readQwen(result proc.Result) (reply Reply, err error) {
 		if event.Type != "result" {
 			continue
 		}
-		reply.InputTokens, reply.OutputTokens = event.Usage.Input, event.Usage.Output
+		reply.InputTokens, reply.OutputTokens, reply.CacheReadTokens = event.Usage.Input, event.Usage.Output, event.Usage.CacheRead
 		if event.IsError || result.ExitCode != 0 {
 			failure := classifyWords(cmp.Or(event.Error.Message, event.Result))
-			failure.retried = true
+			// It has already spent over a minute on a status that may pass.
+			failure.retried = failure.status != 0 || failure.Failure == RateLimit
 			return reply, failure
 		}
 		reply.Text, err = event.Result, nil
