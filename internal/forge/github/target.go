@@ -82,7 +82,7 @@ func remoteRepo(remote, apiHost string) (string, error) {
 	site, repo := forge.SplitRemote(remote)
 	switch {
 	case site == "":
-		return "", errors.New("cannot tell which repository is meant: pass --repo OWNER/NAME to prr post, or set GITHUB_REPOSITORY")
+		return "", errors.New("cannot tell which repository is meant: add a git remote named origin, or set GITHUB_REPOSITORY to OWNER/NAME (prr post also takes --repo)")
 	case !strings.EqualFold(site, strings.TrimPrefix(apiHost, "api.")):
 		return "", fmt.Errorf("the git remote is on %q, and prr would go to %s: set GITHUB_API_URL for GitHub Enterprise or GITLAB_HOST for GitLab, "+
 			"or pass --api-url to prr post", site, apiHost)
