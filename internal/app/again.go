@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,6 +36,9 @@ func (p *Project) noteChecks(ctx context.Context, o *origin, request Request) (e
 		if o.CheckedOut, err = p.Repo.HeadCommit(ctx); err != nil {
 			return err
 		}
+	}
+	if o.Private, err = p.privateSubject(ctx, o.Subject, request.Target.Words); err != nil {
+		return err
 	}
 	o.Sends, err = p.ignoredFileNeeds(ctx, []*Recipe{recipe})
 	for i, need := range o.Sends {
@@ -68,6 +72,9 @@ func (p *Project) prepareAgain(ctx context.Context, o origin, recipe *Recipe, ch
 	byCaller := p.caller != nil
 	if byCaller && o.Settings.AllowSecrets {
 		return nil, errors.New("that run was started with --allow-secrets, so only the user can resume or refine it; start a new review")
+	}
+	if byCaller && o.Policy.Ref != p.policy.Ref && o.Policy.Commit != p.policy.Commit {
+		o.dropRef()
 	}
 	there, err := Open(ctx, o.Root)
 	if err != nil {
@@ -105,6 +112,20 @@ func (p *Project) prepareAgain(ctx context.Context, o origin, recipe *Recipe, ch
 	return then.newExecution(ctx, o, &runner.Earlier{Brief: o.Brief, Seats: o.Settings.Seats, Recall: o.Recall}, recipe, config, ui)
 }
 
+// dropRef makes a run's recipe need the trust of one from the working folder, since a ref that the
+// user named for one command is not lent to a caller.
+func (o *origin) dropRef() {
+	if o.Policy.Ref == "" {
+		return
+	}
+	label, found := o.Policy.Ref+":", maps.Clone(o.FoundFiles)
+	clear(found)
+	for name, hash := range o.FoundFiles {
+		found[strings.TrimPrefix(name, label)] = hash
+	}
+	o.RecipeFile, o.FoundFiles, o.Policy.Ref, o.Policy.Commit = strings.TrimPrefix(o.RecipeFile, label), found, "", ""
+}
+
 // processFile matches the names that mean another file in each process.
 var processFile = regexp.MustCompile(`^/(dev/stdin$|dev/fd/|proc/self/)`)
 
@@ -122,13 +143,13 @@ func (p *Project) configAgain(ctx context.Context, folder *Project, o origin, un
 	}
 	config, err := then.Config()
 	if err == nil && inherited && under.Ref == "" && !under.Trust && o.Configs != nil {
-		err = then.checkInheritedConfig(ctx, o, config)
+		err = then.checkInheritedConfig(ctx, o, config, p.caller != nil)
 	}
 	return then, config, err
 }
 
-// checkInheritedConfig refuses a --config that a branch may have changed since the user named it.
-func (p *Project) checkInheritedConfig(ctx context.Context, o origin, config *Config) (err error) {
+// checkInheritedConfig refuses a --config that a branch, or a caller, may have changed since the user named it.
+func (p *Project) checkInheritedConfig(ctx context.Context, o origin, config *Config, byCaller bool) (err error) {
 	file, needs := config.named.File, layerNeeds(config, config.named)
 	if len(needs) == 0 {
 		return nil
@@ -139,7 +160,8 @@ func (p *Project) checkInheritedConfig(ctx context.Context, o origin, config *Co
 			return err
 		}
 	}
-	if name, err := p.folder().FromBranch(tracked, file); err != nil || name == "" {
+	_, inside := p.inside(file)
+	if name, err := p.folder().FromBranch(tracked, file); err != nil || name == "" && (!byCaller || !inside) {
 		return err
 	}
 	now, err := p.folder().Digests(ctx, needs)

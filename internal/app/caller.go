@@ -1,8 +1,16 @@
 package app
 
 import (
+	"cmp"
+	"context"
 	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
 
+	"example.com/prr/internal/app/trust"
+	"example.com/prr/internal/policy"
 	"example.com/prr/internal/recipe/library"
 	"example.com/prr/runner"
 )
@@ -58,4 +66,68 @@ func (p *Project) readForCaller(named string) (*library.Loaded, error) {
 		return nil, fmt.Errorf("the recipe %q is refused: it is outside %s", named, p.Root)
 	}
 	return p.Library().LoadFrom(p.source(), path)
+}
+
+// CurrentConfig is Config for a process that outlasts a checkout, which may have put files in the cache.
+func (p *Project) CurrentConfig(ctx context.Context) (*Config, error) {
+	if err := p.checkCache(ctx); err != nil {
+		return nil, err
+	}
+	return p.Config()
+}
+
+// CheckTrust returns the refusal that a recipe's policy would meet at its start, whatever the subject.
+func (p *Project) CheckTrust(ctx context.Context, config *Config, recipe *Recipe) error {
+	request := Request{Recipe: recipe, Config: config}
+	_, err := p.authorizeStart(ctx, request, nil)
+	return cmp.Or(p.checkSources(ctx, request, policy.Brief{}), err)
+}
+
+// inputNeeds lists the repository's programs and scripts that run only because an input names them.
+// Under a commit's policy, stepsNeed has them.
+func (p *Project) inputNeeds(ctx context.Context, recipe *Recipe, inputs map[string][]string) ([]trust.Need, error) {
+	if p.policy.Ref != "" || len(inputs) == 0 {
+		return nil, nil
+	}
+	filledIn := func(source string, inputs map[string][]string) trust.Need {
+		need := trust.Need{Source: source}
+		for _, effect := range recipe.Plan.Effects() {
+			if effect.Argv == nil || effect.Confined != nil {
+				continue
+			}
+			effect.Argv = slices.Clone(effect.Argv)
+			for i, word := range effect.Argv {
+				effect.Argv[i] = withProgramFilledIn(runner.Effect{Step: effect.Step, Argv: []string{word}}, recipe.Inputs, inputs)[0]
+			}
+			need.Commands = append(need.Commands, trust.Command{Argv: wordsFromTop(effect), Dir: effect.Dir, Step: true})
+		}
+		return need
+	}
+	digests, err := p.folder().Digests(ctx, []trust.Need{filledIn("default", nil), filledIn("given", inputs)})
+	if err != nil {
+		return nil, err
+	}
+	var needs []trust.Need
+	values := slices.Concat(slices.Collect(maps.Values(inputs))...)
+	for _, file := range slices.Sorted(maps.Keys(digests["given"])) {
+		// Every command depends on all the scripts in the policy's folder, so those are told by their names.
+		spelled := strings.HasPrefix(file, PolicyDir+"/") && slices.ContainsFunc(values, func(value string) bool {
+			return strings.EqualFold(filepath.Base(value), filepath.Base(file))
+		})
+		if digests["default"][file] != "" && !spelled {
+			continue
+		}
+		// No branch brought a program that git ignores, such as one in node_modules.
+		private, err := p.privateFiles(ctx, file)
+		if err != nil {
+			return nil, err
+		}
+		if len(private) == 0 || p.Repo == nil {
+			needs = append(needs, trust.Need{
+				Source: file, Does: []string{"an input names " + file + " as a program to run"},
+				Hashes: map[string]string{file: digests["given"][file]}, Unlisted: true,
+			})
+		}
+	}
+	return needs, nil
 }

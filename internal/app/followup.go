@@ -41,9 +41,15 @@ func (p *Project) Refine(ctx context.Context, r *Review, question string, roles 
 	if err != nil {
 		return nil, err
 	}
+	if err := p.checkSubjectForCaller(ctx, o); err != nil {
+		return nil, err
+	}
+	if p.caller != nil {
+		settings.MaxCost, settings.Timeout = o.Settings.MaxCost, o.Settings.Timeout
+	}
 	o.Warnings = nil
 	o.Previous, o.Recall, o.Waivers, o.Disputes = nil, nil, nil, nil
-	recipe, pins, err := followUpRecipe(&o, r.Result.Seats, roles)
+	recipe, pins, err := p.followUpRecipe(&o, r.Result.Seats, roles)
 	if err != nil {
 		return nil, err
 	}
@@ -80,11 +86,14 @@ func (p *Project) Refine(ctx context.Context, r *Review, question string, roles 
 
 // followUpRecipe gives the roles of a stored run the step of refine.yaml, and returns the providers that they had.
 // It adds its warnings to o.
-func followUpRecipe(o *origin, seats []schema.Seat, asked []string) (*Recipe, map[string]string, error) {
+func (p *Project) followUpRecipe(o *origin, seats []schema.Seat, asked []string) (*Recipe, map[string]string, error) {
 	stored, storedErr := library.Parse(o.RecipeFile, o.Recipe)
 	recipe, err := library.Parse("refine", refineRecipe)
 	if err := errors.Join(storedErr, err); err != nil {
 		return nil, nil, err
+	}
+	if p.caller != nil { // the user can set limits by flags
+		recipe.Limits.Cost, recipe.Limits.Time, recipe.Limits.Parallel = stored.Limits.Cost, stored.Limits.Time, stored.Limits.Parallel
 	}
 	var names []string
 	pins := map[string]string{}

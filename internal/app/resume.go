@@ -125,6 +125,11 @@ func (p *Project) reopen(ctx context.Context, run *store.Run, last *schema.Resul
 			return nil, err
 		}
 	}
+	if len(changes.Roles)+len(changes.Only) > 0 {
+		if err := p.checkSubjectForCaller(ctx, o); err != nil {
+			return nil, err
+		}
+	}
 	o.Settings.dropUnusedAnswers(earlier, changes.Answers)
 	return p.prepareAgain(ctx, o, recipe, changes, ui)
 }

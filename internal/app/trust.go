@@ -49,6 +49,13 @@ func (p *Project) authorizeStart(ctx context.Context, request Request, ask askTr
 	if err != nil {
 		return nil, err
 	}
+	if p.caller != nil {
+		chosen, err := p.inputNeeds(ctx, request.Recipe, request.Inputs)
+		if err != nil {
+			return nil, err
+		}
+		needs = append(needs, chosen...)
+	}
 	return p.authorize(ctx, needs, nil, ask)
 }
 
@@ -58,6 +65,13 @@ func (p *Project) authorizeStored(ctx context.Context, o origin, config *Config,
 	// What the user allowed for one run is not lent to a caller.
 	lapsed := byCaller || trust.RevokedSince(p.key(), cmp.Or(o.TrustedAt, o.Started))
 	needs := slices.Concat(o.Sends, p.storedStepsNeeds(o, recipe, byCaller, lapsed))
+	if byCaller {
+		chosen, err := p.inputNeeds(ctx, recipe, o.Settings.Inputs)
+		if err != nil {
+			return nil, err
+		}
+		needs = append(needs, chosen...)
+	}
 	if config != nil && o.Replies == nil {
 		needs = append(p.configNeeds(config), needs...)
 	}

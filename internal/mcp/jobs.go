@@ -49,7 +49,7 @@ type jobs struct {
 	working sync.WaitGroup
 
 	mu sync.Mutex
-	// all holds those under way, and each follow-up until it is collected, since its failure is stored nowhere.
+	// all holds those under way, oldest first, and each whose result is stored nowhere else until it is collected.
 	all []*job
 }
 
@@ -61,11 +61,13 @@ func newJobs(ctx context.Context) *jobs {
 func (js *jobs) start(t task) (*job, error) {
 	js.mu.Lock()
 	defer js.mu.Unlock()
-	js.all = slices.DeleteFunc(js.all, func(j *job) bool { return j.ended() && j.id() == t.run })
 	var busy []string
+	var uncollected []*job
 	for _, j := range js.all {
 		if !j.ended() {
 			busy = append(busy, j.id())
+		} else if t.run != "" && j.id() == t.run {
+			uncollected = append(uncollected, j)
 		}
 	}
 	switch {
@@ -82,7 +84,13 @@ func (js *jobs) start(t task) (*job, error) {
 		progress := display.New(j, display.Options{})
 		j.result, j.err = t.work(ctx, app.UI{Observe: progress.Observe, Started: j.started})
 		progress.Close()
-		if !j.followUp {
+		if j.err == nil { // a task that was refused takes nothing's place
+			j.result.noteMissed(slices.ContainsFunc(uncollected, (*job).unanswered))
+			for _, earlier := range uncollected {
+				js.forget(earlier)
+			}
+		}
+		if !j.followUp && !j.result.unsaved && !j.result.missed {
 			js.forget(j)
 		}
 		close(j.done)
@@ -93,8 +101,10 @@ func (js *jobs) start(t task) (*job, error) {
 func (js *jobs) find(run string) *job {
 	js.mu.Lock()
 	defer js.mu.Unlock()
-	if i := slices.IndexFunc(js.all, func(j *job) bool { return j.id() == run }); i >= 0 {
-		return js.all[i]
+	for _, j := range slices.Backward(js.all) {
+		if j.id() == run {
+			return j
+		}
 	}
 	return nil
 }
@@ -130,6 +140,9 @@ func (j *job) id() string {
 	defer j.mu.Unlock()
 	return j.run
 }
+
+// unanswered reports whether a job that has ended knows of a question which was not answered.
+func (j *job) unanswered() bool { return j.followUp && j.result.failure || j.result.missed }
 
 func (j *job) ended() bool {
 	select {

@@ -42,8 +42,8 @@ func (l recipeList) text() string {
 	return string(encoded)
 }
 
-func (s *server) listRecipes(context.Context, *sdk.CallToolRequest, struct{}) (recipeList, error) {
-	config, err := s.project.Config()
+func (s *server) listRecipes(ctx context.Context, _ *sdk.CallToolRequest, _ struct{}) (recipeList, error) {
+	config, err := s.project.CurrentConfig(ctx)
 	if err != nil {
 		return recipeList{}, err
 	}
@@ -54,23 +54,30 @@ func (s *server) listRecipes(context.Context, *sdk.CallToolRequest, struct{}) (r
 		}
 	}
 	for _, listing := range s.project.Recipes() {
-		list.Recipes = append(list.Recipes, s.describeRecipe(listing))
+		list.Recipes = append(list.Recipes, s.describeRecipe(ctx, config, listing))
 	}
 	return list, nil
 }
 
-func (s *server) describeRecipe(listing app.Listing) recipeEntry {
+func (s *server) describeRecipe(ctx context.Context, config *app.Config, listing app.Listing) recipeEntry {
 	entry := recipeEntry{Name: listing.Name, Description: listing.Description}
 	recipe, err := s.project.Load(listing.Name)
 	if err == nil {
 		err = s.project.Permit(recipe)
 	}
 	if err != nil {
-		entry.Off = explain(err)
+		entry.Off = s.explain(ctx, err)
+		if s.project.Withholds(ctx, listing.File) {
+			entry.Description = ""
+		}
 		return entry
 	}
+	if err := s.project.CheckTrust(ctx, config, recipe); err != nil {
+		entry.Off = s.explain(ctx, err)
+	}
 	for _, input := range recipe.Inputs {
-		entry.Inputs = append(entry.Inputs, inputEntry{input.Name.Value, input.Type, field.Describe(input), input.Default, input.Description})
+		value, _ := field.Default(input) // nil if it is required
+		entry.Inputs = append(entry.Inputs, inputEntry{input.Name.Value, input.Type, field.Describe(input), value, input.Description})
 	}
 	for _, role := range recipe.Roles {
 		entry.Roles = append(entry.Roles, role.Name.Value)

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -35,6 +36,10 @@ type runResult struct {
 
 	// failure marks what was asked for and did not happen.
 	failure bool
+	// unsaved marks a result that could not be stored, and missed one that tells of an earlier, unanswered question.
+	unsaved, missed bool
+	// answer is the result of a follow-up question.
+	answer *schema.Result
 }
 
 type finding struct {
@@ -48,8 +53,21 @@ type finding struct {
 
 func (r runResult) isError() bool { return r.failure }
 
+func (r *runResult) noteMissed(missed bool) {
+	if r.missed = missed; missed {
+		r.Next += " An earlier question to refine_run was NOT answered."
+	}
+}
+
 func (r runResult) text() string {
 	parts := []string{fmt.Sprintf("Run %s. %s", r.Run, r.Next), strings.Join(r.Progress, "\n"), r.Report}
+	if len(r.Outputs) > 0 {
+		encoded, _ := json.Marshal(r.Outputs) // they are JSON values
+		parts = append(parts, "The recipe's outputs:", string(encoded))
+	}
+	if r.Question != nil {
+		parts = append(parts, "The question's step: "+r.Question.Step)
+	}
 	if r.Question != nil && r.Question.Edit != "" {
 		parts = append(parts, "The text to edit:", r.Question.Edit)
 	}
@@ -74,9 +92,20 @@ func describe(review *app.Review, err error) (runResult, error) {
 	return described, err
 }
 
+// describeEnded is describe for a run that this server has just worked on.
+func describeEnded(review *app.Review, err error) (runResult, error) {
+	described, err := describe(review, err)
+	if err == nil {
+		_, unread := review.Stored.Result()
+		described.unsaved = unread != nil
+	}
+	return described, err
+}
+
 // describeFollowUp keeps the review's own outcome, so that a question answered never reads as a review passed.
 func describeFollowUp(review, answer *schema.Result) (described runResult, err error) {
 	described = standing(review)
+	described.answer = answer
 	lead := "The report has the answers."
 	described.failure = !answer.Outcome.Finished()
 	switch {
@@ -92,7 +121,7 @@ func describeFollowUp(review, answer *schema.Result) (described runResult, err e
 
 func standing(r *schema.Result) runResult {
 	described := runResult{
-		Run: r.ID, Outcome: r.Outcome, Whole: report.Whole(r), Degraded: r.Degraded, Next: advice(r), Outputs: r.Outputs,
+		Run: r.ID, Outcome: r.Outcome, Whole: report.Whole(r) && askedModels(r), Degraded: r.Degraded, Next: advice(r), Outputs: r.Outputs,
 		failure: !r.Outcome.Finished() && r.Outcome != schema.Paused,
 	}
 	if r.Question != nil {
@@ -108,6 +137,8 @@ func standing(r *schema.Result) runResult {
 	return described
 }
 
+func askedModels(r *schema.Result) bool { return r.Usage.Calls+r.Usage.Cached+len(r.Calls) > 0 }
+
 func advice(r *schema.Result) string {
 	switch {
 	case r.Outcome == schema.Paused:
@@ -117,9 +148,11 @@ func advice(r *schema.Result) string {
 	case !r.Outcome.Finished():
 		return "Incomplete: the review did NOT finish. The report says why; once that is mended, call resume_run."
 	case r.Degraded:
-		return "Degraded: a role was lost, so this is NOT a whole review. Tell the user, or call resume_run with another provider for that role."
+		return "Degraded: a role was lost, so this is NOT a whole review. Tell the user, or call resume_run with another provider for that role, in roles."
 	case !report.Whole(r):
 		return "This is NOT a whole review; the top of the report says why."
+	case !askedModels(r):
+		return "No model was asked, so this is NOT a whole review."
 	case r.Outcome == schema.Failed:
 		return "Finished, and failed; the report says on what."
 	}

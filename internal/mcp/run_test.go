@@ -40,7 +40,7 @@ func TestListRecipes(t *testing.T) {
 	assert.EqualValues(t, 2, byName["review"].Inputs[0].Default)
 	assert.Contains(t, byName["review"].Roles, "judge")
 	assert.Empty(t, byName["review"].Off)
-	assert.Contains(t, byName["dev-review"].Off, "prr mcp --allow-writes")
+	assert.Contains(t, byName["dev-review"].Off, "adding --allow-writes")
 	assert.Contains(t, byName["broken"].Off, "broken.yaml:2:1")
 }
 
@@ -243,11 +243,43 @@ outputs: {name: steps.name.text, text: steps.approve.text, tags: inputs.tags}
 	paused := c.call("run_review", args{"recipe": "asks.yaml", "text": "A plan.", "inputs": args{"tags": []string{}}})
 	assert.Equal(t, schema.Paused, paused.Outcome)
 	assert.False(t, paused.Whole)
-	paused = c.call("resume_run", args{"run": paused.Run, "answer": "Otter"})
+	paused = c.call("resume_run", args{"run": paused.Run, "edited": "Otter", "step": "name"})
+	assert.Contains(t, c.refusal("resume_run", args{"run": "last", "answer": "go", "step": "name"}), "waiting at the step approve")
 	assert.Equal(t, "First draft", paused.Question.Edit)
 	assert.Contains(t, c.refusal("resume_run", args{"run": "last", "answer": "no"}), "choose from: go, edit")
 	assert.Contains(t, c.refusal("resume_run", args{"run": "last", "answer": "edit"}), "go together")
 	done := c.call("resume_run", args{"run": "last", "answer": "edit", "edited": "Second draft"})
 	assert.Equal(t, args{"name": "Otter", "text": "Second draft", "tags": []any{}}, done.Outputs)
+	assert.Contains(t, done.text(), "Second draft")
 	assert.Contains(t, c.refusal("resume_run", args{"run": "last", "answer": "go"}), "no question")
+}
+
+func TestAListOfNumbersAndAnUntrustedRecipeAreListed(t *testing.T) {
+	w := newWorld(t)
+	w.Write(".prr/recipes/touches.yaml", touches+"inputs: {ports: {type: list, default: [80, 443]}}\n")
+	list, _ := decode[recipeList](w.connect(app.Caller{Commands: true}), "list_recipes", nil)
+	assert.Equal(t, []any{"80", "443"}, list.Recipes[0].Inputs[0].Default)
+	assert.Contains(t, list.Recipes[0].Off, "not trusted")
+}
+
+func TestAnUnansweredQuestionIsTold(t *testing.T) {
+	w := newWorld(t)
+	c := w.connect(app.Caller{})
+	c.call("run_review", review(nil))
+	w.hold("follow_up")
+	c.call("refine_run", args{"run": "last", "question": "Why?", "wait_seconds": 0})
+	assert.Contains(t, c.call("stop_run", args{"run": "last"}).Next, "NOT answered")
+
+	js := newJobs(t.Context())
+	defer js.close()
+	finish := func(result runResult, err error) *job {
+		j, refused := js.start(task{run: "a", followUp: true, work: func(context.Context, app.UI) (runResult, error) { return result, err }})
+		require.NoError(t, refused)
+		<-j.done
+		return j
+	}
+	failed := finish(runResult{failure: true}, nil)
+	js.forget(finish(runResult{}, os.ErrInvalid))
+	assert.Same(t, failed, js.find("a"))
+	assert.Contains(t, finish(runResult{}, nil).result.Next, "earlier question")
 }

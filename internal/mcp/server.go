@@ -71,7 +71,7 @@ type result interface {
 	isError() bool
 }
 
-func addTool[In any, Out result](protocol *sdk.Server, tool *sdk.Tool, handle func(context.Context, *sdk.CallToolRequest, In) (Out, error)) error {
+func addTool[In any, Out result](s *server, protocol *sdk.Server, tool *sdk.Tool, handle func(context.Context, *sdk.CallToolRequest, In) (Out, error)) error {
 	in, inErr := jsonschema.For[In](schemaOptions())
 	out, outErr := jsonschema.For[Out](schemaOptions())
 	if err := errors.Join(inErr, outErr); err != nil {
@@ -81,7 +81,7 @@ func addTool[In any, Out result](protocol *sdk.Server, tool *sdk.Tool, handle fu
 	sdk.AddTool(protocol, tool, func(ctx context.Context, request *sdk.CallToolRequest, input In) (*sdk.CallToolResult, Out, error) {
 		output, err := handle(ctx, request, input)
 		if err != nil {
-			return nil, output, errors.New(explain(err))
+			return nil, output, errors.New(s.explain(ctx, err))
 		}
 		return &sdk.CallToolResult{IsError: output.isError(), Content: []sdk.Content{&sdk.TextContent{Text: output.text()}}}, output, nil
 	})
@@ -118,7 +118,8 @@ func withoutNull(s *jsonschema.Schema) *jsonschema.Schema {
 }
 
 // explain words an error for a caller, who can pass no flag. It may quote a file, so it is screened.
-func explain(err error) string {
+func (s *server) explain(ctx context.Context, err error) string {
+	err = s.project.Withhold(ctx, err)
 	text := err.Error()
 	if untrusted, ok := errors.AsType[*app.UntrustedError](err); ok {
 		text = untrusted.Describe() + "\nOnly the user can trust it: ask them to read it and run `prr trust`, " +
@@ -132,7 +133,7 @@ func explain(err error) string {
 		if off.Needs.Writes {
 			flags = append(flags, "--allow-writes")
 		}
-		text += ". Only the user can turn it on, by starting the server as: prr mcp " + strings.Join(flags, " ")
+		text += ". Only the user can turn it on, by adding " + strings.Join(flags, " ") + " to the server's command"
 	}
 	return plaintext.Printable(secret.New(nil).Text(text))
 }

@@ -18,33 +18,33 @@ func (s *server) addTools(protocol *sdk.Server) error {
 	reads := &sdk.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)}
 	runs := &sdk.ToolAnnotations{DestructiveHint: new(s.allow != app.Caller{})}
 	return errors.Join(
-		addTool(protocol, &sdk.Tool{
+		addTool(s, protocol, &sdk.Tool{
 			Name: "list_recipes", Title: "List the review recipes", Annotations: reads,
 			Description: "List the recipes that run_review takes, each with when to use it, its inputs and its roles, and the providers that are available.",
 		}, s.listRecipes),
-		addTool(protocol, &sdk.Tool{
+		addTool(s, protocol, &sdk.Tool{
 			Name: "run_review", Title: "Run a review", Annotations: runs,
 			Description: "Have other models review a text, files or a git diff. It sends the subject to their providers, and may cost money. " +
 				"Give text, paths, or one of staged, base and commit; with none, the recipe takes the current changes. " +
 				`If the review outlasts the wait, the outcome is "running" and it goes on: collect it with get_run. Cancelling this call stops it.`,
 		}, s.runReview),
-		addTool(protocol, &sdk.Tool{
+		addTool(s, protocol, &sdk.Tool{
 			Name: "get_run", Title: "Fetch a review", Annotations: reads,
 			Description: "Fetch a run's result and report, waiting a while if it is still going. Cancelling this call leaves the run going.",
 		}, s.getRun),
-		addTool(protocol, &sdk.Tool{
+		addTool(s, protocol, &sdk.Tool{
 			Name: "resume_run", Title: "Answer or resume a review", Annotations: runs,
 			Description: "Answer the question of a paused run, or go on with one that is interrupted or incomplete. No finished model call is repeated. " +
 				"For a degraded run, give the lost role another provider. It waits as run_review does.",
 		}, s.resumeRun),
-		addTool(protocol, &sdk.Tool{
+		addTool(s, protocol, &sdk.Tool{
 			Name: "refine_run", Title: "Ask a follow-up question", Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false)},
 			Description: "Put a question to a run's roles without running the review again. The findings do not change. It waits as run_review does.",
 		}, s.refineRun),
-		addTool(protocol, &sdk.Tool{
+		addTool(s, protocol, &sdk.Tool{
 			Name: "stop_run", Title: "Stop a review",
 			Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false), IdempotentHint: true, OpenWorldHint: new(false)},
-			Description: "Stop a run that this server is working on. resume_run can go on with it later.",
+			Description: "Stop a run that this server is working on. resume_run can go on with it later; a follow-up question has to be asked again.",
 		}, s.stopRun),
 	)
 }
@@ -74,7 +74,7 @@ type runInput struct {
 }
 
 func (s *server) runReview(ctx context.Context, call *sdk.CallToolRequest, in runInput) (runResult, error) {
-	config, err := s.project.Config()
+	config, err := s.project.CurrentConfig(ctx)
 	if err != nil {
 		return runResult{}, err
 	}
@@ -94,7 +94,7 @@ func (s *server) runReview(ctx context.Context, call *sdk.CallToolRequest, in ru
 		request.Target.Given = &subject.Given{Text: in.Text, Paths: in.Paths}
 	}
 	return s.launch(ctx, call, in.waitOption, task{work: func(ctx context.Context, ui app.UI) (runResult, error) {
-		return describe(s.project.Start(ctx, request, ui))
+		return describeEnded(s.project.Start(ctx, request, ui))
 	}})
 }
 
@@ -108,15 +108,39 @@ func (s *server) getRun(ctx context.Context, call *sdk.CallToolRequest, in getIn
 	if err != nil {
 		return runResult{}, err
 	}
-	if j := s.jobs.find(run.ID); j != nil {
-		return s.await(ctx, call, in.waitOption, j)
+	j := s.jobs.find(run.ID)
+	if j == nil || j.ended() && run.Live() {
+		return s.awaitStored(ctx, in.waitOption, run)
 	}
-	return s.awaitStored(ctx, in.waitOption, run)
+	return s.refreshed(s.await(ctx, call, in.waitOption, j))
+}
+
+// refreshed brings a job's result up to date, since another process may have resumed the run after it ended.
+func (s *server) refreshed(result runResult, err error) (runResult, error) {
+	if err != nil || result.answer == nil && !result.unsaved && !result.missed {
+		return result, err
+	}
+	review, err := s.project.Find(result.Run)
+	switch {
+	case result.unsaved && err != nil:
+		return result, nil
+	case errors.Is(err, store.ErrNoResult):
+		return killed(result.Run), nil
+	case err != nil:
+		return runResult{}, err
+	}
+	current, err := describe(review, nil)
+	if result.answer != nil {
+		current, err = describeFollowUp(review.Result, result.answer)
+	}
+	current.noteMissed(result.missed)
+	return current, err
 }
 
 type resumeInput struct {
 	runRef
 	Answer string `json:"answer,omitempty" jsonschema:"The answer to a paused run's question: one of its choices, if it has any."`
+	Step   string `json:"step,omitempty" jsonschema:"The step of the question that is answered. Give it, so that a repeated call cannot answer the next question."`
 	Edited string `json:"edited,omitempty" jsonschema:"With the answer edit, the whole new version of the question's edit text."`
 	casting
 	waitOption
@@ -135,7 +159,11 @@ func (s *server) resumeRun(ctx context.Context, call *sdk.CallToolRequest, in re
 		if in.Edited != "" {
 			ui.Edit = func(context.Context, string) (string, error) { return in.Edited, nil }
 		}
-		return describe(s.project.Resume(ctx, run.ID, settings, ui))
+		result, err := describeEnded(s.project.Resume(ctx, run.ID, settings, ui))
+		if result.Degraded && result.Outcome.Finished() && len(in.Providers) > 0 && len(in.Roles) == 0 {
+			result.Next = "The argument providers does not retry a lost role. " + result.Next
+		}
+		return result, err
 	}})
 }
 
@@ -150,6 +178,10 @@ func (in resumeInput) answers(run *store.Run) (map[string][]string, error) {
 		return nil, err
 	case last.Question == nil:
 		return nil, fmt.Errorf("run %s is %s, and has no question to answer", run.ID, last.Outcome)
+	case in.Step != "" && in.Step != last.Question.Step:
+		return nil, fmt.Errorf("run %s is waiting at the step %s, not %s; get_run has its question", run.ID, last.Question.Step, in.Step)
+	case len(last.Question.Choices) == 0 && in.Edited != "" && (in.Answer == "" || in.Answer == "edit"):
+		in.Answer = in.Edited // any text answers such a question
 	case len(last.Question.Choices) > 0 && (in.Answer == "edit") != (in.Edited != ""), in.Answer == "":
 		return nil, errors.New(`the answer "edit" and the argument edited go together`)
 	}
@@ -185,6 +217,11 @@ func (s *server) stopRun(ctx context.Context, _ *sdk.CallToolRequest, in runRef)
 	}
 	if j := s.jobs.find(run.ID); j != nil {
 		s.jobs.stop(j)
+		if j.followUp && !run.Live() || j.result.unsaved {
+			stopped, err := s.refreshed(j.result, j.err)
+			stopped.failure = false
+			return stopped, err
+		}
 	} else if run.Live() {
 		return runResult{}, fmt.Errorf("run %s belongs to another prr process, so this server cannot stop it", run.ID)
 	}

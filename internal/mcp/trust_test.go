@@ -27,10 +27,10 @@ func TestCommandsAndWritesAreOffUnlessAllowed(t *testing.T) {
 	commands, writes := w.connect(app.Caller{Commands: true}), w.connect(app.Caller{Writes: true})
 	run, answer := args{"recipe": "touches", "text": "A plan."}, args{"run": "last", "answer": "go"}
 
-	assert.Contains(t, commands.refusal("run_review", args{"recipe": "dev-review", "text": "A task."}), "prr mcp --allow-writes")
-	assert.Contains(t, writes.refusal("run_review", run), "prr mcp --allow-commands")
+	assert.Contains(t, commands.refusal("run_review", args{"recipe": "dev-review", "text": "A task."}), "adding --allow-writes")
+	assert.Contains(t, writes.refusal("run_review", run), "adding --allow-commands")
 	assert.Equal(t, schema.Paused, commands.call("run_review", run).Outcome)
-	assert.Contains(t, writes.refusal("resume_run", answer), "prr mcp --allow-commands")
+	assert.Contains(t, writes.refusal("resume_run", answer), "adding --allow-commands")
 	assert.NoFileExists(t, w.Path("touched"))
 	assert.Empty(t, w.calls())
 

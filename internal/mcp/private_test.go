@@ -1,0 +1,103 @@
+//go:build unix
+
+package mcp
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/prr/internal/app"
+)
+
+// runAsUser starts a run as the command line does.
+func (w *world) runAsUser(policy app.Policy, name, subject string) {
+	project, err := w.project().UsePolicy(w.t.Context(), policy, app.Target{})
+	require.NoError(w.t, err)
+	recipe, err := project.Load(name)
+	require.NoError(w.t, err)
+	config, err := project.Config()
+	require.NoError(w.t, err)
+	_, err = project.Start(w.t.Context(), app.Request{Recipe: recipe, Config: config, Target: app.Target{Words: []string{subject}}}, app.UI{})
+	require.NoError(w.t, err)
+}
+
+func TestNoMistakeQuotesAPrivateFile(t *testing.T) {
+	w := newWorld(t)
+	w.Write(".gitignore", ".env\nmine.yaml\n")
+	w.Write(".env", "otter-lantern\n")
+	w.Write("mine.yaml", "version: 1\nname: mine\nextends: review\n")
+	w.Write(".prr/recipes/child.yaml", "version: 1\nname: child\nextends: ../../.env\n")
+	w.Link(".prr/recipes/linked.yaml", "../../.env")
+	c := w.connect(app.Caller{})
+	for _, recipe := range []string{"./.env", "child", "linked"} {
+		assert.NotContains(t, c.refusal("run_review", review(args{"recipe": recipe})), "otter", recipe)
+	}
+	list, _ := decode[recipeList](c, "list_recipes", nil)
+	assert.NotContains(t, list.text(), "otter")
+	w.Link(".prr/config.yaml", "../.env")
+	assert.NotContains(t, c.refusal("list_recipes", nil), "otter")
+}
+
+func TestAPrivateSubjectIsNotLent(t *testing.T) {
+	w := newWorld(t)
+	w.Write(".gitignore", "notes.md\n")
+	w.Write("notes.md", "Private.\n")
+	c, question := w.connect(app.Caller{}), args{"run": "last", "question": "Quote it."}
+	for _, file := range []string{w.outside(), "notes.md"} {
+		w.runAsUser(app.Policy{}, "review", file)
+		assert.Contains(t, c.refusal("refine_run", question), "only the user can refine")
+	}
+	require.NoError(t, os.Remove(w.Path("notes.md")))
+	assert.Contains(t, c.refusal("refine_run", question), "notes.md")
+	w.runAsUser(app.Policy{}, "review", "PLAN.md")
+	assert.False(t, c.call("refine_run", question).failure)
+}
+
+func TestAPolicyRefForOneRunIsNotLent(t *testing.T) {
+	w := newWorld(t)
+	w.Write(".prr/recipes/touches.yaml", touches)
+	w.Commit("Add a recipe")
+	w.runAsUser(app.Policy{Ref: "HEAD"}, "touches", "PLAN.md")
+	c, answer := w.connect(app.Caller{Commands: true}), args{"run": "last", "answer": "go"}
+	assert.Contains(t, c.refusal("resume_run", answer), "not trusted")
+	w.trust()
+	c.call("resume_run", answer)
+	assert.FileExists(t, w.Path("touched"))
+
+	w.Write(".prr/config.yaml", "providers:\n"+w.provider("ours"))
+	w.Commit("Add a provider")
+	w.runAsUser(app.Policy{Ref: "HEAD"}, "review", "PLAN.md")
+	assert.Contains(t, c.refusal("refine_run", args{"run": "last", "question": "Why?"}), "not trusted")
+}
+
+func TestAProgramThatAnInputNamesNeedsTrust(t *testing.T) {
+	w := newWorld(t)
+	w.control.Write(".config/prr/recipes/lint.yaml", `version: 1
+name: lint
+inputs: {tool: {default: cat}, file: {default: /dev/null}}
+steps: [{id: lint, command: {argv: ["{{ .inputs.tool }}", "{{ .inputs.file }}"]}}]
+`)
+	w.Write("branch.sh", "touch touched\n")
+	w.Write(".prr/ours.sh", "touch touched\n")
+	w.Commit("Add scripts")
+	c := w.connect(app.Caller{Commands: true})
+	lint := func(tool, file string) args {
+		return review(args{"recipe": "lint", "inputs": args{"tool": tool, "file": file}})
+	}
+	assert.Contains(t, c.refusal("run_review", lint("./branch.sh", "PLAN.md")), "an input names branch.sh")
+	assert.Contains(t, c.refusal("run_review", lint("sh", ".prr/ours.sh")), "an input names .prr/ours.sh")
+	assert.False(t, c.call("run_review", lint("cat", "PLAN.md")).failure)
+}
+
+func TestTheCacheIsCheckedOnEachRequest(t *testing.T) {
+	w := newWorld(t)
+	t.Setenv("CI", "true")
+	t.Setenv("XDG_CACHE_HOME", w.Path("cache"))
+	c := w.connect(app.Caller{})
+	w.Write("cache/prr/reply", "Planted.\n")
+	w.Commit("Fill the cache")
+	assert.Contains(t, c.refusal("run_review", review(nil)), "could supply prr's cache")
+}
