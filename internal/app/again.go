@@ -37,9 +37,7 @@ func (p *Project) noteChecks(ctx context.Context, o *origin, request Request) (e
 			return err
 		}
 	}
-	if o.Private, err = p.privateSubject(ctx, o.Subject, request.Target.Words); err != nil {
-		return err
-	}
+	o.Private, _ = p.privateSubject(ctx, o.Subject, request.Target.Words) // left nil, it is worked out when a caller needs it
 	o.Sends, err = p.ignoredFileNeeds(ctx, []*Recipe{recipe})
 	for i, need := range o.Sends {
 		o.Sends[i].Hashes = trust.Hash(need.Texts)

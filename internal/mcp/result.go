@@ -114,7 +114,7 @@ func describeFollowUp(review, answer *schema.Result) (described runResult, err e
 	case answer.Degraded:
 		lead = "Only some of the roles answered; the report says which did not."
 	}
-	described.Next = lead + " The review is as it was: " + described.Next
+	described.Next = lead + " The question did not change the review: " + described.Next
 	described.Report, err = markdown(answer)
 	return described, err
 }

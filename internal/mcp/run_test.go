@@ -283,3 +283,41 @@ func TestAnUnansweredQuestionIsTold(t *testing.T) {
 	assert.Same(t, failed, js.find("a"))
 	assert.Contains(t, finish(runResult{}, nil).result.Next, "earlier question")
 }
+
+func TestAFollowUpHasTheRecipesLimits(t *testing.T) {
+	w := newWorld(t)
+	w.Write("brief.yaml", "version: 1\nname: brief\nextends: review\nlimits: {time: 1s}\n")
+	c := w.connect(app.Caller{})
+	c.call("run_review", review(args{"recipe": "brief.yaml"}))
+	w.hold("follow_up")
+	assert.Contains(t, c.call("refine_run", args{"run": "last", "question": "Why?"}).Report, "limit of 1s")
+}
+
+func TestACollectedFollowUpHasTheReviewAsItIsNow(t *testing.T) {
+	w := newWorld(t)
+	c, other := w.connect(app.Caller{}), w.connect(app.Caller{})
+	w.control.Write("broken-beta", "")
+	require.Equal(t, schema.Incomplete, c.call("run_review", review(args{"providers": []string{"beta"}})).Outcome)
+	require.NoError(t, os.Remove(w.control.Path("broken-beta")))
+	w.hold("follow_up")
+	c.call("refine_run", args{"run": "last", "question": "Why?", "wait_seconds": 0})
+	w.release("follow_up")
+	require.Eventually(t, func() bool {
+		return strings.Contains(other.call("get_run", args{"run": "last"}).Report, "Why?")
+	}, longEnough, pollInterval)
+	other.call("resume_run", args{"run": "last"})
+	assert.True(t, c.call("get_run", args{"run": "last"}).Whole)
+}
+
+func TestALintersFindingsAloneAreNoWholeReview(t *testing.T) {
+	assert.False(t, standing(&schema.Result{Outcome: schema.Passed, Findings: []schema.Finding{{Title: "Unused"}}}).Whole)
+}
+
+func TestAResultThatWasNotSavedIsKept(t *testing.T) {
+	js := newJobs(t.Context())
+	defer js.close()
+	j, err := js.start(task{run: "a", work: func(context.Context, app.UI) (runResult, error) { return runResult{unsaved: true}, nil }})
+	require.NoError(t, err)
+	<-j.done
+	assert.Same(t, j, js.find("a"))
+}
