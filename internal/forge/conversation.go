@@ -161,7 +161,7 @@ func (c *Conversation) refuseNameless() {
 	for _, thread := range c.page.threads {
 		for _, comment := range thread.Comments {
 			if name, _, isWaiver := waiverIn(comment.Body); isWaiver && name == "" && thread.Path == "" {
-				c.refuse("", comment, "a waiver outside a finding's thread must name the finding")
+				c.refuse("", comment, "a waiver outside a finding's thread must name the finding. If it has a thread, reply there")
 			}
 		}
 	}

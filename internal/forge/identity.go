@@ -47,6 +47,8 @@ type entry struct {
 
 	// followed is set if Line is where the forge shows its thread now. Version 1 recorded no place.
 	followed bool
+	// Closed is set, in the summary, if it was closed or ignored when that was written.
+	Closed bool `json:"closed,omitempty"`
 }
 
 func (e entry) handle() string { return cmp.Or(e.Handle, e.Name) }

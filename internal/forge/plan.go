@@ -253,7 +253,7 @@ func mayStandFor(it *item, k *known) bool {
 	if it.closed() {
 		return !k.open()
 	}
-	return k.thread == nil || !k.thread.saysFixed() || mayMark(it, k)
+	return k.thread == nil || !k.thread.says(historyWords[schema.HistoryFixed]) || mayMark(it, k)
 }
 
 // mayMark reports whether a plain post may close or reopen a thread. That takes a history, and no word from the memory.

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"example.com/prr/internal/base/markdown"
-	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/output/report"
 	"example.com/prr/internal/review/memory"
 	"example.com/prr/schema"
@@ -15,7 +14,7 @@ import (
 const (
 	// maxBodyBytes keeps a comment within GitHub's 65,536 characters. GitLab takes more.
 	maxBodyBytes = 65_536
-	// maxListed and maxListBytes bound each list of findings in the summary.
+	// maxListed and maxListBytes bound the full lines of each list of findings in the summary.
 	maxListed    = 30
 	maxListBytes = 8000
 	// minReportBytes is kept for the verdict and the findings, whatever the lists hold.
@@ -47,7 +46,9 @@ func (u *update) summaryMarker() marker {
 		m.Head = u.pull.Head
 	}
 	for _, it := range u.items {
-		m.Findings = append(m.Findings, it.entry)
+		e := it.entry
+		e.Closed = it.closed()
+		m.Findings = append(m.Findings, e)
 	}
 	m.Findings = append(m.Findings, u.kept...)
 	// What no memory holds is named once, by the first review that is whole without it.
@@ -82,57 +83,78 @@ func (u *update) stillOwed(key string) bool {
 
 func (u *update) isNew(it *item) bool {
 	if it.closed() || it.finding.History == schema.HistoryCarried && u.conversation != nil {
-		return false
+		return u.reopened(it)
 	}
 	return !u.last.Partial && (it.known == nil || !it.known.listed) || it.finding.History == schema.HistoryNew && it.known == nil
+}
+
+// reopened reports whether an open finding was closed at the last review.
+func (u *update) reopened(it *item) bool {
+	c := u.conversation
+	return !it.closed() && c != nil && c.Previous != nil &&
+		slices.ContainsFunc(c.Previous.Findings, func(f schema.Remembered) bool { return f.ID == it.finding.ID && f.History.Closed() })
 }
 
 // justClosed reports whether a closed finding was open at the last review.
 func (u *update) justClosed(it *item) bool {
 	if u.conversation == nil || u.conversation.Previous == nil {
-		return it.known != nil && it.known.listed
+		return it.known != nil && it.known.listed && !it.known.Closed
 	}
 	return slices.ContainsFunc(u.conversation.Previous.Findings, func(f schema.Remembered) bool { return f.ID == it.finding.ID && !f.History.Closed() })
 }
 
-// lists is what follows the report. Each list has at most limit bytes of entries.
+// listing is a finding's line in a list, and a shorter one for when the list is long. Both are Markdown.
+type listing struct{ full, short string }
+
+// lists is what follows the report. limit bounds each list, as titled says.
 func (u *update) lists(limit int) string {
-	var unplaced, fresh, refused []string
-	closed := map[schema.History][]string{}
+	var unplaced, fresh, reopened, refused []listing
+	closed, closedEarlier := map[schema.History][]listing{}, map[schema.History][]listing{}
 	for _, it := range u.items {
 		f, title := it.finding, markdown.Inline(it.entry.Title)
-		if it.closed() {
-			why := markdown.Inline(plaintext.Line(f.Why, maxReasonChars+maxTitleChars))
-			closed[f.History] = append(closed[f.History], strings.TrimSuffix(title+": "+why, ": "))
-			continue
+		line, explained := listing{full: title}, listing{strings.TrimSuffix(title+": "+it.why(), ": "), title}
+		switch {
+		case it.closed() && u.justClosed(it):
+			closed[f.History] = append(closed[f.History], explained)
+		case it.closed():
+			closedEarlier[f.History] = append(closedEarlier[f.History], explained)
+		case u.reopened(it):
+			reopened = append(reopened, explained)
+		case u.isNew(it):
+			fresh = append(fresh, line)
 		}
-		if u.isNew(it) {
-			fresh = append(fresh, title)
+		if it.closed() {
+			continue
 		}
 		if u.conversation != nil {
 			for _, r := range u.conversation.refused {
 				if r.finding == f.ID {
-					refused = append(refused, title+": "+r.text())
+					refused = append(refused, listing{full: title + ": " + r.text()})
 				}
 			}
-			title += " (to waive it, comment " + markdown.Span("/prr ignore "+it.entry.handle()+" REASON") + ")"
+			command := markdown.Span("/prr ignore " + it.entry.handle() + " REASON")
+			line = listing{title + " (to waive it, comment " + command + ")", title + " (" + command + ")"}
 		}
 		if !it.started && it.thread() == nil {
-			unplaced = append(unplaced, title)
+			unplaced = append(unplaced, line)
 		}
 	}
-	if u.conversation != nil && len(unplaced) > 0 {
+	for history, lines := range closedEarlier {
+		closed[history] = append(closed[history], lines...)
+	}
+	if u.conversation != nil && len(u.result.Findings) > 0 {
 		for _, r := range u.conversation.refused {
 			if r.finding == "" {
-				refused = append(refused, r.text())
+				refused = append(refused, listing{full: r.text()})
 			}
 		}
 	}
-	list := func(label string, lines []string) string { return titled(label, lines, limit) }
+	list := func(label string, lines []listing) string { return titled(label, lines, limit) }
 	text := list("Not shown inline", unplaced) + list("Waived", closed[schema.HistoryWaived]) + list("Not waived", refused) +
 		list("Fixed", closed[schema.HistoryFixed]) + list("Withdrawn", closed[schema.HistoryWithdrawn])
 	if u.summary != nil || len(u.known) > 0 || u.foreign != "" && u.conversation != nil {
-		text += "\n\n### Since the last review\n\n" + u.changes() + list("New", fresh) + list("Gone: no longer raised", titles(u.gone)) +
+		text += "\n\n### Since the last review\n\n" + u.changes() + list("New", fresh) + list("Reopened", reopened) +
+			list("Gone: no longer raised", titles(u.gone)) +
 			list("Raised earlier, and not fully checked this time", titles(u.unseen))
 	}
 	return inert(text)
@@ -152,22 +174,27 @@ func (u *update) changes() string {
 	return fmt.Sprintf("%d new, %d gone.", s.New, s.Gone)
 }
 
-func titles(entries []entry) []string {
-	lines := make([]string, len(entries))
+func titles(entries []entry) []listing {
+	lines := make([]listing, len(entries))
 	for i, e := range entries {
-		lines[i] = markdown.Inline(e.Title)
+		lines[i].full = markdown.Inline(e.Title)
 	}
 	return lines
 }
 
-// titled lists lines of Markdown under a label, and counts those that are empty or do not fit.
-func titled(label string, lines []string, limit int) string {
+// titled lists lines under a label: in full up to limit bytes, and then in short up to twice that.
+// It counts those that are empty or do not fit.
+func titled(label string, lines []listing, limit int) string {
 	if len(lines) == 0 {
 		return ""
 	}
 	text, listed := "", 0
-	for _, line := range lines {
-		if line != "" && listed < maxListed && len(text)+len(line) < limit {
+	for _, l := range lines {
+		line, room := l.full, limit
+		if listed >= maxListed || len(text)+len(line) >= room {
+			line, room = l.short, 2*limit
+		}
+		if line != "" && len(text)+len(line) < room {
 			text += "\n- " + line
 			listed++
 		}

@@ -152,14 +152,21 @@ func (u *update) answer(ctx context.Context, it *item) error {
 			settles = max(settles, r.Comment)
 		}
 	}
-	if since := u.result.Since; since != nil && settles > settled {
+	if since := u.result.Since; since != nil && settles > 0 {
 		for _, a := range since.Answers {
-			if a.Finding == it.finding.ID {
+			if a.Finding != it.finding.ID {
+				continue
+			}
+			if a.History.Closed() && !it.finding.History.Closed() { // a later step reopened it
+				a.History, a.Text = schema.HistoryCarried, it.finding.Why
+			}
+			// After an interrupted post a dispute is heard again, and may go the other way.
+			if settles > settled || a.History != u.lastVerdict(thread) {
 				parts = append(parts, "**"+historyWords[a.History]+".** "+markdown.Inline(plaintext.Line(a.Text, maxTextChars)))
 			}
 		}
 	}
-	if it.entry.After > it.known.After && !it.adopted && !it.closed() {
+	if u.owesLapseNotice(it) {
 		parts = append(parts, lapsedText)
 	}
 	if len(parts) == 0 {
@@ -177,6 +184,34 @@ func (p *page) answeredIn(thread *findingThread) (answered, settled int64) {
 		}
 	}
 	return answered, settled
+}
+
+// answerSays reports whether a comment is an answer of prr's with a paragraph that starts so.
+func (p *page) answerSays(comment Comment, start string) bool {
+	return strings.HasPrefix(comment.Body, markerStart(answerKind, p.recipe)) && p.wrote(comment) && strings.Contains(comment.Body, "\n"+start)
+}
+
+// lastVerdict returns what prr last answered to a dispute in a thread, or "".
+func (p *page) lastVerdict(thread *findingThread) schema.History {
+	for _, comment := range slices.Backward(thread.Comments) {
+		for history, word := range historyWords {
+			if p.answerSays(comment, "**"+word+".**") {
+				return history
+			}
+		}
+	}
+	return ""
+}
+
+// owesLapseNotice reports whether an open finding's thread has a lapsed waiver that no notice follows.
+func (u *update) owesLapseNotice(it *item) bool {
+	comments := it.thread().Comments
+	i := slices.IndexFunc(comments, func(c Comment) bool {
+		_, _, isWaiver := waiverIn(c.Body)
+		return isWaiver && c.ID == it.entry.After
+	})
+	return i >= 0 && it.entry.After > it.entry.Adopted && !it.closed() &&
+		!slices.ContainsFunc(comments[i:], func(c Comment) bool { return u.answerSays(c, lapsedText) })
 }
 
 const lapsedText = "**Earlier waivers no longer count,** since this finding or its comment has changed. Read it again before you waive it."
@@ -212,7 +247,8 @@ func (u *update) mark(ctx context.Context, it *item) error {
 	thread := it.thread()
 	shown, changed := thread.entry(), it.closed() != thread.marker.Closed
 	outdated := u.conversation != nil && (!sameFacts(it.threadCopy(), shown.Open) || it.entry.After != shown.After)
-	if !changed && !outdated && !it.restated {
+	closedOtherwise := it.closed() && !thread.says(it.closingWord())
+	if !changed && !outdated && !closedOtherwise && !it.restated {
 		return nil
 	}
 	// This comes first, since once the comment is edited nothing would try it again.
@@ -235,16 +271,28 @@ func (u *update) mark(ctx context.Context, it *item) error {
 	return u.forge.Edit(ctx, thread.Thread, u.threadMarker(it, it.closed())+inert(text))
 }
 
-func (t *findingThread) saysFixed() bool {
-	return t.marker.Closed && strings.HasPrefix(afterParagraph(t.Comments[0].Body), "**"+historyWords[schema.HistoryFixed]+".**")
+// says reports whether a thread is closed with that word.
+func (t *findingThread) says(word string) bool {
+	return t.marker.Closed && strings.HasPrefix(afterParagraph(t.Comments[0].Body), "**"+word+".**")
+}
+
+func (it *item) closingWord() string {
+	if it.ignored {
+		return "Ignored"
+	}
+	return historyWords[it.finding.History]
 }
 
 func (it *item) closedText() string {
-	f := it.finding
+	why := it.why()
 	if it.ignored {
-		return "**Ignored.** The review's policy leaves this finding out."
+		why = "The review's policy leaves this finding out."
 	}
-	return strings.TrimSpace("**" + historyWords[f.History] + ".** " + markdown.Inline(plaintext.Line(f.Why, maxReasonChars+maxTitleChars)))
+	return strings.TrimSpace("**" + it.closingWord() + ".** " + why)
+}
+
+func (it *item) why() string {
+	return markdown.Inline(plaintext.Line(it.finding.Why, maxReasonChars+maxTitleChars))
 }
 
 func count[T any](all []T, matches func(T) bool) int {

@@ -8,7 +8,6 @@ import (
 )
 
 const (
-	minFence = 3
 	// codeIndent is the depth at which a line is code, or continues a paragraph, instead of starting a block.
 	codeIndent = 4
 	// Deeper lists and quotations, and wider tables, are shown as text: they take a parser minutes.
@@ -17,12 +16,13 @@ const (
 )
 
 var (
-	fenceOpening = pattern("^( *)(?:(```+)([^`]*)|(~~~+)(.*))$")
-	container    = pattern(`^[ \t]*(?:>|(?:[-+*]|\d+[.)])[ \t])`)
-	heading      = pattern(`^(#{1,4})(?:[ \t]|$)`)
-	underline    = pattern(`^([ \t>]*)(?:=+|-+)[ \t]*$`)
-	tableRule    = pattern(`^[ \t>|:-]*-[ \t|:-]*$`)
-	definition   = pattern(`^\[(?:\\.|[^\]\\])*(?:\]:|\\?$)`)
+	listMarker = pattern(`^[ \t]*(?:(?:[-+*]|\d+[.)])[ \t]+)+`)
+	checkbox   = pattern(`^\[[ xX]\][ \t]+`)
+	container  = pattern(`^[ \t]*(?:>|(?:[-+*]|\d+[.)])[ \t])`)
+	heading    = pattern(`^(#{1,4})(?:[ \t]|$)`)
+	underline  = pattern(`^([ \t>]*)(?:=+|-+)[ \t]*$`)
+	tableRule  = pattern(`^[ \t>|:-]*-[ \t|:-]*$`)
+	definition = pattern(`^\[(?:\\.|[^\]\\])*(?:\]:|\\?$)`)
 )
 
 // Block returns Markdown with its formatting kept and every fence closed, with no line feed after
@@ -30,15 +30,21 @@ var (
 func Block(text string) string {
 	lines := strings.Split(plaintext.Printable(text), "\n")
 	var out []string
+	margin := 0 // where the text of the open list item starts
 	for len(lines) > 0 {
 		var n int
+		afterBlank := len(out) == 0 || out[len(out)-1] == ""
 		switch {
 		case isBlank(lines[0]):
 			out, n = append(out, ""), 1
 		case opensFence(lines[0]):
+			margin = marginAfter(margin, lines[:1])
 			out, n = appendFence(out, lines)
+		case afterBlank && indentation(lines[0]) >= margin+codeIndent:
+			out, n = appendIndented(out, lines, margin)
 		default:
 			out, n = appendProse(out, lines)
+			margin = marginAfter(margin, lines[:n])
 		}
 		lines = lines[n:]
 	}
@@ -47,36 +53,15 @@ func Block(text string) string {
 
 func isBlank(line string) bool { return strings.Trim(line, " \t") == "" }
 
-func opensFence(line string) bool { return fenceOpening().MatchString(line) }
-
-// appendFence copies the fenced code that starts lines, and returns how many lines it took. Every
-// line gets the fence's indentation, so that the end of a list item cannot end the code early.
-func appendFence(out, lines []string) ([]string, int) {
-	match := fenceOpening().FindStringSubmatch(lines[0])
-	indent, fence, info := match[1], match[2]+match[4], match[3]+match[5]
-	if len(indent) >= codeIndent && len(out) > 0 && out[len(out)-1] != "" {
-		out = append(out, "")
-	}
-	var body []string
-	length, taken := len(fence), 1
-	for _, line := range lines[1:] {
-		taken++
-		depth, bare := leadingRun(line, ' '), strings.Trim(line, " \t")
-		if run := leadingRun(bare, fence[0]); run >= len(fence) && run == len(bare) {
-			if depth < len(indent)+codeIndent && line[depth] != '\t' {
-				break
-			}
-			length = max(length, run+1)
+// marginAfter follows the margin of list items through a run of lines.
+func marginAfter(margin int, lines []string) int {
+	margin = min(margin, indentation(lines[0]))
+	for _, line := range lines {
+		if marker := listMarker().FindString(line); marker != "" {
+			margin = indentation(marker) + len(strings.TrimLeft(marker, " \t"))
 		}
-		if line != "" && depth < len(indent) {
-			line = indent + line[depth:]
-		}
-		body = append(body, line)
 	}
-	fence = indent + strings.Repeat(fence[:1], length)
-	language, _, _ := strings.Cut(strings.TrimSpace(info), " ")
-	out = append(append(out, fence+safeLanguage(language)), body...)
-	return append(out, fence), taken
+	return margin
 }
 
 // appendProse escapes the lines up to the next blank line or fence, and returns how many there were.
@@ -84,14 +69,14 @@ func appendProse(out, lines []string) ([]string, int) {
 	if end := slices.IndexFunc(lines, func(line string) bool { return isBlank(line) || opensFence(line) }); end >= 0 {
 		lines = lines[:end]
 	}
-	inTable := slices.ContainsFunc(lines, func(line string) bool {
+	rule := slices.IndexFunc(lines, func(line string) bool {
 		return strings.ContainsAny(line, "|:") && tableRule().MatchString(line)
 	})
 	for i, line := range lines {
 		match := underline().FindStringSubmatch(line)
 		switch {
 		case match == nil || i == 0:
-			out = append(out, proseLine(line, inTable))
+			out = append(out, proseLine(line, rule >= 0 && i >= rule-1))
 		case strings.HasPrefix(line, "---"):
 			out = append(out, "", line)
 		default:
@@ -119,13 +104,21 @@ func proseLine(line string, inTable bool) string {
 		level := len(match[1])
 		rest = strings.Repeat("#", 5+level/3) + rest[level:]
 	}
-	if strings.HasPrefix(rest, "~~~") || startsDefinition(rest) {
+	if strings.HasPrefix(rest, "~~~") {
 		rest = `\` + rest
 	}
-	return prefix + prose(rest, inTable)
+	return prefix + prose(escapeDefinition(rest, ""), inTable)
 }
 
-// startsDefinition reports whether a link's definition, whose label may go on for lines, could start here.
-func startsDefinition(line string) bool {
-	return strings.HasPrefix(line, "[") && definition().MatchString(line)
+// escapeDefinition keeps a line from starting a link's definition, whose label may go on for lines,
+// even if next is put after it. GitHub takes a task's checkbox off before it looks for one.
+func escapeDefinition(line, next string) string {
+	if !strings.HasPrefix(line, "[") {
+		return line
+	}
+	box := checkbox().FindString(line)
+	if rest := line[len(box):]; definition().MatchString(rest + next) {
+		return box + `\` + rest
+	}
+	return line
 }

@@ -11,6 +11,8 @@ import (
 // A label is a word in capitals and a colon at the start of a line, as in "VERDICT: APPROVED". Scripts match such lines.
 var label = pattern(`(?m)^([A-Z][A-Z0-9_-]+):`)
 
+var labelWord = pattern(`[A-Z0-9_-]+:`)
+
 // HasLabel reports whether a line of text starts with a label.
 func HasLabel(text string) bool { return label().MatchString(text) }
 
@@ -21,7 +23,7 @@ func SplitLabels(text string) string { return label().ReplaceAllString(text, "${
 func SplitLastLabel(rendered, template string) string {
 	text := strings.TrimRightFunc(plaintext.Printable(rendered), unicode.IsSpace)
 	line := strings.TrimSpace(text[strings.LastIndexByte(text, '\n')+1:])
-	if name := label().FindString(line); name == "" || strings.Contains(template, name) {
+	if name := label().FindString(line); name == "" || slices.Contains(labelWord().FindAllString(template, -1), name) {
 		return rendered
 	}
 	return strings.TrimSuffix(text, line) + SplitLabels(line)

@@ -25,14 +25,15 @@ var (
 	blockStart   = pattern(`^(?:#{1,6}(?: |$)|>|[-+*](?: |$)|~~~|[-=*_ |:]+$)`)
 	listNumber   = pattern(`^(\d+)([.)](?: |$))`)
 	languageName = pattern(`^[\w+#.-]*$`)
-	// GitHub draws these, or offers to commit them, instead of showing them.
-	activeLanguage = pattern(`(?i)^(?:suggestion|mermaid|geojson|topojson|stl|math)`)
+	// GitHub or GitLab draws these, runs them or offers to commit them, instead of showing them.
+	activeLanguage = pattern(`(?i)^(?:suggestion|mermaid|geojson|topojson|stl|math|glql|(?:c4)?plantuml|(?:block|seq|act|nw|packet|rack)diag|` +
+		`bpmn|bytefield|d2|dbml|diagramsnet|ditaa|erd|excalidraw|graphviz|nomnoml|pikchr|structurizr|svgbob|symbolator|tikz|umlet|vega|wavedrom|wireviz)`)
 )
 
 // Inline returns text as one line that starts no block. Code spans and emphasis are kept.
 func Inline(text string) string {
-	line := oneLine(text)
-	if blockStart().MatchString(line) || startsDefinition(line) {
+	line := escapeDefinition(oneLine(text), ":") // callers join a title to what follows with a colon
+	if blockStart().MatchString(line) {
 		line = `\` + line
 	}
 	return Defuse(prose(listNumber().ReplaceAllString(line, `$1\$2`), false))

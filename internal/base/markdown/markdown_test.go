@@ -60,6 +60,47 @@ func TestBlockChangesLittle(t *testing.T) {
 	}
 }
 
+func TestCodeStaysCode(t *testing.T) {
+	for _, c := range [][2]string{
+		{"1. ```go\n   f[i](y)\n   ```\n2. Then <b>.", "1.\n   ```go\n   f[i](y)\n   ```\n2. Then \\<b>."},
+		{"So:\n- ```\n  <b>\n  ```", "So:\n\n-\n  ```\n  <b>\n  ```"},
+		{"> ```go\n> f[i](y)\n>\n> ```\n> <b>", "> ```go\n> f[i](y)\n>\n> ```\n> \\<b>"},
+		{"> ```\n> <b>\n<b>", "> ```\n> <b>\n> ```\n\\<b>"},
+		{"1. a\n\t```go\n\t<b>\n\n\t\tc\n\t```", "1. a\n\n    ```go\n    <b>\n\n    \tc\n    ```"},
+		{"So:\n\n    # check\n\n\tList<T> @x \\\n\n<b>", "So:\n\n```\n# check\n\nList<T> @x \\\n```\n\n\\<b>"},
+		{"- a\n\n    prose <b>\n\n      code <b>", "- a\n\n    prose \\<b>\n\n  ```\n  code <b>\n  ```"},
+		{"- a\n\nb\n\n    <b>", "- a\n\nb\n\n```\n<b>\n```"},
+		{"`a || b` gives:\n| `a|b` |\n|---|", "`a || b` gives:\n| `a\\|b` |\n|---|"},
+		{"```plantuml\nx\n```", "```text\nx\n```"},
+	} {
+		assert.Equal(t, c[1], Block(c[0]))
+	}
+}
+
+func TestAddressesKeepTheirTargets(t *testing.T) {
+	for _, address := range []string{
+		"https://pkg.go.dev/golang.org/x/net@v0.20.0/http2", "https://www.npmjs.com/package/@types/node", "https://example.com/README.md#2-setup",
+	} {
+		assert.Equal(t, "See (<"+address+">).", Inline("See ("+address+")."))
+		assert.Equal(t, "<"+address+">", Block("<"+address+">"))
+	}
+	assert.Equal(t, "https://example.com/walkthrough-2 2>&1", Inline("https://example.com/walkthrough-2 2>&1"))
+	for _, live := range []string{"@_alice", "@.ops", "g/p!12", "&5", "_gh-1_", "https://gitlab.com/g/p/-/merge_requests/12", "https://github.com/a/b/pull/7#1"} {
+		assert.NotContains(t, Inline(live), live)
+	}
+}
+
+func TestNoDefinitionCanForm(t *testing.T) {
+	assert.Equal(t, `- [ ] \[a]: /x`, Block("- [ ] [a]: /x"))
+	assert.Equal(t, `[x] \[a]: /x`, Inline("[x] [a]: /x"))
+	requireInert(t, "- "+Inline("[a]")+": "+Inline("https://example.com/p.png")+"\n\n"+Inline("![a]"))
+}
+
+func TestOnlyAWholeLabelIsTheTemplates(t *testing.T) {
+	assert.Equal(t, "VERDICT\u200b: OK", SplitLastLabel("VERDICT: OK", "JUDGE_VERDICT:\n{{ .text }}"))
+	assert.Equal(t, "VERDICT: OK", SplitLastLabel("VERDICT: OK", "{{ end }}VERDICT: {{ .text }}"))
+}
+
 func TestBlockBoundsNestingAndColumns(t *testing.T) {
 	deep := strings.Repeat("> ", maxNesting)
 	assert.Equal(t, deep+"##### x", Block(deep+"# x"))
@@ -81,11 +122,12 @@ var hostile = []string{
 	"Closes #1, GH-2, GH\\-3, a/b#4, \\#5", "::error::x\n \u00a0::stop-commands::y", "`##[error]x`", "# A\nB\n=\n- ## C\n> D\n> -", "```\nopen", "~~~\nopen", "- ```\n  x\n<b>",
 	"- a\n  ```\n<b>\n  ```", "a\n    ```\n    <b>\n    ```", "`a\n<b>`", "| a |\n|---|\n| `|<b>` |", "http://a.b/\\<b>", "\\`<b>`", "a\\", "http://a.b@c x@y.z@d", "\t```\n<b>", "```\n\t```\n<b>",
 	"\x1b[2J\u009b2J\u202e\r::error::x", "1.\n\n    ```\n    <b>", "-\n  ```\n  <b>", "\\<b> \\\\<b> \\[a](b) [a\\](b)",
+	"> ```\n> \t```\n> <b>\n<b>", "- a\n\t```\n\t<b>\n <b>", "a\n10. ```\n<b>", "- a\n\n      ```\n      <b>", "1. a\n\n        <b>\n  <b>", "https://a.b/@c#1 (https://a.b/@c)@d",
 }
 
 var (
 	command   = regexp.MustCompile(`(?m)^[\s\pZ]*::|##\[`)
-	notifying = regexp.MustCompile(`(?i)(^|[^a-z0-9])@[a-z0-9]|#\d|gh-\d|/(issues|pull)/\d`)
+	notifying = regexp.MustCompile(`(?i)(^|[^a-z0-9])@[a-z0-9]|#\d|(^|[^a-z0-9])gh-\d|/(issues|pull)/\d`)
 	github    = goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote))
 )
 

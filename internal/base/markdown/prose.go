@@ -9,10 +9,13 @@ const maxSpanTicks = 8
 var (
 	tagStart  = pattern(`^<(?:[A-Za-z/!?]|[^\s<>]*@|$)`)
 	entity    = pattern(`^&#?\w+;`)
-	mention   = pattern(`((?:^|[^A-Za-z0-9])@)([A-Za-z0-9])`)
+	mention   = pattern(`((?:^|[^A-Za-z0-9])@)([\\_.]*[A-Za-z0-9])`)
 	linkedAt  = pattern(`(?:@|://|www\.)\S*@\S*`)
-	reference = pattern(`(?i)(#|gh\\?-|/(?:issues|pull|discussions)\\?/)(\d)`)
-	alert     = pattern(`(?i)(\[\\?)(!(?:note|tip|important|warning|caution))`)
+	reference = pattern(`(?i)([#!]|(?:^|[^>])&|(?:^|[^a-z0-9])gh\\?-)(\d)`)
+	issuePath = pattern(`(?i)(/(?:issues|pull|discussions|merge\\?_requests|work\\?_items|epics)\\?/)(\d)`)
+	// wholeAddress is a word that is an address of ordinary characters, with any punctuation around it.
+	wholeAddress = pattern(`^([(*"']*)<?(https?://[\w.:-]+/[\w.~/@#%?=&+:,!-]*[A-Za-z0-9/])>?([)*"'.,;:!?]*)$`)
+	alert        = pattern(`(?i)(\[\\?)(!(?:note|tip|important|warning|caution))`)
 )
 
 // proseWriter escapes one line. Every backtick that it leaves bare belongs to a span on that line,
@@ -111,8 +114,25 @@ func (w *proseWriter) spanEnd(rest string, n int) int {
 }
 
 func (w *proseWriter) flush() {
+	words := []string{w.plain.String()}
+	if strings.Contains(words[0], "://") {
+		words = strings.Split(words[0], " ")
+	}
+	for i, word := range words {
+		if words[i] = splitReferences(word); words[i] == word {
+			continue
+		}
+		// A split would change where an address leads. In angle brackets it is all one link, and needs none.
+		if match := wholeAddress().FindStringSubmatch(word); match != nil && !issuePath().MatchString(word) {
+			words[i] = match[1] + "<" + match[2] + ">" + match[3]
+		}
+	}
+	w.done.WriteString(strings.Join(words, " "))
+	w.plain.Reset()
+}
+
+func splitReferences(text string) string {
 	const split = "${1}" + zeroWidth + "${2}"
-	text := w.plain.String()
 	if strings.Contains(text, "@") {
 		// An address can end just before an at sign, which then starts a mention.
 		text = linkedAt().ReplaceAllStringFunc(text, func(word string) string { return strings.ReplaceAll(word, "@", "@"+zeroWidth) })
@@ -122,10 +142,9 @@ func (w *proseWriter) flush() {
 		text = alert().ReplaceAllString(text, split)
 	}
 	if strings.ContainsAny(text, "0123456789") {
-		text = reference().ReplaceAllString(text, split)
+		text = issuePath().ReplaceAllString(reference().ReplaceAllString(text, split), split)
 	}
-	w.done.WriteString(text)
-	w.plain.Reset()
+	return text
 }
 
 func isAddress(text string) bool {
