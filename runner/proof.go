@@ -216,7 +216,7 @@ func (live) canConfine(ctx context.Context, f *Frame, policy TestPolicy) error {
 			return err
 		}
 	}
-	return confine.Check(ctx, policy.Confine, r.Dir)
+	return confine.Check(ctx, policy.Confine, r.project)
 }
 
 func (live) test(ctx context.Context, f *Frame, t testRun) (TestVerdict, error) {

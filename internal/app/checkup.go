@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -71,7 +70,7 @@ func (p *Project) Checkup(ctx context.Context, recipeName string, ping bool) (*C
 	for i, spec := range config.Specs {
 		checks.Go(func() { c.Providers[i] = checkProvider(ctx, spec, ping, p.Root) })
 	}
-	if err := confine.Check(ctx, confine.Policy{}, os.TempDir()); err != nil { // this asks of the machine, not of the project
+	if err := confine.Check(ctx, confine.Policy{}, p.Root); err != nil {
 		c.Confinement = err.Error()
 	}
 	checks.Wait()

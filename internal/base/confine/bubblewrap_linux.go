@@ -9,10 +9,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/base/proc"
 )
 
@@ -22,6 +24,8 @@ const (
 	// spareHome stands in where HOME is unset or is the root.
 	spareHome = "/home/prr"
 	nobody    = 65534
+	// maxLinks is how many links the kernel follows in one path.
+	maxLinks = 40
 	// systemPath has the programs that do the confining.
 	systemPath = "/usr/bin:/bin"
 )
@@ -36,9 +40,15 @@ var system = []string{
 // underBubblewrap puts the checkout at the project's path, and an empty folder at the home folder's.
 // So a virtualenv or a module cache is where its tools expect it, and leads to the checkout's code.
 func (b Box) underBubblewrap(argv []string) (proc.Command, error) {
-	bwrap, err := proc.LookPath("bwrap", "")
+	if holds(b.Project, "/usr") {
+		return proc.Command{}, fmt.Errorf("%s holds the system's programs, so it cannot be confined as a project; run prr in the project's folder", b.Project)
+	}
+	bwrap, err := proc.Search("bwrap", b.safePath())
 	if err != nil {
 		return proc.Command{}, errors.New("nothing here can confine a command; install bubblewrap (apt install bubblewrap), or " + givePrefix)
+	}
+	if b.mayBePlanted(bwrap) {
+		return proc.Command{}, fmt.Errorf("%s leads into the project, where the change under review can replace it; install bubblewrap elsewhere", bwrap)
 	}
 	lacks := func(program string) bool {
 		_, err := proc.Search(program, filepath.SplitList(systemPath))
@@ -46,9 +56,6 @@ func (b Box) underBubblewrap(argv []string) (proc.Command, error) {
 	}
 	if lacks("prlimit") || isMachineRoot() && lacks("setpriv") {
 		return proc.Command{}, errors.New("bubblewrap needs prlimit and setpriv in /usr/bin; install util-linux, or " + givePrefix)
-	}
-	if holds(b.Project, "/usr") {
-		return proc.Command{}, fmt.Errorf("%s holds the system's programs, so it cannot be confined as a project; run prr in the project's folder", b.Project)
 	}
 	home := filepath.Clean(os.Getenv("HOME"))
 	homeAt := home
@@ -60,7 +67,7 @@ func (b Box) underBubblewrap(argv []string) (proc.Command, error) {
 		return proc.Command{}, err
 	}
 	var limit unix.Rlimit // which cannot be raised
-	filter, err := denyKeyrings()
+	filter, err := denySystemCalls()
 	if err := errors.Join(err, unix.Getrlimit(unix.RLIMIT_NPROC, &limit)); err != nil {
 		return proc.Command{}, err
 	}
@@ -85,11 +92,25 @@ func (b Box) underBubblewrap(argv []string) (proc.Command, error) {
 		Argv: slices.Concat(words,
 			[]string{"--", "prlimit", "--core=0", fmt.Sprint("--nproc=", min(uint64(cmp.Or(b.Processes, defaultProcesses)), limit.Max))},
 			[]string{"--", "env", "-i", "HOME=" + homeAt, "XDG_CACHE_HOME=" + cacheAt, "LANG=C.UTF-8"},
-			inherited("PATH"), b.variables(placeholders(b.Project, cacheAt, b.Project)), argv),
+			b.pathVariable(), b.variables(placeholders(b.Project, cacheAt, b.Project)), argv),
 		Dir:   "/",
 		Env:   []string{"PATH=" + systemPath},
 		Stdin: string(filter),
 	}, nil
+}
+
+// pathVariable is the user's PATH, with the project by the only name that it has in the sandbox.
+func (b Box) pathVariable() []string {
+	folders := filepath.SplitList(os.Getenv("PATH"))
+	if len(folders) == 0 {
+		return inherited("PATH")
+	}
+	for i, folder := range folders {
+		if at, inProject := b.inProject(folder); inProject {
+			folders[i] = at
+		}
+	}
+	return []string{"PATH=" + strings.Join(folders, ":")}
 }
 
 func (b Box) mounts(home string, folders []shown) []string {
@@ -108,31 +129,66 @@ func (b Box) mounts(home string, folders []shown) []string {
 		words = append(append(words, how...), at)
 	}
 	for _, path := range system {
-		mount(path, "--ro-bind-try", path)
+		if target := disk.Real(path); filepath.Dir(path) == "/" && target != path && holds("/usr", target) {
+			mount(path, "--symlink", target) // so that .. leads from /bin to /usr, as it does outside
+		} else {
+			mount(path, "--ro-bind-try", path)
+		}
 	}
-	for _, path := range []string{"/dev/shm", "/tmp", home} {
+	emptied := []string{"/dev/shm", "/tmp", home}
+	if target := disk.Real(home); target != home && anyHolds(system, target) {
+		emptied = append(emptied, target)
+	}
+	for _, path := range emptied {
 		mount(path, "--perms", "1777", "--tmpfs")
 	}
 	mount(cacheAt, "--bind", b.Cache)
 	mount(b.Project, "--bind", b.Checkout)
-	bound := slices.Clone(system)
-	isBound := func(path string) bool {
-		return slices.ContainsFunc(bound, func(top string) bool {
+	if home != b.Project && holds(b.Project, home) && !b.checkoutHas(home) {
+		mount(home, "--perms", "1777", "--tmpfs")
+	}
+	isSeenIn := func(tops []string, path string) bool {
+		return slices.ContainsFunc(tops, func(top string) bool {
 			isCoveredBy := func(over string) bool { return holds(top, over) && holds(over, path) }
-			return holds(top, path) && !isCoveredBy(home) && !isCoveredBy(b.Project)
+			return holds(top, path) && !slices.ContainsFunc(emptied, isCoveredBy) && !isCoveredBy(b.Project)
 		})
 	}
+	var bound []string
+	isBound := func(path string) bool { return isSeenIn(system, path) || isSeenIn(bound, path) }
 	slices.SortFunc(folders, func(a, b shown) int { return cmp.Compare(a.at, b.at) })
 	for _, folder := range folders {
-		if isBound(folder.at) { // it is there already, or a link to it is, on which nothing can be mounted
-			folder.at = folder.source
+		// Nothing can be mounted on a link, so one that is there already is followed.
+		for range maxLinks {
+			if isBound(folder.at) {
+				folder.at = followFirstLink(folder.at)
+			}
 		}
-		if !isBound(folder.at) {
-			mount(folder.at, "--ro-bind", folder.source)
+		for _, folder.at = range []string{folder.at, folder.source} { // tools record the real path too
+			if b.checkoutHas(folder.at) {
+				continue
+			}
+			if !isBound(folder.at) {
+				mount(folder.at, "--ro-bind", folder.source)
+			} else if folder.at != folder.source || isSeenIn(bound, folder.at) {
+				continue
+			}
 			words, bound = append(words, folder.covers()...), append(bound, folder.at)
 		}
 	}
 	return append(words, "--remount-ro", "/", "--chdir", b.Project)
+}
+
+func anyHolds(tops []string, path string) bool {
+	return slices.ContainsFunc(tops, func(top string) bool { return holds(top, path) })
+}
+
+func followFirstLink(path string) string {
+	for _, part := range ancestry(path) {
+		if target, err := os.Readlink(part); err == nil {
+			return filepath.Join(disk.Absolute(filepath.Dir(part), target), strings.TrimPrefix(path, part))
+		}
+	}
+	return path
 }
 
 // isMachineRoot is false for the root of a user namespace, who is an ordinary user to the kernel.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,9 +21,11 @@ const (
 	maxComplaint = 300
 	givePrefix   = "give the step a prefix that runs the command in a container"
 
-	// probe sees that it is in the checkout, and leaves a folder there as a test might.
+	// probe sees the checkout and the cache, and leaves a folder in each as a test might.
 	marker = "prr-marker"
-	probe  = `[ -d ` + marker + ` ] || { echo "the checkout is not there; mount it at its own path"; exit 1; }; mkdir made && : >made/file`
+	probe  = `[ -d ` + marker + ` ] || { echo "the checkout is not there; mount it at its own path"; exit 1; }
+		[ -d "$XDG_CACHE_HOME/` + marker + `" ] || { echo "the cache is not there; mount {cache} at its own path"; exit 1; }
+		mkdir made "$XDG_CACHE_HOME/made" && : >made/file`
 )
 
 // Check runs a small command as the policy says. Its error tells how to get confinement.
@@ -42,19 +45,21 @@ func Check(ctx context.Context, p Policy, project string) error {
 		return disk.Real(path) != path && holds(project, disk.Real(path))
 	})
 	box := Box{Policy: p, Project: project, Checkout: filepath.Join(dir, "checkout"), Cache: filepath.Join(dir, "cache")}
-	if err := errors.Join(os.MkdirAll(filepath.Join(box.Checkout, marker), disk.DirMode), os.Mkdir(box.Cache, disk.DirMode)); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Join(box.Checkout, marker), disk.DirMode), os.MkdirAll(filepath.Join(box.Cache, marker), disk.DirMode)); err != nil {
 		return err
 	}
 	result, err := box.Run(ctx, []string{"/bin/sh", "-c", "PATH=$PATH:/usr/bin:/bin; " + probe})
 	if err != nil {
 		return err
 	}
-	switch complaint := cmp.Or(result.Stopped, plaintext.Line(result.Output, maxComplaint), fmt.Sprint("exit code ", result.ExitCode)); {
+	switch complaint := cmp.Or(result.Stopped, ending(result.Output), fmt.Sprint("exit code ", result.ExitCode)); {
 	case result.Passed():
 	case len(p.Prefix) > 0:
 		return fmt.Errorf("the prefix cannot run a command: %s", complaint)
 	case strings.Contains(complaint, "Unknown option"):
 		return fmt.Errorf("bubblewrap is too old (%s); install version 0.5 or later, or %s", complaint, givePrefix)
+	case p.Processes > 0 && Check(ctx, Policy{Read: p.Read, Env: p.Env}, project) == nil:
+		return fmt.Errorf("no command can run with processes: %d (%s); raise it", p.Processes, complaint)
 	default:
 		return fmt.Errorf("bubblewrap cannot confine a command here (%s); allow it to make namespaces, which most containers and Ubuntu's AppArmor forbid, or %s", complaint, givePrefix)
 	}
@@ -62,4 +67,13 @@ func Check(ctx context.Context, p Policy, project string) error {
 		return fmt.Errorf("what a confined command writes cannot be removed (%w); have the prefix run it as you, as docker's --user does", err)
 	}
 	return nil
+}
+
+// ending keeps the end of an output, since the cause of a failure comes after any news of progress.
+func ending(output string) string {
+	line := []rune(plaintext.Line(output, math.MaxInt))
+	if len(line) > maxComplaint {
+		return "…" + string(line[len(line)-maxComplaint:])
+	}
+	return string(line)
 }

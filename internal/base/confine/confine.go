@@ -122,7 +122,7 @@ func (b Box) Run(ctx context.Context, argv []string) (Result, error) {
 // fromTop shortens the paths that start with top, and not those that have it in their middle.
 func fromTop(output, top string) string {
 	start := regexp.QuoteMeta(strings.ToValidUTF8(top, "\uFFFD") + string(filepath.Separator))
-	return regexp.MustCompile(`(^|[^\pL\pN_.~@+-]|\x1b\[[\d;]*m)`+start).ReplaceAllString(output, "${1}./")
+	return regexp.MustCompile(`(^|[^\pL\pN_.~@+/\])}-]|\x1b\[[\d;]*m)(?:file://)?`+start).ReplaceAllString(output, "${1}./")
 }
 
 func placeholders(checkout, cache, project string) *strings.Replacer {

@@ -237,6 +237,7 @@ func TestFoldersThatMayBeRead(t *testing.T) {
 func TestOnlyAPathsStartIsShortened(t *testing.T) {
 	box, _ := newBox(t)
 	assert.Equal(t, "./a tests"+box.Project+"/a", shell(t, box, "echo $PWD/a tests$PWD/a").Output)
+	assert.Equal(t, "./a http:/"+box.Project+"/a [id]"+box.Project+"/a", shell(t, box, "echo file://$PWD/a http:/$PWD/a [id]$PWD/a").Output)
 }
 
 func TestAProgramIsNeverTakenForAVariable(t *testing.T) {

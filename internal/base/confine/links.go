@@ -3,6 +3,7 @@ package confine
 import (
 	"os"
 	"path/filepath"
+	"slices"
 
 	"example.com/prr/internal/base/disk"
 )
@@ -21,9 +22,29 @@ func ancestry(path string) []string {
 }
 
 // underReview reports whether a path leads to where the change under review can have written.
+// It goes by the folders themselves, since a file system may ignore the case of their names.
 func (b Box) underReview(path string) bool {
-	path = disk.Real(path)
-	return holds(b.Project, path) || holds(b.Checkout, path)
+	return slices.ContainsFunc([]string{b.Project, b.Checkout, b.Cache}, func(top string) bool {
+		written, err := os.Stat(top)
+		target := disk.Real(path)
+		return holds(top, target) || err == nil && slices.ContainsFunc(ancestry(target), func(part string) bool {
+			info, err := os.Stat(part)
+			return err == nil && os.SameFile(info, written)
+		})
+	})
+}
+
+// mayBePlanted is true of the files and links under review. Folders pass, since a prefix has to mount them.
+func (b Box) mayBePlanted(path string) bool {
+	info, err := os.Stat(path)
+	return filepath.IsAbs(path) && (b.linkedByProject(path) || err == nil && !info.IsDir() && b.underReview(path))
+}
+
+// safePath is PATH without the folders that the change under review can have filled.
+func (b Box) safePath() []string {
+	return slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool {
+		return !filepath.IsAbs(folder) || b.underReview(folder) || b.linkedByProject(folder)
+	})
 }
 
 // linkedByProject reports whether the way to a path follows a link that the change under review can have put there.

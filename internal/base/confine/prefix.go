@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,9 +19,7 @@ const enter = `[ ! -d "$1" ] || cd "$1" || exit; shift; exec env "$@"`
 // underPrefix keeps the project's files from the prefix itself, which runs with all of the user's rights.
 func (b Box) underPrefix(argv []string) (proc.Command, error) {
 	fill := placeholders(b.Checkout, b.Cache, b.Project)
-	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool {
-		return !filepath.IsAbs(folder) || b.underReview(folder) || b.linkedByProject(folder)
-	})
+	path := b.safePath()
 	words := slices.Clone(b.Prefix)
 	if !isAbsolute(words[0]) {
 		program, err := proc.Search(words[0], path)
@@ -30,12 +29,12 @@ func (b Box) underPrefix(argv []string) (proc.Command, error) {
 		words[0] = program
 	}
 	for i, word := range words {
-		for _, part := range append(strings.FieldsFunc(word, func(c rune) bool { return strings.ContainsRune(` =:,;"'`, c) }), word) {
-			if name := fill.Replace(part); b.mayBePlanted(name) {
+		words[i] = fill.Replace(word)
+		for _, name := range slices.Concat(filesNamed(words[i], path), filesNamed(unquote.Replace(words[i]), path)) {
+			if b.mayBePlanted(name) {
 				return proc.Command{}, fmt.Errorf("the prefix uses %s, which the change under review can replace; keep it outside the project", name)
 			}
 		}
-		words[i] = fill.Replace(word)
 	}
 	if _, err := proc.LookPath(words[0], ""); err != nil {
 		return proc.Command{}, fmt.Errorf("the prefix needs %s: %w", words[0], err)
@@ -54,8 +53,32 @@ func (b Box) underPrefix(argv []string) (proc.Command, error) {
 	}, nil
 }
 
-// mayBePlanted is true of the project's files and links. Its folders pass, since a prefix has to mount them.
-func (b Box) mayBePlanted(path string) bool {
-	info, err := os.Stat(path)
-	return filepath.IsAbs(path) && (b.linkedByProject(path) || err == nil && !info.IsDir() && b.underReview(path))
+var (
+	// plainText has none of the characters with which a shell or an option sets a name apart.
+	plainText = regexp.MustCompile(`[\pL\pM\pN_.~+/\\-]+`)
+	unquote   = strings.NewReplacer(`"`, "", `'`, "", `\`, "")
+)
+
+// filesNamed lists all that a word may name, as a path or as a program in the given folders.
+// The word may be a script, and a name may hold spaces or punctuation, so every place at which one can end is tried.
+func filesNamed(word string, folders []string) []string {
+	names, pieces := []string{word}, plainText.FindAllStringIndex(word, -1)
+	for _, name := range append(plainText.FindAllString(word, -1), word) {
+		if program, err := proc.Search(name, folders); err == nil && filepath.Base(name) == name {
+			names = append(names, program)
+		}
+	}
+	for i, piece := range pieces {
+		start, text := piece[0], word[piece[0]:piece[1]]
+		if !filepath.IsAbs(word[start:]) {
+			start += max(0, strings.Index(text, "/")) // as in -f/etc/profile
+		}
+		if filepath.IsAbs(word[start:]) {
+			for _, last := range pieces[i:] {
+				names = append(names, word[start:last[1]])
+			}
+			names = append(names, word[start:])
+		}
+	}
+	return names
 }

@@ -27,13 +27,10 @@ func (b Box) readable(home, homeAt string) (folders []shown, err error) {
 		if below, fromHome := strings.CutPrefix(name, "~/"); fromHome {
 			path, at = filepath.Join(home, below), filepath.Join(homeAt, below)
 		}
-		for _, part := range ancestry(path) {
-			if disk.Real(part) == b.Project { // by whatever name
-				at = filepath.Join(b.Project, strings.TrimPrefix(path, part))
-				break
-			}
+		if within, inProject := b.inProject(path); inProject {
+			at = within
 		}
-		if _, err := os.Stat(path); err == nil && !b.checkoutHas(at) {
+		if _, err := os.Stat(path); err == nil && !b.checkoutHas(at) && !b.checkoutHas(disk.Real(path)) {
 			folders = append(folders, shown{name, disk.Real(path), at, b.linkedByProject(path)})
 		}
 	}
@@ -48,6 +45,24 @@ func (b Box) readable(home, homeAt string) (folders []shown, err error) {
 	return folders, nil
 }
 
+// inProject respells a path that goes through the project, by whatever name.
+func (b Box) inProject(path string) (string, bool) {
+	for _, part := range ancestry(filepath.Clean(path)) {
+		if filepath.IsAbs(part) && disk.Real(part) == b.Project {
+			return filepath.Join(b.Project, strings.TrimPrefix(filepath.Clean(path), part)), true
+		}
+	}
+	return "", false
+}
+
+// realOnceMade follows the links in a path whose end may not exist yet.
+func realOnceMade(path string) string {
+	if _, err := os.Stat(path); err != nil && filepath.Dir(path) != path {
+		return filepath.Join(realOnceMade(filepath.Dir(path)), filepath.Base(path))
+	}
+	return disk.Real(path)
+}
+
 func (b Box) whyNot(source, home string) string {
 	config, _ := disk.ConfigDir() // with no home folder there is none to protect
 	state, _ := disk.StateDir()
@@ -58,10 +73,10 @@ func (b Box) whyNot(source, home string) string {
 		wholly bool
 	}{
 		{home, "the home folder", false}, {b.Project, "the project", false}, {os.TempDir(), "temporary files", false}, {"/tmp", "temporary files", false},
-		{config, "prr's config", true}, {state, "prr's runs", true}, {cache, "prr's cache", true},
+		{config, "prr's config", true}, {state, "prr's runs", true}, {cache, "prr's cache", true}, {cacheAt, "the build cache", true},
 		{"/run", "services' files", true}, {os.Getenv("XDG_RUNTIME_DIR"), "services' files", true}, {"/proc", "other processes", true}, {"/dev", "devices", true},
 	} {
-		path := disk.Real(private.path)
+		path := realOnceMade(private.path)
 		if private.path != "" && (holds(source, path) || private.wholly && holds(path, source) && !holds(b.Project, source)) {
 			return "holds " + private.what
 		}
