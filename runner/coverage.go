@@ -30,6 +30,10 @@ type shown struct {
 	base64LeftOut bool
 	// lackedReviewer is set if a step asked nobody because no provider suited its roles.
 	lackedReviewer bool
+	// lacked holds the subjects of such steps.
+	lacked []*schema.Subject
+	// answered holds the calls that got an answer, by area.
+	answered map[string][]*job
 }
 
 func (s *shown) add(path string, answered bool) {
@@ -50,7 +54,15 @@ func (f *Frame) cover(jobs []*job) {
 		name := f.run.areas[j.Role].String()
 		byArea[name] = append(byArea[name], j)
 	}
-	for _, own := range byArea {
+	if f.run.shown.answered == nil {
+		f.run.shown.answered = map[string][]*job{}
+	}
+	for name, own := range byArea {
+		for _, j := range own {
+			if j.answer.Err == nil {
+				f.run.shown.answered[name] = append(f.run.shown.answered[name], j)
+			}
+		}
 		f.coverArea(f.run.areas[own[0].Role], own)
 	}
 }
@@ -68,6 +80,8 @@ func (f *Frame) coverArea(area *subject.Area, jobs []*job) {
 		}
 		if j.Paths == nil && j.answer.Err == nil {
 			r.coverQuoted(area, j.Subject+"\n"+j.persona+"\n"+j.Prompt)
+		} else if j.answer.Err == nil && f.state.subject != nil {
+			r.coverQuoted(area, j.persona+"\n"+j.Prompt)
 		}
 	}
 	if own := f.state.subject; own != nil {
@@ -84,7 +98,7 @@ func (f *Frame) coverArea(area *subject.Area, jobs []*job) {
 				delete(missed, path)
 			}
 		}
-		if r.answeredForAll(r.shareOf(area, own), jobs) {
+		if r.answeredForAll(r.shareOf(area, own), r.shown.answered[area.String()]) {
 			r.coverQuoted(area, own.Text)
 		}
 	}
@@ -132,6 +146,7 @@ func (f *Frame) noteNobodyAsked(names schema.Names) {
 		}) {
 			wanted, _ := r.wants(role) // seating has reported any error
 			r.shown.lackedReviewer = r.shown.lackedReviewer || wanted
+			f.state.lackedReviewer = f.state.lackedReviewer || wanted
 		}
 	}
 }
@@ -150,8 +165,8 @@ func (r *run) account(stepsFinished bool) {
 		for _, gap := range r.outsideAreas(*s) {
 			skipped, listed[gap.Path] = append(skipped, gap), true
 		}
-		// A recipe may choose to show nobody a subject that it made.
-		gap := s == &r.Subject && !byChoice || r.shown.lackedReviewer
+		// A recipe may choose to show nobody a subject that it made. unreadOfSteps finds where that was no choice.
+		gap := s == &r.Subject && !byChoice
 		for _, file := range s.Files {
 			if _, sent := r.shown.files[file.Path]; !sent && !listed[file.Path] {
 				skipped = append(skipped, schema.Skip{Path: file.Path, Reason: "no step showed all of it to a reviewer", Gap: gap})
@@ -182,23 +197,20 @@ func (r *run) account(stepsFinished bool) {
 	coverage.Skipped, coverage.Masked = slices.Compact(skipped), r.masks()
 }
 
-// skipsOf returns what a subject left out. With "unread: any" each is a gap, unless it is excluded
-// or only a step's own subject left it out, and reviewers got it from another.
+// skipsOf returns what a subject left out. With "unread: any" each is a gap, unless it is excluded.
 func (r *run) skipsOf(s *schema.Subject) []schema.Skip {
 	skips := slices.Clone(s.Skipped)
 	if rules := r.recipe.Subject; rules.Unread == schema.UnreadAny {
-		own := textsByPath(*s)
 		for i, skip := range skips {
-			elsewhere := s != &r.Subject && own[skip.Path] == nil && r.shown.files[skip.Path]
 			// The folders above a file outside the root do not exclude it.
 			excluded := subject.ByRule(skip) || !filepath.IsAbs(skip.Path) && subject.Excluded(rules, skip.Path)
-			skips[i].Gap = skip.Gap || !excluded && !elsewhere
+			skips[i].Gap = skip.Gap || !excluded
 		}
 	}
 	return skips
 }
 
-// masks lists the placeholders in the files that were sent, and in the words of the run's subject.
+// masks lists the placeholders in the files that were sent, and in the words of the run's subject and of diffs.
 func (r *run) masks() []schema.Mask {
 	if len(r.result.Calls) == 0 {
 		return nil
@@ -207,7 +219,7 @@ func (r *run) masks() []schema.Mask {
 	for i, s := range append([]*schema.Subject{&r.Subject}, r.shown.subjects...) {
 		for _, mask := range subject.Masks(*s, secret.HasPlaceholder) {
 			_, sent := r.shown.files[mask.Path]
-			if (sent || i == 0 && mask.Path == "") && (mask.Kind != schema.MaskBase64 || r.shown.base64LeftOut) {
+			if (sent || mask.Path == "" && (i == 0 || s.Kind == schema.SubjectDiff)) && (mask.Kind != schema.MaskBase64 || r.shown.base64LeftOut) {
 				masks = append(masks, mask)
 			}
 		}
@@ -227,6 +239,8 @@ func (r *run) checkWhole() error {
 		return r.resumable("the gate cannot pass: a role was lost in a step that states no quorum", "resume the run to try it again")
 	case r.shown.lackedReviewer && r.reviewCalls() == 0:
 		return errors.New("the gate cannot pass: nothing was reviewed, since no provider suits the roles; `prr doctor` shows what they need")
+	case r.leftTextUnread():
+		return errors.New("the gate cannot pass: a text went unreviewed, since no provider suits its reviewers; `prr doctor` shows what they need")
 	case len(gaps) > 0 && gaps[0].Reason == inNoArea:
 		return fmt.Errorf("the gate cannot pass: %s went unreviewed, such as %s, which is %s; add it to a role's paths, or to subject.exclude",
 			plaintext.Count(len(gaps), "file"), gaps[0].Path, inNoArea)

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -19,8 +20,11 @@ func versionsOf(s schema.Subject) map[string]version {
 	return versions
 }
 
-// noteOwnSubject records that reviewers were to see a step's own subject, even if its areas left it nobody to ask.
+// noteOwnSubject records that reviewers were to see a step's own subject, even if its areas or the providers left it nobody to ask.
 func (f *Frame) noteOwnSubject() {
+	if f.state.lackedReviewer && (f.step.reads || f.state.subject != nil) {
+		f.run.shown.lacked = append(f.run.shown.lacked, cmp.Or(f.state.subject, f.run.forReviewers()))
+	}
 	if own := f.state.subject; own != nil && f.step.reads && !slices.Contains(f.run.shown.offered, own) {
 		f.run.shown.offered = append(f.run.shown.offered, own)
 	}
@@ -35,6 +39,9 @@ func (r *run) coverVersions(area *subject.Area, own *schema.Subject, jobs []*job
 		miss, sent := missed[path]
 		if sent && !miss || slices.ContainsFunc(jobs, func(j *job) bool { return j.answer.Err == nil && j.quotes(v) }) {
 			r.shown.read[v] = true
+			if !sent && !slices.Contains(subject.Paths(r.Subject), path) {
+				r.shown.add(path, true)
+			}
 		}
 	}
 }
@@ -73,17 +80,36 @@ func (r *run) unread(own *schema.Subject) map[string]version {
 	return versions
 }
 
-// unreadOfSteps returns a gap for each file of a step's own subject that fell between its areas, or whose area was lost.
+// unreadOfSteps returns a gap for each file of a step's own subject that fell between its areas, whose area was lost, or whose reviewers had no provider.
 func (r *run) unreadOfSteps() (gaps []schema.Skip) {
-	if !r.readByAreas() {
-		return nil
-	}
-	for _, own := range r.shown.offered {
+	for _, own := range r.shown.subjects {
+		if !slices.Contains(r.shown.lacked, own) && (!r.readByAreas() || !slices.Contains(r.shown.offered, own)) {
+			continue
+		}
 		for path := range r.unread(own) {
 			gaps = append(gaps, schema.Skip{Path: path, Reason: "no reviewer answered for it as a step's own subject has it", Gap: true})
 		}
 	}
 	return gaps
+}
+
+// leftTextUnread reports whether a text had no reviewer for want of a provider, and no other call showed it.
+func (r *run) leftTextUnread() bool {
+	var jobs []*job
+	for _, own := range r.shown.answered {
+		jobs = append(jobs, own...)
+	}
+	return slices.ContainsFunc(r.shown.lacked, func(s *schema.Subject) bool {
+		if s.Kind != schema.SubjectText {
+			return false
+		}
+		for key := range r.parts {
+			if key.subject.Kind == s.Kind && key.subject.Text == s.Text && r.answeredForAll(key.subject, jobs) {
+				return false
+			}
+		}
+		return !slices.ContainsFunc(jobs, func(j *job) bool { return strings.Contains(j.Subject+j.persona+j.Prompt, strings.TrimSpace(s.Text)) })
+	})
 }
 
 // lostAnArea reports whether a step's failed calls have left a file of an area unread.

@@ -67,13 +67,14 @@ func (r *run) conclude() error {
 		for _, output := range r.recipe.Outputs {
 			value, err := f.With("outputs", outputs).withoutSteps(output.Value)
 			// With nothing to review, only the gate reads outputs.
-			if err != nil && (!r.nothingToReview() || len(r.recipe.Gate) > 0) {
+			if err != nil && (!r.nothingToReview() || r.gateReads(output.Name.Value)) {
 				return err
 			}
 			outputs[output.Name.Value] = value
 		}
 		err := f.With("outputs", outputs).gate()
 		if err == nil && !r.nothingToReview() {
+			outputs = withoutUnknown(outputs)
 			r.screen.Value(&outputs)
 			r.result.Outputs = outputs
 		}

@@ -40,6 +40,8 @@ type stepState struct {
 	view       *ledger.View
 	// subject is the step's own, if it has replaced the run's.
 	subject *schema.Subject
+	// lackedReviewer says that no provider suited the roles that the step wanted.
+	lackedReviewer bool
 	// narrowed holds the roles whose areas leave out some of a subject of the step.
 	narrowed []string
 }

@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -34,14 +35,21 @@ func (p *Plan) readsFindings(compiled *lang.Expr) bool {
 	return slices.ContainsFunc(compiled.Uses(), func(use lang.Use) bool {
 		root, _ := rootOf(use)
 		upTo := func(n int) string { return strings.Join(use.Path[:min(n, len(use.Path))], ".") }
-		return root == "findings" || root == "dropped" || root == "steps" && strings.HasSuffix(upTo(3), ".findings") || p.fromFindings[upTo(2)] || p.fromFindings[upTo(3)]
+		return root == "findings" || root == "dropped" || root == "steps" && strings.HasSuffix(upTo(3), ".findings") ||
+			p.fromFindings[upTo(2)] || p.fromFindings[upTo(3)] || p.fromFindings[upTo(4)]
 	})
 }
 
 // gateWarnings says, before anything is sent, which rules cannot judge the review.
 func (r *run) gateWarnings() []string {
 	var warnings []string
-	for _, cond := range r.idleRules() {
+	idle := r.idleRules()
+	for _, s := range r.steps {
+		if s.used != nil {
+			idle = append(idle, s.used.plan.idleRules()...)
+		}
+	}
+	for _, cond := range idle {
 		warnings = append(warnings, fmt.Sprintf("the gate rule at %s %s", cond.Pos, seesNoFindings))
 	}
 	if r.FailOn != "" && !r.raises {
@@ -115,7 +123,25 @@ func (f *Frame) lacksValue(use lang.Use) bool {
 	outputs, _ := f.locals["outputs"].(map[string]any)
 	root, member := rootOf(use)
 	known := f.run.recalled != nil && f.run.outlives(use) && (!f.run.nothingToReview() || !f.run.needsNoModel(member))
-	return root == "steps" && !known && !f.isUsedFailure(use) || root == "roles" || root == "outputs" && outputs[member] == nil
+	return root == "steps" && !known && !f.isUsedFailure(use) || root == "roles" || root == "outputs" && outputs[member] == nil ||
+		root == "dropped" && !f.run.nothingToReview()
+}
+
+// withoutUnknown returns the outputs that have a value.
+func withoutUnknown(outputs map[string]any) map[string]any {
+	known := maps.Clone(outputs)
+	maps.DeleteFunc(known, func(_ string, value any) bool { return value == nil })
+	return known
+}
+
+// gateReads reports whether a rule's condition reads an output, itself or through another.
+func (p *Plan) gateReads(output string) bool {
+	return slices.ContainsFunc(p.recipe.Gate, func(rule schema.Rule) bool {
+		return p.reads(schema.Expr(cmp.Or(rule.FailIf, rule.WarnIf)), func(use lang.Use) bool {
+			root, member := rootOf(use)
+			return root == "outputs" && (member == "" || member == output)
+		})
+	})
 }
 
 func (r *run) addVerdict(verdict schema.Verdict) {

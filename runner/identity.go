@@ -159,6 +159,7 @@ func (r *run) recognize(ctx context.Context, ended error) error {
 		}
 		if known, found := r.sameByTitle(pair); found {
 			view.Recognize(f, known)
+			r.repeats = append(r.repeats, f.ID)
 		} else if len(pair.Known) > 0 && !slices.Contains(r.compared, f.ID) {
 			pairs, r.compared = append(pairs, pair), append(r.compared, f.ID)
 		}
@@ -170,6 +171,7 @@ func (r *run) recognize(ctx context.Context, ended error) error {
 	for _, pair := range pairs {
 		if i := slices.IndexFunc(pair.Known, func(known schema.Finding) bool { return known.ID == same[pair.New.ID] }); i >= 0 {
 			view.Recognize(pair.New, pair.Known[i])
+			r.repeats = append(r.repeats, pair.New.ID)
 		}
 	}
 	err = errors.Join(err, r.frame().publish())

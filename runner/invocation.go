@@ -33,7 +33,7 @@ type invocation struct {
 	past map[string]bool
 	// open holds the inputs, and "" for the subject, that have only stand-ins since earlier steps have yet to run.
 	open map[string]bool
-	// unset holds the inputs that could not be worked out.
+	// unset holds those that could not be worked out.
 	unset map[string]bool
 	// stop says how a stop ended it, if one did. judged and judgedDropped are the findings as its gate saw them.
 	stop                  Ending
@@ -96,6 +96,7 @@ func renameTools(value any, prefix string) {
 	case map[string]any:
 		if tool, isText := v["tool"].(string); isText && v["fingerprint"] != nil {
 			v["tool"] = strings.TrimPrefix(tool, prefix)
+			renameTools(v["duplicates"], prefix)
 		}
 	}
 }
@@ -288,7 +289,7 @@ func (f *Frame) giveSubject(in *invocation, foresee bool) error {
 	text, err := f.Render(in.subject)
 	switch blank := strings.TrimSpace(text) == ""; {
 	case foresee && blank:
-		text, in.open[""] = "unknown", true // it counts as one part
+		text, in.open[""], in.unset[""] = "unknown", true, true // it counts as one part
 	case err != nil || blank:
 		return cmp.Or(err, errors.New("its subject is empty, so there is nothing to review"))
 	case text == r.subjectText:

@@ -55,8 +55,8 @@ func (s *setup) policyDigest() string {
 	if s.brief.RulesDigest != "" {
 		deciding = append(deciding, s.brief.RulesDigest)
 	}
-	// Memory keeps no skipped file, but a step can turn on its name.
-	if len(s.Subject.Skipped) > 0 && s.readsPaths {
+	// Memory keeps no skipped file, but a step or a rule on what a step gave can turn on its name.
+	if len(s.Subject.Skipped) > 0 && (s.readsPaths || s.decidesLater()) {
 		deciding = append(deciding, subject.Paths(schema.Subject{Kind: s.Subject.Kind, Skipped: s.Subject.Skipped}))
 	}
 	policy, _ := json.Marshal(deciding) // they are stored as JSON too
@@ -230,10 +230,6 @@ func (f *Frame) showCarried() {
 		if id := f.in.stepID(s.ID.Value); r.isLinter(id) {
 			all, _ = f.in.value(r.withPasts(r.withCarriedOf(id, nil))).([]any)
 		}
-		all = append(all, own...)
-		value["findings"] = all
-		if _, ok := s.step.(Tester); ok {
-			countProofs(value, all)
-		}
+		s.setFindings(value, append(all, own...))
 	}
 }

@@ -54,7 +54,7 @@ func (r *run) memory(stop *Stop) *schema.Memory {
 
 // hasHoleInSteps reports whether the review has a hole that a later run would not see unless it ran the steps again.
 func (r *run) hasHoleInSteps() bool {
-	return r.checkProseIsWeighed() != nil || slices.ContainsFunc(r.result.Coverage.Skipped, func(skip schema.Skip) bool {
+	return r.checkProseIsWeighed() != nil || r.leftTextUnread() || slices.ContainsFunc(r.result.Coverage.Skipped, func(skip schema.Skip) bool {
 		return skip.Gap && !slices.ContainsFunc(r.Subject.Skipped, func(own schema.Skip) bool { return own.Path == skip.Path })
 	})
 }
@@ -84,7 +84,7 @@ func (r *run) remembered(group schema.Finding, stands bool, unmerged map[string]
 		kept.Thread = append(kept.Thread, remark)
 	}
 	for _, w := range whole.Duplicates {
-		kept.Duplicates = append(kept.Duplicates, schema.Wording{ID: w.ID, RaisedBy: w.RaisedBy, File: w.File, Line: w.Line})
+		kept.Duplicates = append(kept.Duplicates, schema.Wording{ID: w.ID, RaisedBy: w.RaisedBy, File: w.File, Line: w.Line, Tool: w.Tool})
 	}
 	if ignore, ok := r.ignoring(f); ok && !stands {
 		kept.Ignore = memory.IgnoreKey(ignore)
@@ -154,14 +154,14 @@ func (p *Plan) outlives(use lang.Use) bool {
 // restsOnReplies reports whether a use is of something that models said and memory does not keep.
 func (p *Plan) restsOnReplies(use lang.Use) bool {
 	root, _ := rootOf(use)
-	return root == "steps" && !p.outlives(use) || root == "roles"
+	return root == "steps" && !p.outlives(use) || root == "roles" || root == "dropped"
 }
 
-// readsForgottenFindings reports whether a use is of findings that have been dropped or merged into others, which memory does not keep.
+// readsForgottenFindings reports whether a use is of a step's findings of which some have been dropped or merged, which memory does not keep.
 func (r *run) readsForgottenFindings(use lang.Use) bool {
 	root, step := rootOf(use)
 	if root != "steps" {
-		return root == "dropped"
+		return false
 	}
 	items, _ := r.frame().valueOf(step)["findings"].([]any)
 	stands := map[string]bool{}

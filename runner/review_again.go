@@ -34,8 +34,26 @@ func (s *setup) reasonToReviewAll() string {
 		return "the recipe opens with a command, and its verdict also rests on later steps"
 	case s.decidesLater() && s.moreMayStand():
 		return "a finding may have opened since the last complete review, and the verdict rests on later steps"
+	case s.someMayClose() && s.weighsFindingsWithReplies():
+		return "a finding may close, and a rule weighs findings together with what later steps give"
 	}
 	return ""
+}
+
+// someMayClose reports whether a finding that stood at the last complete review can be closed with no change to the files.
+func (s *setup) someMayClose() bool {
+	return len(s.newWaivers()) > 0 || slices.ContainsFunc(s.recalled.Findings, func(c memory.Carried) bool {
+		_, unanswered := s.newReplies(c.ID)
+		return len(unanswered) > 0 || !c.History.Closed() && (c.Reproduction != nil || len(c.OtherTests) > 0)
+	})
+}
+
+// weighsFindingsWithReplies reports whether one fail-if, here or in a used recipe, reads both findings and what memory does not keep.
+func (p *Plan) weighsFindingsWithReplies() bool {
+	return slices.ContainsFunc(p.recipe.Gate, func(rule schema.Rule) bool {
+		cond := schema.Expr(rule.FailIf)
+		return p.reads(cond, p.restsOnReplies) && p.readsFindings(p.exprs[cond])
+	}) || slices.ContainsFunc(p.steps, func(s *planned) bool { return s.used != nil && s.used.plan.weighsFindingsWithReplies() })
 }
 
 // nestsOpeningCommand reports whether a command comes before the first model call, but in a loop or a used recipe.

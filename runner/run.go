@@ -54,6 +54,8 @@ type run struct {
 	answered     []string
 	// compared holds the new findings that a model has been asked to set against carried ones.
 	compared []string
+	// repeats holds those that have been matched with one, by a model or by their titles.
+	repeats []string
 	// proofs holds the lines that fixed findings in this run, by their ids.
 	proofs map[string]*schema.Proof
 	// retested holds what their stored tests have settled, and benches where tests are run.

@@ -74,3 +74,36 @@ func TestARuleCanRefuseAnEmptyDiff(t *testing.T) {
 	empty := runner.Options{Subject: schema.Subject{Kind: schema.SubjectDiff}}
 	assert.Equal(t, schema.Failed, run{Recipe: ruling + failIf("len(subject.files) == 0"), Options: empty}.Finished(t).Outcome)
 }
+
+func TestARuleOnRepliesIsDecidedAgainWhenItsOtherHalfChanges(t *testing.T) {
+	p := newPull(t, false)
+	r := run{Recipe: oneRole + oneReview + failIf(`changed("go.sum") && steps.opening.ran`), Options: runner.Options{Subject: p.subject(), Dir: p.Dir}}
+	r.Options.Previous = r.Finished(t).Memory
+	r.Options.Subject.Skipped = []schema.Skip{{Path: "go.sum", Reason: "excluded"}}
+	assert.Equal(t, schema.Failed, r.Result(t).Outcome)
+
+	for _, cond := range []string{"len(findings) == 0 && steps.opening.ran", "len(dropped) > 0"} {
+		r = run{Model: &model{Replies: replies{"opening": {raises("low A")}}}, Recipe: oneRole + oneReview + failIf(cond)}
+		r.Options = runner.Options{Previous: r.Finished(t).Memory, Waivers: []schema.Waiver{{Finding: "F1", Who: "kim"}}}
+		r.Model = &model{}
+		assert.Equal(t, schema.Failed, r.Result(t).Outcome, cond)
+	}
+}
+
+func TestAnUnchangedRunMakesUpNoValue(t *testing.T) {
+	r := run{
+		Model:  &model{Replies: replies{"opening/ann": {raises("low A", "low B", "low C")}, "ruling": {responds("F1 dismiss", "F2 dismiss")}}},
+		Recipe: ruling + failIf("len(findings) > len(dropped)") + "outputs: {said: steps.ruling.text, gone: len(dropped), left: len(findings)}",
+	}
+	r.Options.Previous = r.Finished(t).Memory
+	result := r.Finished(t)
+	assert.Equal(t, schema.Passed, result.Outcome)
+	assert.Equal(t, map[string]any{"left": 1}, result.Outputs)
+}
+
+func TestAnEmptyDiffNeedsOnlyTheOutputsThatRulesRead(t *testing.T) {
+	for cond, want := range map[string]schema.Outcome{"len(findings) > 0": schema.Passed, `outputs.first == "a"`: schema.Incomplete} {
+		r := run{Recipe: opening + "outputs: {first: 'subject.files[0]'}\n" + failIf(cond), Options: runner.Options{Subject: schema.Subject{Kind: schema.SubjectDiff}}}
+		assert.Equal(t, want, r.Result(t).Outcome, cond)
+	}
+}

@@ -26,6 +26,9 @@ func (p *Plan) adopt(s *planned, recipe *schema.Recipe, kinds []Kind) {
 	s.used, s.busy = &usedRecipe{plan: inner, inputs: map[string]schema.Given{}}, true
 	outputs, _ := inner.scope.Member("outputs")
 	s.result = s.result.With("outputs", outputs)
+	for _, output := range outputs.Members {
+		p.fromFindings["steps."+id+".outputs."+output.Name] = inner.fromFindings["outputs."+output.Name]
+	}
 
 	for _, step := range inner.steps {
 		child := *step

@@ -79,12 +79,16 @@ func (f *Frame) isDue() bool {
 	})
 }
 
-// setEnding shows expressions how a use step ended, other than by running.
+// setEnding shows expressions how a use step ended, other than by running. Outputs that it lacks stay as they were.
 func (f *Frame) setEnding(end Ending) {
 	value := maps.Clone(f.valueOf(f.name()))
 	value["failed"], value["reason"] = end.Failed, end.Reason
 	if end.Outputs != nil {
-		value["outputs"] = end.Outputs
+		before, _ := value["outputs"].(map[string]any)
+		outputs := map[string]any{}
+		maps.Copy(outputs, before)
+		maps.Copy(outputs, end.Outputs)
+		value["outputs"] = outputs
 	}
 	setMember(f.vars(), "steps", f.name(), value)
 }
@@ -123,29 +127,35 @@ func (f *Frame) gateUnrun(u unrun) (Ending, error) {
 	if u.due = u.due && f.isDue(); !u.due && len(standing) == 0 {
 		return Ending{}, nil
 	}
-	for name, unset := range in.unset {
-		in.open[name] = unset || in.open[name] && (!u.stepsRan || len(standing) == 0)
+	if u.stepsRan {
+		f.settleGiven(in, len(standing) > 0)
 	}
 	inner, outputs := r.frameIn(in), map[string]any{}
 	in.vars["findings"], in.vars["outputs"] = in.value(r.withPasts(slices.Clone(standing))), outputs
 	inner.addToSteps(standing)
 	u.stepsRan = false
+	nested := map[string]Ending{}
 	for _, use := range inner.uses() {
 		end, err := use.gateUnrun(u)
 		if err != nil {
 			return end, err
 		}
 		use.setEnding(end)
+		nested[use.name()] = end
 	}
 	unknown := func(use lang.Use) bool {
 		switch root, member := rootOf(use); root {
 		case "steps":
-			s := in.plan.byID[member]
-			return !inner.isUsedFailure(use) && (len(standing) == 0 || s == nil || !s.keepsFindings || len(use.Path) < 3 || use.Path[2] != "findings")
+			if len(use.Path) > 3 && use.Path[2] == "outputs" {
+				return nested[member].Outputs[use.Path[3]] == nil
+			}
+			return !inner.isUsedFailure(use) && (len(standing) == 0 || !in.plan.followsFindings(use))
+		case "findings":
+			return len(standing) == 0 && !r.noReviewers()
 		case "outputs":
 			return outputs[member] == nil
 		default:
-			return root != "findings" && (readsRun(use) || inner.isUnknown(use))
+			return readsRun(use) || inner.isUnknown(use)
 		}
 	}
 	for _, output := range in.plan.recipe.Outputs {
@@ -167,6 +177,9 @@ func (f *Frame) gateUnrun(u unrun) (Ending, error) {
 	if err != nil {
 		return end, &stepError{f.Step(), err}
 	}
+	if len(standing) > 0 {
+		end.Outputs = withoutUnknown(outputs)
+	}
 	if !u.nextReview {
 		r.endings[f.Step()] = end
 	} else if now := r.endings[f.Step()]; now.stopFailed || slices.ContainsFunc(now.failedRules, func(cond schema.Cond) bool {
@@ -175,6 +188,31 @@ func (f *Frame) gateUnrun(u unrun) (Ending, error) {
 		return Ending{}, nil
 	}
 	return end, nil
+}
+
+// settleGiven takes as known the subject and the inputs that read only steps which have run.
+// With standing findings it takes every input as it is, so that no stand-in hides them.
+func (f *Frame) settleGiven(in *invocation, standing bool) {
+	readsUnrun := func(use lang.Use) bool {
+		root, id := rootOf(use)
+		return root == "steps" && !f.hasRun(id) && !f.run.past[f.in.stepID(id)]
+	}
+	for _, input := range in.plan.recipe.Inputs {
+		name := input.Name.Value
+		in.open[name] = in.unset[name] || in.open[name] && !standing && slices.ContainsFunc(f.run.readsOf(input, in.inputs[name]), readsUnrun)
+	}
+	in.open[""] = in.unset[""] || in.open[""] && slices.ContainsFunc(f.run.readsOfTexts(in.subject), readsUnrun)
+}
+
+// followsFindings reports whether a use is of a step's findings, or of a count of their proofs.
+func (p *Plan) followsFindings(use lang.Use) bool {
+	_, id := rootOf(use)
+	s := p.byID[id]
+	if s == nil || !s.keepsFindings || len(use.Path) < 3 {
+		return false
+	}
+	_, tests := s.step.(Tester)
+	return use.Path[2] == "findings" || tests && (use.Path[2] == string(schema.Reproduced) || use.Path[2] == string(schema.Unreproduced))
 }
 
 // isUsedFailure reports whether a use is of the failure of a used recipe that has failed, or of its reason.
@@ -209,7 +247,15 @@ func (f *Frame) addToSteps(findings []schema.Finding) {
 				list = append(slices.Clip(list), f.in.value(f.run.withPast(finding)))
 			}
 		}
-		value["findings"] = list
+		s.setFindings(value, list)
+	}
+}
+
+// setFindings puts a list of findings into the step's result, with the counts that follow from it.
+func (s *planned) setFindings(result map[string]any, list []any) {
+	result["findings"] = list
+	if _, tests := s.step.(Tester); tests {
+		countProofs(result, list)
 	}
 }
 
@@ -220,20 +266,23 @@ func hasID(id string) func(any) bool {
 	}
 }
 
-// discountRepeats decides again the gates that failed before new findings were matched with carried ones.
+// discountRepeats decides again the gates and outputs that were worked out before new findings were matched with carried ones.
 func (f *Frame) discountRepeats() error {
 	r := f.run
 	for _, use := range f.uses() {
 		in := r.latestOf(use.Step())
-		if r.recalled == nil || !f.hasRun(use.name()) || f.valueOf(use.name())["failed"] != true || in == nil || in.judged == nil {
+		if len(r.repeats) == 0 || !f.hasRun(use.name()) || in == nil || in.judged == nil {
 			continue
 		}
 		inner := r.frameIn(in)
-		in.vars["findings"], in.vars["dropped"] = inner.withoutRepeats(in.judged), in.judgedDropped
+		repeats := r.repeatsIn(in.judged)
+		findings := inner.withoutRepeats(in.judged, repeats)
+		slices.SortStableFunc(findings, func(a, b any) int { return rankOf(b) - rankOf(a) })
+		in.vars["findings"], in.vars["dropped"] = findings, in.judgedDropped
 		for _, s := range in.plan.steps {
 			if s.keepsFindings && !s.adopted {
 				value := inner.valueOf(s.ID.Value)
-				value["findings"] = inner.withoutRepeats(value["findings"])
+				s.setFindings(value, inner.withoutRepeats(value["findings"], repeats))
 			}
 		}
 		nested := inner.discountRepeats()
@@ -247,24 +296,49 @@ func (f *Frame) discountRepeats() error {
 	return nil
 }
 
-// withoutRepeats takes out of a list each repeat of a closed finding, and joins each repeat of a listed one with that.
-func (f *Frame) withoutRepeats(value any) []any {
-	list, _ := value.([]any)
-	list = slices.Clone(list)
-	for _, group := range f.run.findings {
-		if f.run.carried(group.ID) == nil {
+// repeatsIn leads from the id of each repeat that a gate saw, and those of its members, to the carried finding's group.
+// It leaves out what a later step has lowered, or has merged into the repeat of an open finding.
+func (r *run) repeatsIn(judged any) map[string]schema.Finding {
+	list, _ := judged.([]any)
+	repeats := map[string]schema.Finding{}
+	for _, group := range r.findings {
+		if r.carried(group.ID) == nil || group.Status.Dropped() && !group.History.Closed() {
 			continue
 		}
 		for _, again := range group.Duplicates {
-			repeat, first := slices.IndexFunc(list, hasID(again.ID)), slices.IndexFunc(list, hasID(group.ID))
-			switch {
-			case repeat < 0:
-			case group.History.Closed():
-				list = slices.Delete(list, repeat, repeat+1)
-			case first >= 0 && !group.Status.Dropped() && group.Rank >= rankOf(list[repeat]):
-				list[first] = f.in.value(f.run.withPast(group))
-				list = slices.Delete(list, repeat, repeat+1)
+			i := slices.IndexFunc(list, hasID(again.ID))
+			if i < 0 || group.Rank < rankOf(list[i]) || !group.History.Closed() && !slices.Contains(r.repeats, again.ID) {
+				continue
 			}
+			repeats[again.ID] = group
+			seen, _ := list[i].(map[string]any)
+			members, _ := seen["duplicates"].([]any)
+			for _, member := range group.Duplicates {
+				if slices.ContainsFunc(members, hasID(member.ID)) {
+					repeats[member.ID] = group
+				}
+			}
+		}
+	}
+	return repeats
+}
+
+// withoutRepeats takes out of a list each repeat of a closed finding, and joins each other repeat with its finding.
+func (f *Frame) withoutRepeats(value any, repeats map[string]schema.Finding) []any {
+	list, _ := value.([]any)
+	list = slices.Clone(list)
+	for _, id := range slices.Sorted(maps.Keys(repeats)) {
+		group := repeats[id]
+		repeat, first := slices.IndexFunc(list, hasID(id)), slices.IndexFunc(list, hasID(group.ID))
+		switch {
+		case repeat < 0:
+		case group.History.Closed():
+			list = slices.Delete(list, repeat, repeat+1)
+		case first >= 0 && group.Rank >= rankOf(list[repeat]):
+			list[first] = f.in.value(f.run.withPast(group))
+			list = slices.Delete(list, repeat, repeat+1)
+		case group.Rank > rankOf(list[repeat]): // it has reopened a worse one
+			list[repeat] = f.in.value(f.run.withPast(group))
 		}
 	}
 	return list

@@ -148,6 +148,7 @@ type Wording struct {
 	File        string   `json:"file"`
 	Line        int      `json:"line"`
 	Fingerprint string   `json:"fingerprint"`
+	Tool        string   `json:"tool,omitempty"`
 }
 
 // RaisedFinding is a finding as it was raised, before any merge.

@@ -110,7 +110,7 @@ func (s *state) merge(lead, member *schema.Finding) {
 	lead.Thread = slices.Concat(lead.Thread, member.Thread)
 	lead.Duplicates = slices.Concat(lead.Duplicates, member.Duplicates, []schema.Wording{{
 		ID: member.ID, RaisedBy: member.RaisedBy, Title: member.Title, Detail: member.Detail, Fix: member.Fix,
-		File: member.File, Line: member.Line, Fingerprint: member.Fingerprint,
+		File: member.File, Line: member.Line, Fingerprint: member.Fingerprint, Tool: member.Tool,
 	}})
 	slices.SortFunc(lead.Duplicates, func(a, b schema.Wording) int { return compareIDs(a.ID, b.ID) })
 	for _, id := range Members(*member) {

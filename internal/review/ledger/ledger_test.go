@@ -364,6 +364,7 @@ func TestAYieldAnswersAChallengeOfAnEarlierPass(t *testing.T) {
 }
 
 func TestADuplicateCountsAfterAnotherStance(t *testing.T) {
+	assert.Equal(t, []string{"c"}, Challengers(examine(start(by("a", "b")), "c duplicate F2 F1", "c challenge F2").Findings()[0]))
 	assert.Len(t, examine(start(by("a", "b")), "c accept F2", "c duplicate F2 F1").Findings(), 1)
 }
 

@@ -33,18 +33,20 @@ func (r Response) remarkOn(f schema.Finding) schema.Remark {
 // take, such as accepting its own finding, changes nothing.
 func (v *View) Examine(responses []Response) {
 	s := v.fold()
-	answered := map[[2]string]bool{}
+	answered, matched := map[[2]string]bool{}, map[[2]string]bool{}
 	var remarks, merges []entry
 	for _, r := range responses {
 		f := s.groups[r.ID]
 		if f == nil || !s.allows(*f, r) || s.takenBack(r, responses) {
 			continue
 		}
+		key, taken := [2]string{r.Role, f.ID}, answered
 		if r.Stance == schema.Duplicate { // it conflicts with no other stance
 			merges = append(merges, entry{kind: merged, ids: []string{r.ID, r.SameAs}})
+			taken = matched
 		}
-		if key := [2]string{r.Role, f.ID}; !answered[key] {
-			answered[key] = true
+		if !answered[key] && !taken[key] {
+			taken[key] = true
 			remarks = append(remarks, entry{kind: said, ids: Members(*f), remark: r.remarkOn(*f)})
 		}
 	}

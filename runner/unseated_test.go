@@ -1,0 +1,45 @@
+package runner_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"example.com/prr/runner"
+	"example.com/prr/schema"
+)
+
+func TestWhatALackingReviewerLeavesUnread(t *testing.T) {
+	const (
+		start  = "roles: {ann: {}, off: {if: false}, web: {access: web, optional: true}}\nsteps:\n"
+		first  = "  - {id: a, dispatch: {to: ann}}\n"
+		edit   = `"diff --git a/a.go b/a.go\n--- a/a.go\n+++ b/a.go\n@@ -1 +1 @@\n-a\n+b\n"`
+		other  = `"diff --git a/b.go b/b.go\n--- a/b.go\n+++ b/b.go\n@@ -1 +1 @@\n-a\n+b\n"`
+		binary = `"diff --git a/a.dat b/a.dat\nindex 1111111..2222222 100644\nBinary files a/a.dat and b/a.dat differ\n"`
+	)
+	text := schema.Subject{Text: "A plan."}
+	files := schema.Subject{Kind: schema.SubjectFiles, Files: []schema.File{{Path: "a.go", Text: "a\n"}, {Path: "a.dat", Text: "a\n"}}}
+	to := func(role, subject string) string {
+		return "  - {id: b, dispatch: {to: " + role + ", subject: " + subject + "}}\n"
+	}
+	for name, c := range map[string]struct {
+		steps   string
+		subject schema.Subject
+		want    schema.Outcome
+	}{
+		"an edit of a file that was read": {first + to("web", edit), files, schema.Incomplete},
+		"an edit that another has read":   {first + to("web", edit) + "  - {id: c, dispatch: {to: ann, subject: " + edit + "}}", files, schema.Passed},
+		"a text after another call":       {to("ann", "none, prompt: Well.") + "  - {id: c, dispatch: {to: web}}", text, schema.Incomplete},
+		"a step's own text":               {first + to("web", "An aside."), text, schema.Incomplete},
+		"a text that another has read":    {first + "  - {id: c, dispatch: {to: web}}", text, schema.Passed},
+		"a file that is now binary":       {first + to("ann", binary) + "subject: {unread: any}", files, schema.Incomplete},
+		"a judge of something else":       {first + to("off", other) + "  - {id: c, judge: {of: a, by: web}}", files, schema.Passed},
+		"a quotation beside a diff":       {to("ann", other+`, prompt: '{{ data "all" .subject.text }}'`), files, schema.Passed},
+	} {
+		m := &model{}
+		specs := m.Specs()
+		specs[0].Access = []schema.Access{schema.AccessRead}
+		result := run{Recipe: start + c.steps, Model: m, Options: runner.Options{Subject: c.subject, Providers: specs, FailOn: schema.High}}.Result(t)
+		assert.Equal(t, c.want, result.Outcome, "%s: %s", name, result.Reason)
+	}
+}
