@@ -123,7 +123,7 @@ func (s *server) refreshed(result runResult, err error) (runResult, error) {
 	review, err := s.project.Find(result.Run)
 	switch {
 	case result.unsaved && err != nil:
-		return result, nil
+		return result, nil //nolint:nilerr // the job holds the only result of a run that could not be stored
 	case errors.Is(err, store.ErrNoResult):
 		return killed(result.Run), nil
 	case err != nil:

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -91,9 +92,12 @@ func (r *Repo) Read(name string) string {
 // Link makes a symbolic link, or skips the test where the system cannot.
 func (r *Repo) Link(name, target string) {
 	r.t.Helper()
-	if err := os.Symlink(target, r.Path(name)); err != nil {
+	require.NoError(r.t, os.MkdirAll(filepath.Dir(r.Path(name)), 0o755))
+	err := os.Symlink(target, r.Path(name))
+	if err != nil && runtime.GOOS == "windows" {
 		r.t.Skip("no symbolic links here:", err)
 	}
+	require.NoError(r.t, err)
 }
 
 // Commit commits everything, and returns the commit's id.
