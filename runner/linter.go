@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -13,9 +14,12 @@ import (
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/base/prompt"
 	"example.com/prr/internal/repo/git"
+	"example.com/prr/internal/repo/patch"
 	"example.com/prr/internal/repo/snapshot"
+	"example.com/prr/internal/repo/subject"
 	"example.com/prr/internal/review/linter"
 	"example.com/prr/internal/review/locate"
+	"example.com/prr/internal/review/memory"
 	"example.com/prr/schema"
 )
 
@@ -77,7 +81,7 @@ func (f *Frame) Lint(ctx context.Context, l Linter) (exit Exit, outside int, err
 		}
 	}
 	f.noteLimitsOf(result)
-	fresh, repeats := f.settleCarried(result, func(path string) bool { return l.covers(s, path) })
+	fresh, repeats := f.settleCarried(result, l.covers)
 	for i := range fresh {
 		fresh[i].ID = r.ledger.NextID()
 		r.noteLinted(fresh[i].ID, fresh[i])
@@ -95,10 +99,23 @@ func (f *Frame) changeBesideFolder(ctx context.Context, s schema.Subject) *linte
 	change := &linter.Change{Subject: s, Hide: r.screen.Text}
 	// The folder may have changed before a resume, and a model's worktree has no uncommitted work.
 	isWorkingFolder := s.Head == git.Working && (s.Kind != schema.SubjectDiff || s.Base != "") && r.Earlier == nil && r.result.Workspace == nil
-	if !isWorkingFolder && !r.Sandbox && s.Kind != schema.SubjectText {
+	if !r.Sandbox && s.Kind != schema.SubjectText {
+		change.Disk, change.Untouched = os.DirFS(r.Dir), isWorkingFolder && r.folderAtStart != "" && r.folderAtStart == r.folderForLinters(ctx)
 		change.Reviewed, change.Working = snapshot.Open(ctx, f.run.Dir, s), snapshot.At(ctx, f.run.Dir, git.Working)
 	}
 	return change
+}
+
+// folderForLinters identifies the files of the working folder. It gives "" if it cannot, or if no linter will ask.
+func (r *run) folderForLinters(ctx context.Context) string {
+	if r.Sandbox || r.Subject.Head != git.Working || !slices.ContainsFunc(r.effects, func(e Effect) bool { return e.Findings != "" }) {
+		return ""
+	}
+	id, err := snapshot.ContentID(ctx, r.Dir, r.session.Unread)
+	if err != nil {
+		return ""
+	}
+	return id
 }
 
 func (f *Frame) readLinter(ctx context.Context, l Linter, exit Exit, change *linter.Change) (result linted, err error) {
@@ -111,11 +128,7 @@ func (f *Frame) readLinter(ctx context.Context, l Linter, exit Exit, change *lin
 	} else {
 		folder.Ignored = r.unlisted(ctx, folder.Changed)
 	}
-	checked, deleted := l.Files, []string(nil)
-	if checked == nil {
-		elsewhere := func(path string) bool { _, below := relativeTo(l.Dir, path); return !below }
-		checked, deleted = slices.DeleteFunc(presentFiles(s), elsewhere), slices.DeleteFunc(deletedFiles(s), elsewhere)
-	}
+	checked, deleted := l.reach(s)
 	result.Unseen, result.Shifted = change.Differences(checked)
 	if result.Unseen = append(result.Unseen, change.Remaining(deleted)...); len(result.Unseen) > 0 && r.gated() {
 		return result, fmt.Errorf("the gate cannot pass: %s; check out what is reviewed, or set other edits aside with `git stash --keep-index`", unseenBy(f.Step(), result.Unseen))
@@ -129,6 +142,10 @@ func (f *Frame) readLinter(ctx context.Context, l Linter, exit Exit, change *lin
 		return result, errors.New(prompt.Join(fmt.Sprintf("%s exited with %d, and gave no usable %s: %v", l.line(), exit.ExitCode, l.Format, err), output))
 	}
 	kept, outside := change.Keep(all, linter.Extent(l.Within))
+	if len(kept) == 0 && len(outside) > 0 && linter.GaveUpOnSettings(exit.ExitCode, outside) {
+		return result, fmt.Errorf("%s exited with %d, and may have checked nothing, since it reported only on settings: %s: %s",
+			l.line(), exit.ExitCode, plaintext.Line(outside[0].File, maxShownCommand), outside[0].Title)
+	}
 	if len(kept) > maxLinterFindings {
 		return result, fmt.Errorf("%s reported %d findings, and one step can raise %d; fix some, or turn off its noisiest rules", l.line(), len(kept), maxLinterFindings)
 	}
@@ -146,10 +163,35 @@ func (f *Frame) readLinter(ctx context.Context, l Linter, exit Exit, change *lin
 	return result, nil
 }
 
-// covers reports whether the linter's silence about a file says that nothing is wrong there.
-// It may reach a changed file that it was not given, as a compiler reaches a header.
-func (l Linter) covers(s schema.Subject, file string) bool {
-	return l.Files == nil || len(l.Files) > 0 && (file == "" || file == "." || file == path.Clean(l.Dir) || slices.Contains(presentFiles(s), file))
+// reach returns the files of a change that the linter must find in the folder, and those that it must not.
+func (l Linter) reach(s schema.Subject) (present, deleted []string) {
+	elsewhere := func(path string) bool { _, below := relativeTo(l.Dir, path); return !below }
+	deleted = slices.DeleteFunc(deletedFiles(s), elsewhere)
+	if l.Files != nil {
+		// In a series from its newest patch, a file that was added again looks deleted, and was not given.
+		return l.Files, slices.DeleteFunc(deleted, func(path string) bool {
+			return !slices.ContainsFunc(s.Files, func(file schema.File) bool {
+				return file.Path == path && strings.HasPrefix(file.Change, string(patch.Created))
+			})
+		})
+	}
+	present = presentFiles(s)
+	for _, skip := range s.Skipped {
+		if !subject.ByRule(skip) {
+			present = append(present, skip.Path)
+		}
+	}
+	return slices.DeleteFunc(present, elsewhere), deleted
+}
+
+// covers reports whether the linter's silence about a finding says that it is fixed. Nothing shows that it reached
+// a file that it was not pointed at, as a compiler reaches a header, so there the finding's code must have been edited too.
+func (l Linter) covers(c memory.Carried) bool {
+	if l.Files != nil && len(l.Files) == 0 {
+		return false
+	}
+	_, below := relativeTo(l.Dir, c.File)
+	return c.Edited || c.File == "" || c.File == "." || c.File == path.Clean(l.Dir) || slices.Contains(l.Files, c.File) || l.Files == nil && below
 }
 
 // unlisted returns a test of whether git ignores a file of the working folder.

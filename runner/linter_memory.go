@@ -10,6 +10,7 @@ import (
 
 	"example.com/prr/internal/review/anchor"
 	"example.com/prr/internal/review/ledger"
+	"example.com/prr/internal/review/linter"
 	"example.com/prr/internal/review/memory"
 	"example.com/prr/schema"
 )
@@ -23,7 +24,7 @@ func (p *Plan) settledByLinter(c memory.Carried) bool {
 // settleCarried sets a linter's findings against those that it raised before, and closes the ones that
 // it no longer reports. It returns those to raise. Under its index, repeats has the carried finding
 // that one of them must join, to give that a new place or a higher severity.
-func (f *Frame) settleCarried(result linted, covered func(path string) bool) (fresh []schema.Finding, repeats map[int]schema.Finding) {
+func (f *Frame) settleCarried(result linted, covered func(memory.Carried) bool) (fresh []schema.Finding, repeats map[int]schema.Finding) {
 	r := f.run
 	earlier := slices.DeleteFunc(r.ledger.Findings(), func(e schema.Finding) bool { return r.carried(e.ID) == nil || e.Tool != f.Step() })
 	matched, earlier := r.matchCarried(result.Findings, earlier)
@@ -52,7 +53,10 @@ func (f *Frame) settleCarried(result linted, covered func(path string) bool) (fr
 		still := slices.ContainsFunc(result.Still, func(now schema.Finding) bool {
 			return sameReport(was, now) && (!r.isInChange(c.File) || !c.Edited && was.Line == now.Line)
 		})
-		checked := !c.Unread && !slices.Contains(result.Unseen, c.File) && (covered(c.File) || r.isGone(c.File))
+		// The linter may be silent because of an edit that is only in the folder, or because it gave up.
+		doubtful := slices.Contains(result.Unseen, c.File) || !c.Edited && slices.Contains(result.Shifted, c.File) ||
+			!linter.GaveUp(was) && slices.ContainsFunc(result.Findings, linter.GaveUp)
+		checked := !c.Unread && !doubtful && (covered(*c) || r.isGone(c.File))
 		if r.settledByLinter(*c) && !was.History.Closed() && checked && !still {
 			history, why := r.heedTest(was.ID, schema.HistoryFixed, "step "+f.Step()+" no longer reports it")
 			f.state.view.Decide(was.ID, history, why)
@@ -76,7 +80,8 @@ func (r *run) matchCarried(findings, earlier []schema.Finding) (matched map[int]
 		func(e, now schema.Finding) bool {
 			return edited(e) && !e.History.Closed() && max(e.Line-now.Line, now.Line-e.Line) <= maxDrift
 		},
-		func(e, now schema.Finding) bool { return e.Line == now.Line },
+		// An excuse does not outlast an edit of its line, since other code may have taken that place.
+		func(e, now schema.Finding) bool { return e.Line == now.Line && !memory.Excused(e) },
 	} {
 		for i, now := range findings {
 			if _, taken := matched[i]; taken {

@@ -110,6 +110,7 @@ func (r *run) runSteps(ctx context.Context) error {
 	if err := r.carry(ctx, r.checkConfinement(ctx)); err != nil {
 		return err
 	}
+	r.folderAtStart = r.folderForLinters(ctx)
 	ended := r.frame().Run(ctx, r.stepsToRun())
 	if err := r.recognize(ctx, ended); err != nil {
 		return err

@@ -99,6 +99,8 @@ type run struct {
 	asked map[[2]string]int
 	// linted holds a schema.Linted for each id that a linter has reported.
 	linted sync.Map
+	// folderAtStart is what folderForLinters gave before the first step.
+	folderAtStart string
 	// scriptedFiles holds the files that scripted edits say that they changed.
 	scriptedFiles []string
 }

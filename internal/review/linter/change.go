@@ -1,6 +1,9 @@
 package linter
 
 import (
+	"cmp"
+	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 
@@ -30,6 +33,11 @@ type Change struct {
 	// Reviewed holds the versions that the subject names. Working is nil if the linter is known to have read those.
 	Reviewed snapshot.Versions
 	Working  snapshot.Snapshot
+	// Disk, if set, is the folder as the linter found it, with the files that Working withholds or takes from the index.
+	// What it holds is compared, and never shown.
+	Disk fs.FS
+	// Untouched says that the subject was read from Working, and that nothing has changed there since.
+	Untouched bool
 	// Hide, if set, hides the secrets in a text as they were hidden in the subject.
 	Hide func(string) string
 
@@ -64,6 +72,15 @@ func (c *Change) Differences(paths []string) (unseen, shifted []string) {
 // compileError is the rule under which golangci-lint reports that it could check nothing else in a package.
 const compileError = "typecheck"
 
+// GaveUp reports whether a finding says that the linter could not parse or compile some code, and so did not check it.
+func GaveUp(f schema.Finding) bool {
+	title := strings.ToLower(f.Title)
+	return slices.Contains([]string{compileError, "syntax", "syntax-error", "invalid-syntax"}, f.Category) ||
+		slices.ContainsFunc([]string{"parsing error", "parse error", "syntax error", "syntaxerror", "invalid-syntax", "e999 "}, func(start string) bool {
+			return strings.HasPrefix(title, start)
+		})
+}
+
 // Keep returns the findings within an extent and those outside it, each once, with the lines of the reviewed version.
 func (c *Change) Keep(findings []schema.Finding, extent Extent) (kept, outside []schema.Finding) {
 	if c.Subject.Kind == schema.SubjectText {
@@ -82,12 +99,12 @@ func (c *Change) Keep(findings []schema.Finding, extent Extent) (kept, outside [
 // distinct keeps the most severe of the findings that say the same of one line.
 func distinct(findings []schema.Finding) (once []schema.Finding) {
 	type identity struct {
-		file, rule, title string
-		line              int
+		file, rule, title, detail string
+		line                      int
 	}
 	index := map[identity]int{}
 	for _, finding := range findings {
-		id := identity{finding.File, finding.Category, finding.Title, finding.Line}
+		id := identity{finding.File, finding.Category, finding.Title, finding.Detail, finding.Line}
 		if i, seen := index[id]; !seen {
 			index[id], once = len(once), append(once, finding)
 		} else if finding.Severity.Rank() > once[i].Severity.Rank() {
@@ -100,8 +117,9 @@ func distinct(findings []schema.Finding) (once []schema.Finding) {
 // place corrects a finding's lines, and reports whether it counts.
 func (c *Change) place(finding *schema.Finding, extent Extent) bool {
 	c.load()
-	always := finding.File == "" || finding.File == "." || finding.Category == compileError || c.folders[finding.File]
-	if _, touched := c.entries[finding.File]; !touched && !always && extent != Everywhere {
+	_, touched := c.entries[finding.File]
+	always := finding.File == "" || finding.File == "." || finding.Category == compileError || c.folders[finding.File] || touched && GaveUp(*finding)
+	if !touched && !always && extent != Everywhere {
 		return false
 	}
 	f := c.file(finding.File)
@@ -115,7 +133,9 @@ func (c *Change) place(finding *schema.Finding, extent Extent) bool {
 			return false
 		}
 		finding.Line = first
-		finding.EndLine, _ = anchor.Through(finding.EndLine, f.toReviewed)
+		if finding.EndLine, reviewed = anchor.Through(finding.EndLine, f.toReviewed); !reviewed {
+			finding.EndLine = max(finding.EndLine-1, first)
+		}
 	}
 	if always || extent != ChangedLines || f.added == nil || finding.Line == 0 {
 		return always || !f.foreign
@@ -132,14 +152,23 @@ func (c *Change) load() {
 	c.files, c.entries, c.folders = map[string]*file{}, map[string][]schema.File{}, map[string]bool{}
 	// A scanner reads what reviewers cannot, such as a binary.
 	for _, skip := range c.Subject.Skipped {
-		if c.Subject.Kind == schema.SubjectDiff && !subject.ByRule(skip) {
+		if !subject.ByRule(skip) {
 			c.entries[skip.Path] = nil
 		}
 	}
+	renamed := map[string]string{}
 	for _, entry := range c.Subject.Files {
-		c.entries[entry.Path] = append(c.entries[entry.Path], entry)
+		if strings.HasPrefix(entry.Change, string(patch.Renamed)) {
+			renamed[entry.OldPath] = entry.Path
+		}
 	}
-	for name := range c.entries {
+	// In a series, a patch is also one of the file under each of its later names.
+	for _, entry := range c.Subject.Files {
+		for name, seen := entry.Path, map[string]bool{}; !seen[name]; name = cmp.Or(renamed[name], name) {
+			c.entries[name], seen[name] = append(c.entries[name], entry), true
+		}
+	}
+	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(c.entries)), maps.Keys(renamed)) {
 		for end := strings.LastIndex(name, "/"); end > 0; end = strings.LastIndex(name[:end], "/") {
 			c.folders[name[:end]] = true
 		}

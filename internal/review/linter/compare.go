@@ -8,6 +8,7 @@ import (
 
 	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/repo/patch"
+	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/schema"
 )
 
@@ -16,21 +17,46 @@ const slack = 3
 
 // Remaining returns those of some deleted files that the linter's version still has.
 func (c *Change) Remaining(deleted []string) []string {
-	if c.Working == nil {
+	if c.Working == nil || c.Untouched {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(deleted), func(path string) bool {
 		_, err := c.Working.Read(path)
-		return err != nil
+		// The change may have left a link in the place of the file's folder.
+		return err != nil || slices.ContainsFunc(c.Subject.Files, func(entry schema.File) bool {
+			return isLink(entry) && strings.HasPrefix(path, entry.Path+"/")
+		})
 	})
 }
 
-// compare sets the linter's version of a file against the reviewed one. One that cannot be read counts as the same.
+func isLink(entry schema.File) bool { return strings.Contains(entry.Change, "symbolic link") }
+
+// compare sets the linter's version of a file against the reviewed one. If neither can be read, they count as the same.
 func (c *Change) compare(path string, f *file) {
+	entries, touched := c.entries[path]
 	working, err := c.Working.Read(path)
-	switch entries := c.entries[path]; {
+	asReviewed := c.Untouched
+	if touched && c.Disk != nil {
+		info, missing := fs.Lstat(c.Disk, path)
+		if len(entries) == 0 {
+			if errors.Is(missing, fs.ErrNotExist) {
+				_, f.unseen = c.Reviewed.Read(path, false)
+				return
+			}
+		} else if missing == nil && info.Mode()&fs.ModeSymlink != 0 && slices.ContainsFunc(entries, isLink) {
+			return
+		} else if text, unread := snapshot.FromFS(c.Disk).Read(path); err != nil || unread != nil || text != working {
+			asReviewed = asReviewed && err != nil
+			working, err = text, unread
+		}
+	}
+	switch {
+	case asReviewed:
 	case err != nil:
-		f.unseen = errors.Is(err, fs.ErrNotExist)
+		if f.unseen = errors.Is(err, fs.ErrNotExist); !f.unseen && len(entries) > 0 && c.Reviewed.After != nil {
+			_, err := c.Reviewed.After.Read(path)
+			f.unseen = err == nil
+		}
 	case c.Subject.Head != "":
 		c.compareWithCommit(path, working, f)
 	case c.Subject.Kind != schema.SubjectDiff:
@@ -56,7 +82,7 @@ func (c *Change) compareWithCommit(path, working string, f *file) {
 	// The linter's version lacks the change where it takes one of the change's own edits to get from there.
 	for _, hunk := range f.toReviewed {
 		for _, line := range hunk.Lines {
-			if f.unseen || line.Op == patch.Kept || strings.TrimSpace(line.Text) == "" {
+			if f.unseen || line.Op == patch.Kept {
 				continue
 			}
 			f.unseen = line.Op == patch.Added && slices.ContainsFunc(f.added, func(own patch.Line) bool { return own.New == line.New }) ||
@@ -102,10 +128,22 @@ func (c *Change) undo(hunks string, lines []string) (before []string, moves []pa
 		if removed := len(old) - len(now); at < 0 || removed > 0 && (has(old, at) || has(old, at-removed)) {
 			return nil, nil, true
 		}
+		// If the old lines are nearer to the hunk's place, the new ones are only a copy of them.
+		distance := max(at-expected, expected-at)
+		for i := max(expected-distance+1, done); i < expected+distance; i++ {
+			if (i+len(old) <= at || i >= at+len(now)) && has(old, i) {
+				return nil, nil, true
+			}
+		}
 		if moved := at + 1 - max(first, 1); moved != offset {
 			var move patch.Hunk
+			// Lines may have been inserted anywhere since the last hunk, so each may be a reviewed one, if there are any between.
+			op, start := byte(patch.Removed), min(done-offset+1, first)
+			if start < first {
+				op = patch.Kept
+			}
 			for inserted := moved - offset; inserted > 0; inserted-- {
-				move.Lines = append(move.Lines, patch.Line{Op: patch.Removed, Old: at + 1 - inserted, New: first})
+				move.Lines = append(move.Lines, patch.Line{Op: op, Old: at + 1 - inserted, New: max(first-inserted, start)})
 			}
 			move.Lines = append(move.Lines, patch.Line{Op: patch.Kept, Old: at + 1, New: first})
 			moves, offset = append(moves, move), moved

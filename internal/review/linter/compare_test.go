@@ -43,6 +43,8 @@ func TestAFolderThatLacksTheChangeIsNoticed(t *testing.T) {
 		with, without string
 	}{
 		"removal beside another edit": {"new", []string{"a b c", "a c"}, "a c z", "a b c z"},
+		"blank line":                  {"new", []string{"a z", "a b _ z"}, "y a b _ z", "a b z"},
+		"copy elsewhere":              {"", []string{"a b c d", "a b c x"}, "a b c x", "a b c d a b c x"},
 		"missing file":                {"new", []string{"a b c", "a c"}, "a c", ""},
 		"removal":                     {"", []string{"a b c", "a c"}, "a c", "a b c"},
 		"removal at the end":          {"", []string{"a b c", "a b"}, "a b", "a b c"},
@@ -76,4 +78,31 @@ func TestWhatCountsAsOfTheChange(t *testing.T) {
 
 	kept, _ = changeThrough("", "y z a b c", "a c", "a b c").Keep([]schema.Finding{at("dir/a", 2, 2, schema.High), at("dir/a", 4, 4, schema.Low)}, ChangedLines)
 	assert.Equal(t, []string{"dir/a:2-2 low |"}, brief(kept))
+
+	kept, _ = changeThrough("new", "a x b", "a", "a b").Keep([]schema.Finding{at("dir/a", 1, 2, schema.Low)}, ChangedLines)
+	assert.Empty(t, kept, "a range that ends on another edit")
+	kept, _ = c.Keep([]schema.Finding{{Title: "long", Detail: "one"}, {Title: "long", Detail: "two"}}, ChangedLines)
+	assert.Len(t, kept, 2)
+}
+
+func TestFindingsThatMustNotBeLeftOut(t *testing.T) {
+	renamed := changeThrough("", "a b", "a", "a b")
+	renamed.Subject.Files = append(renamed.Subject.Files, schema.File{Path: "new/b", OldPath: "dir/a", Change: "renamed"})
+	renamed.Working = nil
+	moved := &Change{Subject: schema.Subject{Kind: schema.SubjectDiff, Files: renamed.Subject.Files[1:]}}
+	binary := &Change{Subject: schema.Subject{Kind: schema.SubjectFiles, Skipped: []schema.Skip{{Path: "lib.jar", Reason: "binary"}}}}
+	for name, c := range map[string]struct {
+		change  *Change
+		extent  Extent
+		finding schema.Finding
+	}{
+		"above a moved hunk":   {changeThrough("", "y a b c d e f", "a b c d e", "a b c d e f"), ChangedFiles, schema.Finding{File: "dir/a", Line: 3}},
+		"parse error":          {changeThrough("", "a b", "a", "a b"), ChangedLines, schema.Finding{File: "dir/a", Line: 1, Title: "Parsing error: x"}},
+		"edited, then renamed": {renamed, ChangedLines, schema.Finding{File: "new/b", Line: 2}},
+		"folder that it left":  {moved, ChangedLines, schema.Finding{File: "dir"}},
+		"binary among files":   {binary, ChangedLines, schema.Finding{File: "lib.jar"}},
+	} {
+		kept, _ := c.change.Keep([]schema.Finding{c.finding}, c.extent)
+		assert.Len(t, kept, 1, name)
+	}
 }

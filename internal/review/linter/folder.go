@@ -34,8 +34,8 @@ type place struct {
 	rival string
 }
 
-// find returns the path of the first name that leads to a file, which is "" for one outside the folder.
-func (f *Folder) find(names ...string) (string, bool) {
+// find returns the place of the first name that leads to a file.
+func (f *Folder) find(names ...string) place {
 	if f.found == nil {
 		f.found = map[string]place{}
 	}
@@ -47,24 +47,25 @@ func (f *Folder) find(names ...string) (string, bool) {
 			}
 		}
 		if p := f.found[name]; p.exists {
-			return p.path, true
+			return p
 		}
 	}
-	if name := names[0]; f.Known != nil && fileName().MatchString(name) {
-		if isAbsolute(name) {
-			return "", true
+	if i := slices.IndexFunc(names, fileName().MatchString); f.Known != nil && i >= 0 {
+		if isAbsolute(names[i]) {
+			return place{exists: true}
 		}
-		return path.Join(f.Dir, name), true
+		return place{path: path.Join(f.Dir, names[i]), exists: true}
 	}
-	return "", false
+	return place{}
 }
 
 func (f *Folder) search(name string) place {
 	slashed := strings.ReplaceAll(name, `\`, "/")
 	var guesses []string
+	var best place
 	if isAbsolute(slashed) {
-		if p := f.look(name); p.exists {
-			return p
+		if best = f.look(name); best.exists && best.path != "" {
+			return best
 		}
 		// A linter in a container sees the files under another top.
 		for _, tail, more := strings.Cut(slashed, "/"); more; _, tail, more = strings.Cut(tail, "/") {
@@ -78,12 +79,13 @@ func (f *Folder) search(name string) place {
 		}
 		guesses = append(guesses, path.Clean(slashed))
 	}
-	var best place
 	for _, guess := range guesses {
 		switch p := f.look(guess); {
 		case !p.exists || p.path == best.path && best.exists:
-		case !isAbsolute(slashed):
-			return p
+		case best.exists && !isAbsolute(slashed) && !strings.HasPrefix(p.path, path.Clean(f.Dir)+"/"):
+			// A file beside the linter's folder is no rival to one in it.
+		case best.exists && best.path == "" && slices.Contains(f.Changed, p.path):
+			best.rival = p.path
 		case slices.Contains(f.Changed, p.path) && slices.Contains(f.Changed, best.path):
 			best.rival = p.path
 		case slices.Contains(f.Changed, p.path) || !best.exists:
@@ -100,7 +102,8 @@ func isAbsolute(name string) bool {
 // look follows the links on the way to a file, since a change knows the file only by its real path.
 func (f *Folder) look(name string) place {
 	if f.Known != nil {
-		return place{path: name, exists: slices.Contains(f.Known, name)}
+		holds := func(known string) bool { return known == name || strings.HasPrefix(known, name+"/") }
+		return place{path: name, exists: name == "." || slices.ContainsFunc(f.Known, holds)}
 	}
 	if !filepath.IsAbs(name) {
 		name = filepath.Join(f.Root, name)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -16,6 +17,8 @@ var (
 	position = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`:(\d{1,9})(:\d+(?:-\d+|:\d+:\d+)?[: ]|:| )\s*`) })
 	// fileName matches what can hardly be anything but a path, unlike the hour of a time or a line of quoted code.
 	fileName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:\pL:)?[^\s"'():=]+\.\pL\w*$`) })
+	// spacedName also matches a path with spaces or parentheses.
+	spacedName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:\pL:)?[^"':=]+\.\pL\w*$`) })
 	// bareName also matches a name with no extension, but not the start of a time.
 	bareName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\w./\\-]*\pL$`) })
 	// otherFinding matches what is surely a finding in another format, if the name that it captures is a file's.
@@ -26,9 +29,9 @@ var (
 	otherFormat = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^\s+\d+:\d+\s|^\s*(?:\{\s*(?:"|$)|\[\s*(?:\{|$)|<\?xml)|\.\pL\w*(?:[:(]\d+|\W+line \d+)`)
 	})
-	// levelPrefix matches "error: ", "[ERROR] ", "- error: ", "error - " and "error[E0308]: ".
+	// levelPrefix matches "error: ", "[ERROR] ", "- error: ", "error - ", "error[E0308]: ", "error TS2322: " and "DL3020 error: ".
 	levelPrefix = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:- )?\[?([A-Za-z ]+?)(?:\[([\w:-]+)\])?(?::|\]:?| -)\s+(\S.*)`)
+		return regexp.MustCompile(`^(?:- )?(?:([A-Z]+\d+) )?\[?([A-Za-z ]+?)(?:\[([\w:-]+)\]| ([A-Z]+\d+))?(?::|\]:?| -)(?:\s+(\S.*)|$)`)
 	})
 	// ruleSuffix matches "(errcheck)", "[SC2086]" and ESLint's "[Error/no-undef]".
 	ruleSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\s[(\[](?:(Error|Warning)\b/?)?([\w@/.-]*)[)\]]$`) })
@@ -43,7 +46,7 @@ func (r *reader) lines(out Output) error {
 				return err
 			}
 		} else if m := otherFinding().FindStringSubmatch(line); m != nil {
-			if path, _ := r.folder.find(m[1] + m[2]); path != "" || m[1]+m[2] == "" {
+			if r.folder.find(m[1]+m[2]).path != "" || m[1]+m[2] == "" {
 				return unreadable(line)
 			}
 		}
@@ -76,14 +79,17 @@ func (r *reader) line(text string) (d diagnostic, ok bool) {
 		}
 		// The frames of a stack trace are indented and have no colon after the line, or say which function they are in.
 		after := text[at[4]:at[5]]
-		isFrame := name != strings.TrimSpace(name) && after == " " || strings.HasPrefix(message, "in `") || strings.HasPrefix(message, "in '")
-		if m := levelPrefix().FindStringSubmatch(message); m != nil && severityOf(m[1]) != "" {
-			d.severity, d.rule, message = severityOf(m[1]), m[2], m[3]
+		isFrame := name != strings.TrimSpace(name) && after == " " || after == ":" && strings.HasPrefix(text[at[5]:], "in ")
+		if m := levelPrefix().FindStringSubmatch(message); m != nil && severityOf(m[2]) != "" {
+			d.severity, d.rule, message = severityOf(m[2]), cmp.Or(m[3], m[4], m[1]), cmp.Or(m[5], message)
 		}
 		// A name that is not found must look like a finding's, and not like a host with its port.
 		firm := len(after) > 1 || d.severity != ""
-		isFile := fileName().MatchString(d.names[0]) && (firm || after == ":") || bareName().MatchString(d.names[0]) && firm
-		if _, found := r.folder.find(d.names...); message == "" || isFrame || !found && !isFile {
+		isFile := slices.ContainsFunc(d.names, func(name string) bool {
+			return fileName().MatchString(name) && (firm || after == ":") || bareName().MatchString(name) && firm ||
+				spacedName().MatchString(name) && (d.severity != "" || len(after) > 1 && strings.HasSuffix(after, ":"))
+		})
+		if message == "" || isFrame || !isFile && !r.folder.find(d.names...).exists {
 			continue
 		}
 		d.line, _ = strconv.Atoi(text[at[2]:at[3]]) // the pattern admits only short runs of digits

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -63,6 +64,16 @@ func Read(format Format, out Output, folder *Folder) (findings []schema.Finding,
 	return r.findings, err
 }
 
+// GaveUpOnSettings reports whether a linter seems to have stopped at its own settings, or its build's. Those
+// that do so exit with more than 1, and name a place there that looks like any old fault.
+func GaveUpOnSettings(exitCode int, findings []schema.Finding) bool {
+	return exitCode > 1 && !slices.ContainsFunc(findings, func(f schema.Finding) bool {
+		name := path.Base(f.File)
+		return !strings.HasPrefix(name, ".") && !strings.Contains(name, ".config.") &&
+			!slices.Contains([]string{"", ".toml", ".ini", ".cfg", ".conf", ".json", ".yaml", ".yml", ".xml", ".mk", ".mod"}, path.Ext(name))
+	})
+}
+
 // crashed is true of the codes of signals that end a program, and of Windows's exceptions. Others may count errors.
 func crashed(code int) bool {
 	const terminate, cpuLimit, fileLimit, badCall, largest = 15, 24, 25, 31, 255
@@ -92,18 +103,18 @@ func (r *reader) add(d diagnostic) error {
 	}
 	f := schema.Finding{Severity: cmp.Or(d.severity, schema.Medium), Category: plaintext.Line(d.rule, maxRule)}
 	if len(d.names) > 0 {
-		path, found := r.folder.find(d.names...)
-		if !found {
+		at := r.folder.find(d.names...)
+		if !at.exists {
 			// Leaving it out as not in the change would let a wrong dir pass every review.
 			return fmt.Errorf("it names the file %q, which is not there; paths must be absolute, or start at the step's dir", plaintext.Line(d.names[0], maxTitle))
 		}
-		if rival := r.folder.found[d.names[0]].rival; rival != "" {
-			return fmt.Errorf("it names the file %q, which may be %q or %q; have it print paths from the step's dir", plaintext.Line(d.names[0], maxTitle), path, rival)
+		if at.rival != "" {
+			return fmt.Errorf("it names the file %q, which may be %q or %q; have it print paths from the step's dir", plaintext.Line(d.names[0], maxTitle), cmp.Or(at.path, "a file outside the repository"), at.rival)
 		}
-		if path == "" {
+		if at.path == "" {
 			return nil
 		}
-		f.File, f.Line, f.EndLine = path, max(d.line, 0), max(d.line, d.endLine, 0)
+		f.File, f.Line, f.EndLine = at.path, max(d.line, 0), max(d.line, d.endLine, 0)
 	}
 	if f.Title = plaintext.Line(message, maxTitle); f.Title == message {
 		message = ""

@@ -31,7 +31,7 @@ func sarifAt(location, inRun string) string {
 // The linter runs in web/. TOP stands for the top folder, and OUT for a file outside it.
 func TestRead(t *testing.T) {
 	top := t.TempDir()
-	for _, name := range []string{"repo/a.js", "repo/top.go", "repo/web/a.js", "repo/web/my é.js", "repo/web/50%20.js", "repo/web/src/b.js", "lib.py", "repo/venv/x.py", "repo/c.js", "repo/src/c.js", "repo/d.js", "repo/src/d.js"} {
+	for _, name := range []string{"repo/a.js", "repo/top.go", "repo/web/a.js", "repo/web/my é.js", "repo/web/50%20.js", "repo/web/src/b.js", "lib.py", "repo/venv/x.py", "repo/c.js", "repo/src/c.js", "repo/d.js", "repo/src/d.js", "repo/web/e.js", "repo/web/web/e.js", "d.js"} {
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(top, name)), 0o700))
 		require.NoError(t, os.WriteFile(filepath.Join(top, name), nil, 0o600))
 	}
@@ -101,6 +101,15 @@ func TestRead(t *testing.T) {
 		{name: "other case", format: Lines, out: Output{Stdout: "TOP/C.js:2: m"}, want: "c.js:2-2 medium |m"},
 		{name: "mount named like a folder", format: Lines, out: Output{Stdout: "/no/src/c.js:2: m"}, want: "c.js:2-2 medium |m"},
 		{name: "either changed file", format: Lines, out: Output{Stdout: "/no/src/d.js:2: m"}, fail: "may be"},
+		{name: "either, after a label", format: Lines, out: Output{Stdout: "error: /no/src/d.js:2: m"}, fail: "may be"},
+		{name: "also outside", format: Lines, out: Output{Stdout: "TOP/../d.js:2: m"}, fail: "may be"},
+		{name: "from dir or the top", format: Lines, out: Output{Stdout: "web/e.js:2: m"}, want: "web/e.js:2-2 medium |m"},
+		{name: "wrong dir, label", format: Lines, out: Output{Stderr: "warning: b.js:2:5: m"}, fail: "not there"},
+		{name: "wrong dir, indent", format: Lines, out: Output{Stderr: "  b.js:2:5 - error: m"}, fail: "not there"},
+		{name: "wrong dir, space", format: Lines, out: Output{Stderr: "(my app)/b.js:2:5: m"}, fail: "not there"},
+		{name: "level and code", format: Lines, out: Output{Stdout: "a.js:2:5 - error TS2: m\na.js:2 DL3 error: m\na.js:2:5: error:"},
+			want: "web/a.js:2-2 high TS2|m\nweb/a.js:2-2 high DL3|m\nweb/a.js:2-2 high |error:"},
+		{name: "like a frame", format: Lines, out: Output{Stderr: "a.js:2:5: in 'x', m"}, want: "web/a.js:2-2 medium |in 'x', m"},
 		{name: "time and host", format: Lines, out: Output{Stdout: "10:42 Linting\n2030-01-01T10:42:01 go\n", Stderr: "cache.example.com:443 connected"}},
 		{name: "tsc on stderr", format: Lines, out: Output{Stderr: "a.js(2,5): warning X: m\n"}, fail: "is not FILE:LINE"},
 		{name: "tsc after a finding", format: Lines, out: Output{Stdout: "a.js:1:1: m\na.js(2,5): error X: m\n"}, fail: "is not FILE:LINE"},
@@ -114,7 +123,7 @@ func TestRead(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			c.out.Stdout, c.out.Stderr = fill(c.out.Stdout), fill(c.out.Stderr)
-			findings, err := Read(c.format, c.out, &Folder{Root: filepath.Join(top, "repo"), Dir: "web", Changed: []string{"c.js", "d.js", "src/d.js"},
+			findings, err := Read(c.format, c.out, &Folder{Root: filepath.Join(top, "repo"), Dir: "web", Changed: []string{"c.js", "d.js", "src/d.js", "web/e.js"},
 				Ignored: func(path string) bool { return strings.HasPrefix(path, "venv/") }})
 			if c.fail != "" {
 				require.ErrorContains(t, err, c.fail)
@@ -123,6 +132,13 @@ func TestRead(t *testing.T) {
 			require.NoError(t, err)
 			assert.Equal(t, c.want, strings.Join(brief(findings), "\n"))
 		})
+	}
+}
+
+func TestARecipeTestKnowsFolders(t *testing.T) {
+	for _, name := range []string{".", "web"} {
+		_, err := Read(SARIF, Output{Stdout: sarifAt(`{"uri": "`+name+`"}`, "")}, &Folder{Known: []string{"web/a.js"}})
+		require.NoError(t, err, name)
 	}
 }
 
