@@ -1,7 +1,6 @@
 package main
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -29,15 +28,7 @@ func TestALintersFindingsOverThreePushes(t *testing.T) {
 		t.Helper()
 		origin.Write("app.py", code)
 		origin.Commit("Work")
-		diff := origin.Git("diff", "main...topic")
-		var env []string
-		site.do(func() {
-			site.push(origin.Git("rev-parse", "main"), origin.Git("rev-parse", "topic"), diff[strings.Index(diff, "@@"):])
-			env = site.env()
-		})
-		runner, clone := newRunner(t, "version: 1\n"), origin.ShallowClone("topic")
-		runner.install(clone.Path(".prr-bin"))
-		out := runner.sh(clone.Dir, env, site.script, wantExit)
+		out, _ := site.runJob(t, origin, "version: 1\n", wantExit)
 		site.do(func() { _, threads = site.page() })
 		require.Len(t, threads, 2, out)
 		return threads

@@ -63,16 +63,8 @@ func proofOverPushes(t *testing.T, site standIn) {
 		t.Helper()
 		origin.Write("app.py", code)
 		origin.Commit("Work")
-		diff, before := origin.Git("diff", "main...topic"), len(model.Requests())
-		var env []string
-		site.do(func() {
-			site.push(origin.Git("rev-parse", "main"), origin.Git("rev-parse", "topic"), diff[strings.Index(diff, "@@"):])
-			env = site.env()
-		})
-		runner := newRunner(t, fmt.Sprintf("providers: {mock: {type: openai, base-url: %q, model: scripted, tools: false}}\n", model.URL))
-		clone := origin.ShallowClone("topic")
-		runner.install(clone.Path(".prr-bin"))
-		out := runner.sh(clone.Dir, env, site.script, wantExit)
+		before := len(model.Requests())
+		out, clone := site.runJob(t, origin, mockConfig(model.URL), wantExit)
 		assert.Len(t, model.Requests()[before:], wantCalls, out)
 		assert.NoFileExists(t, clone.Path("page_test.sh"))
 		var summaries []string

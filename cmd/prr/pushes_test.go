@@ -97,6 +97,24 @@ type standIn struct {
 	page   func() (summaries []string, threads []shownThread)
 }
 
+// runJob pushes the branch topic, and runs the job on a new runner, in a shallow clone.
+func (site standIn) runJob(t *testing.T, origin *gittest.Repo, config string, wantExit int) (out string, clone *gittest.Repo) {
+	t.Helper()
+	diff := origin.Git("diff", "main...topic")
+	var env []string
+	site.do(func() {
+		site.push(origin.Git("rev-parse", "main"), origin.Git("rev-parse", "topic"), diff[strings.Index(diff, "@@"):])
+		env = site.env()
+	})
+	runner, clone := newRunner(t, config), origin.ShallowClone("topic")
+	runner.install(clone.Path(".prr-bin"))
+	return runner.sh(clone.Dir, env, site.script, wantExit), clone
+}
+
+func mockConfig(url string) string {
+	return fmt.Sprintf("providers: {mock: {type: openai, base-url: %q, model: scripted, tools: false}}\n", url)
+}
+
 func githubStandIn(t *testing.T) standIn {
 	s := githubtest.New(t, "")
 	s.Do(func() { s.MayResolve, s.Permissions = true, map[string]string{"lead": "write", "author": "write"} })
@@ -176,16 +194,8 @@ func fourPushes(t *testing.T, site standIn, seed uint64) {
 		reviewer.mu.Lock()
 		reviewer.code = code
 		reviewer.mu.Unlock()
-		diff, before := origin.Git("diff", "main...topic"), len(model.Requests())
-		var env []string
-		site.do(func() {
-			site.push(origin.Git("rev-parse", "main"), origin.Git("rev-parse", "topic"), diff[strings.Index(diff, "@@"):])
-			env = site.env()
-		})
-		runner := newRunner(t, fmt.Sprintf("providers: {mock: {type: openai, base-url: %q, model: scripted, tools: false}}\n", model.URL))
-		clone := origin.ShallowClone("topic")
-		runner.install(clone.Path(".prr-bin"))
-		out := runner.sh(clone.Dir, env, site.script, wantExit)
+		before := len(model.Requests())
+		out, _ := site.runJob(t, origin, mockConfig(model.URL), wantExit)
 		site.do(func() {
 			summaries, shown := site.page()
 			require.Len(t, summaries, 1, out)
