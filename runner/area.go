@@ -76,11 +76,7 @@ func (a Area) holds(finding schema.Finding) bool {
 
 // Quorum lowers a quorum to the number of the named roles that a subject concerns, if it leaves the areas of some untouched.
 func (f *Frame) Quorum(stated int, names schema.Names, s *schema.Subject) int {
-	r := f.run
-	var named []string
-	for _, name := range names {
-		named = appendNew(named, r.members(f.in.roleName(name.Value)))
-	}
+	r, named := f.run, f.members(names)
 	concerned := slices.DeleteFunc(slices.Clone(named), func(role string) bool { return !r.touches(role) || isIdle(r.shareOf(r.areas[role], s), s) })
 	if len(concerned) == len(named) {
 		return stated

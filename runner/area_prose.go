@@ -46,9 +46,7 @@ func (f *Frame) Shortened(turns []schema.Turn) (prose bool) {
 // by names the step's judges. Prose that areas keep from every judge keeps a gate from passing.
 func (f *Frame) Weighed(by schema.Names, record Record, heard []schema.Turn) (withheld bool) {
 	r := f.run
-	hasArea := slices.ContainsFunc(by, func(name schema.Name) bool {
-		return slices.ContainsFunc(r.members(f.in.roleName(name.Value)), func(role string) bool { return r.areas[role] != nil })
-	})
+	hasArea := slices.ContainsFunc(f.members(by), func(role string) bool { return r.areas[role] != nil })
 	for _, turn := range heard {
 		r.shown.weighed = append(r.shown.weighed, viewOf(turn))
 	}

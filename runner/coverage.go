@@ -139,11 +139,9 @@ func textsByPath(s schema.Subject) map[string][]string {
 
 // noteNobodyAsked records a step none of whose roles is seated, unless the recipe's conditions left them all out.
 func (f *Frame) noteNobodyAsked(names schema.Names) {
-	r := f.run
+	r, named := f.run, f.members(names)
 	for _, role := range r.recipe.Roles {
-		if slices.ContainsFunc(names, func(name schema.Name) bool {
-			return slices.Contains(r.members(f.in.roleName(name.Value)), role.Name.Value)
-		}) {
+		if slices.Contains(named, role.Name.Value) {
 			wanted, _ := r.wants(role) // seating has reported any error
 			r.shown.lackedReviewer = r.shown.lackedReviewer || wanted
 			f.state.lackedReviewer = f.state.lackedReviewer || wanted

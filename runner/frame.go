@@ -161,15 +161,21 @@ func (f *Frame) Matches(cond schema.Cond, finding schema.Finding) (bool, error) 
 // Roles returns the seated roles that names of roles and groups stand for, each once.
 func (f *Frame) Roles(names schema.Names) []string {
 	var roles []string
-	for _, name := range names {
-		for _, role := range f.run.members(f.in.roleName(name.Value)) {
-			if _, seated := f.run.seats[role]; seated && (f.in == nil || !f.in.absent[role]) && !f.run.isAbsent(role) && !slices.Contains(roles, role) {
-				roles = append(roles, role)
-			}
+	for _, role := range f.members(names) {
+		if _, seated := f.run.seats[role]; seated && (f.in == nil || !f.in.absent[role]) && !f.run.isAbsent(role) {
+			roles = append(roles, role)
 		}
 	}
 	if len(roles) == 0 {
 		f.noteNobodyAsked(names)
+	}
+	return roles
+}
+
+// members returns the roles that a step's names stand for, seated or not, once each and as the run knows them.
+func (f *Frame) members(names schema.Names) (roles []string) {
+	for _, name := range names {
+		roles = appendNew(roles, f.run.members(f.in.roleName(name.Value)))
 	}
 	return roles
 }
