@@ -82,7 +82,7 @@ func (f *Frame) Quorum(stated int, names schema.Names, s *schema.Subject) int {
 		return stated
 	}
 	for _, role := range r.recipe.Roles {
-		if wanted, _ := r.wants(role); !wanted || f.in != nil && f.in.absent[role.Name.Value] || r.isAbsent(role.Name.Value) { // seating has reported any error
+		if wanted, _ := r.wants(role); !wanted || f.leavesOut(role.Name.Value) { // seating has reported any error
 			concerned = slices.DeleteFunc(concerned, func(name string) bool { return name == role.Name.Value })
 		}
 	}

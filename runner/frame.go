@@ -162,7 +162,7 @@ func (f *Frame) Matches(cond schema.Cond, finding schema.Finding) (bool, error) 
 func (f *Frame) Roles(names schema.Names) []string {
 	var roles []string
 	for _, role := range f.members(names) {
-		if _, seated := f.run.seats[role]; seated && (f.in == nil || !f.in.absent[role]) && !f.run.isAbsent(role) {
+		if _, seated := f.run.seats[role]; seated && !f.leavesOut(role) {
 			roles = append(roles, role)
 		}
 	}
@@ -170,6 +170,11 @@ func (f *Frame) Roles(names schema.Names) []string {
 		f.noteNobodyAsked(names)
 	}
 	return roles
+}
+
+// leavesOut reports whether the "if" of a used recipe's role keeps it out of this step, even if it has a seat.
+func (f *Frame) leavesOut(role string) bool {
+	return f.in != nil && f.in.absent[role] || f.run.isAbsent(role)
 }
 
 // members returns the roles that a step's names stand for, seated or not, once each and as the run knows them.
