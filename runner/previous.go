@@ -198,12 +198,9 @@ func (s *setup) carried(id string) *memory.Carried {
 
 // showCarried adds the carried findings to those of each step, so that no expression that reads a step's misses them.
 func (f *Frame) showCarried() {
-	r, p := f.run, f.run.Plan
+	r := f.run
 	if r.recalled == nil {
 		return
-	}
-	if f.in != nil {
-		p = f.in.plan
 	}
 	standing, _ := ledger.Order(r.findings)
 	carried := slices.DeleteFunc(standing, func(finding schema.Finding) bool { return !r.isCarriedFor(f.in, finding) })
@@ -216,7 +213,7 @@ func (f *Frame) showCarried() {
 		}
 	}
 	steps, _ := f.vars()["steps"].(map[string]any)
-	for _, s := range p.steps {
+	for _, s := range f.plan().steps {
 		value, isObject := steps[s.ID.Value].(map[string]any)
 		if !s.keepsFindings || !isObject {
 			continue

@@ -28,14 +28,12 @@ func (f *Frame) SeverityPolicy() (string, error) {
 }
 
 func (f *Frame) severityLines() (lines []string, err error) {
-	plan := f.run.Plan
 	if f.in != nil {
-		plan = f.in.plan
 		if lines, err = f.run.frameIn(f.in.parent).severityLines(); err != nil {
 			return nil, err
 		}
 	}
-	for _, rule := range plan.severityRules() {
+	for _, rule := range f.plan().severityRules() {
 		text, err := f.Render(rule.text)
 		if err != nil {
 			return nil, err
