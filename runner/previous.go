@@ -196,6 +196,10 @@ func (s *setup) carried(id string) *memory.Carried {
 	return nil
 }
 
+func (s *setup) hasNewWaiver(id string) bool {
+	return slices.ContainsFunc(s.newWaivers(), func(w schema.Waiver) bool { return w.Finding == id })
+}
+
 // showCarried adds the carried findings to those of each step, so that no expression that reads a step's misses them.
 func (f *Frame) showCarried() {
 	r := f.run

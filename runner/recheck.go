@@ -172,8 +172,7 @@ func (s *setup) toRecheck() (open []memory.Carried) {
 	for _, c := range s.recalled.Findings {
 		replies, _ := s.newReplies(c.ID)
 		changed := len(s.recalled.Changes.Files) > 0 || len(c.Changed)+len(c.Edits) > 0 && (c.Late || !s.unchanged())
-		waived := slices.ContainsFunc(s.newWaivers(), func(w schema.Waiver) bool { return w.Finding == c.ID })
-		if !c.History.Closed() && !waived && (changed && !c.Unread && !s.settledByLinter(c) || len(replies) > 0) {
+		if !c.History.Closed() && !s.hasNewWaiver(c.ID) && (changed && !c.Unread && !s.settledByLinter(c) || len(replies) > 0) {
 			open = append(open, c)
 		}
 	}

@@ -20,8 +20,7 @@ func (r *run) toRetest() (found []memory.Carried) {
 		return nil
 	}
 	for _, c := range r.recalled.Findings {
-		waived := slices.ContainsFunc(r.newWaivers(), func(w schema.Waiver) bool { return w.Finding == c.ID })
-		if c.Reproduction != nil && len(c.Reproduction.Tests) > 0 && (!c.History.Closed() && !waived || c.History == schema.HistoryFixed) {
+		if c.Reproduction != nil && len(c.Reproduction.Tests) > 0 && (!c.History.Closed() && !r.hasNewWaiver(c.ID) || c.History == schema.HistoryFixed) {
 			found = append(found, c)
 		}
 	}
