@@ -1,10 +1,10 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -40,19 +40,14 @@ type Confinement struct {
 }
 
 func (c Confinement) describe() string {
-	var text strings.Builder
-	add := func(format string, words []string) {
-		if len(words) > 0 {
-			fmt.Fprintf(&text, format, quoteWords(words...))
-		}
+	text := " on tests that a model writes, confined by " + cmp.Or(quoteWords(c.Prefix...), "bubblewrap")
+	if len(c.Narrow) > 0 {
+		text = " and " + quoteWords(c.Narrow...) + text
 	}
-	add(" and %s", c.Narrow)
-	text.WriteString(" on tests that a model writes, confined by ")
-	if add("%s", c.Prefix); len(c.Prefix) == 0 {
-		text.WriteString("bubblewrap")
+	if len(c.Read) > 0 {
+		text += ", able to read " + quoteWords(c.Read...)
 	}
-	add(", able to read %s", c.Read)
-	return text.String()
+	return text
 }
 
 // Fixed returns a Checker for what must be known before any model has spoken. It sees only inputs and subject.
