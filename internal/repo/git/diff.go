@@ -68,7 +68,7 @@ func (s Scope) wants(f patch.File) bool { return s.Wanted == nil || s.Wanted(f) 
 func (r *Repo) Diff(ctx context.Context, base, head string, scope Scope) ([]FileDiff, error) {
 	if base == "" {
 		var err error
-		if base, err = r.git.text(ctx, "hash-object", "-t", "tree", "--stdin"); err != nil {
+		if base, err = r.emptyTree(ctx); err != nil {
 			return nil, err
 		}
 	}

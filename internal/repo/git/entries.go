@@ -56,7 +56,7 @@ func (r *Repo) Entries(ctx context.Context, rev string) (map[string]TreeEntry, e
 		return nil, err
 	}
 	// After `git add -N` the index has an empty file that is not staged.
-	nothing, err := r.git.text(ctx, "hash-object", "-t", "tree", "--stdin")
+	nothing, err := r.emptyTree(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -67,6 +67,11 @@ func (r *Repo) Entries(ctx context.Context, rev string) (map[string]TreeEntry, e
 		return !found
 	})
 	return entries, err
+}
+
+// emptyTree returns the id of a tree with no files, which depends on the repository's hash function.
+func (r *Repo) emptyTree(ctx context.Context) (string, error) {
+	return r.git.text(ctx, "hash-object", "-t", "tree", "--stdin")
 }
 
 // Unwatched lists the entries that git commits as the index has them, whatever files the working folder holds:

@@ -64,7 +64,7 @@ func (r *Repo) FetchFiles(ctx context.Context, rev string) error {
 	if !r.isPartial(ctx) {
 		return nil
 	}
-	nothing, err := r.git.text(ctx, "hash-object", "-t", "tree", "--stdin")
+	nothing, err := r.emptyTree(ctx)
 	if err != nil {
 		return err
 	}
