@@ -28,8 +28,9 @@ func suppliedHeader(header string) (File, error) {
 			continue
 		}
 		want = path.Clean(strings.TrimSpace(want))
-		name := path.Clean(strings.TrimSpace(nameIn(line[len("--- "):])))
-		_, unprefixed, _ := strings.Cut(nameIn(line[len("--- "):]), "/")
+		written := nameIn(line[len("--- "):])
+		name := path.Clean(strings.TrimSpace(written))
+		_, unprefixed, _ := strings.Cut(written, "/")
 		switch unprefixed = path.Clean(strings.TrimSpace(unprefixed)); {
 		case name == devNull, name == want, unprefixed == strings.TrimPrefix(want, "/"):
 		case dropsNames(header) && !strings.HasSuffix(name, want):
@@ -53,7 +54,7 @@ func (p *parser) plainFile(before, after string) File {
 	case after == devNull:
 		f.Path, f.Status = p.withoutPrefix(before, "a/"), Deleted
 	case before == after:
-	case before != after && oldRest == newRest && newRest != "":
+	case oldRest == newRest && newRest != "":
 		f.Path = newRest // the same file under two top folders
 		p.addTops(f.Path, before, after)
 	case p.ofFolders && tail != "" && (isRoundabout(before) || isRoundabout(after)):
