@@ -72,13 +72,9 @@ func (ld *loader) base(reference *yamlfile.Node, chain []file, layers *[]*layer)
 	if at := slices.IndexFunc(*layers, func(known *layer) bool { return known.is(f) }); at >= 0 {
 		return (*layers)[at]
 	}
-	var names []string
-	for _, link := range chain {
-		names = append(names, link.name)
-	}
 	switch {
 	case slices.ContainsFunc(chain, f.is):
-		ld.report(reference.Pos, "extends goes round in a cycle: %s -> %s", strings.Join(names, " -> "), f.name)
+		ld.report(reference.Pos, "extends goes round in a cycle: %s", describeCycle(chain, f))
 	case len(chain) > maxExtends:
 		ld.report(reference.Pos, "extends is nested more than %d deep; that is the limit", maxExtends)
 	case len(*layers) >= maxLayers:
@@ -87,6 +83,15 @@ func (ld *loader) base(reference *yamlfile.Node, chain []file, layers *[]*layer)
 		return ld.collect(append(slices.Clip(chain), ld.record(f)), layers)
 	}
 	return nil
+}
+
+// describeCycle names the files of a chain, and then the one that it comes back to.
+func describeCycle(chain []file, again file) string {
+	var names []string
+	for _, link := range chain {
+		names = append(names, link.name)
+	}
+	return strings.Join(append(names, again.name), " -> ")
 }
 
 // itemsOf reads a value that is one item or a list of them.

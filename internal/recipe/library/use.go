@@ -90,11 +90,7 @@ func (ld *loader) openUsed(named *yamlfile.Node, users []file) (*yamlfile.Node, 
 		return nil, nil
 	}
 	if slices.ContainsFunc(users, f.is) {
-		var names []string
-		for _, user := range users {
-			names = append(names, user.name)
-		}
-		ld.report(named.Pos, "use goes round in a cycle: %s -> %s", strings.Join(names, " -> "), f.name)
+		ld.report(named.Pos, "use goes round in a cycle: %s", describeCycle(users, f))
 		return nil, nil
 	}
 	f = ld.record(f)
