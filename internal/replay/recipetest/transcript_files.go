@@ -34,12 +34,13 @@ func (c *transcript) addContext(r Recording) error {
 		return err
 	}
 	watched := watchedFS{files, map[string]bool{}}
-	brief, err := policy.LoadBrief(library.WithShared(watched, r.Recipe), r.Recipe.Context, subject.Paths(r.Subject), subject.Text(r.Subject), started)
+	root, paths, text := library.WithShared(watched, r.Recipe), subject.Paths(r.Subject), subject.Text(r.Subject)
+	brief, err := policy.LoadBrief(root, r.Recipe.Context, paths, text, started)
 	if err != nil {
 		return err
 	}
 	for _, context := range policy.Contexts(r.Recipe)[1:] {
-		own, _ := policy.LoadBrief(library.WithShared(watched, r.Recipe), context, subject.Paths(r.Subject), subject.Text(r.Subject), started) // only an unseated role's can fail
+		own, _ := policy.LoadBrief(root, context, paths, text, started) // only an unseated role's can fail
 		brief.Documents = append(brief.Documents, own.Documents...)
 	}
 	for path := range watched.opened {
