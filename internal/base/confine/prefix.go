@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/base/proc"
@@ -55,15 +56,15 @@ func (b Box) underPrefix(argv []string) (proc.Command, error) {
 
 var (
 	// plainText has none of the characters with which a shell or an option sets a name apart.
-	plainText = regexp.MustCompile(`[\pL\pM\pN_.~+/\\-]+`)
+	plainText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\pL\pM\pN_.~+/\\-]+`) })
 	unquote   = strings.NewReplacer(`"`, "", `'`, "", `\`, "")
 )
 
 // filesNamed lists all that a word may name, as a path or as a program in the given folders.
 // The word may be a script, and a name may hold spaces or punctuation, so every place at which one can end is tried.
 func filesNamed(word string, folders []string) []string {
-	names, pieces := []string{word}, plainText.FindAllStringIndex(word, -1)
-	for _, name := range append(plainText.FindAllString(word, -1), word) {
+	names, pieces := []string{word}, plainText().FindAllStringIndex(word, -1)
+	for _, name := range append(plainText().FindAllString(word, -1), word) {
 		if program, err := proc.Search(name, folders); err == nil && filepath.Base(name) == name {
 			names = append(names, program)
 		}
