@@ -21,8 +21,11 @@ func comment(r *schema.Result, aside safe, maxBytes int) string {
 	p := newPacket(r, Options{})
 	head := paragraphs(append(each(p.Notices, notice.markdown), "## "+inline(p.Title), p.Verdict.markdown())...)
 	findings := worstFirst(r, false)
-	brief, detailed := each(findings, commentLine), paragraphs(each(findings, commentEntry)...)
-	proved := paragraphs(each(findings, func(it item) safe { return paragraphs(commentEntry(it), it.Evidence) })...)
+	brief, entries := each(findings, commentLine), each(findings, commentEntry)
+	var proved []safe
+	for i, it := range findings {
+		proved = append(proved, entries[i], it.Evidence)
+	}
 	prose := commentProse(r)
 	compose := func(prose, list, aside safe, missing ...string) string {
 		return string(paragraphs(head, prose, commentFindings(list), aside, commentFoot(r, missing)))
@@ -36,8 +39,8 @@ func comment(r *schema.Result, aside safe, maxBytes int) string {
 	details := lost(join("", brief...), "the findings' details")
 	summary, notes := lost(prose, "the summary"), lost(aside, "coverage, warnings and dropped findings")
 	for _, text := range []string{
-		compose(prose, proved, aside),
-		compose(prose, detailed, aside, "the tests and the tested fixes"),
+		compose(prose, paragraphs(proved...), aside),
+		compose(prose, paragraphs(entries...), aside, "the tests and the tested fixes"),
 		compose(prose, bullets(brief...), aside, details),
 		compose("", bullets(brief...), aside, summary, details),
 		compose("", bullets(brief...), safe(Unread(r)), summary, details, lost(aside, "warnings and dropped findings")),
