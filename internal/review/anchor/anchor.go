@@ -86,6 +86,15 @@ func knownLines(f schema.Finding) (map[int]string, func(line, known string) bool
 	return known, holdsQuote
 }
 
+// Shorten returns a line as it is recorded: a long one is cut, and ends in a mark that isLine knows.
+func Shorten(line string) string {
+	const maxBytes = 500
+	if len(line) <= maxBytes {
+		return line
+	}
+	return strings.ToValidUTF8(line[:maxBytes], "") + "…"
+}
+
 func isLine(line, known string) bool {
 	head, tail, screened := aroundSecrets(known)
 	// A long line is recorded only in part.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/prr/internal/review/anchor"
 	"example.com/prr/schema"
 )
 
@@ -27,7 +28,7 @@ func (l *locator) exact(f *schema.Finding) {
 	c := claim{line: f.Line, endLine: f.EndLine}
 	f.Line, f.EndLine = 0, 0
 	if m, ok := c.onNewSide(d); ok {
-		f.Quote = shorten(strings.TrimSpace(m.page.lines[m.first].text))
+		f.Quote = anchor.Shorten(strings.TrimSpace(m.page.lines[m.first].text))
 		place(f, d, c.extend(m))
 	}
 	f.Fingerprint = fingerprint(*f, "")

@@ -5,13 +5,13 @@ import (
 	"strings"
 
 	"example.com/prr/internal/policy/secret"
+	"example.com/prr/internal/review/anchor"
 	"example.com/prr/schema"
 )
 
 const (
 	// A finding's code is at most maxCited of its lines, and codeMargin on either side.
 	maxCited, codeMargin = 20, 2
-	maxCodeLine          = 500
 )
 
 // place writes a match into a finding.
@@ -33,7 +33,7 @@ func place(f *schema.Finding, d *document, m match) {
 	}
 	for number := max(f.Line-codeMargin, 1); number <= last+codeMargin; number++ {
 		if i, ok := p.index(number); ok {
-			f.Code = append(f.Code, schema.CodeLine{Number: number, Text: shorten(p.lines[i].text), Cited: f.Line <= number && number <= f.EndLine})
+			f.Code = append(f.Code, schema.CodeLine{Number: number, Text: anchor.Shorten(p.lines[i].text), Cited: f.Line <= number && number <= f.EndLine})
 		}
 	}
 }
@@ -74,11 +74,4 @@ func withinDiff(m match) (match, bool) {
 	}
 	m.first, m.last = m.first+first, m.first+last
 	return m, true
-}
-
-func shorten(text string) string {
-	if len(text) <= maxCodeLine {
-		return text
-	}
-	return strings.ToValidUTF8(text[:maxCodeLine], "") + "…"
 }

@@ -2,7 +2,6 @@ package memory
 
 import (
 	"cmp"
-	"strings"
 
 	"example.com/prr/internal/review/anchor"
 	"example.com/prr/schema"
@@ -19,7 +18,7 @@ func (c Code) Proof(line Change, of Carried) *schema.Proof {
 			return nil
 		}
 	}
-	proof := schema.Proof{File: line.File, Text: shortened(line.Text), Removed: line.Removed}
+	proof := schema.Proof{File: line.File, Text: anchor.Shorten(line.Text), Removed: line.Removed}
 	lines := c.linesFor(schema.Finding{Line: line.Line, Code: []schema.CodeLine{{Number: line.Line, Text: proof.Text}}}, line.File)
 	proof.Copies = anchor.Count(proof.Text, lines)
 	if line.Line == 0 && line.File == of.File && of.Side != "old" {
@@ -35,20 +34,12 @@ func (c Code) Proof(line Change, of Carried) *schema.Proof {
 	return &proof
 }
 
-// shortened cuts a long line in the way that the anchor package recognises.
-func shortened(text string) string {
-	if len(text) <= maxLine {
-		return text
-	}
-	return strings.ToValidUTF8(text[:maxLine], "") + "…"
-}
-
 // placeProof records where the line that fixed a finding is.
 func placeProof(proof *schema.Proof, line int, lines map[int]string, of Carried) {
 	proof.Line, proof.Code, proof.Order = line, nil, 0
 	for n := line - proofMargin; n <= line+proofMargin; n++ {
 		if text, ok := lines[n]; ok {
-			proof.Code = append(proof.Code, schema.CodeLine{Number: n, Text: shortened(text), Cited: n == line})
+			proof.Code = append(proof.Code, schema.CodeLine{Number: n, Text: anchor.Shorten(text), Cited: n == line})
 		}
 	}
 	if proof.File == of.File && of.Line > 0 && of.Side != "old" && !of.Edited {
