@@ -110,6 +110,9 @@ func Intact(f schema.Finding, lines map[int]string, first int) bool {
 	return true
 }
 
+// Reads reports whether a line reads as a recorded one does.
+func Reads(line, recorded string) bool { return isLine(squeeze(line), squeeze(recorded)) }
+
 // Count returns how many of the lines read as a recorded line does.
 func Count(recorded string, lines map[int]string) (count int) {
 	recorded = squeeze(recorded)

@@ -111,7 +111,7 @@ func (c Code) locate(now Carried, e edits, changed []Change) Carried {
 		now.Code = renumbered(f.Code, line-f.Line, lines)
 	}
 	for _, l := range cited {
-		if line > 0 && reads(lines[line+l.Number-f.Line], l.Text) {
+		if line > 0 && anchor.Reads(lines[line+l.Number-f.Line], l.Text) {
 			now.Intact = append(now.Intact, l.Text)
 		}
 	}
@@ -162,9 +162,6 @@ func (c Code) renamed(f schema.Finding, e edits) string {
 
 func isCreated(f schema.File) bool { return strings.HasPrefix(f.Change, string(patch.Created)) }
 
-// reads reports whether a line reads as a recorded one does.
-func reads(line, recorded string) bool { return anchor.Count(recorded, map[int]string{0: line}) > 0 }
-
 // editedLines returns the cited lines that are gone, and the one in their place.
 func (c Code) editedLines(f schema.Finding, now Carried, lines map[int]string, e edits) (changed []Change) {
 	if !now.Edited {
@@ -177,7 +174,7 @@ func (c Code) editedLines(f schema.Finding, now Carried, lines map[int]string, e
 	// A line that has a copy is gone for certain only if its neighbours have closed up.
 	above, below := recorded[f.Line-1], recorded[f.Line+1]
 	closedUp := hasWords(above) && hasWords(below) && slices.ContainsFunc([]int{now.Line, now.Line + 1}, func(n int) bool {
-		return reads(lines[n-1], above) && reads(lines[n], below)
+		return anchor.Reads(lines[n-1], above) && anchor.Reads(lines[n], below)
 	})
 	for _, line := range f.Code {
 		// Without git, a file that is gone may have any other name.
@@ -202,7 +199,7 @@ func (c Code) restoredLines(f schema.Finding, now Carried) (changed []Change) {
 	}
 	after := c.lines(now.File, false)
 	for _, line := range f.Code {
-		if n, kept := c.onNewSide(now.File, now.Line+line.Number-f.Line); line.Cited && kept && reads(after[n], line.Text) {
+		if n, kept := c.onNewSide(now.File, now.Line+line.Number-f.Line); line.Cited && kept && anchor.Reads(after[n], line.Text) {
 			changed = append(changed, Change{File: now.File, Text: line.Text, Line: n})
 		}
 	}

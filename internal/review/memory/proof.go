@@ -111,7 +111,7 @@ func (c Carried) citedLines(all bool) (texts []string) {
 
 // isAtFault reports whether a changed line is one that the finding cites, and that is still there or written again.
 func (c Carried) isAtFault(line Change) bool {
-	return slices.ContainsFunc(c.citedLines(!line.Removed), func(cited string) bool { return reads(line.Text, cited) })
+	return slices.ContainsFunc(c.citedLines(!line.Removed), func(cited string) bool { return anchor.Reads(line.Text, cited) })
 }
 
 // quotesFault reports whether a squeezed quotation is part of a cited line that is still there.

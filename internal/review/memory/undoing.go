@@ -14,7 +14,7 @@ const proofMargin = 2
 // needs none, since the finding opens again when they come back.
 func (c Code) Proof(line Change, of Carried) *schema.Proof {
 	for _, cited := range of.citedLines(true) {
-		if line.Removed && of.Edited && line.File == of.File && reads(line.Text, cited) {
+		if line.Removed && of.Edited && line.File == of.File && anchor.Reads(line.Text, cited) {
 			return nil
 		}
 	}
@@ -23,12 +23,12 @@ func (c Code) Proof(line Change, of Carried) *schema.Proof {
 	proof.Copies = anchor.Count(proof.Text, lines)
 	if line.Line == 0 && line.File == of.File && of.Side != "old" {
 		for _, n := range nearby(of.Line, of.EndLine) {
-			if proof.Copies == 1 && reads(lines[n], proof.Text) {
+			if proof.Copies == 1 && anchor.Reads(lines[n], proof.Text) {
 				line.Line = n
 			}
 		}
 	}
-	if !line.Removed && reads(lines[line.Line], proof.Text) {
+	if !line.Removed && anchor.Reads(lines[line.Line], proof.Text) {
 		placeProof(&proof, line.Line, lines, of)
 	}
 	return &proof
