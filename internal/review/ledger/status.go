@@ -59,21 +59,12 @@ func (s *state) ruling(id string) (stance schema.Stance) {
 	return stance
 }
 
-// prevailing returns which of two opposed stances holds for a finding, or "" if neither was taken.
-// Where both are among the latest, keep wins.
-func (s *state) prevailing(id, role string, keep, drop schema.Stance) (stance schema.Stance) {
-	for _, e := range s.latest(id, func(e *entry) bool { return matches(e.remark, role, keep, drop) }) {
-		if stance != keep {
-			stance = e.remark.Stance
-		}
-	}
-	return stance
-}
-
+// conceded reports whether every author has given a finding up. Where a defence is also among the latest, it wins.
 func (s *state) conceded(id string) bool {
 	authors := s.history[id][0].finding.RaisedBy
 	holdsOut := func(author string) bool {
-		return s.prevailing(id, author, schema.Defend, schema.Concede) != schema.Concede
+		answers := s.latest(id, func(e *entry) bool { return matches(e.remark, author, schema.Defend, schema.Concede) })
+		return len(answers) == 0 || slices.ContainsFunc(answers, func(e *entry) bool { return e.remark.Stance == schema.Defend })
 	}
 	return len(authors) > 0 && !slices.ContainsFunc(authors, holdsOut)
 }
