@@ -97,7 +97,7 @@ func (p *Project) inputNeeds(ctx context.Context, recipe *Recipe, inputs map[str
 			}
 			effect.Argv = slices.Clone(effect.Argv)
 			for i, word := range effect.Argv {
-				effect.Argv[i] = withProgramFilledIn(runner.Effect{Step: effect.Step, Argv: []string{word}}, recipe.Inputs, inputs)[0]
+				effect.Argv[i] = withInputs(word, effect.Step, recipe.Inputs, inputs)
 			}
 			need.Commands = append(need.Commands, trust.Command{Argv: wordsFromTop(effect), Dir: effect.Dir, Step: true})
 		}

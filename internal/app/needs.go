@@ -76,8 +76,9 @@ func (p *Project) stepsNeed(file string, recipe *Recipe, inputs map[string][]str
 	for _, effect := range recipe.Plan.Effects() {
 		need.Does = append(need.Does, fmt.Sprintf("%s: %s", file, effect))
 		if effect.Argv != nil {
-			if effect.Confined == nil {
-				effect.Argv = withProgramFilledIn(effect, recipe.Inputs, inputs)
+			if effect.Confined == nil && len(effect.Argv) > 0 {
+				effect.Argv = slices.Clone(effect.Argv)
+				effect.Argv[0] = withInputs(effect.Argv[0], effect.Step, recipe.Inputs, inputs)
 			}
 			need.Commands = append(need.Commands, trust.Command{Argv: wordsFromTop(effect), Dir: effect.Dir, Step: true, Own: own, Confined: effect.Confined != nil})
 		}
@@ -95,13 +96,12 @@ func (p *Project) stepsNeed(file string, recipe *Recipe, inputs map[string][]str
 
 var plainInput = regexp.MustCompile(`\{\{\s*\.inputs\.(\w+)\s*\}\}`)
 
-// withProgramFilledIn returns a step's command with the inputs in its program's name, as given or by default.
-func withProgramFilledIn(effect runner.Effect, declared []schema.Field, given map[string][]string) []string {
-	argv := slices.Clone(effect.Argv)
-	if len(argv) == 0 || strings.Contains(effect.Step, ".") { // a used recipe has inputs of its own
-		return argv
+// withInputs returns a word of a step's command with its inputs filled in, as given or by default.
+func withInputs(word, step string, declared []schema.Field, given map[string][]string) string {
+	if strings.Contains(step, ".") { // a used recipe has inputs of its own
+		return word
 	}
-	argv[0] = plainInput.ReplaceAllStringFunc(argv[0], func(action string) string {
+	return plainInput.ReplaceAllStringFunc(word, func(action string) string {
 		name := plainInput.FindStringSubmatch(action)[1]
 		at := slices.IndexFunc(declared, func(input schema.Field) bool { return input.Name.Value == name })
 		switch values := given[name]; {
@@ -112,7 +112,6 @@ func withProgramFilledIn(effect runner.Effect, declared []schema.Field, given ma
 		}
 		return action
 	})
-	return argv
 }
 
 // wordsFromTop returns all that may name a file in a step's command, with its program as seen from the top.
