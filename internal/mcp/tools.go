@@ -129,9 +129,11 @@ func (s *server) refreshed(result runResult, err error) (runResult, error) {
 	case err != nil:
 		return runResult{}, err
 	}
-	current, err := describe(review, nil)
+	var current runResult
 	if result.answer != nil {
 		current, err = describeFollowUp(review.Result, result.answer)
+	} else {
+		current, err = describe(review, nil)
 	}
 	current.noteMissed(result.missed)
 	return current, err
