@@ -122,10 +122,12 @@ func (l *listener) listen(ctx context.Context, k *known) error {
 	for _, thread := range l.page.threads {
 		itsOwn := k.thread != nil && thread.ID == k.thread.ID && thread.Path == k.thread.Path
 		for _, comment := range thread.Comments {
+			if strings.HasPrefix(comment.Body, markerPrefix) {
+				continue
+			}
 			name, reason, isWaiver := waiverIn(comment.Body)
 			named := name == k.Name || name == k.handle()
 			switch {
-			case strings.HasPrefix(comment.Body, markerPrefix):
 			case !isWaiver && itsOwn && comment.ID > k.Adopted:
 				replies = append(replies, schema.Reply{Finding: k.ID, Who: comment.Author.Name, Text: replyText(comment.Body), Comment: comment.ID})
 			case !isWaiver || !itsOwn && !named || itsOwn && comment.ID <= k.After:
