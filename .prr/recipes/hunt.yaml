@@ -11,9 +11,9 @@ severity:
   low: A limit that the manual states, or a fault that needs input nobody would write and that does none of the harms called high.
 
 steps:
-  # About a thousand lines of Go, which keeps most packages in one part.
+  # At most about 1,400 lines of Go, which keeps most packages in one part.
   - id: opening
-    dispatch: {part-chars: &part 48000}
+    dispatch: {part-chars: &part 64000}
   - id: looks
     repeat:
       steps:
