@@ -19,8 +19,9 @@ func Catalog(configs []schema.ProviderConfig) ([]Spec, error) {
 		return nil, err
 	}
 	var allKeys []string
+	known := presets()
 	for i, e := range entries {
-		entries[i].secrets, entries[i].secretTexts = secretsOf(e, configs)
+		entries[i].secrets, entries[i].secretTexts = secretsOf(e, known, configs)
 		allKeys = append(allKeys, entries[i].secrets...)
 	}
 	here := survey(allKeys)
@@ -43,9 +44,9 @@ type entry struct {
 
 // secretsOf adds to an entry's keys those of whatever it displaces: the preset of its name, and
 // outranked entries. A key is no less secret for being out of use.
-func secretsOf(e entry, configs []schema.ProviderConfig) (names, texts []string) {
+func secretsOf(e entry, known []preset, configs []schema.ProviderConfig) (names, texts []string) {
 	names = e.keyEnv()
-	if displaced, ok := findPreset(presets(), e.config.Name.Value); ok {
+	if displaced, ok := findPreset(known, e.config.Name.Value); ok {
 		names = append(names, displaced.keys...)
 	}
 	for _, config := range slices.Concat(configs, e.config.Overridden) {

@@ -18,7 +18,7 @@ func (r *run) reviewedTree(access schema.Access) func(context.Context) (string, 
 	return func(ctx context.Context) (string, error) {
 		if r.Subject.Head == git.Index && r.session.Cache != nil {
 			// A call that reads nothing can cause the checkout too, so it notes the first index.
-			r.looking.Go(func() { r.identifyRevision(context.WithoutCancel(ctx), git.Index) })
+			r.looking.Go(func() { r.look(context.WithoutCancel(ctx)) })
 		}
 		return r.checkout.Current(ctx)
 	}

@@ -38,9 +38,9 @@ const (
 )
 
 // readIntent adds the house rules and the commit messages to the brief. A resumed run has them already.
-func (s *setup) readIntent(ctx context.Context) {
+func (s *setup) readIntent(ctx context.Context, readRules fileReader) {
 	if s.Earlier == nil && s.recipe.Subject.HouseRules {
-		s.readHouseRules(ctx)
+		s.readHouseRules(readRules)
 	}
 	if s.Earlier == nil && s.recipe.Subject.CommitMessages {
 		s.readMessages(ctx)
@@ -75,7 +75,9 @@ func (s *setup) intentRoom(limit int) int {
 	return limit
 }
 
-func (s *setup) rulesReader(ctx context.Context) func(name string) (string, error) {
+type fileReader func(name string) (string, error)
+
+func (s *setup) rulesReader(ctx context.Context) fileReader {
 	if s.Policy != nil && !s.PolicyInDir {
 		return snapshot.FromFS(s.Policy).Read
 	}
@@ -83,17 +85,16 @@ func (s *setup) rulesReader(ctx context.Context) func(name string) (string, erro
 }
 
 // digestHouseRules lets a later review tell whether they have changed, before it seats anyone.
-func (s *setup) digestHouseRules(ctx context.Context) {
+func (s *setup) digestHouseRules(read fileReader) {
 	if s.Earlier != nil || !s.recipe.Subject.HouseRules {
 		return
 	}
-	for _, rules := range policy.HouseRules(s.rulesReader(ctx), subject.Paths(s.Subject)) {
+	for _, rules := range policy.HouseRules(read, subject.Paths(s.Subject)) {
 		s.brief.RulesDigest = memory.Digest(s.brief.RulesDigest, rules.Name, rules.Text)
 	}
 }
 
-func (s *setup) readHouseRules(ctx context.Context) {
-	read := s.rulesReader(ctx)
+func (s *setup) readHouseRules(read fileReader) {
 	s.brief.HouseRules = s.fitHouseRules(policy.HouseRules(read, subject.Paths(s.Subject)), s.brief.Documents)
 	areas := s.areasOf(s.Subject)
 	for i, own := range s.brief.Roles {
@@ -106,7 +107,7 @@ func (s *setup) readHouseRules(ctx context.Context) {
 
 // workingRules reads house rules in the working folder. A link leads only to a file that git tracks,
 // since a branch can bring a link to one of the user's own.
-func (s *setup) workingRules(ctx context.Context) func(name string) (string, error) {
+func (s *setup) workingRules(ctx context.Context) fileReader {
 	files, refused := snapshot.At(ctx, s.Dir, git.Working), map[string]bool{}
 	tracked := sync.OnceValues(func() (map[string]git.TreeEntry, error) {
 		repo, err := git.Open(ctx, s.Dir)

@@ -111,11 +111,11 @@ func (r *run) folderForLinters(ctx context.Context) string {
 	if r.Sandbox || r.Subject.Head != git.Working || !slices.ContainsFunc(r.effects, func(e Effect) bool { return e.Findings != "" }) {
 		return ""
 	}
-	id, err := snapshot.ContentID(ctx, r.Dir, r.session.Unread)
+	hashes, err := snapshot.Identify(ctx, r.Dir, r.session.Unread)
 	if err != nil {
 		return ""
 	}
-	return id
+	return hashes.Working
 }
 
 func (f *Frame) readLinter(ctx context.Context, l Linter, exit Exit, change *linter.Change) (result linted, err error) {

@@ -15,27 +15,13 @@ import (
 // lookLife is how long a look at the repository is relied on. It is short, since users keep editing while models read.
 const lookLife = 500 * time.Millisecond
 
-// looks holds the latest looks at the repository. A look can take as long as all else that prr does for a call.
+// looks holds the latest look at the repository. A look can take as long as all else that prr does for a call.
 type looks struct {
-	working, index recentLook
+	mu     sync.Mutex
+	latest git.Hashes
+	taken  time.Time
 	// firstIndex is the index as it was first seen. A checkout keeps that one, whatever is staged later.
 	firstIndex string
-}
-
-type recentLook struct {
-	mu    sync.Mutex
-	id    string
-	taken time.Time
-}
-
-func (l *recentLook) orNew(look func() string) string {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if time.Since(l.taken) > lookLife {
-		l.id = look()
-		l.taken = time.Now()
-	}
-	return l.id
 }
 
 // forgetLooks comes before the run itself changes files. The looks under way must not see that change.
@@ -69,24 +55,30 @@ func (r *run) identifyFiles(ctx context.Context, revisions []string) string {
 }
 
 func (r *run) identifyRevision(ctx context.Context, revision string) string {
-	known := func(id string, err error) string {
-		if err != nil {
-			r.Log.Debug("replies of roles that read files are not cached", "error", err)
-			return ""
-		}
-		return id
-	}
 	switch revision {
 	case git.Working:
-		return r.looks.working.orNew(func() string { return known(snapshot.ContentID(ctx, r.Dir, r.session.Unread)) })
+		return r.look(ctx).Working
 	case git.Index:
-		return r.looks.index.orNew(func() string {
-			id := known(snapshot.IndexID(ctx, r.Dir))
-			if r.looks.firstIndex = cmp.Or(r.looks.firstIndex, id); id != r.looks.firstIndex {
-				return ""
-			}
-			return id
-		})
+		return r.look(ctx).Index
 	}
 	return revision
+}
+
+// look returns a recent look, or takes one. What cannot be told is empty.
+func (r *run) look(ctx context.Context) git.Hashes {
+	l := r.looks
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if time.Since(l.taken) <= lookLife {
+		return l.latest
+	}
+	var err error
+	if l.latest, err = snapshot.Identify(ctx, r.Dir, r.session.Unread); err != nil {
+		r.Log.Debug("replies of roles that read files are not cached", "error", err)
+	}
+	if l.firstIndex = cmp.Or(l.firstIndex, l.latest.Index); l.latest.Index != l.firstIndex {
+		l.latest.Index = ""
+	}
+	l.taken = time.Now()
+	return l.latest
 }

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"slices"
+	"sync"
 
 	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/schema"
@@ -125,5 +126,7 @@ func withItemMember(object schema.Type, list, member string, t schema.Type) sche
 // isFindingList reports whether a type is that of []schema.Finding, narrowed or not.
 func isFindingList(t schema.Type) bool {
 	sameName := func(a, b schema.Member) bool { return a.Name == b.Name }
-	return t.Elem != nil && slices.EqualFunc(t.Elem.Members, schema.TypeOf[schema.Finding]().Members, sameName)
+	return t.Elem != nil && slices.EqualFunc(t.Elem.Members, findingMembers(), sameName)
 }
+
+var findingMembers = sync.OnceValue(func() []schema.Member { return schema.TypeOf[schema.Finding]().Members })

@@ -58,7 +58,8 @@ func (p *Plan) Prepare(ctx context.Context, o Options) (*Prepared, error) {
 		return nil, err
 	}
 	s.screen.Value(&s.inputs)
-	s.digestHouseRules(ctx)
+	readRules := s.rulesReader(ctx)
+	s.digestHouseRules(readRules)
 	if err := s.recallPrevious(ctx); err != nil {
 		return nil, err
 	}
@@ -70,7 +71,7 @@ func (p *Plan) Prepare(ctx context.Context, o Options) (*Prepared, error) {
 		}
 		s.seated, s.notes = r.seated, r.notes
 		s.chooseReading(ctx)
-		s.readIntent(ctx)
+		s.readIntent(ctx, readRules)
 		s.wordContexts()
 	}
 	return &Prepared{*s}, nil

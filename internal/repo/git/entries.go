@@ -74,21 +74,6 @@ func (r *Repo) emptyTree(ctx context.Context) (string, error) {
 	return r.git.text(ctx, "hash-object", "-t", "tree", "--stdin")
 }
 
-// Unwatched lists the entries that git commits as the index has them, whatever files the working folder holds:
-// those marked assume-unchanged or skip-worktree, as all outside a sparse checkout are, and submodules.
-func (r *Repo) Unwatched(ctx context.Context) (map[string]TreeEntry, error) {
-	records, err := r.git.records(ctx, "ls-files", "-z", "--stage", "-v")
-	entries := map[string]TreeEntry{}
-	for _, record := range records {
-		about, name, _ := strings.Cut(record, "\t")
-		// H tags an ordinary file, and M one in conflict.
-		if fields := strings.Fields(about); len(fields) == 4 && (fields[0] != "H" && fields[0] != "M" || fields[1] == modeSubmodule) {
-			entries[name] = TreeEntry{fields[1], fields[2]}
-		}
-	}
-	return entries, err
-}
-
 func (r *Repo) treeEntries(ctx context.Context, idField int, args ...string) (map[string]TreeEntry, error) {
 	records, err := r.git.records(ctx, args...)
 	entries := make(map[string]TreeEntry, len(records))

@@ -5,7 +5,6 @@ import (
 	"crypto/sha1"
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,13 +16,19 @@ import (
 	"example.com/prr/internal/base/filetext"
 )
 
-// ContentHash changes whenever the unignored content of the working folder does, less the paths and
-// folders in except. It reads only the files that differ from the index, and writes nothing.
-func (r *Repo) ContentHash(ctx context.Context, except []string) (string, error) {
-	var staged, dirty []string
+// Hashes identify the files of a working tree.
+type Hashes struct {
+	// Working changes whenever the unignored content of the working folder does, and Index whenever what is staged does.
+	Working, Index string
+}
+
+// Hashes leaves the paths and folders in except out of Working. It reads only the files that differ from the index, and writes nothing.
+func (r *Repo) Hashes(ctx context.Context, except []string) (Hashes, error) {
+	var listing string
+	var dirty []string
 	var group errgroup.Group
 	group.Go(func() (err error) {
-		staged, err = r.git.records(ctx, "ls-files", "-z", "--stage", "-v")
+		listing, err = r.listIndex(ctx)
 		return err
 	})
 	group.Go(func() (err error) {
@@ -31,62 +36,67 @@ func (r *Repo) ContentHash(ctx context.Context, except []string) (string, error)
 		return err
 	})
 	if err := group.Wait(); err != nil {
-		return "", err
+		return Hashes{}, err
 	}
-	ids := make(map[string]string, len(staged)) // "" for what has to be read
-	for _, record := range staged {
-		about, name, _ := strings.Cut(record, "\t")
-		ids[name] = ""
-		// Any tag but H is a file that git was told not to look at, or one in conflict.
-		if fields := strings.Fields(about); len(fields) == 4 && fields[0] == "H" && fields[1] != modeSubmodule {
-			ids[name] = fields[1] + " " + fields[2]
-		}
-	}
+	working, err := r.hashWorking(ctx, listing, dirty, r.pathSet(except))
+	return Hashes{Working: working, Index: fmt.Sprintf("%x", sha256.Sum256([]byte(listing)))}, err
+}
+
+// hashWorking hashes the files in the order of their names. It takes their ids from the listing where it can.
+func (r *Repo) hashWorking(ctx context.Context, listing string, dirty []string, excepted pathSet) (string, error) {
+	files, toRead := make([]indexedFile, 0, strings.Count(listing, "\x00")+len(dirty)), pathSet{}
 	for _, name := range dirty {
-		ids[strings.TrimSuffix(name, "/")] = ""
+		toRead[strings.TrimSuffix(name, "/")] = true
+	}
+	for file := range indexedFiles(listing) {
+		if file.unwatched() || file.tag == tagConflict {
+			toRead[file.name] = true
+		} else if !toRead[file.name] && !excepted.holds(file.name) {
+			files = append(files, file)
+		}
 	}
 	root, err := os.OpenRoot(r.Root)
 	if err != nil {
 		return "", err
 	}
 	defer root.Close()
-	excepted, sum := r.pathSet(except), sha256.New()
-	for _, name := range slices.Sorted(maps.Keys(ids)) {
+	for name := range toRead {
 		if excepted.holds(name) {
 			continue
 		}
-		id := ids[name]
-		if id == "" {
-			if id, err = r.workingID(ctx, root, name); err != nil {
-				return "", err
-			}
+		if entry, err := r.workingEntry(ctx, root, name); err != nil {
+			return "", err
+		} else if entry.ID != "" {
+			files = append(files, indexedFile{TreeEntry: entry, name: name})
 		}
-		if id != "" {
-			fmt.Fprintf(sum, "%s\x00%s\x00", name, id)
+	}
+	slices.SortFunc(files, func(a, b indexedFile) int { return strings.Compare(a.name, b.name) })
+	sum := sha256.New()
+	var line []byte
+	for _, file := range files {
+		line = line[:0]
+		for _, field := range [...]string{file.name, file.Mode, file.ID} {
+			line = append(append(line, field...), 0)
 		}
+		sum.Write(line)
 	}
 	return fmt.Sprintf("%x", sum.Sum(nil)), nil
 }
 
-// IndexHash changes whenever what is staged does.
-func (r *Repo) IndexHash(ctx context.Context) (string, error) {
-	listing, err := r.git.text(ctx, "ls-files", "-z", "--stage")
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(listing))), err
-}
-
-// workingID identifies a file's mode and content, or is "" if the file is gone. It matches git's own id
+// workingEntry identifies a file's mode and content, or is empty if the file is gone. It matches git's own id
 // where it can, so that staging or committing a file leaves the hash alone.
-func (r *Repo) workingID(ctx context.Context, root *os.Root, name string) (string, error) {
+func (r *Repo) workingEntry(ctx context.Context, root *os.Root, name string) (TreeEntry, error) {
 	info, err := root.Lstat(name)
 	if err != nil {
-		return "", nil //nolint:nilerr // a file that cannot be reached is no content
+		return TreeEntry{}, nil //nolint:nilerr // a file that cannot be reached is no content
 	}
 	if info.IsDir() {
 		dir := filepath.Join(r.Root, name)
 		if !exists(filepath.Join(dir, ".git")) {
-			return "", nil
+			return TreeEntry{}, nil
 		}
-		return (&Repo{Root: dir, git: runner{dir: dir}}).ContentHash(ctx, nil)
+		nested, err := (&Repo{Root: dir, git: runner{dir: dir}}).Hashes(ctx, nil)
+		return TreeEntry{modeSubmodule, nested.Working}, err
 	}
 	mode := "100644"
 	if info.Mode()&os.ModeSymlink != 0 {
@@ -95,9 +105,9 @@ func (r *Repo) workingID(ctx context.Context, root *os.Root, name string) (strin
 		mode = "100755"
 	}
 	if c, _, err := ReadWorking(root, name, filetext.MaxBytes); err == nil && c.Whole() {
-		return fmt.Sprintf("%s %x", mode, sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(c.Data), c.Data))), nil
+		return TreeEntry{mode, fmt.Sprintf("%x", sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(c.Data), c.Data)))}, nil
 	}
-	return fmt.Sprint(mode, info.Size(), info.ModTime().UnixNano()), nil
+	return TreeEntry{mode, fmt.Sprint(info.Size(), info.ModTime().UnixNano())}, nil
 }
 
 // pathSet is a set of files and folders, relative to the top.

@@ -146,13 +146,13 @@ func TestACommitAsFiles(t *testing.T) {
 	}
 }
 
-func TestContentHashFollowsContent(t *testing.T) {
+func TestTheWorkingHashFollowsContent(t *testing.T) {
 	scratch := started(t)
 	r := open(t, scratch)
 	hash := func() string {
-		sum, err := r.ContentHash(t.Context(), []string{".prr/", scratch.Path("mine.yaml")})
+		sum, err := r.Hashes(t.Context(), []string{".prr/", scratch.Path("mine.yaml")})
 		require.NoError(t, err)
-		return sum
+		return sum.Working
 	}
 	seen := map[string]bool{hash(): true}
 	for i, change := range []func(){
@@ -179,7 +179,7 @@ func TestContentHashFollowsContent(t *testing.T) {
 	assert.Equal(t, before, hash())
 }
 
-func BenchmarkContentHash(b *testing.B) {
+func BenchmarkHashes(b *testing.B) {
 	scratch := gittest.New(b)
 	for i := range 2000 {
 		scratch.Write(fmt.Sprintf("d%d/f%d", i%50, i), strings.Repeat(fmt.Sprintln(i), 100))
@@ -187,7 +187,7 @@ func BenchmarkContentHash(b *testing.B) {
 	scratch.Commit("many")
 	r := open(b, scratch)
 	for b.Loop() {
-		_, err := r.ContentHash(b.Context(), nil)
+		_, err := r.Hashes(b.Context(), nil)
 		require.NoError(b, err)
 	}
 }

@@ -15,26 +15,18 @@ import (
 // maxLooseFiles bounds the walk of files that git does not track. With more, the content has no id.
 const maxLooseFiles, maxLoosePaths = 5000, 20_000
 
-// ContentID changes whenever the files of the working folder do, apart from the paths in except.
-// In a repository, those are the files that git does not ignore.
-func ContentID(ctx context.Context, dir string, except []string) (string, error) {
+// Identify returns hashes that change whenever the files of the working folder or the index do, apart from the working
+// paths in except. In a repository, the files are those that git does not ignore. Outside one, there is no index.
+func Identify(ctx context.Context, dir string, except []string) (git.Hashes, error) {
 	repo, err := git.Open(ctx, dir)
 	if errors.Is(err, git.ErrNoRepo) {
-		return looseID(dir, except)
+		id, err := looseID(dir, except)
+		return git.Hashes{Working: id}, err
 	}
 	if err != nil {
-		return "", err
+		return git.Hashes{}, err
 	}
-	return repo.ContentHash(ctx, except)
-}
-
-// IndexID changes whenever what is staged does.
-func IndexID(ctx context.Context, dir string) (string, error) {
-	repo, err := git.Open(ctx, dir)
-	if err != nil {
-		return "", err
-	}
-	return repo.IndexHash(ctx)
+	return repo.Hashes(ctx, except)
 }
 
 // looseID identifies a folder outside git by its files' sizes and times. It follows links, as a

@@ -105,16 +105,16 @@ func TestIfGitFailsTheWorkingFolderGivesNothing(t *testing.T) {
 	}
 }
 
-func TestOutsideGitTheContentIDFollowsLinks(t *testing.T) {
+func TestOutsideGitTheWorkingHashFollowsLinks(t *testing.T) {
 	folder, elsewhere := gittest.Folder(t), gittest.Folder(t)
 	elsewhere.Write("a.py", "one")
 	elsewhere.Link("back", folder.Dir)
 	folder.Link("src", elsewhere.Dir)
 	folder.Link("broken", "nothing")
 	id := func() string {
-		id, err := snapshot.ContentID(t.Context(), folder.Dir, []string{"report.md", "src/report.md"})
+		id, err := snapshot.Identify(t.Context(), folder.Dir, []string{"report.md", "src/report.md"})
 		require.NoError(t, err)
-		return id
+		return id.Working
 	}
 	before := id()
 	folder.Write("report.md", "written by prr")
@@ -173,14 +173,14 @@ func TestANameNeedNotBeUTF8(t *testing.T) {
 	}
 }
 
-func TestTheContentIDChangesWithAFilesModeAndNotWithStaging(t *testing.T) {
+func TestTheWorkingHashChangesWithAFilesModeAndNotWithStaging(t *testing.T) {
 	r := gittest.New(t)
 	r.Write("deploy.sh", "true\n")
 	r.Commit("First")
 	id := func() string {
-		id, err := snapshot.ContentID(t.Context(), r.Dir, nil)
+		id, err := snapshot.Identify(t.Context(), r.Dir, nil)
 		require.NoError(t, err)
-		return id
+		return id.Working
 	}
 	before := id()
 	require.NoError(t, os.Chmod(r.Path("deploy.sh"), 0o755))
