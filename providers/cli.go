@@ -68,9 +68,6 @@ func connectCLI(spec *Spec, e entry, here machine) {
 	}
 	c.argv[0], c.missing = c.find(c.argv[0])
 	spec.Provider, spec.Missing, spec.Inspect = c, c.missing, c.inspect
-	if c.missing != "" {
-		return
-	}
 	shaping := slices.Concat([]string{c.tested}, here.stamps(c.argv), here.modelVariables())
 	if c.settings != nil {
 		shaping = append(shaping, c.settings())

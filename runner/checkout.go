@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"example.com/prr/internal/repo/git"
+	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/schema"
 )
 
@@ -18,9 +19,9 @@ func (r *run) reviewedTree(access schema.Access) func(context.Context) (string, 
 	return func(ctx context.Context) (string, error) {
 		if r.Subject.Head == git.Index && r.session.Cache != nil {
 			// A call that reads nothing can cause the checkout too, so it notes the first index.
-			r.looking.Go(func() { r.look(context.WithoutCancel(ctx)) })
+			r.looking.Go(func() { r.identifyRevision(context.WithoutCancel(ctx), git.Index) })
 		}
-		return r.checkout.Current(ctx)
+		return r.checkout.Current(ctx, func() snapshot.Look { return r.look(ctx) })
 	}
 }
 

@@ -111,7 +111,7 @@ func (r *run) folderForLinters(ctx context.Context) string {
 	if r.Sandbox || r.Subject.Head != git.Working || !slices.ContainsFunc(r.effects, func(e Effect) bool { return e.Findings != "" }) {
 		return ""
 	}
-	hashes, err := snapshot.Identify(ctx, r.Dir, r.session.Unread)
+	hashes, err := snapshot.TakeLook(ctx, r.Dir, r.session.Unread).Hashes()
 	if err != nil {
 		return ""
 	}

@@ -18,7 +18,7 @@ const lookLife = 500 * time.Millisecond
 // looks holds the latest look at the repository. A look can take as long as all else that prr does for a call.
 type looks struct {
 	mu     sync.Mutex
-	latest git.Hashes
+	latest snapshot.Look
 	taken  time.Time
 	// firstIndex is the index as it was first seen. A checkout keeps that one, whatever is staged later.
 	firstIndex string
@@ -55,30 +55,32 @@ func (r *run) identifyFiles(ctx context.Context, revisions []string) string {
 }
 
 func (r *run) identifyRevision(ctx context.Context, revision string) string {
-	switch revision {
-	case git.Working:
-		return r.look(ctx).Working
-	case git.Index:
-		return r.look(ctx).Index
+	if revision != git.Working && revision != git.Index {
+		return revision
 	}
-	return revision
+	hashes, err := r.look(ctx).Hashes()
+	if err != nil {
+		r.Log.Debug("replies of roles that read files are not cached", "error", err)
+	}
+	if revision == git.Working {
+		return hashes.Working
+	}
+	r.looks.mu.Lock()
+	defer r.looks.mu.Unlock()
+	if r.looks.firstIndex = cmp.Or(r.looks.firstIndex, hashes.Index); hashes.Index != r.looks.firstIndex {
+		return ""
+	}
+	return hashes.Index
 }
 
-// look returns a recent look, or takes one. What cannot be told is empty.
-func (r *run) look(ctx context.Context) git.Hashes {
+// look returns a recent look, or takes one.
+func (r *run) look(ctx context.Context) snapshot.Look {
 	l := r.looks
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if time.Since(l.taken) <= lookLife {
-		return l.latest
+	if time.Since(l.taken) > lookLife {
+		l.latest = snapshot.TakeLook(ctx, r.Dir, r.session.Unread)
+		l.taken = time.Now()
 	}
-	var err error
-	if l.latest, err = snapshot.Identify(ctx, r.Dir, r.session.Unread); err != nil {
-		r.Log.Debug("replies of roles that read files are not cached", "error", err)
-	}
-	if l.firstIndex = cmp.Or(l.firstIndex, l.latest.Index); l.latest.Index != l.firstIndex {
-		l.latest.Index = ""
-	}
-	l.taken = time.Now()
 	return l.latest
 }

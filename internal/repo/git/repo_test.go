@@ -150,7 +150,9 @@ func TestTheWorkingHashFollowsContent(t *testing.T) {
 	scratch := started(t)
 	r := open(t, scratch)
 	hash := func() string {
-		sum, err := r.Hashes(t.Context(), []string{".prr/", scratch.Path("mine.yaml")})
+		survey, err := r.Survey(t.Context())
+		require.NoError(t, err)
+		sum, err := survey.Hashes(t.Context(), []string{".prr/", scratch.Path("mine.yaml")})
 		require.NoError(t, err)
 		return sum.Working
 	}
@@ -187,7 +189,9 @@ func BenchmarkHashes(b *testing.B) {
 	scratch.Commit("many")
 	r := open(b, scratch)
 	for b.Loop() {
-		_, err := r.Hashes(b.Context(), nil)
+		survey, err := r.Survey(b.Context())
+		require.NoError(b, err)
+		_, err = survey.Hashes(b.Context(), nil)
 		require.NoError(b, err)
 	}
 }

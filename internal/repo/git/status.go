@@ -19,11 +19,10 @@ func (r *Repo) Uncommitted(ctx context.Context) ([]Pending, error) {
 	return r.pending(ctx, "dirty", func(info os.FileInfo) bool { return info.Size() == 0 })
 }
 
-// Differences is a stricter Uncommitted. It counts edits in submodules, and every untracked file but prr's own output.
-func (r *Repo) Differences(ctx context.Context) ([]Pending, error) {
+func isOwnOutput(info os.FileInfo) bool {
 	stdout, _ := os.Stdout.Stat() // one that is closed is the same as no file
 	stderr, _ := os.Stderr.Stat()
-	return r.pending(ctx, "untracked", func(info os.FileInfo) bool { return os.SameFile(info, stdout) || os.SameFile(info, stderr) })
+	return os.SameFile(info, stdout) || os.SameFile(info, stderr)
 }
 
 func (r *Repo) pending(ctx context.Context, ignoreSubmodules string, isOutput func(os.FileInfo) bool) ([]Pending, error) {

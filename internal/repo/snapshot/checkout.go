@@ -14,7 +14,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -30,27 +29,20 @@ type Checkout struct {
 	mu sync.Mutex
 	// temp is nil until the files are written.
 	temp *tempFolder
-	// checkedOut is when the working folder was last seen to hold the revision.
-	checkedOut time.Time
 }
-
-// checkedOutLife lets calls that start together share one look. It is short, since users keep editing while models read.
-const checkedOutLife = 500 * time.Millisecond
 
 // NewCheckout returns the checkout of a commit id or git.Index. root is the top of the repository.
 // Nothing is written until it is asked for.
 func NewCheckout(root, rev string) *Checkout { return &Checkout{root: root, rev: rev} }
 
 // Current returns a folder in which to read the revision: the working folder if it holds just that,
-// or else the checkout's own, which is written the first time.
-func (c *Checkout) Current(ctx context.Context) (string, error) {
+// or else the checkout's own, which is written the first time. It calls look only until then.
+func (c *Checkout) Current(ctx context.Context, look func() Look) (string, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.temp == nil && time.Since(c.checkedOut) > checkedOutLife {
+	if c.temp == nil && !look().holds(c.rev) {
 		repo, err := git.Open(ctx, c.root)
-		if err == nil && c.isCheckedOut(ctx, repo) {
-			c.checkedOut = time.Now()
-		} else if err == nil {
+		if err == nil {
 			c.temp, err = writeRevision(ctx, repo, c.rev)
 		}
 		if err != nil {
@@ -72,17 +64,6 @@ func (c *Checkout) Remove() error {
 		return nil
 	}
 	return temp.remove()
-}
-
-// isCheckedOut is false where git cannot tell.
-func (c *Checkout) isCheckedOut(ctx context.Context, repo *git.Repo) bool {
-	if c.rev != git.Index {
-		if head, err := repo.HeadCommit(ctx); err != nil || head != c.rev {
-			return false
-		}
-	}
-	changes, err := repo.Differences(ctx)
-	return err == nil && !slices.ContainsFunc(changes, func(p git.Pending) bool { return p.Unstaged || c.rev != git.Index })
 }
 
 func writeRevision(ctx context.Context, repo *git.Repo, rev string) (temp *tempFolder, err error) {

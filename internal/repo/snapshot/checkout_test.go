@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -24,11 +23,11 @@ func TestACheckoutIsMadeOnlyWhereTheWorkingFolderDiffers(t *testing.T) {
 	check := func(rev, want string, made bool) {
 		t.Helper()
 		c := snapshot.NewCheckout(repo.Dir, rev)
-		dir, err := c.Current(t.Context())
+		dir, err := c.Current(t.Context(), lookAt(t, repo))
 		require.NoError(t, err)
 		assert.Equal(t, want, repo.At(dir).Read("a.txt"))
 		assert.Equal(t, made, dir != repo.Dir)
-		again, _ := c.Current(t.Context())
+		again, _ := c.Current(t.Context(), lookAt(t, repo))
 		assert.Equal(t, dir, again)
 		require.NoError(t, c.Remove())
 		_, err = os.Stat(dir)
@@ -61,7 +60,7 @@ func TestACheckoutRunsNoFilterAndKeepsNoLinkOut(t *testing.T) {
 
 	c := snapshot.NewCheckout(repo.Dir, commit)
 	t.Cleanup(func() { assert.NoError(t, c.Remove()) })
-	dir, err := c.Current(t.Context())
+	dir, err := c.Current(t.Context(), lookAt(t, repo))
 	require.NoError(t, err)
 	assert.Equal(t, "as stored\n", repo.At(dir).Read("inside"))
 	assert.Len(t, repo.At(dir).Read("large.txt"), len(large))
@@ -77,11 +76,10 @@ func TestAnEditDuringTheRunLeadsToACheckout(t *testing.T) {
 	c := snapshot.NewCheckout(repo.Dir, repo.Commit("First"))
 	t.Cleanup(func() { assert.NoError(t, c.Remove()) })
 	for range 2 {
-		dir, err := c.Current(t.Context())
+		dir, err := c.Current(t.Context(), lookAt(t, repo))
 		require.NoError(t, err)
 		assert.Equal(t, "reviewed\n", repo.At(dir).Read("a.txt"))
 		repo.Write("a.txt", "later work\n")
-		time.Sleep(snapshot.CheckedOutLife)
 	}
 }
 
@@ -98,7 +96,7 @@ func TestACheckoutRemovesThoseOfKilledRunsOnly(t *testing.T) {
 	for range 2 {
 		c := snapshot.NewCheckout(repo.Dir, commit)
 		t.Cleanup(func() { assert.NoError(t, c.Remove()) })
-		dir, err := c.Current(t.Context())
+		dir, err := c.Current(t.Context(), lookAt(t, repo))
 		require.NoError(t, err)
 		inUse = append(inUse, dir)
 	}
@@ -172,4 +170,8 @@ func TestAPartialCloneFetchesOnlyWhatIsRead(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, 2, fetches())
 	require.NoError(t, c.Remove())
+}
+
+func lookAt(t *testing.T, repo *gittest.Repo) func() snapshot.Look {
+	return func() snapshot.Look { return snapshot.TakeLook(t.Context(), repo.Dir, nil) }
 }

@@ -112,7 +112,7 @@ func TestOutsideGitTheWorkingHashFollowsLinks(t *testing.T) {
 	folder.Link("src", elsewhere.Dir)
 	folder.Link("broken", "nothing")
 	id := func() string {
-		id, err := snapshot.Identify(t.Context(), folder.Dir, []string{"report.md", "src/report.md"})
+		id, err := snapshot.TakeLook(t.Context(), folder.Dir, []string{"report.md", "src/report.md"}).Hashes()
 		require.NoError(t, err)
 		return id.Working
 	}
@@ -178,7 +178,7 @@ func TestTheWorkingHashChangesWithAFilesModeAndNotWithStaging(t *testing.T) {
 	r.Write("deploy.sh", "true\n")
 	r.Commit("First")
 	id := func() string {
-		id, err := snapshot.Identify(t.Context(), r.Dir, nil)
+		id, err := snapshot.TakeLook(t.Context(), r.Dir, nil).Hashes()
 		require.NoError(t, err)
 		return id.Working
 	}

@@ -50,7 +50,7 @@ func (r *rig) checkout(b *testing.B) {
 	repo.Write("uncommitted.go", "package other\n")
 	got := interleave(b, 5, func() sample {
 		began, c := time.Now(), snapshot.NewCheckout(repo.Dir, commit)
-		dir, err := c.Current(b.Context())
+		dir, err := c.Current(b.Context(), func() snapshot.Look { return snapshot.TakeLook(b.Context(), repo.Dir, nil) })
 		require.NoError(b, err)
 		require.NotEqual(b, repo.Dir, dir)
 		require.NoError(b, c.Remove())

@@ -9,11 +9,10 @@ head=$(
 	END
 )
 git diff-index --cached --patch --unified=20 --full-index --find-renames "$head" -- >"$HOME/prompt"
+git ls-files -z --stage -v
 git ls-files -z --stage -v &
-git ls-files -z --modified --others --exclude-standard
+git status --porcelain -z --no-renames --untracked-files=all --ignore-submodules=untracked
 wait
-git ls-files -z --stage
-git status --porcelain -z --no-renames --untracked-files=all --ignore-submodules=dirty
 ask opening builder findings &
 ask opening architect findings
 wait

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"sync"
 
 	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/repo/git"
@@ -15,18 +17,41 @@ import (
 // maxLooseFiles bounds the walk of files that git does not track. With more, the content has no id.
 const maxLooseFiles, maxLoosePaths = 5000, 20_000
 
-// Identify returns hashes that change whenever the files of the working folder or the index do, apart from the working
-// paths in except. In a repository, the files are those that git does not ignore. Outside one, there is no index.
-func Identify(ctx context.Context, dir string, except []string) (git.Hashes, error) {
+// Look is a folder at one moment. Asking git is slow in a large repository, so one look serves the cache and the checkout.
+type Look struct {
+	// Hashes change whenever the files of the working folder or the index do. In a repository, the files are
+	// those that git does not ignore. Outside one, there is no index. They are worked out when first asked for.
+	Hashes func() (git.Hashes, error)
+
+	// holds reports whether the working folder has just the files of a commit id or git.Index. It is false where git cannot tell.
+	holds func(rev string) bool
+}
+
+// TakeLook leaves the working paths in except out of the hashes.
+func TakeLook(ctx context.Context, dir string, except []string) Look {
+	var survey git.Survey
 	repo, err := git.Open(ctx, dir)
-	if errors.Is(err, git.ErrNoRepo) {
-		id, err := looseID(dir, except)
-		return git.Hashes{Working: id}, err
+	if err == nil {
+		survey, err = repo.Survey(ctx)
 	}
 	if err != nil {
-		return git.Hashes{}, err
+		var hashes git.Hashes
+		if errors.Is(err, git.ErrNoRepo) {
+			hashes.Working, err = looseID(dir, except)
+		}
+		return Look{Hashes: func() (git.Hashes, error) { return hashes, err }, holds: func(string) bool { return false }}
 	}
-	return repo.Hashes(ctx, except)
+	head := sync.OnceValues(func() (string, error) { return repo.HeadCommit(ctx) })
+	return Look{
+		Hashes: sync.OnceValues(func() (git.Hashes, error) { return survey.Hashes(ctx, except) }),
+		holds: func(rev string) bool {
+			if rev == git.Index {
+				return !slices.ContainsFunc(survey.Differences, func(p git.Pending) bool { return p.Unstaged })
+			}
+			id, err := head()
+			return err == nil && id == rev && len(survey.Differences) == 0
+		},
+	}
 }
 
 // looseID identifies a folder outside git by its files' sizes and times. It follows links, as a

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha1"
 	"crypto/sha256"
@@ -22,40 +23,53 @@ type Hashes struct {
 	Working, Index string
 }
 
-// Hashes leaves the paths and folders in except out of Working. It reads only the files that differ from the index, and writes nothing.
-func (r *Repo) Hashes(ctx context.Context, except []string) (Hashes, error) {
-	var listing string
-	var dirty []string
+// Survey is what git said of a working tree at one moment.
+type Survey struct {
+	// Differences lists the files that differ from HEAD. It counts edits in submodules, and every untracked file but prr's own output.
+	Differences []Pending
+
+	repo    *Repo
+	listing string
+}
+
+// Survey writes nothing, not even to the index.
+func (r *Repo) Survey(ctx context.Context) (Survey, error) {
+	s := Survey{repo: r}
 	var group errgroup.Group
 	group.Go(func() (err error) {
-		listing, err = r.listIndex(ctx)
+		s.listing, err = r.listIndex(ctx)
 		return err
 	})
-	group.Go(func() (err error) {
-		dirty, err = r.git.records(ctx, "ls-files", "-z", "--modified", "--others", "--exclude-standard")
-		return err
-	})
-	if err := group.Wait(); err != nil {
-		return Hashes{}, err
+	var err error
+	s.Differences, err = r.pending(ctx, "untracked", isOwnOutput)
+	if err := cmp.Or(group.Wait(), err); err != nil {
+		return Survey{}, err
 	}
-	working, err := r.hashWorking(ctx, listing, dirty, r.pathSet(except))
-	return Hashes{Working: working, Index: fmt.Sprintf("%x", sha256.Sum256([]byte(listing)))}, err
+	return s, nil
+}
+
+// Hashes leaves the paths and folders in except out of Working. It reads only the files that differ from the index.
+func (s Survey) Hashes(ctx context.Context, except []string) (Hashes, error) {
+	working, err := s.hashWorking(ctx, s.repo.pathSet(except))
+	return Hashes{Working: working, Index: fmt.Sprintf("%x", sha256.Sum256([]byte(s.listing)))}, err
 }
 
 // hashWorking hashes the files in the order of their names. It takes their ids from the listing where it can.
-func (r *Repo) hashWorking(ctx context.Context, listing string, dirty []string, excepted pathSet) (string, error) {
-	files, toRead := make([]indexedFile, 0, strings.Count(listing, "\x00")+len(dirty)), pathSet{}
-	for _, name := range dirty {
-		toRead[strings.TrimSuffix(name, "/")] = true
+func (s Survey) hashWorking(ctx context.Context, excepted pathSet) (string, error) {
+	files, toRead := make([]indexedFile, 0, strings.Count(s.listing, "\x00")+len(s.Differences)), pathSet{}
+	for _, change := range s.Differences {
+		if change.Unstaged {
+			toRead[strings.TrimSuffix(change.Path, "/")] = true
+		}
 	}
-	for file := range indexedFiles(listing) {
+	for file := range indexedFiles(s.listing) {
 		if file.unwatched() || file.tag == tagConflict {
 			toRead[file.name] = true
 		} else if !toRead[file.name] && !excepted.holds(file.name) {
 			files = append(files, file)
 		}
 	}
-	root, err := os.OpenRoot(r.Root)
+	root, err := os.OpenRoot(s.repo.Root)
 	if err != nil {
 		return "", err
 	}
@@ -64,7 +78,7 @@ func (r *Repo) hashWorking(ctx context.Context, listing string, dirty []string, 
 		if excepted.holds(name) {
 			continue
 		}
-		if entry, err := r.workingEntry(ctx, root, name); err != nil {
+		if entry, err := s.repo.workingEntry(ctx, root, name); err != nil {
 			return "", err
 		} else if entry.ID != "" {
 			files = append(files, indexedFile{TreeEntry: entry, name: name})
@@ -95,8 +109,12 @@ func (r *Repo) workingEntry(ctx context.Context, root *os.Root, name string) (Tr
 		if !exists(filepath.Join(dir, ".git")) {
 			return TreeEntry{}, nil
 		}
-		nested, err := (&Repo{Root: dir, git: runner{dir: dir}}).Hashes(ctx, nil)
-		return TreeEntry{modeSubmodule, nested.Working}, err
+		nested, err := (&Repo{Root: dir, git: runner{dir: dir}}).Survey(ctx)
+		if err != nil {
+			return TreeEntry{}, err
+		}
+		id, err := nested.hashWorking(ctx, nil)
+		return TreeEntry{modeSubmodule, id}, err
 	}
 	mode := "100644"
 	if info.Mode()&os.ModeSymlink != 0 {

@@ -1,3 +1,0 @@
-package snapshot
-
-const CheckedOutLife = checkedOutLife
