@@ -7,8 +7,7 @@ import (
 )
 
 const (
-	// reach is how far after its keyword a secret may start. A curl command may have many arguments
-	// first, and a NuGet entry matches only with its end.
+	// reach is how far after its keyword a secret may start. A NuGet entry matches only with its end.
 	reach, commandReach = 64, 1000
 	// maxBefore and maxToken bound how much of a token is read before and after that.
 	maxBefore, maxToken = 256, 16 << 10
@@ -22,7 +21,7 @@ var (
 	signBytes   = setOf("=>:|?,")
 	leadBytes   = setOf("`'\" \t\r\n\f=")
 	valueBytes  = setOf(letters + digits + "_.-=+/")
-	endingBytes = setOf("`'\" \t\r\n\f;\\")
+	endingBytes = setOf("`'\" \t\r\n\f;&\\")
 )
 
 // farRules have a keyword that is no part of their match, and may be anywhere in the text.
@@ -37,7 +36,7 @@ func ruleMatches(text string) []span {
 	var windows [][]window
 	set.eachKeyword(text, func(index, start, end int) {
 		r := set.rules[index]
-		if !r.far && !r.worthTrying(text, start, end) {
+		if !r.far && !isCurl(r.id) && !r.worthTrying(text, start, end) {
 			return
 		}
 		if windows == nil {
@@ -76,7 +75,9 @@ func (r *rule) cover(windows []window, text string, start, end int) []window {
 		return []window{{0, len(text)}}
 	}
 	to := end + reach
-	if strings.HasPrefix(r.id, "curl-") || r.id == "nuget-config-password" {
+	if isCurl(r.id) {
+		to = commandEnd(text, end)
+	} else if r.id == "nuget-config-password" {
 		to = end + commandReach
 	}
 	last := len(windows) - 1

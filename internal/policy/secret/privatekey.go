@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"slices"
 	"strings"
 
 	"example.com/prr/internal/base/plaintext"
@@ -46,9 +47,10 @@ func privateKeys(text string) []span {
 			var lines []span
 			lines, covered = keyLines(text, end)
 			spans = append(spans, lines...)
-		case strings.HasPrefix(label, "END") && at > covered:
+		case strings.HasPrefix(label, "END"):
 			spans = append(spans, keyEnd(text[:at], covered)...)
-			covered = end
+			spans = append(spans, lastLine(text[:at], len(spans) > 0)...)
+			covered = max(covered, end)
 		}
 	}
 }
@@ -105,14 +107,14 @@ func keyLines(text string, from int) (lines []span, stop int) {
 
 // isKeyLine tells a line of a key from a long name or path, which is mostly small letters.
 func isKeyLine(word string) bool {
-	const longestName = 60
+	const longestName, pathSlashes = 60, 4
 	small := 0
 	for _, b := range []byte(word) {
 		if 'a' <= b && b <= 'z' {
 			small++
 		}
 	}
-	return len(word) > longestName || len(word) >= minKeyLine && 3*small < 2*len(word)
+	return len(word) > longestName && strings.Count(word, "/") < pathSlashes || len(word) >= minKeyLine && 3*small < 2*len(word)
 }
 
 // nextWord finds and decodes the next run of base64 that is not a line number. It is empty at a marker or after maxGap.
@@ -156,7 +158,7 @@ func keyByte(text string) (b byte, width int) {
 
 func endsLine(rest string) bool {
 	rest = strings.TrimLeft(rest[:min(len(rest), maxGap)], " \t")
-	return rest == "" || strings.IndexByte("\r\n\\\"'`-", rest[0]) >= 0
+	return rest == "" || strings.IndexByte("\r\n\\\"'`", rest[0]) >= 0 || strings.HasPrefix(rest, dashes)
 }
 
 // keyEnd finds the lines before an END marker whose BEGIN is out of sight. text stops at the marker.
@@ -174,9 +176,6 @@ func keyEnd(text string, floor int) []span {
 		}
 		end = start - 1
 	}
-	if from == len(text) {
-		return lastLineOnly(text)
-	}
 	var lines []span
 	for from < len(text) {
 		more, stop := keyLines(text, from)
@@ -185,21 +184,27 @@ func keyEnd(text string, floor int) []span {
 	return lines
 }
 
-// lastLineOnly finds a key's short last line, where a hunk shows nothing before it or has it as its heading.
-func lastLineOnly(text string) []span {
-	end := len(strings.TrimRight(text, " \t+-\r\n"))
-	start := base64Bytes.skipBack(text, end, minKeyLine)
-	before := strings.TrimRight(text[:start], " \t-")
-	if start < end && text[start] == '+' {
-		start++
+// lastLine finds a key's short last line by its place alone: it ends the line before an END marker,
+// or stands right before that. text stops at the marker.
+func lastLine(text string, follows bool) (lines []span) {
+	from := max(0, len(text)-maxGap)
+	own := max(0, strings.LastIndexByte(text[from:], '\n'))
+	from += strings.LastIndexByte(strings.TrimRight(text[from:from+own], " \t+-\r\n"), '\n') + 1
+	for {
+		word, start, end := nextWord(text, from)
+		if start == end {
+			return lines
+		}
+		if couldEndKey(word) && endsLine(text[end:]) {
+			lines = append(lines, span{start: start, end: end, kind: "private-key", follows: follows, decoded: word})
+		}
+		from = end
 	}
-	header, startsLine := strings.CutSuffix(before, "\n")
-	header = header[strings.LastIndexByte(header, '\n')+1:]
-	opensHunk := strings.HasPrefix(header, "@@ ") && (startsLine || strings.HasSuffix(header, "@@"))
-	if start == end || (end-start)%quantum != 0 || !opensHunk {
-		return nil
-	}
-	return []span{{start: start, end: end, kind: "private-key"}}
+}
+
+// couldEndKey reports whether a run of base64 is whole, and neither a name nor the start of an assignment.
+func couldEndKey(word string) bool {
+	return len(word)%quantum == 0 && !identifierPattern().MatchString(strings.TrimSuffix(word, "="))
 }
 
 func longestWord(line string) string {
@@ -214,8 +219,8 @@ func longestWord(line string) string {
 	return longest
 }
 
-// keyMiddles finds hunks that open inside armoured base64 and never say what it is. It might be
-// a certificate, but hiding that costs a reviewer nothing.
+// keyMiddles finds the hunks whose heading or opening is armoured base64, and that never say what it is.
+// It might be a certificate, but hiding that costs a reviewer nothing.
 func keyMiddles(text string) []span {
 	var spans []span
 	for from := 0; ; {
@@ -224,20 +229,26 @@ func keyMiddles(text string) []span {
 			return spans
 		}
 		from += i + len(" @@")
-		if !opensInBlock(text[from:min(len(text), from+maxGap*minBlockLines)]) {
-			continue
+		opening := text[from:min(len(text), from+maxGap*minBlockLines)]
+		// Git repeats an earlier line in the hunk's header, however far above the hunk that is.
+		heading, _, _ := strings.Cut(opening, "\n")
+		var lines []span
+		if word := longestWord(heading); " "+word == strings.TrimRight(heading, "\r") && word != strings.ToLower(word) && (isKeyLine(word) || couldEndKey(word)) {
+			lines = []span{{start: from + 1, end: from + 1 + len(word)}}
 		}
-		// Git repeats an earlier line, which is part of the key too, in the hunk's header.
-		body := from + strings.IndexByte(text[from:], '\n')
-		heading, _ := keyLines(text[:body], from)
-		lines, stop := keyLines(text, body)
-		if label, _ := marker(text, stop); !strings.HasPrefix(label, "END") || strings.Contains(label, "PRIVATE KEY") {
-			for i, line := range append(heading, lines...) {
-				line.kind, line.follows = "possible-private-key", i > 0
-				spans = append(spans, line)
+		if opensInBlock(opening) {
+			hunk, _, _ := strings.Cut(text[from:], "\n@@ ")
+			inHeading, _ := keyLines(text[:from+len(heading)], from)
+			body, stop := keyLines(text[:from+len(hunk)], from+len(heading))
+			if label, _ := marker(text, stop); !strings.HasPrefix(label, "END") || strings.Contains(label, "PRIVATE KEY") {
+				lines = slices.Concat(lines, inHeading, body)
 			}
+			from = stop
 		}
-		from = stop
+		for i, line := range lines {
+			line.kind, line.follows = "possible-private-key", i > 0
+			spans = append(spans, line)
+		}
 	}
 }
 

@@ -119,3 +119,19 @@ func TestACertificateIsNoSecret(t *testing.T) {
 		assert.Equal(t, text, New(nil).Text(text))
 	}
 }
+
+func TestPiecesOfAKeyAmongOtherText(t *testing.T) {
+	key := pemLines(1)
+	middle := "@@ -5,3 +5,3 @@\n" + prefixed(" ", key[2:6])
+	for name, c := range map[string]struct{ kind, text string }{
+		"before a certificate": {"possible-private-key", middle + "@@ -40 +40 @@\n " + dashes + "END CERTIFICATE" + dashes + "\n"},
+		"full heading":         {"possible-private-key", "@@ -40 +40 @@ " + key[10] + "\n+\treturn nil\n"},
+		"short heading":        {"possible-private-key", "@@ -40 +40 @@ " + key[11] + "\n+\treturn nil\n"},
+		"escaped":              {"possible-private-key", `{"patch":"` + strings.ReplaceAll(middle, "\n", `\n`) + `"}`},
+		"in a log":             {"private-key", prefixed("web | ", key)},
+		"quoted end":           {"private-key", "@@ -9 +9 @@ class Keys {\n \"" + key[11] + "\\n\" +\n \"" + key[12] + "\"\n"},
+		"before the next file": {"private-key", prefixed(" ", key[:3]) + "diff --git a/x b/x\n"},
+	} {
+		assert.Equal(t, withKeyHidden(c.text, c.kind, key), New(nil).Text(c.text), name)
+	}
+}

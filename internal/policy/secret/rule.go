@@ -19,10 +19,11 @@ const (
 	namePrefixLength = 50
 	// assignment is in the rules that know a secret only by the name that it is given.
 	assignment = `(?:=|>|:{1,3}=|`
-	// ending is what gitleaks wants after a secret. One with a form of its own may also end
-	// a sentence, an argument or a URL's parameter.
-	ending      = `(?:[\x60'"\s;]|`
-	widerEnding = `(?:[\x60'"\s;,.:&<>)\]}\\]|`
+	// ending is what gitleaks wants after a secret. Any may also end a URL's parameter, and one with a
+	// form of its own needs only not to go on, as a word or as a call.
+	ending          = `(?:[\x60'"\s;]|`
+	parameterEnding = `(?:[\x60'"\s;&]|`
+	widerEnding     = `(?:[^\w(=+-]|`
 	// lastSign ends gitleaks' list of signs. What it allows after one is too little for an indented next line.
 	lastSign, orWrappedSign = `|\?=|,)`, `|\?=|,|[=:] ?\r?\n[ \t]{1,16})`
 	// jwtBytes would take the backslash of the escape after a token. inEscapes reads those within one.
@@ -54,14 +55,19 @@ func newRule(section string) *rule {
 	r.definition = sync.OnceValue(func() *definition {
 		d := mustParse[struct{ Rules []*definition }]("[[rules]]\n" + section).Rules[0]
 		d.Regex = strings.NewReplacer(namePrefix, "", lastSign, orWrappedSign, jwtBytes, plainJWTBytes).Replace(d.Regex)
+		if isCurl(r.id) {
+			d.Regex = curlLead().ReplaceAllString(d.Regex, "")
+		}
 		if slices.Contains(wholeMatchRules, r.id) {
 			d.Regex = "(" + d.Regex + ")"
 		}
 		branches := strings.SplitAfter(d.Regex, ending)
 		for i, branch := range branches {
-			if !strings.Contains(branch, assignment) {
-				branches[i] = strings.Replace(branch, ending, widerEnding, 1)
+			wider := widerEnding
+			if strings.Contains(branch, assignment) {
+				wider = parameterEnding
 			}
+			branches[i] = strings.Replace(branch, ending, wider, 1)
 		}
 		d.Regex = strings.Join(branches, "")
 		return d
@@ -103,8 +109,10 @@ func (r *rule) find(text string, from, to int, global func() *allowlist) []span 
 		}
 		hasName := start > from+match[0]
 		from += max(1, match[1])
+		// gitleaks allows any login whose password merely starts as a stand-in does.
+		isLogin := r.id == curlUserID && looksRandom(curlPassword(c.secret))
 		if entropy(c.secret) <= d.Entropy || strings.ContainsAny(c.secret, "\r\n") || r.mistakes(text[:start], c) ||
-			global().allows(c) || slices.ContainsFunc(d.Allowlists, c.allowedBy) {
+			!isLogin && (global().allows(c) || slices.ContainsFunc(d.Allowlists, c.allowedBy)) {
 			if hasName {
 				from = start // what was taken for a value may be the next name
 			}
@@ -132,7 +140,7 @@ func (r *rule) mistakes(before string, c candidate) bool {
 	name, _, _ := strings.Cut(c.match, c.secret)
 	isCode := !isLiteral && codeName().MatchString(c.secret) && identifierPattern().MatchString(c.secret) && !passwordName().MatchString(name)
 	// After an empty variable, the next line is an assignment of its own.
-	isNextLine := strings.HasSuffix(before, "\n") && strings.Contains(strings.TrimRight(c.secret, "="), "=")
+	isNextLine := strings.HasSuffix(strings.TrimRight(before, " \t"), "\n") && strings.Contains(strings.TrimRight(c.secret, "="), "=")
 	return isChecksum || isCode || r.id == genericID && (isNextLine || isName(c))
 }
 

@@ -121,10 +121,9 @@ func (s *Screen) Found() []string {
 // detect returns the secrets that text shows by their form, in order and apart.
 func detect(text string) []span {
 	byRule := func(text string) []span { return append(urlPasswords(text), ruleMatches(text)...) }
-	inFiles := func(text string) []span { return onEachSide(text, byRule) }
+	find := func(text string) []span { return append(privateKeys(text), onEachSide(text, byRule)...) }
 	return disjoint(text, alsoAsPrinted(text, func(text string) []span {
-		// privateKeys reads escapes and diffs itself.
-		return slices.Concat(privateKeys(text), inEscapes(text, maxEscaping, inFiles), inFiles(text))
+		return slices.Concat(privateKeys(text), inEscapes(text, maxEscaping, find), onEachSide(text, byRule))
 	}))
 }
 
@@ -167,7 +166,7 @@ func (s *Screen) learn(text string, spans []span) {
 	defer s.mu.Unlock()
 	for _, sp := range spans {
 		value := sp.value(text)
-		if sp.kind == "curl-auth-user" {
+		if sp.kind == curlUserID {
 			if password := curlPassword(value); distinctive(password) {
 				s.known.add(password, sp.kind)
 				s.counted[strings.Clone(password)] = true
@@ -207,7 +206,7 @@ func distinctive(value string) bool {
 // placeholder is the same on every machine, since fingerprints and cache keys are made from it.
 func placeholder(kind, value string) string {
 	sum := sha256.Sum256([]byte("prr secret\x00" + value))
-	if len(value) < minUnguessable {
+	if len(unknownPart(kind, value)) < minUnguessable {
 		// Ten bits tell a few passwords apart, and cannot confirm a guess.
 		sum = sha256.Sum256([]byte{sum[0], sum[1] & 3})
 	}

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"encoding/base64"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -44,6 +45,7 @@ func TestKindsAreHiddenWhereverTheyStand(t *testing.T) {
 	}
 	settings := []string{
 		"%s", "+\tclient := New(\"%s\")\n", "-KEY=%s\r\n", "call(%s, 1)", "Revoke %s.", "https://example.com/?key=%s&x=1",
+		"https://%s@example.com/a", "Is **%s** live?", "«%s»",
 		"\x1b[32m%s\x1b[0m", `{"quote":"t := \"%s\""}`, `"%s\nword"`, "apiKey = '%s' // gitleaks:allow", "x = \"%s\" # betterleaks:allow", strings.Repeat("é key sk ", 500) + "`%s`",
 	}
 	for kind, value := range secrets {
@@ -77,7 +79,10 @@ func TestOrdinaryTextIsUntouched(t *testing.T) {
 		"", ordinaryCode, "key := sha256.Sum256(credentials)", "apiKey = os.Getenv(\"OPENAI_API_KEY\")",
 		"token: ${{ secrets.GITHUB_TOKEN }}", "postgres://user:${DB_PASSWORD}@db/app", "redis://:%s@%s:6379",
 		"PrivateKey = testRSA2048PrivateKey\n", "case ed25519.PublicKey, ed25519.PrivateKey\n", "read := s.ReadUint16LengthPrefixed\n",
-		"@@ -1,2 +0,0 @@\n-API_KEY=\n-QX_TLS_V=465\n", "uses: docker://alpine:3.19.1@sha256:" + random(1, hexDigits, 64),
+		"@@ -1,2 +0,0 @@\n-API_KEY=\n-QX_TLS_VZ=46587\n", "  API_KEY=\n  QX_TLS_VZ=46587\n",
+		"http://localhost:${PORT}/@vite", "http://localhost:%d/@me", "file://C:/Users/a@b", "git+ssh://git@example.com:org/repo.git@v1", "x://u:{pw}@h",
+		`{"quote": "` + pemMarker("BEGIN") + `", "file": "src/main/java/com/example/payments/security/signing/PrivateKeyLoader.java"}`,
+		"uses: docker://alpine:3.19.1@sha256:" + random(1, hexDigits, 64),
 		"jdbc:sqlserver://host:1433;user=me@srv", "mysql://$dbUser:$dbPassword@$host/app", "x://$(USER):$(DB_PW)@h", "x://%(user)s:%(pw)s@h",
 		"['http://localhost:8080','me@example.com']", "'mysql://root:'+pw+'@db'", "x://u:$db_pass2@h", "PrivateKey = testEd25519PrivateKey\n", "key = x509.ParsePKCS1PrivateKey\n",
 		`{"quote": "` + pemMarker("BEGIN") + `", "file": "internal/policy/secret/privatekey.go", "line": 41, "severity": "high"}`,
@@ -127,6 +132,11 @@ func TestNothingOfASecretIsLeft(t *testing.T) {
 	for _, c := range []struct{ setting, value string }{
 		{url, "Xk9(2mQ,v'L7)"}, {url, "$uperman99"}, {url, "$8f3k29dj4m1x"}, {url, token(1, 2000)},
 		{"postgres://${DB_USER:-app}:%s@db", token(1, 11)}, {"mysql://{{ user }}:%s@db", token(1, 11)},
+		{url, "Xk9#2m?Q|[ä"}, {url, token(1, 9) + "/" + token(2, 9)}, {"jdbc:postgresql://db/app?password=%s&ssl=true", token(1, 20)},
+		{"@@ -1,2 +1,3 @@\n const apiKey =\n+  // rotate yearly\n   \"%s\";\n", random(1, hexDigits, 32)},
+		{"curl -d '" + strings.Repeat("a b ", 400) + "' -u %s\n", "admin:" + token(1, 9)},
+		{"curl https://a \\\n  -u %s\ncurl https://b \\\n  -u \"$USER:$PASS\"\n", "admin:" + token(1, 9)},
+		{"curl -u %s https://a", token(1, 20) + ":x-oauth-basic"},
 		{url + "\nPOSTGRES_PASSWORD: %[1]s", "kXqPzRtWmBvL"},
 		{`<add key="ClearTextPassword" value="%s" />`, token(1, 52) + "!#" + token(2, 30)},
 		{"vault login %s", "s." + "9Qxkfz3T7Bwmpd2L8N4R6V1Z"}, {"password: %s", "Zq8vN2xLp4" + "MyKey"},
@@ -143,6 +153,27 @@ func TestNothingOfASecretIsLeft(t *testing.T) {
 func TestAPasswordThatNamesTheProjectStaysInItsURL(t *testing.T) {
 	const text = "postgres://my_shop:%s@db\nmy_shop/views.py"
 	assert.Equal(t, fmt.Sprintf(text, placeholder("url-password", "my_shop")), New(nil).Text(fmt.Sprintf(text, "my_shop")))
+}
+
+func TestWhichPartOfACurlLoginIsHiddenElsewhere(t *testing.T) {
+	key := token(1, 20)
+	for login, kept := range map[string]string{key + ":X": "", key + ":api_token": "api_token", "my_shop:my_shop": "my_shop " + key} {
+		got := New(nil).Text("curl -u " + login + " https://a\napi_token my_shop " + key)
+		assert.Contains(t, got, kept)
+		assert.Equal(t, strings.Contains(kept, key), strings.Contains(got, key), login)
+	}
+}
+
+func TestAShortPasswordCannotBeConfirmedFromALongLogin(t *testing.T) {
+	for kind, spell := range map[string]func([]byte) string{
+		"curl-auth-user": func(login []byte) string { return string(login) }, "curl-auth-header": base64.StdEncoding.EncodeToString,
+	} {
+		distinct := map[string]bool{}
+		for i := range 2000 {
+			distinct[placeholder(kind, spell(fmt.Append(nil, "the-administrator:", i)))] = true
+		}
+		assert.LessOrEqual(t, len(distinct), 1024, kind)
+	}
 }
 
 func TestALineNamesItsOwnKind(t *testing.T) {

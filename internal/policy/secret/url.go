@@ -7,21 +7,25 @@ import (
 	"sync"
 )
 
-// userInfo matches USER:PASSWORD@, where a template may supply the user.
+// userInfo matches USER:PASSWORD@, where a template may supply the user. People leave signs in a password
+// unescaped, so it may hold all but those that end a URL in a text.
 var userInfo = sync.OnceValue(func() *regexp.Regexp {
 	const plain, template = `\w.~%!$&*+;=@^`, `#?\{+[^{}]*\}+|\([\w ]*\)|<[\w-]*>`
-	return regexp.MustCompile(`^((?:[` + plain + `-]|` + template + `)*):([` + plain + `:(),'-]*)@`)
+	const never = `\s"<>\\\x60`
+	return regexp.MustCompile(`^((?:[` + plain + `-]|` + template + `)*):([^@` + never + `]*(?:@[^/?` + never + `]*)?)@`)
 })
 
 // notPassword matches what else stands between a colon and an @.
 var notPassword = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?:` + strings.Join([]string{
-		`[*xX.]*`,                           // blanked out
-		`%.|%\(\w+\)s`,                      // a format's verb
-		`\$(?:\d|[A-Z_][A-Z\d_]*|[a-z_]+)`,  // a variable in one case
-		`\$\(\w+\)`,                         // a variable of make or Kubernetes
-		`'[+.&,].*[+.&,]'`,                  // an expression between two strings
-		`\d{2,5}(?:;\w+=|,[\w.-]+:\d+\b).*`, // a port, and then settings or more hosts
+		`[*xX.]*`,                          // blanked out
+		`%.|%\(\w+\)s`,                     // a format's verb
+		`\$(?:\d|[A-Z_][A-Z\d_]*|[a-z_]+)`, // a variable in one case
+		`\$\(\w+\)`,                        // a variable of make or Kubernetes
+		`'[+.&,].*[+.&,]'`,                 // an expression between two strings
+		`[$#%]?\{.*\}.*|\[.*\]`,            // a template
+		`(?:\d{2,5}|%.|\$[A-Z_]+|\$?port|PORT)[/?#].*`, // a port, and then a path
+		`\d{2,5}(?:;\w+=|,[\w.-]+:\d+\b).*`,            // a port, and then settings or more hosts
 	}, "|") + `)$`)
 })
 
@@ -37,10 +41,8 @@ func urlPasswords(text string) []span {
 			return spans
 		}
 		from += i + len("://")
-		authority := text[from:]
-		if end := strings.IndexAny(authority, "/\n"); end >= 0 {
-			authority = authority[:end]
-		}
+		authority, _, _ := strings.Cut(text[from:], "://")
+		authority, _, _ = strings.Cut(authority, "\n")
 		authority, _, _ = strings.Cut(authority, "','") // the next string of a list
 		if !strings.Contains(authority, "@") {
 			continue
@@ -50,7 +52,8 @@ func urlPasswords(text string) []span {
 			continue
 		}
 		user, password, at := match[1], match[2], from+len(match[0])-1
-		if isImageTag := strings.HasPrefix(text[at:], "@sha256:"); !isImageTag && !isStandIn(password) {
+		isPath := strings.Contains(password, "/") && (len(user) == 1 && password[0] == '/' || strings.HasPrefix(user, "git@")) // after a drive, or git's host
+		if isImageTag := strings.HasPrefix(text[at:], "@sha256:"); !isImageTag && !isPath && !isStandIn(password) {
 			// A development password often repeats the project's name, which is in its paths and imports too.
 			isProject := password == user && wordsPattern().MatchString(password)
 			spans = append(spans, span{start: at - len(password), end: at, kind: "url-password", onlyHere: isProject})
@@ -63,16 +66,4 @@ func isStandIn(password string) bool {
 	isVariable := hasDollar && wordsPattern().MatchString(name) &&
 		(!strings.ContainsAny(name, digits) || strings.Contains(name, "_"))
 	return isVariable || notPassword().MatchString(password) || slices.Contains(standIns, strings.ToLower(password))
-}
-
-// curlPassword returns the secret part of the argument in curl -u USER:PASSWORD, or "".
-func curlPassword(argument string) string {
-	user, password, _ := strings.Cut(argument, ":")
-	if password = strings.Trim(password, `"'`); password == "" {
-		password = strings.Trim(user, `"'`)
-	}
-	if isStandIn(password) || strings.HasPrefix(password, "${") {
-		return ""
-	}
-	return password
 }

@@ -55,22 +55,18 @@ func onEachSide(text string, find finder) []span {
 	var spans []span
 	for _, otherSide := range []byte{'-', '+'} {
 		var side view
-		at, inHunk, skipped := 0, false, false
+		at, inHunk := 0, false
 		for line := range strings.Lines(text) {
 			switch {
 			case !inHunk || strings.IndexByte(" +-", line[0]) < 0:
 				side.keep(text, at, at+len(line))
 				inHunk = strings.HasPrefix(line, header) || inHunk && strings.IndexByte("\\\r\n", line[0]) >= 0
-			case line[0] == otherSide:
-				skipped = true
-			default:
+			case line[0] != otherSide:
 				side.keep(text, at+1, at+len(line))
 			}
 			at += len(line)
 		}
-		if spans = append(spans, side.search(find)...); !skipped {
-			break
-		}
+		spans = append(spans, side.search(find)...)
 	}
 	return spans
 }
