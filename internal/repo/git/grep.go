@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"strings"
 )
@@ -59,9 +60,14 @@ func (r *Repo) Ungrepped(ctx context.Context, rev string) (names, outside []stri
 		switch tag, name, _ := strings.Cut(record, " "); {
 		case tag == "S" && !exists(filepath.Join(r.Root, name)):
 			outside = append(outside, name)
-		case tag == "S", tag == "?":
+		case tag == "S", tag == "?", isLink(filepath.Join(r.Root, name)):
 			names = append(names, name)
 		}
 	}
 	return names, outside, err
+}
+
+func isLink(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Mode()&os.ModeSymlink != 0
 }

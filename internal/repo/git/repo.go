@@ -175,3 +175,8 @@ func inThrowawayRepo(ctx context.Context, top, dir string, args []string) ([]str
 func initBare(ctx context.Context, gitDir string) error {
 	return runner{dir: gitDir}.do(ctx, "init", "--quiet", "--bare", "--template=")
 }
+
+// Settings returns all the configuration that git obeys in a folder, which need not be in a repository.
+func Settings(ctx context.Context, dir string) (string, error) {
+	return runner{dir: dir}.text(ctx, "config", "--list", "-z")
+}

@@ -62,7 +62,11 @@ func (s Survey) hashWorking(ctx context.Context, excepted pathSet) (string, erro
 			toRead[strings.TrimSuffix(change.Path, "/")] = true
 		}
 	}
+	sum := sha256.New()
 	for file := range indexedFiles(s.listing) {
+		if file.unwatched() && !file.IsSubmodule() && !excepted.holds(file.name) {
+			fmt.Fprintln(sum, file.name, file.Mode, file.ID) // a snapshot reads it from the index
+		}
 		if file.unwatched() || file.tag == tagConflict {
 			toRead[file.name] = true
 		} else if !toRead[file.name] && !excepted.holds(file.name) {
@@ -85,7 +89,6 @@ func (s Survey) hashWorking(ctx context.Context, excepted pathSet) (string, erro
 		}
 	}
 	slices.SortFunc(files, func(a, b indexedFile) int { return strings.Compare(a.name, b.name) })
-	sum := sha256.New()
 	var line []byte
 	for _, file := range files {
 		line = line[:0]

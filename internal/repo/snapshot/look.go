@@ -94,7 +94,7 @@ func looseID(dir string, except []string) (string, error) {
 			}
 		default:
 			files++
-			fmt.Fprintln(sum, path, info.Size(), info.ModTime().UnixNano())
+			fmt.Fprintln(sum, path, info.Mode(), info.Size(), info.ModTime().UnixNano())
 		}
 	}
 	return fmt.Sprintf("%x", sum.Sum(nil)), nil

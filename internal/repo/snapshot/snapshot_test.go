@@ -189,3 +189,19 @@ func TestTheWorkingHashChangesWithAFilesModeAndNotWithStaging(t *testing.T) {
 	r.Git("add", ".")
 	assert.Equal(t, after, id())
 }
+
+func TestTheWorkingHashCoversFilesOutsideASparseCheckout(t *testing.T) {
+	r := gittest.New(t)
+	r.Write("web/a", "a\n")
+	r.Write("api/b", "first\n")
+	first := r.Commit("First")
+	r.Write("api/b", "second\n")
+	r.Commit("Second")
+	r.Git("sparse-checkout", "set", "web")
+	before, err := snapshot.TakeLook(t.Context(), r.Dir, nil).Hashes()
+	require.NoError(t, err)
+	r.Git("checkout", "--quiet", first)
+	after, err := snapshot.TakeLook(t.Context(), r.Dir, nil).Hashes()
+	require.NoError(t, err)
+	assert.NotEqual(t, before.Working, after.Working)
+}

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 
 	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/base/filetext"
+	"example.com/prr/internal/repo/git"
 )
 
 var editingTools = []tool{
@@ -43,10 +45,11 @@ func (b *Box) editFile(ctx context.Context, args arguments) (output, error) {
 
 func (b *Box) createFile(ctx context.Context, args arguments) (output, error) {
 	return b.change(ctx, "wrote", args.Path, func(root *os.Root) error {
+		text := strings.ReplaceAll(args.Content, "\r\n", "\n")
 		if _, err := root.Lstat(args.Path); err == nil {
-			return b.replace(root, args.Path, func(string) (string, error) { return strings.ReplaceAll(args.Content, "\r\n", "\n"), nil })
+			return b.replace(root, args.Path, func(string) (string, error) { return text, nil })
 		}
-		if err := errors.Join(checkGitRules(args.Path, "", args.Content), checkNewLine(args.Content, "")); err != nil {
+		if err := errors.Join(checkGitRules(args.Path, "", args.Content), checkNewLine(text, "")); err != nil {
 			return err
 		}
 		return b.create(ctx, root, args.Path, args.Content)
@@ -81,8 +84,9 @@ func (b *Box) change(ctx context.Context, verb, name string, apply func(*os.Root
 	if err := errors.Join(checkPath(root, name), b.checkWatched(ctx, name)); err != nil {
 		return output{}, err
 	}
+	settings, settingsErr := git.Settings(ctx, b.dir)
 	before, err := b.gitView(ctx)
-	if err != nil {
+	if err := cmp.Or(err, settingsErr); err != nil {
 		return output{}, err
 	}
 	undo, err := b.undoer(root, name)
@@ -90,6 +94,9 @@ func (b *Box) change(ctx context.Context, verb, name string, apply func(*os.Root
 		return output{}, err
 	}
 	if err = apply(root); err == nil {
+		err = b.checkSettings(ctx, settings)
+	}
+	if err == nil {
 		err = b.checkView(ctx, root, name, before)
 	}
 	if err != nil {
@@ -147,10 +154,13 @@ func (b *Box) replace(root *os.Root, name string, edit func(shown string) (strin
 	}
 	changed, err := rewrite(stored, before, after)
 	if err == nil {
-		err = checkGitRules(name, string(stored), string(changed))
+		err = cmp.Or(checkGitRules(name, string(stored), string(changed)), checkStillHidden(stored, changed))
 	}
 	if err != nil {
 		return err
+	}
+	if bytes.Equal(changed, stored) {
+		return errors.New("nothing changed: the file has that text already, and its line endings and encoding cannot be changed")
 	}
 	return write(root, name, changed)
 }
@@ -158,6 +168,9 @@ func (b *Box) replace(root *os.Root, name string, edit func(shown string) (strin
 func write(root *os.Root, name string, data []byte) error {
 	if len(data) > filetext.MaxBytes {
 		return fmt.Errorf("a file can have at most %d MiB", filetext.MaxBytes>>20)
+	}
+	if (filetext.Content{Data: data}).Binary() {
+		return errors.New("only text can be written")
 	}
 	return disk.Replace(root, name, data)
 }

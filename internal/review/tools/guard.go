@@ -12,6 +12,8 @@ import (
 	"unicode"
 
 	"example.com/prr/internal/base/disk"
+	"example.com/prr/internal/base/filetext"
+	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/repo/git"
 )
 
@@ -42,8 +44,10 @@ func (b *Box) checkWatched(ctx context.Context, name string) error {
 		return err
 	}
 	unwatched, err := repo.Unwatched(ctx)
-	if _, found := unwatched[name]; found {
-		return errors.New("git is set to overlook changes to this file, so it cannot be changed; say in your answer what it needs")
+	for other := range unwatched {
+		if strings.HasPrefix(other+"/", name+"/") {
+			return errors.New("git is set to overlook changes at this path, so it cannot be changed; say in your answer what it needs")
+		}
 	}
 	return err
 }
@@ -62,6 +66,38 @@ func checkGitRules(name, before, after string) error {
 	case ".gitignore":
 		if !kept || strings.Contains("\n"+added, "\n!") {
 			return errors.New(".gitignore can only gain lines at its end, and none that starts with !; say in your answer what else it needs")
+		}
+	}
+	return nil
+}
+
+// checkSettings refuses a change to git's settings, which name programs that git runs and can make a
+// folder a repository. It goes by the effect, since they can include any file.
+func (b *Box) checkSettings(ctx context.Context, before string) error {
+	if after, err := git.Settings(ctx, b.dir); err != nil || after != before {
+		return errors.New("that would change git's own settings; say in your answer what it needs")
+	}
+	return nil
+}
+
+// checkStillHidden refuses to keep a secret without the lines that mark it as one. This run would still
+// know it, but the next would not.
+func checkStillHidden(before, after []byte) error {
+	hiddenIn := func(data []byte) map[string]int {
+		text, _ := filetext.Content{Data: data}.Text()
+		counts, lines := map[string]int{}, strings.Split(text, "\n")
+		for i, shown := range strings.Split(secret.New(nil).Text(text), "\n") {
+			count := len(secret.Placeholders(shown))
+			if other, seen := counts[lines[i]]; !seen || count < other {
+				counts[lines[i]] = count
+			}
+		}
+		return counts
+	}
+	was := hiddenIn(before)
+	for line, count := range hiddenIn(after) {
+		if count < was[line] {
+			return errors.New("a secret would stay without the text that marks it as one; keep that text, or remove the secret's lines too")
 		}
 	}
 	return nil

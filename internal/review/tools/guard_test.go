@@ -112,3 +112,65 @@ func TestNoMatchMeansThatTheScopeWasSearched(t *testing.T) {
 	r.Git("sparse-checkout", "set", "web")
 	assert.Contains(t, call(t, Reading(t.Context(), r.Dir, git.Working, nil), "search", "pattern", "other").Text, "1003 files outside the sparse checkout")
 }
+
+func TestNoChangeReachesGitsSettings(t *testing.T) {
+	r := gittest.New(t)
+	r.Write("shared", "[filter \"crypt\"]\nclean = cat\n")
+	r.Git("config", "include.path", "../shared")
+	assert.True(t, call(t, Editing(t.Context(), r.Dir, nil), "edit_file", "path", "shared", "old_text", "cat", "new_text", "tac").Failed)
+	assert.Contains(t, r.Read("shared"), "cat")
+
+	files := [][2]string{{"objects/x", ""}, {"refs/x", ""}, {"HEAD", "ref: refs/heads/main\n"},
+		{"config", "[core]\nrepositoryformatversion = 0\nbare = false\nworktree = .\n"}}
+	for last := range files {
+		folder := gittest.Folder(t)
+		folder.Write(".netrc", "private\n")
+		b := Editing(t.Context(), folder.Dir, nil)
+		for i := range files {
+			file := files[(last+1+i)%len(files)]
+			call(t, b, "create_file", "path", file[0], "content", file[1])
+		}
+		assert.NotContains(t, call(t, b, "read_file", "path", ".netrc").Text, "private")
+	}
+}
+
+func TestASecretKeepsWhatMarksIt(t *testing.T) {
+	r := gittest.New(t)
+	r.Write("conf", "api_key:\n  "+"9f3c77aa01b2d4e6"+"58c0f1a3b7d92e64\nport: 1\n")
+	b := Editing(t.Context(), r.Dir, screen())
+	assert.True(t, call(t, b, "edit_file", "path", "conf", "old_text", "api_key", "new_text", "name").Failed)
+	assert.False(t, call(t, b, "edit_file", "path", "conf", "old_text", "port", "new_text", "name").Failed)
+}
+
+func TestSearchHidesWhatALaterFileShowsToBeASecret(t *testing.T) {
+	r := gittest.New(t)
+	r.Write("a.yml", "POSTGRES_PASSWORD: Xk92mQv7\n")
+	r.Write("b.py", "postgres://app:"+"Xk92mQv7@db\n")
+	assert.NotContains(t, data(t, call(t, Reading(t.Context(), r.Dir, git.Working, screen()), "search", "pattern", "(?i)postgres")), "Xk92mQv7")
+}
+
+func TestSearchFindsWhatReadFileShows(t *testing.T) {
+	r := gittest.New(t)
+	r.Write("wide", "t\x00o\x00k\x00e\x00n\x00\n\x00")
+	r.Write("a", "text\n")
+	r.Write("b", "other\n")
+	r.Commit("First")
+	require.NoError(t, os.Remove(r.Path("b")))
+	r.Link("b", "a")
+	b := Reading(t.Context(), r.Dir, git.Working, nil)
+	assert.Contains(t, data(t, call(t, b, "search", "pattern", "t.o.k")), "wide:1:")
+	assert.Contains(t, data(t, call(t, b, "search", "pattern", "text")), "b:1:")
+	assert.Contains(t, call(t, b, "search", "pattern", "absent").Text, "over 8 MiB")
+}
+
+func TestWritesThatWouldNotDoWhatTheySay(t *testing.T) {
+	r := gittest.New(t)
+	r.Write("web/run.sh", "true\r\n")
+	r.Write("scripts/a.sh", "true\n")
+	r.Commit("First")
+	r.Git("sparse-checkout", "set", "web")
+	b := Editing(t.Context(), r.Dir, nil)
+	for name, content := range map[string]string{"scripts": "x", "binary": "\x00\x00\x00\x01", "clipped": "x" + clipMark + "\r\n", "web/run.sh": "true\n"} {
+		assert.True(t, call(t, b, "create_file", "path", name, "content", content).Failed, name)
+	}
+}

@@ -13,6 +13,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"example.com/prr/internal/base/filetext"
 	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/repo/git"
 )
@@ -47,15 +48,14 @@ func (b *Box) search(ctx context.Context, args arguments) (output, error) {
 	if args.Path == "." {
 		out.summary = "searched for " + args.Pattern
 	}
-	p, started := page{room: args.room}, time.Now()
-	for _, name := range b.within(args.Path, names) {
-		if time.Since(started) > maxSearchTime || ctx.Err() != nil || !b.addMatches(&p, name, pattern) {
-			out.remark = "The search stopped early, and there may be more. Give a narrower pattern or path."
-			break
-		}
+	// A file may show that a value in an earlier one is a secret, so the page is made until it teaches nothing.
+	for known := -1; known != len(b.screen.Found()); {
+		known = len(b.screen.Found())
+		out.data, out.remark = b.matches(ctx, b.within(args.Path, slices.Clone(names)), pattern, args.room)
 	}
-	if out.data = p.text.String(); out.data == "" && out.remark == "" {
-		out.remark, err = "No line matches.", b.checkScope(args.Path)
+	if out.data == "" && out.remark == "" {
+		out.remark = fmt.Sprintf("No line matches. Files that read_file cannot show, such as those over %d MiB, are not searched.", filetext.MaxBytes>>20)
+		err = b.checkScope(args.Path)
 	}
 	if count := len(b.within(args.Path, outside)); count > 0 {
 		out.remark += fmt.Sprintf(" %d files outside the sparse checkout were not searched; read_file shows them.", count)
@@ -65,6 +65,17 @@ func (b *Box) search(ctx context.Context, args arguments) (output, error) {
 	}
 	out.remark = strings.TrimSpace(out.remark)
 	return out, cmp.Or(ctx.Err(), err)
+}
+
+// matches returns a page of the matching lines, and a remark if it may lack some.
+func (b *Box) matches(ctx context.Context, names []string, pattern *regexp.Regexp, room int) (lines, remark string) {
+	p, started := page{room: room}, time.Now()
+	for _, name := range names {
+		if time.Since(started) > maxSearchTime || ctx.Err() != nil || !b.addMatches(&p, name, pattern) {
+			return p.text.String(), "The search stopped early, and there may be more. Give a narrower pattern or path."
+		}
+	}
+	return p.text.String(), ""
 }
 
 // checkScope refuses a path with nothing to search, where "no match" would pass for evidence.
@@ -152,6 +163,7 @@ func (b *Box) candidates(ctx context.Context, pattern string) (names, outside []
 // loosen writes an expression that git understands, and that matches each line that re matches. It keeps
 // the text that re requires, as far as git would find it, and is empty if there is none.
 func loosen(re *syntax.Regexp, ignoreCase *bool) string {
+	const anything = "(.|[^.])*" // to git, a dot does not match NUL
 	var parts []string
 	for _, sub := range re.Sub {
 		parts = append(parts, loosen(sub, ignoreCase))
@@ -163,9 +175,9 @@ func loosen(re *syntax.Regexp, ignoreCase *bool) string {
 		return strings.Join(strings.FieldsFunc(regexp.QuoteMeta(string(re.Rune)), func(r rune) bool {
 			// Git folds only ASCII, and K and S each have a third form beyond it.
 			return unicode.IsControl(r) || r == utf8.RuneError || r == '␀' || folds && (r >= utf8.RuneSelf || strings.ContainsRune("KSks", r))
-		}), ".*")
+		}), anything)
 	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
-		return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ".*")
+		return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), anything)
 	case syntax.OpAlternate:
 		if !slices.Contains(parts, "") {
 			return "(" + strings.Join(parts, "|") + ")"

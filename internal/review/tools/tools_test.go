@@ -108,7 +108,7 @@ func TestASecretIsNeitherShownNorConfirmed(t *testing.T) {
 	b := Editing(t.Context(), r.Dir, screen())
 	assert.Regexp(t, `^1\ttoken \[secret:`, data(t, call(t, b, "read_file", "path", "conf")))
 	assert.Regexp(t, `^conf:1:token \[secret:`, data(t, call(t, b, "search", "pattern", "token")))
-	assert.Equal(t, "No line matches.", call(t, b, "search", "pattern", key[:9]).Text)
+	assert.Equal(t, call(t, b, "search", "pattern", "absent").Text, call(t, b, "search", "pattern", key[:9]).Text)
 	assert.Contains(t, call(t, b, "edit_file", "path", "conf", "old_text", key[:9], "new_text", "").Text, "not in the file")
 }
 
