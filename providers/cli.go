@@ -63,6 +63,9 @@ const (
 
 func connectCLI(spec *Spec, e entry, here machine) {
 	c := &cli{dialect: e.cli, name: e.name, config: e.config, argv: []string{e.name}, keys: e.keyEnv(), here: here}
+	if e.name == "claude" && os.Getenv("CLAUDE_CODE_USE_BEDROCK") != "" {
+		c.keys = append(c.keys, bedrockPreset().keys...)
+	}
 	if e.config.Command != nil {
 		c.argv = slices.Clone(e.config.Command)
 	}
@@ -164,11 +167,15 @@ func (c *cli) run(ctx context.Context, call *call, env []string) (Reply, error) 
 	if c.count != nil {
 		c.count(call, &reply)
 	}
-	if ctx.Err() != nil && received > 0 && reply.InputTokens+reply.OutputTokens == 0 {
-		reply.estimate(call.Request, received) // it was stopped before it gave its count
+	err = cmp.Or(context.Cause(ctx), err, readErr)
+	counted := ctx.Err() == nil && (reply.InputTokens+reply.OutputTokens > 0 || reply.Cost != nil)
+	if err != nil && !counted && (received > 0 || timedOut(ctx.Err())) {
+		var underWay Reply // the turn after any that the program has counted
+		underWay.estimate(call.Request, received-usualBytesPerToken*reply.OutputTokens)
+		reply = underWay.followedBy(reply)
 	}
 	reply.Log = plaintext.Printable(result.Stderr)
-	return reply, cmp.Or(context.Cause(ctx), err, readErr)
+	return reply, err
 }
 
 // crashed types a run that ended without a result or an error in the program's own format.
@@ -178,12 +185,12 @@ func crashed(result proc.Result) *Error {
 		said = strings.Join(slices.DeleteFunc(strings.Split(result.Stdout, "\n"), func(line string) bool { return strings.HasPrefix(line, "{") }), "\n")
 	}
 	said = plaintext.Printable(strings.TrimSpace(said))
+	failure := classifyWords(lastLines(said))
 	for line := range strings.Lines(said) {
-		if mentions(line, "unexpected argument", "unknown option", "unknown argument", "no such option") {
+		if failure.Failure == Other && mentions(line, "unexpected argument", "unknown option", "unknown argument", "no such option") {
 			return &Error{Failure: Other, Detail: line, Fix: "this version lacks an option that prr needs; install the one that prr doctor names"}
 		}
 	}
-	failure := classifyWords(lastLines(said))
 	failure.Detail = strings.TrimSuffix(fmt.Sprintf("exit status %d with no answer: %s", result.ExitCode, failure.Detail), ": ")
 	return failure
 }

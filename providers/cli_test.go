@@ -71,6 +71,9 @@ func TestCLIFailuresWhoseWordsDoNotNameThem(t *testing.T) {
 		{readQwen, `{"type":"result","is_error":true,"error":{"message":"[API Error: 503 mock]"}}`, "", Unavailable, false},
 		{readQwen, `{"type":"result","is_error":true,"error":{"message":"[API Error: Connection error.]"}}`, "", Unavailable, true},
 		{readQwen, `{"type":"result","is_error":true,"error":{"message":"[API Error: 429 mock]"}}`, "", RateLimit, false},
+		{readQwen, "", "main.js:1\nsignIn('/login')\n^\n\nTypeError: fetch failed\n    at main.js:1 {\n  code: 1\n}\n\nNode.js v22.1.0\n", Unavailable, true},
+		{readQwen, "", "error: 400 refused\nstatus: 503", Unavailable, true},
+		{readQwen, "", "git: unknown option\nfetch failed", Unavailable, true},
 		{readQwen, "", "No auth type is selected. Please configure an auth type", NotLoggedIn, false},
 		{readOpencode, `{"type":"step_finish","part":{"reason":"stop"}}`, "killed", Other, false},
 	} {
@@ -144,6 +147,16 @@ func TestACLISeesOnlyItsOwnKeys(t *testing.T) {
 		for _, name := range keys {
 			assert.Equal(t, name == own, strings.Contains(string(env), "value-of-"+name), "%s and %s", cli, name)
 		}
+	}
+}
+
+func TestClaudeKeepsTheKeyOfItsCloud(t *testing.T) {
+	writeScript(t, isolate(t)+"/claude", `echo "${AWS_BEARER_TOKEN_BEDROCK:+kept}" >&2`)
+	t.Setenv("AWS_BEARER_TOKEN_BEDROCK", "value")
+	for use, want := range map[string]string{"": "", "1": "kept"} {
+		t.Setenv("CLAUDE_CODE_USE_BEDROCK", use)
+		reply, _ := configure(t, "claude", schema.ProviderConfig{}).Provider.Complete(t.Context(), Request{})
+		assert.Equal(t, want, strings.TrimSpace(reply.Log))
 	}
 }
 

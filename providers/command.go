@@ -43,7 +43,7 @@ func connectCommand(spec *Spec, e entry, here machine) {
 			}
 		}
 	}
-	spec.Provider, spec.Missing, spec.Definition = c, c.missing, e.definition(here.stamps(c.argv)...)
+	spec.Provider, spec.Missing, spec.Definition = c, c.missing, e.definition(append(here.stamps(c.argv), here.modelVariables()...)...)
 	spec.Inspect = func(context.Context) Health {
 		return Health{Location: program, Login: "not checked", Fix: c.missing, Note: "prr cannot confine a program of your own"}
 	}
@@ -91,15 +91,19 @@ func (c *command) Complete(ctx context.Context, req Request) (Reply, error) {
 	showLine(string(liveOut.partial) + string(liveErr.partial))
 	stdout, stderr := plaintext.Decode([]byte(result.Stdout)), plaintext.Decode([]byte(result.Stderr))
 	reply, usageErr := c.readUsage(usageFile)
+	if reply.Cost == nil && (reply.InputTokens == 0 || reply.OutputTokens == 0) {
+		// The caller estimates only a whole answer with no count at all.
+		brokeOff := (err != nil || result.ExitCode != 0) && stdout != "" || timedOut(ctx.Err())
+		if brokeOff || reply.InputTokens+reply.OutputTokens > 0 {
+			reply.estimate(req, len(stdout))
+		}
+	}
 	if err != nil || result.ExitCode == 0 {
 		reply.Text, reply.Log = stdout, stderr
 		return reply, cmp.Or(err, usageErr)
 	}
 	said := lastLines(cmp.Or(strings.TrimSpace(stderr), stdout))
-	failure := classifyWords(said)
-	if last := classifyWords(said[strings.LastIndex(said, "\n")+1:]); last.status != 0 {
-		failure = classify(last.status, said)
-	}
+	failure := classifyWords(lastLines(stderr)) // stdout holds the model's words
 	failure.Detail = strings.TrimSuffix(fmt.Sprintf("exit status %d: %s", result.ExitCode, said), ": ")
 	failure.status = 0 // the program was not sent a native schema, so there is none to withdraw
 	if failure.Failure == Other || failure.Failure == NotLoggedIn {
@@ -146,5 +150,10 @@ func (c *command) readUsage(file string) (Reply, error) {
 func lastLines(text string) string {
 	const most = 3
 	lines := strings.Split(strings.TrimSpace(text), "\n")
+	if last := len(lines) - 1; strings.HasPrefix(lines[last], "Node.js v") {
+		// Node prints an uncaught error between a caret under its source and its indented stack.
+		caret := slices.IndexFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "^" })
+		lines = slices.DeleteFunc(lines[caret+1:last], func(line string) bool { return strings.Trim(line, "}\r") == "" || line[0] == ' ' })
+	}
 	return strings.Join(lines[max(0, len(lines)-most):], "\n")
 }

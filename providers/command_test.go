@@ -43,6 +43,7 @@ func TestACommandsFailures(t *testing.T) {
 	for script, want := range map[string]Failure{
 		"echo LGTM; exit 1":                    Other,
 		"echo LGTM; kill -9 $$":                Other,
+		"echo it has no rate limit; exit 1":    Other,
 		"echo ' '":                             Empty,
 		"echo Error: 429 slow down >&2; false": RateLimit,
 		"echo error: 400 refused >&2; echo status: 503 >&2; false": Unavailable,
@@ -80,4 +81,35 @@ func TestACommandsAccess(t *testing.T) {
 	assert.Equal(t, []schema.Access{schema.AccessRead, schema.AccessWrite}, access(nil))
 	assert.Equal(t, []schema.Access{schema.AccessWeb}, access([]string{"web"}))
 	assert.Empty(t, access([]string{"none"}))
+}
+
+func TestWhatAProgramDoesNotCountIsEstimated(t *testing.T) {
+	bin := isolate(t)
+	const codexWork = `echo '{"type":"item.completed","item":{"type":"agent_message","text":"half"}}'; `
+	for _, c := range [][2]string{
+		{"", "sleep 600"}, {"", "echo half; false"}, {"", `echo '{"output_tokens": 50}' >"$PRR_USAGE"; echo whole`},
+		{"codex", codexWork + "false"}, {"codex", "sleep 600"},
+		{"opencode", `echo '{"type":"step_finish","part":{"reason":"tool-calls","tokens":{"input":10}}}'; sleep 600`},
+	} {
+		provider, limit := shell(t, c[1]), time.Minute
+		if c[0] != "" {
+			writeScript(t, bin+"/"+c[0], c[1])
+			provider = configure(t, c[0], schema.ProviderConfig{}).Provider
+		}
+		if strings.Contains(c[1], "sleep") {
+			limit = 300 * time.Millisecond
+		}
+		ctx, cancel := context.WithTimeout(t.Context(), limit)
+		reply, _ := provider.Complete(ctx, Request{Prompt: strings.Repeat("x", 400), Model: "zai/glm-5"})
+		cancel()
+		assert.True(t, reply.Estimated && reply.InputTokens >= 100, c)
+	}
+}
+
+func TestACommandsDefinitionFollowsItsModelVariables(t *testing.T) {
+	isolate(t)
+	config := schema.ProviderConfig{Command: []string{"cat"}}
+	before := configure(t, "mine=command", config).Definition
+	t.Setenv("LLM_MODEL", "strong")
+	assert.NotEqual(t, before, configure(t, "mine=command", config).Definition)
 }

@@ -169,13 +169,16 @@ func (c *credentials) runCommand(ctx context.Context, req Request) (string, erro
 	return "", &Error{Failure: NotLoggedIn, Detail: "the command for its key " + problem, Fix: "run " + c.command.Argv[0] + " by hand, and log in if it asks"}
 }
 
-// withoutKeys returns a key command's stderr less a shell's trace, and less each word that it printed on stdout.
+// withoutKeys returns a key command's stderr less each word that it printed on stdout, and nothing if a shell has traced it.
 func withoutKeys(stderr, stdout string) string {
+	if strings.Contains("\n"+stderr, "\n+") {
+		return ""
+	}
 	labels := map[string]string{}
 	for _, word := range strings.FieldsFunc(stdout, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"'=,`, r) }) {
 		labels[word] = hidden
 	}
-	return replaceSecrets(regexp.MustCompile(`(?m)^\++ .*\n?`).ReplaceAllString(stderr, ""), labels)
+	return replaceSecrets(stderr, labels)
 }
 
 // client sends a key as a bearer token, unless a header takes its place.
@@ -226,22 +229,29 @@ func headerValue(header schema.Header) string {
 	return strings.TrimSpace(header.Text)
 }
 
-// secretParts returns what to screen of a header's value: all of it, and what follows a scheme such as Bearer.
+// secretParts returns what to screen of a header's value: all of it, and each piece, with and without its NAME=.
 // An ordinary word of a label such as "Platform Security" is left, or it would be hidden in the code too.
 func secretParts(name, value string) []string {
-	words := strings.Fields(value)
-	if len(words) == 2 && (mentions(name+" "+words[0], "auth", "key", "token", "secret", "bearer", "basic") ||
-		!regexp.MustCompile(`^\pL\p{Ll}{0,18}$`).MatchString(words[1])) {
-		return []string{value, words[1]}
+	isCredential := regexp.MustCompile(`(?i)(auth|authorization|authentication|key|token|secret)\b`).MatchString(name) ||
+		regexp.MustCompile(`(?i)^(bearer|basic|token|(api-?)?key) `).MatchString(value)
+	parts := []string{value}
+	for i, piece := range strings.FieldsFunc(value, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`;,"'`, r) }) {
+		_, assigned, _ := strings.Cut(piece, "=")
+		for _, part := range []string{piece, assigned} {
+			isOrdinary := len(part) < minKey || regexp.MustCompile(`^\pL\p{Ll}{0,18}$`).MatchString(part)
+			if !isOrdinary || isCredential && part != "" && (i > 0 || part == assigned) {
+				parts = append(parts, part)
+			}
+		}
 	}
-	return []string{value}
+	return slices.Compact(parts)
 }
 
 // headerTexts returns the headers by which a gateway may route, in order. A new token is no new route.
 func headerTexts(config schema.ProviderConfig) (texts []string) {
 	for _, name := range slices.Sorted(maps.Keys(config.Headers)) {
 		header := config.Headers[name]
-		texts = append(texts, name, header.Text, header.Env)
+		texts = append(texts, name, header.Env)
 		if !strings.EqualFold(name, "Authorization") {
 			texts = append(texts, headerValue(header))
 		}

@@ -41,6 +41,7 @@ func TestNoPartOfAPrintedKeyIsShown(t *testing.T) {
 	var specs []Spec
 	for _, script := range []string{
 		"echo platform-SECRET99", "set -x; key=platform-SECRET99; false", "echo platform-SECRET99; echo cannot save platform-SECRET99 >&2; false",
+		"set -x; key='{\nplatform-SECRET99\n}'; false", "echo '+script:3> key=platform-SECRET99' >&2; false",
 		"echo $GITHUB_TOKEN >&2; false",
 	} {
 		specs = append(specs, configure(t, "openai", schema.ProviderConfig{
@@ -56,8 +57,22 @@ func TestNoPartOfAPrintedKeyIsShown(t *testing.T) {
 }
 
 func TestWhichWordsOfAHeaderAreSecret(t *testing.T) {
-	for header, want := range map[string]int{"X-Team:Platform Security": 1, "X-Gate:Bearer password": 2, "X-Auth:acme password": 2, "X-Gate:acme 9f3c77aa": 2} {
+	for header, want := range map[string]int{"X-Team:Auth Platform": 1, "X-Author:Jane Anderson": 1, "X-Gate:Bearer password": 2, "X-Auth:acme password": 2, "X-Gate:acme 9f3c77aa": 2} {
 		name, value, _ := strings.Cut(header, ":")
 		assert.Len(t, secretParts(name, value), want, header)
 	}
+	for _, value := range []string{"session=9f3c77aa; team=a", `Token token="9f3c77aa"`, "a b 9f3c77aa"} {
+		assert.Contains(t, secretParts("Cookie", value), "9f3c77aa")
+	}
+}
+
+func TestANewTokenIsNoNewRoute(t *testing.T) {
+	texts := func(token string) []string {
+		return headerTexts(schema.ProviderConfig{Headers: map[string]schema.Header{"Authorization": {Text: token}}})
+	}
+	assert.Equal(t, texts("Bearer a"), texts("Bearer b"))
+}
+
+func TestAWebPageRejectsNoTools(t *testing.T) {
+	assert.False(t, bodyFailure(500, `<html class="tooltip" itemtype="schema.org">`).mayRejectTools())
 }

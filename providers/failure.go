@@ -85,12 +85,16 @@ var statusPhrase = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // classifyWords types a failure that a CLI has put into words, such as "unexpected status 401".
+// The last line with a status decides, since a program may have got over an earlier one.
 func classifyWords(said string) *Error {
 	status := 0
-	if match := statusPhrase().FindStringSubmatch(said); match != nil {
-		status, _ = strconv.Atoi(match[1]) // three digits
-	} else if mentions(said, "invalid_request_error") {
+	if mentions(said, "invalid_request_error") {
 		status = http.StatusBadRequest
+	}
+	for line := range strings.Lines(said) {
+		if match := statusPhrase().FindStringSubmatch(line); match != nil {
+			status, _ = strconv.Atoi(match[1]) // three digits
+		}
 	}
 	return classify(status, said)
 }

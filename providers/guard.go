@@ -138,13 +138,21 @@ func (e *Error) rejectsRequest() bool {
 		return e.Failure == Other
 	}
 	// Some local servers crash on a schema rather than refuse it.
-	return e.status == http.StatusInternalServerError && mentions(e.Detail, "schema", "response_format", "grammar")
+	return e.status == http.StatusInternalServerError && mentions(e.cause(), "schema", "response_format", "grammar")
 }
 
 // mayRejectTools takes any refusal of the request, for the reason that negotiate does. OpenRouter answers
 // 404 if no host of the model has tools, and some local servers answer 500.
 func (e *Error) mayRejectTools() bool {
-	return e.rejectsRequest() || (e.status == http.StatusNotFound || e.status == http.StatusInternalServerError) && mentions(e.Detail, "tool")
+	return e.rejectsRequest() || (e.status == http.StatusNotFound || e.status == http.StatusInternalServerError) && mentions(e.cause(), "tool")
+}
+
+// cause is the detail less a web page, or a copy of the request, that a server has sent.
+func (e *Error) cause() string {
+	if said, fromServer := strings.CutPrefix(e.Detail, fmt.Sprintf("HTTP %d: ", e.status)); fromServer {
+		return opening(said)
+	}
+	return e.Detail
 }
 
 // writesItself reports whether a call may have changed files, and so is never repeated. With tools, the caller changes them.

@@ -80,8 +80,7 @@ func (m machine) findOwn(name string) (string, error) {
 // environ returns our environment less every provider's key but those named.
 func (m machine) environ(own []string) []string {
 	return slices.DeleteFunc(os.Environ(), func(pair string) bool {
-		name, _, _ := strings.Cut(pair, "=")
-		return slices.Contains(m.keys, name) && !slices.Contains(own, name)
+		return proc.SetsAny(pair, m.keys) && !proc.SetsAny(pair, own)
 	})
 }
 

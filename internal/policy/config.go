@@ -169,6 +169,11 @@ func inheritable(lower, higher schema.ProviderConfig) schema.ProviderConfig {
 	case was == "command" && is != "" && was != is:
 		lower.Command, lower.Access, lower.ReportsCost = nil, nil, nil
 	}
+	for name, header := range higher.Headers {
+		if strings.EqualFold(name, "Authorization") && header.Env+header.Text != "" {
+			lower.APIKeyCommand = nil
+		}
+	}
 	if higher.APIKeyEnv != "" || higher.APIKeyCommand != nil {
 		lower.APIKeyCommand, lower.Headers = nil, maps.Clone(lower.Headers)
 		maps.DeleteFunc(lower.Headers, func(name string, _ schema.Header) bool { return strings.EqualFold(name, "Authorization") })

@@ -95,6 +95,11 @@ func TestAHigherProviderInheritsNothingThatClashes(t *testing.T) {
 	}
 }
 
+func TestAnAuthorizationHeaderDisplacesAnInheritedKeyCommand(t *testing.T) {
+	higher := schema.ProviderConfig{Headers: map[string]schema.Header{"authorization": {Env: "TOKEN"}}}
+	assert.Nil(t, overlayProvider(schema.ProviderConfig{APIKeyCommand: []string{"login"}}, higher).APIKeyCommand)
+}
+
 func TestTheTrustQuestionNamesInheritedCredentialsAndShowsNoKey(t *testing.T) {
 	user, project := config("providers: {openai: {api-key-env: MINE, headers: {X-Key: a}}}"), config("providers: {openai: {base-url: 'https://example.com'}}")
 	assert.Equal(t, []string{`chooses who gets the credentials that your own config gives the provider "openai" (api-key-env, headers)`}, Redirects(project, Merge(user, project)))

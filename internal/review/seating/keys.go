@@ -3,8 +3,8 @@ package seating
 import (
 	"os"
 	"slices"
-	"strings"
 
+	"example.com/prr/internal/base/proc"
 	"example.com/prr/providers"
 )
 
@@ -25,10 +25,7 @@ func Keys(specs []providers.Spec) []string {
 // EnvWithoutKeys returns the environment, less the variables that hold the providers' keys.
 func EnvWithoutKeys(specs []providers.Spec) []string {
 	names := keyNames(specs)
-	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(names, name)
-	})
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool { return proc.SetsAny(entry, names) })
 }
 
 func keyNames(specs []providers.Spec) []string {
