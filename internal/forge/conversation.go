@@ -119,6 +119,9 @@ func (l *listener) listen(ctx context.Context, k *known) error {
 	held := l.Previous.Findings
 	i := indexOf(held, k.ID)
 	behind := i >= 0 && !held[i].History.Closed() && k.milderThan(held[i].Severity)
+	if behind && l.page.ahead(k.thread) && k.thread.says(historyWords[schema.HistoryWaived]) { // that post had heard the waiver
+		behind = k.severity().Rank() < held[i].Severity.Rank()
+	}
 	for _, thread := range l.page.threads {
 		itsOwn := k.thread != nil && thread.ID == k.thread.ID && thread.Path == k.thread.Path
 		for _, comment := range thread.Comments {
@@ -177,7 +180,16 @@ var leadingQuotation = sync.OnceValue(func() *regexp.Regexp { return regexp.Must
 
 func replyText(body string) string {
 	quoted := leadingQuotation().FindString(body)
-	return plaintext.Line(plaintext.Line(quoted, maxQuotedChars)+" "+body[len(quoted):], maxReplyChars)
+	return wholeWords(wholeWords(quoted, maxQuotedChars)+" "+body[len(quoted):], maxReplyChars)
+}
+
+// wholeWords is plaintext.Line, but leaves no part of a word: secrets are hidden later, and part of one would not be recognised.
+func wholeWords(text string, limit int) string {
+	line := plaintext.Line(text, limit)
+	if kept, cut := strings.CutSuffix(line, "…"); cut && line != plaintext.Line(text, limit+1) {
+		return strings.TrimRightFunc(kept, func(r rune) bool { return r > ' ' && r <= '~' }) + "…"
+	}
+	return line
 }
 
 // lastWaiver returns the id of the last comment in a thread that asks for a waiver, or 0.
@@ -192,7 +204,7 @@ func lastWaiver(thread Thread) (id int64) {
 
 // The command opens a comment, after any quotation of what it replies to. A name has 8 digits, or 12 if the first release gave it.
 var waiverStart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\A(?:\s*>.*\n)*\s*/prr[ \t]+ignore(?::|\s|\z)(?:\s*([0-9a-f]{8}|[0-9a-f]{12})(?::|\s|\z))?`)
+	return regexp.MustCompile(`(?i)\A(?:\s*>.*\n)*\s*/prr[ \t]+ignore(?::|\s|\z)(?:[\s\x60]*([0-9a-f]{8}|[0-9a-f]{12})\b[^\pL\pN\s]*)?`)
 })
 
 // waiverIn returns what follows "/prr ignore": a finding's name, if there is one, and the reason on one line.
@@ -222,10 +234,12 @@ func (l *listener) waive(ctx context.Context, k *known, comment Comment, reason 
 		why = "the author of a change cannot waive its findings"
 	case !allowed:
 		why = "prr could not confirm that they may push to this repository"
+	case strings.Contains(strings.ToLower(reason), "/prr ignore"):
+		why = "each waiver needs a comment of its own"
 	case reason == "":
 		why = "a waiver needs a reason"
 	default:
-		l.Waivers = append(l.Waivers, schema.Waiver{Finding: k.ID, Who: who.Name, Reason: plaintext.Line(reason, maxReasonChars), Comment: comment.ID})
+		l.Waivers = append(l.Waivers, schema.Waiver{Finding: k.ID, Who: who.Name, Reason: wholeWords(reason, maxReasonChars), Comment: comment.ID})
 		return nil
 	}
 	l.refuse(k.ID, comment, why)

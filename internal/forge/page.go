@@ -60,8 +60,9 @@ func (p *page) altered() bool {
 }
 
 // ahead reports whether a thread was written by a review that was stopped before its summary.
+// One that was overtaken has the same revision as the summary.
 func (p *page) ahead(t *findingThread) bool {
-	return t != nil && !t.altered() && t.marker.Revision > p.last.Revision
+	return t != nil && !t.altered() && t.marker.Revision >= max(p.last.Revision, 1)
 }
 
 // nextRevision is higher than any that prr has written on the page.

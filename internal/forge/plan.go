@@ -105,10 +105,13 @@ func (u *update) relate(ctx context.Context, localParents []string) (relation, e
 	return mergeOfHead, nil
 }
 
+// ofHead reports whether the run reviewed the pull request as it now is.
+func (u *update) ofHead() bool { return u.relation == sameCommit || u.relation == mergeOfHead }
+
 // coversAll reports whether the run's subject had every file and every commit of the pull request.
 func (u *update) coversAll(ctx context.Context) (bool, error) {
 	r := u.result
-	if u.conversation != nil || u.relation == noCommit || u.relation == otherCommit {
+	if u.conversation != nil || !u.ofHead() {
 		return u.conversation != nil, nil
 	}
 	inSubject := map[string]bool{}
@@ -164,7 +167,7 @@ func (u *update) identify() {
 			e.Name, e.Handle, e.After, e.Adopted = k.Name, k.Handle, k.After, k.Adopted
 		}
 		if u.conversation == nil {
-			if e.ID != "" {
+			if k != nil && (k.listed || !k.thread.altered()) {
 				e.Open = k.Open
 			}
 			continue
@@ -216,7 +219,8 @@ func (u *update) identifyByMemory() {
 			rest = append(rest, it)
 		}
 	}
-	pair(rest, free, func(*item, *known) bool { return true })
+	// A closed finding must not close the thread of another fault on its line.
+	pair(rest, free, func(it *item, k *known) bool { return !it.closed() || k.thread == nil || it.entry.Title == k.Title })
 	for _, it := range rest {
 		it.adopted = it.known != nil
 	}
@@ -232,7 +236,7 @@ func (u *update) identifyByPlace() {
 		}
 		// It may have been merged into another last time, whose thread then speaks for both.
 		for _, k := range u.known {
-			if i := slices.Index(k.Keys[1:], it.entry.Keys[0]); i >= 0 && likeness(it.entry, it.oldKeys, k.entry) > 0 && mayStandFor(it, k) {
+			if i := slices.Index(k.Keys[1:], it.entry.Keys[0]); i >= 0 && k.thread != nil && likeness(it.entry, it.oldKeys, k.entry) > 0 && mayStandFor(it, k) {
 				it.known, k.Keys = k, slices.Delete(slices.Clone(k.Keys), i+1, i+2)
 				break
 			}
@@ -253,7 +257,8 @@ func mayStandFor(it *item, k *known) bool {
 	if it.closed() {
 		return !k.open()
 	}
-	return k.thread == nil || !k.thread.says(historyWords[schema.HistoryFixed]) || mayMark(it, k)
+	return k.thread == nil || !k.thread.marker.Closed || mayMark(it, k) ||
+		it.entry.Title == k.thread.entry().Title && !k.thread.says(historyWords[schema.HistoryFixed])
 }
 
 // mayMark reports whether a plain post may close or reopen a thread. That takes a history, and no word from the memory.
@@ -263,12 +268,15 @@ func mayMark(it *item, k *known) bool { return it.finding.History != "" && k.ID 
 func (u *update) sortTheRest() {
 	forgotten := u.conversation != nil && u.conversation.lost()
 	for _, k := range u.known {
-		switch closed := k.thread != nil && k.thread.marker.Closed || k.ID != "" && k.Open == nil; {
+		if u.conversation != nil && slices.ContainsFunc(u.result.Dropped, func(f schema.Finding) bool { return f.ID == k.ID && f.IgnoredBy != "" }) {
+			k.Closed = true
+		}
+		switch closed := k.Closed || k.thread != nil && k.thread.marker.Closed || k.ID != "" && k.Open == nil; {
 		case k.taken || !k.listed && (!forgotten || closed):
 		case k.ID != "" && (closed || u.conversation != nil):
 			u.kept = append(u.kept, k.entry)
 		case closed:
-		case k.ID == "" && u.conversation == nil && u.read(k.entry):
+		case k.ID == "" && !k.open() && u.conversation == nil && u.read(k.entry):
 			u.gone = append(u.gone, k.entry)
 		default:
 			u.unseen = append(u.unseen, k.entry)

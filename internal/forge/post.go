@@ -79,7 +79,8 @@ func (u *update) apply(ctx context.Context, parents []string) (_ Summary, err er
 	switch c := u.conversation; {
 	case c != nil && u.relation != sameCommit, u.relation == otherCommit && u.last.Head == u.pull.Head:
 		return Summary{URL: u.summaryURL(), Superseded: true}, nil
-	case c != nil && (c.page.last.Revision != u.last.Revision || c.page.last.memory != u.last.memory || !c.lost() && u.altered()):
+	case c != nil && (c.page.nextRevision() != u.nextRevision() || c.page.last.Revision != u.last.Revision ||
+		c.page.last.memory != u.last.memory || !c.lost() && u.altered()):
 		return Summary{}, ErrOvertaken
 	case u.relation != otherCommit:
 		if u.files, err = u.forge.Files(ctx); err != nil {
@@ -100,7 +101,7 @@ func (u *update) apply(ctx context.Context, parents []string) (_ Summary, err er
 	if jobReadOnly(threadsErr) {
 		return Summary{}, threadsErr
 	}
-	if u.relation != otherCommit {
+	if u.ofHead() {
 		u.continueThreads(ctx)
 	}
 	// That can take minutes, in which others may have written.

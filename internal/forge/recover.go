@@ -114,7 +114,7 @@ func (c *Conversation) recoverOpen() {
 		if !open {
 			continue
 		}
-		if f.Head == m.Head {
+		if f.Head == m.Head && (m.Reviewed == nil || m.Reviewed.Head == m.Head) { // or older changes could prove it fixed
 			f.Head = ""
 		}
 		if k.ID == "" {

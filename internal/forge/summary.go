@@ -42,7 +42,7 @@ func (u *update) body() string {
 func (u *update) summaryMarker() marker {
 	m := marker{Head: u.last.Head, Partial: u.last.Partial && !u.thorough(), TooLarge: u.last.TooLarge, memory: u.last.memory}
 	m.Revision, m.Altered = u.revision, u.altered() && u.conversation == nil
-	if u.whole {
+	if u.ofHead() {
 		m.Head = u.pull.Head
 	}
 	for _, it := range u.items {

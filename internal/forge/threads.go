@@ -64,6 +64,10 @@ func (u *update) startThreads(ctx context.Context) error {
 func (u *update) threadMarker(it *item, closed bool) string {
 	e := it.entry
 	e.ID, e.Handle, e.Open = "", "", it.threadCopy() // the first two hold only in the summary
+	// A plain post's words may be of another fault than the memory's, so its thread must be restated before it is waived.
+	if u.conversation == nil {
+		e.Open = nil
+	}
 	return marker{Findings: []entry{e}, Closed: closed, Revision: u.revision}.line(findingKind, u.recipe)
 }
 
@@ -116,7 +120,8 @@ func inert(text string) string { return slashCommand().ReplaceAllString(text, "$
 func (u *update) continueThreads(ctx context.Context) {
 	var failure error
 	for _, it := range u.items {
-		if it.thread() == nil || u.conversation == nil && !mayMark(it, it.known) {
+		stillOpen := func(other *item) bool { return other.thread() == it.thread() && !other.closed() }
+		if it.thread() == nil || u.conversation == nil && !mayMark(it, it.known) || it.closed() && slices.ContainsFunc(u.items, stillOpen) {
 			continue
 		}
 		if err := u.answer(ctx, it); err != nil {
