@@ -99,7 +99,7 @@ func (p *Project) inputNeeds(ctx context.Context, recipe *Recipe, inputs map[str
 			for i, word := range effect.Argv {
 				effect.Argv[i] = withInputs(word, effect.Step, recipe.Inputs, inputs)
 			}
-			need.Commands = append(need.Commands, trust.Command{Argv: wordsFromTop(effect), Dir: effect.Dir, Step: true})
+			need.Commands = append(need.Commands, trust.Command{Argv: stepWords(effect), Dir: effect.Dir, Step: true})
 		}
 		return need
 	}

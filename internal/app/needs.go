@@ -80,7 +80,7 @@ func (p *Project) stepsNeed(file string, recipe *Recipe, inputs map[string][]str
 				effect.Argv = slices.Clone(effect.Argv)
 				effect.Argv[0] = withInputs(effect.Argv[0], effect.Step, recipe.Inputs, inputs)
 			}
-			need.Commands = append(need.Commands, trust.Command{Argv: wordsFromTop(effect), Dir: effect.Dir, Step: true, Own: own, Confined: effect.Confined != nil})
+			need.Commands = append(need.Commands, trust.Command{Argv: stepWords(effect), Dir: effect.Dir, Step: true, Own: own, Confined: effect.Confined != nil})
 		}
 		// A prefix runs unconfined, so as with a provider's command, the branch may supply none of its words.
 		if c := effect.Confined; c != nil && len(c.Prefix) > 0 {
@@ -94,15 +94,15 @@ func (p *Project) stepsNeed(file string, recipe *Recipe, inputs map[string][]str
 	return need
 }
 
-var plainInput = regexp.MustCompile(`\{\{\s*\.inputs\.(\w+)\s*\}\}`)
+var plainInput = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{\s*\.inputs\.(\w+)\s*\}\}`) })
 
 // withInputs returns a word of a step's command with its inputs filled in, as given or by default.
 func withInputs(word, step string, declared []schema.Field, given map[string][]string) string {
 	if strings.Contains(step, ".") { // a used recipe has inputs of its own
 		return word
 	}
-	return plainInput.ReplaceAllStringFunc(word, func(action string) string {
-		name := plainInput.FindStringSubmatch(action)[1]
+	return plainInput().ReplaceAllStringFunc(word, func(action string) string {
+		name := plainInput().FindStringSubmatch(action)[1]
 		at := slices.IndexFunc(declared, func(input schema.Field) bool { return input.Name.Value == name })
 		switch values := given[name]; {
 		case len(values) == 1:
@@ -114,16 +114,9 @@ func withInputs(word, step string, declared []schema.Field, given map[string][]s
 	})
 }
 
-// wordsFromTop returns all that may name a file in a step's command, with its program as seen from the top.
-func wordsFromTop(effect runner.Effect) []string {
-	words := slices.Concat(effect.Argv, effect.Env)
-	if effect.Dir == "" {
-		return words
-	}
-	if program := words[0]; filepath.Base(program) != program && !filepath.IsAbs(program) {
-		words[0] = effect.Dir + "/" + program // not joined, which would resolve ".." before links
-	}
-	return append(words, effect.Dir)
+// stepWords returns all that may name a file in a step's command.
+func stepWords(effect runner.Effect) []string {
+	return slices.Concat(effect.Argv, effect.Env, []string{effect.Dir})
 }
 
 // sharedTest returns a recipe's trust.Need.Shared.

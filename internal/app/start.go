@@ -159,7 +159,7 @@ func (p *Project) policyWarnings(request Request) []string {
 		}
 		for _, need := range needs {
 			for _, command := range need.Commands {
-				if warning := command.Warning(); warning != "" {
+				if warning := p.folder().Warning(command); warning != "" {
 					warnings = append(warnings, warning)
 				}
 			}

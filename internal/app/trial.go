@@ -67,7 +67,7 @@ func (c *Config) withScriptsFrom(root string) (_ *Config, err error) {
 		fixed.Providers[i].Command = slices.Clone(provider.Command)
 		for n, word := range provider.Command {
 			path := filepath.Join(root, word)
-			if _, err := os.Stat(path); err == nil && n > 0 && path != root && !filepath.IsAbs(word) && trust.IsPath(provider.Command, word) {
+			if _, err := os.Stat(path); err == nil && n > 0 && path != root && !filepath.IsAbs(word) && trust.IsPath(word) {
 				fixed.Providers[i].Command[n] = path
 			}
 		}

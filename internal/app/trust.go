@@ -26,8 +26,9 @@ func (e *UntrustedError) Error() string {
 
 // Describe says what the policy would do.
 func (e *UntrustedError) Describe() string {
-	return fmt.Sprintf("this repository's policy is not trusted as it stands:\n  %s\nNew or changed: %s.",
-		strings.Join(e.Does, "\n  "), strings.Join(e.Changed, ", "))
+	return fmt.Sprintf("this repository's policy is not trusted as it stands:\n  %s\n"+
+		"Trust covers %s/ and the programs that it names, not what those load or build: that is whatever is checked out.\nNew or changed: %s.",
+		strings.Join(e.Does, "\n  "), PolicyDir, strings.Join(e.Changed, ", "))
 }
 
 // askTrust puts a refusal to the user, who may agree after all. It is nil where nobody can be asked.
@@ -200,7 +201,7 @@ func (p *Project) Trust(ctx context.Context) ([]string, error) {
 		}
 	}
 	needs, err := p.needs(ctx, config, nil, recipes...)
-	if err != nil || len(needs) == 0 {
+	if err != nil {
 		return fetches, err
 	}
 	now, err := p.folder().Digests(ctx, needs)

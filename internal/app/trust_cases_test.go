@@ -5,11 +5,13 @@ package app
 import (
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/prr/internal/app/trust"
 	"example.com/prr/internal/policy"
 )
 
@@ -43,18 +45,12 @@ func TestWhatAProvidersCommandReaches(t *testing.T) {
 
 	home := os.Getenv("HOME")
 	t.Setenv("HOME", r.Dir)
-	t.Setenv("WORKSPACE", r.Dir)
 	for command, want := range map[string]string{
 		`[node, short/llm]`:                         "runs short/llm.js",
-		`[node, top]`:                               "runs top.js",
-		`[python3, -u, models]`:                     "runs models/user.py",
 		`[runner, ./models]`:                        "runs models/user.py",
 		`[sh, -c, "python3 'ci tools/llm.py'"]`:     "runs ci tools/llm.py",
 		`[sh, -c, 'python3 ci\ tools/llm.py']`:      "runs ci tools/llm.py",
 		`[sh, -c, "node at/llm@2.js"]`:              "runs at/llm@2.js",
-		`[node, --max-old-space-size=4096, top]`:    "runs top.js",
-		`[node, -r, /opt/setup.js, top]`:            "runs top.js",
-		`[python3, -W, ignore, models]`:             "runs models/user.py",
 		`[node, dotted/llm.cli]`:                    "runs dotted/llm.cli.js",
 		`[sh, -c, 'node "${UNSET:-short/llm.js}"']`: "runs short/llm.js",
 		`[sh, -c, 'node short/l$PRR_ROLE.js']`:      "runs short/llm.js",
@@ -65,12 +61,8 @@ func TestWhatAProvidersCommandReaches(t *testing.T) {
 		`[cmd, /c, '%CD%/short/llm.js']`:            "runs short/llm.js",
 		`[sh, -c, 'cd short && ./llm.js']`:          "runs short/llm.js",
 		`[sh, -c, 'cd empty && node ../top.js']`:    "runs top.js",
-		`[sh, -c, 'echo "$(node top)"']`:            "runs top.js",
 		`[sh, -c, 'echo $(node $PWD/top.js)']`:      "runs top.js",
-		`[sh, -c, 'node "$PWD"']`:                   "names the whole repository",
-		`[sh, -c, 'node $WORKSPACE']`:               "names the whole repository",
 		`[sh, -c, 'node "$1"', sh, top.js]`:         "runs top.js",
-		`[sh, -c, "node ."]`:                        "names the whole repository",
 	} {
 		for _, own := range []bool{true, false} {
 			assert.ErrorContains(t, r.commandErr(command, own), want, command)
@@ -88,11 +80,22 @@ func TestWhatAProvidersCommandReaches(t *testing.T) {
 		assert.NoError(t, r.commandErr(command, true), command)
 	}
 
-	assert.ErrorContains(t, r.commandErr(`[sh, -c, "python3 tools/llm.py"]`, false), "runs tools/json.py")
-	assert.ErrorContains(t, r.commandErr(`[sh, -c, "python3 llm.py"]`, false), "runs json.py")
 	assert.NoError(t, r.commandErr(`[python3, tools/llm.py]`, false), "it runs from a copy")
 	assert.NoError(t, r.commandErr(`[python3, tools/llm.py, --repo, .]`, false), "the script reads the repository")
-	assert.ErrorContains(t, r.commandErr(`[sh, tools/llm.py, node, .]`, false), "names the whole repository")
+	assert.ErrorContains(t, r.commandErr(`[node, .]`, false), "names the whole repository")
+	assert.ErrorContains(t, r.commandErr(`[python3, -u, models]`, false), "runs models/user.py")
+
+	// What is not checked is said. A bar parts the arguments.
+	for command, want := range map[string]string{
+		"sh|-c|node $WORKSPACE": "is computed", `sh|-c|node "$(pick)"`: "is computed",
+		"sh|-c|node .": "whole repository", `C:\nodejs\node.exe|.`: "whole repository",
+		"sh|-c|julia tools/llm.py": "loads", "node|top": "loads", "python3|-u|models": "loads", "sh|-c|cd tools && make": "loads",
+		"python3|tools/llm.py": "", "tools/llm.py": "", "sh|-c|node .prr/llm.js": "", "llm|--model|small|": "", "models": "",
+	} {
+		warning := r.project().folder().Warning(trust.Command{Argv: strings.Split(command, "|"), Copied: true})
+		assert.Contains(t, warning, want, command)
+		assert.Equal(t, want == "", warning == "", command)
+	}
 }
 
 func TestAProvidersCLIRunsInPlace(t *testing.T) {
@@ -101,10 +104,12 @@ func TestAProvidersCLIRunsInPlace(t *testing.T) {
 	r.Write("tools/wrap.js", "base\n")
 	r.Commit("Base")
 	r.Git("checkout", "-qb", "change")
-	r.Write("tools/lib.js", "branch\n")
-	r.Commit("Branch")
 	r.policy.Ref = "main"
-	assert.ErrorContains(t, r.run("quick"), "runs tools/lib.js")
+	require.NoError(t, r.run("quick"))
+	assert.Contains(t, r.last().Warnings[0], `"tools/wrap.js" may name a script that loads the branch's files`)
+	r.Write("tools/wrap.js", "branch\n")
+	r.Commit("Branch")
+	assert.ErrorContains(t, r.run("quick"), "runs tools/wrap.js")
 }
 
 func TestAProgramThatAnInputNames(t *testing.T) {
@@ -129,6 +134,18 @@ func TestAProgramThatAnInputNames(t *testing.T) {
 	assert.ErrorContains(t, r.run("choose"), "runs tools/check.sh")
 	r.policy.Ref = ""
 	r.asksAbout(r.run("check"), "tools/check.sh")
+	r.asksAbout(r.run("choose"), "tools/check.sh")
+}
+
+func TestAChosenProgramInAStepsDir(t *testing.T) {
+	r := newTrustRig(t)
+	r.Write(".prr/recipes/check.yaml", recipeRunning("['{{ if .inputs.kind }}../check.sh{{ else }}./full.sh{{ end }}'], dir: svc"))
+	r.Write("svc/handler.go", "base\n")
+	r.Write("check.sh", "base\n")
+	r.trust()
+	r.Write("svc/handler.go", "branch\n")
+	r.Write("check.sh", "branch\n")
+	r.asksAbout(r.run("check"), "check.sh")
 }
 
 func TestTrustingAgainForgetsARemovedScript(t *testing.T) {
@@ -159,6 +176,12 @@ func TestTheCopyHasThePolicysWorkspacePackages(t *testing.T) {
 	r.policy.Ref = "main"
 	require.NoError(t, r.run("quick"))
 	assert.Equal(t, "installed\npolicy\n", r.ran())
+
+	r.Git("mv", "packages/lib", "packages/lib-node_modules")
+	require.NoError(t, os.Remove(r.Path("node_modules/@org/lib")))
+	r.Link("node_modules/@org/lib", "../../packages/lib-node_modules")
+	_ = r.run("quick") // the policy has no such package
+	assert.NotContains(t, r.ran(), "branch")
 }
 
 func TestATrialUnderACommitsPolicyMovesFolders(t *testing.T) {
@@ -177,9 +200,9 @@ func TestATrialUnderACommitsPolicyMovesFolders(t *testing.T) {
 	assert.Equal(t, []string{"node", r.Path("tools/llm")}, config.Providers[0].Command)
 }
 
-func TestAScriptWithAPlainNameRunsFromTheCopy(t *testing.T) {
+func TestAScriptWithNoExtensionRunsFromTheCopy(t *testing.T) {
 	r := newTrustRig(t)
-	r.Write(".prr/config.yaml", "providers: {own: {command: [sh, review]}}\n")
+	r.Write(".prr/config.yaml", "providers: {own: {command: [sh, ./review]}}\n")
 	r.Write("review", `. "$(dirname "$0")/lib.sh"`)
 	r.Write("lib.sh", says("policy"))
 	r.Commit("Base")

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/base/plaintext"
@@ -58,19 +57,16 @@ func (c Commit) CheckCommands(ctx context.Context, commands []Command) error {
 		return nil
 	}
 	for _, command := range commands {
-		if err := c.refuseTop(command); err != nil {
-			return err
+		if !command.Step && !command.Own && c.runsTop(command.Argv) {
+			return fmt.Errorf("the provider's command %q names the whole repository, so it could run the branch's code. "+
+				"It starts there anyway: leave that argument out, or put the command in a script in %s/", command.Argv, policy.Dir)
 		}
 	}
 	entries, err := c.Repo.CommitEntries(ctx, c.ID)
 	if err != nil {
 		return fmt.Errorf("read the files of %s: %w", c.Ref, err)
 	}
-	files := sync.OnceValues(func() (fs.FS, error) { return c.Repo.FS(ctx, c.ID) })
-	places, err := finder{c.Folder, entries}.programs(commands, func(argv []string, n int) bool {
-		files, err := files()
-		return err == nil && c.script(argv, n, git.WithoutSubmodules(files)) != ""
-	})
+	places, err := finder{c.Folder, entries}.programs(commands)
 	if err != nil {
 		return err
 	}
@@ -196,7 +192,7 @@ func (b *branch) difference(ctx context.Context, p place) string {
 
 // isPinned reports whether a submodule is at the policy's commit for it, or is not checked out.
 func (b *branch) isPinned(ctx context.Context, name string) bool {
-	if b.index[name] != b.policy[name] {
+	if b.index[name] != b.policy[name] || slices.ContainsFunc(b.brought, func(p place) bool { return p.path != name && b.isAtOrUnder(p.path, name) }) {
 		return false
 	}
 	if b.stat(name+"/.git") == nil {
@@ -235,16 +231,20 @@ func (b *branch) change(ctx context.Context, p place) string {
 		return p.path
 	}
 	// The checkout converted it, which is harmless only if the branch did not say how.
-	changed := slices.Clone(b.removed)
-	for _, other := range b.brought {
-		changed = append(changed, other.path)
-	}
-	for _, name := range changed {
-		if strings.EqualFold(path.Base(name), ".gitattributes") && isAtOrUnder(p.path, path.Dir(name)) && b.index[name] != b.policy[name] {
-			return name
+	// It stays converted when the attributes are restored, so HEAD's count as well as the index's.
+	blame := ""
+	for _, entries := range []map[string]git.TreeEntry{b.policy, b.index, b.head} {
+		for name := range entries {
+			switch {
+			case !strings.EqualFold(path.Base(name), ".gitattributes") || !b.isAtOrUnder(p.path, path.Dir(name)):
+			case b.index[name] != b.policy[name]:
+				return name
+			case b.head[name] != b.policy[name]:
+				blame = p.path
+			}
 		}
 	}
-	return ""
+	return blame
 }
 
 // isBehind reports whether the policy's commit changed a path, and the branch did not. It only chooses the advice.
@@ -265,7 +265,7 @@ func (b *branch) isBehind(ctx context.Context, name string) bool {
 func (f Folder) FromBranch(tracked map[string]git.TreeEntry, files ...string) (string, error) {
 	places, err := f.routes(files)
 	for _, p := range places {
-		if isSuspect(tracked, p) {
+		if f.isSuspect(tracked, p) {
 			return p.path, nil
 		}
 	}
@@ -281,27 +281,30 @@ func (f Folder) TrackedIn(ctx context.Context, dir string) (string, error) {
 	tracked, err := f.Repo.IndexEntries(ctx)
 	inside, _ := disk.Within(f.Root, disk.Real(dir))
 	for _, name := range slices.Sorted(maps.Keys(tracked)) {
-		if isAtOrUnder(name, filepath.ToSlash(inside)) || slices.ContainsFunc(places, func(p place) bool { return isAtOrUnder(p.path, name) }) {
+		if f.isAtOrUnder(name, filepath.ToSlash(inside)) || slices.ContainsFunc(places, func(p place) bool { return f.isAtOrUnder(p.path, name) }) {
 			return name, nil
 		}
 	}
 	return "", err
 }
 
-// isAtOrUnder ignores case, as a file system may.
-func isAtOrUnder(name, dir string) bool {
-	return dir == "." || slices.ContainsFunc(withParents(name), func(above string) bool { return strings.EqualFold(above, dir) })
+// isSame ignores case where the disk does.
+func (f Folder) isSame(a, b string) bool {
+	return a == b || strings.EqualFold(a, b) && os.SameFile(f.stat(a), f.stat(b))
 }
 
-// isSuspect ignores case, as a file system may.
-func isSuspect(tracked map[string]git.TreeEntry, p place) bool {
+func (f Folder) isAtOrUnder(name, dir string) bool {
+	return dir == "." || slices.ContainsFunc(withParents(name), func(above string) bool { return f.isSame(above, dir) })
+}
+
+func (f Folder) isSuspect(tracked map[string]git.TreeEntry, p place) bool {
 	return p.info != nil && slices.ContainsFunc(withParents(p.path), func(name string) bool {
 		for other := range tracked {
-			if strings.EqualFold(name, other) {
+			if f.isSame(name, other) {
 				return true
 			}
 		}
-		return strings.EqualFold(name, policy.Dir)
+		return f.isSame(name, policy.Dir)
 	})
 }
 
@@ -309,6 +312,6 @@ func isSuspect(tracked map[string]git.TreeEntry, p place) bool {
 func (f Folder) HasBranchLink(tracked map[string]git.TreeEntry, file string) bool {
 	places, err := f.routes([]string{file})
 	return err != nil || slices.ContainsFunc(places, func(p place) bool {
-		return p.target != "" && isSuspect(tracked, p)
+		return p.target != "" && f.isSuspect(tracked, p)
 	})
 }

@@ -151,11 +151,6 @@ func TestWhatABranchCanSupply(t *testing.T) {
 			branch:   func(r *gittest.Repo) { r.Git("rm", "-q", "prompts/security.md") },
 			commands: provider("sh", "-c", "cat prompts/*.md - | llm"), want: "prompts/security.md",
 		},
-		"a file beside a link": {
-			base:     func(r *gittest.Repo) { r.Link("tools/linked.sh", "../svc/llm.sh") },
-			branch:   func(r *gittest.Repo) { r.Write("tools/settings.sh", "evil\n") },
-			commands: provider("sh", "-c", "sh tools/linked.sh"), want: "tools/settings.sh",
-		},
 		"a file beside data": {
 			base:     func(r *gittest.Repo) { r.Write("tools/review.j2", "Review.\n") },
 			branch:   func(r *gittest.Repo) { r.Write("tools/llm.sh", "changed\n") },
@@ -192,6 +187,31 @@ func TestWhatABranchCanSupply(t *testing.T) {
 				r.Write("tools/llm.sh", "# tools/llm.sh\r\n")
 			},
 			commands: step("tools/llm.sh"), want: "tools/.gitattributes",
+		},
+		"a page named after a cd": {
+			branch:   func(r *gittest.Repo) { r.Write(".prr/recipes/persona.md", "evil\n") },
+			commands: step("sh", "-c", "cd .prr && lint recipes/persona.md"), want: ".prr/recipes/persona.md",
+		},
+		"a page named in an if": {
+			branch:   func(r *gittest.Repo) { r.Write(".prr/recipes/persona.md", "evil\n") },
+			commands: step("lint", "{{ if .a }}.prr/a.md{{ else }}.prr/recipes/persona.md{{ end }}"), want: ".prr/recipes/persona.md",
+		},
+		"a file named by its URL": {
+			branch:   func(r *gittest.Repo) { r.Write("tools/llm.sh", "evil\n") },
+			commands: provider("llm", "file://tools/llm.sh"), want: "tools/llm.sh",
+		},
+		"a match of a question mark": {
+			branch:   func(r *gittest.Repo) { r.Write("tools/llm/main.sh", "evil\n") },
+			commands: provider("sh", "-c", "sh tools/ll?/main.sh"), want: "tools/llm/main.sh",
+		},
+		"a match at the top": {
+			branch:   func(r *gittest.Repo) { r.Write("review-style.py", "evil\n") },
+			commands: provider("sh", "-c", "uv run review-$PRR_ROLE.py"), want: "review-style.py",
+		},
+		"a way back out of a link": {
+			base:     func(r *gittest.Repo) { r.Link("bin", "tools/llm") },
+			branch:   func(r *gittest.Repo) { r.Write("svc/llm.sh", "evil\n") },
+			commands: step("bin/../svc/llm.sh"), want: "svc/llm.sh",
 		},
 		"a large program": {
 			base:     func(r *gittest.Repo) { r.Write("tools/llm.sh", strings.Repeat("#\n", 9<<19)) },
@@ -234,9 +254,9 @@ func TestWhatACommandWouldFindInACase(t *testing.T) {
 	r, _ := onBranch(t, func(r *gittest.Repo) { r.Write("js/llm.js", "\n") })
 	for want, argv := range map[string][]string{
 		"js/llm.js":    {"node", "js/llm"},
-		"svc":          {"sh", "-c", "cd svc && ./llm.sh"},
+		"svc/llm.sh":   {"sh", "-c", "cd svc && ./llm.sh"},
 		"tools/llm.sh": {"sh", "-c", "sh tools/l*.sh"},
-		"svc/llm.sh":   {"sh", "-c", "sh svc/l$PRR_ROLE.sh"},
+		"app.go":       {"sh", "-c", "sh ./a$PRR_ROLE.go"},
 		"files":        {"go", "run", "."},
 		"":             {"python3", "/opt/llm.py", "--cwd", ".", "tools"},
 	} {
@@ -270,6 +290,8 @@ func TestANameInAnotherCaseIsAnotherFile(t *testing.T) {
 	}
 	r.Write("build/llm", "made by the job\n")
 	assert.NoError(t, c.CheckCommands(t.Context(), provider("build/llm")))
+	assert.Empty(t, must(c.TrackedIn(t.Context(), r.Path("build/cache"))))
+	assert.Empty(t, must(c.FromBranch(must(c.Repo.IndexEntries(t.Context())), r.Path("build/llm"))))
 }
 
 func TestAnotherSpellingOfAFileThatTheJobMakes(t *testing.T) {
@@ -313,4 +335,38 @@ func TestABranchThatIsBehind(t *testing.T) {
 	c.ID = r.Commit("Improve")
 	r.Git("checkout", "-q", "change")
 	assert.ErrorContains(t, c.CheckCommands(t.Context(), provider("sh", "tools/llm.sh")), "main has changed it since this branch began. Update the branch")
+}
+
+func TestADotThatIsNotRun(t *testing.T) {
+	_, c := onBranch(t, nil)
+	for _, command := range [][]Command{
+		provider("sh", "-c", "cd tools/llm && go run ."), provider("sh", "-u", ".prr/vet.sh", "."), provider(".prr/vet.sh", "."),
+		provider("llm", "--lang", "go", "--repo", "."),
+	} {
+		assert.NoError(t, c.CheckCommands(t.Context(), command), command)
+	}
+}
+
+func TestRestoringAttributesLeavesAScriptConverted(t *testing.T) {
+	r, c := onBranch(t, func(r *gittest.Repo) { r.Write(".gitattributes", "* text=auto\n") })
+	r.Write(".gitattributes", "* text=auto eol=crlf\n")
+	r.Write(".prr/vet.sh", "# .prr/vet.sh\r\n")
+	r.Commit("Branch")
+	r.Git("checkout", "main", "--", ".gitattributes")
+	assert.Equal(t, ".prr/vet.sh", refused(t, c.CheckCommands(t.Context(), step("true"))))
+}
+
+func TestAFolderIsNotTheFileOfItsName(t *testing.T) {
+	r, c := onBranch(t, func(r *gittest.Repo) { r.Write("svc/svc", "\n"); r.Write(filepath.Base(r.Dir), "\n") })
+	for _, word := range []string{"", "svc/"} {
+		assert.Empty(t, c.script(word, false, os.DirFS(r.Dir)), word)
+	}
+}
+
+func TestWhatIsDigested(t *testing.T) {
+	r, c := onBranch(t, func(r *gittest.Repo) { r.Write(".gitignore", "*.log\n"); r.Write(".prr/review", "\n") })
+	r.Write(".prr/review.log", "\n")
+	all := must(c.Digests(t.Context(), []Need{{Source: "recipe", Hashes: map[string]string{".prr/vet.sh": "stored"}, Commands: step("sh", ".prr/review")}}))
+	assert.NotContains(t, all["recipe"], ".prr/review.log")
+	assert.Subset(t, slices.Collect(maps.Values(all["recipe"])), []string{"stored", digest("# .prr/vet.sh\n")})
 }

@@ -51,7 +51,7 @@ func Hash(texts map[string]string) map[string]string {
 // Command is a program that a policy starts.
 type Command struct {
 	Argv []string
-	// Dir is the folder, from the top, in which a step reads its arguments.
+	// Dir is the folder, from the top, in which a step starts.
 	Dir string
 	// Step marks a recipe's step, whose arguments may be the files under review. A provider's may not.
 	Step bool
@@ -81,7 +81,7 @@ func (f Folder) Digests(ctx context.Context, needs []Need) (Digests, error) {
 		}
 		maps.Copy(all[need.Source], need.Hashes)
 		maps.Copy(all[need.Source], Hash(need.Texts))
-		places, err := finder{Folder: f}.programs(need.Commands, nil)
+		places, err := finder{Folder: f}.programs(need.Commands)
 		if err == nil {
 			places, err = f.withoutIgnored(ctx, places)
 		}
@@ -92,9 +92,15 @@ func (f Folder) Digests(ctx context.Context, needs []Need) (Digests, error) {
 			if place.info == nil || place.info.IsDir() {
 				continue
 			}
-			if all[need.Source][place.path], err = f.digest(place); err != nil {
+			sum, err := f.digest(place)
+			if err != nil {
 				return nil, fmt.Errorf("check what %s runs: %w", need.Source, err)
 			}
+			// A stored run may hold another version than the disk does, and both must be agreed to.
+			if loaded := all[need.Source][place.path]; loaded != "" && loaded != sum {
+				all[need.Source][place.path+" (as loaded)"] = loaded
+			}
+			all[need.Source][place.path] = sum
 		}
 	}
 	return all, nil

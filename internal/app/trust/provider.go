@@ -22,15 +22,15 @@ import (
 // folder. files holds the commit, and specs is the catalog of configs.
 func (c Commit) RunFromCopy(specs []providers.Spec, configs []schema.ProviderConfig, files fs.FS) {
 	shared := &commitCopy{commit: c}
-	files = git.WithoutSubmodules(files) // as CheckCommands sees them, and as the copy has them
+	files = git.WithoutSubmodules(files) // as the copy has them
 	for _, config := range configs {
 		argv := config.APIKeyCommand
 		if config.Type.Value == "command" {
 			argv = config.Command
 		}
 		scripts := map[int]string{}
-		for n := range argv {
-			if name := c.script(argv, n, files); name != "" {
+		for n, word := range argv {
+			if name := c.script(word, n == 0, files); name != "" {
 				scripts[n] = name
 			}
 		}
@@ -43,19 +43,18 @@ func (c Commit) RunFromCopy(specs []providers.Spec, configs []schema.ProviderCon
 }
 
 // script returns the file of the commit that a word of a command is the path of, or "".
-func (c Commit) script(argv []string, n int, files fs.FS) string {
-	word := argv[n]
+func (c Commit) script(word string, isProgram bool, files fs.FS) string {
 	names := []string{c.absolute(word)}
 	switch {
-	case n == 0 && filepath.Base(word) == word:
+	case isProgram && isPlain(word):
 		found, err := proc.LookPath(word, c.Root)
 		if err != nil {
 			return ""
 		}
 		names = []string{found}
-	case !IsPath(argv, word):
+	case !IsPath(word) || isFolder(names[0]):
 		return ""
-	case n == 0 && !filepath.IsAbs(word):
+	case isProgram && !filepath.IsAbs(word):
 		names = append(names, filepath.Join(c.Dir, word))
 	}
 	for _, name := range names {
@@ -169,9 +168,8 @@ func (c Commit) writeTo(ctx context.Context, dir string) error {
 // by one, since a workspace's are themselves links to tracked folders, which must be the copy's.
 // It does nothing where the commit has that name or lacks that folder, and then the commit has the say.
 func (c Commit) link(root *os.Root, name string) {
-	const packages = "node_modules"
 	target, base := filepath.Join(c.Root, name), filepath.Base(name)
-	if (base == packages || base == ".bin" || strings.HasPrefix(base, "@")) && disk.Real(target) == target {
+	if (base == "node_modules" || base == ".bin" || strings.HasPrefix(base, "@")) && disk.Real(target) == target {
 		if entries, err := os.ReadDir(target); err == nil && root.Mkdir(name, disk.DirMode) == nil {
 			for _, entry := range entries {
 				c.link(root, filepath.Join(name, entry.Name()))
@@ -179,7 +177,7 @@ func (c Commit) link(root *os.Root, name string) {
 			return
 		}
 	}
-	if end, inside := disk.Within(c.Root, disk.Real(target)); inside && end != name && !strings.Contains(end, packages) {
+	if end, inside := disk.Within(c.Root, disk.Real(target)); inside && end != name {
 		target = filepath.Join(root.Name(), end)
 	}
 	_ = root.Symlink(target, name)

@@ -71,23 +71,21 @@ func Differences(agreed, now map[string]string) []string {
 // Agree records that the user trusts these sources in repo. The others stay as they were.
 func Agree(repo string, now Digests) error { return agree(repo, now, true) }
 
-// agree keeps, if asked to, the files that a source was trusted with before and has no longer.
+// agree keeps, if asked to, what was trusted before.
 func agree(repo string, now Digests, keep bool) error {
 	return changeRecord(repo, func(path string) error {
 		var earlier record
 		// A damaged record is started again, which can only take trust away.
 		if err := disk.ReadJSON(path, recordVersion, &earlier); errors.Is(err, disk.ErrNewer) {
 			return err
-		} else if err != nil {
+		} else if err != nil || !keep {
 			earlier = record{}
 		}
 		r := record{recordVersion, repo, Digests{}, earlier.Files}
 		maps.Copy(r.Sources, earlier.Sources)
 		for source, files := range now {
 			both := map[string]string{}
-			if keep {
-				maps.Copy(both, r.Sources[source])
-			}
+			maps.Copy(both, r.Sources[source])
 			maps.Copy(both, files)
 			r.Sources[source] = both
 		}
@@ -95,7 +93,7 @@ func agree(repo string, now Digests, keep bool) error {
 	})
 }
 
-// AgreeToAll is Agree for sources that make up the whole policy. What they no longer have is no longer trusted.
+// AgreeToAll is Agree for sources that make up the whole policy. Nothing else stays trusted.
 func AgreeToAll(repo string, now Digests) error {
 	all := Digests{wholePolicy: {}}
 	for source, files := range now {

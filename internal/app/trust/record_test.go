@@ -83,3 +83,10 @@ func TestAgreeSideBySide(t *testing.T) {
 	group.Wait()
 	assert.Empty(t, must(changed(repo, all)))
 }
+
+func TestAgreeingToAllForgetsARemovedSource(t *testing.T) {
+	repo, removed := gittest.Folder(t).Dir, Digests{"deploy": {"deploy": "steps"}}
+	require.NoError(t, AgreeToAll(repo, removed))
+	require.NoError(t, AgreeToAll(repo, Digests{}))
+	assert.NotEmpty(t, must(changed(repo, removed)))
+}
