@@ -106,7 +106,7 @@ func TestAProvidersCLIRunsInPlace(t *testing.T) {
 	r.Git("checkout", "-qb", "change")
 	r.policy.Ref = "main"
 	require.NoError(t, r.run("quick"))
-	assert.Contains(t, r.last().Warnings[0], `"tools/wrap.js" may name a script that loads the branch's files`)
+	assert.Contains(t, strings.Join(r.last().Warnings, "\n"), `"tools/wrap.js" may name a script that loads the branch's files`)
 	r.Write("tools/wrap.js", "branch\n")
 	r.Commit("Branch")
 	assert.ErrorContains(t, r.run("quick"), "runs tools/wrap.js")

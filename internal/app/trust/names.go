@@ -109,7 +109,12 @@ func NamedIn(dir string, argv []string) string {
 		return ""
 	}
 	f := finder{Folder: Folder{Root: disk.Real(dir)}}
-	for _, name := range f.arguments(Command{Argv: argv, Own: true}) {
+	names := f.arguments(Command{Argv: argv, Own: true})
+	if n := slices.Index(argv, "-m") + 1; n > 0 && n < len(argv) { // a module, as in python -m tools.review
+		module, _, _ := strings.Cut(argv[n], ".")
+		names = append(names, f.absolute(module), f.absolute(module+".py"))
+	}
+	for _, name := range names {
 		relative, inside := disk.Within(f.Root, filepath.Clean(name))
 		if _, err := os.Lstat(name); err == nil && inside && relative != "." {
 			return filepath.ToSlash(relative)
