@@ -14,6 +14,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/repo/patch"
@@ -106,9 +107,10 @@ func (f *Frame) Files(ctx context.Context, dir string, globs []string) (paths, a
 	if err != nil {
 		return nil, nil, err
 	}
+	dir = f.run.realDir(dir)
 	paths = slices.DeleteFunc(presentFiles(s), func(name string) bool {
 		_, below := relativeTo(dir, name)
-		return !below || !slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) })
+		return !below || !matchesAny(globs, name)
 	})
 	if key := f.nextKey("files", digest(paths...)); !f.run.Sandbox && !f.run.recall(key, &paths) {
 		if paths, err = f.regularFiles(paths); err != nil {
@@ -123,14 +125,25 @@ func (f *Frame) Files(ctx context.Context, dir string, globs []string) (paths, a
 	return paths, arguments, err
 }
 
+func matchesAny(globs []string, name string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) })
+}
+
+// realDir follows the links in a step's dir, since a subject knows files by their real paths.
+func (r *run) realDir(dir string) string {
+	if target, inside := disk.Within(disk.Real(r.Dir), disk.Real(filepath.Join(r.Dir, dir))); inside && !r.Sandbox {
+		return filepath.ToSlash(target)
+	}
+	return dir
+}
+
 // regularFiles leaves out submodules, and links, which may lead anywhere.
 func (f *Frame) regularFiles(paths []string) (regular []string, err error) {
 	r := f.run
 	for _, name := range paths {
 		info, err := os.Lstat(filepath.Join(r.Dir, name))
-		if err != nil && r.isLinter(f.Step()) && !r.gated() {
-			f.noteLimitsOf(linted{Unseen: []string{name}})
-			continue
+		if err != nil && r.isLinter(f.Step()) {
+			continue // Lint reports it as unread
 		}
 		if err != nil || !filepath.IsLocal(name) {
 			return nil, fmt.Errorf("commands read the working folder, which has no %q; check out what is reviewed", name)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -14,9 +13,6 @@ import (
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/base/prompt"
 	"example.com/prr/internal/repo/git"
-	"example.com/prr/internal/repo/patch"
-	"example.com/prr/internal/repo/snapshot"
-	"example.com/prr/internal/repo/subject"
 	"example.com/prr/internal/review/linter"
 	"example.com/prr/internal/review/locate"
 	"example.com/prr/internal/review/memory"
@@ -32,6 +28,8 @@ type Linter struct {
 	Severity schema.Severity
 	// Files holds the paths that it was told to check, or is nil if it chooses them itself. With an empty list it is not run.
 	Files []string
+	// Globs holds what chose the Files.
+	Globs []string
 }
 
 // linted is what a linter's output came to. It is journalled, since the working folder may have changed by the time of a resume.
@@ -40,9 +38,12 @@ type linted struct {
 	Outside  int              `json:"outside"`
 	// Still holds those of the findings outside the change that repeat a carried finding's words in its file.
 	Still []schema.Finding `json:"still,omitempty"`
-	// Unseen and Shifted are as linter.Change.Differences gives them.
-	Unseen  []string `json:"unseen"`
-	Shifted []string `json:"shifted"`
+	// Unread lists the changed files that it was to check, and may have read in another version.
+	Unread []string `json:"unseen"`
+	// Doubt says why the folder may not have been what is reviewed. It is "" if it was.
+	Doubt string `json:"doubt,omitempty"`
+	// Thorough says that it ran on what is reviewed, and gave up on no file. Only then does its silence mean anything.
+	Thorough bool `json:"thorough,omitempty"`
 }
 
 const maxLinterFindings = 500
@@ -54,34 +55,13 @@ func (f *Frame) Lint(ctx context.Context, l Linter) (exit Exit, outside int, err
 	if err != nil {
 		return exit, 0, err
 	}
-	change := f.changeBesideFolder(ctx, s)
-	var result linted
-	if l.Files == nil || len(l.Files) > 0 {
-		// A run that cannot be used is not journalled, so that resuming runs the linter again.
-		l.blank = linter.Format(l.Format).Blank()
-		read := false
-		l.accept = func(exit Exit) (err error) {
-			result, err = f.readLinter(ctx, l, exit, change)
-			read = true
-			return err
-		}
-		if exit, err = f.Exec(ctx, l.Command); err != nil {
-			return exit, 0, err
-		}
-		if key := f.nextKey("lint", exit.Stdout+exit.Stderr); read || !r.recall(key, &result) {
-			if !read {
-				err = l.accept(exit)
-			}
-			if err = cmp.Or(err, ctx.Err()); err == nil {
-				err = r.remember(key, result)
-			}
-		}
-		if err != nil {
-			return exit, 0, err
-		}
+	result, exit, err := f.runLinter(ctx, l, s)
+	if err != nil {
+		return exit, 0, err
 	}
 	f.noteLimitsOf(result)
-	fresh, repeats := f.settleCarried(result, l.covers)
+	l.Dir = r.realDir(l.Dir)
+	fresh, repeats := f.settleCarried(ctx, result, l.covers)
 	for i := range fresh {
 		fresh[i].ID = r.ledger.NextID()
 		r.noteLinted(fresh[i].ID, fresh[i])
@@ -93,45 +73,65 @@ func (f *Frame) Lint(ctx context.Context, l Linter) (exit Exit, outside int, err
 	return exit, result.Outside, err
 }
 
-// changeBesideFolder says what a linter's findings are kept to, and what to compare the working folder with.
-func (f *Frame) changeBesideFolder(ctx context.Context, s schema.Subject) *linter.Change {
-	r := f.run
-	change := &linter.Change{Subject: s, Hide: r.screen.Text}
-	// The folder may have changed before a resume, and a model's worktree has no uncommitted work.
-	isWorkingFolder := s.Head == git.Working && (s.Kind != schema.SubjectDiff || s.Base != "") && r.Earlier == nil && r.result.Workspace == nil
-	if !r.Sandbox && s.Kind != schema.SubjectText {
-		change.Disk, change.Untouched = os.DirFS(r.Dir), isWorkingFolder && r.folderAtStart != "" && r.folderAtStart == r.folderForLinters(ctx)
-		change.Reviewed, change.Working = snapshot.Open(ctx, f.run.Dir, s), snapshot.At(ctx, f.run.Dir, git.Working)
-	}
-	return change
-}
-
-// folderForLinters identifies the files of the working folder. It gives "" if it cannot, or if no linter will ask.
-func (r *run) folderForLinters(ctx context.Context) string {
-	if r.Sandbox || r.Subject.Head != git.Working || !slices.ContainsFunc(r.effects, func(e Effect) bool { return e.Findings != "" }) {
-		return ""
-	}
-	hashes, err := snapshot.TakeLook(ctx, r.Dir, r.session.Unread).Hashes()
+// runLinter journals only a run that can be used, so that resuming runs the linter again.
+func (f *Frame) runLinter(ctx context.Context, l Linter, s schema.Subject) (result linted, exit Exit, err error) {
+	r, read := f.run, false
+	before, err := r.lookForLinter(ctx, s)
 	if err != nil {
-		return ""
+		return result, exit, err
 	}
-	return hashes.Working
+	l.blank = linter.Format(l.Format).Blank()
+	l.accept = func(exit Exit) (err error) {
+		result, err = f.readLinter(ctx, l, exit, s, before)
+		read = true
+		return err
+	}
+	if l.runs() {
+		if exit, err = f.Exec(ctx, l.Command); err != nil {
+			return result, exit, err
+		}
+	}
+	if key := f.nextKey("lint", exit.Stdout+exit.Stderr); read || !r.recall(key, &result) {
+		if !read {
+			err = l.accept(exit)
+		}
+		if err = cmp.Or(err, ctx.Err()); err == nil {
+			err = r.remember(key, result)
+		}
+	}
+	return result, exit, err
 }
 
-func (f *Frame) readLinter(ctx context.Context, l Linter, exit Exit, change *linter.Change) (result linted, err error) {
-	r, s := f.run, change.Subject
+func (l Linter) runs() bool { return l.Files == nil || len(l.Files) > 0 }
+
+func (f *Frame) readLinter(ctx context.Context, l Linter, exit Exit, s schema.Subject, before folderState) (result linted, err error) {
+	r := f.run
+	change, exact, err := r.compareFolder(ctx, s, before)
+	if err != nil {
+		return result, err
+	}
 	files := f.files(context.WithoutCancel(ctx), s)
-	folder := &linter.Folder{Root: r.Dir, Dir: l.Dir, Changed: presentFiles(s)}
+	folder := &linter.Folder{Root: r.Dir, Dir: l.Dir, Changed: append(presentFiles(s), skippedFiles(s)...)}
 	if r.Sandbox {
 		listed, _ := files.List() // the subject's own files are enough
 		folder.Known = append(append([]string{}, listed...), presentFiles(s)...)
 	} else {
-		folder.Ignored = r.unlisted(ctx, folder.Changed)
+		folder.Ignored = r.ignoredByGit(ctx, folder.Changed)
 	}
-	checked, deleted := l.reach(s)
-	result.Unseen, result.Shifted = change.Differences(checked)
-	if result.Unseen = append(result.Unseen, change.Remaining(deleted)...); len(result.Unseen) > 0 && r.gated() {
-		return result, fmt.Errorf("the gate cannot pass: %s; check out what is reviewed, or set other edits aside with `git stash --keep-index`", unseenBy(f.Step(), result.Unseen))
+	changed, dir := append(deletedFiles(s), folder.Changed...), r.realDir(l.Dir)
+	result.Unread = slices.DeleteFunc(slices.Clone(change.Differing), func(name string) bool {
+		_, below := relativeTo(dir, name)
+		return !below || !slices.Contains(changed, name) || l.Files != nil && !matchesAny(l.Globs, name)
+	})
+	switch {
+	case len(result.Unread) > 0 && r.gated():
+		return result, fmt.Errorf("the gate cannot pass: %s; check out what is reviewed, or set other edits aside with `git stash --keep-index`", unreadBy(f.Step(), result.Unread))
+	case !l.runs():
+		return result, nil
+	case len(change.Differing) > 0:
+		result.Doubt = "differs from what is reviewed in " + plaintext.Line(list(change.Differing), maxShownCommand)
+	case !exact:
+		result.Doubt = "may have changed since the review began"
 	}
 	all, err := linter.Read(linter.Format(l.Format), linter.Output(exit), folder)
 	if err != nil {
@@ -142,8 +142,8 @@ func (f *Frame) readLinter(ctx context.Context, l Linter, exit Exit, change *lin
 		return result, errors.New(prompt.Join(fmt.Sprintf("%s exited with %d, and gave no usable %s: %v", l.line(), exit.ExitCode, l.Format, err), output))
 	}
 	kept, outside := change.Keep(all, linter.Extent(l.Within))
-	if len(kept) == 0 && len(outside) > 0 && linter.GaveUpOnSettings(exit.ExitCode, outside) {
-		return result, fmt.Errorf("%s exited with %d, and may have checked nothing, since it reported only on settings: %s: %s",
+	if len(kept) == 0 && len(outside) > 0 && linter.StoppedEarly(exit.ExitCode, outside) {
+		return result, fmt.Errorf("%s exited with %d, and may have checked nothing, since it reported only on settings or syntax: %s: %s",
 			l.line(), exit.ExitCode, plaintext.Line(outside[0].File, maxShownCommand), outside[0].Title)
 	}
 	if len(kept) > maxLinterFindings {
@@ -154,8 +154,9 @@ func (f *Frame) readLinter(ctx context.Context, l Linter, exit Exit, change *lin
 	}
 	// Linters that work in parallel report in any order, and ids must not depend on that.
 	slices.SortStableFunc(kept, func(a, b schema.Finding) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.Title, b.Title))
+		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.Title, b.Title), cmp.Compare(a.Category, b.Category), cmp.Compare(a.Detail, b.Detail))
 	})
+	result.Thorough = exact && !slices.ContainsFunc(all, linter.GaveUp)
 	result.Findings, result.Outside = locate.Exact(kept, s, files), len(outside)
 	result.Still = slices.DeleteFunc(outside, func(finding schema.Finding) bool { return !r.repeatsCarried(finding) })
 	r.screen.Value(&result.Still)
@@ -163,61 +164,38 @@ func (f *Frame) readLinter(ctx context.Context, l Linter, exit Exit, change *lin
 	return result, nil
 }
 
-// reach returns the files of a change that the linter must find in the folder, and those that it must not.
-func (l Linter) reach(s schema.Subject) (present, deleted []string) {
-	elsewhere := func(path string) bool { _, below := relativeTo(l.Dir, path); return !below }
-	deleted = slices.DeleteFunc(deletedFiles(s), elsewhere)
-	if l.Files != nil {
-		// In a series from its newest patch, a file that was added again looks deleted, and was not given.
-		return l.Files, slices.DeleteFunc(deleted, func(path string) bool {
-			return !slices.ContainsFunc(s.Files, func(file schema.File) bool {
-				return file.Path == path && strings.HasPrefix(file.Change, string(patch.Created))
-			})
-		})
-	}
-	present = presentFiles(s)
-	for _, skip := range s.Skipped {
-		if !subject.ByRule(skip) {
-			present = append(present, skip.Path)
-		}
-	}
-	return slices.DeleteFunc(present, elsewhere), deleted
-}
-
 // covers reports whether the linter's silence about a finding says that it is fixed. Nothing shows that it reached
 // a file that it was not pointed at, as a compiler reaches a header, so there the finding's code must have been edited too.
 func (l Linter) covers(c memory.Carried) bool {
-	if l.Files != nil && len(l.Files) == 0 {
-		return false
-	}
 	_, below := relativeTo(l.Dir, c.File)
 	return c.Edited || c.File == "" || c.File == "." || c.File == path.Clean(l.Dir) || slices.Contains(l.Files, c.File) || l.Files == nil && below
 }
 
-// unlisted returns a test of whether git ignores a file of the working folder.
-func (r *run) unlisted(ctx context.Context, changed []string) func(string) bool {
-	listed := sync.OnceValues(func() ([]string, error) { return snapshot.At(ctx, r.Dir, git.Working).List() })
+// ignoredByGit returns a test of whether git ignores a file of the working folder. A submodule's files count as the project's.
+func (r *run) ignoredByGit(ctx context.Context, changed []string) func(string) bool {
+	listed := sync.OnceValues(func() ([]string, error) { return git.Unignored(ctx, r.Dir, r.Dir) })
 	return func(file string) bool {
-		if slices.Contains(changed, file) {
-			return false
-		}
 		names, err := listed()
-		return err == nil && !slices.Contains(names, file)
+		return err == nil && !slices.Contains(changed, file) && !slices.ContainsFunc(names, func(name string) bool {
+			rest, found := strings.CutPrefix(file, name)
+			return found && (rest == "" || rest[0] == '/')
+		})
 	}
 }
 
-func unseenBy(step string, paths []string) string {
-	return fmt.Sprintf("step %s reads the working folder, which lacks some of the change to %s", step, plaintext.Line(list(paths), maxShownCommand))
+func unreadBy(step string, paths []string) string {
+	return fmt.Sprintf("step %s reads the working folder, which may not have the reviewed version of %s", step, plaintext.Line(list(paths), maxShownCommand))
 }
 
-// noteLimitsOf tells the user what a linter's findings do not cover.
+// noteLimitsOf tells the user, and memory, what a linter's findings do not cover.
 func (f *Frame) noteLimitsOf(result linted) {
-	if len(result.Unseen) > 0 {
-		f.Warn("%s, so those lines went unchecked", unseenBy(f.Step(), result.Unseen))
+	if len(result.Unread) > 0 {
+		f.Warn("%s, so that went unchecked", unreadBy(f.Step(), result.Unread))
+	} else if result.Doubt != "" && f.run.recalled != nil {
+		f.Warn("step %s closes no earlier finding, since the working folder %s", f.Step(), result.Doubt)
 	}
-	if len(result.Shifted) > 0 {
-		f.Warn("step %s read the working folder, where %s has other edits too; its findings were moved to the reviewed lines",
-			f.Step(), plaintext.Line(list(result.Shifted), maxShownCommand))
+	if len(result.Unread) > 0 || result.Doubt != "" {
+		f.run.lintedOther.Store(true)
 	}
 	if result.Outside > 0 {
 		f.Say(fmt.Sprintf("left out %s that the change does not touch", plaintext.Count(result.Outside, "finding")))

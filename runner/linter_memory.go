@@ -2,15 +2,14 @@ package runner
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/internal/review/anchor"
 	"example.com/prr/internal/review/ledger"
-	"example.com/prr/internal/review/linter"
 	"example.com/prr/internal/review/memory"
 	"example.com/prr/schema"
 )
@@ -24,7 +23,7 @@ func (p *Plan) settledByLinter(c memory.Carried) bool {
 // settleCarried sets a linter's findings against those that it raised before, and closes the ones that
 // it no longer reports. It returns those to raise. Under its index, repeats has the carried finding
 // that one of them must join, to give that a new place or a higher severity.
-func (f *Frame) settleCarried(result linted, covered func(memory.Carried) bool) (fresh []schema.Finding, repeats map[int]schema.Finding) {
+func (f *Frame) settleCarried(ctx context.Context, result linted, covered func(memory.Carried) bool) (fresh []schema.Finding, repeats map[int]schema.Finding) {
 	r := f.run
 	earlier := slices.DeleteFunc(r.ledger.Findings(), func(e schema.Finding) bool { return r.carried(e.ID) == nil || e.Tool != f.Step() })
 	matched, earlier := r.matchCarried(result.Findings, earlier)
@@ -48,15 +47,14 @@ func (f *Frame) settleCarried(result linted, covered func(memory.Carried) bool) 
 			repeats[len(fresh)], fresh = was, append(fresh, finding)
 		}
 	}
+	isGone := r.goneFiles(ctx)
 	for _, was := range earlier {
 		c := r.carried(was.ID)
 		still := slices.ContainsFunc(result.Still, func(now schema.Finding) bool {
 			return sameReport(was, now) && (!r.isInChange(c.File) || !c.Edited && was.Line == now.Line)
 		})
-		// The linter may be silent because of an edit that is only in the folder, or because it gave up.
-		doubtful := slices.Contains(result.Unseen, c.File) || !c.Edited && slices.Contains(result.Shifted, c.File) ||
-			!linter.GaveUp(was) && slices.ContainsFunc(result.Findings, linter.GaveUp)
-		checked := !c.Unread && !doubtful && (covered(*c) || r.isGone(c.File))
+		_, missing := os.Lstat(filepath.Join(r.Dir, c.File)) // as it is outside a sparse checkout
+		checked := !c.Unread && (result.Thorough && covered(*c) && (missing == nil || r.Sandbox) || isGone(c.File))
 		if r.settledByLinter(*c) && !was.History.Closed() && checked && !still {
 			history, why := r.heedTest(was.ID, schema.HistoryFixed, "step "+f.Step()+" no longer reports it")
 			f.state.view.Decide(was.ID, history, why)
@@ -74,8 +72,12 @@ func (r *run) matchCarried(findings, earlier []schema.Finding) (matched map[int]
 	matched = map[int]schema.Finding{}
 	edited := func(e schema.Finding) bool { return r.carried(e.ID).Edited }
 	for _, isAt := range []func(e, now schema.Finding) bool{
-		func(e, now schema.Finding) bool { return r.result.Workspace != nil && !edited(e) && hasCodeOf(e, now) },
-		func(e, now schema.Finding) bool { return e.Line == now.Line && !edited(e) },
+		func(e, now schema.Finding) bool {
+			if r.result.Workspace != nil && len(e.Code) > 0 {
+				return hasCodeOf(e, now)
+			}
+			return e.Line == now.Line && !edited(e)
+		},
 		func(e, now schema.Finding) bool { return e.Line == now.Line && !e.History.Closed() },
 		func(e, now schema.Finding) bool {
 			return edited(e) && !e.History.Closed() && max(e.Line-now.Line, now.Line-e.Line) <= maxDrift
@@ -114,9 +116,19 @@ func (r *run) repeatsCarried(finding schema.Finding) bool {
 	return r.recalled != nil && slices.ContainsFunc(r.recalled.Findings, func(c memory.Carried) bool { return sameReport(c.Finding(), finding) })
 }
 
-func (r *run) isGone(file string) bool {
-	_, err := os.Lstat(filepath.Join(r.Dir, file))
-	return !r.Sandbox && errors.Is(err, fs.ErrNotExist) || slices.Contains(deletedFiles(r.Subject), file)
+// goneFiles returns a test of whether the reviewed version lacks a file. After a model's edit, that is the working folder.
+func (r *run) goneFiles(ctx context.Context) func(name string) bool {
+	files := snapshot.Open(ctx, r.Dir, r.Subject)
+	if r.result.Workspace != nil {
+		files = snapshot.Open(ctx, r.Dir, schema.Subject{})
+	}
+	return func(name string) bool {
+		if deleted := slices.Contains(deletedFiles(r.Subject), name); deleted || r.Sandbox || name == "" || name == "." {
+			return deleted
+		}
+		_, exists := files.Read(name, false)
+		return !exists && (r.result.Workspace != nil || !r.isInChange(name)) // a supplied patch may not have been applied
+	}
 }
 
 func (r *run) isInChange(path string) bool {
@@ -158,10 +170,11 @@ func (r *run) dismissedOfLinters(group schema.Finding, unmerged map[string]*sche
 
 // settleUndone closes linters' findings in files that have left the change, for which their steps may never run again.
 // On another base, a file may have left because its fault was committed.
-func (f *Frame) settleUndone() {
+func (f *Frame) settleUndone(ctx context.Context) {
 	r := f.run
+	isGone := r.goneFiles(ctx)
 	for _, c := range r.recalled.Findings {
-		undone := c.Linted.Base == r.Subject.Base || c.InDiff && (c.Edited || r.isGone(c.File))
+		undone := c.Linted.Base == r.Subject.Base || c.InDiff && (c.Edited || isGone(c.File))
 		if r.settledByLinter(c) && !c.History.Closed() && undone && r.Subject.Base != "" && !c.Unread && !r.isInChange(c.File) {
 			f.state.view.Decide(c.ID, schema.HistoryFixed, "its file is no longer part of the change")
 		}

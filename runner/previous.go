@@ -106,11 +106,11 @@ func (p *Plan) needsNoModel(id string) bool {
 // runSteps runs the recipe's steps between the two things that no step can skip: the recheck of
 // earlier findings, and matching new findings with them.
 func (r *run) runSteps(ctx context.Context) error {
+	r.folderAtStart = r.folderForLinters(ctx)
 	// Earlier findings are carried first, so that a run that is refused does not forget them.
 	if err := r.carry(ctx, r.checkConfinement(ctx)); err != nil {
 		return err
 	}
-	r.folderAtStart = r.folderForLinters(ctx)
 	ended := r.frame().Run(ctx, r.stepsToRun())
 	if err := r.recognize(ctx, ended); err != nil {
 		return err
@@ -144,7 +144,7 @@ func (r *run) carry(ctx context.Context, refused error) error {
 	}
 	r.ledger.Continue(r.Previous.Raised)
 	f.state.view.Carry(findings)
-	f.settleUndone()
+	f.settleUndone(ctx)
 	for _, w := range r.newWaivers() {
 		r.answered = append(r.answered, memory.WaiverKey(w))
 		switch c := r.carried(w.Finding); {

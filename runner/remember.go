@@ -54,7 +54,7 @@ func (r *run) memory(stop *Stop) *schema.Memory {
 
 // hasHoleInSteps reports whether the review has a hole that a later run would not see unless it ran the steps again.
 func (r *run) hasHoleInSteps() bool {
-	return r.checkProseIsWeighed() != nil || r.leftTextUnread() || slices.ContainsFunc(r.result.Coverage.Skipped, func(skip schema.Skip) bool {
+	return r.lintedOther.Load() || r.checkProseIsWeighed() != nil || r.leftTextUnread() || slices.ContainsFunc(r.result.Coverage.Skipped, func(skip schema.Skip) bool {
 		return skip.Gap && !slices.ContainsFunc(r.Subject.Skipped, func(own schema.Skip) bool { return own.Path == skip.Path })
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"example.com/prr/internal/base/plaintext"
@@ -99,8 +100,10 @@ type run struct {
 	asked map[[2]string]int
 	// linted holds a schema.Linted for each id that a linter has reported.
 	linted sync.Map
-	// folderAtStart is what folderForLinters gave before the first step.
+	// folderAtStart is what folderForLinters gave when the run began.
 	folderAtStart string
+	// lintedOther is set once a linter may have read something other than what is reviewed.
+	lintedOther atomic.Bool
 	// scriptedFiles holds the files that scripted edits say that they changed.
 	scriptedFiles []string
 }

@@ -93,8 +93,12 @@ func (c *command) Run(ctx context.Context, f *runner.Frame) (output runner.Outpu
 	}
 	if c.Findings != "" {
 		var result linterResult
+		var globs []string
+		for _, arg := range c.Argv {
+			globs = append(globs, arg.Files.Strings()...)
+		}
 		result.Exit, result.Outside, err = f.Lint(ctx, runner.Linter{
-			Command: run, Format: c.Findings, Within: cmp.Or(c.Within, "lines"), Severity: c.Severity, Files: files,
+			Command: run, Format: c.Findings, Within: cmp.Or(c.Within, "lines"), Severity: c.Severity, Files: files, Globs: globs,
 		})
 		return runner.Output{Value: result, Record: c.record(f)}, err
 	}

@@ -6,6 +6,7 @@ import (
 	"crypto/sha1"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -54,19 +55,38 @@ func (s Survey) Hashes(ctx context.Context, except []string) (Hashes, error) {
 	return Hashes{Working: working, Index: fmt.Sprintf("%x", sha256.Sum256([]byte(s.listing)))}, err
 }
 
-// hashWorking hashes the files in the order of their names. It takes their ids from the listing where it can.
-func (s Survey) hashWorking(ctx context.Context, excepted pathSet) (string, error) {
+// Unlike returns the files of a commit or of Index that the working folder lacks, or has with other content.
+// Of the files that only the folder has, it returns those among some names.
+func (r *Repo) Unlike(ctx context.Context, rev string, names []string) (unlike []string, err error) {
+	survey, err := r.Survey(ctx)
+	if err != nil {
+		return nil, err
+	}
+	entries, unlisted := r.Entries(ctx, rev)
+	unread := pathSet{} // build output can be large
+	for _, change := range survey.Differences {
+		name := strings.TrimSuffix(change.Path, "/")
+		unread[name] = entries[name].ID == "" && !slices.Contains(names, name)
+	}
+	files, err := survey.workingFiles(ctx, unread)
+	for _, file := range files {
+		if entry, found := entries[file.name]; entry.ID != file.ID && (found || slices.Contains(names, file.name)) {
+			unlike = append(unlike, file.name)
+		}
+		delete(entries, file.name)
+	}
+	return slices.AppendSeq(unlike, maps.Keys(entries)), cmp.Or(err, unlisted)
+}
+
+// workingFiles lists the unignored files in the order of their names. It takes their ids from the listing where it can.
+func (s Survey) workingFiles(ctx context.Context, excepted pathSet) ([]indexedFile, error) {
 	files, toRead := make([]indexedFile, 0, strings.Count(s.listing, "\x00")+len(s.Differences)), pathSet{}
 	for _, change := range s.Differences {
 		if change.Unstaged {
 			toRead[strings.TrimSuffix(change.Path, "/")] = true
 		}
 	}
-	sum := sha256.New()
 	for file := range indexedFiles(s.listing) {
-		if file.unwatched() && !file.IsSubmodule() && !excepted.holds(file.name) {
-			fmt.Fprintln(sum, file.name, file.Mode, file.ID) // a snapshot reads it from the index
-		}
 		if file.unwatched() || file.tag == tagConflict {
 			toRead[file.name] = true
 		} else if !toRead[file.name] && !excepted.holds(file.name) {
@@ -75,7 +95,7 @@ func (s Survey) hashWorking(ctx context.Context, excepted pathSet) (string, erro
 	}
 	root, err := os.OpenRoot(s.repo.Root)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	defer root.Close()
 	for name := range toRead {
@@ -83,12 +103,26 @@ func (s Survey) hashWorking(ctx context.Context, excepted pathSet) (string, erro
 			continue
 		}
 		if entry, err := s.repo.workingEntry(ctx, root, name); err != nil {
-			return "", err
+			return nil, err
 		} else if entry.ID != "" {
 			files = append(files, indexedFile{TreeEntry: entry, name: name})
 		}
 	}
 	slices.SortFunc(files, func(a, b indexedFile) int { return strings.Compare(a.name, b.name) })
+	return files, nil
+}
+
+func (s Survey) hashWorking(ctx context.Context, excepted pathSet) (string, error) {
+	files, err := s.workingFiles(ctx, excepted)
+	if err != nil {
+		return "", err
+	}
+	sum := sha256.New()
+	for file := range indexedFiles(s.listing) {
+		if file.unwatched() && !file.IsSubmodule() && !excepted.holds(file.name) {
+			fmt.Fprintln(sum, file.name, file.Mode, file.ID) // a snapshot reads it from the index
+		}
+	}
 	var line []byte
 	for _, file := range files {
 		line = line[:0]

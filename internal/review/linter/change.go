@@ -1,14 +1,10 @@
 package linter
 
 import (
-	"cmp"
-	"io/fs"
-	"maps"
 	"slices"
 	"strings"
 
 	"example.com/prr/internal/repo/patch"
-	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/internal/repo/subject"
 	"example.com/prr/internal/review/anchor"
 	"example.com/prr/schema"
@@ -27,46 +23,18 @@ const (
 // Rewritten is the Change of a subject's file that a model has since edited. All its lines count.
 const Rewritten = "rewritten"
 
-// Change is what is under review, beside the files that a linter read.
+// Change is what is under review, as a linter met it.
 type Change struct {
 	Subject schema.Subject
-	// Reviewed holds the versions that the subject names. Working is nil if the linter is known to have read those.
-	Reviewed snapshot.Versions
-	Working  snapshot.Snapshot
-	// Disk, if set, is the folder as the linter found it, with the files that Working withholds or takes from the index.
-	// What it holds is compared, and never shown.
-	Disk fs.FS
-	// Untouched says that the subject was read from Working, and that nothing has changed there since.
-	Untouched bool
-	// Hide, if set, hides the secrets in a text as they were hidden in the subject.
-	Hide func(string) string
+	// Differing lists the files that the linter may have read in another version.
+	Differing []string
+	// Moves holds, by path, the hunks that lead from a merge that the linter read to the reviewed commit.
+	Moves map[string]string
 
-	entries map[string][]schema.File
+	// added holds the lines that count in each touched file. It holds nil where all do.
+	added   map[string][]int
 	folders map[string]bool
-	files   map[string]*file
-}
-
-// file is one file, in the version that is reviewed.
-type file struct {
-	// added and removed hold the change's own lines. added is nil where all lines count.
-	added, removed []patch.Line
-	// toReviewed leads from the linter's version to this one, and is nil if they are the same.
-	toReviewed []patch.Hunk
-	// unseen says that the linter's version lacks some of the change, and foreign that only the linter had the file.
-	unseen, foreign bool
-}
-
-// Differences returns those of some files that the linter read in another version. In unseen ones
-// that version lacks some of the change. In shifted ones it has the change, and other edits too.
-func (c *Change) Differences(paths []string) (unseen, shifted []string) {
-	for _, path := range paths {
-		if f := c.file(path); f.unseen {
-			unseen = append(unseen, path)
-		} else if f.toReviewed != nil {
-			shifted = append(shifted, path)
-		}
-	}
-	return unseen, shifted
+	moves   map[string][]patch.Hunk
 }
 
 // compileError is the rule under which golangci-lint reports that it could check nothing else in a package.
@@ -86,6 +54,7 @@ func (c *Change) Keep(findings []schema.Finding, extent Extent) (kept, outside [
 	if c.Subject.Kind == schema.SubjectText {
 		extent = Everywhere // a text has no lines of the repository to keep to
 	}
+	c.load()
 	for _, finding := range findings {
 		if c.place(&finding, extent) {
 			kept = append(kept, finding)
@@ -116,90 +85,49 @@ func distinct(findings []schema.Finding) (once []schema.Finding) {
 
 // place corrects a finding's lines, and reports whether it counts.
 func (c *Change) place(finding *schema.Finding, extent Extent) bool {
-	c.load()
-	_, touched := c.entries[finding.File]
-	always := finding.File == "" || finding.File == "." || finding.Category == compileError || c.folders[finding.File] || touched && GaveUp(*finding)
-	if !touched && !always && extent != Everywhere {
-		return false
+	if moves := c.moves[finding.File]; moves != nil && finding.Line > 0 {
+		finding.Line, _ = anchor.Through(finding.Line, moves)
+		finding.EndLine, _ = anchor.Through(finding.EndLine, moves)
 	}
-	f := c.file(finding.File)
-	if finding.Line > 0 {
-		// A range starts at the first of its lines that is reviewed.
-		first, reviewed := anchor.Through(finding.Line, f.toReviewed)
-		for line := finding.Line + 1; !reviewed && line <= finding.EndLine; line++ {
-			first, reviewed = anchor.Through(line, f.toReviewed)
-		}
-		if !reviewed && !always {
-			return false
-		}
-		finding.Line = first
-		if finding.EndLine, reviewed = anchor.Through(finding.EndLine, f.toReviewed); !reviewed {
-			finding.EndLine = max(finding.EndLine-1, first)
-		}
+	if extent == Everywhere || finding.File == "" || finding.File == "." || finding.Category == compileError || c.folders[finding.File] {
+		return true
 	}
-	if always || extent != ChangedLines || f.added == nil || finding.Line == 0 {
-		return always || !f.foreign
-	}
-	return slices.ContainsFunc(f.added, func(line patch.Line) bool {
-		return finding.Line <= line.New && line.New <= max(finding.Line, finding.EndLine)
-	})
+	added, touched := c.added[finding.File]
+	return touched && (extent == ChangedFiles || added == nil || finding.Line == 0 || GaveUp(*finding) ||
+		slices.ContainsFunc(added, func(line int) bool { return finding.Line <= line && line <= max(finding.Line, finding.EndLine) }))
 }
 
 func (c *Change) load() {
-	if c.files != nil {
-		return
-	}
-	c.files, c.entries, c.folders = map[string]*file{}, map[string][]schema.File{}, map[string]bool{}
-	// A scanner reads what reviewers cannot, such as a binary.
-	for _, skip := range c.Subject.Skipped {
-		if !subject.ByRule(skip) {
-			c.entries[skip.Path] = nil
-		}
-	}
-	renamed := map[string]string{}
-	for _, entry := range c.Subject.Files {
-		if strings.HasPrefix(entry.Change, string(patch.Renamed)) {
-			renamed[entry.OldPath] = entry.Path
-		}
-	}
-	// In a series, a patch is also one of the file under each of its later names.
-	for _, entry := range c.Subject.Files {
-		for name, seen := entry.Path, map[string]bool{}; !seen[name]; name = cmp.Or(renamed[name], name) {
-			c.entries[name], seen[name] = append(c.entries[name], entry), true
-		}
-	}
-	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(c.entries)), maps.Keys(renamed)) {
+	c.added, c.folders, c.moves = map[string][]int{}, map[string]bool{}, map[string][]patch.Hunk{}
+	touch := func(name string) {
 		for end := strings.LastIndex(name, "/"); end > 0; end = strings.LastIndex(name[:end], "/") {
 			c.folders[name[:end]] = true
 		}
 	}
-}
-
-func (c *Change) file(path string) *file {
-	if c.load(); c.files[path] != nil {
-		return c.files[path]
+	// A scanner reads what reviewers cannot, such as a binary.
+	for _, skip := range c.Subject.Skipped {
+		if !subject.ByRule(skip) {
+			c.added[skip.Path] = nil
+			touch(skip.Path)
+		}
 	}
-	f, entries := &file{}, c.entries[path]
-	c.files[path] = f
-	if len(entries) == 1 && entries[0].Change == Rewritten {
-		return f
-	}
-	// In a series of patches, the lines of the earlier ones have moved.
-	if c.Subject.Kind == schema.SubjectDiff && len(entries) == 1 {
-		f.added = []patch.Line{}
-		for _, hunk := range patch.Hunks(entries[0].Text) {
+	for _, file := range c.Subject.Files {
+		touch(file.Path)
+		touch(file.OldPath)
+		_, again := c.added[file.Path]
+		if c.added[file.Path] = nil; again || c.Subject.Kind != schema.SubjectDiff || file.Change == Rewritten || slices.Contains(c.Differing, file.Path) {
+			continue
+		}
+		c.added[file.Path] = []int{}
+		for _, hunk := range patch.Hunks(file.Text) {
 			for _, line := range hunk.Lines {
-				switch line.Op {
-				case patch.Added:
-					f.added = append(f.added, line)
-				case patch.Removed:
-					f.removed = append(f.removed, line)
+				if line.Op == patch.Added {
+					c.added[file.Path] = append(c.added[file.Path], line.New)
 				}
 			}
 		}
 	}
-	if c.Working != nil && path != "" {
-		c.compare(path, f)
+	for name, hunks := range c.Moves {
+		c.moves[name] = patch.Hunks(hunks)
 	}
-	return f
 }

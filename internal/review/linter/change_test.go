@@ -1,45 +1,83 @@
 package linter
 
 import (
-	"fmt"
-	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
-	"testing/fstest"
 
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/prr/internal/repo/patch"
-	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/schema"
 )
 
-// CI checks out a merge with the base, which may have put lines anywhere among those of the change.
-func TestFindingsKeepTheirLinesAmongInsertedOnes(t *testing.T) {
-	files := func(lines []string) snapshot.Snapshot {
-		return snapshot.FromFS(fstest.MapFS{"a": {Data: []byte(strings.Join(lines, "\n") + "\n")}})
+// asLines puts each word on a line.
+func asLines(words string) string { return strings.ReplaceAll(words, " ", "\n") + "\n" }
+
+func hunksOf(before, after string) string {
+	return udiff.Unified("a", "a", asLines(before), asLines(after))
+}
+
+func TestKeep(t *testing.T) {
+	s := schema.Subject{
+		Kind: schema.SubjectDiff, Skipped: []schema.Skip{{Path: "lib.jar", Reason: "binary"}},
+		Files: []schema.File{{Path: "dir/a", Text: hunksOf("a c", "a b c")}, {Path: "new/b", OldPath: "old/b", Change: "renamed"}},
 	}
-	for seed := range uint64(100) {
-		random := rand.New(rand.NewPCG(seed, 0))
-		var reviewed, working []string
-		var findings []schema.Finding
-		for i := range 1 + random.IntN(400) {
-			for random.IntN(3) == 0 {
-				working = append(working, fmt.Sprintf("if other(%d) {", random.IntN(1000)), "}")
-			}
-			lines := []string{fmt.Sprintf("if own(%d) {", i), "}"}
-			findings = append(findings, schema.Finding{File: "a", Line: len(working) + 1, Title: lines[0]})
-			reviewed, working = append(reviewed, lines...), append(working, lines...)
+	at := func(file string, line int) schema.Finding {
+		return schema.Finding{File: file, Line: line, EndLine: line}
+	}
+	for name, c := range map[string]struct {
+		change  Change
+		extent  Extent
+		finding schema.Finding
+		// want is the line at which it is kept, or -1.
+		want int
+	}{
+		"added line":           {Change{}, ChangedLines, at("dir/a", 2), 2},
+		"old line":             {Change{}, ChangedLines, at("dir/a", 1), -1},
+		"range":                {Change{}, ChangedLines, schema.Finding{File: "dir/a", Line: 1, EndLine: 3}, 1},
+		"old line, files":      {Change{}, ChangedFiles, at("dir/a", 1), 1},
+		"other file":           {Change{}, ChangedFiles, at("z", 1), -1},
+		"other file, all":      {Change{}, Everywhere, at("z", 1), 1},
+		"another version":      {Change{Differing: []string{"dir/a"}}, ChangedLines, at("dir/a", 1), 1},
+		"other file's version": {Change{Differing: []string{"z"}}, ChangedLines, at("z", 1), -1},
+		"merge":                {Change{Moves: map[string]string{"dir/a": hunksOf("y z a b c", "a b c")}}, ChangedLines, at("dir/a", 4), 2},
+		"the base's own line":  {Change{Moves: map[string]string{"dir/a": hunksOf("y z a b c", "a b c")}}, ChangedLines, at("dir/a", 2), -1},
+		"parse error":          {Change{}, ChangedLines, schema.Finding{File: "dir/a", Line: 1, Title: "Parsing error: x"}, 1},
+		"folder that it left":  {Change{}, ChangedLines, at("old", 0), 0},
+		"binary":               {Change{}, ChangedLines, at("lib.jar", 0), 0},
+	} {
+		c.change.Subject = s
+		got := -1
+		if kept, _ := c.change.Keep([]schema.Finding{c.finding, c.finding}, c.extent); len(kept) == 1 {
+			got = kept[0].Line
 		}
-		change := Change{Reviewed: snapshot.Versions{After: files(reviewed)}, Working: files(working), Subject: schema.Subject{
-			Kind: schema.SubjectDiff, Head: "new", Files: []schema.File{{Path: "a", Text: patch.Addition(strings.Join(reviewed, "\n") + "\n")}},
-		}}
-		unseen, _ := change.Differences([]string{"a"})
-		require.Empty(t, unseen, "seed %d", seed)
-		kept, _ := change.Keep(findings, ChangedLines)
-		require.Len(t, kept, len(findings), "seed %d", seed)
-		for _, f := range kept {
-			require.Equal(t, f.Title, reviewed[f.Line-1], "seed %d", seed)
+		assert.Equal(t, c.want, got, name)
+	}
+	kept, _ := new(Change).Keep([]schema.Finding{{Severity: schema.Low}, {Severity: schema.High}, {Detail: "other"}}, ChangedLines)
+	require.Len(t, kept, 2)
+	assert.Equal(t, schema.High, kept[0].Severity)
+}
+
+func TestLacking(t *testing.T) {
+	hide := strings.NewReplacer("key1", "[secret:1]", "key2", "[secret:2]").Replace
+	for name, c := range map[string]struct{ before, after, without string }{
+		"addition":            {"a c", "a b c", "a c"},
+		"moved":               {"a c", "a b c", "z a b c"},
+		"removal at the end":  {"a b c", "a b", "a b c"},
+		"removal of a double": {"a a", "a", "a a"},
+		"secret":              {"a", "a key1", "a key2"},
+		"line ends":           {"a", "\ufeffa\r b\r", "a"},
+	} {
+		dir := t.TempDir()
+		s := schema.Subject{Kind: schema.SubjectDiff, Files: []schema.File{{Path: "a", Text: hide(hunksOf(c.before, c.after))}}}
+		for text, want := range map[string][]string{c.after: nil, c.without: {"a"}} {
+			require.NoError(t, os.WriteFile(filepath.Join(dir, "a"), []byte(asLines(text)), 0o600))
+			got, err := Lacking(dir, s, hide)
+			require.NoError(t, err)
+			assert.Equal(t, want, got, "%s: %s", name, text)
 		}
 	}
 }

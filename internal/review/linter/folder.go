@@ -42,8 +42,8 @@ func (f *Folder) find(names ...string) place {
 	for _, name := range names {
 		if _, tried := f.found[name]; !tried {
 			// A Mac may print a name with its accents apart, and git has them joined.
-			if f.found[name] = f.search(norm.NFC.String(name)); !f.found[name].exists {
-				f.found[name] = f.search(name)
+			if f.found[name] = f.search(name); !f.found[name].exists {
+				f.found[name] = f.search(norm.NFC.String(name))
 			}
 		}
 		if p := f.found[name]; p.exists {
@@ -128,10 +128,10 @@ func (f *Folder) look(name string) place {
 	return place{path: f.spelled(relative), exists: true}
 }
 
-// spelled returns a path as the change has it, since a disk may take it in any case.
+// spelled returns a path as the change has it, since a disk may take it in any case, and with its accents joined or apart.
 func (f *Folder) spelled(name string) string {
 	for _, changed := range f.Changed {
-		if !strings.EqualFold(changed, name) {
+		if !strings.EqualFold(norm.NFC.String(changed), norm.NFC.String(name)) {
 			continue
 		}
 		a, _ := os.Lstat(filepath.Join(f.Root, name)) // one that is missing is the same as no other

@@ -27,14 +27,20 @@ var (
 	})
 	// otherFormat matches signs of findings that are written in some other way.
 	otherFormat = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\s+\d+:\d+\s|^\s*(?:\{\s*(?:"|$)|\[\s*(?:\{|$)|<\?xml)|\.\pL\w*(?:[:(]\d+|\W+line \d+)`)
+		return regexp.MustCompile(`^\s+\d+:\d+\s|^\s*(?:\{\s*(?:"|$)|\[\s*(?:\{|$)|<\?xml)|\.\pL\w*(?:\(\d+|:\d+[:,]|\W+line \d+)`)
 	})
+	// nameAndNumber matches a file with its line, but also a host with its port.
+	nameAndNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([^\s"'(=\[]+\.\pL\w*):\d`) })
 	// levelPrefix matches "error: ", "[ERROR] ", "- error: ", "error - ", "error[E0308]: ", "error TS2322: " and "DL3020 error: ".
 	levelPrefix = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(?:- )?(?:([A-Z]+\d+) )?\[?([A-Za-z ]+?)(?:\[([\w:-]+)\]| ([A-Z]+\d+))?(?::|\]:?| -)(?:\s+(\S.*)|$)`)
 	})
-	// ruleSuffix matches "(errcheck)", "[SC2086]" and ESLint's "[Error/no-undef]".
-	ruleSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\s[(\[](?:(Error|Warning)\b/?)?([\w@/.-]*)[)\]]$`) })
+	// levelSuffix matches what stylelint puts after the rule.
+	levelSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\s\[(error|warning)\]$`) })
+	// ruleSuffix matches "(errcheck)", "[SC2086]", "[-Werror=format]" and ESLint's "[Error/no-undef]".
+	ruleSuffix = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\s(?:\(([\w@/.-]+)\)|\[(?:(Error|Warning)\b/?)?([\w@/.=,+-]*)\])$`)
+	})
 )
 
 // lines reads both streams, since compilers and go vet report on stderr. Lines that name no file are
@@ -55,7 +61,8 @@ func (r *reader) lines(out Output) error {
 		return nil
 	}
 	for line := range strings.Lines(plaintext.Printable(out.Stdout)) {
-		if _, read := r.line(line); !read && otherFormat().MatchString(line) {
+		m := nameAndNumber().FindStringSubmatch(line)
+		if _, read := r.line(line); !read && (otherFormat().MatchString(line) || m != nil && r.folder.find(m[1]).path != "") {
 			return unreadable(line)
 		}
 	}
@@ -93,8 +100,11 @@ func (r *reader) line(text string) (d diagnostic, ok bool) {
 			continue
 		}
 		d.line, _ = strconv.Atoi(text[at[2]:at[3]]) // the pattern admits only short runs of digits
-		if m := ruleSuffix().FindStringSubmatch(message); m != nil && m[1]+m[2] != "" {
-			d.severity, d.rule, message = cmp.Or(d.severity, severityOf(m[1])), cmp.Or(m[2], d.rule), strings.TrimSuffix(message, m[0])
+		if m := levelSuffix().FindStringSubmatch(message); m != nil {
+			d.severity, message = cmp.Or(d.severity, severityOf(m[1])), strings.TrimSuffix(message, m[0])
+		}
+		if m := ruleSuffix().FindStringSubmatch(message); m != nil && m[1]+m[2]+m[3] != "" {
+			d.severity, d.rule, message = cmp.Or(d.severity, severityOf(m[2])), cmp.Or(m[1], m[3], d.rule), strings.TrimSuffix(message, m[0])
 		}
 		d.message = message
 		return d, true

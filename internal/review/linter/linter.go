@@ -64,12 +64,12 @@ func Read(format Format, out Output, folder *Folder) (findings []schema.Finding,
 	return r.findings, err
 }
 
-// GaveUpOnSettings reports whether a linter seems to have stopped at its own settings, or its build's. Those
-// that do so exit with more than 1, and name a place there that looks like any old fault.
-func GaveUpOnSettings(exitCode int, findings []schema.Finding) bool {
+// StoppedEarly reports whether a linter seems to have stopped at its own settings, its build's, or a file that it cannot parse.
+// Those that do so exit with more than 1, and name a place there that looks like any old fault.
+func StoppedEarly(exitCode int, findings []schema.Finding) bool {
 	return exitCode > 1 && !slices.ContainsFunc(findings, func(f schema.Finding) bool {
 		name := path.Base(f.File)
-		return !strings.HasPrefix(name, ".") && !strings.Contains(name, ".config.") &&
+		return !GaveUp(f) && !strings.HasPrefix(name, ".") && !strings.Contains(name, ".config.") &&
 			!slices.Contains([]string{"", ".toml", ".ini", ".cfg", ".conf", ".json", ".yaml", ".yml", ".xml", ".mk", ".mod"}, path.Ext(name))
 	})
 }

@@ -6,13 +6,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"testing/fstest"
 
-	"github.com/aymanbagabas/go-udiff"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/schema"
 )
 
@@ -31,7 +28,7 @@ func sarifAt(location, inRun string) string {
 // The linter runs in web/. TOP stands for the top folder, and OUT for a file outside it.
 func TestRead(t *testing.T) {
 	top := t.TempDir()
-	for _, name := range []string{"repo/a.js", "repo/top.go", "repo/web/a.js", "repo/web/my é.js", "repo/web/50%20.js", "repo/web/src/b.js", "lib.py", "repo/venv/x.py", "repo/c.js", "repo/src/c.js", "repo/d.js", "repo/src/d.js", "repo/web/e.js", "repo/web/web/e.js", "d.js"} {
+	for _, name := range []string{"repo/a.js", "repo/top.go", "repo/web/a.js", "repo/web/my é.js", "repo/web/50%20.js", "repo/web/src/b.js", "lib.py", "repo/venv/x.py", "repo/c.js", "repo/src/c.js", "repo/d.js", "repo/src/d.js", "repo/web/e.js", "repo/web/web/e.js", "repo/é.js", "repo/e\u0301.js", "d.js"} {
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(top, name)), 0o700))
 		require.NoError(t, os.WriteFile(filepath.Join(top, name), nil, 0o600))
 	}
@@ -115,6 +112,11 @@ func TestRead(t *testing.T) {
 		{name: "tsc after a finding", format: Lines, out: Output{Stdout: "a.js:1:1: m\na.js(2,5): error X: m\n"}, fail: "is not FILE:LINE"},
 		{name: "wrong dir, no extension", format: Lines, out: Output{Stdout: "Dockerfile:3: warning: m\n"}, fail: "not there"},
 		{name: "crash in a dependency", format: Lines, out: Output{Stderr: "TOP/venv/x.py:1: Old: m\na.js:2:in 'load': no", ExitCode: 1}, fail: "no finding"},
+		{name: "host on stdout", format: Lines, out: Output{Stdout: "Using cache at cache.example.com:443\n"}},
+		{name: "a place after the message", format: Lines, out: Output{Stdout: "m at a.js:2\n"}, fail: "is not FILE:LINE"},
+		{name: "stylelint", format: Lines, out: Output{Stdout: "a.js:2:3: m (r) [error]"}, want: "web/a.js:2-2 high r|m"},
+		{name: "gcc and clang-tidy", format: Lines, out: Output{Stdout: "a.js:2:3: m [-Werror=x]\na.js:2:3: m [a,-b]"}, want: "web/a.js:2-2 medium -Werror=x|m\nweb/a.js:2-2 medium a,-b|m"},
+		{name: "twin with its accents apart", format: Lines, out: Output{Stdout: "TOP/e\u0301.js:2: m"}, want: "e\u0301.js:2-2 medium |m"},
 		{name: "clean lines", format: Lines, out: Output{Stdout: "0 issues.\n"}},
 		{name: "stylish", format: Lines, out: Output{Stdout: "TOP/web/a.js\n  2:5  warning  m  r\n"}, fail: "is not FILE:LINE"},
 		{name: "tsc", format: Lines, out: Output{Stdout: "a.js(2,5): error TS1: m\n"}, fail: "is not FILE:LINE"},
@@ -123,7 +125,7 @@ func TestRead(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			c.out.Stdout, c.out.Stderr = fill(c.out.Stdout), fill(c.out.Stderr)
-			findings, err := Read(c.format, c.out, &Folder{Root: filepath.Join(top, "repo"), Dir: "web", Changed: []string{"c.js", "d.js", "src/d.js", "web/e.js"},
+			findings, err := Read(c.format, c.out, &Folder{Root: filepath.Join(top, "repo"), Dir: "web", Changed: []string{"c.js", "d.js", "src/d.js", "web/e.js", "e\u0301.js"},
 				Ignored: func(path string) bool { return strings.HasPrefix(path, "venv/") }})
 			if c.fail != "" {
 				require.ErrorContains(t, err, c.fail)
@@ -139,40 +141,5 @@ func TestARecipeTestKnowsFolders(t *testing.T) {
 	for _, name := range []string{".", "web"} {
 		_, err := Read(SARIF, Output{Stdout: sarifAt(`{"uri": "`+name+`"}`, "")}, &Folder{Known: []string{"web/a.js"}})
 		require.NoError(t, err, name)
-	}
-}
-
-func TestKeep(t *testing.T) {
-	const before, after = "one\ntwo\n", "one\nnew\ntwo\n"
-	files := func(text string) snapshot.Snapshot {
-		return snapshot.FromFS(fstest.MapFS{"a": {Data: []byte(text)}, "b": {Data: []byte("b\n")}})
-	}
-	for _, c := range []struct {
-		name, working   string
-		extent          Extent
-		want            []string
-		unseen, shifted bool
-	}{
-		{name: "lines", working: after, extent: ChangedLines, want: []string{"a:2"}},
-		{name: "files", working: after, extent: ChangedFiles, want: []string{"a:1", "a:2", "a:3"}},
-		{name: "repository", working: after, extent: Everywhere, want: []string{"a:1", "a:2", "a:3", "b:1"}},
-		{name: "a later edit above", working: "top\n" + after, extent: ChangedLines, want: []string{"a:2"}, shifted: true},
-		{name: "the later edit's own line", working: "top\n" + after, extent: ChangedFiles, want: []string{"a:1", "a:2"}, shifted: true},
-		{name: "the line was edited again", working: "one\nnewer\ntwo\n", extent: ChangedLines, unseen: true},
-		{name: "not checked out", working: before, extent: ChangedLines, unseen: true},
-	} {
-		t.Run(c.name, func(t *testing.T) {
-			change := Change{Reviewed: snapshot.Versions{Before: files(before), After: files(after)}, Working: files(c.working), Subject: schema.Subject{
-				Kind: schema.SubjectDiff, Base: "old", Head: "new", Files: []schema.File{{Path: "a", Text: udiff.Unified("a", "a", before, after)}},
-			}}
-			var got []string
-			kept, _ := change.Keep([]schema.Finding{{File: "a", Line: 1}, {File: "a", Line: 2}, {File: "a", Line: 2}, {File: "a", Line: 3}, {File: "b", Line: 1}}, c.extent)
-			for _, f := range kept {
-				got = append(got, fmt.Sprintf("%s:%d", f.File, f.Line))
-			}
-			unseen, shifted := change.Differences([]string{"a"})
-			assert.Equal(t, c.want, got)
-			assert.Equal(t, []bool{c.unseen, c.shifted}, []bool{unseen != nil, shifted != nil})
-		})
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"regexp"
 	"slices"
+	"strings"
 
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/repo/patch"
@@ -67,7 +68,7 @@ func (c Code) isPatch() bool { return c.Subject.Kind == schema.SubjectDiff && c.
 func (c Code) lacks(path string) bool {
 	s := c.Subject
 	return path != "" && (s.Kind == schema.SubjectFiles || s.Base != "") &&
-		!slices.ContainsFunc(s.Files, func(f schema.File) bool { return f.Path == path || f.OldPath == path }) &&
+		!slices.ContainsFunc(s.Files, func(f schema.File) bool { return strings.HasPrefix(f.Path+"/", path+"/") || f.OldPath == path }) &&
 		!slices.ContainsFunc(s.Skipped, func(skip schema.Skip) bool { return skip.Path == path })
 }
 
