@@ -68,6 +68,13 @@ func (r *Repo) Unlike(ctx context.Context, rev string, names []string) (unlike [
 		name := strings.TrimSuffix(change.Path, "/")
 		unread[name] = entries[name].ID == "" && !slices.Contains(names, name)
 	}
+	// A submodule's files have no one id to compare, so git's word is taken for it.
+	for file := range indexedFiles(survey.listing) {
+		if file.IsSubmodule() && file.TreeEntry == entries[file.name] && !slices.Contains(survey.Differences, Pending{Path: file.name, Unstaged: true}) {
+			unread[file.name] = true
+			delete(entries, file.name)
+		}
+	}
 	files, err := survey.workingFiles(ctx, unread)
 	for _, file := range files {
 		if entry, found := entries[file.name]; entry.ID != file.ID && (found || slices.Contains(names, file.name)) {
