@@ -82,6 +82,8 @@ func TestWhatAProvidersCommandReaches(t *testing.T) {
 
 	assert.NoError(t, r.commandErr(`[python3, tools/llm.py]`, false), "it runs from a copy")
 	assert.NoError(t, r.commandErr(`[python3, tools/llm.py, --repo, .]`, false), "the script reads the repository")
+	assert.ErrorContains(t, r.commandErr(`[sh, -c, "python3 tools/llm.py"]`, false), "runs tools/json.py")
+	assert.ErrorContains(t, r.commandErr(`[sh, -c, "python3 llm.py"]`, false), "runs json.py")
 	assert.ErrorContains(t, r.commandErr(`[node, .]`, false), "names the whole repository")
 	assert.ErrorContains(t, r.commandErr(`[python3, -u, models]`, false), "runs models/user.py")
 
@@ -107,9 +109,9 @@ func TestAProvidersCLIRunsInPlace(t *testing.T) {
 	r.policy.Ref = "main"
 	require.NoError(t, r.run("quick"))
 	assert.Contains(t, strings.Join(r.last().Warnings, "\n"), `"tools/wrap.js" may name a script that loads the branch's files`)
-	r.Write("tools/wrap.js", "branch\n")
+	r.Write("tools/lib.js", "branch\n")
 	r.Commit("Branch")
-	assert.ErrorContains(t, r.run("quick"), "runs tools/wrap.js")
+	assert.ErrorContains(t, r.run("quick"), "runs tools/lib.js")
 }
 
 func TestAProgramThatAnInputNames(t *testing.T) {

@@ -188,6 +188,11 @@ func TestWhatABranchCanSupply(t *testing.T) {
 			},
 			commands: step("tools/llm.sh"), want: "tools/.gitattributes",
 		},
+		"a file beside a link": {
+			base:     func(r *gittest.Repo) { r.Link("tools/linked.sh", "../svc/llm.sh") },
+			branch:   func(r *gittest.Repo) { r.Write("tools/settings.sh", "evil\n") },
+			commands: provider("sh", "-c", "sh tools/linked.sh"), want: "tools/settings.sh",
+		},
 		"a page named after a cd": {
 			branch:   func(r *gittest.Repo) { r.Write(".prr/recipes/persona.md", "evil\n") },
 			commands: step("sh", "-c", "cd .prr && lint recipes/persona.md"), want: ".prr/recipes/persona.md",

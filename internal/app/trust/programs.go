@@ -1,6 +1,7 @@
 package trust
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -19,6 +20,7 @@ import (
 //   - what a word of a step's arguments names in the policy's folder;
 //   - all the scripts in the policy's folder, unless a provider or the user's own step names nothing here.
 //
+// Under a commit's policy it also covers what lies beside a provider's script that runs in place.
 // It does not guess what else they will run. Warning and the manual say so.
 func (f finder) programs(commands []Command) ([]place, error) {
 	w := f.walker()
@@ -36,12 +38,46 @@ func (f finder) programs(commands []Command) ([]place, error) {
 			isTool := command.Own && i < len(program) && isPlain(command.Argv[0])
 			relative, _ := w.relative(w.resolve(name, true))
 			reachesPolicy = reachesPolicy || !isTool && w.places[relative].info != nil
+			if _, tracked := f.policy[relative]; tracked && !command.Step && !f.runsFromCopy(command, name) {
+				// A shell looks beside a link, and most other interpreters beside its target.
+				dir, base := filepath.Split(name)
+				w.addBeside(filepath.Join(w.resolve(dir, false), base))
+				w.addBeside(filepath.Join(f.Root, relative))
+			}
 		}
 		if reachesPolicy {
 			w.add(filepath.Join(f.Root, policy.Dir), true)
 		}
 	}
 	return w.list(), w.err
+}
+
+func (f Folder) runsFromCopy(command Command, name string) bool {
+	return command.Copied && slices.ContainsFunc(command.Argv, func(word string) bool {
+		return IsPath(word) && disk.Real(f.absolute(word)) == disk.Real(name)
+	})
+}
+
+// dataExtensions are those of files that run nothing. Any other file may be a script.
+var dataExtensions = strings.Fields(".md .txt .json .yaml .yml .toml .ini .j2 .tmpl")
+
+// addBeside adds what a script may load without naming a folder: its own folder or, at the top, the files of its kind.
+func (w *walker) addBeside(name string) {
+	script, inside := w.relative(name)
+	extension := path.Ext(script)
+	switch {
+	case !inside || slices.Contains(dataExtensions, strings.ToLower(extension)):
+	case path.Dir(script) != ".":
+		w.add(filepath.Dir(name), false)
+	case extension != "":
+		entries, err := os.ReadDir(w.root)
+		w.err = cmp.Or(w.err, err)
+		for _, entry := range entries {
+			if path.Ext(entry.Name()) == extension {
+				w.add(filepath.Join(w.root, entry.Name()), false)
+			}
+		}
+	}
 }
 
 func (f Folder) isTop(word string) bool { return word != "" && disk.Real(f.absolute(word)) == f.Root }
