@@ -38,6 +38,7 @@ func TestWhatAGateOverAreasRestsOn(t *testing.T) {
 		},
 		"prose that no judge may hear":  {recipe: judges + asksAll + byArea, files: both, want: schema.Incomplete, reason: "no judge was shown what all said"},
 		"prose whose judge has no work": {recipe: judges + asksPanel + "  - {id: one, judge: {of: views, by: payer}}", files: "web/b.js", want: schema.Incomplete, reason: "what web said"},
+		"prose whose judge is skipped":  {recipe: judges + asksPanel + "  - {id: one, if: 'false', judge: {of: views, by: payer}}", files: "web/b.js", want: schema.Incomplete, reason: "what web said"},
 		"prose about one area":          {recipe: judges + asksAll + byArea, files: "pay/a.go"},
 		"prose from each area":          {recipe: judges + asksPanel + byArea, files: both},
 		"prose and a general judge":     {recipe: judges + asksAll + byArea + "  - {id: last, judge: {of: two, by: all}}", files: both},

@@ -43,15 +43,15 @@ func (f *Frame) Shortened(turns []schema.Turn) (prose bool) {
 }
 
 // Weighed records which turns of a record a judge drew findings from, and reports whether its area kept some prose from it.
-// by names the step's judges. Prose that areas keep from every judge keeps a gate from passing.
+// by names the step's judges. Prose that areas, or the lack of a provider, keep from every judge keeps a gate from passing.
 func (f *Frame) Weighed(by schema.Names, record Record, heard []schema.Turn) (withheld bool) {
 	r := f.run
-	hasArea := slices.ContainsFunc(f.members(by), func(role string) bool { return r.areas[role] != nil })
+	mayMiss := f.state.lackedReviewer || slices.ContainsFunc(f.members(by), func(role string) bool { return r.areas[role] != nil })
 	for _, turn := range heard {
 		r.shown.weighed = append(r.shown.weighed, viewOf(turn))
 	}
 	for _, turn := range record.Turns {
-		if hasArea && record.Prose && r.isProse(turn) && !slices.Contains(r.shown.weighed, viewOf(turn)) {
+		if mayMiss && record.Prose && r.isProse(turn) && !slices.Contains(r.shown.weighed, viewOf(turn)) {
 			r.shown.withheld, withheld = append(r.shown.withheld, viewOf(turn)), true
 		}
 	}
@@ -67,8 +67,8 @@ func (r *run) checkProseIsWeighed() error {
 	}
 	for _, v := range r.shown.withheld {
 		if !slices.Contains(r.shown.weighed, v) {
-			return fmt.Errorf("no judge was shown what %s said in step %s, since it is about files outside their paths; "+
-				"give that step reply: findings, or add a judge with no paths", v.role, v.step)
+			return fmt.Errorf("no judge was shown what %s said in step %s, since it is about files outside their paths or no provider suits them; "+
+				"give that step reply: findings, or add a judge with a provider and no paths", v.role, v.step)
 		}
 	}
 	return nil

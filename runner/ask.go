@@ -78,6 +78,9 @@ func (f *Frame) textOf(ctx context.Context, q schema.Question, choice string) (s
 	return f.run.session.Edit(ctx, q.Edit)
 }
 
+// killed is the failure of a command that prr ended halfway.
+type killed struct{ error }
+
 var rerunChoices = []string{"rerun", "abort"}
 
 // once guards an effect that is not safe to repeat, whose result goes under key. If the run was
@@ -103,7 +106,7 @@ func (f *Frame) once(ctx context.Context, place, key, what string, effect func()
 	}
 	r.forgetLooks()
 	err := effect()
-	if err != nil && ctx.Err() == nil {
+	if _, cutOff := errors.AsType[killed](err); err != nil && !cutOff && ctx.Err() == nil {
 		// The effect failed and was not interrupted. Clear its mark, so that resume retries without asking.
 		return errors.Join(err, r.remember(place, ""))
 	}

@@ -23,7 +23,7 @@ func (r *run) warnIfOverCallLimit() {
 	}
 	// Estimating changes a run's state, so it gets a run of its own.
 	trial := r.newRun(Session{}, sandbox{})
-	estimate, _ := guard(func() (Estimate, error) { return trial.frame().Estimate(r.recipe.Steps), nil }) // the step reports its own fault
+	estimate, _ := guard(func() (Estimate, error) { return trial.estimate(), nil }) // the step reports its own fault
 	if limit := r.recipe.Limits.Calls; estimate.Fewest > limit {
 		r.result.Warnings = append(r.result.Warnings, fmt.Sprintf(
 			"this run cannot fit its limit of %s: it needs at least %d, less any cached replies; raise limits.calls, or review less",
@@ -94,14 +94,14 @@ func (r *run) reportPaid(usage schema.Usage) {
 	}
 }
 
-func (j *job) usage(prompt string, reply providers.Reply) schema.Usage {
+func (j *job) usage(promptBytes int, reply providers.Reply) schema.Usage {
 	usage := schema.Usage{
 		Calls: 1, InputTokens: reply.InputTokens, OutputTokens: reply.OutputTokens, Cost: reply.Cost,
 		CacheReadTokens: reply.CacheReadTokens, CacheWriteTokens: reply.CacheWriteTokens, Estimated: reply.Estimated,
 	}
 	if price := j.price(reply.Model); price != nil && usage.Cost == nil {
 		if reply.InputTokens+reply.OutputTokens == 0 && reply.Text != "" {
-			reply.InputTokens, reply.OutputTokens = len(prompt)/bytesPerToken, len(reply.Text)/bytesPerToken
+			reply.InputTokens, reply.OutputTokens = promptBytes/bytesPerToken, len(reply.Text)/bytesPerToken
 			usage.Estimated = true
 		}
 		usage.Cost = new(reply.CostAt(*price))

@@ -35,6 +35,7 @@ func (p *Plan) checkRecipe() {
 	for _, rule := range p.severityRules() {
 		all.Prompt(rule.text)
 	}
+	p.personasSee = all.step.sees
 	all.Predicate(p.recipe.DropIf)
 	p.checkMemory(all)
 	closing := p.checkOutputs(all)

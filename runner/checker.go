@@ -44,7 +44,10 @@ func (c *Checker) Cond(cond schema.Cond) { c.expr(schema.Expr(cond), schema.Kind
 
 // Int checks a number that must lie from least to most.
 func (c *Checker) Int(n schema.Int, least, most int) {
-	c.plan.ranges[n] = [2]int{least, most}
+	if c.step.ranges == nil {
+		c.step.ranges = map[schema.Int][2]int{}
+	}
+	c.step.ranges[n] = [2]int{least, most}
 	if literal, err := strconv.Atoi(n.Source); err == nil && (literal < least || literal > most) {
 		c.Errorf(n.Pos, "%d is out of range: use a number from %d to %d", literal, least, most)
 	}

@@ -94,11 +94,18 @@ func (c *Checker) checkUses(source schema.Expr, uses []lang.Use) {
 			message = "loop is known only inside a loop"
 		case root == "steps" && member != "" && s != nil && s.index >= c.visible:
 			message = c.notYet(s)
+		case root == "steps" && c.inLoop && s != nil && s.last > s.index && s == c.outermost():
+			c.problem(source, use.Offset, use.Length, true, fmt.Sprintf("step %q has no result until its loop has ended; loop.pass counts the passes", member))
 		}
 		if message != "" {
 			c.problem(source, use.Offset, use.Length, false, message)
 		}
 	}
+}
+
+// outermost returns the step of the recipe's own list that is, or holds, the one being checked.
+func (c *Checker) outermost() *planned {
+	return c.plan.steps[slices.IndexFunc(c.plan.steps, func(s *planned) bool { return s.last >= c.step.index })]
 }
 
 func rootOf(use lang.Use) (root, member string) {
@@ -126,7 +133,7 @@ func (c *Checker) visibleSteps() []string {
 
 // isFreeText reports whether a path leads to words that a model or a command chose.
 func (c *Checker) isFreeText(path []string) bool {
-	if len(path) == 0 || !slices.Contains([]string{"steps", "findings", "dropped"}, path[0]) {
+	if len(path) == 0 || !slices.Contains([]string{"steps", "findings", "dropped", "document"}, path[0]) {
 		return false
 	}
 	t := c.scope

@@ -139,7 +139,7 @@ func (c *conversation) answer(ctx context.Context, repair bool) (providers.Reply
 		if err != nil || len(reply.ToolCalls()) == 0 {
 			return reply, err
 		}
-		turn := savedTurn{Note: note, Raw: reply.ToolUse.Raw, Calls: reply.ToolCalls(), Attempt: c.exchange.Address, Usage: c.usage("", reply)}
+		turn := savedTurn{Note: note, Raw: reply.ToolUse.Raw, Calls: reply.ToolCalls(), Attempt: c.exchange.Address, Usage: c.usage(0, reply)}
 		if err := c.frame.run.remember(c.turnKey(), turn); err != nil {
 			return providers.Reply{}, stopped{err}
 		}
@@ -270,7 +270,7 @@ func (c *conversation) ask(ctx context.Context) (providers.Reply, error) {
 		reply.InputTokens, reply.OutputTokens = c.size/bytesPerToken, len(reply.ToolUse.Raw)/bytesPerToken
 		reply.Estimated = true
 	}
-	usage := c.usage(c.request.Prompt, reply)
+	usage := c.usage(c.size, reply)
 	c.pay(usage)
 	c.frame.run.reportPaid(usage)
 	c.total.Log += reply.Log

@@ -48,8 +48,8 @@ func (f *Frame) cover(jobs []*job) {
 	byArea := map[string][]*job{}
 	for _, j := range jobs {
 		f.run.shown.base64LeftOut = f.run.shown.base64LeftOut || subject.LeavesOutBase64(j.Subject+j.Prompt)
-		if j.Paths == nil && !f.step.reads && f.run.readByAreas() {
-			continue // a judge or a writer does not stand in for an area's reviewer
+		if len(j.Paths) == 0 && !f.reviews() {
+			continue
 		}
 		name := f.run.areas[j.Role].String()
 		byArea[name] = append(byArea[name], j)
@@ -65,6 +65,18 @@ func (f *Frame) cover(jobs []*job) {
 		}
 		f.coverArea(f.run.areas[own[0].Role], own)
 	}
+}
+
+// reviews reports whether the step's calls cover what they quote. In a recipe with reviewers, a judge's never do.
+// Another step's, such as a bounce's, do not stand in for an area's reviewer or for one that has no provider.
+func (f *Frame) reviews() bool {
+	r := f.run
+	return f.step.reads || len(r.readers) == 0 || len(f.step.of) == 0 && !r.readByAreas() &&
+		!slices.ContainsFunc(r.recipe.Roles, func(role schema.Role) bool {
+			_, seated := r.seats[role.Name.Value]
+			wanted, _ := r.wants(role) // seating has reported any error
+			return wanted && !seated && slices.Contains(r.readers, role.Name.Value)
+		})
 }
 
 // coverArea records the files whose every part some role of the area answered.

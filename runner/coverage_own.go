@@ -39,7 +39,7 @@ func (r *run) coverVersions(area *subject.Area, own *schema.Subject, jobs []*job
 		miss, sent := missed[path]
 		if sent && !miss || slices.ContainsFunc(jobs, func(j *job) bool { return j.answer.Err == nil && j.quotes(v) }) {
 			r.shown.read[v] = true
-			if !sent && !slices.Contains(subject.Paths(r.Subject), path) {
+			if !sent && (!slices.Contains(subject.Paths(r.Subject), path) || versionsOf(r.Subject)[path] == v) {
 				r.shown.add(path, true)
 			}
 		}
@@ -93,7 +93,7 @@ func (r *run) unreadOfSteps() (gaps []schema.Skip) {
 	return gaps
 }
 
-// leftTextUnread reports whether a text had no reviewer for want of a provider, and no other call showed it.
+// leftTextUnread reports whether a text had no reviewer for want of a provider, and no other reviewer was shown it.
 func (r *run) leftTextUnread() bool {
 	var jobs []*job
 	for _, own := range r.shown.answered {
@@ -104,7 +104,7 @@ func (r *run) leftTextUnread() bool {
 			return false
 		}
 		for key := range r.parts {
-			if key.subject.Kind == s.Kind && key.subject.Text == s.Text && r.answeredForAll(key.subject, jobs) {
+			if key.subject.Kind == s.Kind && strings.Contains(key.subject.Text, strings.TrimSpace(s.Text)) && r.answeredForAll(key.subject, jobs) {
 				return false
 			}
 		}

@@ -71,7 +71,7 @@ func (live) exec(ctx context.Context, f *Frame, c Command) (Exit, error) {
 	if first := place + "#" + digest(c.input(f.run.written)); f.run.recall(first, &Exit{}) {
 		key = first // as the first releases made it
 	}
-	return do(ctx, f.run, key, func(ctx context.Context) (Exit, error) {
+	exit, err := do(ctx, f.run, key, func(ctx context.Context) (Exit, error) {
 		if err := cmp.Or(f.run.session.NoCommands, f.checkNothingHidden()); err != nil {
 			return exit, fmt.Errorf("%s: %w", screened.line(), err)
 		}
@@ -81,6 +81,10 @@ func (live) exec(ctx context.Context, f *Frame, c Command) (Exit, error) {
 		})
 		return exit, err
 	})
+	if err == nil && c.accept == nil {
+		err = c.failure(exit) // allow-failure may have held when the journal got it
+	}
+	return exit, err
 }
 
 // input identifies a command, given what models have written before it.
@@ -95,7 +99,7 @@ func (c Command) input(written string) string {
 // checkNothingHidden refuses the command of a stored recipe that has a placeholder where it had a secret.
 func (f *Frame) checkNothingHidden() error {
 	if f.run.Earlier != nil && f.declared(func(e Effect) bool { return slices.ContainsFunc(slices.Concat(e.Argv, e.Env), secret.HasPlaceholder) }) {
-		return errors.New("the recipe has a secret in this command, and prr stores none; start a new run, or let the command take it from the environment")
+		return errors.New("the recipe has a secret in this command, and prr stores none; let the command take it from the environment")
 	}
 	return nil
 }
@@ -119,7 +123,9 @@ func (r *run) exec(ctx context.Context, c Command) (Exit, error) {
 	r.screen.Value(&exit)
 	switch {
 	case err != nil && ctx.Err() == nil && timed.Err() != nil:
-		return exit, fmt.Errorf("%s did not end within %s; allow more with the step's timeout", c.line(), limit)
+		return exit, killed{fmt.Errorf("%s did not end within %s; allow more with the step's timeout", c.line(), limit)}
+	case errors.Is(err, proc.ErrTooMuchOutput):
+		return exit, killed{fmt.Errorf("%s: %w", c.line(), err)}
 	case err != nil:
 		return exit, fmt.Errorf("%s: %w", c.line(), err)
 	}

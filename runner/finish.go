@@ -48,53 +48,31 @@ func (r *run) finish(ended error) {
 // conclude works out outputs, gate and report. The outputs and the report of a run that is
 // incomplete are left out, since they would speak as if the review had happened.
 func (r *run) conclude() error {
-	f, outputs := r.frame(), map[string]any{}
+	f := r.frame()
 	if err := r.ledger.Verify(slices.Concat(r.result.Findings, r.result.Dropped)); err != nil {
 		return err
 	}
 	f.showCarried()
-	if err := cmp.Or(f.discountRepeats(), f.gateUnrunUses()); err != nil {
+	if err := f.gateUnrunUses(); err != nil {
 		return err
 	}
-	if r.noReviewers() {
-		switch {
-		case !r.nothingToReview():
-		case len(r.Subject.Skipped) > 0:
-			r.result.Reason = "every file was skipped"
-		default:
-			r.result.Reason = "there are no changes to review"
-		}
-		for _, output := range r.recipe.Outputs {
-			value, err := f.With("outputs", outputs).withoutSteps(output.Value)
-			// With nothing to review, only the gate reads outputs.
-			if err != nil && (!r.nothingToReview() || r.gateReads(output.Name.Value)) {
-				return err
-			}
-			outputs[output.Name.Value] = value
-		}
-		err := f.With("outputs", outputs).gate()
-		if err == nil && !r.nothingToReview() {
-			outputs = withoutUnknown(outputs)
-			r.screen.Value(&outputs)
-			r.result.Outputs = outputs
-		}
-		return err
+	switch {
+	case !r.nothingToReview():
+	case len(r.Subject.Skipped) > 0:
+		r.result.Reason = "every file was skipped"
+	default:
+		r.result.Reason = "there are no changes to review"
 	}
-	r.vars["outputs"] = outputs
-	for _, output := range r.recipe.Outputs {
-		value, err := f.eval(output.Value)
-		if err != nil {
-			return err
-		}
-		outputs[output.Name.Value] = value
-	}
-	if err := f.gate(); err != nil {
-		return err
-	}
-	report, err := f.report()
+	end, err := f.decide(Ending{})
 	if err == nil {
-		r.screen.Value(&outputs)
-		r.result.Outputs, r.result.Report = outputs, report
+		err = r.gate(end)
+	}
+	if err == nil && !r.noReviewers() {
+		r.result.Report, err = f.report()
+	}
+	if err == nil && !r.nothingToReview() {
+		r.screen.Value(&end.Outputs)
+		r.result.Outputs = end.Outputs
 	}
 	return err
 }

@@ -123,7 +123,7 @@ func (f *Frame) Int(n schema.Int) (int, error) {
 	}
 	value, err := f.eval(schema.Expr(n))
 	number, _ := value.(int)
-	if bounds := f.run.ranges[n]; err == nil && (number < bounds[0] || number > bounds[1]) {
+	if bounds := f.step.ranges[n]; err == nil && (number < bounds[0] || number > bounds[1]) {
 		err = fmt.Errorf("%s: %s is %d, and must be from %d to %d", n.Pos, n.Source, number, bounds[0], bounds[1])
 	}
 	return number, err

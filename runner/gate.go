@@ -3,7 +3,6 @@ package runner
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -58,36 +57,17 @@ func (r *run) gateWarnings() []string {
 	return warnings
 }
 
-// gate applies every rule. It fails closed: the error makes the run incomplete.
-func (f *Frame) gate() error {
-	r := f.run
-	for _, rule := range r.recipe.Gate {
-		verdict, cond := schema.Verdict{Level: "fail"}, rule.FailIf
-		if cond.Source == "" {
-			verdict.Level, cond = "warn", rule.WarnIf
-		}
-		var err error
-		if !r.noReviewers() || !slices.ContainsFunc(r.exprs[schema.Expr(cond)].Uses(), readsRun) {
-			verdict.Triggered, err = f.Bool(cond)
-		} else {
-			var value any
-			value, err = f.withoutSteps(schema.Expr(cond))
-			// An unknown fail-if was false in the last review, or this would be a full one. A warn-if may have held.
-			if verdict.Triggered = value == true; err == nil && !verdict.Triggered && (r.nothingToReview() || value == nil && verdict.Level == "warn") {
-				continue
-			}
-		}
-		if verdict.Triggered {
-			verdict.Message, err = f.message(rule.Message, cond)
-		}
-		if err != nil {
-			return fmt.Errorf("a gate rule could not be evaluated: %w", err)
-		}
-		verdict.Condition = cond.Source
+// gate enters the verdicts of the run's own recipe. It fails closed: the error makes the run incomplete.
+func (r *run) gate(end Ending) error {
+	for _, verdict := range end.verdicts {
 		r.addVerdict(verdict)
 	}
 	if r.FailOn != "" {
 		r.addVerdict(r.failOnVerdict())
+	}
+	if end.undecided != "" && r.result.Outcome != schema.Failed && (!r.nothingToReview() || len(r.result.Findings) > 0) {
+		return fmt.Errorf("the gate cannot pass: earlier findings still stand, and %s cannot be decided without steps that did not run; "+
+			"fix or waive the findings, or review without the previous result", end.undecided)
 	}
 	if r.gated() {
 		return r.checkWhole()
@@ -95,43 +75,55 @@ func (f *Frame) gate() error {
 	return nil
 }
 
-func readsRun(use lang.Use) bool {
-	root, _ := rootOf(use)
-	return root != "inputs" && root != "subject"
-}
-
-// message renders a rule's message. Where that would speak of steps that did not run, it gives the condition.
-func (f *Frame) message(text schema.Text, cond schema.Cond) (string, error) {
-	if compiled := f.run.templates[text]; f.run.noReviewers() && compiled != nil && slices.ContainsFunc(compiled.Uses(), f.lacksValue) {
-		return f.run.screen.Text("This holds: " + cond.Source), nil
+// decide adds the outputs and the gate of the frame's recipe to how its steps ended. It is the one place where
+// a rule is evaluated, for the run's recipe and for a used one, whether or not their steps have run.
+func (f *Frame) decide(end Ending) (Ending, error) {
+	end.Outputs = map[string]any{}
+	f.vars()["outputs"] = end.Outputs
+	lacks := func(use lang.Use) bool { return end.lacksOutput(use.Path) || f.lacksValue(use) }
+	for _, output := range f.recipe().Outputs {
+		name := output.Name.Value
+		value, known, err := f.evalPartly(output.Value, lacks)
+		if !known {
+			end.unknown = append(end.unknown, name)
+		}
+		if !known && !f.isUnrun() {
+			value, err = f.eval(output.Value) // for the report, which takes a skipped step as empty
+		}
+		if err != nil && (!f.isUnrun() || f.plan().gateReads(name)) {
+			return end, err
+		}
+		if known || !f.isUnrun() {
+			end.Outputs[name] = value
+		}
 	}
-	return f.Render(text)
-}
-
-// withoutSteps evaluates an expression in a run that asked no reviewer, and so has only carried findings.
-// It gives nil where the value is unknown.
-func (f *Frame) withoutSteps(expr schema.Expr) (any, error) {
-	value, err := lang.EvalPartly(expr.Source, f.run.scope, f.env(), f.lacksValue)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", expr.Pos, err)
+	for _, rule := range f.recipe().Gate {
+		verdict, cond := schema.Verdict{Level: "fail"}, rule.FailIf
+		if cond.Source == "" {
+			verdict.Level, cond = "warn", rule.WarnIf
+		}
+		value, known, err := f.evalPartly(schema.Expr(cond), lacks)
+		verdict.Condition, verdict.Triggered = cond.Source, value == true
+		if verdict.Triggered && slices.ContainsFunc(f.run.readsOfTexts(rule.Message), lacks) {
+			verdict.Message = f.run.screen.Text("This holds: " + cond.Source)
+		} else if verdict.Triggered {
+			verdict.Message, err = f.Render(rule.Message)
+		}
+		switch {
+		case err != nil:
+			return end, fmt.Errorf("a gate rule could not be evaluated: %w", err)
+		case known:
+			end.verdicts = append(end.verdicts, verdict)
+		case verdict.Level == "fail":
+			end.undecided = "the rule " + cond.Source
+		}
 	}
-	return value, nil
-}
-
-// lacksValue reports whether, in a run that asked no reviewer, a value depends on a role or on a step that did not run.
-func (f *Frame) lacksValue(use lang.Use) bool {
-	outputs, _ := f.locals["outputs"].(map[string]any)
-	root, member := rootOf(use)
-	known := f.run.recalled != nil && f.run.outlives(use) && (!f.run.nothingToReview() || !f.run.needsNoModel(member))
-	return root == "steps" && !known && !f.isUsedFailure(use) || root == "roles" || root == "outputs" && outputs[member] == nil ||
-		root == "dropped" && !f.run.nothingToReview()
-}
-
-// withoutUnknown returns the outputs that have a value.
-func withoutUnknown(outputs map[string]any) map[string]any {
-	known := maps.Clone(outputs)
-	maps.DeleteFunc(known, func(_ string, value any) bool { return value == nil })
-	return known
+	for _, s := range f.plan().steps {
+		if s.mayFail && !s.adopted && f.isUnrun() && !f.opensAgain(s.ID.Value) {
+			end.undecided = "the stop in step " + s.ID.Value
+		}
+	}
+	return end, nil
 }
 
 // gateReads reports whether a rule's condition reads an output, itself or through another.

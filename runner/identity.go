@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"example.com/prr/internal/policy"
@@ -136,8 +137,8 @@ func (r *run) recognize(ctx context.Context, ended error) error {
 		return nil
 	}
 	all, unmerged := r.ledger.Findings(), r.ledger.Unmerged()
-	view := r.memoryFrame(memory.SameFaultStep).state.view
-	var pairs []memory.Pair
+	view := r.ledger.View(memory.SameFaultStep, memoryAddress+memory.SameFaultStep)
+	var pairs, unasked []memory.Pair
 	for _, f := range all {
 		// A linter has matched its own findings, and one that joined another's would lose its tool.
 		if r.carried(f.ID) != nil || f.Status.Dropped() || f.Tool != "" {
@@ -159,19 +160,21 @@ func (r *run) recognize(ctx context.Context, ended error) error {
 		}
 		if known, found := r.sameByTitle(pair); found {
 			view.Recognize(f, known)
-			r.repeats = append(r.repeats, f.ID)
-		} else if len(pair.Known) > 0 && !slices.Contains(r.compared, f.ID) {
-			pairs, r.compared = append(pairs, pair), append(r.compared, f.ID)
+		} else if len(pair.Known) > 0 {
+			pairs = append(pairs, pair)
 		}
 	}
-	if _, paused := errors.AsType[*pause](ended); paused || ctx.Err() != nil {
-		pairs = nil
-	}
-	same, err := r.compare(ctx, pairs)
+	_, paused := errors.AsType[*pause](ended)
 	for _, pair := range pairs {
-		if i := slices.IndexFunc(pair.Known, func(known schema.Finding) bool { return known.ID == same[pair.New.ID] }); i >= 0 {
+		if _, asked := r.sameAs[pair.New.ID]; !asked && !paused && ctx.Err() == nil {
+			unasked, r.sameAs[pair.New.ID] = append(unasked, pair), ""
+		}
+	}
+	same, err := r.compare(ctx, unasked)
+	maps.Copy(r.sameAs, same)
+	for _, pair := range pairs {
+		if i := slices.IndexFunc(pair.Known, func(known schema.Finding) bool { return known.ID == r.sameAs[pair.New.ID] }); i >= 0 {
 			view.Recognize(pair.New, pair.Known[i])
-			r.repeats = append(r.repeats, pair.New.ID)
 		}
 	}
 	err = errors.Join(err, r.frame().publish())
@@ -196,18 +199,37 @@ func (r *run) sameByTitle(pair memory.Pair) (same schema.Finding, found bool) {
 	return same, found
 }
 
-// isWanted evaluates a step's if. Before the step can fail the run, the repeats of excused findings are taken out.
-func (f *Frame) isWanted(ctx context.Context) (bool, error) {
+// withRepeatsMatched reaches a verdict in mid-run, with each repeat of a carried finding counted as that finding.
+// It then takes the matches back, since a later step may yet raise, lower or dismiss a repeat.
+func (f *Frame) withRepeatsMatched(ctx context.Context, decide func() error) error {
 	r := f.run
-	wanted, err := f.holds(f.step.If)
-	if err != nil || !wanted || !f.step.mayFail || f.in != nil || r.recalled == nil || !slices.ContainsFunc(r.findings, memory.Excused) {
-		return wanted, err
+	if r.recalled == nil {
+		return decide()
 	}
-	if err := r.recognize(ctx, nil); err != nil {
-		return false, err
+	log, steps := r.ledger, f.vars()["steps"]
+	for _, s := range f.plan().steps {
+		if !s.adopted { // showCarried changes these in place
+			setMember(f.vars(), "steps", s.ID.Value, maps.Clone(f.valueOf(s.ID.Value)))
+		}
 	}
-	f.showCarried()
-	return f.holds(f.step.If)
+	err := r.recognize(ctx, nil)
+	if f.showCarried(); err == nil {
+		err = decide()
+	}
+	r.ledger, f.vars()["steps"], r.published = log, steps, -1
+	return errors.Join(err, f.publish())
+}
+
+// isWanted evaluates a step's if.
+func (f *Frame) isWanted(ctx context.Context) (wanted bool, err error) {
+	if !f.step.mayFail {
+		return f.holds(f.step.If)
+	}
+	err = f.withRepeatsMatched(ctx, func() (err error) {
+		wanted, err = f.holds(f.step.If)
+		return err
+	})
+	return wanted, err
 }
 
 // compare returns, for each new finding that a model answered for, the known one that it repeats, or "".

@@ -35,9 +35,8 @@ type invocation struct {
 	open map[string]bool
 	// unset holds those that could not be worked out.
 	unset map[string]bool
-	// stop says how a stop ended it, if one did. judged and judgedDropped are the findings as its gate saw them.
-	stop                  Ending
-	judged, judgedDropped any
+	// unrun says that only its gate is decided, and fromMemory is then what Frame.restsOnMemory reports.
+	unrun, fromMemory bool
 }
 
 // stepID returns the id that the run knows one of the recipe's steps by.
@@ -155,7 +154,7 @@ func (r *run) latestOf(step string) *invocation {
 // checkUsedInputs refuses the inputs that are known to be wrong before the first step, unless an "if" may leave their step out.
 func (f *Frame) checkUsedInputs() error {
 	for _, use := range f.uses() {
-		if !use.isDue() {
+		if due, _ := use.isDue(f.isUnforeseen); !due {
 			continue
 		}
 		in, err := use.invoke(true)
@@ -212,10 +211,7 @@ func (f *Frame) invoke(foresee bool) (*invocation, error) {
 		t, _ := used.plan.scope.Member(name)
 		in.vars[name] = lang.Zero(t)
 	}
-	// Roles are seated after the first foresight, so what reads them is open too.
-	isOpen := func(uses []lang.Use) bool {
-		return foresee && slices.ContainsFunc(uses, func(use lang.Use) bool { root, _ := rootOf(use); return root == "roles" || f.isUnknown(use) })
-	}
+	isOpen := func(uses []lang.Use) bool { return foresee && slices.ContainsFunc(uses, f.isUnforeseen) }
 	var errs []error
 	for _, input := range used.plan.recipe.Inputs {
 		name := input.Name.Value
@@ -248,6 +244,12 @@ func (f *Frame) invoke(foresee bool) (*invocation, error) {
 		in.absent[name] = !wanted
 	}
 	return in, cmp.Or(errs...)
+}
+
+// isUnforeseen is isUnknown for the time before roles are seated.
+func (f *Frame) isUnforeseen(use lang.Use) bool {
+	root, _ := rootOf(use)
+	return root == "roles" || f.isUnknown(use)
 }
 
 // input evaluates what a used recipe's input is given.

@@ -24,7 +24,6 @@ type Plan struct {
 	exprs      map[schema.Expr]*lang.Expr
 	predicates map[schema.Cond]*lang.Expr
 	templates  map[schema.Text]*lang.Template
-	ranges     map[schema.Int][2]int
 
 	// cast holds the roles that some step names, and writers those that may change files.
 	cast     map[string]bool
@@ -43,6 +42,8 @@ type Plan struct {
 	raises bool
 	// drops is set if the recipe, or one that it uses, has a drop-if.
 	drops bool
+	// personasSee names the steps whose results personas and severity texts read.
+	personasSee []string
 	// readsPaths is set if a step or a role depends on which files the subject touches.
 	readsPaths bool
 	// fromFindings holds the outputs and named values that are worked out from findings, by path.
@@ -71,6 +72,8 @@ type planned struct {
 	seesRoles bool
 	// keepsFindings is set if its kind declares a list of schema.Finding named findings.
 	keepsFindings bool
+	// ranges holds the least and the most for each of its numbers.
+	ranges map[schema.Int][2]int
 	// asks holds the choices of its question, if it has one.
 	asks *schema.Question
 	// used is the recipe that it runs, if any. adopted marks the steps of such a recipe.
@@ -94,7 +97,7 @@ func newPlan(recipe *schema.Recipe, kinds []Kind) *Plan {
 	p := &Plan{
 		recipe: recipe, byID: map[string]*planned{}, cast: map[string]bool{}, fromFindings: map[string]bool{},
 		exprs: map[schema.Expr]*lang.Expr{}, predicates: map[schema.Cond]*lang.Expr{},
-		templates: map[schema.Text]*lang.Template{}, ranges: map[schema.Int][2]int{}, drops: recipe.DropIf.Source != "",
+		templates: map[schema.Text]*lang.Template{}, drops: recipe.DropIf.Source != "",
 	}
 	p.decode(recipe.Steps, kinds, 1)
 	switch {

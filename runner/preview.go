@@ -77,7 +77,7 @@ func (p *Prepared) Preview(ctx context.Context) (*Preview, error) {
 			if !simulated || ctx.Err() != nil {
 				return nil, err
 			}
-			out.Warnings = append(out.Warnings, r.screen.Text(fmt.Sprintf("without the commands' output, this preview could go no further: %v", err)))
+			out.Warnings = append(out.Warnings, r.screen.Text(fmt.Sprintf("without the answers and the commands' output, this preview could go no further: %v", err)))
 		}
 		out.Cost, out.Skipped = r.roughCost(out), slices.Concat(out.Skipped, r.outsideAreas(r.Subject))
 	}
@@ -97,7 +97,7 @@ func (p *Prepared) Preview(ctx context.Context) (*Preview, error) {
 type preview struct {
 	sandbox
 	out *Preview
-	// simulated is set once a command's output has been made up.
+	// simulated is set once a command's output or an answer has been made up.
 	simulated *bool
 }
 
@@ -120,6 +120,15 @@ func (p preview) exec(_ context.Context, f *Frame, c Command) (Exit, error) {
 	return Exit{Stdout: c.blank}, nil
 }
 
+func (p preview) ask(ctx context.Context, f *Frame, q schema.Question) (Decision, error) {
+	if given := f.run.Answers[q.Step]; len(given) > 0 {
+		f.run.Answers[q.Step], q.Default = given[1:], given[0]
+	} else {
+		*p.simulated = true
+	}
+	return p.sandbox.ask(ctx, f, q)
+}
+
 func (preview) edit(ctx context.Context, f *Frame, e Edit) (Change, error) {
 	_, err := f.Call(ctx, e.call())
 	return Change{}, err
@@ -127,12 +136,18 @@ func (preview) edit(ctx context.Context, f *Frame, e Edit) (Change, error) {
 
 func (preview) do(func() error) error { return nil }
 
-func (r *run) estimateCalls() (fewest, most int) {
-	estimate, limit := r.frame().Estimate(r.stepsToRun()), r.recipe.Limits.Calls
+// estimate adds the rechecks of a previous review to the calls of the steps.
+func (r *run) estimate() Estimate {
+	estimate := r.frame().Estimate(r.stepsToRun())
 	rechecks := len(r.frame().recheckQuestions())
 	if estimate.Most += rechecks; len(r.toRetest()) == 0 { // else tests may settle them all
 		estimate.Fewest += rechecks
 	}
+	return estimate
+}
+
+func (r *run) estimateCalls() (fewest, most int) {
+	estimate, limit := r.estimate(), r.recipe.Limits.Calls
 	clear(r.latest)
 	if estimate.Unbounded {
 		estimate.Most = limit
@@ -225,7 +240,7 @@ func (f *Frame) Range(n schema.Int) (least, most int) {
 	if value, err := f.Int(n); err == nil && !f.undecided(schema.Expr(n)) {
 		return value, value
 	}
-	return f.run.ranges[n][0], f.run.ranges[n][1]
+	return f.step.ranges[n][0], f.step.ranges[n][1]
 }
 
 // undecided reports whether an expression's value is unknown until steps have run or, in an outline, until a run starts.

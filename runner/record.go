@@ -105,7 +105,7 @@ func (f *Frame) resultAsTurn(id string) []schema.Turn {
 			parts = append(parts, fmt.Sprintf("%s: %v", member.Name, v))
 		}
 	}
-	return []schema.Turn{{Step: id, Text: prompt.Join(parts...)}}
+	return []schema.Turn{{Step: f.in.stepID(id), Text: prompt.Join(parts...)}}
 }
 
 // setLatest makes a record the one that later steps take from this step.

@@ -19,9 +19,10 @@ const (
 
 func TestWhenUnchangedFilesAreReviewedAgain(t *testing.T) {
 	for steps, want := range map[string]schema.Scope{
-		oneReview:                              schema.ScopeNothing,
-		"  - " + gitCommand + "\n" + oneReview: schema.ScopeNothing,
-		oneReview + "  - " + gitCommand:        schema.ScopeAll,
+		oneReview:                                schema.ScopeNothing,
+		"  - " + gitCommand + "\n" + oneReview:   schema.ScopeNothing,
+		oneReview + failIf("!steps.opening.ran"): schema.ScopeAll,
+		oneReview + "  - " + gitCommand:          schema.ScopeAll,
 		"  - {id: all, repeat: {max: 1, steps: [" + gitCommand + "]}}\n" + oneReview:                                      schema.ScopeAll,
 		"  - " + gitCommand + "\n  - {id: opening, if: steps.check.exit_code == 0, dispatch: {to: ann, reply: findings}}": schema.ScopeAll,
 		"  - {id: need, if: '!roles.ann.seated', stop: {fail: true}}\n" + oneReview:                                       schema.ScopeNothing,
@@ -43,6 +44,15 @@ func TestAnotherAnswerIsAnotherReview(t *testing.T) {
 		p.push(nil, runner.Options{Answers: map[string][]string{"depth": {answer}}})
 	}
 	assert.Len(t, p.model.Prompts("deep"), 1)
+}
+
+func TestAnAnswerThatAPersonaReadsIsAnotherReview(t *testing.T) {
+	p := newPull(t, false)
+	p.recipe = "roles: {ann: {persona: '{{ data \"focus\" .steps.focus.text }}'}}\nsteps:\n  - {id: focus, ask: {question: What}}\n" + oneReview
+	for _, answer := range []string{"style", "security"} {
+		p.push(nil, runner.Options{Answers: map[string][]string{"focus": {answer}}})
+	}
+	assert.Len(t, p.model.Prompts("opening"), 1)
 }
 
 func TestASkippedFileReachesALaterStop(t *testing.T) {

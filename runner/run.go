@@ -53,10 +53,8 @@ type run struct {
 	// memoryFrames are for the calls that no step makes, and answered names the replies that have had an answer.
 	memoryFrames map[string]*Frame
 	answered     []string
-	// compared holds the new findings that a model has been asked to set against carried ones.
-	compared []string
-	// repeats holds those that have been matched with one, by a model or by their titles.
-	repeats []string
+	// sameAs holds a model's answer to which carried finding a new one repeats, or "".
+	sameAs map[string]string
 	// proofs holds the lines that fixed findings in this run, by their ids.
 	proofs map[string]*schema.Proof
 	// retested holds what their stored tests have settled, and benches where tests are run.
@@ -171,7 +169,7 @@ func (s *setup) newRun(session Session, b backend) *run {
 		proofs: map[string]*schema.Proof{}, endings: map[string]Ending{},
 		areas: s.areasOf(s.Subject), shares: map[shareKey]*schema.Subject{}, shareValues: map[*schema.Subject]any{},
 		retested: map[string]proof.Outcome{}, benches: map[string]*proof.Bench{},
-		project: s.Dir,
+		project: s.Dir, sameAs: map[string]string{},
 	}
 	r.Answers = maps.Clone(s.Answers) // the run uses them up
 	added, removed := subject.Counts(s.Subject)

@@ -40,7 +40,7 @@ func (j *job) send(ctx context.Context, e *schema.Exchange, repair bool) error {
 	reply, err := r.backend.reply(ctx, j, e, repair)
 	if stop, isStop := errors.AsType[stopped](err); isStop || err != nil && ctx.Err() != nil {
 		if reply.InputTokens+reply.OutputTokens > 0 || reply.Cost != nil { // its finished turns and broken tries were paid for
-			e.Seconds, e.Usage, e.Error = time.Since(began).Seconds(), j.usage(e.Prompt, reply), "the run stopped before it answered"
+			e.Seconds, e.Usage, e.Error = time.Since(began).Seconds(), j.usage(len(e.Prompt), reply), "the run stopped before it answered"
 			j.attempts = append(j.attempts, e.CallInfo)
 			if !j.usesTools() { // a conversation reports and stores each turn
 				r.reportPaid(e.Usage)
@@ -57,7 +57,7 @@ func (j *job) send(ctx context.Context, e *schema.Exchange, repair bool) error {
 	}
 	e.Seconds, e.Model = time.Since(began).Seconds(), cmp.Or(reply.Model, e.Model)
 	e.Reply, e.Log = r.screen.Text(reply.Text), r.screen.Text(reply.Log)
-	if e.Usage = j.usage(e.Prompt, reply); !j.usesTools() { // a conversation reports each turn
+	if e.Usage = j.usage(len(e.Prompt), reply); !j.usesTools() { // a conversation reports each turn
 		r.reportPaid(e.Usage)
 	}
 	if _, isUnsent := errors.AsType[unsent](err); isUnsent && reply.InputTokens+reply.OutputTokens == 0 {

@@ -93,7 +93,7 @@ func TestARuleOnRepliesIsDecidedAgainWhenItsOtherHalfChanges(t *testing.T) {
 func TestAnUnchangedRunMakesUpNoValue(t *testing.T) {
 	r := run{
 		Model:  &model{Replies: replies{"opening/ann": {raises("low A", "low B", "low C")}, "ruling": {responds("F1 dismiss", "F2 dismiss")}}},
-		Recipe: ruling + failIf("len(findings) > len(dropped)") + "outputs: {said: steps.ruling.text, gone: len(dropped), left: len(findings)}",
+		Recipe: ruling + gate + "outputs: {said: steps.ruling.text, gone: len(dropped), left: len(findings)}",
 	}
 	r.Options.Previous = r.Finished(t).Memory
 	result := r.Finished(t)

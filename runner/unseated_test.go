@@ -1,6 +1,7 @@
 package runner_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -8,6 +9,16 @@ import (
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 )
+
+func TestARecheckIsNoReviewOfAText(t *testing.T) {
+	const recipe = "roles: {ann: {}, web: {access: web, optional: true}}\nmemory: {by: ann}\nsteps: [{id: a, dispatch: {to: web, reply: findings}}, {id: b, judge: {of: a, by: ann}}]"
+	first := run{Recipe: recipe, Model: &model{Replies: replies{"a": {raises("low A")}}}}.Finished(t)
+	m := &model{}
+	specs := m.Specs()
+	specs[0].Access = []schema.Access{schema.AccessRead}
+	options := runner.Options{Subject: schema.Subject{Text: "Another plan."}, Previous: first.Memory, Providers: specs, FailOn: schema.High}
+	assert.Contains(t, run{Recipe: recipe, Model: m, Options: options}.Result(t).Reason, "a text went unreviewed")
+}
 
 func TestWhatALackingReviewerLeavesUnread(t *testing.T) {
 	const (
@@ -33,7 +44,11 @@ func TestWhatALackingReviewerLeavesUnread(t *testing.T) {
 		"a step's own text":               {first + to("web", "An aside."), text, schema.Incomplete},
 		"a text that another has read":    {first + "  - {id: c, dispatch: {to: web}}", text, schema.Passed},
 		"a file that is now binary":       {first + to("ann", binary) + "subject: {unread: any}", files, schema.Incomplete},
-		"a judge of something else":       {first + to("off", other) + "  - {id: c, judge: {of: a, by: web}}", files, schema.Passed},
+		"a judge of something else":       {strings.Replace(first, "ann", "ann, reply: findings", 1) + to("off", other) + "  - {id: c, judge: {of: a, by: web}}", files, schema.Passed},
+		"prose and no judge":              {first + "  - {id: c, judge: {of: a, by: web}}", files, schema.Incomplete},
+		"a judge of a text":               {"  - {id: a, dispatch: {to: web}}\n  - {id: c, judge: {of: a, by: ann}}", text, schema.Incomplete},
+		"a judge that is quoted files":    {"  - {id: a, dispatch: {to: web}}\n  - {id: c, judge: {of: a, by: ann, prompt: '{{ .subject.text }}'}}", files, schema.Incomplete},
+		"a text within a step's own":      {to("ann", "'See: {{ .subject.text }}'") + "  - {id: c, dispatch: {to: web}}", schema.Subject{Text: "One.\nTwo."}, schema.Passed},
 		"a quotation beside a diff":       {to("ann", other+`, prompt: '{{ data "all" .subject.text }}'`), files, schema.Passed},
 	} {
 		m := &model{}

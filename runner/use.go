@@ -20,10 +20,10 @@ type Ending struct {
 	Failed bool
 	Reason string
 
-	// failedRules and warnings come from its gate, and stopFailed says that a stop failed it.
-	failedRules []schema.Cond
-	warnings    []string
-	stopFailed  bool
+	// verdicts are those of the rules that could be decided. undecided names a way to fail that could not, and unknown the outputs.
+	verdicts  []schema.Verdict
+	undecided string
+	unknown   []string
 }
 
 // Use runs the recipe that Checker.Use has checked, as a part of this run. The Record joins those of its steps.
@@ -47,8 +47,9 @@ func (f *Frame) Use(ctx context.Context) (Ending, *Record, error) {
 
 	f.state.view.JoinSince(entries)
 	record := f.jointRecord(r.result.Losses[losses:])
+	var end Ending
 	if stop, stopped := errors.AsType[*Stop](err); stopped {
-		in.stop, err = Ending{Failed: stop.Fail, Reason: stop.Message, stopFailed: stop.Fail}, nil
+		end, err = Ending{Failed: stop.Fail, Reason: stop.Message}, nil
 		if !stop.Fail && r.reviewCalls() == calls && !inner.isIdle() { // or its lack of findings would pass for a clean review
 			f.Warn("step %s stopped before it asked any model: %s", f.Step(), stop.Message)
 		}
@@ -56,13 +57,12 @@ func (f *Frame) Use(ctx context.Context) (Ending, *Record, error) {
 	if err != nil {
 		return Ending{}, record, err
 	}
-	inner.showCarried()
-	standing, _ := ledger.Order(slices.DeleteFunc(slices.Clone(r.findings), func(finding schema.Finding) bool { return !r.isLeftOver(in, finding) }))
-	inner.addToSteps(standing)
-	if err := inner.gateUnrunUses(); err != nil {
-		return Ending{}, record, err
-	}
-	end, err := inner.concludeUse()
+	err = inner.withRepeatsMatched(ctx, func() (err error) {
+		standing, _ := ledger.Order(slices.DeleteFunc(slices.Clone(r.findings), func(finding schema.Finding) bool { return !r.isLeftOver(in, finding) }))
+		inner.addToSteps(standing)
+		end, err = inner.concludeUse(end)
+		return err
+	})
 	r.endings[f.Step()] = end
 	return end, record, err
 }

@@ -55,7 +55,6 @@ func (p *Plan) adopt(s *planned, recipe *schema.Recipe, kinds []Kind) {
 	maps.Copy(p.exprs, inner.exprs)
 	maps.Copy(p.predicates, inner.predicates)
 	maps.Copy(p.templates, inner.templates)
-	maps.Copy(p.ranges, inner.ranges)
 }
 
 func prefixed(prefix string, names []string) (all []string) {

@@ -52,11 +52,7 @@ func (j *judge) Run(ctx context.Context, f *runner.Frame) (runner.Output, error)
 	roles := j.candidates(f, record)
 	if len(roles) == 0 {
 		f.WarnUnseated()
-		output := runner.Output{Record: &record}
-		if j.sumsUp() {
-			f.Weighed(j.By, *output.Record, nil)
-		}
-		return output, nil
+		return j.handOn(f, record), nil
 	}
 	if j.sumsUp() && record.Subject == nil && len(record.Turns)+len(record.Findings) == 0 && !record.Structured {
 		f.Warn("step %s judged with no subject and no review, since no step in its of has run", f.Step())
@@ -160,8 +156,14 @@ func (s *judgeState) rule(ctx context.Context, requests ...request) (schema.Turn
 	return summary, cmp.Or(callErr, err)
 }
 
-func (j *judge) Skip(f *runner.Frame) runner.Output {
-	return runner.Output{Record: new(f.Take(j.Of))}
+func (j *judge) Skip(f *runner.Frame) runner.Output { return j.handOn(f, f.Take(j.Of)) }
+
+// handOn passes a record along unjudged.
+func (j *judge) handOn(f *runner.Frame, record runner.Record) runner.Output {
+	if j.sumsUp() {
+		f.Weighed(j.By, record, nil)
+	}
+	return runner.Output{Record: &record}
 }
 
 func (j *judge) Estimate(f *runner.Frame) (runner.Estimate, *runner.Record) {

@@ -10,40 +10,40 @@ import (
 )
 
 // EvalPartly evaluates an expression although some of what it reads is unknown: "A || B" is true
-// if either side is known to be. It gives nil if the value cannot be told, and an error
+// if either side is known to be. It reports whether the value can be told, and gives an error
 // if a part fails that would be evaluated whatever the unknown values are.
-func EvalPartly(source string, scope schema.Type, env Env, unknown func(Use) bool) (any, error) {
+func EvalPartly(source string, scope schema.Type, env Env, unknown func(Use) bool) (value any, known bool, err error) {
 	if e, _ := CompileExpr(source, scope, schema.KindAny); e != nil && !slices.ContainsFunc(e.uses, unknown) {
-		return e.Eval(env)
+		value, err = e.Eval(env)
+		return value, err == nil, err
 	}
 	tree, err := parser.Parse(source)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	part := func(n ast.Node) (any, error) { return EvalPartly(n.String(), scope, env, unknown) }
-	var first any
+	part := func(n ast.Node) (any, bool, error) { return EvalPartly(n.String(), scope, env, unknown) }
 	switch n := tree.Node.(type) {
 	case *ast.UnaryNode:
-		first, err = part(n.Node)
-		if value, known := first.(bool); known {
-			return !value, nil
+		value, _, err = part(n.Node)
+		if holds, isBool := value.(bool); isBool {
+			return !holds, true, nil
 		}
 	case *ast.BinaryNode:
 		decisive, logical := map[string]bool{"||": true, "or": true, "&&": false, "and": false}[n.Operator]
 		if !logical {
 			break
 		}
-		if first, err = part(n.Left); err != nil || first == decisive {
-			return first, err
+		if value, known, err = part(n.Left); err != nil || value == decisive {
+			return value, known, err
 		}
-		if second, err := part(n.Right); first != nil || second == decisive {
-			return second, err
+		if second, secondKnown, err := part(n.Right); known || second == decisive {
+			return second, secondKnown, err
 		}
 	case *ast.ConditionalNode:
-		first, err = part(n.Cond)
-		if value, known := first.(bool); known {
-			return part(map[bool]ast.Node{true: n.Exp1, false: n.Exp2}[value])
+		value, _, err = part(n.Cond)
+		if holds, isBool := value.(bool); isBool {
+			return part(map[bool]ast.Node{true: n.Exp1, false: n.Exp2}[holds])
 		}
 	}
-	return nil, err
+	return nil, false, err
 }
