@@ -23,7 +23,7 @@ type cachedReply struct {
 // cacheKey covers all that a reply depends on, apart from the repository's files. It is empty if the reply must not be reused.
 func (j *job) cacheKey(promptID string) string {
 	r := j.frame.run
-	if r.session.Cache == nil || j.seat.Spec.Definition == "" || j.access != schema.AccessRead && j.access != schema.AccessNone {
+	if r.session.Cache == nil || r.Sandbox || j.seat.Spec.Definition == "" || j.access != schema.AccessRead && j.access != schema.AccessNone {
 		return ""
 	}
 	reading := fmt.Sprintf("%q %t %t", j.readable(), j.usesTools(), j.usesTools() && r.AllowSecrets)

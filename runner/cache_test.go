@@ -39,3 +39,10 @@ func TestAReplyIsNotKeptIfFilesChangedWhileTheModelRead(t *testing.T) {
 		assert.Len(t, m.Requests(""), 2)
 	})
 }
+
+func TestASandboxLeavesNothingInTheCache(t *testing.T) {
+	review := run{Recipe: oneRole + oneReview, Options: runner.Options{Sandbox: true}, Session: runner.Session{Cache: &cache{}}}
+	review.Finished(t)
+	review.Options.Sandbox = false
+	assert.Zero(t, review.Finished(t).Usage.Cached)
+}

@@ -24,7 +24,7 @@ var (
 )
 
 func (p *Plan) checkRecipe() {
-	all := &Checker{plan: p, step: &planned{Step: schema.Step{Pos: p.recipe.Pos}}, scope: p.scope, inputs: map[string]bool{}}
+	all := &Checker{plan: p, step: p.wide, scope: p.scope, inputs: map[string]bool{}}
 	first := *all
 	first.Steps(p.recipe.Steps)
 	all.visible = len(p.steps)
@@ -35,9 +35,9 @@ func (p *Plan) checkRecipe() {
 	for _, rule := range p.severityRules() {
 		all.Prompt(rule.text)
 	}
-	p.personasSee = all.step.sees
 	all.Predicate(p.recipe.DropIf)
 	p.checkMemory(all)
+	all.step = &planned{Step: p.wide.Step} // the rest is worked out again in every run
 	closing := p.checkOutputs(all)
 	p.checkGate(closing)
 	p.checkReport(closing)

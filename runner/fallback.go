@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
-	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/review/seating"
 	"example.com/prr/providers"
@@ -105,7 +105,7 @@ func (j *job) workspaceTree(ctx context.Context) string {
 		return ""
 	}
 	state, err := git.Look(ctx, *r.result.Workspace)
-	if err != nil {
+	if err != nil || len(state.Unseen) > 0 {
 		return ""
 	}
 	return state.Tree
@@ -127,25 +127,48 @@ func (j *job) failsOver(ctx context.Context, e schema.Exchange, before string) b
 	return len(j.candidates()) > 0 && (j.access != schema.AccessWrite || before != "" && before == j.workspaceTree(ctx))
 }
 
-// reportStandIn puts a stand-in that was given a call in the result's seats and warnings.
+// reportStandIn puts whoever answered a call in the result's seats, and a stand-in in its warnings too.
 func (j *job) reportStandIn() {
 	r := j.frame.run
-	if len(j.deciding) == 0 || j.deciding[0].Outage == "" || j.answer.Err != nil {
+	if len(j.deciding) == 0 || j.answer.Err != nil {
 		return
 	}
 	e, own := j.deciding[0], r.seats[j.Role]
-	i := slices.IndexFunc(r.result.Seats, func(seat schema.Seat) bool { return seat.Role == j.Role })
-	if j.seat.Provider != e.Provider { // the config no longer names it
-		r.warnOnce(seating.StoodIn(j.Role, e.Provider, e.StandsInFor, e.Outage))
+	if e.Outage == "" {
+		if j.part == 1 { // a stand-in for any part keeps the seat for this step
+			j.frame.moveSeat(own)
+		}
 		return
 	}
-	r.warnOnce(seating.StoodIn(j.Role, e.Provider, own.Provider, e.Outage))
+	failed := e.StandsInFor
+	if own.StandsInFor == failed && own.Provider != e.Provider { // the role began with a stand-in
+		failed = own.Provider
+	}
+	r.warnOnce(seating.StoodIn(j.Role, e.Provider, failed, e.Outage))
+	if j.seat.Provider != e.Provider { // the config no longer names it
+		return
+	}
 	for _, warning := range seating.Shortfalls(r.writers, []seating.Seat{j.seat}) { // another may follow it in this step
 		r.warnOnce(warning)
 	}
+	j.frame.moveSeat(j.seat)
+}
+
+// moveSeat shows a role's new seat in the result, and to each recipe that is running.
+func (f *Frame) moveSeat(seat seating.Seat) {
+	r := f.run
+	i := r.seatIndex(seat.Role)
+	if r.result.Seats[i] == seat.Seat {
+		return
+	}
 	r.result.Seats = slices.Clone(r.result.Seats) // observers hold the first list
-	r.result.Seats[i] = j.seat.Seat
-	r.set("roles", j.Role, lang.Value(roleScope{Seated: true, Provider: j.seat.Provider, Model: j.seat.Model, Family: j.seat.Family}))
+	r.result.Seats[i] = seat.Seat
+	r.set("roles", seat.Role, r.seatValue(seat.Role))
+	for in := f.in; in != nil; in = in.parent {
+		if name, isOwn := strings.CutPrefix(seat.Role, in.roleName("")); isOwn {
+			setMember(in.vars, "roles", name, r.seatValue(seat.Role))
+		}
+	}
 }
 
 // warnOfNewSeats says where stand-ins fall short of what the recipe asks for.

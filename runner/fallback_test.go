@@ -129,3 +129,12 @@ func TestAnEstimateIsMarked(t *testing.T) {
 	o.Providers[0].Price = func(string) *schema.Price { return &schema.Price{Input: 1} }
 	assert.True(t, run{Recipe: opening, Options: o}.Finished(t).Usage.Estimated)
 }
+
+func TestASeatFollowsWhoeverLastPlayedIt(t *testing.T) {
+	session := runner.Session{Journal: &journal{}}
+	run{Recipe: twoSteps + "limits: {calls: 2}", Options: withFallback(t, failing(providers.Quota), &model{}), Session: session}.Result(t)
+	resumed := run{Recipe: twoSteps, Options: withFallback(t, &model{}, &model{}), Session: session}
+	assert.Equal(t, "first", resumed.Finished(t).Seats[0].Provider)
+	resumed.Options.Roles = map[string]string{"ann": "spare"}
+	assert.Contains(t, resumed.Finished(t).Warnings, "spare stood in for first as ann (first: quota: scripted)")
+}

@@ -207,11 +207,7 @@ func (f *Frame) SubjectOf(text string) *schema.Subject {
 }
 
 func (r *run) subjectFrom(text string) *schema.Subject {
-	s, err := subject.FromText(text, r.recipe.Subject)
-	if err != nil {
-		// Such as a diff that was truncated: its words can still be read.
-		s = schema.Subject{Kind: schema.SubjectText, Text: text}
-	}
+	s := subject.FromOutput(text, r.recipe.Subject)
 	if r.isPartOfChange(s) { // its findings are about the same two versions
 		s.Base, s.Head = r.Subject.Base, r.Subject.Head
 	}

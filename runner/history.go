@@ -2,10 +2,8 @@ package runner
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"example.com/prr/internal/base/prompt"
 	"example.com/prr/schema"
@@ -54,8 +52,10 @@ func (r *run) noteOutcome(j *job) {
 	if j.answer.Err != nil {
 		deciding = j.attempts[0] // to fail again changes nothing
 	}
-	place, stored := h.place[ExchangePrefix+deciding.Address+"#"+j.id]
-	if !stored || j.answer.Err != nil && r.wasAnswered(j) {
+	name := ExchangePrefix + deciding.Address
+	place := h.place[name+"#"+j.id]
+	// Later calls may rest on an answer that replaced this one.
+	if h.latest[name] != name+"#"+j.id || j.answer.Err != nil && r.wasAnswered(j) {
 		place = math.MaxInt
 	}
 	h.newest = max(h.newest, place)
@@ -69,22 +69,13 @@ func (r *run) wasAnswered(j *job) bool {
 	})
 }
 
-// callID returns the hash in a job's journal keys.
+// callID returns the hash in a job's journal keys. A stored call stands for the job only if it was shown
+// the same data, since a reply must not vouch for what its author never saw.
 func (r *run) callID(j *job) string {
 	id := digest(j.prompt(), string(j.Schema))
 	var stored schema.Exchange
-	if key := r.history.keyFor(j.nextKey(id)); key != j.nextKey(id) && r.recall(key, &stored) && j.wasShownIn(stored.Prompt) {
+	if key := r.history.keyFor(j.nextKey(id)); key != j.nextKey(id) && r.recall(key, &stored) && prompt.Shows(stored.Prompt, j.Subject+j.Prompt) {
 		_, id, _ = strings.Cut(key, "#")
 	}
 	return id
-}
-
-var findingID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bF\d+\b`) })
-
-// wasShownIn reports whether a stored prompt has the job's part of the subject, and its findings. Both
-// depend on the providers' windows, and a reply must not vouch for what its author never saw.
-func (j *job) wasShownIn(stored string) bool {
-	seen := findingID().FindAllString(prompt.Fenced(stored), -1)
-	return prompt.Shows(stored, j.Subject) &&
-		!slices.ContainsFunc(findingID().FindAllString(prompt.Fenced(j.Prompt), -1), func(id string) bool { return !slices.Contains(seen, id) })
 }

@@ -94,3 +94,31 @@ func TestAStoredRulingDoesNotStandForOtherFindings(t *testing.T) {
 		assert.Len(t, m.Requests("ruling"), 1, title)
 	}
 }
+
+// Each second run leaves the stored ruling the newest answer, and shows the judge something else under the same ids.
+func TestAStoredRulingStandsOnlyForTheDataThatItSaw(t *testing.T) {
+	for name, recipe := range map[string]string{"findings": ruling, "prose": strings.Replace(ruling, ", reply: findings", "", 1)} {
+		stored := &listedJournal{}
+		r := run{Recipe: recipe, Session: runner.Session{Journal: stored}, Model: &model{Replies: replies{
+			"opening/ann": {raises("high Alpha")}, "ruling": {responds("F1 dismiss")},
+		}}}
+		r.Finished(t)
+		for _, key := range stored.Keys() {
+			if value, _ := stored.Get(key); strings.Contains(key, "opening") {
+				stored.records.Store(key, json.RawMessage(strings.ReplaceAll(string(value), "Alpha", "Beta")))
+			}
+		}
+		r.Options.Earlier = &runner.Earlier{}
+		r.Finished(t)
+		assert.Len(t, r.Model.Requests("ruling"), 2, name)
+	}
+}
+
+func TestUnusedEarlierCallsCountInTheUsage(t *testing.T) {
+	for usage, want := range map[string]*float64{`{"calls": 1, "input_tokens": 7, "cost": 2}`: new(2.0), `{"calls": 1, "input_tokens": 7}`: nil} {
+		stored := &listedJournal{}
+		require.NoError(t, stored.Put(runner.ExchangePrefix+"gone#1", json.RawMessage(`{"usage": `+usage+`}`)))
+		got := run{Recipe: "steps: [{id: end, stop: {}}]", Session: runner.Session{Journal: stored}, Options: runner.Options{Earlier: &runner.Earlier{}}}.Result(t).Usage
+		assert.Equal(t, schema.Usage{InputTokens: 7, Cost: want}, got)
+	}
+}

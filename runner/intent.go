@@ -19,7 +19,6 @@ import (
 	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/internal/repo/subject"
 	"example.com/prr/internal/review/memory"
-	"example.com/prr/internal/review/seating"
 	"example.com/prr/schema"
 )
 
@@ -48,19 +47,24 @@ func (s *setup) readIntent(ctx context.Context, readRules fileReader) {
 }
 
 // wordIntent words the house rules, and what the author says of the change, for prompts.
+// It cuts them again, since a resumed run may seat a smaller provider.
 func (s *setup) wordIntent(brief policy.Brief) string {
 	var parts []string
 	if len(brief.HouseRules) > 0 {
 		parts = append(parts, houseRulesLead)
 	}
+	room := s.intentRoom(maxRuleBytes)
 	for _, rules := range brief.HouseRules {
-		parts = append(parts, prompt.Fence("house rules: "+rules.Name, rules.Text))
+		if room > 0 {
+			parts = append(parts, prompt.Fence("house rules: "+rules.Name, prompt.Fit(rules.Text, room)))
+		}
+		room -= len(rules.Text)
 	}
 	if text := s.Subject.Description; text != "" {
 		parts = append(parts, descriptionLead, prompt.Fence("the author's description", prompt.Fit(text, s.intentRoom(maxMessageBytes))))
 	}
 	if brief.Messages != "" {
-		parts = append(parts, messagesLead, prompt.Fence("commit messages, newest first", brief.Messages))
+		parts = append(parts, messagesLead, prompt.Fence("commit messages, newest first", prompt.Fit(brief.Messages, s.intentRoom(maxMessageBytes)+fenceBytes)))
 	}
 	return prompt.Join(parts...)
 }
@@ -98,7 +102,7 @@ func (s *setup) readHouseRules(read fileReader) {
 	s.brief.HouseRules = s.fitHouseRules(policy.HouseRules(read, subject.Paths(s.Subject)), s.brief.Documents)
 	areas := s.areasOf(s.Subject)
 	for i, own := range s.brief.Roles {
-		if slices.ContainsFunc(s.seated, func(seat seating.Seat) bool { return seat.Role == own.Role }) {
+		if hasSeat(s.seated, own.Role) {
 			found := policy.HouseRules(read, subject.Paths(areas[own.Role].Of(s.Subject)))
 			s.brief.Roles[i].HouseRules = s.fitHouseRules(found, own.Documents)
 		}

@@ -238,8 +238,8 @@ func (f *Frame) invoke(foresee bool) (*invocation, error) {
 			wanted, err = inner.holds(role.If)
 			errs = append(errs, err)
 		}
-		if seat, seated := r.seats[name]; seated && wanted {
-			setMember(in.vars, "roles", role.Name.Value, seatValue(seat))
+		if _, seated := r.seats[name]; seated && wanted {
+			setMember(in.vars, "roles", role.Name.Value, r.seatValue(name))
 		}
 		in.absent[name] = !wanted
 	}

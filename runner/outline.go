@@ -26,7 +26,7 @@ type Outline struct {
 func (p *Plan) Outline(o Options) (*Outline, error) {
 	o = Options{
 		Subject: schema.Subject{Kind: schema.SubjectText, Text: "unknown"}, AllowSecrets: true,
-		Inputs: o.Inputs, Providers: o.Providers, Roles: o.Roles, Only: o.Only,
+		Inputs: o.Inputs, Providers: o.Providers, Roles: o.Roles, Only: o.Only, Fallback: o.Fallback,
 	}
 	inputs, unknown, err := p.knownInputs(o.Inputs)
 	if err := errors.Join(err, p.checkOptions(o)); err != nil {
@@ -44,13 +44,22 @@ func (p *Plan) Outline(o Options) (*Outline, error) {
 		return root == "subject" || slices.Contains(open[root], member) || member == "" && len(open[root]) > 0
 	}
 	seats, unseated := r.possibleSeats()
-	sure := slices.DeleteFunc(slices.Clone(seats), func(seat seating.Seat) bool {
-		doubtful := r.frameOf(seat.Part.Step).undecided(schema.Expr(seat.Part.If)) || len(seat.Part.Paths) > 0 || seat.Part.Optional && unseated != nil
-		if doubtful {
+	mayBeAbsent := func(role schema.Role) bool {
+		return r.frameOf(role.Step).undecided(schema.Expr(role.If)) || len(role.Paths) > 0 || role.Optional && unseated != nil
+	}
+	sure := slices.DeleteFunc(slices.Clone(seats), func(seat seating.Seat) bool { return mayBeAbsent(seat.Part) })
+	// An optional role may get the provider of one that is absent.
+	others, _ := seating.Assign(r.seatRequest(slices.DeleteFunc(r.possibleRoles(), mayBeAbsent)))
+	for _, seat := range others {
+		if !hasSeat(seats, seat.Role) {
+			seats = append(seats, seat)
+		}
+	}
+	for _, seat := range seats {
+		if unseated != nil || !hasSeat(sure, seat.Role) {
 			open["roles"] = append(open["roles"], seat.Role)
 		}
-		return doubtful
-	})
+	}
 	outline := &Outline{Unseated: unseated, Inputs: inputs, Warnings: r.notes}
 	for _, seat := range seats {
 		outline.Seats = append(outline.Seats, seat.Seat)
@@ -79,15 +88,24 @@ func (p *Plan) knownInputs(given map[string][]string) (values map[string]any, un
 	return values, unknown, err
 }
 
-// possibleSeats seats each role that is not sure to be left out, with no provider if it must.
-func (r *run) possibleSeats() (seats []seating.Seat, unseated error) {
-	var roles []schema.Role
+func hasSeat(seats []seating.Seat, role string) bool {
+	return slices.ContainsFunc(seats, func(seat seating.Seat) bool { return seat.Role == role })
+}
+
+// possibleRoles returns each role that is not sure to be left out.
+func (r *run) possibleRoles() (roles []schema.Role) {
 	for _, role := range r.recipe.Roles {
 		wanted, err := r.wants(role)
 		if r.cast[role.Name.Value] && (wanted || err != nil || r.frameOf(role.Step).undecided(schema.Expr(role.If))) {
 			roles = append(roles, role)
 		}
 	}
+	return roles
+}
+
+// possibleSeats seats them, with no provider if it must.
+func (r *run) possibleSeats() (seats []seating.Seat, unseated error) {
+	roles := r.possibleRoles()
 	seats, unseated = r.assign(roles)
 	if unseated == nil {
 		return seats, nil

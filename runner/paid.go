@@ -25,9 +25,10 @@ func (r *run) countEarlier() {
 	r.paidEarlier = map[string]schema.Usage{}
 	for key := range r.history.place {
 		var paid payment
-		if (strings.HasPrefix(key, ExchangePrefix) || strings.HasPrefix(key, paidPrefix)) && r.recall(key, &paid) && paid.Usage.Cost != nil {
-			r.paidEarlier[key] = paid.Usage
-			r.spend(*paid.Usage.Cost)
+		if (strings.HasPrefix(key, ExchangePrefix) || strings.HasPrefix(key, paidPrefix)) && r.recall(key, &paid) {
+			if r.paidEarlier[key] = paid.Usage; paid.Usage.Cost != nil {
+				r.spend(*paid.Usage.Cost)
+			}
 		}
 	}
 }
@@ -45,9 +46,9 @@ func (r *run) claimEarlier(key string) bool {
 func (r *run) usage() schema.Usage {
 	calls := slices.Clone(r.result.Calls)
 	for _, key := range slices.Sorted(maps.Keys(r.paidEarlier)) {
-		usage := r.paidEarlier[key]
-		usage.Calls = 0
-		calls = append(calls, schema.CallInfo{Usage: usage})
+		calls = append(calls, schema.CallInfo{Usage: r.paidEarlier[key]})
 	}
-	return total(calls)
+	sum, own := total(calls), total(r.result.Calls)
+	sum.Calls, sum.Cached = own.Calls, own.Cached
+	return sum
 }

@@ -20,6 +20,8 @@ type Plan struct {
 	// steps holds every step, each parent before its children.
 	steps []*planned
 	byID  map[string]*planned
+	// wide records, as a step would, what shapes every step's findings: the roles, severity rules and drop-if.
+	wide *planned
 
 	exprs      map[schema.Expr]*lang.Expr
 	predicates map[schema.Cond]*lang.Expr
@@ -42,8 +44,6 @@ type Plan struct {
 	raises bool
 	// drops is set if the recipe, or one that it uses, has a drop-if.
 	drops bool
-	// personasSee names the steps whose results personas and severity texts read.
-	personasSee []string
 	// readsPaths is set if a step or a role depends on which files the subject touches.
 	readsPaths bool
 	// fromFindings holds the outputs and named values that are worked out from findings, by path.
@@ -68,8 +68,8 @@ type planned struct {
 	readers []string
 	// of names the steps whose records it takes, and sees those whose results its expressions read.
 	of, sees []string
-	// seesRoles is set if they read roles.
-	seesRoles bool
+	// seesRoles is set if they read roles, and seesFindings if they are worked out from findings.
+	seesRoles, seesFindings bool
 	// keepsFindings is set if its kind declares a list of schema.Finding named findings.
 	keepsFindings bool
 	// ranges holds the least and the most for each of its numbers.
@@ -98,6 +98,7 @@ func newPlan(recipe *schema.Recipe, kinds []Kind) *Plan {
 		recipe: recipe, byID: map[string]*planned{}, cast: map[string]bool{}, fromFindings: map[string]bool{},
 		exprs: map[schema.Expr]*lang.Expr{}, predicates: map[schema.Cond]*lang.Expr{},
 		templates: map[schema.Text]*lang.Template{}, drops: recipe.DropIf.Source != "",
+		wide: &planned{Step: schema.Step{Pos: recipe.Pos}},
 	}
 	p.decode(recipe.Steps, kinds, 1)
 	switch {

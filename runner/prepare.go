@@ -52,13 +52,16 @@ func (p *Plan) Prepare(ctx context.Context, o Options) (*Prepared, error) {
 		return nil, err
 	}
 	briefErr := s.loadBrief()
+	if !s.AllowSecrets {
+		s.screen = secret.New(seating.Keys(s.Providers))
+	}
 	s.hideSecrets() // before any error, which may quote an input
 	s.inputs, err = p.readInputs(s.Inputs)
 	if err := cmp.Or(errors.Join(err, p.checkOptions(s.Options)), briefErr); err != nil {
 		return nil, err
 	}
 	s.screen.Value(&s.inputs)
-	readRules := s.rulesReader(ctx)
+	readRules, known := s.rulesReader(ctx), len(s.screen.Found())
 	s.digestHouseRules(readRules)
 	if err := s.recallPrevious(ctx); err != nil {
 		return nil, err
@@ -72,8 +75,11 @@ func (p *Plan) Prepare(ctx context.Context, o Options) (*Prepared, error) {
 		s.seated, s.notes = r.seated, r.notes
 		s.chooseReading(ctx)
 		s.readIntent(ctx, readRules)
-		s.wordContexts()
 	}
+	if len(s.screen.Found()) > known { // what was read since may give away a value too
+		s.hideSecrets()
+	}
+	s.wordContexts()
 	return &Prepared{*s}, nil
 }
 
@@ -110,14 +116,11 @@ func (p *Plan) newSetup(o Options) (_ *setup, err error) {
 
 // hideSecrets screens all that the user gave in one go, since any part may give away a value that another holds bare.
 func (s *setup) hideSecrets() {
-	if !s.AllowSecrets {
-		s.screen = secret.New(seating.Keys(s.Providers))
-	}
 	s.screen.Text(s.recipe.Resolved) // so that a secret in the recipe is recognised wherever else it occurs
 	s.Waivers, s.Disputes, s.Options.Warnings = slices.Clone(s.Waivers), slices.Clone(s.Disputes), slices.Clone(s.Options.Warnings)
-	given := []any{&s.Inputs, &s.Answers, &s.Waivers, &s.Disputes, &s.Options.Warnings}
+	given := []any{&s.Inputs, &s.inputs, &s.Answers, &s.Waivers, &s.Disputes, &s.Options.Warnings}
 	if s.Earlier == nil {
-		given = append(given, &s.Subject, &s.brief)
+		given = append(given, &s.Subject, &s.brief, &s.recalled)
 	}
 	s.screen.Value(&given)
 	s.subjectText = subject.Text(s.Subject)
@@ -128,7 +131,10 @@ func (p *Plan) completeSubject(s schema.Subject) (schema.Subject, error) {
 	s.PR.Labels = slices.Clone(s.PR.Labels)
 	if s.Kind == "" && len(s.Files)+len(s.Skipped) == 0 {
 		parsed, err := subject.FromText(s.Text, p.recipe.Subject)
-		parsed.Title, parsed.PR = cmp.Or(s.Title, parsed.Title), s.PR
+		parsed.Title, parsed.Description, parsed.PR = cmp.Or(s.Title, parsed.Title), s.Description, s.PR
+		if parsed.Kind == schema.SubjectDiff {
+			parsed.Base, parsed.Head = s.Base, s.Head
+		}
 		return parsed, err
 	}
 	s.Kind, s.Files, s.Skipped = cmp.Or(s.Kind, schema.SubjectFiles), slices.Clone(s.Files), slices.Clone(s.Skipped)
@@ -182,11 +188,16 @@ func (s *setup) assign(roles []schema.Role) ([]seating.Seat, error) {
 	if s.Script != nil {
 		return seating.Scripted(roles, s.Script.Mentions, s.MaxPrompt), nil
 	}
+	request := s.seatRequest(roles)
+	seats, err := seating.Assign(request)
+	s.notes = append(s.notes, seating.Warnings(request, seats)...)
+	return seats, err
+}
+
+func (s *setup) seatRequest(roles []schema.Role) seating.Request {
 	request := seating.Request{Roles: roles, Writers: s.writers, Specs: s.Providers, Pins: s.Roles, Only: s.Only, Fallback: s.Fallback}
 	if s.Earlier != nil {
 		request.Earlier = s.Earlier.Seats
 	}
-	seats, err := seating.Assign(request)
-	s.notes = append(s.notes, seating.Warnings(request, seats)...)
-	return seats, err
+	return request
 }

@@ -24,7 +24,8 @@ type Preview struct {
 	Skipped []schema.Skip `json:"skipped"`
 	// Prompts are those of the first calls, exactly.
 	Prompts []Prompt `json:"prompts"`
-	// FewestCalls and MostCalls leave out repairs, and lists of findings that outgrow one prompt.
+	// FewestCalls and MostCalls leave out repairs, matching findings with earlier or ignored ones,
+	// and the further parts of a list of findings or a step's own subject that outgrows one prompt.
 	FewestCalls int `json:"fewest_calls"`
 	MostCalls   int `json:"most_calls"`
 	// Cost is a rough figure in dollars for MostCalls, or nil if a seat has no price.

@@ -202,16 +202,14 @@ func (r *run) hasProver(step *planned) bool {
 // canConfine also copies files that can change, so that the user may go on working during the review.
 func (live) canConfine(ctx context.Context, f *Frame, policy TestPolicy) error {
 	r := f.run
-	if err := policy.FindPrograms(); err != nil {
-		return err
-	}
+	// The copy comes before any refusal, since it records the files that a resumed run must still have.
+	// That run may have no test left to run, and then a change does no harm.
 	if r.subjectCanChange() {
-		// A resumed run may have no test left to run, and then a change does no harm.
 		if _, err := r.benchFor(ctx, policy); !errors.Is(err, errFilesChanged) {
-			return err
+			return cmp.Or(policy.FindPrograms(), err)
 		}
 	}
-	return confine.Check(ctx, policy.Confine, r.project)
+	return cmp.Or(policy.FindPrograms(), confine.Check(ctx, policy.Confine, r.project))
 }
 
 func (live) test(ctx context.Context, f *Frame, t testRun) (TestVerdict, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -53,21 +54,29 @@ func (r *run) filesDigest(ctx context.Context) (sum string) {
 		entries[file.Path] = git.TreeEntry{}
 	}
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
-		if content, found := r.workingFile(name); found {
-			sum = digest(sum, name, string(content))
+		if content, mode, found := r.workingFile(name); found {
+			sum = digest(sum, name, string(content), (mode & (fs.ModeSymlink | ownerRuns)).String())
 		}
 	}
 	return sum
 }
 
-// workingFile reads a regular file of the working folder.
-func (r *run) workingFile(name string) (content []byte, found bool) {
+// ownerRuns is the one permission that git keeps.
+const ownerRuns = 0o100
+
+// workingFile reads a regular file of the working folder, or where a link leads.
+func (r *run) workingFile(name string) (content []byte, mode fs.FileMode, found bool) {
 	full := filepath.Join(r.Dir, name)
-	if info, err := os.Lstat(full); err != nil || !filepath.IsLocal(name) || !info.Mode().IsRegular() {
-		return nil, false
+	info, err := os.Lstat(full)
+	if err != nil || !filepath.IsLocal(name) {
+		return nil, 0, false
 	}
-	content, err := os.ReadFile(full)
-	return content, err == nil
+	if !info.Mode().IsRegular() {
+		target, err := os.Readlink(full)
+		return []byte(target), info.Mode(), err == nil
+	}
+	content, err = os.ReadFile(full)
+	return content, info.Mode(), err == nil
 }
 
 // checkPatchApplied refuses a supplied patch that the working folder does not hold.
@@ -78,7 +87,7 @@ func (r *run) checkPatchApplied() error {
 	changes := map[string][]schema.File{}
 	for _, file := range r.Subject.Files {
 		if strings.HasPrefix(file.Change, string(patch.Renamed)) && len(changes[file.Path]) == 0 {
-			if _, stays := r.workingFile(file.OldPath); !stays { // earlier changes moved with the file
+			if _, _, stays := r.workingFile(file.OldPath); !stays { // earlier changes moved with the file
 				changes[file.Path] = changes[file.OldPath]
 				delete(changes, file.OldPath)
 			}
@@ -86,10 +95,7 @@ func (r *run) checkPatchApplied() error {
 		changes[file.Path] = append(changes[file.Path], file)
 	}
 	for _, name := range slices.Sorted(maps.Keys(changes)) {
-		content, found := r.workingFile(name)
-		if target, err := os.Readlink(filepath.Join(r.Dir, name)); err == nil && filepath.IsLocal(name) {
-			content, found = []byte(target), true
-		}
+		content, _, found := r.workingFile(name)
 		text, _ := filetext.Content{Data: content}.Text()
 		// A series has the newest change last, and a log has it first.
 		reversed := slices.Clone(changes[name])

@@ -25,7 +25,7 @@ func (r *run) asRaised() (members []schema.RaisedFinding) {
 					continue
 				}
 				// A group that took this member's place has an entry there under its own title.
-				if match.Holds || match.Ignore.Code != "" && memory.SameTitle(group, match.Ignore.Finding()) {
+				if match.Holds && !match.Ask || match.Ignore.Code != "" && memory.SameTitle(group, match.Ignore.Finding()) {
 					m.Entries = append(m.Entries, match.Ignore.Key())
 				}
 			}

@@ -49,7 +49,9 @@ func (r *run) revisionToRead() string {
 
 // describeFiles tells a model how the files that it can read stand to the subject.
 func (r *run) describeFiles() string {
-	if s := r.Subject; s.Kind == schema.SubjectDiff && s.Base+s.Head == "" && r.result.Workspace == nil {
+	s, w := r.Subject, r.result.Workspace
+	// A worktree starts from the last commit.
+	if s.Kind == schema.SubjectDiff && (s.Base+s.Head == "" || w != nil && w.Worktree && r.subjectCanChange()) {
 		return "The diff under review may not be applied to them."
 	}
 	return "Any change under review is applied to them."
@@ -72,6 +74,9 @@ func (s *setup) describeReading() string {
 		files = "any working file that git does not ignore"
 	case git.Index:
 		files = "any file in git's index"
+	}
+	if len(s.writers) > 0 && s.revision != git.Working {
+		files += ", and after an edit for any file of the edited folder that git does not ignore"
 	}
 	if len(readers) > 0 {
 		sentences = append(sentences, fmt.Sprintf("%s can ask for %s, in up to %d turns a call, which adds to the cost. Set tools: false on a provider to stop that.",

@@ -10,20 +10,19 @@ import (
 
 // reasonToReviewAll says why the last review cannot stand for files that have not changed since, or is empty if it can.
 func (s *setup) reasonToReviewAll() string {
-	opening := s.openingSteps()
-	isOpening := func(step *planned) bool { return s.needsNoModel(step.ID.Value) }
-	readLater := slices.ContainsFunc(s.personasSee, s.needsNoModel) || slices.ContainsFunc(s.steps, func(step *planned) bool {
-		return !step.adopted && !isOpening(step) && slices.ContainsFunc(slices.Concat(step.of, step.sees), s.needsNoModel)
+	readLater := slices.ContainsFunc(append(slices.Clip(s.steps), s.wide), func(step *planned) bool {
+		return !step.adopted && (step == s.wide || !s.needsNoModel(step.ID.Value)) && slices.ContainsFunc(slices.Concat(step.of, step.sees), s.needsNoModel)
 	})
-	asks := slices.ContainsFunc(opening, func(step schema.Step) bool { return s.byID[step.ID.Value].asks != nil })
+	isAsk := func(step *planned) bool { return step.asks != nil }
+	asks := s.opensWith(isAsk)
 	opensWithCommand := slices.ContainsFunc(s.effects, func(e Effect) bool { return s.needsNoModel(e.Step) })
 	runsLater := slices.ContainsFunc(s.effects, func(e Effect) bool { return !s.needsNoModel(e.Step) && e.Confined == nil })
 	switch {
 	case s.recalled.Scope == schema.ScopeAll:
-	case asks && readLater:
+	case asks && readLater, s.nestsOpening(isAsk):
 		return "the recipe opens with a question, and its reviews may depend on the answer"
 	case !s.unchanged():
-	case s.nestsOpeningCommand():
+	case s.nestsOpening(func(step *planned) bool { return s.isCommand(step.ID.Value) }):
 		return "the recipe opens with a command inside another step"
 	case runsLater && s.Previous.Reviewed.Base != s.Subject.Base:
 		return "the base changed, and the recipe runs a command or an edit after its reviews"
@@ -33,15 +32,31 @@ func (s *setup) reasonToReviewAll() string {
 		return "the recipe opens with a command, and later steps read its result"
 	case s.decidesLater():
 		return "the verdict rests on what the steps give, and not on findings alone"
+	case s.branchesOnFindings() && (len(s.Previous.Findings) > 0 || s.opensWithLinter()):
+		return "which reviews are due depends on the findings, and those may change"
 	}
 	return ""
 }
 
-// nestsOpeningCommand reports whether a command comes before the first model call, but in a loop or a used recipe.
-func (p *Plan) nestsOpeningCommand() bool {
+// branchesOnFindings reports whether a condition on findings can decide that a review takes place.
+func (p *Plan) branchesOnFindings() bool {
+	first := slices.IndexFunc(p.steps, func(s *planned) bool { return s.seesFindings && !p.needsNoModel(s.ID.Value) })
+	return first >= 0 && slices.ContainsFunc(p.steps[first:], func(s *planned) bool { return s.reads })
+}
+
+func (p *Plan) opensWith(is func(*planned) bool) bool {
+	return slices.ContainsFunc(p.openingSteps(), func(step schema.Step) bool { return is(p.byID[step.ID.Value]) })
+}
+
+func (p *Plan) opensWithLinter() bool {
+	return slices.ContainsFunc(p.effects, func(e Effect) bool { return e.Findings != "" && p.needsNoModel(e.Step) })
+}
+
+// nestsOpening reports whether such a step comes before the first model call, but in a loop or a used recipe.
+func (p *Plan) nestsOpening(is func(*planned) bool) bool {
 	for _, s := range p.steps {
 		switch {
-		case p.isCommand(s.ID.Value) && !p.needsNoModel(s.ID.Value):
+		case is(s) && !p.needsNoModel(s.ID.Value):
 			return true
 		case s.busy && s.last == s.index && !p.isCommand(s.ID.Value):
 			return false
@@ -68,9 +83,9 @@ func (s *setup) asStored(id string) schema.Remembered {
 	return schema.Remembered{}
 }
 
-// opensWithRoles reports whether a step that runs on an unchanged subject needs to know who is seated.
-func (p *Plan) opensWithRoles() bool {
-	return slices.ContainsFunc(p.openingSteps(), func(step schema.Step) bool { return p.byID[step.ID.Value].seesRoles })
+// opensWithRoles reports whether a run on an unchanged subject needs seats: for an expression, or to match a linter's finding with an ignore.
+func (s *setup) opensWithRoles() bool {
+	return s.wide.seesRoles || s.opensWith(func(step *planned) bool { return step.seesRoles }) || s.opensWithLinter() && len(s.brief.Ignores) > 0
 }
 
 // noteUse records what a step, or a role's condition, depends on.
@@ -81,6 +96,6 @@ func (c *Checker) noteUse(use lang.Use) {
 	case root == "roles":
 		c.step.seesRoles = true
 	case root == "subject" && (member == "" || member == "files") || use.Implied:
-		c.plan.readsPaths = c.plan.readsPaths || c.early || c.Step() != ""
+		c.plan.readsPaths = c.plan.readsPaths || c.step == c.plan.wide || c.Step() != ""
 	}
 }

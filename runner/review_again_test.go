@@ -118,3 +118,43 @@ func TestARuleThatCannotHoldIsPointedOut(t *testing.T) {
 		t.Log(plan.Warnings())
 	}
 }
+
+func TestWhatShapesAReviewIsDecidedAgain(t *testing.T) {
+	const (
+		ask     = "{id: depth, ask: {question: How, choices: [quick, deep], default: quick}}"
+		command = "  - " + gitCommand + "\n"
+		linter  = "  - {id: lint, command: {argv: [echo, '{\"diagnostics\": []}'], findings: rdjson}}\n"
+		staged  = "  - {id: more, if: 'len(findings) == 0', dispatch: {to: ann, reply: findings}}\n"
+	)
+	for _, recipe := range []string{
+		oneRole + "  - {id: all, repeat: {max: 1, steps: [" + ask + "]}}\n" + oneReview,
+		oneRole + "  - " + ask + "\n" + oneReview + failIf(`steps.depth.choice == "deep" && steps.opening.ran`),
+		"roles: {ann: {persona: 'Be {{ .steps.depth.choice }}.'}}\nsteps:\n  - " + ask + "\n" + oneReview,
+		oneRole + command + oneReview + "drop-if: steps.check.exit_code == 0",
+		oneRole + linter + oneReview + staged,
+	} {
+		p := newPull(t, false)
+		p.recipe = recipe
+		require.Equal(t, schema.Passed, p.push(nil, runner.Options{Yes: true}).Outcome, recipe)
+		assert.Equal(t, schema.ScopeAll, p.push(nil, runner.Options{Yes: true}).Since.Scope, recipe)
+	}
+
+	r := run{Recipe: oneRole + oneReview + staged, Model: &model{Replies: replies{"opening": {raises("low A")}}}}
+	r.Options = runner.Options{Previous: r.Finished(t).Memory, Waivers: []schema.Waiver{{Finding: "F1", Who: "kim"}}}
+	assert.Equal(t, schema.ScopeAll, r.Finished(t).Since.Scope, "a waiver makes the second stage due")
+	r.Recipe, r.Model = oneRole+oneReview+failIf("len(findings) == 0 && steps.opening.ran"), &model{Replies: replies{"opening": {raises("low A"), down, raises()}}}
+	r.Options.Previous = nil
+	r.Options.Previous = r.Finished(t).Memory
+	r.Options.Previous = r.Result(t).Memory
+	assert.Equal(t, schema.Failed, r.Result(t).Outcome, "the waiver was used by a run that did not finish")
+
+	r = run{Recipe: oneRole + oneReview + gate + "drop-if: '!roles.ann.seated'", Model: &model{Replies: replies{"opening": {raises("high A")}}}}
+	r.Options.Previous = r.Finished(t).Memory
+	assert.Equal(t, schema.Failed, r.Result(t).Outcome, "drop-if reads roles")
+
+	p := newPull(t, false)
+	r = run{Recipe: oneRole + oneReview + `drop-if: '!changed("go.sum")'`, Options: runner.Options{Subject: p.subject(), Dir: p.Dir}}
+	r.Options.Previous = r.Finished(t).Memory
+	r.Options.Subject.Skipped = []schema.Skip{{Path: "go.sum", Reason: "excluded"}}
+	assert.Equal(t, schema.ScopeAll, r.Finished(t).Since.Scope, "drop-if reads a skipped file's name")
+}

@@ -193,7 +193,13 @@ func (r *run) subjectValue(s schema.Subject, text string) any {
 	return lang.Value(subjectScope{Kind: s.Kind, Title: s.Title, Text: text, Files: subject.Paths(s), Added: added, Removed: removed, PR: r.Subject.PR})
 }
 
-func seatValue(seat seating.Seat) any {
+func (r *run) seatIndex(role string) int {
+	return slices.IndexFunc(r.result.Seats, func(seat schema.Seat) bool { return seat.Role == role })
+}
+
+// seatValue returns what expressions see of whoever last played a seated role.
+func (r *run) seatValue(role string) any {
+	seat := r.result.Seats[r.seatIndex(role)]
 	return lang.Value(roleScope{Seated: true, Provider: seat.Provider, Model: seat.Model, Family: seat.Family})
 }
 
@@ -201,7 +207,7 @@ func (r *run) useSeats(seats []seating.Seat) {
 	for _, seat := range seats {
 		r.seats[seat.Role] = seat
 		r.result.Seats = append(r.result.Seats, seat.Seat)
-		r.set("roles", seat.Role, seatValue(seat))
+		r.set("roles", seat.Role, r.seatValue(seat.Role))
 	}
 }
 

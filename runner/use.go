@@ -84,8 +84,8 @@ func (f *Frame) WarnUnseated() {
 func (f *Frame) hideAbsent(in *invocation) {
 	for _, role := range in.plan.recipe.Roles {
 		name := in.roleName(role.Name.Value)
-		if seat, seated := f.run.seats[name]; seated {
-			value := seatValue(seat)
+		if _, seated := f.run.seats[name]; seated {
+			value := f.run.seatValue(name)
 			if f.run.isAbsent(name) {
 				value = lang.Value(roleScope{})
 			}

@@ -14,6 +14,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"example.com/prr/internal/base/confine"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 )
@@ -105,12 +106,18 @@ func renderWords(f *runner.Frame, words []schema.Text) (argv []string, err error
 		return nil, fmt.Errorf("the command %q cannot be split into words: %w", line, err)
 	}
 	if part := needsShell(line, argv); part != "" {
-		return nil, fmt.Errorf("there is no shell to read %q; make the command: sh -c %s", part, shellquote.Join(line))
+		return nil, fmt.Errorf("there is no shell to read %q; make the command: sh -c %s", part, plaintext.ShellWord(line))
 	}
 	return argv, nil
 }
 
-func commandLine(argv []string) string { return shellquote.Join(argv...) }
+func commandLine(argv []string) string {
+	words := make([]string, len(argv))
+	for i, word := range argv {
+		words[i] = plaintext.ShellWord(word)
+	}
+	return strings.Join(words, " ")
+}
 
 func (r *reproduce) Provers() schema.Names { return r.By }
 

@@ -10,6 +10,7 @@ func Outline(recipe *Recipe, config *Config, settings Settings) (*runner.Outline
 	}
 	outline, err := recipe.Plan.Outline(runner.Options{
 		Inputs: settings.Inputs, Providers: specs, Roles: config.pins(recipe.Recipe, settings.Choices), Only: settings.Only,
+		Fallback: config.Fallback.Strings(),
 	})
 	// What the user asked for by name is not passed over.
 	if err == nil && outline.Unseated != nil && len(settings.Roles)+len(settings.Only) > 0 {

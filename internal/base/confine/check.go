@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
@@ -44,6 +45,8 @@ func Check(ctx context.Context, p Policy, project string) error {
 		path := disk.Absolute(project, name)
 		return disk.Real(path) != path && holds(project, disk.Real(path))
 	})
+	p.Env = maps.Clone(p.Env)
+	delete(p.Env, "XDG_CACHE_HOME") // the probe finds the cache by it
 	box := Box{Policy: p, Project: project, Checkout: filepath.Join(dir, "checkout"), Cache: filepath.Join(dir, "cache")}
 	if err := errors.Join(os.MkdirAll(filepath.Join(box.Checkout, marker), disk.DirMode), os.MkdirAll(filepath.Join(box.Cache, marker), disk.DirMode)); err != nil {
 		return err

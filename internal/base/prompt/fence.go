@@ -22,27 +22,18 @@ func Fence(label, text string) string {
 	return fenceStart + fmt.Sprintf("%[1]x %[2]s>>>\n%[3]s\n<<<END %[1]x>>>", sum[:8], plaintext.Line(label, maxLabel), text)
 }
 
-// Shows reports whether a prompt holds the data that a subject's last fence does, whatever words stand around it.
-func Shows(prompt, subject string) bool {
-	end := strings.LastIndex(subject, fenceEnd)
-	if end < 0 {
-		return true
-	}
-	marker, _, _ := strings.Cut(subject[end:], ">>>")
-	return strings.Contains(prompt, marker)
-}
-
-// Fenced returns what a prompt holds in fences, without the words around them.
-func Fenced(prompt string) string {
-	var data strings.Builder
+// Shows reports whether a prompt holds the data of each of a text's fences, whatever words stand around it.
+func Shows(prompt, text string) bool {
 	for {
-		_, rest, found := strings.Cut(prompt, fenceStart)
+		_, rest, found := strings.Cut(text, fenceStart)
 		if !found {
-			return data.String()
+			return true
 		}
 		hash, rest, _ := strings.Cut(rest, " ")
-		text, after, _ := strings.Cut(rest, fenceEnd+hash)
-		data.WriteString(text + "\n")
-		prompt = after
+		if _, text, found = strings.Cut(rest, fenceEnd+hash); !found {
+			text = rest // only words about a fence
+		} else if !strings.Contains(prompt, fenceEnd+hash) {
+			return false
+		}
 	}
 }

@@ -16,6 +16,9 @@ var errCombined = errors.New("this is a combined diff of a merge (diff --cc), wh
 // errBareMerge is the error for what `git show` prints of a merge that had no conflict.
 var errBareMerge = errors.New("this is a merge commit without its diff; use --commit REV, or pipe `git diff REV^ REV`")
 
+// LacksMerge reports whether Parse refused a merge's text because reading all of it would not show the change.
+func LacksMerge(err error) bool { return errors.Is(err, errCombined) || errors.Is(err, errBareMerge) }
+
 // errNotUnified is the error for changes in another of diff's formats, beside files that could be read.
 var errNotUnified = errors.New("this diff is not in the unified format; make it again with diff -u")
 

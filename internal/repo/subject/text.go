@@ -36,6 +36,30 @@ func FromText(text string, rules schema.SubjectRules) (schema.Subject, error) {
 	return s, checkLimits(s)
 }
 
+// FromOutput is FromText for what a step gave, such as a truncated diff. What is no whole patch is read as words.
+func FromOutput(text string, rules schema.SubjectRules) schema.Subject {
+	s, err := FromText(text, rules)
+	if err == nil {
+		return s
+	}
+	var words strings.Builder
+	excluded := false
+	for line := range strings.Lines(text) {
+		if names, opens := strings.CutPrefix(line, "diff --git "); opens {
+			_, path, named := strings.Cut(strings.ReplaceAll(strings.TrimSpace(names), `"`, ""), " b/")
+			excluded = named && Excluded(rules, path)
+		}
+		if !excluded {
+			words.WriteString(line)
+		}
+	}
+	s = schema.Subject{Kind: schema.SubjectText, Text: words.String()}
+	if s.Text == "" || patch.LacksMerge(err) {
+		s.Skipped = []schema.Skip{{Path: "a step's diff", Reason: err.Error(), Gap: true}}
+	}
+	return s
+}
+
 // asPatch tells a patch from prose that contains one. Output of git or diff must be whole, or it is
 // refused. Other text is a patch only if it is mostly one, outside any Markdown fence.
 func asPatch(text string) (p patch.Patch, ok bool, err error) {

@@ -15,15 +15,21 @@ var (
 	missingName = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`'NoneType' object has no attribute|` +
 			`(?:has no attribute|does not have the attribute|cannot import name|No module named|unexpected keyword argument|` +
-			`does not provide an export named|Cannot destructure property|properties of undefined \(reading) '` + identifier + `|` +
-			identifier + `['()]*(?:\.\.\.\))? (?:is not (?:defined|a function|a constructor)|takes [\w ]+ positional argument)`)
+			`does not provide an export named) '` + identifier + `|Cannot find module '(?:[^']*/)?` + identifier + `|` +
+			identifier + `(?:\.__init__)?['()]*(?:\.\.\.\))? (?:is not (?:defined|a function|a constructor)|(?:takes|missing) [\w -]+ argument)`)
+	})
+	// readOfUndefined may be of a name that does not exist, or of a wrong value.
+	readOfUndefined = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?:Cannot destructure property|properties of undefined \(reading) '` + identifier)
 	})
 	declaration = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`\b(?:def|class|function) +` + identifier + `(?:\([^)]*\))?`)
 	})
-	assignment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(identifier + ` *[=:][^=]`) })
-	comment    = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)(?:^|\s)# .*|(?:^|;)\s*//.*|^\s*/\*(?s:.*?)\*/|^\s*"""(?s:.*?)"""`)
+	// assignment leaves out a keyword argument, and the colon that ends a line.
+	assignment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(identifier + `(?: +=[^=]| *: *\S)`) })
+	// comment captures a string that is no docstring, so that its closing quotes open none.
+	comment = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)(?:^|\s)# .*|(?:^|;)\s*//.*|^\s*/\*(?s:.*?)\*/|^\s*"""(?s:.*?)"""|("""(?s:.*?)""")`)
 	})
 	anyName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(identifier) })
 )
@@ -32,7 +38,7 @@ var (
 func (f files) measure(patterns ...*regexp.Regexp) map[string]int {
 	found := map[string]int{}
 	for _, content := range f {
-		code := comment().ReplaceAllString(content, "")
+		code := comment().ReplaceAllString(content, "$1")
 		for _, pattern := range patterns {
 			for _, match := range pattern.FindAllStringSubmatch(code, -1) {
 				found[match[1]] += len(match[0])
@@ -50,12 +56,16 @@ func adds(unfixed, fixed files) func(name string) bool {
 }
 
 // missing returns the names that the tests use and that the run says do not exist, of those that count.
-func (r *run) missing(tests files, counts func(name string) bool) (names []string) {
+func (r *run) missing(tests files, counts func(name string) bool, more ...*regexp.Regexp) (names []string) {
 	used := tests.measure(anyName())
-	for _, match := range missingName().FindAllStringSubmatch(r.Output, -1) {
-		if name := cmp.Or(match[1:]...); used[name] > 0 && counts(name) && !slices.Contains(names, name) {
-			names = append(names, name)
+	for _, complaint := range append(more, missingName()) {
+		for _, match := range complaint.FindAllStringSubmatch(r.Output, -1) {
+			if name := cmp.Or(match[1:]...); used[name] > 0 && counts(name) && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
 		}
 	}
 	return names
 }
+
+func everyName(string) bool { return true }

@@ -15,9 +15,9 @@ func (r *run) verdict(outcome Outcome, reason string) Verdict {
 
 const maxOutput = 8 << 10
 
-// routine is what runners print about tests that have not failed: Go's progress, and the details of a pass in TAP.
+// routine is what runners print about tests that have not failed: Go's progress, unittest's passes, and the details of a pass in TAP.
 var routine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^(=== (RUN|PAUSE|CONT|NAME) .*|(ok  |\?   )\t.*|PASS| *# Subtest: .*| *---\n( *(duration_ms|type): .*\n)+ *\.\.\.)$\n?`)
+	return regexp.MustCompile(`(?m)^(=== (RUN|PAUSE|CONT|NAME) .*|(ok  |\?   )\t.*|PASS|.* \.\.\. ok| *# Subtest: .*| *---\n( *(duration_ms|type): .*\n)+ *\.\.\.)$\n?`)
 })
 
 // excerpt leaves out the tests that passed. If that is not enough, it keeps the end, and what is around the first failure.

@@ -1,10 +1,11 @@
 package proof
 
 import (
-	"errors"
 	"fmt"
-	"os/exec"
+	"path/filepath"
 	"strings"
+
+	"example.com/prr/internal/base/proc"
 )
 
 // FindPrograms refuses a command whose program is not installed, so that a slip costs no review.
@@ -14,10 +15,10 @@ func (p Policy) FindPrograms() error {
 		return nil
 	}
 	for _, argv := range [][]string{p.Argv, p.Narrow} {
-		if len(argv) == 0 || strings.Contains(argv[0], "/") {
+		if len(argv) == 0 || strings.Contains(argv[0], "/") && !filepath.IsAbs(argv[0]) { // the reviewed revision may have it
 			continue
 		}
-		if _, err := exec.LookPath(argv[0]); errors.Is(err, exec.ErrNotFound) {
+		if _, err := proc.LookPath(argv[0], ""); err != nil {
 			return fmt.Errorf("the tests' program %q is not on PATH; install it, or correct the command", argv[0])
 		}
 	}

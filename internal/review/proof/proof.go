@@ -109,6 +109,9 @@ type Policy struct {
 
 // Validate finds the mistakes that do not depend on the machine.
 func (p Policy) Validate() error {
+	setsVariable := func(argv []string) bool { // a template is checked once it is filled in
+		return len(argv) > 0 && strings.Contains(argv[0], "=") && !strings.Contains(argv[0], "{{")
+	}
 	isPlaceholder := func(word string) bool { return word == filesWord || word == foldersWord }
 	hasPlaceholder := func(word string) bool {
 		return strings.Contains(word, filesWord) || strings.Contains(word, foldersWord)
@@ -121,6 +124,8 @@ func (p Policy) Validate() error {
 	case len(p.Narrow) > 0 && (!slices.ContainsFunc(p.Narrow, isPlaceholder) || hasPlaceholder(p.Narrow[0]) ||
 		slices.ContainsFunc(p.Narrow, func(word string) bool { return hasPlaceholder(word) && !isPlaceholder(word) })):
 		return errors.New("narrow needs a program, and an argument that is just {files} or {folders}; neither can be a part of a word")
+	case setsVariable(p.Argv) || setsVariable(p.Narrow):
+		return errors.New("a program's name cannot hold =; variables belong in env")
 	case len(p.Tests) == 0:
 		return errors.New(`tests is empty; say where a test may be written, such as "**/*_test.go"`)
 	case p.Repeats != 0 && (p.Repeats < minRepeats || p.Repeats > maxRepeats):

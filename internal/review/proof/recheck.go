@@ -21,14 +21,18 @@ func (b *Bench) Recheck(ctx context.Context, tests []Test, failed, missing []str
 		return Verdict{}, err
 	}
 	// Results go by name, so no other test may answer for these.
-	if len(b.baseline.reported(failed)) > 0 {
-		others, err := b.run(ctx, b.policy.Argv, removal(written))
-		if err != nil {
+	others := b.baseline
+	if len(others.reported(failed)) > 0 {
+		var err error
+		if others, err = b.run(ctx, b.policy.Argv, removal(written)); err != nil {
 			return Verdict{}, err
 		}
 		if shared := others.reported(failed); len(shared) > 0 {
 			return others.verdict(Unknown, "a test in another file is now named "+list(shared)+" too"), nil
 		}
+	}
+	if len(b.policy.Narrow) == 0 { // the other tests' complaints are in the same output
+		missing = slices.Concat(missing, others.missing(written, everyName))
 	}
 	var first Verdict
 	for round := range b.policy.Repeats {

@@ -36,7 +36,7 @@ func (b *Bench) Try(ctx context.Context, a Attempt) (Verdict, error) {
 		}
 	}
 	verdict := t.failing.verdict(Proved, fmt.Sprintf("%s failed %d times without the fix, and passed %[2]d times with it", list(t.failed), b.policy.Repeats))
-	verdict.Failed, verdict.Missing = t.failed, t.failing.missing(t.tests, func(string) bool { return true })
+	verdict.Failed, verdict.Missing = t.failed, t.failing.missing(t.tests, everyName)
 	return verdict, nil
 }
 
@@ -81,7 +81,7 @@ func (t *trial) withoutFix(ctx context.Context, round int) (*Verdict, error) {
 	t.failing, t.failed = r, failed
 	clashes := t.baseline.reported(slices.Sorted(maps.Keys(r.failed)))
 	named := len(r.passes)+len(r.failed) > 0
-	switch added := r.missing(t.tests, adds(t.unfixed, t.fixed)); {
+	switch added := r.missing(t.tests, adds(t.unfixed, t.fixed), readOfUndefined()); {
 	case r.Passed():
 		return reject(r, NoFailure, "the command passes without the fix, so the tests show no bug or were not run"), nil
 	case r.ExitCode == notFound && !named && t.argv[0] != t.policy.Argv[0]:
