@@ -184,8 +184,8 @@ func (f *Frame) subjectOfCommands(ctx context.Context) (schema.Subject, error) {
 				return text, exists && !strings.Contains(text, "\x00")
 			}), err
 		})
-	case r.Sandbox && len(r.scriptedFiles) > 0:
-		return r.withEdited(r.scriptedFiles, func(string) (string, bool) { return "", true }), nil
+	case r.Sandbox && len(r.edits.present) > 0:
+		return r.withEdited(slices.Collect(maps.Keys(r.edits.present)), func(name string) (string, bool) { return "", r.edits.present[name] }), nil
 	}
 	return r.Subject, nil
 }

@@ -141,15 +141,23 @@ func (f *Frame) lose(j *job) {
 func (f *Frame) Room(roles ...string) (whole, part int) {
 	whole = math.MaxInt32
 	for _, role := range roles {
-		for _, seat := range f.run.seats[role].Players() { // a stand-in gets the same parts
-			if seat.Spec != nil && seat.Spec.MaxPrompt > 0 {
-				persona, _ := f.persona(seat.Part) // Call reports the error
-				whole = min(whole, seat.Spec.MaxPrompt-len(persona)-len(f.contextOf(role))-prompt.Overhead)
-			}
+		if window := f.run.window(role); window > 0 {
+			persona, _ := f.persona(f.run.seats[role].Part) // Call reports the error
+			whole = min(whole, window-len(persona)-len(f.contextOf(role))-prompt.Overhead)
 		}
 	}
 	// The rest is for instructions, and for the findings that later steps put beside a part.
 	return whole, max(minPart, min(f.run.recipe.Limits.PartChars, whole/3*2))
+}
+
+// window returns the most bytes that a role's prompts can have, or 0 if no limit is known. A stand-in gets the same prompts.
+func (r *run) window(role string) (least int) {
+	for _, seat := range r.seats[role].Players() {
+		if seat.Spec != nil && seat.Spec.MaxPrompt > 0 {
+			least = min(cmp.Or(least, math.MaxInt), seat.Spec.MaxPrompt)
+		}
+	}
+	return least
 }
 
 func (j *job) prompt() string {

@@ -56,7 +56,11 @@ func (f *Frame) Exec(ctx context.Context, c Command) (Exit, error) {
 		return Exit{}, errUndeclared
 	}
 	exit, err := f.run.backend.exec(ctx, f, c)
-	f.recordResult("", exit, err)
+	if exit.ExitCode > 0 && c.failure(exit) != nil { // a replay fails by the exit itself
+		f.recordResult("", exit, nil)
+	} else {
+		f.recordResult("", exit, err)
+	}
 	return exit, err
 }
 

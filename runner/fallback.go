@@ -41,6 +41,12 @@ func (r *run) outageOf(seat seating.Seat) string {
 	return r.down[playerOf(seat)]
 }
 
+func (r *run) noteOutage(seat seating.Seat, why string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.down[playerOf(seat)] = cmp.Or(r.down[playerOf(seat)], why)
+}
+
 // candidates returns the role's own seat and its stand-ins, less those that have failed this call.
 func (j *job) candidates() []seating.Seat {
 	return slices.DeleteFunc(j.frame.run.seats[j.Role].Players(), func(seat seating.Seat) bool { return slices.Contains(j.failed, playerOf(seat)) })
@@ -118,11 +124,7 @@ func (j *job) failsOver(ctx context.Context, e schema.Exchange, before string) b
 	if !slices.Contains(outages, providers.Failure(e.Failure)) {
 		return false
 	}
-	r.mu.Lock()
-	if key := playerOf(j.seat); r.down[key] == "" {
-		r.down[key] = e.Error
-	}
-	r.mu.Unlock()
+	r.noteOutage(j.seat, e.Error)
 	j.failed = append(j.failed, playerOf(j.seat))
 	return len(j.candidates()) > 0 && (j.access != schema.AccessWrite || before != "" && before == j.workspaceTree(ctx))
 }

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -21,7 +22,10 @@ import (
 )
 
 // Prepared is a run that is ready to start. It can be previewed and run any number of times.
-type Prepared struct{ setup setup }
+type Prepared struct {
+	setup setup
+	runs  atomic.Int64
+}
 
 // setup is what is decided before a run starts. Each run works on its own copy.
 type setup struct {
@@ -80,13 +84,14 @@ func (p *Plan) Prepare(ctx context.Context, o Options) (*Prepared, error) {
 		s.hideSecrets()
 	}
 	s.wordContexts()
-	return &Prepared{*s}, nil
+	return &Prepared{setup: *s}, nil
 }
 
 // Options returns what to store in order to resume the run: its options, with secrets hidden and Earlier set.
 func (p *Prepared) Options() Options {
 	o := p.setup.Options
 	o.Earlier = &Earlier{Brief: p.setup.brief, Recall: p.setup.recalled}
+	o.Earlier.Brief.Secrets = p.setup.secretsFound()
 	for _, seat := range p.setup.seated {
 		o.Earlier.Seats = append(o.Earlier.Seats, seat.Seat)
 	}

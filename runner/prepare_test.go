@@ -82,3 +82,17 @@ func TestAnOutlineHoldsForEveryRun(t *testing.T) {
 	assert.Equal(t, 2, outline("roles: {ann: {group: panel}, bob: {group: panel}}"+
 		strings.Replace(step, "COND", "roles.ann.family != roles.bob.family", 1), runner.Options{Providers: []providers.Spec{}}).MostCalls)
 }
+
+func TestWhatALaterRunOfOnePreparationKeeps(t *testing.T) {
+	r := run{Recipe: oneRole + oneReview, Options: runner.Options{Subject: schema.Subject{Text: "Use postgres://app:Zq8vN3" + "kTw7Lp2x@db/prod"}}}
+	prepared := r.Prepare(t)
+	first := prepared.Run(t.Context(), runner.Session{})
+	assert.NotEqual(t, first.ID, prepared.Run(t.Context(), runner.Session{}).ID)
+	r.Options = prepared.Options()
+	assert.Equal(t, first.Warnings, r.Finished(t).Warnings, "a resumed run says that a secret was replaced")
+}
+
+func TestAnEffectShowsWhatItsCommandIsFed(t *testing.T) {
+	plan, _ := run{Recipe: "steps: [{id: x, command: {argv: [python3], stdin: print(1)}}]"}.Plan(t)
+	assert.Contains(t, plan.Effects()[0].String(), "print(1)")
+}

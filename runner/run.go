@@ -102,8 +102,7 @@ type run struct {
 	folderAtStart string
 	// lintedOther is set once a linter may have read something other than what is reviewed.
 	lintedOther atomic.Bool
-	// scriptedFiles holds the files that scripted edits say that they changed.
-	scriptedFiles []string
+	edits       scriptedEdits
 }
 
 // Run prepares the recipe and runs it, with an empty Session. It returns an error only if nothing
@@ -124,6 +123,9 @@ func (p *Prepared) Run(ctx context.Context, session Session) *schema.Result {
 	var b backend = live{}
 	if p.setup.Sandbox {
 		b = sandbox{}
+	}
+	if n := p.runs.Add(1); n > 1 && session.ID == "" { // a run's branch is named after its id
+		session.ID = fmt.Sprint(p.setup.defaultID(), "-", n)
 	}
 	r := p.setup.newRun(session, b)
 	if r.Subject.Head != git.Working {
@@ -157,6 +159,8 @@ func (p *Prepared) Run(ctx context.Context, session Session) *schema.Result {
 	return &r.result
 }
 
+func (s *setup) defaultID() string { return s.Started.UTC().Format("20060102-150405.000000") }
+
 func (s *setup) newRun(session Session, b backend) *run {
 	if s.Script != nil {
 		b = scripted{b}
@@ -170,12 +174,13 @@ func (s *setup) newRun(session Session, b backend) *run {
 		areas: s.areasOf(s.Subject), shares: map[shareKey]*schema.Subject{}, shareValues: map[*schema.Subject]any{},
 		retested: map[string]proof.Outcome{}, benches: map[string]*proof.Bench{},
 		project: s.Dir, sameAs: map[string]string{},
+		edits: scriptedEdits{present: map[string]bool{}},
 	}
 	r.Answers = maps.Clone(s.Answers) // the run uses them up
 	added, removed := subject.Counts(s.Subject)
 	info := schema.SubjectInfo{Kind: s.Subject.Kind, Title: s.Subject.Title, Added: added, Removed: removed, Base: s.Subject.Base, Head: s.Subject.Head}
 	r.result = schema.Result{
-		Version: schema.ResultVersion, ID: cmp.Or(session.ID, s.Started.UTC().Format("20060102-150405.000000")), Recipe: s.recipe.Name.Value,
+		Version: schema.ResultVersion, ID: cmp.Or(session.ID, s.defaultID()), Recipe: s.recipe.Name.Value,
 		Started: s.Started.Format(time.RFC3339), Subject: info, Scripted: s.Script != nil, Warnings: slices.Concat(s.Options.Warnings, s.notes),
 		Unsaved: session.Journal == nil && !s.Sandbox, // a test shows what a stored run would
 	}
@@ -219,8 +224,13 @@ func (r *run) announce() {
 	}
 }
 
+// secretsFound returns the kind of each secret that has been hidden, also before a resume.
+func (s *setup) secretsFound() []string {
+	return slices.Sorted(slices.Values(slices.Concat(s.brief.Secrets, s.screen.Found())))
+}
+
 func (r *run) secretsWarning() []string {
-	found := r.screen.Found()
+	found := r.secretsFound()
 	if len(found) == 0 {
 		return nil
 	}

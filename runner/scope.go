@@ -82,7 +82,7 @@ func (p *Plan) roleNames(withGroups bool) []string {
 func (p *Plan) members(name string) []string {
 	var roles []string
 	for _, role := range p.recipe.Roles {
-		if role.Name.Value == name || role.Group.Value == name {
+		if role.Name.Value == name || role.Group.Value == name && name != "" {
 			roles = append(roles, role.Name.Value)
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 
-	"example.com/prr/internal/repo/subject"
 	"example.com/prr/providers"
 	"example.com/prr/schema"
 )
@@ -59,33 +58,21 @@ func (s scripted) exec(ctx context.Context, f *Frame, c Command) (exit Exit, err
 }
 
 func (s scripted) ask(ctx context.Context, f *Frame, q schema.Question) (decision Decision, err error) {
-	if len(q.Choices) > 0 {
+	const unsaid = "\x00" // an empty answer is an answer
+	if decision.Choice = unsaid; len(q.Choices) > 0 {
 		decision = defaultDecision(q)
 	}
 	if err = s.result(f, "", &decision); errors.Is(err, ErrNoReply) {
 		return s.backend.ask(ctx, f, q)
 	}
 	if len(q.Choices) == 0 {
-		answer := cmp.Or(decision.Choice, decision.Text, q.Default)
+		answer := cmp.Or(decision.Choice, decision.Text)
+		if answer == unsaid {
+			answer = cmp.Or(decision.Text, q.Default)
+		}
 		decision = Decision{Choice: answer, Text: answer}
 	}
 	return decision, errors.Join(err, q.Check(decision.Choice))
-}
-
-func (s scripted) edit(ctx context.Context, f *Frame, e Edit) (change Change, err error) {
-	defer func() { f.run.scriptedFiles = append(f.run.scriptedFiles, change.Files...) }()
-	switch err = s.result(f, e.Role, &change); {
-	case errors.Is(err, ErrNoReply) && f.run.Sandbox:
-		return s.backend.edit(ctx, f, e)
-	case errors.Is(err, ErrNoReply):
-		return change, fmt.Errorf("%w for %s/%s; add one to the replies file", err, f.Step(), e.Role)
-	case err != nil || change.Diff == "" || change.Files != nil:
-		return change, err
-	}
-	if diff, err := subject.FromText(change.Diff, schema.SubjectRules{}); err == nil {
-		change.Files = subject.Paths(diff)
-	}
-	return change, nil
 }
 
 // result reads the script's result for the step's next command, question or edit.
@@ -108,7 +95,7 @@ type Recorded struct {
 	// Role is empty for a question or a command.
 	Step, Role string
 	Reply      string
-	// JSON says that Reply was accepted as JSON, and MaxPrompt is the limit of the role's provider.
+	// JSON says that Reply was accepted as JSON, and MaxPrompt is the least limit of the role's provider and its stand-ins.
 	JSON      bool
 	MaxPrompt int
 	// Result is a Decision, an Exit, a Change or a TestVerdict.
@@ -134,7 +121,7 @@ func (j *job) recordReplies() {
 		return
 	}
 	for _, e := range j.deciding {
-		entry := Recorded{Step: j.frame.Step(), Role: j.Role, Reply: e.Reply, JSON: j.Schema != nil && e.Error == "", MaxPrompt: j.seat.Spec.MaxPrompt}
+		entry := Recorded{Step: j.frame.Step(), Role: j.Role, Reply: e.Reply, JSON: j.Schema != nil && e.Error == "", MaxPrompt: j.frame.run.window(j.Role)}
 		if e.Failure != unusable {
 			entry.Failure = e.Failure
 		}

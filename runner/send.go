@@ -102,14 +102,20 @@ func (live) reply(ctx context.Context, j *job, e *schema.Exchange, repair bool) 
 
 // complete sends one request, within the timeout.
 func (j *job) complete(ctx context.Context, request providers.Request) (providers.Reply, error) {
-	timed, cancel := limitWork(ctx, &request)
+	timeout := &providers.Error{Failure: providers.Timeout, Detail: "no reply within " + request.Timeout.String(), Fix: "allow more with --timeout"}
+	seat, isFirstTurn := j.seat, len(request.Turns) == 0
+	timed, cancel := limitWork(ctx, &request, func() {
+		if isFirstTurn { // before the calls that wait for this one are woken
+			j.frame.run.noteOutage(seat, timeout.Error())
+		}
+	})
 	defer cancel()
 	reply, err := guard(func() (providers.Reply, error) { return j.seat.Spec.Provider.Complete(timed, request) })
 	if request.Started != nil {
 		request.Started() // not every provider can tell sooner
 	}
 	if err != nil && timed.Err() != nil {
-		err = &providers.Error{Failure: providers.Timeout, Detail: "no reply within " + request.Timeout.String(), Fix: "allow more with --timeout"}
+		err = timeout
 	}
 	return reply, err
 }

@@ -13,7 +13,7 @@ import (
 // Session connects a run to the program around it. Every field is optional: with none, the run
 // stores nothing, shows nothing and pauses at a question.
 type Session struct {
-	// ID names the run. It defaults to the time at which the run started.
+	// ID names the run. It defaults to the time at which the run was prepared, with a number after the first run.
 	ID string
 	// Observe is given the run's progress, one event at a time. Live adds what providers print.
 	Observe func(schema.Event)

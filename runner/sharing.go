@@ -66,7 +66,7 @@ func (f *Frame) planSharing(jobs []*job) {
 
 func (f *Frame) isLastBusyStep() bool {
 	for _, s := range f.run.steps {
-		if id := s.ID.Value; s.busy && id != f.Step() && !f.run.past[id] {
+		if id := s.ID.Value; s.busy && s.used == nil && !f.run.isCommand(id) && id != f.Step() && !f.run.past[id] {
 			return false
 		}
 	}

@@ -98,11 +98,14 @@ func (j *job) waiting(call schema.CallInfo) func(why string) func() error {
 }
 
 // limitWork returns a context that ends once the provider has worked for request.Timeout. The clock stands
-// while the call waits, or a long queue would use up the time of those at its end.
-func limitWork(ctx context.Context, request *providers.Request) (timed context.Context, cancel func()) {
+// while the call waits, or a long queue would use up the time of those at its end. expired is called first.
+func limitWork(ctx context.Context, request *providers.Request, expired func()) (timed context.Context, cancel func()) {
 	timed, end := context.WithCancelCause(ctx)
 	left, since, waiting := request.Timeout, time.Now(), request.Waiting
-	clock := time.AfterFunc(left, func() { end(context.DeadlineExceeded) })
+	clock := time.AfterFunc(left, func() {
+		expired()
+		end(context.DeadlineExceeded)
+	})
 	request.Waiting = func(why string) func() error {
 		clock.Stop()
 		left -= time.Since(since)

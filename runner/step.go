@@ -127,9 +127,10 @@ type Effect struct {
 	Step string `json:"step"`
 	// Argv is a command that the step runs, as the recipe has it.
 	Argv []string `json:"argv,omitempty"`
-	// Dir and Env are as in Command. Findings is the format in which the command's output is read, if it is.
+	// Dir, Env and Stdin are as in Command. Findings is the format in which the command's output is read, if it is.
 	Dir      string   `json:"dir,omitempty"`
 	Env      []string `json:"env,omitempty"`
+	Stdin    string   `json:"stdin,omitempty"`
 	Findings string   `json:"findings,omitempty"`
 	// Writers are the roles that it lets change files.
 	Writers []string `json:"writers,omitempty"`
@@ -152,6 +153,9 @@ func (e Effect) String() string {
 	if len(e.Env) > 0 {
 		text += ", with " + quoteWords(e.Env...)
 	}
+	if e.Stdin != "" {
+		text += ", with the input " + quoteWords(e.Stdin)
+	}
 	if e.Findings != "" {
 		text += ", and reads its findings as " + e.Findings
 	}
@@ -161,7 +165,7 @@ func (e Effect) String() string {
 func quoteWords(words ...string) string {
 	words = slices.Clone(words)
 	for i, word := range words {
-		if word == "" || strings.ContainsFunc(word, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }) {
+		if word == "" || strings.ContainsFunc(word, func(r rune) bool { return r == ' ' || r == '"' || !unicode.IsPrint(r) }) {
 			words[i] = strconv.Quote(word)
 		}
 	}

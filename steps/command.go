@@ -45,7 +45,7 @@ func (c *command) Result() schema.Type {
 }
 
 func (c *command) Check(check *runner.Checker) {
-	effect := runner.Effect{Argv: c.checkArguments(check), Dir: c.Dir.Value, Findings: c.Findings}
+	effect := runner.Effect{Argv: c.checkArguments(check), Dir: c.Dir.Value, Stdin: c.Stdin.Source, Findings: c.Findings}
 	if dir := c.Dir.Value; dir != "" && (!filepath.IsLocal(dir) || strings.ContainsAny(dir, `\{`)) {
 		check.Errorf(c.Dir.Pos, "dir must be a plain path from the top of the repository to a folder in it, such as services/api")
 	}

@@ -46,6 +46,8 @@ type Brief struct {
 	Roles []RoleBrief `json:"roles,omitempty"`
 	// RulesDigest covers the house rules before they are cut. It is empty if there are none.
 	RulesDigest string `json:"rules_digest,omitempty"`
+	// Secrets holds the kind of each secret that was hidden before the run was stored.
+	Secrets []string `json:"secrets,omitempty"`
 }
 
 // LoadBrief reads the architecture page, the context packs that the subject's paths and text

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -52,7 +53,19 @@ func (f files) measure(patterns ...*regexp.Regexp) map[string]int {
 func adds(unfixed, fixed files) func(name string) bool {
 	had, has := unfixed.measure(anyName()), fixed.measure(anyName())
 	defined, defines := unfixed.measure(declaration(), assignment()), fixed.measure(declaration(), assignment())
-	return func(name string) bool { return had[name] == 0 && has[name] > 0 || defines[name] > defined[name] }
+	took, takes := unfixed.signatures().measure(anyName()), fixed.signatures().measure(anyName())
+	return func(name string) bool {
+		return had[name] == 0 && has[name] > 0 || defines[name] > defined[name] || takes[name] > took[name]
+	}
+}
+
+// signatures keeps only the declarations, with their parameters.
+func (f files) signatures() files {
+	kept := files{}
+	for name, content := range f {
+		kept[name] = strings.Join(declaration().FindAllString(comment().ReplaceAllString(content, "$1"), -1), "\n")
+	}
+	return kept
 }
 
 // missing returns the names that the tests use and that the run says do not exist, of those that count.
