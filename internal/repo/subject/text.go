@@ -49,12 +49,12 @@ func FromOutput(text string, rules schema.SubjectRules) schema.Subject {
 			_, path, named := strings.Cut(strings.ReplaceAll(strings.TrimSpace(names), `"`, ""), " b/")
 			excluded = named && Excluded(rules, path)
 		}
-		if !excluded {
+		if !excluded || !strings.ContainsAny(line[:1], "+- @") { // words may follow the cut
 			words.WriteString(line)
 		}
 	}
 	s = schema.Subject{Kind: schema.SubjectText, Text: words.String()}
-	if s.Text == "" || patch.LacksMerge(err) {
+	if patch.LacksMerge(err) {
 		s.Skipped = []schema.Skip{{Path: "a step's diff", Reason: err.Error(), Gap: true}}
 	}
 	return s
