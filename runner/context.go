@@ -51,7 +51,7 @@ func (s *setup) loadRoleBriefs(files fs.FS) {
 }
 
 func (s *setup) readBrief(files fs.FS, context schema.Names, about schema.Subject) (policy.Brief, error) {
-	brief, err := policy.LoadBrief(files, context, subject.Paths(about), subject.Text(about), s.Started)
+	brief, err := policy.LoadBrief(files, context, subject.Places(about), subject.Text(about), s.Started)
 	if problems, ok := errors.AsType[schema.Problems](err); ok {
 		return brief, yamlfile.Annotate(problems, s.recipe.Files)
 	}

@@ -22,6 +22,9 @@ type Outline struct {
 	Warnings []string
 }
 
+// Casts reports whether a step names a role. Only those roles are seated.
+func (p *Plan) Casts(role string) bool { return p.cast[role] }
+
 // Outline seats the roles and bounds the calls. Of the options, it takes the inputs and the choice of providers.
 func (p *Plan) Outline(o Options) (*Outline, error) {
 	o = Options{

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -181,9 +180,8 @@ func (r *run) seatRoles() (err error) {
 			return err
 		}
 		seat.Title = r.screen.Text(seat.Title)
-		if r.costLimit() > 0 && r.Script == nil && !seat.Spec.ReportsCost && seat.Price() == nil {
-			return fmt.Errorf("a cost limit needs a price for every seat, and %s (role %s) has none; "+
-				"set providers.%[1]s.price in the config, as {input: DOLLARS, output: DOLLARS} per million tokens", seat.Provider, seat.Role)
+		if err := seat.CheckPrice(); err != nil && r.costLimit() > 0 && r.Script == nil {
+			return err
 		}
 	}
 	return nil

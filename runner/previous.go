@@ -49,6 +49,9 @@ func (s *setup) policyDigest() string {
 		focus = ""
 	}
 	deciding := []any{s.inputs, s.brief.AllDocuments(), s.brief.Ignores}
+	for _, own := range s.brief.Roles { // a page may go to another role than before
+		deciding = append(deciding, own.Role, own.Documents)
+	}
 	if pull := s.pullAsRead(); len(pull) > 0 {
 		deciding = append(deciding, pull)
 	}

@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,6 +41,7 @@ func (p *Project) noteChecks(ctx context.Context, o *origin, request Request) (e
 		}
 	}
 	o.Private, _ = p.privateSubject(ctx, o.Subject, request.Target.Words) // left nil, it is worked out when a caller needs it
+	o.Private = append(o.Private, p.privateByPath(ctx, recipe)...)
 	o.Sends, err = p.ignoredFileNeeds(ctx, []*Recipe{recipe})
 	for i, need := range o.Sends {
 		o.Sends[i].Hashes = trust.Hash(need.Texts)
@@ -54,7 +58,7 @@ func (p *Project) configDigests(ctx context.Context, config *Config) trust.Diges
 		}
 	}
 	// Naming a config needs no check. If its programs cannot be listed, a later command has to name it too.
-	if needs := layerNeeds(config, config.named); p.policy.Ref == "" && len(needs) > 0 {
+	if needs := layerNeeds(config, config.named); filepath.IsAbs(config.named.File) && len(needs) > 0 {
 		if digests, err := p.folder().Digests(ctx, needs); err == nil {
 			all[config.named.File] = digests[config.named.File]
 		}
@@ -71,7 +75,7 @@ func (p *Project) prepareAgain(ctx context.Context, o origin, recipe *Recipe, ch
 	if byCaller && o.Settings.AllowSecrets {
 		return nil, errors.New("that run was started with --allow-secrets, so only the user can resume or refine it; start a new review")
 	}
-	if byCaller && o.Policy.Ref != p.policy.Ref && o.Policy.Commit != p.policy.Commit {
+	if byCaller && (p.policy.Ref == "" || o.Policy.Commit != p.policy.Commit) {
 		o.dropRef()
 	}
 	there, err := Open(ctx, o.Root)
@@ -132,7 +136,8 @@ var processFile = regexp.MustCompile(`^/(dev/stdin$|dev/fd/|proc/self/)`)
 func (p *Project) configAgain(ctx context.Context, folder *Project, o origin, under Policy) (*Project, *Config, error) {
 	under.Trust, under.ConfigFile = p.policy.Trust, cmp.Or(p.policy.ConfigFile, o.Policy.ConfigFile)
 	inherited := p.policy.ConfigFile == "" && under.ConfigFile != ""
-	if inherited && processFile.MatchString(under.ConfigFile) {
+	info, _ := os.Stat(under.ConfigFile) // reading it reports a failure
+	if inherited && (processFile.MatchString(under.ConfigFile) || info != nil && info.Mode()&fs.ModeNamedPipe != 0) {
 		return nil, nil, fmt.Errorf("the run read its config from %s, which cannot be read a second time; pass --config again", under.ConfigFile)
 	}
 	then, err := folder.UsePolicy(ctx, under, Target{})
@@ -140,8 +145,12 @@ func (p *Project) configAgain(ctx context.Context, folder *Project, o origin, un
 		return nil, nil, err
 	}
 	config, err := then.Config()
-	if err == nil && inherited && under.Ref == "" && !under.Trust && o.Configs != nil {
+	// A commit vouches for what it holds, but a caller can write a file that git does not track.
+	if err == nil && inherited && (under.Ref == "" || p.caller != nil && filepath.IsAbs(config.named.File)) && !under.Trust && o.Configs != nil {
 		err = then.checkInheritedConfig(ctx, o, config, p.caller != nil)
+	}
+	if p.caller != nil {
+		err = then.Withhold(ctx, err) // that folder may not be the caller's
 	}
 	return then, config, err
 }
@@ -184,9 +193,14 @@ func (p *Project) checkChangedConfigsInCI(ctx context.Context, o origin, config 
 	return p.checkLayersInCI(ctx, changed, nil, policy.Gated(recipe.Gate, o.Settings.FailOn))
 }
 
-// holdToPull keeps a resumed run's effects from other code than its pull request's. A workspace has its own checks.
+// holdToPull keeps a resumed run's effects from other code than its pull request's. A worktree holds only that.
 func (e *execution) holdToPull(ctx context.Context) error {
-	if e.origin.PullHead == "" || e.stored.Workspace != nil {
+	workspace := e.stored.Workspace
+	if e.origin.PullHead == "" || workspace != nil && workspace.Worktree {
+		return nil
+	}
+	if workspace != nil && workspace.Branch != "" {
+		e.session.NoCommands = git.CheckBranch(ctx, *workspace)
 		return nil
 	}
 	if e.project.Repo == nil {
@@ -197,7 +211,7 @@ func (e *execution) holdToPull(ctx context.Context) error {
 	}
 	err := e.project.checkCheckedOut(ctx, &Pull{Head: e.origin.PullHead})
 	for _, effect := range e.recipe.Plan.Effects() {
-		if err != nil && effect.Argv == nil {
+		if err != nil && effect.Argv == nil && workspace == nil {
 			return fmt.Errorf("%s: %w", effect, err)
 		}
 	}

@@ -70,17 +70,23 @@ func (p *Project) readForCaller(named string) (*library.Loaded, error) {
 
 // CurrentConfig is Config for a process that outlasts a checkout, which may have put files in the cache.
 func (p *Project) CurrentConfig(ctx context.Context) (*Config, error) {
-	if err := p.checkCache(ctx); err != nil {
+	if err := p.checkStorage(ctx); err != nil {
 		return nil, err
 	}
 	return p.Config()
 }
 
-// CheckTrust returns the refusal that a recipe's policy would meet at its start, whatever the subject.
-func (p *Project) CheckTrust(ctx context.Context, config *Config, recipe *Recipe) error {
-	request := Request{Recipe: recipe, Config: config}
-	_, err := p.authorizeStart(ctx, request, nil)
-	return cmp.Or(p.checkSources(ctx, request, policy.Brief{}), err)
+// TrustCheck returns a function that gives the refusal which a recipe's policy would meet at its start, whatever the subject.
+func (p *Project) TrustCheck(ctx context.Context, config *Config) func(*Recipe) error {
+	// A config that is trusted is checked once. One that is not has a part in each refusal.
+	var untrusted *Config
+	if _, err := p.authorize(ctx, p.configNeeds(config), nil, nil); err != nil {
+		untrusted = config
+	}
+	return func(recipe *Recipe) error {
+		_, err := p.authorizeStart(ctx, Request{Recipe: recipe, Config: untrusted}, nil)
+		return cmp.Or(p.checkSources(ctx, Request{Recipe: recipe, Config: config}, policy.Brief{}), err)
+	}
 }
 
 // inputNeeds lists the repository's programs and scripts that run only because an input names them.
@@ -122,7 +128,7 @@ func (p *Project) inputNeeds(ctx context.Context, recipe *Recipe, inputs map[str
 		if err != nil {
 			return nil, err
 		}
-		if len(private) == 0 || p.Repo == nil {
+		if len(private) == 0 || p.Repo == nil || !exists(p.Files, file) {
 			needs = append(needs, trust.Need{
 				Source: file, Does: []string{"an input names " + file + " as a program to run"},
 				Hashes: map[string]string{file: digests["given"][file]}, Unlisted: true,

@@ -68,7 +68,7 @@ func TestABranchCannotSupplyThePreviousReview(t *testing.T) {
 	t.Setenv("CI", "true")
 	for _, r.policy.Ref = range []string{"", "main"} {
 		for name, allowed := range map[string]bool{"last": false, "last.json": false, "job.json": true} {
-			_, err := r.project().Previous(name)
+			_, err := r.project().Previous(t.Context(), name)
 			assert.Equal(t, allowed, err == nil, name)
 		}
 	}
@@ -89,7 +89,10 @@ func TestABranchCannotFetchByAnotherRoute(t *testing.T) {
 	for _, r.policy.Ref = range []string{"", "main"} {
 		for _, name := range []string{"mine", r.outside.Path("linked/mine.yaml")} {
 			p := r.project()
-			p.fetch = func(string, string) (fs.FS, error) { t.Error("fetched for", name, r.policy.Ref); return nil, fs.ErrNotExist }
+			p.fetch = func(string, string) (fs.FS, error) {
+				t.Error("fetched for", name, r.policy.Ref)
+				return nil, fs.ErrNotExist
+			}
 			_, err := p.Load(name)
 			assert.Regexp(t, "user's trust|home/prr", err)
 		}
@@ -110,12 +113,13 @@ func TestATrialsCommands(t *testing.T) {
 	r := newTrustRig(t)
 	for _, name := range []string{"review", "review.sh", "src/a.go"} {
 		r.Write(name, "\n")
+		r.outside.Write("case/"+name, "\n")
 	}
 	r.outside.Write("prr/config.yaml", `providers: {claude: {command: [sh, -c, 'exec ./review.sh "$@"', sh]}, own: {type: command, command: [fish, review]},
   data: {type: command, command: [sh, review.sh, --index, ./src]}, line: {type: command, command: [sh, -c, ./review.sh]}}`)
 	r.Write(".prr/recipes/check.yaml", "{version: 1, name: check, roles: {reader: {fallback: [opus]}}, steps: ["+stepReading+"]}")
 	p, request := r.project(), r.request("")
-	request.Trial, request.Only = &Trial{Checkout: p.Repo}, nil
+	request.Trial, request.Only = &Trial{Checkout: &git.Repo{Root: r.outside.Path("case")}}, nil
 	assert.ErrorContains(t, p.checkTrialCommands(request, []schema.Seat{{Role: "reader", Provider: "codex"}}), "of claude")
 	request.Only = []string{"codex"}
 	assert.NoError(t, p.checkTrialCommands(request, []schema.Seat{{Role: "reader", Provider: "codex"}}))
@@ -136,4 +140,30 @@ func TestATrialsCommands(t *testing.T) {
 		words = append(words, provider.Command...)
 	}
 	assert.Contains(t, words, "'"+r.outside.Path("my app/review.sh")+"'")
+}
+
+func TestAPlanThatNamesAFileGetsThePackForANewOne(t *testing.T) {
+	r := newTrustRig(t)
+	r.Write(".prr/context/billing.md", "---\ntriggers: {paths: [billing/]}\n---\nRefunds need a receipt.\n")
+	r.Write("main.go", "package main\n")
+	request := r.request(stepReading)
+	request.Target.Words = []string{"Add billing/refund.go and call it from main.go"}
+	r.start(request)
+	assert.Contains(t, r.ran(), "Refunds need a receipt.")
+}
+
+func TestAPackThatGoesToAnotherRoleIsANewPolicy(t *testing.T) {
+	r := newTrustRig(t)
+	r.outside.Write("prr/config.yaml", `providers: {own: {type: command, command: [sh, -c, 'cat >>"$RAN"; echo "{\"findings\": []}"']}}`)
+	r.Write(".prr/recipes/check.yaml", "{version: 1, name: check, roles: {web: {paths: [web/**]}, api: {paths: [api/**]}}, steps: [{id: read, dispatch: {to: [web, api], reply: findings}}]}")
+	r.Write("web/a.txt", "Web.\n")
+	r.Write("api/a.txt", "API.\n")
+	var previous *schema.Memory
+	for _, paths := range []string{"web/", "web/, api/"} {
+		r.Write(".prr/context/rule.md", "---\ntriggers: {paths: ["+paths+"]}\n---\nA rule.\n")
+		request := r.request("")
+		request.Target.Words, request.Previous = []string{"web/a.txt", "api/a.txt"}, previous
+		previous = r.start(request).Result.Memory
+		assert.Contains(t, r.ran(), "A rule.")
+	}
 }

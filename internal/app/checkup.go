@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"example.com/prr/internal/base/confine"
+	"example.com/prr/internal/policy"
 	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/review/seating"
 	"example.com/prr/providers"
@@ -78,6 +79,9 @@ func (p *Project) Checkup(ctx context.Context, recipeName string, ping bool) (*C
 	if err := p.checkConfinement(ctx, recipe, c); err != nil && c.Problem == "" {
 		c.Problem = err.Error()
 	}
+	if err := append(policy.Lint(p.Files), policy.LintContext(p.Files, recipe.Context)...).Err(); err != nil && c.Problem == "" {
+		c.Problem = err.Error()
+	}
 	c.findPrograms(recipe)
 	secret.New(seating.Keys(config.Specs)).Value(c)
 	return c, nil
@@ -127,18 +131,30 @@ func (c *Checkup) seat(recipe *Recipe, config *Config) {
 	if err != nil {
 		c.Problem = err.Error()
 	}
+	checkOf := func(seat seating.Seat) *ProviderCheck {
+		return &c.Providers[slices.Index(seating.Names(config.Specs), seat.Provider)]
+	}
 	for _, seat := range seats {
-		check := &c.Providers[slices.Index(seating.Names(config.Specs), seat.Provider)]
+		check := checkOf(seat)
 		c.Seats, check.Seats = append(c.Seats, seat.Seat), append(check.Seats, seat.Role)
-		if check.Fix != "" {
+		switch working := slices.IndexFunc(seat.StandIns, func(s seating.Seat) bool { return checkOf(s).Fix == "" }); {
+		case check.Fix != "" && working >= 0:
+			c.Warnings = append(c.Warnings, fmt.Sprintf("%s would play %s, since calls to %s would fail: %s", seat.StandIns[working].Provider, seat.Role, check.Name, check.Fix))
+		case check.Fix != "":
 			c.Problem = fmt.Sprintf("%s would be seated, and its calls would fail: %s", check.Name, check.Fix)
+		}
+		for _, player := range seat.Players() {
+			if err := player.CheckPrice(); err != nil && recipe.Limits.Cost > 0 {
+				c.Problem = err.Error()
+			}
 		}
 	}
 }
 
 // possibleSeats says who would play a recipe's roles, taking the "if" of each as true.
 func possibleSeats(recipe *Recipe, config *Config) ([]seating.Seat, error) {
-	request := seating.Request{Roles: recipe.Roles, Specs: config.Specs, Pins: config.pins(recipe.Recipe, Choices{}), Fallback: config.Fallback.Strings()}
+	cast := slices.DeleteFunc(slices.Clone(recipe.Roles), func(role schema.Role) bool { return !recipe.Plan.Casts(role.Name.Value) })
+	request := seating.Request{Roles: cast, Specs: config.Specs, Pins: config.pins(recipe.Recipe, Choices{}), Fallback: config.Fallback.Strings()}
 	for _, effect := range recipe.Plan.Effects() {
 		request.Writers = append(request.Writers, effect.Writers...)
 	}

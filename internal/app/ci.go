@@ -17,7 +17,7 @@ import (
 // checkSources keeps a branch from being judged by its own policy, under a commit's policy or in CI.
 func (p *Project) checkSources(ctx context.Context, request Request, brief policy.Brief) error {
 	recipe := request.Recipe
-	onDisk := recipe.onDisk()
+	onDisk := filesOnDisk(recipe.Origins)
 	switch {
 	case p.policy.Trust:
 		return nil
@@ -38,24 +38,35 @@ func (p *Project) checkSources(ctx context.Context, request Request, brief polic
 	return p.checkLayersInCI(ctx, request.Config.layers, onDisk, policy.Gated(recipe.Gate, request.FailOn))
 }
 
+// checkOwnFiles refuses files on the disk that the branch supplied, under a commit's policy or in CI.
+func (p *Project) checkOwnFiles(ctx context.Context, files ...string) error {
+	switch {
+	case p.policy.Trust, p.policy.Ref == "" && !inCI():
+		return nil
+	case p.policy.Ref != "":
+		return p.checkFiles(files...)
+	}
+	return p.checkLayersInCI(ctx, nil, files, true)
+}
+
 // stopWarnings tells a job that the branch could rewrite a stop which fails it. That is no
 // refusal, since many such stops, as in dev-review, are no verdict on the branch.
 func (p *Project) stopWarnings(ctx context.Context, request Request) []string {
 	if !inCI() || p.policy.Trust || p.policy.Ref != "" || !request.Recipe.canFail {
 		return nil
 	}
-	if err := p.checkLayersInCI(ctx, request.Config.layers, request.Recipe.onDisk(), true); err != nil {
+	if err := p.checkLayersInCI(ctx, request.Config.layers, filesOnDisk(request.Recipe.Origins), true); err != nil {
 		return []string{"do not rely on this run to block a merge: " + err.Error()}
 	}
 	return nil
 }
 
-// onDisk returns those of its files that were named by path, or are the user's.
-func (r *Recipe) onDisk() []string {
+// filesOnDisk returns those of a recipe's files that were named by path, or are the user's.
+func filesOnDisk(origins map[string]string) []string {
 	var files []string
-	for _, name := range slices.Sorted(maps.Keys(r.Origins)) {
-		if origin := r.Origins[name]; origin == library.OriginPath || origin == library.OriginUser {
-			files = append(files, strings.TrimSuffix(name, " ("+origin+")"))
+	for _, name := range slices.Sorted(maps.Keys(origins)) {
+		if origin := origins[name]; origin == library.OriginPath || origin == library.OriginUser {
+			files = append(files, fileOf(name, origin))
 		}
 	}
 	return files

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"example.com/prr/internal/app/trust"
 	"example.com/prr/internal/base/proc"
@@ -25,6 +26,8 @@ type Config struct {
 	// named is that of --config.
 	named  policy.Layer
 	layers []policy.Layer
+	// forTrials gives all the samples of an evaluation one set of providers, so that they share its limits.
+	forTrials func() (*Config, error)
 }
 
 // Config reads the user's config, the repository's and that of --config. It starts no provider,
@@ -45,6 +48,7 @@ func (p *Project) Config() (*Config, error) {
 		return nil, err
 	}
 	config.project, config.named = project, named
+	config.forTrials = sync.OnceValues(func() (*Config, error) { return p.trialConfig(*config) })
 	if p.policy.Ref != "" && !p.policy.Trust {
 		p.commit().RunFromCopy(config.Specs, config.Providers, p.Files)
 	}

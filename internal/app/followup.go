@@ -5,6 +5,7 @@ import (
 	_ "embed" // for the two recipes below
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -60,14 +61,15 @@ func (p *Project) Refine(ctx context.Context, r *Review, question string, roles 
 	recalled, _ := prompt.Cut(review.String(), maxRecalled, prompt.Head)
 	inputs := map[string][]string{"follow_up_review": {recalled}, "follow_up_question": {question}}
 	maps.Copy(inputs, o.Settings.Inputs)
-	o.Settings = Settings{Inputs: inputs, AllowSecrets: o.Settings.AllowSecrets, Choices: Choices{Roles: pins}}
-	if len(settings.Only) > 0 {
-		o.Settings.Roles = nil
-	}
+	o.Settings = Settings{Inputs: inputs, AllowSecrets: o.Settings.AllowSecrets, Seats: o.Settings.Seats, Choices: Choices{Roles: pins, Only: o.Settings.Only}}
 	o.Replies = nil
-	if len(subject.Split(o.Subject, recipe.Limits.PartChars)) != 1 {
+	tooLarge := len(subject.Split(o.Subject, recipe.Limits.PartChars)) != 1
+	if tooLarge {
 		// Asking once for each part would cost as much as the review. The report holds the cited code.
 		o.Subject = schema.Subject{Kind: schema.SubjectText, Title: o.Subject.Title, Text: o.Subject.Title}
+	}
+	if tooLarge || r.Result.Workspace != nil {
+		inputs["follow_up_question"] = []string{question + "\n\nAny files that you can read now may lack the change that the report is about, so they cannot refute it."}
 	}
 	e, err := p.prepareAgain(ctx, o, recipe, settings, ui)
 	if err != nil {
@@ -92,6 +94,7 @@ func (p *Project) followUpRecipe(o *origin, seats []schema.Seat, asked []string)
 	if err := errors.Join(storedErr, err); err != nil {
 		return nil, nil, err
 	}
+	recipe.Limits.PartChars = min(recipe.Limits.PartChars, stored.Limits.PartChars)
 	if p.caller != nil { // the user can set limits by flags
 		recipe.Limits.Cost, recipe.Limits.Time, recipe.Limits.Parallel = stored.Limits.Cost, stored.Limits.Time, stored.Limits.Parallel
 	}
@@ -107,6 +110,10 @@ func (p *Project) followUpRecipe(o *origin, seats []schema.Seat, asked []string)
 			continue
 		}
 		role.Group, role.Unlike, role.If, role.Optional = schema.Name{Value: "follow_up_roles"}, schema.Name{}, schema.Cond{}, false
+		if role.Step != "" && strings.Contains(role.Persona.Source, ".inputs") {
+			role.Persona = schema.Text{}
+			o.Warnings = append(o.Warnings, role.Name.Value+" answers without its persona, which reads the inputs of a used recipe")
+		}
 		role.Step = ""
 		role.Paths = nil // the question is about the whole report
 		recipe.Roles = append(recipe.Roles, role)
@@ -183,7 +190,30 @@ func (p *Project) Apply(ctx context.Context, r *Review, kept []schema.Finding, s
 	if err != nil {
 		return nil, err
 	}
-	settings.InPlace, ui.Confirm = true, nil
+	if then.Root != p.Root && p.policy.ConfigFile == "" && then.Policy.ConfigFile != "" {
+		if err := p.checkConfigThere(ctx, then, under, config); err != nil {
+			return nil, err
+		}
+	}
+	settings.InPlace = true
+	if len(then.Settings.Only) == 0 || len(settings.Only) > 0 { // or the user has yet to see a provider that they may have ruled out
+		ui.Confirm = nil
+	}
 	findings := schema.Subject{Kind: schema.SubjectText, Title: "findings of run " + r.Result.ID, Text: pick.Issues(r.Result, kept)}
 	return now.Start(ctx, Request{Recipe: recipe, Config: config, Target: Target{Subject: &findings}, Settings: settings}, ui)
+}
+
+// checkConfigThere checks an inherited --config in the run's own worktree, whose branch may have changed it.
+func (p *Project) checkConfigThere(ctx context.Context, o origin, under Policy, config *Config) error {
+	there, err := Open(ctx, o.Root)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil // the config was read, so it is not in there
+	} else if err != nil {
+		return err
+	}
+	_, checked, err := p.configAgain(ctx, there, o, under)
+	if err == nil && checked.named.Text != config.named.Text {
+		err = fmt.Errorf("the run's --config differs from that of %s. Read the change, then pass --config %s again", under.Ref, o.Policy.ConfigFile)
+	}
+	return err
 }

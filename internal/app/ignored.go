@@ -44,10 +44,11 @@ func (p *Project) ignoredFileNeeds(ctx context.Context, recipes []*Recipe) ([]tr
 	for i, s := range sent {
 		targets[i] = s.target
 	}
-	unignored, unignoredErr := git.Unignored(ctx, p.Root, p.Root, targets...)
 	if p.Repo == nil {
-		return needsOutsideGit(sent, unignored, unignoredErr)
+		ignored, err := p.ignored(ctx, targets...)
+		return needsOutsideGit(sent, ignored, err)
 	}
+	unignored, unignoredErr := git.Unignored(ctx, p.Root, p.Root, targets...)
 	filtered, filteredErr := p.Repo.Filtered(ctx, unignored)
 	tracked, err := p.Repo.IndexEntries(ctx)
 	if err := cmp.Or(unignoredErr, filteredErr, err); err != nil {
@@ -62,9 +63,9 @@ func (p *Project) ignoredFileNeeds(ctx context.Context, recipes []*Recipe) ([]tr
 	for _, s := range sent {
 		linked, inPolicy := s.target != s.name, strings.HasPrefix(s.target, PolicyDir+"/")
 		_, isUnignored := slices.BinarySearch(unignored, s.target)
-		_, isRecipeText := s.texts[s.name]
+		isRecipeText := slices.ContainsFunc(slices.Collect(maps.Keys(s.texts)), func(name string) bool { return fileOf(name, library.OriginProject) == s.name })
 		// A branch can edit .gitignore, so that counts only where no branch can have chosen the file.
-		byUser := !linked && !policyIsTracked && strings.HasPrefix(s.by, PolicyDir+"/")
+		byUser := !linked && !policyIsTracked && strings.HasPrefix(s.by, PolicyDir+"/") && !p.anyFromBranch(tracked, s.texts)
 		why := "leaves out of the repository"
 		switch {
 		case isRecipeText && slices.Contains(filtered, s.target): // context is read through its filter
@@ -83,9 +84,16 @@ func (p *Project) ignoredFileNeeds(ctx context.Context, recipes []*Recipe) ([]tr
 	return needs, nil
 }
 
+// anyFromBranch reports whether git tracks one of a recipe's files, or what that leads to.
+func (p *Project) anyFromBranch(tracked map[string]git.TreeEntry, texts map[string]string) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(texts)), func(name string) bool {
+		return tracked[name].ID != "" || tracked[p.realPath(name)].ID != ""
+	})
+}
+
 // needsOutsideGit goes by names, as nothing is tracked: a hidden or ignored file is the user's own.
-// listErr is the failure to list unignored. With no git on PATH, only hidden files are known.
-func needsOutsideGit(sent []sentFile, unignored []string, listErr error) ([]trust.Need, error) {
+// listErr is the failure to list ignored. With no git on PATH, only hidden files are known.
+func needsOutsideGit(sent []sentFile, ignored []string, listErr error) ([]trust.Need, error) {
 	if listErr != nil && !errors.Is(listErr, exec.ErrNotFound) {
 		return nil, fmt.Errorf("check the files that the policy sends: %w", listErr)
 	}
@@ -96,7 +104,7 @@ func needsOutsideGit(sent []sentFile, unignored []string, listErr error) ([]trus
 		case s.target == s.by: // the recipe that was asked for
 		case strings.Contains("/"+below, "/."):
 			needs = append(needs, s.need("is hidden"))
-		case listErr == nil && !inPolicy && !slices.Contains(unignored, s.target):
+		case !inPolicy && slices.Contains(ignored, s.target):
 			needs = append(needs, s.need("git would ignore"))
 		}
 	}
@@ -129,11 +137,10 @@ func (p *Project) sentFiles(recipes []*Recipe) ([]sentFile, error) {
 	}
 	for _, recipe := range recipes {
 		found := recipe.found()
-		chosenHere := policy.Contexts(recipe.Recipe)
-		for i, entries := range chosenHere {
-			chosenHere[i] = slices.DeleteFunc(entries, func(entry schema.Name) bool { return recipe.Origins[entry.Pos.File] != library.OriginProject })
+		files := policy.ContextFiles(p.Files, recipe.contextsFrom(library.OriginProject)...)
+		for name := range found {
+			files = append(files, fileOf(name, library.OriginProject))
 		}
-		files := slices.AppendSeq(policy.ContextFiles(p.Files, chosenHere...), maps.Keys(found))
 		slices.Sort(files)
 		files = slices.Compact(files)
 		for _, file := range files {
@@ -145,7 +152,7 @@ func (p *Project) sentFiles(recipes []*Recipe) ([]sentFile, error) {
 			}
 		}
 		for _, name := range slices.Sorted(maps.Keys(recipe.Origins)) {
-			file, inside := p.inside(name)
+			file, inside := p.inside(fileOf(name, library.OriginPath))
 			if recipe.Origins[name] != library.OriginPath || !inside {
 				continue
 			}
@@ -155,6 +162,15 @@ func (p *Project) sentFiles(recipes []*Recipe) ([]sentFile, error) {
 		}
 	}
 	return sent, lost
+}
+
+// contextsFrom returns a recipe's lists of context, with only the entries that its files of one origin chose.
+func (r *Recipe) contextsFrom(origin string) []schema.Names {
+	lists := policy.Contexts(r.Recipe)
+	for i, entries := range lists {
+		lists[i] = slices.DeleteFunc(entries, func(entry schema.Name) bool { return r.Origins[entry.Pos.File] != origin })
+	}
+	return lists
 }
 
 // realPath returns where a file really is, from the top of the repository.

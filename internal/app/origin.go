@@ -43,7 +43,7 @@ type origin struct {
 	FoundFiles map[string]string `json:"found_files"`
 	NamedFiles map[string]string `json:"named_files,omitempty"`
 	Sends      []trust.Need      `json:"sends,omitempty"`
-	// Private names the subject's files that a caller could not name. It is nil in a run of the first releases.
+	// Private names the files of the subject, or of a recipe named by path, that a caller could not name. It is nil in a run of the first releases.
 	Private []string `json:"private"`
 	// Configs identifies each config as the run last used it, with the programs of --config.
 	Configs trust.Digests `json:"configs"`

@@ -1,10 +1,13 @@
 package app
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
+	"strings"
 
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/review/memory"
 	"example.com/prr/schema"
@@ -14,14 +17,17 @@ import (
 const maxResultBytes = 256 << 20
 
 // Previous returns the memory of a review, named as a stored run or as the file of a result in JSON.
-func (p *Project) Previous(ref string) (*schema.Memory, error) {
+func (p *Project) Previous(ctx context.Context, ref string) (*schema.Memory, error) {
 	info, err := os.Stat(ref)
-	if err != nil || info.IsDir() {
+	if err != nil || info.IsDir() || !strings.ContainsAny(ref, `./\`) { // a branch can bring a file called "last"
 		review, err := p.Find(ref)
 		if err != nil {
 			return nil, fmt.Errorf("--previous takes a run, or a file that --format json wrote: %w", err)
 		}
 		return memory.Of(review.Result), nil
+	}
+	if err := p.checkOwnFiles(ctx, disk.Absolute(p.Dir, ref)); err != nil {
+		return nil, fmt.Errorf("--previous %s: %w", ref, err)
 	}
 	if info.Size() > maxResultBytes {
 		return nil, fmt.Errorf("--previous %s: it is larger than the limit of %d MiB", ref, maxResultBytes>>20)

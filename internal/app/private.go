@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"example.com/prr/internal/base/disk"
+	"example.com/prr/internal/policy"
 	"example.com/prr/internal/recipe/library"
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/schema"
@@ -21,35 +22,64 @@ import (
 // outside git, hidden. Their names are absolute or start at the top. The result is never nil.
 func (p *Project) privateFiles(ctx context.Context, names ...string) ([]string, error) {
 	private := []string{}
+	var targets []string
+	for _, name := range names {
+		target, inside := disk.Within(disk.Real(p.Root), disk.Real(disk.Absolute(p.Root, name)))
+		if target = filepath.ToSlash(target); !inside || p.Repo == nil && strings.Contains("/"+target, "/.") {
+			private = append(private, name)
+		} else {
+			targets = append(targets, target)
+		}
+	}
+	ignored, err := p.ignored(ctx, targets...)
+	if err != nil && !errors.Is(err, exec.ErrNotFound) { // with no git, nothing is ignored
+		return nil, err
+	}
+	private = append(private, ignored...)
+	slices.Sort(private)
+	return slices.Compact(private), nil
+}
+
+// ignored returns those paths that their own repository, or one around it, leaves out. One that is gone counts, unless git tracks it.
+func (p *Project) ignored(ctx context.Context, names ...string) (ignored []string, _ error) {
 	byRepository := map[string][]string{}
 	for _, name := range names {
-		file := disk.Absolute(p.Root, name)
-		_, err := os.Stat(file)
-		target, inside := disk.Within(disk.Real(p.Root), disk.Real(file))
-		target = filepath.ToSlash(target)
-		if !inside || p.Repo == nil && strings.Contains("/"+target, "/.") {
-			private = append(private, name)
-		} else if err == nil {
-			top := p.nestedTop(target)
-			byRepository[top] = append(byRepository[top], strings.TrimPrefix(target, top+"/"))
-		}
+		top := p.nestedTop(name)
+		byRepository[top] = append(byRepository[top], strings.TrimPrefix(name, top+"/"))
 	}
 	for top, files := range byRepository {
 		dir := filepath.Join(p.Root, top)
-		unignored, err := git.Unignored(ctx, dir, dir, files...)
-		if errors.Is(err, exec.ErrNotFound) {
-			break // with no git, nothing is ignored
-		} else if err != nil {
+		listed, err := git.Unignored(ctx, dir, dir, files...)
+		var around []string
+		if top != "" && err == nil {
+			around, err = p.ignored(ctx, top)
+		}
+		if err != nil {
 			return nil, err
 		}
 		for _, file := range files {
-			if _, found := slices.BinarySearch(unignored, file); !found {
-				private = append(private, path.Join(top, file))
+			_, found := slices.BinarySearch(listed, file)
+			if len(around) > 0 || !found && !slices.ContainsFunc(listed, func(name string) bool { return strings.HasPrefix(name, file+"/") }) {
+				ignored = append(ignored, path.Join(top, file))
 			}
 		}
 	}
-	slices.Sort(private)
-	return slices.Compact(private), nil
+	return ignored, nil
+}
+
+// privateByPath returns the private files that a recipe sends only because the user named it by its path.
+func (p *Project) privateByPath(ctx context.Context, recipe *Recipe) []string {
+	files := policy.ContextFiles(p.Files, recipe.contextsFrom(library.OriginPath)...)
+	for name, origin := range recipe.Origins {
+		if file, inside := p.inside(fileOf(name, origin)); inside && origin == library.OriginPath {
+			files = append(files, filepath.Join(p.Root, file))
+		}
+	}
+	slices.Sort(files)
+	if private, err := p.privateFiles(ctx, files...); err == nil && len(private) == 0 {
+		return nil // as most are, found with one call of git
+	}
+	return slices.DeleteFunc(files, func(file string) bool { return !p.Withholds(ctx, file) })
 }
 
 // privateSubject returns the private files that a subject was read from. words are those that named it.
@@ -84,7 +114,7 @@ func (p *Project) checkSubjectForCaller(ctx context.Context, o origin) error {
 		}
 	}
 	if len(o.Private) > 0 {
-		return fmt.Errorf("that run reviewed %s, which is ignored, hidden or outside the repository, so only the user can refine it or change its providers", o.Private[0])
+		return fmt.Errorf("that run read %s, which is ignored, hidden or outside the repository, so only the user can refine it or change its providers", o.Private[0])
 	}
 	return nil
 }
@@ -92,18 +122,35 @@ func (p *Project) checkSubjectForCaller(ctx context.Context, o origin) error {
 // Withhold returns an error that a caller may read. A mistake quotes its file, and a path or a branch's
 // link can make any file a recipe or a config, so the mistakes of a private file are left out.
 func (p *Project) Withhold(ctx context.Context, err error) error {
-	problems, _ := errors.AsType[schema.Problems](err)
-	for _, problem := range problems {
-		if file := strings.TrimSuffix(problem.File, " ("+library.OriginProject+")"); p.Withholds(ctx, file) {
+	for _, problem := range problemsIn(err) {
+		if file := fileOf(problem.File, library.OriginProject); p.Withholds(ctx, file) {
 			return fmt.Errorf("%s does not load. It is, or leads to, an ignored or hidden file, so only the user can see why, on the command line", file)
 		}
 	}
 	return err
 }
 
+// problemsIn returns the mistakes in every branch of an error.
+func problemsIn(err error) (all schema.Problems) {
+	switch err := err.(type) { //nolint:errorlint // errors.As stops at the first
+	case schema.Problems:
+		return err
+	case interface{ Unwrap() error }:
+		return problemsIn(err.Unwrap())
+	case interface{ Unwrap() []error }:
+		for _, part := range err.Unwrap() {
+			all = append(all, problemsIn(part)...)
+		}
+	}
+	return all
+}
+
 // Withholds reports whether a name leads to a private file of the repository, other than the policy's own.
+// An absolute name is on the disk, whatever the policy.
 func (p *Project) Withholds(ctx context.Context, file string) bool {
-	if p.policy.Ref != "" || !exists(p.Files, file) {
+	if name, inside := p.inside(file); inside && filepath.IsAbs(file) {
+		file = name
+	} else if p.policy.Ref != "" || !exists(p.Files, file) {
 		return false
 	}
 	if target := p.realPath(file); target == configFile || strings.HasPrefix(target, library.RecipeDir+"/") {

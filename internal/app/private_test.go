@@ -49,7 +49,7 @@ func TestAConfigThatLeadsToAPrivateFileIsNotQuoted(t *testing.T) {
 	r.Write(".gitignore", ".env\n")
 	r.Write(".env", "launch: third\n")
 	r.Commit("Base")
-	r.start(r.request(stepReading))
+	review := r.start(r.request(stepReading))
 	withheld := func(p *Project, err error) {
 		t.Helper()
 		assert.ErrorContains(t, p.Withhold(t.Context(), err), "only the user can see why")
@@ -62,7 +62,8 @@ func TestAConfigThatLeadsToAPrivateFileIsNotQuoted(t *testing.T) {
 	r.policy.ConfigFile = ""
 	r.Link(".prr/config.yaml", "../.env")
 	other := r.otherWorktree().For(Caller{})
-	withheld(other, r.refine(other))
+	_, err = other.Refine(t.Context(), review, "Why?", nil, Settings{}, UI{})
+	withheld(other, err)
 
 	r.outside.Write("prr/config.yaml", "mistake: true\n")
 	_, err = r.caller().Config()

@@ -88,7 +88,7 @@ func (p *Project) UsePolicy(ctx context.Context, policy Policy, target Target) (
 	}
 	under := *p
 	under.policy = policy
-	if err := under.checkCache(ctx); err != nil {
+	if err := under.checkStorage(ctx); err != nil {
 		return nil, err
 	}
 	if policy.Ref == "" {

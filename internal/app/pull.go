@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,12 +41,13 @@ func (p *Project) FetchPull(ctx context.Context, pull *Pull, source git.Source) 
 	}
 	if pull.Stranger {
 		// Even a provider's command can load code from the working folder.
-		trusted, err := p.checkoutIsOf(ctx, pull.Base)
-		if err != nil {
+		trusted, err := p.isInHistory(ctx, "HEAD", pull.Base)
+		edited, editedErr := p.Repo.Edited(ctx) // as by a merge that is not committed
+		if err := cmp.Or(err, editedErr); err != nil {
 			return nil, err
 		}
-		if !trusted {
-			return nil, errors.New("this job has secrets, and the pull request comes from a fork: check out the base branch, not the pull request; prr reads the change without that")
+		if !trusted || len(edited) > 0 {
+			return nil, errors.New("this job has secrets, and the pull request comes from a fork: check out the base branch, not the pull request, and change no tracked file; prr reads the change without that")
 		}
 	}
 	return Open(ctx, p.Dir)
@@ -54,20 +56,23 @@ func (p *Project) FetchPull(ctx context.Context, pull *Pull, source git.Source) 
 // PolicyIsCICheckout reports whether the policy comes from a CI job's working folder, which the change may have written.
 func (p *Project) PolicyIsCICheckout() bool { return inCI() && p.policy.Ref == "" }
 
-// checkoutIsOf reports whether HEAD is in the history of a commit.
-func (p *Project) checkoutIsOf(ctx context.Context, commit string) (bool, error) {
-	head, err := p.Repo.HeadCommit(ctx)
+// isInHistory reports whether a revision is in the history of a commit.
+func (p *Project) isInHistory(ctx context.Context, rev, commit string) (bool, error) {
+	id, err := p.Repo.Resolve(ctx, rev)
 	if err != nil {
 		return false, err
 	}
-	common, err := p.Repo.MergeBase(ctx, head, commit)
-	return common == head, err
+	common, err := p.Repo.MergeBase(ctx, id, commit)
+	return common == id, err
 }
 
 func (p *Project) resolvePull(ctx context.Context, request Request, wanted subject.Request) (schema.Subject, []string, error) {
 	pull := request.Target.Pull
+	var edits []string
 	if effects := request.Recipe.Plan.Effects(); len(effects) > 0 {
-		if err := p.checkCheckedOut(ctx, pull); err != nil {
+		var err error
+		edits, err = p.checkEdits(ctx)
+		if err := cmp.Or(p.checkCheckedOut(ctx, pull), err); err != nil {
 			return schema.Subject{}, nil, fmt.Errorf("%s: %w", effects[0], err)
 		}
 	}
@@ -76,7 +81,7 @@ func (p *Project) resolvePull(ctx context.Context, request Request, wanted subje
 	s.Title = plaintext.Title(pull.Title, maxPullTitle)
 	s.PR = schema.PullRequest{Author: pull.Author, Labels: pull.Labels, Title: plaintext.Title(pull.Title, maxForgeTitle), Draft: pull.Draft}
 	s.Description = strings.TrimSpace(pull.Title + "\n\n" + strings.ReplaceAll(pull.Description, "\r\n", "\n"))
-	return s, notes, err
+	return s, append(notes, edits...), err
 }
 
 // checkCheckedOut keeps a step that works in the folder from passing on other code than the pull request's.
@@ -85,9 +90,35 @@ func (p *Project) checkCheckedOut(ctx context.Context, pull *Pull) error {
 		return errors.New("prr will not do that with a fork's code in a job that has secrets; run this recipe on the pull_request event")
 	}
 	head, err := p.Repo.HeadCommit(ctx)
-	parents := p.Repo.Parents(ctx, head)
-	if err != nil || pull.Queued || head == pull.Head || len(parents) == 2 && slices.Contains(parents, pull.Head) {
+	if err != nil || head == pull.Head || pull.Base != "" && p.isMergeOf(ctx, head, pull) {
 		return err
 	}
 	return fmt.Errorf("that needs the pull request's files in the working folder; first run: git switch --detach %s", pull.Head)
+}
+
+// isMergeOf reports whether a commit joins a pull request to its base. A queue's may have any parents, but is not in the base.
+func (p *Project) isMergeOf(ctx context.Context, commit string, pull *Pull) bool {
+	if pull.Queued {
+		inBase, _ := p.isInHistory(ctx, commit, pull.Base) // a shallow clone has no history for the queue's commit
+		return !inBase
+	}
+	parents := p.Repo.Parents(ctx, commit)
+	at := slices.Index(parents, pull.Head)
+	if len(parents) != 2 || at < 0 {
+		return false
+	}
+	inBase, err := p.isInHistory(ctx, parents[1-at], pull.Base)
+	return inBase && err == nil
+}
+
+// checkEdits refuses a user's uncommitted edits. Those in CI are the job's own, as from an install, and get a warning.
+func (p *Project) checkEdits(ctx context.Context) (warnings []string, _ error) {
+	edited, err := p.Repo.Edited(ctx)
+	switch {
+	case err != nil || len(edited) == 0:
+		return nil, err
+	case inCI():
+		return []string{fmt.Sprintf("the job has changed %s, so commands do not run on the pull request's files alone", edited[0].Path)}, nil
+	}
+	return nil, fmt.Errorf("that needs the pull request's own files, and %s has uncommitted changes; first run: git stash", edited[0].Path)
 }

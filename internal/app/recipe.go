@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"example.com/prr/internal/recipe/library"
 	"example.com/prr/internal/recipe/yamlfile"
@@ -30,6 +31,9 @@ func (r *Recipe) found() map[string]string {
 	maps.DeleteFunc(files, func(name, _ string) bool { return r.Origins[name] != library.OriginProject })
 	return files
 }
+
+// fileOf takes off the mark that a file's name has if it was loaded under two origins.
+func fileOf(name, origin string) string { return strings.TrimSuffix(name, " ("+origin+")") }
 
 // Load finds a recipe by name or path, and checks it. All its mistakes come at once, as schema.Problems.
 func (p *Project) Load(nameOrPath string) (*Recipe, error) { return Checked(p.read(nameOrPath)) }

@@ -1,10 +1,13 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
+	"slices"
 	"sync/atomic"
 
 	"example.com/prr/internal/base/disk"
@@ -15,6 +18,11 @@ import (
 // fetchIfTrusted is the project's library.Fetch. A fetch reaches any address with the user's credentials,
 // so neither a branch nor a caller may start one. Both can use what the user has fetched.
 func (p *Project) fetchIfTrusted(address, commit string, origins map[string]string) (fs.FS, error) {
+	if p.policy.Ref != "" && !p.policy.Trust {
+		if err := p.checkFiles(filesOnDisk(origins)...); err != nil {
+			return nil, err
+		}
+	}
 	if p.policy.Ref != "" || p.caller == nil && (p.policy.Trust || !p.anyInFolder(origins)) {
 		return p.fetch(address, commit)
 	}
@@ -27,24 +35,30 @@ func (p *Project) fetchIfTrusted(address, commit string, origins map[string]stri
 
 // anyInFolder reports whether one of a recipe's files is in the working folder.
 func (p *Project) anyInFolder(origins map[string]string) bool {
-	for name, origin := range origins {
-		if _, inside := p.inside(name); origin == library.OriginProject || origin == library.OriginPath && inside {
-			return true
-		}
-	}
-	return false
+	return slices.Contains(slices.Collect(maps.Values(origins)), library.OriginProject) || slices.ContainsFunc(filesOnDisk(origins), func(file string) bool {
+		_, asNamed := p.inside(file)
+		_, asResolved := p.inside(disk.Real(disk.Absolute(p.Dir, file)))
+		return asNamed || asResolved
+	})
 }
 
-// checkCache refuses a cache that the branch under review supplies. A job may keep its cache in the
-// checkout, and shared recipes, submodules and replies are all read from there.
-func (p *Project) checkCache(ctx context.Context) error {
-	cache, noCache := disk.CacheDir()
-	if noCache != nil || p.Repo == nil || p.policy.Trust || p.policy.Ref == "" && !inCI() {
-		return nil //nolint:nilerr // with no cache, nothing is read from one
+// checkStorage refuses a cache or stored runs that the branch under review supplies. A job may keep them in the
+// checkout, and shared recipes, submodules, replies and the previous review are all read from there.
+func (p *Project) checkStorage(ctx context.Context) error {
+	if p.Repo == nil || p.policy.Trust || p.policy.Ref == "" && !inCI() {
+		return nil
 	}
-	name, err := p.folder().TrackedIn(ctx, cache)
+	return cmp.Or(p.checkUntracked(ctx, disk.CacheDir, "cache", "XDG_CACHE_HOME"), p.checkUntracked(ctx, disk.StateDir, "stored runs", "XDG_STATE_HOME"))
+}
+
+func (p *Project) checkUntracked(ctx context.Context, find func() (string, error), what, variable string) error {
+	dir, missing := find()
+	if missing != nil {
+		return nil //nolint:nilerr // with no such folder, nothing is read from one
+	}
+	name, err := p.folder().TrackedIn(ctx, dir)
 	if name != "" {
-		return fmt.Errorf("git tracks %s, so this branch could supply prr's cache, %s; remove it from the branch, or set XDG_CACHE_HOME to another folder", name, cache)
+		return fmt.Errorf("git tracks %s, so this branch could supply prr's %s, %s; remove it from the branch, or set %s to another folder", name, what, dir, variable)
 	}
 	return err
 }

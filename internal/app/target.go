@@ -46,8 +46,9 @@ func (p *Project) resolve(ctx context.Context, request Request) (schema.Subject,
 	if t.Subject != nil {
 		return *t.Subject, nil, nil
 	}
-	explicit := len(t.Words) > 0 || t.Given != nil || t.Staged || t.Base != "" || t.Commit != "" || t.Branch != nil || t.Stdin != nil || t.Pull != nil
-	if inCI() && policy.Gated(request.Recipe.Gate, request.FailOn) && !explicit {
+	explicit := len(t.Words) > 0 || t.Given != nil || t.Staged || t.Base != "" || t.Commit != "" || t.Branch != nil || t.Pull != nil
+	unnamed := inCI() && policy.Gated(request.Recipe.Gate, request.FailOn) && !explicit
+	if unnamed && t.Stdin == nil {
 		return schema.Subject{}, nil, errors.New("CI is set, so a gated run needs an explicit subject, such as --base origin/main")
 	}
 	var trusted fs.FS
@@ -61,5 +62,9 @@ func (p *Project) resolve(ctx context.Context, request Request) (schema.Subject,
 	if t.Pull != nil {
 		return p.resolvePull(ctx, request, wanted)
 	}
-	return subject.Resolve(ctx, wanted)
+	s, notes, err := subject.Resolve(ctx, wanted)
+	if unnamed && s.Kind != schema.SubjectDiff {
+		notes = append(notes, "this gate judges the text on standard input, not a change; pass - if you mean that, or a subject such as --base origin/main")
+	}
+	return s, notes, err
 }

@@ -9,8 +9,10 @@ import (
 	"strings"
 
 	"example.com/prr/internal/app/trust"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/review/ledger"
+	"example.com/prr/internal/review/seating"
 	"example.com/prr/providers"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
@@ -49,17 +51,21 @@ func (p *Project) workplace(request Request) (*Project, *Config, error) {
 	}
 	there := *p
 	there.Repo, there.Root, there.Dir = request.Trial.Checkout, request.Trial.Checkout.Root, request.Trial.Checkout.Root
-	measured := *request.Config
+	config, err := request.Config.forTrials()
+	return &there, config, err
+}
+
+func (p *Project) trialConfig(measured Config) (*Config, error) {
 	measured.Fallback = nil // or a stand-in's findings would count for the provider that is being measured
 	config, err := measured.withScriptsFrom(p.Root)
 	if err == nil && p.policy.Ref != "" && !p.policy.Trust {
 		p.commit().RunFromCopy(config.Specs, config.Providers, p.Files)
 	}
-	return &there, config, err
+	return config, err
 }
 
-// withScriptsFrom gives full paths to the files and folders that providers' commands name. Started in another
-// checkout, a command would otherwise run that checkout's file of the same name.
+// withScriptsFrom gives full paths to the scripts that providers' commands name. Started in another
+// checkout, a command would otherwise run that checkout's file of the same name. A folder after an option is no script.
 func (c *Config) withScriptsFrom(root string) (_ *Config, err error) {
 	fixed := *c
 	fixed.Providers = slices.Clone(c.Providers)
@@ -67,9 +73,14 @@ func (c *Config) withScriptsFrom(root string) (_ *Config, err error) {
 		fixed.Providers[i].Command = slices.Clone(provider.Command)
 		for n, word := range provider.Command {
 			path := filepath.Join(root, word)
-			if _, err := os.Stat(path); err == nil && n > 0 && path != root && !filepath.IsAbs(word) && trust.IsPath(word) {
-				fixed.Providers[i].Command[n] = path
+			info, err := os.Stat(path)
+			if err != nil || n == 0 || info.IsDir() && strings.HasPrefix(provider.Command[n-1], "-") || path == root || filepath.IsAbs(word) || !trust.IsPath(word) {
+				continue
 			}
+			if n > 1 && provider.Command[n-1] == "-c" && strings.HasSuffix(provider.Command[n-2], "sh") {
+				path = plaintext.ShellWord(path)
+			}
+			fixed.Providers[i].Command[n] = path
 		}
 	}
 	fixed.Specs, err = providers.Catalog(fixed.Providers)
@@ -81,7 +92,7 @@ func (p *Project) checkTrialCommands(request Request, seats []schema.Seat) error
 	if request.Trial == nil || p.policy.Trust {
 		return nil
 	}
-	config, err := request.Config.withScriptsFrom(p.Root)
+	config, err := request.Config.forTrials()
 	if err != nil {
 		return err
 	}
@@ -91,8 +102,9 @@ func (p *Project) checkTrialCommands(request Request, seats []schema.Seat) error
 	}
 	for _, role := range request.Recipe.Roles {
 		for _, standIn := range role.Fallback.Strings() {
-			name, _, _ := strings.Cut(standIn, ":")
-			mayPlay[name] = true
+			if _, allowed := config.within(request.Only, standIn); allowed {
+				mayPlay[seating.ProviderOf(config.Specs, standIn)] = true
+			}
 		}
 	}
 	for _, provider := range config.Providers {

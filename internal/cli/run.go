@@ -85,7 +85,7 @@ func startRun(ctx context.Context, args, commands []string) error {
 		return errors.New("a test case has no previous review; use --record or --previous, not both")
 	}
 	if flags.previous != "" {
-		if request.Previous, err = project.Previous(flags.previous); err != nil {
+		if request.Previous, err = project.Previous(ctx, flags.previous); err != nil {
 			return err
 		}
 	}

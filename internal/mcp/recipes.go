@@ -53,13 +53,14 @@ func (s *server) listRecipes(ctx context.Context, _ *sdk.CallToolRequest, _ stru
 			list.Providers = append(list.Providers, spec.Name)
 		}
 	}
+	checkTrust := s.project.TrustCheck(ctx, config)
 	for _, listing := range s.project.Recipes() {
-		list.Recipes = append(list.Recipes, s.describeRecipe(ctx, config, listing))
+		list.Recipes = append(list.Recipes, s.describeRecipe(ctx, checkTrust, listing))
 	}
 	return list, nil
 }
 
-func (s *server) describeRecipe(ctx context.Context, config *app.Config, listing app.Listing) recipeEntry {
+func (s *server) describeRecipe(ctx context.Context, checkTrust func(*app.Recipe) error, listing app.Listing) recipeEntry {
 	entry := recipeEntry{Name: listing.Name, Description: listing.Description}
 	recipe, err := s.project.Load(listing.Name)
 	if err == nil {
@@ -72,7 +73,7 @@ func (s *server) describeRecipe(ctx context.Context, config *app.Config, listing
 		}
 		return entry
 	}
-	if err := s.project.CheckTrust(ctx, config, recipe); err != nil {
+	if err := checkTrust(recipe); err != nil {
 		entry.Off = s.explain(ctx, err)
 	}
 	for _, input := range recipe.Inputs {

@@ -101,7 +101,7 @@ func (c *Cache) Prune(maxAge time.Duration, maxBytes int64, dryRun bool) (CacheP
 	var total int64
 	for _, file := range files {
 		total += file.Size()
-		if total <= maxBytes && time.Since(file.ModTime()) < maxAge {
+		if total <= maxBytes && time.Since(file.ModTime()).Abs() < maxAge {
 			report.Kept++
 			report.KeptBytes += file.Size()
 			continue

@@ -69,18 +69,22 @@ func (s *Store) PruneSamples(unused time.Duration, dryRun bool) (removed int, er
 	}
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		if info, _ := entry.Info(); info == nil || filepath.Ext(path) != sampleEnding || time.Since(info.ModTime()) < unused {
+		if info, _ := entry.Info(); info == nil || filepath.Ext(path) != sampleEnding || time.Since(info.ModTime()).Abs() < unused {
 			continue
 		}
 		lock := flock.New(path + ".lock")
 		if idle, _ := lock.TryLock(); !idle {
 			continue
 		}
-		removed++
+		var failed error
 		if dryRun {
 			err = errors.Join(err, lock.Close())
 		} else {
-			err = errors.Join(err, os.Remove(path), lock.Close(), os.Remove(lock.Path()))
+			failed = os.Remove(path)
+			err = errors.Join(err, failed, lock.Close(), os.Remove(lock.Path()))
+		}
+		if failed == nil {
+			removed++
 		}
 	}
 	return removed, err

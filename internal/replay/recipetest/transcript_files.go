@@ -34,7 +34,7 @@ func (c *transcript) addContext(r Recording) error {
 		return err
 	}
 	watched := watchedFS{files, map[string]bool{}}
-	root, paths, text := library.WithShared(watched, r.Recipe), subject.Paths(r.Subject), subject.Text(r.Subject)
+	root, paths, text := library.WithShared(watched, r.Recipe), subject.Places(r.Subject), subject.Text(r.Subject)
 	brief, err := policy.LoadBrief(root, r.Recipe.Context, paths, text, started)
 	if err != nil {
 		return err

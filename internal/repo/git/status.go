@@ -19,6 +19,11 @@ func (r *Repo) Uncommitted(ctx context.Context) ([]Pending, error) {
 	return r.pending(ctx, "dirty", func(info os.FileInfo) bool { return info.Size() == 0 })
 }
 
+// Edited is Uncommitted without the files that git does not track.
+func (r *Repo) Edited(ctx context.Context) ([]Pending, error) {
+	return r.pending(ctx, "dirty", func(os.FileInfo) bool { return true })
+}
+
 func isOwnOutput(info os.FileInfo) bool {
 	stdout, _ := os.Stdout.Stat() // one that is closed is the same as no file
 	stderr, _ := os.Stderr.Stat()

@@ -69,3 +69,11 @@ func shown(name string) string {
 	}
 	return name
 }
+
+// Places returns where a subject may name a path. A text counts too, since a plan names files that are yet to be written.
+func Places(s schema.Subject) []string {
+	if s.Kind == schema.SubjectText {
+		return append(Paths(s), s.Text)
+	}
+	return Paths(s)
+}

@@ -2,6 +2,7 @@ package seating
 
 import (
 	"cmp"
+	"fmt"
 
 	"example.com/prr/providers"
 	"example.com/prr/schema"
@@ -18,6 +19,15 @@ type Seat struct {
 
 // Players returns a new list of the seat and its stand-ins.
 func (s Seat) Players() []Seat { return append([]Seat{s}, s.StandIns...) }
+
+// CheckPrice returns an error if a cost limit could not count the seat's calls.
+func (s Seat) CheckPrice() error {
+	if s.Spec == nil || s.Spec.ReportsCost || s.Price() != nil {
+		return nil
+	}
+	return fmt.Errorf("a cost limit needs a price for every seat, and %s (role %s) has none; "+
+		"set providers.%[1]s.price in the config, as {input: DOLLARS, output: DOLLARS} per million tokens", s.Provider, s.Role)
+}
 
 func newSeat(role schema.Role, o offer) Seat {
 	access := role.Access
