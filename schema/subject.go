@@ -41,7 +41,7 @@ type PullRequest struct {
 // File is one file of a subject. Its paths use slashes and start at the top of the repository.
 type File struct {
 	Path string `json:"path"`
-	// OldPath is the name of a renamed or copied file before the change.
+	// OldPath is the name of a renamed or copied file before the change, or its second name in a patch.
 	OldPath string `json:"old_path,omitempty"`
 	// Change says in a few words what a diff does to the file, such as "added" or "renamed".
 	Change string `json:"change,omitempty"`

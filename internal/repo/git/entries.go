@@ -98,12 +98,15 @@ func (r *Repo) Others(ctx context.Context) ([]string, error) {
 
 // WriteCommit writes the files of a commit, given by id, into an empty folder. The repository keeps no trace of it.
 func (r *Repo) WriteCommit(ctx context.Context, id, dir string) error {
+	if err := r.FetchFiles(ctx, id); err != nil {
+		return err
+	}
 	scratch, err := os.MkdirTemp("", "prr-index-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	git := runner{dir: dir}.with("GIT_DIR="+r.gitDir, "GIT_WORK_TREE="+dir, "GIT_INDEX_FILE="+filepath.Join(scratch, "index"))
+	git := runner{dir: dir}.with("GIT_DIR="+r.gitDir, "GIT_WORK_TREE="+dir, "GIT_INDEX_FILE="+filepath.Join(scratch, "index"), "GIT_LFS_SKIP_SMUDGE=1")
 	if err := git.do(ctx, "-c", "core.splitIndex=false", "read-tree", "--no-sparse-checkout", id); err != nil {
 		return err
 	}

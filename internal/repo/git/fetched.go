@@ -17,6 +17,7 @@ import (
 
 const (
 	fetchTime     = 2 * time.Minute
+	historyTime   = 30 * time.Minute
 	maxFetchBytes = 256 << 20
 	measureEvery  = 100 * time.Millisecond
 	// scratchPrefix starts the name of a folder that is being fetched into.
@@ -33,13 +34,17 @@ func fetchedFolder() (string, error) {
 
 // cacheFolder goes by the address too, or a wrong one would work on this machine and on no other.
 func cacheFolder(address, id string) (string, error) {
+	if u, err := url.Parse(address); err == nil && u.User != nil && (u.Scheme == "https" || u.Scheme == "http") {
+		u.User = nil // a CI job's token is new each time, and may be written as the user
+		address = u.String()
+	}
 	dir, err := fetchedFolder()
 	return filepath.Join(dir, fmt.Sprintf("%s-%.8x", id, sha256.Sum256([]byte(address)))), err
 }
 
 // cached returns a repository that holds one commit. A folder has its final name only once it is whole.
 func cached(ctx context.Context, address, id string) (*Repo, error) {
-	address, user := splitPassword(address) // a CI job's is new each time
+	address, user := splitPassword(address)
 	dir, err := cacheFolder(address, id)
 	if err != nil {
 		return nil, err
@@ -80,7 +85,7 @@ func fetchCommit(ctx context.Context, dir, address, id string, user *url.Userinf
 		return err
 	}
 	git := repo.git.forFetch(address, user)
-	if _, err := git.remote(ctx, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--depth=1", "--", address, id); err != nil {
+	if _, err := git.remote(ctx, fetchTime, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--depth=1", "--", address, id); err != nil {
 		return fmt.Errorf("cannot fetch commit %.12s; check that it is pushed, and that your git can read the repository without asking: %w", id, err)
 	}
 	switch found, err := repo.commitID(ctx, id); {
@@ -95,12 +100,12 @@ func fetchCommit(ctx context.Context, dir, address, id string, user *url.Userinf
 }
 
 // remote is text for a command that waits for another machine.
-func (r runner) remote(ctx context.Context, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, fetchTime)
+func (r runner) remote(ctx context.Context, limit time.Duration, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	out, err := r.text(ctx, args...)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return "", fmt.Errorf("git %s took more than %s", args[0], fetchTime)
+		return "", fmt.Errorf("git %s took more than %s", args[0], limit)
 	}
 	return out, err
 }

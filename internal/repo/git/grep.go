@@ -17,6 +17,9 @@ func (r *Repo) Grep(ctx context.Context, rev, pattern string, ignoreCase bool) (
 	if ignoreCase {
 		args = append(args, "--ignore-case")
 	}
+	if err := r.FetchFiles(ctx, rev); err != nil {
+		return nil, err
+	}
 	prefix := ""
 	switch rev {
 	case Working:

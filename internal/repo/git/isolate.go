@@ -61,7 +61,7 @@ func (r *Repo) isPartial(ctx context.Context) bool {
 
 // FetchFiles has a partial clone fetch what it lacks of a commit or of Index. A diff does that in one request.
 func (r *Repo) FetchFiles(ctx context.Context, rev string) error {
-	if !r.isPartial(ctx) {
+	if rev == Working || !r.isPartial(ctx) {
 		return nil
 	}
 	nothing, err := r.emptyTree(ctx)

@@ -40,7 +40,7 @@ type Origin struct {
 // past changes of spacing. It goes back no further than the commit since, if that is set, and a
 // line that is at least as old has no Commit.
 func (r *Repo) Blame(ctx context.Context, since, id, file string, lines ...int) ([]Origin, error) {
-	args := []string{"blame", "--line-porcelain", "-w", "--root", "--no-textconv", "--ignore-revs-file="}
+	args := []string{"blame", "--line-porcelain", "-w", "--root", "--no-textconv", "--no-ignore-revs-file"}
 	for _, line := range lines {
 		args = append(args, "-L"+strconv.Itoa(line)+",+1")
 	}

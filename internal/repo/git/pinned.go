@@ -65,7 +65,7 @@ func checkAddress(address string) error {
 // refuseName says what to write in place of a branch, a tag or a short id.
 func refuseName(ctx context.Context, address, name string) error {
 	// GIT_DIR keeps git from looking for a repository, whose config would count.
-	listed, err := runner{}.with("GIT_DIR="+os.DevNull).remote(ctx, "ls-remote", "--", address)
+	listed, err := runner{}.with("GIT_DIR="+os.DevNull).remote(ctx, fetchTime, "ls-remote", "--", address)
 	if err != nil {
 		return fmt.Errorf("%q is not the full id of a commit, and the repository could not be asked for one: %w", name, err)
 	}

@@ -77,6 +77,20 @@ func (r *Repo) follow(ctx context.Context, around *Repo) error {
 	if err != nil {
 		return err
 	}
+	unwatched, err := around.Unwatched(ctx)
+	if err != nil {
+		return err
+	}
+	for name, entry := range unwatched {
+		if !entry.IsSubmodule() {
+			ignored = append(ignored, name)
+		}
+	}
+	if prefix == "" { // the rules start at the top
+		if err := r.copyExcludes(ctx, around); err != nil {
+			return err
+		}
+	}
 	var private []string
 	for _, name := range ignored {
 		if below, ok := strings.CutPrefix(name, prefix); ok && below != "" {
@@ -92,4 +106,15 @@ func (r *Repo) follow(ctx context.Context, around *Repo) error {
 		return err != nil || info.IsDir()
 	}))
 	return errors.Join(err, addPrivate(r.gitDir, private))
+}
+
+// copyExcludes gives a scratch repository the rules for ignoring files that another keeps outside its working tree.
+func (r *Repo) copyExcludes(ctx context.Context, around *Repo) error {
+	rules, _ := os.ReadFile(filepath.Join(around.CommonDir, "info", "exclude")) // there may be none
+	if file, _ := around.git.text(ctx, "config", "--path", "--get", "core.excludesFile"); file != "" {
+		if err := r.git.do(ctx, "config", "core.excludesFile", file); err != nil {
+			return err
+		}
+	}
+	return disk.WriteFile(filepath.Join(r.gitDir, "info", "exclude"), rules)
 }

@@ -14,8 +14,9 @@ import (
 
 // RemoteURL returns the address of the remote "origin", or "" if there is none.
 func (r *Repo) RemoteURL(ctx context.Context) string {
-	url, _ := r.git.text(ctx, "config", "--get", "remote.origin.url")
-	return url
+	all, _ := r.git.text(ctx, "config", "--get-all", "remote.origin.url")
+	first, _, _ := strings.Cut(all, "\n") // git fetches from the first
+	return first
 }
 
 // Source is a repository to fetch from, over HTTP, with the password to give there.
@@ -35,7 +36,7 @@ func (r *Repo) Complete(ctx context.Context, source Source, commits ...string) e
 	if r.isShallow() {
 		fetch = append(fetch, "--unshallow")
 	}
-	err := r.git.do(ctx, slices.Concat(fetch, []string{"--", "origin"}, commits)...)
+	_, err := r.git.remote(ctx, historyTime, slices.Concat(fetch, []string{"--", "origin"}, commits)...)
 	if err == nil || source.URL == "" {
 		return err
 	}
@@ -43,7 +44,7 @@ func (r *Repo) Complete(ctx context.Context, source Source, commits ...string) e
 	header := "http." + source.URL + ".extraHeader"
 	git := r.git.withConfig(header, "", "http.followRedirects", "false",
 		header, "Authorization: Basic "+base64.StdEncoding.EncodeToString([]byte(source.User+":"+source.Password)))
-	if second := git.do(ctx, slices.Concat(fetch, []string{"--", source.URL}, commits)...); second != nil {
+	if _, second := git.remote(ctx, historyTime, slices.Concat(fetch, []string{"--", source.URL}, commits)...); second != nil {
 		return errors.Join(err, second)
 	}
 	return nil
@@ -67,10 +68,12 @@ func (r *Repo) Parents(ctx context.Context, rev string) (parents []string) {
 	}
 	raw, _ := r.git.text(ctx, "cat-file", "commit", id)
 	header, _, _ := strings.Cut(raw, "\n\n")
-	for line := range strings.SplitSeq(header, "\n") {
-		if parent, ok := strings.CutPrefix(line, "parent "); ok {
-			parents = append(parents, parent)
+	for _, line := range strings.Split(header, "\n")[1:] { // git counts only those right after the tree
+		parent, ok := strings.CutPrefix(line, "parent ")
+		if !ok {
+			break
 		}
+		parents = append(parents, parent)
 	}
 	return parents
 }

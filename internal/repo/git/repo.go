@@ -38,15 +38,21 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	// In a hook of `git commit -a`, what is about to be committed is in an index of its own.
 	if index := os.Getenv("GIT_INDEX_FILE"); index != "" {
 		index = disk.Absolute(r.Root, index)
-		if sameFile(filepath.Dir(index), r.gitDir) {
+		if sameFile(filepath.Dir(index), r.gitDir) || r.ownsLooseIndex(ctx, index) {
 			r.git = r.git.with("GIT_INDEX_FILE=" + index)
 		}
 	}
 	return r, nil
 }
 
+// ownsLooseIndex gives an index that is in no git folder to the repository in which prr was started.
+func (r *Repo) ownsLooseIndex(ctx context.Context, index string) bool {
+	here, err := discover(ctx, disk.Real("."))
+	return err == nil && here.gitDir == r.gitDir && exists(index) && !exists(filepath.Join(filepath.Dir(index), "HEAD"))
+}
+
 // OpenTop opens the working tree whose top is dir, and spells its Root as dir. It returns nil if there
-// is none, as when .git is a leftover, and ErrNoGit if only git could tell and it cannot be run.
+// is none, as when .git is an empty folder, and ErrNoGit if only git could tell and it cannot be run.
 func OpenTop(ctx context.Context, dir string) (*Repo, error) {
 	if !exists(filepath.Join(dir, ".git")) {
 		return nil, nil
@@ -120,7 +126,13 @@ func (r *Repo) isShallow() bool { return exists(filepath.Join(r.CommonDir, "shal
 // user, gives the same exit code as none at all.
 func outsideRepo(err error) bool {
 	exit, ok := errors.AsType[*exitError](err)
-	return ok && (strings.Contains(exit.stderr, "not a git repository") || strings.Contains(exit.stderr, "must be run in a work tree"))
+	return ok && (strings.Contains(exit.stderr, "not a git repository (or any") || strings.Contains(exit.stderr, "must be run in a work tree"))
+}
+
+// IsDangling reports whether an error is about a .git file that points to no repository.
+func IsDangling(err error) bool {
+	exit, ok := errors.AsType[*exitError](err)
+	return ok && strings.Contains(exit.stderr, "not a git repository: ")
 }
 
 func sameFile(a, b string) bool {
@@ -151,16 +163,17 @@ func Unignored(ctx context.Context, top, dir string, names ...string) ([]string,
 	if len(names) > maxPathspecs {
 		names = nil
 	}
-	args := append([]string{"ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"}, names...)
-	files, err := runner{dir: dir}.records(ctx, args...)
-	if outsideRepo(err) {
-		files, err = inThrowawayRepo(ctx, top, dir, args)
-	}
+	files, err := listFiles(ctx, runner{dir: dir}, top, append([]string{"--"}, names...)...)
 	slices.Sort(files)
 	return slices.Compact(files), err
 }
 
-func inThrowawayRepo(ctx context.Context, top, dir string, args []string) ([]string, error) {
+// listFiles lists what git would not ignore. Outside a repository it uses a throwaway one, whose working tree is top.
+func listFiles(ctx context.Context, git runner, top string, more ...string) ([]string, error) {
+	args := append([]string{"ls-files", "-z", "--cached", "--others", "--exclude-standard"}, more...)
+	if files, err := git.records(ctx, args...); !outsideRepo(err) {
+		return files, err
+	}
 	gitDir, err := os.MkdirTemp("", "prr-git-")
 	if err != nil {
 		return nil, err
@@ -169,7 +182,7 @@ func inThrowawayRepo(ctx context.Context, top, dir string, args []string) ([]str
 	if err := initBare(ctx, gitDir); err != nil {
 		return nil, err
 	}
-	return runner{dir: dir}.with("GIT_DIR="+gitDir, "GIT_WORK_TREE="+top).records(ctx, args...)
+	return git.with("GIT_DIR="+gitDir, "GIT_WORK_TREE="+top).records(ctx, args...)
 }
 
 func initBare(ctx context.Context, gitDir string) error {

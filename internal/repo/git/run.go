@@ -48,6 +48,8 @@ type runner struct {
 	dir   string
 	env   []string
 	stdin string
+	// warnings, if set, gets what git writes to standard error.
+	warnings *strings.Builder
 }
 
 func (r runner) with(env ...string) runner {
@@ -115,6 +117,9 @@ func (r runner) stream(ctx context.Context, read func(*bufio.Reader) error, args
 	}
 	if err = cmd.Wait(); errors.Is(err, exec.ErrWaitDelay) {
 		err = nil // git itself succeeded
+	}
+	if r.warnings != nil {
+		r.warnings.Write(stderr.Bytes())
 	}
 	if !stopped && cmd.ProcessState.ExitCode() < 0 {
 		select {

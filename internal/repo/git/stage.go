@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -37,24 +36,23 @@ func (r *Repo) stageAll(ctx context.Context, git runner, w schema.Workspace) (un
 func (r *Repo) stage(ctx context.Context, git runner, names []string) (unseen []string, err error) {
 	// Sorted, a file that became a folder is removed before the folder's files are added.
 	slices.Sort(names)
-	var input strings.Builder
-	links := pathSet{}
+	var input, gone strings.Builder
 	for _, name := range slices.Compact(names) {
 		file := filepath.Join(r.Root, name)
-		info, err := os.Lstat(file)
-		switch {
-		case links.holds(path.Dir(name)): // it went with the folder that the link replaced
-			continue
-		case strings.HasSuffix(name, "/"), err == nil && info.Mode().IsRegular() && isForbidden(file):
+		switch info, err := os.Lstat(file); {
+		case BelowLink(r.Root, name): // it went with the folder that the link replaced
+			gone.WriteString(name + "\x00")
+		case strings.HasSuffix(name, "/"), errors.Is(err, fs.ErrPermission), err == nil && info.Mode().IsRegular() && isForbidden(file):
 			unseen = append(unseen, name)
-			continue
-		case err == nil && info.Mode()&fs.ModeSymlink != 0:
-			links[name] = true
+		default:
+			input.WriteString(name + "\x00")
 		}
-		input.WriteString(name + "\x00")
 	}
-	if input.Len() == 0 {
-		return unseen, nil
+	if gone.Len() > 0 {
+		err = git.input(gone.String()).do(ctx, "update-index", "--force-remove", "-z", "--stdin")
+	}
+	if err != nil || input.Len() == 0 {
+		return unseen, err
 	}
 	return unseen, git.input(input.String()).do(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
 }

@@ -181,6 +181,11 @@ func (r *Repo) pathSet(names []string) pathSet {
 		if rel, err := filepath.Rel(r.Root, disk.Absolute(r.Root, name)); err == nil {
 			set[filepath.ToSlash(rel)] = true
 		}
+		if filepath.IsAbs(name) { // it may be spelt through a link
+			if rel, inside := disk.Within(disk.Real(r.Root), disk.Real(name)); inside {
+				set[filepath.ToSlash(rel)] = true
+			}
+		}
 	}
 	return set
 }

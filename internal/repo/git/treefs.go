@@ -166,16 +166,16 @@ func (t *treeFS) find(name string) (*node, error) {
 			return nil, err
 		}
 		links++
-		if links > maxLinks || path.IsAbs(string(target)) {
+		if links > maxLinks || path.IsAbs(string(target.Data)) {
 			return nil, fs.ErrNotExist
 		}
-		n, ahead = n.parent, append(strings.Split(string(target), "/"), ahead...)
+		n, ahead = n.parent, append(strings.Split(string(target.Data), "/"), ahead...)
 	}
 	n.tree.learnSizes()
 	return n, nil
 }
 
-func (t *treeFS) read(n *node) ([]byte, error) {
+func (t *treeFS) read(n *node) (filetext.Content, error) {
 	t.learnSizes()
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -194,22 +194,19 @@ func (t *treeFS) read(n *node) ([]byte, error) {
 			return nil
 		})
 		if err != nil {
-			return nil, err
+			return filetext.Content{}, err
 		}
 	}
-	if c := t.blobs[n.id]; c.Whole() {
-		return c.Data, nil
-	}
-	return nil, fmt.Errorf("larger than %d MiB", filetext.MaxBytes>>20)
+	return t.blobs[n.id], nil
 }
 
 func (t *treeFS) Stat(name string) (fs.FileInfo, error) {
 	n, err := t.find(name)
 	if err == nil && n.size == unknownSize {
-		var data []byte
-		data, err = n.tree.read(n)
+		var content filetext.Content
+		content, err = n.tree.read(n)
 		sized := *n
-		sized.size, n = int64(len(data)), &sized
+		sized.size, n = content.Size, &sized
 	}
 	if err != nil {
 		return nil, &fs.PathError{Op: "stat", Path: name, Err: err}
@@ -219,15 +216,15 @@ func (t *treeFS) Stat(name string) (fs.FileInfo, error) {
 
 func (t *treeFS) Open(name string) (fs.File, error) {
 	n, err := t.find(name)
-	var data []byte
+	var content filetext.Content
 	if err == nil && !n.IsDir() {
-		data, err = n.tree.read(n)
+		content, err = n.tree.read(n)
 	}
 	if err != nil {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: err}
 	}
-	f := &treeFile{node: *n, content: bytes.NewReader(data)}
-	f.node.size = int64(len(data))
+	f := &treeFile{node: *n, content: bytes.NewReader(content.Data)}
+	f.node.size = content.Size
 	for _, child := range n.children {
 		f.entries = append(f.entries, fs.FileInfoToDirEntry(child))
 	}
@@ -268,6 +265,9 @@ func (f *treeFile) Close() error               { return nil }
 func (f *treeFile) Read(p []byte) (int, error) {
 	if f.node.IsDir() {
 		return 0, &fs.PathError{Op: "read", Path: f.node.name, Err: filetext.ErrNotRegular}
+	}
+	if f.content.Len() == 0 && f.content.Size() < f.node.size { // only its start was fetched
+		return 0, &fs.PathError{Op: "read", Path: f.node.name, Err: fmt.Errorf("larger than %d MiB", filetext.MaxBytes>>20)}
 	}
 	return f.content.Read(p)
 }

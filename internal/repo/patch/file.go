@@ -49,10 +49,10 @@ type File struct {
 	Path string
 	// OldPath is set for a rename or a copy.
 	OldPath string
-	// OtherPath is a second name in a supplied patch, to which a tool may apply the change instead.
-	OtherPath string
-	// FullPath is Path with the folder that was taken for the top of a comparison, where that is a guess.
-	FullPath         string
+	// OtherPaths are further names in a supplied patch, to which a tool may apply the change instead.
+	OtherPaths []string
+	// FullPaths are Path with each folder that was taken for the top of a comparison, which is a guess.
+	FullPaths        []string
 	Status           Status
 	OldMode, NewMode fs.FileMode
 	// OldID and NewID are git's ids of the two contents, where the diff gives them.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"time"
 )
@@ -16,7 +17,7 @@ func suppliedHeader(header string) (File, error) {
 		// With --no-index the two names differ, and without hunks no other line gives them.
 		name := strings.TrimPrefix(unquote(first[at+1:]), "b/")
 		f, err = ParseGitHeader(GitHeader + quote("a/"+name) + " " + quote("b/"+name) + "\n" + rest)
-		f.OtherPath = strings.TrimPrefix(unquote(first[len(GitHeader):at]), "a/")
+		f.alsoNamed(strings.TrimPrefix(unquote(first[len(GitHeader):at]), "a/"))
 	}
 	if err != nil {
 		return File{}, err
@@ -36,10 +37,33 @@ func suppliedHeader(header string) (File, error) {
 		case dropsNames(header) && !strings.HasSuffix(name, want):
 			return File{}, fmt.Errorf("it names both %s and %s", quote(want), quote(name))
 		default:
-			f.OtherPath = unprefixed
+			f.alsoNamed(unprefixed)
 		}
+		f.mayEndAtSpace(line[len("--- "):])
 	}
 	return f, nil
+}
+
+// alsoNamed records another name of a file, unless it is that of a backup.
+func (f *File) alsoNamed(name string) {
+	name = path.Clean(name)
+	suffix, extends := strings.CutPrefix(name, f.Path)
+	if !extends || !slices.Contains([]string{"", ".orig", ".old", ".new", ".bak", "~"}, suffix) {
+		f.OtherPaths = append(f.OtherPaths, name)
+	}
+}
+
+// mayEndAtSpace takes a field after --- or +++. With no quotes and no tab, patch ends its name at the first space.
+func (f *File) mayEndAtSpace(field string) {
+	if field = strings.TrimRight(field, " \n"); strings.Contains(field, "\t") || strings.HasPrefix(field, `"`) {
+		return
+	}
+	if strings.Contains(field, " ") {
+		for _, name := range append([]string{f.Path}, f.OtherPaths...) {
+			start, _, _ := strings.Cut(name, " ")
+			f.alsoNamed(start)
+		}
+	}
 }
 
 // plainFile reads a pair of names from diff, for a file that is about to be added.
@@ -55,21 +79,18 @@ func (p *parser) plainFile(before, after string) File {
 		f.Path, f.Status = p.withoutPrefix(before, "a/"), Deleted
 	case before == after:
 	case oldRest == newRest && newRest != "":
-		f.Path = newRest // the same file under two top folders
-		p.addTops(f.Path, before, after)
-	case p.ofFolders && tail != "" && (isRoundabout(before) || isRoundabout(after)):
-		f.Path, f.FullPath = tail, path.Clean(after)
-		p.addTops(f.Path, before, after)
+		p.underTops(&f, newRest, before, after)
+	case p.ofFolders && tail != "":
+		p.underTops(&f, tail, before, after)
 	default:
 		if old, ok := strings.CutPrefix(before, "a/"); ok {
 			before, after = old, strings.TrimPrefix(after, "b/")
 		}
-		switch f.Path = after; {
-		case before != "" && strings.HasPrefix(after, before+"."):
-			f.Path = before // x.go against x.go.new
-		case !strings.HasPrefix(before, after):
-			f.OtherPath = path.Clean(before)
+		if before != "" && strings.HasPrefix(after, before+".") {
+			before, after = after, before // x.go against x.go.new
 		}
+		f.Path = path.Clean(after)
+		f.alsoNamed(before)
 	}
 	f.Path = path.Clean(f.Path)
 	return f
@@ -84,10 +105,6 @@ func (p *parser) withoutPrefix(name, prefix string) string {
 	return name
 }
 
-func isRoundabout(name string) bool {
-	return strings.HasPrefix(name, "/") || strings.HasPrefix(name, "./") || strings.HasPrefix(name, "../")
-}
-
 // commonTail returns the longest path in which both names end.
 func commonTail(before, after string) string {
 	a, b := strings.Split(path.Clean(before), "/"), strings.Split(path.Clean(after), "/")
@@ -98,11 +115,21 @@ func commonTail(before, after string) string {
 	return strings.Join(b[len(b)-n:], "/")
 }
 
-func (p *parser) addTops(tail string, names ...string) {
+// underTops names a file by its path below the compared folders, and learns those from its whole names.
+func (p *parser) underTops(f *File, below string, names ...string) {
+	f.Path = path.Clean(below)
 	for _, name := range names {
-		if top, ok := strings.CutSuffix(path.Clean(name), "/"+path.Clean(tail)); ok {
-			p.tops[top] = true
+		top, ok := strings.CutSuffix(path.Clean(name), "/"+f.Path)
+		if !ok {
+			continue
 		}
+		if p.tops[top] = true; top == "a" || top == "b" {
+			continue
+		}
+		if path.IsAbs(top) || strings.HasPrefix(top, "../") {
+			top = path.Base(top) // the folders above are none of the project's
+		}
+		f.FullPaths = append(f.FullPaths, path.Join(top, f.Path))
 	}
 }
 
@@ -120,7 +147,7 @@ func (p *parser) belowTop(name string) string {
 func (p *parser) removeTops() {
 	for _, i := range p.withTop {
 		if f, rest := &p.files[i], p.belowTop(p.files[i].Path); rest != "" {
-			f.Path, f.FullPath = rest, f.Path
+			p.underTops(f, rest, f.Path)
 		}
 	}
 }
@@ -128,6 +155,9 @@ func (p *parser) removeTops() {
 // isEpoch reports whether a name is followed by a tab and the start of 1970.
 func isEpoch(field string) bool {
 	_, stamp, _ := strings.Cut(field, "\t")
+	if when, err := time.Parse(time.DateTime, strings.TrimSpace(stamp)); err == nil {
+		return when.Sub(time.Unix(0, 0)).Abs() < 24*time.Hour // macOS gives no zone
+	}
 	when, err := time.Parse("2006-01-02 15:04:05 -0700", strings.TrimSpace(stamp))
 	return err == nil && when.Unix() == 0
 }

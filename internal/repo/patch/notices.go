@@ -23,7 +23,7 @@ func (p *parser) notice(line string) bool {
 	if m := differs().FindStringSubmatch(line); m != nil {
 		// Both sides hold the same name, so if that has an " and ", the middle one divides them.
 		parts := strings.Split(m[2], " and ")
-		f := p.plainFile(strings.Join(parts[:len(parts)/2], " and "), strings.Join(parts[len(parts)/2:], " and "))
+		f := p.plainFile(unshell(strings.Join(parts[:len(parts)/2], " and ")), unshell(strings.Join(parts[len(parts)/2:], " and ")))
 		f.Binary, f.Omitted = m[1] == "Binary files", m[1] != "Binary files"
 		p.files = append(p.files, f)
 		return true
@@ -42,15 +42,23 @@ func (p *parser) notice(line string) bool {
 	return false
 }
 
+// unshell removes the quotes that newer versions of diff put around a name with a space.
+func unshell(name string) string {
+	if len(name) > 1 && name[0] == '\'' && strings.HasSuffix(name, "'") {
+		return name[1 : len(name)-1]
+	}
+	return name
+}
+
 func (p *parser) addOmitted(before, after string) {
-	f := p.plainFile(before, after)
+	f := p.plainFile(unshell(before), unshell(after))
 	f.Omitted = true
 	p.files = append(p.files, f)
 }
 
 func (p *parser) addOneSided(dir, name string) {
 	p.withTop = append(p.withTop, len(p.files))
-	p.files = append(p.files, File{Path: path.Join(dir, name), Status: OneSided})
+	p.files = append(p.files, File{Path: path.Join(unshell(dir), unshell(name)), Status: OneSided})
 }
 
 // translatedNotices finds diff's notices in other languages, by the compared folders that they name.

@@ -220,6 +220,8 @@ func (p *parser) seesCutHeader() bool {
 func (p *parser) unifiedFile() error {
 	before, after := p.take()[len("--- "):], p.take()[len("+++ "):]
 	f := p.plainFile(before, after)
+	f.mayEndAtSpace(before)
+	f.mayEndAtSpace(after)
 	switch {
 	case isEpoch(before) && p.sees("@@ -0,0 "):
 		f.Status = Created

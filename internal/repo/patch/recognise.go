@@ -31,10 +31,25 @@ var (
 // Opens reports whether text starts as the output of git or diff does.
 func Opens(text string) bool { return opening().MatchString(text) }
 
-// Fills reports whether most of a text is a patch, or damaged output of git, outside any Markdown fence.
-func Fills(text string) bool {
+// Find parses a text that Opens, or that is mostly a patch or damaged output of git outside any Markdown
+// fence. Of any other text it returns nothing.
+func Find(text string) (Patch, error) {
+	if Opens(text) {
+		return Parse(text)
+	}
 	unfenced := withoutFences(text)
 	p, err := Parse(unfenced)
+	switch {
+	case !fills(text, unfenced, p, err):
+		return Patch{}, nil
+	case len(unfenced) < len(text):
+		return Parse(text)
+	}
+	return p, err
+}
+
+// fills judges a text by what Parse made of its unfenced part.
+func fills(text, unfenced string, p Patch, err error) bool {
 	size, fromGit := len(unfenced)-len(p.Prose), gitsOwnLine().MatchString(unfenced)
 	if err != nil {
 		// The damage may come early, so what was left unread is judged by its looks.

@@ -54,29 +54,36 @@ func copyWorking(ctx context.Context, root, dir string) error {
 		return err
 	}
 	staged := map[string]git.TreeEntry{}
-	root = disk.Real(root)
 	var links []string
 	for _, name := range names {
 		from, to := filepath.Join(root, name), filepath.Join(dir, name)
 		// Git still lists a deleted file, and one whose folder has become a link.
-		info, err := os.Lstat(from)
-		if err != nil || git.InGitDir(name) || disk.Real(filepath.Dir(from)) != filepath.Dir(from) {
+		if git.InGitDir(name) || git.BelowLink(root, name) {
 			continue
 		}
-		if entry, found := unwatched[name]; found {
+		info, err := os.Lstat(from)
+		if entry, found := unwatched[name]; found && (err == nil || errors.Is(err, fs.ErrNotExist)) {
 			staged[name] = entry
+			continue
+		} else if err != nil {
 			continue
 		}
 		if info.Mode()&fs.ModeSymlink != 0 {
 			links = append(links, name)
 		}
-		if err := errors.Join(os.MkdirAll(filepath.Dir(to), disk.DirMode), disk.CopyFile(from, to)); err != nil {
+		if err = os.MkdirAll(filepath.Dir(to), disk.DirMode); err == nil {
+			err = disk.CopyFile(from, to)
+		}
+		if err != nil && !errors.Is(err, fs.ErrExist) { // where the disk ignores case, two names can be one file
 			return err
 		}
 	}
 	w := treeWriter{entries: staged}
 	if len(staged) > 0 {
 		if w.repo, err = git.Open(ctx, root); err != nil {
+			return err
+		}
+		if err := w.repo.FetchFiles(ctx, git.Index); err != nil {
 			return err
 		}
 	}

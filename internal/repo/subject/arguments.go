@@ -13,6 +13,7 @@ import (
 
 	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/base/filetext"
+	"example.com/prr/internal/repo/git"
 )
 
 // arguments are a command line's subject, sorted by kind.
@@ -25,67 +26,95 @@ type arguments struct {
 // sortArguments tells paths from words. Beside a git flag a path need not exist, since the change may delete it.
 func (r *resolver) sortArguments(ctx context.Context, narrowing bool) (arguments, error) {
 	var sorted arguments
-	var words, missing []string
+	var words, loose []string // loose words are in no sentence
 	// bare marks the arguments that could be words of a sentence typed without quotes.
-	there, bare := make([]bool, len(r.Args)), make([]bool, len(r.Args))
+	known, bare, wasWord := make([]bool, len(r.Args)), make([]bool, len(r.Args)+1), make([]bool, len(r.Args))
 	for i, arg := range r.Args {
-		there[i] = r.exists(arg)
-		if there[i] && narrowing && r.mayBePlanted(arg) {
-			there[i] = false
-			r.warn(arg, "is not a path in the policy's commit, so it is the reviewers' focus; to narrow the diff, start it with ./")
-		}
-		bare[i] = !there[i] && arg != "" && arg != "-" && !strings.ContainsFunc(arg, unicode.IsSpace) && !LooksLikePath(arg)
+		known[i] = r.exists(arg) && !r.mayBePlanted(ctx, arg, narrowing)
+		bare[i] = !known[i] && arg != "" && arg != "-" && !hasSpace(arg) && !LooksLikePath(arg)
 	}
 	for i, arg := range r.Args {
-		inSentence := i > 0 && bare[i-1] && (i > 1 && bare[i-2] || i+1 < len(bare) && bare[i+1])
+		inSentence := i > 0 && bare[i-1] && (i > 1 && wasWord[i-2] || bare[i+1])
+		isPath, isWord := false, true
 		switch {
-		case arg == "-" && !inSentence:
-			sorted.stdin = true
-		case inSentence:
+		case arg == "-":
+			isWord = inSentence && bare[i+1]
+			sorted.stdin = sorted.stdin || !isWord
+		case LooksLikePath(arg) && inSentence:
+			isPath = known[i] || !narrowing && r.exists(arg)
+		case LooksLikePath(arg):
+			isPath, isWord = narrowing || r.exists(arg), !narrowing && !r.exists(arg)
+		case !r.exists(arg):
+			isWord = strings.TrimSpace(arg) != ""
+		case inSentence, narrowing && !known[i]:
 			// In "should we move docs to the wiki", docs is a word even if there is such a folder.
-			words = append(words, arg)
-			if there[i] && LooksLikePath(arg) {
-				sorted.paths = append(sorted.paths, arg)
-			}
-		case there[i], narrowing && LooksLikePath(arg):
+			bare[i] = !hasSpace(arg)
+			r.warn(arg, "is taken for a word; if it is a path, start it with ./")
+		case !known[i] && hasSpace(arg):
+			return sorted, fmt.Errorf("%s could be a text, or a path that the policy's commit lacks; start a path with ./, or pipe a text in", shown(arg))
+		default:
+			isPath, isWord = true, !known[i]
+		}
+		if wasWord[i] = inSentence || bare[i]; isPath {
 			sorted.paths = append(sorted.paths, arg)
-		case strings.TrimSpace(arg) != "":
+		}
+		if isWord {
 			words = append(words, arg)
-			if LooksLikePath(arg) {
-				missing = append(missing, arg)
-			}
+		}
+		if isWord && !isPath && !inSentence {
+			loose = append(loose, arg)
 		}
 	}
-	if r.areRevisions(ctx, words) {
-		return sorted, fmt.Errorf("%s: a revision would be reviewed as mere words; "+
-			"use --base REF for the changes since a commit, or --commit REV for its own", shown(strings.Join(words, " ")))
+	// Words beside another subject are only its focus, unless all of them name revisions.
+	revisions := slices.DeleteFunc(slices.Clone(loose), func(arg string) bool { return !r.namesRevisions(ctx, arg) })
+	switch missing := slices.IndexFunc(loose, LooksLikePath); {
+	case len(revisions) > 0 && !narrowing && (len(sorted.paths) == 0 && !sorted.stdin || len(revisions) == len(words)):
+		return sorted, fmt.Errorf("%s: a revision would be reviewed as mere words; use --base REF for the changes since a commit, "+
+			"or --commit REV for its own; put a sentence in quotes", shown(revisions[0]))
+	case missing >= 0:
+		return sorted, fmt.Errorf("%s: no such file or folder; if it is the text to review, pipe it in, or put its sentence in quotes", shown(loose[missing]))
+	case len(revisions) > 0:
+		r.warn(revisions[0], "names a revision, but is taken for a word")
 	}
-	if len(missing) > 0 && len(missing) == len(words) {
-		return sorted, fmt.Errorf("%s: no such file or folder; if it is the text to review, pipe it in", shown(missing[0]))
-	}
-	typed := []byte(strings.Join(words, " "))
-	text, warning := filetext.Content{Data: typed}.Text()
+	text, warning := filetext.Content{Data: []byte(strings.Join(words, " "))}.Text()
 	r.warn("the text", warning)
 	sorted.words = text
 	return sorted, nil
 }
 
-// mayBePlanted reports whether a word is a path only because the change made it one. A branch could
-// otherwise narrow its own review to a file named like the job's focus.
-func (r *resolver) mayBePlanted(arg string) bool {
+func hasSpace(arg string) bool { return strings.ContainsFunc(arg, unicode.IsSpace) }
+
+// mayBePlanted reports whether a word may be a path only because the change, or a build, made it one.
+// A branch could otherwise narrow its own review to a file named like the job's focus.
+func (r *resolver) mayBePlanted(ctx context.Context, arg string, narrowing bool) bool {
 	name, inside := r.name(r.absolute(arg))
-	if r.Trusted == nil || !inside || LooksLikePath(arg) {
+	switch first, _, _ := strings.Cut(filepath.ToSlash(arg), "/"); {
+	case !inside, first == ".", first == "..", filepath.IsAbs(arg):
 		return false
+	case r.Trusted != nil:
+		_, err := fs.Stat(r.Trusted, name)
+		return err != nil
 	}
-	_, err := fs.Stat(r.Trusted, name)
-	return err != nil
+	return narrowing && !r.tracks(ctx, func(tracked string, _ git.TreeEntry) bool { return scope{name}.holds(tracked) })
 }
 
-// areRevisions catches the habit of `git diff main`: a review of that one word would pass.
-func (r *resolver) areRevisions(ctx context.Context, words []string) bool {
+// tracks reports whether the index has a matching entry.
+func (r *resolver) tracks(ctx context.Context, matches func(name string, entry git.TreeEntry) bool) bool {
+	if r.index == nil && r.Repo != nil {
+		r.index, _ = r.Repo.IndexEntries(ctx) // whatever reads the subject fails too, and says why
+	}
+	for name, entry := range r.index {
+		if matches(name, entry) {
+			return true
+		}
+	}
+	return false
+}
+
+// namesRevisions catches the habit of `git diff main`: a review of that one word would pass.
+func (r *resolver) namesRevisions(ctx context.Context, arg string) bool {
 	const most = 2
-	words = slices.DeleteFunc(slices.Clone(words), r.exists)
-	names := strings.Fields(strings.NewReplacer("...", " ", "..", " ").Replace(strings.Join(words, " ")))
+	names := strings.Fields(strings.NewReplacer("...", " ", "..", " ").Replace(arg))
 	return r.Repo != nil && len(names) > 0 && len(names) <= most &&
 		!slices.ContainsFunc(names, func(name string) bool { return !r.Repo.IsRevision(ctx, name) })
 }
@@ -98,7 +127,7 @@ func (r *resolver) exists(arg string) bool {
 // LooksLikePath reports whether a word has a path's form: a separator or an extension, and no space.
 func LooksLikePath(word string) bool {
 	const longestExtension = len(".properties")
-	if strings.ContainsFunc(word, unicode.IsSpace) || strings.Contains(word, "://") || strings.HasSuffix(word, "?") {
+	if hasSpace(word) || strings.Contains(word, "://") || strings.HasSuffix(word, "?") {
 		return false
 	}
 	extension := filepath.Ext(word)

@@ -67,18 +67,20 @@ func (r *resolver) attach(ctx context.Context, s *schema.Subject) error {
 	return g.applyFilters(ctx)
 }
 
-// withheld says why a file that a text names may not be sent, or is "".
+// withheld says why a file that a text names may not be sent, or is "". A folder's name ends in a slash.
 func (r *resolver) withheld(target string, unignored []string) string {
-	if _, ok := slices.BinarySearch(unignored, target); !ok {
-		for dir := path.Dir(target); dir != "."; dir = path.Dir(dir) {
-			if _, err := os.Lstat(filepath.Join(r.root, dir, ".git")); err == nil {
-				return "in " + reasonNested
-			}
+	at, listed := slices.BinarySearch(unignored, target)
+	isFolder := strings.HasSuffix(target, "/")
+	for dir := path.Dir(target); dir != "." && (isFolder || !listed); dir = path.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(r.root, dir, ".git")); err == nil {
+			return "in " + reasonNested
 		}
-		return "ignored by git"
 	}
-	if r.hidden(target) {
+	switch holdsListed := isFolder && at < len(unignored) && strings.HasPrefix(unignored[at], target); {
+	case r.hidden(target):
 		return reasonHidden
+	case !listed && !holdsListed:
+		return "ignored by git"
 	}
 	return exclusion(r.Rules, target)
 }

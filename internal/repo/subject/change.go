@@ -3,6 +3,8 @@ package subject
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"example.com/prr/internal/repo/git"
@@ -39,6 +41,9 @@ func addChanges(s *schema.Subject, changes []git.FileDiff, rules schema.SubjectR
 		if seen[c.Path] > 1 {
 			change += fmt.Sprintf(", change %d to this file", seen[c.Path])
 		}
+		if at := slices.IndexFunc(c.OtherPaths, filepath.IsLocal); at >= 0 {
+			c.OldPath = cmp.Or(c.OldPath, c.OtherPaths[at]) // areas and rules count both names
+		}
 		s.Files = append(s.Files, schema.File{Path: c.Path, OldPath: c.OldPath, Change: change, Text: c.Hunks})
 	}
 }
@@ -46,12 +51,15 @@ func addChanges(s *schema.Subject, changes []git.FileDiff, rules schema.SubjectR
 // skipChange has no Reason if the change can be shown.
 func skipChange(c git.FileDiff, rules schema.SubjectRules) schema.Skip {
 	skip := schema.Skip{Path: c.Path, Reason: changeExclusion(rules, c.File)}
+	isExcluded := func(name string) bool { return Excluded(rules, name) }
+	names := slices.Concat(c.OtherPaths, c.FullPaths)
+	included, excluded := slices.IndexFunc(c.OtherPaths, func(name string) bool { return !isExcluded(name) }), slices.IndexFunc(names, isExcluded)
 	switch {
-	case skip.Reason != "" && c.OtherPath != "" && !Excluded(rules, c.OtherPath):
-		skip.Reason, skip.Gap = "excluded, but the patch also names it "+shown(c.OtherPath)+", which is not", true
+	case skip.Reason != "" && included >= 0:
+		skip.Reason, skip.Gap = "excluded, but the patch also names it "+shown(names[included])+", which is not", true
 	case skip.Reason != "":
-	case c.FullPath != "" && Excluded(rules, c.FullPath):
-		skip.Reason, skip.Gap = "the patch also names it "+shown(c.FullPath)+", which is excluded", true
+	case excluded >= 0:
+		skip.Reason, skip.Gap = "the patch also names it "+shown(names[excluded])+", which is excluded", true
 	case c.Status == patch.Unmerged:
 		skip.Reason, skip.Gap = "has a merge conflict; resolve it and stage the file", true
 	case c.Status == patch.OneSided:
@@ -112,7 +120,10 @@ func describe(c git.FileDiff) string {
 // asPatchFile is the reverse of addChanges, for one file.
 func asPatchFile(f schema.File) patch.File {
 	words := strings.Split(f.Change, ", ")
-	p := patch.File{Path: f.Path, OldPath: f.OldPath, Status: cmp.Or(patch.Status(words[0]), patch.Modified), Hunks: f.Text}
+	p := patch.File{Path: f.Path, Status: cmp.Or(patch.Status(words[0]), patch.Modified), Hunks: f.Text}
+	if p.Status == patch.Renamed || p.Status == patch.Copied {
+		p.OldPath = f.OldPath
+	}
 	for _, word := range words[1:] {
 		switch word {
 		case "symbolic link":

@@ -31,12 +31,12 @@ func Excerpt(s schema.Subject, findings []schema.Finding, margin, maxBytes int) 
 		}
 	}
 	var body []byte
-	found := make([]bool, len(findings))
+	found := make([]ends, len(findings))
 	for _, section := range sections {
 		body = section.appendCited(body, findings, margin, found)
 	}
 	for i, finding := range findings {
-		if !found[i] && len(finding.Code) > 0 {
+		if found[i] != (ends{true, true}) && len(finding.Code) > 0 {
 			body = fmt.Appendf(body, "=== %s (outside the subject) ===\n", shown(finding.File))
 			for _, line := range finding.Code {
 				body = fmt.Appendf(body, "%d | %s\n", line.Number, line.Text)
@@ -47,8 +47,11 @@ func Excerpt(s schema.Subject, findings []schema.Finding, margin, maxBytes int) 
 	return excerptIntro + f.wrap(prompt.Fit(string(body), room), 1, 1), len(body) <= room
 }
 
-// appendCited writes the section's lines near the findings, and marks in found each whose own line it wrote.
-func (s *section) appendCited(b []byte, findings []schema.Finding, margin int, found []bool) []byte {
+// ends says which of a finding's first and last lines were written.
+type ends struct{ first, last bool }
+
+// appendCited writes the section's lines near the findings, and marks in found those of their ends that it wrote.
+func (s *section) appendCited(b []byte, findings []schema.Finding, margin int, found []ends) []byte {
 	var here []int
 	for i, f := range findings {
 		if f.File == s.path && (f.File != "" || f.Line > 0) || f.File != "" && f.File == s.oldPath {
@@ -64,8 +67,12 @@ func (s *section) appendCited(b []byte, findings []schema.Finding, margin int, f
 			}
 			near := false
 			for _, i := range here {
-				away := distance(findings[i], line, n-blockStart)
-				near, found[i] = near || away <= margin, found[i] || away == 0
+				f := findings[i]
+				is := func(number int) bool {
+					return distance(schema.Finding{Line: number, Side: f.Side}, line, n-blockStart) == 0
+				}
+				near = near || distance(f, line, n-blockStart) <= margin
+				found[i] = ends{found[i].first || is(f.Line), found[i].last || is(max(f.Line, f.EndLine))}
 			}
 			if near && !inRun {
 				b, header = append(b, header+"@@\n"...), ""

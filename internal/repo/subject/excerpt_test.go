@@ -20,7 +20,8 @@ func TestExcerptShowsWhatEachKindOfPlaceCites(t *testing.T) {
 		"@@\n51  two\n12 -three\n52  four\n<<<END":     {File: "old.c", Line: 12, Side: "old"},
 		"50  one\n51  two\n12 -three\n52  four\n53  f": {File: "new.c"},
 		"far.c (outside the subject) ===\n7 | call();": {File: "far.c", Line: 7, Code: []schema.CodeLine{{Number: 7, Text: "call();"}}},
-		"[truncated": {File: "long.c", Line: 1},
+		"49 | quoted();": {File: "new.c", Line: 49, EndLine: 50, Code: []schema.CodeLine{{Number: 49, Text: "quoted();"}}},
+		"[truncated":     {File: "long.c", Line: 1},
 	} {
 		text, fits := subject.Excerpt(s, []schema.Finding{f}, 1, 4000)
 		assert.Equal(t, f.File != "long.c", fits)

@@ -64,7 +64,10 @@ func (g *gatherer) repoOf(ctx context.Context, dir string, known map[string]*git
 	if name, _ := g.name(dir); name == "." && g.Repo != nil {
 		repo = g.Repo
 	} else if repo, err = git.OpenTop(ctx, dir); err != nil {
-		return nil, fmt.Errorf("look for filters in %s: %w; to send a file as it is, pipe it in", shown(dir), err)
+		// A leftover .git does no harm within a repository. Alone, it may be a worktree that has filters.
+		if _, inside := g.name(dir); !inside || g.Repo == nil || !git.IsDangling(err) {
+			return nil, fmt.Errorf("look for filters in %s: %w; to send a file as it is, pipe it in", shown(dir), err)
+		}
 	}
 	if repo == nil && filepath.Dir(dir) != dir {
 		repo, err = g.repoOf(ctx, filepath.Dir(dir), known)

@@ -40,12 +40,16 @@ func (r *resolver) fromFlag(ctx context.Context, args arguments) (schema.Subject
 		return schema.Subject{}, err
 	}
 	var only scope
+	scopes := map[string]scope{}
 	for _, arg := range args.paths {
-		names := r.namesOf(arg)
+		names, err := r.scopeOf(ctx, c.head, arg)
+		if err != nil {
+			return schema.Subject{}, err
+		}
 		if len(names) == 0 {
 			return schema.Subject{}, fmt.Errorf("%s is outside the repository, so it cannot narrow a git diff", shown(arg))
 		}
-		only = append(only, names...)
+		only, scopes[arg] = append(only, names...), names
 	}
 	if len(only) > 0 {
 		c.title += " in " + plaintext.Line(strings.Join(only, ", "), maxTitle)
@@ -62,7 +66,7 @@ func (r *resolver) fromFlag(ctx context.Context, args arguments) (schema.Subject
 	refless := r.Branch != nil && *r.Branch == ""
 	for _, arg := range args.paths {
 		switch {
-		case r.exists(arg), slices.ContainsFunc(Paths(s), r.namesOf(arg).holds):
+		case r.exists(arg), slices.ContainsFunc(Paths(s), scopes[arg].holds):
 		case refless:
 			return s, fmt.Errorf("%s: no such commit, and no such file or folder, here or in the change", shown(arg))
 		default:
@@ -84,7 +88,7 @@ func (r *resolver) warnOfUncommitted(ctx context.Context, only scope) {
 			names = append(names, shown(change.Path))
 		}
 	}
-	if len(names) > 0 {
+	if names = slices.Compact(slices.Sorted(slices.Values(names))); len(names) > 0 {
 		r.notes = append(r.notes, fmt.Sprintf("uncommitted work in %s is not reviewed (%s); commit it to include it",
 			plaintext.Count(len(names), "file"), plaintext.Line(strings.Join(names, ", "), maxTitle)))
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/repo/git"
 )
 
@@ -51,15 +52,26 @@ func (r *resolver) confine(ctx context.Context, path string, narrowing bool) err
 	if !inside {
 		return outside
 	}
-	if r.hidden(target) {
-		return errors.New("it is " + reasonHidden)
+	slash, only := "", []string{target}
+	if info, err := os.Stat(resolved); err != nil || target == "." {
+		return err
+	} else if info.IsDir() {
+		slash, only = "/", nil // asked for a folder, git may spell it as it was given
 	}
-	if info, err := os.Stat(resolved); err != nil || info.IsDir() {
-		return err // a folder is listed by git's rules
+	unignored, err := git.Unignored(ctx, r.root, r.root, only...)
+	reason, names := r.withheld(target+slash, unignored), r.namesOf(r.absolute(path), os.Readlink)
+	// What is excluded under the very name that was given is listed as skipped.
+	if err != nil || reason == "" || len(names) > 0 && reason == exclusion(r.Rules, names[0]+slash) {
+		return err
 	}
-	unignored, err := git.Unignored(ctx, r.root, r.root, target)
-	if err == nil && !slices.Contains(unignored, target) {
-		err = errors.New("it is ignored by git")
-	}
-	return err
+	return errors.New("it is " + reason)
+}
+
+// passesTrackedLink reports whether the repository, and so any branch of it, chooses where a path leads.
+func (r *resolver) passesTrackedLink(ctx context.Context, absolute string) bool {
+	names := r.namesOf(absolute, os.Readlink)
+	return disk.Real(absolute) != absolute && r.tracks(ctx, func(link string, entry git.TreeEntry) bool {
+		mayLead := entry.IsLink() || entry.IsSubmodule() && len(names) > 1 // a submodule has links of its own
+		return mayLead && slices.ContainsFunc(names, func(name string) bool { return under(name, link) })
+	})
 }

@@ -5,18 +5,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/base/filetext"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/repo/git"
-	"example.com/prr/internal/repo/patch"
 	"example.com/prr/schema"
 )
 
@@ -45,15 +45,15 @@ func (r *resolver) gatherInto(s *schema.Subject) *gatherer {
 	return &gatherer{resolver: r, subject: s, seen: map[string]bool{}}
 }
 
-// wants reports whether a file is new and not excluded. It was found at or under the path top.
-func (g *gatherer) wants(name, top string) bool {
+// wants reports whether a file is new and not excluded. It was found at or under the path top. A folder's name ends in a slash.
+func (g *gatherer) wants(matched, top string) bool {
+	name := strings.TrimSuffix(matched, "/")
 	if g.seen[name] {
 		return false
 	}
 	g.seen[name] = true
-	matched := name
 	if filepath.IsAbs(top) { // outside the root, the folders above top are none of the recipe's
-		matched = strings.TrimPrefix(name, path.Dir(top))
+		matched = strings.TrimPrefix(matched, path.Dir(top))
 	}
 	reason := exclusion(g.Rules, matched)
 	if reason != "" {
@@ -90,11 +90,8 @@ func (g *gatherer) add(name string, from source, content filetext.Content) error
 func (g *gatherer) addFound(root *os.Root, rel, name string) error {
 	content, isLink, err := git.ReadWorking(root, rel, filetext.MaxBytes)
 	switch {
-	case errors.Is(err, fs.ErrNotExist): // tracked, and since deleted
 	case isLink:
 		g.skip(schema.Skip{Path: name, Reason: "symbolic link"})
-	case errors.Is(err, filetext.ErrNotRegular):
-		g.skip(schema.Skip{Path: name, Reason: reasonNested})
 	case err != nil:
 		g.skip(unreadable(name, err))
 	default:
@@ -112,21 +109,35 @@ func unreadable(name string, err error) schema.Skip {
 
 func (r *resolver) fromPaths(ctx context.Context, args arguments) (schema.Subject, error) {
 	s := schema.Subject{Kind: schema.SubjectFiles, Text: args.words}
-	g, onlyFiles := r.gatherInto(&s), true
-	var names []string
+	g := r.gatherInto(&s)
+	var names, folders, excludedPatches []string
 	for _, arg := range args.paths {
 		absolute := r.absolute(arg)
 		name, _ := r.name(absolute)
 		names = append(names, name)
 		info, err := os.Stat(absolute)
+		typed := r.Given == nil
+		if err == nil && typed && r.passesTrackedLink(ctx, absolute) {
+			if typed, err = false, r.confine(ctx, arg, false); err != nil {
+				err = fmt.Errorf("%s follows a link that git tracks, and is refused: %w; to review its target, type that path", shown(arg), err)
+			}
+		}
 		switch {
 		case err != nil:
 		case info.IsDir():
-			onlyFiles, err = false, g.addFolder(ctx, absolute)
+			folders = append(folders, absolute) // after the files, which keep the rules of a typed one
+		case typed && Excluded(r.Rules, name) && opensAsPatch(absolute):
+			excludedPatches = append(excludedPatches, name) // the rules are for the paths inside it
+			err = g.addTyped(ctx, source{absolute: absolute, typed: typed}, name, info)
 		case g.wants(name, name):
-			err = g.addTyped(ctx, absolute, name, info)
+			err = g.addTyped(ctx, source{absolute: absolute, typed: typed}, name, info)
 		}
 		if err != nil {
+			return s, err
+		}
+	}
+	for _, folder := range folders {
+		if err := g.addFolder(ctx, folder); err != nil {
 			return s, err
 		}
 	}
@@ -134,33 +145,26 @@ func (r *resolver) fromPaths(ctx context.Context, args arguments) (schema.Subjec
 		return s, err
 	}
 	s.Title = plaintext.Line(strings.Join(names, ", "), maxTitle)
-	if onlyFiles && len(s.Skipped) == 0 {
-		if diff, ok, err := r.savedPatches(s); ok || err != nil {
+	if len(folders) == 0 {
+		if diff, ok, err := r.savedPatches(s); ok {
 			return diff, err
 		}
 	}
+	s.Files = slices.DeleteFunc(s.Files, func(f schema.File) bool { return slices.Contains(excludedPatches, f.Path) && !g.wants(f.Path, f.Path) })
 	return s, checkSomethingToReview(s)
 }
 
-// addTyped adds a file that the user named. It may be anywhere, as large as a subject, or a pipe as in <(git diff).
-func (g *gatherer) addTyped(ctx context.Context, absolute, name string, info fs.FileInfo) error {
+// addTyped adds a file that was named. It may be anywhere, as large as a subject, or a pipe as in <(git diff).
+func (g *gatherer) addTyped(ctx context.Context, from source, name string, info fs.FileInfo) error {
 	if info.Size() > maxBytes {
 		return fmt.Errorf("%s: %w", shown(name), ErrTooLarge)
 	}
-	// Without O_NONBLOCK, opening a pipe that nobody writes to would wait for ever.
-	file, err := os.OpenFile(absolute, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	content, err := readStream(ctx, shown(name), func() (io.ReadCloser, error) { return os.Open(from.absolute) })
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	content, err := readStream(ctx, shown(name), file)
-	if err != nil {
-		return err
-	}
-	if target, err := filepath.EvalSymlinks(absolute); err == nil {
-		absolute = target
-	}
-	return g.add(name, source{absolute: absolute, typed: g.Given == nil}, content)
+	from.absolute = disk.Real(from.absolute)
+	return g.add(name, from, content)
 }
 
 func (g *gatherer) addFolder(ctx context.Context, absolute string) error {
@@ -173,7 +177,7 @@ func (g *gatherer) addFolder(ctx context.Context, absolute string) error {
 	if inside {
 		top = g.root
 	}
-	found, err := git.Unignored(ctx, top, dir)
+	found, err := git.ListFolder(ctx, top, dir)
 	if err != nil {
 		return fmt.Errorf("list %s: %w", shown(name), err)
 	}
@@ -182,11 +186,24 @@ func (g *gatherer) addFolder(ctx context.Context, absolute string) error {
 		return err
 	}
 	defer root.Close()
-	for _, rel := range found {
-		if full := path.Join(name, rel); g.Given != nil && g.hidden(full) {
+	for _, entry := range found {
+		full := path.Join(name, entry.Name)
+		matched := full
+		if entry.Kind == git.Nested || entry.Kind == git.Unopened {
+			matched += "/"
+		}
+		switch {
+		case g.Given != nil && g.hidden(full):
 			g.skip(schema.Skip{Path: full, Reason: reasonHidden})
-		} else if g.wants(full, name) {
-			if err := g.addFound(root, rel, full); err != nil {
+		case !g.wants(matched, name):
+		case entry.Kind == git.Nested:
+			g.skip(schema.Skip{Path: full, Reason: reasonNested})
+		case entry.Kind == git.Unopened:
+			g.skip(unreadable(full, errors.New("git cannot open the folder")))
+		case entry.Kind == git.NotCheckedOut:
+			g.skip(unreadable(full, errors.New("it is not checked out")))
+		default:
+			if err := g.addFound(root, entry.Name, full); err != nil {
 				return err
 			}
 		}
@@ -195,26 +212,6 @@ func (g *gatherer) addFolder(ctx context.Context, absolute string) error {
 		g.warn(name, "has no file that git does not ignore")
 	}
 	return nil
-}
-
-// savedPatches makes one diff of files that are all patches.
-func (r *resolver) savedPatches(s schema.Subject) (schema.Subject, bool, error) {
-	var all patch.Patch
-	var broken error
-	for _, f := range s.Files {
-		p, ok, err := asPatch(f.Text)
-		if !ok && err == nil {
-			return s, false, nil
-		}
-		if err != nil && broken == nil {
-			broken = fmt.Errorf("%s: %w", shown(f.Path), err)
-		}
-		all.Files, all.Prose = append(all.Files, p.Files...), all.Prose+p.Prose
-		all.BareMerges = append(all.BareMerges, p.BareMerges...)
-	}
-	diff := fromPatch(all, r.Rules)
-	diff.Title, diff.Text = s.Title, paragraphs(s.Text, diff.Text)
-	return diff, true, broken
 }
 
 // checkSomethingToReview refuses paths that hold no text, unless that is the recipe's own doing.

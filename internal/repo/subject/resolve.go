@@ -40,6 +40,8 @@ type resolver struct {
 	// root is where the subject's paths start: the repository's top, or Dir outside git.
 	root  string
 	notes []string
+	// index is read when it is first needed.
+	index map[string]git.TreeEntry
 }
 
 // Resolve reads the subject. The notes are warnings for the user.

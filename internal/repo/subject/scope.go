@@ -1,10 +1,16 @@
 package subject
 
 import (
+	"cmp"
+	"context"
+	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"example.com/prr/internal/base/disk"
 )
@@ -17,33 +23,77 @@ func (s scope) holds(name string) bool {
 	return len(s) == 0 || slices.ContainsFunc(s, func(top string) bool { return under(name, top) || under(top, name) })
 }
 
+// under compares composed names, since macOS may keep a name decomposed that git lists composed.
 func under(name, top string) bool {
+	name, top = norm.NFC.String(name), norm.NFC.String(top)
 	return top == "." || name == top || strings.HasPrefix(name, top+"/")
 }
 
-// namesOf returns each name that a path has in the repository: as typed, and after each link on its
-// way. The change under review may have made those links, or deleted what they lead to.
-func (r *resolver) namesOf(arg string) (names scope) {
-	const mostLinks = 40
-	absolute := r.absolute(arg)
-	for links := 0; absolute != "" && links <= mostLinks; links++ {
-		if rel, ok := disk.Within(r.root, absolute); ok {
-			names = append(names, filepath.ToSlash(rel))
-		}
-		absolute = pastFirstLink(absolute)
+// scopeOf returns every name that a path has, from the folder that the shell is in and from its real
+// path, through the links on disk and through those of head. The change may have made any of those links.
+func (r *resolver) scopeOf(ctx context.Context, head, arg string) (names scope, err error) {
+	entries, err := r.Repo.Entries(ctx, head)
+	if err != nil {
+		return nil, err
 	}
-	return names
+	inHead := func(absolute string) (string, error) {
+		rel, inside := disk.Within(r.root, absolute)
+		entry := entries[filepath.ToSlash(rel)]
+		if !inside {
+			return os.Readlink(absolute)
+		} else if !entry.IsLink() {
+			return "", fs.ErrInvalid
+		}
+		const longestTarget = 4096
+		var target []byte
+		failed := r.Repo.CopyBlobs(ctx, []string{entry.ID}, func(_ int, content io.Reader) (err error) {
+			target, err = io.ReadAll(io.LimitReader(content, longestTarget))
+			return err
+		})
+		err = cmp.Or(err, failed)
+		return string(target), failed
+	}
+	starts := []string{r.absolute(arg)}
+	if logical, _ := os.Getwd(); logical != r.Dir && disk.Real(logical) == r.Dir {
+		starts = append(starts, disk.Absolute(logical, arg))
+	}
+	for _, start := range starts {
+		names = slices.Concat(names, r.namesOf(start, os.Readlink), r.namesOf(start, inHead))
+	}
+	slices.Sort(names)
+	return slices.Compact(names), err
 }
 
-// pastFirstLink replaces the topmost link in a path with its target, or returns "" if there is no link.
-func pastFirstLink(absolute string) (past string) {
-	for link := absolute; link != filepath.Dir(link); link = filepath.Dir(link) {
-		if target, err := os.Readlink(link); err == nil {
-			if !filepath.IsAbs(target) {
-				target = filepath.Join(filepath.Dir(link), target)
-			}
-			past = filepath.Join(target, absolute[len(link):])
+// namesOf follows a path one element at a time, as the system does, and returns each name that it has in
+// the repository: at each link on its way, and at its end. What the links lead to need not exist.
+func (r *resolver) namesOf(absolute string, readLink func(string) (string, error)) (names scope) {
+	const mostLinks, separator = 40, string(filepath.Separator)
+	add := func(elements ...string) {
+		if rel, ok := disk.Within(r.root, filepath.Join(elements...)); ok {
+			names = append(names, filepath.ToSlash(rel))
 		}
 	}
-	return past
+	var reached string
+	var ahead []string
+	follow := func(target string) {
+		if volume := filepath.VolumeName(target); filepath.IsAbs(target) {
+			reached, target = volume+separator, target[len(volume):]
+		}
+		ahead = append(strings.Split(filepath.FromSlash(target), separator), ahead...)
+	}
+	follow(absolute)
+	for links := 0; len(ahead) > 0 && links <= mostLinks; {
+		next := filepath.Join(reached, ahead[0])
+		ahead = ahead[1:]
+		if target, err := readLink(next); err != nil {
+			reached = next
+		} else {
+			below := ahead[:slices.Index(append(slices.Clip(ahead), ".."), "..")]
+			add(next, filepath.Join(below...))
+			follow(target)
+			links++
+		}
+	}
+	add(reached)
+	return names
 }

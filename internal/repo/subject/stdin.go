@@ -19,7 +19,7 @@ func (r *resolver) readStdin(ctx context.Context) (string, error) {
 	if r.Stdin == nil {
 		return "", errors.New("- reads the subject from a pipe, and nothing is piped in")
 	}
-	content, err := readStream(ctx, "standard input", r.Stdin)
+	content, err := readStream(ctx, "standard input", func() (io.ReadCloser, error) { return io.NopCloser(r.Stdin), nil })
 	if err != nil {
 		return "", err
 	}
@@ -34,14 +34,21 @@ func (r *resolver) readStdin(ctx context.Context) (string, error) {
 	return text, nil
 }
 
-// readStream reads a pipe to its end. A read cannot be interrupted, so after an error its goroutine
-// lives until the pipe is closed.
-func readStream(ctx context.Context, label string, stream io.Reader) (filetext.Content, error) {
+// readStream reads a pipe to its end. Neither a read nor the opening of a named pipe can be interrupted,
+// so after an error its goroutine lives until the writer is done.
+func readStream(ctx context.Context, label string, open func() (io.ReadCloser, error)) (filetext.Content, error) {
 	var data []byte
 	started, done := make(chan struct{}), make(chan error, 1)
 	go func() {
+		stream, err := open()
+		if err != nil {
+			close(started)
+			done <- err
+			return
+		}
+		defer stream.Close()
 		in := bufio.NewReader(io.LimitReader(stream, maxBytes+1))
-		_, err := in.Peek(1)
+		_, err = in.Peek(1)
 		close(started)
 		if err == nil || errors.Is(err, io.EOF) {
 			data, err = io.ReadAll(in)

@@ -67,10 +67,7 @@ func asPatch(text string) (p patch.Patch, ok bool, err error) {
 	if !strings.Contains(strings.TrimSpace(text), "\n") && strings.Contains(text, "\r@@ -") && patch.Opens(strings.ReplaceAll(text, "\r", "\n")) {
 		return p, false, errors.New("the patch ends its lines with CR alone; save it with LF or CRLF")
 	}
-	if !patch.Opens(text) && !patch.Fills(text) {
-		return p, false, nil
-	}
-	p, err = patch.Parse(text)
+	p, err = patch.Find(text)
 	return p, len(p.Files) > 0, err
 }
 
