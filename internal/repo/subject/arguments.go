@@ -68,9 +68,9 @@ func (r *resolver) sortArguments(ctx context.Context, narrowing bool) (arguments
 	// Words beside another subject are only its focus, unless all of them name revisions.
 	revisions := slices.DeleteFunc(slices.Clone(loose), func(arg string) bool { return !r.namesRevisions(ctx, arg) })
 	switch missing := slices.IndexFunc(loose, LooksLikePath); {
-	case len(revisions) > 0 && !narrowing && (len(sorted.paths) == 0 && !sorted.stdin || len(revisions) == len(words)):
+	case len(revisions) > 0 && (!narrowing && len(sorted.paths) == 0 && !sorted.stdin || len(revisions) == len(words)):
 		return sorted, fmt.Errorf("%s: a revision would be reviewed as mere words; use --base REF for the changes since a commit, "+
-			"or --commit REV for its own; put a sentence in quotes", shown(revisions[0]))
+			"or --commit REV for its own; to mean the word, put it in a quoted sentence", shown(revisions[0]))
 	case missing >= 0:
 		return sorted, fmt.Errorf("%s: no such file or folder; if it is the text to review, pipe it in, or put its sentence in quotes", shown(loose[missing]))
 	case len(revisions) > 0:

@@ -50,7 +50,7 @@ func TestAnArgumentInDoubtHidesNothing(t *testing.T) {
 		"HEAD|speedy":                             "^refused: HEAD: a revision",
 		"src|main|loop":                           "^src/a.go; main loop;",
 		"error|handling|src":                      `src is taken for a word.*\./`,
-		"staged|security":                         all + "security;",
+		"staged|security":                         "^refused: security: a revision.*quoted sentence",
 		"staged|build":                            all + "build;",
 		"staged|review|changes|to|api|and|db":     all,
 		"staged|trusted|look|for|I/O|errors":      all,
