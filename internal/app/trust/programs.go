@@ -38,7 +38,8 @@ func (f finder) programs(commands []Command) ([]place, error) {
 			isTool := command.Own && i < len(program) && isPlain(command.Argv[0])
 			relative, _ := w.relative(w.resolve(name, true))
 			reachesPolicy = reachesPolicy || !isTool && w.places[relative].info != nil
-			if _, tracked := f.policy[relative]; tracked && !command.Step && !f.runsFromCopy(command, name) {
+			fromCopy := command.Copied && (i < len(program) || f.isArgument(command, name))
+			if _, tracked := f.policy[relative]; tracked && !command.Step && !fromCopy {
 				// A shell looks beside a link, and most other interpreters beside its target.
 				dir, base := filepath.Split(name)
 				w.addBeside(filepath.Join(w.resolve(dir, false), base))
@@ -52,8 +53,9 @@ func (f finder) programs(commands []Command) ([]place, error) {
 	return w.list(), w.err
 }
 
-func (f Folder) runsFromCopy(command Command, name string) bool {
-	return command.Copied && slices.ContainsFunc(command.Argv, func(word string) bool {
+// isArgument reports whether a whole argument is the path of a file.
+func (f Folder) isArgument(command Command, name string) bool {
+	return slices.ContainsFunc(command.Argv, func(word string) bool {
 		return IsPath(word) && disk.Real(f.absolute(word)) == disk.Real(name)
 	})
 }
