@@ -94,7 +94,9 @@ func (c *command) Complete(ctx context.Context, req Request) (Reply, error) {
 	if reply.Cost == nil && (reply.InputTokens == 0 || reply.OutputTokens == 0) {
 		// The caller estimates only a whole answer with no count at all.
 		brokeOff := (err != nil || result.ExitCode != 0) && stdout != "" || timedOut(ctx.Err())
-		if brokeOff || reply.InputTokens+reply.OutputTokens > 0 {
+		if !brokeOff && reply.OutputTokens > 0 {
+			reply.estimate(req, 0)
+		} else if brokeOff || reply.InputTokens+reply.OutputTokens > 0 {
 			reply.estimate(req, len(stdout))
 		}
 	}
@@ -130,6 +132,13 @@ func (c *command) readUsage(file string) (Reply, error) {
 	} else if err == nil {
 		err = json.Unmarshal([]byte(cmp.Or(strings.TrimSpace(plaintext.Decode(data)), "{}")), &usage)
 	}
+	reply := Reply{
+		Model: plaintext.Line(usage.Model, maxDetail), InputTokens: int(usage.Input), OutputTokens: int(usage.Output),
+		CacheReadTokens: int(usage.CacheRead), CacheWriteTokens: int(usage.CacheWrite),
+	}
+	if cached := reply.CacheReadTokens + reply.CacheWriteTokens; cached > reply.InputTokens {
+		reply.InputTokens += cached // the program has counted them apart
+	}
 	switch {
 	case err != nil:
 	case usage.Cost == nil && c.reportsCost:
@@ -137,12 +146,10 @@ func (c *command) readUsage(file string) (Reply, error) {
 	case usage.Cost != nil && *usage.Cost < 0:
 		err = errors.New("its cost is negative")
 	default:
-		return Reply{
-			Model: plaintext.Line(usage.Model, maxDetail), InputTokens: int(usage.Input), OutputTokens: int(usage.Output),
-			CacheReadTokens: int(usage.CacheRead), CacheWriteTokens: int(usage.CacheWrite), Cost: usage.Cost,
-		}, nil
+		reply.Cost = usage.Cost
+		return reply, nil
 	}
-	return Reply{}, &Error{Failure: Other, Detail: "the usage in $PRR_USAGE cannot be used: " + err.Error(),
+	return reply, &Error{Failure: Other, Detail: "the usage in $PRR_USAGE cannot be used: " + err.Error(),
 		Fix: `have the command write one object there, such as {"input_tokens": 900, "output_tokens": 50, "cost": 0.01}`}
 }
 

@@ -160,7 +160,7 @@ func (c *credentials) runCommand(ctx context.Context, req Request) (string, erro
 	case err != nil:
 		problem = "could not be run: " + err.Error()
 	case result.ExitCode != 0:
-		problem = strings.TrimSuffix(fmt.Sprintf("ended with status %d: %s", result.ExitCode, lastLines(withoutKeys(result.Stderr, key))), ": ")
+		problem = strings.TrimSuffix(fmt.Sprintf("ended with status %d: %s", result.ExitCode, lastLines(withoutKeys(plaintext.Decode([]byte(result.Stderr)), key))), ": ")
 	case key == "" || strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }):
 		problem = "must print the key alone, as one word"
 	default:
@@ -232,18 +232,23 @@ func headerValue(header schema.Header) string {
 // secretParts returns what to screen of a header's value: all of it, and each piece, with and without its NAME=.
 // An ordinary word of a label such as "Platform Security" is left, or it would be hidden in the code too.
 func secretParts(name, value string) []string {
-	isCredential := regexp.MustCompile(`(?i)(auth|authorization|authentication|key|token|secret)\b`).MatchString(name) ||
+	const credential = `(auth|authorization|authentication|key|token|secret|password|cookie)`
+	isCredential := regexp.MustCompile(`(?i)`+credential+`$|(\b|_|api)`+credential+`\b`).MatchString(name) ||
 		regexp.MustCompile(`(?i)^(bearer|basic|token|(api-?)?key) `).MatchString(value)
+	isWord, isName := regexp.MustCompile(`^\pL\p{Ll}{0,18}$`), regexp.MustCompile(`^(\pL[\p{Ll}_-]{0,18}|[A-Z_]{1,18})=$`)
 	parts := []string{value}
-	for i, piece := range strings.FieldsFunc(value, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`;,"'`, r) }) {
-		_, assigned, _ := strings.Cut(piece, "=")
-		for _, part := range []string{piece, assigned} {
-			isOrdinary := len(part) < minKey || regexp.MustCompile(`^\pL\p{Ll}{0,18}$`).MatchString(part)
-			if !isOrdinary || isCredential && part != "" && (i > 0 || part == assigned) {
-				parts = append(parts, part)
+	// A token may hold : and &, or be joined to other text by them.
+	for _, separators := range []string{`;,"'`, `;,"':&`} {
+		for i, piece := range strings.FieldsFunc(value, func(r rune) bool { return r <= ' ' || strings.ContainsRune(separators, r) }) {
+			if !isName.MatchString(piece) && (isCredential && i > 0 || len(piece) >= minKey && !isWord.MatchString(piece)) {
+				parts = append(parts, piece)
+			}
+			if _, assigned, _ := strings.Cut(piece, "="); len(assigned) >= minKey || isCredential && assigned != "" {
+				parts = append(parts, assigned)
 			}
 		}
 	}
+	slices.Sort(parts)
 	return slices.Compact(parts)
 }
 
@@ -274,7 +279,7 @@ func headerMistakes(headers map[string]schema.Header) (mistakes []string) {
 			mistakes = append(mistakes, fmt.Sprintf("the env of the header %s is the name of a variable, such as MY_KEY, and not its value", name))
 		case strings.ContainsFunc(strings.TrimSpace(header.Text), unicode.IsControl):
 			mistakes = append(mistakes, fmt.Sprintf("the header %s must be one line", name))
-		case strings.HasPrefix(header.Text, "$") || strings.Contains(header.Text, " $"):
+		case regexp.MustCompile(`(^| )\$|[=:"']\$[A-Z_{]`).MatchString(header.Text):
 			mistakes = append(mistakes, fmt.Sprintf("prr does not expand a $ in the header %s; put the whole value in a variable, and write %[1]s: {env: NAME}", name))
 		}
 		seen[strings.ToLower(name)] = true

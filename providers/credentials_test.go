@@ -42,6 +42,7 @@ func TestNoPartOfAPrintedKeyIsShown(t *testing.T) {
 	for _, script := range []string{
 		"echo platform-SECRET99", "set -x; key=platform-SECRET99; false", "echo platform-SECRET99; echo cannot save platform-SECRET99 >&2; false",
 		"set -x; key='{\nplatform-SECRET99\n}'; false", "echo '+script:3> key=platform-SECRET99' >&2; false",
+		`w() { printf '\377\376'; printf '%s\000' S E C R E T 9 9; }; w; w >&2; false`,
 		"echo $GITHUB_TOKEN >&2; false",
 	} {
 		specs = append(specs, configure(t, "openai", schema.ProviderConfig{
@@ -52,17 +53,28 @@ func TestNoPartOfAPrintedKeyIsShown(t *testing.T) {
 	for _, spec := range specs {
 		_, err := spec.Provider.Complete(t.Context(), Request{})
 		requireFailure(t, NotLoggedIn, err)
-		assert.NotContains(t, err.Error(), "SECRET")
+		assert.NotContains(t, strings.ReplaceAll(err.Error(), "\x00", ""), "SECRET")
 	}
 }
 
 func TestWhichWordsOfAHeaderAreSecret(t *testing.T) {
-	for header, want := range map[string]int{"X-Team:Auth Platform": 1, "X-Author:Jane Anderson": 1, "X-Gate:Bearer password": 2, "X-Auth:acme password": 2, "X-Gate:acme 9f3c77aa": 2} {
+	for header, want := range map[string]int{"X-Team:Auth Platform": 1, "X-Author:Jane Anderson": 1, "X-Gate:Bearer password": 2, "X-Auth:acme password": 2, "X-Gate:acme 9f3c77aa": 2,
+		`Authorization:Token token="9f3c77aa"`: 2, "X-Password:acme correcthorse": 2, `x-portkey-metadata:{"environment":"production"}`: 1} {
 		name, value, _ := strings.Cut(header, ":")
 		assert.Len(t, secretParts(name, value), want, header)
 	}
-	for _, value := range []string{"session=9f3c77aa; team=a", `Token token="9f3c77aa"`, "a b 9f3c77aa"} {
+	for _, value := range []string{"session=9f3c77aa; team=a", `Token token="9f3c77aa"`, "a b 9f3c77aa", "Key me:9f3c77aa", "id=7&token=9f3c77aa"} {
 		assert.Contains(t, secretParts("Cookie", value), "9f3c77aa")
+	}
+}
+
+func TestAnAssignedWordOfAHeaderIsSecret(t *testing.T) {
+	assert.Contains(t, secretParts("X-Gate", "session=correcthorse"), "correcthorse")
+}
+
+func TestAVariableInAHeaderIsAMistake(t *testing.T) {
+	for text, want := range map[string]int{"session=$SESSION": 1, `Token token="${TOKEN}"`: 1, "hash=$2a$10": 0} {
+		assert.Len(t, headerMistakes(map[string]schema.Header{"X": {Text: text}}), want, text)
 	}
 }
 

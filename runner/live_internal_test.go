@@ -14,7 +14,7 @@ import (
 
 func TestLiveOutputHidesASecretNamedOnAnEarlierLine(t *testing.T) {
 	const value = "9f86d081884c7d65" + "9a2feaa0c55ad015"
-	text := strings.Repeat("thinking\n", 10) + "secret:\n  " + value + "\ndone"
+	text := strings.Repeat("thinking\n", 10) + "secret:\n  " + value + "\ncurl \\\n" + strings.Repeat("  -v \\\n", 9) + "  -u admin:" + value[:9] + "\ndone"
 	var printed strings.Builder
 	r := &run{}
 	r.screen = secret.New(nil)

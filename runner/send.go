@@ -163,7 +163,6 @@ func (l *liveLines) Write(data []byte) (int, error) {
 }
 
 func (l *liveLines) flush() {
-	const remembered = 6 // a curl command's secret may be this far down
 	if len(l.pending) == 0 {
 		return
 	}
@@ -171,5 +170,5 @@ func (l *liveLines) flush() {
 	screened := strings.SplitAfterN(l.run.screen.Text(text), "\n", len(l.recent)+1)
 	l.run.emit(schema.Event{Kind: schema.CallPrinted, Step: l.call.Step, Call: l.call, Text: screened[len(screened)-1]})
 	lines := slices.Collect(strings.Lines(text))
-	l.recent, l.pending = lines[max(0, len(lines)-remembered):], l.pending[:0]
+	l.recent, l.pending = lines[max(0, len(lines)-secret.CommandLines):], l.pending[:0]
 }

@@ -1,9 +1,23 @@
 package secret
 
+import "strings"
+
 const (
 	letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 	digits  = "0123456789"
 )
+
+// places returns where word starts in text, overlaps too.
+func places(text, word string) (found []int) {
+	for from := 0; ; from++ {
+		i := strings.Index(text[from:], word)
+		if i < 0 {
+			return found
+		}
+		from += i
+		found = append(found, from)
+	}
+}
 
 // A byteSet is a class of bytes, for the searches that must be quicker than a regular expression.
 type byteSet [256]bool

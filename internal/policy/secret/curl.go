@@ -3,14 +3,22 @@ package secret
 import (
 	"encoding/base64"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
 )
 
-const curlUserID = "curl-auth-user"
+// CommandLines is how many lines a curl command may have. No other secret is as far from the words that mark it.
+const CommandLines = 12
 
-// curlLead matches the start of gitleaks' patterns for curl, which reach over all the options before the
+const (
+	curlUserID = "curl-auth-user"
+	// closers may end a command or a sentence, or be the end of its password.
+	closers = `);,."'`
+)
+
+// curlLead matches the start of gitleaks' pattern for curl, which reaches over all the options before the
 // one with the secret. It is cut, so that each option of a command is judged by itself.
 var curlLead = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\\bcurl\\b.*?\{1,5\}\)`) })
 
@@ -18,31 +26,70 @@ func isCurl(kind string) bool { return strings.HasPrefix(kind, "curl-") }
 
 // commandEnd returns how far the options of a command may reach.
 func commandEnd(text string, from int) int {
-	const maxLines, maxBytes = 12, 64 << 10
+	const maxBytes = 64 << 10
 	rest := text[from:min(len(text), from+maxBytes)]
 	end := from + len(rest)
-	for range maxLines {
+	for range CommandLines {
 		_, rest, _ = strings.Cut(rest, "\n")
 	}
 	return end - len(rest)
 }
 
-// curlPassword returns the secret part of the argument in curl -u USER:PASSWORD, or "" if that is a name.
-// Many services take a key as the user, with a fixed word for a password.
-func curlPassword(argument string) string {
-	user, password, _ := strings.Cut(argument, ":")
-	user, password = strings.Trim(user, `"'`), strings.Trim(password, `"'`)
-	isWords := wordsPattern().MatchString(password)
-	switch {
-	case isWords && password == user:
-		return ""
-	case password == "", looksRandom(user) && (isStandIn(password) || isWords && !strings.ContainsAny(password, digits)):
-		password = user
+// loginOption matches -u and its kin. The groups are the comma of a list of arguments, and the next word.
+var loginOption = sync.OnceValue(func() *regexp.Regexp {
+	const option, gap = `[\s"'](?:-[a-zA-Z]*?[uU]|--(?:proxy-)?user)`, `(?:["'](,)\s*|=|[ \t]*(?:\\\r?\n[+-]?[ \t]*)?)`
+	// A quote opens only at the start or after a colon. Any other ends the string that holds the command.
+	const quoted, bare = `"[^"\r\n]*"\B|'[^'\r\n]*'\B`, template + `|\\[^\s"nrt]|[^\s"'\x60\\]`
+	return regexp.MustCompile(option + gap + `((?:` + quoted + `)?(?::(?:` + quoted + `)|` + bare + `)*)`)
+})
+
+// notLogin matches what other programs take after -u: a user and group by number, a date's format, and the rest of -url.
+var notLogin = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^["']?(?:\d+:\d+["']?$|\+%|[\w=]*://)`) })
+
+// curlLogins finds each USER:PASSWORD that follows -u within reach of the word curl.
+func curlLogins(text string) []span {
+	var commands []window
+	for _, at := range places(text, "curl") {
+		if last := len(commands) - 1; last >= 0 && at <= commands[last].to {
+			commands[last].to = commandEnd(text, at)
+		} else {
+			commands = append(commands, window{at, commandEnd(text, at)})
+		}
 	}
-	if isStandIn(password) {
-		return ""
+	var spans []span
+	for _, w := range commands {
+		for _, match := range loginOption().FindAllStringSubmatchIndex(text[w.from:w.to], -1) {
+			start, end := w.from+match[4], w.from+match[5]
+			if match[2] >= 0 { // the list stays a list
+				start, end = quoteBytes.skip(text[:end], start, 1), quoteBytes.skipBack(text, end, 1)
+			}
+			login := text[start:max(start, end)]
+			if user, password, found := splitLogin(login); found && len(curlSecrets(login)) > 0 && !notLogin().MatchString(login) {
+				spans = append(spans, span{start: start, end: end, kind: curlUserID, onlyHere: repeatsName(unquote(user), unquote(password))})
+			}
+		}
 	}
-	return password
+	return spans
+}
+
+func unquote(text string) string { return strings.Trim(text, `"'`) }
+
+// fixedPasswords are what services want for a password when the user is the key.
+var fixedPasswords = []string{"x-oauth-basic", "api_token", "api_key"}
+
+// curlSecrets returns the secret parts of a login: the password, and a user that may be a key.
+func curlSecrets(login string) (parts []string) {
+	user, password, _ := splitLogin(login)
+	user, password = unquote(user), unquote(password)
+	isFixed := isStandIn(password) || isStandIn(strings.TrimRight(password, closers)) || slices.Contains(fixedPasswords, password)
+	if !isFixed {
+		parts = append(parts, password)
+	}
+	isWords := wordsPattern().MatchString(password) && !strings.ContainsAny(password, digits)
+	if !isStandIn(user) && (password == "" || slices.Contains(fixedPasswords, password) || looksRandom(user) && (isFixed || isWords)) {
+		parts = append(parts, user)
+	}
+	return parts
 }
 
 func looksRandom(value string) bool {
@@ -52,11 +99,17 @@ func looksRandom(value string) bool {
 
 // unknownPart returns what somebody would have to guess of a secret. A login's user is no secret, even in base64.
 func unknownPart(kind, value string) string {
+	if kind == urlKind {
+		value, _, _ = strings.Cut(value, "@") // the rest may be the host
+	}
 	if !isCurl(kind) {
 		return value
 	}
 	if decoded, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(value, "=")); err == nil && utf8.Valid(decoded) {
 		value = string(decoded)
 	}
-	return curlPassword(value)
+	if parts := curlSecrets(value); len(parts) > 0 {
+		return parts[0]
+	}
+	return ""
 }

@@ -31,9 +31,11 @@ func inEscapes(text string, layers int, find finder) []span {
 		if len(decoded) == len(line) {
 			continue
 		}
-		for _, sp := range append(find(decoded), inEscapes(decoded, layers-1, find)...) {
+		for _, sp := range append(inEscapes(decoded, layers-1, find), find(decoded)...) {
 			sp.decoded = sp.value(decoded)
-			sp.start, sp.end = start+int(origin[sp.start]), start+int(origin[sp.end])
+			last := int(origin[sp.end-1])
+			_, width := nextPiece(line[last:])
+			sp.start, sp.end = start+int(origin[sp.start]), start+last+width
 			spans = append(spans, sp)
 		}
 	}

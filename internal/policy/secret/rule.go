@@ -28,6 +28,8 @@ const (
 	lastSign, orWrappedSign = `|\?=|,)`, `|\?=|,|[=:] ?\r?\n[ \t]{1,16})`
 	// jwtBytes would take the backslash of the escape after a token. inEscapes reads those within one.
 	jwtBytes, plainJWTBytes = `\/\\_-]`, `\/_-]`
+	// encodedJWTBytes would take the end of the line as well.
+	encodedJWTBytes, plainEncodedJWTBytes = `\/\\_+\-\r\n]`, `\/_+\-]`
 )
 
 // wholeMatchRules have groups that hold only a piece of the secret.
@@ -54,7 +56,10 @@ func newRule(section string) *rule {
 	r.far = slices.Contains(farRules, r.id)
 	r.definition = sync.OnceValue(func() *definition {
 		d := mustParse[struct{ Rules []*definition }]("[[rules]]\n" + section).Rules[0]
-		d.Regex = strings.NewReplacer(namePrefix, "", lastSign, orWrappedSign, jwtBytes, plainJWTBytes).Replace(d.Regex)
+		d.Regex = strings.NewReplacer(namePrefix, "", lastSign, orWrappedSign, jwtBytes, plainJWTBytes, encodedJWTBytes, plainEncodedJWTBytes).Replace(d.Regex)
+		if r.id == "aws-amazon-bedrock-api-key-short-lived" {
+			d.Regex += `[A-Za-z0-9+/]*={0,2}` // gitleaks matches only the start that all such keys share
+		}
 		if isCurl(r.id) {
 			d.Regex = curlLead().ReplaceAllString(d.Regex, "")
 		}
@@ -109,10 +114,8 @@ func (r *rule) find(text string, from, to int, global func() *allowlist) []span 
 		}
 		hasName := start > from+match[0]
 		from += max(1, match[1])
-		// gitleaks allows any login whose password merely starts as a stand-in does.
-		isLogin := r.id == curlUserID && looksRandom(curlPassword(c.secret))
 		if entropy(c.secret) <= d.Entropy || strings.ContainsAny(c.secret, "\r\n") || r.mistakes(text[:start], c) ||
-			!isLogin && (global().allows(c) || slices.ContainsFunc(d.Allowlists, c.allowedBy)) {
+			global().allows(c) || slices.ContainsFunc(d.Allowlists, c.allowedBy) {
 			if hasName {
 				from = start // what was taken for a value may be the next name
 			}
@@ -140,7 +143,8 @@ func (r *rule) mistakes(before string, c candidate) bool {
 	name, _, _ := strings.Cut(c.match, c.secret)
 	isCode := !isLiteral && codeName().MatchString(c.secret) && identifierPattern().MatchString(c.secret) && !passwordName().MatchString(name)
 	// After an empty variable, the next line is an assignment of its own.
-	isNextLine := strings.HasSuffix(strings.TrimRight(before, " \t"), "\n") && strings.Contains(strings.TrimRight(c.secret, "="), "=")
+	isNextLine := strings.HasSuffix(strings.TrimRight(before, " \t"), "\n") &&
+		(strings.Contains(strings.TrimRight(c.secret, "="), "=") || strings.HasSuffix(c.match, `="`) || strings.HasSuffix(c.match, "='"))
 	return isChecksum || isCode || r.id == genericID && (isNextLine || isName(c))
 }
 

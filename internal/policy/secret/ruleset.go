@@ -31,9 +31,9 @@ entropy = 4.5
 keywords = ["sk-"]
 `
 
-// unusedRules are left out: privateKeys does the work of the first, and the others are too loose
+// unusedRules are left out: privateKeys and curlLogins do the work of the first two, and the others are too loose
 // for a text whose file name is unknown.
-var unusedRules = []string{"private-key", "hashicorp-tf-password", "kubernetes-secret-yaml"}
+var unusedRules = []string{"private-key", curlUserID, "hashicorp-tf-password", "kubernetes-secret-yaml"}
 
 // A ruleSet knows every rule's keywords, and reads the rest of a rule only when one of them occurs.
 // Parsing the whole rule file would take longer than screening a usual diff.

@@ -42,7 +42,7 @@ type Screen struct {
 type span struct {
 	start, end int
 	kind       string
-	// follows marks the lines of a key after its first, which are no further secrets.
+	// follows marks all but one line of a key, which are no further secrets.
 	follows bool
 	// onlyHere marks a value that is not hidden where else it occurs.
 	onlyHere bool
@@ -120,7 +120,9 @@ func (s *Screen) Found() []string {
 
 // detect returns the secrets that text shows by their form, in order and apart.
 func detect(text string) []span {
-	byRule := func(text string) []span { return append(urlPasswords(text), ruleMatches(text)...) }
+	byRule := func(text string) []span {
+		return slices.Concat(urlPasswords(text), curlLogins(text), ruleMatches(text))
+	}
 	find := func(text string) []span { return append(privateKeys(text), onEachSide(text, byRule)...) }
 	return disjoint(text, alsoAsPrinted(text, func(text string) []span {
 		return slices.Concat(privateKeys(text), inEscapes(text, maxEscaping, find), onEachSide(text, byRule))
@@ -166,14 +168,13 @@ func (s *Screen) learn(text string, spans []span) {
 	defer s.mu.Unlock()
 	for _, sp := range spans {
 		value := sp.value(text)
-		if sp.kind == curlUserID {
-			if password := curlPassword(value); distinctive(password) {
+		for _, password := range append(passwordsIn(sp.kind, value), value) {
+			if distinctive(password) && !sp.onlyHere {
 				s.known.add(password, sp.kind)
-				s.counted[strings.Clone(password)] = true
+				if password != value {
+					s.counted[strings.Clone(password)] = true
+				}
 			}
-		}
-		if distinctive(value) && !sp.onlyHere {
-			s.known.add(value, sp.kind)
 		}
 		if sp.follows {
 			s.counted[strings.Clone(value)] = true

@@ -2,37 +2,15 @@ package secret
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 )
 
-// userInfo matches USER:PASSWORD@, where a template may supply the user. People leave signs in a password
-// unescaped, so it may hold all but those that end a URL in a text.
-var userInfo = sync.OnceValue(func() *regexp.Regexp {
-	const plain, template = `\w.~%!$&*+;=@^`, `#?\{+[^{}]*\}+|\([\w ]*\)|<[\w-]*>`
-	const never = `\s"<>\\\x60`
-	return regexp.MustCompile(`^((?:[` + plain + `-]|` + template + `)*):([^@` + never + `]*(?:@[^/?` + never + `]*)?)@`)
-})
+const urlKind = "url-password"
 
-// notPassword matches what else stands between a colon and an @.
-var notPassword = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:` + strings.Join([]string{
-		`[*xX.]*`,                          // blanked out
-		`%.|%\(\w+\)s`,                     // a format's verb
-		`\$(?:\d|[A-Z_][A-Z\d_]*|[a-z_]+)`, // a variable in one case
-		`\$\(\w+\)`,                        // a variable of make or Kubernetes
-		`'[+.&,].*[+.&,]'`,                 // an expression between two strings
-		`[$#%]?\{.*\}.*|\[.*\]`,            // a template
-		`(?:\d{2,5}|%.|\$[A-Z_]+|\$?port|PORT)[/?#].*`, // a port, and then a path
-		`\d{2,5}(?:;\w+=|,[\w.-]+:\d+\b).*`,            // a port, and then settings or more hosts
-	}, "|") + `)$`)
-})
+var urlWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:` + template + `|[^\s"\x60])*`) })
 
-// standIns are what documentation writes in place of a password.
-var standIns = []string{"password", "passwd", "pass", "pwd", "pw", "secret", "token"}
-
-// urlPasswords finds the password in SCHEME://USER:PASSWORD@HOST.
+// urlPasswords finds what lies between the first colon after :// and the last @ of that word.
 func urlPasswords(text string) []span {
 	var spans []span
 	for from := 0; ; {
@@ -41,29 +19,22 @@ func urlPasswords(text string) []span {
 			return spans
 		}
 		from += i + len("://")
-		authority, _, _ := strings.Cut(text[from:], "://")
-		authority, _, _ = strings.Cut(authority, "\n")
-		authority, _, _ = strings.Cut(authority, "','") // the next string of a list
-		if !strings.Contains(authority, "@") {
+		rest, _, _ := strings.Cut(text[from:], "://")
+		rest, _, _ = strings.Cut(rest, "\n")
+		rest, _, _ = strings.Cut(rest, "','") // the next string of a list
+		if !strings.Contains(rest, "@") {
 			continue
 		}
-		match := userInfo().FindStringSubmatch(authority)
-		if match == nil {
-			continue
-		}
-		user, password, at := match[1], match[2], from+len(match[0])-1
-		isPath := strings.Contains(password, "/") && (len(user) == 1 && password[0] == '/' || strings.HasPrefix(user, "git@")) // after a drive, or git's host
-		if isImageTag := strings.HasPrefix(text[at:], "@sha256:"); !isImageTag && !isPath && !isStandIn(password) {
-			// A development password often repeats the project's name, which is in its paths and imports too.
-			isProject := password == user && wordsPattern().MatchString(password)
-			spans = append(spans, span{start: at - len(password), end: at, kind: "url-password", onlyHere: isProject})
+		user, rest, _ := splitLogin(urlWord().FindString(rest))
+		rest, _, _ = strings.Cut(rest, `\n`)
+		password := rest[:max(0, strings.LastIndexByte(rest, '@'))]
+		// The colon may be in the path, or follow a drive or git's host.
+		isPath := strings.Contains(user, "/") && !strings.Contains(user, "{") ||
+			strings.Contains(password, "/") && (len(user) == 1 && password[0] == '/' || strings.HasPrefix(user, "git@"))
+		isImageTag := strings.HasPrefix(rest[len(password):], "@sha256:")
+		if !isImageTag && !isPath && !isStandIn(password) {
+			start := from + len(user) + len(":")
+			spans = append(spans, span{start: start, end: start + len(password), kind: urlKind, onlyHere: repeatsName(user, password)})
 		}
 	}
-}
-
-func isStandIn(password string) bool {
-	name, hasDollar := strings.CutPrefix(password, "$")
-	isVariable := hasDollar && wordsPattern().MatchString(name) &&
-		(!strings.ContainsAny(name, digits) || strings.Contains(name, "_"))
-	return isVariable || notPassword().MatchString(password) || slices.Contains(standIns, strings.ToLower(password))
 }

@@ -100,7 +100,10 @@ func (b *Box) change(ctx context.Context, verb, name string, apply func(*os.Root
 		err = b.checkView(ctx, root, name, before)
 	}
 	if err != nil {
-		return output{}, errors.Join(err, undo())
+		if failed := undo(); failed != nil {
+			err = fmt.Errorf("the change could not be undone (%w), and may still be there, though it failed: %w", withoutPath(failed), withoutPath(err))
+		}
+		return output{}, err
 	}
 	return output{summary: verb + " " + name, remark: "Done."}, nil
 }

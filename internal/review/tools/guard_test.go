@@ -174,3 +174,20 @@ func TestWritesThatWouldNotDoWhatTheySay(t *testing.T) {
 		assert.True(t, call(t, b, "create_file", "path", name, "content", content).Failed, name)
 	}
 }
+
+func TestAGlobCoversTheFoldersThatItNames(t *testing.T) {
+	r := gittest.New(t)
+	r.Write("packages/README.md", "hello\n")
+	r.Write("packages/api/src/auth.ts", "checkToken\n")
+	b := Reading(t.Context(), r.Dir, r.Commit("First"), nil)
+	for _, scope := range []string{"packages/*/", "packages/*/src"} {
+		assert.Contains(t, call(t, b, "search", "pattern", "checkToken", "path", scope).Text, "auth.ts", scope)
+	}
+}
+
+func TestNoLineIsAddedToUTF16WithoutAMark(t *testing.T) {
+	r := gittest.New(t)
+	r.Write("a.txt", "a\x00\n\x00b\x00\n\x00")
+	r.Commit("First")
+	assert.True(t, call(t, Editing(t.Context(), r.Dir, nil), "edit_file", "path", "a.txt", "old_text", "a␀\n", "new_text", "a␀\nxy\n").Failed)
+}

@@ -85,7 +85,9 @@ func (b *Box) within(scope string, names []string) []string {
 	exact := !strings.ContainsAny(scope, "*?[{") && !errors.Is(err, fs.ErrNotExist)
 	return slices.DeleteFunc(names, func(name string) bool {
 		return scope != "." && !strings.HasPrefix(name+"/", scope+"/") &&
-			!doublestar.MatchUnvalidated(scope, name) && (exact || !doublestar.MatchUnvalidated(scope, path.Base(name)))
+			!doublestar.MatchUnvalidated(scope, name) &&
+			(!strings.Contains(scope, "/") || !doublestar.MatchUnvalidated(scope+"/**", name)) &&
+			(exact || !doublestar.MatchUnvalidated(scope, path.Base(name)))
 	})
 }
 

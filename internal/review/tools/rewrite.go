@@ -101,6 +101,9 @@ func checkNewLine(line, stored string) error {
 	if strings.Contains(line+"\n", clipMark+"\n") && !strings.Contains(stored, clipMark) {
 		return errors.New("a line that was shown only in part cannot be written; leave it where it is, and change the rest with edit_file")
 	}
+	if strings.Contains(stored, "\x00\n\x00") {
+		return errors.New("the file seems to be UTF-16 with no byte order mark, so no line can be written to it")
+	}
 	if strings.ContainsFunc(line, func(r rune) bool { return r >= utf8.RuneSelf }) && (!utf8.ValidString(stored) || strings.Contains(stored, "\x00")) {
 		return errors.New("the file is not UTF-8 text, so a line with anything but ASCII cannot be written; leave such lines exactly as they are")
 	}
