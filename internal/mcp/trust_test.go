@@ -91,10 +91,9 @@ func TestNoPathLeavesTheRepository(t *testing.T) {
 	c := w.connect(app.Caller{})
 
 	for want, paths := range map[string][]string{
-		"leads out of":      {w.outside(), up, "..", "link.md", "folder", "folder/model.sh", "/dev/stdin"},
-		"ignored by git":    {".env", "env.md", ".git/config", "private/notes.md"},
-		"no file to review": {"private", ".git", ".git/refs"},
-		"no such file":      {"-"},
+		"leads out of":   {w.outside(), up, "..", "link.md", "folder", "folder/model.sh", "/dev/stdin"},
+		"ignored by git": {".env", "env.md", ".git/config", "private/notes.md", "private", ".git", ".git/refs"},
+		"no such file":   {"-"},
 	} {
 		for _, path := range paths {
 			assert.Contains(t, c.refusal("run_review", review(args{"paths": []string{path}})), want, path)
