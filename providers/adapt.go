@@ -27,13 +27,14 @@ func (a *api) adapt(ctx context.Context, req Request, history []pastTurn, key st
 		way = learned.(habits)
 	}
 	if len(history) > 0 && history[0].Format != way.format {
-		if !history[0].Format.isOpenAI() || !way.format.isOpenAI() {
+		if a.formatChosen || !history[0].Format.isOpenAI() || !way.format.isOpenAI() {
 			return Reply{}, &Error{Failure: NoTools, Detail: "the conversation was begun with another sort of service"}
 		}
 		way.format = history[0].Format
 	}
 	var total Reply
 	var previous *Error
+	moved := false
 	for tried := map[habits]bool{}; ; {
 		tried[way] = true
 		o := a.outgoing(req, history, way, key)
@@ -47,12 +48,13 @@ func (a *api) adapt(ctx context.Context, req Request, history []pastTurn, key st
 		}
 		failure := a.typed(err)
 		failure.sentNoSchema = o.Schema == nil
-		if previous != nil && failure.status == http.StatusNotFound && previous.status != http.StatusNotFound {
+		if moved && failure.status == http.StatusNotFound && previous.status != http.StatusNotFound {
 			return total, previous // the server pointed to an endpoint that it lacks
 		}
 		if way, previous = o.wayAfter(failure), failure; tried[way] {
 			return total, failure
 		}
+		moved = way.format != o.way.format
 	}
 }
 
@@ -61,14 +63,14 @@ func (o *outgoing) wayAfter(e *Error) habits {
 	way := o.way
 	notFound := e.status == http.StatusNotFound
 	mayMove := !o.api.formatChosen && len(o.history) == 0
-	switch says := func(words ...string) bool { return mentions(e.Detail, words...) }; {
+	switch says := func(words ...string) bool { return mentions(e.cause(), words...) }; {
 	case !notFound && !e.rejectsRequest():
 	case mayMove && way.format == chatFormat && says("/responses", "responses api", "responses endpoint"):
 		way.format = responsesFormat
 	case mayMove && way.format == responsesFormat && (notFound || says("chat/completions", "operation is unsupported", "model not supported")):
 		way.format = chatFormat
 	case notFound:
-	case way.format == chatFormat && o.maxTokens > 0 && way.oldLimit == o.api.oldLimit && says("max_completion_tokens"):
+	case way.format == chatFormat && o.maxTokens > 0 && way.oldLimit == o.api.oldLimit && says("max_tokens", "max_completion_tokens") && !says("too large"):
 		way.oldLimit = !way.oldLimit
 	case o.marks != noMarks && says("cache_control", "prompt_cache", "caching"):
 		way.noCache = true
@@ -76,7 +78,7 @@ func (o *outgoing) wayAfter(e *Error) habits {
 		way.noToolChoice = true
 	case way.format == responsesFormat && len(o.Tools) > 0 && !way.noThinking && says("encrypted content is not supported"):
 		way.noThinking = true
-	case way.format.isOpenAI() && streamWord().MatchString(e.Detail):
+	case way.format.isOpenAI() && streamWord().MatchString(e.cause()):
 		way.noStream = true
 	}
 	return way

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -90,6 +91,8 @@ type messagesReply struct {
 	// stop is the object that holds stop_reason.
 	stop     gjson.Result
 	uncached int
+	// whole says that the message's own end has come. A gateway's [DONE] does not show that.
+	whole bool
 }
 
 type contentBlock struct {
@@ -100,9 +103,9 @@ type contentBlock struct {
 
 func (o *outgoing) readMessages(body io.ReadCloser) error {
 	r := &messagesReply{outgoing: o, byIndex: map[int64]*contentBlock{}}
-	announced, err := o.readEvents(body, r.add)
+	_, err := o.readEvents(body, r.add)
 	reason := r.stop.Get("stop_reason").Str
-	if err != nil || reason == "" && !announced {
+	if err != nil || reason == "" && !r.whole {
 		return cmp.Or(err, io.ErrUnexpectedEOF)
 	}
 	if details := r.stop.Get("stop_details"); reason == "refusal" && details.IsObject() {
@@ -126,16 +129,20 @@ func (r *messagesReply) add(event gjson.Result) error {
 		if before := r.stop.Get("stop_reason").Str; worseEnd(before, event.Get("delta.stop_reason").Str) != before {
 			r.stop = event.Get("delta")
 		}
-		r.counted = r.counted || event.Get("usage.output_tokens").Exists()
+		r.counted = r.counted || event.Get("usage.output_tokens").Int() > 0
 		r.countUsage(event.Get("usage"))
 	case "message_stop":
+		r.whole = true
 		return errEnd
 	case "message", "":
 		if !event.Get("content").IsArray() {
-			return nil
+			if r.streamed {
+				return nil
+			}
+			return errors.New("it has no content: " + event.Raw)
 		}
 		r.start(event)
-		r.stop, r.counted = event, event.Get("usage.output_tokens").Exists()
+		r.stop, r.counted, r.whole = event, event.Get("usage.output_tokens").Int() > 0, true
 		for i, block := range event.Get("content").Array() {
 			if err := r.addBlock(int64(i), block); err != nil {
 				return err
@@ -188,15 +195,14 @@ func (r *messagesReply) takeBlocks() error {
 	for _, block := range r.blocks {
 		switch block.get("type").Str {
 		case "text":
-			if block.get("text").Str == "" {
+			if strings.TrimSpace(block.get("text").Str) == "" {
 				continue // the service sends such a block, and refuses to take it back
 			}
 		case "tool_use":
 			call := r.newToolCall(len(r.toolCalls), block.get("id").Str, block.get("name").Str, cmp.Or(block.input.String(), block.get("input").Raw))
 			r.toolCalls = append(r.toolCalls, call)
-			if gjson.Valid(call.Arguments) {
-				block.set("input", call.Arguments)
-			}
+			block.set("id", quote(call.ID))
+			block.set("input", call.argumentsToSendBack())
 		}
 		item, err := json.Marshal(block.pieced)
 		if err != nil {

@@ -19,6 +19,7 @@ type service struct {
 	habits
 	url string
 	// urlEnvs are the variables with which other tools send the same key to another address.
+	// A preset lists only those whose names do not follow from the key's.
 	urlEnvs []string
 	// setup, if set, is the least configuration that it needs.
 	setup         string
@@ -76,6 +77,11 @@ func connectAPI(spec *Spec, e entry, here machine) {
 	if a.contextTokens > 0 && c.MaxPrompt == 0 {
 		spec.MaxPrompt = a.contextTokens * 3 / 4 * bytesPerToken // the rest of the window is for the reply
 	}
+	for _, key := range e.keys {
+		if maker, ok := strings.CutSuffix(key, "_API_KEY"); ok && e.api.url != "" {
+			a.urlEnvs = append(a.urlEnvs, maker+"_BASE_URL", maker+"_API_BASE", maker+"_API_URL")
+		}
+	}
 	if c.APIKeyEnv != "" || c.APIKeyCommand != nil || hasAuthorization(c) {
 		a.urlEnvs = nil
 	}
@@ -131,13 +137,15 @@ func (a *api) Complete(ctx context.Context, req Request) (Reply, error) {
 	switch {
 	case failure.Failure == NotLoggedIn:
 		failure.Fix = a.access.afterRefusal(hostOf(a.url))
-	case failure.rejectsRequest() && a.maxTokens == 0 && mentions(failure.Detail, "max_tokens"):
+	case failure.rejectsRequest() && a.maxTokens == 0 && mentions(failure.cause(), "max_tokens"):
 		failure.Fix = fmt.Sprintf("set max-tokens for %s in the config to a number that the server takes", a.name)
 		failure.explained = true
 	case a.contextTokens > 0 && a.maxTokens > 0 && failure.Failure == CutOff:
 		failure.Fix = fmt.Sprintf("raise max-tokens for %s in the config, and context-tokens if the window is full", a.name)
 	case a.contextTokens > 0 && (failure.Failure == CutOff || failure.Failure == TooLarge):
 		failure.Fix = fmt.Sprintf("raise context-tokens or lower max-prompt for %s in the config", a.name)
+	case failure.Failure == CutOff && mentions(failure.Detail, "context"):
+		failure.Fix = fmt.Sprintf("lower max-prompt for %s in the config", a.name)
 	case failure.Failure == CutOff:
 		failure.Fix = fmt.Sprintf("raise max-tokens for %s in the config, or lower the effort", a.name)
 	}

@@ -33,8 +33,8 @@ type call struct {
 // answerAbove is the user's turn where the prompt has to travel as the system prompt.
 const answerAbove = "Answer the request above."
 
-func newCall(req Request, config schema.ProviderConfig, keys []string, repository string) (*call, error) {
-	scratch, err := newScratch(repository)
+func newCall(req Request, config schema.ProviderConfig, keys []string, repository string, avoidsGit bool) (*call, error) {
+	scratch, err := newScratch(repository, avoidsGit)
 	if err != nil {
 		return nil, err
 	}

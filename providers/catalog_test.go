@@ -141,10 +141,11 @@ func TestFamilyAndPrice(t *testing.T) {
 	for model, family := range map[string]string{
 		"": "anthropic", "openai/gpt-5.5": "openai", "z-ai/glm-5": "zhipu", "qwen2.5-coder:7b": "alibaba",
 		"deepseek-r1-distill-llama": "deepseek", "openai/qwen3": "alibaba", "dolphin": "openrouter",
+		"o4-mini": "openai", "ministral-3:14b": "mistral", "olmo": "openrouter",
 	} {
 		assert.Equal(t, family, router.Family(model), model)
 	}
-	assert.Nil(t, router.Price("gpt-5.5"))
+	assert.NotNil(t, router.Price(""), "for a call that breaks off before its cost is told")
 
 	codex := configure(t, "codex", schema.ProviderConfig{})
 	assert.Equal(t, "openai", codex.Family("o9"))
@@ -196,6 +197,34 @@ func TestTheRepositoryCannotSupplyACLI(t *testing.T) {
 	t.Setenv("HOME", repository)
 	t.Setenv("PATH", repository+"/bin")
 	assert.Empty(t, configure(t, "codex", schema.ProviderConfig{}).Missing, "a home folder kept in git")
+	t.Setenv("CI", "true")
+	assert.Contains(t, configure(t, "codex", schema.ProviderConfig{}).Missing, "inside the repository")
+}
+
+func TestALinkThroughTheRepositoryCannotSupplyACLI(t *testing.T) {
+	bin := isolate(t)
+	require.NoError(t, os.Mkdir(".git", 0o700))
+	require.NoError(t, os.Symlink(bin+"/cat", "codex"))
+	require.NoError(t, os.Symlink(disk.Real(".")+"/codex", bin+"/codex"))
+	assert.Contains(t, configure(t, "codex", schema.ProviderConfig{}).Missing, "inside the repository")
+
+	spelling := filepath.Join(t.TempDir(), "another-name")
+	require.NoError(t, os.Symlink(disk.Real("."), spelling))
+	assert.True(t, within(spelling, disk.Real(".git")))
+}
+
+func TestOpencodeStartsInNoRepository(t *testing.T) {
+	writeScript(t, isolate(t)+"/opencode", "pwd >&2")
+	home := disk.Real(os.Getenv("HOME"))
+	require.NoError(t, os.Mkdir(home+"/.git", 0o700))
+	opencode := configure(t, "opencode", schema.ProviderConfig{}).Provider
+	reply, _ := opencode.Complete(t.Context(), Request{Access: schema.AccessRead})
+	assert.Contains(t, reply.Log, "empty")
+	assert.NotContains(t, reply.Log, home)
+
+	t.Setenv("TMPDIR", home)
+	_, err := opencode.Complete(t.Context(), Request{Access: schema.AccessRead})
+	assert.ErrorContains(t, err, "set TMPDIR")
 }
 
 func TestAKeyStaysSecretHoweverItsProviderIsConfigured(t *testing.T) {

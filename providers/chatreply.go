@@ -91,7 +91,9 @@ func (r *chatReply) addMessage(message gjson.Result, whole bool) error {
 	r.begin()
 	text, thinking := textOf(message.Get("content"))
 	for _, field := range []string{"reasoning_content", "reasoning"} {
-		if value := message.Get(field); value.Type == gjson.String && cmp.Or(r.thinkingField, field) == field {
+		value := message.Get(field)
+		isFirst := value.Str != "" && r.thinking.Len()+len(thinking) == 0
+		if isFirst || value.Type == gjson.String && cmp.Or(r.thinkingField, field) == field {
 			r.thinkingField, thinking = field, thinking+value.Str
 		}
 	}
@@ -145,6 +147,9 @@ func (r *chatReply) addCall(piece gjson.Result, whole bool) string {
 		call.extra = json.RawMessage(extra.Raw)
 	}
 	arguments := piece.Get("function.arguments").String() // an object, from some servers
+	if strings.HasPrefix(arguments, "{") && isObject(call.arguments.String()) {
+		call.arguments.Reset() // they were a placeholder, or are now repeated
+	}
 	call.arguments.WriteString(arguments)
 	return arguments
 }
@@ -183,7 +188,7 @@ func (r *chatReply) message() map[string]any {
 	}
 	var calls []map[string]any
 	for i, call := range r.toolCalls {
-		calls = append(calls, map[string]any{"id": call.ID, "type": "function", "function": map[string]string{"name": call.Name, "arguments": call.Arguments}})
+		calls = append(calls, map[string]any{"id": call.ID, "type": "function", "function": map[string]string{"name": call.Name, "arguments": call.argumentsToSendBack()}})
 		if extra := r.calls[i].extra; extra != nil {
 			calls[i]["extra_content"] = extra
 		}

@@ -29,6 +29,8 @@ type dialect struct {
 	read    func(proc.Result) (Reply, error)
 	// takesSchema says that prepare passes on a native schema.
 	takesSchema bool
+	// readsAround says that it may read all of any repository in which it starts, such as a home folder kept in git.
+	readsAround bool
 	// settings, if set, returns those of the user's own settings that prepare passes on.
 	settings func() string
 	// count, if set, adds the tokens that the program has written to a file of the call.
@@ -117,7 +119,7 @@ func (c *cli) Complete(ctx context.Context, req Request) (Reply, error) {
 		}
 		req.Dir = tree
 	}
-	call, err := newCall(req, c.config, c.keys, repository)
+	call, err := newCall(req, c.config, c.keys, repository, c.readsAround && req.Access == schema.AccessRead)
 	if err != nil {
 		return Reply{}, err
 	}
@@ -169,7 +171,7 @@ func (c *cli) run(ctx context.Context, call *call, env []string) (Reply, error) 
 	}
 	err = cmp.Or(context.Cause(ctx), err, readErr)
 	counted := ctx.Err() == nil && (reply.InputTokens+reply.OutputTokens > 0 || reply.Cost != nil)
-	if err != nil && !counted && (received > 0 || timedOut(ctx.Err())) {
+	if err != nil && !counted && (received > 0 || timedOut(context.Cause(ctx))) {
 		var underWay Reply // the turn after any that the program has counted
 		underWay.estimate(call.Request, received-usualBytesPerToken*reply.OutputTokens)
 		reply = underWay.followedBy(reply)
@@ -200,7 +202,7 @@ func (c *cli) inspect(ctx context.Context) Health {
 	if c.missing != "" {
 		return health
 	}
-	scratch, err := newScratch(c.here.repository)
+	scratch, err := newScratch(c.here.repository, false)
 	if err != nil {
 		health.Fix = err.Error()
 		return health

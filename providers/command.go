@@ -62,7 +62,7 @@ func (c *command) Complete(ctx context.Context, req Request) (Reply, error) {
 	})
 	env = append(env, "PRR_STEP="+req.Step, "PRR_ROLE="+req.Role, "PRR_MODEL="+req.Model, "PRR_EFFORT="+req.Effort,
 		"PRR_REPLY="+req.Form, "PRR_ACCESS="+string(req.Access), "PRR_TREE="+tree)
-	scratch, err := newScratch("")
+	scratch, err := newScratch("", false)
 	if err != nil {
 		return Reply{}, err
 	}
@@ -93,7 +93,7 @@ func (c *command) Complete(ctx context.Context, req Request) (Reply, error) {
 	reply, usageErr := c.readUsage(usageFile)
 	if reply.Cost == nil && (reply.InputTokens == 0 || reply.OutputTokens == 0) {
 		// The caller estimates only a whole answer with no count at all.
-		brokeOff := (err != nil || result.ExitCode != 0) && stdout != "" || timedOut(ctx.Err())
+		brokeOff := (err != nil || result.ExitCode != 0) && stdout != "" || timedOut(context.Cause(ctx))
 		if !brokeOff && reply.OutputTokens > 0 {
 			reply.estimate(req, 0)
 		} else if brokeOff || reply.InputTokens+reply.OutputTokens > 0 {

@@ -138,7 +138,7 @@ func (e entry) relocated() preset {
 		return p
 	}
 	// A gateway passes on the maker's price, but need not say what a call cost.
-	p.keys, p.listPrices, p.reportsCost, p.api = nil, p.listPrices || p.reportsCost, false, &api
+	p.keys, p.reportsCost, p.api = nil, false, &api
 	api.urlEnvs, api.keyCommand = nil, nil
 	// Under another name, these two types are wire formats that any server may speak.
 	if e.config.Name.Value != p.name && (p.name == "openai" || p.name == "anthropic") {

@@ -21,7 +21,7 @@ var failureCodes = map[Failure][]string{
 	},
 	RateLimit:   {"in_flight_budget_exhausted", "1302", "1303", "1305"},
 	TooLarge:    {"context_length_exceeded", "exceed_context_size_error", "request_too_large", "string_above_max_length", "1261"},
-	Refused:     {"content_filter", "content_policy_violation", "cyber_policy", "1301"},
+	Refused:     {"content_filter", "content_policy_violation", "cyber_policy", "1301", "minimax 1026", "minimax 1027"},
 	NotLoggedIn: {"invalid_api_key", "api_key_invalid"},
 }
 
@@ -31,6 +31,8 @@ var statusOfCode = map[string]int{
 	"not_found_error": http.StatusNotFound, "rate_limit_error": http.StatusTooManyRequests, "rate_limit_exceeded": http.StatusTooManyRequests,
 	"api_error": http.StatusInternalServerError, "server_error": http.StatusInternalServerError,
 	"overloaded_error": http.StatusServiceUnavailable, "timeout_error": http.StatusGatewayTimeout,
+	"internal_server_error": http.StatusInternalServerError, "minimax 1013": http.StatusInternalServerError,
+	"minimax 1001": http.StatusGatewayTimeout, "minimax 1002": http.StatusTooManyRequests, "minimax 1004": http.StatusUnauthorized,
 }
 
 // bodyFailure types an error's body, by its code, then its status, and last by the words of its message.
@@ -54,6 +56,9 @@ func bodyFailure(status int, body string) *Error {
 		message = strings.TrimSpace(body)
 	}
 	failure := classify(implied, opening(message))
+	if status == http.StatusForbidden && strings.HasPrefix(message, "<") {
+		failure.Failure, failure.Fix = Other, "check whether a firewall or a proxy's login blocks the request"
+	}
 	for _, kind := range []Failure{Quota, RateLimit, TooLarge, Refused, NotLoggedIn} {
 		if slices.ContainsFunc(codes, func(code string) bool { return slices.Contains(failureCodes[kind], code) }) {
 			failure.Failure, failure.byCode = kind, true
@@ -85,8 +90,8 @@ func causeOf(root gjson.Result) (message string, codes []string) {
 	for _, path := range []string{"error.message", "message", "msg", "detail", "error"} {
 		message = cmp.Or(message, root.Get(path).Str)
 	}
-	if root.Get("base_resp.status_code").Int() != 0 { // MiniMax reports success there too
-		message = cmp.Or(message, root.Get("base_resp.status_msg").Str)
+	if code := root.Get("base_resp.status_code"); code.Int() != 0 { // MiniMax reports success there too
+		message, codes = cmp.Or(message, root.Get("base_resp.status_msg").Str), []string{"minimax " + code.String()}
 	}
 	// Python servers list each member that they refuse, with a copy of its value.
 	for _, path := range []string{"detail", "message.detail"} {
@@ -97,7 +102,7 @@ func causeOf(root gjson.Result) (message string, codes []string) {
 			message = strings.TrimPrefix(message, "; ")
 		}
 	}
-	for _, path := range []string{"error.code", "error.type", "error.details.error_code", "error.details.#.reason", "error.metadata.reason", "code"} {
+	for _, path := range []string{"error.code", "error.type", "error.details.error_code", "error.details.#.reason", "error.metadata.reason", "code", "type"} {
 		for _, code := range root.Get(path).Array() {
 			codes = append(codes, strings.ToLower(code.String()))
 		}
@@ -118,10 +123,11 @@ func opening(message string) string {
 // errorIn returns the failure that a response with status 200, or one of its events, holds, or nil.
 func errorIn(event gjson.Result) error {
 	event = unlisted(event)
-	failed := hasValue(event.Get("error")) || event.Get("base_resp.status_code").Int() != 0
-	if kind := event.Get("type").Str; !failed && (kind == "" || kind == "error") && !event.Get("choices.0").Exists() && !event.Get("output").Exists() {
+	kind := strings.ToLower(event.Get("type").Str)
+	failed := hasValue(event.Get("error")) || event.Get("base_resp.status_code").Int() != 0 || event.Get("object").Str == "error" || strings.HasSuffix(kind, "error")
+	if !failed && kind == "" && !event.Get("choices.0").Exists() && !event.Get("output").Exists() {
 		message, _ := causeOf(event)
-		failed = message != "" && event.Get("code").Raw != "0" || kind == "error"
+		failed = message != "" && event.Get("code").Raw != "0"
 	}
 	if !failed {
 		return nil

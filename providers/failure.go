@@ -15,6 +15,7 @@ import (
 // Words count only where the status leaves a doubt.
 func classify(status int, said string) *Error {
 	e := &Error{Detail: said, status: status}
+	said = misleading().ReplaceAllString(said, "")
 	// by returns the first of the failures whose words were said, or else the last.
 	by := func(failures ...Failure) Failure {
 		i := slices.IndexFunc(failures, func(f Failure) bool { return mentions(said, failureWords[f]...) })
@@ -52,23 +53,28 @@ func classify(status int, said string) *Error {
 	return e
 }
 
+// misleading matches what holds a failure's words and does not mean it, such as an address with /login in it.
+var misleading = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`https?://[^\s"]+|not your usage limit`) })
+
 var failureWords = map[Failure][]string{
 	// "Quota exceeded" is not among these: Google says it of a limit that passes within the minute.
 	Quota: {
 		"insufficient_quota", "credit_balance", "credit balance", "spend_limit", "usage_limit", "usage limit", "hit your limit",
 		"exceeded_current_quota", "insufficient balance", "out of credits", "perday", "daily quota",
 		`"1113"`, "quota exceeded. check your plan", "key limit exceeded", "budget limit", "budget exceeded",
+		"per-day", "weekly limit", "session limit",
 	},
 	TooLarge: {
 		"context_length", "context length", "context window", "context size", "context_overflow", "prompt is too long", "prompt_too_long",
 		"input_too_large", "request too large", "request_too_large", "exceeded model token limit", "exceeds the maximum number of tokens",
+		"input is too long",
 	},
-	Refused:     {"content_filter", "content_policy", "usage policy", `"1301"`},
-	NotLoggedIn: {"api key not valid", "api_key_invalid", "authentication_error"},
-	RateLimit:   {"rate limit", "rate_limit", "too many requests"},
+	Refused:     {"content_filter", "content filter", "content_policy", "content policy", "usage policy", `"1301"`},
+	NotLoggedIn: {"api key not valid", "valid api key", "incorrect api key", "api_key_invalid", "authentication_error"},
+	RateLimit:   {"rate limit", "rate_limit", "too many requests", "limiting requests"},
 	Unavailable: {
 		"overloaded", "high demand", "at capacity", "server_error", "api_error", "connection", "fetch failed", "stream disconnected",
-		"error sending request", "timed out", "unavailable", "bad gateway",
+		"error sending request", "timed out", "unavailable", "bad gateway", "server error", "while running the model",
 	},
 }
 
@@ -81,7 +87,7 @@ func mentions(text string, words ...string) bool {
 }
 
 var statusPhrase = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:status:?|error:) ([45]\d\d)\b`)
+	return regexp.MustCompile(`(?i)(?:status(?: code)?:?|error(?: code)?:) ([45]\d\d)\b`)
 })
 
 // classifyWords types a failure that a CLI has put into words, such as "unexpected status 401".
@@ -132,7 +138,8 @@ func endsBadly(reason string) bool {
 // worseEnd chooses between two reasons for one turn's end. Gateways close a stream with a normal one of their own,
 // and some servers write "null" for none.
 func worseEnd(earlier, later string) string {
-	if later == "" || later == "null" || endsBadly(earlier) {
+	_, earlierKnown := stopFailure(earlier)
+	if later == "" || later == "null" || endsBadly(earlier) || !earlierKnown && !endsBadly(later) {
 		return earlier
 	}
 	return later

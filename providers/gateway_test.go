@@ -196,6 +196,9 @@ func TestCopilotsCutOffIsSeenWithoutDeltas(t *testing.T) {
 func TestABrokenAttemptIsPricedLikeTheNext(t *testing.T) {
 	total := Reply{InputTokens: 100, Estimated: true}.followedBy(Reply{InputTokens: 100, OutputTokens: 100, Cost: new(2.0)})
 	assert.InDelta(t, 3, *total.Cost, 1e-9)
+	total = Reply{InputTokens: 100, Cost: new(1.0)}.followedBy(Reply{InputTokens: 100, Estimated: true})
+	assert.InDelta(t, 2, *total.Cost, 1e-9)
+	assert.Nil(t, Reply{Cost: new(0.0)}.followedBy(Reply{InputTokens: 100, Estimated: true}).Cost)
 }
 
 func TestAKeyThatOtherToolsSendElsewhereIsNotUsed(t *testing.T) {
@@ -203,6 +206,7 @@ func TestAKeyThatOtherToolsSendElsewhereIsNotUsed(t *testing.T) {
 		"OPENAI_API_BASE": "openai", "ANTHROPIC_API_BASE": "anthropic", "ANTHROPIC_API_URL": "anthropic",
 		"GOOGLE_GEMINI_BASE_URL": "gemini-api", "GEMINI_API_BASE": "gemini-api",
 		"MOONSHOT_API_BASE": "kimi-api", "DEEPSEEK_API_BASE": "deepseek", "OPENROUTER_API_BASE": "openrouter",
+		"ZAI_API_BASE": "glm", "PERPLEXITY_API_BASE": "perplexity", "MIMO_BASE_URL": "mimo", "DEEPSEEK_BASE_URL": "deepseek",
 	} {
 		t.Run(variable, func(t *testing.T) {
 			isolate(t)

@@ -2,12 +2,10 @@ package providers
 
 import (
 	"cmp"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/base/proc"
@@ -28,19 +26,28 @@ func survey(keys []string) machine {
 	return machine{repository, outside(repository, filepath.SplitList(os.Getenv("PATH"))), keys}
 }
 
-// repositoryOf returns the top of the repository around dir, or "". A home folder kept in git does
-// not count: people install their programs there.
+// repositoryOf returns the top of the repository around dir, or "". A home folder or / kept in git does
+// not count, since people install their programs there. In CI it is the checkout, and does.
 func repositoryOf(dir string) string {
+	top := gitTop(dir)
 	home, _ := os.UserHomeDir() // without one, every repository counts
-	for dir = disk.Real(dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if home != "" && dir == disk.Real(home) {
-			break
-		}
+	inCI := !slices.Contains([]string{"", "0", "false"}, strings.ToLower(os.Getenv("CI")))
+	if !inCI && (top == "/" || home != "" && top == disk.Real(home)) {
+		return ""
+	}
+	return top
+}
+
+// gitTop returns the nearest folder around dir that has a .git, or "".
+func gitTop(dir string) string {
+	for dir = disk.Real(dir); ; dir = filepath.Dir(dir) {
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
 			return dir
 		}
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
 	}
-	return ""
 }
 
 // outside returns the absolute folders that are not in the repository.
@@ -52,15 +59,29 @@ func outside(repository string, folders []string) []string {
 
 // within reports whether path is in the repository, or leads there or through it by symbolic links.
 func within(repository, path string) bool {
-	if repository == "" {
-		return false
-	}
-	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-		if _, inside := disk.Within(repository, disk.Real(path)); inside {
+	const maxLinks = 40
+	top, err := os.Stat(repository)
+	return err == nil && (passes(top, path, maxLinks) || passes(top, disk.Real(path), maxLinks))
+}
+
+// passes follows one link at a time, and knows the folder by its identity, since a disk may ignore case.
+func passes(folder os.FileInfo, path string, links int) bool {
+	for ; ; path = filepath.Dir(path) {
+		if info, err := os.Stat(path); err == nil && os.SameFile(folder, info) {
 			return true
 		}
+		if target, err := os.Readlink(path); err == nil {
+			if !filepath.IsAbs(target) {
+				target = filepath.Join(disk.Real(filepath.Dir(path)), target)
+			}
+			if links == 0 || passes(folder, target, links-1) {
+				return true
+			}
+		}
+		if path == filepath.Dir(path) {
+			return false
+		}
 	}
-	return false
 }
 
 // safePath returns a PATH that leads into neither our repository nor another.
@@ -82,68 +103,4 @@ func (m machine) environ(own []string) []string {
 	return slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		return proc.SetsAny(pair, m.keys) && !proc.SetsAny(pair, own)
 	})
-}
-
-// scratch is a call's private space.
-type scratch struct {
-	// dir is for its files, and is the caller's to remove.
-	dir string
-	// empty is a folder with nothing in it, and no repository above it.
-	empty string
-}
-
-// newScratch prefers the user's cache to the temporary folder, where anyone could leave settings for a
-// CLI to find. There the empty folder is always the same, since CLIs keep a record for each that they run in.
-func newScratch(repository string) (scratch, error) {
-	if cache, err := os.UserCacheDir(); err == nil && !within(repository, cache) {
-		parent := filepath.Join(cache, "prr", "scratch")
-		empty := filepath.Join(parent, "empty")
-		removeAbandoned(parent, empty)
-		if os.MkdirAll(empty, 0o700) == nil && hasRoom(parent) {
-			litter, _ := os.ReadDir(empty)
-			if dir, err := os.MkdirTemp(parent, ""); err == nil && len(litter) == 0 {
-				return scratch{dir, empty}, nil
-			} else if err == nil {
-				return scratchIn(dir)
-			}
-		}
-	}
-	if within(repository, os.TempDir()) {
-		return scratch{}, &Error{Failure: Other, Detail: "there is no scratch folder outside the repository", Fix: "set TMPDIR to one"}
-	}
-	dir, err := os.MkdirTemp("", "prr-")
-	if err != nil {
-		return scratch{}, err
-	}
-	return scratchIn(dir)
-}
-
-// hasRoom tests a folder by writing to it, since a full disk may still allow folders and empty files.
-func hasRoom(dir string) bool {
-	const usualCall = 64 << 10
-	file, err := os.CreateTemp(dir, "")
-	if err != nil {
-		return false
-	}
-	_, err = file.Write(make([]byte, usualCall))
-	return errors.Join(err, file.Close(), os.Remove(file.Name())) == nil
-}
-
-// abandonedAfter is longer than any call.
-const abandonedAfter = 24 * time.Hour
-
-// removeAbandoned removes what calls left behind when prr was killed, which may hold a program's raw output.
-func removeAbandoned(parent, keep string) {
-	entries, _ := os.ReadDir(parent)
-	for _, entry := range entries {
-		dir := filepath.Join(parent, entry.Name())
-		if info, err := entry.Info(); err == nil && dir != keep && time.Since(info.ModTime()) > abandonedAfter {
-			_ = os.RemoveAll(dir) // the next call tries again
-		}
-	}
-}
-
-func scratchIn(dir string) (scratch, error) {
-	empty := filepath.Join(dir, "empty")
-	return scratch{dir, empty}, os.Mkdir(empty, 0o700)
 }

@@ -33,7 +33,7 @@ var makers = []struct {
 	{"deepseek", []string{"deepseek"}},
 	{"alibaba", []string{"qwen", "qwq"}},
 	{"meta", []string{"llama", "codellama", "meta"}},
-	{"mistral", []string{"mistral", "mistralai", "mixtral", "codestral", "devstral", "magistral"}},
+	{"mistral", []string{"mistral", "mistralai", "mixtral", "codestral", "devstral", "magistral", "ministral", "pixtral"}},
 	{"xai", []string{"grok"}},
 	{"microsoft", []string{"phi"}},
 	{"minimax", []string{"minimax"}},
@@ -43,6 +43,9 @@ var makers = []struct {
 // makerOf names the maker of a model, or returns "". The model's own name counts before its host's prefix.
 func makerOf(model string) string {
 	for _, part := range slices.Backward(strings.Split(strings.ToLower(model), "/")) {
+		if len(part) > 1 && part[0] == 'o' && unicode.IsDigit(rune(part[1])) {
+			return "openai" // o3, o4-mini
+		}
 		for word := range strings.FieldsFuncSeq(part, func(r rune) bool { return !unicode.IsLetter(r) }) {
 			for _, maker := range makers {
 				if slices.Contains(maker.words, word) {
@@ -55,7 +58,7 @@ func makerOf(model string) string {
 }
 
 var versionInName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:gpt-|claude-[a-z]+-|kimi-k)(\d)(?:[.-](\d))?\b`)
+	return regexp.MustCompile(`(?:gpt-|claude-[a-z]+-|kimi-k)(\d)(?:[.-](\d))?o?\b`)
 })
 
 // versionOf returns the version in the name of a GPT, Claude or Kimi model, such as 5.5, or else zero.

@@ -54,7 +54,7 @@ func (o *outgoing) countOpenAI(usage gjson.Result) {
 	o.counted = output > 0
 	// Gemini counts its thinking in the total only.
 	o.reply.InputTokens, o.reply.OutputTokens = input, max(output, first("total_tokens")-input)
-	o.reply.CacheReadTokens = first("prompt_tokens_details.cached_tokens", "input_tokens_details.cached_tokens", "prompt_cache_hit_tokens", "cached_tokens")
+	o.reply.CacheReadTokens = first("prompt_tokens_details.cached_tokens", "input_tokens_details.cached_tokens", "prompt_cache_hit_tokens", "cached_tokens", "cache_read_input_tokens")
 	o.reply.CacheWriteTokens = first("prompt_tokens_details.cache_write_tokens", "input_tokens_details.cache_write_tokens", "cache_creation_input_tokens")
 }
 
@@ -79,7 +79,7 @@ func textOf(content gjson.Result) (text, thinking string) {
 // result as thinking. Anything but one whole object is real thinking, and no answer.
 func (o *outgoing) answerFromThinking(thinking string) {
 	thinking = strings.TrimSpace(thinking)
-	if strings.TrimSpace(o.text.String()) == "" && len(o.toolCalls) == 0 && strings.HasPrefix(thinking, "{") && gjson.Valid(thinking) {
+	if o.Schema != nil && !o.mayCallTools() && strings.TrimSpace(o.text.String()) == "" && isObject(thinking) {
 		o.text.WriteString(thinking)
 		show(o.Live, thinking)
 	}

@@ -19,7 +19,7 @@ func opencodePreset() preset {
 		access:  []schema.Access{schema.AccessRead},
 		caveats: map[schema.Access]string{schema.AccessRead: "follows symbolic links, so it " + outsideCaveat},
 		cli: &dialect{
-			npm: "opencode-ai", tested: "1.19.5", login: "run opencode auth login",
+			npm: "opencode-ai", tested: "1.19.5", login: "run opencode auth login", readsAround: true,
 			prepare: prepareOpencode, read: readOpencode, progress: progressOf(opencodeEvent.progress), retrying: opencodeRetrying,
 		},
 	}

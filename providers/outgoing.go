@@ -43,8 +43,8 @@ type outgoing struct {
 	items []json.RawMessage
 	// received counts the bytes that the model has written, thinking and tool calls included.
 	received int
-	// counted says that the server has given its final count of tokens.
-	counted bool
+	// begun says that the server has read the prompt, and counted that it has given its final count of tokens.
+	begun, counted bool
 	// streamed says that the reply comes as server-sent events.
 	streamed bool
 	// heard is called whenever bytes arrive.
@@ -100,7 +100,7 @@ func (o *outgoing) send(ctx context.Context) (Reply, error) {
 		o.reply.ToolUse = &ToolUse{Calls: o.toolCalls}
 		o.reply.ToolUse.Raw, err = json.Marshal(rawTurn{Format: o.way.format, Final: o.Final, Items: o.items})
 	}
-	if !o.counted && (o.reply.ToolUse != nil || err != nil && (o.received > 0 || timedOut(err))) {
+	if !o.counted && (o.begun || o.received > 0 || timedOut(err)) {
 		o.reply.estimate(o.Request, o.received)
 	}
 	if err != nil {
@@ -132,6 +132,7 @@ func timedOut(err error) bool {
 
 // begin says that the service has read the prompt. It may be called any number of times.
 func (o *outgoing) begin() {
+	o.begun = true
 	if o.Started != nil {
 		o.Started()
 	}

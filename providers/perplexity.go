@@ -72,15 +72,12 @@ func (o *outgoing) sendPerplexity(ctx context.Context) error {
 	whole, err := o.readEvents(body, func(event gjson.Result) error {
 		return cmp.Or(errorIn(event), json.Unmarshal([]byte(event.Raw), &response), errEnd)
 	})
+	o.reply = Reply{Model: response.Model, InputTokens: response.Usage.Input, OutputTokens: response.Usage.Output, Cost: response.Usage.Cost.Total}
 	if err != nil || !whole {
 		return cmp.Or(err, io.ErrUnexpectedEOF)
 	}
 	o.counted = true
-	o.reply = Reply{Model: response.Model, InputTokens: response.Usage.Input, OutputTokens: response.Usage.Output, Cost: response.Usage.Cost.Total}
-	if err := o.say(response.text()); err != nil || response.Status == "completed" {
-		return err
-	}
-	return stopped(cmp.Or(response.Incomplete.Reason, response.Status, "no status"))
+	return cmp.Or(o.say(response.text()), stopped(cmp.Or(response.Incomplete.Reason, response.Status, "no status")))
 }
 
 // text returns the answer with its sources, which the service sends beside it.
@@ -106,6 +103,7 @@ func (r perplexityResponse) text() string {
 }
 
 // withSources adds addresses to the sources list of a JSON answer that has one, or else below the answer.
+// An empty list stays so: it says that the answer rests on no source.
 func withSources(text string, sources []string) string {
 	path := "sources"
 	if gjson.Get(text, "fields.sources").Exists() {
@@ -115,8 +113,14 @@ func withSources(text string, sources []string) string {
 	if !gjson.Valid(text) || !listed.IsArray() {
 		return text + "\n\nSources:\n- " + strings.Join(sources, "\n- ")
 	}
+	addresses := func(text string) []string {
+		return strings.FieldsFunc(strings.NewReplacer(". ", " ", ": ", " ").Replace(text+" "), func(r rune) bool { return strings.ContainsRune(" \n,;()<>[]", r) })
+	}
 	for _, source := range sources {
-		if !slices.ContainsFunc(listed.Array(), func(item gjson.Result) bool { return item.Str == source }) {
+		cites := func(item gjson.Result) bool {
+			return item.Str == source || slices.Contains(addresses(item.Str), source)
+		}
+		if items := listed.Array(); len(items) > 0 && !slices.ContainsFunc(items, cites) {
 			text, _ = sjson.Set(text, path+".-1", source) // the list is there
 		}
 	}

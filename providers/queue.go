@@ -74,7 +74,7 @@ func (q *queue) leave(err error) (crowded bool) {
 		q.refused = time.Now()
 	}
 	switch {
-	case err == nil:
+	case err == nil, slices.Contains([]Failure{CutOff, Refused, Empty}, failureOf(err)): // it got through
 		q.answered, q.refused, q.answers = time.Now(), time.Time{}, q.answers+1
 		if q.learned > 0 && q.answers >= q.patience && len(q.waiting) > 0 {
 			q.learned, q.answers = q.learned+1, 0

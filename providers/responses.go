@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"github.com/openai/openai-go/v3/responses"
 	"github.com/openai/openai-go/v3/shared"
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
 )
 
 // sendResponses speaks OpenAI's Responses.
@@ -100,6 +102,8 @@ func (o *outgoing) readResponses(body io.ReadCloser) error {
 		case event.Get("output").IsArray():
 			response = event
 			return errEnd
+		case kind == "" && !o.streamed:
+			return cmp.Or(errorIn(event), errors.New("it has no output: "+event.Raw))
 		case kind == "response.output_item.added": // response.created comes before the prompt has been read
 			o.begin()
 		case kind == "response.output_item.done":
@@ -124,33 +128,37 @@ func (o *outgoing) readResponses(body io.ReadCloser) error {
 		items = output
 	}
 	refused := o.takeItems(items)
-	if status = cmp.Or(status, response.Get("status").Str); status == "completed" || status == "" {
-		return cmp.Or(refusal(refused), o.ended(status))
-	}
 	if failure, known := stopFailure(response.Get("incomplete_details.reason").Str); failure != nil && known {
 		return failure
+	}
+	if status = cmp.Or(status, response.Get("status").Str); status == "completed" || status == "" {
+		return cmp.Or(refusal(refused), o.ended(status))
 	}
 	return stopped(status)
 }
 
 // takeItems reads a response's output, and returns the model's refusal if it has one.
 func (o *outgoing) takeItems(items []gjson.Result) (refused string) {
-	var answer, thinking string
+	var answer, thinking, arguments string
 	for _, item := range items {
-		o.items = append(o.items, json.RawMessage(item.Raw))
+		kept := item.Raw
 		text, thought := textOf(item.Get("content"))
 		thinking += thought
 		switch item.Get("type").Str {
 		case "function_call":
-			o.toolCalls = append(o.toolCalls,
-				o.newToolCall(len(o.toolCalls), item.Get("call_id").Str, item.Get("name").Str, item.Get("arguments").String()))
+			call := o.newToolCall(len(o.toolCalls), item.Get("call_id").Str, item.Get("name").Str, item.Get("arguments").String())
+			o.toolCalls, arguments = append(o.toolCalls, call), arguments+call.Arguments
+			kept, _ = sjson.Set(kept, "call_id", call.ID) // these paths are valid
+			kept, _ = sjson.Set(kept, "arguments", call.argumentsToSendBack())
 		case "message":
 			refused += item.Get(`content.#(type=="refusal").refusal`).Str
 			if item.Get("phase").Str != "commentary" { // remarks on the way to the answer
 				answer += text
 			}
 		}
+		o.items = append(o.items, json.RawMessage(kept))
 	}
+	o.received = max(o.received, len(answer)+len(thinking)+len(arguments))
 	if o.text.Len() == 0 {
 		show(o.Live, answer)
 	}

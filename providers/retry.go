@@ -93,7 +93,7 @@ func (g *guard) nextTry(tries *retries, req Request, failure *Error, crowded boo
 		}
 		tries.outages++
 		wait = backoff(first, tries.outages, failure.RetryAfter)
-		return wait, tries.outages < most && failure.RetryAfter <= maxWait && (req.Timeout == 0 || time.Since(tries.began)+wait < req.Timeout || answered.After(tries.began))
+		return wait, tries.outages < most && failure.RetryAfter <= maxWait
 	}
 	if crowded && failure.RetryAfter == 0 {
 		return 0, true

@@ -37,7 +37,7 @@ func TestScratchAvoidsAFullCacheDisk(t *testing.T) {
 	t.Cleanup(func() { require.NoError(t, syscall.Unmount(cache, 0)) })
 	require.ErrorIs(t, os.WriteFile(filepath.Join(cache, "filler"), make([]byte, 1<<20), 0o600), syscall.ENOSPC)
 
-	scratch, err := newScratch("")
+	scratch, err := newScratch("", false)
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(filepath.Join(scratch.dir, "schema.json"), []byte("{}"), 0o600))
 }

@@ -48,6 +48,7 @@ func TestAnswersAsServersSendThem(t *testing.T) {
 			completion(`"content":"","reasoning_content":"{}"`, `"stop"`), completion(`"content":null,"reasoning":" {}\n"`, `"stop"`),
 			sse(delta(`"reasoning_content":"{","reasoning":"{"`), delta(`"reasoning_content":"}","reasoning":"}"`), "[DONE]"),
 			completion(content+`,"reasoning_content":"{\"draft\":1}"`, `"stop"`),
+			completion(`"reasoning_content":"","reasoning":"{}"`, `"stop"`),
 			completion(content, `"COMPLETE"`), completion(content, "null"), completion(content+`,"tool_calls":[]`, `"tool_calls"`),
 			withError(`""`), withError("false"), withError("{}"), withError("null"), withError(`{"code":0,"message":""}`),
 			`{"code":0,"message":"Success",` + completion(content, `"stop"`)[1:],
@@ -97,6 +98,18 @@ func TestRepliesThatMustNotPass(t *testing.T) {
 		{"openai", sse(delta(half), "{broken}", "[DONE]"), Other, "could not be read"},
 		{"openai", `{"choices":[{"message":{"content":"ha`, Unavailable, "ended before"},
 		{"openai", `{"status":"ok"}`, Other, `{"status":"ok"}`},
+		{"openai", completion(`"reasoning_content":"{}"`, `"stop"`), Empty, ""}, // no schema was sent
+		{"openai", sse(delta(half), `{"object":"error","message":"broke","type":"InternalServerError","code":500}`, "[DONE]"), Unavailable, "broke"},
+		{"openai", sse(delta(half), `{"error":{"message":"broke","type":"internal_server_error"}}`), Unavailable, "broke"},
+		{"openai", sse(`{"usage":{"completion_tokens":50},`+completion(half, `"other"`)[1:], completion("", `"stop"`)), CutOff, "all its tokens"},
+		{"openai", `{"base_resp":{"status_code":1004,"status_msg":"login fail"}}`, NotLoggedIn, "login fail"},
+		{"ollama", `{"error":"an error was encountered while running the model: unexpected EOF"}`, Unavailable, "EOF"},
+		{"anthropic", sse(`{"type":"content_block_delta","delta":{"text":"half"}}`, "[DONE]"), Unavailable, "ended before"},
+		{"anthropic", `{"status":"ok"}`, Other, `{"status":"ok"}`},
+		{"responses", `{"status":"ok"}`, Other, `{"status":"ok"}`},
+		{"responses", `{"status":"completed","incomplete_details":{"reason":"max_output_tokens"},"output":[]}`, CutOff, "max_output_tokens"},
+		{"perplexity", `{"status":"completed","incomplete_details":{"reason":"max_output_tokens"}}`, CutOff, "max_output_tokens"},
+		{"anthropic", `{"content":[],"stop_reason":"model_context_window_exceeded"}`, CutOff, "lower max-prompt"},
 		{"gemini-api", completion(half, `"content_filter: RECITATION"`), Refused, "RECITATION"},
 		{"gemini-api", completion(half, `"content_filter: PROHIBITED_CONTENT"`), Refused, "PROHIBITED_CONTENT"},
 		{"gemini-api", `[{"error":{"code":503,"message":"busy"}}]`, Unavailable, "busy"},
@@ -133,6 +146,7 @@ func TestCallsAsServersStreamThem(t *testing.T) {
 		"interleaved":  {call(`"index":0,"id":"a",`, "f", `{"n"`), call(`"index":1,"id":"b",`, "f", `{"n"`), call(`"index":0,`, "", ":1}"), call(`"index":1,`, "", ":2}")},
 		"one index":    {call(`"index":0,"id":"a",`, "f", `{"n":1}`), call(`"index":0,"id":"b",`, "f", `{"n"`), call(`"index":0,`, "", ":2}")},
 		"repeated ids": {call(`"id":"a",`, "f", `{"n"`), call(`"id":"a",`, "f", ":1}"), call(`"id":"b",`, "f", `{"n":2}`)},
+		"restarted":    {call(`"id":"a",`, "f", "{}"), call("", "", `{"n":1}`), call(`"id":"b",`, "f", `{"n":2}`), call(`"id":"b",`, "f", `{"n":2}`)},
 		"no ids":       {call("", "f", `{"n":1}`), call("", "f", `{"n"`), call("", "", ":2}")},
 		"objects":      {delta(`"tool_calls":[{"function":{"name":"f","arguments":{"n":1}}},{"function":{"name":"f","arguments":{"n":2}}}]`)},
 	} {
@@ -189,6 +203,8 @@ func TestARefusalThatNamesAnotherWayIsFollowedAndRemembered(t *testing.T) {
 		said, then    string
 	}{
 		{"local=openai", `"max_tokens"`, 400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.", `"max_completion_tokens":7`},
+		{"local=openai", `"max_tokens"`, 400, "Unsupported parameter: max_tokens", `"max_completion_tokens":7`},
+		{"openai", `"stream_options"`, 400, "Unknown parameter: stream_options\nGET /responses", `"stream":false`},
 		{"openai", `"max_completion_tokens"`, 422, "Extra inputs are not permitted: max_completion_tokens", `"max_tokens":7`},
 		{"openai", `"messages"`, 404, "This model is only supported in v1/responses and not in v1/chat/completions.", `"max_output_tokens":7`},
 		{"openai", `"stream_options"`, 400, "Unknown parameter: stream_options", `"stream":false`},
@@ -225,6 +241,8 @@ func TestAConversationStaysInTheFormatThatItMovedTo(t *testing.T) {
 	gateway.api = "chat"
 	_, err := gateway.connect(t, mock).Provider.Complete(t.Context(), Request{Prompt: "p", Tools: testTools})
 	requireFailure(t, NoTools, err)
+	_, err = gateway.connect(t, mock).Provider.Complete(t.Context(), req)
+	assert.ErrorContains(t, err, "was begun with")
 }
 
 func TestARequestIsNotSentAgainUnchanged(t *testing.T) {

@@ -13,16 +13,25 @@ import (
 )
 
 // scriptExtensions tell a script in a line of shell from a file that the line writes, such as a log.
-var scriptExtensions = strings.Fields(".sh .bash .zsh .ps1 .py .js .mjs .cjs .ts .rb .pl .php .lua .go .jar")
+var scriptExtensions = strings.Fields(".sh .bash .zsh .ps1 .cmd .bat .exe .py .js .mjs .cjs .ts .rb .pl .php .lua .go .jar")
 
 // stamps change when the files that a command names do: any argument, and the scripts inside one.
 func (m machine) stamps(argv []string) (stamps []string) {
+	const maxFolders = 200      // each .. in a line would double them
+	home, _ := os.UserHomeDir() // without one, ~ finds nothing
+	folders := append([]string{"", m.repository}, m.path...)
 	for _, arg := range argv {
-		pieces := strings.FieldsFunc(arg, func(r rune) bool { return r <= ' ' || strings.ContainsRune("\"'`=;&|<>()", r) })
-		for _, name := range append(pieces, arg) {
-			for _, path := range []string{name, filepath.Join(m.repository, name)} {
-				info, err := os.Stat(path)
-				if err == nil && info.Mode().IsRegular() && (name == arg || info.Mode()&0o111 != 0 || slices.Contains(scriptExtensions, filepath.Ext(name))) {
+		line := os.ExpandEnv(strings.ReplaceAll(arg, "~/", home+"/"))
+		quoted := strings.FieldsFunc(line, func(r rune) bool { return r == '"' || r == '\'' })
+		words := strings.FieldsFunc(line, func(r rune) bool { return r <= ' ' || strings.ContainsRune("\"'`=;&|<>()", r) })
+		for _, name := range slices.Concat(quoted, words, []string{arg}) {
+			for _, folder := range folders {
+				path := filepath.Join(folder, name)
+				switch info, err := os.Stat(path); {
+				case err != nil:
+				case info.IsDir() && strings.Contains(line, "cd ") && !slices.Contains(folders, path) && len(folders) < maxFolders:
+					folders = append(folders, path)
+				case info.Mode().IsRegular() && (name == arg || info.Mode()&0o111 != 0 || slices.Contains(scriptExtensions, filepath.Ext(name))):
 					stamps = append(stamps, m.stamp(disk.Real(path), info))
 				}
 			}
@@ -46,6 +55,6 @@ func (m machine) stamp(path string, info os.FileInfo) string {
 func (m machine) modelVariables() []string {
 	return slices.Sorted(slices.Values(slices.DeleteFunc(m.environ(nil), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
-		return !mentions(name, "_model", "_base_url", "_config_content", "claude_code_use_", "_use_vertexai")
+		return !mentions("_"+name, "_model", "_base_url", "_api_base", "_api_url", "_ollama_host", "_config_content", "claude_code_use_", "_use_vertexai")
 	})))
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // Tool is a function that a model may ask its caller to run.
@@ -104,6 +106,16 @@ func historyOf(req Request) ([]pastTurn, error) {
 func (o *outgoing) newToolCall(n int, id, name, arguments string) ToolCall {
 	return ToolCall{ID: cmp.Or(id, fmt.Sprintf("call_%d_%d", len(o.Turns), n)), Name: name, Arguments: cmp.Or(arguments, "{}")}
 }
+
+// argumentsToSendBack is always an object, or a server would refuse the turn in which the model learns of its mistake.
+func (c ToolCall) argumentsToSendBack() string {
+	if isObject(c.Arguments) {
+		return c.Arguments
+	}
+	return "{}"
+}
+
+func isObject(text string) bool { return gjson.Parse(text).IsObject() && gjson.Valid(text) }
 
 func (r Request) mayCallTools() bool { return len(r.Tools) > 0 && !r.Final }
 

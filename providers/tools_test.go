@@ -229,3 +229,17 @@ func TestAWritersRefusalKeepsItsAdvice(t *testing.T) {
 	requireFailure(t, Other, err)
 	assert.ErrorContains(t, err, "set max-tokens")
 }
+
+func TestATurnIsKeptInAFormThatTheServerTakesBack(t *testing.T) {
+	isolate(t)
+	for _, c := range []struct{ name, body, path, want string }{
+		{"openai", completion(`"tool_calls":[{"function":{"name":"f","arguments":"{broken"}}]`, "null"), "0.tool_calls.0.function.arguments", "{}"},
+		{"responses", `{"output":[{"type":"function_call","name":"f","arguments":"{broken"}]}`, "0.[call_id,arguments]", `["call_0_0","{}"]`},
+		{"anthropic", `{"content":[{"type":"text","text":"\n\n"},{"type":"tool_use","name":"f","input":["broken"]}]}`, "0.[id,input]", `["call_0_0",{}]`},
+	} {
+		reply, err := askCanned(t, c.name, "application/json", c.body, Request{Tools: testTools})
+		require.NoError(t, err)
+		assert.Contains(t, reply.ToolCalls()[0].Arguments, "broken")
+		assert.Equal(t, c.want, gjson.GetBytes(reply.ToolUse.Raw, "items."+c.path).String())
+	}
+}

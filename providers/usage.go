@@ -36,10 +36,7 @@ func (r *Reply) estimate(req Request, received int) {
 
 // followedBy returns the next attempt's reply, with what this one used added to it.
 func (r Reply) followedBy(next Reply) Reply {
-	if tokens := next.InputTokens + next.OutputTokens; r.Estimated && r.Cost == nil && next.Cost != nil && tokens > 0 {
-		// An attempt that broke off was never told its cost.
-		r.Cost = new(*next.Cost * float64(r.InputTokens+r.OutputTokens) / float64(tokens))
-	}
+	r.Cost, next.Cost = r.costBeside(next), next.costBeside(r)
 	next.InputTokens += r.InputTokens
 	next.OutputTokens += r.OutputTokens
 	next.CacheReadTokens += r.CacheReadTokens
@@ -48,7 +45,18 @@ func (r Reply) followedBy(next Reply) Reply {
 	next.Log = r.Log + next.Log
 	if r.Cost != nil && next.Cost != nil {
 		next.Cost = new(*r.Cost + *next.Cost)
+	} else if next.Cost = cmp.Or(next.Cost, r.Cost); next.Cost != nil && *next.Cost == 0 && next.tokens() > 0 {
+		next.Cost = nil // one attempt used nothing, which does not make the other free
 	}
-	next.Cost = cmp.Or(next.Cost, r.Cost)
 	return next
 }
+
+// costBeside prices an attempt that was never told its cost like another that was.
+func (r Reply) costBeside(other Reply) *float64 {
+	if r.Cost != nil || other.Cost == nil || other.tokens() == 0 {
+		return r.Cost
+	}
+	return new(*other.Cost * float64(r.tokens()) / float64(other.tokens()))
+}
+
+func (r Reply) tokens() int { return r.InputTokens + r.OutputTokens }
