@@ -54,3 +54,32 @@ func TestOnlyAPullRequestsOwnJobRunsAForksCode(t *testing.T) {
 	}
 	j.run(gate+"--pr 7", 1, "GITHUB_EVENT_NAME=pull_request")
 }
+
+func TestTheBasesRecipeCannotTakeTheFlagsInCI(t *testing.T) {
+	j := newJob(t, mergeRecipe+"inputs: {pr: {type: string, default: none}}\n")
+	j.run("prr run merge --pr 7 --post --fail-on=high", 1)
+	assert.Contains(t, j.run("prr run merge --pr 7 --base main", 0, "CI="), "no pull request is read")
+}
+
+func TestAPullRequestThatCannotBeReadLeavesNoEarlierReport(t *testing.T) {
+	j := newJob(t, mergeRecipe)
+	j.repo.Write(j.temp+"/event.json", `{"pull_request": {"number": 7, "head": {"sha": "0123456789"}}}`)
+	j.repo.Write(j.temp+"/review.json", `{"outcome": "passed"}`)
+	j.run(gate+"--pr -o $HOME/review.json", 3, "GITHUB_EVENT_PATH="+j.temp+"/event.json")
+	assert.Contains(t, j.repo.Read(j.temp+"/review.json"), `"incomplete"`)
+}
+
+func TestAResumedPullRequestsStepsGetNoToken(t *testing.T) {
+	j := newJob(t, mergeRecipe+`  - {id: wait, ask: {question: Go on, choices: [go, halt]}}
+  - {id: check, command: {argv: [sh, -c, 'echo "ran:$GITHUB_TOKEN" >$HOME/ran']}}
+`)
+	j.run(gate+"--pr", 4)
+	assert.Contains(t, j.run("prr resume --answer wait=go", 1), "posts nothing")
+	assert.Equal(t, "ran:\n", j.repo.Read(j.temp+"/ran"))
+}
+
+func TestARecordingIsRefusedOnceAPullRequestHasAReview(t *testing.T) {
+	j := newJob(t, mergeRecipe)
+	j.run(gate+"--pr --post --record $HOME/merge.test.yaml", 1)
+	assert.Contains(t, j.run(gate+"--pr --record $HOME/merge.test.yaml", 2), "no previous review")
+}

@@ -94,6 +94,9 @@ func (p *Project) prepareAgain(ctx context.Context, o origin, recipe *Recipe, ch
 		under = p.policy
 	}
 	then, config, err := p.configAgain(ctx, there, o, under)
+	if err == nil && o.isOfPull() {
+		err = config.HideForgeTokens()
+	}
 	if err != nil {
 		return nil, err
 	}

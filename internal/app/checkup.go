@@ -82,6 +82,11 @@ func (p *Project) Checkup(ctx context.Context, recipeName string, ping bool) (*C
 	if err := append(policy.Lint(p.Files), policy.LintContext(p.Files, recipe.Context)...).Err(); err != nil && c.Problem == "" {
 		c.Problem = err.Error()
 	}
+	if needs, err := p.needs(ctx, nil, nil, recipe); err == nil {
+		if _, untrusted := p.authorize(ctx, needs, nil, nil); untrusted != nil {
+			c.Warnings = append(c.Warnings, fmt.Sprintf("a run would first ask for trust: %v", untrusted))
+		}
+	}
 	c.findPrograms(recipe)
 	secret.New(seating.Keys(config.Specs)).Value(c)
 	return c, nil

@@ -66,7 +66,7 @@ func (p *Project) Refine(ctx context.Context, r *Review, question string, roles 
 	tooLarge := len(subject.Split(o.Subject, recipe.Limits.PartChars)) != 1
 	if tooLarge {
 		// Asking once for each part would cost as much as the review. The report holds the cited code.
-		o.Subject = schema.Subject{Kind: schema.SubjectText, Title: o.Subject.Title, Text: o.Subject.Title}
+		o.Subject = schema.Subject{Kind: schema.SubjectText, Title: o.Subject.Title, Text: o.Subject.Title, PR: o.Subject.PR}
 	}
 	if tooLarge || r.Result.Workspace != nil {
 		inputs["follow_up_question"] = []string{question + "\n\nAny files that you can read now may lack the change that the report is about, so they cannot refute it."}
@@ -187,6 +187,9 @@ func (p *Project) Apply(ctx context.Context, r *Review, kept []schema.Finding, s
 		under = p.policy
 	}
 	now, config, err := p.configAgain(ctx, p, then, under)
+	if err == nil && then.isOfPull() {
+		err = config.HideForgeTokens()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -200,7 +203,7 @@ func (p *Project) Apply(ctx context.Context, r *Review, kept []schema.Finding, s
 		ui.Confirm = nil
 	}
 	findings := schema.Subject{Kind: schema.SubjectText, Title: "findings of run " + r.Result.ID, Text: pick.Issues(r.Result, kept)}
-	return now.Start(ctx, Request{Recipe: recipe, Config: config, Target: Target{Subject: &findings}, Settings: settings}, ui)
+	return now.Start(ctx, Request{Recipe: recipe, Config: config, Target: Target{Subject: &findings}, Settings: settings, NoSave: r.Stored == nil}, ui)
 }
 
 // checkConfigThere checks an inherited --config in the run's own worktree, whose branch may have changed it.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -30,10 +31,25 @@ type Pull struct {
 	Stranger bool
 }
 
+// ErrNotFetched is a failure to get a pull request's commits, which may pass.
+var ErrNotFetched = errors.New("fetch the pull request's commits")
+
+// HideForgeTokens keeps the forge's token out of the environment of the programs that a review starts.
+func (c *Config) HideForgeTokens() (err error) {
+	for _, name := range []string{"GITHUB_TOKEN", "GH_TOKEN", "GITLAB_TOKEN"} {
+		if !slices.ContainsFunc(c.Providers, func(p schema.ProviderConfig) bool { return p.APIKeyEnv == name }) {
+			err = errors.Join(err, os.Unsetenv(name))
+		}
+	}
+	return err
+}
+
+func (o origin) isOfPull() bool { return o.Subject.PR.Title+o.Subject.PR.Author != "" }
+
 // FetchPull fetches what the clone lacks of a pull request, and returns the project as it then is.
 func (p *Project) FetchPull(ctx context.Context, pull *Pull, source git.Source) (*Project, error) {
 	if err := p.Repo.Complete(ctx, source, pull.Base, pull.Head); err != nil {
-		return nil, fmt.Errorf("fetch the pull request's commits: %w", err)
+		return nil, fmt.Errorf("%w: %w", ErrNotFetched, err)
 	}
 	// Its diff would be empty, and an empty review would pass and take the place of the real one.
 	if common, err := p.Repo.MergeBase(ctx, pull.Head, pull.Base); err == nil && common == pull.Head {

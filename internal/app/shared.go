@@ -104,3 +104,10 @@ func (w *watchedFiles) check(ref string) error {
 	}
 	return nil
 }
+
+// Offline returns the project as one that fetches no recipe, and uses only those in the cache.
+func (p *Project) Offline() *Project {
+	offline := *p
+	offline.fetch = p.fetched
+	return &offline
+}

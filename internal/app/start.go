@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -50,6 +51,20 @@ type Settings struct {
 	InPlace      bool                `json:"in_place"`
 	// Seats are those that the run had when it last started or resumed.
 	Seats []schema.Seat `json:"seats"`
+}
+
+// SplitLists lets a list be typed as a,b as well as by repeating its flag. Items that are
+// repeated keep their commas.
+func (s Settings) SplitLists(recipe *Recipe) {
+	for _, input := range recipe.Inputs {
+		if typed := s.Inputs[input.Name.Value]; input.Type == schema.KindList && len(typed) == 1 {
+			items := strings.Split(typed[0], ",")
+			for i := range items {
+				items[i] = strings.TrimSpace(items[i])
+			}
+			s.Inputs[input.Name.Value] = items
+		}
+	}
 }
 
 // Replies is a file of scripted replies.
@@ -134,6 +149,9 @@ func (p *Project) prepare(ctx context.Context, request Request, ui UI) (*executi
 	}
 	o.Root = reviewed.Root
 	if o.Subject, o.Warnings, err = reviewed.resolve(ctx, request); err != nil {
+		return nil, err
+	}
+	if err := CheckNotReviewed(request.Written, o.documents()); err != nil {
 		return nil, err
 	}
 	o.Warnings = slices.Concat(o.Warnings, p.policyWarnings(request), p.stopWarnings(ctx, request))

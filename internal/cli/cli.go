@@ -31,6 +31,9 @@ func Main(args []string) int {
 		return exitPassed
 	case explicit:
 		printError(exit.cause)
+		if exit.code == exitIncomplete && ctx.Err() != nil {
+			return exitInterrupted
+		}
 		return exit.code
 	case ctx.Err() != nil:
 		return exitInterrupted
@@ -63,6 +66,9 @@ func newRoot() *cobra.Command {
 	addGroup(root, "Set up", doctorCommand(), trustCommand(), pruneCommand(), mcpCommand(), versionCommand())
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
+	// Cobra checks the shell's name only in a command that runs.
+	completion, _, _ := root.Find([]string{"completion"})
+	completion.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 	return root
 }
 

@@ -33,21 +33,30 @@ func prepareCompletion(ctx context.Context, root *cobra.Command, args []string) 
 	if err != nil {
 		return args
 	}
-	c := &completer{project: project}
-	if c.config, err = project.Config(); err != nil {
+	c := &completer{project: project.Offline()}
+	if c.config, err = c.project.Config(); err != nil {
 		c.config = &app.Config{}
 	}
 	typed, partial := args[1:len(args)-1], args[len(args)-1]
 	var commands []string
-	if isShorthand(root, typed) || len(typed) == 0 && strings.HasPrefix(partial, "-") {
+	if isShorthand(root, typed) || meansOwnEval(ctx, typed) || len(typed) == 0 && strings.HasPrefix(partial, "-") {
 		typed, commands = append([]string{"run"}, typed...), commandNames(root)
+	}
+	if len(args) == 2 { // nothing stands before the partial word
+		run, _, _ := root.Find([]string{"run"})
+		run.Flags().Bool("version", false, "version for prr")
 	}
 	typed = joinPullNumber(joinBranchRef(ctx, project, typed))
 	switch command, words, _ := root.Find(typed); command.Name() {
 	case "run":
-		c.addFlags(command, func() *runFlags { return newRunFlags() }, words, commands)
+		c.addFlags(ctx, command, func() *runFlags { return newRunFlags() }, words, commands)
 	case "explain":
-		c.addFlags(command, func() *runFlags { return newExplainFlags().runFlags }, words, nil)
+		c.addFlags(ctx, command, func() *runFlags { return newExplainFlags().runFlags }, words, nil)
+	case evalName:
+		if i := slices.Index(words, "--recipe"); i >= 0 && i+1 < len(words) {
+			name, _, _ := strings.Cut(words[i+1], ",")
+			c.load(name)
+		}
 	}
 	for _, command := range root.Commands() {
 		c.attach(command)
@@ -56,16 +65,26 @@ func prepareCompletion(ctx context.Context, root *cobra.Command, args []string) 
 	return slices.Concat(args[:1], typed, []string{partial})
 }
 
+func (c *completer) load(name string) bool {
+	recipe, err := c.project.Load(name)
+	if err == nil {
+		c.recipe = recipe.Recipe
+	}
+	return err == nil
+}
+
 // addFlags hands cobra the flags of a command that reads its own, with those of the recipe that has been typed.
-func (c *completer) addFlags(command *cobra.Command, newFlags func() *runFlags, typed, commands []string) {
+func (c *completer) addFlags(ctx context.Context, command *cobra.Command, newFlags func() *runFlags, typed, commands []string) {
 	first, flags := newFlags(), newFlags()
 	first.all.ParseErrorsAllowlist.UnknownFlags = true
 	_ = first.all.Parse(typed) // the last flag may still lack its value
-	if choice, err := chooseRecipe(c.project, c.config, first.all.Args(), commands); err == nil {
-		if recipe, err := c.project.Load(choice.recipe); err == nil {
-			c.recipe = recipe.Recipe
-			flags.addRecipe(c.recipe, c.config.Specs)
+	if under, err := c.project.UsePolicy(ctx, first.policy, app.Target{}); err == nil {
+		if config, err := under.Config(); err == nil {
+			c.project, c.config = under, config
 		}
+	}
+	if choice, err := chooseRecipe(c.project, c.config, first.all.Args(), commands); err == nil && c.load(choice.recipe) {
+		flags.addRecipe(c.recipe, c.config.Specs)
 	}
 	command.DisableFlagParsing = false
 	command.Flags().SetNormalizeFunc(flags.all.GetNormalizeFunc())
@@ -89,7 +108,7 @@ func (c *completer) attach(command *cobra.Command) {
 			return offer(partial, c.runs()), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
 		case len(args) == 0 && slices.Index(names, "RECIPE") == 0:
 			return offer(partial, c.recipes()), cobra.ShellCompDirectiveDefault
-		case slices.Contains(names, "SUBJECT"), slices.Contains(names, "PATH"):
+		case slices.Contains(names, "SUBJECT"), slices.Contains(names, "PATH"), slices.Contains(names, "SUITE"):
 			return nil, cobra.ShellCompDirectiveDefault
 		}
 		return nil, cobra.ShellCompDirectiveNoFileComp
@@ -97,7 +116,7 @@ func (c *completer) attach(command *cobra.Command) {
 	command.Flags().VisitAll(func(flag *pflag.Flag) {
 		// This fails only for a flag that has its completion already.
 		_ = command.RegisterFlagCompletionFunc(flag.Name, func(_ *cobra.Command, args []string, partial string) ([]string, cobra.ShellCompDirective) {
-			return c.flagValues(flag, args, partial)
+			return c.flagValues(command.Name(), flag, args, partial)
 		})
 	})
 }

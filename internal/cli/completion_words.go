@@ -45,7 +45,7 @@ func isPlainWord(text string) bool {
 	})
 }
 
-func (c *completer) flagValues(flag *pflag.Flag, args []string, partial string) ([]string, cobra.ShellCompDirective) {
+func (c *completer) flagValues(command string, flag *pflag.Flag, args []string, partial string) ([]string, cobra.ShellCompDirective) {
 	var words []word
 	switch kind, _ := pflag.UnquoteUsage(flag); kind {
 	case "FILE":
@@ -54,20 +54,30 @@ func (c *completer) flagValues(flag *pflag.Flag, args []string, partial string) 
 		return nil, cobra.ShellCompDirectiveFilterDirs
 	case "RECIPE":
 		return offer(partial, c.recipes()), cobra.ShellCompDirectiveDefault
+	case "RUN":
+		return offer(partial, c.runs()), cobra.ShellCompDirectiveDefault | cobra.ShellCompDirectiveKeepOrder
 	case "NAME=VALUE":
 		return pairValues(partial, c.inputs(), c.inputValues)
 	case "NAME=PROVIDER[:MODEL]", "NAME[=PROVIDER]":
-		return pairValues(partial, c.roles(args), func(string) []word { return c.providers() })
+		if kind == "NAME[=PROVIDER]" && !strings.Contains(partial, "=") {
+			return offer(partial, c.roles(command, args)), cobra.ShellCompDirectiveNoFileComp
+		}
+		return pairValues(partial, c.roles(command, args), func(string) []word { return c.providers() })
 	case "STEP=CHOICE":
 		if q := c.result(args).Question; q != nil {
 			return pairValues(partial, plainWords(q.Step), func(string) []word { return plainWords(q.Choices...) })
 		}
 	case "A,B":
-		words = after(partial[:strings.LastIndex(partial, ",")+1], c.providers())
+		earlier := partial[:strings.LastIndex(partial, ",")+1]
+		if flag.Name == "recipe" {
+			return offer(partial, after(earlier, c.recipes())), cobra.ShellCompDirectiveDefault
+		}
+		words = after(earlier, c.providers())
 	case "PROVIDER[:MODEL]":
 		words = c.providers()
 	case "FORMAT":
-		words = plainWords(formatNames...)
+		_, list, _ := strings.Cut(flag.Usage, ": ")
+		words = listedWords(list)
 	case "SEVERITY":
 		words = plainWords(field.Severities()...)
 	case "FORM":
@@ -148,9 +158,14 @@ func (c *completer) result(args []string) *schema.Result {
 	return &schema.Result{}
 }
 
-func (c *completer) roles(args []string) (words []word) {
-	for _, seat := range c.result(args).Seats {
-		words = append(words, word{seat.Role, seat.Title})
+func (c *completer) roles(command string, args []string) (words []word) {
+	switch command {
+	case "pick":
+		return plainWords("executor")
+	case "resume", "refine":
+		for _, seat := range c.result(args).Seats {
+			words = append(words, word{seat.Role, seat.Title})
+		}
 	}
 	if c.recipe != nil {
 		for _, role := range c.recipe.Roles {

@@ -30,8 +30,8 @@ func doctorCommand() *cobra.Command {
 			}
 			checkup, err := project.Checkup(ctx, append(args, subjectShorthand)[0], ping)
 			switch {
-			case err != nil:
-				return err
+			case err != nil || ctx.Err() != nil:
+				return cmp.Or(ctx.Err(), err)
 			case asJSON:
 				err = printJSON(checkup)
 			default:

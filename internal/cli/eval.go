@@ -108,7 +108,7 @@ func meansOwnEval(ctx context.Context, args []string) bool {
 		return false
 	}
 	own := newRunFlags()
-	if recipe, err := project.Load(evalName); err == nil {
+	if recipe, err := project.Offline().Load(evalName); err == nil {
 		own.addRecipe(recipe.Recipe, nil)
 	}
 	for _, arg := range args {
@@ -132,16 +132,14 @@ func (f *evalFlags) check(args []string) error {
 	case o.ByPlace && o.Matcher != "":
 		return errors.New("--match place calls no model, so leave out --matcher")
 	}
-	if f.view.format == "md" {
-		f.view.format = formatMarkdown
-	}
+	f.view.format = fullFormat(f.view.format)
 	for _, o := range append(f.view.files(), output{format: f.view.format}) {
 		if o.format != "" && !slices.Contains(evalFormats, o.format) {
 			return checkFormat(o.format, evalFormats...)
 		}
 	}
 	written, err := f.view.check()
-	return errors.Join(err, checkNotSubject(written, args))
+	return errors.Join(err, app.CheckNotReviewed(written, args))
 }
 
 func (f *evalFlags) run(ctx context.Context, project *app.Project, name string) error {
@@ -189,9 +187,7 @@ func (f *evalFlags) run(ctx context.Context, project *app.Project, name string) 
 func (f *evalFlags) confirm(ctx context.Context, plan *eval.Plan) error {
 	var ui app.UI
 	if isInteractive() {
-		ui.Trust = func(untrusted *app.UntrustedError) (bool, error) {
-			return agree(ctx, "prr: "+untrusted.Describe()+"\nTrust it?", "no")
-		}
+		ui.Trust = func(untrusted *app.UntrustedError) (bool, error) { return askForTrust(ctx, untrusted) }
 	}
 	if err := plan.Authorize(ctx, ui); err != nil {
 		return err

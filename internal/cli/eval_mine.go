@@ -59,5 +59,5 @@ func (f *mineFlags) run(ctx context.Context, project *app.Project, args []string
 		return err
 	}
 	note("Found %s with bugs, and %d clean. Some will be wrong, so read them before you rely on a score.", plaintext.Count(buggy, "case"), clean)
-	return printText(string(text))
+	return printDocument(string(text))
 }

@@ -34,7 +34,7 @@ func describeEstimate(e eval.Estimate) string {
 	for _, part := range parts {
 		rows = append(rows, []string{"  " + part.Name, strings.Join(part.Models, ", "), plaintext.Count(part.MostCalls, "call"), price(part.Cost)})
 	}
-	text := fmt.Sprintf("%s of %s: at most %s, %s.\n%s", plaintext.Count(e.Reviews, "review"), plaintext.Count(e.Cases, "case"),
+	text := fmt.Sprintf("%s of %s: at most %s, %s. That leaves out repairs.\n%s", plaintext.Count(e.Reviews, "review"), plaintext.Count(e.Cases, "case"),
 		plaintext.Count(e.MostCalls, "call"), price(e.Cost), table(rows))
 	if e.Begun > 0 {
 		text += fmt.Sprintf("%d of the reviews ran before, and their finished calls are not repeated.\n", e.Begun)

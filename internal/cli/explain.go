@@ -9,8 +9,8 @@ import (
 
 	"example.com/prr/internal/app"
 	"example.com/prr/internal/authoring/explain"
-	"example.com/prr/internal/base/markdown"
 	"example.com/prr/internal/policy/secret"
+	"example.com/prr/internal/review/seating"
 )
 
 const (
@@ -89,23 +89,23 @@ func explainRecipe(ctx context.Context, project *app.Project, args []string) err
 	if flags.all.NArg() != 1 {
 		return fmt.Errorf("usage: %s; to see what a subject would cost, add --dry-run to prr run", explainUsage)
 	}
-	flags.splitLists(recipe.Recipe)
+	flags.settings.SplitLists(recipe)
 	explanation, err := explain.Recipe(recipe, config, flags.settings)
 	if err := errors.Join(err, checkFormat(flags.format, formatText, formatYAML, formatJSON, formatMermaid)); err != nil {
 		return err
 	}
+	secret.New(seating.Keys(config.Specs)).Value(explanation)
 	return printExplanation(explanation, flags.format)
 }
 
 func printExplanation(e *explain.Explanation, format string) error {
-	secret.New(nil).Value(e)
 	switch format {
 	case formatYAML:
-		return printText(e.Resolved)
+		return printDocument(e.Resolved)
 	case formatJSON:
 		return printJSON(e)
 	case formatMermaid:
-		return printText(e.Mermaid())
+		return printDocument(e.Mermaid())
 	}
-	return printText(markdown.Defuse(describeExplanation(e)))
+	return printText(describeExplanation(e))
 }

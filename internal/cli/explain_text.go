@@ -51,11 +51,15 @@ func describeExplanation(e *explain.Explanation) string {
 
 func inputRows(inputs []explain.Input) (rows [][]string) {
 	for _, input := range inputs {
-		value, _ := json.Marshal(input.Value) // an input's value is plain
+		var encoded strings.Builder
+		encoder := json.NewEncoder(&encoded)
+		encoder.SetEscapeHTML(false)
+		_ = encoder.Encode(input.Value) // an input's value is plain
+		value := encoded.String()
 		if input.Value == nil {
-			value = []byte("(required)")
+			value = "(required)"
 		}
-		rows = append(rows, []string{"--" + kebab(input.Name), input.Type, plaintext.Line(string(value), maxCell)})
+		rows = append(rows, []string{"--" + kebab(input.Name), input.Type, plaintext.Line(value, maxCell)})
 	}
 	return rows
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -23,6 +24,9 @@ func (s setter) String() string { return "" }
 func (s setter) Set(value string) error { return s.set(value) }
 
 func (s setter) Type() string { return s.kind }
+
+// GetSlice tells cobra to complete the flag again once it has been used.
+func (s setter) GetSlice() []string { return nil }
 
 // pairs is a flag of the form NAME=VALUE, which can be repeated.
 func pairs(kind string, set func(name, value string)) setter {
@@ -83,7 +87,7 @@ func addCallFlags(flags *pflag.FlagSet, settings *app.Settings, policy *app.Poli
 	}}, "provider", "use only these providers; each may be NAME:MODEL")
 	flags.Var(setter{"DOLLARS", func(value string) (err error) {
 		// A user who types 0 means to spend nothing, but to the runner 0 means no limit.
-		if settings.MaxCost, err = strconv.ParseFloat(value, 64); err != nil || !(settings.MaxCost > 0) {
+		if settings.MaxCost, err = strconv.ParseFloat(value, 64); err != nil || !(settings.MaxCost > 0) || math.IsInf(settings.MaxCost, 0) {
 			return errors.New("write a number above 0, such as 0.50; prr run --dry-run spends nothing")
 		}
 		return nil
@@ -111,7 +115,7 @@ func addJSONFlag(flags *pflag.FlagSet, asJSON *bool) {
 func flagError(err error, flags *pflag.FlagSet, command string) error {
 	unknown, ok := errors.AsType[*pflag.NotExistError](err)
 	if _, garbled := errors.AsType[*pflag.InvalidSyntaxError](err); garbled || ok && strings.ContainsAny(unknown.GetSpecifiedShortnames(), " \n") {
-		return errors.New("a text that starts with a dash was taken for a flag; put it last, after --, or pipe it in")
+		return errors.New("a text that starts with a dash was taken for a flag; put it last, after --, or pipe it in; write a flag's value as --NAME=VALUE")
 	}
 	if !ok {
 		return err

@@ -47,3 +47,10 @@ func appendJobSummary(result *schema.Result) error {
 	_, err = io.WriteString(file, report.Comment(result, maxJobSummary)+"\n")
 	return errors.Join(err, file.Close())
 }
+
+func fullFormat(name string) string {
+	if name == "md" {
+		return formatMarkdown
+	}
+	return name
+}

@@ -80,12 +80,15 @@ func historyTable(rows []historyRow) string {
 		if !row.Outcome.Finished() && row.Findings == 0 {
 			findings = "-"
 		}
-		cost := "-"
+		cost, started := "-", "-"
+		if !row.Started.IsZero() {
+			started = row.Started.Local().Format("Jan 02 15:04")
+		}
 		if row.Cost != nil {
 			cost = plaintext.Cost(row.Cost)
 		}
 		cells = append(cells, []string{
-			strconv.Itoa(row.Number), row.ID, row.Started.Local().Format("Jan 02 15:04"), row.Recipe, state, findings, keptWords(row.Kept),
+			strconv.Itoa(row.Number), row.ID, started, row.Recipe, state, findings, keptWords(row.Kept),
 			plaintext.Line(row.Title, maxTitleShown), cmp.Or(plaintext.Line(strings.Join(row.Models, ", "), maxTitleShown), "-"), cost,
 		})
 	}

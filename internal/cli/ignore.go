@@ -25,7 +25,11 @@ func ignoreCommand() *cobra.Command {
 			if strings.TrimSpace(reason) == "" {
 				return errors.New("say why, with --reason TEXT: the team and the reviewers will read it")
 			}
-			findings, err := pick.Select(strings.Join(numbers, ","), append(review.Result.Findings, review.Result.Dropped...))
+			selection, among := strings.ToLower(strings.Join(numbers, ",")), review.Result.Findings
+			if !strings.Contains(selection, "all") && !strings.Contains(selection, "except") {
+				among = append(among, review.Result.Dropped...) // which only their numbers select
+			}
+			findings, err := pick.Select(selection, among)
 			if err != nil {
 				return err
 			}
@@ -47,6 +51,6 @@ func ignoreCommand() *cobra.Command {
 		}),
 	}
 	command.Flags().StringVar(&reason, "reason", "", "why it does not count")
-	command.Flags().StringVar(&until, "until", "", "the last `DATE` on which this holds, as YYYY-MM-DD")
+	command.Flags().Var(text("DATE", &until), "until", "the last `DATE` on which this holds, as YYYY-MM-DD")
 	return command
 }

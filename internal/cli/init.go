@@ -78,6 +78,7 @@ func initGate(ctx context.Context, project *app.Project, forgeName string) error
 		if kept(scaffold.GitLabPipeline) {
 			edit(scaffold.GitLabPipeline, "it needs include: "+scaffold.GitLabJobs)
 		}
+		edit(scaffold.GitLabPipeline, "add workflow: rules for merge_request_event, or your other jobs stop blocking merges")
 	case kept(scaffold.GitHubWorkflow):
 		edit(scaffold.GitHubWorkflow, "it must run prr; for prr's own workflow, rename it and run this again")
 	default:

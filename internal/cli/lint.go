@@ -17,7 +17,6 @@ import (
 	"example.com/prr/internal/authoring/authored"
 	"example.com/prr/internal/authoring/lint"
 	"example.com/prr/internal/base/disk"
-	"example.com/prr/internal/base/markdown"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/output/report/ci"
 	"example.com/prr/internal/policy/secret"
@@ -108,7 +107,7 @@ func printLint(project *app.Project, report lint.Report, format string) error {
 		var annotations bytes.Buffer
 		return errors.Join(ci.Problems(&annotations, report.Problems), printBytes(annotations.Bytes()))
 	}
-	return printText(markdown.Defuse(yamlfile.Format(report.Problems)) + lintSummary(report))
+	return printText(yamlfile.Format(report.Problems) + lintSummary(report))
 }
 
 // fromRepositoryTop names a file as GitHub needs it, whatever the working folder.

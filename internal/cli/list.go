@@ -11,6 +11,7 @@ import (
 
 	"example.com/prr/internal/app"
 	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/recipe/library"
 )
 
@@ -23,10 +24,12 @@ func listCommand() *cobra.Command {
 		Short: "List the recipes, and when to use which",
 		Args:  wantArgs(0, 0),
 		RunE: inProject(func(_ context.Context, project *app.Project, _ []string) error {
+			recipes := project.Recipes()
+			secret.New(nil).Value(&recipes)
 			if asJSON {
-				return printJSON(project.Recipes())
+				return printJSON(recipes)
 			}
-			return printText(listText(project.Recipes()))
+			return printText(listText(recipes))
 		}),
 	}
 	addJSONFlag(command.Flags(), &asJSON)

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/prr/internal/app"
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/mcp"
 )
 
@@ -28,6 +29,9 @@ func mcpCommand() *cobra.Command {
 			project, err := app.Open(cmd.Context(), dir)
 			if err != nil {
 				return err
+			}
+			if policy.ConfigFile != "" {
+				policy.ConfigFile = disk.Absolute(disk.Real("."), policy.ConfigFile) // and not from --dir
 			}
 			if project, err = project.UsePolicy(cmd.Context(), policy, app.Target{}); err != nil {
 				return err

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,8 +22,9 @@ func (p picking) apply(ctx context.Context, project *app.Project, review *app.Re
 			return err
 		}
 	}
-	if err := applyProofs(project, kept); err != nil || len(untested) == 0 {
-		return err
+	unfit := applyProofs(project, review.Result.ID, kept)
+	if len(untested) == 0 {
+		return unfit
 	}
 	var v view
 	applied, err := v.watchWithPolicy(ctx, project, p.policy, func(project *app.Project, ui app.UI) (*app.Review, error) {
@@ -31,7 +33,7 @@ func (p picking) apply(ctx context.Context, project *app.Project, review *app.Re
 	if err != nil {
 		return err
 	}
-	return v.conclude(applied)
+	return cmp.Or(unfit, v.conclude(applied))
 }
 
 func (p picking) askToEdit(ctx context.Context, project *app.Project, findings []schema.Finding) error {
@@ -50,7 +52,7 @@ func (p picking) askToEdit(ctx context.Context, project *app.Project, findings [
 }
 
 // applyProofs applies each tested fix that still fits, with its test.
-func applyProofs(project *app.Project, kept []schema.Finding) error {
+func applyProofs(project *app.Project, id string, kept []schema.Finding) error {
 	const maxLine = 500
 	var text strings.Builder
 	refused := 0
@@ -70,6 +72,6 @@ func applyProofs(project *app.Project, kept []schema.Finding) error {
 	if err := printText(text.String()); err != nil || refused == 0 {
 		return err
 	}
-	return &exitError{exitIncomplete, fmt.Errorf("nothing was written for %s, and no model was asked; review again, or copy the test and the fix from `prr show --verbose`",
-		plaintext.Count(refused, "finding"))}
+	return &exitError{exitIncomplete, fmt.Errorf("nothing was written for %s with a tested fix; review again, or copy the test and the fix from `prr show %s --verbose`",
+		plaintext.Count(refused, "finding"), id)}
 }

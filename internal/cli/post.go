@@ -38,9 +38,9 @@ To review and post in one step, with a memory of earlier pushes, use prr run REC
 			return printText(line + "\n")
 		}),
 	}
-	command.Flags().StringVar(&options.Repo, "repo", "", "the repository, as `OWNER/NAME`")
+	command.Flags().Var(text("OWNER/NAME", &options.Repo), "repo", "the repository, as `OWNER/NAME`")
 	command.Flags().IntVar(&options.PR, "pr", 0, "the pull request's `NUMBER`")
-	command.Flags().StringVar(&options.APIURL, "api-url", "", "the `URL` of the API of GitHub Enterprise, or of your own GitLab")
+	command.Flags().Var(text("URL", &options.APIURL), "api-url", "the `URL` of the API of GitHub Enterprise, or of your own GitLab")
 	return command
 }
 

@@ -55,7 +55,7 @@ A run that is live or paused, or whose branch has unmerged work, always stays.`,
 			return errors.New("--keep cannot be negative")
 		}
 		options.Unmerged = app.Unmerged(ctx, project.Root)
-		if err := prune(project, options, cacheAge); err != nil {
+		if err := prune(ctx, project, options, cacheAge); err != nil {
 			return &exitError{exitIncomplete, err}
 		}
 		return nil
@@ -76,13 +76,17 @@ func parseAge(text string) (time.Duration, error) {
 	return age, nil
 }
 
-func prune(project *app.Project, options store.PruneOptions, cacheAge time.Duration) error {
+func prune(ctx context.Context, project *app.Project, options store.PruneOptions, cacheAge time.Duration) error {
 	runs, runsErr := project.Store()
 	cache, err := store.OpenCache(false)
 	if err := errors.Join(runsErr, err); err != nil {
 		return err
 	}
+	options.Stopped = ctx.Err
 	pruned, runsErr := runs.Prune(options)
+	if ctx.Err() != nil {
+		return fmt.Errorf("stopped after %s", plaintext.Count(len(pruned.Removed), "run"))
+	}
 	replies, err := cache.Prune(cacheAge, store.CacheBytes, options.DryRun)
 
 	var text strings.Builder

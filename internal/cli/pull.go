@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,6 +32,8 @@ func (p *pullFlags) add(flags *pflag.FlagSet) {
 	flags.BoolVar(&p.post, "post", false, "with --pr, post the review there")
 }
 
+func isPullFlag(name string) bool { return name == "pr" || name == "post" }
+
 // joinPullNumber turns "--pr N" into "--pr=N". An empty word is an unset variable, which the flag refuses.
 func joinPullNumber(args []string) []string {
 	i := slices.Index(args, "--pr")
@@ -50,7 +51,11 @@ func ownsPullFlags(ctx context.Context, project *app.Project, first *runFlags) b
 		return false
 	}
 	recipe, err := project.Load(first.all.Arg(0))
-	return err == nil && takesFlag([]*schema.Recipe{recipe.Recipe}, "pr", "post")
+	owns := err == nil && slices.ContainsFunc(ownFlags(recipe.Recipe), isPullFlag)
+	if owns && first.pull.number != "" {
+		note("warning: %s has its own --pr or --post, so no pull request is read, and its base's policy is not used", recipe.File)
+	}
+	return owns
 }
 
 // pullRun is a run of --pr.
@@ -62,8 +67,8 @@ type pullRun struct {
 	post         bool
 }
 
-// openPull finds the pull request and fetches it. It makes its base the policy, unless flags name another.
-func openPull(ctx context.Context, project *app.Project, flags *runFlags) (*pullRun, *app.Project, error) {
+// openPull finds the pull request and fetches it. It makes its base the policy, unless that names a ref already.
+func openPull(ctx context.Context, project *app.Project, flags *runFlags, policy *app.Policy) (*pullRun, *app.Project, error) {
 	number, _ := strconv.Atoi(strings.TrimLeft(flags.pull.number, "#!"))
 	switch t := flags.target; {
 	case flags.pull.number == "":
@@ -84,7 +89,6 @@ func openPull(ctx context.Context, project *app.Project, flags *runFlags) (*pull
 	if err == nil {
 		if tip, err = site.Tip(ctx, pull.Base); forge.StatusOf(err) == http.StatusNotFound {
 			err = nil // as after a stack of changes is merged
-			note("The base branch is gone, so the policy is that of commit %.7s.", pull.BaseCommit)
 		}
 	}
 	switch job := target.Job; {
@@ -98,11 +102,30 @@ func openPull(ctx context.Context, project *app.Project, flags *runFlags) (*pull
 		Title: pull.Title, Description: pull.Description, Base: cmp.Or(tip, pull.BaseCommit), Head: pull.Head,
 		Author: pull.Author.Name, Labels: pull.Labels, Draft: pull.Draft, Queued: target.Job.Queued, Stranger: target.Job.Privileged && pull.Fork,
 	}}
-	if flags.policy.Ref == "" {
-		flags.policy.Ref, flags.policy.Commit = pull.Base, p.change.Base
+	if policy.Ref == "" {
+		policy.Ref, policy.Commit = pull.Base, p.change.Base
+		if tip == "" {
+			note("The base branch is gone, so the policy is that of commit %.7s.", pull.BaseCommit)
+		}
 	}
 	project, err = project.FetchPull(ctx, &p.change, git.Source{URL: pull.CloneURL, User: pull.GitUser, Password: target.Token})
+	if errors.Is(err, app.ErrNotFetched) {
+		err = &exitError{exitIncomplete, err}
+	}
 	return p, project, err
+}
+
+// presentUnread is presentUnstarted before the recipe is known. A recipe's flag could hide a value
+// that looks like --output, so a command line that has one gets no report.
+func presentUnread(args []string, cause error) error {
+	flags := newRunFlags()
+	if flags.all.Parse(args) != nil || flags.dryRun {
+		return cause
+	}
+	if _, err := flags.view.check(); err != nil {
+		return cause
+	}
+	return flags.view.presentUnstarted(flags.all.Arg(0), nil, cause)
 }
 
 // prepare makes a request one for the pull request, with what was said there.
@@ -123,17 +146,7 @@ func (p *pullRun) prepare(ctx context.Context, request *app.Request) (err error)
 	}
 	request.Target.Pull, request.Target.Stdin = &p.change, nil
 	request.Previous, request.Waivers, request.Disputes = c.Previous, c.Waivers, c.Disputes
-	return hideForgeTokens(request.Config)
-}
-
-// hideForgeTokens keeps the forge's token out of the environment of the programs that a review starts.
-func hideForgeTokens(config *app.Config) (err error) {
-	for _, name := range []string{"GITHUB_TOKEN", "GH_TOKEN", "GITLAB_TOKEN"} {
-		if !slices.ContainsFunc(config.Providers, func(p schema.ProviderConfig) bool { return p.APIKeyEnv == name }) {
-			err = errors.Join(err, os.Unsetenv(name))
-		}
-	}
-	return err
+	return request.Config.HideForgeTokens()
 }
 
 // publish posts a result if that was asked for. A failed gate keeps its exit code whatever becomes of the post.

@@ -8,21 +8,27 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
+	"golang.org/x/term"
+
 	"example.com/prr/internal/app"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/output/display"
+	"example.com/prr/internal/policy/secret"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 )
 
 // isInteractive reports whether a question would be seen, and could be answered.
-func isInteractive() bool { return isTerminal(os.Stdin) && isTerminal(os.Stderr) }
+func isInteractive() bool {
+	return term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stderr.Fd()))
+}
 
 // connectTerminal lets a run ask its questions at the terminal.
 func connectTerminal(ctx context.Context, ui *app.UI, progress display.Display) {
@@ -42,9 +48,13 @@ func connectTerminal(ctx context.Context, ui *app.UI, progress display.Display) 
 		return agreed, err
 	}
 	ui.Trust = func(untrusted *app.UntrustedError) (agreed bool, err error) {
-		progress.Pause(func() { agreed, err = agree(ctx, "prr: "+untrusted.Describe()+"\nTrust it?", "no") })
+		progress.Pause(func() { agreed, err = askForTrust(ctx, untrusted) })
 		return agreed, err
 	}
+}
+
+func askForTrust(ctx context.Context, untrusted *app.UntrustedError) (bool, error) {
+	return agree(ctx, "prr: "+secret.New(nil).Text(untrusted.Describe())+"\nTrust it?", "no")
 }
 
 func agree(ctx context.Context, question, defaultAnswer string) (bool, error) {
@@ -124,20 +134,29 @@ func edit(ctx context.Context, text string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer os.Remove(file.Name())
 	if _, err := file.WriteString(text); errors.Join(err, file.Close()) != nil {
 		return "", fmt.Errorf("write %s for the editor", file.Name())
 	}
 	// As in git, EDITOR is a piece of shell, such as "code --wait".
 	argv := []string{"sh", "-c", editor + ` "$1"`, "sh", file.Name()}
 	if runtime.GOOS == "windows" {
-		argv = append(strings.Fields(editor), file.Name())
+		argv = nil
+		for _, word := range regexp.MustCompile(`"[^"]*"|\S+`).FindAllString(editor, -1) {
+			argv = append(argv, strings.Trim(word, `"`))
+		}
+		argv = append(argv, file.Name())
 	}
 	command := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stderr, os.Stderr
-	if err := command.Run(); err != nil {
-		return "", fmt.Errorf("the editor failed: %w", err)
-	}
+	failure := command.Run()
 	edited, err := os.ReadFile(file.Name())
+	if failure != nil && string(edited) != text {
+		note("What you saved is kept in %s", file.Name()) // an interrupt's error is not shown
+	} else {
+		_ = os.Remove(file.Name()) // it is only temporary
+	}
+	if failure != nil {
+		return "", fmt.Errorf("the editor failed: %w", failure)
+	}
 	return plaintext.Decode(edited), err
 }

@@ -30,7 +30,7 @@ func refineCommand() *cobra.Command {
   prr refine last "Why only medium?" --role judge`,
 		Args: wantArgs(2, -1),
 		RunE: onReview(func(ctx context.Context, project *app.Project, review *app.Review, words []string) error {
-			if _, err := r.view.check(); err != nil {
+			if err := r.view.checkFor(project, review.Result.ID); err != nil {
 				return err
 			}
 			return r.ask(ctx, project, review, strings.Join(words, " "))
@@ -60,24 +60,31 @@ func (r refining) ask(ctx context.Context, project *app.Project, review *app.Rev
 	return r.view.conclude(answer)
 }
 
-// offerFollowUps offers pick and refine after a report at a terminal. They do not change the run's exit code.
-func (v *view) offerFollowUps(ctx context.Context, project *app.Project, review *app.Review) {
+// offerFollowUps offers pick and refine after a report at a terminal. They keep the run's limits, and its exit code.
+func (v *view) offerFollowUps(ctx context.Context, project *app.Project, review *app.Review, run app.Settings) {
 	result := review.Result
 	if !isInteractive() || !isTerminal(os.Stdout) || v.format != "" || v.quiet || !result.Outcome.Finished() || len(result.Findings) == 0 {
 		return
 	}
+	settings := newSettings()
+	settings.MaxCost, settings.Timeout = run.MaxCost, run.Timeout
+	question := "Pick findings to keep, ask the reviewers a question, or discard them all?"
+	if review.Stored != nil {
+		question += " prr pick and prr refine work later too."
+	}
 	for {
 		choice, err := askUser(ctx, schema.Question{
-			Text:    "Pick findings to keep, ask the reviewers a question, or discard them all? prr pick and prr refine work later too.",
+			Text:    question,
 			Choices: []string{"pick", "ask", "discard", "quit"}, Default: "quit",
 		})
 		switch choice {
 		case "pick":
-			err = picking{settings: newSettings()}.run(ctx, project, review)
+			settings.Only, settings.Models = run.Only, run.Models
+			err = picking{settings: settings}.run(ctx, project, review)
 		case "discard":
 			err = review.Keep(nil)
 		case "ask":
-			err = askFollowUp(ctx, project, review)
+			err = askFollowUp(ctx, project, review, settings)
 		}
 		if exit, said := errors.AsType[*exitError](err); said {
 			err = exit.cause
@@ -92,7 +99,7 @@ func (v *view) offerFollowUps(ctx context.Context, project *app.Project, review 
 	}
 }
 
-func askFollowUp(ctx context.Context, project *app.Project, review *app.Review) error {
+func askFollowUp(ctx context.Context, project *app.Project, review *app.Review, settings app.Settings) error {
 	const everyone = "all"
 	choices := []string{everyone}
 	for _, seat := range review.Result.Seats {
@@ -106,7 +113,7 @@ func askFollowUp(ctx context.Context, project *app.Project, review *app.Review) 
 	if err != nil {
 		return err
 	}
-	r := refining{settings: newSettings()}
+	r := refining{settings: settings}
 	if role != everyone {
 		r.roles = []string{role}
 	}

@@ -22,14 +22,18 @@ func resumeCommand() *cobra.Command {
   prr resume 2 --role judge=gemini`,
 		Args: wantArgs(0, 1),
 		RunE: inProject(func(ctx context.Context, project *app.Project, args []string) error {
-			if _, err := v.check(); err != nil {
+			if err := v.checkFor(project, runRef(args)); err != nil {
 				return err
 			}
+			sources := project.SourcesOf(runRef(args))
 			review, err := v.watchWithPolicy(ctx, project, policy, func(project *app.Project, ui app.UI) (*app.Review, error) {
 				return project.Resume(ctx, runRef(args), settings, ui)
 			})
 			if err != nil {
-				return err
+				return v.presentUnstarted(sources.Recipe, sources.Previous, err)
+			}
+			if sources.IsPull {
+				note("prr resume posts nothing; to update the pull request, run the recipe again with --pr --post.")
 			}
 			return v.conclude(review)
 		}),

@@ -8,11 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"example.com/prr/internal/app"
-	"example.com/prr/internal/authoring/authored"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/repo/subject"
@@ -38,19 +38,18 @@ func startRun(ctx context.Context, args, commands []string) error {
 	}
 	args = joinPullNumber(joinBranchRef(ctx, project, args))
 
-	// Flags are parsed twice: first to find the recipe and its policy, then with the recipe's own flags.
-	first := newRunFlags()
-	first.all.ParseErrorsAllowlist.UnknownFlags = true
+	first := newFirstFlags()
 	if err := first.all.Parse(args); err != nil {
 		return flagError(err, first.all, "prr run")
 	}
 	var pull *pullRun
+	under := first.policy
 	if first.pull != (pullFlags{}) && !first.help && !ownsPullFlags(ctx, project, first) {
-		if pull, project, err = openPull(ctx, project, first); err != nil {
-			return err
+		if pull, project, err = openPull(ctx, project, first, &under); err != nil {
+			return presentUnread(args, err)
 		}
 	}
-	if project, err = project.UsePolicy(ctx, first.policy, first.target); err != nil {
+	if project, err = project.UsePolicy(ctx, under, first.target); err != nil {
 		return err
 	}
 	config, err := project.Config()
@@ -59,7 +58,7 @@ func startRun(ctx context.Context, args, commands []string) error {
 	}
 	choice, err := chooseRecipe(project, config, first.all.Args(), commands)
 	if errors.Is(err, errNoRecipe) && first.help {
-		return printRunHelp("", nil, first)
+		return printRunHelp("", nil, newRunFlags())
 	}
 	if err != nil {
 		return err
@@ -69,13 +68,17 @@ func startRun(ctx context.Context, args, commands []string) error {
 		return err
 	}
 	command := "prr run " + plaintext.ShellWord(choice.recipe)
-	flags := newRunFlags(recipe.Recipe)
+	flags := newRunFlags(slices.DeleteFunc(ownFlags(recipe.Recipe), func(name string) bool { return pull != nil && isPullFlag(name) })...)
+	flags.pullRun = pull
 	flags.addRecipe(recipe.Recipe, config.Specs)
 	if err := flags.all.Parse(args); err != nil {
 		return cmp.Or(swallowedRecipe(project, err, args), flagError(err, flags.all, command))
 	}
 	if flags.help {
 		return printRunHelp(command, recipe.Recipe, flags)
+	}
+	if err := flags.checkReadOneWay(first, args); err != nil {
+		return err
 	}
 	request, err := flags.request(recipe, config, choice)
 	if err != nil {
@@ -89,9 +92,12 @@ func startRun(ctx context.Context, args, commands []string) error {
 			return err
 		}
 	}
-	if flags.pullRun = pull; pull != nil {
+	if pull != nil {
 		if err := pull.prepare(ctx, &request); err != nil {
-			return err
+			return flags.view.presentUnstarted(recipe.Name.Value, nil, err)
+		}
+		if request.Previous != nil && flags.record != "" {
+			return errors.New("a test case has no previous review, and this pull request has one; leave out --record")
 		}
 	} else if flags.pull != (pullFlags{}) {
 		return errors.New("put the recipe's name before --pr and --post")
@@ -122,9 +128,11 @@ func (f *runFlags) request(recipe *app.Recipe, config *app.Config, choice recipe
 		}
 		words = words[1:]
 	}
-	f.splitLists(recipe.Recipe)
-	if choice.provider != "" {
+	f.settings.SplitLists(recipe)
+	if only := f.settings.Only; choice.provider != "" && len(only) == 0 {
 		f.settings.Only = []string{choice.provider}
+	} else if choice.provider != "" && (len(only) > 1 || !strings.HasPrefix(only[0]+":", choice.provider+":")) {
+		return app.Request{}, fmt.Errorf("prr %s asks that provider alone, so leave out --provider", choice.provider)
 	}
 	f.target.Words = words
 	if info, err := os.Stdin.Stat(); err == nil && (info.Mode()&fs.ModeCharDevice == 0 || slices.Contains(words, "-")) {
@@ -133,10 +141,10 @@ func (f *runFlags) request(recipe *app.Recipe, config *app.Config, choice recipe
 	written, err := f.view.check()
 	request := app.Request{Recipe: recipe, Config: config, Target: f.target, Settings: f.settings, NoSave: f.noSave, Written: written}
 	if err == nil && f.record != "" {
-		request.Written, err = append(written, f.record), checkWritable(f.record)
+		request.Written, err = append(written, f.record), checkRecordable(f.record)
 	}
 	if err == nil {
-		err = checkNotSubject(request.Written, words)
+		err = app.CheckNotReviewed(request.Written, append([]string{os.Stdin.Name()}, words...))
 	}
 	if err != nil || f.replies == "" {
 		return request, err
@@ -144,22 +152,6 @@ func (f *runFlags) request(recipe *app.Recipe, config *app.Config, choice recipe
 	data, err := readLimited(f.replies)
 	request.Replies = &app.Replies{Name: f.replies, Text: plaintext.Decode(data)}
 	return request, err
-}
-
-// checkNotSubject refuses to write a report over a file that was named for review.
-func checkNotSubject(written, words []string) error {
-	for _, name := range written {
-		output, err := os.Stat(name)
-		if err != nil || !output.Mode().IsRegular() {
-			continue
-		}
-		for _, word := range words {
-			if input, err := os.Stat(word); err == nil && os.SameFile(input, output) {
-				return fmt.Errorf("%s is under review, and would be overwritten; write to another file", name)
-			}
-		}
-	}
-	return nil
 }
 
 func (f *runFlags) run(ctx context.Context, project *app.Project, request app.Request) error {
@@ -175,11 +167,8 @@ func (f *runFlags) run(ctx context.Context, project *app.Project, request app.Re
 		ui.Started = func(_ string, first bool) { hint = first && project.Repo != nil && !f.view.quiet }
 		return project.Start(ctx, request, ui)
 	})
-	if errors.Is(err, app.ErrNotSaved) {
-		return errors.Join(err, f.view.presentUnstarted(request.Recipe.Name.Value, err))
-	}
 	if err != nil {
-		return err
+		return f.view.presentUnstarted(request.Recipe.Name.Value, request.Previous, err)
 	}
 	if _, err := fs.Stat(project.Files, policy.ArchitectureFile); hint && err != nil {
 		note("hint: reviewers do better with a page on your system in %s; prr init starts one", policy.ArchitectureFile)
@@ -191,32 +180,16 @@ func (f *runFlags) run(ctx context.Context, project *app.Project, request app.Re
 	reportErr := errors.Join(f.view.present(review), recordErr)
 	postErr := f.pullRun.publish(ctx, review.Result)
 	if reportErr != nil {
+		if failure, ok := errors.AsType[*exitError](postErr); ok {
+			printError(failure.cause)
+		}
 		return &exitError{exitIncomplete, reportErr}
 	}
 	if postErr != nil {
 		return postErr
 	}
 	if !f.settings.Yes {
-		f.view.offerFollowUps(ctx, project, review)
+		f.view.offerFollowUps(ctx, project, review, f.settings)
 	}
 	return exitFor(review.Result.Outcome)
-}
-
-func record(review *app.Review, file string) error {
-	if !review.Result.Outcome.Finished() {
-		note("%s was not written, since the run did not finish", file)
-		return nil
-	}
-	existing, err := readLimited(file)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	updated, err := review.Record(existing)
-	if err != nil {
-		return fmt.Errorf("--record: %w", err)
-	}
-	if _, err := (authored.File{Kind: authored.Test, Path: file}).Recipe(); err != nil {
-		note("prr test cannot run %s yet: %v", file, err)
-	}
-	return os.WriteFile(file, updated, reportMode)
 }

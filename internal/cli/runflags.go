@@ -43,8 +43,8 @@ func newFlagSet() *pflag.FlagSet {
 	return flags
 }
 
-// newRunFlags returns the common flags, less those that are not reserved and that one of recipes has a use for.
-func newRunFlags(recipes ...*schema.Recipe) *runFlags {
+// newRunFlags returns the common flags, less those that are not reserved and whose names are taken.
+func newRunFlags(taken ...string) *runFlags {
 	f := &runFlags{all: newFlagSet(), common: newFlagSet(), inputs: newFlagSet(), roles: newFlagSet(), settings: newSettings()}
 	flags := f.common
 	flags.BoolVar(&f.target.Staged, "staged", false, "review the staged changes")
@@ -54,10 +54,10 @@ func newRunFlags(recipes ...*schema.Recipe) *runFlags {
 		return notEmpty(ref)
 	}}, "branch", "", "the same; with no REF, the default branch").NoOptDefVal = defaultBranch
 	flags.Var(text("REV", &f.target.Commit), "commit", "review one commit")
-	if !takesFlag(recipes, "pr", "post") {
+	if !slices.ContainsFunc(taken, isPullFlag) {
 		f.pull.add(flags)
 	}
-	if !takesFlag(recipes, "previous") {
+	if !slices.Contains(taken, "previous") {
 		flags.Var(text("RUN", &f.previous), "previous", "carry the findings of a run or a JSON result, and review only what changed since")
 	}
 
@@ -78,14 +78,6 @@ func newRunFlags(recipes ...*schema.Recipe) *runFlags {
 	flags.BoolVarP(&f.help, "help", "h", false, "show this help")
 	f.all.AddFlagSet(flags)
 	return f
-}
-
-// takesFlag reports whether a recipe has an input or a role by one of these names.
-func takesFlag(recipes []*schema.Recipe, names ...string) bool {
-	return slices.ContainsFunc(recipes, func(recipe *schema.Recipe) bool {
-		return slices.ContainsFunc(recipe.Inputs, func(input schema.Field) bool { return slices.Contains(names, input.Name.Value) }) ||
-			slices.ContainsFunc(recipe.Roles, func(role schema.Role) bool { return slices.Contains(names, role.Name.Value) })
-	})
 }
 
 func (f *runFlags) setInput(name, value string) {
@@ -120,20 +112,6 @@ func (f *runFlags) addRecipe(recipe *schema.Recipe, specs []providers.Spec) {
 				f.settings.Models[spec.Name] = model
 				return notEmpty(model)
 			}}, name, "the model to ask "+spec.Name+" for")
-		}
-	}
-}
-
-// splitLists lets a list be typed as a,b as well as by repeating its flag. Items that are
-// repeated keep their commas.
-func (f *runFlags) splitLists(recipe *schema.Recipe) {
-	for _, input := range recipe.Inputs {
-		if typed := f.settings.Inputs[input.Name.Value]; input.Type == schema.KindList && len(typed) == 1 {
-			items := strings.Split(typed[0], ",")
-			for i := range items {
-				items[i] = strings.TrimSpace(items[i])
-			}
-			f.settings.Inputs[input.Name.Value] = items
 		}
 	}
 }

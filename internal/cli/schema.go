@@ -42,6 +42,9 @@ func schemaCommand() *cobra.Command {
 }
 
 func writeSchemas(dir string, names []string) error {
+	if err := checkNoLink(dir); err != nil {
+		return err
+	}
 	for _, name := range names {
 		schema, err := formats.Schema(name)
 		if err == nil {

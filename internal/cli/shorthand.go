@@ -12,6 +12,7 @@ import (
 
 	"example.com/prr/internal/app"
 	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/recipe/library"
 	"example.com/prr/internal/repo/subject"
 	"example.com/prr/internal/review/seating"
 )
@@ -44,9 +45,10 @@ func chooseRecipe(project *app.Project, config *app.Config, words, commands []st
 	word := words[0]
 	info, _ := os.Stat(word)
 	isFile := info != nil
-	isName := !strings.ContainsAny(word, " \t\n") && word != "-"
+	isName := !strings.ContainsAny(word, " \t\n") && word != "-" && !strings.ContainsFunc(word, isUnspacedLetter)
+	isPath := library.IsPath(word) || isFile && subject.LooksLikePath(word)
 	switch {
-	case commands == nil, isName && !subject.LooksLikePath(word) && (project.Library().Has(word) || project.HasUnmergedRecipe(word)):
+	case commands == nil, isName && !isPath && (project.Library().Has(word) || project.HasUnmergedRecipe(word)):
 		return recipeChoice{recipe: word, word: word}, nil
 	case isName && seating.Known(config.Specs, word) && (!isFile || len(words) > 1):
 		return recipeChoice{recipe: providerShorthand, provider: word, word: word}, nil
@@ -56,6 +58,11 @@ func chooseRecipe(project *app.Project, config *app.Config, words, commands []st
 		}
 	}
 	return recipeChoice{recipe: subjectShorthand}, nil
+}
+
+// isUnspacedLetter reports whether a letter is of a script that puts no spaces between words.
+func isUnspacedLetter(r rune) bool {
+	return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
 }
 
 // swallowedRecipe explains an unknown flag that stands before a recipe's name, and took it for its value.
@@ -77,6 +84,9 @@ func expandHelp(args, commands []string) []string {
 
 // refuseTypo refuses words that are more likely a mistyped command than a text, since a review costs money.
 func refuseTypo(project *app.Project, config *app.Config, words, names []string) error {
+	if slices.Contains(names, words[0]) {
+		return fmt.Errorf("put the command before its flags: prr %s [flags]", words[0])
+	}
 	for _, entry := range project.Library().List() {
 		names = append(append(names, entry.Name), entry.Aliases...)
 	}
@@ -94,8 +104,13 @@ func refuseTypo(project *app.Project, config *app.Config, words, names []string)
 // isSentence reports whether unquoted words read as a text, and not as a command with arguments.
 func isSentence(words []string) bool {
 	const fewestWords = 3
-	if slices.ContainsFunc(words, func(word string) bool { _, err := os.Stat(word); return err == nil }) {
-		return true // the other words are the focus for that file
+	focus := slices.DeleteFunc(slices.Clone(words), func(word string) bool { _, err := os.Stat(word); return err == nil })
+	if len(focus) == 1 {
+		// This may be a gate's recipe that is missing, and the review in its place would always pass.
+		return os.Getenv("CI") == "" && focus[0] != "" && !strings.ContainsFunc(focus[0], func(r rune) bool { return !unicode.IsLetter(r) })
+	}
+	if len(focus) < len(words) {
+		return true
 	}
 	return len(words) >= fewestWords && !slices.ContainsFunc(words, func(word string) bool {
 		return word == "last" || strings.ContainsFunc(word, unicode.IsDigit) // it may name a run

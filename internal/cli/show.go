@@ -27,11 +27,11 @@ func showCommand() *cobra.Command {
 		Example: `  prr show last --output review.html
   prr show 3 --get plan`,
 		Args: wantArgs(0, 1),
-		RunE: onReview(func(_ context.Context, _ *app.Project, review *app.Review, _ []string) error {
+		RunE: onReview(func(_ context.Context, project *app.Project, review *app.Review, _ []string) error {
 			if name != "" {
 				return printOutput(review.Result, name)
 			}
-			if _, err := v.check(); err != nil {
+			if err := v.checkFor(project, review.Result.ID); err != nil {
 				return err
 			}
 			if err := v.present(review); err != nil {
@@ -42,6 +42,7 @@ func showCommand() *cobra.Command {
 	}
 	command.Flags().Var(text("OUTPUT", &name), "get", "print one of the recipe's outputs, and nothing else")
 	v.addFlags(command.Flags())
+	command.MarkFlagsMutuallyExclusive("get", "output")
 	return command
 }
 
@@ -54,7 +55,7 @@ func printOutput(result *schema.Result, name string) error {
 		return errors.New(plaintext.Unknown("output", name, slices.Sorted(maps.Keys(result.Outputs))))
 	}
 	if text, isText := value.(string); isText {
-		return printText(strings.TrimSuffix(text, "\n") + "\n")
+		return printDocument(strings.TrimSuffix(text, "\n") + "\n")
 	}
 	return printJSON(value)
 }

@@ -6,13 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"text/tabwriter"
 
 	"golang.org/x/term"
 
+	"example.com/prr/internal/base/markdown"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/output/report"
 	"example.com/prr/internal/recipe/yamlfile"
@@ -38,16 +39,37 @@ func windowWidth(file *os.File) int {
 
 func stdoutWidth() int { return cmp.Or(windowWidth(os.Stdout), defaultWidth) }
 
+func isClosedPipe(err error) bool {
+	const brokenPipe, noData = syscall.Errno(109), syscall.Errno(232) // on Windows
+	return errors.Is(err, syscall.EPIPE) || runtime.GOOS == "windows" && (errors.Is(err, brokenPipe) || errors.Is(err, noData))
+}
+
 // printBytes writes to standard output. A closed pipe, as after head, is not an error.
 func printBytes(data []byte) error {
-	if _, err := os.Stdout.Write(data); err != nil && !errors.Is(err, syscall.EPIPE) {
+	if _, err := os.Stdout.Write(data); err != nil && !isClosedPipe(err) {
 		return &exitError{exitIncomplete, err}
 	}
 	return nil
 }
 
-// printText prints text with its control characters made harmless.
-func printText(text string) error { return printBytes([]byte(plaintext.Printable(text))) }
+// printText prints text for a person, with its control characters and workflow commands made harmless.
+func printText(text string) error {
+	return printBytes([]byte(markdown.Defuse(plaintext.Printable(text))))
+}
+
+// printDocument prints text that a program may read, such as a patch. It keeps the line ends, and
+// defuses workflow commands only where a runner may see them.
+func printDocument(text string) error {
+	lines := strings.Split(text, "\r\n")
+	for i, line := range lines {
+		lines[i] = plaintext.Printable(line)
+	}
+	text = strings.Join(lines, "\r\n")
+	if info, _ := os.Stdout.Stat(); os.Getenv("GITHUB_ACTIONS") != "" && (info == nil || !info.Mode().IsRegular()) {
+		text = markdown.Defuse(text)
+	}
+	return printBytes([]byte(text))
+}
 
 func printJSON(value any) error {
 	encoded, err := json.MarshalIndent(value, "", "  ")
@@ -79,17 +101,4 @@ func readLimited(name string) ([]byte, error) {
 		return nil, fmt.Errorf("%s: %w", name, yamlfile.ErrTooLarge)
 	}
 	return data, err
-}
-
-func checkWritable(name string) error {
-	if name == "-" {
-		return errors.New("name a file, not -; a report goes to standard output by itself, in the --format that you choose")
-	}
-	if info, err := os.Stat(name); name == "" || err == nil && info.IsDir() {
-		return fmt.Errorf("cannot write %q: name a file", name)
-	}
-	if info, err := os.Stat(filepath.Dir(name)); err != nil || !info.IsDir() {
-		return fmt.Errorf("cannot write %s: there is no folder %s", name, filepath.Dir(name))
-	}
-	return nil
 }

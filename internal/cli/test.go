@@ -11,7 +11,6 @@ import (
 
 	"example.com/prr/internal/app"
 	"example.com/prr/internal/authoring/authored"
-	"example.com/prr/internal/base/markdown"
 	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/internal/replay/recipetest"
@@ -135,5 +134,5 @@ func (r *testReport) print(asJSON, verbose bool) error {
 	for _, recipe := range r.Untested {
 		fmt.Fprintf(&text, "?     %s: no test\n", recipe)
 	}
-	return printText(markdown.Defuse(text.String()))
+	return printText(text.String())
 }

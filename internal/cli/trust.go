@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/prr/internal/app"
+	"example.com/prr/internal/policy/secret"
 )
 
 func trustCommand() *cobra.Command {
@@ -30,7 +31,7 @@ func trustCommand() *cobra.Command {
 			case len(allowed) == 0:
 				return printText("Nothing in this repository's policy needs trust.\n")
 			}
-			return printText("Trusted, until these files change:\n  " + strings.Join(allowed, "\n  ") + "\n")
+			return printText("Trusted, until these files change:\n  " + secret.New(nil).Text(strings.Join(allowed, "\n  ")) + "\n")
 		}),
 	}
 	command.Flags().BoolVar(&revoke, "revoke", false, "forget all trust in this repository")

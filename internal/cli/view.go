@@ -19,6 +19,7 @@ import (
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/output/display"
 	"example.com/prr/internal/output/report"
+	"example.com/prr/internal/policy/secret"
 	"example.com/prr/schema"
 )
 
@@ -45,9 +46,7 @@ func (v *view) addLiveFlag(flags *pflag.FlagSet) {
 
 // check refuses, before anything is spent, a report that could not be written. It returns the files.
 func (v *view) check() (files []string, err error) {
-	if v.format == "md" {
-		v.format = formatMarkdown
-	}
+	v.format = fullFormat(v.format)
 	if v.format != "" && !slices.Contains(formatNames, v.format) {
 		return nil, errors.New(plaintext.Unknown("format", v.format, formatNames))
 	}
@@ -60,11 +59,20 @@ func (v *view) check() (files []string, err error) {
 	return files, nil
 }
 
+// checkFor is check, for the report of a stored run.
+func (v *view) checkFor(project *app.Project, ref string) error {
+	written, err := v.check()
+	if err != nil || len(written) == 0 {
+		return err
+	}
+	return app.CheckNotReviewed(written, project.SourcesOf(ref).Files)
+}
+
 func (v *view) files() []output {
 	outputs := make([]output, len(v.outputs))
 	for i, given := range v.outputs {
-		if format, file, named := strings.Cut(given, "="); named && slices.Contains(formatNames, format) {
-			outputs[i] = output{format, file}
+		if format, file, named := strings.Cut(given, "="); named && slices.Contains(formatNames, fullFormat(format)) {
+			outputs[i] = output{fullFormat(format), file}
 			continue
 		}
 		format := formatOfEnding[strings.ToLower(filepath.Ext(given))]
@@ -107,9 +115,7 @@ func (v *view) watch(ctx context.Context, run func(app.UI) (*app.Review, error))
 func (v *view) present(review *app.Review) (err error) {
 	options := report.Options{Quiet: v.quiet, Verbose: v.verbose, Width: stdoutWidth()}
 	if v.verbose {
-		if options.Exchanges, err = review.Exchanges(); err != nil {
-			return err
-		}
+		options.Exchanges, err = review.Exchanges() // the result is whole even if the journal is not
 	}
 	toStdout := true
 	for _, o := range v.files() {
@@ -135,16 +141,23 @@ func (v *view) present(review *app.Review) (err error) {
 
 // presentUnstarted writes the reports that were asked for by format or file, for a run that could
 // not start. A script then reads "incomplete", and not an empty stream or an earlier run's file.
-func (v *view) presentUnstarted(recipe string, cause error) error {
+// They hand on the previous memory, since they may replace its only copy. A usage error gets no report.
+func (v *view) presentUnstarted(recipe string, previous *schema.Memory, cause error) error {
+	if exit, ok := errors.AsType[*exitError](cause); ok {
+		cause = exit.cause
+	} else if !errors.Is(cause, app.ErrNotSaved) {
+		return cause
+	}
 	if v.format == "" && len(v.outputs) == 0 {
-		return nil
+		return &exitError{exitIncomplete, cause}
 	}
 	brief := *v
 	brief.verbose = false // there are no calls to add
-	return brief.present(&app.Review{Result: &schema.Result{
-		Version: schema.ResultVersion, Recipe: recipe, Outcome: schema.Incomplete, Reason: cause.Error(), Unsaved: true,
-		Started: time.Now().Format(time.RFC3339),
+	err := brief.present(&app.Review{Result: &schema.Result{
+		Version: schema.ResultVersion, Recipe: recipe, Outcome: schema.Incomplete, Reason: secret.New(nil).Text(cause.Error()), Unsaved: true,
+		Started: time.Now().Format(time.RFC3339), Memory: previous,
 	}})
+	return &exitError{exitIncomplete, errors.Join(cause, err)}
 }
 
 // conclude presents a run that has just ended, and returns its exit code.

@@ -177,6 +177,7 @@ func (p *Plan) settings(recipe *app.Recipe, provider string) app.Settings {
 			s.Inputs[input.Name.Value] = values
 		}
 	}
+	s.SplitLists(recipe)
 	for _, role := range recipe.Roles {
 		if choice, given := p.options.Roles[role.Name.Value]; given {
 			s.Roles[role.Name.Value] = choice

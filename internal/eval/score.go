@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"example.com/prr/internal/eval/stats"
+	"example.com/prr/internal/policy/secret"
+	"example.com/prr/internal/review/seating"
 )
 
 // Report is all that an evaluation measured. Every format is a function of it.
@@ -160,11 +162,11 @@ func (p *Plan) score(samples []Sample) *Report {
 	} else if p.Estimate.Matching != nil {
 		r.Matcher = strings.Join(p.Estimate.Matching.Models, ", ")
 	}
-	place := map[string]int{}
+	place, screen := map[string]int{}, secret.New(seating.Keys(p.config.Specs))
 	for i, c := range p.cases {
 		bugs := []Bug{}
 		for _, bug := range c.Bugs {
-			bugs = append(bugs, Bug{bug.What, bug.File.Value, bug.Line})
+			bugs = append(bugs, Bug{screen.Text(bug.What), bug.File.Value, bug.Line})
 		}
 		r.Cases, place[c.Name.Value] = append(r.Cases, Case{c.Name.Value, c.head, c.Clean, bugs}), i
 	}

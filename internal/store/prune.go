@@ -32,6 +32,8 @@ type PruneOptions struct {
 	// Unmerged reports whether a workspace holds work that is nowhere else. In doubt it should say
 	// yes; if it is nil, every workspace does.
 	Unmerged func(schema.Workspace) bool
+	// Stopped, if set, is asked before each run, and ends the pruning with an error.
+	Stopped func() error
 }
 
 // Pruned says what Prune did or, in a dry run, would do. Its lists are newest first.
@@ -66,6 +68,10 @@ func (s *Store) Prune(o PruneOptions) (Pruned, error) {
 	var failures []error
 	var oldestKept string
 	for _, e := range entries {
+		if o.Stopped != nil && o.Stopped() != nil {
+			failures = append(failures, o.Stopped())
+			break
+		}
 		r, err := s.load(e.id)
 		isRun := !errors.Is(err, fs.ErrNotExist)
 		if isRun && report.Recent < o.Keep {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/repo/git"
 )
 
@@ -65,5 +66,5 @@ func (w wording) explanation(c git.Logged) string {
 
 // describe words a bug by the commit that mended it.
 func (w wording) describe(lead string, c git.Logged) string {
-	return plaintext.Line(strings.TrimSpace(lead+strings.TrimSuffix(c.Subject, ".")+". "+w.explanation(c)), maxWhatChars)
+	return plaintext.Line(secret.New(nil).Text(strings.TrimSpace(lead+strings.TrimSuffix(c.Subject, ".")+". "+w.explanation(c))), maxWhatChars)
 }

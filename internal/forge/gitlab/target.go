@@ -21,7 +21,7 @@ func Meant(o forge.Options, getenv func(string) string) bool {
 	switch {
 	case strings.HasSuffix(strings.TrimRight(o.APIURL, "/"), apiPath):
 		return true
-	case getenv("GITHUB_REPOSITORY") != "":
+	case getenv("GITHUB_REPOSITORY") != "" || isGitHubAPI(o.APIURL):
 		return false
 	case getenv("CI_API_V4_URL") != "" || o.Repo != "" && site == "gitlab.com":
 		return !onlyGitHubToken
@@ -72,4 +72,9 @@ func FindTarget(o forge.Options, getenv func(string) string) (forge.Target, erro
 		return forge.Target{}, errors.New("no GitLab token: set GITLAB_TOKEN to an access token with the scope api, in a variable that is not protected; CI_JOB_TOKEN cannot comment")
 	}
 	return t, nil
+}
+
+func isGitHubAPI(address string) bool {
+	address = strings.ToLower(strings.TrimRight(address, "/"))
+	return strings.HasSuffix(address, "github.com") || strings.HasSuffix(address, ".ghe.com") || strings.HasSuffix(address, "/api/v3")
 }

@@ -32,9 +32,13 @@ func InsertTODOs(dir string, findings []schema.Finding) ([]Placement, error) {
 	}
 	defer root.Close()
 	placements := make([]Placement, len(findings))
+	var unwritten error
 	for i, f := range findings {
 		p := Placement{Finding: f}
 		if p.Line, p.Existed, err = insertTODO(root, f); err != nil {
+			if p.Line > 0 { // it has a place, so the write failed
+				unwritten = errors.Join(unwritten, err)
+			}
 			p = Placement{Finding: f, Reason: plaintext.Line(err.Error(), maxTODOChars)}
 		}
 		// A new line moves down the comments that were placed below it.
@@ -45,7 +49,7 @@ func InsertTODOs(dir string, findings []schema.Finding) ([]Placement, error) {
 		}
 		placements[i] = p
 	}
-	return placements, nil
+	return placements, unwritten
 }
 
 func insertTODO(root *os.Root, f schema.Finding) (line int, existed bool, err error) {

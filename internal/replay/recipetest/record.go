@@ -51,7 +51,7 @@ func Record(existing []byte, r Recording) ([]byte, error) {
 	if r.HideSecrets == nil {
 		r.HideSecrets = secret.New(nil).Value
 	}
-	names, err := caseNames(existing)
+	names, err := CaseNames(existing)
 	if err != nil {
 		return nil, err
 	}
@@ -159,7 +159,8 @@ func casesIn(data []byte) ([]*yamlfile.Node, string, error) {
 	return nil, text, nil
 }
 
-func caseNames(data []byte) ([]string, error) {
+// CaseNames lists the cases of a file, or says why it cannot take another.
+func CaseNames(data []byte) ([]string, error) {
 	cases, _, err := casesIn(data)
 	var names []string
 	for _, c := range cases {

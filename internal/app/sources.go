@@ -1,0 +1,54 @@
+package app
+
+import (
+	"fmt"
+	"os"
+
+	"example.com/prr/internal/base/disk"
+	"example.com/prr/schema"
+)
+
+// Sources is what a stored run started from, as far as a later command must know it.
+type Sources struct {
+	Recipe string
+	// Files are the documents that it reviewed.
+	Files    []string
+	Previous *schema.Memory
+	IsPull   bool
+}
+
+// SourcesOf returns no sources for a run that cannot be read; the command that needs the run says why.
+func (p *Project) SourcesOf(ref string) Sources {
+	_, run, err := p.find(ref)
+	if err != nil {
+		return Sources{}
+	}
+	o, _ := readOrigin(run)
+	return Sources{Recipe: run.Recipe, Files: o.documents(), Previous: o.Previous, IsPull: o.isOfPull()}
+}
+
+// documents leaves out the files of a diff, which may well hold the last report.
+func (o origin) documents() (paths []string) {
+	if o.Subject.Kind != schema.SubjectDiff {
+		for _, file := range o.Subject.Files {
+			paths = append(paths, disk.Absolute(o.Root, file.Path))
+		}
+	}
+	return paths
+}
+
+// CheckNotReviewed refuses to write over a file that is under review.
+func CheckNotReviewed(written, reviewed []string) error {
+	for _, name := range written {
+		output, err := os.Stat(name)
+		if err != nil || !output.Mode().IsRegular() {
+			continue
+		}
+		for _, path := range reviewed {
+			if input, err := os.Stat(path); err == nil && os.SameFile(input, output) {
+				return fmt.Errorf("%s is under review, and would be overwritten; write to another file", name)
+			}
+		}
+	}
+	return nil
+}

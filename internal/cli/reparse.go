@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/prr/schema"
+)
+
+// A run's flags are parsed twice: first to find the recipe and its policy, then with the recipe's own flags.
+
+// newFirstFlags returns the flags of the first parse, which leaves to the second whatever may be the recipe's.
+func newFirstFlags() *runFlags {
+	f := newRunFlags("previous")
+	f.all.ParseErrorsAllowlist.UnknownFlags = true
+	f.all.Lookup("post").Value = setter{"bool", func(value string) error {
+		f.pull.post, _ = strconv.ParseBool(value)
+		return nil
+	}}
+	return f
+}
+
+// ownFlags returns the names of a recipe's inputs and roles.
+func ownFlags(recipe *schema.Recipe) (names []string) {
+	for _, input := range recipe.Inputs {
+		names = append(names, input.Name.Value)
+	}
+	for _, role := range recipe.Roles {
+		names = append(names, role.Name.Value)
+	}
+	return names
+}
+
+// checkReadOneWay refuses a command line that the two parses read differently. The first takes the value
+// of a recipe's flag for a flag if it looks like one, so a title such as "--trust" could choose the policy.
+func (f *runFlags) checkReadOneWay(first *runFlags, args []string) error {
+	if f.policy != first.policy || !reflect.DeepEqual(f.target, first.target) || f.pullRun != nil && f.pull != first.pull {
+		return errors.New("the value of one of the recipe's flags looks like a flag; write it as --NAME=VALUE")
+	}
+	for i := 1; i < len(args) && args[i-1] != "--"; i++ {
+		name, isFlag := strings.CutPrefix(args[i-1], "--")
+		if flag := f.inputs.Lookup(name); isFlag && flag != nil && flag.NoOptDefVal != "" && slices.Contains([]string{"true", "false"}, args[i]) {
+			return fmt.Errorf("%s takes no separate value; write %[1]s=%s", args[i-1], args[i])
+		}
+	}
+	return nil
+}
