@@ -148,3 +148,13 @@ func TestAnInterruptedPruneRemovesNothingMore(t *testing.T) {
 	_, stderr, code, _ := s.prr(t, "show")
 	assert.Equal(t, exitPassed, code, stderr)
 }
+
+func TestATODOThatCannotBeWrittenIsAFailure(t *testing.T) {
+	s := newReviewed(t)
+	name := strings.Repeat("n", 250) + ".go" // its draft's name is too long, even for root
+	writeFile(t, name, "package n\n\nvar n = 1\n")
+	writeFile(t, filepath.Join(s.work, "replies/one"), `{"findings": [{"title": "Global", "severity": "low", "file": "`+name+`", "line": 3}]}`)
+	s.prr(t, "run", "team.v2", name)
+	stdout, _, code, _ := s.prr(t, "pick", "--all", "--as", "todos")
+	assert.Equal(t, exitIncomplete, code, stdout)
+}
