@@ -177,7 +177,7 @@ func (p *Project) policyWarnings(request Request) []string {
 		}
 		for _, need := range needs {
 			for _, command := range need.Commands {
-				if warning := p.folder().Warning(command); warning != "" {
+				if warning := p.commit().Warning(command, p.Files); warning != "" {
 					warnings = append(warnings, warning)
 				}
 			}

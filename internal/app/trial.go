@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"example.com/prr/internal/app/trust"
-	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/review/ledger"
 	"example.com/prr/internal/review/seating"
@@ -77,10 +76,7 @@ func (c *Config) withScriptsFrom(root string) (_ *Config, err error) {
 			if err != nil || n == 0 || info.IsDir() && strings.HasPrefix(provider.Command[n-1], "-") || path == root || filepath.IsAbs(word) || !trust.IsPath(word) {
 				continue
 			}
-			if n > 1 && provider.Command[n-1] == "-c" && strings.HasSuffix(provider.Command[n-2], "sh") {
-				path = plaintext.ShellWord(path)
-			}
-			fixed.Providers[i].Command[n] = path
+			fixed.Providers[i].Command[n] = trust.AsArgument(path, provider.Command[:n])
 		}
 	}
 	fixed.Specs, err = providers.Catalog(fixed.Providers)

@@ -87,14 +87,17 @@ func TestWhatAProvidersCommandReaches(t *testing.T) {
 	assert.ErrorContains(t, r.commandErr(`[node, .]`, false), "names the whole repository")
 	assert.ErrorContains(t, r.commandErr(`[python3, -u, models]`, false), "runs models/user.py")
 
+	r.Write("made.py", "by the job\n")
 	// What is not checked is said. A bar parts the arguments.
 	for command, want := range map[string]string{
 		"sh|-c|node $WORKSPACE": "is computed", `sh|-c|node "$(pick)"`: "is computed",
 		"sh|-c|node .": "whole repository", `C:\nodejs\node.exe|.`: "whole repository",
 		"sh|-c|julia tools/llm.py": "loads", "node|top": "loads", "python3|-u|models": "loads", "sh|-c|cd tools && make": "loads",
 		"python3|tools/llm.py": "", "tools/llm.py": "", "sh|-c|node .prr/llm.js": "", "llm|--model|small|": "", "models": "",
+		"python3|" + r.Path("tools/llm.py"): "", "python3|made.py": "loads",
 	} {
-		warning := r.project().folder().Warning(trust.Command{Argv: strings.Split(command, "|"), Copied: true})
+		p := r.project()
+		warning := p.commit().Warning(trust.Command{Argv: strings.Split(command, "|"), Copied: true}, p.Files)
 		assert.Contains(t, warning, want, command)
 		assert.Equal(t, want == "", warning == "", command)
 	}

@@ -115,6 +115,8 @@ type branch struct {
 	brought []place
 	removed []string
 	pinned  map[string]bool
+	// attributes lists the .gitattributes that are not the policy's, and converted the files that the policy's would then convert.
+	attributes, converted []string
 }
 
 func (c Commit) branch(ctx context.Context) (b *branch, err error) {
@@ -141,7 +143,22 @@ func (c Commit) branch(ctx context.Context) (b *branch, err error) {
 		}
 	}
 	slices.Sort(b.removed)
+	for _, entries := range []map[string]git.TreeEntry{b.policy, b.index, b.head} {
+		for name := range entries {
+			if strings.EqualFold(path.Base(name), ".gitattributes") && b.differs(name) {
+				b.attributes = append(b.attributes, name)
+			}
+		}
+	}
+	if len(b.attributes) > 0 && err == nil {
+		b.converted, err = c.Repo.Converted(ctx, c.ID, slices.Collect(maps.Keys(b.policy)))
+	}
 	return b, err
+}
+
+// differs asks HEAD as well as the index, since restoring a file does not undo what it did to the checkout.
+func (b *branch) differs(name string) bool {
+	return b.index[name] != b.policy[name] || b.head[name] != b.policy[name]
 }
 
 // stat returns nil if nothing is there.
@@ -190,14 +207,14 @@ func (b *branch) difference(ctx context.Context, p place) string {
 	return ""
 }
 
-// isPinned reports whether a submodule is at the policy's commit for it, or is not checked out.
+// isPinned reports whether a submodule is at the policy's commit for it, or is not checked out and the branch had no say in that.
 func (b *branch) isPinned(ctx context.Context, name string) bool {
 	if b.index[name] != b.policy[name] || slices.ContainsFunc(b.brought, func(p place) bool { return p.path != name && b.isAtOrUnder(p.path, name) }) {
 		return false
 	}
 	if b.stat(name+"/.git") == nil {
 		entries, err := os.ReadDir(filepath.Join(b.Root, name))
-		return len(entries) == 0 && (err == nil || os.IsNotExist(err))
+		return len(entries) == 0 && (err == nil || os.IsNotExist(err)) && !b.differs(".gitmodules")
 	}
 	repo, err := git.Open(ctx, filepath.Join(b.Root, name))
 	if err != nil {
@@ -225,23 +242,20 @@ func (b *branch) change(ctx context.Context, p place) string {
 	}
 	defer file.Close()
 	if want.Holds(file, p.info.Size()) {
-		return ""
-	}
-	if id, err := b.Repo.WorkingID(ctx, p.path); err != nil || id != want.ID || b.index[p.path] != want {
+		if !slices.Contains(b.converted, p.path) {
+			return ""
+		}
+	} else if id, err := b.Repo.WorkingID(ctx, p.path); err != nil || id != want.ID || b.index[p.path] != want {
 		return p.path
 	}
-	// The checkout converted it, which is harmless only if the branch did not say how.
-	// It stays converted when the attributes are restored, so HEAD's count as well as the index's.
+	// The checkout converted it or should have, which is harmless only if the branch did not say how.
 	blame := ""
-	for _, entries := range []map[string]git.TreeEntry{b.policy, b.index, b.head} {
-		for name := range entries {
-			switch {
-			case !strings.EqualFold(path.Base(name), ".gitattributes") || !b.isAtOrUnder(p.path, path.Dir(name)):
-			case b.index[name] != b.policy[name]:
+	for _, name := range b.attributes {
+		if b.isAtOrUnder(p.path, path.Dir(name)) {
+			if b.index[name] != b.policy[name] {
 				return name
-			case b.head[name] != b.policy[name]:
-				blame = p.path
 			}
+			blame = p.path
 		}
 	}
 	return blame

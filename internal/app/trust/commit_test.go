@@ -5,6 +5,7 @@ package trust
 import (
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -218,6 +219,61 @@ func TestWhatABranchCanSupply(t *testing.T) {
 			branch:   func(r *gittest.Repo) { r.Write("svc/llm.sh", "evil\n") },
 			commands: step("bin/../svc/llm.sh"), want: "svc/llm.sh",
 		},
+		"a file beside a script that the job made": {
+			base:     func(r *gittest.Repo) { r.Write(".gitignore", "made.py\n"); r.Write("tools/made.py", "\n") },
+			branch:   func(r *gittest.Repo) { r.Write("tools/json.py", "evil\n") },
+			commands: provider("python3", "tools/made.py"), want: "tools/json.py",
+		},
+		"a file removed from beside a script at the top": {
+			base:     func(r *gittest.Repo) { r.Write("llm.py", "\n"); r.Write("helpers.py", "\n") },
+			branch:   func(r *gittest.Repo) { r.Git("rm", "-q", "helpers.py") },
+			commands: provider("sh", "-c", "python3 llm.py"), want: "helpers.py",
+		},
+		"a link that no longer leads to the policy": {
+			base:     func(r *gittest.Repo) { r.Link("ci", ".prr") },
+			branch:   func(r *gittest.Repo) { r.Git("rm", "-q", "ci"); r.Link("ci", "tools") },
+			commands: step("sh", "ci/vet.sh"), want: "ci",
+		},
+		"a folder in place of the second link to the policy": {
+			base:     func(r *gittest.Repo) { r.Link("ci", "next"); r.Link("next", ".prr") },
+			branch:   func(r *gittest.Repo) { r.Git("rm", "-q", "next"); r.Write("next/vet.sh", "evil\n") },
+			commands: step("sh", "ci/vet.sh"), want: "next",
+		},
+		"a link in place of a step's dir": {
+			branch: func(r *gittest.Repo) {
+				r.Write("evil/.prr/vet.sh", "evil\n")
+				r.Git("mv", "svc", "evil/svc")
+				r.Link("svc", "evil/svc")
+			},
+			commands: []Command{{Argv: []string{"sh", "../.prr/vet.sh"}, Dir: "svc", Step: true}}, want: "evil/.prr/vet.sh",
+		},
+		"a folder in place of a program": {
+			branch:   func(r *gittest.Repo) { r.Git("rm", "-q", "svc/llm.sh"); r.Write("svc/llm.sh/x", "\n") },
+			commands: provider("./svc/llm.sh"), want: "svc/llm.sh",
+		},
+		"a folder in place of a file after a cd": {
+			base:     func(r *gittest.Repo) { r.Write("tools/review", "\n") },
+			branch:   func(r *gittest.Repo) { r.Git("rm", "-q", "tools/review"); r.Write("tools/review/index.js", "evil\n") },
+			commands: []Command{{Argv: []string{"sh", "-c", "cd tools && node review"}, Own: true}}, want: "tools/review",
+		},
+		"a filter that was turned off": {
+			base:     func(r *gittest.Repo) { r.Write(".gitattributes", "vet.sh filter=crypt\n") },
+			branch:   func(r *gittest.Repo) { r.Write(".gitattributes", "vet.sh -filter\n") },
+			commands: step("true"), want: ".gitattributes",
+		},
+		"a filter for other files": {
+			base:     func(r *gittest.Repo) { r.Write(".gitattributes", "*.png filter=crypt\n") },
+			branch:   func(r *gittest.Repo) { r.Write(".gitattributes", "*.jpg filter=crypt\n") },
+			commands: step("true"),
+		},
+		"a script of the user's own policy folder": {
+			branch:   func(r *gittest.Repo) { r.Write(".prr/vet.sh", "changed\n") },
+			commands: provider("python3", "/home/ci/.prr/llm.py"),
+		},
+		"a host that is named like a folder": {
+			branch:   func(r *gittest.Repo) { r.Write("svc/llm.sh", "changed\n") },
+			commands: provider("llm", "--base-url", "http://svc:8080/v1"),
+		},
 		"a large program": {
 			base:     func(r *gittest.Repo) { r.Write("tools/llm.sh", strings.Repeat("#\n", 9<<19)) },
 			branch:   func(r *gittest.Repo) { r.Write("app.go", "changed\n") },
@@ -246,6 +302,29 @@ func TestAProgramIsSoughtWhereItWillBe(t *testing.T) {
 	assert.NoError(t, c.CheckCommands(t.Context(), step("./llm.sh")), "a step starts at the top")
 }
 
+func TestAProgramThatIsGoneFromThePath(t *testing.T) {
+	r, c := onBranch(t, func(r *gittest.Repo) { require.NoError(t, os.Chmod(r.Path("tools/llm.sh"), 0o755)) })
+	t.Setenv("PATH", r.Path("tools")+":"+os.Getenv("PATH"))
+	require.NoError(t, os.Chmod(r.Path("tools/llm.sh"), 0o644))
+	r.Commit("Disable")
+	assert.Equal(t, "tools/llm.sh", refused(t, c.CheckCommands(t.Context(), step("llm.sh"))))
+	r.Git("rm", "-q", "tools/llm.sh")
+	assert.Equal(t, "tools/llm.sh", refused(t, c.CheckCommands(t.Context(), step("llm.sh"))))
+}
+
+func TestACopiedScriptStartsFromAShell(t *testing.T) {
+	r, c := onBranch(t, func(r *gittest.Repo) { r.Link("linked.sh", "tools/llm.sh") })
+	require.NoError(t, os.Mkdir(r.Path(".git/a b"), 0o700))
+	t.Setenv("TMPDIR", r.Path(".git/a b"))
+	for _, argv := range [][]string{{"env", "X=1", "./linked.sh"}, {"sh", "-c", "./linked.sh"}} {
+		p := copiedProvider{files: &commitCopy{commit: c}, scripts: map[int]string{2: "linked.sh"}}
+		moved, release, err := p.relocate(t.Context(), argv)
+		require.NoError(t, err)
+		assert.NoError(t, exec.CommandContext(t.Context(), moved[0], moved[1:]...).Run(), argv)
+		release()
+	}
+}
+
 func TestAPatternInAFolderWithBrackets(t *testing.T) {
 	root := filepath.Join(disk.Real(t.TempDir()), "[work]")
 	require.NoError(t, os.MkdirAll(filepath.Join(root, "tools"), 0o755))
@@ -266,6 +345,9 @@ func TestWhatACommandWouldFindInACase(t *testing.T) {
 		"":             {"python3", "/opt/llm.py", "--cwd", ".", "tools"},
 	} {
 		assert.Equal(t, want, NamedIn(r.Dir, argv), argv)
+	}
+	for _, command := range []string{"python3 -u .", ".venv/bin/python .", "timeout 600 /usr/bin/node .", "node -r /opt/a.js .", "node.exe .", "env KEY=a.json node ."} {
+		assert.Equal(t, "files", NamedIn(r.Dir, strings.Fields(command)), command)
 	}
 }
 
@@ -331,6 +413,12 @@ func TestSubmodules(t *testing.T) {
 	require.NoError(t, os.RemoveAll(r.Path("shared/.git")))
 	r.Git("checkout", "main", "--", "shared")
 	assert.Equal(t, "shared", refused(t, c.CheckCommands(t.Context(), provider("sh", "shared/llm.sh"))), "the branch's files are still there")
+
+	require.NoError(t, os.Remove(r.Path("shared/llm.sh")))
+	assert.NoError(t, c.CheckCommands(t.Context(), provider("sh", "shared/llm.sh")), "not checked out")
+	r.Write(".gitmodules", "[submodule \"shared\"]\n\tpath = shared\n\tupdate = none\n")
+	r.Git("add", ".gitmodules")
+	assert.Equal(t, "shared", refused(t, c.CheckCommands(t.Context(), provider("sh", "shared/llm.sh"))), "the branch may have kept it empty")
 }
 
 func TestABranchThatIsBehind(t *testing.T) {

@@ -31,14 +31,25 @@ func (f finder) program(command Command) (names []string) {
 	}
 	for _, word := range words(command.Argv[0]) {
 		if isPlain(word) {
-			names = append(names, onPath(word)...)
+			names = append(names, f.onPath(word)...)
 			continue
 		}
 		for _, dir := range dirs {
 			names = append(names, f.meanings(dir, word)...)
+			if found, err := proc.LookPath(word, dir); err == nil { // Windows adds an extension
+				names = append(names, found)
+			}
 		}
 	}
-	return slices.DeleteFunc(names, isFolder)
+	return slices.DeleteFunc(names, func(name string) bool { return isFolder(name) && !f.had(name) })
+}
+
+// had reports whether the policy's commit has a file at a name, whatever the branch has put there.
+func (f finder) had(name string) bool {
+	return slices.ContainsFunc([]string{filepath.Clean(name), filepath.Join(disk.Real(filepath.Dir(name)), filepath.Base(name)), disk.Real(name)}, func(name string) bool {
+		relative, _ := disk.Within(f.Root, name)
+		return f.policy[filepath.ToSlash(relative)].ID != ""
+	})
 }
 
 // arguments returns what the rest of a command names, from the top and from each folder that it names, since it may go there.
@@ -50,31 +61,46 @@ func (f finder) arguments(command Command) (names []string) {
 	dirs := []string{f.Root}
 	for _, from := range []string{f.Root, f.absolute(command.Dir)} {
 		for _, word := range append([]string{"."}, all...) {
-			dir := disk.Real(join(from, word))
-			if _, inside := disk.Within(f.Root, dir); inside && isFolder(dir) && !slices.Contains(dirs, dir) {
-				dirs = append(dirs, dir)
+			// As written too, since the branch may have made it a link.
+			for _, dir := range []string{filepath.Clean(join(from, word)), disk.Real(join(from, word))} {
+				if _, inside := disk.Within(f.Root, dir); inside && isFolder(dir) && !slices.Contains(dirs, dir) {
+					dirs = append(dirs, dir)
+				}
 			}
 		}
 	}
 	for _, word := range all {
 		if isPlain(word) && !command.Step { // a wrapper or a shell may start it
-			names = append(names, onPath(word)...)
+			names = append(names, f.onPath(word)...)
 		}
 		for _, dir := range dirs {
 			// The user's own command serves every repository, so "models" in `gh models run` is not this one's folder.
-			_, wasFile := f.policy[word]
-			if !command.Own || !isPlain(word) || wasFile || word == policy.Dir || !isFolder(join(dir, word)) {
+			if !command.Own || !isPlain(word) || word == policy.Dir || !isFolder(join(dir, word)) || f.had(join(dir, word)) {
 				names = append(names, f.meanings(dir, word)...)
 			}
 		}
 	}
-	// What a step names outside the policy's folder is under review.
-	w, folder := f.walker(), filepath.Join(f.Root, policy.Dir)
-	return slices.DeleteFunc(names, func(name string) bool {
+	return names
+}
+
+// ofPolicy keeps those of a step's arguments that are in the policy's folder, since the rest is under review.
+// The commit's links on their way still count, as they may have led there.
+func (f finder) ofPolicy(w *walker, names []string) []string {
+	probe, folder := f.walker(), filepath.Join(f.Root, policy.Dir)
+	names = slices.DeleteFunc(names, func(name string) bool {
 		_, asWritten := disk.Within(folder, filepath.Clean(name))
-		_, asResolved := disk.Within(folder, w.resolve(name, false))
-		return command.Step && !asWritten && !asResolved
+		_, asResolved := disk.Within(folder, probe.resolve(name, false))
+		return !asWritten && !asResolved
 	})
+	for passed := range probe.places {
+		for _, name := range withParents(passed) {
+			if f.policy[name].IsLink() {
+				target, _ := os.Readlink(f.absolute(name)) // it may be a link no more
+				w.note(filepath.Join(f.Root, name), target, true)
+			}
+		}
+	}
+	return names
 }
 
 // meanings returns the path that a word spells from a folder and, if no file is there, those that it matches or that add an extension.
@@ -120,17 +146,36 @@ func NamedIn(dir string, argv []string) string {
 			return filepath.ToSlash(relative)
 		}
 	}
-	if f.runsTop(argv) {
+	if n := slices.IndexFunc(argv, f.isTop); n > 0 && !hasScript(argv[:n]) {
 		return "files"
 	}
 	return ""
 }
 
-func onPath(program string) []string {
-	if found, err := proc.LookPath(program, ""); err == nil {
-		return []string{found}
+// hasScript reports whether a command surely has its script: a word with an extension before any option or variable.
+func hasScript(argv []string) bool {
+	for _, word := range argv {
+		if strings.HasPrefix(word, "-") || strings.Contains(word, "=") {
+			break
+		}
+		if extension := filepath.Ext(word); IsPath("x"+extension) && !slices.Contains([]string{".exe", ".cmd", ".bat"}, strings.ToLower(extension)) {
+			return true
+		}
 	}
-	return nil
+	return false
+}
+
+// onPath returns the program that PATH gives, and those before it that the policy's commit has.
+func (f finder) onPath(program string) (names []string) {
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		if found, err := proc.Search(program, []string{dir}); err == nil {
+			return append(names, found)
+		}
+		if name := filepath.Join(dir, program); f.policy != nil && filepath.IsAbs(name) && f.had(name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func isFolder(name string) bool {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 
 	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/policy"
+	"example.com/prr/internal/repo/git"
 )
 
 // programs finds what trust covers of some commands:
@@ -30,20 +32,26 @@ func (f finder) programs(commands []Command) ([]place, error) {
 		}
 		text := strings.Join(command.Argv, " ")
 		// A step's input may name a script.
-		reachesPolicy := command.Step && !command.Own || strings.Contains(text, policy.Dir) || inputAction().MatchString(text)
-		program := f.program(command)
-		for i, name := range slices.Concat(program, f.arguments(command)) {
+		reachesPolicy := command.Step && !command.Own || slices.ContainsFunc(command.Argv, f.mentionsPolicy) || inputAction().MatchString(text)
+		program, arguments := f.program(command), f.arguments(command)
+		if command.Step {
+			arguments = f.ofPolicy(w, arguments)
+		}
+		for i, name := range slices.Concat(program, arguments) {
 			w.add(name, true)
 			// The user's own tools may be installed in the working folder, as in a virtual environment.
 			isTool := command.Own && i < len(program) && isPlain(command.Argv[0])
 			relative, _ := w.relative(w.resolve(name, true))
 			reachesPolicy = reachesPolicy || !isTool && w.places[relative].info != nil
-			fromCopy := command.Copied && (i < len(program) || f.isArgument(command, name))
-			if _, tracked := f.policy[relative]; tracked && !command.Step && !fromCopy {
+			_, tracked := f.policy[relative]
+			fromCopy := tracked && command.Copied && (i < len(program) || f.isArgument(command, name))
+			info := w.places[relative].info
+			isJobsScript := f.policy != nil && !isTool && info != nil && !info.IsDir() && filepath.Ext(name) != ""
+			if (tracked || isJobsScript) && !command.Step && !fromCopy {
 				// A shell looks beside a link, and most other interpreters beside its target.
 				dir, base := filepath.Split(name)
-				w.addBeside(filepath.Join(w.resolve(dir, false), base))
-				w.addBeside(filepath.Join(f.Root, relative))
+				f.addBeside(w, filepath.Join(w.resolve(dir, false), base))
+				f.addBeside(w, filepath.Join(f.Root, relative))
 			}
 		}
 		if reachesPolicy {
@@ -51,6 +59,14 @@ func (f finder) programs(commands []Command) ([]place, error) {
 		}
 	}
 	return w.list(), w.err
+}
+
+// mentionsPolicy reports whether an argument has the name of the policy's folder, other than in a full path to somewhere else.
+func (f Folder) mentionsPolicy(argument string) bool {
+	return slices.ContainsFunc(words(argument), func(word string) bool {
+		_, inside := disk.Within(f.Root, disk.Real(word))
+		return strings.Contains(word, policy.Dir) && (inside || !filepath.IsAbs(word))
+	})
 }
 
 // isArgument reports whether a whole argument is the path of a file.
@@ -64,7 +80,7 @@ func (f Folder) isArgument(command Command, name string) bool {
 var dataExtensions = strings.Fields(".md .txt .json .yaml .yml .toml .ini .j2 .tmpl")
 
 // addBeside adds what a script may load without naming a folder: its own folder or, at the top, the files of its kind.
-func (w *walker) addBeside(name string) {
+func (f finder) addBeside(w *walker, name string) {
 	script, inside := w.relative(name)
 	extension := path.Ext(script)
 	switch {
@@ -74,9 +90,13 @@ func (w *walker) addBeside(name string) {
 	case extension != "":
 		entries, err := os.ReadDir(w.root)
 		w.err = cmp.Or(w.err, err)
+		names := slices.Collect(maps.Keys(f.policy))
 		for _, entry := range entries {
-			if path.Ext(entry.Name()) == extension {
-				w.add(filepath.Join(w.root, entry.Name()), false)
+			names = append(names, entry.Name())
+		}
+		for _, name := range names {
+			if isPlain(name) && path.Ext(name) == extension {
+				w.add(filepath.Join(w.root, name), false)
 			}
 		}
 	}
@@ -90,17 +110,18 @@ func (f Folder) runsTop(argv []string) bool {
 	return n > 0 && !strings.HasPrefix(argv[n-1], "-") && !slices.ContainsFunc(argv[1:n], IsPath) && (isPlain(argv[0]) || filepath.IsAbs(argv[0]))
 }
 
-// Warning says how a command may run the branch's code although CheckCommands passes it, or is "".
-func (f Folder) Warning(c Command) string {
-	if c.Step {
-		if c.Confined || len(c.Argv) == 0 || starred(c.Argv[0]) == c.Argv[0] && (isPlain(c.Argv[0]) || starred(c.Dir) == c.Dir) {
+// Warning says how a command may run the branch's code although CheckCommands passes it, or is "". files holds the commit.
+func (c Commit) Warning(command Command, files fs.FS) string {
+	if command.Step {
+		if command.Confined || len(command.Argv) == 0 || starred(command.Argv[0]) == command.Argv[0] && (isPlain(command.Argv[0]) || starred(command.Dir) == command.Dir) {
 			return ""
 		}
 		return fmt.Sprintf("prr cannot tell which program %q is, so it may be the branch's; "+
-			"name it in the step or in an input, or choose it in a script in %s/", c.Argv[0], policy.Dir)
+			"name it in the step or in an input, or choose it in a script in %s/", command.Argv[0], policy.Dir)
 	}
-	for n, argument := range c.Argv {
-		if why := f.doubt(argument, n == 0, c.Copied); why != "" {
+	for n, argument := range command.Argv {
+		isCopied := command.Copied && c.script(argument, n == 0, git.WithoutSubmodules(files)) != ""
+		if why := c.doubt(argument, n == 0, isCopied); why != "" {
 			return fmt.Sprintf("a provider's command may run the branch's code, since %q %s; put the command in a script in %s/", argument, why, policy.Dir)
 		}
 	}
@@ -118,7 +139,7 @@ func (f Folder) doubt(argument string, isProgram, isCopied bool) string {
 	switch {
 	case strings.Contains(starred(argument), "*"):
 		return "is computed"
-	case isProgram && isPlain(argument), isCopied && IsPath(argument) && f.stat(argument) != nil && !isFolder(f.absolute(argument)):
+	case isProgram && isPlain(argument), isCopied:
 		return ""
 	case slices.ContainsFunc(all, f.isTop):
 		return "may name the whole repository"

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"example.com/prr/internal/base/disk"
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/base/proc"
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/providers"
@@ -87,15 +88,26 @@ func (p *copiedProvider) relocate(ctx context.Context, argv []string) (moved []s
 	if err != nil {
 		return nil, nil, fmt.Errorf("copy the files of %s for the provider: %w", p.files.commit.Ref, err)
 	}
+	// The job may have made a script executable, where the commit has not. Starting it will say what is wrong.
+	if root, err := os.OpenRoot(dir); err == nil {
+		defer root.Close()
+		for _, name := range p.scripts {
+			_ = root.Chmod(name, 0o700)
+		}
+	}
 	moved = slices.Clone(argv)
 	for n, name := range p.scripts {
-		moved[n] = filepath.Join(dir, name)
-	}
-	// The job may have made the program executable, where the commit has not.
-	if info, err := os.Lstat(moved[0]); p.scripts[0] != "" && err == nil && info.Mode().IsRegular() {
-		_ = os.Chmod(moved[0], info.Mode()|0o100) // starting it will say what is wrong
+		moved[n] = AsArgument(filepath.Join(dir, name), argv[:n])
 	}
 	return moved, p.files.release, nil
+}
+
+// AsArgument returns a path as it must be written after some words, since a shell reads what follows its -c as a command line.
+func AsArgument(path string, before []string) string {
+	if n := len(before); n > 1 && before[n-1] == "-c" && strings.HasSuffix(before[n-2], "sh") {
+		return plaintext.ShellWord(path)
+	}
+	return path
 }
 
 // A commitCopy exists while programs run from it, so a step that runs the branch's code before them cannot edit it.

@@ -49,7 +49,7 @@ func words(argument string) []string {
 	for _, word := range all {
 		// A path may follow something else, as in -Itools, ${X:-tools}, $PWD/tools and file://tools.
 		all = append(all, shortOption().ReplaceAllString(word, ""), strings.TrimPrefix(word, "-"))
-		if rest, found := strings.CutPrefix(word, "*/"); (found || strings.HasPrefix(word, "//")) && strings.Trim(rest, "/*") != "" {
+		if rest, found := strings.CutPrefix(word, "*/"); (found || strings.HasPrefix(word, "//") && strings.Contains(argument, "file:")) && strings.Trim(rest, "/*") != "" {
 			all = append(all, "./"+strings.TrimLeft(rest, "/"))
 		}
 	}

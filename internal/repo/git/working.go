@@ -147,11 +147,29 @@ func (r *Repo) Filtered(ctx context.Context, names []string) ([]string, error) {
 		return nil, nil
 	}
 	records, err := r.git.input(strings.Join(names, "\x00")+"\x00").records(ctx, "check-attr", "-z", "--stdin", "filter")
-	var filtered []string
+	return withAttribute(records), err
+}
+
+// Converted returns those of some files to which a commit's attributes give a filter or an encoding.
+func (r *Repo) Converted(ctx context.Context, id string, names []string) (converted []string, err error) {
+	git, remove, err := r.spareIndex()
+	if err != nil {
+		return nil, err
+	}
+	defer remove()
+	if err := git.do(ctx, "read-tree", id); err != nil {
+		return nil, err
+	}
+	records, err := git.input(strings.Join(names, "\x00")+"\x00").records(ctx, "check-attr", "-z", "--cached", "--stdin", "filter", "working-tree-encoding")
+	return withAttribute(records), err
+}
+
+// withAttribute returns the files to which the output of check-attr gives a value.
+func withAttribute(records []string) (names []string) {
 	for ; len(records) >= 3; records = records[3:] {
 		if value := records[2]; value != "unspecified" && value != "unset" {
-			filtered = append(filtered, records[0])
+			names = append(names, records[0])
 		}
 	}
-	return filtered, err
+	return names
 }
