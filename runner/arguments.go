@@ -113,10 +113,14 @@ func (f *Frame) Files(ctx context.Context, dir string, globs []string) (paths, a
 		return !below || !matchesAny(globs, name)
 	})
 	if key := f.nextKey("files", digest(paths...)); !f.run.Sandbox && !f.run.recall(key, &paths) {
+		count := len(paths)
 		if paths, err = f.regularFiles(paths); err != nil {
 			return nil, nil, err
 		}
-		err = f.run.remember(key, paths)
+		// What a linter's list lacks may be there on a resume.
+		if len(paths) == count || !f.run.isLinter(f.Step()) {
+			err = f.run.remember(key, paths)
+		}
 	}
 	for _, name := range paths {
 		relative, _ := relativeTo(dir, name)

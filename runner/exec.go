@@ -80,6 +80,7 @@ func (live) exec(ctx context.Context, f *Frame, c Command) (Exit, error) {
 			return exit, fmt.Errorf("%s: %w", screened.line(), err)
 		}
 		err := f.once(ctx, place, key, "The command "+c.line(), func() (err error) {
+			defer f.run.looks.expire()
 			exit, err = f.run.exec(ctx, c)
 			return err
 		})

@@ -111,16 +111,19 @@ func (f *Frame) readLinter(ctx context.Context, l Linter, exit Exit, s schema.Su
 		return result, err
 	}
 	files := f.files(context.WithoutCancel(ctx), s)
-	folder := &linter.Folder{Root: r.Dir, Dir: l.Dir, Changed: append(presentFiles(s), skippedFiles(s)...)}
+	folder := &linter.Folder{Root: r.Dir, Dir: r.realDir(l.Dir), Changed: append(presentFiles(s), skippedFiles(s)...)}
 	if r.Sandbox {
 		listed, _ := files.List() // the subject's own files are enough
 		folder.Known = append(append([]string{}, listed...), presentFiles(s)...)
 	} else {
 		folder.Ignored = r.ignoredByGit(ctx, folder.Changed)
 	}
-	changed, dir := append(deletedFiles(s), folder.Changed...), r.realDir(l.Dir)
+	changed := append(deletedFiles(s), presentFiles(s)...)
+	if l.Files == nil {
+		changed = append(changed, skippedFiles(s)...)
+	}
 	result.Unread = slices.DeleteFunc(slices.Clone(change.Differing), func(name string) bool {
-		_, below := relativeTo(dir, name)
+		_, below := relativeTo(folder.Dir, name)
 		return !below || !slices.Contains(changed, name) || l.Files != nil && !matchesAny(l.Globs, name)
 	})
 	switch {
@@ -142,9 +145,10 @@ func (f *Frame) readLinter(ctx context.Context, l Linter, exit Exit, s schema.Su
 		return result, errors.New(prompt.Join(fmt.Sprintf("%s exited with %d, and gave no usable %s: %v", l.line(), exit.ExitCode, l.Format, err), output))
 	}
 	kept, outside := change.Keep(all, linter.Extent(l.Within))
-	if len(kept) == 0 && len(outside) > 0 && linter.StoppedEarly(exit.ExitCode, outside) {
+	stopped := len(all) > 0 && linter.StoppedEarly(exit.ExitCode, all)
+	if stopped && !slices.ContainsFunc(kept, func(f schema.Finding) bool { return f.Severity.Rank() >= schema.High.Rank() }) {
 		return result, fmt.Errorf("%s exited with %d, and may have checked nothing, since it reported only on settings or syntax: %s: %s",
-			l.line(), exit.ExitCode, plaintext.Line(outside[0].File, maxShownCommand), outside[0].Title)
+			l.line(), exit.ExitCode, plaintext.Line(all[0].File, maxShownCommand), all[0].Title)
 	}
 	if len(kept) > maxLinterFindings {
 		return result, fmt.Errorf("%s reported %d findings, and one step can raise %d; fix some, or turn off its noisiest rules", l.line(), len(kept), maxLinterFindings)
@@ -156,7 +160,7 @@ func (f *Frame) readLinter(ctx context.Context, l Linter, exit Exit, s schema.Su
 	slices.SortStableFunc(kept, func(a, b schema.Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.Title, b.Title), cmp.Compare(a.Category, b.Category), cmp.Compare(a.Detail, b.Detail))
 	})
-	result.Thorough = exact && !slices.ContainsFunc(all, linter.GaveUp)
+	result.Thorough = exact && !stopped && !slices.ContainsFunc(all, linter.GaveUp)
 	result.Findings, result.Outside = locate.Exact(kept, s, files), len(outside)
 	result.Still = slices.DeleteFunc(outside, func(finding schema.Finding) bool { return !r.repeatsCarried(finding) })
 	r.screen.Value(&result.Still)
@@ -177,7 +181,7 @@ func (r *run) ignoredByGit(ctx context.Context, changed []string) func(string) b
 	return func(file string) bool {
 		names, err := listed()
 		return err == nil && !slices.Contains(changed, file) && !slices.ContainsFunc(names, func(name string) bool {
-			rest, found := strings.CutPrefix(file, name)
+			rest, found := strings.CutPrefix(file, strings.TrimSuffix(name, "/"))
 			return found && (rest == "" || rest[0] == '/')
 		})
 	}

@@ -37,10 +37,10 @@ func (f *Frame) settleCarried(ctx context.Context, result linted, covered func(m
 		if r.noteLinted(was.ID, finding); !memory.Excused(was) {
 			f.state.view.Decide(was.ID, schema.HistoryCarried, "step "+f.Step()+" still reports it")
 		}
-		// A judge's rating holds until the linter's own rises.
+		// A judge's rating holds until the linter's own rises, or the line is edited.
 		c := r.carried(was.ID)
 		rose := finding.Severity.Rank() > cmp.Or(c.Linted.Severity, c.Severity).Rank()
-		if !rose && finding.Severity.Rank() > c.Severity.Rank() {
+		if !rose && !c.Edited && finding.Severity.Rank() > c.Severity.Rank() {
 			finding.Severity = c.Severity
 		}
 		if c.Edited || rose {
@@ -127,7 +127,9 @@ func (r *run) goneFiles(ctx context.Context) func(name string) bool {
 			return deleted
 		}
 		_, exists := files.Read(name, false)
-		return !exists && (r.result.Workspace != nil || !r.isInChange(name)) // a supplied patch may not have been applied
+		_, missing := os.Lstat(filepath.Join(r.Dir, name))
+		// A supplied patch, which has no base, may not have been applied.
+		return !exists && (r.result.Workspace != nil || !r.isInChange(name) || r.Subject.Base != "" && missing != nil)
 	}
 }
 

@@ -91,6 +91,9 @@ func (r *run) compareFolder(ctx context.Context, s schema.Subject, before folder
 		return nil, false, err
 	}
 	change = &linter.Change{Subject: s, Differing: append(before.differing, after.differing...)}
+	if !r.Sandbox {
+		change.Renumbered = linter.Renumbered(r.Dir, presentFiles(s))
+	}
 	if before.merge != "" {
 		if err := r.followMerge(ctx, before.merge, change); err != nil {
 			return nil, false, err
@@ -117,7 +120,7 @@ func (r *run) followMerge(ctx context.Context, merge string, change *linter.Chan
 	for _, d := range diffs {
 		if d.Status == patch.Modified && d.Hunks != "" {
 			change.Moves[d.Path] = d.Hunks
-		} else if slices.Contains(changed, d.Path) {
+		} else if onlyMode := d.Status == patch.Modified && d.OldMode != d.NewMode && d.OldID == d.NewID; !onlyMode && slices.Contains(changed, d.Path) {
 			change.Differing = append(change.Differing, d.Path)
 		}
 	}

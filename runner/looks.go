@@ -30,6 +30,13 @@ func (r *run) forgetLooks() {
 	r.looks = &looks{firstIndex: r.looks.firstIndex}
 }
 
+// expire comes after a command, which may have changed files.
+func (l *looks) expire() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.taken = time.Time{}
+}
+
 // readable lists the revisions that the job's model can read.
 func (j *job) readable() []string {
 	switch r := j.frame.run; {

@@ -77,12 +77,21 @@ func (r *Repo) Unlike(ctx context.Context, rev string, names []string) (unlike [
 	}
 	files, err := survey.workingFiles(ctx, unread)
 	for _, file := range files {
-		if entry, found := entries[file.name]; entry.ID != file.ID && (found || slices.Contains(names, file.name)) {
+		if entry, found := entries[file.name]; found && !r.isVersion(ctx, file, entry) || !found && slices.Contains(names, file.name) {
 			unlike = append(unlike, file.name)
 		}
 		delete(entries, file.name)
 	}
 	return slices.AppendSeq(unlike, maps.Keys(entries)), cmp.Or(err, unlisted)
+}
+
+// isVersion reports whether a working file has an entry's content. One with no tag was hashed as it is, and git may convert it.
+func (r *Repo) isVersion(ctx context.Context, file indexedFile, entry TreeEntry) bool {
+	if file.ID == entry.ID || file.tag != "" || file.IsLink() || entry.IsLink() {
+		return file.ID == entry.ID
+	}
+	id, err := r.WorkingID(ctx, file.name)
+	return err == nil && id == entry.ID
 }
 
 // workingFiles lists the unignored files in the order of their names. It takes their ids from the listing where it can.

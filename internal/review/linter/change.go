@@ -1,8 +1,10 @@
 package linter
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"example.com/prr/internal/repo/patch"
 	"example.com/prr/internal/repo/subject"
@@ -28,6 +30,8 @@ type Change struct {
 	Subject schema.Subject
 	// Differing lists the files that the linter may have read in another version.
 	Differing []string
+	// Renumbered lists the files whose lines it may have counted otherwise than git does.
+	Renumbered []string
 	// Moves holds, by path, the hunks that lead from a merge that the linter read to the reviewed commit.
 	Moves map[string]string
 
@@ -40,13 +44,14 @@ type Change struct {
 // compileError is the rule under which golangci-lint reports that it could check nothing else in a package.
 const compileError = "typecheck"
 
+// syntaxFault matches the rule, or the start of the message, by which a linter says that it could not parse a file.
+var syntaxFault = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^(\w: )?(\w+/)?(syntax(:|$)|\w*syntax[ -]?error|invalid-syntax|pars(e|ing) error|e999 )`)
+})
+
 // GaveUp reports whether a finding says that the linter could not parse or compile some code, and so did not check it.
 func GaveUp(f schema.Finding) bool {
-	title := strings.ToLower(f.Title)
-	return slices.Contains([]string{compileError, "syntax", "syntax-error", "invalid-syntax"}, f.Category) ||
-		slices.ContainsFunc([]string{"parsing error", "parse error", "syntax error", "syntaxerror", "invalid-syntax", "e999 "}, func(start string) bool {
-			return strings.HasPrefix(title, start)
-		})
+	return f.Category == compileError || syntaxFault().MatchString(f.Category) || syntaxFault().MatchString(f.Title)
 }
 
 // Keep returns the findings within an extent and those outside it, each once, with the lines of the reviewed version.
@@ -115,7 +120,8 @@ func (c *Change) load() {
 		touch(file.Path)
 		touch(file.OldPath)
 		_, again := c.added[file.Path]
-		if c.added[file.Path] = nil; again || c.Subject.Kind != schema.SubjectDiff || file.Change == Rewritten || slices.Contains(c.Differing, file.Path) {
+		unsure := again || slices.Contains(c.Differing, file.Path) || slices.Contains(c.Renumbered, file.Path)
+		if c.added[file.Path] = nil; unsure || c.Subject.Kind != schema.SubjectDiff || file.Change == Rewritten {
 			continue
 		}
 		c.added[file.Path] = []int{}

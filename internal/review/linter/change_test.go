@@ -46,6 +46,9 @@ func TestKeep(t *testing.T) {
 		"merge":                {Change{Moves: map[string]string{"dir/a": hunksOf("y z a b c", "a b c")}}, ChangedLines, at("dir/a", 4), 2},
 		"the base's own line":  {Change{Moves: map[string]string{"dir/a": hunksOf("y z a b c", "a b c")}}, ChangedLines, at("dir/a", 2), -1},
 		"parse error":          {Change{}, ChangedLines, schema.Finding{File: "dir/a", Line: 1, Title: "Parsing error: x"}, 1},
+		"syntax as a rule":     {Change{}, ChangedLines, schema.Finding{File: "dir/a", Line: 1, Category: "CssSyntaxError"}, 1},
+		"syntax in the title":  {Change{}, ChangedLines, schema.Finding{File: "dir/a", Line: 1, Title: "F: Lint/Syntax: x"}, 1},
+		"a rule about syntax":  {Change{}, ChangedLines, schema.Finding{File: "dir/a", Line: 1, Category: "no-restricted-syntax"}, -1},
 		"folder that it left":  {Change{}, ChangedLines, at("old", 0), 0},
 		"binary":               {Change{}, ChangedLines, at("lib.jar", 0), 0},
 	} {

@@ -50,13 +50,19 @@ func (f *Folder) find(names ...string) place {
 			return p
 		}
 	}
-	if i := slices.IndexFunc(names, fileName().MatchString); f.Known != nil && i >= 0 {
-		if isAbsolute(names[i]) {
-			return place{exists: true}
-		}
-		return place{path: path.Join(f.Dir, names[i]), exists: true}
-	}
 	return place{}
+}
+
+// locate is find for names that are surely a file's, which Known need not list.
+func (f *Folder) locate(names []string) place {
+	i := slices.IndexFunc(names, fileName().MatchString)
+	if p := f.find(names...); p.exists || f.Known == nil || i < 0 {
+		return p
+	}
+	if isAbsolute(names[i]) {
+		return place{exists: true}
+	}
+	return place{path: path.Join(f.Dir, names[i]), exists: true}
 }
 
 func (f *Folder) search(name string) place {

@@ -23,7 +23,7 @@ func Lacking(dir string, s schema.Subject, hide func(string) string) (names []st
 	}
 	defer root.Close()
 	for _, file := range s.Files {
-		if file.Change == Rewritten || strings.HasPrefix(file.Change, string(patch.Deleted)) {
+		if strings.HasPrefix(file.Change, string(patch.Deleted)) {
 			continue
 		}
 		hunks := file.Text
@@ -32,7 +32,7 @@ func Lacking(dir string, s schema.Subject, hide func(string) string) (names []st
 		}
 		content, isLink, err := git.ReadWorking(root, file.Path, filetext.MaxBytes)
 		text, _ := content.Text()
-		if errors.Is(err, filetext.ErrNotRegular) || isLink && s.Kind != schema.SubjectDiff {
+		if errors.Is(err, filetext.ErrNotRegular) || isLink && (s.Kind != schema.SubjectDiff || file.Change == Rewritten) {
 			continue // a submodule, or a link that was named and is shown as the file that it leads to
 		}
 		if err != nil || !shows(hunks, text, text) && !shows(hunks, text, hide(text)) {
@@ -63,6 +63,14 @@ func shows(hunks, text, hidden string) bool {
 		// What a removal at a hunk's end leaves is there before it too.
 		now := side(hunk, patch.Removed)
 		return now < 0 || side(hunk, patch.Added) > now
+	})
+}
+
+// Renumbered returns those of a folder's files that hold a character at which some linters end a line, and git does not.
+func Renumbered(dir string, names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		content, _ := filetext.Read(os.DirFS(dir), name, filetext.MaxBytes) // a file that is missing counts as differing
+		return !strings.ContainsAny(strings.ReplaceAll(string(content.Data), "\r\n", ""), "\r\u2028\u2029")
 	})
 }
 

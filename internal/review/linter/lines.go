@@ -3,6 +3,7 @@ package linter
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -23,7 +24,7 @@ var (
 	bareName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\w./\\-]*\pL$`) })
 	// otherFinding matches what is surely a finding in another format, if the name that it captures is a file's.
 	otherFinding = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\s+\d+:\d+\s+(?:error|warning)\s|^\s*--> (.+?):\d|^(\S.*?)(?:\(\d+(?:,\d+)*\) ?:|[:,] line \d)`)
+		return regexp.MustCompile(`^\s+\d+:\d+\s+(?:error|warning)\s|^\s*--> (.+?):\d|^(\S.*?)(?::\(?\d|\(\d+(?:,\d+)*\) ?:|[:,] line \d)`)
 	})
 	// otherFormat matches signs of findings that are written in some other way.
 	otherFormat = sync.OnceValue(func() *regexp.Regexp {
@@ -46,7 +47,15 @@ var (
 // lines reads both streams, since compilers and go vet report on stderr. Lines that name no file are
 // quoted code, headings and counts. A progress bar ends its line with a carriage return.
 func (r *reader) lines(out Output) error {
-	for line := range strings.Lines(plaintext.Printable(strings.ReplaceAll(out.Stdout+"\n"+out.Stderr, "\r", "\n"))) {
+	text := out.Stdout + "\n" + out.Stderr
+	for _, name := range r.folder.Changed {
+		misleads := position().MatchString(name+":") || strings.Contains(name, "\n") || plaintext.Printable(name) != name
+		if misleads && strings.Contains(text, path.Base(name)) {
+			return fmt.Errorf("the name %q can be read as another file's; rename it, or use sarif", name)
+		}
+	}
+	text = plaintext.Printable(strings.ReplaceAll(text, "\r", "\n"))
+	for line := range strings.Lines(text) {
 		if d, ok := r.line(strings.TrimRight(line, " \t\n")); ok {
 			if err := r.add(d); err != nil {
 				return err
@@ -60,7 +69,7 @@ func (r *reader) lines(out Output) error {
 	if len(r.findings) > 0 {
 		return nil
 	}
-	for line := range strings.Lines(plaintext.Printable(out.Stdout)) {
+	for line := range strings.Lines(text) {
 		m := nameAndNumber().FindStringSubmatch(line)
 		if _, read := r.line(line); !read && (otherFormat().MatchString(line) || m != nil && r.folder.find(m[1]).path != "") {
 			return unreadable(line)
@@ -73,7 +82,7 @@ func unreadable(line string) error {
 	return fmt.Errorf("it printed %q, which is not FILE:LINE:COLUMN: MESSAGE", plaintext.Line(line, maxTitle))
 }
 
-// maxColons bounds the ways to split a line. Only a name with a colon in it needs more than one.
+// maxColons bounds the ways to split a line. Only a name or a label with a colon in it needs more than one.
 const maxColons = 3
 
 func (r *reader) line(text string) (d diagnostic, ok bool) {

@@ -103,7 +103,7 @@ func (r *reader) add(d diagnostic) error {
 	}
 	f := schema.Finding{Severity: cmp.Or(d.severity, schema.Medium), Category: plaintext.Line(d.rule, maxRule)}
 	if len(d.names) > 0 {
-		at := r.folder.find(d.names...)
+		at := r.folder.locate(d.names)
 		if !at.exists {
 			// Leaving it out as not in the change would let a wrong dir pass every review.
 			return fmt.Errorf("it names the file %q, which is not there; paths must be absolute, or start at the step's dir", plaintext.Line(d.names[0], maxTitle))

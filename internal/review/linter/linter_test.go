@@ -111,17 +111,23 @@ func TestRead(t *testing.T) {
 		{name: "tsc on stderr", format: Lines, out: Output{Stderr: "a.js(2,5): warning X: m\n"}, fail: "is not FILE:LINE"},
 		{name: "tsc after a finding", format: Lines, out: Output{Stdout: "a.js:1:1: m\na.js(2,5): error X: m\n"}, fail: "is not FILE:LINE"},
 		{name: "wrong dir, no extension", format: Lines, out: Output{Stdout: "Dockerfile:3: warning: m\n"}, fail: "not there"},
-		{name: "crash in a dependency", format: Lines, out: Output{Stderr: "TOP/venv/x.py:1: Old: m\na.js:2:in 'load': no", ExitCode: 1}, fail: "no finding"},
+		{name: "crash in a dependency", format: Lines, out: Output{Stderr: "TOP/venv/x.py:1: Old: m", ExitCode: 1}, fail: "no finding"},
+		{name: "a frame in the project", format: Lines, out: Output{Stderr: "TOP/venv/x.py:1: Old: m\na.js:2:in 'load': no", ExitCode: 1}, fail: "is not FILE:LINE"},
 		{name: "host on stdout", format: Lines, out: Output{Stdout: "Using cache at cache.example.com:443\n"}},
 		{name: "a place after the message", format: Lines, out: Output{Stdout: "m at a.js:2\n"}, fail: "is not FILE:LINE"},
 		{name: "stylelint", format: Lines, out: Output{Stdout: "a.js:2:3: m (r) [error]"}, want: "web/a.js:2-2 high r|m"},
 		{name: "gcc and clang-tidy", format: Lines, out: Output{Stdout: "a.js:2:3: m [-Werror=x]\na.js:2:3: m [a,-b]"}, want: "web/a.js:2-2 medium -Werror=x|m\nweb/a.js:2-2 medium a,-b|m"},
 		{name: "twin with its accents apart", format: Lines, out: Output{Stdout: "TOP/e\u0301.js:2: m"}, want: "e\u0301.js:2-2 medium |m"},
+		{name: "a span after a finding", format: Lines, out: Output{Stdout: "a.js:1:1: m\na.js:(10,1)-(12,20): Error: m"}, fail: "is not FILE:LINE"},
+		{name: "a message on the next line", format: Lines, out: Output{Stdout: "a.js:1:1: m\na.js:2:5:\n  m"}, fail: "is not FILE:LINE"},
+		{name: "stylish on stderr", format: Lines, out: Output{Stderr: "a.js\n  2:5  ⚠  m  r\n"}, fail: "is not FILE:LINE"},
+		{name: "JSON on stderr", format: Lines, out: Output{Stderr: `[{"source": "a.js"}]`}, fail: "is not FILE:LINE"},
 		{name: "clean lines", format: Lines, out: Output{Stdout: "0 issues.\n"}},
 		{name: "stylish", format: Lines, out: Output{Stdout: "TOP/web/a.js\n  2:5  warning  m  r\n"}, fail: "is not FILE:LINE"},
 		{name: "tsc", format: Lines, out: Output{Stdout: "a.js(2,5): error TS1: m\n"}, fail: "is not FILE:LINE"},
 		{name: "wrong dir", format: Lines, out: Output{Stdout: "b.js:2:5: m\n"}, fail: "not there"},
-		{name: "crash", format: Lines, out: Output{Stderr: "OUT:1: Warning: old\npanic: no\n\tTOP/top.go:3 +0x1d\n", ExitCode: 2}, fail: "no finding"},
+		{name: "crash", format: Lines, out: Output{Stderr: "OUT:1: Warning: old\npanic: no\n\tTOP/top.go:3 +0x1d\n", ExitCode: 2}, fail: "is not FILE:LINE"},
+		{name: "crash outside", format: Lines, out: Output{Stderr: "OUT:1: Warning: old\npanic: no\n", ExitCode: 2}, fail: "no finding"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			c.out.Stdout, c.out.Stderr = fill(c.out.Stdout), fill(c.out.Stderr)
@@ -141,5 +147,22 @@ func TestARecipeTestKnowsFolders(t *testing.T) {
 	for _, name := range []string{".", "web"} {
 		_, err := Read(SARIF, Output{Stdout: sarifAt(`{"uri": "`+name+`"}`, "")}, &Folder{Known: []string{"web/a.js"}})
 		require.NoError(t, err, name)
+	}
+}
+
+func TestARecipeTestTakesNoHostForAFile(t *testing.T) {
+	out := Output{Stdout: "Using cache at cache.example.com:443\ncache.example.com:443 connected\n"}
+	findings, err := Read(Lines, out, &Folder{Known: []string{"a.js"}})
+	require.NoError(t, err)
+	assert.Empty(t, findings)
+}
+
+func TestANameThatReadsAsAnother(t *testing.T) {
+	for _, name := range []string{"a.js:1 x.js", "a.js:1", "a\x01.js", "x\na.js", "a.js:1 x/b.js"} {
+		folder := &Folder{Known: []string{"a.js", name}, Changed: []string{name}}
+		_, err := Read(Lines, Output{Stdout: "./" + name + ":5:3: error: m", ExitCode: 1}, folder)
+		assert.ErrorContains(t, err, "rename", name)
+		_, err = Read(Lines, Output{Stdout: "c.js:5:3: error: m", ExitCode: 1}, folder)
+		assert.NoError(t, err, name)
 	}
 }
