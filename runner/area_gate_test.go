@@ -39,9 +39,23 @@ func TestWhatAGateOverAreasRestsOn(t *testing.T) {
 		"prose that no judge may hear":  {recipe: judges + asksAll + byArea, files: both, want: schema.Incomplete, reason: "no judge was shown what all said"},
 		"prose whose judge has no work": {recipe: judges + asksPanel + "  - {id: one, judge: {of: views, by: payer}}", files: "web/b.js", want: schema.Incomplete, reason: "what web said"},
 		"prose whose judge is skipped":  {recipe: judges + asksPanel + "  - {id: one, if: 'false', judge: {of: views, by: payer}}", files: "web/b.js", want: schema.Incomplete, reason: "what web said"},
-		"prose about one area":          {recipe: judges + asksAll + byArea, files: "pay/a.go"},
-		"prose from each area":          {recipe: judges + asksPanel + byArea, files: both},
-		"prose and a general judge":     {recipe: judges + asksAll + byArea + "  - {id: last, judge: {of: two, by: all}}", files: both},
+		"prose about a quoted subject": {
+			recipe: judges + "  - {id: views, dispatch: {to: all, subject: none, prompt: '{{ .subject.text }}'}}\n" + byArea,
+			files:  both, want: schema.Incomplete, reason: "what all said",
+		},
+		"a text for an untouched area": {
+			recipe: areaOpening + "  - {id: more, dispatch: {to: web, subject: A plan.}}", files: "pay/a.go", want: schema.Incomplete, reason: "a text went unreviewed",
+		},
+		"a text that another area reads": {
+			recipe: areaOpening + "  - {id: more, dispatch: {to: web, subject: A plan.}}\n  - {id: last, dispatch: {to: pay, subject: A plan.}}", files: "pay/a.go",
+		},
+		"a diff for a role that is off": {
+			recipe: "  all: {group: panel}\n  off: {if: 'false'}" + areaOpening + `  - {id: more, dispatch: {to: off, subject: "--- a/c.go\n+++ b/c.go\n@@ -1 +1 @@\n-a\n+b\n"}}`,
+			files:  "pay/a.go",
+		},
+		"prose about one area":      {recipe: judges + asksAll + byArea, files: "pay/a.go"},
+		"prose from each area":      {recipe: judges + asksPanel + byArea, files: both},
+		"prose and a general judge": {recipe: judges + asksAll + byArea + "  - {id: last, judge: {of: two, by: all}}", files: both},
 		"known findings, with nobody to ask": {
 			recipe: areaOpening + "  - {id: second, dispatch: {to: web, reply: findings, known: opening}}\ngate: [{fail-if: len(steps.second.findings) > 0, message: Found.}]",
 			files:  "pay/a.go", replies: runtest.Replies{"opening": raisesIn("pay/a.go", "Fault")}, want: schema.Failed,

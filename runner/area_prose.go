@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"example.com/prr/schema"
 )
 
 // Hears reports whether the area's roles may be shown a turn. Prose cannot be cut down to
 // an area, so they get it only from a role that was shown no file of another.
+// A step with no subject may have quoted any of the run's.
 func (a Area) Hears(turn schema.Turn) bool {
 	r, about := a.Frame.run, a.whole
 	if e := r.latest[turn.Step]; e != nil {
@@ -17,8 +19,8 @@ func (a Area) Hears(turn schema.Turn) bool {
 			about = e.Subject
 		}
 	}
-	theirs := r.shareOf(r.areas[turn.Role], about)
-	return turn.Role == "" || theirs == nil || len(r.shareOf(a.files, theirs).Files) == len(theirs.Files)
+	theirs := r.shareOf(r.areas[turn.Role], cmp.Or(about, &r.Subject))
+	return turn.Role == "" || len(r.shareOf(a.files, theirs).Files) == len(theirs.Files)
 }
 
 // view is what a role said in prose in a step.
@@ -58,6 +60,39 @@ func (f *Frame) Weighed(by schema.Names, record Record, heard []schema.Turn) (wi
 	return withheld
 }
 
+// withholdUnreached records the prose that was meant for an area's judge whom the run did not reach.
+func (r *run) withholdUnreached() {
+	for _, s := range r.steps {
+		prefix := strings.ReplaceAll(s.prefix(), ".", "_")
+		if s.raises && slices.ContainsFunc(s.cast, func(role string) bool { return r.areas[prefix+role] != nil }) {
+			r.withholdFrom(s, map[*planned]bool{})
+		}
+	}
+}
+
+// withholdFrom records the prose in a step's of, and in that of the steps that would have handed it on.
+func (r *run) withholdFrom(s *planned, seen map[*planned]bool) {
+	if s.reads || seen[s] {
+		return
+	}
+	seen[s] = true
+	for _, name := range s.of {
+		id := s.prefix() + name
+		e := r.latest[id]
+		if e == nil || !r.past[id] {
+			r.withholdFrom(r.byID[id], seen)
+		}
+		if e != nil && e.Prose {
+			for _, turn := range slices.DeleteFunc(slices.Clone(e.Turns), func(turn schema.Turn) bool { return !r.isProse(turn) }) {
+				r.shown.withheld = append(r.shown.withheld, viewOf(turn))
+			}
+		}
+	}
+}
+
+// prefix is what the ids of the steps in its recipe start with.
+func (s *planned) prefix() string { return s.ID.Value[:strings.LastIndex(s.ID.Value, ".")+1] }
+
 // checkProseIsWeighed names prose that no judge has read whole, so that its points never became findings.
 func (r *run) checkProseIsWeighed() error {
 	for _, v := range r.shown.shortened {
@@ -67,7 +102,7 @@ func (r *run) checkProseIsWeighed() error {
 	}
 	for _, v := range r.shown.withheld {
 		if !slices.Contains(r.shown.weighed, v) {
-			return fmt.Errorf("no judge was shown what %s said in step %s, since it is about files outside their paths or no provider suits them; "+
+			return fmt.Errorf("no judge was shown what %s said in step %s, since it may be about files outside their paths, they were skipped or no provider suits them; "+
 				"give that step reply: findings, or add a judge with a provider and no paths", v.role, v.step)
 		}
 	}

@@ -93,7 +93,7 @@ func (c *Checker) Roles(names schema.Names) []string {
 			c.Errorf(name.Pos, "%s", plaintext.Unknown("role", name.Value, c.plan.roleNames(true)))
 		}
 		for _, role := range members {
-			c.plan.cast[role] = true
+			c.plan.cast[role], c.step.cast = true, append(c.step.cast, role)
 			if c.Step() != "" && slices.ContainsFunc(c.plan.recipe.Roles, func(r schema.Role) bool { return r.Name.Value == role && r.Step != "" }) {
 				c.plan.borrowed = append(c.plan.borrowed, role)
 			}
@@ -201,7 +201,7 @@ func (c *Checker) Writes(names schema.Names) {
 }
 
 // Raises declares that the step can raise findings. A gate on findings draws a warning if no step does.
-func (c *Checker) Raises() { c.plan.raises = true }
+func (c *Checker) Raises() { c.plan.raises, c.step.raises = true, true }
 
 // MayFail declares that the step can fail the run with a Stop. A run that builds on a previous review then
 // does not leave the step out, if an opening command can change what it decides.

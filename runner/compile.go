@@ -20,7 +20,7 @@ func (c *Checker) expr(source schema.Expr, want schema.Kind) *lang.Expr {
 		return nil
 	}
 	c.plan.exprs[source] = compiled
-	c.step.seesFindings = c.step.seesFindings || c.plan.readsFindings(compiled)
+	c.step.seesFindings = c.step.seesFindings || slices.ContainsFunc(compiled.Uses(), c.plan.mayRestOnFindings)
 	c.checkUses(source, compiled.Uses())
 	c.warnOfImpossible(source, want)
 	return compiled

@@ -21,7 +21,9 @@ type shown struct {
 	files map[string]bool
 	// subjects are those that steps reviewed in place of the run's.
 	subjects []*schema.Subject
-	// offered holds those of them that a step was to show to reviewers, and read the versions of their files that were answered for.
+	// sources holds the texts that they were made from.
+	sources map[*schema.Subject]string
+	// offered holds the subjects that a step was to show to reviewers, and read the versions of their files that were answered for.
 	offered []*schema.Subject
 	read    map[version]bool
 	// withheld is prose that an area kept from a judge, shortened what was too long for one, and weighed what one was shown.
@@ -30,7 +32,7 @@ type shown struct {
 	base64LeftOut bool
 	// lackedReviewer is set if a step asked nobody because no provider suited its roles.
 	lackedReviewer bool
-	// lacked holds the subjects of such steps.
+	// lacked holds the subjects of such steps, and of those whose roles all have untouched areas.
 	lacked []*schema.Subject
 	// answered holds the calls that got an answer, by area.
 	answered map[string][]*job
@@ -114,6 +116,12 @@ func (f *Frame) coverArea(area *subject.Area, jobs []*job) {
 			r.coverQuoted(area, own.Text)
 		}
 	}
+	// In a recipe with no reviewers, a judge is shown the subject in parts that name no paths.
+	if share := r.shareOf(area, r.forReviewers()); len(r.readers) == 0 && r.answeredForAll(share, r.shown.answered[area.String()]) {
+		for _, file := range share.Files {
+			missed[file.Path] = false
+		}
+	}
 	for path, miss := range missed {
 		r.shown.add(path, !miss)
 	}
@@ -149,16 +157,19 @@ func textsByPath(s schema.Subject) map[string][]string {
 	return texts
 }
 
-// noteNobodyAsked records a step none of whose roles is seated, unless the recipe's conditions left them all out.
+// noteNobodyAsked records a step none of whose roles is seated, and why.
 func (f *Frame) noteNobodyAsked(names schema.Names) {
 	r, named := f.run, f.members(names)
+	f.state.askedNobody = true
 	for _, role := range r.recipe.Roles {
 		if slices.Contains(named, role.Name.Value) {
-			wanted, _ := r.wants(role) // seating has reported any error
-			r.shown.lackedReviewer = r.shown.lackedReviewer || wanted
-			f.state.lackedReviewer = f.state.lackedReviewer || wanted
+			on, err := r.isOn(role)
+			f.state.hadRoleOn = f.state.hadRoleOn || on || err != nil
+			f.state.lackedReviewer = f.state.lackedReviewer || on && r.touches(role.Name.Value)
 		}
 	}
+	onlyJudges := !f.step.reads && len(f.step.of) > 0 && len(r.readers) > 0
+	r.shown.lackedReviewer = r.shown.lackedReviewer || f.state.lackedReviewer && !onlyJudges
 }
 
 // account lists every file as reviewed or skipped. A file that nobody saw is a gap, unless the
@@ -198,6 +209,7 @@ func (r *run) account(stepsFinished bool) {
 			skipped = append(skipped, gap)
 		}
 	}
+	r.withholdUnreached()
 	if err := r.checkProseIsWeighed(); err != nil && stepsFinished {
 		r.frame().Warn("%v", err)
 	}
@@ -250,7 +262,8 @@ func (r *run) checkWhole() error {
 	case r.shown.lackedReviewer && r.reviewCalls() == 0:
 		return errors.New("the gate cannot pass: nothing was reviewed, since no provider suits the roles; `prr doctor` shows what they need")
 	case r.leftTextUnread():
-		return errors.New("the gate cannot pass: a text went unreviewed, since no provider suits its reviewers; `prr doctor` shows what they need")
+		return errors.New("the gate cannot pass: a text went unreviewed, since its reviewers' areas are untouched, or no provider suits them; " +
+			"add a reviewer with no paths, or see `prr doctor`")
 	case len(gaps) > 0 && gaps[0].Reason == inNoArea:
 		return fmt.Errorf("the gate cannot pass: %s went unreviewed, such as %s, which is %s; add it to a role's paths, or to subject.exclude",
 			plaintext.Count(len(gaps), "file"), gaps[0].Path, inNoArea)

@@ -22,10 +22,14 @@ func versionsOf(s schema.Subject) map[string]version {
 
 // noteOwnSubject records that reviewers were to see a step's own subject, even if its areas or the providers left it nobody to ask.
 func (f *Frame) noteOwnSubject() {
-	if f.state.lackedReviewer && (f.step.reads || f.state.subject != nil) {
-		f.run.shown.lacked = append(f.run.shown.lacked, cmp.Or(f.state.subject, f.run.forReviewers()))
+	own := f.state.subject
+	if f.state.askedNobody && !f.state.hadRoleOn {
+		return // the recipe chose to show it to nobody
 	}
-	if own := f.state.subject; own != nil && f.step.reads && !slices.Contains(f.run.shown.offered, own) {
+	if f.state.lackedReviewer && (f.step.reads || own != nil) || f.state.askedNobody && f.step.reads && own != nil {
+		f.run.shown.lacked = append(f.run.shown.lacked, cmp.Or(own, f.run.forReviewers()))
+	}
+	if own != nil && f.step.reads && !slices.Contains(f.run.shown.offered, own) {
 		f.run.shown.offered = append(f.run.shown.offered, own)
 	}
 }
@@ -35,9 +39,11 @@ func (r *run) coverVersions(area *subject.Area, own *schema.Subject, jobs []*job
 	if r.shown.read == nil {
 		r.shown.read = map[version]bool{}
 	}
+	source := r.shown.sources[own] // git quotes names there, and lines keep their endings
+	whole := source != "" && slices.ContainsFunc(jobs, func(j *job) bool { return j.answer.Err == nil && strings.Contains(j.persona+"\n"+j.Prompt, source) })
 	for path, v := range versionsOf(*r.shareOf(area, own)) {
 		miss, sent := missed[path]
-		if sent && !miss || slices.ContainsFunc(jobs, func(j *job) bool { return j.answer.Err == nil && j.quotes(v) }) {
+		if whole || sent && !miss || slices.ContainsFunc(jobs, func(j *job) bool { return j.answer.Err == nil && j.quotes(v) }) {
 			r.shown.read[v] = true
 			if !sent && (!slices.Contains(subject.Paths(r.Subject), path) || versionsOf(r.Subject)[path] == v) {
 				r.shown.add(path, true)
@@ -93,7 +99,7 @@ func (r *run) unreadOfSteps() (gaps []schema.Skip) {
 	return gaps
 }
 
-// leftTextUnread reports whether a text had no reviewer for want of a provider, and no other reviewer was shown it.
+// leftTextUnread reports whether a text had no reviewer for want of a seat, and no other reviewer was shown it.
 func (r *run) leftTextUnread() bool {
 	var jobs []*job
 	for _, own := range r.shown.answered {

@@ -42,6 +42,8 @@ type stepState struct {
 	subject *schema.Subject
 	// lackedReviewer says that no provider suited the roles that the step wanted.
 	lackedReviewer bool
+	// askedNobody says that none of its roles is seated, and hadRoleOn that their own "if" does not explain that.
+	askedNobody, hadRoleOn bool
 	// narrowed holds the roles whose areas leave out some of a subject of the step.
 	narrowed []string
 }
@@ -211,6 +213,10 @@ func (r *run) subjectFrom(text string) *schema.Subject {
 	if r.isPartOfChange(s) { // its findings are about the same two versions
 		s.Base, s.Head = r.Subject.Base, r.Subject.Head
 	}
+	if r.shown.sources == nil {
+		r.shown.sources = map[*schema.Subject]string{}
+	}
+	r.shown.sources[&s] = strings.TrimSpace(text)
 	return &s
 }
 

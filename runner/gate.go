@@ -34,7 +34,7 @@ func (p *Plan) readsFindings(compiled *lang.Expr) bool {
 	return slices.ContainsFunc(compiled.Uses(), func(use lang.Use) bool {
 		root, _ := rootOf(use)
 		upTo := func(n int) string { return strings.Join(use.Path[:min(n, len(use.Path))], ".") }
-		return root == "findings" || root == "dropped" || root == "steps" && strings.HasSuffix(upTo(3), ".findings") ||
+		return root == "findings" || root == "dropped" || root == "steps" && p.followsFindings(use) ||
 			p.fromFindings[upTo(2)] || p.fromFindings[upTo(3)] || p.fromFindings[upTo(4)]
 	})
 }
@@ -103,9 +103,9 @@ func (f *Frame) decide(end Ending) (Ending, error) {
 			verdict.Level, cond = "warn", rule.WarnIf
 		}
 		value, known, err := f.evalPartly(schema.Expr(cond), lacks)
-		verdict.Condition, verdict.Triggered = cond.Source, value == true
+		verdict.Condition, verdict.Triggered = f.run.screen.Text(cond.Source), value == true
 		if verdict.Triggered && slices.ContainsFunc(f.run.readsOfTexts(rule.Message), lacks) {
-			verdict.Message = f.run.screen.Text("This holds: " + cond.Source)
+			verdict.Message = "This holds: " + verdict.Condition
 		} else if verdict.Triggered {
 			verdict.Message, err = f.Render(rule.Message)
 		}

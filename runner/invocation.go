@@ -173,6 +173,11 @@ func (r *run) wants(role schema.Role) (bool, error) {
 	if !r.touches(role.Name.Value) {
 		return false, nil
 	}
+	return r.isOn(role)
+}
+
+// isOn reports whether a role's "if" holds, or may yet.
+func (r *run) isOn(role schema.Role) (bool, error) {
 	f := r.frameOf(role.Step)
 	if f.in != nil && f.undecided(schema.Expr(role.If)) {
 		return true, nil

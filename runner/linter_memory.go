@@ -189,10 +189,8 @@ func (r *run) withCarriedOf(step string, own []schema.Finding) []schema.Finding 
 		return own
 	}
 	var all []schema.Finding
-	unmerged := r.ledger.Unmerged()
-	isOwn := func(id string) bool { return unmerged[id] != nil && unmerged[id].Tool == step }
 	for _, f := range r.findings {
-		if r.carried(f.ID) != nil && slices.ContainsFunc(ledger.Members(f), isOwn) {
+		if r.carried(f.ID) != nil && slices.Contains(r.toolsOf(f), step) {
 			own = slices.DeleteFunc(own, func(again schema.Finding) bool {
 				return slices.ContainsFunc(f.Duplicates, func(w schema.Wording) bool { return w.ID == again.ID })
 			})
@@ -202,4 +200,15 @@ func (r *run) withCarriedOf(step string, own []schema.Finding) []schema.Finding 
 		}
 	}
 	return append(all, own...)
+}
+
+// toolsOf returns the linters that reported any member of a group. An earlier review speaks for those that have not run in this one.
+func (r *run) toolsOf(group schema.Finding) []string {
+	tools := []string{group.Tool}
+	for _, w := range r.withPast(group).Duplicates {
+		if r.runs[w.Tool] == 0 || slices.Contains(ledger.Members(group), w.ID) {
+			tools = append(tools, w.Tool)
+		}
+	}
+	return tools
 }

@@ -62,13 +62,13 @@ type planned struct {
 	busy bool
 	// mayFail is set if it can fail the run by a condition of the recipe's.
 	mayFail bool
-	// reads is set if its roles are reviewers.
-	reads bool
-	// readers are those reviewers.
-	readers []string
+	// reads is set if its roles are reviewers, and raises if it can raise findings.
+	reads, raises bool
+	// cast holds the roles that it names, and readers those that review.
+	cast, readers []string
 	// of names the steps whose records it takes, and sees those whose results its expressions read.
 	of, sees []string
-	// seesRoles is set if they read roles, and seesFindings if they are worked out from findings.
+	// seesRoles is set if they read roles, and seesFindings if they may be worked out from findings.
 	seesRoles, seesFindings bool
 	// keepsFindings is set if its kind declares a list of schema.Finding named findings.
 	keepsFindings bool

@@ -131,7 +131,7 @@ func (r *run) failedOnReplies(rule schema.Rule) bool {
 		return !r.failsAgain(use) && (r.restsOnReplies(use) || r.readsForgottenFindings(use))
 	}
 	return r.reads(schema.Expr(rule.FailIf), forgotten) && slices.ContainsFunc(r.result.Gate, func(v schema.Verdict) bool {
-		return v.Triggered && v.Condition == rule.FailIf.Source
+		return v.Triggered && v.Condition == r.screen.Text(rule.FailIf.Source)
 	})
 }
 

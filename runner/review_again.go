@@ -44,6 +44,17 @@ func (p *Plan) branchesOnFindings() bool {
 	return first >= 0 && slices.ContainsFunc(p.steps[first:], func(s *planned) bool { return s.reads })
 }
 
+// mayRestOnFindings is true of every result of a step, except what a reviewer said and what a step gave that saw no finding.
+func (p *Plan) mayRestOnFindings(use lang.Use) bool {
+	root, id := rootOf(use)
+	if root != "steps" {
+		return root == "findings" || root == "dropped"
+	}
+	s := p.byID[id]
+	apart := s != nil && len(use.Path) > 2 && !p.followsFindings(use) && s.used == nil && !s.seesFindings && (s.reads || len(s.of) == 0)
+	return !apart
+}
+
 func (p *Plan) opensWith(is func(*planned) bool) bool {
 	return slices.ContainsFunc(p.openingSteps(), func(step schema.Step) bool { return is(p.byID[step.ID.Value]) })
 }

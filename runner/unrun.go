@@ -21,14 +21,14 @@ func (f *Frame) isUnrun() bool {
 
 // opensAgain reports whether a step is one of those that still run on an unchanged subject.
 func (f *Frame) opensAgain(id string) bool {
-	return f.in == nil && f.run.unchanged() && f.run.needsNoModel(id)
+	return f.in == nil && f.run.unchanged() && !f.run.nothingToReview() && f.run.needsNoModel(id)
 }
 
 // restsOnMemory reports whether an unrun recipe takes the findings on record for those of its steps.
 // If none stands it does not, since an empty list would speak for a review that never happened.
 func (f *Frame) restsOnMemory() bool {
 	if f.in == nil {
-		return f.run.unchanged() || f.isUnrun() && len(f.run.result.Findings) > 0
+		return f.isUnrun() && (!f.run.nothingToReview() || len(f.run.result.Findings) > 0)
 	}
 	return f.in.fromMemory
 }
@@ -142,6 +142,9 @@ func (f *Frame) gateUnrun() (Ending, error) {
 			end.undecided = "its if"
 		}
 		end = Ending{undecided: end.undecided, unknown: slices.AppendSeq(end.unknown, maps.Keys(end.Outputs))}
+		for _, s := range f.children() {
+			delete(r.endings, s.ID.Value)
+		}
 	}
 	if !f.isUnrun() && !in.fromMemory { // the recipe chose to skip it, so it is empty like any skipped step
 		end.undecided, end.unknown = "", nil

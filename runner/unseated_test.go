@@ -45,6 +45,7 @@ func TestWhatALackingReviewerLeavesUnread(t *testing.T) {
 		"a text that another has read":    {first + "  - {id: c, dispatch: {to: web}}", text, schema.Passed},
 		"a file that is now binary":       {first + to("ann", binary) + "subject: {unread: any}", files, schema.Incomplete},
 		"a judge of something else":       {strings.Replace(first, "ann", "ann, reply: findings", 1) + to("off", other) + "  - {id: c, judge: {of: a, by: web}}", files, schema.Passed},
+		"no reviewer due and no judge":    {"  - {id: a, dispatch: {to: off}}\n  - {id: c, judge: {of: a, by: web}}", files, schema.Passed},
 		"prose and no judge":              {first + "  - {id: c, judge: {of: a, by: web}}", files, schema.Incomplete},
 		"a judge of a text":               {"  - {id: a, dispatch: {to: web}}\n  - {id: c, judge: {of: a, by: ann}}", text, schema.Incomplete},
 		"a judge that is quoted files":    {"  - {id: a, dispatch: {to: web}}\n  - {id: c, judge: {of: a, by: ann, prompt: '{{ .subject.text }}'}}", files, schema.Incomplete},
@@ -56,5 +57,17 @@ func TestWhatALackingReviewerLeavesUnread(t *testing.T) {
 		specs[0].Access = []schema.Access{schema.AccessRead}
 		result := run{Recipe: start + c.steps, Model: m, Options: runner.Options{Subject: c.subject, Providers: specs, FailOn: schema.High}}.Result(t)
 		assert.Equal(t, c.want, result.Outcome, "%s: %s", name, result.Reason)
+	}
+}
+
+func TestALintersJudgeIsTheReviewerOfARecipeWithNoOther(t *testing.T) {
+	const steps = "\nsteps:\n  - {id: a, command: {argv: [echo, '{\"diagnostics\": []}'], findings: rdjson}}\n  - {id: b, judge: {of: a, by: ann}}"
+	for role, want := range map[string]schema.Outcome{"{}": schema.Passed, "{paths: [a.py]}": schema.Incomplete, "{access: web, optional: true}": schema.Incomplete} {
+		p, m := newPull(t, false), &model{}
+		specs := m.Specs()
+		specs[0].Access = []schema.Access{schema.AccessRead}
+		options := runner.Options{Subject: p.subject(), Dir: p.Dir, Providers: specs, FailOn: schema.High}
+		result := run{Recipe: "roles: {ann: " + role + "}" + steps, Model: m, Options: options}.Result(t)
+		assert.Equal(t, want, result.Outcome, "%s: %s", role, result.Reason)
 	}
 }

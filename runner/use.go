@@ -208,9 +208,11 @@ func (r *run) mayBeFrom(in *invocation, finding schema.Finding) bool {
 		i := slices.IndexFunc(r.recipe.Roles, func(role schema.Role) bool { return role.Name.Value == author })
 		return i < 0 || strings.HasPrefix(r.recipe.Roles[i].Step+".", in.stepID(""))
 	}
-	othersTool := r.isLinter(finding.Tool) && !strings.HasPrefix(finding.Tool, in.stepID(""))
-	ownTool := !othersTool && (finding.Tool != "" || len(finding.RaisedBy) == 0)
-	return ownTool || slices.ContainsFunc(finding.RaisedBy, mayBeOwn)
+	mayBeOwnTool := func(tool string) bool {
+		return tool != "" && (!r.isLinter(tool) || strings.HasPrefix(tool, in.stepID("")))
+	}
+	return finding.Tool == "" && len(finding.RaisedBy) == 0 || slices.ContainsFunc(r.toolsOf(finding), mayBeOwnTool) ||
+		slices.ContainsFunc(finding.RaisedBy, mayBeOwn)
 }
 
 // isOnlyFrom reports whether a finding is known to come from nothing but the roles and linters of a use step.

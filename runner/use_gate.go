@@ -66,7 +66,7 @@ func (f *Frame) addToSteps(findings []schema.Finding) {
 		id, value := f.in.stepID(s.ID.Value), f.valueOf(s.ID.Value)
 		list, _ := value["findings"].([]any)
 		for _, finding := range findings {
-			if (!f.run.isLinter(id) || finding.Tool == id) && !slices.ContainsFunc(list, hasID(finding.ID)) {
+			if (!f.run.isLinter(id) || slices.Contains(f.run.toolsOf(finding), id)) && !slices.ContainsFunc(list, hasID(finding.ID)) {
 				list = append(slices.Clip(list), f.in.value(f.run.withPast(finding)))
 			}
 		}
