@@ -49,10 +49,23 @@ func TestOnlyAPullRequestsOwnJobRunsAForksCode(t *testing.T) {
 	for _, env := range [][]string{
 		{"GITHUB_EVENT_NAME=repository_dispatch", "GITHUB_REF=refs/heads/main"},
 		{"GITHUB_EVENT_NAME=pull_request", "GITHUB_REF=refs/pull/8/merge"},
+		{"GITHUB_REF="}, // another CI system
 	} {
 		assert.Contains(t, j.run(gate+"--pr 7", 2, env...), "check out the base branch")
 	}
-	j.run(gate+"--pr 7", 1, "GITHUB_EVENT_NAME=pull_request")
+	j.repo.Write(j.temp+"/event.json", `{"pull_request": {"number": 7, "head": {"sha": "`+j.github.Head+`"}}}`)
+	j.run(gate+"--pr 7", 1, "GITHUB_EVENT_NAME=pull_request", "GITHUB_EVENT_PATH="+j.temp+"/event.json")
+}
+
+func TestAJobGetsNoOtherCommitsVerdict(t *testing.T) {
+	j := newJob(t, mergeRecipe)
+	const old = "GITHUB_SHA=0123456789"
+	assert.Contains(t, j.run(gate+"--pr 7", 3, "GITHUB_EVENT_NAME=push", "GITHUB_REF=refs/heads/topic", old), "has moved on")
+	j.run(gate+"--pr 7", 1, "GITHUB_EVENT_NAME=schedule", "GITHUB_REF=refs/heads/main", old)
+}
+
+func TestAJobMustKnowItsCommit(t *testing.T) {
+	assert.Contains(t, newJob(t, mergeRecipe).run(gate+"--pr", 3, "GITHUB_EVENT_NAME=pull_request", "GITHUB_EVENT_PATH=missing"), "GITHUB_EVENT_PATH")
 }
 
 func TestTheBasesRecipeCannotTakeTheFlagsInCI(t *testing.T) {

@@ -91,12 +91,8 @@ func openPull(ctx context.Context, project *app.Project, flags *runFlags, policy
 			err = nil // as after a stack of changes is merged
 		}
 	}
-	switch job := target.Job; {
-	case err != nil:
+	if err = cmp.Or(err, target.Job.Check(pull)); err != nil {
 		return nil, nil, &exitError{exitIncomplete, fmt.Errorf("reading %s: %w", site, err)}
-	case job.Head != "" && job.Head != pull.Head:
-		// The verdict on one commit would be recorded against another.
-		return nil, nil, &exitError{exitIncomplete, fmt.Errorf("this job is for commit %.7s, and %s has moved on to %.7s; see that commit's job", job.Head, site, pull.Head)}
 	}
 	p := &pullRun{site: site, pull: pull, post: flags.pull.post, change: app.Pull{
 		Title: pull.Title, Description: pull.Description, Base: cmp.Or(tip, pull.BaseCommit), Head: pull.Head,

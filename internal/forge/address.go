@@ -64,7 +64,8 @@ func IsLocal(u *url.URL) bool {
 // SplitRemote returns the site and the repository in a git remote's URL, or nothing for a folder.
 func SplitRemote(remote string) (site, repo string) {
 	remote = strings.TrimSpace(remote)
-	if !strings.Contains(remote, "://") {
+	// HOST:PATH has a colon before any slash, and more than a drive's letter before that.
+	if i := strings.IndexAny(remote, ":/"); i > 1 && remote[i] == ':' && !strings.Contains(remote, "://") {
 		remote = "ssh://" + strings.Replace(remote, ":", "/", 1)
 	}
 	u, err := url.Parse(remote)
@@ -76,6 +77,12 @@ func SplitRemote(remote string) (site, repo string) {
 		site = strings.TrimPrefix(site, prefix)
 	}
 	return site, strings.TrimSuffix(strings.Trim(u.Path, "/"), ".git")
+}
+
+// Site returns the site of any address, as SplitRemote names it.
+func Site(address string) string {
+	site, _ := SplitRemote(address)
+	return site
 }
 
 // HTTPClient returns a client that bounds each answer, and stays on the host that it was sent to.

@@ -122,23 +122,25 @@ func (l *listener) listen(ctx context.Context, k *known) error {
 	if behind && l.page.ahead(k.thread) && k.thread.says(historyWords[schema.HistoryWaived]) { // that post had heard the waiver
 		behind = k.severity().Rank() < held[i].Severity.Rank()
 	}
+	// A plain post's thread for the same fault changes nothing that a waiver by name was given on.
+	nameStands := behind && k.plainThread() && !k.borrowed() && k.severity().Rank() >= held[i].Severity.Rank()
 	for _, thread := range l.page.threads {
 		itsOwn := k.thread != nil && thread.ID == k.thread.ID && thread.Path == k.thread.Path
 		for _, comment := range thread.Comments {
-			if strings.HasPrefix(comment.Body, markerPrefix) {
+			if Marked(comment.Body) {
 				continue
 			}
 			name, reason, isWaiver := waiverIn(comment.Body)
 			named := name == k.Name || name == k.handle()
 			switch {
-			case !isWaiver && itsOwn && comment.ID > k.Adopted:
+			case !isWaiver && itsOwn && comment.ID > k.Adopted && !k.borrowed():
 				replies = append(replies, schema.Reply{Finding: k.ID, Who: comment.Author.Name, Text: replyText(comment.Body), Comment: comment.ID})
 			case !isWaiver || !itsOwn && !named || itsOwn && comment.ID <= k.After:
 			case name != "" && !named:
 				if !slices.ContainsFunc(l.page.known, func(other *known) bool { return other.Name == name || other.Handle == name }) {
 					l.refuse(k.ID, comment, "the waiver names another finding")
 				}
-			case behind || !itsOwn && name != k.handle():
+			case behind && (itsOwn || !nameStands) || !itsOwn && name != k.handle():
 				l.refuse(k.ID, comment, "the finding or its comment has changed, so it needs a new waiver")
 			default:
 				// The thread's first comment says which finding is meant, and so does the summary, for a name.
@@ -152,6 +154,12 @@ func (l *listener) listen(ctx context.Context, k *known) error {
 	l.Disputes = append(l.Disputes, replies[max(0, len(replies)-maxReplies):]...)
 	if l.lost() && k.thread != nil {
 		_, settled := l.page.answeredIn(k.thread)
+		if l.page.lastVerdict(k.thread).Closed() { // the post that closed it may have been stopped
+			settled = 0
+		}
+		if !k.thread.altered() {
+			settled = max(settled, k.thread.marker.Settles)
+		}
 		for _, r := range replies {
 			if r.Comment <= settled {
 				l.Previous.Answered = append(l.Previous.Answered, memory.ReplyKey(r))
@@ -161,11 +169,11 @@ func (l *listener) listen(ctx context.Context, k *known) error {
 	return nil
 }
 
-// refuseNameless answers the waivers that are in no thread on the diff and name no finding.
+// refuseNameless answers the waivers that are in no thread of prr's and name no finding.
 func (c *Conversation) refuseNameless() {
 	for _, thread := range c.page.threads {
 		for _, comment := range thread.Comments {
-			if name, _, isWaiver := waiverIn(comment.Body); isWaiver && name == "" && thread.Path == "" {
+			if name, _, isWaiver := waiverIn(comment.Body); isWaiver && name == "" && (thread.Path == "" || !Marked(thread.Comments[0].Body)) {
 				c.refuse("", comment, "a waiver outside a finding's thread must name the finding. If it has a thread, reply there")
 			}
 		}
@@ -207,13 +215,16 @@ var waiverStart = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)\A(?:\s*>.*\n)*\s*/prr[ \t]+ignore(?::|\s|\z)(?:[\s\x60]*([0-9a-f]{8}|[0-9a-f]{12})\b[^\pL\pN\s]*)?`)
 })
 
+var quotedLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[ \t]*>.*`) })
+
 // waiverIn returns what follows "/prr ignore": a finding's name, if there is one, and the reason on one line.
 func waiverIn(body string) (name, reason string, found bool) {
 	start := waiverStart().FindStringSubmatch(body)
 	if start == nil {
 		return "", "", false
 	}
-	return strings.ToLower(start[1]), strings.Join(strings.Fields(body[len(start[0]):]), " "), true
+	own := quotedLine().ReplaceAllString(body[len(start[0]):], "")
+	return strings.ToLower(start[1]), strings.Join(strings.Fields(own), " "), true
 }
 
 func (l *listener) waive(ctx context.Context, k *known, comment Comment, reason string) error {

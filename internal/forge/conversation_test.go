@@ -3,6 +3,7 @@ package forge_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"regexp"
 	"strings"
 	"testing"
@@ -57,6 +58,7 @@ func TestWhoMayWaive(t *testing.T) {
 	}{
 		{"lead", "/prr ignore Only tests call it.", "", false, ""},
 		{"lead", "> the finding\r\n\r\n/PRR  ignore\r\nOnly tests call it.\r\n", "lead", false, ""},
+		{"lead", "/prr ignore Only tests call it.\n\n> Reply `/prr ignore REASON`.", "", false, ""},
 		{"author", "/prr ignore Only tests call it.", "", true, ""},
 		{"author", "/prr ignore Only tests call it.", "", false, "the author of a change cannot"},
 		{"stranger", "/prr ignore Only tests call it.", "", true, "could not confirm that they may push"},
@@ -242,7 +244,15 @@ func TestGitLab(t *testing.T) {
 	assert.Equal(t, []schema.Waiver{{Finding: "F2", Who: "lead", Reason: "Known.", Comment: last}}, heard.Waivers)
 	assert.Empty(t, heard.Disputes)
 
-	s.ReadOnly = true
+	s.Intercept = func(w http.ResponseWriter, _ *http.Request) bool {
+		w.Header().Set("Retry-After", "0")
+		w.WriteHeader(http.StatusTooManyRequests)
+		return true
+	}
+	_, err = site.Account(t.Context())
+	assert.ErrorAs(t, err, new(*forge.RateLimitError))
+
+	s.Intercept, s.ReadOnly = nil, true
 	_, err = heard.Post(t.Context(), r)
 	assert.ErrorContains(t, err, "group/sub/app!7: GitLab answered 403 {error: insufficient_scope}: the token needs the scope api")
 }
@@ -252,9 +262,20 @@ func TestFindingGitLab(t *testing.T) {
 	for _, c := range []struct{ remote, env, want string }{
 		{"git@gitlab.com:group/sub/app.git", "GITLAB_TOKEN=x", "https://gitlab.com/api/v4 group/sub/app#7"},
 		{"https://git.example.com/group/app", "GITLAB_TOKEN=x GITLAB_HOST=git.example.com", "https://git.example.com/api/v4 group/app#7"},
-		{"", pipeline + "GITLAB_TOKEN=x CI_MERGE_REQUEST_SOURCE_BRANCH_SHA=head", "https://git.example.com/api/v4 42#7 {head false false}"},
-		{"", pipeline + "GITLAB_TOKEN=x CI_MERGE_REQUEST_EVENT_TYPE=merge_train", "{merged true false}"},
-		{"", "CI_API_V4_URL=https://git.example.com/api/v4 CI_PROJECT_ID=9 GITLAB_TOKEN=x", "9#7 { false true}"},
+		{"", pipeline + "GITLAB_TOKEN=x CI_MERGE_REQUEST_SOURCE_BRANCH_SHA=head", "https://git.example.com/api/v4 42#7 {head false false"},
+		{"", pipeline + "GITLAB_TOKEN=x CI_MERGE_REQUEST_EVENT_TYPE=merge_train", "{merged true false"},
+		{"", "CI_API_V4_URL=https://git.example.com/api/v4 CI_PROJECT_ID=9 GITLAB_TOKEN=x", "9#7 { false true"},
+		{"git@gitlab.com:me/.dotfiles", "GITLAB_TOKEN=x CI=true", "me/.dotfiles#7 { false true"},
+		{"git@gitlab.com:me/..", "GITLAB_TOKEN=x", "GROUP/NAME"},
+		{"https://example.com/lab/group/app", "GITLAB_TOKEN=x GITLAB_HOST=example.com/lab", "https://example.com/lab/api/v4 group/app#7"},
+		{"git@example.com:lab/app", "GITLAB_TOKEN=x GITLAB_HOST=example.com/lab", " lab/app#7"},
+		{"git@www.example.com:group/app", "GITLAB_TOKEN=x GITLAB_HOST=www.example.com", " group/app#7"},
+		{"", "CI_API_V4_URL=https://git.example.com CI_PROJECT_ID=9 GITLAB_TOKEN=x CI_COMMIT_BRANCH=topic CI_COMMIT_SHA=old", "{old false true topic"},
+		{"", pipeline + "GITLAB_TOKEN=x CI_MERGE_REQUEST_PROJECT_PATH=Group/app --repo=group/app", "{merged false false"},
+		{"", pipeline + "GITLAB_TOKEN=x --api-url=https://gitlab.com/api/v4", "cannot tell which project"},
+		{"", pipeline + "GITLAB_TOKEN=x GH_TOKEN=x --api-url=https://api.github.com", "GitHub"},
+		{"", "GITLAB_TOKEN=x GH_TOKEN=x --api-url=https://gitlab.com --repo=g/p", "https://gitlab.com/api/v4 g/p#7"},
+		{"", "GITLAB_HOST=git.example.com GH_TOKEN=x --repo=o/r", "GitHub"},
 		{"", pipeline + "CI_JOB_TOKEN=x", "set GITLAB_TOKEN"},
 		{"", pipeline + "GITHUB_TOKEN=x", "GitHub"},
 		{"git@github.com:o/r", "GITLAB_TOKEN=x GITLAB_HOST=git.example.com", "GitHub"},
@@ -266,7 +287,8 @@ func TestFindingGitLab(t *testing.T) {
 			name, value, _ := strings.Cut(pair, "=")
 			values[name] = value
 		}
-		got, options, getenv := "GitHub", forge.Options{PR: 7, Remote: c.remote}, func(name string) string { return values[name] }
+		options := forge.Options{PR: 7, Remote: c.remote, Repo: values["--repo"], APIURL: values["--api-url"]}
+		got, getenv := "GitHub", func(name string) string { return values[name] }
 		if gitlab.Meant(options, getenv) {
 			target, err := gitlab.FindTarget(options, getenv)
 			got = fmt.Sprintln(target.APIURL, target, target.Job, err)

@@ -56,6 +56,11 @@ func Denied(err error) bool {
 	return StatusOf(err) == http.StatusForbidden || StatusOf(err) == http.StatusNotFound
 }
 
+func rateLimited(err error) bool {
+	_, limited := errors.AsType[*RateLimitError](err)
+	return limited
+}
+
 func jobReadOnly(err error) bool {
 	refusal, ok := errors.AsType[*RefusalError](err)
 	return ok && refusal.JobReadOnly

@@ -5,6 +5,8 @@ package forge
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 )
 
 // Forge is one pull request on GitHub or GitLab. Its String names the pull request.
@@ -43,6 +45,23 @@ type Job struct {
 	Queued bool
 	// Privileged is set if the job has secrets even when a stranger's fork or comment started it.
 	Privileged bool
+	// Branch is set if the job is a branch's. Head then says nothing about another branch's pull request.
+	Branch string
+	// Unknown is set if the job is a commit's check, and does not say which commit's.
+	Unknown error
+}
+
+// Check returns an error if the verdict on a pull request's head could be recorded against another commit.
+func (j Job) Check(pull Pull) error {
+	if j.Head == "" || j.Head == pull.Head || j.Branch != "" && (j.Branch != pull.Branch || pull.Fork) {
+		return j.Unknown
+	}
+	return fmt.Errorf("this job is for commit %.7s, and the pull request has moved on to %.7s; see that commit's job", j.Head, pull.Head)
+}
+
+// InCI reports whether any CI system started this job.
+func InCI(getenv func(string) string) bool {
+	return !slices.Contains([]string{"", "0", "false"}, strings.ToLower(getenv("CI")))
 }
 
 // User is an account on the forge.
@@ -59,7 +78,8 @@ type Pull struct {
 	Draft              bool
 	// Base is the branch to merge into, and BaseCommit a commit of it that the forge compared with.
 	Base, BaseCommit string
-	Head             string
+	// Head is the last commit of Branch.
+	Head, Branch string
 	// Fork is set if the change comes from another repository.
 	Fork bool
 	// CloneURL is the base repository's, on the API's own site. GitUser is the name that git gives with the token.

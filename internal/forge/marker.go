@@ -45,6 +45,7 @@ type marker struct {
 	// Closed is set in a thread whose first paragraph says how its finding was closed.
 	Closed bool `json:"closed,omitempty"`
 	// Answers is, in an answer, the last comment that it took into account, and Settles the last dispute that it answers.
+	// In a thread, Settles is the last comment from before its finding was reopened.
 	Answers int64 `json:"answers,omitempty"`
 	Settles int64 `json:"settles,omitempty"`
 
@@ -52,6 +53,9 @@ type marker struct {
 	memory  string
 	damaged bool
 }
+
+// Marked reports whether a comment opens as prr's own do.
+func Marked(body string) bool { return strings.HasPrefix(body, markerPrefix) }
 
 func markerStart(kind, recipe string) string {
 	return markerPrefix + kind + " " + url.QueryEscape(recipe) + " "

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/schema"
 )
 
@@ -89,6 +90,16 @@ func (k *known) milderThan(s schema.Severity) bool {
 	return k.severity().Rank() < s.Rank() || k.thread != nil && k.thread.entry().severity().Rank() < s.Rank()
 }
 
+// plainThread reports whether a plain post started the thread of a finding that the memory holds open.
+func (k *known) plainThread() bool {
+	return k.Open != nil && k.thread != nil && !k.thread.marker.Closed && k.thread.entry().Open == nil
+}
+
+// borrowed reports whether that thread is about another fault at the same place.
+func (k *known) borrowed() bool {
+	return k.plainThread() && k.thread.entry().Title != plaintext.Line(k.Open.Title, maxTitleChars)
+}
+
 // joinParted leaves one finding for each name, as the memory has. A plain post lists the parts of a merged one apart.
 func (p *page) joinParted() {
 	var all []*known
@@ -161,7 +172,11 @@ func (p *page) listKnown(threads []*findingThread) {
 		p.known = append(p.known, k)
 	}
 	for _, thread := range threads {
-		if !joined[thread] {
+		// Two posts that overlap can each start a thread for one finding.
+		twin := func(k *known) bool {
+			return k.thread != nil && !k.thread.altered() && k.Name == thread.marker.Findings[0].Name
+		}
+		if !joined[thread] && !slices.ContainsFunc(p.known, twin) {
 			k := &known{entry: thread.entry(), thread: thread}
 			k.Handle = digest(thread.ID)[:8] // only the summary knew which of its handles still counted
 			p.known = append(p.known, k)

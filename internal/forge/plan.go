@@ -47,6 +47,8 @@ type update struct {
 	warnings []string
 	// unanswered holds the ids of the findings whose answers could not be posted.
 	unanswered []string
+	// limit is set once a rate limit has stopped a write to a thread. No more are tried, so that the summary gets its turn.
+	limit error
 }
 
 // item is a finding of the result, open or closed.
@@ -108,6 +110,9 @@ func (u *update) relate(ctx context.Context, localParents []string) (relation, e
 // ofHead reports whether the run reviewed the pull request as it now is.
 func (u *update) ofHead() bool { return u.relation == sameCommit || u.relation == mergeOfHead }
 
+// GitHub cuts its lists of a pull request's files and commits at these lengths, and does not say so.
+const maxListedFiles, maxListedCommits = 3000, 250
+
 // coversAll reports whether the run's subject had every file and every commit of the pull request.
 func (u *update) coversAll(ctx context.Context) (bool, error) {
 	r := u.result
@@ -121,7 +126,7 @@ func (u *update) coversAll(ctx context.Context) (bool, error) {
 	for _, skip := range r.Coverage.Skipped {
 		inSubject[skip.Path] = true
 	}
-	if slices.ContainsFunc(u.files, func(f File) bool { return !inSubject[f.Path] }) {
+	if len(u.files) >= maxListedFiles || slices.ContainsFunc(u.files, func(f File) bool { return !inSubject[f.Path] }) {
 		return false, nil
 	}
 	if r.Subject.Base == u.pull.BaseCommit {
@@ -131,7 +136,7 @@ func (u *update) coversAll(ctx context.Context) (bool, error) {
 	if err != nil && !Denied(err) {
 		return false, fmt.Errorf("reading its commits: %w", err)
 	}
-	return err == nil && !slices.Contains(commits, r.Subject.Base), nil
+	return err == nil && len(commits) < maxListedCommits && !slices.Contains(commits, r.Subject.Base), nil
 }
 
 // identify finds which earlier finding each of the result's is.
@@ -172,7 +177,9 @@ func (u *update) identify() {
 			}
 			continue
 		}
-		e.Open = u.spare(it.finding)
+		if e.Open = u.spare(it.finding); k != nil && k.borrowed() {
+			e.Adopted = k.thread.lastComment()
+		}
 		// Whoever waives a finding must see what it says now, so the waivers so far lapse.
 		if e.Name != fresh && (it.changed() || it.adopted || u.altered()) {
 			e.Handle = fresh
@@ -254,11 +261,14 @@ func (u *update) identifyByPlace() {
 
 // mayStandFor keeps a plain post from showing an open finding as closed, whether the memory's or its own.
 func mayStandFor(it *item, k *known) bool {
-	if it.closed() {
-		return !k.open()
+	sameTitle := k.thread == nil || it.entry.Title == k.thread.entry().Title
+	switch {
+	case it.closed():
+		return !k.open() && sameTitle
+	case k.thread == nil:
+		return k.ID == "" || k.open()
 	}
-	return k.thread == nil || !k.thread.marker.Closed || mayMark(it, k) ||
-		it.entry.Title == k.thread.entry().Title && !k.thread.says(historyWords[schema.HistoryFixed])
+	return !k.thread.marker.Closed || sameTitle && (mayMark(it, k) || !k.thread.says(historyWords[schema.HistoryFixed]))
 }
 
 // mayMark reports whether a plain post may close or reopen a thread. That takes a history, and no word from the memory.

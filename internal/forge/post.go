@@ -2,7 +2,6 @@ package forge
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"example.com/prr/internal/base/plaintext"
@@ -121,7 +120,7 @@ func (u *update) apply(ctx context.Context, parents []string) (_ Summary, err er
 	} else {
 		err = u.forge.Edit(ctx, *u.summary, body)
 	}
-	if _, limited := errors.AsType[*RateLimitError](threadsErr); err == nil && (limited || Denied(threadsErr)) {
+	if err == nil && (rateLimited(threadsErr) || Denied(threadsErr)) {
 		err = threadsErr
 	}
 	return summary, err

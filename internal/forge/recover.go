@@ -3,6 +3,7 @@ package forge
 import (
 	"cmp"
 	"encoding/json"
+	"math"
 	"slices"
 
 	"example.com/prr/internal/base/plaintext"
@@ -32,16 +33,17 @@ func (u *update) spare(f schema.Finding) *schema.Remembered {
 		}
 	}
 	r.ID, r.History, r.Why, r.Edits, r.Late, r.Head = "", "", "", nil, false, u.pull.Head
-	if len(r.OtherTests) > 0 {
-		r.OtherTests = []schema.Reproduction{{}} // they have no room, and the first test alone must not close it
-	}
+	r.OtherTests = make([]schema.Reproduction, len(r.OtherTests)) // they have no room, and the first test alone must not close it
 	for _, text := range []*string{&r.Title, &r.Detail, &r.Fix, &r.Quote} {
 		*text = plaintext.Line(*text, maxSpareChars)
 	}
 	r.Code = r.Code[:min(len(r.Code), maxCodeLines)]
 	test := r.Reproduction
-	if r.Reproduction = nil; r.ProofState == schema.Reproduced && test != nil && memory.TestBytes(test.Tests) <= maxSpareTestBytes {
-		r.Reproduction = &schema.Reproduction{Tests: test.Tests, Failing: test.Failing, Missing: test.Missing}
+	if r.Reproduction = nil; r.ProofState == schema.Reproduced && test != nil {
+		r.Reproduction = &schema.Reproduction{Failing: test.Failing, Missing: test.Missing}
+		if memory.TestBytes(test.Tests) <= maxSpareTestBytes {
+			r.Reproduction.Tests = test.Tests
+		}
 	}
 	return &r
 }
@@ -102,6 +104,7 @@ func (c *Conversation) recoverOpen() {
 		if i := slices.IndexFunc(p.last.Findings, func(e entry) bool { return e.Open != nil }); i >= 0 && !p.altered() {
 			m.Head = p.last.Findings[i].Open.Head
 		}
+		m.Head = cmp.Or(m.Head, p.threadsHead())
 	}
 	c.recovered = map[string]string{}
 	for _, k := range p.known {
@@ -132,12 +135,37 @@ func (c *Conversation) recoverOpen() {
 		}
 		switch held := &m.Findings[i]; {
 		case p.ahead(k.thread) && k.thread.entry().Open != nil && (held.History.Closed() || held.Severity.Rank() < f.Severity.Rank()):
-			f.ID = k.ID
-			*held = f
+			*held = restored(f, *held)
 		case f.Reproduction != nil:
 			restoreTest(held.Reproduction, *f.Reproduction)
 		}
 	}
+}
+
+// threadsHead returns the earliest commit that a thread's spare copy is of, or "".
+func (p *page) threadsHead() (head string) {
+	least := math.MaxInt
+	for _, k := range p.known {
+		if t := k.thread; t != nil && !t.altered() && t.entry().Open != nil && t.marker.Revision < least {
+			head, least = t.entry().Open.Head, t.marker.Revision
+		}
+	}
+	return head
+}
+
+// restored returns a spare copy that is later than the memory's finding, with what it had no room for.
+func restored(f, held schema.Remembered) schema.Remembered {
+	f.ID = held.ID
+	f.OtherTests = slices.Concat(held.OtherTests, f.OtherTests[min(len(held.OtherTests), len(f.OtherTests)):])
+	if held.Reproduction != nil {
+		restoreTest(f.Reproduction, *held.Reproduction)
+	}
+	for cut, whole := range map[*string]string{&f.Title: held.Title, &f.Detail: held.Detail, &f.Fix: held.Fix, &f.Quote: held.Quote} {
+		if *cut == plaintext.Line(whole, maxSpareChars) {
+			*cut = whole
+		}
+	}
+	return f
 }
 
 // forgottenID returns the id under which the memory holds a spare copy's finding, if the summary had no room for that id.
@@ -152,7 +180,7 @@ func (p *page) forgottenID(held []schema.Remembered, f schema.Remembered) string
 	return ""
 }
 
-// restoreTest takes from a thread the test that the memory had no room for.
+// restoreTest takes from another copy the test that one had no room for.
 func restoreTest(held *schema.Reproduction, spare schema.Reproduction) {
 	if held != nil && len(held.Tests) == 0 && slices.Equal(held.Failing, spare.Failing) {
 		held.Tests = spare.Tests

@@ -136,9 +136,7 @@ func TestResolvingIsTriedAgain(t *testing.T) {
 	f := finding("Point", 11)
 	converse(t, site, remembered(f))
 	f.History = schema.HistoryFixed
-	failOn(s, http.MethodPost, "/graphql")
-	assert.NotEmpty(t, converse(t, site, remembered(f)).Warnings)
-	s.Intercept = nil
+	assert.NotEmpty(t, converse(t, &limited{Forge: site}, remembered(f)).Warnings)
 	converse(t, site, remembered(f))
 	assert.True(t, s.Inline[0].Resolved)
 }

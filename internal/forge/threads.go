@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -68,7 +69,13 @@ func (u *update) threadMarker(it *item, closed bool) string {
 	if u.conversation == nil {
 		e.Open = nil
 	}
-	return marker{Findings: []entry{e}, Closed: closed, Revision: u.revision}.line(findingKind, u.recipe)
+	m := marker{Findings: []entry{e}, Closed: closed, Revision: u.revision}
+	if thread := it.thread(); thread != nil && !thread.altered() {
+		if m.Settles = thread.marker.Settles; thread.marker.Closed && !closed && u.conversation != nil {
+			m.Settles = u.conversation.heard(thread)
+		}
+	}
+	return m.line(findingKind, u.recipe)
 }
 
 // threadCopy is the spare copy that a finding's thread keeps. A closed thread keeps none.
@@ -119,16 +126,22 @@ func inert(text string) string { return slashCommand().ReplaceAllString(text, "$
 // continueThreads answers replies, and marks the threads whose findings have closed or come back.
 func (u *update) continueThreads(ctx context.Context) {
 	var failure error
+	failed := func(err error) bool {
+		if failure = cmp.Or(err, failure); rateLimited(err) {
+			u.limit = err
+		}
+		return err != nil
+	}
 	for _, it := range u.items {
 		stillOpen := func(other *item) bool { return other.thread() == it.thread() && !other.closed() }
 		if it.thread() == nil || u.conversation == nil && !mayMark(it, it.known) || it.closed() && slices.ContainsFunc(u.items, stillOpen) {
 			continue
 		}
-		if err := u.answer(ctx, it); err != nil {
-			failure, u.unanswered = err, append(u.unanswered, it.finding.ID)
+		if failed(u.answer(ctx, it)) {
+			u.unanswered = append(u.unanswered, it.finding.ID)
 		}
-		if err := u.mark(ctx, it); err != nil {
-			failure = err
+		if u.limit == nil {
+			failed(u.mark(ctx, it))
 		}
 	}
 	if failure != nil {
@@ -176,6 +189,9 @@ func (u *update) answer(ctx context.Context, it *item) error {
 	}
 	if len(parts) == 0 {
 		return nil
+	}
+	if u.limit != nil {
+		return u.limit
 	}
 	text := strings.Join(parts[max(0, len(parts)-maxListed):], "\n\n")
 	return u.forge.Reply(ctx, thread.Thread, marker{Answers: c.heard(thread), Settles: settles}.line(answerKind, u.recipe)+inert(text))

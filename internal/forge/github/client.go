@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -22,6 +23,8 @@ type client struct {
 	sleep       func(context.Context, time.Duration) error
 	// threadIDs maps a thread's first comment to the thread's id in GraphQL, once one has been resolved.
 	threadIDs map[int64]string
+	// guessed is set if GitHub would not name the token's account, so that it is taken for a workflow's.
+	guessed bool
 }
 
 // New returns the pull request that a target names.
@@ -48,12 +51,12 @@ func sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// call makes a request, again if it meets a rate limit. A server's error is retried unless the
-// request was a POST, which may have taken effect.
+// call makes a request, again if it meets a rate limit. A server's error, or no answer, is retried
+// if the request is safe to repeat.
 func call[T any](ctx context.Context, c *client, request func() (T, *gh.Response, error)) (T, *gh.Response, error) {
 	for attempt := 1; ; attempt++ {
 		value, response, err := request()
-		if err == nil || response == nil {
+		if err == nil {
 			return value, response, err
 		}
 		wait, limited := rateLimitWait(response, err, attempt)
@@ -61,10 +64,10 @@ func call[T any](ctx context.Context, c *client, request func() (T, *gh.Response
 		case limited && (wait > forge.MaxWait || attempt == forge.MaxAttempts):
 			return value, response, &forge.RateLimitError{Until: time.Now().Add(wait)}
 		case limited:
-		case response.StatusCode >= http.StatusInternalServerError && response.Request.Method != http.MethodPost && attempt < forge.MaxAttempts:
+		case mayRetry(response, err) && attempt < forge.MaxAttempts:
 			wait = time.Duration(attempt) * time.Second
 		default:
-			return value, response, asRefusal(err)
+			return value, response, c.asRefusal(err)
 		}
 		if err := c.sleep(ctx, wait); err != nil {
 			return value, response, err
@@ -72,9 +75,25 @@ func call[T any](ctx context.Context, c *client, request func() (T, *gh.Response
 	}
 }
 
+// mayRetry reports whether a failure may pass, and repeating its request can do no harm.
+// A POST may have taken effect, but those to GraphQL only read, or set a state.
+func mayRetry(response *gh.Response, err error) bool {
+	safe := func(method, address string) bool {
+		return !strings.EqualFold(method, http.MethodPost) || strings.HasSuffix(address, "/graphql")
+	}
+	if response != nil {
+		return response.StatusCode >= http.StatusInternalServerError && safe(response.Request.Method, response.Request.URL.Path)
+	}
+	unanswered, ok := errors.AsType[*url.Error](err)
+	return ok && safe(unanswered.Op, unanswered.URL)
+}
+
 // rateLimitWait follows GitHub's rule: Retry-After, else the reset time if nothing remains, else a
 // minute that doubles.
 func rateLimitWait(response *gh.Response, err error, attempt int) (wait time.Duration, limited bool) {
+	if response == nil {
+		return 0, false
+	}
 	_, secondary := errors.AsType[*gh.AbuseRateLimitError](err)
 	_, primary := errors.AsType[*gh.RateLimitError](err)
 	seconds, parseErr := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 31)

@@ -63,7 +63,9 @@ func (f *fault) answer(w http.ResponseWriter, r *http.Request) bool {
 	if f.times == 0 || !strings.HasSuffix(r.URL.Path, f.ending) {
 		return false
 	}
-	f.times--
+	if f.times--; f.status == 0 {
+		panic(http.ErrAbortHandler)
+	}
 	for name, value := range f.headers {
 		w.Header().Set(name, value)
 	}
@@ -86,6 +88,9 @@ func TestWaiting(t *testing.T) {
 		"secondary, with a time":    {fault{"/reviews", 1, 403, secondaryLimit, map[string]string{"Retry-After": "7"}}, []float64{7}, false},
 		"secondary, with no time":   {fault{"/reviews", 2, 403, secondaryLimit, limit("900", time.Hour)}, []float64{60, 120}, false},
 		"too many, again and again": {fault{"/reviews", 9, 429, "", nil}, []float64{60, 120}, true},
+		"GraphQL's error":           {fault{"/graphql", 1, 502, "<html>", nil}, []float64{1}, false},
+		"GraphQL's limit":           {fault{"/graphql", 1, 200, `{"errors":[{"type":"RATE_LIMITED"}]}`, limit("0", -time.Hour)}, []float64{1}, false},
+		"a dropped read":            {fault{"/files", 2, 0, "", nil}, []float64{1}, false},
 		"a server's error":          {fault{"/files", 2, 502, "<html>", nil}, []float64{1, 2}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -159,9 +164,9 @@ func TestAGraphQLErrorNamesNoAccount(t *testing.T) {
 	s, target := serve(t)
 	s.Login = "reviewer[bot]"
 	post(t, target, result(11))
-	s.Intercept = (&fault{"/graphql", 1, 200, `{"errors":[{"type":"RATE_LIMITED"}]}`, nil}).answer
+	s.Intercept = (&fault{"/graphql", 1, 200, `{"errors":[{"type":"INTERNAL"}]}`, nil}).answer
 	_, err := try(t, target, result(11))
-	assert.ErrorContains(t, err, "RATE_LIMITED")
+	assert.ErrorContains(t, err, "INTERNAL")
 	assert.Len(t, s.Comments, 1)
 	assert.Len(t, s.Inline, 1)
 }
@@ -197,7 +202,7 @@ func TestClearErrors(t *testing.T) {
 
 func TestWorkflowTokenWithoutGraphQL(t *testing.T) {
 	s, target := serve(t)
-	s.Intercept = (&fault{"/graphql", 2, 403, "{}", nil}).answer
+	s.Intercept = (&fault{"/graphql", 99, 403, "{}", nil}).answer
 	post(t, target, result())
 	assert.True(t, post(t, target, result()).Updated)
 }
@@ -222,4 +227,37 @@ func TestRedirects(t *testing.T) {
 		_, err = try(t, target, result())
 		assert.Equal(t, wantErr, err != nil, "%d: %v", status, err)
 	}
+}
+
+func TestAnAppWithoutGraphQLIsNotTakenForAWorkflow(t *testing.T) {
+	s, target := serve(t)
+	s.Login = "reviewer[bot]"
+	post(t, target, result())
+	s.Intercept = (&fault{"/graphql", 99, 403, "{}", nil}).answer
+	_, err := try(t, target, result())
+	assert.ErrorContains(t, err, "whose token")
+}
+
+func TestAForkDoesNotExcuseAPrivilegedJob(t *testing.T) {
+	s, target := serve(t)
+	s.Fork, s.ReadOnly, target.Job.Privileged = true, true, true
+	_, err := try(t, target, result())
+	assert.ErrorContains(t, err, "pull-requests: write")
+}
+
+func TestWhoEditedAComment(t *testing.T) {
+	s, target := serve(t)
+	post(t, target, result())
+	c, err := New(target)
+	require.NoError(t, err)
+	s.Comments[0].Editor = "author" // in the second in which it was written
+	threads, err := c.Threads(t.Context())
+	require.NoError(t, err)
+	assert.True(t, threads[0].Comments[0].Altered)
+
+	s.Comments[0].Edit("author", "prr")
+	s.Intercept = (&fault{"/graphql", 1, 200, `{"data":{"nodes":[null]},"errors":[{"type":"NOT_FOUND"}]}`, nil}).answer
+	threads, err = c.Threads(t.Context())
+	require.NoError(t, err, "it was deleted meanwhile")
+	assert.True(t, threads[0].Comments[0].Altered)
 }

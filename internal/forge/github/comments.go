@@ -3,6 +3,7 @@ package github
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,7 +29,7 @@ func (c *client) Threads(ctx context.Context) ([]forge.Thread, error) {
 	if err != nil {
 		return nil, err
 	}
-	altered, err := c.altered(ctx, slices.Concat(editedNodes(comments), editedNodes(inline)))
+	altered, err := c.altered(ctx, slices.Concat(nodesToCheck(comments), nodesToCheck(inline)))
 	if err != nil {
 		return nil, err
 	}
@@ -37,6 +38,9 @@ func (c *client) Threads(ctx context.Context) ([]forge.Thread, error) {
 	}
 	var threads []forge.Thread
 	for _, m := range comments {
+		if by := m.GetUser().GetLogin(); c.guessed && by != actionsLogin && strings.HasSuffix(by, "[bot]") && forge.Marked(m.GetBody()) {
+			return nil, errors.New("an app has posted a review here, and GitHub does not say whose token this is: let it reach the GraphQL API")
+		}
 		threads = append(threads, forge.Thread{ID: strconv.FormatInt(m.GetID(), 10), Comments: []forge.Comment{read(m)}})
 	}
 	started := map[int64]int{}
@@ -53,10 +57,10 @@ func (c *client) Threads(ctx context.Context) ([]forge.Thread, error) {
 	return threads, nil
 }
 
-// editedNodes returns the GraphQL ids of the comments that may have been edited, and that prr might act on.
-func editedNodes[M message](comments []M) (ids []string) {
+// nodesToCheck returns the GraphQL ids of the comments that prr might act on. Their times are too coarse to rule out an edit.
+func nodesToCheck[M message](comments []M) (ids []string) {
 	for _, m := range comments {
-		if !m.GetUpdatedAt().Equal(m.GetCreatedAt()) && strings.Contains(strings.ToLower(m.GetBody()), "prr") {
+		if strings.Contains(strings.ToLower(m.GetBody()), "prr") {
 			ids = append(ids, m.GetNodeID())
 		}
 	}
@@ -70,8 +74,6 @@ type message interface {
 	GetUser() *gh.User
 	GetBody() string
 	GetHTMLURL() string
-	GetCreatedAt() gh.Timestamp
-	GetUpdatedAt() gh.Timestamp
 }
 
 func (c *client) Comment(ctx context.Context, body string) (string, error) {

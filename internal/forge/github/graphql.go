@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -39,16 +40,17 @@ func query[T any](ctx context.Context, c *client, text string, with variables) (
 		if err != nil {
 			return struct{}{}, nil, err
 		}
+		reply.Errors = nil
 		response, err := c.api.Do(request, &reply)
+		if err == nil && len(reply.Errors) > 0 && strings.HasPrefix(reply.Errors[0].Type, "RATE_LIMIT") {
+			err = &gh.RateLimitError{Response: response.Response}
+		}
 		return struct{}{}, response, err
 	})
 	if err == nil && len(reply.Errors) > 0 {
 		first := reply.Errors[0]
-		refusal := &forge.RefusalError{Forge: "GitHub's GraphQL", Status: http.StatusOK, Message: "with the error " + first.Type + " " + first.Message}
-		if first.Type == "FORBIDDEN" {
-			refusal.Status = http.StatusForbidden
-		}
-		err = refusal
+		status := cmp.Or(map[string]int{"FORBIDDEN": http.StatusForbidden, "NOT_FOUND": http.StatusNotFound}[first.Type], http.StatusOK)
+		err = &forge.RefusalError{Forge: "GitHub's GraphQL", Status: status, Message: "with the error " + first.Type + " " + first.Message}
 	}
 	return reply.Data, err
 }
@@ -62,6 +64,7 @@ func (c *client) Account(ctx context.Context) (string, error) {
 	data, err := query[struct{ Viewer struct{ Login string } }](ctx, c, "{viewer{login}}", variables{})
 	switch {
 	case forge.Denied(err):
+		c.guessed = true
 		return actionsLogin, nil
 	case err != nil:
 		return "", err

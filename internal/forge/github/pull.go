@@ -32,7 +32,7 @@ func (c *client) Pull(ctx context.Context) (forge.Pull, error) {
 	}
 	return forge.Pull{
 		Title: pull.GetTitle(), Description: pull.GetBody(), Author: user(pull.GetUser()), Labels: labels, Draft: pull.GetDraft(),
-		Base: base.GetRef(), BaseCommit: base.GetSHA(), Head: head.GetSHA(), Fork: head.GetRepo().GetID() != base.GetRepo().GetID(),
+		Base: base.GetRef(), BaseCommit: base.GetSHA(), Head: head.GetSHA(), Branch: head.GetRef(), Fork: head.GetRepo().GetID() != base.GetRepo().GetID(),
 		CloneURL: site.String(), GitUser: "x-access-token",
 	}, nil
 }

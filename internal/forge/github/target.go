@@ -31,7 +31,7 @@ func FindTarget(o forge.Options, getenv func(string) string) (forge.Target, erro
 	}
 	t := forge.Target{APIURL: api.String(), Repo: cmp.Or(o.Repo, env("GITHUB_REPOSITORY")), Number: o.PR, Token: cmp.Or(env("GITHUB_TOKEN"), env("GH_TOKEN"))}
 	if t.Repo == "" {
-		if t.Repo, err = remoteRepo(o.Remote, api.Hostname()); err != nil {
+		if t.Repo, err = remoteRepo(o.Remote, forge.Site(t.APIURL)); err != nil {
 			return forge.Target{}, err
 		}
 	}
@@ -39,7 +39,7 @@ func FindTarget(o forge.Options, getenv func(string) string) (forge.Target, erro
 		return forge.Target{}, errors.New("the repository must be written as OWNER/NAME, as in --repo octo/app")
 	}
 	name := env("GITHUB_EVENT_NAME")
-	t.Job = forge.Job{Privileged: name != ""}
+	t.Job = forge.Job{Privileged: name != "" || forge.InCI(env)}
 	// The job's pull request says nothing about another repository.
 	if strings.EqualFold(t.Repo, cmp.Or(env("GITHUB_REPOSITORY"), t.Repo)) {
 		e, err := readEvent(env("GITHUB_EVENT_PATH"))
@@ -50,9 +50,17 @@ func FindTarget(o forge.Options, getenv func(string) string) (forge.Target, erro
 		if t.Number == number {
 			t.Job.Head, t.Job.Queued = e.PullRequest.Head.SHA, name == "merge_group"
 			// Only these get no secrets for a fork or, in a queue, run code that has been approved.
-			if slices.Contains([]string{"pull_request", "pull_request_review", "pull_request_review_comment", "merge_group"}, name) {
+			// A container may be given a pull request's ref without the event's name.
+			if slices.Contains([]string{"pull_request", "pull_request_review", "pull_request_review_comment", "merge_group"}, name) ||
+				name == "" && number == refNumber(env("GITHUB_REF")) {
 				t.Job.Privileged = false
 			}
+		}
+		if e.PullRequest.Head.SHA == "" && strings.HasPrefix(name, "pull_request") && cmp.Or(number, t.Number) == t.Number {
+			t.Job.Unknown = errors.New("cannot tell which commit this job is for: let prr read the file that GITHUB_EVENT_PATH names")
+		}
+		if branch, ok := strings.CutPrefix(env("GITHUB_REF"), "refs/heads/"); ok && t.Job.Head == "" {
+			t.Job.Head, t.Job.Branch = env("GITHUB_SHA"), branch
 		}
 	}
 	switch {
@@ -67,10 +75,10 @@ func FindTarget(o forge.Options, getenv func(string) string) (forge.Target, erro
 // parseAPI takes the address of the API, or that of the site, which is what people remember.
 func parseAPI(address string) (*url.URL, error) {
 	u, err := forge.ParseAPI(address, "the address of GitHub's API must look like https://HOST/api/v3: check --api-url and GITHUB_API_URL")
-	switch {
+	switch site := forge.Site(address); {
 	case err != nil, forge.IsLocal(u), u.Path != "", strings.HasPrefix(u.Host, "api."):
-	case u.Host == "github.com" || strings.HasSuffix(u.Host, ".ghe.com"):
-		u.Host = "api." + u.Host
+	case site == "github.com" || strings.HasSuffix(site, ".ghe.com"):
+		u.Host = "api." + site
 	default:
 		u.Path = "/api/v3"
 	}
@@ -83,7 +91,7 @@ func remoteRepo(remote, apiHost string) (string, error) {
 	switch {
 	case site == "":
 		return "", errors.New("cannot tell which repository is meant: add a git remote named origin, or set GITHUB_REPOSITORY to OWNER/NAME (prr post also takes --repo)")
-	case !strings.EqualFold(site, strings.TrimPrefix(apiHost, "api.")):
+	case site != strings.TrimPrefix(apiHost, "api."):
 		return "", fmt.Errorf("the git remote is on %q, and prr would go to %s: set GITHUB_API_URL for GitHub Enterprise or GITLAB_HOST for GitLab, "+
 			"or pass --api-url to prr post", site, apiHost)
 	}

@@ -39,8 +39,12 @@ func backoff(_, _ time.Duration, attempt int, response *http.Response) time.Dura
 	if response == nil || response.StatusCode != http.StatusTooManyRequests {
 		return time.Duration(attempt+1) * time.Second
 	}
+	return min(retryAfter(response), forge.MaxWait)
+}
+
+func retryAfter(response *http.Response) time.Duration {
 	if seconds, err := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 31); err == nil {
-		return min(time.Duration(seconds)*time.Second, forge.MaxWait)
+		return time.Duration(seconds) * time.Second
 	}
 	return time.Minute
 }
@@ -49,6 +53,9 @@ func backoff(_, _ time.Duration, attempt int, response *http.Response) time.Dura
 func answer[T any](value T, response *gl.Response, err error) (T, error) {
 	if err == nil || response == nil || response.StatusCode < http.StatusMultipleChoices {
 		return value, err
+	}
+	if response.StatusCode == http.StatusTooManyRequests {
+		return value, &forge.RateLimitError{Until: time.Now().Add(retryAfter(response.Response))}
 	}
 	refusal := &forge.RefusalError{Forge: "GitLab", Status: response.StatusCode, Message: http.StatusText(response.StatusCode)}
 	if said, ok := errors.AsType[*gl.ErrorResponse](err); ok && said.Message != "" {

@@ -25,7 +25,7 @@ func (c *client) Pull(ctx context.Context) (forge.Pull, error) {
 	}
 	c.request = *r
 	pull := forge.Pull{
-		Title: r.Title, Description: r.Description, Base: r.TargetBranch, BaseCommit: r.DiffRefs.BaseSha, Head: r.SHA,
+		Title: r.Title, Description: r.Description, Base: r.TargetBranch, BaseCommit: r.DiffRefs.BaseSha, Head: r.SHA, Branch: r.SourceBranch,
 		Fork: r.SourceProjectID != r.TargetProjectID, GitUser: "oauth2", Labels: r.Labels, Draft: r.Draft,
 	}
 	if r.Author != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,18 +16,20 @@ const apiPath = "/api/v4"
 
 // Meant reports whether the options and the environment point at GitLab rather than GitHub.
 func Meant(o forge.Options, getenv func(string) string) bool {
-	site, _ := forge.SplitRemote(o.Remote)
+	site, host := forge.Site(o.Remote), forge.Site(withScheme(getenv("GITLAB_HOST")))
+	known := []string{"gitlab.com", host, forge.Site(getenv("CI_API_V4_URL"))}
 	// A GitLab job may post to GitHub, where its project is a mirror.
 	onlyGitHubToken := getenv("GITLAB_TOKEN") == "" && getenv("GITHUB_TOKEN")+getenv("GH_TOKEN") != ""
-	switch {
-	case strings.HasSuffix(strings.TrimRight(o.APIURL, "/"), apiPath):
-		return true
-	case getenv("GITHUB_REPOSITORY") != "" || isGitHubAPI(o.APIURL):
+	switch api := strings.TrimRight(o.APIURL, "/"); {
+	case api != "":
+		return strings.HasSuffix(api, apiPath) || !strings.HasSuffix(api, "/api/v3") && slices.Contains(known, forge.Site(withScheme(api)))
+	case getenv("GITHUB_REPOSITORY") != "":
 		return false
-	case getenv("CI_API_V4_URL") != "" || o.Repo != "" && site == "gitlab.com":
+	case getenv("CI_API_V4_URL") != "":
 		return !onlyGitHubToken
+	case o.Repo != "" && onlyGitHubToken:
+		return false
 	}
-	host, _ := forge.SplitRemote(withScheme(getenv("GITLAB_HOST")))
 	return site == "gitlab.com" || host != "" && (site == host || site == "")
 }
 
@@ -45,25 +48,34 @@ func FindTarget(o forge.Options, getenv func(string) string) (forge.Target, erro
 	if err != nil {
 		return forge.Target{}, err
 	}
-	api.Path = strings.TrimSuffix(api.Path, apiPath) + apiPath
+	root, server := strings.TrimSuffix(api.Path, apiPath), forge.Site(api.String())
+	api.Path = root + apiPath
 	// In a fork's pipeline, the merge request belongs to another project than the job.
 	jobProject := cmp.Or(env("CI_MERGE_REQUEST_PROJECT_ID"), env("CI_PROJECT_ID"))
-	t := forge.Target{APIURL: api.String(), Repo: cmp.Or(o.Repo, jobProject), Number: o.PR, Token: env("GITLAB_TOKEN")}
+	job := forge.Job{Privileged: jobProject != "" || forge.InCI(env)}
+	if cmp.Or(forge.Site(env("CI_API_V4_URL")), server) != server {
+		jobProject = "" // an id holds only on its own server
+	}
+	t := forge.Target{Job: job, APIURL: api.String(), Repo: cmp.Or(o.Repo, jobProject), Number: o.PR, Token: env("GITLAB_TOKEN")}
 	if t.Repo == "" {
 		var site string
-		if site, t.Repo = forge.SplitRemote(o.Remote); !strings.EqualFold(site, api.Hostname()) {
+		if site, t.Repo = forge.SplitRemote(o.Remote); site != server {
 			return forge.Target{}, fmt.Errorf("the git remote is not on %s, so prr cannot tell which project is meant: check GITLAB_HOST, or set CI_PROJECT_ID", api.Hostname())
 		}
+		if strings.HasPrefix(o.Remote, "http") { // a server under a path has that path in these addresses only
+			t.Repo = strings.TrimPrefix(t.Repo, strings.TrimPrefix(root, "/")+"/")
+		}
 	}
-	if !regexp.MustCompile(`^\w[\w.-]*(/\w[\w.-]*)*$`).MatchString(t.Repo) {
+	if !regexp.MustCompile(`^\w[\w.-]*(/\.*[\w-][\w.-]*)*$`).MatchString(t.Repo) {
 		return forge.Target{}, errors.New("the project must be written as GROUP/NAME, or by its id")
 	}
-	if number, _ := strconv.Atoi(env("CI_MERGE_REQUEST_IID")); number > 0 && t.Repo == jobProject && cmp.Or(t.Number, number) == number {
+	own := jobProject != "" && (t.Repo == jobProject || strings.EqualFold(t.Repo, cmp.Or(env("CI_MERGE_REQUEST_PROJECT_PATH"), env("CI_PROJECT_PATH"))))
+	if number, _ := strconv.Atoi(env("CI_MERGE_REQUEST_IID")); number > 0 && own && cmp.Or(t.Number, number) == number {
 		// A merged result's pipeline is for a commit of GitLab's own, and names the head apart.
 		t.Number, t.Job.Head = number, cmp.Or(env("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"), env("CI_COMMIT_SHA"))
-		t.Job.Queued = env("CI_MERGE_REQUEST_EVENT_TYPE") == "merge_train"
-	} else {
-		t.Job.Privileged = jobProject != "" // a schedule or a trigger, or another merge request's pipeline
+		t.Job.Queued, t.Job.Privileged = env("CI_MERGE_REQUEST_EVENT_TYPE") == "merge_train", false
+	} else if branch := env("CI_COMMIT_BRANCH"); own && branch != "" {
+		t.Job.Head, t.Job.Branch = env("CI_COMMIT_SHA"), branch
 	}
 	switch {
 	case t.Number < 1:
@@ -74,7 +86,3 @@ func FindTarget(o forge.Options, getenv func(string) string) (forge.Target, erro
 	return t, nil
 }
 
-func isGitHubAPI(address string) bool {
-	address = strings.ToLower(strings.TrimRight(address, "/"))
-	return strings.HasSuffix(address, "github.com") || strings.HasSuffix(address, ".ghe.com") || strings.HasSuffix(address, "/api/v3")
-}

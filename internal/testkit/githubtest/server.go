@@ -199,7 +199,7 @@ func (s *Server) pull(w http.ResponseWriter, _ *http.Request) {
 	}
 	answer(w, http.StatusOK, object{
 		"labels": labels, "draft": s.Draft, "number": Number, "title": s.Title, "body": s.Description, "user": User{s.Author},
-		"head": object{"sha": s.Head, "repo": object{"id": headRepo}},
+		"head": object{"ref": "topic", "sha": s.Head, "repo": object{"id": headRepo}},
 		"base": object{"ref": s.Base, "sha": s.Branches[s.Base], "repo": object{"id": 1}},
 	})
 }
