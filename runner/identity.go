@@ -220,12 +220,17 @@ func (f *Frame) withRepeatsMatched(ctx context.Context, decide func() error) err
 	return errors.Join(err, f.publish())
 }
 
+// Decide calls decide. In a step that may fail the run, its expressions count a repeat of an earlier review's finding as that finding.
+func (f *Frame) Decide(ctx context.Context, decide func() error) error {
+	if !f.step.mayFail {
+		return decide()
+	}
+	return f.withRepeatsMatched(ctx, decide)
+}
+
 // isWanted evaluates a step's if.
 func (f *Frame) isWanted(ctx context.Context) (wanted bool, err error) {
-	if !f.step.mayFail {
-		return f.holds(f.step.If)
-	}
-	err = f.withRepeatsMatched(ctx, func() (err error) {
+	err = f.Decide(ctx, func() (err error) {
 		wanted, err = f.holds(f.step.If)
 		return err
 	})

@@ -105,6 +105,7 @@ func (f *Frame) resultAsTurn(id string) []schema.Turn {
 			parts = append(parts, fmt.Sprintf("%s: %v", member.Name, v))
 		}
 	}
+	slices.SortStableFunc(parts, func(a, b string) int { return len(a) - len(b) }) // a cut keeps the start
 	return []schema.Turn{{Step: f.in.stepID(id), Text: prompt.Join(parts...)}}
 }
 

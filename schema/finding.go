@@ -149,6 +149,10 @@ type Wording struct {
 	Line        int      `json:"line"`
 	Fingerprint string   `json:"fingerprint"`
 	Tool        string   `json:"tool,omitempty"`
+	// EndLine, Side and Code are as in Finding. They last only for the run, to show later steps its place.
+	EndLine int        `json:"-"`
+	Side    string     `json:"-"`
+	Code    []CodeLine `json:"-"`
 }
 
 // RaisedFinding is a finding as it was raised, before any merge.

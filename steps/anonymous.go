@@ -3,9 +3,11 @@ package steps
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/base/prompt"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
@@ -23,6 +25,8 @@ type anonymizer struct {
 // maxShownText keeps one wordy finding from crowding out the subject.
 // Where a provider takes little, each text is cut further, down to leastShownText.
 const maxShownText, leastShownText = 4000, 30
+
+const maxShownPath = 500
 
 func newAnonymizer(record runner.Record) anonymizer {
 	var a anonymizer
@@ -77,6 +81,7 @@ func headline(f schema.Finding) string {
 
 // placed adds a finding's place to a line.
 func placed(line string, f schema.Finding) string {
+	f.File = plaintext.Line(f.File, maxShownPath) // a model may have written it
 	switch {
 	case f.Line > 0 && f.Side == "old":
 		return fmt.Sprintf("%s (%s, removed line %d)", line, f.File, f.Line)
@@ -120,9 +125,13 @@ func (a anonymizer) findingCutTo(f schema.Finding, most int) string {
 	for _, wording := range f.Duplicates {
 		title := wording.Title
 		if isElsewhere(wording, f) {
-			title = placed(title, schema.Finding{File: wording.File, Line: wording.Line})
+			title = placed(title, asFinding(wording, f))
 		}
-		add("Also put by "+a.labels(wording.RaisedBy)+" as", strings.TrimSuffix(title+": "+wording.Detail, ": "))
+		by := cmp.Or(a.labels(wording.RaisedBy), "a check in code")
+		if wording.Tool != "" {
+			by = "the team's own linter"
+		}
+		add("Also put by "+by+" as", strings.TrimSuffix(title+": "+wording.Detail, ": "))
 	}
 	for _, remark := range f.Thread {
 		stance := string(remark.Stance)
@@ -148,17 +157,21 @@ func fenceAll(label string, findings []schema.Finding, describe func(schema.Find
 // turns fences each turn, cut to most characters and so that all of them fit in room bytes.
 // It also returns those that were cut for want of room.
 func (a anonymizer) turns(f *runner.Frame, turns []schema.Turn, most, room int) (text string, shortened []schema.Turn) {
-	texts, total := make([]string, len(turns)), 0
+	texts := make([]string, len(turns))
 	for i, turn := range turns {
-		texts[i] = turn.Text
+		texts[i], _ = prompt.Cut(turn.Text, most, prompt.Head)
 		for _, v := range turn.Fields {
-			texts[i] += fmt.Sprintf("\n%s: %v", v.Name, v.Value)
+			format := "\n%s: %v"
+			if _, isList := v.Value.([]any); isList {
+				format = "\n%s: %q"
+			}
+			field, _ := prompt.Cut(fmt.Sprintf(format, v.Name, v.Value), most, prompt.Head)
+			texts[i] += field
 		}
-		texts[i], _ = prompt.Cut(texts[i], most, prompt.Head)
-		total += len(texts[i]) + fenceRoom
 	}
+	share := fairShare(texts, room)
 	for i, turn := range turns {
-		if share := max(room/len(turns)-fenceRoom, 0); total > room && len(texts[i]) > share {
+		if len(texts[i]) > share {
 			texts[i], shortened = prompt.Fit(texts[i], share), append(shortened, turn)
 			f.Warn("step %s was shown shortened replies, since its provider takes no more", f.Step())
 		}
@@ -171,6 +184,20 @@ func (a anonymizer) turns(f *runner.Frame, turns []schema.Turn, most, room int) 
 		}
 	}
 	return prompt.Join(texts...), shortened
+}
+
+// fairShare returns the length to cut texts to, so that they fit in room. The short ones leave theirs to the long.
+func fairShare(texts []string, room int) int {
+	for i, text := range slices.SortedFunc(slices.Values(texts), func(a, b string) int { return len(a) - len(b) }) {
+		if text == "" {
+			continue
+		}
+		if share := room/(len(texts)-i) - fenceRoom; len(text) > share {
+			return max(share, 0)
+		}
+		room -= len(text) + fenceRoom
+	}
+	return math.MaxInt
 }
 
 // fenceRoom allows for a turn's fence, its label and the note of a cut.

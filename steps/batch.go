@@ -49,10 +49,10 @@ func splitEvenly(f *runner.Frame, s *schema.Subject, size int) []subject.Part {
 	return parts
 }
 
-// ifItFits returns the whole subject for a role's prompt, if it fits beside another text, or a line that says why not.
-func ifItFits(f *runner.Frame, s *schema.Subject, beside string, roles ...string) string {
+// ifItFits returns the whole subject for a role's prompt, if it fits beside so many bytes of other text, or a line that says why not.
+func ifItFits(f *runner.Frame, s *schema.Subject, beside int, roles ...string) string {
 	whole, size := f.Room(roles...)
-	shown := wholeOf(split(f, s, min(size, max(whole-len(beside)-instructionRoom, leastListRoom))))
+	shown := wholeOf(split(f, s, min(size, max(whole-beside-instructionRoom, leastListRoom))))
 	if shown == tooLargeToShow {
 		f.Warn("the subject is too large for one prompt, so step %s went without it", f.Step())
 	}

@@ -66,7 +66,8 @@ func (b *bounce) bounce(ctx context.Context, f *runner.Frame, result *bounceResu
 		return nil
 	}
 	background := f.Subject()
-	if strings.TrimSpace(subject.Text(*background)) == strings.TrimSpace(result.Document) {
+	namesFiles := background.Kind == schema.SubjectText && len(background.Files) > 0
+	if !namesFiles && strings.TrimSpace(subject.Text(*background)) == strings.TrimSpace(result.Document) {
 		background = nil
 	}
 	f.Draft(0, "", result.Document)
@@ -74,7 +75,7 @@ func (b *bounce) bounce(ctx context.Context, f *runner.Frame, result *bounceResu
 	for number := 1; number <= most && !result.Converged; number++ {
 		pass, role := f.Pass(number, most), roles[(number-1)%len(roles)]
 		area := pass.Area(background, role)
-		answer, err := b.revise(ctx, area.Frame, role, ifItFits(f, area.Subject, result.Document, roles...), d)
+		answer, err := b.revise(ctx, area.Frame, role, area.Subject, d)
 		switch {
 		case err != nil:
 			return err
@@ -97,16 +98,17 @@ func (b *bounce) bounce(ctx context.Context, f *runner.Frame, result *bounceResu
 }
 
 // revise has one role make its pass. The answer's text is the new document.
-func (b *bounce) revise(ctx context.Context, pass *runner.Frame, role, background string, d draft) (runner.Answer, error) {
+func (b *bounce) revise(ctx context.Context, pass *runner.Frame, role string, background *schema.Subject, d draft) (runner.Answer, error) {
 	instructions, err := pass.With("document", d.text).Render(b.Prompt)
 	if err != nil {
 		return runner.Answer{}, err
 	}
 	form := reply.Form{Kind: reply.Document}
+	asked := prompt.Join(prompt.Fence("the document", d.text), instructions, bounceRules, d.overdue())
 	var revised reply.Reply
 	answers, err := pass.Call(ctx, runner.Call{
-		Role: role, Form: string(form.Kind), Blank: d.text, Subject: background,
-		Prompt: prompt.Join(prompt.Fence("the document", d.text), instructions, bounceRules, d.overdue(), form.Instructions()),
+		Role: role, Form: string(form.Kind), Blank: d.text, Subject: ifItFits(pass, background, len(asked), role),
+		Prompt: prompt.Join(asked, form.Instructions()),
 		Accept: func(answer string) (err error) {
 			if revised, err = form.Read(answer, d.text); err != nil {
 				return err

@@ -1,8 +1,10 @@
 package steps
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"example.com/prr/internal/base/marker"
@@ -23,7 +25,7 @@ const (
 type draft struct {
 	text  string
 	notes []marker.Note
-	// survived counts, by its text, the passes that have left each note open.
+	// survived counts, by its wording, the passes that have left each note open.
 	survived   map[string]int
 	firstWords int
 }
@@ -34,20 +36,29 @@ func newDraft(text string) draft {
 
 func (d draft) next(text string) draft {
 	next := draft{text: text, notes: marker.Notes(text), survived: map[string]int{}, firstWords: d.firstWords}
-	for _, note := range d.notes {
-		if strings.Contains(text, note.Text) {
-			next.survived[note.Text] = d.survived[note.Text] + 1
+	for _, note := range next.notes {
+		// An answer is often added to a note's own line.
+		if i := slices.IndexFunc(d.notes, func(old marker.Note) bool { return strings.HasPrefix(wording(note), wording(old)) }); i >= 0 {
+			next.survived[wording(note)] = d.survived[wording(d.notes[i])] + 1
 		}
 	}
 	return next
+}
+
+// wording tells a note from the others. A marker with no words after it is known by those around it.
+func wording(note marker.Note) string {
+	if words(note.Text) == 1 && strings.HasSuffix(note.Text, note.Kind+"]") {
+		return note.Context
+	}
+	return note.Text
 }
 
 // overdue tells the next role which notes it has to decide.
 func (d draft) overdue() string {
 	var notes []string
 	for _, note := range d.notes {
-		if d.survived[note.Text] >= mostPassesOpen {
-			notes = append(notes, note.Text)
+		if d.survived[wording(note)] >= mostPassesOpen {
+			notes = append(notes, wording(note))
 		}
 	}
 	if len(notes) == 0 {
@@ -57,17 +68,24 @@ func (d draft) overdue() string {
 		prompt.Fence("notes to decide", prompt.Join(notes...)))
 }
 
-var heading = regexp.MustCompile(`(?m)^#{1,6} `)
+var (
+	heading   = regexp.MustCompile(`(?m)^#{1,6} `)
+	codeBlock = regexp.MustCompile("(?ms)^ *```.*?^ *```|^ *~~~.*?^ *~~~")
+	// reasoned is a marker that holds its reason. What follows it is the document's own.
+	reasoned = regexp.MustCompile(`^\[[^\]]*[ :][^\]]*\]`)
+	// unspaced is a letter of a script that puts no spaces between words.
+	unspaced = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]`)
+)
 
 // checkWhole refuses a summary, or a list of changes, in place of the document.
 func (d draft) checkWhole(revised string) error {
 	// Settling notes rightly shortens a document.
 	before := words(d.text)
 	for _, note := range d.notes {
-		before -= words(note.Text)
+		before -= words(cmp.Or(reasoned.FindString(note.Text), note.Text))
 	}
-	shrunk := before >= fewestWords && float64(words(revised)) < leastShare*float64(before)
-	flattened := len(heading.FindAllString(d.text, 2)) == 2 && !heading.MatchString(revised) && words(revised) < words(d.text)
+	shrunk := words(d.text) >= fewestWords && float64(words(revised)) < leastShare*float64(before)
+	flattened := len(heading.FindAllString(codeBlock.ReplaceAllString(d.text, ""), 2)) == 2 && !heading.MatchString(revised) && words(revised) < words(d.text)
 	if shrunk || flattened {
 		return fmt.Errorf("it is a summary of %d words, not the whole document of about %d", words(revised), words(d.text))
 	}
@@ -76,4 +94,4 @@ func (d draft) checkWhole(revised string) error {
 
 func (d draft) hasSwollen() bool { return words(d.text) > mostGrowth*max(d.firstWords, fewestWords) }
 
-func words(text string) int { return len(strings.Fields(text)) }
+func words(text string) int { return len(strings.Fields(unspaced.ReplaceAllString(text, "$0 "))) }

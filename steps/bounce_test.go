@@ -73,3 +73,48 @@ func TestASwollenDocumentIsReported(t *testing.T) {
 	require.NotEmpty(t, result.Warnings)
 	assert.Contains(t, result.Warnings[len(result.Warnings)-1], "has grown")
 }
+
+func TestWhichNotesAreOverdue(t *testing.T) {
+	for want, notes := range map[string][]string{
+		"bold":  {"**[CONTESTED]** bold"},
+		"grown": {"[CONTESTED] grown.", "[CONTESTED] grown. No.", "[CONTESTED] grown. No. Yes."},
+		"bare":  {"bare [CONTESTED]"},
+		"":      {"One. [CONTESTED]", "Two. [CONTESTED]", "Three. [CONTESTED]"},
+	} {
+		m := &model{Replies: replies{}}
+		for _, note := range notes {
+			m.Replies["b"] = append(m.Replies["b"], plan+"\n\n"+note)
+		}
+		bounce(t, m, "max: 4")
+		_, overdue, found := strings.Cut(m.Prompts("b")[3], "must be decided")
+		assert.Equal(t, want != "", found, want)
+		assert.Contains(t, overdue, want)
+	}
+}
+
+const onePass = cast + "  - {id: b, bounce-until: {document: '{{ .subject.text }}', between: [ann], max: 1}}"
+
+func TestWhatCountsAsASummary(t *testing.T) {
+	prose := strings.Repeat("Do one more thing. ", 15)
+	for _, c := range []struct {
+		document, revised string
+		want              schema.Outcome
+	}{
+		{strings.Repeat("先迁移数据库。", 30), "已解决所有问题。", schema.Incomplete},
+		{strings.Repeat("Deploy [CLARIFY: where?] "+prose+"\n\n", 3), "I settled all three notes.", schema.Incomplete},
+		{prose + "\n```sh\n# a\n# b\nmake\n```", prose + "\n```sh\nmake\n```", schema.Passed},
+	} {
+		r := run{Model: &model{Replies: replies{"b": {c.revised}}}, Recipe: onePass, Options: runner.Options{Subject: schema.Subject{Text: c.document}}}
+		assert.Equal(t, c.want, r.Result(t).Outcome, c.revised)
+	}
+}
+
+func TestWhatGoesWithTheDocument(t *testing.T) {
+	m, o := &model{Replies: replies{"b": {plan}}}, files(1, 3)
+	o.Subject.Kind, o.Subject.Text = schema.SubjectText, plan
+	run{Model: m, Recipe: onePass, Options: o}.Finished(t)
+	assert.Contains(t, m.Prompts("b")[0], "f0 line 2")
+
+	m = &model{MaxPrompt: 30_000, Replies: replies{"b": {"D"}}}
+	run{Model: m, Options: files(1, 900), Recipe: cast + "  - {id: b, bounce-until: {document: D, between: [ann], prompt: " + strings.Repeat("x", 18_000) + "}}"}.Finished(t)
+}

@@ -3,6 +3,7 @@ package steps
 import (
 	"context"
 	"fmt"
+	"os/exec"
 	"regexp"
 	"strings"
 
@@ -44,10 +45,25 @@ func (c *command) checkArguments(check *runner.Checker) []string {
 	case c.Argv == nil:
 	case len(words) == 0:
 		check.Errorf(schema.Pos{}, "argv needs a program to run")
-	case len(words) == 1 && strings.Contains(words[0], " ") && !strings.ContainsAny(words[0], "/{"):
-		check.Errorf(c.Argv[0].Text.Pos, "there is no shell to split this into words; write argv: [%s]", strings.Join(strings.Fields(words[0]), ", "))
+	case isCommandLine(words):
+		check.Errorf(c.Argv[0].Text.Pos, "there is no shell to split this into words; write argv: [%s]", strings.Join(append(strings.Fields(words[0]), words[1:]...), ", "))
 	}
 	return words
+}
+
+// pathOrOption matches what only a command line has. A program's own path may hold a space too.
+var pathOrOption = regexp.MustCompile(` (\.{0,2}/|--?\w)|/$`)
+
+// isCommandLine reports whether argv starts with a program and its arguments, in one text.
+func isCommandLine(argv []string) bool {
+	switch first := argv[0]; {
+	case !strings.Contains(first, " ") || strings.Contains(first, "{"):
+		return false
+	case strings.ContainsAny(first, `/\`):
+		return pathOrOption.MatchString(first)
+	}
+	_, err := exec.LookPath(argv[0])
+	return err != nil
 }
 
 // arguments works out argv. files holds the paths that {files:} gave, and is nil if there is no such item.
@@ -75,7 +91,7 @@ func (a argument) words(f *runner.Frame, dir string) (words []string, err error)
 	isInput := loneInput.MatchString(a.Text.Source + a.List.Source)
 	if a.isText() {
 		word, err := f.Render(a.Text)
-		if err == nil && strings.HasPrefix(a.Text.Source, "{{") {
+		if err == nil && strings.HasPrefix(strings.TrimSpace(a.Text.Source), "{{") {
 			err = f.CheckArgument(dir, word, isInput)
 		}
 		return []string{word}, err

@@ -3,7 +3,9 @@ package steps
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
+	"strings"
 
 	"example.com/prr/internal/review/reply"
 	"example.com/prr/schema"
@@ -22,15 +24,18 @@ func (e *examination) discuss(ctx context.Context, round int, text schema.Text) 
 		if err != nil {
 			return nil, err
 		}
-		shown := ifItFits(f, area.Subject, instructions, e.record.Roles...)
 		own := slices.DeleteFunc(slices.Clone(e.record.Turns), func(t schema.Turn) bool { return t.Role != role })
 		others := slices.DeleteFunc(heardIn(area, latest), func(t schema.Turn) bool { return t.Role == role })
 		if !slices.ContainsFunc(others, func(t schema.Turn) bool { return round == 0 || t.Step == f.Step() && t.Round == round }) {
 			continue // nobody has said anything that it has not answered
 		}
 		room, _ := f.Room(role)
-		said, _ := e.anonymizer.readBy(role).turns(f, append(own, others...), e.maxChars, room-len(shown)-len(instructions)-instructionRoom)
-		requests = append(requests, request{role: role, subject: shown, body: []string{said, cmp.Or(instructions, discussion)}, form: reply.Form{Kind: reply.Text}})
+		turns, reader := append(own, others...), e.anonymizer.readBy(role)
+		// The replies come before the subject, up to a third of the room.
+		whole, _ := reader.turns(f, turns, e.maxChars, math.MaxInt)
+		shown := ifItFits(f, area.Subject, len(instructions)+min(len(whole)+len(turns)*fenceRoom, room/3), e.record.Roles...)
+		said, _ := reader.turns(f, turns, e.maxChars, room-len(shown)-len(instructions)-instructionRoom)
+		requests = append(requests, request{role: role, subject: shown, body: []string{said, cmp.Or(strings.TrimSpace(instructions), discussion)}, form: reply.Form{Kind: reply.Text}})
 	}
 	responses, err := consult(ctx, f, requests)
 	for _, r := range responses {

@@ -42,7 +42,7 @@ func (d *dispatch) checkLooks(c *runner.Checker) {
 // no file of the subject. Cutting the list can only cause a repeat.
 func (l *look) knownFor(part subject.Part) string {
 	var near, far []string
-	for _, f := range l.known {
+	for _, f := range withDuplicates(l.known...) {
 		switch {
 		case part.Holds(f):
 			near = append(near, headline(f))

@@ -169,7 +169,7 @@ type places map[place]bool
 
 func placesOf(findings []schema.Finding) places {
 	seen := places{}
-	seen.add(slices.DeleteFunc(slices.Clone(findings), func(f schema.Finding) bool { return f.Status == schema.Ungrounded }))
+	seen.add(withDuplicates(slices.DeleteFunc(slices.Clone(findings), func(f schema.Finding) bool { return f.Status == schema.Ungrounded })...))
 	return seen
 }
 

@@ -22,7 +22,7 @@ const widestMargin, narrowestMargin = 32, 4
 // excerpt returns the passages that findings cite, as wide as will leave out half of the subject.
 // A finding that points at no code can be checked only against all of it.
 func (b *batcher) excerpt(findings []schema.Finding) string {
-	if slices.ContainsFunc(findings, b.isUnplaced) {
+	if slices.ContainsFunc(withDuplicates(findings...), b.isUnplaced) {
 		if len(b.parts) == 1 {
 			return b.parts[0].Text
 		}
@@ -33,13 +33,23 @@ func (b *batcher) excerpt(findings []schema.Finding) string {
 		case margin > narrowestMargin && (!fits || len(text) > b.partRoom/2):
 		case fits:
 			return text
-		case len(b.parts) == 1:
-			return b.parts[0].Text
 		default:
+			// The excerpt's own words can push out code that one part holds whole.
+			if part, ok := b.onlyPartWith(withDuplicates(findings...)); ok {
+				return part.Text
+			}
 			b.frame.Warn("step %s weighed a finding with only some of the code that it cites, which is too large for one prompt", b.frame.Step())
 			return text
 		}
 	}
+}
+
+// onlyPartWith returns the part that holds all that findings cite, if no other holds any of it.
+func (b *batcher) onlyPartWith(findings []schema.Finding) (subject.Part, bool) {
+	part := b.parts[max(0, slices.IndexFunc(b.parts, func(p subject.Part) bool { return p.Holds(findings[0]) }))]
+	return part, len(b.parts) == 1 || !slices.ContainsFunc(findings, func(f schema.Finding) bool {
+		return !part.Holds(f) || slices.ContainsFunc(b.parts, func(p subject.Part) bool { return p.Holds(f) && p.Text != part.Text })
+	})
 }
 
 func (b *batcher) isUnplaced(f schema.Finding) bool {
@@ -55,15 +65,23 @@ func withDuplicates(findings ...schema.Finding) []schema.Finding {
 	for _, f := range findings {
 		for _, w := range f.Duplicates {
 			if isElsewhere(w, f) {
-				all = append(all, schema.Finding{File: w.File, Line: w.Line})
+				all = append(all, asFinding(w, f))
 			}
 		}
 	}
 	return all
 }
 
+// asFinding returns a duplicate at its own place, under its group's id and severity.
+func asFinding(w schema.Wording, group schema.Finding) schema.Finding {
+	return schema.Finding{
+		ID: group.ID, Severity: group.Severity, Title: w.Title, Fingerprint: w.Fingerprint,
+		File: w.File, Line: w.Line, EndLine: w.EndLine, Side: w.Side, Code: w.Code,
+	}
+}
+
 func isElsewhere(w schema.Wording, f schema.Finding) bool {
-	return w.File != "" && w.File != f.File || w.Line > 0 && w.Line != f.Line
+	return w.File != "" && w.File != f.File || w.Line > 0 && (w.Line != f.Line || w.EndLine > max(f.Line, f.EndLine) || (w.Side == "old") != (f.Side == "old"))
 }
 
 // divide cuts a batch wherever the passages that its findings cite would outgrow a prompt.

@@ -38,7 +38,7 @@ func (e *execute) Run(ctx context.Context, f *runner.Frame) (runner.Output, erro
 	if err := cmp.Or(promptErr, err); err != nil {
 		return runner.Output{}, err
 	}
-	change, err := f.Edit(ctx, runner.Edit{Role: role, Worktree: worktree, Subject: ifItFits(f, area.Subject, instructions, role), Prompt: prompt.Join(instructions, executeRules)})
+	change, err := f.Edit(ctx, runner.Edit{Role: role, Worktree: worktree, Subject: ifItFits(f, area.Subject, len(instructions), role), Prompt: prompt.Join(instructions, executeRules)})
 	return runner.Output{Value: change, Turns: []schema.Turn{{Step: f.Step(), Role: role, Text: change.Text}}}, err
 }
 

@@ -47,11 +47,16 @@ func (r *repeat) Run(ctx context.Context, f *runner.Frame) (runner.Output, error
 func (r *repeat) Estimate(f *runner.Frame) (runner.Estimate, *runner.Record) {
 	least, most := f.Range(r.Max)
 	estimate := f.Pass(1, most).Estimate(r.Steps)
+	later := estimate
+	if most > 1 { // a step may take what a later one left in the pass before
+		later = f.Pass(1, most).Estimate(r.Steps)
+	}
+	estimate.Unbounded = most > 0 && (estimate.Unbounded || later.Unbounded)
 	if r.Until.Source != "" || estimate.Stops {
 		least = min(least, 1)
 	}
 	once := min(least, 1) * estimate.Once
-	estimate.Fewest, estimate.Most = once+least*(estimate.Fewest-estimate.Once), most*estimate.Most
+	estimate.Fewest, estimate.Most = once+least*(estimate.Fewest-estimate.Once), min(most, 1)*estimate.Most+max(most-1, 0)*max(estimate.Most, later.Most)
 	estimate.Once = once
 	return estimate, nil
 }

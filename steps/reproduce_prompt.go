@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"example.com/prr/internal/base/prompt"
 	"example.com/prr/internal/review/proof"
@@ -28,7 +29,8 @@ func (s *reproduceState) request(c *claim, try int) request {
 		proof.Rules,
 	}
 	if try > 1 {
-		output, _ := prompt.Cut(c.verdict.Output, share, prompt.Tail)
+		output := c.verdict.Output
+		output, _ = prompt.Cut(output, utf8.RuneCountInString(output[max(0, len(output)-max(share, 0)):]), prompt.Tail)
 		body = append(body,
 			fmt.Sprintf("This is try %d of %d. Your last was no proof, and none of it was kept, so give all of your tests and your fix again.", try, s.tries),
 			prompt.Fence("your last try", prompt.Fit(describeTry(c.last.Reply), 2*share)),

@@ -24,10 +24,15 @@ func (s *stop) Check(c *runner.Checker) {
 	}
 }
 
-func (s *stop) Run(_ context.Context, f *runner.Frame) (runner.Output, error) {
-	message, messageErr := f.Render(s.Message)
-	fail, err := f.Bool(s.Fail)
-	if err := cmp.Or(messageErr, err); err != nil {
+func (s *stop) Run(ctx context.Context, f *runner.Frame) (runner.Output, error) {
+	var message string
+	var fail bool
+	if err := f.Decide(ctx, func() (err error) {
+		if message, err = f.Render(s.Message); err == nil {
+			fail, err = f.Bool(s.Fail)
+		}
+		return err
+	}); err != nil {
 		return runner.Output{}, err
 	}
 	return runner.Output{}, &runner.Stop{Message: cmp.Or(strings.TrimSpace(message), "stopped at step "+f.Step()), Fail: fail}

@@ -85,4 +85,3 @@ func FindTarget(o forge.Options, getenv func(string) string) (forge.Target, erro
 	}
 	return t, nil
 }
-

@@ -98,19 +98,20 @@ func (s *state) merge(lead, member *schema.Finding) {
 	// Rules on in_diff must match a group whichever member has the lower id.
 	outdone := lead.Grounding == schema.Located && (member.InDiff && !lead.InDiff || member.Line > 0 && lead.Line == 0)
 	if (lead.Grounding != schema.Located || edited || outdone) && member.Grounding == schema.Located {
-		file, line := lead.File, lead.Line
+		was := *lead
 		lead.File, lead.Line, lead.EndLine, lead.Side, lead.Quote = member.File, member.Line, member.EndLine, member.Side, member.Quote
 		lead.InDiff, lead.Grounding, lead.Code, lead.Replacement = member.InDiff, member.Grounding, member.Code, member.Replacement
 		// The fingerprint goes with the place. The group keeps the other too, which an ignore may name.
 		lead.Fingerprint, member.Fingerprint = member.Fingerprint, lead.Fingerprint
 		if !edited { // so that the group still names every member's place
-			member.File, member.Line = file, line
+			member.File, member.Line, member.EndLine, member.Side, member.Code = was.File, was.Line, was.EndLine, was.Side, was.Code
 		}
 	}
 	lead.Thread = slices.Concat(lead.Thread, member.Thread)
 	lead.Duplicates = slices.Concat(lead.Duplicates, member.Duplicates, []schema.Wording{{
 		ID: member.ID, RaisedBy: member.RaisedBy, Title: member.Title, Detail: member.Detail, Fix: member.Fix,
 		File: member.File, Line: member.Line, Fingerprint: member.Fingerprint, Tool: member.Tool,
+		EndLine: member.EndLine, Side: member.Side, Code: member.Code,
 	}})
 	slices.SortFunc(lead.Duplicates, func(a, b schema.Wording) int { return compareIDs(a.ID, b.ID) })
 	for _, id := range Members(*member) {
