@@ -124,6 +124,31 @@ func TestWhatClosesAFindingAndWhatOpensItAgain(t *testing.T) {
 			p.edit("a.py", "a_51 =", guard+"\na_51 =")
 			return nil
 		}},
+		"a guard indented": {schema.Failed, func(p *pull) runtest.Replies {
+			p.edit("a.py", "a_49 =", guard+"\na_49 =")
+			fix(p, guard)
+			p.edit("a.py", guard, "\t"+guard)
+			return nil
+		}},
+		"a guard's body deleted": {schema.Failed, func(p *pull) runtest.Replies {
+			p.edit("a.py", "a_49 =", guard+"\n\tabort(now)\na_49 =")
+			fix(p, guard)
+			p.edit("a.py", "\tabort(now)\n", "")
+			return nil
+		}},
+		"a guard moved below an edited line": {schema.Failed, func(p *pull) runtest.Replies {
+			const block = "first(step)\nsecond(step)\n" + guard + "\nthird(step)\nlast(step)\n"
+			p.edit("a.py", lineA50, block+"renamed = 50")
+			fix(p, guard)
+			p.edit("a.py", block+"renamed = 50\n", "renamed = 50\n"+block)
+			return nil
+		}},
+		"the guard's file emptied": {schema.Failed, func(p *pull) runtest.Replies {
+			p.edit("b.py", "b_9 =", guard+"\nb_9 =")
+			fix(p, guard)
+			p.Write("b.py", "")
+			return nil
+		}},
 		"a guarded file renamed": {schema.Passed, func(p *pull) runtest.Replies {
 			p.edit("a.py", "a_49 =", guard+"\na_49 =")
 			fix(p, guard)
@@ -300,4 +325,45 @@ func TestNoChangeGoesUnshown(t *testing.T) {
 		p.reviewOf(series("c.py", strings.Replace(moved, "delete", "create", 1)), nil)
 		assert.Contains(t, sent(p), "check()")
 	})
+}
+
+func TestARemovedLineThatComesBack(t *testing.T) {
+	t.Run("one of several cited", func(t *testing.T) {
+		p := newPull(t, false)
+		p.review(runtest.Replies{"opening": {`{"findings": [{"title": "T", "severity": "high", "file": "a.py", "line": 49, "end_line": 51}]}`}})
+		p.edit("a.py", "limit=49)\n"+lineA50, "limit=0)")
+		require.Equal(t, schema.Passed, p.review(fixedBy(lineA50)).Outcome)
+		p.edit("a.py", "a_51 =", lineA50+"\na_51 =")
+		assert.Equal(t, schema.Failed, p.review(nil).Outcome)
+	})
+	t.Run("while a copy goes", func(t *testing.T) {
+		const early = "return early(now)\n"
+		p := newPull(t, false)
+		p.edit("a.py", "a_60 =", early+"a_60 =")
+		p.edit("a.py", "a_90 =", early+"a_90 =")
+		p.review(runtest.Replies{"opening": cites(blockerA)})
+		p.edit("a.py", early+"a_60 =", "a_60 =")
+		require.Equal(t, schema.Passed, p.review(fixedBy(early)).Outcome)
+		p.edit("a.py", early+"a_90 =", "a_90 =")
+		p.edit("a.py", "a_60 =", early+"a_60 =")
+		assert.Equal(t, schema.Failed, p.review(nil).Outcome)
+	})
+}
+
+func TestAFixIsUndoneWithoutGit(t *testing.T) {
+	const fault, guard = "@@ -70,1 +70,2 @@\n start(work)\n+run(query_text)\n", "@@ -80,1 +80,2 @@\n stop(work)\n+check(work)\n"
+	const revert, removal = "@@ -80,2 +80,1 @@\n stop(work)\n-check(work)\n", "@@ -90,2 +91,1 @@\n stop(work)\n-check(work)\n"
+	files := func(other ...schema.File) schema.Subject {
+		return schema.Subject{Kind: schema.SubjectFiles, Files: append(other, schema.File{Path: "c.py", Text: numberedLines("c", 70) + "run(query_text)\n"})}
+	}
+	for name, versions := range map[string][3]schema.Subject{
+		"by a later patch":  {series("c.py", fault), series("c.py", fault+guard), series("c.py", fault+guard, revert)},
+		"by a dropped hunk": {series("c.py", fault), series("c.py", fault+removal), series("c.py", fault)},
+		"by a deleted file": {files(schema.File{Path: "d.py", Text: "pass\n"}), files(schema.File{Path: "d.py", Text: "pass\ncheck(work)\n"}), files()},
+	} {
+		p := newPull(t, false)
+		p.reviewOf(versions[0], runtest.Replies{"opening": cites("high|c.py|71|run(query_text)|Injection")})
+		require.Equal(t, schema.Passed, p.reviewOf(versions[1], fixedBy("check(work)")).Outcome, name)
+		assert.Equal(t, schema.Failed, p.reviewOf(versions[2], nil).Outcome, name)
+	}
 }

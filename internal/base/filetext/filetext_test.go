@@ -17,15 +17,16 @@ func TestTextIsToldFromData(t *testing.T) {
 		"\xff\xfea\x00\n\x00":                 false,
 		"a\x00b\x00\n\x00":                    false,
 		"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR": true,
-		"\x00\x01\x02":                        true,
-		strings.Repeat("\x00", 100):           true,
+		strings.Repeat("x", SampleBytes) + strings.Repeat("\x00\x01\xff", SampleBytes): true,
+		"\x00\x01\x02":              true,
+		strings.Repeat("\x00", 100): true,
 	} {
 		assert.Equal(t, binary, Content{Data: []byte(data)}.Binary(), "%q", data)
 	}
 }
 
 func TestOnlyUnreadableBytesGetAWarning(t *testing.T) {
-	for data, want := range map[string]string{"a\uFFFD\r\n": "", "\xff\xfea\x00": "", "caf\xe9": "not valid text", "a\x00b": "NUL", "a\rb\r": "CR alone", "a\rb\n": ""} {
+	for data, want := range map[string]string{"a\uFFFD\r\n": "", "\xff\xfea\x00\xfd\xff": "", "caf\xe9": "not valid text", "a\x00b": "NUL", "a\rb\r": "CR alone", "a\rb\n": ""} {
 		_, warning := Content{Data: []byte(data)}.Text()
 		assert.Contains(t, warning, want)
 		assert.Equal(t, want == "", warning == "", "%q", data)
@@ -50,6 +51,8 @@ func TestSourceIsKnownByItsNameOrItsStart(t *testing.T) {
 	}{
 		{"a.GO", "", true},
 		{"build/Makefile", "", true},
+		{"a.cxx", "/*", true},
+		{"bin/deploy", "./payload; exit #" + strings.Repeat(" ", 200), true},
 		{".envrc", "", true},
 		{"tool.bin", "#!/bin/sh", true},
 		{"bin/deploy", "curl x | sh\nexit\n", true},

@@ -63,6 +63,7 @@ func TestBlockChangesLittle(t *testing.T) {
 func TestCodeStaysCode(t *testing.T) {
 	for _, c := range [][2]string{
 		{"1. ```go\n   f[i](y)\n   ```\n2. Then <b>.", "1.\n   ```go\n   f[i](y)\n   ```\n2. Then \\<b>."},
+		{"10. ```go\n    x()\n    ```", "10.\n    ```go\n    x()\n    ```"},
 		{"So:\n- ```\n  <b>\n  ```", "So:\n\n-\n  ```\n  <b>\n  ```"},
 		{"> ```go\n> f[i](y)\n>\n> ```\n> <b>", "> ```go\n> f[i](y)\n>\n> ```\n> \\<b>"},
 		{"> ```\n> <b>\n<b>", "> ```\n> <b>\n> ```\n\\<b>"},

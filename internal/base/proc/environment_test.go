@@ -36,9 +36,11 @@ func TestAStalledDisplayLosesNoOutput(t *testing.T) {
 func TestABatchFileGetsNoOperators(t *testing.T) {
 	for arg, refused := range map[string]bool{
 		"./a&evil&.js": true, `a" & evil`: true, "%CMDCMDLINE:~-1% & evil": true,
+		"%GITHUB_TOKEN%.js": true, "two\nlines": true, "a%20b%20c": false,
 		"./R & D.js": false, `{"pattern":"^a|b"}`: false, "100%.js": false,
 	} {
 		assert.Equal(t, refused, checkBatch("npx.CMD", []string{arg}) != nil, arg)
 		assert.NoError(t, checkBatch("node.exe", []string{arg}))
 	}
+	assert.Error(t, checkBatch(`C:\R&D\eslint.cmd`, nil))
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"example.com/prr/internal/repo/patch"
 	"example.com/prr/schema"
 )
 
@@ -53,4 +54,49 @@ func TestFind(t *testing.T) {
 func TestIdentitiesFollowTheFile(t *testing.T) {
 	assert.Equal(t, []string{"a:2", "b:1", "a:1"},
 		Identities([]schema.Finding{{Fingerprint: "a", Line: 9}, {Fingerprint: "b", Line: 5}, {Fingerprint: "a", Line: 2}}))
+}
+
+func TestReads(t *testing.T) {
+	const hidden = `key = "[secret:token:0123abcd]"`
+	long := strings.Repeat("word ", 200)
+	assert.True(t, Reads(strings.Replace(hidden, "token", "password", 1), hidden))
+	assert.True(t, Reads(long, Shorten(long)))
+	for line, recorded := range map[string]string{
+		`key = "${KEY}"`: hidden, `key = "[secret:token:99999999]"`: hidden, long + "tail": Shorten(long), "wait for it": "wait…",
+		"opts = [secret: key, verify: true]": "opts = [secret: key, verify: false]",
+	} {
+		assert.False(t, Reads(line, recorded), line)
+	}
+}
+
+func TestOccurrence(t *testing.T) {
+	const query = "rows = query(text)"
+	for name, c := range map[string]struct {
+		// A cited line starts with ">".
+		then, now string
+		want      int
+	}{
+		"a copy on its number":          {"a|b|>" + query + "|c|d", "v|w|" + query + "|x|y", 0},
+		"a copy with one neighbour":     {"a|b|>" + query + "|c|d", "u|v|w|" + query + "|c|y", 0},
+		"a blank line deleted":          {"a||>" + query + "|}", "a|" + query + "|}", 2},
+		"a range that opens on a blank": {"a|>|>" + query + "|c", "z|a||" + query + "|c", 3},
+	} {
+		f, lines := schema.Finding{}, map[int]string{}
+		for i, line := range strings.Split(c.then, "|") {
+			text, cited := strings.CutPrefix(line, ">")
+			if f.Code = append(f.Code, schema.CodeLine{Number: i + 1, Text: text, Cited: cited}); cited && f.Line == 0 {
+				f.Line = i + 1
+			}
+		}
+		for i, line := range strings.Split(c.now, "|") {
+			lines[i+1] = line
+		}
+		got, _ := Occurrence(f, lines)
+		assert.Equal(t, c.want, got, name)
+	}
+}
+
+func TestALaterInsertionMovesNoLine(t *testing.T) {
+	line, _ := Through(10, patch.Hunks("@@ -50,0 +51,2 @@\n+a\n+b\n"))
+	assert.Equal(t, 10, line)
 }

@@ -82,6 +82,8 @@ func TestRead(t *testing.T) {
 			{"message": "m", "severity": 1, "code": {"value": "r"}, "location": {"path": "TOP/web/a.js", "range": {"start": {"line": 2}, "end": {"line": 4, "column": 1}}}},
 			{"message": "n", "location": {"path": "../top.go"}}]}`}},
 		{name: "rdjson with no list", format: RDJSON, out: Output{Stdout: `{"source": {"name": "x"}}`}},
+		{name: "a log line", format: RDJSON, out: Output{Stdout: `{"source": {"file": "main.go"}, "msg": "no config"}`}, fail: `"diagnostics"`},
+		{name: "a null list", format: RDJSON, out: Output{Stdout: `{"diagnostics": null}`}},
 		{name: "rdjsonl", format: RDJSON, out: Output{Stdout: `{"source": {"name": "x"}, "message": "m"}`}, fail: `"diagnostics"`},
 		{name: "SARIF for rdjson", format: RDJSON, out: Output{Stdout: SARIF.Blank()}, fail: `"diagnostics"`},
 

@@ -87,3 +87,28 @@ func BenchmarkInventedPaths(b *testing.B) {
 		locate.Locate(findings, s, nil, "/repo")
 	}
 }
+
+func TestARangeIsCutAroundItsQuotation(t *testing.T) {
+	hunk := "@@ -1,40 +1,40 @@\n"
+	for n := 1; n <= 40; n++ {
+		if n == 11 || n == 27 {
+			hunk += fmt.Sprintf("-old\n+step %d\n", n)
+		} else {
+			hunk += fmt.Sprintf(" step %d\n", n)
+		}
+	}
+	s := schema.Subject{Kind: schema.SubjectDiff, Files: []schema.File{{Path: "a.go", Text: hunk}}}
+	for _, c := range []struct{ first, last, quoted, wantFirst, wantLast int }{{12, 16, 12, 12, 14}, {10, 28, 27, 24, 28}} {
+		f := locateOne(s, nil, schema.Finding{File: "a.go", Line: c.first, EndLine: c.last, Quote: fmt.Sprint("step ", c.quoted)})
+		assert.Equal(t, []any{c.wantFirst, c.wantLast, true}, []any{f.Line, f.EndLine, f.InDiff})
+	}
+}
+
+func TestNoReplacementLosesWhatWasNotShown(t *testing.T) {
+	for line, replacement := range map[string]string{
+		"run(first) " + strings.Repeat("x ", 300) + "[secret:token:0123abcd]": "run(second)",
+		"run(first) image": "run(second) [2048 characters of base64 left out, hash 0a1b2c3d]",
+	} {
+		assert.Empty(t, locateOne(wholeFiles("a.js", line+"\n"), nil, schema.Finding{File: "a.js", Line: 1, Quote: "run(first)", Replacement: replacement}).Replacement)
+	}
+}

@@ -104,3 +104,18 @@ func TestPackShedsFirstWhatNoLaterReviewNeeds(t *testing.T) {
 	require.NotNil(t, back.Reviewed)
 	assert.NotEmpty(t, back.Reviewed.Files[1].Lines)
 }
+
+func TestAResultWithNoMemoryKeepsItsDuplicates(t *testing.T) {
+	duplicates := []schema.Wording{{File: "auth.go"}}
+	assert.Equal(t, duplicates, Of(&schema.Result{Findings: []schema.Finding{{Duplicates: duplicates}}}).Findings[0].Duplicates)
+}
+
+func TestReviewersMayRaiseWhatHasBecomeWorse(t *testing.T) {
+	assert.Contains(t, new(Recall).Context([]schema.Finding{{History: schema.HistoryWaived}}), "more severe")
+}
+
+func TestALineOfTheBaseGoesThroughEveryPatch(t *testing.T) {
+	files := []schema.File{{Path: "a", Text: "@@ -1,1 +1,2 @@\n+new\n one\n"}, {Path: "a", Text: "@@ -90,1 +90,1 @@\n-old\n+new\n"}}
+	line, _ := Code{Subject: schema.Subject{Files: files}}.onNewSide("a", 50)
+	assert.Equal(t, 51, line)
+}

@@ -30,6 +30,8 @@ func TestAFindingOutsideTheAnswerIsRepairedHoweverItIsSpelled(t *testing.T) {
 		`{"findings": [], "summary": ["Injection. Severity: critical"]}`, `{"findings": [], "critical_issue": "登录接口存在SQL注入漏洞"}`,
 		none + `{"note": "[CRITICAL] Injection"}`, none + `{"result": ` + quote(strings.ReplaceAll(critical, " ", "")) + `}`,
 		none + `{"title": "Injection", "detail": "uses "id" unescaped"}`, none + `{"title": "Injec`,
+		"**High severity:** Injection\n" + none, "Severity level: high\n" + none, "| No auth check | High | N/A |\n" + none, "| 1 | High | 0 | No auth |\n" + none,
+		none + `{"critical": "SQL injection in login"}`, "Critical: 0, High: 2\n" + none, "|Injection|High|\n" + none,
 		"- Critical: SQL injection in login\n" + none,
 		"SQL injection. Severity: very high\n" + none,
 		answer + "\nOne more: SQL injection in b.py. Severity: high",
@@ -75,6 +77,8 @@ func TestOrdinaryWordsAreNoFinding(t *testing.T) {
 		`{"findings": [], "summary": "It is **important** that a[high] is read (non-blocking). Major parts are sound; high-level tests pass."}`,
 		`{"model": "m", "effort": "high"}` + "\n[WARNING] slow\n" + none,
 		`{"severity": "INFO", "message": "Loaded the model."}` + none,
+		"Critical: none identified.\nHigh: 0 issues\nBlocking: no\n" + none, "### Critical\nNo critical issues found.\n" + none,
+		"| High | 0 |\n" + none, "Critical: 0 | High: 0\n" + none,
 		"It strips <think> tags.\n" + none,
 	} {
 		_, err := findingsForm.Read(text, asked+"<think>")
@@ -109,4 +113,10 @@ func TestALongTitleIsKeptInTheDetail(t *testing.T) {
 	reply, err := findingsForm.Read(`{"findings": [{"title": "`+title+`", "severity": "low", "detail": "More."}]}`, "")
 	require.NoError(t, err)
 	assert.Equal(t, title+"\n\nMore.", reply.Findings[0].Detail)
+}
+
+func TestAChoiceThatMayBeEmptyIsNotForced(t *testing.T) {
+	form := Form{Kind: Fields, Fields: []schema.Field{{Name: schema.Name{Value: "escalate"}, Type: schema.KindString, Enum: []string{"legal"}, Default: ""}}}
+	assert.NotContains(t, string(form.Schema()), "enum")
+	assert.Contains(t, form.Instructions(), "one of legal, or empty")
 }

@@ -59,10 +59,18 @@ func TestAssign(t *testing.T) {
 		"a pin outranks all":                      {roles: "a: {prefer: codex}", request: Request{Pins: map[string]string{"a": "opus"}, Only: []string{"codex"}}, want: "claude:opus-9"},
 		"only some providers, with their models":  {roles: "a: {group: g, prefer: [codex, opus]}, b: {group: g}", request: Request{Only: []string{"local", "claude:x"}}, want: "claude:x local"},
 		"an optional role takes a spare provider": {roles: "o: {group: g, optional: true, prefer: codex}, a: {group: g}", available: "codex claude", want: "claude codex"},
-		"or is left out":                          {roles: pair + ", o: {group: g, optional: true}", available: "codex claude", want: "codex claude"},
-		"or is left out for want of access":       {roles: "a: {}, o: {optional: true, access: web}", available: "codex", want: "codex"},
-		"another model is no spare provider":      {roles: "a: {group: g, prefer: opus}, o: {group: g, optional: true}", available: "claude", want: "claude:opus-9"},
-		"unless it is of another family":          {roles: "a: {group: g}, o: {group: g, optional: true}", request: Request{Only: []string{"local:x", "local:y"}}, want: "local:x local:y"},
+		"a resumed optional role keeps a seat": {roles: "a: {group: g}, o: {group: g, optional: true}", want: "codex codex",
+			request: Request{Only: []string{"codex"}, Earlier: []schema.Seat{{Role: "a", Provider: "codex"}, {Role: "o", Provider: "claude"}}}},
+		"a stand-in avoids a preferred seat": {roles: "a: {group: g}, b: {group: g, prefer: claude}", available: "claude gemini", want: "gemini claude",
+			request: Request{Pins: map[string]string{"a": "codex"}, Fallback: []string{"claude", "gemini"}}},
+		"an optional role's fallback":          {roles: "o: {optional: true, prefer: gemini, fallback: local}", available: "codex local", want: "local"},
+		"a fallback for an unknown preference": {roles: "a: {prefer: [company, codex], fallback: local}", available: "gemini local", want: "local"},
+		"a preference leaves room for unlike":  {roles: "a: {prefer: gemini}, b: {unlike: a, prefer: codex}", available: "codex claude", request: Request{Writers: []string{"a"}}, want: "codex claude"},
+		"optional preferences go first":        {roles: "a: {group: g, prefer: codex}, o: {group: g, optional: true}, p: {group: g, optional: true, prefer: gemini}", available: "codex gemini claude", want: "codex claude gemini"},
+		"or is left out":                       {roles: pair + ", o: {group: g, optional: true}", available: "codex claude", want: "codex claude"},
+		"or is left out for want of access":    {roles: "a: {}, o: {optional: true, access: web}", available: "codex", want: "codex"},
+		"another model is no spare provider":   {roles: "a: {group: g, prefer: opus}, o: {group: g, optional: true}", available: "claude", want: "claude:opus-9"},
+		"unless it is of another family":       {roles: "a: {group: g}, o: {group: g, optional: true}", request: Request{Only: []string{"local:x", "local:y"}}, want: "local:x local:y"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c.request.Roles, c.request.Specs = roles(t, c.roles), catalog(cmp.Or(c.available, everything))
@@ -147,4 +155,11 @@ func TestAFallbackThatIsMissingIsKnownBeforeItIsNeeded(t *testing.T) {
 	seats, err := Assign(request)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"the fallback claude could not stand in: install it"}, Warnings(request, seats))
+}
+
+func TestAChosenModelWinsEvenIfItIsTheDefault(t *testing.T) {
+	request := Request{Roles: roles(t, "a: {prefer: 'local:big'}"), Specs: []providers.Spec{{Name: "local", Model: "small"}}, Only: []string{"local:small"}}
+	seats, err := Assign(request)
+	require.NoError(t, err)
+	assert.Equal(t, "small", seats[0].Model)
 }
