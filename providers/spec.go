@@ -15,6 +15,8 @@ type Spec struct {
 	Missing string
 	// Model and Effort are used where a role names none.
 	Model, Effort string
+	// ModelChosen says that the user named Model for this run, so that it outranks a recipe's.
+	ModelChosen bool
 	// Aliases are short names for the provider with one of its models, such as "opus".
 	Aliases map[string]string
 	// Access lists what it can safely give beyond schema.AccessNone.

@@ -237,7 +237,7 @@ func (f *Frame) recheck(ctx context.Context) error {
 		}
 		f.state.view.Decide(c.ID, history, why)
 		if history == schema.HistoryFixed {
-			r.proofs[c.ID] = f.code(ctx, r.Subject).Proof(proof, c)
+			r.proofs[c.ID] = f.code(ctx, r.Subject).Proof(proof, c, r.recalled.Changed)
 		}
 		if len(replies) > 0 {
 			answer := schema.Answer{Finding: c.ID, History: history, Text: why}

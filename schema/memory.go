@@ -98,7 +98,7 @@ type Proof struct {
 	Removed bool   `json:"removed"`
 	// Copies is how many such lines the file had at the last review.
 	Copies int `json:"copies"`
-	// Line and Code give the place of an added line, if that is known. Order is -1 if it is above the finding, and 1 if below.
+	// Line and Code give the place of an added line, and of those added with it, if that is known. Order is -1 if it is above the finding, and 1 if below.
 	Line  int        `json:"line,omitempty"`
 	Code  []CodeLine `json:"code,omitempty"`
 	Order int        `json:"order,omitempty"`

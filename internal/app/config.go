@@ -122,7 +122,7 @@ func (c *Config) specs(choices Choices) ([]providers.Spec, error) {
 		if err := proc.CheckModelName(model); err != nil {
 			return nil, fmt.Errorf("--%s-model: %w", spec.Name, err)
 		}
-		specs[i].Model = cmp.Or(model, spec.Model)
+		specs[i].Model, specs[i].ModelChosen = cmp.Or(model, spec.Model), model != ""
 	}
 	return specs, nil
 }

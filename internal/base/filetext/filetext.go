@@ -57,11 +57,13 @@ func (c Content) Whole() bool { return int64(len(c.Data)) == c.Size }
 // Binary reports whether the content is data rather than text. To git one NUL byte is enough,
 // which would let one NUL byte hide source code.
 func (c Content) Binary() bool {
-	if bytes.IndexByte(c.Data, 0) < 0 {
-		return false
-	}
+	// A format such as PDF can open with a long text.
+	return c.onlyPosesAsUTF16() || bytes.IndexByte(c.Data, 0) >= 0 && (isNoise(c.Data[:min(len(c.Data), SampleBytes)]) || isNoise(c.Data))
+}
+
+func isNoise(data []byte) bool {
 	var total, nuls, noise int
-	for _, r := range plaintext.Decode(c.Data[:min(len(c.Data), SampleBytes)]) {
+	for _, r := range plaintext.Decode(data) {
 		total++
 		switch {
 		case r == 0:

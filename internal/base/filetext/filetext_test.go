@@ -64,7 +64,7 @@ func TestSourceIsKnownByItsNameOrItsStart(t *testing.T) {
 }
 
 func TestAMarkAloneDoesNotMakeUTF16(t *testing.T) {
-	text, warning := Content{Data: []byte("\xff\xfe\necho hi|cat\n#00000000000000000000")}.Text()
-	assert.Contains(t, text, "echo hi|cat")
-	assert.NotEmpty(t, warning)
+	for _, data := range []string{"\xff\xfe\necho hi|cat\n#00000000000000000000", "\xff\xfe\necho hello there \n\x00\n", "\xfe\xff\x00a\xd8\x01"} {
+		assert.True(t, Content{Data: []byte(data)}.Binary() && ShouldBeText("run", []byte(data)), "%q", data)
+	}
 }

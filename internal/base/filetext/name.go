@@ -8,7 +8,8 @@ import (
 
 const (
 	sourceExtensions = " .bash .bat .c .cc .cjs .cmake .cmd .cpp .cs .css .cts .dart .ex .exs .go .gradle .groovy .h .hpp .html .java .js .json .jsx" +
-		" .kt .kts .lua .md .mjs .mk .mts .php .pl .pm .ps1 .py .rb .rs .scala .sh .sql .svelte .swift .tf .toml .ts .tsx .txt .vue .xml .yaml .yml .zig .zsh "
+		" .kt .kts .lua .md .mjs .mk .mts .php .pl .pm .ps1 .py .rb .rs .scala .sh .sql .svelte .swift .tf .toml .ts .tsx .txt .vue .xml .yaml .yml .zig .zsh" +
+		" .asm .clj .cxx .erl .fish .fs .hh .hs .htm .hxx .inc .jl .jsp .m .ml .mm .nix .phtml .psm1 .pyw .r .rake .s .sol .tcl .vb .vbs "
 	sourceNames = " .envrc dockerfile gemfile gnumakefile jenkinsfile makefile rakefile "
 
 	dataExtensions = " .7z .a .aar .ai .apk .avi .avif .bin .bmp .br .bz2 .ckpt .class .dat .db .deb .der .dll .dmg .doc .docx .ds_store .dylib .eot .exe" +
@@ -28,9 +29,10 @@ func HasKnownName(name string) bool { return NamedAsData(name) || ShouldBeText(n
 
 // ShouldBeText reports whether a file with binary content may be source in disguise: it is named as
 // source, or it starts as a script and is not named as data. To a shell, a script is any file whose
-// first line has no NUL.
+// first line, or first 80 bytes, have no NUL.
 func ShouldBeText(name string, data []byte) bool {
+	const shellSample = 80
 	start, _, _ := bytes.Cut(data, []byte{0})
 	return listed(sourceExtensions, path.Ext(name)) || listed(sourceNames, path.Base(name)) ||
-		bytes.HasPrefix(data, []byte("#!")) || !NamedAsData(name) && bytes.Contains(start, []byte("\n"))
+		bytes.HasPrefix(data, []byte("#!")) || !NamedAsData(name) && (bytes.Contains(start, []byte("\n")) || len(start) >= shellSample || isMarkedUTF16(data))
 }

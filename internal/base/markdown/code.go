@@ -29,8 +29,7 @@ func appendFence(out, lines []string) ([]string, int) {
 	if marker != "" {
 		// On a line of its own, the fence opens even where the marker starts no list.
 		out = append(endParagraph(out, ""), strings.TrimRight(marker, " "))
-	}
-	if len(indent) >= codeIndent || strings.HasPrefix(prefix, "\t") {
+	} else if len(indent) >= codeIndent || strings.HasPrefix(prefix, "\t") {
 		out = endParagraph(out, quote)
 	}
 	var body []string

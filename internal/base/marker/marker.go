@@ -3,6 +3,7 @@ package marker
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -100,11 +101,8 @@ func markAt(text string, start int) (mark, bool) {
 			continue
 		}
 		rest = strings.TrimLeft(rest, `*_\`)
-		at := len(text) - len(rest)
-		if strings.HasPrefix(rest, "]") {
-			return mark{kind: kind, start: start, end: at + 1}, true
-		}
-		if separator, _ := utf8.DecodeRuneInString(strings.TrimLeft(rest, " ")); strings.ContainsRune(":：-–—(#", separator) {
+		if next, _ := utf8.DecodeRuneInString(rest); !unicode.IsLetter(next) {
+			at := len(text) - len(rest)
 			end := reasonEnd(text, at)
 			return mark{kind: kind, start: start, end: end, reason: strings.Trim(text[at:end], `:：-–—]\* `)}, true
 		}

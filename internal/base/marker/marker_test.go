@@ -59,6 +59,12 @@ var counts = map[string]int{
 	"[CONTESTED] Disagreement remains\n- use Redis":                          1,
 	"[CONTESTED]/[CLARIFY] Redis or Postgres?":                               2,
 
+	// What may be a note counts as one.
+	"See [CLARIFY][1].\n\n[CONTESTED]: https://example.com/x": 2,
+	"- **[CONTESTED]** - disagreement between reviewers":      1,
+	"Resolve [CONTESTED] and [CLARIFY] before merging.":       2,
+	"I resolved the [CLARIFY] about regions.":                 1,
+
 	"Use [CONTESTED] for disagreements and [CLARIFY] for ambiguity.": 0,
 	"[CONTESTED] means that we differ.":                              0,
 
@@ -68,15 +74,11 @@ var counts = map[string]int{
 	"Text\n\n~~~md\n[CLARIFY] Who?\n~~~":                           0,
 	"Text\n\n    [CLARIFY] Who?":                                   0,
 	"See [CLARIFY](#clarify) and [the [CONTESTED] one](x.md).":     0,
-	"See [CLARIFY][1].\n\n[CONTESTED]: https://example.com/x":      0,
 	"Legend: [CONTESTED] we differ, [CLARIFY: question] unclear":   0,
 	"**Legend:**\n- [CONTESTED] we differ\n- [CLARIFY] ask":        0,
 	"Legend\n[CONTESTED] we differ\n[CLARIFY] ask":                 0,
 	"[CONTESTED] = we differ\n[CLARIFY] marks an open question":    0,
-	"- **[CONTESTED]** - disagreement between reviewers":           0,
 	"Mark disagreement with [CONTESTED] and doubt with [CLARIFY].": 0,
-	"Resolve [CONTESTED] and [CLARIFY] before merging.":            0,
-	"I resolved the [CLARIFY] about regions.":                      0,
 	"Write [CONTESTED: <why>] or \"[CLARIFY]\".":                   0,
 	"No [CLARIFY] markers remain.":                                 0,
 	"[CONTESTED]: 2\n[CLARIFY] count: 0":                           0,

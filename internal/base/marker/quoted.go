@@ -19,19 +19,29 @@ var markdown = sync.OnceValue(func() parser.Parser {
 	)
 })
 
-var legendTitle = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^[\s*_]*(?:(?:markers?|annotations?|review) )?(?:legend|notation|key|(?:marker|annotation) conventions?)[\s*_]*(?::[\s*_]*)?$`)
-})
+const legendWords = `(?:legend|(?:markers?|annotations?) (?:legend|notation|key|conventions?))`
+
+var (
+	legendTitle = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^[\s*_]*` + legendWords + `[\s*_:]*$`) })
+	// legendEntry starts with its marker, and asks nothing.
+	legendEntry = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[*_]*\[C[^?]*$`) })
+	// wrapper finds the fences that a model put around a whole document: the first, before any heading, and the last.
+	wrapper = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile("(?ms)\\A[^#`]*^(```+(?:markdown|md)) *$.*^(```+) *$")
+	})
+)
 
 // quotedBytes says of each byte whether it is in code, a link or a legend.
 func quotedBytes(source []byte) []bool {
-	quoted := make([]bool, len(source))
 	blankLongLines(source)
-	document := markdown().Parse(text.NewReader(source))
-	if body, ok := wrappedDocument(document, source); ok {
-		markQuoted(markdown().Parse(text.NewReader(body.Value(source))), body.Value(source), quoted[body.Start:body.Stop])
-	} else {
-		markQuoted(document, source, quoted)
+	quoted := markQuoted(source)
+	// The fences may be a wrapper or two examples, so only what is quoted either way is left out.
+	if at := wrapper().FindSubmatchIndex(source); at != nil {
+		copy(source[at[2]:at[3]], bytes.Repeat([]byte("\n"), at[3]-at[2]))
+		copy(source[at[4]:at[5]], bytes.Repeat([]byte("\n"), at[5]-at[4]))
+		for i, still := range markQuoted(source) {
+			quoted[i] = quoted[i] && still
+		}
 	}
 	return quoted
 }
@@ -49,25 +59,17 @@ func blankLongLines(source []byte) {
 	}
 }
 
-// wrappedDocument finds a document that a model put whole in a Markdown fence, whose notes are still open.
-func wrappedDocument(document ast.Node, source []byte) (text.Segment, bool) {
-	fence, ok := document.FirstChild().(*ast.FencedCodeBlock)
-	if !ok || document.ChildCount() > 1 || fence.Lines().Len() == 0 {
-		return text.Segment{}, false
-	}
-	language, lines := string(fence.Language(source)), fence.Lines()
-	return text.NewSegment(lines.At(0).Start, lines.At(lines.Len()-1).Stop), language == "markdown" || language == "md"
-}
-
-func markQuoted(document ast.Node, source []byte, quoted []bool) {
+func markQuoted(source []byte) []bool {
+	quoted := make([]bool, len(source))
 	// The walker returns no error.
-	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	_ = ast.Walk(markdown().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if entering && isQuoted(node, source) {
 			markAll(node, quoted)
 			return ast.WalkSkipChildren, nil
 		}
 		return ast.WalkContinue, nil
 	})
+	return quoted
 }
 
 func isQuoted(node ast.Node, source []byte) bool {
@@ -75,9 +77,24 @@ func isQuoted(node ast.Node, source []byte) bool {
 	case ast.KindCodeSpan, ast.KindCodeBlock, ast.KindFencedCodeBlock, ast.KindLink, ast.KindImage:
 		return true
 	case ast.KindParagraph, ast.KindList, ast.KindBlockquote:
-		return startsLegend(node, source, true) || startsLegend(node.PreviousSibling(), source, false)
+		return (startsLegend(node, source, true) || startsLegend(node.PreviousSibling(), source, false)) && hasOnlyEntries(node, source)
 	}
 	return false
+}
+
+// hasOnlyEntries tells a legend of markers from a text about the legend of a chart.
+func hasOnlyEntries(block ast.Node, source []byte) bool {
+	for i := range block.Lines().Len() {
+		if line := block.Lines().At(i); !legendEntry().Match(line.Value(source)) && !legendTitle().Match(line.Value(source)) {
+			return false
+		}
+	}
+	for child := block.FirstChild(); child != nil && child.Type() == ast.TypeBlock; child = child.NextSibling() {
+		if !hasOnlyEntries(child, source) {
+			return false
+		}
+	}
+	return true
 }
 
 // startsLegend reports whether a block's first line is a title such as "Legend:", and has more lines or none.

@@ -15,18 +15,23 @@ func checkBatch(program string, args []string) error {
 	if ext := strings.ToLower(filepath.Ext(program)); ext != ".cmd" && ext != ".bat" {
 		return nil
 	}
-	// A variable can expand to a quote, and then nothing is known to be quoted.
-	expands := regexp.MustCompile(`%\w+[:%]`).MatchString(strings.Join(args, " "))
-	quoted := false
-	for _, arg := range args {
+	refuse := func(what, arg string) error {
+		return fmt.Errorf("%s is a batch file, so cmd.exe would act on the %q in %.100q; name the program that it starts instead", filepath.Base(program), what, arg)
+	}
+	// Quotes protect neither a variable nor a line break.
+	unquotable, quoted := regexp.MustCompile(`%[A-Za-z_][\w()]*[:%]|[\r\n]`), false
+	for _, arg := range append([]string{program}, args...) {
+		if found := unquotable.FindString(arg); found != "" {
+			return refuse(found, arg)
+		}
 		written := arg
 		if strings.ContainsAny(arg, " \t") {
 			written = `"` + arg + `"`
 		}
 		for _, char := range written {
 			quoted = quoted != (char == '"') // cmd.exe knows no escape for a quote
-			if (!quoted || expands) && strings.ContainsRune(batchOperators, char) {
-				return fmt.Errorf("%s is a batch file, so cmd.exe would act on the %c in %.100q; name the program that it starts instead", filepath.Base(program), char, arg)
+			if !quoted && strings.ContainsRune(batchOperators, char) {
+				return refuse(string(char), arg)
 			}
 		}
 	}

@@ -29,5 +29,8 @@ func adapt(env []string, dir string) []string {
 		}
 		adapted[i] = entry
 	}
+	if runtime.GOOS == "windows" { // cmd.exe would look in the working folder before PATH
+		return append(adapted, "NoDefaultCurrentDirectoryInExePath=1")
+	}
 	return adapted
 }

@@ -15,11 +15,15 @@ const (
 	maxLabel   = 200
 )
 
+// withoutMarkers is for a label, which the hash does not cover.
+var withoutMarkers = strings.NewReplacer("<<<", "<< ", ">>>", ">> ")
+
 // Fence marks text as data. The markers hold a hash of the text, so the text cannot forge its own end.
 func Fence(label, text string) string {
 	text = strings.TrimRight(text, "\n")
+	label = withoutMarkers.Replace(plaintext.Line(label, maxLabel))
 	sum := sha256.Sum256([]byte(text))
-	return fenceStart + fmt.Sprintf("%[1]x %[2]s>>>\n%[3]s\n<<<END %[1]x>>>", sum[:8], plaintext.Line(label, maxLabel), text)
+	return fenceStart + fmt.Sprintf("%[1]x %[2]s>>>\n%[3]s\n<<<END %[1]x>>>", sum[:8], label, text)
 }
 
 // Shows reports whether a prompt holds the data of each of a text's fences, whatever words stand around it.

@@ -32,7 +32,7 @@ var accessNotes = map[schema.Access]string{
 // and shared is its length in bytes.
 func (p Parts) Assemble() (text string, shared int) {
 	rule := ""
-	if slices.ContainsFunc([]string{p.Context, p.Subject, p.Task}, func(part string) bool { return strings.Contains(part, fenceStart) }) {
+	if slices.ContainsFunc([]string{p.Context, p.Subject, p.Persona, p.Task}, func(part string) bool { return strings.Contains(part, fenceStart) }) {
 		rule = dataRule
 	}
 	start := Join(opening, rule, p.Context, p.Subject)

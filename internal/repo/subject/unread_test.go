@@ -26,9 +26,6 @@ func TestEveryChangedByteIsShown(t *testing.T) {
 	cases := map[string]struct{ before, after, change, shows string }{
 		"latin.txt":  {"caf\xe9\n", "caf\xe8\n", "modified", "-caf\uFFFDE9\n+caf\uFFFDE8\n"},
 		"sjis.c":     {"puts(\"\x90\xd4\");\n", "puts(\"\x90\xc2\");\n", "modified", "+puts(\"\uFFFD90\uFFFDC2\");\n"},
-		"e.sh":       {"true\n", "\xff\xfe\necho hello \n", "modified", "+echo hello \n"},
-		"semi.sh":    {"true\n", "\xff\xfe;rm -rf x", "modified", ";rm -rf x\n"},
-		"broken.txt": {utf16(numbered(3)) + "\x01\xd8", utf16(numbered(3)) + "\x02\xd8", "modified", "\x02\uFFFDD8"},
 		"chinese.md": {utf16("一\n"), utf16("上海的天气很好\n"), "modified", "+上海的天气很好\n"},
 		"kana.md":    {utf16("一\n"), utf16("そうですね…「ただちに」確認します。Привет, мир\n"), "modified", "+そうですね…"},
 		"wide.txt":   {utf16("a\nb\n"), strings.ReplaceAll(utf16("a\nc\n"), "\r\x00", ""), recoded, "-b\n+c\n"},
@@ -47,6 +44,24 @@ func TestEveryChangedByteIsShown(t *testing.T) {
 		for _, f := range s.Files {
 			assert.Equal(t, cases[f.Path].change, f.Change, f.Path)
 			assert.Contains(t, f.Text, cases[f.Path].shows, f.Path)
+		}
+	}
+}
+
+func TestWhatOnlyPosesAsUTF16IsAGap(t *testing.T) {
+	utf16 := encodings["UTF-16"]
+	r := started(t)
+	r.Write("e.sh", "true\n")
+	r.Write("broken.txt", utf16(numbered(3))+"\x01\xd8")
+	r.Commit("Before")
+	r.Write("e.sh", "\xff\xfe\necho hello \n")
+	r.Write("semi", "\xff\xfe;rm -rf x")
+	r.Write("broken.txt", utf16(numbered(3))+"\x02\xd8")
+	r.Git("add", ".")
+	for _, s := range everyWay(t, r, schema.SubjectRules{}) {
+		require.Len(t, s.Skipped, 3, s.Title)
+		for _, skip := range s.Skipped {
+			assert.True(t, skip.Gap, skip.Path)
 		}
 	}
 }

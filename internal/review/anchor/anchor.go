@@ -3,11 +3,13 @@ package anchor
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 
+	"example.com/prr/internal/policy/secret"
 	"example.com/prr/schema"
 )
 
@@ -17,8 +19,17 @@ const distinctive = 12
 // Find returns the number that the finding's first line has among lines, which may be only part of
 // a file. It fails if the line is gone, or if several fit equally well and none is where it was.
 // A finding that recorded no text is taken to be where it was.
-func Find(f schema.Finding, lines map[int]string) (int, bool) {
-	known, same := knownLines(f)
+// The lines may hold the secrets that the finding has placeholders for.
+func Find(f schema.Finding, lines map[int]string) (int, bool) { return find(f, lines, fitsLine) }
+
+func find(f schema.Finding, lines map[int]string, compare func(line, known string) bool) (int, bool) {
+	known, same := knownLines(f, compare)
+	if i := slices.IndexFunc(f.Code, func(l schema.CodeLine) bool { return l.Cited && squeeze(l.Text) != "" }); known[0] == "" && i >= 0 && f.Code[i].Number > f.Line {
+		blanks := f.Code[i].Number - f.Line
+		f.Line += blanks
+		number, found := find(f, lines, compare)
+		return max(number-blanks, 0), found && number > blanks
+	}
 	if known[0] == "" {
 		_, ok := lines[f.Line]
 		return f.Line, ok && score(known, lines, f.Line, same) == len(known)
@@ -71,13 +82,13 @@ func visible(text string) string {
 }
 
 // knownLines returns what the finding recorded, by distance from its first line, and how to compare it.
-func knownLines(f schema.Finding) (map[int]string, func(line, known string) bool) {
+func knownLines(f schema.Finding, compare func(line, known string) bool) (map[int]string, func(line, known string) bool) {
 	known := map[int]string{}
 	for _, line := range f.Code {
 		known[line.Number-f.Line] = squeeze(line.Text)
 	}
 	if _, ok := known[0]; ok {
-		return known, isLine
+		return known, compare
 	}
 	clear(known)
 	for i, line := range strings.Split(strings.TrimSpace(f.Quote), "\n") {
@@ -86,20 +97,29 @@ func knownLines(f schema.Finding) (map[int]string, func(line, known string) bool
 	return known, holdsQuote
 }
 
-// Shorten returns a line as it is recorded: a long one is cut, and ends in a mark that isLine knows.
+// MaxLine is the most bytes of a line that are recorded whole.
+const MaxLine = 500
+
+// Shorten returns a line as it is recorded: a long one is cut, and ends in a digest of all of it.
 func Shorten(line string) string {
-	const maxBytes = 500
-	if len(line) <= maxBytes {
+	if len(line) <= MaxLine {
 		return line
 	}
-	return strings.ToValidUTF8(line[:maxBytes], "") + "…"
+	return strings.ToValidUTF8(line[:MaxLine], "") + cutMark(squeeze(line))
 }
 
+func cutMark(squeezed string) string { return fmt.Sprintf("…#%.8x", sha256.Sum256([]byte(squeezed))) }
+
+// isLine compares squeezed lines whose secrets have both been screened.
 func isLine(line, known string) bool {
+	return line == known || strings.Contains(known, "…#") && strings.HasSuffix(known, cutMark(line))
+}
+
+// fitsLine lets a placeholder, and the cut end of a long line, stand for any text.
+func fitsLine(line, known string) bool {
 	head, tail, screened := aroundSecrets(known)
-	// A long line is recorded only in part.
-	if strings.HasSuffix(known, "…") {
-		return strings.HasPrefix(line, strings.TrimSuffix(head, "…"))
+	if cut := strings.LastIndex(known, "…"); cut > 0 && (strings.HasSuffix(known, "…") || strings.HasPrefix(known[cut:], "…#")) {
+		return strings.HasPrefix(line, head[:min(cut, len(head))])
 	}
 	return line == known || screened && strings.HasPrefix(line, head) && strings.HasSuffix(line, tail)
 }
@@ -111,12 +131,13 @@ func holdsQuote(line, quote string) bool {
 
 // aroundSecrets returns the text before and after the placeholders that stand for secrets in a stored run.
 func aroundSecrets(text string) (head, tail string, screened bool) {
-	const placeholder = "[secret:"
-	head, _, screened = strings.Cut(text, placeholder)
-	if screened {
-		_, tail, _ = strings.Cut(text[strings.LastIndex(text, placeholder):], "]")
+	if !secret.HasPlaceholder(text) {
+		return text, "", false
 	}
-	return head, tail, screened
+	hidden := secret.Placeholders(text)
+	last := hidden[len(hidden)-1]
+	head, _, _ = strings.Cut(text, hidden[0])
+	return head, text[strings.LastIndex(text, last)+len(last):], true
 }
 
 func score(known, lines map[int]string, first int, same func(line, known string) bool) int {
@@ -129,7 +150,15 @@ func score(known, lines map[int]string, first int, same func(line, known string)
 	return points
 }
 
-func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }
+// squeeze removes white space, and the kind of each secret, which depends on where it was first seen.
+func squeeze(text string) string {
+	if secret.HasPlaceholder(text) {
+		for _, hidden := range secret.Placeholders(text) {
+			text = strings.Replace(text, hidden, "[secret:any"+hidden[strings.LastIndex(hidden, ":"):], 1)
+		}
+	}
+	return strings.Join(strings.Fields(text), "")
+}
 
 // Identities gives each finding a name that it will have in a later run too. Findings that share a
 // fingerprint are told apart by their order in the file, which a change of severity leaves alone.

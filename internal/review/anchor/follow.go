@@ -21,10 +21,10 @@ func Through(line int, hunks []patch.Hunk) (number int, kept bool) {
 	for _, h := range hunks {
 		for _, l := range h.Lines {
 			switch {
-			case l.Op == patch.Added:
-				shift = l.New + 1 - l.Old
 			case l.Old > line:
 				return line + shift, true
+			case l.Op == patch.Added:
+				shift = l.New + 1 - l.Old
 			case l.Old == line:
 				return l.New, l.Op == patch.Kept
 			case l.Op == patch.Removed:
@@ -37,22 +37,23 @@ func Through(line int, hunks []patch.Hunk) (number int, kept bool) {
 	return line + shift, true
 }
 
-// Occurrence is Find, but does not take the same line written elsewhere for the finding's own:
-// a line that has moved must still have one of its neighbours, and no other place may have those and more.
+// Occurrence is Find for screened lines, and does not take the same line written elsewhere for the finding's own:
+// the line must still have half of its neighbours, and no other place may have those and more.
 func Occurrence(f schema.Finding, lines map[int]string) (int, bool) {
-	number, found := Find(f, lines)
-	known, same := knownLines(f)
+	number, found := find(f, lines, isLine)
+	known, same := knownLines(f, isLine)
 	maps.DeleteFunc(known, func(distance int, text string) bool { return distance == 0 || !hasWords(text) })
-	if !found || number == f.Line || len(known) == 0 {
+	if !found || len(known) == 0 {
 		return number, found
 	}
 	squeezed := make(map[int]string, len(lines))
 	for n, text := range lines {
 		squeezed[n] = squeeze(text)
 	}
-	// has reports whether a line has the neighbour of some distance. Lines may have been put in between.
+	// has reports whether a line has the neighbour of some distance. Lines may have been put in between, or taken out.
 	has := func(line, distance int) bool {
-		for at := distance; max(at-distance, distance-at) <= maxInserted; at += cmp.Compare(distance, 0) {
+		step := cmp.Compare(distance, 0)
+		for at := step; at*step <= distance*step+maxInserted; at += step {
 			if text, ok := squeezed[line+at]; ok && same(text, known[distance]) {
 				return true
 			}
@@ -67,7 +68,7 @@ func Occurrence(f schema.Finding, lines map[int]string) (int, bool) {
 			lost = append(lost, distance)
 		}
 	}
-	if len(kept) == 0 {
+	if len(kept) < len(lost) {
 		return 0, false
 	}
 	for other := range lines {
@@ -83,7 +84,7 @@ func Occurrence(f schema.Finding, lines map[int]string) (int, bool) {
 
 // Gap returns where a finding's line was before it was edited, going by its neighbours alone.
 func Gap(f schema.Finding, lines map[int]string) (int, bool) {
-	known, same := knownLines(f)
+	known, same := knownLines(f, isLine)
 	delete(known, 0)
 	best, most, tied := 0, 0, false
 	for number := range lines {

@@ -2,6 +2,7 @@ package linter
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"strings"
 
@@ -12,9 +13,20 @@ import (
 type rdResult struct {
 	Source      *struct{ Name string }
 	Severity    rdSeverity
-	Diagnostics []rdDiagnostic
+	Diagnostics rdList
 	// Message is set in a lone diagnostic, which has a source too.
 	Message string
+}
+
+// rdList is nil only if its key is absent.
+type rdList []rdDiagnostic
+
+// UnmarshalJSON takes null for an empty list, as protocol buffers do.
+func (l *rdList) UnmarshalJSON(data []byte) error {
+	var found []rdDiagnostic
+	err := json.Unmarshal(data, &found)
+	*l = append(rdList{}, found...)
+	return err
 }
 
 type rdDiagnostic struct {
@@ -38,8 +50,8 @@ func (s *rdSeverity) UnmarshalJSON(data []byte) error {
 }
 
 func (r *reader) rdjson(result rdResult) error {
-	// Protocol buffers leave out an empty list, so a source is enough to tell the format.
-	if result.Diagnostics == nil && (result.Source == nil || result.Message != "") {
+	// Protocol buffers leave out an empty list, so a source with a name is enough to tell the format.
+	if result.Diagnostics == nil && (result.Source == nil || result.Source.Name == "" || result.Message != "") {
 		return errors.New(`its JSON has no list of "diagnostics"`)
 	}
 	for _, found := range result.Diagnostics {

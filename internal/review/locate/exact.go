@@ -29,7 +29,7 @@ func (l *locator) exact(f *schema.Finding) {
 	f.Line, f.EndLine = 0, 0
 	if m, ok := c.onNewSide(d); ok {
 		f.Quote = anchor.Shorten(strings.TrimSpace(m.page.lines[m.first].text))
-		place(f, d, c.extend(m))
+		place(f, d, c.extend(m), -1)
 	}
 	f.Fingerprint = fingerprint(*f, "")
 	f.Fingerprint = QuoteFingerprint(*f)

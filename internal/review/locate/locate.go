@@ -123,7 +123,11 @@ func (l *locator) locate(f *schema.Finding) {
 		f.File = h.document.path
 	}
 	if h.page != nil {
-		place(f, h.document, c.extend(h.match).afterLaterPatches())
+		whole, quoted := c.extend(h.match), -1
+		if h.reading.needle != "" {
+			quoted = h.first - whole.first
+		}
+		place(f, h.document, whole.afterLaterPatches(), quoted)
 	}
 	if !fitsReplacement(claimed, *f, h.reading) {
 		f.Replacement = ""

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"example.com/prr/internal/policy/secret"
+	"example.com/prr/internal/repo/subject"
 	"example.com/prr/internal/review/anchor"
 	"example.com/prr/schema"
 )
@@ -14,9 +15,9 @@ const (
 	maxCited, codeMargin = 20, 2
 )
 
-// place writes a match into a finding.
-func place(f *schema.Finding, d *document, m match) {
-	m, f.InDiff = withinDiff(m)
+// place writes a match into a finding. quoted says how far into it the quotation starts, or is -1.
+func place(f *schema.Finding, d *document, m match, quoted int) {
+	m, f.InDiff = withinDiff(m, quoted)
 	f.Line, f.EndLine = m.page.lines[m.first].number, m.page.lines[m.last].number
 	if m.page.old {
 		f.Side = "old"
@@ -42,28 +43,30 @@ func place(f *schema.Finding, d *document, m match) {
 const maxReplacement = 4000
 
 // fitsReplacement reports whether a finding's replacement can be applied unread: its quotation was
-// found in just the lines that it named, and neither they nor it hold a placeholder for a secret.
+// found in just the lines that it named, and neither they nor it hold a placeholder, or leave anything out.
 func fitsReplacement(claimed, f schema.Finding, found reading) bool {
 	var cited []string
 	for _, line := range f.Code {
-		if line.Cited {
+		if line.Cited && len(line.Text) <= anchor.MaxLine {
 			cited = append(cited, line.Text)
 		}
 	}
 	old := strings.Join(cited, "\n")
 	exact := f.Line == claimed.Line && f.EndLine == max(claimed.EndLine, claimed.Line) && len(cited) == f.EndLine-f.Line+1
 	return !namesNothing(f.Replacement) && exact && f.Grounding == schema.Located && f.Side != "old" && found.needle != "" && found.omitted == 0 &&
-		f.Replacement != old && len(f.Replacement) <= maxReplacement && !secret.HasPlaceholder(old+"\n"+f.Replacement)
+		f.Replacement != old && len(f.Replacement) <= maxReplacement && !secret.HasPlaceholder(old+"\n"+f.Replacement) && !subject.LeavesOutBase64(f.Replacement)
 }
 
-// withinDiff reports whether a code host would take a comment on these lines. A range that covers
-// a change and runs past the lines around it is cut down to them.
-func withinDiff(m match) (match, bool) {
+// withinDiff reports whether a code host would take a comment on these lines. A range that runs past the lines
+// around a change is cut down to them: to those at its quotation, or else at its first change, or else at its start.
+func withinDiff(m match, quoted int) (match, bool) {
 	lines := m.lines()
-	first := slices.IndexFunc(lines, func(l line) bool { return l.changed })
-	if first < 0 {
-		gapless := lines[len(lines)-1].number-lines[0].number < len(lines)
-		return m, gapless && !slices.ContainsFunc(lines, func(l line) bool { return !l.inDiff })
+	first := min(quoted, len(lines)-1)
+	if first < 0 || !lines[first].inDiff {
+		first = max(slices.IndexFunc(lines, func(l line) bool { return l.changed }), 0)
+	}
+	if !lines[first].inDiff {
+		return m, false
 	}
 	last := first
 	for first > 0 && lines[first-1].inDiff && adjacent(lines[first-1], lines[first]) {

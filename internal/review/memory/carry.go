@@ -87,11 +87,11 @@ func (c Code) locate(now Carried, e edits, changed []Change) Carried {
 	line, found := follow(f, lines, known)
 	if was.Edited && was.Line > 0 && e != nil && !old {
 		// A copy that was elsewhere already is not the line come back.
-		if at, _ := anchor.Through(was.Line, patch.Hunks(e[f.File].Hunks)); !found || line != at && !isAdded(line, e[f.File].Hunks) {
+		if at, _ := anchor.Through(was.Line, e[f.File].hunks); !found || line != at && !e[f.File].adds(line) {
 			line, found = at, false
 			// A fixed finding's lines are back if they are written again close by, whatever their neighbours.
 			for _, n := range nearby(at, at) {
-				written := func(l schema.CodeLine) bool { return isAdded(n+l.Number-f.Line, e[f.File].Hunks) }
+				written := func(l schema.CodeLine) bool { return e[f.File].adds(n + l.Number - f.Line) }
 				if !found && was.History == schema.HistoryFixed && anchor.Intact(f, lines, n) && slices.ContainsFunc(cited, written) {
 					line, found = n, true
 				}
@@ -121,7 +121,7 @@ func (c Code) locate(now Carried, e edits, changed []Change) Carried {
 		now.Changed = c.editedLines(f, now, lines, e)
 	}
 	if e != nil {
-		changed = changesIn(e[f.File])
+		changed = e[f.File].changes
 	}
 	now.Edits = c.nearbyEdits(now, f.Code, lines, changed)
 	return now

@@ -29,7 +29,14 @@ var commitID = regexp.MustCompile(`^[0-9a-f]{40}([0-9a-f]{24})?$`)
 
 // edits is what git says has happened to each file since some commit, by its path then.
 // It is nil where git cannot say.
-type edits map[string]git.FileDiff
+type edits map[string]edit
+
+// edit is a file's diff, parsed once for all the findings in it.
+type edit struct {
+	git.FileDiff
+	hunks   []patch.Hunk
+	changes []Change
+}
 
 // since asks git about some files or, given none, about all.
 func (c Code) since(ctx context.Context, commit string, paths ...string) edits {
@@ -56,7 +63,8 @@ func (c Code) since(ctx context.Context, commit string, paths ...string) edits {
 				return nil // git takes a file that has become untracked for gone
 			}
 		}
-		found[path] = d
+		hunks := patch.Hunks(d.Hunks)
+		found[path] = edit{d, hunks, changesIn(d.Path, hunks)}
 	}
 	return found
 }
@@ -72,13 +80,13 @@ func (c Code) lacks(path string) bool {
 		!slices.ContainsFunc(s.Skipped, func(skip schema.Skip) bool { return skip.Path == path })
 }
 
-// linesFor returns the lines of a file in which to look for a finding. Of a series of patches, that is the latest that has it.
+// linesFor returns the lines of a file in which to look for a finding. Of a series of patches, the old side is that of the latest that has it.
 func (c Code) linesFor(f schema.Finding, path string) map[int]string {
 	for _, file := range slices.Backward(c.Subject.Files) {
-		if c.isPatch() && file.Path == path {
+		if c.isPatch() && f.Side == "old" && file.Path == path {
 			one := c
 			one.Subject.Files = []schema.File{file}
-			lines := one.lines(path, f.Side == "old")
+			lines := one.lines(path, true)
 			if _, found := anchor.Occurrence(f, lines); found {
 				return lines
 			}
@@ -89,14 +97,30 @@ func (c Code) linesFor(f schema.Finding, path string) map[int]string {
 
 // onNewSide returns where a line of the base is now, and whether the change keeps it.
 func (c Code) onNewSide(path string, old int) (line int, kept bool) {
-	for _, file := range c.Subject.Files {
-		if file.Path == path {
-			if line, kept = anchor.Through(old, patch.Hunks(file.Text)); !kept {
-				return line, false
-			}
+	patches := c.patchesOf(path)
+	// In a series, the number is that of the first patch that shows it.
+	first := slices.IndexFunc(patches, func(hunks []patch.Hunk) bool {
+		return slices.ContainsFunc(hunks, func(h patch.Hunk) bool {
+			return slices.ContainsFunc(h.Lines, func(l patch.Line) bool { return l.Op != patch.Added && l.Old == old })
+		})
+	})
+	line = old
+	for _, hunks := range patches[max(first, 0):] {
+		if line, kept = anchor.Through(line, hunks); !kept {
+			return line, false
 		}
 	}
-	return cmp.Or(line, old), true
+	return line, true
+}
+
+// patchesOf returns the hunks of each of the subject's entries for a file.
+func (c Code) patchesOf(path string) (patches [][]patch.Hunk) {
+	for _, file := range c.Subject.Files {
+		if file.Path == path {
+			patches = append(patches, patch.Hunks(file.Text))
+		}
+	}
+	return patches
 }
 
 // lines returns a file's lines by number, as far as they are known. It is nil for a file that
@@ -120,8 +144,19 @@ func (c Code) lines(path string, old bool) map[int]string {
 		add(patch.Whole(s.Text))
 	case i >= 0 && s.Kind != schema.SubjectDiff:
 		add(patch.Whole(s.Files[i].Text))
-	case i >= 0 && s.Base == "": // a patch, which need not match the folder
+	case i >= 0 && s.Base == "" && old: // a patch, which need not match the folder
 		add(patch.Hunks(s.Files[i].Text)...)
+	case i >= 0 && s.Base == "":
+		for _, hunks := range c.patchesOf(path) {
+			earlier := lines
+			lines = map[int]string{}
+			for number, text := range earlier {
+				if number, kept := anchor.Through(number, hunks); kept {
+					lines[number] = text
+				}
+			}
+			add(hunks...)
+		}
 	default:
 		if old && i >= 0 {
 			path = cmp.Or(s.Files[i].OldPath, path)
@@ -143,14 +178,14 @@ func (c Code) lines(path string, old bool) map[int]string {
 func follow(f schema.Finding, lines map[int]string, e edits) (line int, found bool) {
 	if e != nil && f.Side != "old" {
 		// The text is compared too, since git shows no hunks for some files.
-		line, found = anchor.Through(f.Line, patch.Hunks(e[f.File].Hunks))
+		line, found = anchor.Through(f.Line, e[f.File].hunks)
 		first := f
 		first.Code = slices.DeleteFunc(slices.Clone(f.Code), func(l schema.CodeLine) bool { return l.Number != f.Line })
 		if found && anchor.Intact(first, lines, line) {
 			return line, true
 		}
 		// Where git saw the line go, a copy that was there already must not take its place.
-		if moved, ok := anchor.Occurrence(f, lines); ok && (found || isAdded(moved, e[f.File].Hunks)) {
+		if moved, ok := anchor.Occurrence(f, lines); ok && (found || e[f.File].adds(moved)) {
 			return moved, true
 		}
 		return min(line, len(lines)), false
@@ -164,8 +199,6 @@ func follow(f schema.Finding, lines map[int]string, e edits) (line int, found bo
 	return 0, false
 }
 
-func isAdded(number int, hunks string) bool {
-	return slices.ContainsFunc(patch.Hunks(hunks), func(h patch.Hunk) bool {
-		return slices.ContainsFunc(h.Lines, func(l patch.Line) bool { return l.Op == patch.Added && l.New == number })
-	})
+func (e edit) adds(number int) bool {
+	return slices.ContainsFunc(e.changes, func(line Change) bool { return !line.Removed && line.Line == number })
 }

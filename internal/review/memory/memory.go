@@ -29,7 +29,9 @@ func Of(result *schema.Result) *schema.Memory {
 		}
 	}
 	for _, f := range result.Findings {
-		m.Findings = append(m.Findings, Remember(f))
+		kept := Remember(f)
+		kept.Thread, kept.Duplicates = f.Thread, f.Duplicates
+		m.Findings = append(m.Findings, kept)
 	}
 	return m
 }

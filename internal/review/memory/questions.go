@@ -41,6 +41,9 @@ func headline(f schema.Finding) string {
 	if f.Line > 0 {
 		place += fmt.Sprintf(":%d", f.Line)
 	}
+	if f.Side == "old" {
+		place += " (before the change)"
+	}
 	return plaintext.Line(fmt.Sprintf("[%s] %s %s", f.Severity, place, f.Title), maxDetail)
 }
 
@@ -58,7 +61,7 @@ func (r *Recall) Context(findings []schema.Finding) string {
 	}
 	if len(known) > 0 {
 		parts = append(parts, "An earlier review raised these points, and they are on record. Do not raise them again, in any words. "+
-			"A different fault in the same lines is new, and so is the same mistake in another place.",
+			"A different fault in the same lines is new, and so is the same mistake in another place. Raise a point again if it has become more severe than is shown.",
 			prompt.Fence("already raised", prompt.Fit(strings.Join(known, "\n"), maxKnownBytes)))
 	}
 	return prompt.Join(parts...)

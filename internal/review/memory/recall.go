@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/repo/patch"
 	"example.com/prr/schema"
 )
@@ -62,7 +61,7 @@ func NewRecall(ctx context.Context, m *schema.Memory, policy string, code Code) 
 func (e edits) among(lines []Change) []Change {
 	changed := map[string]bool{}
 	for _, d := range e {
-		for _, line := range changesIn(d) {
+		for _, line := range d.changes {
 			changed[line.Text] = true
 		}
 	}
@@ -136,7 +135,7 @@ func (r *Recall) compare(then *schema.Reviewed, code Code, e edits) (unseen stri
 		}
 		for _, d := range e {
 			if d.Path == c.Path {
-				r.Changed = append(r.Changed, changesIn(d)...)
+				r.Changed = append(r.Changed, d.changes...)
 			}
 		}
 	}
@@ -175,17 +174,17 @@ func (r *Recall) addEdit(e edits, f schema.File) bool {
 	if f.Change = string(d.Status); hasNotes {
 		f.Change += ", " + notes
 	}
-	f.OldPath, f.Text = "", patch.Around(patch.Hunks(d.Hunks), margin, func(line patch.Line) bool { return line.Op != patch.Kept })
+	f.OldPath, f.Text = "", patch.Around(d.hunks, margin, func(line patch.Line) bool { return line.Op != patch.Kept })
 	r.Changes.Files = append(r.Changes.Files, f)
-	r.Changed = append(r.Changed, changesIn(d)...)
+	r.Changed = append(r.Changed, d.changes...)
 	return true
 }
 
-func changesIn(d git.FileDiff) (changed []Change) {
-	for _, h := range patch.Hunks(d.Hunks) {
+func changesIn(path string, hunks []patch.Hunk) (changed []Change) {
+	for _, h := range hunks {
 		for _, line := range h.Lines {
 			if line.Op != patch.Kept {
-				changed = append(changed, Change{File: d.Path, Text: line.Text, Removed: line.Op == patch.Removed, Line: line.New})
+				changed = append(changed, Change{File: path, Text: line.Text, Removed: line.Op == patch.Removed, Line: line.New})
 			}
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -64,7 +63,7 @@ func (f Form) sortObjects(c content, prompt string) (answers, others []object) {
 		}
 	}
 	answered := slices.ContainsFunc(answers, func(o object) bool { return o.members[key] != nil })
-	hasWords := strings.ContainsFunc(fenceWithLanguage.ReplaceAllString(strings.Join(c.prose, "\n"), ""), unicode.IsLetter)
+	hasWords := strings.ContainsFunc(fenceWithLanguage().ReplaceAllString(strings.Join(c.prose, "\n"), ""), unicode.IsLetter)
 	for _, o := range quoted {
 		if !answered && !hasWords && o.members[key] != nil {
 			answers = append(answers, o)
@@ -75,7 +74,7 @@ func (f Form) sortObjects(c content, prompt string) (answers, others []object) {
 	return answers, others
 }
 
-var fenceWithLanguage = regexp.MustCompile("(?i)(?:```|~~~) ?json")
+var fenceWithLanguage = pattern("(?i)(?:```|~~~) ?json")
 
 // merge makes one answer of a reply's objects. Two members that differ are an error, since only the model
 // knows which it meant. An empty one gives way to a full one, but not among responses, which can clear a finding.

@@ -2,7 +2,6 @@ package reply
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -15,7 +14,7 @@ type content struct {
 }
 
 // landmark matches what matters outside JSON: an object's start, a code fence, a reasoning tag, or fenced data.
-var landmark = regexp.MustCompile(`\{\s*"|` + "```+" + `|</?` + reasoningNames + `>|<<<DATA [0-9a-f]{16}`)
+var landmark = pattern(`\{\s*"|` + "```+" + `|</?` + reasoningNames + `>|<<<DATA [0-9a-f]{16}`)
 
 const (
 	// maxRescans bounds how often a reply is read again, as from inside a broken object.
@@ -51,7 +50,7 @@ func (f Form) scan(text, prompt string) (content, error) {
 		if budget <= 0 || len(c.objects) > maxObjects {
 			return content{}, errTangled
 		}
-		span := landmark.FindStringIndex(text[at:])
+		span := landmark().FindStringIndex(text[at:])
 		if span == nil {
 			break
 		}
@@ -114,11 +113,11 @@ func (f Form) scan(text, prompt string) (content, error) {
 	return c, nil
 }
 
-var languageLine = regexp.MustCompile(`\A\w+\r?\n`)
+var languageLine = pattern(`\A\w+\r?\n`)
 
 // opensCode reports whether the backticks at text[start:end] open a code block that is closed further on.
 func opensCode(text string, start, end int) bool {
-	return (startsLine(text, start) || languageLine.MatchString(text[end:])) && strings.Contains(text[end:], "```")
+	return (startsLine(text, start) || languageLine().MatchString(text[end:])) && strings.Contains(text[end:], "```")
 }
 
 // endsUnopenedReasoning reports whether the closing tag at text[start:end] ends reasoning whose opening

@@ -147,6 +147,9 @@ func fieldsShape(fields []schema.Field) shape {
 	object := shape{name: "fields", kind: "object"}
 	for _, f := range fields {
 		member := shape{name: f.Name.Value, kind: "string", hint: "...", enum: f.Enum}
+		if mayBeEmpty(f) {
+			member.enum = nil // a strict provider would have to choose one
+		}
 		switch f.Type {
 		case schema.KindList:
 			member = list(f.Name.Value, member)
@@ -162,6 +165,8 @@ func fieldsShape(fields []schema.Field) shape {
 	}
 	return object
 }
+
+func mayBeEmpty(f schema.Field) bool { return len(f.Enum) > 0 && f.Default == "" }
 
 // Schema returns the form as a JSON Schema that strict modes accept, or nil for prose.
 func (f Form) Schema() json.RawMessage {
@@ -199,7 +204,11 @@ func (f Form) Instructions() string {
 		lines = append(lines, reproduceGuide)
 	}
 	for _, declared := range f.Fields {
-		lines = append(lines, strings.TrimSpace(fmt.Sprintf("fields.%s is %s. %s", declared.Name.Value, field.Describe(declared), declared.Description)))
+		values := field.Describe(declared)
+		if mayBeEmpty(declared) {
+			values += ", or empty"
+		}
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("fields.%s is %s. %s", declared.Name.Value, values, declared.Description)))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -68,7 +68,7 @@ func (k itemKeys) rename(item json.RawMessage) json.RawMessage {
 		case isEmpty(value):
 		case err != nil:
 			added = append(added, key+": "+string(value))
-		case name != "" && isEmpty(renamed[name]) && (!strings.HasSuffix(name, "line") || lineNumbers.MatchString(text)):
+		case name != "" && isEmpty(renamed[name]) && (!strings.HasSuffix(name, "line") || lineNumbers().MatchString(text)):
 			renamed[name] = value
 		default:
 			added = append(added, key+": "+text)

@@ -122,7 +122,7 @@ func (f Form) leftInOther(o object) string {
 
 // leftInProse describes a severity in text. Any that is serious counts: only the model knows whether it restates the answer.
 func (f Form) leftInProse(text, prompt string) string {
-	for _, m := range severityMember.FindAllStringSubmatch(text, maxObjects) {
+	for _, m := range severityMember().FindAllStringSubmatch(text, maxObjects) {
 		if severity(word(m[1])) != schema.Low || !strings.Contains(prompt, m[0]) {
 			return m[0]
 		}

@@ -11,6 +11,11 @@ import (
 	"example.com/prr/schema"
 )
 
+// pattern compiles a regular expression on first use, since most commands read no reply.
+func pattern(source string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
+}
+
 // A mark is a word for a severity that is no part of a sentence, whatever decorates it.
 var marks = sync.OnceValue(func() []*regexp.Regexp {
 	// seriousWord is any word for a severity above low, less the two that logs and lint settings are full of.
@@ -20,25 +25,29 @@ var marks = sync.OnceValue(func() []*regexp.Regexp {
 
 	return []*regexp.Regexp{
 		// It has a label: "Severity: high".
-		regexp.MustCompile(`(?i)(?:severity|priority)[^\pL\d\s]*\s*[:：=|–—-][^\pL\d]*` + seriousWord + `(?:$|[^\pL\d])`),
+		regexp.MustCompile(`(?i)(?:severity|priority)(?: level| rating)?[^\pL\d\s]*\s*[:：=|–—-][^\pL\d]*` + seriousWord + `(?:$|[^\pL\d])`),
 		// It is alone at the start of a line, a sentence or a cell, or in brackets: "High: ...", "... [HIGH]".
-		regexp.MustCompile(`(?im)(?:^[^\pL\n]*|(?:[.!?;|] |[^\w\n][\[(]|【)[^\pL\d\n]*)` + seriousWord + `[^\pL\d\n.,/-]*?(?:[\])】:：|–—]|\*\*|__| - |$)`),
+		regexp.MustCompile(`(?im)(?:^[^\pL\n]*|(?:[.!?;,] |\||[^\w\n][\[(]|【)[^\pL\d\n]*)` + seriousWord +
+			`(?:[ _-](?:severity|priority|issues?|findings?))*[^\pL\d\n.,/-]*?(?:[\])】:：|–—]|\*\*|__| - |$)`),
 	}
 })
 
 var (
 	// emptyCategory is what follows the mark in "Critical: none".
-	emptyCategory = regexp.MustCompile(`(?i)\A[^\pL\d]*(?:0|none|n/a|no issues|no findings)(?: found)?[*_ ]*(?:[.,;)|]*(?:\r?\n|\z)|[.,;)|]+ )`)
+	emptyCategory = pattern(`(?i)\A[^\pL\d]*(?:no[.*_ ]*(?:\r?\n|\z)|(?:0|none|nothing|n/a|(?:0|no)(?: critical| high| medium| major)? (?:issues|findings))` +
+		`(?: found| identified| noted| detected)?[*_ ]*(?:[.,;)|]*(?:\r?\n|\z)|[.,;)|]+ ))`)
 	// severityMember finds a severity in an object that is broken, or in another language.
-	severityMember = regexp.MustCompile(`(?i)(?:\{\s*\\?["']?|,\s*\\?["'])severity\\?["']?\s*[:=][\s\\"']*(\w+)`)
+	severityMember = pattern(`(?i)(?:\{\s*\\?["']?|,\s*\\?["'])severity\\?["']?\s*[:=][\s\\"']*(\w+)`)
 )
 
 // markAbove returns the first mark in a text whose severity is above a rank, or "".
 func markAbove(text string, rank int) string {
-	for i, pattern := range marks() {
-		for _, m := range pattern.FindAllStringSubmatchIndex(text, -1) {
-			isHeading, after := i > 0, text[m[1]:min(len(text), m[1]+maxShown)]
-			if severity(word(text[m[2]:m[3]])).Rank() > rank && (!isHeading || !emptyCategory.MatchString(after)) {
+	for i, mark := range marks() {
+		for _, m := range mark.FindAllStringSubmatchIndex(text, -1) {
+			empty := emptyCategory().FindString(text[m[1]:min(len(text), m[1]+maxShown)])
+			// In a table, only a row with no other cells is a category.
+			hasMoreCells := text[m[1]-1] == '|' && (m[0] > 0 && text[m[0]-1] != '\n' || strings.HasSuffix(empty, " "))
+			if severity(word(text[m[2]:m[3]])).Rank() > rank && (i == 0 || empty == "" || hasMoreCells) {
 				return text[m[0]:m[1]]
 			}
 		}
@@ -60,6 +69,9 @@ func markIn(value any, rank int) (found string) {
 		}
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
+			if text, ok := value[key].(string); ok && saysSomething(text) {
+				found = cmp.Or(found, markAbove(key+": "+text, rank))
+			}
 			found = cmp.Or(found, markIn(value[key], rank))
 		}
 	}

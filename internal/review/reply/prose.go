@@ -4,11 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 )
 
-var dataFence = regexp.MustCompile(`(?s)\A<<<DATA [0-9a-f]{16}[^\n]*\n(.*)\n<<<END [0-9a-f]{16}>>>\z`)
+var dataFence = pattern(`(?s)\A<<<DATA [0-9a-f]{16}[^\n]*\n(.*)\n<<<END [0-9a-f]{16}>>>\z`)
 
 func readProse(text, prompt string, kind Kind) (Reply, error) {
 	text, err := withoutReasoning(strings.ReplaceAll(text, "\r\n", "\n"), prompt)
@@ -16,7 +15,7 @@ func readProse(text, prompt string, kind Kind) (Reply, error) {
 		return Reply{}, err
 	}
 	if kind == Document {
-		text = dataFence.ReplaceAllString(text, "$1")
+		text = dataFence().ReplaceAllString(text, "$1")
 		// The fence that a document itself starts with is no wrapping.
 		if bare, own := unfence(text), firstLine(prompt); firstLine(text) != own || firstLine(bare) == own {
 			text = bare

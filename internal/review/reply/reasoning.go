@@ -2,7 +2,6 @@ package reply
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 )
 
@@ -10,8 +9,8 @@ import (
 const reasoningNames = `(?i:think|thinking|thought|thoughts|reasoning|reflection|scratchpad|seed:think)`
 
 var (
-	leadingTag = regexp.MustCompile(`\A<` + reasoningNames + `>`)
-	tagOrFence = regexp.MustCompile("(?m)^[ \t]*(?:```|~~~)|</?" + reasoningNames + ">")
+	leadingTag = pattern(`\A<` + reasoningNames + `>`)
+	tagOrFence = pattern("(?m)^[ \t]*(?:```|~~~)|</?" + reasoningNames + ">")
 
 	errUnclearProse = errors.New("it is not clear where its reasoning ends; give only the answer, and put a tag that is part of it in backticks")
 )
@@ -45,7 +44,7 @@ func afterReasoning(text string, from int, opening string) int {
 // withoutReasoning cuts the reasoning that a prose reply starts with. Tags further on are its content.
 func withoutReasoning(text, prompt string) (string, error) {
 	text = strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF"))
-	opening := leadingTag.FindString(text)
+	opening := leadingTag().FindString(text)
 	if opening == "" {
 		end, err := afterUnopenedReasoning(text, prompt)
 		return strings.TrimSpace(text[end:]), err
@@ -57,7 +56,7 @@ func withoutReasoning(text, prompt string) (string, error) {
 			return "", nil
 		}
 		text = strings.TrimSpace(text[end:])
-		opening = leadingTag.FindString(text)
+		opening = leadingTag().FindString(text)
 	}
 	return text, nil
 }
@@ -66,7 +65,7 @@ func withoutReasoning(text, prompt string) (string, error) {
 // the first tag outside code, have a line of its own, and not come from the prompt. One that only may be such is an error.
 func afterUnopenedReasoning(text, prompt string) (int, error) {
 	fence, isFirst := "", true
-	for _, span := range tagOrFence.FindAllStringIndex(text, maxObjects) {
+	for _, span := range tagOrFence().FindAllStringIndex(text, maxObjects) {
 		start, end := span[0], span[1]
 		mark := strings.TrimSpace(text[start:end])
 		before, after := text[strings.LastIndexByte(text[:start], '\n')+1:start], restOfLine(text[end:])

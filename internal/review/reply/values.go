@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -198,11 +197,11 @@ func category(w word) string {
 	}[name], name)
 }
 
-var lineNumbers = regexp.MustCompile(`(?i)^(?:lines?\s*|l)?(\d{1,9})(?:\s*(?:-|–|\.\.|to|\n)\s*l?(\d{1,9}))*`)
+var lineNumbers = pattern(`(?i)^(?:lines?\s*|l)?(\d{1,9})(?:\s*(?:-|–|\.\.|to|\n)\s*l?(\d{1,9}))*`)
 
 // lineRange reads 42, "42-55", "L42" and the like. Anything else is no line.
 func lineRange(w word) (first, last int) {
-	match := lineNumbers.FindStringSubmatch(string(w))
+	match := lineNumbers().FindStringSubmatch(string(w))
 	if match == nil {
 		return 0, 0
 	}

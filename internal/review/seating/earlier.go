@@ -15,6 +15,7 @@ func (t *table) seatAsBefore() (waiting []schema.Role, err error) {
 		if i < 0 && role.Optional && len(t.Earlier) > 0 {
 			continue
 		}
+		role.Optional = role.Optional && i < 0 // its stored answers count only if it has a seat
 		waiting = append(waiting, role)
 		if i < 0 || t.isSeated(role) {
 			continue
@@ -22,7 +23,7 @@ func (t *table) seatAsBefore() (waiting []schema.Role, err error) {
 		seat := t.Earlier[i]
 		if o, found := t.offerOf(seat, role); found && t.lacks(o, role) == "" {
 			t.seats[seat.Role], t.absent[seat.Role] = o, seat.StandsInFor
-		} else if !t.seatStandIn(role, seat.Provider) && len(t.Only) == 0 {
+		} else if !t.awaitStandIn(role, seat.Provider) && len(t.Only) == 0 {
 			return nil, fmt.Errorf("role %s was played by %s, which cannot play it now; see prr doctor, or choose another with --role %[1]s=PROVIDER",
 				seat.Role, seat.Provider)
 		}
@@ -37,7 +38,7 @@ func (t *table) offerOf(seat schema.Seat, role schema.Role) (offer, bool) {
 		return offer{}, false
 	}
 	for _, choice := range slices.Concat(role.Prefer.Strings(), t.fallbackOf(role)) {
-		if o, err := find(t.Specs, choice); err == nil && o.spec.Name == seat.Provider && offers[0].model == o.spec.Model {
+		if o, err := find(t.Specs, choice); err == nil && o.spec.Name == seat.Provider && !t.chosen[o.spec] {
 			offers = append(offers, o)
 		}
 	}

@@ -35,15 +35,26 @@ func (t *table) standIns(role schema.Role) []offer {
 	return offers
 }
 
-// seatStandIn fills the seat of a provider that is missing, and reports whether it could.
-func (t *table) seatStandIn(role schema.Role, choice string) bool {
+// awaitStandIn holds the seat of a provider that is missing, and reports whether another can take it.
+// That one is picked after the preferred seats, so that it can differ from them.
+func (t *table) awaitStandIn(role schema.Role, choice string) bool {
 	absent, err := find(t.Specs, choice)
-	offers := t.standIns(role)
-	if err != nil || absent.spec.Missing == "" || len(offers) == 0 {
+	if err != nil || absent.spec.Missing == "" || len(t.standIns(role)) == 0 {
 		return false
 	}
-	t.seats[role.Name.Value], t.absent[role.Name.Value] = offers[0], absent.spec.Name
+	t.absent[role.Name.Value] = absent.spec.Name
 	return true
+}
+
+// seatFallback uses a role's own fallback if one of its preferences is missing or unknown.
+// The config's is left out here: it would draw every role of a recipe to one provider.
+func (t *table) seatFallback(role schema.Role) {
+	offers := slices.DeleteFunc(t.standIns(role), func(o offer) bool { return !t.suits(o, role) })
+	for _, choice := range role.Prefer.Strings() {
+		if _, err := findAvailable(t.Specs, choice); err != nil && role.Fallback != nil && len(offers) > 0 && !t.isSeated(role) {
+			t.seats[role.Name.Value], t.absent[role.Name.Value] = offers[0], ProviderOf(t.Specs, choice)
+		}
+	}
 }
 
 // seatWithStandIns returns a role's seat, with those that may take it over.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"example.com/prr/providers"
 	"example.com/prr/schema"
@@ -35,12 +36,14 @@ type table struct {
 	seats map[string]offer
 	// absent gives, by role, the provider that a seat's own stands in for.
 	absent map[string]string
+	// chosen holds the providers whose model the user named.
+	chosen map[*providers.Spec]bool
 }
 
 // Assign gives each role a provider, and returns the seats in role order. An optional role that no
 // provider suits is left out.
 func Assign(request Request) ([]Seat, error) {
-	t := &table{Request: request, seats: map[string]offer{}, absent: map[string]string{}}
+	t := &table{Request: request, seats: map[string]offer{}, absent: map[string]string{}, chosen: map[*providers.Spec]bool{}}
 	if err := errors.Join(t.fillPool(), t.seatPinned()); err != nil {
 		return nil, err
 	}
@@ -50,19 +53,22 @@ func Assign(request Request) ([]Seat, error) {
 	}
 	// Preferences go first, so that a role that falls back never takes another's choice.
 	slices.SortStableFunc(waiting, func(a, b schema.Role) int { return lateness(a) - lateness(b) })
-	for _, role := range waiting {
-		if !role.Optional {
+	required := slices.DeleteFunc(slices.Clone(waiting), func(role schema.Role) bool { return role.Optional && t.absent[role.Name.Value] == "" })
+	for _, roles := range [][]schema.Role{required, waiting} {
+		for _, role := range roles {
 			t.seatPreferred(role)
 		}
-	}
-	for _, role := range waiting {
-		t.seatPreferred(role)
-		// The config's fallback is left out here: it would draw every role of a recipe to one provider.
-		if !t.isSeated(role) && !role.Optional && len(role.Prefer) > 0 && role.Fallback != nil {
-			t.seatStandIn(role, role.Prefer[0].Value)
+		for _, role := range roles {
+			if _, seated := t.seats[role.Name.Value]; !seated && t.isSeated(role) {
+				t.seats[role.Name.Value] = t.standIns(role)[0]
+			}
 		}
-		if err := t.seatBest(role); err != nil {
-			return nil, err
+		for _, role := range roles {
+			t.seatPreferred(role)
+			t.seatFallback(role)
+			if err := t.seatBest(role); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return t.list(), nil
@@ -85,26 +91,21 @@ func (t *table) fillPool() error {
 			return err
 		}
 		t.pool = append(t.pool, o)
+		t.chosen[o.spec] = t.chosen[o.spec] || o.spec.ModelChosen || o.model != o.spec.Model || strings.Contains(choice, ":")
 	}
 	for i, spec := range t.Specs {
 		if len(t.Only) == 0 && spec.Missing == "" {
 			t.pool = append(t.pool, offer{&t.Specs[i], spec.Model})
+			t.chosen[&t.Specs[i]] = spec.ModelChosen
 		}
 	}
 	return nil
 }
 
 func (t *table) seatPinned() error {
-	// Those that are missing go last, so that their stand-ins can differ from the rest.
-	missing := func(role schema.Role) int {
-		if _, err := findAvailable(t.Specs, t.Pins[role.Name.Value]); err != nil {
-			return 1
-		}
-		return 0
-	}
-	for _, role := range slices.SortedStableFunc(slices.Values(t.Roles), func(a, b schema.Role) int { return missing(a) - missing(b) }) {
+	for _, role := range t.Roles {
 		choice, pinned := t.Pins[role.Name.Value]
-		if !pinned || t.seatStandIn(role, choice) {
+		if !pinned || t.awaitStandIn(role, choice) {
 			continue
 		}
 		o, err := findAvailable(t.Specs, choice)
@@ -122,10 +123,20 @@ func (t *table) seatPinned() error {
 func (t *table) seatPreferred(role schema.Role) {
 	for _, choice := range role.Prefer {
 		preferred, found := t.inPool(choice.Value)
-		if found && !t.isSeated(role) && t.suits(preferred, role) && !t.resembles(preferred, role) {
+		if found && !t.isSeated(role) && t.suits(preferred, role) && !t.resembles(preferred, role) && !t.isNeededByOpposite(preferred, role) {
 			t.seats[role.Name.Value] = preferred
 		}
 	}
+}
+
+// isNeededByOpposite reports whether the role that this one is unlike still waits and can take no other family, while this one can.
+func (t *table) isNeededByOpposite(o offer, role schema.Role) bool {
+	hasChoice := func(r schema.Role) bool {
+		return slices.ContainsFunc(t.pool, func(other offer) bool { return other.family() != o.family() && t.lacks(other, r) == "" })
+	}
+	return hasChoice(role) && slices.ContainsFunc(t.Roles, func(r schema.Role) bool {
+		return r.Name.Value == role.Unlike.Value && !r.Optional && !t.isSeated(r) && !hasChoice(r)
+	})
 }
 
 // inPool finds a provider that a recipe or config names, if it is available and allowed.
@@ -135,7 +146,7 @@ func (t *table) inPool(choice string) (offer, bool) {
 	switch {
 	case i < 0:
 		return offer{}, false
-	case t.pool[i].model != t.pool[i].spec.Model && !slices.Contains(t.pool, named):
+	case t.chosen[named.spec] && !slices.Contains(t.pool, named):
 		return t.pool[i], true // a model that the user chose outranks the recipe's
 	}
 	return named, true
@@ -158,9 +169,10 @@ func (t *table) seatBest(role schema.Role) error {
 	return nil
 }
 
+// isSeated is also true of a role whose stand-in is yet to be picked.
 func (t *table) isSeated(role schema.Role) bool {
 	_, seated := t.seats[role.Name.Value]
-	return seated
+	return seated || t.absent[role.Name.Value] != ""
 }
 
 func (t *table) suits(o offer, role schema.Role) bool {
