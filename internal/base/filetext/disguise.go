@@ -13,8 +13,8 @@ func isMarkedUTF16(data []byte) bool {
 	return markOf(data) == littleEndian || markOf(data) == bigEndian
 }
 
-// onlyPosesAsUTF16 reports whether content has the mark of UTF-16, and reading it so would hide some of it.
-func (c Content) onlyPosesAsUTF16() bool {
+// PosesAsUTF16 reports whether content has the mark of UTF-16, and reading it so would hide some of it.
+func (c Content) PosesAsUTF16() bool {
 	if !isMarkedUTF16(c.Data) {
 		return false
 	}

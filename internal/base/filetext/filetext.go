@@ -58,7 +58,7 @@ func (c Content) Whole() bool { return int64(len(c.Data)) == c.Size }
 // which would let one NUL byte hide source code.
 func (c Content) Binary() bool {
 	// A format such as PDF can open with a long text.
-	return c.onlyPosesAsUTF16() || bytes.IndexByte(c.Data, 0) >= 0 && (isNoise(c.Data[:min(len(c.Data), SampleBytes)]) || isNoise(c.Data))
+	return c.PosesAsUTF16() || bytes.IndexByte(c.Data, 0) >= 0 && (isNoise(c.Data[:min(len(c.Data), SampleBytes)]) || isNoise(c.Data))
 }
 
 func isNoise(data []byte) bool {

@@ -28,11 +28,12 @@ func NamedAsData(name string) bool { return listed(dataExtensions, path.Ext(name
 func HasKnownName(name string) bool { return NamedAsData(name) || ShouldBeText(name, nil) }
 
 // ShouldBeText reports whether a file with binary content may be source in disguise: it is named as
-// source, or it starts as a script and is not named as data. To a shell, a script is any file whose
+// source, or has the mark of UTF-16, or it starts as a script and is not named as data. To a shell, a script is any file whose
 // first line, or first 80 bytes, have no NUL.
 func ShouldBeText(name string, data []byte) bool {
 	const shellSample = 80
 	start, _, _ := bytes.Cut(data, []byte{0})
 	return listed(sourceExtensions, path.Ext(name)) || listed(sourceNames, path.Base(name)) ||
-		bytes.HasPrefix(data, []byte("#!")) || !NamedAsData(name) && (bytes.Contains(start, []byte("\n")) || len(start) >= shellSample || isMarkedUTF16(data))
+		bytes.HasPrefix(data, []byte("#!")) || isMarkedUTF16(data) ||
+		!NamedAsData(name) && (bytes.Contains(start, []byte("\n")) || len(start) >= shellSample)
 }

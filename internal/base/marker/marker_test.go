@@ -47,6 +47,7 @@ var counts = map[string]int{
 	"[CLARIFY-1] Which region?":                                              1,
 	"Use 3 replicas [CONTESTED: 5]":                                          1,
 	"[CLARIFY] 3 or 5":                                                       1,
+	"[CLARIFY] count or total":                                               1,
 	"[CONTESTED] use 5":                                                      1,
 	"### Key\n\n[CONTESTED] It must include the tenant.":                     1,
 	"### Legend\n\nBelow the plot. [CONTESTED] It hides the axis.":           1,

@@ -7,9 +7,10 @@ import (
 	"unicode"
 )
 
-// The words of a line that only counts or explains markers. It needs one of the deciding ones.
+// The words of a line that only counts or explains markers. It needs a deciding one, or else a number and no filler.
 const (
-	decidingWords = " count counts marker markers total remaining mark marks means disagreements ambiguities "
+	decidingWords = " marker markers mark marks means disagreements ambiguities "
+	tallyWords    = " count counts total remaining "
 	fillerWords   = " a all an and are between differ disagreement doubt ambiguity for have been is left no none of open or question" +
 		" remain remains resolved reviewers that the there use we with "
 )
@@ -56,7 +57,7 @@ func isAboutMarkers(line string) bool {
 			deciding++
 		case strings.Contains(fillerWords, spaced):
 			fillers++
-		default:
+		case !strings.Contains(tallyWords, spaced):
 			return false
 		}
 	}

@@ -104,7 +104,7 @@ func (r *Repo) versions(ctx context.Context, files []*FileDiff, working bool, ea
 			return each(i, c, Stored{})
 		case f.OldID == f.NewID:
 			return nil
-		case c.Binary():
+		case c.Binary() && !c.PosesAsUTF16():
 			c.Data = []byte{0} // its kind is all that matters
 		}
 		if before[i], held = c, held+len(c.Data); held > maxDiffBytes {
@@ -133,6 +133,10 @@ func (r *Repo) versions(ctx context.Context, files []*FileDiff, working bool, ea
 
 // judge sets what can be told from the file's two versions, and returns the texts to compare.
 func (f *FileDiff) judge(before filetext.Content, after Stored) (oldText, newText string) {
+	if before.PosesAsUTF16() { // the lines that it loses cannot be shown
+		f.Hunks, f.Binary, f.Disguised = "", true, true
+		return "", ""
+	}
 	oldBinary := before.Binary()
 	f.Hunks, f.Binary = "", after.Binary() || oldBinary && after.Size == 0
 	if f.Binary {

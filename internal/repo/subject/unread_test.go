@@ -58,7 +58,9 @@ func TestWhatOnlyPosesAsUTF16IsAGap(t *testing.T) {
 	r.Write("semi", "\xff\xfe;rm -rf x")
 	r.Write("broken.txt", utf16(numbered(3))+"\x02\xd8")
 	r.Git("add", ".")
-	for _, s := range everyWay(t, r, schema.SubjectRules{}) {
+	working := resolve(t, r, subject.Request{Rules: schema.SubjectRules{Default: []string{"working"}}})
+	r.Commit("After")
+	for _, s := range []schema.Subject{working, resolve(t, r, subject.Request{Commit: "HEAD"})} {
 		require.Len(t, s.Skipped, 3, s.Title)
 		for _, skip := range s.Skipped {
 			assert.True(t, skip.Gap, skip.Path)

@@ -53,12 +53,12 @@ func Assign(request Request) ([]Seat, error) {
 	}
 	// Preferences go first, so that a role that falls back never takes another's choice.
 	slices.SortStableFunc(waiting, func(a, b schema.Role) int { return lateness(a) - lateness(b) })
-	required := slices.DeleteFunc(slices.Clone(waiting), func(role schema.Role) bool { return role.Optional && t.absent[role.Name.Value] == "" })
+	required := slices.DeleteFunc(slices.Clone(waiting), func(role schema.Role) bool { return role.Optional })
 	for _, roles := range [][]schema.Role{required, waiting} {
 		for _, role := range roles {
 			t.seatPreferred(role)
 		}
-		for _, role := range roles {
+		for _, role := range t.Roles {
 			if _, seated := t.seats[role.Name.Value]; !seated && t.isSeated(role) {
 				t.seats[role.Name.Value] = t.standIns(role)[0]
 			}

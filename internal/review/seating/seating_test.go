@@ -162,4 +162,8 @@ func TestAChosenModelWinsEvenIfItIsTheDefault(t *testing.T) {
 	seats, err := Assign(request)
 	require.NoError(t, err)
 	assert.Equal(t, "small", seats[0].Model)
+	request.Only, request.Specs[0].ModelChosen = nil, true
+	seats, err = Assign(request)
+	require.NoError(t, err)
+	assert.Equal(t, "small", seats[0].Model)
 }

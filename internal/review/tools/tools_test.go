@@ -205,7 +205,7 @@ func TestAnEditKeepsHowTheFileIsStored(t *testing.T) {
 	assert.Contains(t, call(t, b, "create_file", "path", "copy", "content", "caf\uFFFDE9").Text, "cannot be written")
 	assert.NoFileExists(t, r.Path("copy"))
 	r.Write("f", "\xff\xfe"+strings.Repeat("a\x00", 40)+"\n\x00b\x00\n\x00\x00\xd8")
-	assert.Contains(t, call(t, b, "edit_file", "path", "f", "old_text", "␀b␀\n", "new_text", "").Text, "not stored as it is shown")
+	assert.Contains(t, call(t, b, "edit_file", "path", "f", "old_text", "␀b␀\n", "new_text", "").Text, "not text")
 }
 
 func TestSearchReadsUTF16(t *testing.T) {
