@@ -62,6 +62,7 @@ func (c *Checker) Predicate(cond schema.Cond) {
 	compiled, mistakes := lang.CompilePredicate(cond.Source, c.scope)
 	if c.accept(schema.Expr(cond), mistakes) {
 		c.plan.predicates[cond] = compiled
+		c.warnOf(schema.Expr(cond), compiled.Warnings())
 		c.checkUses(schema.Expr(cond), compiled.Uses())
 	}
 }
@@ -75,7 +76,9 @@ func (c *Checker) Prompt(text schema.Text) {
 		if root, input := rootOf(use); use.Unfenced && root == "inputs" {
 			c.plan.unfenced = append(c.plan.unfenced, input)
 		}
-		if use.Unfenced && (c.isFreeText(use.Path) || isAuthorsText(use.Path)) {
+		if use.Unfenced && len(use.Path) == 0 {
+			c.problem(schema.Expr(text), 0, 1, true, `the whole scope goes into this prompt unfenced, where it could pass for instructions; write {{ data "all" $ }}`)
+		} else if use.Unfenced && (c.isFreeText(use.Path) || isAuthorsText(use.Path)) {
 			path := strings.Join(use.Path, ".")
 			c.problem(schema.Expr(text), use.Offset, use.Length, true, fmt.Sprintf(
 				"%s goes into a prompt unfenced, where it could pass for instructions; write {{ data %q .%s }}", path, use.Path[len(use.Path)-1], path))

@@ -22,6 +22,7 @@ func (c *Checker) expr(source schema.Expr, want schema.Kind) *lang.Expr {
 	c.plan.exprs[source] = compiled
 	c.step.seesFindings = c.step.seesFindings || slices.ContainsFunc(compiled.Uses(), c.plan.mayRestOnFindings)
 	c.checkUses(source, compiled.Uses())
+	c.warnOf(source, compiled.Warnings())
 	c.warnOfImpossible(source, want)
 	return compiled
 }
@@ -43,6 +44,7 @@ func (c *Checker) template(text schema.Text) []lang.Use {
 		return nil
 	}
 	c.plan.templates[text] = compiled
+	c.warnOf(schema.Expr(text), compiled.Warnings())
 	c.checkUses(schema.Expr(text), compiled.Uses())
 	return compiled.Uses()
 }
@@ -64,6 +66,12 @@ func (c *Checker) accept(source schema.Expr, mistakes []lang.Mistake) bool {
 		c.problem(source, m.Offset, m.Length, false, m.Message)
 	}
 	return len(mistakes) == 0
+}
+
+func (c *Checker) warnOf(source schema.Expr, mistakes []lang.Mistake) {
+	for _, m := range mistakes {
+		c.problem(source, m.Offset, m.Length, true, m.Message)
+	}
 }
 
 func (c *Checker) problem(source schema.Expr, offset, length int, warning bool, message string) {

@@ -31,10 +31,14 @@ func TestTheCallLimitWarningCountsRechecks(t *testing.T) {
 	assert.Contains(t, fmt.Sprint(run{Recipe: oneRole + oneReview + "limits: {calls: 1}", Options: options}.Result(t).Warnings), "cannot fit")
 }
 
-func TestWarningsAboutLoops(t *testing.T) {
+func TestWarningsAboutStepsAndRules(t *testing.T) {
 	for steps, want := range map[string]string{
-		"  - {id: all, repeat: {max: 2, until: steps.all.passes > 1, steps: [{id: look, dispatch: {to: ann}}]}}": "loop.pass",
-		"  - {id: b, bounce-until: {between: [ann, ann], document: A., prompt: '{{ .document }}'}}":              "unfenced",
+		"  - {id: all, repeat: {max: 2, until: steps.all.passes > 1, steps: [{id: look, dispatch: {to: ann}}]}}":                                                                    "loop.pass",
+		"  - {id: b, bounce-until: {between: [ann, ann], document: A., prompt: '{{ .document }}'}}":                                                                                 "unfenced",
+		"  - {id: a, dispatch: {to: ann, prompt: '{{ toJson . }}'}}":                                                                                                                "unfenced",
+		"  - {id: a, dispatch: {to: ann, prompt: '{{ div 1 0 }}'}}":                                                                                                                 "divides by zero",
+		"  - {id: a, dispatch: {to: ann, reply: findings}}\ndrop-if: .tool != nil":                                                                                                  "never nil",
+		"  - {id: a, dispatch: {to: ann, reply: findings}}\noutputs: {bad: '[\"critical\", \"High\"]'}\ngate: [{message: No., fail-if: 'any(findings, .severity in outputs.bad)'}]": `"High"`,
 	} {
 		plan, err := runtest.Check(t, oneRole+steps)
 		require.NoError(t, err)

@@ -65,9 +65,7 @@ func (c *Checker) warnOfImpossible(source schema.Expr, want schema.Kind) {
 		scope = scope.With("steps", steps)
 	}
 	_, mistakes := lang.CompileExpr(source.Source, scope, want)
-	for _, m := range mistakes {
-		c.problem(source, m.Offset, m.Length, true, m.Message)
-	}
+	c.warnOf(source, mistakes)
 }
 
 // withStandingOnly takes out of an object's findings the words that only dropped ones hold.

@@ -74,11 +74,12 @@ func (p *Plan) followsFindings(use lang.Use) bool {
 }
 
 func (f *Frame) evalPartly(expr schema.Expr, lacks func(lang.Use) bool) (value any, known bool, err error) {
-	if compiled := f.run.exprs[expr]; compiled == nil || !slices.ContainsFunc(compiled.Uses(), lacks) {
+	compiled := f.run.exprs[expr]
+	if compiled == nil || !slices.ContainsFunc(compiled.Uses(), lacks) {
 		value, err = f.eval(expr)
 		return value, err == nil, err
 	}
-	if value, known, err = lang.EvalPartly(expr.Source, f.plan().scope, f.env(), lacks); err != nil {
+	if value, known, err = compiled.EvalPartly(f.env(), lacks); err != nil {
 		err = fmt.Errorf("%s: %w", expr.Pos, err)
 	}
 	return value, known, err

@@ -34,6 +34,8 @@ type operand struct {
 	// use is its place in the scope, if it is a plain path. A bound use was given a name, so a path from it is a new use.
 	use   *Use
 	bound bool
+	// neverNil marks a field, which is empty where it has no value.
+	neverNil bool
 	// from holds the uses whose text it may carry.
 	from []*Use
 }
@@ -44,9 +46,9 @@ type checker struct {
 	scope    schema.Type
 	template bool
 
-	mistakes         []Mistake
-	uses             []*Use
-	nodes, typeNodes int
+	mistakes, warnings []Mistake
+	uses               []*Use
+	nodes, typeNodes   int
 }
 
 // fail reports a mistake, and returns an operand that causes no more of them.
@@ -139,7 +141,7 @@ func (c *checker) member(owner operand, name string, at span) operand {
 	if t.Kind == kindBad && memberNoun(owner) != "step" {
 		t.Kind = schema.KindAny
 	}
-	o := operand{span: owner.to(at), typ: t, use: owner.use, from: owner.from}
+	o := operand{span: owner.to(at), typ: t, use: owner.use, from: owner.from, neverNil: !mayHoldNil(owner)}
 	if o.use == nil {
 		return o
 	}
@@ -151,6 +153,20 @@ func (c *checker) member(owner operand, name string, at span) operand {
 	o.use.Path = append(o.use.Path, name)
 	o.use.Offset, o.use.Length = o.start, o.end-o.start
 	return o
+}
+
+// mayHoldNil reports whether an object's fields may be the values of expressions, as outputs and those of a let step are.
+func mayHoldNil(owner operand) bool {
+	return owner.use != nil && (slices.Contains(owner.use.Path, "outputs") || len(owner.use.Path) == 2 && owner.use.Path[0] == "steps")
+}
+
+// typeAt returns the type of a path in the scope; kindBad if it names nothing, or leads through a list.
+func (c *checker) typeAt(path []string) schema.Type {
+	t := c.scope
+	for _, name := range path {
+		t, _ = t.Member(name)
+	}
+	return t
 }
 
 func (c *checker) noMember(owner operand, name string, at span) {
@@ -209,7 +225,7 @@ func (c *checker) index(owner, key operand) operand {
 		item.span = at
 		return item
 	case schema.KindObject:
-		c.need(key, schema.KindString, "a field's name")
+		c.fieldName(key, owner)
 		return operand{span: at, typ: anyMember(owner.typ), from: owner.from}
 	case schema.KindAny:
 		return c.fail(at, "cannot select from %s: it is untyped, so its fields cannot be checked", c.quote(owner.span))

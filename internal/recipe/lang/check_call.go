@@ -24,8 +24,8 @@ func (c *checker) call(f *function, name span, args []operand) operand {
 		word := f.param(i)
 		if !fits(arg.typ, paramKind(word)) {
 			sound = c.need(arg, paramKind(word), fmt.Sprintf("%s in %s", word, f.signature(c.template)))
-		} else if err := checkLiteral(word, arg.literal); err != nil {
-			c.fail(arg.span, "%v", err)
+		} else {
+			c.argument(word, arg)
 		}
 	}
 	if !sound {
@@ -37,6 +37,23 @@ func (c *checker) call(f *function, name span, args []operand) operand {
 		o.from = sources(args[:1]) // the label stands outside the fence
 	}
 	return o
+}
+
+// argument checks a written argument, or else each word that it can be.
+func (c *checker) argument(word string, arg operand) {
+	if err := checkLiteral(word, arg.literal); err != nil {
+		c.fail(arg.span, "%v", err)
+		return
+	}
+	for _, text := range arg.typ.Enum {
+		err := checkLiteral(word, text)
+		if err == nil && word == "GLOB" {
+			err = doubtGlob(text)
+		}
+		if err != nil && text != "" {
+			c.warn(arg.span, "%v", err)
+		}
+	}
 }
 
 // checkLiteral finds what is wrong with a written argument.
@@ -80,6 +97,12 @@ func (c *checker) particulars(name string, at span, args []operand) {
 	case "without":
 		for _, value := range args[1:] {
 			c.membership(value, args[0])
+		}
+	case "int", "float", "float64":
+		c.warnOfNoNumber(args[0])
+	case "div", "mod", "divf":
+		if args[1].literal == 0 {
+			c.warn(args[1].span, "this divides by zero")
 		}
 	case "printf":
 		c.format(args[0], args[1:])
@@ -126,6 +149,8 @@ func (c *checker) sortable(key operand) {
 	switch {
 	case slices.Contains(key.typ.Enum, string(schema.Critical)):
 		c.fail(key.span, "this would sort severities by the alphabet; sort by .rank")
+	case slices.Contains(key.typ.Enum, "high") && slices.Contains(key.typ.Enum, "low"):
+		c.warn(key.span, "this sorts levels by the alphabet, which puts high before low and medium; sort by a number")
 	case key.typ.Kind != kindNil && !fits(key.typ, schema.KindNumber) && !fits(key.typ, schema.KindString):
 		c.fail(key.span, "only numbers and strings can be sorted, but %s gives %s", c.quote(key.span), describe(key.typ))
 	}
@@ -160,8 +185,6 @@ func (c *checker) unknownFunction(name string, at span) operand {
 	case strings.EqualFold(nearest, name):
 	case other[name] != nil && c.template:
 		return c.fail(at, "%q is a function of expressions, not of templates; compute the value under outputs, or use range and if", name)
-	case slices.Contains([]string{"contains", "matches", "startsWith", "endsWith"}, name) && !c.template:
-		return c.fail(at, `%s is an operator; write TEXT %[1]s "..."`, name)
 	case other[name] != nil:
 		return c.fail(at, "%q is a function of templates, not of expressions (choose from: %s)", name, strings.Join(names, ", "))
 	}

@@ -15,7 +15,11 @@ func rankOf(name string) int { return schema.Severity(name).Rank() }
 // equality reports two operands that can never be equal.
 func (c *checker) equality(a, b operand) {
 	switch {
-	case isOpen(a.typ) || isOpen(b.typ) || a.typ.Kind == kindNil || b.typ.Kind == kindNil:
+	case isOpen(a.typ) || isOpen(b.typ):
+	case a.typ.Kind == kindNil || b.typ.Kind == kindNil:
+		if c.quote(a.span) == "nil" && b.neverNil || c.quote(b.span) == "nil" && a.neverNil {
+			c.warn(a.to(b.span), `a field is never nil: one with no value is "", 0, false or an empty list, and a step has ran`)
+		}
 	case isNumeric(a.typ) && isNumeric(b.typ):
 	case a.typ.Kind != b.typ.Kind:
 		c.mismatch(a, b)
@@ -36,6 +40,7 @@ func (c *checker) equality(a, b operand) {
 func (c *checker) enumMember(enum, value operand) {
 	allowed := func(word string) bool { return slices.Contains(enum.typ.Enum, word) }
 	if len(enum.typ.Enum) == 0 || len(value.typ.Enum) == 0 || slices.ContainsFunc(value.typ.Enum, allowed) {
+		c.warnOfStrays(enum, value)
 		return
 	}
 	word, written := value.literal.(string)
@@ -43,7 +48,11 @@ func (c *checker) enumMember(enum, value operand) {
 	case !written:
 		c.fail(enum.to(value.span), "%s and %s have no value in common", c.quote(enum.span), c.quote(value.span))
 	case word == "" && enum.use != nil && enum.use.Path[0] == "steps":
-		// The result of a step that has not run is empty, whatever its enum.
+		// The result of a step that has not run is empty, whatever its enum. Its lists have no items.
+		if c.typeAt(enum.use.Path).Kind != schema.KindString {
+			enum.use = nil
+			c.doubt(func() { c.enumMember(enum, value) })
+		}
 	case schema.Status(word).Dropped() && allowed(string(schema.Consensus)):
 		c.fail(value.span, "%s is never %q here, since such a finding no longer stands; look for it in dropped", c.quote(enum.span), word)
 	default:
@@ -108,6 +117,10 @@ func (c *checker) rankExample() string {
 func (c *checker) membership(value, list operand) {
 	if list.items == nil {
 		c.equality(list.item(), value)
+	}
+	mayEqual := func(item operand) bool { return len(c.tryCheck(func() { c.equality(value, item) })) == 0 }
+	if value.literal != nil && slices.ContainsFunc(list.items, mayEqual) {
+		return
 	}
 	for _, item := range list.items {
 		c.equality(value, item)

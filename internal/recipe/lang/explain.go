@@ -82,6 +82,10 @@ func (fields *itemFields) collect(node ast.Node) {
 		fields.collect(n.Right)
 	case *ast.BuiltinNode:
 		fields.collect(n.Arguments[0])
+	case *ast.CallNode:
+		for _, arg := range n.Arguments {
+			fields.collect(arg)
+		}
 	case *ast.MemberNode:
 		owner := n.Node
 		for member, ok := owner.(*ast.MemberNode); ok; member, ok = owner.(*ast.MemberNode) {
@@ -115,7 +119,11 @@ func evaluatePart(source string, env Env) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	program, err := compileMetered(tree.Node)
+	return evaluateTree(tree.Node, env)
+}
+
+func evaluateTree(tree ast.Node, env Env) (any, error) {
+	program, err := compileMetered(tree)
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package lang
 import (
 	"errors"
 	"maps"
-	"strings"
 	"sync"
 
 	"github.com/expr-lang/expr/ast"
@@ -28,6 +27,7 @@ type Expr struct {
 	want      schema.Kind
 	typ       schema.Type
 	uses      []Use
+	warnings  []Mistake
 	// program is made on first use: lint never needs it.
 	program func() (*vm.Program, error)
 }
@@ -52,7 +52,7 @@ func CompilePredicate(source string, scope schema.Type) (*Expr, []Mistake) {
 	}
 	all, ok := tree.(*ast.BuiltinNode)
 	if !ok || all.Location().From != 0 {
-		at := strings.Index(source, ")")
+		at := max(0, strayBracket(exprCode(source)))
 		c.fail(span{at, at + 1}, "this ) closes nothing")
 		return nil, c.mistakes
 	}
@@ -60,8 +60,7 @@ func CompilePredicate(source string, scope schema.Type) (*Expr, []Mistake) {
 	if findings.Elem == nil {
 		findings = ListOf(findingType())
 	}
-	list := operand{typ: findings, use: &Use{Path: []string{"findings"}}}
-	return c.finish(tree, c.predicate(all.Arguments[1].(*ast.PredicateNode), list), schema.KindBool)
+	return c.finish(tree, c.predicate(all.Arguments[1].(*ast.PredicateNode), operand{typ: findings}), schema.KindBool)
 }
 
 func (c *exprChecker) finish(tree ast.Node, result operand, want schema.Kind) (*Expr, []Mistake) {
@@ -80,7 +79,7 @@ func (c *exprChecker) finish(tree ast.Node, result operand, want schema.Kind) (*
 		result.typ.Enum = nil // one written string is no enum
 	}
 	return &Expr{
-		source: c.source, predicate: c.skipped > 0, want: want, typ: published(result.typ), uses: c.allUses(),
+		source: c.source, predicate: c.skipped > 0, want: want, typ: published(result.typ), uses: c.allUses(), warnings: c.warnings,
 		program: sync.OnceValues(func() (*vm.Program, error) { return compileMetered(tree) }),
 	}, nil
 }
@@ -90,6 +89,9 @@ func (e *Expr) Type() schema.Type { return e.typ }
 
 // Uses returns the places where the expression reads the scope.
 func (e *Expr) Uses() []Use { return e.uses }
+
+// Warnings returns what is likely to be wrong, though the expression can run.
+func (e *Expr) Warnings() []Mistake { return e.warnings }
 
 // Eval returns the expression's value, which is plain and can be written as JSON.
 func (e *Expr) Eval(env Env) (any, error) {
@@ -125,16 +127,26 @@ func runProgram(program *vm.Program, env Env, item any) (any, error) {
 	}
 	maps.Copy(vars, env.Vars)
 	vars[meterVariable], vars[itemVariable] = m, []any{item}
+	result, err := runMachine(program, vars)
+	if err != nil {
+		return nil, err
+	}
+	return m.result(result)
+}
 
+func runMachine(program *vm.Program, vars map[string]any) (any, error) {
 	machine := vm.VM{MemoryBudget: maxText}
 	result, err := machine.Run(program, vars)
 	if inside, ok := errors.AsType[callError](err); ok {
 		return nil, inside.error
 	} else if failure, ok := errors.AsType[*file.Error](err); ok {
 		return nil, errors.New(failure.Message)
-	} else if err != nil {
-		return nil, err
 	}
+	return result, err
+}
+
+// result returns a copy of an expression's value, unless it is too large.
+func (m *meter) result(result any) (any, error) {
 	size, err := m.weigh(result)
 	if err != nil {
 		return nil, err

@@ -57,7 +57,9 @@ func (c *exprChecker) check(node ast.Node) operand {
 	case *ast.PointerNode:
 		return c.pointer(at, n.Name)
 	case *ast.ChainNode:
-		return c.check(n.Node)
+		o := c.check(n.Node)
+		o.neverNil = false
+		return o
 	case *ast.MemberNode:
 		return c.selection(n)
 	case *ast.SliceNode:
@@ -96,11 +98,17 @@ func (c *checker) closed(at span, bracket string) span {
 }
 
 func (c *exprChecker) text(at span, value string) operand {
-	if _, action, ok := strings.Cut(value, "{{"); ok {
-		name, _, _ := strings.Cut(strings.TrimLeft(action, " ."), ".")
-		if _, known := c.scope.Member(name); known {
-			return c.fail(at, "{{ }} is not filled in inside an expression; write the name without quotes or braces, and join strings with +")
-		}
+	const message = "{{ }} is not filled in inside an expression; write the name without quotes or braces, and join strings with +"
+	before, action, _ := strings.Cut(value, "{{")
+	rest := strings.TrimLeft(action, " .-")
+	path := strings.Split(rest[:pathAt(rest, 0).end], ".")
+	switch _, known := c.scope.Member(path[0]); {
+	case !known:
+	case strings.HasSuffix(before, "$") && c.typeAt(path).Kind == kindBad: // GitHub Actions has inputs and steps too
+	case len(path) == 1 || action[0] == '-':
+		c.warn(at, message)
+	default:
+		return c.fail(at, message)
 	}
 	return literal(at, value)
 }
@@ -152,7 +160,11 @@ func (c *exprChecker) pointer(at span, name string) operand {
 	case "":
 		return c.current[len(c.current)-1].named(at)
 	case "index":
-		return operand{span: span{at.start, at.end + len(name)}, typ: of(schema.KindInt)}
+		at.end += len(name)
+		if c.skipped > 0 && len(c.current) == 1 {
+			return c.fail(at, "this condition sees one finding, which has no position; choose by its fields, as in .rank >= high")
+		}
+		return operand{span: at, typ: of(schema.KindInt)}
 	}
 	return c.fail(span{at.start, at.end + len(name)}, "unknown name #%s; write # for the current item, .%[1]s for its field, or #index", name)
 }

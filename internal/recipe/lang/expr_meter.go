@@ -3,6 +3,7 @@ package lang
 import (
 	"math"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/expr-lang/expr/ast"
@@ -29,7 +30,7 @@ var (
 	plusOperator    = &function{params: "VALUE VALUE", effort: builds, run: plus}
 	divideOperator  = &function{params: "NUMBER NUMBER", run: dividing(divide)}
 	rangeOperator   = &function{params: "FROM TO", run: countUp}
-	matchesOperator = &function{params: "TEXT REGEXP", run: lastFirst(matchPattern)}
+	matchesOperator = &function{params: "VALUE REGEXP", run: matchUnlessNil}
 	sliceOperator   = &function{params: "VALUE FROM TO", run: slicePart}
 )
 
@@ -41,6 +42,7 @@ var callTable = sync.OnceValue(func() conf.FunctionsTable {
 
 // compileMetered compiles a checked tree, which it rewrites so that every call and loop is charged for.
 func compileMetered(tree ast.Node) (*vm.Program, error) {
+	ast.Walk(&tree, zeroForNone{})
 	ast.Walk(&tree, meterer{})
 	return compiler.Compile(&parser.Tree{Node: tree}, &conf.Config{ShortCircuit: true, Functions: callTable()})
 }
@@ -130,6 +132,28 @@ func meterBinary(n *ast.BinaryNode) ast.Node {
 		return &ast.BinaryNode{Operator: n.Operator, Left: callNode(readOperator, n.Left), Right: n.Right}
 	}
 	return n
+}
+
+// zeroForNone lets the max or min of no numbers be compared, as the worst rank of a clean review is.
+type zeroForNone struct{}
+
+// Visit rewrites max(LIST) < N as (max(LIST) ?? 0) < N.
+func (zeroForNone) Visit(node *ast.Node) {
+	if n, ok := (*node).(*ast.BinaryNode); ok && strings.ContainsAny(n.Operator, "<>") {
+		for _, side := range []*ast.Node{&n.Left, &n.Right} {
+			if call, ok := (*side).(*ast.BuiltinNode); ok && (call.Name == "max" || call.Name == "min") {
+				*side = &ast.BinaryNode{Operator: "??", Left: call, Right: &ast.IntegerNode{}}
+			}
+		}
+	}
+}
+
+// matchUnlessNil is false of nil, as contains and startsWith are.
+func matchUnlessNil(m *meter, args []any) (any, error) {
+	if args[0] == nil {
+		return false, nil
+	}
+	return m.metered(&function{params: "REGEXP TEXT", run: matchPattern}, []any{args[1], args[0]})
 }
 
 func isWritten(node ast.Node) bool {

@@ -93,11 +93,9 @@ func (c *exprChecker) operation(name string, operator span, a, b operand) schema
 		c.within(a, b)
 	case "contains", "startsWith", "endsWith", "matches":
 		if name == "contains" && a.typ.Kind == schema.KindList {
-			c.fail(operator, "contains searches a string; for a list, write %s in %s", c.quote(b.span), c.quote(a.span))
+			c.fail(operator, "contains searches a string; for a list, write %s %sin %s", c.quote(b.span), c.negation(a, b), c.quote(a.span))
 		} else if both(schema.KindString) && name == "matches" {
-			if err := checkLiteral("REGEXP", b.literal); err != nil {
-				c.fail(b.span, "%v", err)
-			}
+			c.argument("REGEXP", b)
 		}
 	case "??":
 		return unify(a.typ, b.typ)
@@ -138,17 +136,28 @@ func (c *exprChecker) within(value, collection operand) {
 	case schema.KindList:
 		c.membership(value, collection)
 	case schema.KindObject:
-		c.need(value, schema.KindString, "a field's name")
+		c.fieldName(value, collection)
 	case schema.KindString:
-		c.fail(collection.span, "in searches a list; for a string, write %s contains %s", c.quote(collection.span), c.quote(value.span))
+		c.fail(collection.span, "in searches a list; for a string, write %s %scontains %s", c.quote(collection.span), c.negation(value, collection), c.quote(value.span))
 	default:
 		c.need(collection, schema.KindList, "what follows in")
 	}
 }
 
+// negation returns the "not " that stands between two operands, if any.
+func (c *exprChecker) negation(a, b operand) string {
+	if strings.Contains(c.quote(span{a.end, b.start}), "not") {
+		return "not "
+	}
+	return ""
+}
+
 func (c *exprChecker) countedRange(from, to operand) {
 	first, fromKnown := from.literal.(int)
 	last, toKnown := to.literal.(int)
+	if toKnown && rankOf(c.quote(from.span)) > last {
+		c.fail(from.to(to.span), "a range counts upwards, so this one is empty; write %s..%s", c.quote(to.span), c.quote(from.span))
+	}
 	if fromKnown && toKnown && float64(last)-float64(first) >= maxCounted {
 		c.fail(from.to(to.span), "a range may have at most %d numbers; to test a number, compare it with <= and >=", maxCounted)
 	}

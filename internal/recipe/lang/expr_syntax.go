@@ -3,6 +3,7 @@ package lang
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -69,9 +70,23 @@ func withoutStrings(source string) string {
 	return stringLiteral().ReplaceAllStringFunc(source, func(quoted string) string { return strings.Repeat("0", len(quoted)) })
 }
 
+var stringOrComment = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(stringLiteral().String() + `|//.*|(?s:/\*.*?\*/)`)
+})
+
+// exprCode is withoutStrings for an expression, and blanks its comments too.
+func exprCode(source string) string {
+	return stringOrComment().ReplaceAllStringFunc(source, func(found string) string {
+		if found[0] == '/' {
+			return strings.Repeat(" ", len(found))
+		}
+		return withoutStrings(found)
+	})
+}
+
 // syntaxMistake rewords the parser's error, with hints for syntax borrowed from other languages.
 func (c *exprChecker) syntaxMistake(at span, message string) {
-	code := withoutStrings(c.source)
+	code := exprCode(c.source)
 	token := c.source[at.start:max(at.start, at.end)]
 	end := len(strings.TrimRight(c.source, " \t\r\n"))
 	if braces := strings.Index(code, "{{"); braces >= 0 {
@@ -83,18 +98,24 @@ func (c *exprChecker) syntaxMistake(at span, message string) {
 		c.fail(span{quote, end}, "this string is never closed")
 		return
 	}
-	if word := kebabWord(code, at.start); word.start > 0 && code[word.start-1] == '.' && strings.Contains(c.quote(word), "-") {
+	if stray := strayBracket(code); stray >= 0 && stray <= at.start {
+		c.fail(span{stray, stray + 1}, "this ) closes nothing")
+		return
+	}
+	if word := kebabWord(code, at.start); token != "=" && word.start > 0 && code[word.start-1] == '.' && strings.Contains(c.quote(word), "-") {
 		c.kebabMistake(word)
 		return
 	}
 	pipe := pipeToValue().FindStringSubmatchIndex(code)
 	switch open := unclosedBracket(code); {
 	case token == "=" && strings.HasPrefix(code[at.end:], ">"):
-		c.fail(span{at.start, at.end + 1}, "a predicate has no arrow: a leading dot means the current item, as in %s", predicateExample)
+		c.fail(span{at.start, at.end + 1}, "a predicate has no arrow: a leading dot means the current item, as in %s; to compare, write >=", predicateExample)
 	case strings.ContainsAny(token, "“”‘’"):
 		c.fail(at, "this is a curly quote; write a straight one")
 	case token == "=":
-		c.fail(at, "write == to compare; = only follows let")
+		c.fail(at, "write ==, !=, <=, >= or matches to compare; = only follows let")
+	case slices.Contains([]string{"contains", "matches", "startsWith", "endsWith"}, token):
+		c.fail(at, `%s is an operator; write TEXT %[1]s "..."`, token)
 	case token == "&" && strings.HasSuffix(code[:end], "&&") && at.end >= end:
 		c.fail(span{end - 2, end}, "the expression ends too soon")
 	case token == "&" || token == "AND" || token == "OR" || token == "NOT":
@@ -143,6 +164,23 @@ func unclosedBracket(code string) int {
 			if depth < 0 {
 				return at
 			}
+		}
+	}
+	return -1
+}
+
+// strayBracket returns the offset of the first ) that closes nothing, or -1.
+func strayBracket(code string) int {
+	depth := 0
+	for at, r := range code {
+		switch r {
+		case '(':
+			depth++
+		case ')':
+			depth--
+		}
+		if depth < 0 {
+			return at
 		}
 	}
 	return -1

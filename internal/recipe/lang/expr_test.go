@@ -10,6 +10,13 @@ import (
 )
 
 var exprValues = map[string]any{
+	`max(map(steps.cross_exam.findings, .rank)) >= high`:                       false,
+	`min(map(steps.cross_exam.findings, .rank)) ?? 9`:                          9,
+	`take(findings, max(loose ?? 0, loose ?? 0))`:                              []any{},
+	`"critical" in [findings[0].severity, findings[0].effort]`:                 false,
+	`find(findings, .rank == critical)?.file matches "^auth/"`:                 false,
+	`changed("{a/*.{c,h},b/*.{c,h},c/*.{c,h},d/*.{c,h},e/*.{c,h},f/*.{c,h}}")`: false,
+
 	`inputs.rounds - 1`:                                            2,
 	`inputs.rounds-1`:                                              2,
 	`inputs.rounds-subject.added`:                                  -9,
@@ -81,6 +88,18 @@ func TestExpressionValues(t *testing.T) {
 }
 
 var exprMistakes = map[string]string{
+	`any(findings, .rank in «critical..high»)`:                  `write high..critical`,
+	`subject.files not «contains» "a"`:                          `write "a" not in subject.files`,
+	`"a" not in «subject.text»`:                                 `write subject.text not contains "a"`,
+	`«contains»(subject.text, "a")`:                             `is an operator`,
+	`«max(loose, 1) == "3"»`:                                    `cannot compare`,
+	`inputs.rounds «=» 1 // don't`:                              `write ==`,
+	`1 == inputs.rounds-1«)»`:                                   `closes nothing`,
+	`inputs.rounds-1«=»2`:                                       `write ==`,
+	`subject.kind !=«=» "diff"`:                                 `!=`,
+	`inputs.name == «"${{ inputs.name }}"»`:                     `not filled in`,
+	`changed(«"[{]{a,b,c,d}{a,b,c,d}{a,b,c,d}{a,b,c,d}{a,b}"»)`: `alternatives`,
+
 	`steps.«rveiew».ran`:    `unknown step "rveiew"; did you mean "review"? (choose from: review, cross_exam)`,
 	`steps[«"rveiew"»].ran`: `unknown step "rveiew"`,
 	`roles.«jugde».seated`:  `unknown role "jugde"; did you mean "judge"?`,
@@ -197,6 +216,7 @@ func TestPredicates(t *testing.T) {
 	vars := sampleVars()
 	e, mistakes := CompilePredicate(`.rank >= high && len(findings) == 2 // both`, scope)
 	require.Empty(t, mistakes)
+	assert.Len(t, e.Uses(), 1, "its own finding is not read from the scope")
 	for i, want := range []bool{true, false} {
 		got, err := e.Match(envOf(vars), Value(vars.Findings[i]))
 		require.NoError(t, err)
@@ -209,6 +229,9 @@ func TestPredicates(t *testing.T) {
 		`.title == "é" && .«rnak» > 1`: `did you mean "rank"?`,
 		`.severity «>=» "high"`:        `.rank >= high`,
 		`«.title»`:                     `true or false`,
+		`«#index» < 5`:                 `no position`,
+		`glob(.file, "a")«)»`:          `closes nothing`,
+		`.title == "f()"«)» || (true`:  `closes nothing`,
 		`.rank «>»`:                    `ends too soon`,
 		`«(».rank > 1`:                 `never closed`,
 		`true«)» || (true`:             `closes nothing`,
@@ -268,11 +291,30 @@ func TestExplain(t *testing.T) {
 		`len(findings) == 0`:                          {`len(findings) = 2`},
 		`subject.kind == "text" && !steps.review.ran`: {`subject.kind = "diff"`, `steps.review.ran = true`},
 		`all(findings, .rank >= high)`:                {`all(findings, .rank >= high) = false`, `map(findings, .rank) = [3,1]`},
+		`any(findings, glob(.id, "x"))`:               {`any(findings, glob(.id, "x")) = false`, `map(findings, .id) = ["F1","F2"]`},
 		`let f = findings[0]; f.id in ["x"]`:          {`f.id = "F1"`},
 		`len(findings) > 5 && findings[5].id == "x"`:  {`len(findings) = 2`, `findings[5].id: index out of range: 5 (array length is 2)`},
 	} {
 		e, mistakes := CompileExpr(source, scope, schema.KindBool)
 		require.Empty(t, mistakes, source)
 		assert.Equal(t, want, e.Explain(envOf(sampleVars())), source)
+	}
+}
+
+func TestMentionsFindsAWordHoweverItIsWritten(t *testing.T) {
+	for text, word := range map[string]string{
+		"holds personal\r\n  data": "personal data",
+		"サーバーAPI":                  "api",
+		"ພາສາລາວ":                  "ລາວ",
+		"ΚΩΔΙΚΌΣ":                  "κωδικός",
+		"İZMİR":                    "izmir",
+		"\u26a0\ufe0fBREAKING: x":  "breaking",
+		"se\u0301curite\u0301":     "sécurité",
+	} {
+		vars := sampleVars()
+		vars.Subject.Text = text
+		got, err := eval(t, `mentions("`+word+`")`, envOf(vars))
+		require.NoError(t, err)
+		assert.Equal(t, true, got, word)
 	}
 }

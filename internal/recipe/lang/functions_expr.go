@@ -34,8 +34,8 @@ func exprFunctions() []function {
 		{"flatten", "LIST", builds, givesFlat, fromExpr("flatten"), "The items of a list of lists."},
 		{"keys", "OBJECT", picks, givesTexts, sortedKeys, "The names of the fields, sorted."},
 		{"values", "OBJECT", picks, givesValues, sortedValues, "The values of the fields, in the order of their names."},
-		{"max", "VALUE...", reads, givesExtreme, fromExpr("max"), "The greatest of some numbers or lists of numbers."},
-		{"min", "VALUE...", reads, givesExtreme, fromExpr("min"), "The least of some numbers or lists of numbers."},
+		{"max", "VALUE...", reads, givesExtreme, fromExpr("max"), "The greatest of some numbers or lists of numbers. Of none it is nil, which a comparison such as >= takes as 0."},
+		{"min", "VALUE...", reads, givesExtreme, fromExpr("min"), "The least of some numbers or lists of numbers. Of none it is nil, as with max."},
 		{"mean", "LIST", reads, givesNumber, fromExpr("mean"), "The average of the numbers; 0 if there are none."},
 		{"median", "LIST", builds, givesNumber, fromExpr("median"), "The middle of the numbers; 0 if there are none."},
 		{"abs", "NUMBER", picks, givesFirst, fromExpr("abs"), "The number without its sign."},
@@ -70,7 +70,9 @@ func givesFlat(args []operand) schema.Type { return ListOf(innermost(args[0].typ
 func givesExtreme(args []operand) schema.Type {
 	t := of(schema.KindInt)
 	for _, arg := range args {
-		t = unify(t, innermost(arg.typ))
+		if item := innermost(arg.typ); item.Kind != schema.KindAny {
+			t = unify(t, item)
+		}
 	}
 	if !isNumeric(t) {
 		return of(kindBad)

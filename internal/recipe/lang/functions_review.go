@@ -1,15 +1,10 @@
 package lang
 
 import (
-	"errors"
 	"fmt"
-	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
-	"github.com/bmatcuk/doublestar/v4"
 
 	"example.com/prr/internal/base/markdown"
 	"example.com/prr/internal/base/marker"
@@ -18,24 +13,20 @@ import (
 )
 
 const (
-	// maxGlobChoices bounds the ways to read a glob's {a,b} groups, each of which is tried on every path.
-	maxGlobChoices = 256
 	// bytesParsedPerStep is the cost of reading Markdown or comparing lines.
 	bytesParsedPerStep = 16
 	stepsPerMarker     = 100
 )
 
-var errEmptyWord = errors.New("the word to look for is empty")
-
 // reviewFunctions are prr's own, the same in both languages.
 func reviewFunctions() []function {
 	return []function{
-		{"changed", "GLOB...", reads, givesBool, anyAnswer("changed", (*meter).changed), "Whether a file of the subject matches any glob. ** crosses folders."},
+		{"changed", "GLOB...", reads, givesBool, anyAnswer("changed", (*meter).changed), "Whether a file of the subject matches any glob. ** crosses folders when it is a whole segment, as in **/*.sql."},
 		{"glob", "PATH GLOB...", reads, givesBool, matchPath, "Whether a path, such as a finding's file, matches any glob, as in changed. An empty path matches none."},
-		{"mentions", "WORD...", reads, givesBool, anyAnswer("mentions", (*meter).mentions), "Whether the subject has any of these whole words or phrases, in any case."},
+		{"mentions", "WORD...", reads, givesBool, anyAnswer("mentions", (*meter).mentions), "Whether the subject has any of these whole words or phrases, in any case and with any white space between words."},
 		{"markers", "TEXT", reads, givesInt, countMarkers, "The number of open [CONTESTED] and [CLARIFY] notes."},
-		{"notes", "TEXT", builds, givesText, showNotes, "Each open note with its line number and the lines around it."},
-		{"diff", "OLD NEW", builds, givesText, diffTexts, "A unified diff of two texts; empty if they are the same."},
+		{"notes", "TEXT", reads, givesText, showNotes, "Each open note with its line number and the lines around it."},
+		{"diff", "OLD NEW", reads, givesText, diffTexts, "A unified diff of two texts; empty if they are the same."},
 		{"data", "LABEL VALUE", builds, givesText, fenceData, "A text fenced as data for a model. A list or an object is written as JSON."},
 		{"codeBlock", "LANGUAGE TEXT", builds, givesText, fenceCode, "A text as a Markdown code block that it cannot close."},
 		{"shellWord", "TEXT", builds, givesText, quoteForShell, "A text as one word of a POSIX shell command, quoted if it has to be."},
@@ -71,94 +62,6 @@ func (m *meter) subject(field string) any {
 	return subject[field]
 }
 
-// CheckGlob refuses a glob that is malformed, or that can match no path of a repository.
-func CheckGlob(glob string) error {
-	switch {
-	case glob == "" || !doublestar.ValidatePattern(glob):
-		return fmt.Errorf("%q is not a valid glob: it is empty, or a [ or { is not closed", glob)
-	case globChoices(glob) > maxGlobChoices:
-		return fmt.Errorf("the glob has more than %d alternatives; split it into several", maxGlobChoices)
-	case strings.HasPrefix(glob, "/"), strings.HasPrefix(glob, "./"):
-		_, relative, _ := strings.Cut(glob, "/")
-		return fmt.Errorf("the glob %q matches no file: paths start at the repository's top, so write %q", glob, relative)
-	case strings.HasSuffix(glob, "/"):
-		return fmt.Errorf("the glob %q matches no file; write %q", glob, glob+"**")
-	}
-	return nil
-}
-
-func globChoices(glob string) int {
-	choices := 1
-	for group := range strings.SplitSeq(glob, "{") {
-		choices = min(choices*(strings.Count(group, ",")+1), maxGlobChoices+1)
-	}
-	return choices
-}
-
-func (m *meter) changed(glob string) (bool, error) {
-	paths, _ := m.subject("files").([]any)
-	return m.matchAny(glob, paths)
-}
-
-func matchPath(m *meter, args []any) (any, error) {
-	for _, glob := range args[1:] {
-		if matches, err := m.matchAny(glob.(string), args[:1]); matches || err != nil {
-			return matches && args[0] != "", err
-		}
-	}
-	return false, nil
-}
-
-func (m *meter) matchAny(glob string, paths []any) (bool, error) {
-	if err := CheckGlob(glob); err != nil {
-		return false, err
-	}
-	if err := m.spend(len(paths), 1+(globChoices(glob)+len(glob)/bytesParsedPerStep)/2); err != nil {
-		return false, err
-	}
-	return slices.ContainsFunc(paths, func(path any) bool { return doublestar.MatchUnvalidated(glob, display(path)) }), nil
-}
-
-func (m *meter) mentions(word string) (bool, error) {
-	word = strings.ToLower(strings.TrimSpace(word))
-	if word == "" {
-		return false, errEmptyWord
-	}
-	if m.folded == nil {
-		m.folded = new(strings.ToLower(display(m.subject("text"))))
-	}
-	text := *m.folded
-	// A plain search is several times as fast as other reading, and the largest subject must allow many words.
-	if err := m.spend(len(text)/(bytesReadPerStep*8), 1); err != nil {
-		return false, err
-	}
-	for at := 0; ; at++ {
-		next := strings.Index(text[at:], word)
-		if next < 0 {
-			return false, nil
-		}
-		at += next
-		if isWordEdge(text, at) && isWordEdge(text, at+len(word)) {
-			return true, nil
-		}
-		if err := m.spend(1, 1+len(word)/bytesReadPerStep); err != nil {
-			return false, err
-		}
-	}
-}
-
-func isWordEdge(text string, at int) bool {
-	before, _ := utf8.DecodeLastRuneInString(text[:at])
-	after, _ := utf8.DecodeRuneInString(text[at:])
-	return !joinsWord(before) || !joinsWord(after)
-}
-
-// joinsWord leaves out the scripts that are written without spaces, where a word may end anywhere.
-func joinsWord(r rune) bool {
-	return r == '_' || unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) &&
-		!unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
-}
-
 func (m *meter) spendOnMarkers(text string) error {
 	markers := strings.Count(text, "CONTESTED") + strings.Count(text, "CLARIFY")
 	if markers == 0 {
@@ -183,7 +86,8 @@ func showNotes(m *meter, args []any) (any, error) {
 		context := "   > " + strings.ReplaceAll(note.Context, "\n", "\n   > ")
 		shown = append(shown, fmt.Sprintf("%d. %s, line %d\n%s", i+1, note.Kind, note.Line, strings.ReplaceAll(context, "   > \n", "   >\n")))
 	}
-	return strings.Join(shown, "\n\n"), nil
+	text := strings.Join(shown, "\n\n")
+	return text, m.built(text)
 }
 
 func diffTexts(m *meter, args []any) (any, error) {
@@ -192,7 +96,8 @@ func diffTexts(m *meter, args []any) (any, error) {
 	if err := m.spend((len(before)+len(after))/bytesParsedPerStep+lines*stepsPerItemBuilt, 1); err != nil {
 		return nil, err
 	}
-	return udiff.Unified("old", "new", before, after), nil
+	text := udiff.Unified("old", "new", before, after)
+	return text, m.built(text)
 }
 
 // asLines ends every line alike, since how a model or an editor ended them is no change.

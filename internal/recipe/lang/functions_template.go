@@ -25,7 +25,7 @@ func templateFunctions() []function {
 		{"ge", "VALUE VALUE", reads, givesBool, ordered(runtime.MoreOrEqual), "Whether the first number is greater or equal."},
 		{"default", "FALLBACK VALUE", picks, givesEither, fromSprig("default"), "The value, or the fallback if it is empty."},
 		{"empty", "VALUE", picks, givesBool, fromSprig("empty"), "Whether the value is empty, zero or false."},
-		{"coalesce", "VALUE...", picks, givesEither, fromSprig("coalesce"), "The first value that is not empty."},
+		{"coalesce", "VALUE...", picks, givesEither, coalesce, "The first value that is not empty."},
 		{"ternary", "VALUE FALLBACK CONDITION", picks, givesChoice, fromSprig("ternary"), "The value if the condition holds, or else the fallback."},
 		{"fail", "MESSAGE", reads, givesText, fromSprig("fail"), "Ends the run with an error."},
 
@@ -40,7 +40,7 @@ func templateFunctions() []function {
 		{"squote", "VALUE", builds, givesText, onText(fromSprig("squote")), "The value in single quotes, without escapes."},
 		{"lower", "TEXT", builds, givesText, fromSprig("lower"), "The text in lower case."},
 		{"upper", "TEXT", builds, givesText, fromSprig("upper"), "The text in upper case."},
-		{"title", "TEXT", builds, givesText, fromSprig("title"), "The text with each word capitalised."},
+		{"title", "TEXT", builds, givesText, titleCase, "The text with each word capitalised."},
 		{"snakecase", "TEXT", builds, givesText, fromSprig("snakecase"), "The text in snake_case."},
 		{"kebabcase", "TEXT", builds, givesText, fromSprig("kebabcase"), "The text in kebab-case."},
 		{"trim", "TEXT", reads, givesText, fromSprig("trim"), "The text without white space at its ends."},
@@ -52,18 +52,18 @@ func templateFunctions() []function {
 		{"hasSuffix", "SUFFIX TEXT", reads, givesBool, fromSprig("hasSuffix"), "Whether the text ends so."},
 		{"replace", "OLD NEW TEXT", builds, givesText, lastFirst(replaceText), "The text with every OLD replaced."},
 		{"trunc", "N TEXT", picks, givesText, truncate, "The first N characters, or the last if N is negative."},
-		{"abbrev", "N TEXT", picks, givesText, abbreviate, `At most N characters, ending in "..." if the text was cut.`},
+		{"abbrev", "N TEXT", picks, givesText, abbreviate, `At most N characters, ending in "..." if the text was cut and N is over 3.`},
 		{"substr", "FROM TO TEXT", picks, givesText, substring, "The characters from FROM up to TO; a negative TO means the end."},
 		{"indent", "WIDTH TEXT", builds, givesText, indented(fromSprig("indent")), "The text with each line indented."},
 		{"nindent", "WIDTH TEXT", builds, givesText, indented(fromSprig("nindent")), "A line feed, then the text with each line indented."},
-		{"wrap", "WIDTH TEXT", builds, givesText, fromSprig("wrap"), "The text broken into lines at spaces."},
+		{"wrap", "WIDTH TEXT", builds, givesText, wrapText, "The text with each line that is longer than WIDTH characters broken at spaces."},
 		{"plural", "ONE MANY N", picks, givesText, fromSprig("plural"), "ONE if N is 1, or else MANY."},
 		{"splitList", "SEPARATOR TEXT", reads, givesTexts, lastFirst(splitText), "The pieces between separators."},
 		{"join", "SEPARATOR LIST", builds, givesText, lastFirst(joinItems), "The items as one text."},
 		{"base", "PATH", reads, givesText, fromSprig("base"), "The last part of a path."},
 		{"dir", "PATH", builds, givesText, fromSprig("dir"), "A path without its last part."},
 		{"ext", "PATH", reads, givesText, fromSprig("ext"), "A path's extension, with its dot."},
-		{"sha256sum", "TEXT", builds, givesText, fromSprig("sha256sum"), "The SHA-256 hash of the text, in hexadecimal."},
+		{"sha256sum", "TEXT", reads, givesText, fromSprig("sha256sum"), "The SHA-256 hash of the text, in hexadecimal."},
 		{"regexMatch", "REGEXP TEXT", reads, givesBool, matchPattern, "Whether the text has a match."},
 		{"regexFind", "REGEXP TEXT", reads, givesText, findPattern, "The first match, or an empty text."},
 		{"regexFindAll", "REGEXP TEXT N", reads, givesTexts, findAllPattern, "The first N matches; all if N is -1."},
@@ -85,10 +85,10 @@ func templateFunctions() []function {
 		{"divf", "NUMBER NUMBER", reads, givesNumber, dividing(fromSprig("divf")), "The first number divided by the second."},
 		{"ceil", "NUMBER", reads, givesInt, whole(fromSprig("ceil")), "The number rounded up."},
 		{"floor", "NUMBER", reads, givesInt, whole(fromSprig("floor")), "The number rounded down."},
-		{"round", "NUMBER N", reads, givesNumber, fromSprig("round"), "The number rounded to N decimal places."},
+		{"round", "NUMBER N", reads, givesNumber, roundTo, "The number rounded to N decimal places."},
 
 		{"len", "VALUE", picks, givesInt, length, "The number of items or characters."},
-		{"index", "VALUE VALUE...", picks, nil, selectPath, "An item by its position from 0, or a field by its name."},
+		{"index", "VALUE VALUE...", picks, nil, selectPath, "An item by its position from 0, or from the end if it is negative, or a field by its name."},
 		{"slice", "VALUE FROM? TO?", picks, givesPart, slicePart, "The items or characters from FROM up to TO."},
 		{"list", "VALUE*", picks, givesList, makeList, "A list of the values."},
 		{"dict", "VALUE*", picks, nil, makeObject, "An object, from names and values in turn."},
@@ -132,10 +132,24 @@ func fromSprig(name string) runFunc {
 		switch result := out[0].Interface().(type) {
 		case int64, []string:
 			return Value(result), nil
+		case []any:
+			if result == nil { // JSON would write null
+				result = []any{}
+			}
+			return result, nil
 		default:
 			return result, nil
 		}
 	}
+}
+
+// coalesce gives an empty text or list where sprig's gives nil, so that the result has the type that was checked.
+func coalesce(m *meter, args []any) (any, error) {
+	value, err := fromSprig("coalesce")(m, args)
+	if last := args[len(args)-1]; value == nil && display(last) == "" {
+		return last, err
+	}
+	return value, err
 }
 
 // lastFirst adapts a function to a pipeline, which gives the main argument last.

@@ -127,6 +127,8 @@ func TestLargeReviewsFit(t *testing.T) {
 	for _, source := range []string{
 		`all(findings, let f = #; any(findings, .id == f.id && .rank >= f.rank))`,
 		`none(findings, changed("db/**", "**/*.sql") || mentions("token", "secret"))`,
+		`notes(subject.text) == ""`,
+		`all(findings, subject.text[-5:] == "line\n")`,
 		`len(sortBy(findings, .rank)) == 500 && subject.text contains "line"`,
 	} {
 		got, err := eval(t, source, env)

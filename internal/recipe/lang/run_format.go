@@ -33,6 +33,11 @@ func (v verb) kind() schema.Kind {
 	return schema.KindAny
 }
 
+// shapesNumber reports whether a %v has a precision or zeros, which mean something else for a text.
+func (v verb) shapesNumber() bool {
+	return strings.HasSuffix(v.text, "v") && (strings.Contains(v.text, ".") || strings.HasPrefix(v.text, "%0"))
+}
+
 var directive = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?s)%([-+# 0]*(\d*)(?:\.(\d*))?)(?:\[(\d+)\])?(.?)`)
 })
@@ -87,7 +92,9 @@ func printFormatted(m *meter, args []any) (any, error) {
 		}
 		switch v.kind() {
 		case schema.KindAny:
-			value = display(value)
+			if !isNumeric(of(kindOf(value))) || !v.shapesNumber() {
+				value = display(value)
+			}
 		case schema.KindNumber:
 			value, _ = toNumber(m, []any{value}) // it is a number already
 		}

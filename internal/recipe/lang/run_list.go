@@ -10,6 +10,7 @@ import (
 	"github.com/expr-lang/expr/vm/runtime"
 
 	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/schema"
 )
 
 func length(m *meter, args []any) (any, error) {
@@ -182,11 +183,15 @@ func selectPath(_ *meter, args []any) (any, error) {
 	for _, key := range args[1:] {
 		switch owner := value.(type) {
 		case []any:
-			position, ok := key.(int)
-			if !ok || position < 0 || position >= len(owner) {
+			whole, err := conform(key, schema.KindInt)
+			if err != nil {
+				return nil, err
+			}
+			position := whole.(int)
+			if position < -len(owner) || position >= len(owner) {
 				return nil, fmt.Errorf("there is no item %d in a list of %s", position, plaintext.Count(len(owner), "item"))
 			}
-			value = owner[position]
+			value = owner[(position+len(owner))%len(owner)]
 		case map[string]any:
 			name, _ := key.(string)
 			member, ok := owner[name]

@@ -31,6 +31,10 @@ func toInt(m *meter, args []any) (any, error) {
 	if n, ok := args[0].(int); ok {
 		return n, nil
 	}
+	text, _ := args[0].(string)
+	if n, err := strconv.Atoi(strings.TrimSpace(text)); err == nil { // a float would lose digits
+		return n, nil
+	}
 	number, err := toNumber(m, args)
 	if err != nil {
 		return nil, err
@@ -50,6 +54,11 @@ func whole(run runFunc) runFunc {
 		}
 		return toInt(m, []any{rounded})
 	}
+}
+
+func roundTo(_ *meter, args []any) (any, error) {
+	scale := math.Pow(10, float64(args[1].(int)))
+	return math.Round(runtime.ToFloat64(args[0])*scale)/scale + 0, nil // adding 0 turns -0 into 0
 }
 
 func dividing(run runFunc) runFunc {

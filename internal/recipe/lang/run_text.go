@@ -2,7 +2,10 @@ package lang
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 
 	"example.com/prr/internal/base/plaintext"
 )
@@ -81,8 +84,57 @@ func indented(run runFunc) runFunc {
 	}
 }
 
+var textOrContraction = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^']+|\b'(?:[stdm]|re|ve|ll)\b`) })
+
+// titleCase keeps from sprig's title the endings, as in doesn't, that it would take for words.
+func titleCase(_ *meter, args []any) (any, error) {
+	title := sprigFunctions()["title"].(func(string) string)
+	return textOrContraction().ReplaceAllStringFunc(args[0].(string), func(piece string) string {
+		if piece[0] == '\'' {
+			return piece
+		}
+		return title(piece)
+	}), nil
+}
+
+// wrapText breaks each line by itself. A line after the first keeps its indentation, and a long word stays whole.
+func wrapText(_ *meter, args []any) (any, error) {
+	width := max(1, args[0].(int))
+	var out strings.Builder
+	for line := range strings.Lines(args[1].(string)) {
+		text := strings.TrimRight(line, "\r\n")
+		rest, indent := []rune(text), 0
+		if out.Len() > 0 {
+			indent = len(text) - len(strings.TrimLeft(text, " "))
+		}
+		for len(rest) > width {
+			if indent == 0 && rest[0] == ' ' {
+				rest = rest[1:]
+				continue
+			}
+			at := width
+			for at > indent && rest[at] != ' ' {
+				at--
+			}
+			if at <= indent {
+				if at = indent + slices.Index(rest[indent:], ' '); at < indent {
+					break
+				}
+			}
+			out.WriteString(string(rest[:at]) + "\n")
+			rest, indent = rest[at+1:], 0
+		}
+		out.WriteString(string(rest) + line[len(text):])
+	}
+	return out.String(), nil
+}
+
 // characters cuts a text between characters. Positions past either end stop there.
 func (m *meter) characters(text string, from, to int) (string, error) {
+	if to >= len(text) && from != 0 {
+		head, err := m.characters(text, 0, from)
+		return text[len(head):], err
+	}
 	walked := func(position int) int { return min(len(text), max(position, -position)) }
 	if err := m.spend((walked(from)+walked(to))/bytesParsedPerStep, 1); err != nil {
 		return "", err

@@ -31,6 +31,7 @@ type Template struct {
 	tree      *parse.Tree
 	functions map[string]*function
 	uses      []Use
+	warnings  []Mistake
 }
 
 // CompileTemplate checks a text. The members of scope are the fields of its dot and of $.
@@ -43,6 +44,8 @@ func CompileTemplate(source string, scope schema.Type) (*Template, []Mistake) {
 		checker:   checker{source: source, scope: scope, template: true},
 		functions: map[string]*function{loopFunction: rangeAction, printFunction: printAction},
 		counted:   1,
+		carried:   map[*Use][]*Use{},
+		fenced:    map[*Use][]*Use{},
 	}
 	tree, ok := c.parse()
 	if !ok {
@@ -55,11 +58,17 @@ func CompileTemplate(source string, scope schema.Type) (*Template, []Mistake) {
 	if len(c.mistakes) > 0 {
 		return nil, c.sortedMistakes()
 	}
-	return &Template{source: source, tree: tree, functions: c.functions, uses: c.allUses()}, nil
+	for standIn := range c.carried {
+		c.spreadUnfenced(standIn)
+	}
+	return &Template{source: source, tree: tree, functions: c.functions, uses: c.allUses(), warnings: c.warnings}, nil
 }
 
 // Uses returns the places where the template reads the scope.
 func (t *Template) Uses() []Use { return t.uses }
+
+// Warnings returns what is likely to be wrong, though the template can be rendered.
+func (t *Template) Warnings() []Mistake { return t.warnings }
 
 // Render fills in the template. Values are printed as they are, and never read as templates.
 func (t *Template) Render(env Env) (string, error) {

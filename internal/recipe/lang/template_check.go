@@ -20,6 +20,10 @@ type templateChecker struct {
 	loops, counted int
 	// assigning is the variable that the pipeline being checked is assigned to.
 	assigning string
+	// outsideBlock and outsideLoop count the variables declared outside the innermost block and range.
+	outsideBlock, outsideLoop int
+	// carried and fenced give the uses behind a stand-in: for what a variable holds on any pass of a range, and for a text inside a fence.
+	carried, fenced map[*Use][]*Use
 }
 
 func reassignedVariables(list *parse.ListNode, names map[string]bool) map[string]bool {
@@ -54,6 +58,8 @@ func (c *templateChecker) block(list *parse.ListNode) {
 		return
 	}
 	outer := len(c.variables)
+	defer func(before int) { c.outsideBlock = before }(c.outsideBlock)
+	c.outsideBlock = outer
 	for _, node := range list.Nodes {
 		if !c.admit() {
 			break
@@ -116,6 +122,9 @@ func (c *templateChecker) loop(n *parse.BranchNode, over operand) {
 	} else if ok {
 		c.counted *= max(1, passes)
 	}
+	defer func(before int) { c.outsideLoop = before }(c.outsideLoop)
+	c.outsideLoop = len(c.variables)
+	defer c.carryOver()()
 	key, item := c.entries(over, len(n.Pipe.Decl))
 	c.bind(n.Pipe, key, item)
 	c.dot = item
@@ -124,6 +133,32 @@ func (c *templateChecker) loop(n *parse.BranchNode, over operand) {
 	c.block(n.List)
 	c.loops, c.counted = c.loops-1, counted
 	pipeInto(n.Pipe, loopFunction, numberNode((c.nodes-before+1)*stepsPerTemplateNode))
+}
+
+// carryOver gives each variable that a range may change a stand-in for its sources, since one pass
+// can print what the last assigned. The function that it returns is called at the range's end.
+func (c *templateChecker) carryOver() func() {
+	standIns := map[int]*Use{}
+	for i, v := range c.variables {
+		if c.reassigned[v.name] {
+			standIn := &Use{}
+			standIns[i], c.carried[standIn], c.variables[i].value.from = standIn, v.value.from, []*Use{standIn}
+		}
+	}
+	return func() {
+		for i, standIn := range standIns {
+			c.carried[standIn] = slices.Concat(c.carried[standIn], c.variables[i].value.from)
+		}
+	}
+}
+
+func (c *templateChecker) spreadUnfenced(standIn *Use) {
+	for _, use := range c.carried[standIn] {
+		if standIn.Unfenced && !use.Unfenced {
+			use.Unfenced = true
+			c.spreadUnfenced(use)
+		}
+	}
 }
 
 // entries types what a range gives on each pass.
@@ -156,6 +191,9 @@ func (c *templateChecker) bind(pipe *parse.PipeNode, values ...operand) {
 		} else if v := c.variable(name); v == nil || name == "$" {
 			c.fail(spanOf(pipe.Decl[i].Pos, name), "%s cannot be assigned to; declare a variable with :=", name)
 		} else {
+			if c.declaredAfter(name, c.outsideBlock) {
+				v.value.from = nil // the assignment is sure to happen
+			}
 			v.value = operand{typ: unify(v.value.typ, value.typ), from: sources([]operand{v.value, value})}
 		}
 	}
@@ -168,6 +206,11 @@ func (c *templateChecker) variable(name string) *variable {
 		}
 	}
 	return nil
+}
+
+// declaredAfter reports whether a name means none of the first so many variables.
+func (c *templateChecker) declaredAfter(name string, outer int) bool {
+	return slices.ContainsFunc(c.variables[outer:], func(v variable) bool { return v.name == name })
 }
 
 func spanOf(start parse.Pos, text string) span { return span{int(start), int(start) + len(text)} }

@@ -167,8 +167,16 @@ func (c *templateChecker) typedCall(f *function, at span, args []operand) operan
 		c.refuseDoubling(at, args)
 	}
 	value := c.call(f, at, args)
-	if f.name == "list" {
+	switch f.name {
+	case "list":
 		value.items = written(args)
+	case "data":
+		standIn := &Use{}
+		c.fenced[standIn], value.from = sources(args), append(value.from, standIn)
+	case "trunc", "abbrev", "substr", "slice", "splitList", "regexFind", "regexFindAll": // these can cut a fence off
+		for _, use := range value.from {
+			value.from = append(value.from, c.fenced[use]...)
+		}
 	}
 	return value
 }
@@ -187,7 +195,7 @@ func (c *templateChecker) dictionary(at span, args []operand) operand {
 // refuseDoubling reports a value that doubles on each pass of a loop. Other runaway growth is
 // stopped at run time, by the meter.
 func (c *templateChecker) refuseDoubling(at span, args []operand) {
-	if c.loops == 0 || c.assigning == "" {
+	if c.loops == 0 || c.assigning == "" || c.declaredAfter(c.assigning, c.outsideLoop) {
 		return
 	}
 	copies := 0

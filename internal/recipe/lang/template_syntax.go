@@ -104,6 +104,8 @@ func (c *templateChecker) syntaxMistake(actions []action) {
 		c.fail(open.word, "this %s has no {{ end }}", open.keyword)
 	} else if !strings.HasSuffix(code, "}}") || strings.Contains(code[2:], "{{") {
 		c.fail(span{a.start, a.start + 2}, `this {{ is never closed; to print the braces themselves, write {{ "{{" }}`)
+	} else if at := strings.Index(code, "/*"); at >= 0 {
+		c.fail(place([]int{at, at + 2}), "a comment has no space inside its braces: write {{/* ... */}}")
 	} else if at := hyphenated().FindStringIndex(code); at != nil {
 		c.kebabMistake(kebabWord(c.source, a.start+at[0]))
 	} else if at := infixOperator().FindStringIndex(code); at != nil {

@@ -12,6 +12,18 @@ import (
 )
 
 var templateValues = map[string]string{
+	`{{ (index .findings -1).id }}`:                                                               `F2`,
+	`{{ coalesce "" "" | trim }}{{ coalesce 0 0 }}`:                                               ``,
+	`{{ round -1.21 1 }} {{ round -0.1 0 }} {{ round 2.5 0 }}`:                                    `-1.2 0 3`,
+	`{{ toJson (rest list) }}{{ toJson (initial list) }}`:                                         `[][]`,
+	`{{ title "it doesn't 'see' o'brien's a.b" }}`:                                                `It Doesn't 'See' O'Brien's A.B`,
+	`{{ wrap 11 "aaaa bbbb\n  cc dd ee ff" }}`:                                                    "aaaa bbbb\n  cc dd ee\nff",
+	`{{ wrap 5 "да да долгое слово" }}`:                                                           "да да\nдолгое\nслово",
+	`{{ printf "%.2v %.2v %03v %4v" 3.14159 125 -5 1000000.0 }}`:                                  `3.1 125 -05 1000000`,
+	`{{ int "9007199254740993" }}`:                                                                `9007199254740993`,
+	`{{ range .findings }}{{ $l := .id }}{{ $l = print $l $l }}{{ $l }}{{ end }}`:                 `F1F1F2F2`,
+	`{{ $d := dict "s" "no" }}{{ range 2 }}{{ eq $d.s "yes" }}{{ $d = dict "s" "yes" }}{{ end }}`: `falsetrue`,
+
 	`{{ shellWord "a b" | codeBlock "sh" }}`:               "```sh\n'a b'\n```",
 	`plain } text`:                                         `plain } text`,
 	`{{/* only a comment */}}`:                             ``,
@@ -64,6 +76,7 @@ func TestTemplateValues(t *testing.T) {
 }
 
 var templateMistakes = map[string]string{
+	`{{ «/*» a well-known case */ }}`:                           `comment`,
 	"é\n{{ .steps.«rveiew».text }}":                             `unknown step "rveiew"; did you mean "review"?`,
 	`{{ .«stpes» }}`:                                            `did you mean "steps"?`,
 	`{{ .«stpes».review }}`:                                     `did you mean "steps"?`,
@@ -143,6 +156,8 @@ func TestTemplateFailures(t *testing.T) {
 		`{{ index .findings 2 }}`:                        `no item 2 in a list of 2 items`,
 		`{{ (first .steps.cross_exam.findings).title }}`: `title`,
 		`{{ div 1 (len .steps.cross_exam.findings) }}`:   `divides by zero`,
+		`{{ index .findings .loose }}`:                   `got nil`,
+		`{{ index .findings -3 }}`:                       `no item -3`,
 		`{{ fail "no plan" }}`:                           `no plan`,
 		`{{ upper .loose }}`:                             `got nil where a string is needed`,
 	} {
@@ -162,6 +177,12 @@ func TestUnfencedUses(t *testing.T) {
 		`{{ $t := "" }}{{ if true }}{{ $t = .subject.text }}{{ end }}{{ $t }}`:                      "subject.text",
 		`{{ with .steps.review }}{{ .text }}{{ end }}`:                                              "steps.review.text",
 		`{{ range .findings }}{{ .severity }} {{ .title }}{{ end }}`:                                "findings.title",
+		`{{ $p := "" }}{{ range .findings }}{{ $p }}{{ $p = .title }}{{ end }}`:                     "findings.title",
+		`{{ $t := .subject.text }}{{ range 2 }}{{ $t = "" }}{{ end }}{{ $t }}`:                      "subject.text",
+		`{{ $t := .subject.text }}{{ if false }}{{ $t = data "t" $t }}{{ end }}{{ $t }}`:            "subject.text",
+		`{{ $t := .subject.text }}{{ $t = data "t" $t }}{{ $t }}`:                                   "",
+		`{{ data "t" .subject.text | trunc -40 }}`:                                                  "subject.text",
+		`{{ trunc -40 .subject.text | data "t" | indent 2 }}`:                                       "",
 		`{{ (first .findings).title }}`:                                                             "findings",
 		`{{ index .steps "review" "text" }}`:                                                        "steps.review.text",
 		`{{ data .steps.review.text "x" }}`:                                                         "steps.review.text",

@@ -101,7 +101,12 @@ func withoutEnums(t schema.Type) schema.Type {
 	if t.Kind == schema.KindList {
 		return ListOf(withoutEnums(elem(t)))
 	}
-	t.Enum = nil
+	t.Enum, t.Members = nil, slices.Clone(t.Members)
+	for i, m := range t.Members {
+		if len(m.Type.Enum) == 1 { // a written string
+			t.Members[i].Type.Enum = nil
+		}
+	}
 	return t
 }
 
