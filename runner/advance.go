@@ -83,7 +83,11 @@ func (f *Frame) progress(kind schema.EventKind) {
 }
 
 func (f *Frame) skip(ctx context.Context) error {
-	f.progress(schema.StepSkipped)
+	for _, s := range f.run.steps[f.step.index : f.step.last+1] {
+		if s.busy {
+			f.run.emit(schema.Event{Kind: schema.StepSkipped, Step: s.ID.Value})
+		}
+	}
 	f.run.markPast(f.step, true)
 	if relay, ok := f.step.step.(Relay); ok {
 		output := relay.Skip(f)

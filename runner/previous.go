@@ -131,6 +131,11 @@ func (r *run) carry(ctx context.Context, refused error) error {
 		return refused
 	}
 	r.result.Since = &schema.Since{Scope: r.recalled.Scope, Note: r.recalled.Note}
+	for _, f := range r.Previous.Findings {
+		if f.History.Closed() {
+			r.result.Since.ClosedEarlier = append(r.result.Since.ClosedEarlier, f.ID)
+		}
+	}
 	r.answered = slices.Clone(r.Previous.Answered)
 	if r.recalled.Scope != schema.ScopeAll {
 		changed := textsByPath(r.recalled.Changes)

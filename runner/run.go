@@ -242,6 +242,7 @@ func (r *run) stepRuns() []schema.StepRun {
 	runs := make([]schema.StepRun, len(r.steps))
 	for i, s := range r.steps {
 		runs[i] = schema.StepRun{ID: s.ID.Value, Kind: s.kind, Title: r.screen.Text(s.Title), Runs: r.runs[s.ID.Value]}
+		runs[i].HasFindings = slices.ContainsFunc(r.records, func(e *stepRecord) bool { return e.step == s.ID.Value && e.Structured })
 	}
 	return runs
 }

@@ -149,9 +149,10 @@ type Wording struct {
 	Line        int      `json:"line"`
 	Fingerprint string   `json:"fingerprint"`
 	Tool        string   `json:"tool,omitempty"`
-	// EndLine, Side and Code are as in Finding. They last only for the run, to show later steps its place.
+	// Side is as in Finding.
+	Side string `json:"side,omitempty"`
+	// EndLine and Code are too, but last only for the run, to show later steps its place.
 	EndLine int        `json:"-"`
-	Side    string     `json:"-"`
 	Code    []CodeLine `json:"-"`
 }
 

@@ -12,6 +12,8 @@ type StepRun struct {
 	Kind  string `json:"kind"`
 	Title string `json:"title"`
 	Runs  int    `json:"runs"`
+	// HasFindings is set for a step that dealt in findings, not in prose alone.
+	HasFindings bool `json:"has_findings,omitempty"`
 }
 
 // Turn is what one role said in prose: a reply, or the summary beside its findings.
@@ -28,6 +30,8 @@ type Turn struct {
 type FollowUp struct {
 	Question string `json:"question"`
 	Answers  []Turn `json:"answers"`
+	// Seats says who answered, which need not be who played the role in the run.
+	Seats []Seat `json:"seats,omitempty"`
 }
 
 // Draft is a document after one pass. Pass 0 is the document as it was given, and has no role.

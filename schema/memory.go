@@ -173,6 +173,8 @@ type Since struct {
 	// Note says so in a sentence, with the reason.
 	Note    string   `json:"note"`
 	Answers []Answer `json:"answers"`
+	// ClosedEarlier has the ids of the findings that the previous review already held as closed.
+	ClosedEarlier []string `json:"closed_earlier,omitempty"`
 }
 
 // MemoryRules says how a recipe treats the findings of a previous review, and ignored ones.

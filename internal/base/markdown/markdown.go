@@ -77,6 +77,11 @@ func Defuse(text string) string {
 	return strings.ReplaceAll(text, "##[", "##"+zeroWidth+"[")
 }
 
+// EscapeCommands is Defuse for HTML, where another spelling leaves the text as it is.
+func EscapeCommands(page string) string {
+	return strings.ReplaceAll(commandStart().ReplaceAllString(page, "${1}&#58;"), "##[", "##&#91;")
+}
+
 // Rejoin undoes the invisible splits, in text that is already rendered and is not bound for GitHub.
 func Rejoin(rendered string) string {
 	return strings.ReplaceAll(rendered, zeroWidth, "")

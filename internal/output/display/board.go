@@ -44,6 +44,8 @@ type step struct {
 type worker struct {
 	role, provider       string
 	queued, done, active int
+	// sent has the addresses of the attempts that began. One from the journal or the cache only ends.
+	sent []string
 	// busy is the time spent on earlier calls, and since is when the active ones began.
 	busy  time.Duration
 	since time.Time
@@ -98,7 +100,7 @@ func (b *board) apply(e schema.Event, now time.Time) {
 }
 
 func (s *step) end(failure string, now time.Time) {
-	s.ended, s.failure = now, failure
+	s.began, s.ended, s.failure = cmp.Or(s.began, now), now, failure
 	switch {
 	case failure != "":
 		s.state = failed
@@ -155,14 +157,14 @@ func (w *worker) apply(e schema.Event, now time.Time) {
 		if e.Call.StandsInFor != "" {
 			w.provider = providerName(e.Call.Provider, e.Call.Model)
 		}
-		w.active++
+		w.active, w.sent = w.active+1, append(w.sent, e.Call.Address)
 		if w.active == 1 {
 			w.since = now
 		}
 	case schema.CallEnded:
 		w.spent.add(e.Call.Usage)
 		w.lastError = e.Call.Error
-		if w.active > 0 && e.Call.Usage.Cached == 0 {
+		if w.active > 0 && slices.Contains(w.sent, e.Call.Address) {
 			w.busy, w.since = w.elapsed(now), now
 			w.active--
 		}
@@ -208,11 +210,11 @@ func (s *spending) add(u schema.Usage) {
 		s.cached++
 		return
 	}
-	s.calls++
-	if u.Cost == nil {
-		s.unpriced = true
-	} else {
+	s.calls += u.Calls
+	if u.Cost != nil {
 		s.dollars += *u.Cost
+	} else if u.Calls > 0 {
+		s.unpriced = true
 	}
 }
 

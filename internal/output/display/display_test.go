@@ -16,6 +16,7 @@ import (
 
 func call(kind schema.EventKind, step, role, failure string) schema.Event {
 	e := schema.Event{Kind: kind, Step: step, Call: schema.CallInfo{Role: role, Error: failure}}
+	e.Call.Usage.Calls = 1
 	if kind == schema.CallEnded && failure == "" {
 		e.Call.Seconds, e.Call.Usage = 2, schema.Usage{Calls: 1, InputTokens: 3000, OutputTokens: 200, Cost: new(0.04)}
 	}
@@ -114,6 +115,17 @@ func TestCancelledCallStopsWorking(t *testing.T) {
 	}
 	assert.Equal(t, failed, w.state())
 	assert.Equal(t, time.Second, w.elapsed(time.Unix(60, 0)))
+}
+
+func TestOnlyWhatBeganIsCounted(t *testing.T) {
+	var b board
+	now := time.Unix(9, 0)
+	b.apply(call(schema.CallStarted, "opening", "a", ""), now)
+	b.apply(schema.Event{Kind: schema.CallEnded, Step: "opening", Call: schema.CallInfo{Role: "a", Address: "another part"}}, now)
+	b.apply(schema.Event{Kind: schema.StepEnded, Step: "set", Text: "failed"}, now)
+	assert.Equal(t, spending{}, b.spent)
+	assert.Equal(t, running, b.steps[0].workers[0].state())
+	assert.Equal(t, now, b.steps[1].began)
 }
 
 func TestViewFitsAnyWindow(t *testing.T) {

@@ -15,8 +15,8 @@ func Checklist(r *schema.Result, kept []schema.Finding) string {
 	out.WriteString(provenance(r) + "\n\n")
 	for _, f := range kept {
 		fmt.Fprintf(&out, "- [ ] **%s:** %s", markdown.Inline(string(f.Severity)), markdown.Inline(f.Title))
-		if f.File != "" {
-			out.WriteString("\n  - Where: " + place(f))
+		if where := place(f); where != "" {
+			out.WriteString("\n  - Where: " + where)
 		}
 		if f.Fix != "" {
 			out.WriteString("\n  - Fix: " + markdown.Inline(f.Fix))
@@ -68,6 +68,9 @@ func citedCode(f schema.Finding) string {
 func place(f schema.Finding) string {
 	if f.Line == 0 {
 		return markdown.Span(f.File)
+	}
+	if f.File == "" {
+		return fmt.Sprintf("line %d", f.Line)
 	}
 	text := fmt.Sprintf("%s:%d", f.File, f.Line)
 	if f.EndLine > f.Line {

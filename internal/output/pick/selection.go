@@ -48,8 +48,9 @@ func Select(selection string, findings []schema.Finding) ([]schema.Finding, erro
 }
 
 func split(selection string) []string {
-	selection = regexp.MustCompile(`\s*[-–]\s*`).ReplaceAllString(strings.ToLower(selection), "-")
-	words := strings.Fields(strings.NewReplacer(",", " ", "#", " ").Replace(selection))
+	selection = strings.ReplaceAll(strings.ToLower(selection), "#", " ")
+	selection = regexp.MustCompile(`\s*[-–]\s*`).ReplaceAllString(selection, "-")
+	words := strings.Fields(strings.ReplaceAll(selection, ",", " "))
 	return slices.DeleteFunc(words, func(word string) bool { return word == "and" })
 }
 

@@ -13,7 +13,7 @@ var five = []schema.Finding{{Number: 1}, {Number: 2}, {Number: 3}, {Number: 4}, 
 
 func TestSelect(t *testing.T) {
 	for selection, want := range map[string][]int{
-		"1,3,5": {1, 3, 5}, "2-4": {2, 3, 4}, "keep 5, 1 and #3": {1, 3, 5}, " Keep 2 – 3,3,\r\n": {2, 3},
+		"1,3,5": {1, 3, 5}, "2-4": {2, 3, 4}, "#2-#4": {2, 3, 4}, "keep 5, 1 and #3": {1, 3, 5}, " Keep 2 – 3,3,\r\n": {2, 3},
 		"all except 2": {1, 3, 4, 5}, "except 1-4": {5}, "ALL": {1, 2, 3, 4, 5}, "keep all": {1, 2, 3, 4, 5}, "none": nil,
 	} {
 		kept, err := Select(selection, five)

@@ -74,7 +74,7 @@ func insertTODO(root *os.Root, f schema.Finding) (line int, existed bool, err er
 		return 0, false, errors.New("prr knows no comment syntax for this kind of file")
 	}
 	comment := language.todo(f, file.foreign)
-	at = slot(file.lines, at, language)
+	at = language.slot(file.lines, at)
 	for i := at - 1; i >= 0 && isTODO(file.lines[i]); i-- {
 		if strings.TrimSpace(file.lines[i]) == comment {
 			return i + 1, true, nil
@@ -96,6 +96,10 @@ func findLine(lines []string, f schema.Finding) (int, bool) {
 	numbered, indexes := map[int]string{}, []int{}
 	for i, line := range lines {
 		if !isTODO(line) {
+			// Any of the comments above may have been there at the review, and be counted in f.Line.
+			if len(indexes) < f.Line && f.Line <= i+1 && isIntact(lines, f, i) {
+				return i, true
+			}
 			indexes = append(indexes, i)
 			numbered[len(indexes)] = plaintext.Decode([]byte(line))
 		}
@@ -107,22 +111,10 @@ func findLine(lines []string, f schema.Finding) (int, bool) {
 	return indexes[number-1], true
 }
 
-// slot returns the index of the line that a comment about lines[at] must go above: the start of a
-// continued line, and never one of those that have to open the file.
-func slot(lines []string, at int, language syntax) int {
-	for at > 0 && strings.HasSuffix(strings.TrimSpace(lines[at-1]), `\`) {
-		at--
-	}
-	top := 0
-	if language.comment.open == "<!--" && strings.TrimSpace(lines[0]) == "---" {
-		top = 2 + slices.IndexFunc(lines[1:], func(line string) bool { return strings.TrimSpace(line) == "---" })
-	}
-	for top < len(lines) && patterns().header.MatchString(lines[top]) {
-		top++
-	}
-	at = max(at, top)
-	for at < len(lines) && isTODO(lines[at]) {
-		at++
-	}
-	return at
+// isIntact reports whether all of a finding's recorded code is there, with its own line at lines[at].
+func isIntact(lines []string, f schema.Finding, at int) bool {
+	return len(f.Code) > 0 && !slices.ContainsFunc(f.Code, func(line schema.CodeLine) bool {
+		i := at + line.Number - f.Line
+		return i < 0 || i >= len(lines) || !anchor.Reads(plaintext.Decode([]byte(lines[i])), line.Text)
+	})
 }

@@ -66,6 +66,22 @@ func TestPlaced(t *testing.T) {
 		{"Dockerfile", 3, " b", "# syntax=x\n# ~\nRUN a \\\n b\n"},
 		{"Makefile", 2, "\tcc", "all:\n\t# ~\n\tcc\n"},
 		{"tick.go", 3, "x", "a := '`' // `\nb := `\\`\n// ~\nx\nc := `\n`\n"},
+		{"build", 2, "x()", "#!/usr/bin/env node\n// ~\nx()\n"},
+		{"ci.yml", 4, "    --strict", "a:\n  # ~\n  run: >\n    pytest\n    --strict\n"},
+		{"next.yml", 3, "b: 1", "a: |\n  x\n# ~\nb: 1\n"},
+		{"a.ps1", 2, "-WhatIf", "# ~\nRemove-Item $dir `\n-WhatIf\n"},
+		{"a.vb", 2, "b", "' ~\nx = a & _\nb\n"},
+		{"lint.js", 2, "eval(x)", "// ~\n// eslint-disable-next-line no-eval\neval(x)\n"},
+		{"table.md", 4, "|b|", "# T\n<!-- ~ -->\n|a|\n|-|\n|b|\n"},
+		{"wrapped.md", 4, "two", "a\n\n<!-- ~ -->\none\ntwo\n"},
+		{"hugo.md", 2, "a = 1", "+++\na = 1\n+++\n<!-- ~ -->\ntext\n"},
+		{"coding.py", 1, "# Ours", "# Ours\n# -*- coding: latin-1 -*-\n# ~\nx\n"},
+		{"a.zsh", 1, "#compdef a", "#compdef a\n# ~\nx\n"},
+		{"regex.js", 2, "x()", "s.replace(/`/g, '')\n// ~\nx()\nq = `\n`\n"},
+		{"life.rs", 2, "x()", "fn f<'a>(s: &str = \"it's\", c = '\"') {\n// ~\nx()\n}\n"},
+		{"prose.sh", 5, "x", "cat <<EOF\nIt's\nEOF\necho 'a\\' # \"\n# ~\nx\n"},
+		{"body.tsx", 2, "  x()", "function F() {\n  // ~\n  x()\n  return <a></a>\n}\n"},
+		{"child.vue", 2, "<b/>", "<a v-if=\"n > 0\">It's {{ n }}\n<!-- ~ -->\n<b/>\n</a>\n"},
 		{"after.sh", 4, "x", "cat <<EOF\na\nEOF\n# ~\nx\ncat <<EOF\nEOF\n"},
 	} {
 		t.Run(c.file, func(t *testing.T) {
@@ -109,6 +125,25 @@ func TestNotPlaced(t *testing.T) {
 		{about("page.php", 2, "x"), "<?php a() ?>\nx\n", unsafe},
 		{about("plain.php", 2, "x"), "<html\nx\n", unsafe},
 		{about("view.tsx", 2, "<b/>"), "<a>\n<b/>\n</a>\n", unsafe},
+		{about("Jenkinsfile", 2, "x"), "sh '''\nx\n'''\n", unsafe},
+		{about("query.php", 3, "x"), "<?php\n$q = \"a\nx\n\";\n", unsafe},
+		{about("awk.sh", 2, "x"), "awk '\nx\n'\n", unsafe},
+		{about("verbatim.cs", 2, "x"), "q = @\"\nx\n\";\n", unsafe},
+		{about("text.tsx", 3, "  {x}"), "<p>\n  Hello\n  {x}\n</p>\n", unsafe},
+		{about("tag.vue", 3, "x"), "<a\nv-if=\"n > 0\"\nx\n>\n", unsafe},
+		{about("call.php", 3, "x"), "<?php\nf(<<<SQL\nx\nSQL);\n", unsafe},
+		{about("raw.cpp", 2, "x"), "q = R\"sql(\nx\n)sql\";\n", unsafe},
+		{about("raw.lua", 2, "x"), "q = [=[\nx\n]=]\n", unsafe},
+		{about("raw.rs", 2, "x"), "q = r#\"#!/bin/sh\nx\n\"#;\n", unsafe},
+		{about("a.jsonnet", 2, "x"), "q: |||\nx\n|||\n", unsafe},
+		{about("a.nix", 2, "x"), "q = ''\nx\n'';\n", unsafe},
+		{about("nested.js", 2, "x"), "q = `${a.map(({b}) => css`\nx\n`)}`\n", unsafe},
+		{about("raw.kt", 3, "x"), "a = \"\"\"C:\\\"\"\"\nq = \"\"\"\nx\n\"\"\"\n", unsafe},
+		{about("slash.sh", 2, "x"), "cat <<\\END-OF\nx\nEND-OF\n", unsafe},
+		{about("indented.md", 3, "    x"), "a\n\n    x\n", unsafe},
+		{about("nested.md", 3, "x"), "````\n```\nx\n```\n````\n", unsafe},
+		{about("braces.vue", 3, "x"), "<p>\n{{\nx\n}}\n</p>\n", unsafe},
+		{about("group.go", 3, `"C"`), "import (\n// #include <a.h>\n\"C\"\n)\n", unsafe},
 		{about("only.sh", 1, "#!/bin/sh"), "#!/bin/sh", unsafe},
 	} {
 		t.Run(c.finding.File, func(t *testing.T) {
@@ -126,6 +161,18 @@ func TestSeveralInOneFile(t *testing.T) {
 	got, placements := insert(t, "x\ny\nx\n", about("a.go", 3, "x"), about("a.go", 1, "x"), other)
 	assert.Equal(t, "// TODO(prr): Look\nx\ny\n// TODO(prr): Look\n// TODO(prr): Slow. Fix: Cache it.\nx\n", got)
 	assert.Equal(t, []int{4, 1, 5}, []int{placements[0].Line, placements[1].Line, placements[2].Line})
+}
+
+func TestAReviewMayHaveSeenEarlierComments(t *testing.T) {
+	const old = "// TODO(prr): Old\n"
+	_, placements := insert(t, old+old+"x\ny\nx\n", about("a.go", 5, "x"))
+	assert.Equal(t, 5, placements[0].Line)
+}
+
+func TestDraftsNameALineOfAText(t *testing.T) {
+	r, kept := &schema.Result{}, []schema.Finding{{Line: 12}}
+	assert.Contains(t, Issues(r, kept), "Where: line 12")
+	assert.Contains(t, Checklist(r, kept), "Where: line 12")
 }
 
 func TestEncodingIsKept(t *testing.T) {

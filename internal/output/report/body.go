@@ -22,7 +22,7 @@ func fullBody(r *schema.Result, verbose bool) []section {
 	if verbose {
 		findings.Text, disputes.Text = counts(r), challenges(r)
 	}
-	return slices.Concat(body, []section{findings, disputes, gridSection(r.Findings)}, turnSections(r, verbose), []section{lastDraft(r)})
+	return slices.Concat(body, []section{findings, disputes, gridSection(r.Findings)}, turnSections(r, verbose), lastDrafts(r))
 }
 
 func quietBody(r *schema.Result) []section {
@@ -39,7 +39,7 @@ func quietBody(r *schema.Result) []section {
 	if r.Summary != "" {
 		return []section{{Title: "Summary", Text: block(r.Summary)}}
 	}
-	return append(turnSections(r, false), lastDraft(r))
+	return append(turnSections(r, false), lastDrafts(r)...)
 }
 
 // passages is the recipe's own report. There, a point that all agree on is nobody's in particular.
@@ -132,7 +132,7 @@ func challenges(r *schema.Result) safe {
 		if !slices.ContainsFunc(f.Thread, func(said schema.Remark) bool { return said.Stance == schema.Challenge }) {
 			continue
 		}
-		it := newItem(r, f, false)
+		it := outline(r, f)
 		moves := each(f.Thread, func(said schema.Remark) string {
 			move := newRemark(r, said)
 			return move.Who + " " + move.Did
@@ -221,15 +221,19 @@ func turnSections(r *schema.Result, verbose bool) []section {
 
 // restatesFindings reports whether a turn is the opening of a role whose findings the report lists.
 func restatesFindings(r *schema.Result, turn schema.Turn) bool {
-	first := r.Turns[slices.IndexFunc(r.Turns, func(t schema.Turn) bool { return t.Role == turn.Role })]
-	return turn.Step == first.Step && turn.Round == 0 && len(turn.Fields) == 0 &&
+	// A stored result may not say which steps have findings. The role's first is then taken for it.
+	marked := slices.ContainsFunc(r.Steps, func(s schema.StepRun) bool { return s.HasFindings })
+	first := slices.IndexFunc(r.Turns, func(t schema.Turn) bool {
+		return t.Role == turn.Role && (!marked || slices.ContainsFunc(r.Steps, func(s schema.StepRun) bool { return s.ID == t.Step && s.HasFindings }))
+	})
+	return first >= 0 && turn.Step == r.Turns[first].Step && turn.Round == 0 && len(turn.Fields) == 0 &&
 		slices.ContainsFunc(r.Findings, func(f schema.Finding) bool { return slices.Contains(f.RaisedBy, turn.Role) })
 }
 
 func speaker(r *schema.Result, turn schema.Turn) string {
 	who := roleTitle(r, turn.Role)
-	if seat := seatOf(r, turn.Role); seat.Provider != "" {
-		who += " (" + join(":", seat.Provider, seat.Model) + ")"
+	if by := answeredBy(r, turn); by != "" {
+		who += " (" + by + ")"
 	}
 	if slices.ContainsFunc(r.Turns, func(t schema.Turn) bool {
 		return t.Role == turn.Role && t.Round == turn.Round && t.Step != turn.Step
@@ -242,23 +246,47 @@ func speaker(r *schema.Result, turn schema.Turn) string {
 	return who
 }
 
+// answeredBy names the providers that answered for a role in a turn's step. Its seat has only the last to play it.
+func answeredBy(r *schema.Result, turn schema.Turn) string {
+	seat := seatOf(r, turn.Role)
+	var names []string
+	for _, call := range r.Calls {
+		if call.Step == turn.Step && call.Role == turn.Role && call.Error == "" {
+			if call.Provider == seat.Provider {
+				call.Model = seat.Model
+			}
+			names = append(names, join(":", call.Provider, call.Model))
+		}
+	}
+	slices.Sort(names)
+	return cmp.Or(join(" or ", slices.Compact(names)...), join(":", seat.Provider, seat.Model))
+}
+
 func followUps(r *schema.Result) section {
 	var parts []safe
 	for _, asked := range r.FollowUps {
 		parts = append(parts, labelled("Question", asked.Question))
+		seated := &schema.Result{Seats: slices.Concat(asked.Seats, r.Seats)}
 		for _, answer := range asked.Answers {
-			parts = append(parts, "### "+inline(speaker(r, answer)), block(answer.Text))
+			parts = append(parts, "### "+inline(speaker(seated, answer)), block(answer.Text))
 		}
 	}
 	return section{Title: "Follow-ups", Text: paragraphs(parts...)}
 }
 
-func lastDraft(r *schema.Result) section {
-	if len(r.Drafts) == 0 {
-		return section{}
+// lastDrafts has the document that each step ended with.
+func lastDrafts(r *schema.Result) (sections []section) {
+	for i, d := range r.Drafts {
+		if slices.ContainsFunc(r.Drafts[i+1:], func(later schema.Draft) bool { return later.Step == d.Step }) {
+			continue
+		}
+		title := "Document"
+		if slices.ContainsFunc(r.Drafts, func(other schema.Draft) bool { return other.Step != d.Step }) {
+			title += ": " + d.Step
+		}
+		sections = append(sections, section{Title: title, Text: paragraphs("*"+inline(draftCaption(r, d))+"*", block(d.Text))})
 	}
-	d := r.Drafts[len(r.Drafts)-1]
-	return section{Title: "Document", Text: paragraphs("*"+inline(draftCaption(r, d))+"*", block(d.Text))}
+	return sections
 }
 
 func draftCaption(r *schema.Result, d schema.Draft) string {

@@ -18,8 +18,8 @@ const maxCommentTitleChars = 200
 func Comment(r *schema.Result, maxBytes int) string { return comment(r, commentAside(r), maxBytes) }
 
 func comment(r *schema.Result, aside safe, maxBytes int) string {
-	p := newPacket(r, Options{})
-	head := paragraphs(append(each(p.Notices, notice.markdown), "## "+inline(p.Title), p.Verdict.markdown())...)
+	p := packet{Notices: notices(r), Title: title(r), Verdict: verdictOf(r)}
+	head := paragraphs(append(each(p.Notices, notice.markdown), heading("##", p.Title), p.Verdict.markdown())...)
 	findings := worstFirst(r, false)
 	brief, entries := each(findings, commentLine), each(findings, commentEntry)
 	var proved []safe
@@ -28,7 +28,7 @@ func comment(r *schema.Result, aside safe, maxBytes int) string {
 	}
 	prose := commentProse(r)
 	compose := func(prose, list, aside safe, missing ...string) string {
-		return string(paragraphs(head, prose, commentFindings(list), aside, commentFoot(r, missing)))
+		return string(paragraphs(hideLabels(head), prose, hideLabels(paragraphs(commentFindings(list), aside)), commentFoot(r, missing)))
 	}
 	lost := func(part safe, name string) string {
 		if part == "" {
@@ -42,6 +42,8 @@ func comment(r *schema.Result, aside safe, maxBytes int) string {
 		compose(prose, paragraphs(proved...), aside),
 		compose(prose, paragraphs(entries...), aside, "the tests and the tested fixes"),
 		compose(prose, bullets(brief...), aside, details),
+		compose("", paragraphs(proved...), aside, summary),
+		compose("", paragraphs(entries...), aside, summary, "the tests and the tested fixes"),
 		compose("", bullets(brief...), aside, summary, details),
 		compose("", bullets(brief...), safe(Unread(r)), summary, details, lost(aside, "warnings and dropped findings")),
 		compose("", bullets(brief...), "", summary, details, notes),
@@ -91,25 +93,30 @@ func commentLine(it item) safe {
 	return join(" · ", bold(numbered(it)), inline(about), span(it.Place))
 }
 
-func commentEntry(it item) safe { return paragraphs(commentLine(it), it.Detail, it.Fix, it.ProofNote) }
+func commentEntry(it item) safe {
+	return paragraphs(commentLine(it), it.Detail, it.Fix, it.ProofNote, it.AlsoAt)
+}
 
+// commentProse hides every label but the one that ends a recipe's own report.
 func commentProse(r *schema.Result) safe {
-	if len(r.Report) > 0 {
-		return paragraphs(each(r.Report, func(p schema.Passage) safe {
-			if text := block(p.Text); text != "" {
-				return paragraphs(heading("###", p.Title), text)
-			}
-			return ""
-		})...)
+	var parts []safe
+	sections := filled(passages(r, false))
+	label := takeLabel(sections)
+	if len(r.Report) == 0 {
+		parts = append(parts, block(r.Summary))
+		for _, field := range r.Fields {
+			parts = append(parts, labelled(fieldTitle(field), fieldText(field.Value)))
+		}
+		if r.Summary == "" {
+			sections = append(turnSections(r, false), lastDrafts(r)...)
+		}
 	}
-	if r.Summary == "" && len(r.Findings) == 0 {
-		return paragraphs(each(turnSections(r, false), func(s section) safe { return paragraphs(heading("###", s.Title), s.Text) })...)
+	for i, s := range sections {
+		if s.Text != "" || label != "" && i == len(sections)-1 {
+			parts = append(parts, heading("###", s.Title), s.Text)
+		}
 	}
-	parts := []safe{block(r.Summary)}
-	for _, field := range r.Fields {
-		parts = append(parts, labelled(fieldTitle(field), fieldText(field.Value)))
-	}
-	return paragraphs(parts...)
+	return paragraphs(hideLabels(paragraphs(parts...)), label)
 }
 
 func commentAside(r *schema.Result) safe {
@@ -117,7 +124,7 @@ func commentAside(r *schema.Result) safe {
 	for _, s := range filled([]section{
 		{Title: "Dropped findings", Text: dropped(r, true, false)},
 		{Title: "Coverage", Text: coverage(r)},
-		{Title: "Warnings", Text: bullets(each(r.Warnings, inline)...)},
+		{Title: "Warnings", Text: bullets(each(r.Warnings, message)...)},
 	}) {
 		parts = append(parts, heading("###", s.Title), s.Text)
 	}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,10 +13,11 @@ import (
 // maxCodeChars cuts a line of minified code or data.
 const maxCodeChars = 400
 
-// excerpt is the finding's code or, if that was not found, what it quotes, with no line numbers.
+// excerpt is the finding's code or, if that was not found or is too long to show, what it quotes, with no line numbers.
 func excerpt(f schema.Finding) []schema.CodeLine {
 	code := f.Code
-	if quote := strings.Trim(f.Quote, "\r\n"); len(code) == 0 && strings.TrimSpace(quote) != "" {
+	cut := slices.ContainsFunc(code, func(line schema.CodeLine) bool { return line.Cited && len([]rune(line.Text)) > maxCodeChars })
+	if quote := strings.Trim(f.Quote, "\r\n"); (len(code) == 0 || cut) && strings.TrimSpace(quote) != "" {
 		code = each(strings.Split(quote, "\n"), func(text string) schema.CodeLine { return schema.CodeLine{Text: text} })
 	}
 	margin := sharedIndent(code)

@@ -70,7 +70,7 @@ func HTML(w io.Writer, r *schema.Result, o Options) error {
 	if err := pageTemplate().Execute(&out, p); err != nil {
 		return fmt.Errorf("write the page: %w", err)
 	}
-	_, err := io.WriteString(w, markdown.Defuse(markdown.EscapeLabels(out.String())))
+	_, err := io.WriteString(w, markdown.EscapeCommands(markdown.EscapeLabels(out.String())))
 	return err
 }
 

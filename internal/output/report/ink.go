@@ -54,6 +54,10 @@ func (p pen) paint(text string, with ink) string {
 func (p pen) wrap(pieces ...piece) []string {
 	w := wrapper{pen: p}
 	for _, next := range pieces {
+		if next.ink == codeInk && (next.text == " " || strings.Contains(next.text, "  ")) { // its spaces matter
+			w.word = append(w.word, next)
+			continue
+		}
 		for text := next.text; text != ""; {
 			end := strings.IndexAny(text, " \t\n")
 			if end < 0 {

@@ -33,27 +33,32 @@ type item struct {
 	// Proof says in a word or two whether it was reproduced, ProofNote in a sentence, and Evidence shows how.
 	Proof               string
 	ProofNote, Evidence safe
+	// AlsoAt names the other places that may need the fix.
+	AlsoAt safe
 	// Remarks is what was said of it, and Agreement sums up in a line what they leave out.
 	Remarks   []remark
 	Agreement string
 }
 
+// outline is what a list says of a finding. It renders none of its long texts.
+func outline(r *schema.Result, f schema.Finding) item {
+	return item{
+		Number: f.Number, Severity: f.Severity, Status: f.Status, Confidence: f.Confidence, Effort: f.Effort, Category: categoryOf(f),
+		Title: cmp.Or(f.Title, "Untitled finding"), Place: place(f), Source: sourceOf(r, f), Doubt: groundingDoubts[f.Grounding], Proof: proofWords[f.Proof],
+	}
+}
+
 func newItem(r *schema.Result, f schema.Finding, verbose bool) item {
-	it := item{
-		Number: f.Number, Severity: f.Severity, Status: f.Status, Confidence: f.Confidence, Effort: f.Effort,
-		Category: categoryOf(f),
-		Title:    cmp.Or(f.Title, "Untitled finding"), Place: place(f), Source: sourceOf(r, f),
-		Doubt: groundingDoubts[f.Grounding], Code: excerpt(f), Detail: block(f.Detail), Fix: labelled("Fix", f.Fix),
-		Proof: proofWords[f.Proof], ProofNote: proofNote(f), Evidence: paragraphs(evidence(f, verbose)...),
+	it := outline(r, f)
+	it.Code, it.Detail, it.Fix = excerpt(f), block(f.Detail), labelled("Fix", f.Fix)
+	it.ProofNote, it.Evidence = proofNote(f, verbose), paragraphs(evidence(f, verbose)...)
+	if places := OtherPlaces(r, f); len(places) > 0 {
+		it.AlsoAt = "Also reported at " + join(", ", each(places, span)...) + "."
 	}
 	if verbose || f.Certainty != "certain" && !f.Upheld {
 		it.Certainty = certaintyWords[f.Certainty]
 	}
-	if verbose {
-		it.Remarks = allRemarks(r, f)
-	} else {
-		it.Remarks, it.Agreement = disagreement(r, f)
-	}
+	it.Remarks, it.Agreement = remarksOn(r, f, verbose)
 	return it
 }
 
@@ -86,13 +91,37 @@ func place(f schema.Finding) string {
 	return join(":", f.File, lines)
 }
 
+// OtherPlaces returns where else a finding was reported, since each place may need the fix too.
+// Of an earlier review's places it names only the files, whose lines may have moved.
+func OtherPlaces(r *schema.Result, f schema.Finding) (places []string) {
+	files := []string{"", f.File}
+	for _, w := range f.Duplicates {
+		apart := w.Line < f.Line || w.Line > max(f.Line, f.EndLine) || w.Side != "" && (w.Side == "old") != (f.Side == "old")
+		at := place(schema.Finding{File: w.File, Line: w.Line, Side: w.Side})
+		if at != "" && (w.File != f.File || w.Line > 0 && apart) && !slices.Contains(places, at) {
+			places, files = append(places, at), append(files, w.File)
+		}
+	}
+	if r.Memory == nil {
+		return places
+	}
+	if i := slices.IndexFunc(r.Memory.Findings, func(kept schema.Remembered) bool { return kept.ID == f.ID }); i >= 0 {
+		for _, w := range r.Memory.Findings[i].Duplicates {
+			if !slices.Contains(files, w.File) {
+				places, files = append(places, w.File), append(files, w.File)
+			}
+		}
+	}
+	return places
+}
+
 // labelled puts a label on the same line as a short text, and above a longer one.
 func labelled(label, text string) safe {
 	text = strings.TrimSpace(text)
 	switch {
 	case text == "":
 		return ""
-	case strings.Contains(text, "\n"):
+	case !isPhrase(text):
 		return paragraphs(bold(label+":"), block(text))
 	}
 	return join(" ", bold(label+":"), inline(text))

@@ -6,23 +6,28 @@ import (
 	"example.com/prr/internal/base/markdown"
 )
 
-// keepOwnLabel applies hide to a printed report, so that no model's text gives a line that scripts match, such
-// as "VERDICT: APPROVED". It spares the last line of a recipe's own report, which is there for scripts.
-func (p packet) keepOwnLabel(printed string, hide func(string) string) string {
-	if !p.ownBody || len(p.Body) == 0 {
-		return hide(printed)
+// takeLabel removes the last line of a recipe's own report and returns it, if it is one for scripts, such as "VERDICT: APPROVED".
+// The caller hides every label in the rest and prints this line apart, so that no model's text can be taken for it.
+func takeLabel(body []section) safe {
+	if len(body) == 0 {
+		return ""
 	}
-	closing := p.Body[len(p.Body)-1]
-	line := string(closing.Text)[strings.LastIndexByte(string(closing.Text), '\n')+1:]
-	if len(closing.Items) > 0 || !markdown.HasLabel(line) {
-		return hide(printed)
+	closing := &body[len(body)-1]
+	at := strings.LastIndexByte(string(closing.Text), '\n') + 1
+	line := closing.Text[at:]
+	if len(closing.Items) > 0 || !markdown.HasLabel(string(line)) {
+		return ""
 	}
-	// A terminal may have wrapped the line.
-	name, _, _ := strings.Cut(line, ":")
-	at := strings.LastIndex(printed, "\n"+name+":")
-	if at < 0 {
-		return hide(printed)
-	}
-	end := at + len("\n"+name+":")
-	return hide(printed[:at]) + printed[at:end] + hide(printed[end:])
+	closing.Text = safe(strings.TrimRight(string(closing.Text[:at]), "\n"))
+	return line
 }
+
+// ownLabel is takeLabel for a packet's body, if the recipe wrote it.
+func (p packet) ownLabel() safe {
+	if !p.ownBody {
+		return ""
+	}
+	return takeLabel(p.Body)
+}
+
+func hideLabels(text safe) safe { return safe(markdown.HideLabels(string(text))) }

@@ -5,21 +5,21 @@ import (
 	"io"
 	"strings"
 
-	"example.com/prr/internal/base/markdown"
 	"example.com/prr/schema"
 )
 
 // Markdown writes the report as Markdown that is safe to post, and to print in a CI log.
 func Markdown(w io.Writer, r *schema.Result, o Options) error {
 	p := newPacket(r, o)
-	parts := append(each(p.Notices, notice.markdown), "# "+inline(p.Title), p.Verdict.markdown())
+	label := p.ownLabel()
+	parts := append(each(p.Notices, notice.markdown), heading("#", p.Title), p.Verdict.markdown())
 	for i, s := range p.printed() {
 		if s.Title == "" && i > 0 {
 			parts = append(parts, "---")
 		}
 		parts = append(parts, s.markdown())
 	}
-	_, err := fmt.Fprintln(w, p.keepOwnLabel(string(paragraphs(parts...)), markdown.HideLabels))
+	_, err := fmt.Fprintln(w, paragraphs(hideLabels(paragraphs(parts...)), label))
 	return err
 }
 
@@ -30,7 +30,7 @@ func Finding(r *schema.Result, f schema.Finding) string {
 	if r.Scripted {
 		text = paragraphs(text, "*"+safe(capital(scriptedLabel))+".*")
 	}
-	return string(text)
+	return string(hideLabels(text))
 }
 
 func (n notice) markdown() safe {
@@ -45,16 +45,20 @@ func (v verdict) markdown() safe {
 func (s section) markdown() safe {
 	parts := []safe{heading("##", s.Title), s.Text}
 	for _, it := range s.Items {
-		parts = append(parts, join(" ", "###", it.label(), inline(it.Title)), it.markdown())
+		parts = append(parts, heading(join(" ", "###", it.label()), it.Title), it.markdown())
 	}
 	return paragraphs(parts...)
 }
 
 func heading(level safe, title string) safe {
-	if text := inline(title); text != "" {
-		return level + " " + text
+	text := string(inline(title))
+	if text == "" {
+		return ""
 	}
-	return ""
+	if open := strings.TrimRight(text, "#"); open != text && strings.HasSuffix(open, " ") { // Markdown would drop them
+		text = open + `\` + text[len(open):]
+	}
+	return level + " " + safe(text)
 }
 
 func (it item) label() safe {
@@ -73,9 +77,17 @@ func (it item) markdown() safe {
 			return strings.TrimRight(suffixed(gutter(it.Code, line), " | ")+line.Text, " ")
 		}), "\n"))
 	}
-	return paragraphs(about, bold(it.Doubt), code, it.Detail, it.Fix, it.ProofNote, it.Evidence, bullets(each(it.Remarks, remark.markdown)...), inline(it.Agreement))
+	return paragraphs(about, bold(it.Doubt), code, it.Detail, it.Fix, it.ProofNote, it.Evidence, it.AlsoAt,
+		bullets(each(each(it.Remarks, remark.markdown), indented)...), inline(it.Agreement))
 }
 
 func (said remark) markdown() safe {
-	return join(": ", join(" ", bold(said.Who), inline(said.Did)), said.Text)
+	lead := join(" ", bold(said.Who), inline(said.Did))
+	if strings.Contains(string(said.Text), "\n") {
+		return paragraphs(lead+":", said.Text)
+	}
+	return join(": ", lead, said.Text)
 }
+
+// indented keeps the later lines of a text inside its bullet.
+func indented(text safe) safe { return safe(strings.ReplaceAll(string(text), "\n", "\n  ")) }

@@ -23,6 +23,9 @@ const (
 // maxCauseChars keeps a provider's error from burying the report that it heads.
 const maxCauseChars = 600
 
+// maxRunCauseChars has room for all that the runner keeps of a failed command's output, whose end matters most.
+const maxRunCauseChars = 2000
+
 const scriptedLabel = "scripted replies; no model was called"
 
 // notice is something to know before trusting the rest.
@@ -47,7 +50,7 @@ func notices(r *schema.Result) []notice {
 	if r.Scripted {
 		all = append(all, notice{Tone: neutral, Lead: "Scripted:", Text: scriptedLabel + "."})
 	}
-	if nothingReviewed(r) {
+	if NothingReviewed(r) {
 		all = append(all, notice{Tone: caution, Lead: "Nothing was reviewed."})
 	} else if n := count(r.Coverage.Skipped, func(s schema.Skip) bool { return s.Gap }); n > 0 {
 		all = append(all, notice{Tone: caution, Lead: "Partly reviewed:", Text: plaintext.Count(n, "file") + " went unread."})
@@ -58,13 +61,19 @@ func notices(r *schema.Result) []notice {
 // Whole reports whether a review of all of the subject took place, with nothing to say before its verdict.
 func Whole(r *schema.Result) bool { return len(notices(r)) == 0 }
 
-func nothingReviewed(r *schema.Result) bool {
-	calls := r.Usage.Calls + r.Usage.Cached + len(r.Calls)
-	return calls+len(r.Turns)+len(r.Findings)+len(r.Dropped) == 0 && r.Summary == "" && (r.Since == nil || len(r.Coverage.Reviewed) == 0)
+// NothingReviewed reports whether no model answered, in this run or in a review that it builds on.
+func NothingReviewed(r *schema.Result) bool {
+	answered := r.Usage.Calls + r.Usage.Cached
+	if len(r.Calls) > 0 {
+		answered = count(r.Calls, func(call schema.CallInfo) bool { return call.Error == "" })
+	}
+	raised := count(slices.Concat(r.Findings, r.Dropped), func(f schema.Finding) bool { return f.Tool == "" })
+	earlier := r.Since != nil && (len(r.Coverage.Reviewed) > 0 || r.Subject.Kind == schema.SubjectText && r.Since.Scope == schema.ScopeNothing)
+	return answered+raised+len(r.Turns) == 0 && r.Summary == "" && !earlier
 }
 
 func unfinished(r *schema.Result) notice {
-	cause := inline(plaintext.Line(r.Reason, maxCauseChars))
+	cause := message(plaintext.Line(r.Reason, maxRunCauseChars))
 	switch r.Outcome {
 	case schema.Paused:
 		return notice{caution, "Paused:", "the run is waiting for an answer.", cmp.Or(question(r), cause)}
@@ -116,7 +125,7 @@ func degraded(r *schema.Result) notice {
 			roles = append(roles, who)
 		}
 		where := join(", ", loss.Provider, "step "+loss.Step)
-		lines = append(lines, inline(fmt.Sprintf("%s (%s): %s", who, where, plaintext.Line(loss.Message, maxCauseChars))))
+		lines = append(lines, message(fmt.Sprintf("%s (%s): %s", who, where, plaintext.Line(loss.Message, maxCauseChars))))
 	}
 	return notice{caution, "Degraded:", "this run lost " + cmp.Or(strings.Join(roles, ", "), "a role") + ".", bullets(lines...)}
 }
@@ -137,7 +146,7 @@ func verdictOf(r *schema.Result) verdict {
 		v.Tone, v.Word = caution, "No verdict."
 	case r.Outcome == schema.Failed:
 		v.Tone, v.Word = bad, "Failed."
-	case gated && (r.Degraded || nothingReviewed(r)):
+	case gated && (r.Degraded || NothingReviewed(r)):
 		v.Word = "Passed."
 	case gated:
 		v.Tone, v.Word = good, "Passed."
@@ -165,14 +174,16 @@ func tally(r *schema.Result) string {
 		}
 		return total + ": " + severityCounts(r.Findings) + "."
 	}
-	conversation := r.Summary == "" && len(r.Turns) > 0 && len(r.Gate)+len(r.Dropped) == 0
+	conversation := (r.Memory == nil || r.Summary == "" && len(r.Turns) > 0) && len(r.Gate)+len(r.Dropped) == 0
 	switch {
-	case !r.Outcome.Finished() || nothingReviewed(r) || conversation:
+	case !r.Outcome.Finished() || NothingReviewed(r) || conversation:
 		return ""
 	case r.Degraded:
 		return "The roles that answered left no finding standing."
 	case len(r.Dropped) > 0:
 		return fmt.Sprintf("No findings stand; %d dropped.", len(r.Dropped))
+	case slices.ContainsFunc(r.Coverage.Skipped, func(s schema.Skip) bool { return s.Gap }):
+		return "No findings in what was read."
 	}
 	return "No findings."
 }

@@ -4,8 +4,10 @@ package report
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"example.com/prr/internal/base/markdown"
 	"example.com/prr/schema"
@@ -32,11 +34,36 @@ func block(text string) safe  { return safe(markdown.Block(text)) }
 func span(text string) safe   { return safe(markdown.Span(text)) }
 func fenced(text string) safe { return safe(markdown.Code(text, "")) }
 
+// marks matches code spans and escapes, and the asterisks outside them.
+var marks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("`+[^`]+`+|\\\\[[:punct:]]|\\*") })
+
+// bold escapes asterisks, which would pair with its own.
 func bold(text string) safe {
-	if line := inline(text); line != "" {
-		return "**" + line + "**"
+	line := marks().ReplaceAllStringFunc(markdown.Inline(text), func(mark string) string {
+		if mark == "*" {
+			return `\*`
+		}
+		return mark
+	})
+	if line == "" {
+		return ""
 	}
-	return ""
+	return safe("**" + line + "**")
+}
+
+// message is inline for a warning or an error, where a backslash is part of a path and escapes nothing.
+func message(text string) safe {
+	return inline(marks().ReplaceAllStringFunc(text, func(mark string) string {
+		if mark[0] == '\\' {
+			return strings.ReplaceAll(mark, `\`, `\\`)
+		}
+		return mark
+	}))
+}
+
+// isPhrase reports whether inline would keep a text as it is: it is no list, and has no lines or spacing of its own.
+func isPhrase(text string) bool {
+	return !strings.ContainsAny(text, "\n\t") && !strings.Contains(text, "  ") && !strings.HasPrefix(text, "- ")
 }
 
 // packet is the content of a report.
@@ -71,7 +98,7 @@ func newPacket(r *schema.Result, o Options) packet {
 	default:
 		p.Body = fullBody(r, o.Verbose)
 	}
-	p.Body = slices.Insert(p.Body, 0, sinceSection(r))
+	p.Body = slices.Insert(p.Body, 0, sinceSection(r, o.Quiet))
 	if !o.Quiet {
 		p.Record = append([]section{followUps(r)}, record(r, p.ownBody, o.Verbose)...)
 	} else {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -24,8 +25,8 @@ const (
 var proofWords = map[schema.ProofState]string{schema.Reproduced: "reproduced", schema.Unreproduced: "not reproduced"}
 
 // proofNote says in a sentence what came of trying to reproduce a finding.
-func proofNote(f schema.Finding) safe {
-	reason := sentence(plaintext.Line(f.Reproduction.Reason, maxReasonChars))
+func proofNote(f schema.Finding, whole bool) safe {
+	reason := sentence(proofLine(f.Reproduction.Reason, whole))
 	switch {
 	case f.Proof == schema.Reproduced:
 		return join(" ", bold("Reproduced:"), "prr saw a test fail, and then pass with a fix.")
@@ -35,6 +36,13 @@ func proofNote(f schema.Finding) safe {
 		return join(" ", bold("Not tried:"), inline(reason))
 	}
 	return ""
+}
+
+func proofLine(text string, whole bool) string {
+	if whole {
+		return text
+	}
+	return plaintext.Line(text, maxReasonChars)
 }
 
 // Evidence returns a reproduced finding's test, its failing output and its tested fix, as paragraphs of Markdown.
@@ -59,11 +67,15 @@ func evidence(f schema.Finding, whole bool) (parts []safe) {
 		parts = append(parts, "The test, in "+pathSpan(test.Path)+":", fenced(cut(test.Content, maxTestChars/len(tests), prompt.Head)))
 	}
 	if output := strings.TrimSpace(r.Output); output != "" {
-		command := plaintext.Line(strings.Join(each(r.Command, plaintext.ShellWord), " "), maxReasonChars)
+		command := proofLine(strings.Join(each(r.Command, plaintext.ShellWord), " "), whole)
 		parts = append(parts, join(" ", "What", span(command), "printed with the test:"), fenced(cut(output, maxOutputChars, prompt.Tail)))
 	}
 	for _, edit := range fix {
-		parts = append(parts, "The tested fix, in "+pathSpan(edit.Path)+":", safe(markdown.Code(cut(editLines(edit), maxFixChars/len(fix), prompt.Head), "diff")))
+		lines := editLines(edit, len(edit.Old)+1)
+		if !whole && len(lines) > maxFixChars/len(fix) {
+			lines = editLines(edit, 1) // so that the cut does not fall before the change
+		}
+		parts = append(parts, "The tested fix, in "+pathSpan(edit.Path)+":", safe(markdown.Code(cut(lines, maxFixChars/len(fix), prompt.Head), "diff")))
 	}
 	if hidden > 0 {
 		parts = append(parts, safe(fmt.Sprintf("*Left out for size: %d more of its files and edits.*", hidden)))
@@ -74,11 +86,11 @@ func evidence(f schema.Finding, whole bool) (parts []safe) {
 func pathSpan(path string) safe { return span(plaintext.Line(path, maxCommentTitleChars)) }
 
 // editLines marks an edit's lines as a diff does. It has no line numbers, since an edit is placed by its text.
-func editLines(edit schema.FixEdit) string {
+func editLines(edit schema.FixEdit, context int) string {
 	ended := func(text string) string { return suffixed(strings.TrimSuffix(text, "\n"), "\n") }
 	before := ended(edit.Old)
-	// With this much context it is one hunk. The edits are the library's own, so they fit.
-	diff, _ := udiff.ToUnified("", "", before, udiff.Lines(before, ended(edit.New)), len(before)+1)
+	// The edits are the library's own, so they fit.
+	diff, _ := udiff.ToUnified("", "", before, udiff.Lines(before, ended(edit.New)), context)
 	_, lines, _ := strings.Cut(diff, "@@\n")
-	return lines
+	return regexp.MustCompile(`(?m)^@@.*`).ReplaceAllString(lines, "@@")
 }

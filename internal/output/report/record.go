@@ -21,22 +21,23 @@ func record(r *schema.Result, brief, verbose bool) []section {
 		{Title: "Dropped findings", Text: dropped(r, brief, verbose)},
 		{Title: "Coverage", Text: coverage(r)},
 		{Title: "Workspace", Text: workspace(r.Workspace)},
-		{Title: "Warnings", Text: bullets(each(r.Warnings, inline)...)},
+		{Title: "Warnings", Text: bullets(each(r.Warnings, message)...)},
 		{Title: "Run", Text: paragraphs(seats, usage(r))},
 	}
 }
 
 func dropped(r *schema.Result, brief, verbose bool) safe {
 	return bullets(each(r.Dropped, func(f schema.Finding) safe {
-		it := newItem(r, f, verbose)
+		it := outline(r, f)
 		entry := join(" · ", bold(it.Title), inline(string(f.Severity)), span(it.Place), inline(it.Source))
 		entry += "\n  - " + join(" ", bold(capital(string(f.Status))+":"), inline(cmp.Or(f.Reason, "no reason was given")))
 		if brief && !verbose {
 			return entry
 		}
-		for _, said := range it.Remarks {
-			if said.Text != "" && !strings.HasSuffix(string(inline(f.Reason)), string(said.Text)) {
-				entry += "\n  - " + said.markdown()
+		remarks, _ := remarksOn(r, f, verbose)
+		for _, said := range remarks {
+			if verbose || !strings.HasSuffix(string(inline(f.Reason)), string(inline(said.reason))) {
+				entry += indented("\n- " + indented(said.markdown()))
 			}
 		}
 		return entry
@@ -54,7 +55,7 @@ func workspace(w *schema.Workspace) safe {
 	if w.Worktree {
 		where = "in the worktree "
 	}
-	return "Changes are on the branch " + span(w.Branch) + ", " + where + span(w.Dir) +
+	return "A model was allowed to write on the branch " + span(w.Branch) + ", " + where + span(w.Dir) +
 		". It started from " + span(cmp.Or(w.From, w.Base)) + "."
 }
 

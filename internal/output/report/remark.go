@@ -19,6 +19,8 @@ type remark struct {
 	Who, Did string
 	Stance   schema.Stance
 	Text     safe
+	// reason is Text as it was given.
+	reason string
 }
 
 func newRemark(r *schema.Result, said schema.Remark) remark {
@@ -26,18 +28,36 @@ func newRemark(r *schema.Result, said schema.Remark) remark {
 	if said.Severity != "" {
 		did += ", rating it " + string(said.Severity)
 	}
-	return remark{roleTitle(r, said.Role), did, said.Stance, inline(said.Reason)}
+	return remark{roleTitle(r, said.Role), did, said.Stance, remarkText(said.Reason), said.Reason}
+}
+
+func remarkText(text string) safe {
+	if text = strings.TrimSpace(text); isPhrase(text) {
+		return inline(text)
+	}
+	return block(text)
+}
+
+func remarksOn(r *schema.Result, f schema.Finding, verbose bool) (remarks []remark, agreement string) {
+	if verbose {
+		return allRemarks(r, f), ""
+	}
+	return disagreement(r, f)
 }
 
 // allRemarks returns how the others who raised a finding put it, and then its whole thread.
 func allRemarks(r *schema.Result, f schema.Finding) []remark {
 	var remarks []remark
 	for _, w := range f.Duplicates {
-		text := join(" ", sentence(w.Title), w.Detail)
-		if w.Fix != "" {
-			text += " Fix: " + w.Fix
+		gap := " "
+		if !isPhrase(w.Detail) || !isPhrase(w.Fix) {
+			gap = "\n\n"
 		}
-		remarks = append(remarks, remark{Who: roleTitles(r, w.RaisedBy), Did: "also raised it", Text: inline(text)})
+		text := join(gap, sentence(w.Title), w.Detail)
+		if w.Fix != "" {
+			text = join(gap, text, "Fix:", w.Fix)
+		}
+		remarks = append(remarks, remark{Who: sourceOf(r, schema.Finding{Tool: w.Tool, RaisedBy: w.RaisedBy}), Did: "also raised it", Text: remarkText(text)})
 	}
 	for _, said := range f.Thread {
 		remarks = append(remarks, newRemark(r, said))
@@ -50,7 +70,6 @@ func agrees(said schema.Remark) bool {
 }
 
 // disagreement returns the remarks that dispute a finding or decide a dispute, and one line for the rest.
-// The line names the other places that its duplicates cite, since each may need the fix too.
 func disagreement(r *schema.Result, f schema.Finding) (remarks []remark, agreement string) {
 	disputed := slices.ContainsFunc(f.Thread, func(said schema.Remark) bool { return !agrees(said) })
 	names := map[string][]string{}
@@ -59,12 +78,7 @@ func disagreement(r *schema.Result, f schema.Finding) (remarks []remark, agreeme
 			names[lead] = append(names[lead], name)
 		}
 	}
-	const alsoAt, accepted, upheld = "Also reported at ", "Accepted by ", "Upheld by "
-	for _, w := range f.Duplicates {
-		if w.File != "" && (w.File != f.File || w.Line > 0 && (w.Line < f.Line || w.Line > max(f.Line, f.EndLine))) {
-			add(alsoAt, place(schema.Finding{File: w.File, Line: w.Line}))
-		}
-	}
+	const accepted, upheld = "Accepted by ", "Upheld by "
 	for _, said := range f.Thread {
 		switch {
 		case !agrees(said) || disputed && said.Stance == schema.Uphold:
@@ -75,7 +89,7 @@ func disagreement(r *schema.Result, f schema.Finding) (remarks []remark, agreeme
 			add(accepted, roleTitle(r, said.Role))
 		}
 	}
-	for _, lead := range []string{alsoAt, accepted, upheld} {
+	for _, lead := range []string{accepted, upheld} {
 		if len(names[lead]) > 0 {
 			agreement = join(" ", agreement, lead+strings.Join(names[lead], ", ")+".")
 		}

@@ -95,7 +95,7 @@ func TestNoticesComeFirstAndNeverLookClean(t *testing.T) {
 }
 
 func TestCleanReview(t *testing.T) {
-	r := &schema.Result{Outcome: schema.Passed, Summary: "Sound.", Usage: schema.Usage{Calls: 3, Cached: 1}}
+	r := &schema.Result{Outcome: schema.Passed, Summary: "Sound.", Memory: &schema.Memory{}, Usage: schema.Usage{Calls: 3, Cached: 1}}
 	eachReading(t, r, Options{}, func(t *testing.T, words string) {
 		assert.Contains(t, words, "Finished. No findings.")
 		assert.Contains(t, words, "3 calls · 1 reused from the cache · cost unknown")
@@ -129,7 +129,7 @@ func TestEachThingIsSaidOnceUnlessVerbose(t *testing.T) {
 		Thread: []schema.Remark{{Role: "cyd", Stance: schema.Accept, Severity: schema.Low, Reason: "It is rare."}},
 	}}
 	eachReading(t, r, Options{}, func(t *testing.T, words string) {
-		assert.Regexp(t, `Worst.*Also reported at b.go:9. Accepted by cyd. Upheld by judge.*Lesser.*unsure.*rating it low.*It is rare.*Release notes`, words)
+		assert.Regexp(t, `Worst.*Also reported at b.go:9 ?. Accepted by cyd. Upheld by judge.*Lesser.*unsure.*rating it low.*It is rare.*Release notes`, words)
 		assert.NotContains(t, words, "AGAIN")
 	})
 	eachReading(t, r, Options{Verbose: true}, func(t *testing.T, words string) {

@@ -30,12 +30,17 @@ var (
 func Terminal(w io.Writer, r *schema.Result, o Options) error {
 	content := newPacket(r, o)
 	p := pen{width: min(max(cmp.Or(o.Width, defaultWidth), minWidth), maxWidth), color: o.Color}
+	label := content.ownLabel()
 	blocks := append(each(content.Notices, p.notice), p.verdict(content.Title, content.Verdict))
 	for _, s := range content.printed() {
 		blocks = append(blocks, p.section(s))
 	}
-	text := markdown.Defuse(strings.Join(stack(blocks...), "\n"))
-	_, err := fmt.Fprintln(w, content.keepOwnLabel(text, markdown.SplitLabels))
+	text := markdown.SplitLabels(strings.Join(stack(blocks...), "\n"))
+	// The rest of the line may have been wrapped.
+	if name, rest, ok := strings.Cut(strings.Join(p.prose(label), "\n"), ":"); ok {
+		text += "\n" + name + ":" + markdown.SplitLabels(rest)
+	}
+	_, err := fmt.Fprintln(w, markdown.Defuse(text))
 	return err
 }
 
@@ -105,7 +110,8 @@ func (p pen) item(it item) []string {
 		inner.wrap(raw(it.Doubt, ink{hue: lipgloss.Yellow})),
 	)
 	remarks := append(slices.Concat(each(it.Remarks, inner.remark)...), inner.wrap(raw(it.Agreement, faintInk))...)
-	body := stack(head, inner.excerpt(it.Code, it.Severity), inner.prose(it.Detail), inner.prose(it.Fix), inner.prose(it.ProofNote), inner.prose(it.Evidence), remarks)
+	body := stack(head, inner.excerpt(it.Code, it.Severity), inner.prose(it.Detail), inner.prose(it.Fix), inner.prose(it.ProofNote), inner.prose(it.Evidence),
+		inner.prose(it.AlsoAt), remarks)
 	return hang(p.paint(label, boldInk), strings.Repeat(" ", len(label)), body)
 }
 

@@ -73,7 +73,7 @@ func (t typesetter) block(node ast.Node) []string {
 
 func (t typesetter) code(n ast.Node) []string {
 	var lines []string
-	for line := range strings.Lines(string(n.Lines().Value(t.source))) {
+	for line := range strings.Lines(markdown.Rejoin(string(n.Lines().Value(t.source)))) {
 		lines = append(lines, t.narrowed(2).fold(strings.TrimSuffix(line, "\n"), plainInk)...)
 	}
 	bar := t.paint("│", faintInk) + " "
@@ -100,7 +100,11 @@ func (t typesetter) list(n *ast.List) []string {
 		if n.IsOrdered() {
 			mark = fmt.Sprintf("%d. ", n.Start+len(entries))
 		}
-		entries = append(entries, t.nested(entry, mark, strings.Repeat(" ", lipgloss.Width(mark)), n.IsTight))
+		lines := t.nested(entry, mark, strings.Repeat(" ", lipgloss.Width(mark)), n.IsTight)
+		if len(lines) == 0 { // such as the answer "42."
+			lines = t.wrap(piece{mark, plainInk})
+		}
+		entries = append(entries, lines)
 	}
 	if n.IsTight {
 		return slices.Concat(entries...)
@@ -138,6 +142,9 @@ func (t typesetter) table(n *tables.Table) []string {
 }
 
 func (t typesetter) records(header [][]piece, rows [][][]piece) []string {
+	if len(rows) == 0 {
+		return slices.Concat(each(header, func(cell []piece) []string { return t.wrap(cell...) })...)
+	}
 	var lines []string
 	for _, cells := range rows {
 		for i, cell := range cells {

@@ -100,6 +100,32 @@ func TestPlaces(t *testing.T) {
 	}
 }
 
+func TestMessages(t *testing.T) {
+	const rule = "@typescript-eslint/no-unnecessary-type-assertion"
+	for says, f := range map[string]schema.Finding{
+		"a\n```\n\nFix: b":       {Detail: "```\na", Fix: "b"},
+		"```go\na<b\n```":        {Fix: "```go\na<b\n```"},
+		"line 12":                {Line: 12},
+		"quotes was not found":   {Grounding: schema.QuoteMissing},
+		"reported at b.go:9":     {File: "a.go", Duplicates: []schema.Wording{{File: "b.go", Line: 9}}},
+		"line 4 of /x, which is": {File: "/x", Line: 4, Grounding: schema.Located},
+	} {
+		assert.Contains(t, diagnosticsOf(t, passed(f))[0].Message, says)
+	}
+	linted := sarifOf(t, passed(schema.Finding{Tool: "lint", Category: rule}))
+	assert.Contains(t, linted.Results[0].RuleID, "assertion")
+	assert.Contains(t, linted.Results[0].Message.Text, rule)
+	assert.NotContains(t, linted.Tool.Driver.Rules[0].FullDescription.Text, "model")
+}
+
+func TestDifferentNoticesHaveDifferentFingerprints(t *testing.T) {
+	var issues [2][]qualityIssue
+	for i, reason := range []string{"a", "b"} {
+		require.NoError(t, json.Unmarshal([]byte(render(t, "codequality", &schema.Result{Reason: reason})), &issues[i]))
+	}
+	assert.NotEqual(t, issues[0][0].Fingerprint, issues[1][0].Fingerprint)
+}
+
 func TestStateOfTheRun(t *testing.T) {
 	for says, r := range map[string]*schema.Result{
 		"did not finish (incomplete), so a lack of findings means nothing. no quorum": {Outcome: schema.Incomplete, Reason: "no quorum"},
@@ -113,6 +139,9 @@ func TestStateOfTheRun(t *testing.T) {
 		"No reviewer read 1 file: b (binary)": {Outcome: schema.Passed, Coverage: schema.Coverage{Skipped: []schema.Skip{{Path: "b", Reason: "binary"}}}},
 		"The gate failed: Fix it":             {Outcome: schema.Failed, Gate: []schema.Verdict{{Level: "fail"}, {Level: "fail", Triggered: true, Message: "Fix it"}}},
 		"The gate warns: big > 1":             {Outcome: schema.Passed, Gate: []schema.Verdict{{Level: "warn", Triggered: true, Condition: "big > 1"}}},
+		"unchecked":                           {Outcome: schema.Passed, Reason: "unchecked"},
+		"Nothing was reviewed: no model":      {Outcome: schema.Passed, Subject: schema.SubjectInfo{Kind: schema.SubjectText}},
+		"`p/__init__.py`":                     {Outcome: schema.Passed, Coverage: schema.Coverage{Skipped: []schema.Skip{{Path: "p/__init__.py"}}}},
 		"stopped here":                        {Outcome: schema.Failed, Reason: "stopped here"},
 	} {
 		invocation, diagnostics := sarifOf(t, r).Invocations[0], diagnosticsOf(t, r)

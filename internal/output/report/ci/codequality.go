@@ -37,7 +37,7 @@ func CodeQuality(w io.Writer, r *schema.Result) error {
 		list = append(list, issue)
 	}
 	for i, n := range notices(r) {
-		add(n.text, n.kind, fmt.Sprint(n.kind, i), map[level]string{levelError: "blocker", levelWarning: "major", levelNote: "info"}[n.level], place{})
+		add(n.text, n.kind, fmt.Sprint(n.kind, i, n.text, r.Subject.Head), map[level]string{levelError: "blocker", levelWarning: "major", levelNote: "info"}[n.level], place{})
 	}
 	severities := map[schema.Severity]string{schema.Critical: "blocker", schema.High: "critical", schema.Medium: "major", schema.Low: "minor"}
 	for i, identity := range anchor.Identities(r.Findings) {

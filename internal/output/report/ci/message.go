@@ -65,12 +65,18 @@ func placeOf(f schema.Finding) place {
 
 // whereabouts says in words what the finding's place cannot.
 func whereabouts(f schema.Finding) string {
-	at, file := placeOf(f), plaintext.Line(f.File, maxTitleChars)
+	at, file := placeOf(f), pathText(plaintext.Line(f.File, maxTitleChars))
 	switch {
+	case f.File == "" && f.Grounding == schema.QuoteMissing:
+		return "This is about no one file. The text that this quotes was not found."
+	case f.File == "" && f.Line > 0:
+		return fmt.Sprintf("This is about line %d of the text.", f.Line)
 	case f.File == "":
 		return "This is about no one file."
 	case f.Side == "old" && f.Line > 0:
 		return fmt.Sprintf("This is about line %d of %s before the change.", f.Line, file)
+	case at.file == "" && f.Grounding == schema.Located && f.Line > 0:
+		return fmt.Sprintf("This is about line %d of %s, which is outside the repository.", f.Line, file)
 	case at.file == "":
 		return fmt.Sprintf("This is about %s, which was not found in the repository.", file)
 	case f.Grounding == schema.QuoteMissing:
@@ -81,15 +87,34 @@ func whereabouts(f schema.Finding) string {
 	return ""
 }
 
+// pathText quotes a path that Markdown would read as emphasis, such as __init__.py.
+func pathText(path string) string {
+	if strings.Contains(path, "__") || strings.Contains(path, "*") {
+		return markdown.Span(path)
+	}
+	return path
+}
+
 func title(f schema.Finding) string { return plaintext.Line(f.Title, maxTitleChars) }
 
 // paragraphs is a finding's message, title first, as plain text.
 func paragraphs(r *schema.Result, f schema.Finding) []string {
 	parts := []string{title(f), whereabouts(f), shorten(f.Detail, maxDetailChars)}
-	if fix := shorten(f.Fix, maxFixChars); fix != "" {
+	if fix := shorten(f.Fix, maxFixChars); strings.Contains(fix, "\n") {
+		parts = append(parts, "Fix:", fix) // a fence must start its line
+	} else if fix != "" {
 		parts = append(parts, "Fix: "+fix)
 	}
+	if places := report.OtherPlaces(r, f); len(places) > 0 {
+		for i, at := range places {
+			places[i] = pathText(at)
+		}
+		parts = append(parts, plaintext.Line("Also reported at "+strings.Join(places, ", ")+".", maxTitleChars))
+	}
 	facts := fmt.Sprintf("Finding %d: %s severity, %s.", f.Number, f.Severity, f.Status)
+	if f.Tool != "" {
+		facts += " Reported by " + markdown.Span(plaintext.Line(f.Tool+": "+cmp.Or(f.Category, "no rule"), maxTitleChars)) + "."
+	}
 	if f.Proof == schema.Reproduced {
 		facts += " Reproduced: prr saw a test fail, and then pass with a fix."
 	}
@@ -101,7 +126,11 @@ func paragraphs(r *schema.Result, f schema.Finding) []string {
 
 // inert joins paragraphs for a tool that may show them as Markdown.
 func inert(paragraphs ...string) string {
-	return markdown.Block(strings.Join(paragraphs, "\n\n"))
+	blocks := make([]string, len(paragraphs))
+	for i, text := range paragraphs {
+		blocks[i] = markdown.Block(text) // each closes its own fences
+	}
+	return strings.Join(blocks, "\n\n")
 }
 
 func shorten(text string, limit int) string {
@@ -115,7 +144,11 @@ func shorten(text string, limit int) string {
 // category is a finding's category as a rule's name. Severity is left out of it, because GitHub
 // opens a new alert when the rule changes.
 func category(f schema.Finding) string {
-	words := strings.FieldsFunc(strings.ToLower(plaintext.Line(f.Category, maxCategoryChars)), func(r rune) bool {
+	limit := maxCategoryChars
+	if f.Tool != "" { // a linter's rules may differ only at their ends
+		limit = maxTitleChars
+	}
+	words := strings.FieldsFunc(strings.ToLower(plaintext.Line(f.Category, limit)), func(r rune) bool {
 		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r)
 	})
 	return cmp.Or(strings.Join(words, "-"), "general")

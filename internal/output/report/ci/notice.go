@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/output/report"
 	"example.com/prr/schema"
 )
 
@@ -41,8 +42,14 @@ func notices(r *schema.Result) []notice {
 	if len(r.Coverage.Masked) > 0 {
 		add(levelNote, "masked", "Reviewers saw a placeholder at "+masks(r.Coverage))
 	}
+	if r.Outcome.Finished() && r.Subject.Kind == schema.SubjectText && report.NothingReviewed(r) {
+		add(levelNote, "empty", "Nothing was reviewed: no model answered.")
+	}
 	if r.Outcome.Finished() && r.Subject.Kind == schema.SubjectDiff && len(r.Coverage.Reviewed)+len(r.Findings) == 0 {
 		add(levelNote, "empty", "Nothing was reviewed: the diff is empty, or all of it was skipped.")
+	}
+	if r.Outcome == schema.Passed && r.Reason != "" {
+		add(levelNote, "stopped", r.Reason)
 	}
 	if r.Outcome == schema.Failed && r.Reason != "" {
 		add(levelError, "failed", r.Reason)
@@ -81,7 +88,7 @@ func unread(coverage schema.Coverage, gaps bool) []string {
 	slices.SortStableFunc(skipped, func(a, b schema.Skip) int { return counts[a.Reason] - counts[b.Reason] })
 	list := make([]string, len(skipped))
 	for i, skip := range skipped {
-		list[i] = fmt.Sprintf("%s (%s)", skip.Path, skip.Reason)
+		list[i] = fmt.Sprintf("%s (%s)", pathText(skip.Path), skip.Reason)
 	}
 	return list
 }
@@ -89,7 +96,7 @@ func unread(coverage schema.Coverage, gaps bool) []string {
 func masks(coverage schema.Coverage) string {
 	list := make([]string, len(coverage.Masked))
 	for i, mask := range coverage.Masked {
-		list[i] = fmt.Sprintf("%s (%s)", mask.Place(), mask.Kind.Reason())
+		list[i] = fmt.Sprintf("%s (%s)", pathText(mask.Place()), mask.Kind.Reason())
 	}
 	return strings.Join(list, "; ")
 }

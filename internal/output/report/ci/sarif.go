@@ -32,7 +32,7 @@ func SARIF(w io.Writer, r *schema.Result, toolVersion string) error {
 	for i, f := range r.Findings[:min(len(r.Findings), maxResults)] {
 		name := category(f)
 		if _, ok := indexes[name]; !ok {
-			indexes[name], rules = len(rules), append(rules, rule(name))
+			indexes[name], rules = len(rules), append(rules, rule(name, f.Tool != ""))
 		}
 		run.Results = append(run.Results, sarifResult{
 			RuleID:    rules[indexes[name]].ID,
@@ -73,12 +73,16 @@ func invocation(r *schema.Result) sarifInvocation {
 	return inv
 }
 
-func rule(category string) sarifRule {
+func rule(category string, linted bool) sarifRule {
+	source, doubt := "A language model", "Models can be wrong, so check"
+	if linted {
+		source, doubt = "A linter", "Check"
+	}
 	r := sarifRule{
 		ID:               toolName + "/" + category,
 		ShortDescription: sarifText{"Review finding: " + category},
-		FullDescription:  sarifText{"A language model raised this " + category + " point in a review run by prr."},
-		Help: sarifText{"Models can be wrong, so check the finding against the code. To accept it as it is, " +
+		FullDescription:  sarifText{source + " raised this " + category + " point in a review run by prr."},
+		Help: sarifText{doubt + " the finding against the code. To accept it as it is, " +
 			"run `prr ignore RUN N --reason TEXT` and commit .prr/ignore.yaml."},
 	}
 	r.Properties.Tags = []string{category}
