@@ -19,7 +19,7 @@ func (s *stop) Result() schema.Type { return schema.Type{Kind: schema.KindObject
 func (s *stop) Check(c *runner.Checker) {
 	c.Text(s.Message)
 	c.Cond(s.Fail)
-	if s.Fail.Source != "" && s.Fail.Source != "false" {
+	if s.Fail.MayHold() {
 		c.MayFail()
 	}
 }

@@ -84,7 +84,7 @@ func screenYAML(prepared *runner.Prepared, text string) string {
 		return text
 	}
 	root, problems := yamlfile.Parse("", text)
-	if len(problems) > 0 {
+	if problems.Err() != nil {
 		return screened // whoever reads it reports them
 	}
 	prepared.HideSecrets(&root)

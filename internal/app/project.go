@@ -114,7 +114,7 @@ func (p *Project) UsePolicy(ctx context.Context, policy Policy, target Target) (
 func (p *Project) Library() library.Library {
 	sources := []library.Source{p.source()}
 	if dir, err := disk.ConfigDir(); err == nil {
-		sources = append(sources, library.Source{Origin: library.OriginUser, FS: library.Folder(dir), Dir: "recipes", Label: dir + "/"})
+		sources = append(sources, library.User(dir))
 	}
 	return library.Library{Sources: append(sources, library.Builtin(recipes.Builtin())), Fetch: p.fetchIfTrusted}
 }

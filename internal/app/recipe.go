@@ -23,7 +23,12 @@ type Recipe struct {
 	File    string
 	Origins map[string]string
 	canFail bool
+	// doubts are the warnings of loading it. They say that it may not be what was meant, so a run shows them too.
+	doubts schema.Problems
 }
+
+// Warnings returns all that is doubtful in the recipe.
+func (r *Recipe) Warnings() schema.Problems { return slices.Concat(r.doubts, r.Plan.Warnings()) }
 
 // found returns the texts of those of its files that prr found in the repository by itself.
 func (r *Recipe) found() map[string]string {
@@ -56,7 +61,7 @@ func Checked(loaded *library.Loaded, err error) (*Recipe, error) {
 	if err != nil {
 		return nil, err
 	}
-	recipe.File, recipe.Origins, recipe.canFail = loaded.File, loaded.Origins, loaded.CanFail
+	recipe.File, recipe.Origins, recipe.canFail, recipe.doubts = loaded.File, loaded.Origins, loaded.CanFail, loaded.Warnings
 	return recipe, nil
 }
 

@@ -155,6 +155,9 @@ func (p *Project) prepare(ctx context.Context, request Request, ui UI) (*executi
 		return nil, err
 	}
 	o.Warnings = slices.Concat(o.Warnings, p.policyWarnings(request), p.stopWarnings(ctx, request))
+	for _, doubt := range request.Recipe.doubts {
+		o.Warnings = append(o.Warnings, doubt.Pos.String()+": "+doubt.Message)
+	}
 	e, err := p.newExecution(ctx, o, nil, recipe, config, ui)
 	if err != nil {
 		return nil, err

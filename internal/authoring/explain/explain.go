@@ -105,7 +105,7 @@ func Recipe(recipe *app.Recipe, config *app.Config, terms app.Settings) (*Explan
 	for _, rule := range recipe.Gate {
 		e.Gate = append(e.Gate, Rule{rule.FailIf.Source, rule.WarnIf.Source})
 	}
-	for _, problem := range slices.Concat(recipe.Plan.Warnings(), seating.CheckPreferences(recipe.Roles, config.Specs)) {
+	for _, problem := range slices.Concat(recipe.Warnings(), seating.CheckPreferences(recipe.Roles, config.Specs)) {
 		e.Warnings = append(e.Warnings, problem.Pos.String()+": "+problem.Message)
 	}
 	return e, nil

@@ -144,7 +144,7 @@ func (l *linter) recipe(file authored.File) *schema.Recipe {
 		problems = append(problems, seating.CheckPreferences(recipe.Roles, config.Specs)...)
 	}
 	if err == nil {
-		problems, l.recipes[file.Path] = append(problems, checked.Plan.Warnings()...), recipe
+		problems, l.recipes[file.Path] = append(problems, checked.Warnings()...), recipe
 	}
 	// A value that already has a mistake is not reported twice.
 	problems = slices.DeleteFunc(problems, func(p schema.Problem) bool {

@@ -36,16 +36,20 @@ func Check(f schema.Field) schema.Problems {
 	if _, err := Default(f); f.Default != nil && err != nil {
 		return problem(f.Name.Pos, "the default %v", err)
 	}
+	for _, choice := range f.Enum {
+		if _, err := readString(f, choice); err != nil {
+			doubt := problem(f.Pattern.Pos, "pattern does not match %q, so that value of enum can never be given", choice)
+			doubt[0].Warning = true
+			return doubt
+		}
+	}
 	return nil
 }
 
 // Default returns the value of a field that was not given.
 func Default(f schema.Field) (any, error) {
-	switch {
-	case f.Default == nil:
+	if f.Default == nil {
 		return nil, fmt.Errorf("is required: give %s", Describe(f))
-	case f.Default == "" && f.Type == schema.KindString:
-		return "", nil // stands for "not given", whatever the enum or pattern
 	}
 	return Read(f, f.Default)
 }
@@ -113,7 +117,8 @@ func Object(fields []schema.Field) schema.Type {
 // Title returns a field's heading in a report.
 func Title(f schema.Field) string {
 	words := strings.ReplaceAll(f.Name.Value, "_", " ")
-	return cmp.Or(f.Title, strings.ToUpper(words[:1])+words[1:])
+	_, size := utf8.DecodeRuneInString(words)
+	return cmp.Or(f.Title, strings.ToUpper(words[:size])+words[size:])
 }
 
 // Describe says in words which values a field allows, such as "a whole number from 1 to 4".

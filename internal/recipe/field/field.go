@@ -38,6 +38,9 @@ func Read(f schema.Field, value any) (any, error) {
 	case schema.KindInt, schema.KindNumber:
 		return readNumber(f, text)
 	default:
+		if text == "" && f.Default == "" {
+			return "", nil // stands for "not given", whatever the enum or pattern
+		}
 		if len(f.Enum) == 0 && !within(f, float64(utf8.RuneCountInString(text))) {
 			return nil, misfit(f, text)
 		}

@@ -34,6 +34,7 @@ func TestRead(t *testing.T) {
 		{"max: 2", "éé", "éé"},
 		{"enum: [GO, NO-GO]", "**no_go**.", "NO-GO"},
 		{"enum: [a, A]", "A", "A"},
+		{`enum: [a], default: ""`, "", ""},
 		{"type: list", "one", []any{"one"}},
 		{"type: list", "", []any{}},
 		{"type: list, enum: [a, b]", []any{"B"}, []any{"b"}},
@@ -105,4 +106,20 @@ func TestDefaultTitleAndType(t *testing.T) {
 	assert.Equal(t, "Worst", Title(declare(t, "title: Worst")))
 	member, _ := Object([]schema.Field{f}).Member("top_risk")
 	assert.Equal(t, schema.Type{Kind: schema.KindString, Enum: []string{"", "a", "b"}}, member)
+}
+
+func TestADefaultKeepsItsSpelling(t *testing.T) {
+	for keys, want := range map[string]any{
+		"default: 1.20": "1.20", "enum: [1.0, 2.0], default: 1.0": "1.0", "type: list, default: [007]": []any{"007"}, "type: int, default: 0x10": 16,
+	} {
+		got, err := Default(declare(t, keys))
+		assert.NoError(t, err, keys)
+		assert.Equal(t, want, got, keys)
+	}
+}
+
+func TestAChoiceThatThePatternRefusesDrawsAWarning(t *testing.T) {
+	problems := Check(declare(t, "enum: [GO, NO-GO], pattern: '^[A-Z]+$'"))
+	assert.Contains(t, problems.Error(), "NO-GO")
+	assert.NoError(t, problems.Err())
 }

@@ -32,7 +32,7 @@ func (ld *loader) flatten(chain []file) *yamlfile.Node {
 	}
 	merged := layers[0].root
 	ld.checkUnplaced(merged.Get("steps"))
-	m := &merger{loader: ld, deletedBy: map[string][]string{}, writtenBy: map[string][]string{}}
+	m := &merger{loader: ld, deletedBy: map[string][]string{}, writtenBy: map[string][]string{}, deleted: map[*yamlfile.Node]bool{}}
 	for _, m.layer = range layers[1:] {
 		merged = m.mergeRecipe(merged, m.layer.root)
 		if ld.full() || !ld.checkSteps(merged) {
@@ -68,6 +68,12 @@ func (ld *loader) base(reference *yamlfile.Node, chain []file, layers *[]*layer)
 	f, ok := ld.follow(reference, chain[len(chain)-1])
 	if !ok {
 		return nil
+	}
+	if reference.Kind == yamlfile.Scalar && !IsPath(reference.Value) && slices.ContainsFunc(chain, f.is) {
+		// The name is that of a recipe which is being put together, so it means the one beneath.
+		if lower, err := ld.library.seenFrom(chain[len(chain)-1]).below(reference.Value, f).lookup(reference.Value); err == nil {
+			f = lower
+		}
 	}
 	if at := slices.IndexFunc(*layers, func(known *layer) bool { return known.is(f) }); at >= 0 {
 		return (*layers)[at]

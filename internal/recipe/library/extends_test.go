@@ -206,6 +206,7 @@ var brokenChildren = []struct{ text, want string }{
 	{"extends: base\nsteps: [{id: end, if: a}, {id: end, if: b}]", `2:32: duplicate step "end"`},
 	{"extends: base\nsteps: [{id: a, repeat: {steps: [{id: b, before: c, stop: {}}]}}]", `2:50: "before" places a step among inherited ones`},
 	{"version: 1\nname: a\nsteps: [{id: a, before: b, stop: {}}]", `3:25: "before" places a step among inherited ones`},
+	{"extends: base\nsteps: [{id: u, use: {recipe: {version: 1, name: x, steps: [{id: b, before: a, stop: {}}]}}}]", `2:77: "before" places a step`},
 	{"", "1:1: the file is empty"},
 	{"steps: " + strings.Repeat("[{id: a, repeat: {steps: ", 17) + "[]" + strings.Repeat("}}]", 17), "1:409: steps are nested more than 16 deep"},
 	{"steps:" + strings.Repeat("\n- {}", 501), "502:3: there are more than 500 steps"},
@@ -274,8 +275,12 @@ func FuzzWhatLoadsReloads(f *testing.F) {
 
 func TestAStepInsideALoopIsChangedByItsID(t *testing.T) {
 	for text, want := range map[string][2][]string{
-		"steps: [{id: fix, dispatch: {to: second}}]": {{"opening", "loop", "end"}, {"fix", "check"}},
-		"steps: [{id: fix, dispatch: null}]":         {{"opening", "loop", "end"}, {"check"}},
+		"steps: [{id: fix, dispatch: {to: second}}]":                                                          {{"opening", "loop", "end"}, {"fix", "check"}},
+		"steps: [{id: fix, dispatch: null}]":                                                                  {{"opening", "loop", "end"}, {"check"}},
+		"steps: [{id: loop, repeat: {steps: [{id: new, stop: {}}]}}, {id: fix, dispatch: {to: second}}]":      {{"opening", "loop", "end"}, {"fix", "check", "new"}},
+		"steps: [{id: new, before: check, stop: {}}]":                                                         {{"opening", "loop", "end"}, {"fix", "new", "check"}},
+		"steps: [{id: fix, dispatch: null}, {id: loop, repeat: {steps: [{id: new, before: fix, stop: {}}]}}]": {{"opening", "loop", "end"}, {"new", "check"}},
+		"steps: [{id: fix, dispatch: null}, {id: loop, repeat: {steps: [{id: fix, stop: {}}]}}]":              {{"opening", "loop", "end"}, {"check", "fix"}},
 		// An id that is deleted is free for a new step, whichever is written first.
 		"steps: [{id: fix, stop: {}}, {id: loop, repeat: {steps: [{id: fix, dispatch: null}]}}]": {{"opening", "loop", "end", "fix"}, {"check"}},
 		"steps: [{id: loop, repeat: null}, {id: fix, stop: {}}]":                                 {{"opening", "end", "fix"}, nil},
@@ -286,5 +291,17 @@ func TestAStepInsideALoopIsChangedByItsID(t *testing.T) {
 		require.Empty(t, recipe.Steps[1].Decode("repeat", &loop), text)
 		assert.Equal(t, want[1], ids(loop.Steps), text)
 		assert.Equal(t, strings.Contains(text, "to: second"), strings.Count(recipe.Resolved, "to: second") == 2, text)
+	}
+}
+
+func TestABlankThatDeletesDrawsAWarning(t *testing.T) {
+	for text, want := range map[string]int{
+		"steps: [{id: opening, dispatch: }]": 1, "steps: [{id: loop, repeat: {max: }}]": 1, "roles: {second: }": 1,
+		"steps: [{id: opening, dispatch: null}]": 0, "roles: {second: null, third: }": 0, "steps: [{id: a, command: {env: {file: main.go}}}]": 0,
+	} {
+		loaded, err := loadChild("extends: base\n" + text)
+		if assert.NoError(t, err, text) {
+			assert.Len(t, loaded.Warnings, want, text)
+		}
 	}
 }

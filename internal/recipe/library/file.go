@@ -31,7 +31,17 @@ type file struct {
 
 // is reports whether two files are one, which may have been reached both by name and by path.
 func (f file) is(other file) bool {
-	return f.path == other.path && f.text == other.text && f.commit == other.commit
+	return f.text == other.text && f.commit == other.commit &&
+		(f.path == other.path || path.Base(f.path) == path.Base(other.path) && os.SameFile(f.parent(), other.parent()))
+}
+
+// parent returns the folder that holds a file, or nil.
+func (f file) parent() fs.FileInfo {
+	if f.root == nil {
+		return nil
+	}
+	info, _ := fs.Stat(f.root, path.Dir(f.path))
+	return info
 }
 
 // Folder returns a folder on disk as files that no path or symbolic link can lead out of.
@@ -120,7 +130,8 @@ func openDisk(typed string) (file, error) {
 	if err != nil {
 		return file{}, readError(typed, err)
 	}
-	dir, err := realPath(filepath.Dir(typed))
+	typedDir, _ := filepath.Split(typed) // Dir would resolve ".." before the link that it follows
+	dir, err := realPath(typedDir)
 	if err != nil {
 		return file{}, readError(typed, err)
 	}
@@ -132,7 +143,12 @@ func openDisk(typed string) (file, error) {
 	label := func(at string) string {
 		// Both paths are relative and clean, so this cannot fail.
 		relative, _ := filepath.Rel(inside, filepath.FromSlash(at))
-		return filepath.Join(filepath.Dir(typed), relative)
+		name := filepath.Join(typedDir, relative)
+		got, _ := realPath(filepath.Dir(name))
+		if want, _ := realPath(filepath.Join(top, path.Dir(at))); got != want { // ".." came after a link
+			return filepath.Join(top, at)
+		}
+		return name
 	}
 	at := path.Join(filepath.ToSlash(inside), filepath.Base(typed))
 	return file{name: typed, text: text, origin: OriginPath, root: Folder(top), path: at, label: label}, nil
@@ -142,7 +158,8 @@ func openDisk(typed string) (file, error) {
 // if that holds it, else dir.
 func boundary(dir string) string {
 	for at := dir; ; at = filepath.Dir(at) {
-		if _, err := os.Lstat(filepath.Join(at, ".git")); err == nil {
+		// A .prr that is a submodule belongs to the repository around it, as it does when a recipe is run by name.
+		if isRepository(at) && (filepath.Base(at) != path.Dir(RecipeDir) || !isRepository(filepath.Dir(at))) {
 			return at
 		}
 		if at == filepath.Dir(at) {
@@ -155,6 +172,11 @@ func boundary(dir string) string {
 		}
 	}
 	return dir
+}
+
+func isRepository(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, ".git"))
+	return err == nil
 }
 
 func realPath(dir string) (string, error) {

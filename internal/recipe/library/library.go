@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -36,6 +38,16 @@ const BuiltinLabel = OriginBuiltin + ":"
 // Builtin returns the source of the built-in recipes, given their files.
 func Builtin(files fs.FS) Source {
 	return Source{Origin: OriginBuiltin, FS: files, Dir: ".", Label: BuiltinLabel}
+}
+
+// User returns the source of the user's own recipes, given the folder of their config.
+func User(dir string) Source {
+	recipes := filepath.Join(dir, "recipes")
+	_, free := os.Stat(recipes)
+	if _, confined := fs.Stat(Folder(dir), "recipes"); free == nil && confined != nil { // a link, as into a checkout of dotfiles
+		return Source{Origin: OriginUser, FS: Folder(recipes), Dir: ".", Label: dir + "/recipes/"}
+	}
+	return Source{Origin: OriginUser, FS: Folder(dir), Dir: "recipes", Label: dir + "/"}
 }
 
 // Source is a folder of recipes.
@@ -113,10 +125,12 @@ func (l Library) List() []Entry {
 			}
 		}
 		for i := first; i < len(entries); i++ {
-			entries[i].Aliases = slices.DeleteFunc(entries[i].Aliases, func(alias string) bool { return taken[alias] })
-			for _, alias := range entries[i].Aliases {
+			entries[i].Aliases = slices.DeleteFunc(entries[i].Aliases, func(alias string) bool {
+				hidden := taken[alias]
 				taken[alias] = true
-			}
+				paths, _ := src.find(alias)
+				return hidden || len(paths) > 1
+			})
 		}
 	}
 	return entries
@@ -186,7 +200,7 @@ func (s Source) index() (map[string][]string, error) {
 	}
 	entries, err := fs.ReadDir(s.FS, path.Clean(s.Dir))
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-		return nil, nil
+		return nil, s.checkAbsent()
 	} else if err != nil {
 		return nil, readError(s.Label+s.Dir, err)
 	}
@@ -198,6 +212,18 @@ func (s Source) index() (map[string][]string, error) {
 		}
 	}
 	return index, nil
+}
+
+// checkAbsent refuses a folder that is missing only because something else stands in its path.
+func (s Source) checkAbsent() error {
+	for at := path.Clean(s.Dir); at != path.Dir(at); at = path.Dir(at) {
+		entries, _ := fs.ReadDir(s.FS, path.Dir(at)) // if that is missing too, the next round asks why
+		listed := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == path.Base(at) && !e.IsDir() })
+		if info, err := fs.Stat(s.FS, at); listed && (err != nil || !info.IsDir()) {
+			return fmt.Errorf("cannot read %s: %s is a file or a broken link, and must be a folder", s.Label+s.Dir, s.Label+at)
+		}
+	}
+	return nil
 }
 
 // find returns the paths of the files that have a name, or else of those that have it as an alias.
@@ -230,6 +256,13 @@ func aliases(f file) []string {
 	}
 	root, _ := yamlfile.Parse(f.name, f.text)
 	list := root.Get("aliases")
+	if root == nil {
+		// A recipe with a syntax error keeps its aliases, or another would run in its place.
+		written := regexp.MustCompile(`(?m)^\W*aliases\W(.*(\n[ \t#-].*)*)`).FindStringSubmatch(f.text)
+		if written != nil {
+			return regexp.MustCompile(`\w[\w.-]*`).FindAllString(written[1], -1)
+		}
+	}
 	if list == nil {
 		return nil
 	}

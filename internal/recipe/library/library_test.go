@@ -175,3 +175,70 @@ func TestLoadFromReadsNothingFromDisk(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "committed", loaded.Recipe.Report[0].Text.Source)
 }
+
+func over(files map[string]string) Library {
+	return Library{Sources: []Source{source("project", files), layered().Sources[4]}}
+}
+
+func TestABrokenRecipeKeepsItsAlias(t *testing.T) {
+	for _, list := range []string{" [review]", "\n- other\n- review"} {
+		_, err := over(map[string]string{"recipes/merge.yaml": "aliases:" + list + "\na: ["}).Load("review")
+		assert.ErrorContains(t, err, "merge.yaml")
+	}
+	_, err := over(map[string]string{"recipes/draft.yaml": "aliases: [d]\nextends: review\na: ["}).Load("review")
+	assert.NoError(t, err)
+}
+
+func TestAnAliasOfTwoRecipesIsNotListed(t *testing.T) {
+	assert.Empty(t, over(map[string]string{"recipes/a.yaml": "aliases: [x]", "recipes/b.yaml": "aliases: [x]"}).List()[0].Aliases)
+}
+
+func TestARecipeExtendsAPackThatIsBasedOnItsName(t *testing.T) {
+	_, err := over(map[string]string{"recipes/review.yaml": "extends: [review, ../pack.yaml]", "pack.yaml": "extends: review"}).Load("review")
+	assert.NoError(t, err)
+}
+
+func TestRecipesThatCannotBeReachedAreAnError(t *testing.T) {
+	top := onDisk(t, ".", map[string]string{"plain": "../elsewhere"})
+	if err := os.Symlink("missing", "link"); err != nil {
+		t.Skip("cannot make symbolic links:", err)
+	}
+	for _, dir := range []string{"link", "link/recipes", "plain", "plain/recipes"} {
+		_, err := Library{Sources: []Source{{FS: Folder(top), Dir: dir}, layered().Sources[4]}}.Load("review")
+		assert.ErrorContains(t, err, "cannot read", dir)
+	}
+}
+
+func TestAFileIsTheSameByNameAndByPath(t *testing.T) {
+	top := onDisk(t, ".", map[string]string{
+		".git": "", ".prr/.git": "", "STYLE.md": "", ".prr/recipes/style.yaml": including("../../STYLE.md"),
+		"mine/.git": "", "mine/base.yaml": recipeText("base", ""), "mine/top.yaml": "extends: [./strict.yaml, base]",
+		"mine/strict.yaml": "extends: ./base.yaml\ndescription: strict",
+	})
+	loaded, err := Library{Sources: []Source{{FS: Folder(top), Dir: "mine"}}}.Load("mine/top.yaml")
+	require.NoError(t, err)
+	assert.Equal(t, "strict", loaded.Recipe.Description)
+	_, err = Library{}.Load(".prr/recipes/style.yaml")
+	assert.NoError(t, err)
+}
+
+func TestAFileReadThroughALinkedFolderIsNamedTruly(t *testing.T) {
+	onDisk(t, ".", map[string]string{".git": "", "tools/p.md": "real", "tools/ci/r.yaml": including("../p.md"), "tools/up.yaml": including("p.md")})
+	if err := os.Symlink("tools/ci", "ci"); err != nil {
+		t.Skip("cannot make symbolic links:", err)
+	}
+	for _, typed := range []string{"ci/r.yaml", "ci/../up.yaml"} {
+		loaded, err := Library{}.Load(typed)
+		require.NoError(t, err)
+		assert.FileExists(t, loaded.Recipe.Report[0].Text.Pos.File)
+	}
+}
+
+func TestTheUsersRecipesMayBeALink(t *testing.T) {
+	top := onDisk(t, ".", map[string]string{"config/config.yaml": "", "dotfiles/mine.yaml": "extends: review"})
+	if err := os.Symlink(filepath.Join(top, "dotfiles"), "config/recipes"); err != nil {
+		t.Skip("cannot make symbolic links:", err)
+	}
+	_, err := Library{Sources: []Source{User(filepath.Join(top, "config")), layered().Sources[4]}}.Load("mine")
+	assert.NoError(t, err)
+}

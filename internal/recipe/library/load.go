@@ -21,6 +21,8 @@ type Loaded struct {
 	Origins map[string]string
 	// CanFail says that it has a fail-if, or a stop with fail.
 	CanFail bool
+	// Warnings holds what is doubtful in its files, but does not stop a run.
+	Warnings schema.Problems
 }
 
 // Load reads a recipe by name or alias, or from a path on disk. Mistakes in it come as schema.Problems,
@@ -59,6 +61,8 @@ type loader struct {
 	files    map[string]file
 	texts    map[string]string
 	problems schema.Problems
+	// warnings are kept apart, since merging stops once there are too many problems.
+	warnings schema.Problems
 	// shared holds each commit that was fetched, by its address and id.
 	shared map[string]Source
 	// uses counts the use steps, and inline holds the recipe that each one's name stands for.
@@ -73,11 +77,12 @@ func (l Library) resolve(f file) (*Loaded, error) {
 	f = ld.record(f)
 	root := ld.flatten([]file{f})
 	recipe := ld.recipe(root, f)
-	err := yamlfile.Annotate(ld.problems, ld.texts).Err()
+	problems := yamlfile.Annotate(slices.Concat(ld.problems, ld.warnings), ld.texts)
 	if recipe == nil {
-		return nil, err
+		return nil, problems.Err()
 	}
-	return &Loaded{Recipe: recipe, File: f.name, Origins: ld.origins(), CanFail: canFail(recipe, root)}, err
+	warnings := slices.DeleteFunc(slices.Clone(problems), func(p schema.Problem) bool { return !p.Warning })
+	return &Loaded{Recipe: recipe, File: f.name, Origins: ld.origins(), CanFail: canFail(recipe, root), Warnings: warnings}, problems.Err()
 }
 
 func (ld *loader) origins() map[string]string {
@@ -113,7 +118,7 @@ func (ld *loader) decode(tree yamlfile.Tree) *schema.Recipe {
 		return nil
 	}
 	recipe := &schema.Recipe{Files: ld.texts}
-	ld.problems = append(ld.problems, tree.Decode(recipe)...)
+	ld.keep(tree.Decode(recipe))
 	return recipe
 }
 
@@ -124,7 +129,7 @@ func (ld *loader) parse(f file) *yamlfile.Node {
 			root, problems = nil, refusal
 		}
 	}
-	ld.problems = append(ld.problems, problems...)
+	ld.keep(problems)
 	if !root.Is(yamlfile.Mapping) || !ld.checkSteps(root) {
 		return nil
 	}
@@ -158,6 +163,14 @@ func (ld *loader) record(f file) file {
 func (ld *loader) report(pos schema.Pos, format string, args ...any) {
 	if !ld.full() {
 		ld.problems = append(ld.problems, schema.Problem{Pos: pos, Message: fmt.Sprintf(format, args...)})
+	}
+}
+
+func (ld *loader) keep(problems schema.Problems) {
+	if problems.Err() == nil {
+		ld.warnings = append(ld.warnings, problems...)
+	} else {
+		ld.problems = append(ld.problems, problems...)
 	}
 }
 

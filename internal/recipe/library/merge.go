@@ -1,6 +1,7 @@
 package library
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -16,6 +17,8 @@ type merger struct {
 	layer *layer
 	// deletedBy and writtenBy name the files that deleted each key or step, and whose value for a key was overridden.
 	deletedBy, writtenBy map[string][]string
+	// deleted holds the steps that the layer deletes. They go last, so that a new step can take the place of one.
+	deleted map[*yamlfile.Node]bool
 }
 
 // keyPath leads to a value, from the top of the recipe or from a step.
@@ -62,7 +65,27 @@ func (m *merger) mergeRecipe(base, child *yamlfile.Node) *yamlfile.Node {
 	if inherited, own := base.Get("gate"), child.Get("gate"); inherited.Is(yamlfile.List) && own.Is(yamlfile.List) {
 		own.Items = slices.Concat(m.inherited(inherited, true), own.Items)
 	}
-	return m.mergeMapping(nil, base, child)
+	merged := m.mergeMapping(nil, base, child)
+	m.dropDeleted(merged)
+	return merged
+}
+
+func (m *merger) dropDeleted(n *yamlfile.Node) {
+	n.Items = slices.DeleteFunc(n.Items, func(step *yamlfile.Node) bool { return m.deleted[step] })
+	for _, item := range n.Items {
+		m.dropDeleted(item)
+	}
+	for _, entry := range n.Entries {
+		m.dropDeleted(entry.Value)
+	}
+}
+
+// warnIfBlank notes a deletion that may be a slip, as when all that stood under a key is commented out.
+func (m *merger) warnIfBlank(entry yamlfile.Entry) {
+	if !isWrittenNull(entry.Value) && !entry.Free() && len(m.warnings) < maxReported {
+		m.warnings = append(m.warnings, schema.Problem{Pos: entry.Key.Pos, Warning: true, Message: fmt.Sprintf(
+			"%q is empty, which deletes the inherited one; write null if that is meant, or else leave the key out", entry.Key.Value)})
+	}
 }
 
 // inherited returns those items of a list that the layer's own bases wrote or, with false, the others.
@@ -150,6 +173,7 @@ func (m *merger) mergeMapping(parent keyPath, base, child *yamlfile.Node) *yamlf
 		case inherited && isNull && !isWrittenNull(entry.Value) && declaresNames(key) && !m.knows(m.writtenBy[path.String()]):
 			// It declares a name, as a recipe beside it did.
 		case inherited && isNull:
+			m.warnIfBlank(entry)
 			m.noteDeleted(path)
 			for _, inner := range entries[place].Value.Entries {
 				m.noteDeleted(path.to(inner.Key.Value))

@@ -31,7 +31,7 @@ func (ld *loader) followPinned(reference *yamlfile.Node, from file) (file, bool)
 	}
 	var pin Pinned
 	problems := yamlfile.Tree{Root: reference, Files: ld.texts, Label: "a recipe of another repository"}.Decode(&pin)
-	if ld.problems = append(ld.problems, problems...); len(problems) > 0 {
+	if ld.problems = append(ld.problems, problems...); problems.Err() != nil {
 		return file{}, false
 	}
 	switch address := pin.Git.Value; {

@@ -12,8 +12,6 @@ import (
 func (m *merger) mergeSteps(inherited, own []*yamlfile.Node) []*yamlfile.Node {
 	steps := slices.Clone(inherited)
 	lines := map[string]int{}
-	// Deleted steps go last, so that a new step can take the place of one.
-	deleted := map[*yamlfile.Node]bool{}
 	for _, step := range own {
 		id := idOf(step)
 		if line, repeated := lines[id]; repeated && id != "" {
@@ -21,21 +19,22 @@ func (m *merger) mergeSteps(inherited, own []*yamlfile.Node) []*yamlfile.Node {
 			continue
 		}
 		lines[id] = step.Pos.Line
-		switch at, loop := indexOf(steps, id), listHolding(inherited, id, deletedBeside(own, step)); {
-		case at < 0 && loop != nil:
+		at := slices.IndexFunc(steps, func(known *yamlfile.Node) bool { return id != "" && idOf(known) == id && !m.deleted[known] })
+		switch loop := listHolding(steps, id, deletedBeside(own, step)); {
+		case at < 0 && loop != nil && listHolding(inherited, id, nil) != nil:
 			loop.Items = m.mergeSteps(loop.Items, []*yamlfile.Node{step})
 		case at < 0 && id != "" && m.goneAlready(stepPath(id), schema.Name{Value: id, Pos: step.Get("id").Pos}, hasNullKind(step)):
 		case at < 0:
 			steps = m.addStep(steps, step)
 		case !m.mayChange(steps[at], step):
 		case m.deletes(step):
-			deleted[steps[at]] = true
+			m.deleted[steps[at]] = true
 			eachStep(&yamlfile.Node{Items: steps[at : at+1]}, 1, func(gone *yamlfile.Node, _ int) { m.noteDeleted(stepPath(idOf(gone))) })
 		default:
 			steps[at] = m.mergeMapping(stepPath(id), steps[at], step)
 		}
 	}
-	return slices.DeleteFunc(steps, func(step *yamlfile.Node) bool { return deleted[step] })
+	return steps
 }
 
 // listHolding returns the list, inside one of some steps, that has the step with an id, or nil.
@@ -69,6 +68,12 @@ func deletedBeside(steps []*yamlfile.Node, except *yamlfile.Node) (ids []string)
 }
 
 func (ld *loader) addStep(steps []*yamlfile.Node, step *yamlfile.Node) []*yamlfile.Node {
+	if before := step.Get("before"); before.Is(yamlfile.Scalar) && indexOf(steps, before.Value) < 0 {
+		if loop := listHolding(steps, before.Value, nil); loop != nil {
+			loop.Items = ld.addStep(loop.Items, step)
+			return steps
+		}
+	}
 	at := len(steps)
 	if before := step.Take("before"); before.Is(yamlfile.Scalar) {
 		at = indexOf(steps, before.Value)
@@ -116,13 +121,15 @@ func (ld *loader) mayChange(inherited, step *yamlfile.Node) bool {
 }
 
 // deletes reports whether a step's kind is null.
-func (ld *loader) deletes(step *yamlfile.Node) bool {
+func (m *merger) deletes(step *yamlfile.Node) bool {
 	for _, kind := range yamlfile.StepKinds(step) {
 		if kind.Value.Kind != yamlfile.Null {
 			continue
 		}
 		if step.Get("if") != nil || step.Get("title") != nil {
-			ld.report(kind.Key.Pos, "an empty %q deletes step %q, yet the step is also changed here; to keep it, leave %[1]q out", kind.Key.Value, idOf(step))
+			m.report(kind.Key.Pos, "an empty %q deletes step %q, yet the step is also changed here; to keep it, leave %[1]q out", kind.Key.Value, idOf(step))
+		} else {
+			m.warnIfBlank(kind)
 		}
 		return true
 	}

@@ -82,6 +82,7 @@ func (ld *loader) openUsed(named *yamlfile.Node, users []file) (*yamlfile.Node, 
 			ld.report(extends.Pos, "a recipe that is written inside a step cannot extend another; give it a file of its own")
 			return nil, nil
 		}
+		ld.checkUnplaced(named.Get("steps"))
 		ld.readSharedContext(named)
 		return named, users
 	}
@@ -104,8 +105,11 @@ func says(n *yamlfile.Node, word string) bool {
 func canFail(recipe *schema.Recipe, root *yamlfile.Node) bool {
 	can := slices.ContainsFunc(recipe.Gate, func(rule schema.Rule) bool { return rule.FailIf.Source != "" })
 	eachStep(root.Get("steps"), 1, func(step *yamlfile.Node, _ int) {
-		fail := step.Get("stop").Get("fail")
-		can = can || fail.Is(yamlfile.Scalar) && !says(fail, "false")
+		var fail schema.Cond
+		if written := step.Get("stop").Get("fail"); written != nil {
+			_ = yamlfile.Tree{Root: written}.Decode(&fail) // the step reports its own mistakes
+		}
+		can = can || fail.MayHold()
 	})
 	return can
 }

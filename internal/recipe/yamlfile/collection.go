@@ -20,7 +20,7 @@ func (d *decoder) list(n *Node, v reflect.Value, at slot) {
 		item, reported := reflect.New(v.Type().Elem()).Elem(), len(d.problems)
 		d.value(child, item, slot{label: "an item of " + at.label, pos: child.Pos, key: at.key})
 		// An item that could not be read at all is left out, or later checks would complain of it again.
-		if child.Kind != Broken && !d.full() && (len(d.problems) == reported || child.Kind == Mapping && isObject(item.Type())) {
+		if child.Kind != Broken && !d.full() && (d.problems[reported:].Err() == nil || child.Kind == Mapping && isObject(item.Type())) {
 			items = reflect.Append(items, item)
 		}
 	}

@@ -150,14 +150,31 @@ func (d *decoder) object(n *Node, v reflect.Value, at slot) {
 	for _, key := range keys {
 		field := v.FieldByIndex(key.index)
 		if entry, ok := written[key.Name]; ok && !absent(entry.Value, key) {
-			d.value(entry.Value, field, slotOf(entry.Key, key))
+			d.value(asDeclared(entry, v), field, slotOf(entry.Key, key))
 			continue
+		} else if ok && (ShapeOf(key.GoType) == ShapeText || TakesText(key.GoType)) {
+			d.warnIfCut(entry.Value)
 		}
 		if key.Required && !misspelt[key.Name] && !d.tree.Partial {
 			d.add(at.pos, "%s needs %q", at.label, key.Name)
 		}
 		d.fillDefault(field, key, at.pos)
 	}
+}
+
+// asDeclared returns an entry's value. In the default of a field that holds strings, numbers such as 1.20 keep their spelling.
+func asDeclared(entry Entry, object reflect.Value) *Node {
+	if object.Type() != reflect.TypeFor[schema.Field]() || entry.Key.Value != "default" {
+		return entry.Value
+	}
+	if kind := object.Interface().(schema.Field).Type; kind == schema.KindString || kind == schema.KindList {
+		entry.Value.walk(func(n *Node) {
+			if n.tag == tagInt || n.tag == tagFloat {
+				n.tag = tagString
+			}
+		})
+	}
+	return entry.Value
 }
 
 // sortEntries reports a mapping's unknown keys, and returns the known ones and those that seem misspelt.
@@ -179,7 +196,7 @@ func (d *decoder) sortEntries(n *Node, keys []Key) (written map[string]Entry, mi
 // unknownKey describes the mistake, and returns the key that was most likely meant, or "".
 func unknownKey(key string, names []string) (message, meant string) {
 	if name, value, joined := strings.Cut(key, ":"); joined && slices.Contains(names, name) {
-		return fmt.Sprintf("YAML needs a space after the colon: write %s: %s", name, value), name
+		return fmt.Sprintf(needsSpace, name, value), name
 	}
 	message = plaintext.Unknown("key", key, names)
 	if key == "if" && !slices.Contains(names, "fail-if") {

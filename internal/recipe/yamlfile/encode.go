@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"example.com/prr/schema"
 )
 
 // maxInlineBytes is the most text that a list may hold and still be written on one line.
@@ -27,7 +29,7 @@ func Encode(value any) ([]byte, error) {
 }
 
 func emit(y *yaml.Node) ([]byte, error) {
-	quoteFragile(y)
+	protect(y)
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
@@ -37,8 +39,14 @@ func emit(y *yaml.Node) ([]byte, error) {
 	return out.Bytes(), nil
 }
 
-// quoteFragile asks for quotes around the texts that yaml.v3 writes as blocks and cannot read back.
-func quoteFragile(y *yaml.Node) {
+// protect respells the values that yaml.v3 would change in writing them.
+func protect(y *yaml.Node) {
+	if y.Tag == tagMerge {
+		y.Tag = ""
+	}
+	if y.Style == yaml.FoldedStyle && (strings.Contains(y.Value, "\n ") || strings.Contains(y.Value, "\n\t")) {
+		y.Style = yaml.LiteralStyle
+	}
 	if y.Kind == yaml.ScalarNode && y.Tag == tagString {
 		leadingSpace := y.Value != strings.TrimLeftFunc(y.Value, isSpace)
 		if leadingSpace || y.Value == "<<" || strings.ContainsAny(y.Value, "\u0085\u2028\u2029") {
@@ -46,7 +54,10 @@ func quoteFragile(y *yaml.Node) {
 		}
 	}
 	for _, child := range y.Content {
-		quoteFragile(child)
+		if y.Style&yaml.FlowStyle != 0 && child.Tag == tagNull && child.Value == "" {
+			child.Value = "null"
+		}
+		protect(child)
 	}
 }
 
@@ -114,8 +125,8 @@ func AppendItem(data []byte, key string, item any) ([]byte, error) {
 		return nil, err
 	}
 	root, problems := Parse("", text)
-	if len(problems) > 0 {
-		return nil, fmt.Errorf("line %d: %s", problems[0].Line, problems[0].Message)
+	if at := slices.IndexFunc(problems, func(p schema.Problem) bool { return !p.Warning }); at >= 0 {
+		return nil, fmt.Errorf("line %d: %s", problems[at].Line, problems[at].Message)
 	}
 	added, err := nodeOf(item)
 	if err != nil {

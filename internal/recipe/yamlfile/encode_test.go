@@ -70,3 +70,16 @@ func TestAppendItem(t *testing.T) {
 		assert.Error(t, err, broken)
 	}
 }
+
+func TestAppendItemKeepsOtherValues(t *testing.T) {
+	for _, text := range []string{"a: &a {b: 1}\nc:\n  <<: *a\n", "a: >\n  one\n    two\n  three\n", "a: {b: , c: 1}\n"} {
+		data, err := AppendItem([]byte(text), "notes", note{})
+		require.NoError(t, err)
+		var before, after map[string]any
+		require.Empty(t, Decode("f.yaml", []byte(text), &before))
+		assert.Empty(t, Decode("f.yaml", data, &after))
+		delete(after, "notes")
+		assert.Equal(t, before, after)
+		assert.NotContains(t, string(data), "!!")
+	}
+}

@@ -69,7 +69,7 @@ func (in *includer) step(n *Node) {
 				in.typed(entry.Value, reflect.TypeFor[[]schema.Step]())
 			case path == "use.recipe" && entry.Value.Get("steps") != nil:
 				in.typed(entry.Value, reflect.TypeFor[schema.Recipe]())
-			case path == "use.inputs" || path == "let.values": // their keys are names, and "file" is a valid one
+			case path == "use.inputs" || path == "let.values" || path == "command.env" || path == "reproduce.env": // their keys are names, and "file" is a valid one
 				for _, value := range entry.Value.children() {
 					in.untyped(value)
 				}

@@ -51,6 +51,9 @@ var mistakes = []struct{ text, place, message string }{
 	{"if: !!done", "1:5", quoteBang},
 	{"if: !a and b", "1:5", quoteBang},
 	{"if: &c ! done", "1:8", quoteBang},
+	{"if: &c # shared\n  ! done", "2:3", quoteBang},
+	{"title: a\r\r\nif: ! done", "2:5", quoteBang},
+	{"subject: {attach: true, unread:text}", "1:25", "a space after the colon: write unread: text"},
 	{"if: any(xs, #.a > 1)", "1:5", quoteComment},
 	{"if: any(xs, # > 1)", "1:5", quoteComment},
 	{"if: a && #.b", "1:5", quoteComment},
@@ -104,6 +107,14 @@ var mistakes = []struct{ text, place, message string }{
 	{`title: "a\d"`, "1:10", "backslash"},
 	{"on: true\ntitle: a\x1b[1m", "2:9", "control character"},
 
+	{"prompt: \"Look for\n  \\d in patterns\"", "2:3", "backslash"},
+	{"steps:\n  - id: a\n    say: {text: x}\n   - dispatch:\n       to: panel", "4:4", "indentation"},
+	{"roles:\n  a:\n    title: 'x'\n   to: [a, b] # enough?", "4:4", "indentation"},
+	{"roles: {a: {title: A},\n  b: {title: B}\nsteps: []", "2:6", "here or above"},
+	{"x-a: &a a\nto: [*typo, *a]", "2:6", "unknown anchor"},
+	{"wait: -1", "1:7", "a duration such as"},
+	{"prompt: {file: a.md, literal: true}", "1:9", "only in a recipe"},
+
 	// Limits.
 	{"x-a: &a [*a]", "1:10", "inside its own anchor"},
 	{"x-a: &a {<<: *a}", "1:14", "inside its own anchor"},
@@ -132,7 +143,10 @@ func TestCommentsAndQuotesAreNoMistake(t *testing.T) {
 		"prompt: Be brief. # or not",
 		"prompt: C# and F#",
 		"title: !!str 12",
-		"title: Red #1",
+		"title: Red #terse",
+		"prompt: Be brief.\n#1 is next",
+		"roles: {a: null, b}",
+		"x-a: &a {attach: true}\nsubject:\n  !!merge <<: *a",
 		"roles: {a: {title: A, group: }, b: }",
 		"roles: {a: {title: A, \"group\": }}",
 		"roles: {a, b}",
@@ -140,6 +154,21 @@ func TestCommentsAndQuotesAreNoMistake(t *testing.T) {
 		"subject: #...\n  attach: true",
 	} {
 		assert.Empty(t, Decode("f.yaml", []byte(text), new(sample)), text)
+	}
+}
+
+func TestDoubtfulYAMLLoadsWithAWarning(t *testing.T) {
+	for _, text := range []string{
+		"prompt: #1 priority is auth",
+		"title: Red #1",
+		"extra: Look at issue #12",
+		"prompt: It fixes issue\n  #12 and adds a test.",
+		"prompt: Answer under ## Findings",
+		"subject:\n  <<: {attach: true}\n  <<: {attach: false}",
+	} {
+		problems := Decode("f.yaml", []byte(text), new(sample))
+		assert.Len(t, problems, 1, text)
+		assert.NoError(t, problems.Err(), text)
 	}
 }
 

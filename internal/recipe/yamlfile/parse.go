@@ -181,6 +181,9 @@ func (b *builder) contentStart(y *yaml.Node) int {
 		} else if typed {
 			i = b.src.skip(b.src.skip(i, func(char rune) bool { return !isSpace(char) }), isSpace)
 		}
+		for (anchored || typed) && (y.Value != "" || y.Kind != yaml.ScalarNode) && b.src.at(i) == '#' {
+			i = b.src.skip(b.src.lineEnd(i), isSpace)
+		}
 	}
 	return i
 }
@@ -209,6 +212,9 @@ func (b *builder) mapping(n *Node, y *yaml.Node, depth int) {
 		case key.Kind == List || key.Kind == Mapping:
 			b.add(key.Pos, "a key must be a word, not %s", describe(key))
 		case y.Content[i].Tag == tagMerge:
+			if len(merged) > 0 {
+				b.warn(key.Pos, "this second << overrides nothing that the first sets; write one, as <<: [*stronger, *weaker]")
+			}
 			merged = append(merged, b.mergedEntries(value)...)
 		case b.splitAtComma(n, key, value):
 		case repeated:

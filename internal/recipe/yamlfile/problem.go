@@ -15,6 +15,8 @@ import (
 const (
 	// maxProblems caps the problems of one file. With that many, it is probably the wrong kind of file.
 	maxProblems = 200
+	// maxWarnings leaves room for errors, since decoding stops when the list is full.
+	maxWarnings = 20
 	// maxShown is how many characters of a line are printed, and shownBefore how many precede the fault in a longer one.
 	maxShown    = 160
 	shownBefore = 40
@@ -34,6 +36,12 @@ func (c *collector) add(pos schema.Pos, format string, args ...any) {
 		message = fmt.Sprintf("there are more than %d mistakes; the rest are not listed", maxProblems)
 	}
 	c.problems = append(c.problems, schema.Problem{Pos: pos, Message: message})
+}
+
+func (c *collector) warn(pos schema.Pos, message string) {
+	if len(c.problems) < maxWarnings {
+		c.problems = append(c.problems, schema.Problem{Pos: pos, Message: message, Warning: true})
+	}
 }
 
 // Annotate gives each problem its source line and, if it has no length, that of the word at its place.

@@ -28,6 +28,7 @@ func (d *decoder) scalar(n *Node, v reflect.Value, shape Shape, at slot) {
 			d.keepDefault(v, at)
 			return
 		}
+		d.warnIfCut(n)
 		setName(v, schema.Name{Value: n.Value, Pos: n.Pos})
 	case ShapeBool:
 		if n.tag != tagBool {
@@ -52,6 +53,8 @@ func (d *decoder) scalar(n *Node, v reflect.Value, shape Shape, at slot) {
 	case ShapeText:
 		if trap := cutText(n); trap != "" {
 			d.add(n.Pos, "%s", trap)
+		} else {
+			d.warnIfCut(n)
 		}
 		v.Set(reflect.ValueOf(schema.Text{Source: n.Value, Pos: n.Pos}))
 	default:
@@ -88,8 +91,8 @@ func (d *decoder) expression(n *Node, shape Shape, at slot) string {
 
 func (d *decoder) duration(n *Node, v reflect.Value, at slot) {
 	duration, err := time.ParseDuration(n.Value)
-	switch _, unitless := strconv.ParseFloat(n.Value, 64); {
-	case unitless == nil && n.Value != "0":
+	switch number, isNumber := finiteNumber(&Node{Value: n.Value}); {
+	case isNumber && number > 0:
 		d.add(n.Pos, "%s needs a unit, as in %[2]ss, %[2]sm or %[2]sh", at.label, n.Value)
 	case err != nil:
 		d.mismatch(n, at, wanted(ShapeDuration))
@@ -136,7 +139,7 @@ func finiteNumber(n *Node) (float64, bool) {
 func (d *decoder) notScalar(n *Node, shape Shape, at slot) {
 	file := n.Get("file")
 	switch {
-	case shape == ShapeText && file.Is(Scalar) && len(n.Entries) == 1:
+	case shape == ShapeText && n.NamesFile():
 		d.add(n.Pos, "{file: PATH} works only in a recipe; write the text here")
 	case shape == ShapeText && n.Kind == Mapping && len(n.Entries) == 1 && file == nil && plaintext.Nearest(n.Entries[0].Key.Value, []string{"file"}) != "":
 		d.add(n.Entries[0].Key.Pos, "%s", plaintext.Unknown("key", n.Entries[0].Key.Value, []string{"file"}))

@@ -18,7 +18,7 @@ type source struct {
 func newSource(name, text string) *source {
 	s := &source{name: name, chars: []rune(text), starts: []int{0}}
 	for i, char := range s.chars {
-		if isBreak(char) {
+		if isBreak(char) && (char != '\r' || s.at(i+1) != '\n') {
 			s.starts = append(s.starts, i+1)
 		}
 	}

@@ -28,7 +28,7 @@ func syntaxProblem(src *source, err error) schema.Problem {
 	if len(src.chars) <= maxSearchedChars {
 		pos = firstFailure(src)
 	}
-	if opening, ok := runawayQuote(src, pos.Line); ok {
+	if opening, ok := runawayQuote(src, pos.Line); ok && !isBadEscape(reason) {
 		return schema.Problem{Pos: opening, Message: neverClosed}
 	}
 	if space, ok := strayNoBreakSpace(src, pos.Line); ok {
@@ -40,6 +40,10 @@ func syntaxProblem(src *source, err error) schema.Problem {
 		pos.Column = utf8.RuneCountInString(text[:offset]) + 1
 	}
 	return schema.Problem{Pos: pos, Message: message}
+}
+
+func isBadEscape(reason string) bool {
+	return strings.Contains(reason, "escape") || strings.Contains(reason, "hexdecimal")
 }
 
 // firstFailure returns the end of the shortest beginning of the text that fails as the whole does.
@@ -96,10 +100,11 @@ func diagnose(line, reason string) (offset int, message string) {
 	case strings.HasPrefix(reason, "exceeded max depth"):
 		return -1, fmt.Sprintf("values are nested more than %d deep; that is the limit", maxDepth)
 	case strings.HasPrefix(reason, "unknown anchor"):
-		return strings.LastIndexByte(line, '*'), reason + `; define it earlier with "&", or quote this value if it is text`
+		_, name, _ := strings.Cut(strings.TrimSuffix(reason, "' referenced"), "'")
+		return strings.Index(line, "*"+name), reason + `; define it earlier with "&", or quote this value if it is text`
 	case strings.HasPrefix(reason, "control characters"):
 		return -1, "YAML allows no control character here; remove it"
-	case strings.Contains(reason, "escape"), strings.Contains(reason, "hexdecimal"):
+	case isBadEscape(reason):
 		return -1, `inside "double quotes" a backslash starts an escape; double it, or use 'single quotes'`
 	case strings.Contains(reason, "end of stream"), strings.Contains(reason, "document indicator"):
 		return -1, neverClosed
@@ -109,9 +114,9 @@ func diagnose(line, reason string) (offset int, message string) {
 	}
 	switch {
 	case strings.Contains(reason, "',' or '}'"):
-		return strings.IndexByte(line, '{'), `this "{" is not closed, or a value in it lacks a comma or needs quotes`
+		return strings.IndexByte(line, '{'), `a "{" is not closed, here or above, or a value in it lacks a comma or needs quotes`
 	case strings.Contains(reason, "',' or ']'"):
-		return strings.IndexByte(line, '['), `this "[" is not closed, or a value in it lacks a comma or needs quotes`
+		return strings.IndexByte(line, '['), `a "[" is not closed, here or above, or a value in it lacks a comma or needs quotes`
 	case strings.Contains(reason, "expected ':'"):
 		return indent, `expected "key: value" here, with a space after the colon; if this line continues a text, indent it`
 	case strings.Contains(reason, "are not allowed"), strings.Contains(reason, "expected key"), strings.Contains(reason, "'-' indicator"):
@@ -122,7 +127,7 @@ func diagnose(line, reason string) (offset int, message string) {
 
 // unquotedValue looks on a line that failed for a value that needs quotes, and returns its byte offset.
 func unquotedValue(line string) (offset int, message string) {
-	lead := regexp.MustCompile(`^\s*(- +)*([\w./-]+:\s+)?(&[\w-]+ +)?`).FindString(line)
+	lead := regexp.MustCompile(`^\s*(- +)*([\w./-]+:(\s+|$))?(&[\w-]+ +)?`).FindString(line)
 	value := line[len(lead):]
 	if value == "" || strings.TrimSpace(lead) == "" && !strings.ContainsAny(value[:1], "{[") {
 		return 0, ""
@@ -159,6 +164,7 @@ func unquotedInFlow(flow string) (offset int, message string) {
 	masked := regexp.MustCompile(`"([^"\\]|\\.)*"|'[^']*'`).ReplaceAllStringFunc(flow, func(quoted string) string {
 		return strings.Repeat("_", len(quoted))
 	})
+	masked = regexp.MustCompile(`([\]}])\s+#.*`).ReplaceAllString(masked, "$1")
 	const start = `(?:[\[,]\s*|:\s+)`
 	for _, trap := range []struct{ pattern, message string }{
 		{start + "(!|\\{\\{|[@`%]|\\*[^\\w])", ""},

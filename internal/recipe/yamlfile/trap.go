@@ -17,20 +17,22 @@ const (
 	quoteBraces  = `quote this value: YAML reads a leading "{{" as a mapping, not a template`
 	quoteComment = `quote this value: YAML reads " #" as the start of a comment and drops the rest`
 	quoteComma   = `quote this value: inside { } or [ ], YAML ends it at the first comma`
+	needsSpace   = "YAML needs a space after the colon: write %s: %s"
 
 	// maxAfter is as much of what follows a value as it takes to judge it.
 	maxAfter = 80
 )
 
 func isStandardTag(tag string) bool {
-	return slices.Contains([]string{tagString, tagInt, tagFloat, tagBool, tagNull, "!!map", "!!seq"}, tag)
+	return slices.Contains([]string{tagString, tagInt, tagFloat, tagBool, tagNull, tagMerge, "!!map", "!!seq"}, tag)
 }
 
 // misread reports the traps that spoil a value whatever its key wants.
 func (b *builder) misread(y *yaml.Node, start int) bool {
 	var message string
+	startsAtKey := y.Kind == yaml.MappingNode && y.Style&yaml.FlowStyle == 0
 	switch next := b.src.skip(start, isBlank); {
-	case y.Style&yaml.TaggedStyle != 0 && !isStandardTag(y.Tag), b.src.at(start) == '!':
+	case y.Style&yaml.TaggedStyle != 0 && !isStandardTag(y.Tag), b.src.at(start) == '!' && !startsAtKey:
 		message = quoteBang
 	case y.Kind == yaml.MappingNode && b.src.rest(start, 2) == "{{":
 		message = quoteBraces
@@ -44,18 +46,20 @@ func (b *builder) misread(y *yaml.Node, start int) bool {
 }
 
 // after returns the comment or the comma that ended an unquoted scalar, with what follows it.
+// An indented comment on the next line comes after a line feed.
 func (b *builder) after(y *yaml.Node, start int) string {
-	if y.Value == "" {
-		return ""
-	}
 	end := start
 	for _, char := range y.Value {
 		if !isSpace(char) {
 			end = min(b.src.skip(end, isSpace)+1, len(b.src.chars))
 		}
 	}
-	if next := b.src.skip(end, isBlank); b.src.at(next) == '#' || b.src.at(next) == ',' {
+	next := b.src.skip(end, isBlank)
+	if b.src.at(next) == '#' || b.src.at(next) == ',' {
 		return b.src.rest(next, maxAfter)
+	}
+	if below := b.src.skip(next+1, isBlank); isBreak(b.src.at(next)) && below > next+1 && b.src.at(below) == '#' {
+		return "\n" + b.src.rest(below, maxAfter)
 	}
 	return ""
 }
@@ -66,14 +70,16 @@ func (b *builder) splitAtComma(mapping, key, value *Node) bool {
 		return false
 	}
 	previous := mapping.Entries[len(mapping.Entries)-1].Value
-	if !strings.HasPrefix(previous.after, ",") {
+	if previous.Kind == Null || !strings.HasPrefix(previous.after, ",") {
 		return false
 	}
 	end := b.src.index(key.Pos.Line, key.Pos.Column+utf8.RuneCountInString(key.Value))
 	if strings.Contains(b.src.rest(end, len(`"" :`)), ":") {
 		return false
 	}
-	if previous.Kind != Broken {
+	if joined := joinedPair().FindStringSubmatch(key.Value); joined != nil {
+		b.add(key.Pos, needsSpace, joined[1], joined[2])
+	} else if previous.Kind != Broken {
 		b.add(previous.Pos, quoteComma)
 		previous.Kind = Broken
 	}
@@ -83,6 +89,10 @@ func (b *builder) splitAtComma(mapping, key, value *Node) bool {
 var (
 	// selector matches #.field, which is no way to begin a comment.
 	selector = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^#\.[A-Za-z_]`) })
+	// joinedPair matches key:value, but no URL.
+	joinedPair = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([\w-]+):([^/].*|)$`) })
+	// wordsOfAText matches a comment that may be meant as an issue's number or a Markdown heading.
+	wordsOfAText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\n?#\d|##)`) })
 	// danglingOperator matches the end of an expression that has more to come.
 	danglingOperator = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`([-+*/%^<>=!&|?:,]|(^|\s)(and|or|not|in|matches|contains|startsWith|endsWith))$`)
@@ -113,6 +123,13 @@ func cutText(n *Node) string {
 		return quoteComment + `; if it is a comment, put a space after the "#"`
 	}
 	return ""
+}
+
+// warnIfCut notes a comment that is less surely the end of a text than those that cutText refuses.
+func (d *decoder) warnIfCut(n *Node) {
+	if wordsOfAText().MatchString(n.after) {
+		d.warn(n.Pos, quoteComment+`; if it is a comment, start it with "# "`)
+	}
 }
 
 // unclosed reports whether an expression ends inside a string or a bracket.

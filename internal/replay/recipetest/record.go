@@ -149,7 +149,7 @@ func casesIn(data []byte) ([]*yamlfile.Node, string, error) {
 	root, problems := yamlfile.Parse(recordedFile, text)
 	cases := root.Get("cases")
 	switch {
-	case len(problems) > 0:
+	case problems.Err() != nil:
 		return nil, "", problems
 	case cases != nil:
 		return cases.Items, text, nil

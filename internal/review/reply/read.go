@@ -1,6 +1,7 @@
 package reply
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -119,7 +120,9 @@ func readList[Wire, Item any](raw json.RawMessage, keys itemKeys, read func(Wire
 
 func (f Form) readFields(raw json.RawMessage) ([]schema.FieldValue, error) {
 	var given map[string]any
-	if raw != nil && json.Unmarshal(raw, &given) != nil {
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber() // 1.10 may be meant as a string
+	if raw != nil && decoder.Decode(&given) != nil {
 		return nil, errors.New("must be an object")
 	}
 	values := make([]schema.FieldValue, len(f.Fields))

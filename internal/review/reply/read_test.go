@@ -177,6 +177,13 @@ func TestResponses(t *testing.T) {
 	assert.ErrorContains(t, err, `"summary"`)
 }
 
+func TestANumberForAStringKeepsItsSpelling(t *testing.T) {
+	form := Form{Kind: Fields, Fields: []schema.Field{{Name: schema.Name{Value: "version"}, Type: schema.KindString}}}
+	reply, err := form.Read(`{"text": "Old", "fields": {"version": 1.10}}`, "")
+	require.NoError(t, err)
+	assert.Equal(t, "1.10", reply.Fields[0].Value)
+}
+
 func TestFields(t *testing.T) {
 	form := Form{Kind: Fields, Fields: verdict}
 	reply, err := form.Read(`{"text": "GO, surely", "fields": {"verdict": "**no go**", "score": "", "risks": "one"}}`, "")
