@@ -207,6 +207,7 @@ var brokenChildren = []struct{ text, want string }{
 	{"extends: base\nsteps: [{id: a, repeat: {steps: [{id: b, before: c, stop: {}}]}}]", `2:50: "before" places a step among inherited ones`},
 	{"version: 1\nname: a\nsteps: [{id: a, before: b, stop: {}}]", `3:25: "before" places a step among inherited ones`},
 	{"extends: base\nsteps: [{id: u, use: {recipe: {version: 1, name: x, steps: [{id: b, before: a, stop: {}}]}}}]", `2:77: "before" places a step`},
+	{"extends: base\nsteps: [{id: a, before: fix, stop: {}}, {id: loop, repeat: null}]", `2:25: unknown step "fix"`},
 	{"", "1:1: the file is empty"},
 	{"steps: " + strings.Repeat("[{id: a, repeat: {steps: ", 17) + "[]" + strings.Repeat("}}]", 17), "1:409: steps are nested more than 16 deep"},
 	{"steps:" + strings.Repeat("\n- {}", 501), "502:3: there are more than 500 steps"},

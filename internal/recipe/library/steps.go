@@ -19,13 +19,13 @@ func (m *merger) mergeSteps(inherited, own []*yamlfile.Node) []*yamlfile.Node {
 			continue
 		}
 		lines[id] = step.Pos.Line
-		at := slices.IndexFunc(steps, func(known *yamlfile.Node) bool { return id != "" && idOf(known) == id && !m.deleted[known] })
-		switch loop := listHolding(steps, id, deletedBeside(own, step)); {
-		case at < 0 && loop != nil && listHolding(inherited, id, nil) != nil:
+		deleted := deletedBeside(own, step)
+		switch at, loop := m.indexOfKept(steps, id), m.listHolding(steps, id, deleted); {
+		case at < 0 && loop != nil && m.listHolding(inherited, id, nil) != nil:
 			loop.Items = m.mergeSteps(loop.Items, []*yamlfile.Node{step})
 		case at < 0 && id != "" && m.goneAlready(stepPath(id), schema.Name{Value: id, Pos: step.Get("id").Pos}, hasNullKind(step)):
 		case at < 0:
-			steps = m.addStep(steps, step)
+			steps = m.addStep(steps, step, deleted)
 		case !m.mayChange(steps[at], step):
 		case m.deletes(step):
 			m.deleted[steps[at]] = true
@@ -39,22 +39,26 @@ func (m *merger) mergeSteps(inherited, own []*yamlfile.Node) []*yamlfile.Node {
 
 // listHolding returns the list, inside one of some steps, that has the step with an id, or nil.
 // It passes over steps that are being deleted, since their ids are free for new ones.
-func listHolding(steps []*yamlfile.Node, id string, deleted []string) *yamlfile.Node {
+func (m *merger) listHolding(steps []*yamlfile.Node, id string, deleted []string) *yamlfile.Node {
 	for _, step := range steps {
 		for _, kind := range yamlfile.StepKinds(step) {
 			list := kind.Value.Get("steps")
-			if list == nil || slices.Contains(deleted, idOf(step)) || slices.Contains(deleted, id) {
+			if list == nil || m.deleted[step] || slices.Contains(deleted, idOf(step)) || slices.Contains(deleted, id) {
 				continue
 			}
-			if indexOf(list.Items, id) >= 0 {
+			if m.indexOfKept(list.Items, id) >= 0 {
 				return list
 			}
-			if deeper := listHolding(list.Items, id, deleted); deeper != nil {
+			if deeper := m.listHolding(list.Items, id, deleted); deeper != nil {
 				return deeper
 			}
 		}
 	}
 	return nil
+}
+
+func (m *merger) indexOfKept(steps []*yamlfile.Node, id string) int {
+	return slices.IndexFunc(steps, func(step *yamlfile.Node) bool { return id != "" && idOf(step) == id && !m.deleted[step] })
 }
 
 // deletedBeside returns the ids that a list of steps deletes, at any depth, but for one of them.
@@ -67,10 +71,10 @@ func deletedBeside(steps []*yamlfile.Node, except *yamlfile.Node) (ids []string)
 	return ids
 }
 
-func (ld *loader) addStep(steps []*yamlfile.Node, step *yamlfile.Node) []*yamlfile.Node {
+func (m *merger) addStep(steps []*yamlfile.Node, step *yamlfile.Node, deleted []string) []*yamlfile.Node {
 	if before := step.Get("before"); before.Is(yamlfile.Scalar) && indexOf(steps, before.Value) < 0 {
-		if loop := listHolding(steps, before.Value, nil); loop != nil {
-			loop.Items = ld.addStep(loop.Items, step)
+		if loop := m.listHolding(steps, before.Value, deleted); loop != nil {
+			loop.Items = m.addStep(loop.Items, step, deleted)
 			return steps
 		}
 	}
@@ -78,22 +82,22 @@ func (ld *loader) addStep(steps []*yamlfile.Node, step *yamlfile.Node) []*yamlfi
 	if before := step.Take("before"); before.Is(yamlfile.Scalar) {
 		at = indexOf(steps, before.Value)
 		if at < 0 {
-			ld.report(before.Pos, "%s", plaintext.Unknown("step", before.Value, idsOf(steps)))
+			m.report(before.Pos, "%s", plaintext.Unknown("step", before.Value, idsOf(steps)))
 			at = len(steps)
 		}
 	} else if before != nil && before.Kind != yamlfile.Broken {
-		ld.report(before.Pos, `"before" must be the id of one step`)
+		m.report(before.Pos, `"before" must be the id of one step`)
 	}
 	kinds := yamlfile.StepKinds(step)
 	if id := idOf(step); id != "" && len(kinds) == 0 {
-		ld.report(step.Get("id").Pos, "a new step needs a kind, and no such step is inherited: %s", plaintext.Unknown("step", id, idsOf(steps)))
+		m.report(step.Get("id").Pos, "a new step needs a kind, and no such step is inherited: %s", plaintext.Unknown("step", id, idsOf(steps)))
 		return steps
 	} else if id != "" && isWrittenNull(kinds[0].Value) {
-		ld.report(step.Get("id").Pos, "there is nothing to delete: %s; to add a step with no keys, write {}", plaintext.Unknown("step", id, idsOf(steps)))
+		m.report(step.Get("id").Pos, "there is nothing to delete: %s; to add a step with no keys, write {}", plaintext.Unknown("step", id, idsOf(steps)))
 		return steps
 	}
 	for _, kind := range kinds {
-		ld.checkUnplaced(kind.Value.Get("steps"))
+		m.checkUnplaced(kind.Value.Get("steps"))
 	}
 	return slices.Insert(steps, at, step)
 }
