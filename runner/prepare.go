@@ -120,7 +120,7 @@ func (p *Plan) newSetup(o Options) (_ *setup, err error) {
 
 // hideSecrets screens all that the user gave in one go, since any part may give away a value that another holds bare.
 func (s *setup) hideSecrets() {
-	s.screen.Text(s.recipe.Resolved) // so that a secret in the recipe is recognised wherever else it occurs
+	s.screen.Policy(s.policyText()) // first, so that its secrets are recognised elsewhere and its words stay
 	s.Waivers, s.Disputes, s.Options.Warnings = slices.Clone(s.Waivers), slices.Clone(s.Disputes), slices.Clone(s.Options.Warnings)
 	given := []any{&s.Inputs, &s.inputs, &s.Answers, &s.Waivers, &s.Disputes, &s.Options.Warnings}
 	if s.Earlier == nil {

@@ -38,13 +38,16 @@ func commandEnd(text string, from int) int {
 // loginOption matches -u and its kin. The groups are the comma of a list of arguments, and the next word.
 var loginOption = sync.OnceValue(func() *regexp.Regexp {
 	const option, gap = `[\s"'](?:-[a-zA-Z]*?[uU]|--(?:proxy-)?user)`, `(?:["'](,)\s*|=|[ \t]*(?:\\\r?\n[+-]?[ \t]*)?)`
-	// A quote opens only at the start or after a colon. Any other ends the string that holds the command.
-	const quoted, bare = `"[^"\r\n]*"\B|'[^'\r\n]*'\B`, template + `|\\[^\s"nrt]|[^\s"'\x60\\]`
-	return regexp.MustCompile(option + gap + `((?:` + quoted + `)?(?::(?:` + quoted + `)|` + bare + `)*)`)
+	const yamlItem = `- (?:-u|--user)\r?\n[ \t]*- `
+	// A quote opens at the start, after a colon, or if it is single and closes within the word.
+	// Any other ends the string that holds the command.
+	const quoted, inner = `"(?:\\"|[^"\r\n])*"\B|'[^'\r\n]*'\B`, `'[^\s"',)\]}][^\s"']*'`
+	const domain, bare = `[A-Z]+\\\b`, template + `|\\[^\s"nrt]|[^\s"'\x60\\]`
+	return regexp.MustCompile(`(?:` + yamlItem + `|` + option + gap + `)((?:` + quoted + `|` + domain + `)?(?::(?:` + quoted + `)|` + inner + `|` + bare + `)*)`)
 })
 
 // notLogin matches what other programs take after -u: a user and group by number, a date's format, and the rest of -url.
-var notLogin = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^["']?(?:\d+:\d+["']?$|\+%|[\w=]*://)`) })
+var notLogin = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^["']?(?:\d{1,5}:\d{1,5}["']?$|\+%|[\w=]*://)`) })
 
 // curlLogins finds each USER:PASSWORD that follows -u within reach of the word curl.
 func curlLogins(text string) []span {
@@ -64,8 +67,13 @@ func curlLogins(text string) []span {
 				start, end = quoteBytes.skip(text[:end], start, 1), quoteBytes.skipBack(text, end, 1)
 			}
 			login := text[start:max(start, end)]
-			if user, password, found := splitLogin(login); found && len(curlSecrets(login)) > 0 && !notLogin().MatchString(login) {
-				spans = append(spans, span{start: start, end: end, kind: curlUserID, onlyHere: repeatsName(unquote(user), unquote(password))})
+			user, password, found := splitLogin(login)
+			isJSONKey := match[2] >= 0 && strings.HasSuffix(user, `"`)
+			// Code or a command may supply the password, in which case the user is no key.
+			isCutShort := password == "" && end < len(text) && strings.IndexByte("\\\"'`", text[end]) >= 0 && !looksRandom(unquote(user))
+			if found && !isJSONKey && !isCutShort && len(curlSecrets(login)) > 0 && !notLogin().MatchString(login) {
+				onlyHere := repeatsName(unquote(user), strings.TrimRight(unquote(password), closers))
+				spans = append(spans, span{start: start, end: end, kind: curlUserID, onlyHere: onlyHere})
 			}
 		}
 	}
@@ -77,24 +85,33 @@ func unquote(text string) string { return strings.Trim(text, `"'`) }
 // fixedPasswords are what services want for a password when the user is the key.
 var fixedPasswords = []string{"x-oauth-basic", "api_token", "api_key"}
 
+// joinedIn matches code that puts a value between two strings.
+var joinedIn = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:"\+[\w.]+\+"|["'] [+.&] .* [+.&] ["'])`) })
+
 // curlSecrets returns the secret parts of a login: the password, and a user that may be a key.
 func curlSecrets(login string) (parts []string) {
 	user, password, _ := splitLogin(login)
+	isCode := joinedIn().MatchString(password)
 	user, password = unquote(user), unquote(password)
-	isFixed := isStandIn(password) || isStandIn(strings.TrimRight(password, closers)) || slices.Contains(fixedPasswords, password)
+	trimmed := strings.TrimRight(password, closers)
+	isFixed := isCode || isStandIn(password) || isStandIn(trimmed) || slices.Contains(fixedPasswords, trimmed)
 	if !isFixed {
 		parts = append(parts, password)
 	}
-	isWords := wordsPattern().MatchString(password) && !strings.ContainsAny(password, digits)
-	if !isStandIn(user) && (password == "" || slices.Contains(fixedPasswords, password) || looksRandom(user) && (isFixed || isWords)) {
+	isWords := wordsPattern().MatchString(trimmed) && !strings.ContainsAny(trimmed, digits)
+	if !isStandIn(user) && (password == "" || slices.Contains(fixedPasswords, trimmed) || looksRandom(user) && (isFixed || isWords)) {
 		parts = append(parts, user)
 	}
 	return parts
 }
 
+// accountName matches a name with one digit within a word, such as k8s-deployer.
+var accountName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z_.-]{1,12}\d[a-z_.-]{1,14}$`) })
+
 func looksRandom(value string) bool {
 	const least = 12
-	return len(value) >= least && valueBytes.skip(value, 0, len(value)) == len(value) && !wordsPattern().MatchString(value)
+	return len(value) >= least && valueBytes.skip(value, 0, len(value)) == len(value) &&
+		!wordsPattern().MatchString(value) && !accountName().MatchString(value)
 }
 
 // unknownPart returns what somebody would have to guess of a secret. A login's user is no secret, even in base64.

@@ -48,9 +48,11 @@ func blocks(text string, from, to int) (found []block) {
 				b.wide++
 			}
 		}
+		// A changed last line follows the old one, with only a diff's prefix between them.
+		isNextLine := b != nil && lineBreaks(gap) == 1 && (b.lastFull == len(b.lines)-1 || !strings.ContainsAny(gap, letters))
 		if isFull || b != nil && endsLine(text[end:]) && lineBreaks(gap) <= 2 &&
-			(afterFull || couldEndKey(text, start, word) || lineBreaks(gap) == 1 && len(word)%quantum == 0) {
-			b.lines = append(b.lines, span{start: start, end: end, decoded: word})
+			(afterFull || couldEndKey(text, start, word) || isNextLine && len(word)%quantum == 0) {
+			b.lines = append(b.lines, span{start: start, end: end, decoded: word, onlyHere: !isFull && identifierPattern().MatchString(word)})
 		}
 		from, afterFull = end, isFull
 	}
@@ -78,8 +80,9 @@ func lastLines(text string, from, to int, follows bool) (lines []span) {
 		if start == end {
 			return lines
 		}
-		if couldEndKey(text, start, word) && endsLine(text[end:]) && lineBreaks(text[end:to]) <= 2 {
-			lines = append(lines, span{start: start, end: end, kind: keyKind, follows: follows, decoded: word})
+		isLast := endsLine(text[end:]) || follows && strings.IndexByte("&<|,", text[end]) >= 0
+		if couldEndKey(text, start, word) && isLast && lineBreaks(text[end:to]) <= 2 {
+			lines = append(lines, span{start: start, end: end, kind: keyKind, follows: follows, onlyHere: !follows, decoded: word})
 		}
 		from = end
 	}
@@ -90,16 +93,17 @@ func headingLine(text string, from, to int) []span {
 	heading, _, _ := strings.Cut(text[from:min(to, from+maxGap)], "\n")
 	word, start, end := nextWord(heading, 0)
 	if start != len(" ") || strings.Trim(heading[end:], "\\nr\r \"',+") != "" || word == strings.ToLower(word) ||
-		!isKeyLine(word) && !couldEndKey(heading, start, word) {
+		strings.Trim(word, strings.ToUpper(letters)) == "" || !isKeyLine(word) && !couldEndKey(heading, start, word) {
 		return nil
 	}
 	return []span{{start: from + start, end: from + end, kind: possibleKeyKind, decoded: word}}
 }
 
-// couldEndKey reports whether the run of base64 at start is neither a name nor the start of an assignment.
+// couldEndKey reports whether the run of base64 at start is neither a name nor an assignment.
 // A last line has an even length, which a + before it may be part of.
 func couldEndKey(text string, start int, word string) bool {
-	return (len(word)%2 == 0 || strings.HasSuffix(text[:start], "+")) && !identifierPattern().MatchString(strings.TrimSuffix(word, "="))
+	return (len(word)%2 == 0 || strings.HasSuffix(text[:start], "+")) && !strings.Contains(strings.TrimRight(word, "="), "=") &&
+		!identifierPattern().MatchString(strings.TrimSuffix(word, "="))
 }
 
 // isKeyLine tells a line of a key from a long name or path, which is mostly small letters.

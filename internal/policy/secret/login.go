@@ -12,6 +12,8 @@ const template = `\{[^{}\n]*\}|\([\w -]*\)|\[[\w:.-]*\]`
 
 var userPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:` + template + `|[^:])*`) })
 
+var templatePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(template) })
+
 // splitLogin cuts USER:PASSWORD at the first colon outside a template.
 func splitLogin(login string) (user, password string, found bool) {
 	user = userPattern().FindString(login)
@@ -28,8 +30,6 @@ var notPassword = sync.OnceValue(func() *regexp.Regexp {
 		`\$\(.*\)`,                         // a command, or a variable of make or Kubernetes
 		`'[+.&,].*[+.&,]'`,                 // an expression between two strings
 		`[$#%]?\{.*\}.*|\[.*\]|<.*>`,       // a template
-		`(?:\d{2,5}|%.|\$[A-Z_]+|\$?port|PORT)[/?#].*`, // a port, and then a path
-		`\d{2,5}(?:;\w+=|,[\w.-]+:\d+\b|</).*`,         // a port, and then settings, more hosts or a tag
 	}, "|") + `)$`)
 })
 
@@ -53,21 +53,27 @@ func repeatsName(user, password string) bool {
 func passwordsIn(kind, value string) []string {
 	const mostEnds = 8
 	var found []string
+	endAt := func(password, signs string) {
+		for i := 0; i < len(password) && len(found) < mostEnds; i++ {
+			if strings.IndexByte(signs, password[i]) >= 0 {
+				found = append(found, password[:i])
+			}
+		}
+		found = append(found, password)
+	}
 	switch kind {
 	case curlUserID:
 		for _, part := range curlSecrets(value) {
-			found = append(found, part, strings.TrimRight(part, closers))
+			endAt(part, "|&;<>)")
+			found = append(found, strings.TrimRight(part, closers))
 		}
 	case urlKind:
-		for i := 0; i < len(value) && len(found) < mostEnds; i++ {
-			if value[i] == '@' {
-				found = append(found, value[:i])
-			}
-		}
-		found = append(found, value)
+		endAt(value, "@")
 	}
 	for _, password := range found {
 		found = append(found, strings.ReplaceAll(password, `\`, ""))
 	}
-	return slices.DeleteFunc(found, isStandIn)
+	return slices.DeleteFunc(found, func(password string) bool {
+		return isStandIn(password) || kind == urlKind && afterHost().MatchString(password)
+	})
 }

@@ -62,11 +62,13 @@ func privateKeys(text string) (spans []span) {
 		from, to := min(before.end, after.start), after.start
 		endsKey := after.is("END") && after.isPrivate()
 		var lines []span
-		if from <= keyReach || endsKey || inDiff && hasWideRun(text[from:to]) {
+		if from <= keyReach || endsKey || before.isPrivate() || after.isPrivate() || inDiff && hasWideRun(text[from:to]) {
 			for _, b := range blocks(text, from, to) {
 				isFirst, isLast := b.lines[0].start <= from+maxGap, b.lines[len(b.lines)-1].end >= to-maxGap
+				// Code may keep a key's body beside its markers, and join them later.
+				isBeside := (isFirst && before.isPrivate() || isLast && after.isPrivate()) && (b.wide > 0 || len(b.lines[b.lastFull].decoded) > maxWidth)
 				switch {
-				case b.lines[0].start <= keyReach || isLast && endsKey:
+				case b.lines[0].start <= keyReach || isLast && endsKey || isBeside:
 					lines, keyReach = append(lines, b.as(keyKind)...), b.lines[len(b.lines)-1].end+maxGap
 				case inDiff && b.wide >= minBlockLines && (!isFirst || !isPublic) && (!isLast || !after.is("END")):
 					lines = append(lines, b.as(possibleKeyKind)...)

@@ -143,8 +143,9 @@ func (r *rule) mistakes(before string, c candidate) bool {
 	name, _, _ := strings.Cut(c.match, c.secret)
 	isCode := !isLiteral && codeName().MatchString(c.secret) && identifierPattern().MatchString(c.secret) && !passwordName().MatchString(name)
 	// After an empty variable, the next line is an assignment of its own.
+	isEmptyToo := strings.HasSuffix(c.secret, "=") && strings.Contains(c.secret, "_") && c.secret == strings.ToUpper(c.secret)
 	isNextLine := strings.HasSuffix(strings.TrimRight(before, " \t"), "\n") &&
-		(strings.Contains(strings.TrimRight(c.secret, "="), "=") || strings.HasSuffix(c.match, `="`) || strings.HasSuffix(c.match, "='"))
+		(isEmptyToo || strings.Contains(strings.TrimRight(c.secret, "="), "=") || strings.HasSuffix(c.match, `="`) || strings.HasSuffix(c.match, "='"))
 	return isChecksum || isCode || r.id == genericID && (isNextLine || isName(c))
 }
 

@@ -7,13 +7,13 @@
 package secret
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 const (
@@ -36,21 +36,9 @@ type Screen struct {
 	// counted holds each secret that has an entry in found.
 	counted map[string]bool
 	found   []string
+	// policy is the text that Policy was given, with its secrets hidden.
+	policy string
 }
-
-// A span is the place of a secret in a text.
-type span struct {
-	start, end int
-	kind       string
-	// follows marks all but one line of a key, which are no further secrets.
-	follows bool
-	// onlyHere marks a value that is not hidden where else it occurs.
-	onlyHere bool
-	// decoded is the secret, if the text spells it with escapes.
-	decoded string
-}
-
-func (sp span) value(text string) string { return cmp.Or(sp.decoded, text[sp.start:sp.end]) }
 
 // New returns a Screen that hides the given keys too.
 func New(keys []string) *Screen {
@@ -74,6 +62,18 @@ func (s *Screen) AddKey(key string) {
 			s.known.add(line, literalKind)
 		}
 	}
+}
+
+// Policy takes the instructions that reviewers get. From now on a password that is among their words is hidden
+// only where it is used as one. Otherwise a made-up password in the subject could erase an instruction.
+func (s *Screen) Policy(text string) {
+	if s == nil {
+		return
+	}
+	text = s.Text(text)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.policy = text
 }
 
 // Text returns text with its secrets hidden, those behind JSON's escapes too.
@@ -101,7 +101,7 @@ func cleanAroundPlaceholders(text string) bool {
 		for i++; i < len(places) && places[i][0]-margin <= to; i++ {
 			to = places[i][1] + margin
 		}
-		if len(detect(text[max(0, from):min(len(text), to)])) > 0 {
+		if around := text[max(0, from):min(len(text), to)]; len(disjoint(around, detect(around))) > 0 {
 			return false
 		}
 	}
@@ -118,15 +118,21 @@ func (s *Screen) Found() []string {
 	return slices.Sorted(slices.Values(s.found))
 }
 
-// detect returns the secrets that text shows by their form, in order and apart.
+// detect returns the secrets that text shows by their form, in order. They may overlap.
 func detect(text string) []span {
 	byRule := func(text string) []span {
 		return slices.Concat(urlPasswords(text), curlLogins(text), ruleMatches(text))
 	}
 	find := func(text string) []span { return append(privateKeys(text), onEachSide(text, byRule)...) }
-	return disjoint(text, alsoAsPrinted(text, func(text string) []span {
+	spans := alsoAsPrinted(text, func(text string) []span {
 		return slices.Concat(privateKeys(text), inEscapes(text, maxEscaping, find), onEachSide(text, byRule))
-	}))
+	})
+	slices.SortStableFunc(spans, byPlace)
+	taken := placeholderPlaces(text)
+	return slices.DeleteFunc(spans, func(sp span) bool {
+		next := endingAfter(taken, sp.start)
+		return len(next) > 0 && next[0][0] < sp.start
+	})
 }
 
 // findKnown returns the places of the values that are already known. The caller holds the lock.
@@ -169,22 +175,30 @@ func (s *Screen) learn(text string, spans []span) {
 	for _, sp := range spans {
 		value := sp.value(text)
 		for _, password := range append(passwordsIn(sp.kind, value), value) {
-			if distinctive(password) && !sp.onlyHere {
+			if !sp.onlyHere && s.hidesElsewhere(password) {
 				s.known.add(password, sp.kind)
 				if password != value {
 					s.counted[strings.Clone(password)] = true
 				}
 			}
 		}
-		if sp.follows {
-			s.counted[strings.Clone(value)] = true
-		}
 	}
+}
+
+// hidesElsewhere leaves out what may be a sentence, a line of code or a word of the policy. The caller holds the lock.
+func (s *Screen) hidesElsewhere(value string) bool {
+	return distinctive(value) && !strings.ContainsFunc(value, unicode.IsSpace) && !strings.Contains(value, placeholderStart) &&
+		(looksRandom(value) || !strings.Contains(s.policy, value))
 }
 
 func (s *Screen) count(text string, spans []span) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	for _, sp := range spans {
+		if sp.follows {
+			s.counted[strings.Clone(sp.value(text))] = true
+		}
+	}
 	for _, sp := range spans {
 		if value := sp.value(text); !s.counted[value] {
 			s.counted[strings.Clone(value)] = true
@@ -227,32 +241,3 @@ func HasPlaceholder(text string) bool {
 
 // Placeholders returns the placeholders in a text.
 func Placeholders(text string) []string { return placeholderPattern().FindAllString(text, -1) }
-
-// disjoint sorts spans, drops those that touch a placeholder and joins those that overlap.
-// Of two with the same place, the first is kept.
-func disjoint(text string, spans []span) []span {
-	if len(spans) == 0 {
-		return nil
-	}
-	slices.SortStableFunc(spans, func(a, b span) int { return cmp.Or(a.start-b.start, b.end-a.end) })
-	var taken [][]int
-	if strings.Contains(text, placeholderStart) {
-		taken = placeholderPattern().FindAllStringIndex(text, -1)
-	}
-	kept := spans[:0]
-	for _, sp := range spans {
-		for len(taken) > 0 && taken[0][1] <= sp.start {
-			taken = taken[1:]
-		}
-		switch last := len(kept) - 1; {
-		case len(taken) > 0 && taken[0][0] < sp.end:
-		case last >= 0 && sp.start < kept[last].end:
-			if sp.end > kept[last].end {
-				kept[last].end, kept[last].decoded = sp.end, ""
-			}
-		default:
-			kept = append(kept, sp)
-		}
-	}
-	return kept
-}

@@ -12,7 +12,7 @@ func OtherSpellings(text string) (spellings []string) {
 	if !HasPlaceholder(text) {
 		return nil
 	}
-	kinds := []string{literalKind, "url-password", "private-key", "possible-private-key"}
+	kinds := []string{literalKind, urlKind, curlUserID, keyKind, possibleKeyKind}
 	for _, r := range rules().rules {
 		kinds = append(kinds, r.id)
 	}

@@ -10,6 +10,15 @@ const urlKind = "url-password"
 
 var urlWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:` + template + `|[^\s"\x60])*`) })
 
+// afterHost matches what follows a colon in a URL that has no password, but a later @.
+var afterHost = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:` + strings.Join([]string{
+		`(?:\d{2,5}|%.|\$[A-Z_]+|\$?port|PORT)[/?#]`, // a port, and then a path
+		`\d{2,5}(?:;\w+=|,[\w.-]+:\d+\b|</)`,         // a port, and then settings, more hosts or a tag
+		`\$[A-Z_]+@[\w.-]+/`,                         // a variable, and then the host and a path
+	}, "|") + `)`)
+})
+
 // urlPasswords finds what lies between the first colon after :// and the last @ of that word.
 func urlPasswords(text string) []span {
 	var spans []span
@@ -27,14 +36,17 @@ func urlPasswords(text string) []span {
 		}
 		user, rest, _ := splitLogin(urlWord().FindString(rest))
 		rest, _, _ = strings.Cut(rest, `\n`)
+		rest, _, _ = strings.Cut(rest, "@sha256:") // an image's digest
 		password := rest[:max(0, strings.LastIndexByte(rest, '@'))]
 		// The colon may be in the path, or follow a drive or git's host.
-		isPath := strings.Contains(user, "/") && !strings.Contains(user, "{") ||
+		isPath := strings.Contains(templatePattern().ReplaceAllString(user, ""), "/") ||
 			strings.Contains(password, "/") && (len(user) == 1 && password[0] == '/' || strings.HasPrefix(user, "git@"))
-		isImageTag := strings.HasPrefix(rest[len(password):], "@sha256:")
-		if !isImageTag && !isPath && !isStandIn(password) {
+		if !isPath && !isStandIn(password) && !afterHost().MatchString(password) {
+			// The URL may have ended at an escaped line break, though CORP\nancy is a user.
+			host, _, isBroken := strings.Cut(user, `\n`)
+			onlyHere := repeatsName(user, password) || isBroken && strings.Contains(host, ".")
 			start := from + len(user) + len(":")
-			spans = append(spans, span{start: start, end: start + len(password), kind: urlKind, onlyHere: repeatsName(user, password)})
+			spans = append(spans, span{start: start, end: start + len(password), kind: urlKind, onlyHere: onlyHere})
 		}
 	}
 }

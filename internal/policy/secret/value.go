@@ -11,18 +11,15 @@ func (s *Screen) Value(pointer any) {
 	if s == nil {
 		return
 	}
-	before := s.size()
-	rewrite(reflect.ValueOf(pointer), s.Text, maxDepth)
-	// A late string may have given away a value that an early one holds.
-	if s.size() > before {
-		rewrite(reflect.ValueOf(pointer), func(text string) string { return s.hide(text, nil) }, maxDepth)
+	// A late string may give away a value that an early one holds, so all are read before any is changed.
+	hasSecret := false
+	rewrite(reflect.ValueOf(pointer), func(text string) string {
+		hasSecret = s.Text(text) != text || hasSecret
+		return text
+	}, maxDepth)
+	if hasSecret {
+		rewrite(reflect.ValueOf(pointer), s.Text, maxDepth)
 	}
-}
-
-func (s *Screen) size() int {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return len(s.known.kinds)
 }
 
 // rewrite edits the strings in v, and reports whether any changed. It writes only where one did,

@@ -20,7 +20,7 @@ var identifierPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^` + words + `(?:\d{1,5}` + words + `){0,2}$`)
 })
 
-var passwordName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)passw|pwd|secret|cred`) })
+var passwordName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)pass(?:w|phrase|code|[^a-z])|pwd|secret|cred`) })
 
 // isName reports whether a value that follows a word such as "key" is the name of a thing, as
 // Poly1305-AES is. People do make passwords of words, so a value that is called one is never a name.
@@ -39,7 +39,9 @@ func isCall(text string, sp span) bool {
 		return false
 	}
 	name := text[identifierBytes.skipBack(text, sp.start, namePrefixLength):end]
-	return wordsPattern().MatchString(text[sp.start:sp.end]) || strings.Contains(name, ".") && identifierPattern().MatchString(name)
+	return wordsPattern().MatchString(text[sp.start:sp.end]) || identifierPattern().MatchString(asDots.Replace(name))
 }
+
+var asDots = strings.NewReplacer("::", ".", "->", ".")
 
 var identifierBytes = setOf(letters + digits + "_.")
