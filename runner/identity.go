@@ -14,7 +14,7 @@ import (
 )
 
 func (f *Frame) code(ctx context.Context, s schema.Subject) memory.Code {
-	code := memory.Code{Subject: s, Files: f.files(context.WithoutCancel(ctx), s)}
+	code := memory.Code{Subject: s, Files: f.files(context.WithoutCancel(ctx), s), Screen: f.run.screen}
 	if !f.run.Sandbox {
 		code.Dir = f.run.Dir
 	}

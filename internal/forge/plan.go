@@ -150,7 +150,7 @@ func (u *update) identify() {
 	oldNames := slices.Concat(anchor.Identities(old[:len(r.Findings)]), anchor.Identities(old[len(r.Findings):]))
 	for i, f := range findings {
 		oldKeys := []string{digest(oldNames[i])}
-		for _, alias := range locate.Aliases(f) {
+		for _, alias := range locate.Aliases(f, nil) {
 			oldKeys = append(oldKeys, digest(alias+strings.TrimPrefix(oldNames[i], old[i].Fingerprint)))
 		}
 		u.items = append(u.items, &item{finding: f, entry: newEntry(f), oldKeys: oldKeys, ignored: u.ignoredWithThread(f)})

@@ -73,7 +73,7 @@ func TestValueHidesALateSecretThatHoldsAnEarlyOne(t *testing.T) {
 }
 
 func TestOtherSpellingsIncludeACurlLogin(t *testing.T) {
-	assert.Contains(t, OtherSpellings("[secret:url-password:12345678]"), "[secret:curl-auth-user:12345678]")
+	assert.Contains(t, New(nil).OtherSpellings("[secret:url-password:12345678]"), "[secret:curl-auth-user:12345678]")
 }
 
 func TestAMadeUpPasswordErasesNoInstruction(t *testing.T) {

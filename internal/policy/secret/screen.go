@@ -36,13 +36,15 @@ type Screen struct {
 	// counted holds each secret that has an entry in found.
 	counted map[string]bool
 	found   []string
+	// longForms gives, for a placeholder with the short hash, the one that the value has by its whole length.
+	longForms map[string]string
 	// policy is the text that Policy was given, with its secrets hidden.
 	policy string
 }
 
 // New returns a Screen that hides the given keys too.
 func New(keys []string) *Screen {
-	s := &Screen{counted: map[string]bool{}}
+	s := &Screen{counted: map[string]bool{}, longForms: map[string]string{}}
 	for _, key := range keys {
 		s.AddKey(key)
 	}
@@ -200,7 +202,11 @@ func (s *Screen) count(text string, spans []span) {
 		}
 	}
 	for _, sp := range spans {
-		if value := sp.value(text); !s.counted[value] {
+		value := sp.value(text)
+		if len(value) >= minUnguessable && isGuessable(sp.kind, value) {
+			s.longForms[placeholder(sp.kind, value)] = hashed(sp.kind, value, false)
+		}
+		if !s.counted[value] {
 			s.counted[strings.Clone(value)] = true
 			s.found = append(s.found, sp.kind)
 		}
@@ -219,9 +225,13 @@ func distinctive(value string) bool {
 }
 
 // placeholder is the same on every machine, since fingerprints and cache keys are made from it.
-func placeholder(kind, value string) string {
+func placeholder(kind, value string) string { return hashed(kind, value, isGuessable(kind, value)) }
+
+func isGuessable(kind, value string) bool { return len(unknownPart(kind, value)) < minUnguessable }
+
+func hashed(kind, value string, short bool) string {
 	sum := sha256.Sum256([]byte("prr secret\x00" + value))
-	if len(unknownPart(kind, value)) < minUnguessable {
+	if short {
 		// Ten bits tell a few passwords apart, and cannot confirm a guess.
 		sum = sha256.Sum256([]byte{sum[0], sum[1] & 3})
 	}

@@ -68,13 +68,14 @@ func QuoteFingerprint(f schema.Finding) string {
 
 // Aliases returns other fingerprints that ignore files and comments may hold for the same quotation:
 // taken as it stands, taken as one that was not found, or with its secret named as another kind.
-func Aliases(f schema.Finding) (aliases []string) {
+// screen is the one that hid the finding's secrets, or nil.
+func Aliases(f schema.Finding, screen *secret.Screen) (aliases []string) {
 	all, _ := readings(f.Quote)
 	i := slices.IndexFunc(all, func(r reading) bool { return fingerprint(f, r.text()) == f.Fingerprint })
 	if i < 0 {
 		return nil
 	}
-	texts := append(secret.OtherSpellings(all[i].text()), all[0].text())
+	texts := append(screen.OtherSpellings(all[i].text()), all[0].text())
 	if all[i].repaired {
 		texts = append(texts, barest(all))
 	}

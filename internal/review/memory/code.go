@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/repo/patch"
 	"example.com/prr/internal/review/anchor"
@@ -20,6 +21,8 @@ type Code struct {
 	Dir     string
 	Subject schema.Subject
 	Files   locate.Files
+	// Screen hid the secrets in Subject and Files. It may be nil.
+	Screen *secret.Screen
 }
 
 // IsCommit reports whether a subject's Head is a commit's id.

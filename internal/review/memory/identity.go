@@ -51,7 +51,7 @@ func IgnoreKey(i policy.Ignore) string { return Digest(i.Fingerprint, i.Title, i
 func (c Code) Matches(ctx context.Context, findings []schema.Finding, ignores []policy.Ignore) map[string][]Match {
 	matches, aliases := map[string][]Match{}, make([][]string, len(findings))
 	for i := 0; i < len(findings) && len(ignores) > 0; i++ {
-		aliases[i] = locate.Aliases(findings[i])
+		aliases[i] = locate.Aliases(findings[i], c.Screen)
 	}
 	for _, ignore := range ignores {
 		known, places := ignore.Finding(), map[string]schema.Finding{}

@@ -27,3 +27,19 @@ func TestAnIgnoreOutlivesTheKindOfItsSecret(t *testing.T) {
 		assert.Equal(t, holds, len(matches) == 1 && matches[0].Holds)
 	}
 }
+
+// The first release gave a login the long hash by its whole length, however short its password.
+func TestAnIgnoreOutlivesTheHashOfItsLogin(t *testing.T) {
+	locateIn := func(text string) (schema.Subject, []schema.Finding) {
+		s := schema.Subject{Kind: schema.SubjectFiles, Files: []schema.File{{Path: "a.sh", Text: text + "\n"}}}
+		return s, locate.Locate([]schema.Finding{{ID: "F1", Title: "Reworded", Category: "security", File: "a.sh", Quote: text}}, s, nil, "")
+	}
+	_, stored := locateIn("curl -u [secret:curl-auth-user:55d65b86] https://h")
+	ignore := policy.Ignore{Fingerprint: stored[0].Fingerprint, Title: "Committed login", File: "a.sh"}
+	for end, holds := range map[string]bool{"Vt7": true, "Vt8": false} {
+		screen := secret.New(nil)
+		s, found := locateIn(screen.Text("curl -u " + "admin:Xk9fQ2m" + end + " https://h"))
+		matches := Code{Subject: s, Files: snapshot.Versions{}, Screen: screen}.Matches(t.Context(), found, []policy.Ignore{ignore})["F1"]
+		assert.Equal(t, holds, len(matches) == 1 && matches[0].Holds)
+	}
+}
