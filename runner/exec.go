@@ -56,7 +56,7 @@ func (f *Frame) Exec(ctx context.Context, c Command) (Exit, error) {
 		return Exit{}, errUndeclared
 	}
 	exit, err := f.run.backend.exec(ctx, f, c)
-	if exit.ExitCode > 0 && c.failure(exit) != nil { // a replay fails by the exit itself
+	if err != nil && exit.ExitCode > 0 && c.failure(exit) != nil { // a replay fails by the exit itself
 		f.recordResult("", exit, nil)
 	} else {
 		f.recordResult("", exit, err)

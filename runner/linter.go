@@ -118,9 +118,12 @@ func (f *Frame) readLinter(ctx context.Context, l Linter, exit Exit, s schema.Su
 	} else {
 		folder.Ignored = r.ignoredByGit(ctx, folder.Changed)
 	}
-	changed := append(deletedFiles(s), presentFiles(s)...)
+	changed := presentFiles(s)
 	if l.Files == nil {
 		changed = append(changed, skippedFiles(s)...)
+	}
+	if l.Files == nil || s.Base == "" { // a series of patches may only seem to delete a file
+		changed = append(changed, deletedFiles(s)...)
 	}
 	result.Unread = slices.DeleteFunc(slices.Clone(change.Differing), func(name string) bool {
 		_, below := relativeTo(folder.Dir, name)

@@ -80,7 +80,7 @@ func (g *gatherer) add(name string, from source, content filetext.Content) error
 		g.warn(name, warning)
 	}
 	g.subject.Files, g.sources, g.bytes = append(g.subject.Files, f), append(g.sources, from), g.bytes+len(f.Text)
-	if g.bytes > maxBytes || len(g.subject.Files)-g.binaries > maxFiles {
+	if g.bytes > MaxBytes || len(g.subject.Files)-g.binaries > maxFiles {
 		return checkLimits(*g.subject)
 	}
 	return nil
@@ -156,7 +156,7 @@ func (r *resolver) fromPaths(ctx context.Context, args arguments) (schema.Subjec
 
 // addTyped adds a file that was named. It may be anywhere, as large as a subject, or a pipe as in <(git diff).
 func (g *gatherer) addTyped(ctx context.Context, from source, name string, info fs.FileInfo) error {
-	if info.Size() > maxBytes {
+	if info.Size() > MaxBytes {
 		return fmt.Errorf("%s: %w", shown(name), ErrTooLarge)
 	}
 	content, err := readStream(ctx, shown(name), func() (io.ReadCloser, error) { return os.Open(from.absolute) })

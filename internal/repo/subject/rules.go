@@ -12,9 +12,10 @@ import (
 )
 
 const (
-	maxBytes = 64 << 20
+	// MaxBytes bounds a subject, and so each of its files.
+	MaxBytes = 64 << 20
 	maxFiles = 20_000
-	// maxLines bounds the work on very short lines. Ordinary text reaches maxBytes first.
+	// maxLines bounds the work on very short lines. Ordinary text reaches MaxBytes first.
 	maxLines = 2_000_000
 
 	narrower = "name fewer paths, or list generated files in the recipe's subject.exclude"
@@ -22,7 +23,7 @@ const (
 
 // The errors for a subject past its limits.
 var (
-	ErrTooLarge     = fmt.Errorf("the subject is larger than the limit of %d MiB; %s", maxBytes>>20, narrower)
+	ErrTooLarge     = fmt.Errorf("the subject is larger than the limit of %d MiB; %s", MaxBytes>>20, narrower)
 	ErrTooManyFiles = fmt.Errorf("the subject has more than the limit of %d files; %s", maxFiles, narrower)
 	errTooManyLines = fmt.Errorf("the subject has more than the limit of %d lines; %s", maxLines, narrower)
 )
@@ -45,7 +46,7 @@ func checkLimits(s schema.Subject) error {
 		size, lines = size+len(f.Text), lines+strings.Count(f.Text, "\n")
 	}
 	switch {
-	case size > maxBytes:
+	case size > MaxBytes:
 		return ErrTooLarge
 	case len(s.Files) > maxFiles:
 		return ErrTooManyFiles

@@ -47,7 +47,7 @@ func readStream(ctx context.Context, label string, open func() (io.ReadCloser, e
 			return
 		}
 		defer stream.Close()
-		in := bufio.NewReader(io.LimitReader(stream, maxBytes+1))
+		in := bufio.NewReader(io.LimitReader(stream, MaxBytes+1))
 		_, err = in.Peek(1)
 		close(started)
 		if err == nil || errors.Is(err, io.EOF) {
@@ -70,7 +70,7 @@ func readStream(ctx context.Context, label string, open func() (io.ReadCloser, e
 			return filetext.Content{}, fmt.Errorf("read %s: %w", label, err)
 		}
 	}
-	if len(data) > maxBytes {
+	if len(data) > MaxBytes {
 		return filetext.Content{}, ErrTooLarge
 	}
 	return filetext.Content{Data: data, Size: int64(len(data))}, nil

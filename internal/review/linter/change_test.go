@@ -84,3 +84,20 @@ func TestLacking(t *testing.T) {
 		}
 	}
 }
+
+func TestRenumbered(t *testing.T) {
+	dir := t.TempDir()
+	for name, text := range map[string]string{"plain": "a\r\n", "next-line": "a\u0085b\n", "utf-16": "\xff\xfea\x00\r\x00\n\x00"} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	require.NoError(t, os.Symlink("plain", filepath.Join(dir, "link")))
+	assert.Equal(t, []string{"next-line", "link"}, Renumbered(dir, []string{"plain", "next-line", "utf-16", "link"}))
+}
+
+func TestALargeNamedFileIsNotLacking(t *testing.T) {
+	dir, text := t.TempDir(), strings.Repeat(strings.Repeat("a", 1<<20)+"\n", 9)
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "a"), []byte(text), 0o600))
+	got, err := Lacking(dir, schema.Subject{Files: []schema.File{{Path: "a", Text: text}}}, strings.Clone)
+	require.NoError(t, err)
+	assert.Empty(t, got)
+}

@@ -88,8 +88,8 @@ func (f *Folder) search(name string) place {
 	for _, guess := range guesses {
 		switch p := f.look(guess); {
 		case !p.exists || p.path == best.path && best.exists:
-		case best.exists && !isAbsolute(slashed) && !strings.HasPrefix(p.path, path.Clean(f.Dir)+"/"):
-			// A file beside the linter's folder is no rival to one in it.
+		case !isAbsolute(slashed) && !strings.HasPrefix(p.path, path.Clean(f.Dir)+"/") && best == f.look(guesses[0]) && slices.Contains(f.Changed, best.path):
+			// A file beside the linter's folder is no rival to a changed one that is found from it.
 		case best.exists && best.path == "" && slices.Contains(f.Changed, p.path):
 			best.rival = p.path
 		case slices.Contains(f.Changed, p.path) && slices.Contains(f.Changed, best.path):

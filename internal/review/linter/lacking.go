@@ -11,6 +11,7 @@ import (
 	"example.com/prr/internal/base/filetext"
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/repo/patch"
+	"example.com/prr/internal/repo/subject"
 	"example.com/prr/schema"
 )
 
@@ -30,7 +31,7 @@ func Lacking(dir string, s schema.Subject, hide func(string) string) (names []st
 		if s.Kind != schema.SubjectDiff {
 			hunks = patch.Addition(hunks)
 		}
-		content, isLink, err := git.ReadWorking(root, file.Path, filetext.MaxBytes)
+		content, isLink, err := git.ReadWorking(root, file.Path, subject.MaxBytes)
 		text, _ := content.Text()
 		if errors.Is(err, filetext.ErrNotRegular) || isLink && (s.Kind != schema.SubjectDiff || file.Change == Rewritten) {
 			continue // a submodule, or a link that was named and is shown as the file that it leads to
@@ -67,10 +68,13 @@ func shows(hunks, text, hidden string) bool {
 }
 
 // Renumbered returns those of a folder's files that hold a character at which some linters end a line, and git does not.
+// It also returns the links, whose one line in git is not what a linter reads.
 func Renumbered(dir string, names []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		content, _ := filetext.Read(os.DirFS(dir), name, filetext.MaxBytes) // a file that is missing counts as differing
-		return !strings.ContainsAny(strings.ReplaceAll(string(content.Data), "\r\n", ""), "\r\u2028\u2029")
+		content, _ := filetext.Read(os.DirFS(dir), name, subject.MaxBytes) // a file that is missing counts as differing
+		text, _ := content.Text()
+		_, notLink := os.Readlink(filepath.Join(dir, name))
+		return notLink != nil && !strings.ContainsAny(text, "\r\u0085\u2028\u2029")
 	})
 }
 

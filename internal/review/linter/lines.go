@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/schema"
 )
 
 var (
@@ -24,7 +25,7 @@ var (
 	bareName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\w./\\-]*\pL$`) })
 	// otherFinding matches what is surely a finding in another format, if the name that it captures is a file's.
 	otherFinding = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\s+\d+:\d+\s+(?:error|warning)\s|^\s*--> (.+?):\d|^(\S.*?)(?::\(?\d|\(\d+(?:,\d+)*\) ?:|[:,] line \d)`)
+		return regexp.MustCompile(`^\s+\d+:\d+\s+(?:error|warning)\s|^\s*--> (.+?):\d|^(\S.*?)(?::\(?\d|\(\d+(?:,\d+)*\) ?:|[:,] line \d|: (?i:(?:fatal )?error)\b)`)
 	})
 	// otherFormat matches signs of findings that are written in some other way.
 	otherFormat = sync.OnceValue(func() *regexp.Regexp {
@@ -36,6 +37,8 @@ var (
 	levelPrefix = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(?:- )?(?:([A-Z]+\d+) )?\[?([A-Za-z ]+?)(?:\[([\w:-]+)\]| ([A-Z]+\d+))?(?::|\]:?| -)(?:\s+(\S.*)|$)`)
 	})
+	// errorStart matches an error's level where nothing parts it from the message: "error[rule] ", "error MD041" and "E: ".
+	errorStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:(?i:error)(?:\[| [A-Z]+\d)|[EF]: )`) })
 	// levelSuffix matches what stylelint puts after the rule.
 	levelSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\s\[(error|warning)\]$`) })
 	// ruleSuffix matches "(errcheck)", "[SC2086]", "[-Werror=format]" and ESLint's "[Error/no-undef]".
@@ -55,15 +58,24 @@ func (r *reader) lines(out Output) error {
 		}
 	}
 	text = plaintext.Printable(strings.ReplaceAll(text, "\r", "\n"))
+	var found []diagnostic
 	for line := range strings.Lines(text) {
-		if d, ok := r.line(strings.TrimRight(line, " \t\n")); ok {
-			if err := r.add(d); err != nil {
-				return err
-			}
-		} else if m := otherFinding().FindStringSubmatch(line); m != nil {
-			if r.folder.find(m[1]+m[2]).path != "" || m[1]+m[2] == "" {
+		line = strings.TrimRight(line, " \t\n")
+		if d, ok := r.line(line); ok {
+			found = append(found, d)
+		} else if m := otherFinding().FindStringSubmatch(line); m != nil && (m[1]+m[2] == "" || r.folder.find(m[1]+m[2]).path != "") {
+			return unreadable(line)
+		} else if end := (diagnostic{message: line}).withSuffixes(); end.severity != "" { // the end of a message of several lines
+			if len(found) == 0 {
 				return unreadable(line)
 			}
+			last := &found[len(found)-1]
+			last.severity, last.rule = worst(last.severity, end.severity), cmp.Or(end.rule, last.rule)
+		}
+	}
+	for _, d := range found {
+		if err := r.add(d); err != nil {
+			return err
 		}
 	}
 	if len(r.findings) > 0 {
@@ -97,7 +109,7 @@ func (r *reader) line(text string) (d diagnostic, ok bool) {
 		after := text[at[4]:at[5]]
 		isFrame := name != strings.TrimSpace(name) && after == " " || after == ":" && strings.HasPrefix(text[at[5]:], "in ")
 		if m := levelPrefix().FindStringSubmatch(message); m != nil && severityOf(m[2]) != "" {
-			d.severity, d.rule, message = severityOf(m[2]), cmp.Or(m[3], m[4], m[1]), cmp.Or(m[5], message)
+			d.severity, d.rule, message = worst(d.severity, severityOf(m[2])), cmp.Or(m[3], m[4], m[1]), cmp.Or(m[5], message)
 		}
 		// A name that is not found must look like a finding's, and not like a host with its port.
 		firm := len(after) > 1 || d.severity != ""
@@ -109,14 +121,35 @@ func (r *reader) line(text string) (d diagnostic, ok bool) {
 			continue
 		}
 		d.line, _ = strconv.Atoi(text[at[2]:at[3]]) // the pattern admits only short runs of digits
-		if m := levelSuffix().FindStringSubmatch(message); m != nil {
-			d.severity, message = cmp.Or(d.severity, severityOf(m[1])), strings.TrimSuffix(message, m[0])
+		if ends := strings.Split(strings.Trim(after, ": "), ":"); len(ends) > 1 {
+			d.endLine, _ = strconv.Atoi(ends[1]) // one that is too large is as good as the end of the file
 		}
-		if m := ruleSuffix().FindStringSubmatch(message); m != nil && m[1]+m[2]+m[3] != "" {
-			d.severity, d.rule, message = cmp.Or(d.severity, severityOf(m[2])), cmp.Or(m[1], m[3], d.rule), strings.TrimSuffix(message, m[0])
+		if d.message = message; errorStart().MatchString(message) {
+			d.severity = schema.High
 		}
-		d.message = message
-		return d, true
+		if strings.TrimSuffix(label, ".exe") == "vet" { // go vet so labels what it could not compile
+			d.rule = compileError
+		}
+		return d.withSuffixes(), true
 	}
 	return d, false
+}
+
+// withSuffixes takes the level and the rule off the end of the message.
+func (d diagnostic) withSuffixes() diagnostic {
+	if m := levelSuffix().FindStringSubmatch(d.message); m != nil {
+		d.severity, d.message = worst(d.severity, severityOf(m[1])), strings.TrimSuffix(d.message, m[0])
+	}
+	if m := ruleSuffix().FindStringSubmatch(d.message); m != nil && m[1]+m[2]+m[3] != "" {
+		d.severity, d.rule, d.message = worst(d.severity, severityOf(m[2])), cmp.Or(m[1], m[3], d.rule), strings.TrimSuffix(d.message, m[0])
+	}
+	return d
+}
+
+// worst decides between two levels that one finding gives, since nothing says which is the linter's and which the message's.
+func worst(a, b schema.Severity) schema.Severity {
+	if a == "" || b != "" && b.Rank() > a.Rank() {
+		return b
+	}
+	return a
 }

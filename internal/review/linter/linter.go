@@ -46,7 +46,12 @@ const (
 // that the linter saw. Those about files outside the folder are left out.
 func Read(format Format, out Output, folder *Folder) (findings []schema.Finding, err error) {
 	r := reader{folder: folder}
+	likeURI := slices.IndexFunc(folder.Changed, func(name string) bool {
+		return strings.Contains("/"+name, "/file:") && strings.Contains(out.Stdout+out.Stderr, path.Base(name))
+	})
 	switch {
+	case likeURI >= 0:
+		err = fmt.Errorf("the name %q can be read as a URI; rename it", folder.Changed[likeURI])
 	case crashed(out.ExitCode):
 		err = errors.New("it was ended by a signal or crashed, so its findings may not be whole")
 	case format == SARIF:

@@ -124,6 +124,16 @@ func TestRead(t *testing.T) {
 		{name: "a message on the next line", format: Lines, out: Output{Stdout: "a.js:1:1: m\na.js:2:5:\n  m"}, fail: "is not FILE:LINE"},
 		{name: "stylish on stderr", format: Lines, out: Output{Stderr: "a.js\n  2:5  ⚠  m  r\n"}, fail: "is not FILE:LINE"},
 		{name: "JSON on stderr", format: Lines, out: Output{Stderr: `[{"source": "a.js"}]`}, fail: "is not FILE:LINE"},
+		{name: "the worst level", format: Lines, out: Output{Stdout: "a.js:2:1: Note: m [Error/r]\na.js:2:1: Note: m (r) [error]\nerror: a.js:2:1: note: m (r)\na.js:2:1: error: m [Warning/r]"},
+			want: strings.TrimSpace(strings.Repeat("web/a.js:2-2 high r|m\n", 4))},
+		{name: "a level on a later line", format: Lines, out: Output{Stdout: "a.js:2:1: m\nmore [Error/r]"}, want: "web/a.js:2-2 high r|m"},
+		{name: "a level of no finding", format: Lines, out: Output{Stdout: "more [Error/r]"}, fail: "is not FILE:LINE"},
+		{name: "a level with no colon", format: Lines, out: Output{Stdout: "a.js:2:1: error[r] m\na.js:2 error MD1/r m\na.js:2:1: E: m\na.js:2:1: error strings are m"},
+			want: "web/a.js:2-2 high |error[r] m\nweb/a.js:2-2 high |error MD1/r m\nweb/a.js:2-2 high |E: m\nweb/a.js:2-2 medium |error strings are m"},
+		{name: "an error with no line", format: Lines, out: Output{Stdout: "a.js:1:1: m\ne.js: error: m"}, fail: "is not FILE:LINE"},
+		{name: "a heading", format: Lines, out: Output{Stdout: "a.js: In function 'error':\na.js:2: m (r)"}, want: inWeb},
+		{name: "a range", format: Lines, out: Output{Stdout: "a.js:2:5:4:2: m"}, want: "web/a.js:2-4 medium |m"},
+		{name: "go vet cannot compile", format: Lines, out: Output{Stderr: "vet: a.js:2:5: m"}, want: "web/a.js:2-2 medium typecheck|m"},
 		{name: "clean lines", format: Lines, out: Output{Stdout: "0 issues.\n"}},
 		{name: "stylish", format: Lines, out: Output{Stdout: "TOP/web/a.js\n  2:5  warning  m  r\n"}, fail: "is not FILE:LINE"},
 		{name: "tsc", format: Lines, out: Output{Stdout: "a.js(2,5): error TS1: m\n"}, fail: "is not FILE:LINE"},
@@ -160,11 +170,20 @@ func TestARecipeTestTakesNoHostForAFile(t *testing.T) {
 }
 
 func TestANameThatReadsAsAnother(t *testing.T) {
-	for _, name := range []string{"a.js:1 x.js", "a.js:1", "a\x01.js", "x\na.js", "a.js:1 x/b.js"} {
+	for _, name := range []string{"a.js:1 x.js", "a.js:1", "a\x01.js", "x\na.js", "a.js:1 x/b.js", "file:a.js"} {
 		folder := &Folder{Known: []string{"a.js", name}, Changed: []string{name}}
 		_, err := Read(Lines, Output{Stdout: "./" + name + ":5:3: error: m", ExitCode: 1}, folder)
 		assert.ErrorContains(t, err, "rename", name)
 		_, err = Read(Lines, Output{Stdout: "c.js:5:3: error: m", ExitCode: 1}, folder)
 		assert.NoError(t, err, name)
+	}
+}
+
+func TestAChangedFileWinsAName(t *testing.T) {
+	for want, changed := range map[string][]string{"a.js": {"a.js"}, "s/api/a.js": {"a.js", "s/api/a.js"}} {
+		folder := &Folder{Dir: "s/api", Known: append([]string{"s/a.js"}, changed...), Changed: changed}
+		findings, err := Read(Lines, Output{Stdout: "a.js:7: m"}, folder)
+		require.NoError(t, err)
+		assert.Equal(t, want, findings[0].File)
 	}
 }
