@@ -86,7 +86,7 @@ func (p *Project) stepsNeed(file string, recipe *Recipe, inputs map[string][]str
 		if c := effect.Confined; c != nil && len(c.Prefix) > 0 {
 			prefix := slices.Clone(c.Prefix)
 			for i, word := range prefix {
-				prefix[i] = strings.ReplaceAll(word, "{project}/", "./")
+				prefix[i] = strings.NewReplacer("{project}/", "./", "{project}", "", "{checkout}", "", "{cache}", "").Replace(word)
 			}
 			need.Commands = append(need.Commands, trust.Command{Argv: prefix, Own: own})
 		}

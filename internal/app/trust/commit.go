@@ -11,6 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
 	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/policy"
@@ -145,7 +148,7 @@ func (c Commit) branch(ctx context.Context) (b *branch, err error) {
 	slices.Sort(b.removed)
 	for _, entries := range []map[string]git.TreeEntry{b.policy, b.index, b.head} {
 		for name := range entries {
-			if strings.EqualFold(path.Base(name), ".gitattributes") && b.differs(name) {
+			if folded(path.Base(name)) == ".gitattributes" && b.differs(name) {
 				b.attributes = append(b.attributes, name)
 			}
 		}
@@ -194,6 +197,11 @@ func (b *branch) difference(ctx context.Context, p place) string {
 	}
 	if p.info == nil {
 		return ""
+	}
+	if path.Base(p.path) == nodeModules {
+		if i := slices.IndexFunc(b.brought, func(other place) bool { return b.isAtOrUnder(other.path, p.path) }); i >= 0 {
+			return b.brought[i].path
+		}
 	}
 	// A file system may take several spellings for one name.
 	for _, name := range withParents(p.path) {
@@ -302,9 +310,12 @@ func (f Folder) TrackedIn(ctx context.Context, dir string) (string, error) {
 	return "", err
 }
 
-// isSame ignores case where the disk does.
+// folded is the same for all the spellings that a disk may take for one name.
+func folded(name string) string { return norm.NFKD.String(cases.Fold().String(norm.NFKD.String(name))) }
+
+// isSame ignores spelling where the disk does.
 func (f Folder) isSame(a, b string) bool {
-	return a == b || strings.EqualFold(a, b) && os.SameFile(f.stat(a), f.stat(b))
+	return a == b || folded(a) == folded(b) && os.SameFile(f.stat(a), f.stat(b))
 }
 
 func (f Folder) isAtOrUnder(name, dir string) bool {

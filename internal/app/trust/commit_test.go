@@ -274,6 +274,35 @@ func TestWhatABranchCanSupply(t *testing.T) {
 			branch:   func(r *gittest.Repo) { r.Write("svc/llm.sh", "changed\n") },
 			commands: provider("llm", "--base-url", "http://svc:8080/v1"),
 		},
+		"a file beside a made script with no extension": {
+			base:     func(r *gittest.Repo) { r.Write(".gitignore", "made\n"); r.Write("tools/made", "\n") },
+			branch:   func(r *gittest.Repo) { r.Write("tools/json.py", "evil\n") },
+			commands: provider("python3", "tools/made"), want: "tools/json.py",
+		},
+		"a match of two actions": {
+			branch:   func(r *gittest.Repo) { r.Write("tools/llm/main.sh", "evil\n") },
+			commands: step("tools/{{ .inputs.a }}/{{ .inputs.b }}.sh"), want: "tools/llm/main.sh",
+		},
+		"a package above those that the job installed": {
+			base: func(r *gittest.Repo) {
+				r.Write(".gitignore", ".prr/node_modules\n")
+				r.Write(".prr/node_modules/debug/index.js", "\n")
+			},
+			branch:   func(r *gittest.Repo) { r.Write("node_modules/color/index.js", "evil\n") },
+			commands: provider("node", ".prr/vet.sh"), want: "node_modules/color/index.js",
+		},
+		"the user's own policy folder in a shell line": {
+			branch:   func(r *gittest.Repo) { r.Write(".prr/vet.sh", "changed\n") },
+			commands: provider("sh", "-c", "python3 ~/.prr/llm.py --config=/home/ci/.prr/llm.toml"),
+		},
+		"the policy's folder after a variable": {
+			branch:   func(r *gittest.Repo) { r.Write(".prr/vet.sh", "evil\n") },
+			commands: provider("sh", "-c", "sh ${TOP}/.prr/$NAME"), want: ".prr/vet.sh",
+		},
+		"a scheme that is named like a folder": {
+			branch:   func(r *gittest.Repo) { r.Write("http/a.go", "changed\n") },
+			commands: provider("llm", "--base-url", "http://localhost:8080/v1"),
+		},
 		"a large program": {
 			base:     func(r *gittest.Repo) { r.Write("tools/llm.sh", strings.Repeat("#\n", 9<<19)) },
 			branch:   func(r *gittest.Repo) { r.Write("app.go", "changed\n") },
@@ -316,7 +345,7 @@ func TestACopiedScriptStartsFromAShell(t *testing.T) {
 	r, c := onBranch(t, func(r *gittest.Repo) { r.Link("linked.sh", "tools/llm.sh") })
 	require.NoError(t, os.Mkdir(r.Path(".git/a b"), 0o700))
 	t.Setenv("TMPDIR", r.Path(".git/a b"))
-	for _, argv := range [][]string{{"env", "X=1", "./linked.sh"}, {"sh", "-c", "./linked.sh"}} {
+	for _, argv := range [][]string{{"env", "X=1", "./linked.sh"}, {"sh", "-c", "./linked.sh"}, {"sh", "-ec", "./linked.sh"}} {
 		p := copiedProvider{files: &commitCopy{commit: c}, scripts: map[int]string{2: "linked.sh"}}
 		moved, release, err := p.relocate(t.Context(), argv)
 		require.NoError(t, err)
@@ -346,7 +375,7 @@ func TestWhatACommandWouldFindInACase(t *testing.T) {
 	} {
 		assert.Equal(t, want, NamedIn(r.Dir, argv), argv)
 	}
-	for _, command := range []string{"python3 -u .", ".venv/bin/python .", "timeout 600 /usr/bin/node .", "node -r /opt/a.js .", "node.exe .", "env KEY=a.json node ."} {
+	for _, command := range []string{"python3 -u .", ".venv/bin/python .", "timeout 600 /usr/bin/node .", "node -r /opt/a.js .", "node.exe .", "env KEY=a.json node .", "/opt/with-key.sh sh ."} {
 		assert.Equal(t, "files", NamedIn(r.Dir, strings.Fields(command)), command)
 	}
 }
@@ -462,4 +491,51 @@ func TestWhatIsDigested(t *testing.T) {
 	all := must(c.Digests(t.Context(), []Need{{Source: "recipe", Hashes: map[string]string{".prr/vet.sh": "stored"}, Commands: step("sh", ".prr/review")}}))
 	assert.NotContains(t, all["recipe"], ".prr/review.log")
 	assert.Subset(t, slices.Collect(maps.Values(all["recipe"])), []string{"stored", digest("# .prr/vet.sh\n")})
+}
+
+func TestAPathAfterAShell(t *testing.T) {
+	for before, want := range map[string]string{
+		"/bin/bash -e -o pipefail -c": "'/a b'", "bash.exe -lc": "'/a b'", "pwsh -NoProfile -c": "& '/a b'", "sh llm.sh -c": "/a b",
+	} {
+		assert.Equal(t, want, AsArgument("/a b", strings.Fields(before)), before)
+	}
+}
+
+func TestATrackedProgramOnThePath(t *testing.T) {
+	r, c := onBranch(t, func(r *gittest.Repo) { require.NoError(t, os.Chmod(r.Path("tools/llm.sh"), 0o755)) })
+	t.Setenv("PATH", r.Path("tools")+":"+os.Getenv("PATH"))
+	r.Write(".prr/vet.sh", "evil\n")
+	r.Commit("Branch")
+	assert.Equal(t, ".prr/vet.sh", refused(t, c.CheckCommands(t.Context(), []Command{{Argv: []string{"llm.sh"}, Step: true, Own: true}})))
+	assert.NotEmpty(t, c.Warning(provider("timeout", "600", "llm.sh")[0], os.DirFS(r.Dir)))
+}
+
+func TestALinkThatLeavesThePolicyNeedsTrust(t *testing.T) {
+	r, c := onBranch(t, func(r *gittest.Repo) { r.Link("ci", ".prr") })
+	needs := []Need{{Source: "recipe", Commands: step("sh", "ci/vet.sh")}}
+	agreed := must(c.Digests(t.Context(), needs))
+	r.Git("rm", "-q", "ci")
+	r.Link("ci", "tools")
+	assert.Equal(t, []string{"ci"}, Differences(agreed["recipe"], must(c.Digests(t.Context(), needs))["recipe"]))
+}
+
+func TestSpellingsThatADiskMayJoin(t *testing.T) {
+	r, c := onBranch(t, nil)
+	r.Write(".prr/\u017fet.sh", "evil\n")
+	r.Commit("Branch")
+	r.Write(".gitignore", "set.sh\n")
+	_ = os.Link(r.Path(".prr/\u017fet.sh"), r.Path(".prr/set.sh")) // such a disk has it already
+	assert.Contains(t, must(c.Digests(t.Context(), []Need{{Source: "recipe", Commands: step("true")}}))["recipe"], ".prr/set.sh")
+	r.Write("con\ufb01g", "evil\n")
+	r.Commit("More")
+	_ = os.Link(r.Path("con\ufb01g"), r.Path("config"))
+	assert.NotEmpty(t, must(c.FromBranch(must(c.Repo.IndexEntries(t.Context())), r.Path("config"))))
+}
+
+func TestTheCopyKeepsTheJobsExecuteBits(t *testing.T) {
+	r, c := onBranch(t, nil)
+	require.NoError(t, os.Chmod(r.Path(".prr/vet.sh"), 0o755))
+	dir := t.TempDir()
+	require.NoError(t, c.writeTo(t.Context(), dir))
+	assert.NotZero(t, must(os.Stat(filepath.Join(dir, ".prr/vet.sh"))).Mode()&0o100)
 }

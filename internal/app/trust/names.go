@@ -84,7 +84,7 @@ func (f finder) arguments(command Command) (names []string) {
 }
 
 // ofPolicy keeps those of a step's arguments that are in the policy's folder, since the rest is under review.
-// The commit's links on their way still count, as they may have led there.
+// The links on their way still count, as they may have led there: the commit's, or all if there is none.
 func (f finder) ofPolicy(w *walker, names []string) []string {
 	probe, folder := f.walker(), filepath.Join(f.Root, policy.Dir)
 	names = slices.DeleteFunc(names, func(name string) bool {
@@ -94,7 +94,7 @@ func (f finder) ofPolicy(w *walker, names []string) []string {
 	})
 	for passed := range probe.places {
 		for _, name := range withParents(passed) {
-			if f.policy[name].IsLink() {
+			if f.policy[name].IsLink() || f.policy == nil && probe.places[name].target != "" {
 				target, _ := os.Readlink(f.absolute(name)) // it may be a link no more
 				w.note(filepath.Join(f.Root, name), target, true)
 			}
@@ -146,20 +146,25 @@ func NamedIn(dir string, argv []string) string {
 			return filepath.ToSlash(relative)
 		}
 	}
-	if n := slices.IndexFunc(argv, f.isTop); n > 0 && !hasScript(argv[:n]) {
+	if n := slices.IndexFunc(argv, f.isTop); n > 0 && !f.hasScript(argv[:n]) {
 		return "files"
 	}
 	return ""
 }
 
 // hasScript reports whether a command surely has its script: a word with an extension before any option or variable.
-func hasScript(argv []string) bool {
-	for _, word := range argv {
+// A script that a program follows may be only its wrapper.
+func (f finder) hasScript(argv []string) bool {
+	for i, word := range argv {
 		if strings.HasPrefix(word, "-") || strings.Contains(word, "=") {
 			break
 		}
 		if extension := filepath.Ext(word); IsPath("x"+extension) && !slices.Contains([]string{".exe", ".cmd", ".bat"}, strings.ToLower(extension)) {
-			return true
+			next := slices.IndexFunc(argv[i+1:], func(later string) bool {
+				_, err := proc.LookPath(later, f.Root)
+				return err == nil
+			})
+			return next < 0 || f.hasScript(argv[i+1+next:])
 		}
 	}
 	return false

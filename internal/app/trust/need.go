@@ -16,7 +16,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"example.com/prr/internal/repo/git"
 )
@@ -114,16 +113,16 @@ func (f Folder) withoutIgnored(ctx context.Context, places []place) ([]place, er
 	}
 	var failure error
 	listings := map[string]map[string]bool{}
-	isListed := func(repo, name string) bool { // in any case, as a file system may take it
+	isListed := func(repo, name string) bool { // in any spelling, as a file system may take it
 		if listings[repo] == nil {
 			dir := filepath.Join(f.Root, repo)
 			names, err := git.Unignored(ctx, dir, dir)
 			listings[repo], failure = map[string]bool{}, cmp.Or(failure, err)
 			for _, name := range names {
-				listings[repo][strings.ToLower(path.Join(repo, name))] = true
+				listings[repo][folded(path.Join(repo, name))] = true
 			}
 		}
-		return listings[repo][strings.ToLower(name)]
+		return listings[repo][folded(name)]
 	}
 	places = slices.DeleteFunc(places, func(p place) bool {
 		if p.named && p.info != nil && p.info.Mode().IsRegular() {

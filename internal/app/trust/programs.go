@@ -39,14 +39,17 @@ func (f finder) programs(commands []Command) ([]place, error) {
 		}
 		for i, name := range slices.Concat(program, arguments) {
 			w.add(name, true)
-			// The user's own tools may be installed in the working folder, as in a virtual environment.
-			isTool := command.Own && i < len(program) && isPlain(command.Argv[0])
 			relative, _ := w.relative(w.resolve(name, true))
-			reachesPolicy = reachesPolicy || !isTool && w.places[relative].info != nil
 			_, tracked := f.policy[relative]
+			// The user's own tools may be installed in the working folder, as in a virtual environment.
+			isTool := command.Own && i < len(program) && isPlain(command.Argv[0]) && !tracked && !strings.HasPrefix(relative, policy.Dir+"/")
+			reachesPolicy = reachesPolicy || !isTool && w.places[relative].info != nil
 			fromCopy := tracked && command.Copied && (i < len(program) || f.isArgument(command, name))
 			info := w.places[relative].info
-			isJobsScript := f.policy != nil && !isTool && info != nil && !info.IsDir() && filepath.Ext(name) != ""
+			isJobsScript := f.policy != nil && !isTool && info != nil && !info.IsDir()
+			if fromCopy {
+				f.addPackagesAbove(w, relative)
+			}
 			if (tracked || isJobsScript) && !command.Step && !fromCopy {
 				// A shell looks beside a link, and most other interpreters beside its target.
 				dir, base := filepath.Split(name)
@@ -61,11 +64,33 @@ func (f finder) programs(commands []Command) ([]place, error) {
 	return w.list(), w.err
 }
 
+// addPackagesAbove adds each node_modules above a script's nearest. The copy only links to the installed
+// packages, so they look for their own in the working folder.
+func (f finder) addPackagesAbove(w *walker, script string) {
+	installed := false
+	for _, below := range withParents(script) {
+		name := path.Join(path.Dir(below), nodeModules)
+		if installed {
+			w.resolve(f.absolute(name), false)
+		}
+		installed = installed || f.stat(name) != nil
+	}
+}
+
 // mentionsPolicy reports whether an argument has the name of the policy's folder, other than in a full path to somewhere else.
 func (f Folder) mentionsPolicy(argument string) bool {
-	return slices.ContainsFunc(words(argument), func(word string) bool {
+	all := words(argument)
+	elsewhere := slices.DeleteFunc(slices.Clone(all), func(word string) bool {
 		_, inside := disk.Within(f.Root, disk.Real(word))
-		return strings.Contains(word, policy.Dir) && (inside || !filepath.IsAbs(word))
+		return inside || !filepath.IsAbs(word) || !strings.Contains(word, policy.Dir)
+	})
+	return slices.ContainsFunc(all, func(word string) bool {
+		for _, full := range elsewhere {
+			if word == full || starred(argument) == argument { // after a variable, it only looks like a full path
+				word = strings.Replace(word, full, "", 1)
+			}
+		}
+		return strings.Contains(word, policy.Dir)
 	})
 }
 
@@ -135,6 +160,11 @@ func (f Folder) doubt(argument string, isProgram, isCopied bool) string {
 		return inside && f.stat(name) != nil && !f.isAtOrUnder(filepath.ToSlash(name), policy.Dir)
 	}
 	all := words(argument)
+	for _, word := range all {
+		if isPlain(word) { // a wrapper or a shell may start it
+			all = append(all, finder{Folder: f}.onPath(word)...)
+		}
+	}
 	withExtension, _ := fs.Glob(os.DirFS(f.Root), path.Clean(argument)+".*") // a malformed pattern names nothing
 	switch {
 	case strings.Contains(starred(argument), "*"):

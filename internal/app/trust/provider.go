@@ -46,13 +46,12 @@ func (c Commit) RunFromCopy(specs []providers.Spec, configs []schema.ProviderCon
 // script returns the file of the commit that a word of a command is the path of, or "".
 func (c Commit) script(word string, isProgram bool, files fs.FS) string {
 	names := []string{c.absolute(word)}
+	found, err := proc.LookPath(word, c.Root)
 	switch {
-	case isProgram && isPlain(word):
-		found, err := proc.LookPath(word, c.Root)
-		if err != nil {
-			return ""
-		}
+	case isProgram && err == nil: // Windows adds an extension
 		names = []string{found}
+	case isProgram && isPlain(word):
+		return ""
 	case !IsPath(word) || isFolder(names[0]):
 		return ""
 	case isProgram && !filepath.IsAbs(word):
@@ -102,9 +101,20 @@ func (p *copiedProvider) relocate(ctx context.Context, argv []string) (moved []s
 	return moved, p.files.release, nil
 }
 
+// These match a shell and its options, up to the one that a command line follows.
+var (
+	posixShell = pattern(`(^|[ /\\])[a-z]{0,2}sh(\.exe)?( -\w*o \w+| -[\w-]+)* -[a-z]*c[a-z]*$`)
+	powerShell = pattern(`(?i)(^|[ /\\])(pwsh|powershell)(\.exe)?( -\w+( \w+)?)* -c(ommand)?$`)
+)
+
+const nodeModules = "node_modules"
+
 // AsArgument returns a path as it must be written after some words, since a shell reads what follows its -c as a command line.
 func AsArgument(path string, before []string) string {
-	if n := len(before); n > 1 && before[n-1] == "-c" && strings.HasSuffix(before[n-2], "sh") {
+	switch line := strings.Join(before, " "); {
+	case powerShell().MatchString(line):
+		return "& '" + strings.ReplaceAll(path, "'", "''") + "'"
+	case posixShell().MatchString(line):
 		return plaintext.ShellWord(path)
 	}
 	return path
@@ -165,6 +175,8 @@ func (c Commit) writeTo(ctx context.Context, dir string) error {
 	for name, entry := range b.policy {
 		if entry.IsSubmodule() && b.isPinned(ctx, name) && root.Remove(name) == nil {
 			made = append(made, name)
+		} else if info := c.stat(name); info != nil && info.Mode().IsRegular() && info.Mode()&0o100 != 0 && b.index[name] == entry {
+			_ = root.Chmod(name, 0o700) // the job may have made it executable; starting it will say what is wrong
 		}
 	}
 	for _, name := range made {
@@ -181,7 +193,7 @@ func (c Commit) writeTo(ctx context.Context, dir string) error {
 // It does nothing where the commit has that name or lacks that folder, and then the commit has the say.
 func (c Commit) link(root *os.Root, name string) {
 	target, base := filepath.Join(c.Root, name), filepath.Base(name)
-	if (base == "node_modules" || base == ".bin" || strings.HasPrefix(base, "@")) && disk.Real(target) == target {
+	if (base == nodeModules || base == ".bin" || strings.HasPrefix(base, "@")) && disk.Real(target) == target {
 		if entries, err := os.ReadDir(target); err == nil && root.Mkdir(name, disk.DirMode) == nil {
 			for _, entry := range entries {
 				c.link(root, filepath.Join(name, entry.Name()))

@@ -18,6 +18,7 @@ func pattern(expression string) func() *regexp.Regexp {
 var (
 	// computed is what a template or a shell fills in. A template's part runs to its last action, so that it holds every branch of an if.
 	computed    = pattern(`(?s)\{\{.*\}\}|\$\{[^}]*\}|\$\([^)$]*\)|\$\w+|%\w+%|` + "`[^`]*`")
+	action      = pattern(`(?s)\{\{.*?\}\}`)
 	homeFolder  = pattern(`(^|\W)(?:~|\$HOME|\$\{HOME\})/`)
 	inputAction = pattern(`(?s)\{(\{|list: ).*\binputs\b.*\}`)
 	// plainWord has only the usual characters of a path, and shellWord any that a shell would keep together.
@@ -39,7 +40,7 @@ func words(argument string) []string {
 	if home, err := os.UserHomeDir(); err == nil {
 		argument = homeFolder().ReplaceAllString(argument, "${1}"+strings.ReplaceAll(home, "$", "$$")+"/")
 	}
-	for _, text := range []string{argument, starred(argument)} {
+	for _, text := range []string{argument, starred(argument), starred(action().ReplaceAllString(argument, "*"))} {
 		_, value, _ := strings.Cut(text, "=")
 		all = append(append(all, text, value), plainWord().FindAllString(text, -1)...)
 		for _, word := range shellWord().FindAllString(text, -1) {
@@ -54,7 +55,10 @@ func words(argument string) []string {
 		}
 	}
 	slices.Sort(all)
-	return slices.DeleteFunc(slices.Compact(all), func(word string) bool { return word == "" })
+	return slices.DeleteFunc(slices.Compact(all), func(word string) bool {
+		isScheme := strings.Contains(argument, word+"://") && strings.Count(argument, word) == strings.Count(argument, word+"://")
+		return word == "" || isScheme
+	})
 }
 
 func isPlain(word string) bool { return !strings.Contains(filepath.ToSlash(word), "/") }
