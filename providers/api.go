@@ -99,11 +99,17 @@ func (a *api) lacks(model string) string {
 		return a.access.missing
 	}
 	for _, variable := range a.urlEnvs {
-		if elsewhere := os.Getenv(variable); elsewhere != "" && hostOf(elsewhere) != hostOf(a.url) {
+		if pointsElsewhere(os.Getenv(variable), a.url) {
 			return fmt.Sprintf("%s is set, so %s may be another service's key; give %s a base-url and an api-key-env in the config", variable, a.access.keyEnv, a.name)
 		}
 	}
 	return ""
+}
+
+// pointsElsewhere reads an address as loosely as other tools do, with no scheme or with a query.
+func pointsElsewhere(address, own string) bool {
+	address, _, _ = strings.Cut(strings.TrimSpace(address), "?")
+	return address != "" && hostOf(address) != hostOf(own) && hostOf("https://"+address) != hostOf(own)
 }
 
 func (a *api) inspect(context.Context) Health {

@@ -276,7 +276,7 @@ func TestOllamaIsToldNotToTruncate(t *testing.T) {
 func TestPerplexitysSourcesReachTheReply(t *testing.T) {
 	isolate(t)
 	for answer, want := range map[string]string{
-		`{"fields":{"sources":[]}}`: `{"fields":{"sources":[]}}`,
+		`{"fields":{"sources":[]}}`: `{"fields":{"sources":["https://example.com/a","https://example.com/b"]}}`,
 		`{"fields":{"sources":["https://example.com/a: so", "https://example.com/bb"]}}`: `{"fields":{"sources":["https://example.com/a: so", "https://example.com/bb","https://example.com/b"]}}`,
 		`Yes.`:                                  "Yes.\n\nSources:\n- https://example.com/a\n- https://example.com/b",
 		`{"a":1}`:                               "{\"a\":1}\n\nSources:\n- https://example.com/a\n- https://example.com/b",

@@ -212,8 +212,10 @@ func TestAKeyThatOtherToolsSendElsewhereIsNotUsed(t *testing.T) {
 			isolate(t)
 			p, _ := findPreset(presets(), name)
 			t.Setenv(p.keys[0], testKey)
-			t.Setenv(variable, hostOf(p.api.url)+"/another/path")
-			assert.Empty(t, configure(t, name, schema.ProviderConfig{}).Missing)
+			for _, own := range []string{hostOf(p.api.url) + "/another/path", p.api.url[len("https://"):], p.api.url + "?v=1\r", " "} {
+				t.Setenv(variable, own)
+				assert.Empty(t, configure(t, name, schema.ProviderConfig{}).Missing, own)
+			}
 			t.Setenv(variable, "https://gateway.example")
 			assert.Contains(t, configure(t, name, schema.ProviderConfig{}).Missing, variable+" is set")
 			assert.Empty(t, configure(t, name, schema.ProviderConfig{APIKeyEnv: p.keys[0]}).Missing)

@@ -103,7 +103,6 @@ func (r perplexityResponse) text() string {
 }
 
 // withSources adds addresses to the sources list of a JSON answer that has one, or else below the answer.
-// An empty list stays so: it says that the answer rests on no source.
 func withSources(text string, sources []string) string {
 	path := "sources"
 	if gjson.Get(text, "fields.sources").Exists() {
@@ -120,7 +119,7 @@ func withSources(text string, sources []string) string {
 		cites := func(item gjson.Result) bool {
 			return item.Str == source || slices.Contains(addresses(item.Str), source)
 		}
-		if items := listed.Array(); len(items) > 0 && !slices.ContainsFunc(items, cites) {
+		if !slices.ContainsFunc(listed.Array(), cites) {
 			text, _ = sjson.Set(text, path+".-1", source) // the list is there
 		}
 	}

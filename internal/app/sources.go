@@ -37,6 +37,20 @@ func (o origin) documents() (paths []string) {
 	return paths
 }
 
+// CheckOverwrites refuses to write over the only document of a review. One of several gets a warning,
+// since it may be the last report, kept in the folder that is reviewed.
+func CheckOverwrites(written, documents []string) (warnings []string, err error) {
+	if len(documents) == 1 {
+		return nil, CheckNotReviewed(written, documents)
+	}
+	for _, name := range written {
+		if CheckNotReviewed([]string{name}, documents) != nil {
+			warnings = append(warnings, name+" is under review, and will be overwritten; if it is an earlier report, keep it elsewhere or have git ignore it")
+		}
+	}
+	return warnings, nil
+}
+
 // CheckNotReviewed refuses to write over a file that is under review.
 func CheckNotReviewed(written, reviewed []string) error {
 	for _, name := range written {

@@ -151,10 +151,11 @@ func (p *Project) prepare(ctx context.Context, request Request, ui UI) (*executi
 	if o.Subject, o.Warnings, err = reviewed.resolve(ctx, request); err != nil {
 		return nil, err
 	}
-	if err := CheckNotReviewed(request.Written, o.documents()); err != nil {
+	overwrites, err := CheckOverwrites(request.Written, o.documents())
+	if err != nil {
 		return nil, err
 	}
-	o.Warnings = slices.Concat(o.Warnings, p.policyWarnings(request), p.stopWarnings(ctx, request))
+	o.Warnings = slices.Concat(o.Warnings, overwrites, p.policyWarnings(request), p.stopWarnings(ctx, request))
 	for _, doubt := range request.Recipe.doubts {
 		o.Warnings = append(o.Warnings, doubt.Pos.String()+": "+doubt.Message)
 	}

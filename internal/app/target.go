@@ -47,7 +47,8 @@ func (p *Project) resolve(ctx context.Context, request Request) (schema.Subject,
 		return *t.Subject, nil, nil
 	}
 	explicit := len(t.Words) > 0 || t.Given != nil || t.Staged || t.Base != "" || t.Commit != "" || t.Branch != nil || t.Pull != nil
-	unnamed := inCI() && policy.Gated(request.Recipe.Gate, request.FailOn) && !explicit
+	gated := policy.Gated(request.Recipe.Gate, request.FailOn)
+	unnamed := inCI() && gated && !explicit
 	if unnamed && t.Stdin == nil {
 		return schema.Subject{}, nil, errors.New("CI is set, so a gated run needs an explicit subject, such as --base origin/main")
 	}
@@ -57,7 +58,7 @@ func (p *Project) resolve(ctx context.Context, request Request) (schema.Subject,
 	}
 	wanted := subject.Request{
 		Args: t.Words, Given: t.Given, Staged: t.Staged, Base: t.Base, Commit: t.Commit, Branch: t.Branch, Stdin: t.Stdin,
-		Dir: p.Dir, Repo: p.Repo, Rules: request.Recipe.Subject, Trusted: trusted,
+		Dir: p.Dir, Repo: p.Repo, Rules: request.Recipe.Subject, Trusted: trusted, Ungated: !gated,
 	}
 	if t.Pull != nil {
 		return p.resolvePull(ctx, request, wanted)

@@ -42,10 +42,25 @@ func (f *runFlags) checkReadOneWay(first *runFlags, args []string) error {
 		return errors.New("the value of one of the recipe's flags looks like a flag; write it as --NAME=VALUE")
 	}
 	for i := 1; i < len(args) && args[i-1] != "--"; i++ {
-		name, isFlag := strings.CutPrefix(args[i-1], "--")
-		if flag := f.inputs.Lookup(name); isFlag && flag != nil && flag.NoOptDefVal != "" && slices.Contains([]string{"true", "false"}, args[i]) {
-			return fmt.Errorf("%s takes no separate value; write %[1]s=%s", args[i-1], args[i])
+		if f.isBoolInput(args[i-1]) && args[i] == "false" {
+			return fmt.Errorf("%s takes no separate value; write %[1]s=false", args[i-1])
 		}
 	}
 	return nil
+}
+
+// joinTrue reads "--deep true" as "--deep=true", or the word would be reviewed.
+func (f *runFlags) joinTrue(args []string) []string {
+	for i := 1; i < len(args) && args[i-1] != "--"; i++ {
+		if f.isBoolInput(args[i-1]) && args[i] == "true" {
+			args = slices.Concat(args[:i-1], []string{args[i-1] + "=true"}, args[i+1:])
+		}
+	}
+	return args
+}
+
+func (f *runFlags) isBoolInput(arg string) bool {
+	name, isFlag := strings.CutPrefix(arg, "--")
+	flag := f.inputs.Lookup(name)
+	return isFlag && flag != nil && flag.NoOptDefVal != ""
 }

@@ -71,7 +71,7 @@ func startRun(ctx context.Context, args, commands []string) error {
 	flags := newRunFlags(slices.DeleteFunc(ownFlags(recipe.Recipe), func(name string) bool { return pull != nil && isPullFlag(name) })...)
 	flags.pullRun = pull
 	flags.addRecipe(recipe.Recipe, config.Specs)
-	if err := flags.all.Parse(args); err != nil {
+	if err := flags.all.Parse(flags.joinTrue(args)); err != nil {
 		return cmp.Or(swallowedRecipe(project, err, args), flagError(err, flags.all, command))
 	}
 	if flags.help {

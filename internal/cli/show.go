@@ -29,6 +29,9 @@ func showCommand() *cobra.Command {
 		Args: wantArgs(0, 1),
 		RunE: onReview(func(_ context.Context, project *app.Project, review *app.Review, _ []string) error {
 			if name != "" {
+				if len(v.outputs) > 0 {
+					note("warning: --get prints to standard output, so --output writes nothing")
+				}
 				return printOutput(review.Result, name)
 			}
 			if err := v.checkFor(project, review.Result.ID); err != nil {
@@ -42,7 +45,6 @@ func showCommand() *cobra.Command {
 	}
 	command.Flags().Var(text("OUTPUT", &name), "get", "print one of the recipe's outputs, and nothing else")
 	v.addFlags(command.Flags())
-	command.MarkFlagsMutuallyExclusive("get", "output")
 	return command
 }
 

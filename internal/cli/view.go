@@ -65,7 +65,11 @@ func (v *view) checkFor(project *app.Project, ref string) error {
 	if err != nil || len(written) == 0 {
 		return err
 	}
-	return app.CheckNotReviewed(written, project.SourcesOf(ref).Files)
+	warnings, err := app.CheckOverwrites(written, project.SourcesOf(ref).Files)
+	for _, warning := range warnings {
+		note("warning: %s", warning)
+	}
+	return err
 }
 
 func (v *view) files() []output {

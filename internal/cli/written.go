@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 
 	"example.com/prr/internal/base/disk"
+	"example.com/prr/internal/repo/git"
 )
 
 // checkWritable refuses a file that could not be written, or should not be.
@@ -48,14 +50,46 @@ func tryToWrite(name string) error {
 	return file.Close()
 }
 
-// checkNoLink refuses a path through a link in a repository, since a branch can point one at any file.
+// checkNoLink refuses a path through a link that git tracks, since a branch can point one at any file.
 func checkNoLink(name string) error {
-	for path := disk.Absolute(disk.Real("."), name); path != filepath.Dir(path); path = filepath.Dir(path) {
-		if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 && isInClone(disk.Real(filepath.Dir(path))) {
-			return fmt.Errorf("cannot write %s: %s is a symbolic link in the repository; name its target, if you mean that", name, path)
+	const mostLinks = 40
+	paths := []string{disk.Absolute(disk.Real("."), name)}
+	for i := 0; i < len(paths); i++ {
+		for path := paths[i]; path != filepath.Dir(path); path = filepath.Dir(path) {
+			target, err := os.Readlink(path)
+			if err != nil {
+				continue
+			}
+			if len(paths) > mostLinks || mayBeTracked(path) {
+				return fmt.Errorf("cannot write %s: %s is a symbolic link in the repository; name its target, if you mean that", name, path)
+			}
+			paths = append(paths, disk.Absolute(disk.Real(filepath.Dir(path)), target)) // the user's own link may lead to a branch's
 		}
 	}
 	return nil
+}
+
+// mayBeTracked compares files and not names, since a disk may ignore case.
+func mayBeTracked(link string) bool {
+	ctx, dir := context.Background(), disk.Real(filepath.Dir(link))
+	if !isInClone(dir) {
+		return false
+	}
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return true
+	}
+	entries, err := repo.IndexEntries(ctx)
+	info, statErr := os.Lstat(link)
+	for name, entry := range entries {
+		if !entry.IsLink() {
+			continue
+		}
+		if tracked, err := os.Lstat(filepath.Join(repo.Root, name)); err == nil && os.SameFile(tracked, info) {
+			return true
+		}
+	}
+	return err != nil || statErr != nil
 }
 
 func isInClone(dir string) bool {

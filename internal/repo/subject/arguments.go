@@ -67,10 +67,14 @@ func (r *resolver) sortArguments(ctx context.Context, narrowing bool) (arguments
 	}
 	// Words beside another subject are only its focus, unless all of them name revisions.
 	revisions := slices.DeleteFunc(slices.Clone(loose), func(arg string) bool { return !r.namesRevisions(ctx, arg) })
+	isFocus := narrowing || len(sorted.paths) > 0 || sorted.stdin
+	isPhrase := r.Ungated && slices.Contains(bare, true) && len(words) > 1 && (isFocus || len(words) > len(loose))
 	switch missing := slices.IndexFunc(loose, LooksLikePath); {
-	case len(revisions) > 0 && (!narrowing && len(sorted.paths) == 0 && !sorted.stdin || len(revisions) == len(words)):
+	case len(revisions) > 0 && (!isFocus && !isPhrase || len(revisions) == len(words)):
 		return sorted, fmt.Errorf("%s: a revision would be reviewed as mere words; use --base REF for the changes since a commit, "+
 			"or --commit REV for its own; to mean the word, put it in a quoted sentence", shown(revisions[0]))
+	case missing >= 0 && isPhrase:
+		r.warn(loose[missing], "is no file or folder, so it is taken for a word")
 	case missing >= 0:
 		return sorted, fmt.Errorf("%s: no such file or folder; if it is the text to review, pipe it in, or put its sentence in quotes", shown(loose[missing]))
 	case len(revisions) > 0:

@@ -32,6 +32,8 @@ type Request struct {
 	Rules schema.SubjectRules
 	// Trusted, if set, holds the files of a commit that the change's author could not write.
 	Trusted fs.FS
+	// Ungated says that no gate rests on the subject, so a doubtful word of an unquoted phrase only gets a warning.
+	Ungated bool
 }
 
 // resolver holds one Resolve's state.
