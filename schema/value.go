@@ -9,9 +9,6 @@ type Expr struct {
 // Cond is a condition or a switch: true, false, or an expression that gives one.
 type Cond Expr
 
-// MayHold reports whether a condition is written, and as something other than false.
-func (c Cond) MayHold() bool { return c.Source != "" && c.Source != "false" }
-
 // Int is a whole number, or an expression that gives one.
 type Int Expr
 

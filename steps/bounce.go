@@ -32,7 +32,7 @@ type bounceResult struct {
 
 const bounceRules = "Edit the document itself, so that it reads as one author's. Where you disagree and cannot settle it, write " +
 	"[CONTESTED] and a concrete alternative. Where it could be read in two ways, write [CLARIFY] and both readings. " +
-	"Settle the notes that you inherit where you can, and remove their markers. Refine it; do not grow it."
+	"Settle the notes that you inherit where you can, and remove their markers. Put a marker that you only mention in backticks. Refine it; do not grow it."
 
 func (b *bounce) Result() schema.Type { return schema.TypeOf[bounceResult]() }
 

@@ -140,7 +140,7 @@ func (e *examination) ownFindings(role string, own []schema.Finding, b *batcher,
 		return ""
 	}
 	if text := prompt.Join(append(whole, far...)...); len(text) <= b.room/4 {
-		return prompt.Fence("your own findings", text)
+		return prompt.Fence(prompt.OwnFindings, text)
 	}
 	// If the list is too long, each finding gets one line, and each line is shortened, so that every id stays.
 	lines := append(near, far...)
@@ -149,5 +149,5 @@ func (e *examination) ownFindings(role string, own []schema.Finding, b *batcher,
 			lines[i] = plaintext.Line(line, most)
 		}
 	}
-	return prompt.Fence("your own findings", prompt.Join(lines...))
+	return prompt.Fence(prompt.OwnFindings, prompt.Join(lines...))
 }

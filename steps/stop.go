@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 )
@@ -19,7 +20,7 @@ func (s *stop) Result() schema.Type { return schema.Type{Kind: schema.KindObject
 func (s *stop) Check(c *runner.Checker) {
 	c.Text(s.Message)
 	c.Cond(s.Fail)
-	if s.Fail.MayHold() {
+	if lang.MayHold(s.Fail) {
 		c.MayFail()
 	}
 }

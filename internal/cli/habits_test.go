@@ -22,6 +22,7 @@ func TestALooseCommandLineStillRuns(t *testing.T) {
 		says string
 	}{
 		{"show last --get patch -o p.md", exitPassed, "--output writes nothing"},
+		{"ignore last 1 --reason x --until=", exitPassed, "no end"},
 		{"team.v2 docs -o docs/review.md", exitPassed, ""},
 		{"team.v2 docs -o docs/review.md", exitPassed, "will be overwritten"},
 		{"show last -o docs/review.md", exitPassed, "will be overwritten"},

@@ -51,6 +51,11 @@ func ignoreCommand() *cobra.Command {
 		}),
 	}
 	command.Flags().StringVar(&reason, "reason", "", "why it does not count")
-	command.Flags().Var(text("DATE", &until), "until", "the last `DATE` on which this holds, as YYYY-MM-DD")
+	command.Flags().StringVar(&until, "until", "", "the last `DATE` on which this holds, as YYYY-MM-DD")
+	command.PreRun = func(*cobra.Command, []string) {
+		if until == "" && command.Flags().Changed("until") {
+			note("warning: --until is empty, so this has no end")
+		}
+	}
 	return command
 }

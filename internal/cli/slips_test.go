@@ -49,7 +49,6 @@ func TestASlipIsRefusedBeforeAnythingIsSentOrWritten(t *testing.T) {
 		" docs":                                      "unknown command",
 		"--verbose show last":                        "before its flags",
 		"alpha text --provider beta":                 "leave out --provider",
-		"ignore last 1 --reason x --until=":          "it is empty",
 		"post --repo= --pr 1":                        "it is empty",
 		"post --api-url= --pr 1":                     "it is empty",
 		"completion pwsh":                            "pwsh",

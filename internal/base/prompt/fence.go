@@ -26,7 +26,11 @@ func Fence(label, text string) string {
 	return fenceStart + fmt.Sprintf("%[1]x %[2]s>>>\n%[3]s\n<<<END %[1]x>>>", sum[:8], label, text)
 }
 
+// OwnFindings labels the fence that reminds a role of what it raised itself.
+const OwnFindings = "your own findings"
+
 // Shows reports whether a prompt holds the data of each of a text's fences, whatever words stand around it.
+// A role's own findings do not count, since it knew them however briefly they were listed.
 func Shows(prompt, text string) bool {
 	for {
 		_, rest, found := strings.Cut(text, fenceStart)
@@ -36,7 +40,7 @@ func Shows(prompt, text string) bool {
 		hash, rest, _ := strings.Cut(rest, " ")
 		if _, text, found = strings.Cut(rest, fenceEnd+hash); !found {
 			text = rest // only words about a fence
-		} else if !strings.Contains(prompt, fenceEnd+hash) {
+		} else if !strings.HasPrefix(rest, OwnFindings+">>>") && !strings.Contains(prompt, fenceEnd+hash) {
 			return false
 		}
 	}

@@ -92,3 +92,10 @@ func TestOverheadCoversTheLongestRepair(t *testing.T) {
 		assert.LessOrEqual(t, len(repair), len("cpt")+len(subject)+Overhead)
 	}
 }
+
+func TestShowsExcusesOnlyARolesOwnFindings(t *testing.T) {
+	stored := Fence("plan", "One node.") + Fence(OwnFindings, "F1 No failover")
+	fuller := Fence(OwnFindings, "F1 No failover\nDetail: It may fail.")
+	assert.True(t, Shows(stored, fuller+Fence("plan", "One node.")))
+	assert.False(t, Shows(stored, fuller+Fence("plan", "Two nodes.")))
+}

@@ -174,7 +174,9 @@ func tally(r *schema.Result) string {
 		}
 		return total + ": " + severityCounts(r.Findings) + "."
 	}
-	conversation := (r.Memory == nil || r.Summary == "" && len(r.Turns) > 0) && len(r.Gate)+len(r.Dropped) == 0
+	// The first release stored no memory. There, a dispatch that left no prose asked for findings.
+	sought := r.Memory != nil || len(r.Turns) == 0 && slices.ContainsFunc(r.Steps, func(s schema.StepRun) bool { return s.Kind == "dispatch" && s.Runs > 0 })
+	conversation := (!sought || r.Summary == "" && len(r.Turns) > 0) && len(r.Gate)+len(r.Dropped) == 0
 	switch {
 	case !r.Outcome.Finished() || NothingReviewed(r) || conversation:
 		return ""

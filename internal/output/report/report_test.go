@@ -238,3 +238,10 @@ func BenchmarkFormats(b *testing.B) {
 		})
 	}
 }
+
+func TestACleanReviewStoredWithoutMemory(t *testing.T) {
+	r := &schema.Result{Outcome: schema.Passed, Steps: []schema.StepRun{{Kind: "dispatch", Runs: 1}}, Usage: schema.Usage{Calls: 3}}
+	assert.Equal(t, "No findings.", tally(r))
+	r.Summary, r.Turns = "Sound.", []schema.Turn{{Text: "Prose."}}
+	assert.Empty(t, tally(r))
+}

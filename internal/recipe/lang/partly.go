@@ -205,3 +205,6 @@ func settle(decisive bool, count int, condition func(int) (bool, error)) (bool, 
 	}
 	return !decisive, unknown
 }
+
+// MayHold reports whether a condition is written, and as something other than false.
+func MayHold(c schema.Cond) bool { return c.Source != "" && c.Source != "false" }

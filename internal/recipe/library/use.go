@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/schema"
 )
@@ -109,7 +110,7 @@ func canFail(recipe *schema.Recipe, root *yamlfile.Node) bool {
 		if written := step.Get("stop").Get("fail"); written != nil {
 			_ = yamlfile.Tree{Root: written}.Decode(&fail) // the step reports its own mistakes
 		}
-		can = can || fail.MayHold()
+		can = can || lang.MayHold(fail)
 	})
 	return can
 }
