@@ -68,7 +68,7 @@ func (r *resolver) sortArguments(ctx context.Context, narrowing bool) (arguments
 	// Words beside another subject are only its focus, unless all of them name revisions.
 	revisions := slices.DeleteFunc(slices.Clone(loose), func(arg string) bool { return !r.namesRevisions(ctx, arg) })
 	isFocus := narrowing || len(sorted.paths) > 0 || sorted.stdin
-	isPhrase := r.Ungated && slices.Contains(bare, true) && len(words) > 1 && (isFocus || len(words) > len(loose))
+	isPhrase := r.Ungated && len(revisions) <= 1 && slices.Contains(bare, true) && len(words) > 1 && (isFocus || len(words) > len(loose))
 	switch missing := slices.IndexFunc(loose, LooksLikePath); {
 	case len(revisions) > 0 && (!isFocus && !isPhrase || len(revisions) == len(words)):
 		return sorted, fmt.Errorf("%s: a revision would be reviewed as mere words; use --base REF for the changes since a commit, "+
