@@ -58,7 +58,7 @@ func (p *Project) resolve(ctx context.Context, request Request) (schema.Subject,
 	}
 	wanted := subject.Request{
 		Args: t.Words, Given: t.Given, Staged: t.Staged, Base: t.Base, Commit: t.Commit, Branch: t.Branch, Stdin: t.Stdin,
-		Dir: p.Dir, Repo: p.Repo, Rules: request.Recipe.Subject, Trusted: trusted, Ungated: !gated,
+		Dir: p.Dir, Repo: p.Repo, Rules: request.Recipe.Subject, Trusted: trusted, Gated: gated,
 	}
 	if t.Pull != nil {
 		return p.resolvePull(ctx, request, wanted)

@@ -22,6 +22,9 @@ func suppliedHeader(header string) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
+	if f.Path = path.Clean(f.Path); f.OldPath != "" {
+		f.OldPath = path.Clean(f.OldPath)
+	}
 	// The tools that apply a patch go by these lines.
 	for line := range strings.Lines(rest) {
 		want, ok := map[string]string{"--- ": cmp.Or(f.OldPath, f.Path), "+++ ": f.Path}[line[:min(len(line), len("--- "))]]

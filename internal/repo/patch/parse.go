@@ -57,7 +57,7 @@ func Uncolour(text string) string {
 // it keeps the text between files, and refuses what it cannot account for. With an error, Prose is
 // all that did not read as a patch.
 func Parse(text string) (Patch, error) {
-	p := parser{text: text, tops: map[string]bool{}, ofFolders: commandLine().MatchString("\n" + text)}
+	p := newParser(text)
 	for p.at < len(text) {
 		if err := p.item(); err != nil {
 			return Patch{Prose: p.prose.String() + text[p.at:]}, err
@@ -80,6 +80,8 @@ type parser struct {
 	at    int
 	files []File
 	prose strings.Builder
+	// reading is the last file whose header was read.
+	reading File
 	// tops are the two folders that `diff -r` compared, which are no part of a file's path.
 	tops map[string]bool
 	// withTop indexes the files whose paths may still start with one of tops.
@@ -102,6 +104,10 @@ type parser struct {
 	// merge is the commit being read, if it is a merge, and filesBefore how many files came before it.
 	merge       string
 	filesBefore int
+}
+
+func newParser(text string) *parser {
+	return &parser{text: text, tops: map[string]bool{}, ofFolders: commandLine().MatchString("\n" + text)}
 }
 
 func (p *parser) startCommit(id string) {
@@ -256,7 +262,7 @@ func (p *parser) gitFile() error {
 	case p.sees("GIT binary patch"):
 		f.Binary = true
 		p.take()
-		if !p.binaryData() {
+		if p.reading = f; !p.binaryData() {
 			return p.broken("the binary data of " + quote(f.Path) + " is not whole")
 		}
 	case p.sees("@@"), strings.Contains(header, "\n--- "), needsHunks(f), lacksIDs, isEdited:
@@ -321,7 +327,7 @@ func needsHunks(f File) bool {
 }
 
 func (p *parser) hunks(f File) error {
-	if p.sees("@@@ -") {
+	if p.reading = f; p.sees("@@@ -") {
 		return errCombined
 	}
 	start := p.at

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 
 	"example.com/prr/internal/repo/patch"
 	"example.com/prr/schema"
@@ -29,9 +30,13 @@ func NewArea(globs schema.Names, change schema.Subject) *Area {
 		a.patterns = append(a.patterns, AreaPattern(glob.Value))
 	}
 	slices.Sort(a.patterns)
-	for _, f := range change.Files {
-		if a.wasIn(f) {
-			a.movedOut[f.Path] = true
+	// A series can move a file several times, and git log lists the last move first.
+	for count := -1; count < len(a.movedOut); {
+		count = len(a.movedOut)
+		for _, f := range change.Files {
+			if a.wasIn(f) {
+				a.movedOut[f.Path] = true
+			}
 		}
 	}
 	return a
@@ -77,20 +82,19 @@ func (a *Area) Of(s schema.Subject) schema.Subject {
 func (a *Area) holdsFile(f schema.File) bool { return a.Holds(f.Path) || a.wasIn(f) }
 
 func (a *Area) wasIn(f schema.File) bool {
-	return !strings.HasPrefix(f.Change, string(patch.Copied)) && a.matches(f.OldPath)
+	return !strings.HasPrefix(f.Change, string(patch.Copied)) && a.Holds(f.OldPath)
 }
 
 func (a *Area) matches(name string) bool {
-	return slices.ContainsFunc(a.patterns, func(pattern string) bool {
-		// A name such as pages/[id] is a folder as well as a glob.
-		return strings.HasPrefix(name+"/", pattern+"/") || matchesFileOrFolder(pattern, name)
-	})
+	return slices.ContainsFunc(a.patterns, func(pattern string) bool { return matchesFileOrFolder(pattern, name) })
 }
 
 // matchesFileOrFolder reports whether a pattern matches a file, or a folder above it.
 func matchesFileOrFolder(pattern, name string) bool {
+	pattern, name = norm.NFC.String(pattern), norm.NFC.String(name)
 	for end := len(name); end > 0; end = strings.LastIndexByte(name[:end], '/') {
-		if doublestar.MatchUnvalidated(pattern, name[:end]) {
+		// A name such as pages/[id] is a folder as well as a glob.
+		if pattern == name[:end] || doublestar.MatchUnvalidated(pattern, name[:end]) {
 			return true
 		}
 	}

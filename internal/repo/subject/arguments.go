@@ -2,18 +2,13 @@ package subject
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
 
-	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/base/filetext"
-	"example.com/prr/internal/repo/git"
 )
 
 // arguments are a command line's subject, sorted by kind.
@@ -23,35 +18,42 @@ type arguments struct {
 	stdin bool
 }
 
-// sortArguments tells paths from words. Beside a git flag a path need not exist, since the change may delete it.
-func (r *resolver) sortArguments(ctx context.Context, narrowing bool) (arguments, error) {
-	var sorted arguments
+// howToSpell ends each message about an argument that can be read in two ways.
+const howToSpell = "start a path with ./, put words in one quoted sentence or pipe them in, and give a revision to --base or --commit"
+
+// sortArguments tells paths from words. A guess that could leave something out of the review is refused
+// under a gate, and is a warning elsewhere. The change is nil unless a git flag gives one, which paths then narrow.
+func (r *resolver) sortArguments(ctx context.Context, change *comparison) (sorted arguments, err error) {
+	narrowing := change != nil
 	var words, loose []string // loose words are in no sentence
+	var guesses [][2]string   // an argument, and what it is taken for
 	// bare marks the arguments that could be words of a sentence typed without quotes.
-	known, bare, wasWord := make([]bool, len(r.Args)), make([]bool, len(r.Args)+1), make([]bool, len(r.Args))
+	exists, known, bare, wasWord := make([]bool, len(r.Args)), make([]bool, len(r.Args)), make([]bool, len(r.Args)+1), make([]bool, len(r.Args))
 	for i, arg := range r.Args {
-		known[i] = r.exists(arg) && !r.mayBePlanted(ctx, arg, narrowing)
-		bare[i] = !known[i] && arg != "" && arg != "-" && !hasSpace(arg) && !LooksLikePath(arg)
+		if exists[i], known[i], err = r.lookUp(arg, change); err != nil {
+			return sorted, err
+		}
+		bare[i] = !known[i] && (narrowing || !exists[i]) && arg != "" && arg != "-" && !hasSpace(arg) && !LooksLikePath(arg)
 	}
 	for i, arg := range r.Args {
 		inSentence := i > 0 && bare[i-1] && (i > 1 && wasWord[i-2] || bare[i+1])
+		pathLike := LooksLikePath(arg) && (exists[i] || !isPhrase(arg)) && (!inSentence || arg != "/")
 		isPath, isWord := false, true
-		switch {
+		switch name, _ := r.name(r.absolute(arg)); {
 		case arg == "-":
 			isWord = inSentence && bare[i+1]
 			sorted.stdin = sorted.stdin || !isWord
-		case LooksLikePath(arg) && inSentence:
-			isPath = known[i] || !narrowing && r.exists(arg)
-		case LooksLikePath(arg):
-			isPath, isWord = narrowing || r.exists(arg), !narrowing && !r.exists(arg)
-		case !r.exists(arg):
+		case pathLike && inSentence:
+			isPath = (known[i] || !narrowing && exists[i]) && (isSpeltAsPath(arg) || !Excluded(r.Rules, name))
+		case pathLike:
+			isPath, isWord = narrowing || exists[i], !narrowing && !exists[i]
+		case !exists[i]:
 			isWord = strings.TrimSpace(arg) != ""
 		case inSentence, narrowing && !known[i]:
 			// In "should we move docs to the wiki", docs is a word even if there is such a folder.
 			bare[i] = !hasSpace(arg)
-			r.warn(arg, "is taken for a word; if it is a path, start it with ./")
 		case !known[i] && hasSpace(arg):
-			return sorted, fmt.Errorf("%s could be a text, or a path that the policy's commit lacks; start a path with ./, or pipe a text in", shown(arg))
+			return sorted, fmt.Errorf("%s could be a text, or a path that the policy's commit lacks; %s", shown(arg), howToSpell)
 		default:
 			isPath, isWord = true, !known[i]
 		}
@@ -64,23 +66,41 @@ func (r *resolver) sortArguments(ctx context.Context, narrowing bool) (arguments
 		if isWord && !isPath && !inSentence {
 			loose = append(loose, arg)
 		}
+		switch {
+		case isWord && !isPath && (exists[i] || mayNameFile(arg)):
+			guesses = append(guesses, [2]string{arg, "a word"})
+		case isWord && isPath && narrowing && !isSpeltAsPath(arg):
+			guesses = append(guesses, [2]string{arg, "a path that narrows the diff"})
+		}
 	}
 	// Words beside another subject are only its focus, unless all of them name revisions.
+	const fewestInSentence = 3
+	alone := !narrowing && len(sorted.paths) == 0 && !sorted.stdin
 	revisions := slices.DeleteFunc(slices.Clone(loose), func(arg string) bool { return !r.namesRevisions(ctx, arg) })
-	isFocus := narrowing || len(sorted.paths) > 0 || sorted.stdin
-	isPhrase := r.Ungated && len(revisions) <= 1 && slices.Contains(bare, true) && len(words) > 1 && (isFocus || len(words) > len(loose))
-	switch missing := slices.IndexFunc(loose, LooksLikePath); {
-	case len(revisions) > 0 && (!isFocus && !isPhrase || len(revisions) == len(words)):
+	isLooseFocus := !r.Gated && len(revisions) <= 1 && slices.Contains(bare, true) && len(words) > 1 && (!alone || len(words) > len(loose))
+	switch missing := slices.IndexFunc(loose, func(arg string) bool { return LooksLikePath(arg) && !isPhrase(arg) }); {
+	case len(revisions) > 0 && (alone && !isLooseFocus || len(revisions) == len(words)):
 		return sorted, fmt.Errorf("%s: a revision would be reviewed as mere words; use --base REF for the changes since a commit, "+
 			"or --commit REV for its own; to mean the word, put it in a quoted sentence", shown(revisions[0]))
-	case missing >= 0 && isPhrase:
-		r.warn(loose[missing], "is no file or folder, so it is taken for a word")
-	case missing >= 0:
+	case missing >= 0 && !isLooseFocus:
 		return sorted, fmt.Errorf("%s: no such file or folder; if it is the text to review, pipe it in, or put its sentence in quotes", shown(loose[missing]))
 	case len(revisions) > 0:
-		r.warn(revisions[0], "names a revision, but is taken for a word")
+		guesses = append(guesses, [2]string{revisions[0], "a word, though it names a revision"})
+	case alone && len(guesses) == 0 && len(words) > 0 && len(words) < fewestInSentence && !slices.ContainsFunc(words, isPhrase):
+		// It may be a file or a branch that this checkout lacks.
+		guesses = append(guesses, [2]string{strings.Join(words, " "), "the text to review"})
 	}
-	text, warning := filetext.Content{Data: []byte(strings.Join(words, " "))}.Text()
+	for _, guess := range guesses {
+		if r.Gated {
+			return sorted, fmt.Errorf("%s would be taken for %s, and a gate does not guess; %s", shown(guess[0]), guess[1], howToSpell)
+		}
+		r.warn(guess[0], "is taken for "+guess[1]+"; to be sure, "+howToSpell)
+	}
+	between := " "
+	if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, "\n") }) {
+		between = "\n\n" // a focus is no part of a diff's last line
+	}
+	text, warning := filetext.Content{Data: []byte(strings.Join(words, between))}.Text()
 	r.warn("the text", warning)
 	sorted.words = text
 	return sorted, nil
@@ -88,31 +108,26 @@ func (r *resolver) sortArguments(ctx context.Context, narrowing bool) (arguments
 
 func hasSpace(arg string) bool { return strings.ContainsFunc(arg, unicode.IsSpace) }
 
-// mayBePlanted reports whether a word may be a path only because the change, or a build, made it one.
-// A branch could otherwise narrow its own review to a file named like the job's focus.
-func (r *resolver) mayBePlanted(ctx context.Context, arg string, narrowing bool) bool {
-	name, inside := r.name(r.absolute(arg))
-	switch first, _, _ := strings.Cut(filepath.ToSlash(arg), "/"); {
-	case !inside, first == ".", first == "..", filepath.IsAbs(arg):
-		return false
-	case r.Trusted != nil:
-		_, err := fs.Stat(r.Trusted, name)
-		return err != nil
-	}
-	return narrowing && !r.tracks(ctx, func(tracked string, _ git.TreeEntry) bool { return scope{name}.holds(tracked) })
+// isPhrase reports whether an argument has several words, even in a script that puts no space between them.
+func isPhrase(arg string) bool {
+	const longestName = 4
+	unspaced := slices.DeleteFunc([]rune(arg), func(r rune) bool {
+		return !unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
+	})
+	return hasSpace(arg) || len(unspaced) > longestName && !isSpeltAsPath(arg) && !filetext.HasKnownName(arg)
 }
 
-// tracks reports whether the index has a matching entry.
-func (r *resolver) tracks(ctx context.Context, matches func(name string, entry git.TreeEntry) bool) bool {
-	if r.index == nil && r.Repo != nil {
-		r.index, _ = r.Repo.IndexEntries(ctx) // whatever reads the subject fails too, and says why
+func isSpeltAsPath(arg string) bool {
+	first, _, _ := strings.Cut(filepath.ToSlash(arg), "/")
+	return first == "." || first == ".." || filepath.IsAbs(arg)
+}
+
+// mayNameFile reports whether an argument that names nothing could be a path that is misspelt or gone.
+func mayNameFile(arg string) bool {
+	if hasSpace(arg) {
+		return isSpeltAsPath(arg) && !filepath.IsAbs(arg) && !strings.Contains(arg, "\n")
 	}
-	for name, entry := range r.index {
-		if matches(name, entry) {
-			return true
-		}
-	}
-	return false
+	return LooksLikePath(arg) || filetext.HasKnownName(arg) || strings.HasPrefix(arg, ".")
 }
 
 // namesRevisions catches the habit of `git diff main`: a review of that one word would pass.
@@ -121,11 +136,6 @@ func (r *resolver) namesRevisions(ctx context.Context, arg string) bool {
 	names := strings.Fields(strings.NewReplacer("...", " ", "..", " ").Replace(arg))
 	return r.Repo != nil && len(names) > 0 && len(names) <= most &&
 		!slices.ContainsFunc(names, func(name string) bool { return !r.Repo.IsRevision(ctx, name) })
-}
-
-func (r *resolver) exists(arg string) bool {
-	_, err := os.Lstat(r.absolute(arg))
-	return arg != "" && arg != "-" && (err == nil || errors.Is(err, fs.ErrPermission))
 }
 
 // LooksLikePath reports whether a word has a path's form: a separator or an extension, and no space.
@@ -138,21 +148,4 @@ func LooksLikePath(word string) bool {
 	return strings.ContainsAny(word, `/\`) || len(extension) > 1 && len(extension) <= longestExtension &&
 		unicode.IsLetter(rune(extension[1])) &&
 		!strings.ContainsFunc(extension[1:], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-}
-
-func (r *resolver) absolute(arg string) string { return disk.Absolute(r.Dir, arg) }
-
-// name returns a file's path from the root or, if it is not under the root, its absolute path.
-func (r *resolver) name(absolute string) (name string, inside bool) {
-	// The folder may be reached through a link, as /tmp is on macOS.
-	linked := absolute
-	if dir, err := filepath.EvalSymlinks(filepath.Dir(absolute)); err == nil {
-		linked = filepath.Join(dir, filepath.Base(absolute))
-	}
-	for _, candidate := range []string{linked, absolute} {
-		if rel, ok := disk.Within(r.root, candidate); ok {
-			return filepath.ToSlash(rel), true
-		}
-	}
-	return filepath.ToSlash(absolute), false
 }

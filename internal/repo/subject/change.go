@@ -31,7 +31,7 @@ func addChanges(s *schema.Subject, changes []git.FileDiff, rules schema.SubjectR
 		if skip := skipChange(c, rules); skip.Reason != "" {
 			add(skip)
 			if c.Status == patch.Renamed {
-				add(schema.Skip{Path: c.OldPath, Reason: "renamed to " + shown(c.Path)})
+				add(schema.Skip{Path: c.OldPath, Reason: cmp.Or(exclusion(rules, c.OldPath), "renamed to "+shown(c.Path))})
 			}
 			continue
 		}
@@ -41,11 +41,18 @@ func addChanges(s *schema.Subject, changes []git.FileDiff, rules schema.SubjectR
 		if seen[c.Path] > 1 {
 			change += fmt.Sprintf(", change %d to this file", seen[c.Path])
 		}
-		if at := slices.IndexFunc(c.OtherPaths, filepath.IsLocal); at >= 0 {
-			c.OldPath = cmp.Or(c.OldPath, c.OtherPaths[at]) // areas and rules count both names
-		}
+		c.OldPath = cmp.Or(secondNames(c.File)...) // areas and rules count both names
 		s.Files = append(s.Files, schema.File{Path: c.Path, OldPath: c.OldPath, Change: change, Text: c.Hunks})
 	}
+}
+
+// secondNames returns each name of a file besides its Path, once.
+func secondNames(f patch.File) []string {
+	names := slices.DeleteFunc(slices.Clone(f.OtherPaths), func(name string) bool { return !filepath.IsLocal(name) })
+	if f.OldPath != "" {
+		names = append(names, f.OldPath)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 // skipChange has no Reason if the change can be shown.
@@ -60,15 +67,17 @@ func skipChange(c git.FileDiff, rules schema.SubjectRules) schema.Skip {
 	case skip.Reason != "":
 	case excluded >= 0:
 		skip.Reason, skip.Gap = "the patch also names it "+shown(names[excluded])+", which is excluded", true
+	case len(secondNames(c.File)) > 1:
+		skip.Reason, skip.Gap = "the patch gives it more than two names; make it again with git diff", true
 	case c.Status == patch.Unmerged:
 		skip.Reason, skip.Gap = "has a merge conflict; resolve it and stage the file", true
 	case c.Status == patch.OneSided:
 		skip.Reason, skip.Gap = "the patch names it and leaves out its content; use diff -N", true
 	case c.Omitted:
 		skip.Reason, skip.Gap = "the patch names it and leaves out its content", true
-	case c.OldPath != "" && Excluded(rules, c.OldPath) && !c.Is(patch.ModeSubmodule):
+	case c.OldPath != "" && Excluded(rules, c.OldPath) && !isSubmodule(c.File):
 		skip.Reason, skip.Gap = "comes from an excluded file, and the patch leaves out its content; use git diff --no-renames", true
-	case c.Is(patch.ModeSubmodule):
+	case isSubmodule(c.File):
 		skip.Reason = reasonSubmodule
 	case c.Disguised:
 		skip.Reason, skip.Gap = reasonDisguised, true

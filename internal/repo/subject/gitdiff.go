@@ -20,9 +20,8 @@ type comparison struct{ title, base, head string }
 
 const giveSubject = "give a path, a text, piped input or a git flag such as --base REF"
 
-func (r *resolver) fromFlag(ctx context.Context, args arguments) (schema.Subject, error) {
-	var c comparison
-	var err error
+// flagged returns the change that the git flag chooses.
+func (r *resolver) flagged(ctx context.Context) (c comparison, err error) {
 	switch {
 	case r.Staged:
 		c = comparison{title: "staged changes", head: git.Index}
@@ -36,9 +35,10 @@ func (r *resolver) fromFlag(ctx context.Context, args arguments) (schema.Subject
 	default:
 		c, err = r.since(ctx, r.Base)
 	}
-	if err != nil {
-		return schema.Subject{}, err
-	}
+	return c, err
+}
+
+func (r *resolver) fromFlag(ctx context.Context, c comparison, args arguments) (schema.Subject, error) {
 	var only scope
 	scopes := map[string]scope{}
 	for _, arg := range args.paths {

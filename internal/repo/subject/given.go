@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"example.com/prr/internal/base/disk"
@@ -20,12 +19,12 @@ type Given struct {
 	Paths []string
 }
 
-func (r *resolver) arguments(ctx context.Context, narrowing bool) (arguments, error) {
+func (r *resolver) arguments(ctx context.Context, change *comparison) (arguments, error) {
 	if r.Given == nil {
-		return r.sortArguments(ctx, narrowing)
+		return r.sortArguments(ctx, change)
 	}
 	for _, path := range r.Given.Paths {
-		if err := r.confine(ctx, path, narrowing); err != nil {
+		if err := r.confine(ctx, path, change != nil); err != nil {
 			return arguments{}, fmt.Errorf("the path %q is refused: %w", path, err)
 		}
 	}
@@ -38,7 +37,8 @@ func (r *resolver) confine(ctx context.Context, path string, narrowing bool) err
 		return errors.New("it is empty")
 	}
 	outside := errors.New("it leads out of " + r.root)
-	if _, inside := r.name(r.absolute(path)); !inside {
+	name, inside := r.name(r.absolute(path))
+	if !inside {
 		return outside
 	}
 	if narrowing {
@@ -59,19 +59,36 @@ func (r *resolver) confine(ctx context.Context, path string, narrowing bool) err
 		slash, only = "/", nil // asked for a folder, git may spell it as it was given
 	}
 	unignored, err := git.Unignored(ctx, r.root, r.root, only...)
-	reason, names := r.withheld(target+slash, unignored), r.namesOf(r.absolute(path), os.Readlink)
+	reason := r.withheld(target+slash, unignored)
 	// What is excluded under the very name that was given is listed as skipped.
-	if err != nil || reason == "" || len(names) > 0 && reason == exclusion(r.Rules, names[0]+slash) {
+	if err != nil || reason == "" || reason == exclusion(r.Rules, name+slash) {
 		return err
 	}
 	return errors.New("it is " + reason)
 }
 
-// passesTrackedLink reports whether the repository, and so any branch of it, chooses where a path leads.
-func (r *resolver) passesTrackedLink(ctx context.Context, absolute string) bool {
-	names := r.namesOf(absolute, os.Readlink)
-	return disk.Real(absolute) != absolute && r.tracks(ctx, func(link string, entry git.TreeEntry) bool {
-		mayLead := entry.IsLink() || entry.IsSubmodule() && len(names) > 1 // a submodule has links of its own
-		return mayLead && slices.ContainsFunc(names, func(name string) bool { return under(name, link) })
+// checkLinks reports whether a typed path is the user's own choice. It is not if it follows a link in any
+// repository's folder, which a branch may have put there. Such a path is confined as a given one is.
+func (r *resolver) checkLinks(ctx context.Context, arg string) (own bool, err error) {
+	own = true
+	r.namesOf(r.absolute(arg), func(link string) (string, error) {
+		target, err := os.Readlink(link)
+		own = own && (err != nil || !r.inRepository(filepath.Dir(link)))
+		return target, err
 	})
+	if own {
+		return true, nil
+	}
+	if err = errors.New("prr is not running in that repository, or cannot find git"); r.Repo != nil {
+		err = r.confine(ctx, arg, false)
+	}
+	if err != nil {
+		err = fmt.Errorf("%s follows a link in a repository, and is refused: %w; to review its target, type %s", shown(arg), err, shown(disk.Real(r.absolute(arg))))
+	}
+	return false, err
+}
+
+func (r *resolver) inRepository(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, ".git"))
+	return err == nil || r.Repo != nil && dir == r.root || dir != filepath.Dir(dir) && r.inRepository(filepath.Dir(dir))
 }

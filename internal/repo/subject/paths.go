@@ -37,7 +37,7 @@ type source struct {
 	absolute string
 	// typed means that the user named this very file.
 	typed bool
-	// binary, if it has a Reason, is what becomes of the file unless a filter makes text of it.
+	// binary, if it has a Reason, is what becomes of the file unless a filter makes text of it, or less of it.
 	binary schema.Skip
 }
 
@@ -52,14 +52,18 @@ func (g *gatherer) wants(matched, top string) bool {
 		return false
 	}
 	g.seen[name] = true
-	if filepath.IsAbs(top) { // outside the root, the folders above top are none of the recipe's
-		matched = strings.TrimPrefix(matched, path.Dir(top))
-	}
-	reason := exclusion(g.Rules, matched)
+	reason := g.exclusionUnder(matched, top)
 	if reason != "" {
 		g.skip(schema.Skip{Path: name, Reason: reason})
 	}
 	return reason == ""
+}
+
+func (g *gatherer) exclusionUnder(name, top string) string {
+	if filepath.IsAbs(name) { // outside the root, the folders above top are none of the recipe's
+		name = strings.TrimPrefix(name, path.Dir(top))
+	}
+	return exclusion(g.Rules, name)
 }
 
 func (g *gatherer) skip(skip schema.Skip) { g.subject.Skipped = append(g.subject.Skipped, skip) }
@@ -68,7 +72,7 @@ func (g *gatherer) skip(skip schema.Skip) { g.subject.Skipped = append(g.subject
 func (g *gatherer) add(name string, from source, content filetext.Content) error {
 	f := schema.File{Path: name}
 	switch skip, ok := unreviewable(name, git.Stored{Content: content}); {
-	case isBinary(skip):
+	case isBinary(skip), skip.Reason == reasonTooLarge:
 		from.binary = skip
 		g.binaries++
 	case ok:
@@ -113,20 +117,20 @@ func (r *resolver) fromPaths(ctx context.Context, args arguments) (schema.Subjec
 	var names, folders, excludedPatches []string
 	for _, arg := range args.paths {
 		absolute := r.absolute(arg)
-		name, _ := r.name(absolute)
-		names = append(names, name)
 		info, err := os.Stat(absolute)
 		typed := r.Given == nil
-		if err == nil && typed && r.passesTrackedLink(ctx, absolute) {
-			if typed, err = false, r.confine(ctx, arg, false); err != nil {
-				err = fmt.Errorf("%s follows a link that git tracks, and is refused: %w; to review its target, type that path", shown(arg), err)
-			}
+		if err == nil && typed {
+			absolute = respelt(absolute)
+			typed, err = r.checkLinks(ctx, arg)
 		}
+		name, _ := r.name(absolute)
+		names = append(names, name)
 		switch {
 		case err != nil:
 		case info.IsDir():
 			folders = append(folders, absolute) // after the files, which keep the rules of a typed one
-		case typed && Excluded(r.Rules, name) && opensAsPatch(absolute):
+		case slices.Contains(excludedPatches, name):
+		case typed && g.exclusionUnder(name, name) != "" && opensAsPatch(absolute):
 			excludedPatches = append(excludedPatches, name) // the rules are for the paths inside it
 			err = g.addTyped(ctx, source{absolute: absolute, typed: typed}, name, info)
 		case g.wants(name, name):
@@ -156,14 +160,18 @@ func (r *resolver) fromPaths(ctx context.Context, args arguments) (schema.Subjec
 
 // addTyped adds a file that was named. It may be anywhere, as large as a subject, or a pipe as in <(git diff).
 func (g *gatherer) addTyped(ctx context.Context, from source, name string, info fs.FileInfo) error {
-	if info.Size() > MaxBytes {
+	opened := from.absolute // a pipe has no real path
+	if from.absolute = disk.Real(opened); info.Size() > MaxBytes {
+		start := startOf(from.absolute)
+		if skip, _ := unreviewable(name, git.Stored{Content: start}); skip.Reason == reasonBinary {
+			return g.add(name, from, start)
+		}
 		return fmt.Errorf("%s: %w", shown(name), ErrTooLarge)
 	}
-	content, err := readStream(ctx, shown(name), func() (io.ReadCloser, error) { return os.Open(from.absolute) })
+	content, err := readStream(ctx, shown(name), func() (io.ReadCloser, error) { return os.Open(opened) })
 	if err != nil {
 		return err
 	}
-	from.absolute = disk.Real(from.absolute)
 	return g.add(name, from, content)
 }
 
@@ -188,6 +196,9 @@ func (g *gatherer) addFolder(ctx context.Context, absolute string) error {
 	defer root.Close()
 	for _, entry := range found {
 		full := path.Join(name, entry.Name)
+		if rel, ok := disk.Within(g.root, full); !inside && ok { // the folder is above the root
+			full = filepath.ToSlash(rel)
+		}
 		matched := full
 		if entry.Kind == git.Nested || entry.Kind == git.Unopened {
 			matched += "/"

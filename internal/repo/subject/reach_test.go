@@ -89,7 +89,7 @@ func TestAPathThatTheUserDidNotChooseReachesNoFurtherThanAText(t *testing.T) {
 		assert.Regexp(t, want, outcome(t, r, subject.Request{Given: &subject.Given{Paths: []string{name}}, Rules: excluding("secrets")}), name)
 	}
 	for name, want := range map[string]string{
-		"plan.md": "^refused.*ignored", "docs": "^refused.*leads out", "docs/key": "^refused.*leads out", "code": "^refused.*excluded", "fair": "^src/a.go;", "mine": "key; ;",
+		"plan.md": "^refused.*ignored", "docs": "^refused.*leads out", "docs/key": "^refused.*leads out", "code": "^refused.*excluded", "fair": "^src/a.go;", "mine": "^refused.*leads out",
 	} {
 		assert.Regexp(t, want, outcome(t, r, subject.Request{Args: []string{name}, Rules: excluding("secrets")}), name)
 	}

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/schema"
@@ -32,8 +33,8 @@ type Request struct {
 	Rules schema.SubjectRules
 	// Trusted, if set, holds the files of a commit that the change's author could not write.
 	Trusted fs.FS
-	// Ungated says that no gate rests on the subject, so a doubtful word of an unquoted phrase only gets a warning.
-	Ungated bool
+	// Gated means that the run can pass or fail, so that an argument in doubt is refused.
+	Gated bool
 }
 
 // resolver holds one Resolve's state.
@@ -42,8 +43,8 @@ type resolver struct {
 	// root is where the subject's paths start: the repository's top, or Dir outside git.
 	root  string
 	notes []string
-	// index is read when it is first needed.
-	index map[string]git.TreeEntry
+	// index, and the base of a git flag's change, are listed when first needed.
+	index, before func() (map[string]git.TreeEntry, error)
 }
 
 // Resolve reads the subject. The notes are warnings for the user.
@@ -57,6 +58,7 @@ func Resolve(ctx context.Context, req Request) (s schema.Subject, notes []string
 	r := &resolver{Request: req, root: req.Dir}
 	if req.Repo != nil {
 		r.root = req.Repo.Root
+		r.index = sync.OnceValues(func() (map[string]git.TreeEntry, error) { return req.Repo.IndexEntries(ctx) })
 	}
 	if s, err = r.resolve(ctx); err != nil {
 		return schema.Subject{}, r.notes, err
@@ -78,16 +80,26 @@ func (r *resolver) resolve(ctx context.Context) (schema.Subject, error) {
 	if len(flags) > 1 {
 		return schema.Subject{}, errors.New(strings.Join(flags, " and ") + " each choose the change to review; give only one")
 	}
-	args, err := r.arguments(ctx, len(flags) > 0)
+	var change *comparison
+	if len(flags) > 0 {
+		if r.Repo == nil {
+			return schema.Subject{}, errors.New(flags[0] + " needs a git repository, and " + r.Dir + " is not in one")
+		}
+		c, err := r.flagged(ctx)
+		if err != nil {
+			return schema.Subject{}, err
+		}
+		change = &c
+		r.before = sync.OnceValues(func() (map[string]git.TreeEntry, error) { return r.Repo.Entries(ctx, c.base) })
+	}
+	args, err := r.arguments(ctx, change)
 	switch {
 	case err != nil:
 		return schema.Subject{}, err
-	case len(flags) > 0 && r.Repo == nil:
-		return schema.Subject{}, errors.New(flags[0] + " needs a git repository, and " + r.Dir + " is not in one")
 	case len(flags) > 0 && args.stdin:
 		return schema.Subject{}, errors.New(flags[0] + " and - each give a subject; give only one")
 	case len(flags) > 0:
-		return r.fromFlag(ctx, args)
+		return r.fromFlag(ctx, *change, args)
 	case len(args.paths) > 0 && args.stdin:
 		return schema.Subject{}, errors.New("paths and - each give a subject; give only one")
 	case len(args.paths) > 0:

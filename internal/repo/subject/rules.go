@@ -57,14 +57,14 @@ func checkLimits(s schema.Subject) error {
 }
 
 // exclusion returns why the rules leave a file out, or "". A glob that matches a folder takes all of it,
-// and one that ends in a slash matches only folders. A name that ends in a slash is a folder's.
+// and one that ends in / or /** matches only folders. A name that ends in a slash is a folder's.
 func exclusion(rules schema.SubjectRules, name string) string {
 	for _, glob := range rules.Exclude {
-		matched := strings.TrimSuffix(name, "/")
-		if strings.HasSuffix(glob.Value, "/") {
+		pattern, matched := strings.Trim(strings.TrimPrefix(glob.Value, "./"), "/"), strings.TrimSuffix(name, "/")
+		if strings.HasSuffix(glob.Value, "/") || strings.HasSuffix(pattern, "/**") {
 			matched = name[:max(strings.LastIndexByte(name, '/'), 0)]
 		}
-		if matchesFileOrFolder(strings.Trim(strings.TrimPrefix(glob.Value, "./"), "/"), matched) {
+		if matchesFileOrFolder(pattern, matched) {
 			return reasonExcluded + glob.Value
 		}
 	}
@@ -77,13 +77,23 @@ func ByRule(skip schema.Skip) bool { return strings.HasPrefix(skip.Reason, reaso
 // changeExclusion leaves a renamed file out only if both its names are, so that a move cannot hide a change.
 func changeExclusion(rules schema.SubjectRules, f patch.File) string {
 	slash := ""
-	if cmp.Or(f.NewMode, f.OldMode) == patch.ModeSubmodule && cmp.Or(f.OldMode, f.NewMode) == patch.ModeSubmodule {
+	if isSubmodule(f) {
 		slash = "/"
 	}
 	if f.Status == patch.Renamed && exclusion(rules, f.OldPath+slash) == "" {
 		return ""
 	}
 	return exclusion(rules, f.Path+slash)
+}
+
+// isSubmodule goes by the hunks too, since a supplied patch can claim any mode.
+func isSubmodule(f patch.File) bool {
+	for line := range strings.Lines(f.Hunks) {
+		if !strings.HasPrefix(line, "@@") && !strings.HasPrefix(line[1:], "Subproject commit ") {
+			return false
+		}
+	}
+	return cmp.Or(f.NewMode, f.OldMode) == patch.ModeSubmodule && cmp.Or(f.OldMode, f.NewMode) == patch.ModeSubmodule
 }
 
 // unreviewable returns the entry for content that cannot be reviewed, if this is such.

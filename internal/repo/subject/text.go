@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"example.com/prr/internal/base/filetext"
@@ -36,26 +37,18 @@ func FromText(text string, rules schema.SubjectRules) (schema.Subject, error) {
 	return s, checkLimits(s)
 }
 
-// FromOutput is FromText for what a step gave, such as a truncated diff. What is no whole patch is read as words.
+// FromOutput is FromText for what a step gave, such as a truncated diff. What is no whole patch is read
+// as words, without the content of the files that a whole one would skip.
 func FromOutput(text string, rules schema.SubjectRules) schema.Subject {
 	s, err := FromText(text, rules)
 	if err == nil {
 		return s
 	}
-	var words strings.Builder
-	excluded := false
-	for line := range strings.Lines(text) {
-		if names, opens := strings.CutPrefix(line, "diff --git "); opens {
-			_, path, named := strings.Cut(strings.ReplaceAll(strings.TrimSpace(names), `"`, ""), " b/")
-			excluded = named && Excluded(rules, path)
-		}
-		if !excluded || !strings.ContainsAny(line[:1], "+- @") { // words may follow the cut
-			words.WriteString(line)
-		}
-	}
-	s = schema.Subject{Kind: schema.SubjectText, Text: words.String()}
+	text, _ = filetext.Content{Data: []byte(text)}.Text()
+	p, words := patch.Salvage(patch.Uncolour(text), func(f patch.File) bool { return skipChange(supplied(f), rules).Reason != "" })
+	s = schema.Subject{Kind: schema.SubjectText, Text: words, Skipped: fromPatch(p, rules).Skipped}
 	if patch.LacksMerge(err) {
-		s.Skipped = []schema.Skip{{Path: "a step's diff", Reason: err.Error(), Gap: true}}
+		s.Skipped = append(s.Skipped, schema.Skip{Path: "a step's diff", Reason: err.Error(), Gap: true})
 	}
 	return s
 }
@@ -75,16 +68,7 @@ func asPatch(text string) (p patch.Patch, ok bool, err error) {
 func fromPatch(p patch.Patch, rules schema.SubjectRules) schema.Subject {
 	changes := make([]git.FileDiff, len(p.Files))
 	for i, f := range p.Files {
-		if f.Status != patch.Created && f.Status != patch.Deleted {
-			f.Recoded = f.Recoded || recodes(f.Hunks)
-		}
-		f.Hunks = withoutByteOrderMarks(f.Hunks)
-		// With no bytes to judge by, only its names can vouch for binary content.
-		isData, wasData := filetext.NamedAsData(f.Path), filetext.NamedAsData(cmp.Or(f.OldPath, f.Path))
-		if f.Status == patch.Deleted && !isData {
-			f.Binary = false // so that the reviewers are told of the deletion
-		}
-		changes[i] = git.FileDiff{File: f, Disguised: f.Binary && (!isData || !wasData) || f.Hunks == "" && wasData && !isData}
+		changes[i] = supplied(f)
 	}
 	s := schema.Subject{Kind: schema.SubjectDiff, Title: "patch", Text: strings.TrimSpace(p.Prose)}
 	addChanges(&s, changes, rules)
@@ -92,6 +76,20 @@ func fromPatch(p patch.Patch, rules schema.SubjectRules) schema.Subject {
 		s.Skipped = append(s.Skipped, schema.Skip{Path: fmt.Sprintf("commit %.7s", id), Reason: reasonBareMerge, Gap: true})
 	}
 	return s
+}
+
+// supplied judges a file of a patch, which comes without the contents that git would be asked for.
+func supplied(f patch.File) git.FileDiff {
+	if f.Status != patch.Created && f.Status != patch.Deleted {
+		f.Recoded = f.Recoded || recodes(f.Hunks)
+	}
+	f.Hunks = withoutByteOrderMarks(f.Hunks)
+	// With no bytes to judge by, only its names can vouch for binary content.
+	isData, wasData := filetext.NamedAsData(f.Path), filetext.NamedAsData(cmp.Or(f.OldPath, f.Path))
+	if f.Status == patch.Deleted && !isData {
+		f.Binary = false // so that the reviewers are told of the deletion
+	}
+	return git.FileDiff{File: f, Disguised: f.Binary && (!isData || !wasData) || wasData && !isData}
 }
 
 // recodes reports whether hunks, which have lost their CRs, change line endings or a byte order mark.
@@ -113,9 +111,18 @@ func recodes(hunks string) bool {
 	return strings.Contains(hunks, "\n-\uFEFF") != strings.Contains(hunks, "\n+\uFEFF")
 }
 
+// withoutByteOrderMarks removes the mark from each side's first line. Anywhere else it is content.
 func withoutByteOrderMarks(hunks string) string {
 	if !strings.Contains(hunks, "\uFEFF") {
 		return hunks
 	}
-	return strings.NewReplacer("\n+\uFEFF", "\n+", "\n-\uFEFF", "\n-", "\n \uFEFF", "\n ").Replace(hunks)
+	lines := strings.SplitAfter(hunks, "\n")
+	ranges, _, _ := strings.Cut(strings.ReplaceAll(lines[0], ",", " "), " @@")
+	for _, side := range []string{"-", "+"} {
+		at := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, side) || strings.HasPrefix(line, " ") })
+		if at >= 0 && strings.Contains(ranges+" ", side+"1 ") {
+			lines[at] = lines[at][:1] + strings.TrimPrefix(lines[at][1:], "\uFEFF")
+		}
+	}
+	return strings.Join(lines, "")
 }
