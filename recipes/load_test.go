@@ -57,3 +57,26 @@ func BenchmarkLoadBuiltin(b *testing.B) {
 		require.NoError(b, err)
 	}
 }
+
+func TestAFileSeesItsRepositorysRecipes(t *testing.T) {
+	top := t.TempDir()
+	require.NoError(t, os.CopyFS(top, fstest.MapFS{
+		".git":                    {},
+		".prr/recipes/hunt.yaml":  {Data: []byte("name: hunt\nextends: hunt\nlimits: {calls: 7}\n")},
+		".prr/recipes/merge.yaml": {Data: []byte("name: merge\nextends: hunt\n")},
+	}))
+	for _, name := range []string{"hunt.yaml", "merge.yaml"} {
+		recipe, err := Load(filepath.Join(top, library.RecipeDir, name))
+		require.NoError(t, err)
+		assert.Equal(t, 7, recipe.Limits.Calls, name)
+	}
+}
+
+func TestLoadFetchesNothing(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("XDG_CACHE_HOME", dir)
+	text := "name: mine\nextends: {git: '" + filepath.Join(dir, "other") + "', commit: " + strings.Repeat("a", 40) + ", path: a.yaml}\n"
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "mine.yaml"), []byte(text), 0o600))
+	_, err := Load(filepath.Join(dir, "mine.yaml"))
+	assert.ErrorContains(t, err, "prr lint --trust")
+}

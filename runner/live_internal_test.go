@@ -28,3 +28,10 @@ func TestLiveOutputHidesASecretNamedOnAnEarlierLine(t *testing.T) {
 	assert.Equal(t, secret.New(nil).Text(text), printed.String())
 	assert.NotContains(t, printed.String(), value)
 }
+
+func TestNoTestRunsInAWorkspaceThatCommandsAreKeptFrom(t *testing.T) {
+	r := &run{session: Session{NoCommands: assert.AnError}}
+	r.result.Workspace = &schema.Workspace{}
+	_, err := r.benchFor(t.Context(), TestPolicy{})
+	assert.ErrorIs(t, err, assert.AnError)
+}

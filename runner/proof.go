@@ -234,6 +234,9 @@ func (live) test(ctx context.Context, f *Frame, t testRun) (TestVerdict, error) 
 
 // benchFor keeps one bench for each policy and state of the files, since a bench holds a warm build cache.
 func (r *run) benchFor(ctx context.Context, policy TestPolicy) (*proof.Bench, error) {
+	if r.result.Workspace != nil && r.session.NoCommands != nil { // the bench would be a copy of that folder
+		return nil, r.session.NoCommands
+	}
 	encoded, err := json.Marshal(policy)
 	key := digest(string(encoded), r.written)
 	if bench := r.benches[key]; bench != nil || err != nil {

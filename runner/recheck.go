@@ -129,7 +129,6 @@ func (f *Frame) put(ctx context.Context, all []question, kind reply.Kind, own, b
 	}
 	f.run.emit(schema.Event{Kind: schema.StepStarted, Step: f.Step()})
 	answers, err := f.Call(ctx, calls...)
-	f.run.emit(schema.Event{Kind: schema.StepEnded, Step: f.Step()})
 	for i, answer := range answers {
 		if answer.Err != nil {
 			all[i].responses = nil
@@ -139,8 +138,10 @@ func (f *Frame) put(ctx context.Context, all []question, kind reply.Kind, own, b
 		err = f.movePastFailures()
 	}
 	if err != nil {
+		f.run.emit(schema.Event{Kind: schema.StepEnded, Step: f.Step(), Text: f.run.screen.Text(err.Error())})
 		return &stepError{f.Step(), err}
 	}
+	f.run.emit(schema.Event{Kind: schema.StepEnded, Step: f.Step()})
 	return nil
 }
 

@@ -27,7 +27,7 @@ type Session struct {
 	Journal Journal
 	// Retry names the roles whose failed calls are made again, even if later steps ran without them.
 	Retry []string
-	// NoCommands, if set, is the error of each command whose result is not in the journal.
+	// NoCommands, if set, is the error of each command, and each test in a workspace, whose result is not in the journal.
 	NoCommands error
 	// Cache holds replies between runs. Editing a path in Unread does not make a reply stale.
 	Cache  Cache

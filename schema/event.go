@@ -8,7 +8,7 @@ const (
 	// RunStarted sets Text (the recipe and the subject), Seats and Steps.
 	RunStarted EventKind = iota
 	// StepStarted, StepSkipped and StepEnded set Step. StepEnded has Text if the step failed.
-	// They are sent only for steps that call models, run a command or loop.
+	// They are sent only for steps that call models, run a command or loop, but any step that fails sends StepEnded.
 	StepStarted
 	StepSkipped
 	StepEnded

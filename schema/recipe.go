@@ -125,7 +125,7 @@ type Section struct {
 // Limits bounds what one run may use.
 type Limits struct {
 	Calls     int           `yaml:"calls" default:"500" min:"1" doc:"The most model calls."`
-	Cost      float64       `yaml:"cost" min:"0" doc:"The most dollars; no call starts once they are spent."`
+	Cost      float64       `yaml:"cost" min:"0" doc:"The most dollars; no call starts once they are spent. 0 means no limit."`
 	Time      time.Duration `yaml:"time" default:"3h" doc:"The longest that the run may take."`
 	Parallel  int           `yaml:"parallel" default:"8" min:"1" doc:"The most calls at once."`
 	PartChars int           `yaml:"part-chars" default:"120000" min:"200" doc:"The most characters of the subject in one prompt."`

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"encoding"
 	"reflect"
 	"slices"
 	"strings"
@@ -64,41 +65,51 @@ func (t Type) With(name string, member Type) Type {
 }
 
 // TypeOf describes the Go type T as its JSON form, using the tags json, enum and doc.
+// Where a type holds itself, the inner one is of KindAny.
 func TypeOf[T any]() Type {
-	return typeOf(reflect.TypeFor[T]())
+	return typeOf(reflect.TypeFor[T](), nil)
 }
 
-func typeOf(t reflect.Type) Type {
-	switch t.Kind() {
-	case reflect.String:
+// typeOf is given the types that t lies within.
+func typeOf(t reflect.Type, within []reflect.Type) Type {
+	if slices.Contains(within, t) {
+		return Type{Kind: KindAny}
+	}
+	within = append(within, t)
+	switch zero, kind := reflect.Zero(t), t.Kind(); {
+	case kind == reflect.String, kind == reflect.Struct && t.Implements(reflect.TypeFor[encoding.TextMarshaler]()):
 		return Type{Kind: KindString}
-	case reflect.Bool:
+	case kind == reflect.Bool:
 		return Type{Kind: KindBool}
-	case reflect.Int, reflect.Int64:
+	case zero.CanInt(), zero.CanUint():
 		return Type{Kind: KindInt}
-	case reflect.Float64:
+	case zero.CanFloat():
 		return Type{Kind: KindNumber}
-	case reflect.Pointer:
-		return typeOf(t.Elem())
-	case reflect.Slice:
-		return Type{Kind: KindList, Elem: new(typeOf(t.Elem()))}
-	case reflect.Struct:
-		return objectOf(t)
+	case kind == reflect.Pointer:
+		return typeOf(t.Elem(), within)
+	case kind == reflect.Slice, kind == reflect.Array:
+		return Type{Kind: KindList, Elem: new(typeOf(t.Elem(), within))}
+	case kind == reflect.Struct:
+		return objectOf(t, within)
 	default:
 		return Type{Kind: KindAny}
 	}
 }
 
-func objectOf(t reflect.Type) Type {
+func objectOf(t reflect.Type, within []reflect.Type) Type {
 	object := Type{Kind: KindObject}
 	for _, field := range reflect.VisibleFields(t) {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if name == "" || name == "-" {
 			continue
 		}
-		member := Member{Name: name, Type: typeOf(field.Type), Doc: field.Tag.Get("doc")}
+		member := Member{Name: name, Type: typeOf(field.Type, within), Doc: field.Tag.Get("doc")}
 		if enum := field.Tag.Get("enum"); enum != "" {
-			member.Type.Enum = strings.Split(enum, ",")
+			item := &member.Type
+			for item.Elem != nil {
+				item = item.Elem
+			}
+			item.Enum = strings.Split(enum, ",")
 		}
 		object.Members = append(object.Members, member)
 	}

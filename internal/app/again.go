@@ -28,13 +28,17 @@ func (p *Project) noteChecks(ctx context.Context, o *origin, request Request) (e
 	}
 	recipe, named := request.Recipe, map[string]string{}
 	for name, from := range recipe.Origins {
-		if file, inside := p.inside(name); inside && from == library.OriginPath {
+		if file, inside := p.inside(fileOf(name, from)); inside && from == library.OriginPath {
 			named[file] = recipe.Files[name]
 		}
 	}
 	o.FoundFiles, o.NamedFiles = trust.Hash(recipe.found()), trust.Hash(named)
 	o.Configs = p.configDigests(ctx, request.Config)
-	if pull := request.Target.Pull; pull != nil && len(recipe.Plan.Effects()) > 0 {
+	pull := request.Target.Pull
+	if pull != nil && pull.Stranger {
+		o.StrangerBase = pull.Base
+	}
+	if pull != nil && len(recipe.Plan.Effects()) > 0 {
 		o.PullHead = pull.Head
 		if o.CheckedOut, err = p.Repo.HeadCommit(ctx); err != nil {
 			return err
@@ -56,6 +60,9 @@ func (p *Project) configDigests(ctx context.Context, config *Config) trust.Diges
 		if layer.Text != "" {
 			all[layer.File] = trust.Hash(map[string]string{layer.File: layer.Text})
 		}
+	}
+	if file := p.policy.ConfigFile; file != "" { // it may be read from a commit now, and from the disk later
+		all[file] = trust.Hash(map[string]string{file: config.named.Text})
 	}
 	// Naming a config needs no check. If its programs cannot be listed, a later command has to name it too.
 	if needs := layerNeeds(config, config.named); filepath.IsAbs(config.named.File) && len(needs) > 0 {
@@ -82,6 +89,7 @@ func (p *Project) prepareAgain(ctx context.Context, o origin, recipe *Recipe, ch
 	if err != nil {
 		return nil, fmt.Errorf("the run was started in %s: %w", o.Root, err)
 	}
+	there.caller = p.caller
 	under := o.Policy
 	if p.policy.Ref != "" && p.policy.Ref != under.Ref {
 		// That commit has the say on the config, but cannot vouch for a recipe or a context from the working folder.
@@ -94,9 +102,6 @@ func (p *Project) prepareAgain(ctx context.Context, o origin, recipe *Recipe, ch
 		under = p.policy
 	}
 	then, config, err := p.configAgain(ctx, there, o, under)
-	if err == nil && o.isOfPull() {
-		err = config.HideForgeTokens()
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -105,6 +110,9 @@ func (p *Project) prepareAgain(ctx context.Context, o origin, recipe *Recipe, ch
 	}
 	allowed, err := then.authorizeStored(ctx, o, config, recipe, byCaller, ui.Trust)
 	if err != nil {
+		return nil, err
+	}
+	if err := then.guardPull(ctx, o, config); err != nil {
 		return nil, err
 	}
 	if under.Ref == o.Policy.Ref {
@@ -143,6 +151,13 @@ func (p *Project) configAgain(ctx context.Context, folder *Project, o origin, un
 	if inherited && (processFile.MatchString(under.ConfigFile) || info != nil && info.Mode()&fs.ModeNamedPipe != 0) {
 		return nil, nil, fmt.Errorf("the run read its config from %s, which cannot be read a second time; pass --config again", under.ConfigFile)
 	}
+	if p.policy.ConfigFile != "" && p.policy.Ref != "" && folder.Root != p.Root { // that folder cannot tell what this one's branch wrote
+		if name, inside := p.inside(under.ConfigFile); inside && exists(p.Files, name) {
+			under.ConfigFile = filepath.Join(folder.Root, name)
+		} else if err := p.checkFiles(under.ConfigFile); err != nil {
+			return nil, nil, err
+		}
+	}
 	then, err := folder.UsePolicy(ctx, under, Target{})
 	if err != nil {
 		return nil, nil, err
@@ -160,10 +175,8 @@ func (p *Project) configAgain(ctx context.Context, folder *Project, o origin, un
 
 // checkInheritedConfig refuses a --config that a branch, or a caller, may have changed since the user named it.
 func (p *Project) checkInheritedConfig(ctx context.Context, o origin, config *Config, byCaller bool) (err error) {
-	file, needs := config.named.File, layerNeeds(config, config.named)
-	if len(needs) == 0 {
-		return nil
-	}
+	file := config.named.File
+	needs := append(layerNeeds(config, config.named), trust.Need{Source: file, Texts: map[string]string{file: config.named.Text}})
 	var tracked map[string]git.TreeEntry
 	if p.Repo != nil {
 		if tracked, err = p.Repo.IndexEntries(ctx); err != nil {

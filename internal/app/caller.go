@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"example.com/prr/internal/app/trust"
 	"example.com/prr/internal/policy"
@@ -83,9 +84,10 @@ func (p *Project) TrustCheck(ctx context.Context, config *Config) func(*Recipe) 
 	if _, err := p.authorize(ctx, p.configNeeds(config), nil, nil); err != nil {
 		untrusted = config
 	}
+	brief, _ := policy.LoadBrief(p.Files, nil, nil, "", time.Now()) // a run reports its mistakes
 	return func(recipe *Recipe) error {
 		_, err := p.authorizeStart(ctx, Request{Recipe: recipe, Config: untrusted}, nil)
-		return cmp.Or(p.checkSources(ctx, Request{Recipe: recipe, Config: config}, policy.Brief{}), err)
+		return cmp.Or(p.checkSources(ctx, Request{Recipe: recipe, Config: config}, brief), err)
 	}
 }
 
@@ -95,28 +97,25 @@ func (p *Project) inputNeeds(ctx context.Context, recipe *Recipe, inputs map[str
 	if p.policy.Ref != "" || len(inputs) == 0 {
 		return nil, nil
 	}
-	filledIn := func(source string, inputs map[string][]string) trust.Need {
-		need := trust.Need{Source: source}
-		for _, effect := range recipe.Plan.Effects() {
-			if effect.Argv == nil || effect.Confined != nil {
-				continue
-			}
-			effect.Argv = slices.Clone(effect.Argv)
-			for i, word := range effect.Argv {
-				effect.Argv[i] = withInputs(word, effect.Step, recipe.Inputs, inputs)
-			}
-			need.Commands = append(need.Commands, trust.Command{Argv: stepWords(effect), Dir: effect.Dir, Step: true})
+	// An input that is left open would stand for every file, and so excuse whichever the caller chose.
+	unset := map[string][]string{}
+	for _, input := range recipe.Inputs {
+		if name := input.Name.Value; input.Default == nil && len(inputs[name]) > 0 {
+			unset[name] = []string{"no-default"}
 		}
-		return need
 	}
-	digests, err := p.folder().Digests(ctx, []trust.Need{filledIn("default", nil), filledIn("given", inputs)})
+	byDefault, given := filledCommands(recipe, unset), filledCommands(recipe, inputs)
+	digests, err := p.folder().Digests(ctx, []trust.Need{{Source: "default", Commands: byDefault}, {Source: "given", Commands: given}})
 	if err != nil {
 		return nil, err
 	}
 	var needs []trust.Need
 	values := slices.Concat(slices.Collect(maps.Values(inputs))...)
+	for i, command := range given {
+		values = append(values, slices.DeleteFunc(slices.Clone(command.Argv), func(word string) bool { return slices.Contains(byDefault[i].Argv, word) })...)
+	}
 	for _, file := range slices.Sorted(maps.Keys(digests["given"])) {
-		// Every command depends on all the scripts in the policy's folder, so those are told by their names.
+		// A command that names the policy's folder names all its scripts, so those are told by their names too.
 		spelled := strings.HasPrefix(file, PolicyDir+"/") && slices.ContainsFunc(values, func(value string) bool {
 			return strings.EqualFold(filepath.Base(value), filepath.Base(file))
 		})
@@ -130,10 +129,32 @@ func (p *Project) inputNeeds(ctx context.Context, recipe *Recipe, inputs map[str
 		}
 		if len(private) == 0 || p.Repo == nil || !exists(p.Files, file) {
 			needs = append(needs, trust.Need{
-				Source: file, Does: []string{"an input names " + file + " as a program to run"},
+				Source: file, Does: []string{"an input names " + file + " as a program to run; `prr trust` is sure to cover it only in " + PolicyDir + "/"},
 				Hashes: map[string]string{file: digests["given"][file]}, Unlisted: true,
 			})
 		}
 	}
 	return needs, nil
+}
+
+// filledCommands returns the commands of a recipe's unconfined steps, with these inputs or else the defaults.
+func filledCommands(recipe *Recipe, inputs map[string][]string) (commands []trust.Command) {
+	for _, effect := range recipe.Plan.Effects() {
+		if effect.Argv == nil || effect.Confined != nil {
+			continue
+		}
+		effect.Argv = slices.Clone(effect.Argv)
+		for i, word := range effect.Argv {
+			effect.Argv[i] = withInputs(word, effect.Step, recipe.Inputs, inputs)
+		}
+		commands = append(commands, trust.Command{Argv: stepWords(effect), Dir: effect.Dir, Step: true, NamedOnly: true})
+	}
+	return commands
+}
+
+// takesInputs reports whether a caller's input becomes part of one of a recipe's commands.
+func takesInputs(recipe *Recipe) bool {
+	return slices.ContainsFunc(recipe.Plan.Effects(), func(effect runner.Effect) bool {
+		return slices.ContainsFunc(effect.Argv, plainInput().MatchString)
+	})
 }

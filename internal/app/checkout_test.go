@@ -3,6 +3,7 @@
 package app
 
 import (
+	"errors"
 	"io/fs"
 	"strings"
 	"testing"
@@ -166,4 +167,55 @@ func TestAPackThatGoesToAnotherRoleIsANewPolicy(t *testing.T) {
 		previous = r.start(request).Result.Memory
 		assert.Contains(t, r.ran(), "A rule.")
 	}
+}
+
+func TestAForksRunIsCheckedAgain(t *testing.T) {
+	r := newTrustRig(t)
+	base := r.Commit("Base")
+	r.Git("checkout", "-qb", "change")
+	r.Write("plan.md", "Another plan.\n")
+	request := r.request(stepReading)
+	request.Target = Target{Pull: &Pull{Title: "A change", Base: base, Head: r.Commit("Branch"), Stranger: true}}
+	r.Git("checkout", "-q", "main")
+	review := r.start(request)
+	require.NoError(t, r.refine(r.project()))
+	r.Git("checkout", "-q", "change")
+	assert.ErrorContains(t, r.refine(r.project()), "check out the base branch")
+	_, err := r.project().Apply(t.Context(), review, nil, Settings{Choices: request.Choices}, UI{})
+	assert.ErrorContains(t, err, "check out the base branch")
+}
+
+func TestThePreviousReviewIsCheckedAsItIsRead(t *testing.T) {
+	r := newTrustRig(t)
+	r.Commit("Base")
+	r.Git("checkout", "-qb", "change")
+	r.Write("a/b/keep", "")
+	r.Write("a/prev.json", `{"version": 1, "outcome": "passed"}`)
+	r.Link("build", "a/b")
+	r.Commit("Branch")
+	t.Setenv("CI", "true")
+	for _, r.policy.Ref = range []string{"", "main"} {
+		_, err := r.project().Previous(t.Context(), "build/../prev.json")
+		assert.Error(t, err, r.policy.Ref)
+	}
+}
+
+func TestTheUsersRecipeFetchesFromTheHomeFolder(t *testing.T) {
+	r := newTrustRig(t)
+	r.outside.Write("prr/recipes/mine.yaml", "version: 1\nname: mine\nextends: {git: 'https://example.invalid/a.git', commit: "+strings.Repeat("a", 40)+", path: a.yaml}\n")
+	p, err := Open(t.Context(), r.outside.Dir)
+	require.NoError(t, err)
+	p.fetch = func(string, string) (fs.FS, error) { return nil, errors.New("it was fetched") }
+	_, err = p.Load("mine")
+	assert.ErrorContains(t, err, "it was fetched")
+}
+
+func TestTrustCoversABuiltinThatExtendsTheProjects(t *testing.T) {
+	r := newTrustRig(t)
+	r.Write(".prr/recipes/hunt.yaml", "version: 1\nname: hunt\nextends: hunt\n")
+	r.trust()
+	recipe, err := r.project().Load("prove")
+	require.NoError(t, err)
+	_, err = r.project().authorizeStart(t.Context(), Request{Recipe: recipe}, nil)
+	assert.NoError(t, err)
 }

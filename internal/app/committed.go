@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -15,16 +16,21 @@ import (
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/recipe/library"
 	"example.com/prr/internal/repo/git"
+	"example.com/prr/internal/repo/subject"
 )
 
 // contextFiles returns where a recipe's context is read. A working file that git filters, and may
 // encrypt, holds there what git would commit.
 func (p *Project) contextFiles(ctx context.Context, recipe *Recipe) (fs.FS, error) {
-	if p.Repo == nil || p.policy.Ref != "" {
+	if p.policy.Ref != "" {
 		return p.Files, nil
 	}
+	names := append(policy.Pages(p.Files), policy.ContextFiles(p.Files, policy.Contexts(recipe.Recipe)...)...)
+	if exists(p.Files, policy.IgnoreFile) { // reviewers are shown its entries
+		names = append(names, policy.IgnoreFile)
+	}
 	namesOf := map[string][]string{}
-	for _, name := range append(policy.Pages(p.Files), policy.ContextFiles(p.Files, policy.Contexts(recipe.Recipe)...)...) {
+	for _, name := range names {
 		target := p.realPath(name)
 		namesOf[target] = append(namesOf[target], name)
 	}
@@ -34,8 +40,11 @@ func (p *Project) contextFiles(ctx context.Context, recipe *Recipe) (fs.FS, erro
 	}
 	committed := fstest.MapFS{}
 	return library.Overlay(p.Files, committed), p.Repo.AsCommitted(ctx, filtered, func(i int, file git.Stored) error {
-		if file.Err != nil {
+		switch {
+		case file.Err != nil:
 			return fmt.Errorf("%s is context and has a git filter: %w", filtered[i], file.Err)
+		case file.Encrypted && slices.Contains(namesOf[filtered[i]], policy.IgnoreFile):
+			return fmt.Errorf("git encrypts %s, whose entries are shown to reviewers; give it !filter in .gitattributes, or remove it", policy.IgnoreFile)
 		}
 		for _, name := range namesOf[filtered[i]] {
 			committed[name] = &fstest.MapFile{Data: file.Data}
@@ -47,6 +56,11 @@ func (p *Project) contextFiles(ctx context.Context, recipe *Recipe) (fs.FS, erro
 // filtered returns those files that git filters. It refuses one of a submodule or a nested repository,
 // since only that repository's config defines the filter, and a filter is a program.
 func (p *Project) filtered(ctx context.Context, names []string) ([]string, error) {
+	if p.Repo == nil {
+		if _, err := git.Open(ctx, p.Root); errors.Is(err, git.ErrNoGit) {
+			return nil, p.checkNoFilters(names)
+		}
+	}
 	var own []string
 	nested := map[string][]string{}
 	for _, name := range names {
@@ -62,7 +76,7 @@ func (p *Project) filtered(ctx context.Context, names []string) ([]string, error
 		if err == nil {
 			found, err = repo.Filtered(ctx, nested[top])
 		}
-		if err != nil {
+		if err != nil && !errors.Is(err, git.ErrNoRepo) {
 			return nil, fmt.Errorf("look for filters on the context in %s: %w", top, err)
 		}
 		if len(found) > 0 {
@@ -70,7 +84,20 @@ func (p *Project) filtered(ctx context.Context, names []string) ([]string, error
 				"take it out of the context, or pass --policy-ref HEAD to use it as it is committed", path.Join(top, found[0]), top)
 		}
 	}
+	if p.Repo == nil {
+		return nil, nil
+	}
 	return p.Repo.Filtered(ctx, own)
+}
+
+// checkNoFilters is for a machine without git, where any filter may be the one that encrypts a file.
+func (p *Project) checkNoFilters(names []string) error {
+	for _, name := range names {
+		if err := subject.CheckNoFilterAbove(filepath.Join(p.Root, path.Dir(name))); err != nil {
+			return fmt.Errorf("%s is context: %w", name, err)
+		}
+	}
+	return nil
 }
 
 // nestedTop returns the nearest folder above a file that is another repository's top, or "".

@@ -187,8 +187,8 @@ func (p *Project) Apply(ctx context.Context, r *Review, kept []schema.Finding, s
 		under = p.policy
 	}
 	now, config, err := p.configAgain(ctx, p, then, under)
-	if err == nil && then.isOfPull() {
-		err = config.HideForgeTokens()
+	if err == nil {
+		err = now.guardPull(ctx, then, config)
 	}
 	if err != nil {
 		return nil, err
@@ -202,7 +202,7 @@ func (p *Project) Apply(ctx context.Context, r *Review, kept []schema.Finding, s
 	if len(then.Settings.Only) == 0 || len(settings.Only) > 0 { // or the user has yet to see a provider that they may have ruled out
 		ui.Confirm = nil
 	}
-	findings := schema.Subject{Kind: schema.SubjectText, Title: "findings of run " + r.Result.ID, Text: pick.Issues(r.Result, kept)}
+	findings := schema.Subject{Kind: schema.SubjectText, Title: "findings of run " + r.Result.ID, Text: pick.Issues(r.Result, kept), PR: then.Subject.PR}
 	return now.Start(ctx, Request{Recipe: recipe, Config: config, Target: Target{Subject: &findings}, Settings: settings, NoSave: r.Stored == nil}, ui)
 }
 

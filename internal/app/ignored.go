@@ -63,7 +63,7 @@ func (p *Project) ignoredFileNeeds(ctx context.Context, recipes []*Recipe) ([]tr
 	for _, s := range sent {
 		linked, inPolicy := s.target != s.name, strings.HasPrefix(s.target, PolicyDir+"/")
 		_, isUnignored := slices.BinarySearch(unignored, s.target)
-		isRecipeText := slices.ContainsFunc(slices.Collect(maps.Keys(s.texts)), func(name string) bool { return fileOf(name, library.OriginProject) == s.name })
+		_, isRecipeText := s.texts[s.name]
 		// A branch can edit .gitignore, so that counts only where no branch can have chosen the file.
 		byUser := !linked && !policyIsTracked && strings.HasPrefix(s.by, PolicyDir+"/") && !p.anyFromBranch(tracked, s.texts)
 		why := "leaves out of the repository"
@@ -138,9 +138,7 @@ func (p *Project) sentFiles(recipes []*Recipe) ([]sentFile, error) {
 	for _, recipe := range recipes {
 		found := recipe.found()
 		files := policy.ContextFiles(p.Files, recipe.contextsFrom(library.OriginProject)...)
-		for name := range found {
-			files = append(files, fileOf(name, library.OriginProject))
-		}
+		files = slices.AppendSeq(files, maps.Keys(found))
 		slices.Sort(files)
 		files = slices.Compact(files)
 		for _, file := range files {

@@ -50,6 +50,8 @@ type origin struct {
 	// PullHead is set if the run has effects on a pull request's files. CheckedOut is the commit that had them.
 	PullHead   string `json:"pull_head,omitempty"`
 	CheckedOut string `json:"checked_out,omitempty"`
+	// StrangerBase is the base of a fork's pull request that a job with secrets reviewed.
+	StrangerBase string `json:"stranger_base,omitempty"`
 	// The rest is set in a run that builds on a previous review.
 	Previous *schema.Memory  `json:"previous,omitempty"`
 	Recall   *memory.Recall  `json:"recall,omitempty"`

@@ -7,7 +7,6 @@ import (
 	"os"
 	"strings"
 
-	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/review/memory"
 	"example.com/prr/schema"
@@ -26,7 +25,7 @@ func (p *Project) Previous(ctx context.Context, ref string) (*schema.Memory, err
 		}
 		return memory.Of(review.Result), nil
 	}
-	if err := p.checkOwnFiles(ctx, disk.Absolute(p.Dir, ref)); err != nil {
+	if err := p.checkOwnFiles(ctx, ref); err != nil { // as typed, since ".." may follow a link
 		return nil, fmt.Errorf("--previous %s: %w", ref, err)
 	}
 	if info.Size() > maxResultBytes {

@@ -70,16 +70,22 @@ func (p *Project) ignored(ctx context.Context, names ...string) (ignored []strin
 // privateByPath returns the private files that a recipe sends only because the user named it by its path.
 func (p *Project) privateByPath(ctx context.Context, recipe *Recipe) []string {
 	files := policy.ContextFiles(p.Files, recipe.contextsFrom(library.OriginPath)...)
+	if private, err := p.privateFiles(ctx, files...); err == nil && len(private) == 0 {
+		files = nil // as most are, found with one call of git
+	}
+	var outside []string
 	for name, origin := range recipe.Origins {
-		if file, inside := p.inside(fileOf(name, origin)); inside && origin == library.OriginPath {
+		if origin != library.OriginPath {
+			continue
+		}
+		if file, inside := p.inside(fileOf(name, origin)); inside {
 			files = append(files, filepath.Join(p.Root, file))
+		} else if name != recipe.File {
+			outside = append(outside, name)
 		}
 	}
-	slices.Sort(files)
-	if private, err := p.privateFiles(ctx, files...); err == nil && len(private) == 0 {
-		return nil // as most are, found with one call of git
-	}
-	return slices.DeleteFunc(files, func(file string) bool { return !p.Withholds(ctx, file) })
+	files = slices.DeleteFunc(files, func(file string) bool { return !p.Withholds(ctx, file) })
+	return slices.Sorted(slices.Values(append(files, outside...)))
 }
 
 // privateSubject returns the private files that a subject was read from. words are those that named it.
@@ -114,7 +120,7 @@ func (p *Project) checkSubjectForCaller(ctx context.Context, o origin) error {
 		}
 	}
 	if len(o.Private) > 0 {
-		return fmt.Errorf("that run read %s, which is ignored, hidden or outside the repository, so only the user can refine it or change its providers", o.Private[0])
+		return fmt.Errorf("that run read %s, which is filtered, ignored, hidden or outside the repository, so only the user can refine it or change its providers", o.Private[0])
 	}
 	return nil
 }
@@ -124,7 +130,7 @@ func (p *Project) checkSubjectForCaller(ctx context.Context, o origin) error {
 func (p *Project) Withhold(ctx context.Context, err error) error {
 	for _, problem := range problemsIn(err) {
 		if file := fileOf(problem.File, library.OriginProject); p.Withholds(ctx, file) {
-			return fmt.Errorf("%s does not load. It is, or leads to, an ignored or hidden file, so only the user can see why, on the command line", file)
+			return fmt.Errorf("%s does not load. It is, or leads to, an ignored or hidden file, or one that git filters, so only the user can see why, on the command line", file)
 		}
 	}
 	return err
@@ -145,7 +151,7 @@ func problemsIn(err error) (all schema.Problems) {
 	return all
 }
 
-// Withholds reports whether a name leads to a private file of the repository, other than the policy's own.
+// Withholds reports whether a name leads to a file that git filters, or to a private one other than the policy's own.
 // An absolute name is on the disk, whatever the policy.
 func (p *Project) Withholds(ctx context.Context, file string) bool {
 	if name, inside := p.inside(file); inside && filepath.IsAbs(file) {
@@ -153,7 +159,14 @@ func (p *Project) Withholds(ctx context.Context, file string) bool {
 	} else if p.policy.Ref != "" || !exists(p.Files, file) {
 		return false
 	}
-	if target := p.realPath(file); target == configFile || strings.HasPrefix(target, library.RecipeDir+"/") {
+	if _, err := os.Stat(filepath.Join(p.Root, file)); errors.Is(err, os.ErrNotExist) {
+		return false
+	}
+	target := p.realPath(file)
+	if filtered, err := p.filtered(ctx, []string{target}); err != nil || len(filtered) > 0 {
+		return true
+	}
+	if target == configFile || strings.HasPrefix(target, library.RecipeDir+"/") {
 		return false
 	}
 	if _, err := filepath.EvalSymlinks(filepath.Join(p.Root, file)); err != nil {

@@ -46,6 +46,17 @@ func (c *Config) HideForgeTokens() (err error) {
 
 func (o origin) isOfPull() bool { return o.Subject.PR.Title+o.Subject.PR.Author != "" }
 
+// guardPull repeats, for a stored run of a pull request, the precautions of its start.
+func (p *Project) guardPull(ctx context.Context, o origin, config *Config) (err error) {
+	if o.StrangerBase != "" {
+		err = p.checkNoStrangersCode(ctx, o.StrangerBase)
+	}
+	if err != nil || !o.isOfPull() {
+		return err
+	}
+	return config.HideForgeTokens()
+}
+
 // FetchPull fetches what the clone lacks of a pull request, and returns the project as it then is.
 func (p *Project) FetchPull(ctx context.Context, pull *Pull, source git.Source) (*Project, error) {
 	if err := p.Repo.Complete(ctx, source, pull.Base, pull.Head); err != nil {
@@ -56,17 +67,24 @@ func (p *Project) FetchPull(ctx context.Context, pull *Pull, source git.Source) 
 		return nil, errors.New("all of the pull request's commits are already in its base, so there is nothing to review")
 	}
 	if pull.Stranger {
-		// Even a provider's command can load code from the working folder.
-		trusted, err := p.isInHistory(ctx, "HEAD", pull.Base)
-		edited, editedErr := p.Repo.Edited(ctx) // as by a merge that is not committed
-		if err := cmp.Or(err, editedErr); err != nil {
+		if err := p.checkNoStrangersCode(ctx, pull.Base); err != nil {
 			return nil, err
-		}
-		if !trusted || len(edited) > 0 {
-			return nil, errors.New("this job has secrets, and the pull request comes from a fork: check out the base branch, not the pull request, and change no tracked file; prr reads the change without that")
 		}
 	}
 	return Open(ctx, p.Dir)
+}
+
+// checkNoStrangersCode requires the base in the working folder, since even a provider's command can load code from there.
+func (p *Project) checkNoStrangersCode(ctx context.Context, base string) error {
+	if p.Repo == nil {
+		return fmt.Errorf("%s is no longer a git repository", p.Root)
+	}
+	trusted, err := p.isInHistory(ctx, "HEAD", base)
+	edited, editedErr := p.Repo.Edited(ctx) // as by a merge that is not committed
+	if err := cmp.Or(err, editedErr); err != nil || trusted && len(edited) == 0 {
+		return err
+	}
+	return errors.New("this job has secrets, and the pull request comes from a fork: check out the base branch, not the pull request, and change no tracked file; prr reads the change without that")
 }
 
 // PolicyIsCICheckout reports whether the policy comes from a CI job's working folder, which the change may have written.

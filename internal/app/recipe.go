@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -32,8 +31,12 @@ func (r *Recipe) Warnings() schema.Problems { return slices.Concat(r.doubts, r.P
 
 // found returns the texts of those of its files that prr found in the repository by itself.
 func (r *Recipe) found() map[string]string {
-	files := maps.Clone(r.Files)
-	maps.DeleteFunc(files, func(name, _ string) bool { return r.Origins[name] != library.OriginProject })
+	files := map[string]string{}
+	for name, text := range r.Files {
+		if r.Origins[name] == library.OriginProject {
+			files[fileOf(name, library.OriginProject)] = text
+		}
+	}
 	return files
 }
 

@@ -35,6 +35,10 @@ func (p *Project) fetchIfTrusted(address, commit string, origins map[string]stri
 
 // anyInFolder reports whether one of a recipe's files is in the working folder.
 func (p *Project) anyInFolder(origins map[string]string) bool {
+	if p.Repo == nil { // the folder may be the user's home
+		origins = maps.Clone(origins)
+		maps.DeleteFunc(origins, func(_, origin string) bool { return origin == library.OriginUser })
+	}
 	return slices.Contains(slices.Collect(maps.Values(origins)), library.OriginProject) || slices.ContainsFunc(filesOnDisk(origins), func(file string) bool {
 		_, asNamed := p.inside(file)
 		_, asResolved := p.inside(disk.Real(disk.Absolute(p.Dir, file)))

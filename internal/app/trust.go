@@ -90,6 +90,11 @@ func (p *Project) authorizeStored(ctx context.Context, o origin, config *Config,
 // storedStepsNeeds returns the need of a stored recipe's effects, if they have one.
 func (p *Project) storedStepsNeeds(o origin, recipe *Recipe, byCaller, lapsed bool) []trust.Need {
 	need := p.stepsNeed(o.RecipeFile, recipe, o.Settings.Inputs)
+	if o.FoundFiles[o.RecipeFile] != "" || strings.HasPrefix(o.RecipeFile, o.Policy.Ref+":") {
+		for i := range need.Commands { // the repository's, however this command spells its policy
+			need.Commands[i].Own = false
+		}
+	}
 	need.Unlisted, need.Hashes = true, map[string]string{}
 	maps.Copy(need.Hashes, o.FoundFiles)
 	if byCaller { // for whom a recipe that was named by its path needs trust too
@@ -189,10 +194,7 @@ func (p *Project) Trust(ctx context.Context) ([]string, error) {
 		return p.fetch(address, commit)
 	}
 	var recipes []*Recipe
-	for _, entry := range p.Library().List() {
-		if entry.Origin == library.OriginBuiltin {
-			continue
-		}
+	for _, entry := range p.Library().List() { // a built-in one may extend the project's
 		recipe, err := trusting.Load(entry.Name)
 		if err == nil {
 			recipes = append(recipes, recipe)
@@ -203,6 +205,11 @@ func (p *Project) Trust(ctx context.Context) ([]string, error) {
 	needs, err := p.needs(ctx, config, nil, recipes...)
 	if err != nil {
 		return fetches, err
+	}
+	for _, recipe := range recipes { // for inputNeeds, since nobody can be asked through a caller
+		if recipe.Origins[recipe.File] == library.OriginUser && takesInputs(recipe) {
+			needs = append(needs, p.stepsNeed(recipe.File, recipe, nil))
+		}
 	}
 	now, err := p.folder().Digests(ctx, needs)
 	if err != nil {

@@ -114,11 +114,11 @@ func Pages(root fs.FS) []string {
 	return pages
 }
 
-// ContextFiles names the files that a recipe's context may add to a brief. Their size does not end
-// the list, since a brief counts only part of a page, and so can have room for more.
+// ContextFiles names the files that a recipe's context may add to a brief. No limit ends
+// the list, since a brief may leave out some of them, and so have room for more.
 func ContextFiles(root fs.FS, contexts ...schema.Names) (files []string) {
 	for _, context := range contexts {
-		l := loader{root: root, namesOnly: true} // each list has the limits to itself
+		l := loader{root: root, namesOnly: true}
 		for _, entry := range context {
 			l.context(entry)
 		}
@@ -135,7 +135,7 @@ type loader struct {
 	// added lists the files behind documents, and size counts their bytes.
 	added []string
 	size  int
-	// namesOnly keeps no text.
+	// namesOnly keeps no text, and has no limits.
 	namesOnly bool
 }
 
@@ -147,7 +147,9 @@ func (l *loader) warn(pos schema.Pos, format string, args ...any) {
 	l.problems = append(l.problems, schema.Problem{Pos: pos, Message: fmt.Sprintf(format, args...), Warning: true})
 }
 
-func (l *loader) full() bool { return l.size > maxContextBytes || len(l.added) > maxContextFiles }
+func (l *loader) full() bool {
+	return !l.namesOnly && (l.size > maxContextBytes || len(l.added) > maxContextFiles)
+}
 
 func (l *loader) add(pos schema.Pos, file string, d Document) {
 	if l.full() || slices.Contains(l.added, file) {

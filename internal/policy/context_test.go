@@ -3,8 +3,10 @@ package policy
 import (
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 
@@ -28,4 +30,12 @@ func TestAGlobWarnsOfWhatItLeavesOut(t *testing.T) {
 	brief := must(LoadBrief(lockedFolder{docs.fs()}, schema.Names{{Value: "docs/**"}}, nil, "", today))
 	assert.Equal(t, []Document{{"docs/a.md", "A"}}, brief.Documents)
 	assert.Equal(t, 1, strings.Count(strings.Join(brief.Warnings, ""), "the folder docs/locked cannot be read"))
+}
+
+func TestContextFilesAreListedPastTheLimit(t *testing.T) {
+	root := fstest.MapFS{".env": {Data: []byte("A=1\n")}}
+	for n := range maxContextFiles + 1 {
+		root[fmt.Sprintf("pad/%d", n)] = root[".env"]
+	}
+	assert.True(t, slices.Contains(ContextFiles(root, schema.Names{{Value: "pad/*"}, {Value: ".env"}}), ".env"))
 }

@@ -58,6 +58,8 @@ type Command struct {
 	Own bool
 	// Copied marks a provider's command that RunFromCopy moves, and Confined a step that runs away from the working folder.
 	Copied, Confined bool
+	// NamedOnly leaves out those of the policy's scripts that it does not name.
+	NamedOnly bool
 }
 
 // Digests holds, for each source, the SHA-256 of each file that it depends on.

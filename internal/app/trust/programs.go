@@ -57,7 +57,7 @@ func (f finder) programs(commands []Command) ([]place, error) {
 				f.addBeside(w, filepath.Join(f.Root, relative))
 			}
 		}
-		if reachesPolicy {
+		if reachesPolicy && !command.NamedOnly {
 			w.add(filepath.Join(f.Root, policy.Dir), true)
 		}
 	}

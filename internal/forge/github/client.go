@@ -57,7 +57,7 @@ func call[T any](ctx context.Context, c *client, request func() (T, *gh.Response
 	for attempt := 1; ; attempt++ {
 		value, response, err := request()
 		if err == nil {
-			return value, response, err
+			return value, response, nil
 		}
 		wait, limited := rateLimitWait(response, err, attempt)
 		switch {

@@ -2,6 +2,7 @@ package lang
 
 import (
 	"bytes"
+	"encoding"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -54,6 +55,10 @@ func plain(v reflect.Value) any {
 		}
 		return object
 	case reflect.Struct:
+		if v.CanInterface() && v.Type().Implements(reflect.TypeFor[encoding.TextMarshaler]()) {
+			text, _ := v.Interface().(encoding.TextMarshaler).MarshalText() // one that has no text is empty
+			return string(text)
+		}
 		return plainStruct(v)
 	}
 	return nil

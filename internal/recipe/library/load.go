@@ -36,6 +36,18 @@ func (l Library) Load(nameOrPath string) (*Loaded, error) {
 	return l.resolve(f)
 }
 
+// LoadInRepository is Load, but a file that is named by its path sees the recipes of its own repository first.
+func (l Library) LoadInRepository(nameOrPath string) (*Loaded, error) {
+	f, err := l.open(nameOrPath)
+	if err != nil {
+		return nil, err
+	}
+	if f.origin == OriginPath {
+		l.Sources = append([]Source{{Origin: OriginProject, FS: f.root, Dir: RecipeDir, Label: f.label(".") + "/"}}, l.Sources...)
+	}
+	return l.resolve(f)
+}
+
 // LoadFrom is Load for a path inside a source's FS, from which all that it loads by path comes too.
 func (l Library) LoadFrom(src Source, path string) (*Loaded, error) {
 	f, err := src.open(path)

@@ -21,7 +21,7 @@ func (g *gatherer) applyFilters(ctx context.Context) error {
 	for i, from := range g.sources {
 		repo, err := g.repoOf(ctx, filepath.Dir(from.absolute), known)
 		if errors.Is(err, git.ErrNoGit) {
-			err = checkNoFilterAbove(filepath.Dir(from.absolute))
+			err = CheckNoFilterAbove(filepath.Dir(from.absolute))
 		}
 		if err != nil {
 			return err
@@ -78,8 +78,8 @@ func (g *gatherer) repoOf(ctx context.Context, dir string, known map[string]*git
 	return repo, err
 }
 
-// checkNoFilterAbove is for a machine without git. It fails if any attributes that reach a folder name a filter.
-func checkNoFilterAbove(dir string) error {
+// CheckNoFilterAbove is for a machine without git. It fails if any attributes that reach a folder name a filter.
+func CheckNoFilterAbove(dir string) error {
 	for _, name := range []string{".gitattributes", ".git/info/attributes"} {
 		file := filepath.Join(dir, name)
 		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
@@ -92,7 +92,7 @@ func checkNoFilterAbove(dir string) error {
 	if filepath.Dir(dir) == dir {
 		return nil
 	}
-	return checkNoFilterAbove(filepath.Dir(dir))
+	return CheckNoFilterAbove(filepath.Dir(dir))
 }
 
 // readFiltered adds to stored those of one working tree's files that have a filter. A filter is a
