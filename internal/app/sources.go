@@ -24,7 +24,7 @@ func (p *Project) SourcesOf(ref string) Sources {
 		return Sources{}
 	}
 	o, _ := readOrigin(run)
-	return Sources{Recipe: run.Recipe, Files: o.documents(), Previous: o.Previous, IsPull: o.isOfPull()}
+	return Sources{Recipe: run.Recipe, Files: o.documents(), Previous: o.Previous, IsPull: o.isOfPull() && o.Subject.Kind == schema.SubjectDiff}
 }
 
 // documents leaves out the files of a diff, which may well hold the last report.
