@@ -20,6 +20,8 @@ type Preview struct {
 	Fallback []schema.Seat `json:"fallback,omitempty"`
 	// Reading says which providers can ask prr for files, and for which. It is empty if none can.
 	Reading string `json:"reading,omitempty"`
+	// Empty says that the subject leaves nothing to review.
+	Empty bool `json:"-"`
 	// Skipped are the files that no reviewer would see.
 	Skipped []schema.Skip `json:"skipped"`
 	// Prompts are those of the first calls, exactly.
@@ -59,7 +61,7 @@ func (p *Plan) Preview(ctx context.Context, o Options) (*Preview, error) {
 
 // Preview does what Run would, up to the first model call, and has no effect.
 func (p *Prepared) Preview(ctx context.Context) (*Preview, error) {
-	out := &Preview{Effects: p.setup.Effects(), Reading: p.setup.describeReading()}
+	out := &Preview{Effects: p.setup.Effects(), Reading: p.setup.describeReading(), Empty: p.setup.nothingToReview()}
 	var simulated bool
 	r := p.setup.newRun(Session{}, preview{out: out, simulated: &simulated})
 	out.Recipe, out.Subject, out.Seats, out.Skipped = r.result.Recipe, r.result.Subject, r.result.Seats, r.Subject.Skipped

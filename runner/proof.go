@@ -278,7 +278,13 @@ func (sandbox) test(_ context.Context, _ *Frame, t testRun) (TestVerdict, error)
 
 // nextVerdict looks at the script's next verdict for a step, and leaves it there.
 func (scripted) nextVerdict(f *Frame) (verdict TestVerdict, found bool) {
-	err := f.run.Script.Result(f.Step(), "", f.run.asked[[2]string{f.Step(), ""}], &verdict)
+	peek := f.run.Script.Result
+	if script, counts := f.run.Script.(interface {
+		Peek(string, string, int, any) error
+	}); counts {
+		peek = script.Peek
+	}
+	err := peek(f.Step(), "", f.run.asked[[2]string{f.Step(), ""}], &verdict)
 	return verdict, !errors.Is(err, ErrNoReply)
 }
 

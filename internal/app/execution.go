@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"strings"
 
+	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/replay/recipetest"
 	"example.com/prr/internal/replay/script"
 	"example.com/prr/internal/review/seating"
@@ -86,12 +87,13 @@ func (e *execution) ask(ctx context.Context, q schema.Question) (string, error) 
 
 // run runs the recipe, and stores its result if the run is saved.
 func (e *execution) run(ctx context.Context) *Review {
-	o := &e.origin
+	o, options := &e.origin, e.prepared.Options()
 	review := &Review{Stored: e.stored, origin: o, recording: &recipetest.Recording{
 		Recipe: e.recipe.Recipe, Subject: o.Subject, Inputs: o.Settings.Inputs, FailOn: o.Settings.FailOn, Dir: o.Root, Policy: e.files,
+		Brief: options.Earlier.Brief, HideSecrets: e.prepared.HideSecrets,
 	}}
-	if !o.Settings.AllowSecrets {
-		review.recording.HideSecrets = e.prepared.HideSecrets
+	if o.Settings.AllowSecrets { // that covers what is sent, not a file that will be committed
+		review.recording.HideSecrets = secret.New(seating.Keys(options.Providers)).Value
 	}
 	e.session.Record = review.recording.Add
 	e.session.Observe = func(event schema.Event) {

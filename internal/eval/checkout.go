@@ -8,11 +8,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"example.com/prr/internal/app"
 	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/eval/suite"
 	"example.com/prr/internal/repo/git"
+	"example.com/prr/internal/repo/patch"
+	"example.com/prr/internal/review/anchor"
 	"example.com/prr/schema"
 )
 
@@ -53,8 +56,8 @@ func (c *testCase) find(ctx context.Context, suiteDir string) (at schema.Pos, er
 		if _, err := os.Stat(dir); err != nil {
 			return c.Repo.Pos, fmt.Errorf("there is no folder %s; repo is the path of a clone, from the suite's folder", dir)
 		}
-		if c.repo, err = git.Open(ctx, dir); err != nil {
-			return c.Repo.Pos, fmt.Errorf("%s: %w", dir, err)
+		if c.repo, err = git.OpenTop(ctx, dir); c.repo == nil {
+			return c.Repo.Pos, errors.Join(fmt.Errorf("%s is not the top of a clone", dir), err)
 		}
 	}
 	if c.repo == nil {
@@ -149,6 +152,28 @@ func (c *testCase) checkOut(ctx context.Context, suitePath string) (err error) {
 	}
 	c.checkout, err = c.repo.Isolate(ctx, c.dir, versions, suitePath)
 	return err
+}
+
+// toNewSide renumbers the places that are before the change, since a bug's line is after it.
+func (c *testCase) toNewSide(ctx context.Context, findings []Finding) error {
+	diff := sync.OnceValues(func() ([]git.FileDiff, error) { return c.repo.Diff(ctx, c.base, c.head, git.Scope{}) })
+	for _, f := range findings {
+		for i, p := range f.places {
+			if !p.old {
+				continue
+			}
+			files, err := diff()
+			if err != nil {
+				return err
+			}
+			if n := slices.IndexFunc(files, func(d git.FileDiff) bool { return d.Path == p.file }); n >= 0 && p.line > 0 {
+				hunks := patch.Hunks(files[n].Hunks)
+				f.places[i].line, _ = anchor.Through(p.line, hunks)
+				f.places[i].endLine, _ = anchor.Through(max(p.line, p.endLine), hunks)
+			}
+		}
+	}
+	return nil
 }
 
 func (c *testCase) target() app.Target {

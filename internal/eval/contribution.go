@@ -7,7 +7,7 @@ import (
 
 // Contribution is what one role or step did by itself, over an arm's finished samples.
 type Contribution struct {
-	// Name is "(ungrounded)" or "(ignored)" for what code dropped.
+	// Name is "(ungrounded)" or "(ignored)" for what code dropped, and "(linters)" for what they raised.
 	Name        string `json:"name"`
 	Calls       int    `json:"calls"`
 	PromptBytes int    `json:"prompt_bytes"`
@@ -21,18 +21,25 @@ type Contribution struct {
 
 // attribution says whose a call is, who raised a finding and who dropped it.
 type attribution struct {
-	caller  func(call) string
-	raisers func(Finding) []string
-	dropper func(Finding) string
+	caller   func(call) string
+	raisers  func(Finding) []string
+	droppers func(Finding) []string
 }
 
 var (
-	byRole = attribution{func(c call) string { return c.Role }, func(f Finding) []string { return f.Roles }, func(f Finding) string { return f.DroppedBy }}
+	byRole = attribution{func(c call) string { return c.Role }, raisingRoles, func(f Finding) []string { return f.DroppedBy }}
 	byStep = attribution{
 		func(c call) string { return c.Step }, func(f Finding) []string { return f.Steps },
-		func(f Finding) string { return cmp.Or(f.DroppedIn, "("+string(f.Status)+")") },
+		func(f Finding) []string { return []string{cmp.Or(f.DroppedIn, "("+string(f.Status)+")")} },
 	}
 )
+
+func raisingRoles(f Finding) []string {
+	if f.linted {
+		return append(slices.Clone(f.Roles), "(linters)")
+	}
+	return f.Roles
+}
 
 func contributions(samples []Sample, by attribution) []Contribution {
 	all := []Contribution{}
@@ -52,16 +59,18 @@ func contributions(samples []Sample, by attribution) []Contribution {
 		for _, f := range s.Findings {
 			names, byBug := by.raisers(f), raisers
 			if f.Status.Dropped() {
-				names, byBug = slices.DeleteFunc([]string{by.dropper(f)}, func(name string) bool { return name == "" }), droppers
+				names, byBug = by.droppers(f), droppers
 			}
 			for _, bug := range f.Bugs {
 				for _, name := range names {
 					byBug[bug] = appendNew(byBug[bug], name)
 				}
 			}
-			if len(f.Bugs) == 0 && len(names) == 1 {
-				only := of(names[0])
-				only.Extra, only.ExtraRemoved = only.Extra+oneIf(f.IsExtra()), only.ExtraRemoved+oneIf(!f.IsExtra())
+			for _, name := range names {
+				if len(f.Bugs) == 0 && (len(names) == 1 || f.Status.Dropped()) {
+					c := of(name)
+					c.Extra, c.ExtraRemoved = c.Extra+oneIf(f.IsExtra()), c.ExtraRemoved+oneIf(!f.IsExtra())
+				}
 			}
 		}
 		for bug := 1; bug <= s.Known; bug++ {

@@ -52,10 +52,10 @@ func (p *Plan) estimate(ctx context.Context) error {
 			e.count(&e.Arms[i], preview, p.options.Repeat)
 			e.warn(a, c, preview)
 			// The case's name and bugs are left out, so that correcting them repeats no review.
-			review := digest(c.base, c.head, digest(c.Files.Strings()...), a.recipe.File, a.provider, p.players(a.recipe, preview.Seats))
+			review := digest(c.base, c.head, digest(c.Files.Strings()...), a.file(), a.provider, p.players(a.recipe, preview.Seats))
 			taken[review]++ // two cases may review the same commit
 			for repeat := 1; repeat <= p.options.Repeat; repeat++ {
-				key := digest(review, fmt.Sprint(taken[review], repeat, a.settings.Inputs))
+				key := digest(review, fmt.Sprint(taken[review], repeat))
 				p.jobs = append(p.jobs, job{a, c, repeat, key})
 				if p.store.HasSample(key) && !p.options.Fresh {
 					e.Begun++
@@ -100,7 +100,7 @@ func (e *Estimate) warn(a *arm, c *testCase, preview *runner.Preview) {
 	for _, warning := range preview.Warnings {
 		e.Warnings = appendNew(e.Warnings, a.name+": "+warning)
 	}
-	if preview.MostCalls == 0 {
+	if preview.Empty {
 		e.Warnings = append(e.Warnings, fmt.Sprintf("%s has nothing to review in the case %s", a.name, c.Name.Value))
 	}
 	for _, bug := range c.Bugs {

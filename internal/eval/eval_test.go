@@ -9,6 +9,7 @@ import (
 
 	"example.com/prr/internal/eval/suite"
 	"example.com/prr/internal/repo/git"
+	"example.com/prr/internal/review/ledger"
 	"example.com/prr/internal/testkit/gittest"
 	"example.com/prr/schema"
 )
@@ -44,22 +45,36 @@ func TestMatchByPlace(t *testing.T) {
 	a, b := schema.Name{Value: "a.go"}, schema.Name{Value: "b.go"}
 	bugs := []suite.Bug{{File: b}, {File: a, Line: 10}, {File: a, Line: 14}, {File: b, Line: 50}}
 	for _, c := range []struct {
-		finding Finding
+		finding schema.Finding
 		want    []int
 	}{
-		{Finding{File: "a.go", Line: 5}, []int{2}},
-		{Finding{File: "a.go", Line: 4}, nil},
-		{Finding{File: "a.go", Line: 13}, []int{3}},
-		{Finding{File: "a.go", Line: 1, EndLine: 10}, []int{2}},
-		{Finding{File: "a.go"}, nil},
-		{Finding{File: "b.go", Line: 55}, []int{4}},
-		{Finding{File: "b.go", Line: 900}, []int{1}},
-		{Finding{File: "c.go", Line: 10}, nil},
+		{schema.Finding{File: "a.go", Line: 5}, []int{2}},
+		{schema.Finding{File: "a.go", Line: 4}, nil},
+		{schema.Finding{File: "a.go", Line: 13}, []int{3}},
+		{schema.Finding{File: "a.go", Line: 1, EndLine: 10}, []int{2}},
+		{schema.Finding{File: "a.go"}, nil},
+		{schema.Finding{File: "b.go", Line: 55}, []int{4}},
+		{schema.Finding{File: "b.go", Line: 900}, []int{1}},
+		{schema.Finding{File: "c.go", Line: 10}, nil},
 	} {
-		findings := []Finding{c.finding}
+		findings := findingsOf(&schema.Result{Findings: []schema.Finding{c.finding}}, nil)
 		matchByPlace(findings, bugs)
-		assert.Equal(t, c.want, findings[0].Bugs, "%+v", c.finding)
+		assert.Equal(t, c.want, append([]int(nil), findings[0].Bugs...), "%+v", c.finding)
 	}
+}
+
+func TestBugsAtOnePlaceCanAllBeFound(t *testing.T) {
+	bug := suite.Bug{File: schema.Name{Value: "a.go"}}
+	sample := Sample{Findings: findingsOf(&schema.Result{Findings: []schema.Finding{{File: "a.go"}, {File: "a.go", Status: schema.Dismissed}, {File: "a.go"}}}, nil)}
+	matchByPlace(sample.Findings, []suite.Bug{bug, bug})
+	sample.count()
+	assert.Equal(t, []int{1, 2}, sample.Found)
+}
+
+func TestAMergedFindingHasItsMembersPlaces(t *testing.T) {
+	findings := findingsOf(&schema.Result{Findings: []schema.Finding{{File: "a.go", Duplicates: []schema.Wording{{File: "b.go", Line: 80}}}}}, nil)
+	matchByPlace(findings, []suite.Bug{{File: schema.Name{Value: "b.go"}, Line: 80}})
+	assert.Equal(t, []int{1}, findings[0].Bugs)
 }
 
 func TestContributions(t *testing.T) {
@@ -68,8 +83,8 @@ func TestContributions(t *testing.T) {
 		{Bugs: []int{1, 2}, Roles: []string{"bob"}},
 		{Roles: []string{"ann"}},
 		{Roles: []string{"ann", "bob"}},
-		{Bugs: []int{2, 3}, Roles: []string{"ann"}, Status: schema.Dismissed, DroppedBy: "judge"},
-		{Roles: []string{"bob"}, Status: schema.Withdrawn, DroppedBy: "bob"},
+		{Bugs: []int{2, 3}, Roles: []string{"ann"}, Status: schema.Dismissed, DroppedBy: []string{"judge"}},
+		{Roles: []string{"bob"}, Status: schema.Withdrawn, DroppedBy: []string{"bob"}},
 		{Roles: []string{"bob"}, Status: schema.Ungrounded},
 	}}
 	sample.count()
@@ -105,4 +120,22 @@ func TestCheckOutFromAPartialClone(t *testing.T) {
 	isolated, err := repo.Isolate(t.Context(), t.TempDir(), []git.Version{{Commit: old, Message: "Old"}}, "")
 	require.NoError(t, err)
 	assert.Equal(t, "old\n", clone.At(isolated.Root).Read("a.txt"))
+}
+
+func TestWhoDroppedAndRaisedAFinding(t *testing.T) {
+	dismissal := func(role string) ledger.Act {
+		return ledger.Act{Step: "ruling", IDs: []string{"F1"}, Remark: &schema.Remark{Role: role, Stance: schema.Dismiss}}
+	}
+	for _, status := range []schema.Status{schema.Dismissed, schema.Ignored} {
+		findings := findingsOf(&schema.Result{Dropped: []schema.Finding{{ID: "F1", Status: status}}}, []ledger.Act{dismissal("ann"), dismissal("bob")})
+		assert.Equal(t, []Contribution{{Name: "ann", ExtraRemoved: 1}, {Name: "bob", ExtraRemoved: 1}}, contributions([]Sample{{Findings: findings}}, byRole))
+	}
+	shared := findingsOf(&schema.Result{Findings: []schema.Finding{{RaisedBy: []string{"ann"}, Duplicates: []schema.Wording{{Tool: "vet"}}}}}, nil)
+	assert.Empty(t, contributions([]Sample{{Findings: shared}}, byRole))
+}
+
+func TestTokensThatArePartlyUnknownAreNoFigure(t *testing.T) {
+	var arm Arm
+	arm.measure(byCase{{{Usage: usageOf([]call{{}, {CallInfo: schema.CallInfo{Usage: schema.Usage{InputTokens: 9}}}})}}})
+	assert.Nil(t, arm.PerReview.Tokens)
 }

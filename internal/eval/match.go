@@ -22,6 +22,7 @@ var matchRecipe string
 const (
 	// nearLines is how far from a bug's line a finding may be, when matching by place.
 	nearLines = 5
+	tooFar    = nearLines + 2
 	// maxMatchedChars bounds what the matcher reads of one bug or finding.
 	maxMatchedChars = 2000
 )
@@ -31,6 +32,8 @@ type matcher struct {
 	recipe *app.Recipe
 	player string
 }
+
+func (m *matcher) key(j job) string { return digest(j.key, m.player) }
 
 func (p *Plan) checkPlaces() error {
 	var problems schema.Problems
@@ -80,11 +83,12 @@ func (p *Plan) matchRequest(c *testCase, findings []Finding) app.Request {
 	settings := app.Settings{Yes: true, Timeout: p.options.Timeout, Inputs: map[string][]string{
 		"bugs": {strings.Join(known, "\n\n")}, "findings": {strings.Join(found, "\n\n")},
 	}}
-	// With no matcher named, nothing goes to a provider that --provider leaves out.
+	// With no matcher named, nothing goes to a provider that the first arm does not use.
 	if p.options.Matcher != "" {
 		settings.Roles = map[string]string{"matcher": p.options.Matcher}
-	} else {
-		settings.Only = p.arms[0].settings.Only
+	} else if settings.Only = p.arms[0].settings.Only; len(settings.Only) == 0 {
+		models := p.Estimate.Arms[0].Models
+		settings.Only = models[:min(1, len(models))]
 	}
 	subject := schema.Subject{Kind: schema.SubjectText, Title: "matching", Text: "matching"}
 	return app.Request{
@@ -116,21 +120,32 @@ func applyMatches(pairs string, findings []Finding, bugs int) error {
 	return nil
 }
 
-// matchByPlace gives each finding the nearest bug of its file, if one is near enough. A bug with
-// no line is anywhere in its file, so it comes after those that have one.
+// matchByPlace gives each finding the bugs that are nearest to its places. Of two that are as near, one not yet found comes first.
 func matchByPlace(findings []Finding, bugs []suite.Bug) {
+	found := map[int]bool{}
 	for i, f := range findings {
-		nearest := nearLines + 2
-		for n, bug := range bugs {
-			distance := max(f.Line-bug.Line, bug.Line-max(f.Line, f.EndLine), 0)
-			if bug.Line == 0 {
-				distance = nearLines + 1
-			} else if f.Line == 0 || distance > nearLines {
-				continue
+		for _, p := range f.places {
+			nearest, least := 0, 2*tooFar
+			for n, bug := range bugs {
+				if rank := 2*p.distanceTo(bug) + oneIf(found[n+1]); rank < least {
+					nearest, least = n+1, rank
+				}
 			}
-			if f.File == bug.File.Value && distance < nearest {
-				nearest, findings[i].Bugs = distance, []int{n + 1}
+			if nearest > 0 {
+				findings[i].Bugs, found[nearest] = appendNew(findings[i].Bugs, nearest), found[nearest] || !f.Status.Dropped()
 			}
 		}
 	}
+}
+
+// distanceTo counts lines. A bug with no line is anywhere in its file, so it comes after those that have one.
+func (p place) distanceTo(bug suite.Bug) int {
+	switch distance := max(p.line-bug.Line, bug.Line-max(p.line, p.endLine), 0); {
+	case p.file != bug.File.Value:
+	case bug.Line == 0:
+		return nearLines + 1
+	case p.line > 0 && distance <= nearLines:
+		return distance
+	}
+	return tooFar
 }

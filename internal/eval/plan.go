@@ -16,8 +16,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.com/prr/internal/app"
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/eval/suite"
 	"example.com/prr/internal/policy"
+	"example.com/prr/internal/recipe/library"
 	"example.com/prr/internal/store"
 	"example.com/prr/schema"
 )
@@ -66,6 +68,14 @@ type arm struct {
 	name, provider string
 	recipe         *app.Recipe
 	settings       app.Settings
+}
+
+// file names the arm's recipe in one way, however its path was typed.
+func (a *arm) file() string {
+	if a.recipe.Origins[a.recipe.File] == library.OriginPath {
+		return disk.Real(a.recipe.File)
+	}
+	return a.recipe.File
 }
 
 // job is a sample to take. Its key names its journal.
@@ -147,7 +157,7 @@ func (p *Plan) loadArms() error {
 			if len(providers) > 1 {
 				a.name += " on " + provider
 			}
-			if slices.ContainsFunc(p.arms, func(other *arm) bool { return other.recipe.File == recipe.File && other.provider == provider }) {
+			if slices.ContainsFunc(p.arms, func(other *arm) bool { return other.file() == a.file() && other.provider == provider }) {
 				return fmt.Errorf("%s is named twice; for more samples of it, use --repeat", a.name)
 			}
 			p.arms = append(p.arms, a)

@@ -3,9 +3,11 @@ package eval
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -13,6 +15,7 @@ import (
 	"example.com/prr/internal/app"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/review/ledger"
+	"example.com/prr/internal/store"
 	"example.com/prr/schema"
 )
 
@@ -39,13 +42,26 @@ type session struct {
 func (p *Plan) Run(ctx context.Context, observe func(Progress)) *Report {
 	s := &session{Plan: p, observe: observe, progress: Progress{Total: len(p.jobs)}}
 	samples := make([]Sample, len(p.jobs))
+	// All go at once, so that an evaluation that is stopped and continued has no old replies among its new ones.
+	kept := make([]error, len(p.jobs))
+	for i, j := range p.jobs {
+		if p.options.Fresh {
+			if kept[i] = s.discard(j.key); p.matcher != nil {
+				kept[i] = cmp.Or(kept[i], s.discard(p.matcher.key(j)))
+			}
+		}
+	}
 	var group errgroup.Group
 	group.SetLimit(p.options.Parallel)
 	for i, j := range p.jobs {
 		group.Go(func() error {
 			sample := &samples[i]
 			*sample = Sample{Arm: j.arm.name, Case: j.c.Name.Value, Repeat: j.repeat, Known: len(j.c.Bugs), Found: []int{}, Findings: []Finding{}}
-			if err := s.take(ctx, j, sample); err != nil {
+			err := kept[i]
+			if err == nil {
+				err = s.take(ctx, j, sample)
+			}
+			if err != nil {
 				sample.Unfinished = err.Error()
 			}
 			if ctx.Err() == nil {
@@ -95,6 +111,9 @@ func (s *session) take(ctx context.Context, j job, sample *Sample) error {
 	switch {
 	case len(sample.Findings) == 0 || len(j.c.Bugs) == 0:
 	case s.options.ByPlace:
+		if err := j.c.toNewSide(ctx, sample.Findings); err != nil {
+			return err
+		}
 		matchByPlace(sample.Findings, j.c.Bugs)
 	default:
 		if err := s.matchByModel(ctx, j, sample); err != nil {
@@ -106,7 +125,7 @@ func (s *session) take(ctx context.Context, j job, sample *Sample) error {
 }
 
 func (s *session) matchByModel(ctx context.Context, j job, sample *Sample) error {
-	key := digest(j.key, s.matcher.player)
+	key := s.matcher.key(j)
 	result, calls, err := s.start(ctx, s.matchRequest(j.c, sample.Findings), key)
 	sample.matching = calls
 	if err != nil {
@@ -115,11 +134,28 @@ func (s *session) matchByModel(ctx context.Context, j job, sample *Sample) error
 	pairs, _ := result.Outputs["matches"].(string)
 	if err = applyMatches(pairs, sample.Findings, len(j.c.Bugs)); err != nil {
 		// The reply is discarded, so that the next evaluation asks again.
-		if journal, failed := s.store.OpenSample(key, true); failed == nil {
-			err = errors.Join(err, journal.Close())
-		}
+		err = errors.Join(err, s.discard(key))
 	}
 	return err
+}
+
+func (s *session) discard(key string) error {
+	journal, err := s.store.OpenSample(key, true)
+	if err != nil {
+		return err
+	}
+	return journal.Close()
+}
+
+// callsOnly is a journal without the commands and the matches of ignores, since each evaluation
+// has a new checkout and reads the ignore file again.
+type callsOnly struct{ *store.Sample }
+
+func (j callsOnly) Get(key string) (json.RawMessage, bool) {
+	if kind, _, _ := strings.Cut(key, "/"); kind == "exec" || kind == "begun" || kind == "ignores" {
+		return nil, false
+	}
+	return j.Sample.Get(key)
 }
 
 // start runs a request on a journal of its own, which answers the calls that were finished before.
@@ -128,12 +164,12 @@ func (s *session) start(ctx context.Context, request app.Request, key string) (*
 	if ctx.Err() != nil {
 		return nil, nil, errors.New(string(schema.Interrupted))
 	}
-	journal, err := s.store.OpenSample(key, s.options.Fresh)
+	journal, err := s.store.OpenSample(key, false)
 	if err != nil {
 		return nil, nil, err
 	}
 	defer journal.Close()
-	request.Trial.Journal, request.Trial.Admit, request.Trial.Paid = journal, s.admit, s.paid
+	request.Trial.Journal, request.Trial.Admit, request.Trial.Paid = callsOnly{journal}, s.admit, s.paid
 
 	var calls []call
 	sent := map[string]bool{}
@@ -169,6 +205,9 @@ func (s *session) start(ctx context.Context, request app.Request, key string) (*
 	case len(result.Losses) > 0:
 		return nil, calls, fmt.Errorf("the role %s was lost: %s", result.Losses[0].Role, result.Losses[0].Message)
 	case !result.Outcome.Finished():
+		if limit, _, found := strings.Cut(result.Reason, "; resum"); found { // a sample cannot be resumed
+			return nil, calls, errors.New(limit + "; raise the recipe's limits")
+		}
 		return nil, calls, errors.New(cmp.Or(result.Reason, string(result.Outcome)))
 	}
 	return result, calls, nil

@@ -43,9 +43,20 @@ type Finding struct {
 	// Roles and Steps raised it, or a finding that was merged into it.
 	Roles []string `json:"roles"`
 	Steps []string `json:"steps"`
-	// DroppedBy is the role that dismissed or withdrew it, and DroppedIn the step.
-	DroppedBy string `json:"dropped_by"`
-	DroppedIn string `json:"dropped_in"`
+	// DroppedBy are the roles that dismissed or withdrew it, and DroppedIn the last such step.
+	DroppedBy []string `json:"dropped_by"`
+	DroppedIn string   `json:"dropped_in"`
+
+	// places and linted also cover the findings that were merged into it.
+	places []place
+	linted bool
+}
+
+type place struct {
+	file          string
+	line, endLine int
+	// old says that the lines are numbered as before the change.
+	old bool
 }
 
 // IsExtra reports whether the finding stands, and matches no known bug.
@@ -61,6 +72,10 @@ type Usage struct {
 	Cost *float64 `json:"cost"`
 	// Seconds is how long the reviews waited for at least one model.
 	Seconds float64 `json:"seconds"`
+	// Estimated says that some of the tokens or of the cost were guessed from bytes.
+	Estimated bool `json:"estimated"`
+	// uncounted says that some call reported no tokens.
+	uncounted bool
 }
 
 type call struct {
@@ -74,6 +89,7 @@ func (u *Usage) add(more Usage) {
 	u.InputTokens += more.InputTokens
 	u.OutputTokens += more.OutputTokens
 	u.Seconds += more.Seconds
+	u.Estimated, u.uncounted = u.Estimated || more.Estimated, u.uncounted || more.uncounted
 	u.Cost = addCost(u.Cost, more.Cost, 1)
 }
 
@@ -91,7 +107,7 @@ func usageOf(calls []call) Usage {
 		if end := began(c).Add(time.Duration(c.Seconds * float64(time.Second))); end.After(busyUntil) {
 			waited, busyUntil = min(c.Seconds, end.Sub(busyUntil).Seconds()), end
 		}
-		total.add(Usage{1, c.promptBytes, c.Usage.InputTokens, c.Usage.OutputTokens, c.Usage.Cost, waited})
+		total.add(Usage{1, c.promptBytes, c.Usage.InputTokens, c.Usage.OutputTokens, c.Usage.Cost, waited, c.Usage.Estimated, c.Usage.InputTokens == 0})
 	}
 	return total
 }
@@ -101,21 +117,25 @@ func findingsOf(result *schema.Result, acts []ledger.Act) []Finding {
 	for _, f := range slices.Concat(result.Findings, result.Dropped) {
 		finding := Finding{
 			Title: f.Title, Detail: f.Detail, Severity: f.Severity, Status: f.Status, File: f.File, Line: f.Line, EndLine: f.EndLine,
-			Bugs: []int{}, Roles: append([]string{}, f.RaisedBy...), Steps: []string{},
+			Bugs: []int{}, Roles: append([]string{}, f.RaisedBy...), Steps: []string{}, DroppedBy: []string{},
+			places: []place{{f.File, f.Line, f.EndLine, f.Side == "old"}}, linted: f.Tool != "",
 		}
 		for _, duplicate := range f.Duplicates {
+			finding.places = append(finding.places, place{duplicate.File, duplicate.Line, duplicate.EndLine, duplicate.Side == "old"})
+			finding.linted = finding.linted || duplicate.Tool != ""
 			for _, role := range duplicate.RaisedBy {
 				finding.Roles = appendNew(finding.Roles, role)
 			}
 		}
+		dismissed := f.Status == schema.Dismissed || f.Status == schema.Ignored && f.IgnoredBy == "" // ignored as well
 		members := ledger.Members(f)
 		for _, act := range acts {
 			switch {
 			case !slices.ContainsFunc(act.IDs, func(id string) bool { return slices.Contains(members, id) }):
 			case act.Remark == nil:
 				finding.Steps = appendNew(finding.Steps, act.Step)
-			case f.Status == schema.Dismissed && act.Remark.Stance == schema.Dismiss, f.Status == schema.Withdrawn && act.Remark.Stance == schema.Concede:
-				finding.DroppedBy, finding.DroppedIn = act.Remark.Role, act.Step
+			case dismissed && act.Remark.Stance == schema.Dismiss, f.Status == schema.Withdrawn && act.Remark.Stance == schema.Concede:
+				finding.DroppedBy, finding.DroppedIn = appendNew(finding.DroppedBy, act.Remark.Role), act.Step
 			}
 		}
 		findings = append(findings, finding)

@@ -112,7 +112,7 @@ func promptBytes(s Sample) (float64, bool) { return float64(s.PromptBytes), true
 func seconds(s Sample) (float64, bool)     { return s.Seconds, true }
 
 func tokens(s Sample) (float64, bool) {
-	return float64(s.InputTokens + s.OutputTokens), s.InputTokens > 0 || s.Calls == 0
+	return float64(s.InputTokens + s.OutputTokens), true
 }
 
 func cost(s Sample) (float64, bool) {
@@ -188,7 +188,9 @@ func (p *Plan) score(samples []Sample) *Report {
 				finished[place[s.Case]] = append(finished[place[s.Case]], s)
 			}
 		}
-		scored.measure(finished)
+		if scored.measure(finished); scored.Estimated {
+			r.Warnings = append(r.Warnings, a.name+": its tokens or cost are partly guessed from bytes")
+		}
 		for n, earlier := range all {
 			r.Differences = append(r.Differences, compare(a.name, p.arms[n].name, finished, earlier)...)
 		}
@@ -218,7 +220,7 @@ func (a *Arm) measure(finished byCase) {
 	a.BlockedShare, a.FlippedShare = shareOfCases(finished.means(cleanBlocked)), shareOfCases(flips)
 	each := func(m measure) *stats.Estimate { return stats.Amount(finished.means(m)) }
 	a.PerReview = PerReview{Extra: each(extras), Calls: each(callsMade), PromptBytes: each(promptBytes), Seconds: each(seconds)}
-	if a.InputTokens > 0 {
+	if a.InputTokens > 0 && !a.uncounted {
 		a.PerReview.Tokens = each(tokens)
 	}
 	if a.Cost != nil {

@@ -1,9 +1,12 @@
 package mine
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 
@@ -15,34 +18,35 @@ import (
 type change struct {
 	// files has the most changed first.
 	files []fileChange
-	// lines counts those that were added or removed.
-	lines int
+	// lines counts those that were added or removed, and size those of tests and documents too.
+	lines, size int
 	// removed holds the lines of code that went, from any file.
 	removed []string
 }
 
 type fileChange struct {
 	path, oldPath string
-	added, lines  int
+	lines         int
 	// touched numbers the old lines of code that were removed or, where code was only added, the lines beside it.
 	touched []int
-	// onlyAdds says that no line of code was removed.
-	onlyAdds bool
+	// adds says that a line of code was added, and onlyAdds that none was removed.
+	adds, onlyAdds bool
 }
 
-func (c change) has(path string) bool {
-	return slices.ContainsFunc(c.files, func(f fileChange) bool { return f.path == path })
+// meets reports whether a later change to a file is to one of these.
+func (c change) meets(later fileChange) bool {
+	return slices.ContainsFunc(c.files, func(f fileChange) bool { return f.path == later.oldPath })
 }
 
 // inherited reports whether at least half of some lines that the change wrote are much like lines that it
 // removed. It then only moved or retouched them, and their fault is likely to be older.
 func (c change) inherited(lines []git.Origin) bool {
-	const maxCompared = 300 // bytes; the cost of a comparison grows with its square
+	const maxCompared = 300 // characters; the cost of a comparison grows with its square
 	alike := 0
 	for _, line := range lines {
 		text := strings.TrimSpace(line.Text)
 		if slices.ContainsFunc(c.removed, func(old string) bool {
-			longer := max(len(old), len(text))
+			longer := max(utf8.RuneCountInString(old), utf8.RuneCountInString(text))
 			return old == text || longer <= maxCompared && 2*levenshtein.ComputeDistance(old, text) < longer
 		}) {
 			alike++
@@ -51,54 +55,60 @@ func (c change) inherited(lines []git.Origin) bool {
 	return 2*alike >= len(lines)
 }
 
+// changeOf is empty for a commit that is too large to read.
 func (m *miner) changeOf(ctx context.Context, c git.Logged) (change, error) {
+	all, known := m.changes[c.ID]
+	if known {
+		return all, nil
+	}
 	var base string
 	if len(c.Parents) > 0 {
 		base = c.Parents[0]
 	}
-	diffs, err := m.repo.Diff(ctx, base, c.ID, git.Scope{Wanted: func(f patch.File) bool { return !m.notSource.MatchString(f.Path) }})
-	var all change
+	diffs, err := m.repo.Diff(ctx, base, c.ID, git.Scope{})
+	if err != nil && !errors.Is(err, git.ErrDiffTooLarge) {
+		return all, err
+	}
 	for _, d := range diffs {
-		f, hasCode := fileChange{path: d.Path, oldPath: d.Path}, false
-		if d.OldPath != "" {
-			f.oldPath = d.OldPath
+		lines := strings.Count(d.Hunks, "\n+") + strings.Count(d.Hunks, "\n-")
+		if all.size += lines; m.notSource.MatchString(d.Path) || d.Is(patch.ModeSubmodule) {
+			continue
 		}
+		f := fileChange{path: d.Path, oldPath: cmp.Or(d.OldPath, d.Path), lines: lines}
 		var beside []int
 		for _, hunk := range patch.Hunks(d.Hunks) {
-			for i, line := range hunk.Lines {
-				isCode := !m.notCode.MatchString(line.Text)
+			code := slices.DeleteFunc(hunk.Lines, func(l patch.Line) bool { return !m.isCode(d.Path, l.Text) })
+			for i, line := range code {
 				switch line.Op {
 				case patch.Kept:
-					if slices.ContainsFunc(hunk.Lines[max(0, i-1):min(i+2, len(hunk.Lines))], func(l patch.Line) bool { return l.Op == patch.Added }) {
+					if slices.ContainsFunc(code[max(0, i-1):min(i+2, len(code))], func(l patch.Line) bool { return l.Op == patch.Added }) {
 						beside = append(beside, line.Old)
 					}
-					continue
 				case patch.Added:
-					f.added++
+					f.adds = true
 				default:
-					if isCode {
-						f.touched, all.removed = append(f.touched, line.Old), append(all.removed, strings.TrimSpace(line.Text))
-					}
+					f.touched, all.removed = append(f.touched, line.Old), append(all.removed, strings.TrimSpace(line.Text))
 				}
-				f.lines, hasCode = f.lines+1, hasCode || isCode
 			}
 		}
 		if f.onlyAdds = len(f.touched) == 0; f.onlyAdds {
 			f.touched = beside
 		}
-		if all.lines += f.lines; hasCode && d.Status != patch.Deleted {
+		if all.lines += lines; f.adds || !f.onlyAdds {
 			all.files = append(all.files, f)
 		}
 	}
 	slices.SortStableFunc(all.files, func(a, b fileChange) int { return b.lines - a.lines })
-	return all, err
+	m.changes[c.ID] = all
+	return all, nil
 }
 
 // origins says who wrote the lines that a fix touched. With removedOnly, the lines beside its additions do not count.
 func (m *miner) origins(ctx context.Context, fix git.Logged, fixed change, since string, removedOnly bool) ([]git.Origin, error) {
 	var all []git.Origin
 	for _, f := range fixed.files {
-		if len(f.touched) == 0 || removedOnly && f.onlyAdds {
+		// Given no commits to search, git would blame the working folder.
+		if since == fix.Parents[0] || len(f.touched) == 0 || removedOnly && f.onlyAdds {
 			continue
 		}
 		origins, err := m.repo.Blame(ctx, since, fix.Parents[0], f.oldPath, f.touched...)

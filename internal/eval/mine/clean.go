@@ -2,6 +2,7 @@ package mine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -17,15 +18,16 @@ func (m *miner) addClean(ctx context.Context, wanted int) error {
 	}
 	mentioned := map[string]bool{}
 	for _, c := range m.log {
-		for _, reference := range m.mentions.FindAllString(c.Subject+"\n"+c.Body, -1) {
-			if other, found := m.find(reference); found && other.ID != c.ID {
-				mentioned[other.ID] = true
+		for _, reference := range referencesIn(m.mentions, c.Subject+"\n"+c.Body) {
+			for _, other := range m.find(c, reference) {
+				// A pull request's own merge, or another of its commits, says nothing against it.
+				mentioned[other.ID] = mentioned[other.ID] || "#"+reference != m.numberOf(c)
 			}
 		}
 	}
 	tries := wanted * triesPerClean
 	for _, c := range m.log {
-		age := head.Committed.Sub(c.Committed)
+		age := head.Committed.Sub(m.landed[c.ID].Committed)
 		if wanted == 0 || tries == 0 {
 			break
 		}
@@ -47,19 +49,46 @@ func (m *miner) addClean(ctx context.Context, wanted int) error {
 
 func (m *miner) lasted(ctx context.Context, c git.Logged, present map[string]git.TreeEntry) (bool, error) {
 	brought, err := m.reviewable(ctx, c)
-	if err != nil || brought.lines < minCleanLines || brought.lines > maxCleanLines {
+	if err != nil || brought.lines < minCleanLines || brought.size > maxCleanLines {
 		return false, err
 	}
 	added := 0
 	for _, f := range brought.files {
+		if !f.adds {
+			continue
+		}
 		if entry, there := present[f.path]; !there || entry.IsSubmodule() {
 			return false, nil
 		}
-		origins, err := m.repo.Blame(ctx, c.Parents[0], m.log[0].ID, f.path)
-		if err != nil || len(slices.DeleteFunc(origins, func(o git.Origin) bool { return o.Commit != c.ID })) < f.added {
+		then, thenErr := m.codeBy(ctx, c, c.ID, f.path)
+		now, nowErr := m.codeBy(ctx, c, m.log[0].ID, f.path)
+		if err := errors.Join(thenErr, nowErr); err != nil || now < then {
 			return false, err
 		}
-		added += f.added
+		added += then
 	}
-	return added > 0, nil
+	if added == 0 {
+		return false, nil
+	}
+	// The search for bugs may have stopped short of a fix that only added to its lines.
+	for _, later := range m.log[:m.place[c.ID]] {
+		if len(later.Parents) != 1 || !m.looksLikeFix(later) {
+			continue
+		}
+		fixed, err := m.changeOf(ctx, later)
+		var bug minedBug
+		if err == nil && slices.ContainsFunc(fixed.files, brought.meets) {
+			bug, _, err = m.meeting(ctx, later, c)
+		}
+		if err != nil || bug.Line > 0 {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// codeBy counts the lines of code that c wrote in a version of a file.
+func (m *miner) codeBy(ctx context.Context, c git.Logged, version, path string) (int, error) {
+	origins, err := m.repo.Blame(ctx, c.Parents[0], version, path)
+	return len(slices.DeleteFunc(origins, func(o git.Origin) bool { return o.Commit != c.ID || !m.isCode(path, o.Text) })), err
 }

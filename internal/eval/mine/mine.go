@@ -51,10 +51,11 @@ type minedBug struct {
 
 type miner struct {
 	wording
+	index
 	repo *git.Repo
 	log  []git.Logged
-	// byReference holds each commit's place in log, by the start of its id and by the number of its pull request.
-	byReference map[string]int
+	// changes holds what changeOf has read, by commit.
+	changes map[string]change
 	// oldest is where blame stops, or empty if the log has the whole history.
 	oldest string
 	cases  []minedCase
@@ -66,21 +67,23 @@ func Suite(ctx context.Context, repo *git.Repo, o Options) (text []byte, buggy, 
 	if err != nil {
 		return nil, 0, 0, err
 	}
+	quota := o.Cases - o.Cases/cleanShare
 	for _, c := range m.log {
-		if len(m.cases) >= o.Cases-o.Cases/cleanShare {
+		if len(m.cases) >= quota {
 			break
 		}
 		if err := m.follow(ctx, c); err != nil {
 			return nil, 0, 0, fmt.Errorf("read commit %.12s: %w", c.ID, err)
 		}
 	}
-	buggy = len(m.cases)
+	buggy = min(len(m.cases), quota) // the last fix may have named several
+	m.cases = m.cases[:buggy]
 	if err := m.addClean(ctx, o.Cases/cleanShare); err != nil {
 		return nil, 0, 0, err
 	}
 	if len(m.cases) == 0 {
-		return nil, 0, 0, fmt.Errorf("no case was found in %s: no revert, no fix that leads to one commit, and no change that has lasted %.0f days; "+
-			"deepen a shallow clone, raise --commits, or write the cases yourself", plaintext.Count(len(m.log), "commit"), cleanAge.Hours()/24)
+		return nil, 0, 0, fmt.Errorf("no case was found in %s; deepen a shallow clone, raise --commits or --cases, or write the cases yourself",
+			plaintext.Count(len(m.log), "commit"))
 	}
 	text, err = yamlfile.Encode(struct {
 		Version int         `yaml:"version"`
@@ -94,88 +97,84 @@ func newMiner(ctx context.Context, repo *git.Repo, commits int) (*miner, error) 
 	if err != nil || head == "" {
 		return nil, errors.Join(err, errors.New("this repository has no commit to mine"))
 	}
-	m := &miner{wording: newWording(), repo: repo, byReference: map[string]int{}}
+	m := &miner{wording: newWording(), repo: repo, changes: map[string]change{}}
 	if m.log, err = repo.Log(ctx, head, commits); err != nil {
 		return nil, err
 	}
 	if last := m.log[len(m.log)-1]; len(last.Parents) > 0 {
 		m.oldest = last.Parents[0]
 	}
-	for i, c := range m.log {
-		m.byReference[c.ID[:shortID]] = i
-		if match := m.ownNumber.FindStringSubmatch(c.Subject); match != nil {
-			m.byReference[match[1]+match[2]] = i
-		} else if match := m.ownNumber.FindStringSubmatch(c.Body); match != nil && match[2] != "" {
-			m.byReference[match[2]] = i
-		}
-	}
+	m.index = newIndex(m.log, m.wording)
 	return m, nil
 }
 
-// find returns the commit of the log that an id, the start of one or a pull request's number refers to.
-func (m *miner) find(reference string) (git.Logged, bool) {
-	if len(reference) < shortID || reference[0] == '#' {
-		i, found := m.byReference["#"+strings.TrimPrefix(reference, "#")]
-		return m.log[i], found
-	}
-	i, found := m.byReference[reference[:shortID]]
-	return m.log[i], found && strings.HasPrefix(m.log[i].ID, reference)
-}
-
-// follow adds the case that a commit points to, if it is a revert or a fix.
+// follow adds the cases that a commit points to, if it is a revert or a fix.
 func (m *miner) follow(ctx context.Context, c git.Logged) error {
 	if len(c.Parents) != 1 {
 		return nil
 	}
-	if match := m.reverts.FindStringSubmatch(c.Body); match != nil {
-		culprit, found := m.find(match[1])
-		if !found || m.reverts.MatchString(culprit.Body) || m.chore.MatchString(culprit.Subject) {
-			return nil
-		}
+	// A squashed commit may also quote a revert of something in its own branch.
+	reverted := referencesIn(m.reverts, c.Body)
+	if len(reverted) > 0 && strings.HasPrefix(c.Subject, "Revert") || slices.ContainsFunc(reverted, func(r string) bool { return len(m.find(c, r)) > 0 }) {
 		source := fmt.Sprintf("reverted by %.12s", c.ID)
 		if m.explanation(c) == "" {
 			source += ", which gives no reason"
 		}
-		return m.addNamed(ctx, c, culprit, source, "Reverted by: ")
+		_, err := m.addNamed(ctx, c, reverted, source, "Reverted by: ", func(culprit git.Logged) bool {
+			return m.reverts.MatchString(culprit.Body) || m.chore.MatchString(culprit.Subject)
+		})
+		return err
 	}
 	references := m.blamed(c)
-	for _, reference := range references {
-		if culprit, found := m.find(reference); found && culprit.ID != c.ID {
-			return m.addNamed(ctx, c, culprit, fmt.Sprintf("named by the fix %.12s", c.ID), "Fixed by: ")
-		}
-	}
-	// A fix that names a commit older than the log needs no guess.
-	if !m.looksLikeFix(c) || slices.ContainsFunc(references, func(r string) bool { return len(r) >= shortID }) {
-		return nil
+	added, err := m.addNamed(ctx, c, references, fmt.Sprintf("named by the fix %.12s", c.ID), "Fixed by: ", func(git.Logged) bool { return false })
+	// A fix that names a commit needs no guess, even if that is older than the log. Digits alone may be a tracker's number.
+	if err != nil || added || !m.looksLikeFix(c) || strings.ContainsAny(strings.Join(references, ""), "abcdef") {
+		return err
 	}
 	return m.addBlamed(ctx, c)
 }
 
-// addNamed adds a commit that a later one names. The bug is placed where the two meet.
-func (m *miner) addNamed(ctx context.Context, fix, culprit git.Logged, source, lead string) error {
+// addNamed adds the commits that a later one names. A number may be an issue's or another project's, so its commit
+// must share a file with the fix. Among several commits, blame decides.
+func (m *miner) addNamed(ctx context.Context, fix git.Logged, references []string, source, lead string, skip func(git.Logged) bool) (added bool, err error) {
+	for _, reference := range references {
+		culprits := m.find(fix, reference)
+		several := len(culprits) > 1
+		for _, culprit := range slices.DeleteFunc(culprits, skip) {
+			bug, usable, err := m.meeting(ctx, fix, culprit)
+			if err != nil {
+				return false, err
+			}
+			if usable && (isID(reference) || bug.File != "") && (!several || bug.Line > 0) {
+				bug.What, added = m.describe(lead, fix), true
+				m.add(culprit, source, bug)
+			}
+		}
+	}
+	return added, nil
+}
+
+// meeting places a bug where a fix and its culprit meet, if they do.
+func (m *miner) meeting(ctx context.Context, fix, culprit git.Logged) (bug minedBug, usable bool, err error) {
 	fixed, err := m.changeOf(ctx, fix)
-	if err != nil || fixed.lines == 0 {
-		return err
+	if err != nil || len(fixed.files) == 0 {
+		return bug, false, err
 	}
 	brought, err := m.reviewable(ctx, culprit)
 	if err != nil || len(brought.files) == 0 {
-		return err
+		return bug, false, err
 	}
-	bug := minedBug{What: m.describe(lead, fix)}
-	if i := slices.IndexFunc(fixed.files, func(f fileChange) bool { return brought.has(f.oldPath) }); i >= 0 {
+	if i := slices.IndexFunc(fixed.files, brought.meets); i >= 0 {
 		bug.File = fixed.files[i].oldPath
 	}
 	if fixed.lines <= maxFixLines && len(culprit.Parents) > 0 {
-		origins, err := m.origins(ctx, fix, fixed, culprit.Parents[0], false)
-		if err != nil {
-			return err
-		}
+		var origins []git.Origin
+		origins, err = m.origins(ctx, fix, fixed, culprit.Parents[0], false)
 		if i := slices.IndexFunc(origins, func(o git.Origin) bool { return o.Commit == culprit.ID }); i >= 0 {
 			bug.File, bug.Line = origins[i].File, origins[i].Line
 		}
 	}
-	m.add(culprit, source, bug)
-	return nil
+	return bug, true, err
 }
 
 // addBlamed adds the commit that wrote all the lines that a small fix removed. Where it removed none, those beside its additions decide.
@@ -190,7 +189,8 @@ func (m *miner) addBlamed(ctx context.Context, fix git.Logged) error {
 		return err
 	}
 	first := origins[0]
-	culprit, found := m.find(first.Commit)
+	at, found := m.place[first.Commit]
+	culprit := m.log[at]
 	if !found || m.reshuffle.MatchString(culprit.Subject) || slices.ContainsFunc(origins, func(o git.Origin) bool { return o.Commit != first.Commit }) {
 		return nil
 	}
@@ -202,10 +202,10 @@ func (m *miner) addBlamed(ctx context.Context, fix git.Logged) error {
 }
 
 func (m *miner) add(culprit git.Logged, source string, bug minedBug) {
-	if i := m.caseOf(culprit); i >= 0 {
-		m.cases[i].Bugs, m.cases[i].Source = append(m.cases[i].Bugs, bug), m.cases[i].Source+"; "+source
-	} else {
+	if i := m.caseOf(culprit); i < 0 {
 		m.cases = append(m.cases, minedCase{Name: caseName(culprit), Commit: culprit.ID, Source: source, Bugs: []minedBug{bug}})
+	} else if !slices.Contains(m.cases[i].Bugs, bug) {
+		m.cases[i].Bugs, m.cases[i].Source = append(m.cases[i].Bugs, bug), m.cases[i].Source+"; "+source
 	}
 }
 
@@ -220,7 +220,7 @@ func (m *miner) reviewable(ctx context.Context, c git.Logged) (change, error) {
 		return change{}, nil
 	}
 	brought, err := m.changeOf(ctx, c)
-	if errors.Is(err, git.ErrDiffTooLarge) || brought.lines > maxCaseLines {
+	if brought.size > maxCaseLines {
 		return change{}, nil
 	}
 	return brought, err

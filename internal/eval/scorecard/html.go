@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/prr/internal/base/markdown"
 	"example.com/prr/internal/eval"
 )
 
@@ -54,7 +55,7 @@ func HTML(r *eval.Report) (string, error) {
 	}
 	var out strings.Builder
 	err = layout.Execute(&out, p)
-	return out.String(), err
+	return markdown.EscapeCommands(out.String()), err
 }
 
 func grid(r *eval.Report) []gridRow {

@@ -3,6 +3,7 @@ package scorecard
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,7 +35,7 @@ func title(r *eval.Report) string { return "Evaluation on " + r.Suite }
 func notices(r *eval.Report) []string {
 	var lines []string
 	if r.Unfinished > 0 {
-		lines = append(lines, fmt.Sprintf("Incomplete: %d of %s did not finish, and count in no figure. The same command goes on with them.",
+		lines = append(lines, fmt.Sprintf("Incomplete: %d of %s did not finish, and count in no figure. The same command, without --fresh, goes on with them.",
 			r.Unfinished, plaintext.Count(len(r.Samples), "review")))
 	}
 	for _, warning := range r.Warnings {
@@ -104,18 +105,17 @@ func differences(r *eval.Report) section {
 	}
 	names := map[string]string{"found": "known bugs found", "extra": "extra findings", "clean_blocked": "clean cases blocked", "calls": "calls", "cost": "dollars"}
 	for _, d := range r.Differences {
-		verdict, format := "may be noise", "%+.2f"
+		verdict, signed := "may be noise", func(v float64) string { return fmt.Sprintf("%+.2f", v) }
 		if d.BeyondNoise {
 			verdict = "more than noise"
 		} else if d.Cases < fewestCases {
 			verdict = "too few cases to tell"
 		}
 		if d.Measure == "cost" {
-			format = "%+.3f"
+			signed = func(v float64) string { return fmt.Sprintf("%+f", v)[:1] + dollars(math.Abs(v)) }
 		}
-		signed := func(v float64) string { return fmt.Sprintf(format, v) }
 		s.Rows = append(s.Rows, []string{
-			d.Arm + " against " + d.Than, names[d.Measure], figure(&d.Estimate, signed), strconv.Itoa(d.Cases), fmt.Sprintf("%.2g", d.P), verdict,
+			d.Arm + " against " + d.Than, names[d.Measure], figure(&d.Estimate, signed), strconv.Itoa(d.Cases), fmt.Sprintf("%.3g", d.P), verdict,
 		})
 	}
 	return s
@@ -129,9 +129,11 @@ func contributions(r *eval.Report) section {
 	for _, a := range r.Arms {
 		for i, c := range slices.Concat(a.Roles, a.Steps) {
 			part := c.Name
-			if i < len(a.Roles) {
+			switch {
+			case strings.HasPrefix(part, "("):
+			case i < len(a.Roles):
 				part = "role " + part
-			} else if !strings.HasPrefix(part, "(") {
+			default:
 				part = "step " + part
 			}
 			s.Rows = append(s.Rows, []string{

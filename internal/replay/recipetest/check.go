@@ -132,7 +132,7 @@ func (s *suite) prepare(c Case, node *yamlfile.Node) *trial {
 	s.problems = append(s.problems, problems...)
 	s.checkRoles(node.Get("max-prompt"))
 	t.options.Subject = s.subjectOf(c, cmp.Or(node.Get("subject"), node).Pos)
-	t.options.Inputs = s.inputsOf(c)
+	t.options.Inputs = s.inputsOf(c, node.Get("inputs"))
 	t.assertions = s.compile(c.Assert)
 	return t
 }
@@ -164,7 +164,7 @@ func (s *suite) checkRoles(byRole *yamlfile.Node) {
 }
 
 // inputsOf returns a case's inputs as they would be typed.
-func (s *suite) inputsOf(c Case) map[string][]string {
+func (s *suite) inputsOf(c Case, written *yamlfile.Node) map[string][]string {
 	typed := map[string][]string{}
 	var names []string
 	for _, declared := range s.recipe.Inputs {
@@ -177,7 +177,11 @@ func (s *suite) inputsOf(c Case) map[string][]string {
 			}
 			continue
 		}
-		value, err := field.Read(declared, c.Inputs[i].Value)
+		given := c.Inputs[i].Value
+		if declared.Type != schema.KindInt && declared.Type != schema.KindNumber {
+			given = asWritten(given, written.Get(name))
+		}
+		value, err := field.Read(declared, given)
 		if err != nil {
 			s.errorf(c.Inputs[i].Name.Pos, "input %s %v", name, err)
 		}
@@ -189,6 +193,19 @@ func (s *suite) inputsOf(c Case) map[string][]string {
 		}
 	}
 	return typed
+}
+
+// asWritten gives each number in a value its own spelling back, such as 1.20 or 007.
+func asWritten(value any, node *yamlfile.Node) any {
+	switch v := value.(type) {
+	case int, float64:
+		return node.Value
+	case []any:
+		for i := range min(len(v), len(node.Items)) {
+			v[i] = asWritten(v[i], node.Items[i])
+		}
+	}
+	return value
 }
 
 func asTyped(value any) []string {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/policy"
 	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/runner"
@@ -26,6 +27,8 @@ type Recording struct {
 	Dir     string
 	// Policy is where the context and the ignore file came from, if not from Dir.
 	Policy fs.FS
+	// Brief gives the house rules and the commit messages that the run had.
+	Brief policy.Brief
 	// HideSecrets is the run's. If it is nil, the case is still screened for secrets.
 	HideSecrets func(pointer any)
 	// Answers is what the run passed to Add.
@@ -91,9 +94,11 @@ func (c *transcript) replay(ctx context.Context, r Recording) error {
 	if err != nil {
 		return err
 	}
-	if _, _, err := s.play(ctx, s.trials[0], c.copyingFiles(ctx, r)); err != nil {
+	files, read := c.copyingFiles(ctx, r)
+	if _, _, err := s.play(ctx, s.trials[0], files); err != nil {
 		return fmt.Errorf("the run cannot be replayed as a case: %w", err)
 	}
+	c.addCited(r, files, read)
 	if s, err = c.load(r); err != nil {
 		return err
 	}
@@ -108,8 +113,9 @@ func (c *transcript) replay(ctx context.Context, r Recording) error {
 	return nil
 }
 
+// samePlace compares a finding of the replay with one of the live run.
 func samePlace(a, b schema.Finding) bool {
-	return a.ID == b.ID && a.File == b.File && a.Line == b.Line && a.Side == b.Side && a.Grounding == b.Grounding
+	return a.ID == b.ID && a.File == nameInCase(b.File) && a.Line == b.Line && a.Side == b.Side && a.Grounding == b.Grounding
 }
 
 // load screens the case, and reads it back as a file of its own.
@@ -162,6 +168,9 @@ func casesIn(data []byte) ([]*yamlfile.Node, string, error) {
 // CaseNames lists the cases of a file, or says why it cannot take another.
 func CaseNames(data []byte) ([]string, error) {
 	cases, _, err := casesIn(data)
+	if err == nil {
+		_, err = yamlfile.AppendItem(data, "cases", "")
+	}
 	var names []string
 	for _, c := range cases {
 		if name := c.Get("name"); name != nil {

@@ -43,11 +43,12 @@ func finds(findings string) model {
 
 func live(t *testing.T, recipe string, o runner.Options) Recording {
 	t.Helper()
-	r := Recording{Recipe: recipeOf(t, recipe), Subject: o.Subject, Inputs: o.Inputs, FailOn: o.FailOn, Dir: o.Dir}
+	r := Recording{Recipe: recipeOf(t, recipe), Subject: o.Subject, Inputs: o.Inputs, FailOn: o.FailOn, Dir: o.Dir, Policy: o.Policy}
 	plan, err := runner.Check(r.Recipe, steps.All())
 	require.NoError(t, err)
 	prepared, err := plan.Prepare(t.Context(), o)
 	require.NoError(t, err)
+	r.Brief = prepared.Options().Earlier.Brief
 	r.Result = prepared.Run(t.Context(), runner.Session{Record: r.Add})
 	return r
 }

@@ -2,7 +2,7 @@ package recipetest
 
 import (
 	"cmp"
-	"io/fs"
+	"fmt"
 	"maps"
 	"slices"
 	"testing/fstest"
@@ -36,6 +36,7 @@ func (s *suite) subjectOf(c Case, pos schema.Pos) schema.Subject {
 		reviewed.Text = cmp.Or(c.Focus, reviewed.Text)
 	}
 	reviewed.Title, reviewed.PR = cmp.Or(c.Title, c.PR.Title, reviewed.Title), c.PR
+	reviewed.Description = cmp.Or(c.Description, reviewed.Description)
 	for _, path := range c.Review {
 		text, found := c.Files[path.Value]
 		if !found {
@@ -49,7 +50,7 @@ func (s *suite) subjectOf(c Case, pos schema.Pos) schema.Subject {
 	return reviewed
 }
 
-func asFS(files map[string]string) fs.FS {
+func asFS(files map[string]string) fstest.MapFS {
 	fsys := fstest.MapFS{}
 	for path, text := range files {
 		fsys[path] = &fstest.MapFile{Data: []byte(text)}
@@ -59,5 +60,9 @@ func asFS(files map[string]string) fs.FS {
 
 // filesOf returns a case's files, before and after its diff.
 func filesOf(c Case) snapshot.Versions {
-	return snapshot.Versions{Before: snapshot.FromFS(asFS(c.OldFiles)), After: snapshot.FromFS(asFS(c.Files))}
+	after := asFS(c.Files)
+	for n := range c.OtherFiles {
+		after[fmt.Sprint(".other-file-", n)] = &fstest.MapFile{}
+	}
+	return snapshot.Versions{Before: snapshot.FromFS(asFS(c.OldFiles)), After: snapshot.FromFS(after)}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,21 +19,23 @@ import (
 
 // transcript is a Case as it is written: with what a reader wants first, and no empty key.
 type transcript struct {
-	Name      string             `yaml:"name"`
-	Inputs    map[string]any     `yaml:"inputs,omitempty"`
-	FailOn    schema.Severity    `yaml:"fail-on,omitempty"`
-	Today     string             `yaml:"today,omitempty"`
-	MaxPrompt map[string]int     `yaml:"max-prompt,omitempty"`
-	Title     string             `yaml:"title,omitempty"`
-	PR        schema.PullRequest `yaml:"pr,omitempty"`
-	Focus     string             `yaml:"focus,omitempty"`
-	Subject   string             `yaml:"subject,omitempty"`
-	Review    []string           `yaml:"review,omitempty"`
-	Skipped   []map[string]any   `yaml:"skipped,omitempty"`
-	Files     map[string]string  `yaml:"files,omitempty"`
-	OldFiles  map[string]string  `yaml:"old-files,omitempty"`
-	Replies   map[string]any     `yaml:"replies,omitempty"`
-	Assert    []string           `yaml:"assert"`
+	Name        string             `yaml:"name"`
+	Inputs      map[string]any     `yaml:"inputs,omitempty"`
+	FailOn      schema.Severity    `yaml:"fail-on,omitempty"`
+	Today       string             `yaml:"today,omitempty"`
+	MaxPrompt   map[string]int     `yaml:"max-prompt,omitempty"`
+	Title       string             `yaml:"title,omitempty"`
+	Description string             `yaml:"description,omitempty"`
+	PR          schema.PullRequest `yaml:"pr,omitempty"`
+	Focus       string             `yaml:"focus,omitempty"`
+	Subject     string             `yaml:"subject,omitempty"`
+	Review      []string           `yaml:"review,omitempty"`
+	Skipped     []map[string]any   `yaml:"skipped,omitempty"`
+	Files       map[string]string  `yaml:"files,omitempty"`
+	OtherFiles  int                `yaml:"other-files,omitempty"`
+	OldFiles    map[string]string  `yaml:"old-files,omitempty"`
+	Replies     map[string]any     `yaml:"replies,omitempty"`
+	Assert      []string           `yaml:"assert"`
 }
 
 func newTranscript(r Recording, taken []string) *transcript {
@@ -46,6 +49,7 @@ func newTranscript(r Recording, taken []string) *transcript {
 	for n := 2; slices.Contains(taken, c.Name); n++ {
 		c.Name = fmt.Sprintf("%s (%d)", name, n)
 	}
+	c.Description = strings.TrimSpace(r.Subject.Description + "\n" + r.Brief.Messages)
 	c.addSubject(r.Subject)
 	return c
 }
@@ -66,8 +70,17 @@ func (c *transcript) addSubject(s schema.Subject) {
 		return
 	}
 	for _, file := range s.Files {
-		c.Review, c.Files[file.Path] = append(c.Review, file.Path), file.Text
+		name := nameInCase(file.Path)
+		c.Review, c.Files[name] = append(c.Review, name), file.Text
 	}
+}
+
+// nameInCase puts a file from outside the repository at its top.
+func nameInCase(name string) string {
+	if filepath.IsAbs(name) {
+		return filepath.Base(name)
+	}
+	return name
 }
 
 func typedInputs(declared []schema.Field, given map[string][]string) map[string]any {
@@ -91,6 +104,16 @@ func repliesOf(r Recording) map[string]any {
 		lists[key] = append(lists[key], replyOf(answer, r.Dir))
 	}
 	replies := map[string]any{}
+	// A case seats an optional role only if some key names it.
+	for _, role := range r.Recipe.Roles {
+		name := role.Name.Value
+		if role.Optional && slices.ContainsFunc(r.Result.Seats, func(s schema.Seat) bool { return s.Role == name }) &&
+			!slices.ContainsFunc(r.Answers, func(a runner.Recorded) bool { return a.Role == name }) {
+			if i := slices.IndexFunc(r.Answers, func(a runner.Recorded) bool { return a.Role != "" }); i >= 0 {
+				replies[r.Answers[i].Step+"/"+name] = []any{}
+			}
+		}
+	}
 	for key, list := range lists {
 		replies[key] = list
 		if len(list) == 1 {
@@ -107,13 +130,16 @@ func replyOf(answer runner.Recorded, dir string) any {
 	}
 	if answer.Result != nil {
 		result, _ := lang.Value(answer.Result).(map[string]any)
-		maps.DeleteFunc(result, func(key string, value any) bool { return key == "dir" || value == "" && key != "choice" })
+		_, isDecision := answer.Result.(runner.Decision) // whose text may have been emptied
+		maps.DeleteFunc(result, func(key string, value any) bool { return key == "dir" || value == "" && !isDecision })
+		for key, value := range result {
+			if text, isText := value.(string); isText && key != "diff" {
+				result[key] = inSandbox(text, dir)
+			}
+		}
 		return result
 	}
-	text := answer.Reply
-	if filepath.IsAbs(dir) && filepath.Dir(dir) != dir {
-		text = strings.ReplaceAll(text, filepath.ToSlash(dir)+"/", sandboxDir+"/")
-	}
+	text := inSandbox(answer.Reply, dir)
 	var members map[string]any
 	if answer.JSON && json.Unmarshal([]byte(text), &members) == nil && len(members) > 0 {
 		if _, readAsFailure := members["error"]; !readAsFailure {
@@ -121,6 +147,21 @@ func replyOf(answer runner.Recorded, dir string) any {
 		}
 	}
 	return text
+}
+
+// inSandbox moves the paths that start at dir, with either kind of slash, to sandboxDir. A quotation must stay as the code has it.
+func inSandbox(text, dir string) string {
+	if !filepath.IsAbs(dir) || filepath.Dir(dir) == dir {
+		return text
+	}
+	folder := strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(filepath.ToSlash(dir), "?")+"/"), "/", `(?:/|\\\\?)`)
+	paths := regexp.MustCompile(`"quote"\s*:\s*"(?:[^"\\]|\\.)*"|(^|\\[nt]|[^\pL\d_.-])` + folder)
+	return paths.ReplaceAllStringFunc(text, func(match string) string {
+		if strings.HasPrefix(match, `"quote"`) {
+			return match
+		}
+		return paths.ReplaceAllString(match, "${1}"+sandboxDir+"/")
+	})
 }
 
 func promptLimits(answers []runner.Recorded) map[string]int {

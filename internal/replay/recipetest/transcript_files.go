@@ -5,83 +5,32 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
+	"maps"
+	"path"
 	"slices"
 	"strings"
-	"time"
 
-	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/policy"
-	"example.com/prr/internal/recipe/library"
+	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/internal/repo/subject"
 	"example.com/prr/schema"
 )
 
-// addContext copies the files of the run's context, and its ignore file.
-func (c *transcript) addContext(r Recording) error {
-	files := r.Policy
-	if files == nil {
-		root, err := os.OpenRoot(cmp.Or(r.Dir, "."))
-		if err != nil {
-			return err
-		}
-		defer root.Close()
-		files = root.FS()
-	}
-	started, err := time.Parse(time.RFC3339, r.Result.Started)
-	if err != nil {
-		return err
-	}
-	watched := watchedFS{files, map[string]bool{}}
-	root, paths, text := library.WithShared(watched, r.Recipe), subject.Places(r.Subject), subject.Text(r.Subject)
-	brief, err := policy.LoadBrief(root, r.Recipe.Context, paths, text, started)
-	if err != nil {
-		return err
-	}
-	for _, context := range policy.Contexts(r.Recipe)[1:] {
-		own, _ := policy.LoadBrief(root, context, paths, text, started) // only an unseated role's can fail
-		brief.Documents = append(brief.Documents, own.Documents...)
-	}
-	for path := range watched.opened {
-		data, err := fs.ReadFile(files, path)
-		if err != nil {
-			continue // a folder, or a file that was only looked for
-		}
-		text := plaintext.Decode(data)
-		// Every context pack is read, and only some apply.
-		if slices.ContainsFunc(brief.Documents, func(d policy.Document) bool { return d.Name == path || strings.Contains(text, d.Text) }) {
-			keep(c.Files, path, text)
-		}
-		if path == policy.IgnoreFile && len(brief.Ignores) > 0 {
-			c.Files[path], c.Today = text, started.Format(time.DateOnly)
-		}
-	}
-	return nil
-}
+// maxOtherFiles is the most that a case's other-files may be.
+const maxOtherFiles = 1000
 
-// watchedFS notes every path that is opened.
-type watchedFS struct {
-	files  fs.FS
-	opened map[string]bool
-}
-
-func (w watchedFS) Open(path string) (fs.File, error) {
-	w.opened[path] = true
-	return w.files.Open(path)
-}
-
-// copyingFiles returns the files that the run checked its findings against. Each that is read is added to the case.
-func (c *transcript) copyingFiles(ctx context.Context, r Recording) snapshot.Versions {
-	files := snapshot.Open(ctx, cmp.Or(r.Dir, "."), r.Subject)
+// copyingFiles returns the files that the run checked its findings against. Each that is read is added to read, or to the case's old files.
+func (c *transcript) copyingFiles(ctx context.Context, r Recording) (files snapshot.Versions, read map[string]string) {
+	files, read = snapshot.Open(ctx, cmp.Or(r.Dir, "."), r.Subject), map[string]string{}
 	if w := r.Result.Workspace; w != nil {
-		files = snapshot.Open(ctx, w.Dir, schema.Subject{})
+		files.After = snapshot.At(ctx, w.Dir, git.Working)
 	}
-	files.After = fileCopier{files.After, c.Files}
+	files.After = fileCopier{files.After, read}
 	if files.Before != nil {
 		files.Before = fileCopier{files.Before, c.OldFiles}
 	}
-	return files
+	return files, read
 }
 
 type fileCopier struct {
@@ -97,9 +46,53 @@ func (c fileCopier) Read(path string) (string, error) {
 	return text, err
 }
 
-// keep never replaces a file, since the subject's own version comes first.
-func keep(files map[string]string, path, text string) {
-	if _, kept := files[path]; !kept {
-		files[path] = text
+// addCited adds the files that decided where the findings are. They replace a context's version, which only prompts depend on.
+func (c *transcript) addCited(r Recording, files snapshot.Versions, read map[string]string) {
+	lost := slices.DeleteFunc(slices.Concat(r.Result.Findings, r.Result.Dropped), func(f schema.Finding) bool {
+		return f.Grounding != schema.FileMissing && f.Grounding != schema.FileInvented
+	})
+	if len(lost) > 0 {
+		c.undoSearch(r, lost, files, read)
+	}
+	maps.DeleteFunc(read, func(name, _ string) bool {
+		_, kept := c.Files[name]
+		return kept && (name == policy.IgnoreFile || slices.Contains(c.Review, name))
+	})
+	maps.Copy(c.Files, read)
+	for _, side := range []map[string]string{c.Files, c.OldFiles} {
+		for name := range side {
+			for dir := path.Dir(name); dir != path.Dir(dir); dir = path.Dir(dir) {
+				delete(side, dir) // a cited folder would hide the files in it
+			}
+		}
+	}
+}
+
+// undoSearch keeps only what came of searching the whole repository for findings with a wrong path.
+func (c *transcript) undoSearch(r Recording, lost []schema.Finding, files snapshot.Versions, read map[string]string) {
+	said := append(subject.Paths(r.Subject), c.Files[policy.IgnoreFile])
+	for _, f := range slices.Concat(r.Result.Findings, r.Result.Dropped) {
+		said = append(said, f.File)
+	}
+	for _, answer := range r.Answers {
+		said = append(said, answer.Reply)
+	}
+	named := strings.Join(said, "\n")
+	maps.DeleteFunc(read, func(name, text string) bool {
+		return !strings.Contains(named, path.Base(name)) && !slices.ContainsFunc(lost, func(f schema.Finding) bool {
+			first, _, _ := strings.Cut(strings.TrimSpace(f.Quote), "\n")
+			return f.Grounding == schema.FileMissing && first != "" && strings.Contains(text, strings.TrimSpace(first))
+		})
+	})
+	listed, _ := files.List() // without it, the replay shows whether it mattered
+	for _, f := range lost {
+		for _, name := range listed {
+			if _, kept := c.Files[name]; !kept && strings.EqualFold(path.Base(name), path.Base(f.File)) {
+				keep(read, name, "")
+			}
+		}
+		if f.Grounding == schema.FileMissing && f.Quote != "" {
+			c.OtherFiles = min(max(len(listed)-len(read), 0), maxOtherFiles)
+		}
 	}
 }

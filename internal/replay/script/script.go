@@ -45,7 +45,7 @@ func (s *Script) Mentions(role string) bool {
 
 // Reply returns the reply to a role's nth call in a step, counted from 0, or runner.ErrNoReply.
 func (s *Script) Reply(step, role string, n int, prose bool) (providers.Reply, error) {
-	l, err := s.take(s.find(step, role), n)
+	l, err := s.take(s.find(step, role), n, true)
 	switch {
 	case err != nil:
 		return providers.Reply{}, err
@@ -58,11 +58,20 @@ func (s *Script) Reply(step, role string, n int, prose bool) (providers.Reply, e
 // Result reads the nth result of a step into a pointer, or returns runner.ErrNoReply.
 // What the script leaves out keeps its value.
 func (s *Script) Result(step, role string, n int, into any) error {
+	return s.result(step, role, n, into, true)
+}
+
+// Peek is Result, but does not count as a use.
+func (s *Script) Peek(step, role string, n int, into any) error {
+	return s.result(step, role, n, into, false)
+}
+
+func (s *Script) result(step, role string, n int, into any, use bool) error {
 	p := s.find(step, role)
 	if p == nil {
 		p = s.find(step, "")
 	}
-	l, err := s.take(p, n)
+	l, err := s.take(p, n, use)
 	if err != nil {
 		return err
 	}
@@ -87,14 +96,14 @@ func (s *Script) find(step, role string) *part {
 	return nil
 }
 
-func (s *Script) take(p *part, n int) (*line, error) {
+func (s *Script) take(p *part, n int, use bool) (*line, error) {
 	if p == nil || n < 0 || n >= len(p.lines) {
 		return nil, runner.ErrNoReply
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	l := p.lines[n]
-	l.used = true
+	l.used = l.used || use
 	if l.failure != nil {
 		return nil, l.failure
 	}
