@@ -209,3 +209,17 @@ gate: [{fail-if: len(steps.second.findings) == 2, message: Kept.}]`
 	assert.Equal(t, "pay/a.go", result.Findings[0].File)
 	assert.Equal(t, schema.Failed, result.Outcome, "a step that asks nobody keeps them too")
 }
+
+func TestThePartsOfAFileAddUpOverSteps(t *testing.T) {
+	const ask = "dispatch: {to: panel, quorum: 1, part-chars: 8000}}\n"
+	r := areaRun(areaRoles+"steps:\n  - {id: one, "+ask+"  - {id: two, "+ask, nil, "pay/a.go", "web/b.js")
+	r.Options.Subject = schema.Subject{Files: []schema.File{{Path: "pay/a.go", Text: numberedLines("a", 250)}, {Path: "web/b.js", Text: "b\n"}}}
+	r.Model.Answer = func(_ context.Context, request providers.Request) (string, error) {
+		if request.Role == "pay" && strings.Contains(request.Prompt, "a_1 = ") == (request.Step == "two") {
+			return "", &providers.Error{Failure: providers.Unavailable}
+		}
+		return "", nil
+	}
+	result := r.Result(t)
+	assert.Equal(t, schema.Passed, result.Outcome, result.Reason)
+}

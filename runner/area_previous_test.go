@@ -45,7 +45,8 @@ func TestAnAreaWhoseChangeWasUndoneRechecksItsFinding(t *testing.T) {
 }
 
 func TestProseAboutAPushIsHeardInItsArea(t *testing.T) {
-	r := afterAFault(t, areaRoles+"  all: {}"+areaOpening+"  - {id: views, if: len(subject.files) > 2, dispatch: {to: all}}\n  - {id: ruling, if: len(subject.files) > 2, judge: {of: views, by: web}}",
+	r := afterAFault(t, areaRoles+"  all: {}"+areaOpening+"  - {id: views, dispatch: {to: all}}\n  - {id: ruling, judge: {of: views, by: web}}\n"+
+		"  - {id: first, if: len(subject.files) == 2, judge: {of: views, by: all}}",
 		"pay", runtest.Replies{"views": {"A general view"}}, "pay/a.go", "web/b.js", "web/c.js")
 	r.Finished(t)
 	assert.Contains(t, r.Model.Prompts("ruling")[0], "A general view")

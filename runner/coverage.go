@@ -116,8 +116,8 @@ func (f *Frame) coverArea(area *subject.Area, jobs []*job) {
 			r.coverQuoted(area, own.Text)
 		}
 	}
-	// In a recipe with no reviewers, a judge is shown the subject in parts that name no paths.
-	if share := r.shareOf(area, r.forReviewers()); len(r.readers) == 0 && r.answeredForAll(share, r.shown.answered[area.String()]) {
+	// The parts may have been answered in several steps, or shown with no paths, as to a writer or a judge.
+	if share := r.shareOf(area, r.forReviewers()); r.answeredForAll(share, r.shown.answered[area.String()]) {
 		for _, file := range share.Files {
 			missed[file.Path] = false
 		}
@@ -234,14 +234,15 @@ func (r *run) skipsOf(s *schema.Subject) []schema.Skip {
 
 // masks lists the placeholders in the files that were sent, and in the words of the run's subject and of diffs.
 func (r *run) masks() []schema.Mask {
-	if len(r.result.Calls) == 0 {
+	carried := r.recalled != nil && r.recalled.Scope != schema.ScopeAll // earlier prompts count too
+	if len(r.result.Calls) == 0 && !carried {
 		return nil
 	}
 	var masks []schema.Mask
 	for i, s := range append([]*schema.Subject{&r.Subject}, r.shown.subjects...) {
 		for _, mask := range subject.Masks(*s, secret.HasPlaceholder) {
 			_, sent := r.shown.files[mask.Path]
-			if (sent || mask.Path == "" && (i == 0 || s.Kind == schema.SubjectDiff)) && (mask.Kind != schema.MaskBase64 || r.shown.base64LeftOut) {
+			if (sent || mask.Path == "" && (i == 0 || s.Kind == schema.SubjectDiff)) && (mask.Kind != schema.MaskBase64 || r.shown.base64LeftOut || carried) {
 				masks = append(masks, mask)
 			}
 		}

@@ -26,7 +26,7 @@ func (f *Frame) noteOwnSubject() {
 	if f.state.askedNobody && !f.state.hadRoleOn {
 		return // the recipe chose to show it to nobody
 	}
-	if f.state.lackedReviewer && (f.step.reads || own != nil) || f.state.askedNobody && f.step.reads && own != nil {
+	if f.state.askedNobody && f.step.reads || f.state.lackedReviewer && own != nil {
 		f.run.shown.lacked = append(f.run.shown.lacked, cmp.Or(own, f.run.forReviewers()))
 	}
 	if own != nil && f.step.reads && !slices.Contains(f.run.shown.offered, own) {

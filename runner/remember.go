@@ -35,6 +35,7 @@ func (r *run) memory(stop *Stop) *schema.Memory {
 	case r.result.Outcome.Finished() && !r.result.Degraded && !unread && asked && !r.hasHoleInSteps():
 		m.Reviewed = memory.Describe(r.Subject, r.policyDigest())
 		m.Reviewed.Raised = m.Raised
+		m.Reviewed.UnaskedSteps, m.Reviewed.UnaskedRoles = r.unasked()
 		for i := range m.Findings {
 			m.Findings[i].Late = false
 		}

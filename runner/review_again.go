@@ -10,8 +10,9 @@ import (
 
 // reasonToReviewAll says why the last review cannot stand for files that have not changed since, or is empty if it can.
 func (s *setup) reasonToReviewAll() string {
+	isOpening := func(id string) bool { return id == "" || s.needsNoModel(id) } // no id stands for every step
 	readLater := slices.ContainsFunc(append(slices.Clip(s.steps), s.wide), func(step *planned) bool {
-		return !step.adopted && (step == s.wide || !s.needsNoModel(step.ID.Value)) && slices.ContainsFunc(slices.Concat(step.of, step.sees), s.needsNoModel)
+		return !step.adopted && (step == s.wide || !s.needsNoModel(step.ID.Value)) && slices.ContainsFunc(slices.Concat(step.of, step.sees), isOpening)
 	})
 	isAsk := func(step *planned) bool { return step.asks != nil }
 	asks := s.opensWith(isAsk)
@@ -32,27 +33,34 @@ func (s *setup) reasonToReviewAll() string {
 		return "the recipe opens with a command, and later steps read its result"
 	case s.decidesLater():
 		return "the verdict rests on what the steps give, and not on findings alone"
-	case s.branchesOnFindings() && (len(s.Previous.Findings) > 0 || s.opensWithLinter()):
+	case s.loopsOnFindings() && s.findingsMayDiffer():
 		return "which reviews are due depends on the findings, and those may change"
+	}
+	if s.recalled.Scope == schema.ScopeChanges || s.unchanged() && s.findingsMayDiffer() {
+		if due := s.nowDue(s.Previous.Reviewed); due != "" {
+			return due + " took no part in the last review, and may now be due"
+		}
 	}
 	return ""
 }
 
-// branchesOnFindings reports whether a condition on findings can decide that a review takes place.
-func (p *Plan) branchesOnFindings() bool {
-	first := slices.IndexFunc(p.steps, func(s *planned) bool { return s.seesFindings && !p.needsNoModel(s.ID.Value) })
-	return first >= 0 && slices.ContainsFunc(p.steps[first:], func(s *planned) bool { return s.reads })
+// findingsMayDiffer reports whether steps could see other findings than last time, even if the subject is the same.
+func (s *setup) findingsMayDiffer() bool { return len(s.Previous.Findings) > 0 || s.opensWithLinter() }
+
+// loopsOnFindings reports whether findings may decide how many passes a reviewer makes.
+func (p *Plan) loopsOnFindings() bool {
+	return slices.ContainsFunc(p.steps, func(loop *planned) bool {
+		body := p.steps[loop.index : loop.last+1]
+		return loop.used == nil && len(body) > 1 &&
+			slices.ContainsFunc(body, func(s *planned) bool { return s.reads }) && slices.ContainsFunc(body, func(s *planned) bool { return s.seesFindings })
+	})
 }
 
-// mayRestOnFindings is true of every result of a step, except what a reviewer said and what a step gave that saw no finding.
+// mayRestOnFindings is true of every result of a step, except what a reviewer said.
 func (p *Plan) mayRestOnFindings(use lang.Use) bool {
 	root, id := rootOf(use)
-	if root != "steps" {
-		return root == "findings" || root == "dropped"
-	}
 	s := p.byID[id]
-	apart := s != nil && len(use.Path) > 2 && !p.followsFindings(use) && s.used == nil && !s.seesFindings && (s.reads || len(s.of) == 0)
-	return !apart
+	return root == "findings" || root == "dropped" || root == "steps" && (s == nil || !s.reads || len(use.Path) < 3 || p.followsFindings(use))
 }
 
 func (p *Plan) opensWith(is func(*planned) bool) bool {
@@ -102,7 +110,7 @@ func (s *setup) opensWithRoles() bool {
 // noteUse records what a step, or a role's condition, depends on.
 func (c *Checker) noteUse(use lang.Use) {
 	switch root, member := rootOf(use); {
-	case root == "steps":
+	case root == "steps" || len(use.Path) == 0:
 		c.step.sees = append(c.step.sees, member)
 	case root == "roles":
 		c.step.seesRoles = true

@@ -1,6 +1,7 @@
 package runner_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -130,8 +131,10 @@ func TestWhatShapesAReviewIsDecidedAgain(t *testing.T) {
 		oneRole + "  - {id: all, repeat: {max: 1, steps: [" + ask + "]}}\n" + oneReview,
 		oneRole + "  - " + ask + "\n" + oneReview + failIf(`steps.depth.choice == "deep" && steps.opening.ran`),
 		"roles: {ann: {persona: 'Be {{ .steps.depth.choice }}.'}}\nsteps:\n  - " + ask + "\n" + oneReview,
+		oneRole + "  - " + ask + "\n  - {id: opening, dispatch: {to: ann, reply: findings, prompt: '{{ data \"all\" .steps }}'}}",
+		oneRole + "  - " + ask + "\n  - {id: opening, dispatch: {to: ann, reply: findings, prompt: '{{ data \"all\" $ }}'}}",
 		oneRole + command + oneReview + "drop-if: steps.check.exit_code == 0",
-		oneRole + linter + oneReview + staged,
+		oneRole + linter + oneReview + strings.Replace(staged, "== 0", "> 0", 1),
 	} {
 		p := newPull(t, false)
 		p.recipe = recipe

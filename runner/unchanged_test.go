@@ -1,6 +1,7 @@
 package runner_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -106,4 +107,14 @@ func TestAnEmptyDiffNeedsOnlyTheOutputsThatRulesRead(t *testing.T) {
 		r := run{Recipe: opening + "outputs: {first: 'subject.files[0]'}\n" + failIf(cond), Options: runner.Options{Subject: schema.Subject{Kind: schema.SubjectDiff}}}
 		assert.Equal(t, want, r.Result(t).Outcome, cond)
 	}
+}
+
+func TestWhatWasMaskedIsNamedOnEveryPush(t *testing.T) {
+	p := newPull(t, false)
+	p.Write("plot.txt", "image = "+strings.Repeat("iVBORw0K", 500)+"\n")
+	masked := p.review(nil).Coverage.Masked
+	require.NotEmpty(t, masked)
+	assert.Equal(t, masked, p.review(nil).Coverage.Masked, "with nothing changed")
+	p.Write("c.py", "c = 1\n")
+	assert.Equal(t, masked, p.review(nil).Coverage.Masked, "after a push to another file")
 }

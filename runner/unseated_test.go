@@ -22,7 +22,7 @@ func TestARecheckIsNoReviewOfAText(t *testing.T) {
 
 func TestWhatALackingReviewerLeavesUnread(t *testing.T) {
 	const (
-		start  = "roles: {ann: {}, off: {if: false}, web: {access: web, optional: true}}\nsteps:\n"
+		start  = "roles: {ann: {}, off: {if: false}, db: {paths: [db]}, web: {access: web, optional: true}}\nsteps:\n"
 		first  = "  - {id: a, dispatch: {to: ann}}\n"
 		edit   = `"diff --git a/a.go b/a.go\n--- a/a.go\n+++ b/a.go\n@@ -1 +1 @@\n-a\n+b\n"`
 		other  = `"diff --git a/b.go b/b.go\n--- a/b.go\n+++ b/b.go\n@@ -1 +1 @@\n-a\n+b\n"`
@@ -41,6 +41,8 @@ func TestWhatALackingReviewerLeavesUnread(t *testing.T) {
 		"an edit of a file that was read": {first + to("web", edit), files, schema.Incomplete},
 		"an edit that another has read":   {first + to("web", edit) + "  - {id: c, dispatch: {to: ann, subject: " + edit + "}}", files, schema.Passed},
 		"a text after another call":       {to("ann", "none, prompt: Well.") + "  - {id: c, dispatch: {to: web}}", text, schema.Incomplete},
+		"a text for an untouched area":    {to("ann", "none, prompt: Well.") + "  - {id: c, dispatch: {to: db}}", text, schema.Incomplete},
+		"a text that passes an area by":   {first + "  - {id: c, dispatch: {to: db}}", text, schema.Passed},
 		"a step's own text":               {first + to("web", "An aside."), text, schema.Incomplete},
 		"a text that another has read":    {first + "  - {id: c, dispatch: {to: web}}", text, schema.Passed},
 		"a file that is now binary":       {first + to("ann", binary) + "subject: {unread: any}", files, schema.Incomplete},

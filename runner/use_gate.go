@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/prr/internal/review/ledger"
 	"example.com/prr/schema"
 )
 
@@ -66,12 +67,23 @@ func (f *Frame) addToSteps(findings []schema.Finding) {
 		id, value := f.in.stepID(s.ID.Value), f.valueOf(s.ID.Value)
 		list, _ := value["findings"].([]any)
 		for _, finding := range findings {
-			if (!f.run.isLinter(id) || slices.Contains(f.run.toolsOf(finding), id)) && !slices.ContainsFunc(list, hasID(finding.ID)) {
+			if f.run.mayHold(id, finding) && !slices.ContainsFunc(list, hasID(finding.ID)) {
 				list = append(slices.Clip(list), f.in.value(f.run.withPast(finding)))
 			}
 		}
 		s.setFindings(value, list)
 	}
+}
+
+// mayHold is false of a linter, or a dispatch that takes no other step, that is known not to have raised a finding.
+// A dispatch also lists what linters raised.
+func (r *run) mayHold(step string, finding schema.Finding) bool {
+	if r.isLinter(step) {
+		return slices.Contains(r.toolsOf(finding), step)
+	}
+	isMember := func(raised schema.Finding) bool { return slices.Contains(ledger.Members(finding), raised.ID) }
+	return !r.byID[step].reads || len(r.byID[step].of) > 0 || r.carried(finding.ID) != nil || slices.ContainsFunc(r.toolsOf(finding), r.isLinter) ||
+		slices.ContainsFunc(r.records, func(e *stepRecord) bool { return e.step == step && slices.ContainsFunc(e.view.Raised(), isMember) })
 }
 
 // setFindings puts a list of findings into the step's result, with the counts that follow from it.

@@ -59,6 +59,7 @@ func TestOnlyWhatWasSentCountsAsReviewed(t *testing.T) {
 		"no provider for files":        {unsuited + asks("") + thenStops, two, schema.Incomplete, 0},
 		"no provider for words":        {unsuited + asks(""), words, schema.Incomplete, 0},
 		"a role that is not wanted":    {"roles: {ann: {persona: You review., if: 'changed(\"auth/**\")'}}\n" + asks(""), two, schema.Passed, 0},
+		"a bounce, then an aside":      {"roles: {ann: {}, bob: {}}\nsteps:\n  - {id: polish, bounce-until: {document: A plan., between: [ann, bob], max: 1}}\n  - {id: opening, dispatch: {to: ann, subject: An aside.}}", two, schema.Passed, 2},
 		"a binary":                     {loneReviewer + asks(""), binary, schema.Passed, 2},
 		"a binary, where any stops it": {"subject: {unread: any}\n" + loneReviewer + asks(""), binary, schema.Incomplete, 2},
 		"a binary that is excluded":    {"subject: {unread: any, exclude: ['*.so']}\n" + loneReviewer + asks(""), binary, schema.Passed, 2},

@@ -240,3 +240,13 @@ func TestWrongUsedInputIsRefusedBeforeAnyCall(t *testing.T) {
 		assert.Equal(t, refused, err != nil && strings.Contains(err.Error(), "step b: input times must be"), err)
 	}
 }
+
+func TestALeftOverFindingStaysWithItsDispatch(t *testing.T) {
+	for step, want := range map[string]schema.Outcome{"style": schema.Failed, "security": schema.Passed} {
+		used := "inputs: {first: {type: bool}}\nroles: {ann: {}}\nsteps:\n" +
+			"  - {id: style, if: inputs.first, dispatch: {to: ann, reply: findings}}\n  - {id: security, dispatch: {to: ann, reply: findings}}\n" +
+			"gate: [{fail-if: '!inputs.first && len(steps." + step + ".findings) > 0', message: Found.}]"
+		m := &model{Replies: replies{"a.style": {raises("low one")}}}
+		assert.Equal(t, want, run{Recipe: inLoop(using("a", used, "inputs: {first: loop.first}")), Model: m}.Finished(t).Outcome, step)
+	}
+}

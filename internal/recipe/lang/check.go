@@ -78,7 +78,7 @@ func (c *checker) sortedMistakes() []Mistake {
 func (c *checker) allUses() []Use {
 	var uses []Use
 	for _, use := range c.uses {
-		if len(use.Path) > 0 || use.Unfenced {
+		if len(use.Path) > 0 || use.Unfenced || use.inData {
 			uses = append(uses, *use)
 		}
 	}

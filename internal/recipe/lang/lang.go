@@ -22,6 +22,8 @@ type Use struct {
 	Unfenced bool
 	// Implied means that a function such as changed reads the subject's files and text, which the source does not name.
 	Implied bool
+	// inData marks the whole scope, which has no Path, once the data function is given it.
+	inData bool
 }
 
 // Env holds the scope's variables, as plain values (see Value). They are never changed.

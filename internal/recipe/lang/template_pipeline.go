@@ -173,6 +173,9 @@ func (c *templateChecker) typedCall(f *function, at span, args []operand) operan
 	case "data":
 		standIn := &Use{}
 		c.fenced[standIn], value.from = sources(args), append(value.from, standIn)
+		for _, use := range c.fenced[standIn] {
+			use.inData = len(use.Path) == 0
+		}
 	case "trunc", "abbrev", "substr", "slice", "splitList", "regexFind", "regexFindAll": // these can cut a fence off
 		for _, use := range value.from {
 			value.from = append(value.from, c.fenced[use]...)
