@@ -11,7 +11,7 @@ import (
 // threadsPerPage is less than GitHub's 100, so that a few threads take several pages.
 const threadsPerPage = 2
 
-// graphQL knows prr's queries by their fields. Like GitHub's, its errors have the status 200, and its bots no "[bot]".
+// graphQL knows prr's queries by their fields. Like GitHub's, its errors have the status 200, and its editors no "[bot]".
 func (s *Server) graphQL(w http.ResponseWriter, r *http.Request) {
 	var q struct {
 		Query     string

@@ -26,6 +26,7 @@ const (
 const (
 	maxBodyChars = 65536
 	maxFiles     = 3000
+	maxCommits   = 250
 )
 
 // File is a changed file. Patch is its hunks, from the first "@@", and is empty for a large or binary file.
@@ -92,6 +93,8 @@ type Server struct {
 	Intercept func(http.ResponseWriter, *http.Request) bool
 
 	mu sync.Mutex
+	// signed counts the comments ever made, since no id is used twice.
+	signed int
 }
 
 // New starts a server with a pull request at the commit head, and stops it when the test ends.
@@ -170,7 +173,7 @@ func (s *Server) user(w http.ResponseWriter, _ *http.Request) {
 
 func (s *Server) ownCommits(w http.ResponseWriter, r *http.Request) {
 	var commits []object
-	for _, id := range s.Own {
+	for _, id := range s.Own[:min(len(s.Own), maxCommits)] {
 		commits = append(commits, object{"sha": id})
 	}
 	page(w, r, commits)

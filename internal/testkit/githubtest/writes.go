@@ -38,7 +38,8 @@ func bodyFault(body string) string {
 }
 
 func (s *Server) sign(c Comment) Comment {
-	c.ID, c.User = 1_000_000+len(s.Comments)+len(s.Inline), User{s.Login}
+	c.ID, c.User = 1_000_000+s.signed, User{s.Login}
+	s.signed++
 	c.NodeID, c.Created, c.Updated = fmt.Sprint("node", c.ID), "2020-01-01T00:00:00Z", "2020-01-01T00:00:00Z"
 	c.URL = fmt.Sprintf("%s/%s/pull/%d#issuecomment-%d", strings.TrimSuffix(s.URL, "/api/v3"), Repo, Number, c.ID)
 	return c
@@ -78,6 +79,9 @@ func (s *Server) Say(login string, thread int, body string) {
 	if c.User.Login = login; thread == 0 {
 		s.Comments = append(s.Comments, c)
 		return
+	}
+	if i := slices.IndexFunc(s.Inline, func(first Comment) bool { return first.ID == thread }); i >= 0 {
+		c.Path, c.Side, c.Line = s.Inline[i].Path, s.Inline[i].Side, s.Inline[i].Line
 	}
 	s.Inline = append(s.Inline, c)
 }
@@ -121,7 +125,7 @@ func (s *Server) createReview(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) reviewFault(v review) string {
-	if v.CommitID != "" && v.CommitID != s.Head {
+	if v.CommitID != "" && v.CommitID != s.Head && !slices.Contains(s.Own, v.CommitID) {
 		return "The commitOID is not part of the pull request"
 	}
 	fault := bodyFault(v.Body)

@@ -148,7 +148,7 @@ func (s *Server) refs() Position {
 func (s *Server) request(w http.ResponseWriter, _ *http.Request) {
 	answer(w, http.StatusOK, object{
 		"iid": Number, "title": s.Title, "description": s.Description, "author": user(s.Author), "target_branch": s.Base, "sha": s.Head,
-		"labels": s.Labels, "draft": s.Draft,
+		"source_branch": "topic", "labels": s.Labels, "draft": s.Draft,
 		"diff_refs": s.refs(), "web_url": fmt.Sprintf("%s/%s/-/merge_requests/%d", strings.TrimSuffix(s.URL, "/api/v4"), Project, Number),
 	})
 }

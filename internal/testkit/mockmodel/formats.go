@@ -48,6 +48,10 @@ func fail(w http.ResponseWriter, req Request, rep Reply) {
 		return
 	}
 	message := "mock: " + http.StatusText(rep.Status)
+	if strings.HasSuffix(req.Path, "/api/chat") {
+		writeJSON(w, rep.Status, object{"error": message})
+		return
+	}
 	if strings.Contains(req.Path, "/models/") {
 		writeJSON(w, rep.Status, object{"error": object{"code": rep.Status, "message": message, "status": rpc}})
 		return
@@ -67,7 +71,7 @@ func serveResponses(w http.ResponseWriter, req Request, rep Reply) {
 	status := "completed"
 	resp := object{"id": "resp_mock", "object": "response", "created_at": 1, "model": req.Model, "output": []object{item},
 		"usage": object{"input_tokens": InputTokens, "output_tokens": OutputTokens, "total_tokens": InputTokens + OutputTokens}}
-	if rep.Truncated {
+	if rep.Truncated && rep.Tool == "" {
 		status = "incomplete"
 		resp["incomplete_details"] = object{"reason": "max_output_tokens"}
 	}
@@ -166,7 +170,15 @@ func serveGemini(w http.ResponseWriter, req Request, rep Reply) {
 func writeJSON(w http.ResponseWriter, status int, v object) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(v) // fails only if the client has left
+	writeLine(w, v)
+}
+
+func writeLine(w http.ResponseWriter, v object) {
+	data, err := json.Marshal(v)
+	if err != nil {
+		panic("mockmodel: a scripted reply's Args are not JSON: " + err.Error())
+	}
+	fmt.Fprintf(w, "%s\n", data)
 }
 
 // writeEvents sends server-sent events, each named after its "type" if it has one.

@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -163,11 +164,14 @@ func turn(req Request, reply Reply) Reply {
 	}
 	// claude takes an answer that has a schema as the arguments of this tool.
 	const structured = "StructuredOutput"
-	if reply.Tool == "" && !req.AfterTool && slices.Contains(req.Tools, structured) && strings.HasPrefix(reply.Text, "{") && json.Valid([]byte(reply.Text)) {
+	if reply.Tool == "" && !reply.Truncated && !req.AfterTool && slices.Contains(req.Tools, structured) && strings.HasPrefix(reply.Text, "{") && json.Valid([]byte(reply.Text)) {
 		reply.Tool, reply.Args = structured, reply.Text
 	}
 	return reply
 }
+
+// toolResult matches the member by which each API marks a result. In a prompt, its quotation marks would be escaped.
+var toolResult = regexp.MustCompile(`"(tool_use_id|tool_call_id)":\s*"` + callID + `|"type":\s*"(function|custom_tool)_call_output"|"functionResponse"`)
 
 func parse(r *http.Request, body string) Request {
 	root := gjson.Parse(body)
@@ -175,7 +179,7 @@ func parse(r *http.Request, body string) Request {
 	inPath, _, _ = strings.Cut(inPath, ":")
 	req := Request{
 		Path: r.URL.Path, Body: body, Header: r.Header, Model: cmp.Or(root.Get("model").Str, inPath),
-		AfterTool: strings.Contains(body, callID) || strings.Contains(body, `"functionResponse"`),
+		AfterTool: toolResult.MatchString(body),
 		stream:    root.Get("stream").Bool() || strings.HasSuffix(r.URL.Path, ":streamGenerateContent"),
 	}
 	var text strings.Builder

@@ -136,7 +136,7 @@ type block struct {
 	answers             string
 	calls               []string
 	thinking, signature string
-	marked              bool
+	marked, failed      bool
 }
 
 func (c *conversation) require(fine bool, rule string) {

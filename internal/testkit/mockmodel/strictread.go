@@ -59,7 +59,8 @@ func parseMessages(maker Maker, body string) *conversation {
 			switch {
 			case kind == "tool_result":
 				text, _ := joined(part.Get("content"))
-				c.blocks = append(c.blocks, block{role: "tool", text: text, answers: part.Get("tool_use_id").Str, marked: part.Get("cache_control").Exists()})
+				c.blocks = append(c.blocks, block{role: "tool", text: text, answers: part.Get("tool_use_id").Str,
+					failed: part.Get("is_error").Bool(), marked: part.Get("cache_control").Exists()})
 			case message.Get("role").Str == "user":
 				c.addUser(part, "cache_control")
 			case kind == "thinking":

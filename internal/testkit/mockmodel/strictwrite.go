@@ -175,7 +175,7 @@ func (t *turnWriter) chat() {
 
 func (t *turnWriter) ollama() {
 	t.w.Header().Set("Content-Type", "application/x-ndjson")
-	send := func(line object) { _ = json.NewEncoder(t.w).Encode(line) } // fails only if the client has left
+	send := func(line object) { writeLine(t.w, line) }
 	for _, piece := range halves(t.thinking) {
 		send(object{"message": object{"role": "assistant", "thinking": piece}})
 	}

@@ -39,12 +39,15 @@ type Model struct {
 
 // Complete answers one call.
 func (m *Model) Complete(ctx context.Context, r providers.Request) (providers.Reply, error) {
-	text := m.next(r)
+	m.mu.Lock()
+	m.requests = append(m.requests, r)
+	m.mu.Unlock()
 	if m.Answer != nil {
 		if answer, err := m.Answer(ctx, r); answer != "" || err != nil {
 			return providers.Reply{Text: answer}, err
 		}
 	}
+	text := m.next(r)
 	if text == Down {
 		return providers.Reply{}, &providers.Error{Failure: providers.Unavailable}
 	}
@@ -54,7 +57,6 @@ func (m *Model) Complete(ctx context.Context, r providers.Request) (providers.Re
 func (m *Model) next(r providers.Request) string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.requests = append(m.requests, r)
 	if m.counts == nil {
 		m.counts = map[string]int{}
 	}
@@ -67,7 +69,7 @@ func (m *Model) next(r providers.Request) string {
 	if r.Schema == nil {
 		return "Nothing to add."
 	}
-	return `{"findings": [], "responses": [], "summary": "", "text": ""}`
+	return `{"findings": [], "responses": [], "tests": [], "summary": "", "text": ""}`
 }
 
 func keys(r providers.Request) []string {
