@@ -82,4 +82,17 @@ func TestGoProgram(t *testing.T) {
 	printed, err = run(broken)
 	require.Error(t, err)
 	assert.Regexp(t, `^recipe.yaml:\d+:\d+: .*"matchs".*"matches"`, printed, "a new kind is checked as the built-in ones are")
+
+	require.NoError(t, os.WriteFile(filepath.Join(broken, "recipe.yaml"), bytes.Replace(recipe, []byte(`fmt\.Print`), []byte(`Println\(\)$`), 1), 0o600))
+	for patch, wanted := range map[string][]string{
+		"--- a/a.go\n+++ b/a.go\n@@ -10,1 +10,5 @@\n x\n" + strings.Repeat("+fmt.Println()\n", 4): {"a.go:11: A debugging", "a.go:14: A debugging", "Not fit to merge."},
+		"fmt.Println()\n": {"forbid needs files or a diff"},
+	} {
+		require.NoError(t, os.WriteFile(filepath.Join(broken, "change.patch"), []byte(patch), 0o600))
+		printed, err = run(broken)
+		assert.Error(t, err)
+		for _, want := range wanted {
+			assert.Contains(t, printed, want)
+		}
+	}
 }

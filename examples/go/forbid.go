@@ -2,7 +2,10 @@ package main
 
 import (
 	"context"
+	"errors"
+	"iter"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"example.com/prr/runner"
@@ -46,22 +49,47 @@ func (s *forbid) Run(ctx context.Context, f *runner.Frame) (runner.Output, error
 		return runner.Output{}, err
 	}
 	subject := f.Subject()
+	if subject.Kind == schema.SubjectText {
+		return runner.Output{}, errors.New("forbid needs files or a diff, and the subject is a text")
+	}
 	var found []schema.Finding
 	for _, file := range subject.Files {
-		for line := range strings.Lines(file.Text) {
-			isNew := true
-			if subject.Kind == schema.SubjectDiff {
-				line, isNew = strings.CutPrefix(line, "+")
-			}
-			if isNew && s.pattern.MatchString(line) {
-				found = append(found, schema.Finding{Title: title, Severity: s.Severity, File: file.Path, Quote: strings.TrimSpace(line)})
+		for number, line := range newLines(file, subject.Kind == schema.SubjectDiff) {
+			if s.pattern.MatchString(line) {
+				found = append(found, schema.Finding{Title: title, Severity: s.Severity, File: file.Path, Line: number, Quote: strings.TrimSpace(line)})
 			}
 		}
 	}
-	// Raise gives each an id, and finds its line from its quotation.
+	// Raise gives each an id, and checks its line against its quotation.
 	raised, err := f.Raise(ctx, subject, found)
 	return runner.Output{
 		Value:  forbidResult{Matches: len(found)},
 		Record: &runner.Record{Subject: subject, Structured: true, Findings: raised},
 	}, err
+}
+
+var hunkHeader = regexp.MustCompile(`^@@ \S+ \+(\d+)`)
+
+// newLines yields a file's lines, or those that a diff adds, each with its number and without its ending.
+func newLines(file schema.File, isDiff bool) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		number := 1
+		for line := range strings.Lines(file.Text) {
+			line = strings.TrimRight(line, "\r\n")
+			switch header := hunkHeader.FindStringSubmatch(line); {
+			case !isDiff || strings.HasPrefix(line, "+"):
+				if isDiff {
+					line = line[1:]
+				}
+				if !yield(number, line) {
+					return
+				}
+				number++
+			case header != nil:
+				number, _ = strconv.Atoi(header[1]) // it is all digits
+			case line == "" || line[0] == ' ':
+				number++
+			}
+		}
+	}
 }

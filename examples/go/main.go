@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log"
@@ -28,7 +29,12 @@ func main() {
 	}
 	// No findings is not a pass: a review that could not finish has none either.
 	if result.Outcome != schema.Passed {
-		log.Fatal(result.Reason)
+		for _, verdict := range result.Gate {
+			if verdict.Triggered {
+				log.Println(verdict.Message)
+			}
+		}
+		log.Fatal(cmp.Or(result.Reason, "The review did not pass."))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"example.com/prr/internal/app"
 	"example.com/prr/internal/authoring/scaffold"
+	"example.com/prr/internal/recipe/library"
 )
 
 func newCommand() *cobra.Command {
@@ -21,12 +22,16 @@ func newCommand() *cobra.Command {
 		RunE: inProject(func(ctx context.Context, project *app.Project, args []string) error {
 			request.Name = args[0]
 			hides := project.Library().Has(request.Name)
+			_, origin, _ := project.Library().Locate(request.From) // New says what is wrong with it
 			files, passes, err := scaffold.New(ctx, project, request)
 			if err != nil {
 				return err
 			}
 			if hides {
 				note("In this repository, the name %s now means your recipe.", request.Name)
+			}
+			if origin == library.OriginUser && !request.Copy {
+				note("It extends your own %s, which others who use this repository do not have; --copy makes a recipe that stands alone.", request.From)
 			}
 			if !passes {
 				note("The test does not pass yet; prr test %s says what to fill in.", request.Name)

@@ -99,7 +99,7 @@ func testsAmong(files []authored.File) (tests []authored.File, untested []string
 			}
 			file = test
 		}
-		if file.Kind == authored.Test && !slices.Contains(tests, file) {
+		if file.Kind == authored.Test && !slices.ContainsFunc(tests, func(t authored.File) bool { return t.Path == file.Path }) {
 			tests = append(tests, file)
 		}
 	}

@@ -55,13 +55,7 @@ type Brief struct {
 // those in the recipe have no Source yet.
 func LoadBrief(root fs.FS, context schema.Names, paths []string, text string, today time.Time) (Brief, error) {
 	l := loader{root: root}
-	l.architecture()
-	subject := newSubject(paths, text)
-	for _, p := range l.packs() {
-		if p.appliesTo(subject) {
-			l.add(schema.Pos{File: p.file}, p.file, p.Document)
-		}
-	}
+	l.pages(newSubject(paths, text))
 	for _, entry := range context {
 		l.context(entry)
 	}
@@ -85,8 +79,7 @@ func LoadBrief(root fs.FS, context schema.Names, paths []string, text string, to
 // Lint returns the mistakes in the architecture page, the context packs and the ignore file.
 func Lint(root fs.FS) schema.Problems {
 	l := loader{root: root}
-	l.architecture()
-	l.packs()
+	l.pages(newSubject(nil, ""))
 	l.ignores()
 	return l.problems
 }
@@ -95,6 +88,8 @@ func Lint(root fs.FS) schema.Problems {
 func LintContext(root fs.FS, contexts ...schema.Names) (problems schema.Problems) {
 	for _, context := range contexts {
 		l := loader{root: root}
+		l.pages(newSubject(nil, ""))
+		l.problems = nil // the pages count towards the limit, but their mistakes are for Lint
 		for _, entry := range context {
 			l.context(entry)
 		}
@@ -162,6 +157,16 @@ func (l *loader) add(pos schema.Pos, file string, d Document) {
 	if l.full() {
 		l.fail(pos, "with %s the context passes its limit of %d KiB or %d files; it goes into every prompt, so name less",
 			file, maxContextBytes>>10, maxContextFiles)
+	}
+}
+
+// pages adds the architecture page, and the packs that apply to a subject.
+func (l *loader) pages(s subject) {
+	l.architecture()
+	for _, p := range l.packs() {
+		if p.appliesTo(s) {
+			l.add(schema.Pos{File: p.file}, p.file, p.Document)
+		}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -43,6 +44,10 @@ type File struct {
 	Path string
 	// builtin is the name of the built-in recipe that the file is, or tests.
 	builtin string
+	// top is the folder that no link may lead out of, if there is one, and dir the file's folder from there.
+	top, dir string
+	// typed says that the user named this very file, outside any policy, so that it may be a link to anywhere.
+	typed bool
 }
 
 // Read returns the file's content, or one byte more than a YAML file may have.
@@ -81,26 +86,29 @@ func (f File) Recipe() (File, error) {
 
 func (f File) sibling(kind Kind, stem string) (File, bool) {
 	for _, ending := range []string{".yaml", ".yml"} {
-		if _, err := os.Lstat(stem + ending); f.builtin == "" && !errors.Is(err, fs.ErrNotExist) {
-			return File{Kind: kind, Path: stem + ending}, true
+		if _, err := os.Lstat(stem + ending); f.builtin == "" && !errors.Is(err, fs.ErrNotExist) && !isIrregular(stem+ending) {
+			return File{Kind: kind, Path: stem + ending, top: f.top, dir: f.dir}, true
 		}
 	}
 	return File{Kind: kind, Path: stem + ".yaml", builtin: f.builtin}, false
 }
 
-// Load reads a recipe, as library.Library.Load does.
+// Load reads a recipe, as a run does: by name if it is where names are looked up, and else by path.
 func (f File) Load(p *app.Project) (*library.Loaded, error) {
-	if f.builtin != "" {
-		return p.Library().Load(f.builtin)
-	}
 	if err := f.checkLinks(); err != nil {
 		return nil, err
 	}
-	path := f.Path
-	if !library.IsPath(path) {
-		path = "./" + path
+	named := libraryOf(p)
+	for _, src := range named.Sources {
+		if at := path.Join(src.Dir, filepath.Base(strings.TrimPrefix(f.Path, library.BuiltinLabel))); disk.Absolute(p.Dir, src.Label+at) == disk.Absolute(p.Dir, f.Path) {
+			return named.LoadFrom(src, at)
+		}
 	}
-	return libraryOf(f.Home(p)).Load(path)
+	typed := f.Path
+	if !library.IsPath(typed) {
+		typed = "./" + typed
+	}
+	return libraryOf(f.Home(p)).Load(typed)
 }
 
 // Home returns the project that the file belongs to: the one above its .prr folder, if it is in one.
@@ -123,20 +131,9 @@ func abovePolicy(path string) (top string, found bool) {
 	return "", false
 }
 
-// checkLinks refuses a policy file that links out of its repository, as a run does. Otherwise a
-// lint message could quote any file on this machine.
-func (f File) checkLinks() error {
-	path, err := filepath.Abs(f.Path)
-	top, inPolicy := abovePolicy(path)
-	if !inPolicy {
-		return err
-	}
-	inside, _ := filepath.Rel(top, path) // top is above it
-	_, free := os.Stat(path)
-	if _, confined := fs.Stat(library.Folder(top), filepath.ToSlash(inside)); free == nil && confined != nil {
-		return errors.New("a symbolic link here is absolute or leads out of the repository, so prr does not read this file")
-	}
-	return nil
+// CheckNames is library.Source.Check for a policy's recipes.
+func (f File) CheckNames(p *app.Project) (clash, err error) {
+	return libraryOf(f.Home(p)).Sources[0].Check()
 }
 
 // FromTop turns a path from the top of a project into one from the working folder.

@@ -33,35 +33,36 @@ func Find(p *app.Project, argument string) ([]File, error) {
 	case info.IsDir():
 		return walk(p, argument)
 	}
-	file := File{Path: filepath.Clean(argument)}
-	file.Kind = byPlace(disk.Absolute(p.Dir, argument))
+	file := confined(p, argument, "")
+	_, inPolicy := abovePolicy(disk.Absolute(p.Dir, argument))
+	file.typed = !inPolicy
 	if file.Kind == Other && info.Mode().IsRegular() {
-		file.Kind = cmp.Or(byKeys(file), byName(argument))
+		kind, _ := byKeys(file)
+		file.Kind = cmp.Or(kind, byName(argument))
+		if file.Kind == Pack && inPolicy { // a page that is no pack is checked in its place
+			file.Kind = Policy
+		}
 	}
 	file.Kind = cmp.Or(file.Kind, Recipe)
 	return []File{file}, nil
 }
 
 func named(p *app.Project, name string) ([]File, error) {
-	var names []string
-	for _, entry := range libraryOf(p).List() {
-		names = append(names, entry.Name)
-		if entry.Name != name && !slices.Contains(entry.Aliases, name) {
-			continue
-		}
-		if _, err := libraryOf(p).Text(name); err != nil {
-			return nil, err
-		}
-		recipe := File{Kind: Recipe, Path: filepath.FromSlash(entry.File)}
-		if entry.Origin == library.OriginBuiltin {
-			recipe.builtin = entry.Name
-		}
-		if test, found := recipe.Test(); found {
-			return []File{recipe, test}, nil
-		}
-		return []File{recipe}, nil
+	path, origin, err := libraryOf(p).Locate(name)
+	if err != nil {
+		return nil, err
 	}
-	return nil, errors.New(plaintext.Unknown("recipe or file", name, names))
+	recipe := File{Kind: Recipe, Path: filepath.FromSlash(path)}
+	switch origin {
+	case library.OriginBuiltin:
+		recipe.builtin = stem(strings.TrimPrefix(path, library.BuiltinLabel))
+	case library.OriginProject:
+		recipe = confined(p, path, "")
+	}
+	if test, found := recipe.Test(); found {
+		return []File{recipe, test}, nil
+	}
+	return []File{recipe}, nil
 }
 
 func missing(path string) error {
@@ -76,39 +77,59 @@ func missing(path string) error {
 	return fmt.Errorf("there is no file or folder %s", path)
 }
 
-func walk(p *app.Project, top string) ([]File, error) {
-	var files []File
-	seen := 0
-	err := fs.WalkDir(os.DirFS(top), ".", func(below string, entry fs.DirEntry, err error) error {
-		file := File{Path: filepath.Join(top, below)}
-		seen++
-		switch {
-		case err != nil:
-			return fmt.Errorf("in %s: %w", top, err)
-		case seen > maxEntries:
-			return fmt.Errorf("%s holds more than %d files; name a smaller folder", top, maxEntries)
-		case below != "." && isPassedOver(entry) && entry.IsDir():
-			return fs.SkipDir
-		case below != "." && isPassedOver(entry):
+func walk(p *app.Project, top string) (files []File, err error) {
+	walked, seen := disk.Absolute(p.Dir, top), 0
+	for folders := []string{top}; len(folders) > 0 && err == nil; folders = folders[1:] {
+		err = fs.WalkDir(os.DirFS(folders[0]), ".", func(below string, entry fs.DirEntry, err error) error {
+			seen++
+			switch {
+			case err != nil:
+				return fmt.Errorf("in %s: %w", folders[0], err)
+			case seen > maxEntries:
+				return fmt.Errorf("%s holds more than %d files; name a smaller folder", top, maxEntries)
+			case below != "." && isPassedOver(entry) && entry.IsDir():
+				return fs.SkipDir
+			case below != "." && isPassedOver(entry):
+				return nil
+			}
+			path := disk.Absolute(p.Dir, filepath.Join(folders[0], below))
+			file := confined(p, path, walked)
+			if file.Kind == Policy {
+				files = append(files, file)
+			}
+			// A run follows these two links.
+			followed := file.Kind == Policy || strings.HasSuffix(filepath.ToSlash(path), "/"+library.RecipeDir)
+			if followed && entry.Type() == fs.ModeSymlink && isIrregular(path) && file.checkLinks() == nil {
+				folders = append(folders, path)
+			}
+			if (yamlfile.HasExtension(below) || file.Kind == Pack) && !isIrregular(path) {
+				file.Kind = kindInWalk(file, path, entry)
+				files = append(files, file)
+			}
 			return nil
-		}
-		file.Kind = byPlace(disk.Absolute(p.Dir, file.Path))
-		if file.Kind == Policy {
-			files = append(files, file)
-		}
-		// Opening a named pipe would wait for ever. A broken link is reported by whoever reads it.
-		if info, err := os.Stat(file.Path); err == nil && !info.Mode().IsRegular() {
-			return nil
-		}
-		if file.Kind == Other && yamlfile.HasExtension(below) && entry.Type().IsRegular() {
-			file.Kind = byKeys(file)
-		}
-		if yamlfile.HasExtension(below) || file.Kind == Pack {
-			files = append(files, file)
-		}
-		return nil
-	})
+		})
+	}
 	return files, err
+}
+
+// kindInWalk takes a file outside .prr for another tool's, unless its keys say that it is prr's.
+func kindInWalk(file File, absolute string, entry fs.DirEntry) Kind {
+	_, inPolicy := abovePolicy(absolute)
+	switch {
+	case file.Kind == Test && !inPolicy:
+		_, likely := byKeys(file)
+		if recipe, err := file.Recipe(); !likely && err == nil {
+			_, likely = byKeys(recipe)
+		}
+		if !likely {
+			return Other
+		}
+	case file.Kind == Other && entry.Type().IsRegular():
+		if kind, likely := byKeys(file); likely || inPolicy {
+			return kind
+		}
+	}
+	return file.Kind
 }
 
 func isPassedOver(entry fs.DirEntry) bool {

@@ -137,7 +137,7 @@ func stepsOf(parent *yamlfile.Node, prefix string) []Step {
 			used := keys.Get("recipe")
 			steps = append(steps, Step{
 				ID: id, Title: scalar(node, "title"), Kind: kind.Key.Value, If: scalar(node, "if"),
-				Roles: names(keys, strings.ReplaceAll(prefix, ".", "_"), "to", "by", "between"), Of: names(keys, prefix, "of"), Rounds: scalar(keys, "rounds"),
+				Roles: names(keys, strings.ReplaceAll(prefix, ".", "_"), "to", "by", "between"), Of: names(keys, prefix, "of", "known"), Rounds: scalar(keys, "rounds"),
 				Each: scalar(keys, "each"), Until: scalar(keys, "until"), Max: scalar(keys, "max"), Recipe: scalar(used, "name"),
 				Steps: append(stepsOf(keys, prefix), stepsOf(used, id+".")...),
 			})

@@ -142,8 +142,9 @@ func escape(line string) string {
 	var text strings.Builder
 	for i, char := range chars[1 : len(chars)-1] {
 		before, after := chars[i], chars[i+2]
+		startsList := unicode.IsDigit(before) && strings.Trim(text.String(), " 0123456789") == "" && after == ' '
 		switch {
-		case isWord(char), strings.ContainsRune(" ,.()=?'/", char), char == ':' && after == ' ',
+		case isWord(char), strings.ContainsRune(" ,(=?'/", char), strings.ContainsRune(".)", char) && !startsList, char == ':' && after == ' ',
 			strings.ContainsRune("-_", char) && isWord(before) && isWord(after):
 			text.WriteRune(char)
 		default:

@@ -35,8 +35,13 @@ type stop struct {
 	Fail schema.Cond `yaml:"fail"`
 }
 
+type use struct {
+	Recipe schema.Name `yaml:"recipe,required" written:"recipe"`
+}
+
 var kinds = map[string]reflect.Type{
 	"dispatch": reflect.TypeFor[dispatch](), "repeat": reflect.TypeFor[*repeat](), "stop": reflect.TypeFor[stop](),
+	"use": reflect.TypeFor[use](),
 }
 
 // compile also checks the schema against the draft's own schema.
@@ -70,12 +75,17 @@ func TestRecipes(t *testing.T) {
 		head + "x-r: &r {persona: {file: a.md}, x-note: 1}\nroles: {x-a: 1, a: *r, b: }\nsteps: [{id: a, if: true, stop: }]",
 		head + "steps: [{id: a, repeat: {max: inputs.n, steps: [{id: b, dispatch: {to: x, argv: [a, 1, {file: b}]}}]}}]",
 		"extends: review",
+		"extends: review\nroles: {a: {persona: {literal: true}}, b: {persona: {file: a.md, literal: null}}}",
+		"extends: review\nsteps: [{id: a, use: {recipe: {commit: abc}}}]",
 		"extends: review\nname: null\nroles: {a: null}\noutputs: {a: null}\nsteps: [{id: a, dispatch: null}, {id: b, if: x}, {id: c, repeat: {max: 2}}]",
 	} {
 		assert.NoError(t, validate(text), text)
 	}
 	for _, text := range []string{
 		head,
+		head + "steps:",
+		head + "steps: []\nroles: {a: {persona: {literal: true}}}",
+		head + "steps: [{id: a, use: {recipe: {commit: abc}}}]",
 		head + "steps: []\nnaame: x",
 		head + "steps: [{id: a}]",
 		head + "steps: [{stop: {}}]",

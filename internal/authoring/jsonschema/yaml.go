@@ -1,6 +1,7 @@
 package jsonschema
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -69,10 +70,10 @@ func (g *generator) value(t reflect.Type, key yamlfile.Key) *node {
 	case yamlfile.ShapeDuration:
 		return &node{Type: types{"string"}, Pattern: durationPattern}
 	case yamlfile.ShapeText:
-		return text()
+		return g.text()
 	case yamlfile.ShapeGiven:
-		given := text()
-		given.Type, given.Items = append(given.Type, "array"), text()
+		given := g.text()
+		given.Type, given.Items = append(given.Type, "array"), g.text()
 		return given
 	case yamlfile.ShapeNames:
 		return &node{Type: append(scalar().Type, "array"), Items: scalar()}
@@ -92,32 +93,33 @@ func (g *generator) value(t reflect.Type, key yamlfile.Key) *node {
 
 // extends describes one reference to a recipe, or a list of them. The loader takes it out before the rest is decoded.
 func extends(description string) *node {
-	one := recipeReference()
+	one := recipeReference(false)
 	either := *one
 	either.Type, either.Items, either.Description = slices.Concat(one.Type, types{"array", "null"}), one, description
 	return &either
 }
 
-func recipeReference() *node {
-	one := (&generator{}).object(reflect.TypeFor[library.Pinned]())
+func recipeReference(partial bool) *node {
+	one := (&generator{extendable: partial}).object(reflect.TypeFor[library.Pinned]())
 	one.Type = append(one.Type, scalar().Type...)
 	return one
 }
 
 // usedRecipe describes a reference to a recipe, or the whole recipe, as a resolved one has it.
-func usedRecipe() *node {
-	return &node{Type: recipeReference().Type, If: &node{Type: types{"object"}, Required: []string{"steps"}}, Else: recipeReference()}
+func usedRecipe(partial bool) *node {
+	return &node{Type: recipeReference(false).Type, If: &node{Type: types{"object"}, Required: []string{"steps"}}, Else: recipeReference(partial)}
 }
 
-func text() *node {
+func (g *generator) text() *node {
 	path := scalar()
 	path.Description = "A file that holds the text, relative to this one."
 	literal := ofType("boolean")
 	literal.Description = "Take the file as it is, and not as a template."
-	return &node{
-		Type: append(scalar().Type, "object"), Required: []string{"file"},
-		Properties: map[string]*node{"file": path, "literal": literal}, AdditionalProperties: false,
+	text := &node{Type: append(scalar().Type, "object"), Properties: map[string]*node{"file": path, "literal": literal.orNull()}, AdditionalProperties: false}
+	if !g.extendable {
+		text.Required = []string{"file"}
 	}
+	return text
 }
 
 func (g *generator) mapping(t reflect.Type, key yamlfile.Key, shape yamlfile.Shape) *node {
@@ -137,7 +139,7 @@ func (g *generator) object(t reflect.Type) *node {
 		for _, key := range yamlfile.Keys(t) {
 			property := g.value(key.GoType, key)
 			if key.Type == "recipe" {
-				property = usedRecipe()
+				property = usedRecipe(g.extendable)
 			}
 			if key.Required && !g.extendable {
 				object.Required = append(object.Required, key.Name)
@@ -151,7 +153,7 @@ func (g *generator) object(t reflect.Type) *node {
 			object.Properties[key.Name] = property
 		}
 		if yamlfile.TakesText(t) {
-			maps.Copy(object.Properties, text().Properties)
+			maps.Copy(object.Properties, g.text().Properties)
 		}
 		if yamlfile.TakesScalar(t) {
 			object.Type = append(object.Type, scalar().Type...)
@@ -180,6 +182,8 @@ func (g *generator) requirements(t reflect.Type) *node {
 	switch shape := yamlfile.ShapeOf(t); shape {
 	case yamlfile.ShapeKeys:
 		return g.enter(t, func() *node { return g.requiredKeys(t) })
+	case yamlfile.ShapeText, yamlfile.ShapeGiven:
+		return &node{Required: []string{"file"}}
 	case yamlfile.ShapeStep:
 		return g.define("completeStep", g.completeStep)
 	case yamlfile.ShapeList, yamlfile.ShapeNamed, yamlfile.ShapeMap:
@@ -198,10 +202,15 @@ func (g *generator) requirements(t reflect.Type) *node {
 func (g *generator) requiredKeys(t reflect.Type) *node {
 	object := &node{Properties: map[string]*node{}}
 	for _, key := range yamlfile.Keys(t) {
-		if key.Required {
-			object.Required = append(object.Required, key.Name)
+		inner := g.requirements(key.GoType)
+		if key.Type == "recipe" {
+			inner = usedRecipe(false)
 		}
-		if inner := g.requirements(key.GoType); inner != nil {
+		if key.Required {
+			object.Required, inner = append(object.Required, key.Name), cmp.Or(inner, &node{})
+			inner.Not = ofType("null")
+		}
+		if inner != nil {
 			object.Properties[key.Name] = inner
 		}
 	}

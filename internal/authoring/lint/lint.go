@@ -12,6 +12,7 @@ import (
 
 	"example.com/prr/internal/app"
 	"example.com/prr/internal/authoring/authored"
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/eval/suite"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/recipe/library"
@@ -86,6 +87,11 @@ func (l *linter) check(file authored.File) {
 	case authored.Pack:
 		l.asPolicyFile(file, app.PolicyDir+"/context/pack.md")
 	case authored.Policy:
+		clash, err := file.CheckNames(l.project)
+		l.add(file, err)
+		if clash != nil { // each still runs by its other names, or by its path
+			l.problems = append(l.problems, schema.Problem{Pos: schema.Pos{File: file.Path}, Message: clash.Error(), Warning: true})
+		}
 		home := file.Home(l.project)
 		for _, problem := range policy.Lint(home.Files) {
 			problem.File = authored.FromTop(home, problem.File)
@@ -115,7 +121,7 @@ func (l *linter) read(file authored.File) ([]byte, bool) {
 // checkPlace warns of a file in .prr itself that looks as if prr would read it, and is never read.
 func (l *linter) checkPlace(file authored.File) {
 	name := filepath.Base(file.Path)
-	if filepath.Base(filepath.Dir(file.Path)) != app.PolicyDir || name == "config.yaml" || name == "ignore.yaml" ||
+	if filepath.Base(filepath.Dir(disk.Absolute(l.project.Dir, file.Path))) != app.PolicyDir || name == "config.yaml" || name == "ignore.yaml" ||
 		!slices.Contains([]authored.Kind{authored.Config, authored.Ignore, authored.Other}, file.Kind) {
 		return
 	}
@@ -140,9 +146,8 @@ func (l *linter) recipe(file authored.File) *schema.Recipe {
 	home, recipe := file.Home(l.project), loaded.Recipe
 	problems := policy.LintContext(library.WithShared(home.Files, recipe), policy.Contexts(recipe)...)
 	problems = append(problems, misspeltPaths(home.Files, recipe.Roles)...)
-	if config, err := home.Config(); err == nil {
-		problems = append(problems, seating.CheckPreferences(recipe.Roles, config.Specs)...)
-	}
+	specs, _ := catalog(configUnder(home, "")) // a config's mistakes are not the recipe's
+	problems = append(problems, seating.CheckPreferences(recipe.Roles, specs)...)
 	if err == nil {
 		problems, l.recipes[file.Path] = append(problems, checked.Warnings()...), recipe
 	}

@@ -14,6 +14,9 @@ import (
 	"example.com/prr/schema"
 )
 
+// shortName is the length below which a misspelling must have the right first letter.
+const shortName = 5
+
 // misspeltPaths warns of each path that would never seat its role, and is close to one that would.
 // Being absent is not enough, since a shared policy names folders that only some repositories have.
 func misspeltPaths(root fs.FS, roles []schema.Role) (problems schema.Problems) {
@@ -39,6 +42,10 @@ func misspelling(root fs.FS, name string) (absent, meant string) {
 			names = append(names, entry.Name())
 		}
 		if element != "." && !slices.Contains(names, element) {
+			// Any short name is within two edits of many others.
+			names = slices.DeleteFunc(names, func(name string) bool {
+				return len(element) < shortName && !strings.HasPrefix(strings.ToLower(element), strings.ToLower(name[:1]))
+			})
 			if nearest := plaintext.Nearest(element, names); nearest != "" {
 				return path.Join(folder, element), path.Join(folder, nearest)
 			}

@@ -7,6 +7,7 @@ import (
 
 	"example.com/prr/internal/app"
 	"example.com/prr/internal/policy"
+	"example.com/prr/internal/recipe/library"
 )
 
 //go:embed templates
@@ -31,7 +32,11 @@ func start(top, recipe, purpose string, others []File) ([]File, error) {
 		{Path: app.PolicyDir + "/context/_template.md", Purpose: "to copy, for what only some reviews need", text: template("pack.md")},
 	}
 	// The test fits only the recipe that it comes with.
-	if taken := takenFile(root, recipe); taken != "" {
+	if own := (library.Library{Sources: []library.Source{{FS: root.FS(), Dir: recipeDir}}}); own.Has(recipe) {
+		taken, _, err := own.Locate(recipe)
+		if err != nil {
+			return nil, err
+		}
 		files = append(files, File{Path: taken})
 	} else {
 		files = append(files,

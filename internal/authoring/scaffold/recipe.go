@@ -72,14 +72,24 @@ func entry(key string, value any) string {
 
 func (r Request) recipeText(project *app.Project, base *app.Recipe) (string, error) {
 	head := entry("name", r.Name)
+	var examples []string
+	command := regexp.MustCompile(`\bprr (run )?` + regexp.QuoteMeta(base.Name.Value) + `( |$)`)
+	for _, example := range base.Examples {
+		if command.MatchString(example) {
+			examples = append(examples, command.ReplaceAllString(example, "prr run "+r.Name+"$2"))
+		}
+	}
 	if len(base.Examples) > 0 {
-		head += entry("examples", []string{"prr run " + r.Name + " PLAN.md"})
+		head += entry("examples", examples)
 	}
 	if r.Copy {
 		return copyOf(base, head)
 	}
 	from := r.From
-	if library.IsPath(from) {
+	switch base.Origins[base.File] {
+	case library.OriginProject: // not by an alias, which the new recipe's name may hide
+		from = strings.TrimSuffix(path.Base(base.File), path.Ext(base.File))
+	case library.OriginPath:
 		var err error
 		if from, err = fromRecipeDir(project, from); err != nil {
 			return "", err
@@ -150,13 +160,14 @@ func renamed(text, head string) string {
 	dropping := false
 	for line := range strings.Lines(text) {
 		key, _, _ := strings.Cut(line, ":")
-		if strings.IndexAny(line, " -") != 0 {
+		isGap := strings.IndexAny(line, "#\r\n") == 0
+		if strings.IndexAny(line, " -") != 0 && !isGap {
 			dropping = slices.Contains(ownKeys, key)
 		}
 		if key == "name" {
 			out.WriteString(head)
 			head = ""
-		} else if !dropping {
+		} else if !dropping || isGap {
 			out.WriteString(line)
 		}
 	}
