@@ -154,7 +154,7 @@ func (r *run) latestOf(step string) *invocation {
 // checkUsedInputs refuses the inputs that are known to be wrong before the first step, unless an "if" may leave their step out.
 func (f *Frame) checkUsedInputs() error {
 	for _, use := range f.uses() {
-		if due, _ := use.isDue(f.isUnforeseen); !due {
+		if due, _, _ := use.isDue(f.isUnforeseen); !due { // the step reports an error
 			continue
 		}
 		in, err := use.invoke(true)

@@ -35,3 +35,11 @@ func TestNoTestRunsInAWorkspaceThatCommandsAreKeptFrom(t *testing.T) {
 	_, err := r.benchFor(t.Context(), TestPolicy{})
 	assert.ErrorIs(t, err, assert.AnError)
 }
+
+func TestAScriptedEditCanUndoAnEarlierOne(t *testing.T) {
+	const kept = "--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-a\n+b\n"
+	edits := scriptedEdits{present: map[string]bool{}}
+	edits.note(&Change{Diff: kept + "--- /dev/null\n+++ b/tmp.py\n@@ -0,0 +1 @@\n+a\n"})
+	edits.note(&Change{Diff: kept})
+	assert.Equal(t, map[string]bool{"a.py": true}, edits.present)
+}

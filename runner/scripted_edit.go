@@ -51,6 +51,7 @@ func (s scripted) edit(_ context.Context, f *Frame, e Edit) (change Change, err 
 func (s *scriptedEdits) note(change *Change) {
 	diff, _ := patch.Parse(change.Diff) // a script's diff may be any text
 	named := change.Files != nil
+	clear(s.present) // a change holds all that differs from the base
 	for _, name := range change.Files {
 		s.present[name] = true
 	}

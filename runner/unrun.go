@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -43,6 +44,11 @@ func (f *Frame) lacksValue(use lang.Use) bool {
 		return false
 	case root == "findings" || root == "steps" && f.plan().followsFindings(use):
 		return f.isUnrun() && !f.restsOnMemory()
+	case root == "steps" && len(use.Path) <= 2 && slices.ContainsFunc(f.uses(), func(used *Frame) bool {
+		end := f.run.endings[used.Step()]
+		return (id == "" || id == used.name()) && (len(end.unknown) > 0 || !end.Failed && end.undecided != "")
+	}):
+		return true // a whole is unknown if a part is
 	case root == "steps" && s != nil && s.used != nil && len(use.Path) > 2 && use.Path[2] != "ran":
 		end := f.run.endings[f.in.stepID(id)]
 		return end.lacksOutput(use.Path[2:]) || use.Path[2] != "outputs" && !end.Failed && end.undecided != ""
@@ -91,13 +97,13 @@ func (p *Plan) guards(own *planned) []*planned {
 }
 
 // isDue reports whether the "if" of the step, and of each step around it, is known to hold. If not, off says that one is known to be false.
-func (f *Frame) isDue(lacks func(lang.Use) bool) (due, off bool) {
+func (f *Frame) isDue(lacks func(lang.Use) bool) (due, off bool, err error) {
 	due = true
 	for _, s := range f.plan().guards(f.plan().byID[f.name()]) {
-		value, _, _ := f.evalPartly(schema.Expr(s.If), lacks) // the step reports an error
-		due, off = due && value == true, off || value == false
+		value, _, failed := f.evalPartly(schema.Expr(s.If), lacks)
+		due, off, err = due && value == true, off || value == false, cmp.Or(err, failed)
 	}
-	return due, off
+	return due, off, err
 }
 
 // gateUnrunUses applies the gates of the used recipes that the steps have left out.
@@ -122,7 +128,7 @@ func (f *Frame) gateUnrun() (Ending, error) {
 	standing, _ := ledger.Order(slices.DeleteFunc(slices.Clone(r.findings), func(finding schema.Finding) bool {
 		return !r.mayBeFrom(in, finding) && !r.isLeftOver(in, finding)
 	}))
-	due, off := f.isDue(f.isUnreached)
+	due, off, ifErr := f.isDue(f.isUnreached)
 	if skipped := !f.isUnrun() && r.past[f.Step()] && !f.hasRun(f.name()); len(standing) == 0 && (off || skipped) {
 		return Ending{}, nil
 	}
@@ -140,7 +146,7 @@ func (f *Frame) gateUnrun() (Ending, error) {
 	end, err := inner.concludeUse(Ending{})
 	if len(standing) == 0 && !due { // it may be off, and then nothing of this holds
 		if end.Failed {
-			end.undecided = "its if"
+			end.undecided, err = "its if", cmp.Or(err, ifErr)
 		}
 		end = Ending{undecided: end.undecided, unknown: slices.AppendSeq(end.unknown, maps.Keys(end.Outputs))}
 		for _, s := range f.children() {
@@ -199,5 +205,8 @@ func (r *run) failsAgain(use lang.Use) bool {
 	f := r.frame()
 	f.step = r.byID[id]
 	next, err := f.gateUnrun()
-	return err == nil && slices.EqualFunc(now.verdicts, next.verdicts, func(a, b schema.Verdict) bool { return !a.Triggered || b.Triggered })
+	return err == nil && !slices.ContainsFunc(now.verdicts, func(a schema.Verdict) bool {
+		holdsAgain := func(b schema.Verdict) bool { return b.Triggered && b.Level == a.Level && b.Condition == a.Condition }
+		return a.Triggered && a.Level == "fail" && !slices.ContainsFunc(next.verdicts, holdsAgain)
+	})
 }

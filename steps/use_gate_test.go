@@ -70,9 +70,10 @@ func TestUsedFailureIsReviewedAgainOnlyIfMemoryCannotCarryIt(t *testing.T) {
 	for steps, scope := range map[string]string{
 		using("a", strictPack, ""):                            string(schema.ScopeNothing),
 		using("a", "steps:\n"+using("b", strictPack, ""), ""): string(schema.ScopeNothing),
-		using("a", pack+"gate: [{fail-if: len(findings) > 0 || steps.look.ran, message: Mend it.}]", ""): string(schema.ScopeAll),
-		using("a", pack+"gate: [{fail-if: steps.look.ran, message: Mend it.}]", ""):                      string(schema.ScopeAll),
-		using("a", strictPack, "") + "  - {id: ruling, judge: {of: a, by: chair}}\nroles: {chair: {}}":   string(schema.ScopeAll),
+		using("a", pack+"gate: [{fail-if: len(findings) > 0 || steps.look.ran, message: Mend it.}]", ""):                 string(schema.ScopeAll),
+		using("a", pack+"gate: [{fail-if: len(findings) > 0, message: m}, {warn-if: len(dropped) > 3, message: m}]", ""): string(schema.ScopeNothing),
+		using("a", pack+"gate: [{fail-if: steps.look.ran, message: Mend it.}]", ""):                                      string(schema.ScopeAll),
+		using("a", strictPack, "") + "  - {id: ruling, judge: {of: a, by: chair}}\nroles: {chair: {}}":                   string(schema.ScopeAll),
 	} {
 		m := raisingOne()
 		m.Replies["ruling"] = []string{responds("F1 dismiss")}
@@ -248,5 +249,21 @@ func TestALeftOverFindingStaysWithItsDispatch(t *testing.T) {
 			"gate: [{fail-if: '!inputs.first && len(steps." + step + ".findings) > 0', message: Found.}]"
 		m := &model{Replies: replies{"a.style": {raises("low one")}}}
 		assert.Equal(t, want, run{Recipe: inLoop(using("a", used, "inputs: {first: loop.first}")), Model: m}.Finished(t).Outcome, step)
+	}
+}
+
+func TestAUsedGateCountsHoweverItIsRead(t *testing.T) {
+	excluded := runner.Options{Subject: schema.Subject{Kind: schema.SubjectDiff, Skipped: []schema.Skip{{Path: "vendor/a.go", Reason: "excluded"}}}}
+	handsOff, needsStep := pack+failingIf(`changed("vendor/**")`), pack+failingIf("steps.look.ran")
+	named := run{Recipe: "steps:\n" + using("a", handsOff, "allow-failure: true") + failingIf("let s = steps.a; s.failed"), Options: excluded}
+	assert.Equal(t, schema.Failed, named.Result(t).Outcome, "through a let")
+
+	broken := run{Recipe: "inputs: {level: {default: x}}\nsteps:\n" + withIf(using("a", handsOff, ""), "int(inputs.level) > 1"), Options: excluded}
+	assert.Contains(t, broken.Result(t).Reason, "not a number", "under an if that fails")
+
+	for _, rule := range []string{"any([steps.a], .failed)", `steps[lower("A")].failed`, "let s = steps.a; any([s], .failed)"} {
+		r := run{Recipe: "steps:\n" + withIf(using("a", needsStep, "allow-failure: true"), "len(findings) == 0") + failingIf(rule), Model: raisingOne()}
+		r.Options = after(r.Finished(t))
+		assert.Equal(t, schema.Incomplete, r.Result(t).Outcome, rule)
 	}
 }

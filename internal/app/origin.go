@@ -30,6 +30,8 @@ type origin struct {
 	Warnings   []string       `json:"warnings"`
 	Root       string         `json:"root"`
 	Policy     Policy         `json:"policy"`
+	// Patches names the files that a diff was read from, or narrowed to.
+	Patches []string `json:"patches,omitempty"`
 	// Unread names the files that no cached reply depends on.
 	Unread []string `json:"unread"`
 	// Trusted identifies all that the run was allowed to do. The first releases stored only TrustedConfig.

@@ -34,6 +34,17 @@ func (o origin) documents() (paths []string) {
 			paths = append(paths, disk.Absolute(o.Root, file.Path))
 		}
 	}
+	return append(paths, o.Patches...)
+}
+
+// patchFiles returns the files that a command's words name, if its subject is a diff.
+func (p *Project) patchFiles(t Target, s schema.Subject) (paths []string) {
+	for _, word := range t.Words {
+		path := disk.Absolute(p.Dir, word)
+		if info, err := os.Stat(path); s.Kind == schema.SubjectDiff && err == nil && info.Mode().IsRegular() {
+			paths = append(paths, path)
+		}
+	}
 	return paths
 }
 
@@ -59,7 +70,11 @@ func CheckNotReviewed(written, reviewed []string) error {
 			continue
 		}
 		for _, path := range reviewed {
-			if input, err := os.Stat(path); err == nil && os.SameFile(input, output) {
+			input, err := os.Stat(path)
+			if path == os.Stdin.Name() { // which is no path on Windows
+				input, err = os.Stdin.Stat()
+			}
+			if err == nil && os.SameFile(input, output) {
 				return fmt.Errorf("%s is under review, and would be overwritten; write to another file", name)
 			}
 		}

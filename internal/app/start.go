@@ -156,6 +156,7 @@ func (p *Project) prepare(ctx context.Context, request Request, ui UI) (*executi
 		return nil, err
 	}
 	o.Warnings = slices.Concat(o.Warnings, overwrites, p.policyWarnings(request), p.stopWarnings(ctx, request))
+	o.Patches = reviewed.patchFiles(request.Target, o.Subject)
 	for _, doubt := range request.Recipe.doubts {
 		o.Warnings = append(o.Warnings, doubt.Pos.String()+": "+doubt.Message)
 	}

@@ -21,6 +21,9 @@ func checkRecordable(file string) error {
 	if info, err := os.Stat(file); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("--record: %s is not a regular file", file)
 	}
+	if err := tryToWrite(disk.Real(file) + ".prr-draft"); err != nil { // the file is replaced by one made beside it
+		return fmt.Errorf("--record: %w", err)
+	}
 	existing, err := readLimited(file)
 	if err == nil {
 		_, err = recipetest.CaseNames(existing)

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/prr/internal/recipe/field"
 	"example.com/prr/schema"
 )
 
@@ -38,11 +39,14 @@ func ownFlags(recipe *schema.Recipe) (names []string) {
 // checkReadOneWay refuses a command line that the two parses read differently. The first takes the value
 // of a recipe's flag for a flag if it looks like one, so a title such as "--trust" could choose the policy.
 func (f *runFlags) checkReadOneWay(first *runFlags, args []string) error {
-	if f.policy != first.policy || !reflect.DeepEqual(f.target, first.target) || f.pullRun != nil && f.pull != first.pull {
+	if f.policy != first.policy || !reflect.DeepEqual(f.target, first.target) || f.pullRun != nil && f.pull != first.pull ||
+		first.help && first.pull != (pullFlags{}) {
 		return errors.New("the value of one of the recipe's flags looks like a flag; write it as --NAME=VALUE")
 	}
 	for i := 1; i < len(args) && args[i-1] != "--"; i++ {
-		if f.isBoolInput(args[i-1]) && args[i] == "false" {
+		name, isFlag := strings.CutPrefix(args[i-1], "--")
+		value, _ := field.Read(schema.Field{Type: schema.KindBool}, args[i]) // most words are no bool
+		if flag := f.all.Lookup(name); isFlag && flag != nil && flag.NoOptDefVal == "true" && value == false {
 			return fmt.Errorf("%s takes no separate value; write %[1]s=false", args[i-1])
 		}
 	}

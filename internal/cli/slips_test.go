@@ -35,6 +35,11 @@ func TestASlipIsRefusedBeforeAnythingIsSentOrWritten(t *testing.T) {
 		"run team.v2 text --title --trust":           "--NAME=VALUE",
 		"run team.v2 text --title --policy-ref=HEAD": "--NAME=VALUE",
 		"run team.v2 --deep false text":              "--deep=false",
+		"run team.v2 --deep No text":                 "--deep=false",
+		"review --allow-secrets false text":          "--allow-secrets=false",
+		"review --trust 0 text":                      "--trust=false",
+		"run team.v2 --pr 5 --title -check":          "--NAME=VALUE",
+		"review text -o linked/../r.md":              "symbolic link",
 		"review text -o link.md":                     "symbolic link",
 		"review text --record linked/r.test.yaml":    "symbolic link",
 		"schema --output linked":                     "symbolic link",
@@ -155,4 +160,13 @@ func TestATODOThatCannotBeWrittenIsAFailure(t *testing.T) {
 	s.prr(t, "run", "team.v2", name)
 	stdout, _, code, _ := s.prr(t, "pick", "--all", "--as", "todos")
 	assert.Equal(t, exitIncomplete, code, stdout)
+}
+
+func TestAStoredRunKeepsItsPatchFile(t *testing.T) {
+	s := newReviewed(t)
+	writeFile(t, "change.patch", "--- a/a.go\n+++ b/a.go\n@@ -1 +1 @@\n-a\n+b\n")
+	_, stderr, code, _ := s.prr(t, "run", "team.v2", "change.patch")
+	require.Equal(t, exitPassed, code, stderr)
+	_, stderr, _, _ = s.prr(t, "show", "last", "-o", "markdown=change.patch")
+	assert.Contains(t, stderr, "would be overwritten")
 }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/repo/git"
@@ -34,20 +35,21 @@ func checkWritable(name string) error {
 
 // tryToWrite changes nothing. It leaves a pipe or a device alone, since its reader would notice.
 func tryToWrite(name string) error {
+	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
+		return nil
+	}
 	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, reportMode)
 	if err == nil {
 		return errors.Join(file.Close(), os.Remove(name))
 	}
-	if !errors.Is(err, fs.ErrExist) {
-		return err
+	if errors.Is(err, fs.ErrExist) {
+		if file, err = os.OpenFile(name, os.O_WRONLY, 0); err == nil {
+			return file.Close()
+		} else if errors.Is(err, fs.ErrNotExist) {
+			return nil // a link to a file that is yet to be made
+		}
 	}
-	if info, _ := os.Lstat(name); info == nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	if file, err = os.OpenFile(name, os.O_WRONLY, 0); err != nil {
-		return err
-	}
-	return file.Close()
+	return err
 }
 
 // checkNoLink refuses a path through a link that git tracks, since a branch can point one at any file.
@@ -65,6 +67,10 @@ func checkNoLink(name string) error {
 			}
 			paths = append(paths, disk.Absolute(disk.Real(filepath.Dir(path)), target)) // the user's own link may lead to a branch's
 		}
+	}
+	// The system follows a link before it applies "..", which cleaning the name has hidden.
+	if i := strings.LastIndex(filepath.ToSlash(name), "/.."); i > 0 {
+		return checkNoLink(name[:i])
 	}
 	return nil
 }

@@ -87,12 +87,15 @@ func inHeredoc(lines []string, at int) bool {
 	opened := map[string]bool{}
 	for i, line := range lines {
 		word := strings.Trim(line, " \t\r\n;,)]")
+		if end := strings.IndexAny(word, ";,)"); i >= at && end > 0 { // in PHP, code may follow the closing word
+			word = word[:end]
+		}
 		if i >= at && opened[word] {
 			return true
 		}
 		delete(opened, word)
 		if i < at && strings.Contains(line, "<<") {
-			if match := patterns().heredoc.FindStringSubmatch(line); match != nil {
+			for _, match := range patterns().heredoc.FindAllStringSubmatch(line, -1) {
 				opened[match[1]] = true
 			}
 		}

@@ -139,6 +139,8 @@ func TestNotPlaced(t *testing.T) {
 		{about("a.nix", 2, "x"), "q = ''\nx\n'';\n", unsafe},
 		{about("nested.js", 2, "x"), "q = `${a.map(({b}) => css`\nx\n`)}`\n", unsafe},
 		{about("raw.kt", 3, "x"), "a = \"\"\"C:\\\"\"\"\nq = \"\"\"\nx\n\"\"\"\n", unsafe},
+		{about("args.php", 3, "x"), "<?php\nf(<<<SQL\nx\nSQL, [$id]);\n", unsafe},
+		{about("append.rb", 2, "x"), "all << clean(<<~SQL)\nx\nSQL\n", unsafe},
 		{about("slash.sh", 2, "x"), "cat <<\\END-OF\nx\nEND-OF\n", unsafe},
 		{about("indented.md", 3, "    x"), "a\n\n    x\n", unsafe},
 		{about("nested.md", 3, "x"), "````\n```\nx\n```\n````\n", unsafe},

@@ -318,3 +318,17 @@ func TestMentionsFindsAWordHoweverItIsWritten(t *testing.T) {
 		assert.Equal(t, true, got, word)
 	}
 }
+
+func TestMentionsReadsADiffWithoutItsMarks(t *testing.T) {
+	vars := sampleVars()
+	vars.Subject.Text = "--force it\n\ndiff --git a/db/up.sql b/db/up.sql\nnew file mode 100644\n--- /dev/null\n+++ b/db/up.sql\n" +
+		"@@ -1,2 +1,2 @@ setup\n DROP\n--- old view\n+  TABLE users;\n\\ No newline at end of file\n"
+	for word, want := range map[string]bool{
+		"drop table": true, "-- old view": true, "db/up.sql": true, "--force": true, "setup": true,
+		"git": false, "null": false, "mode": false, "file": false, "a": false,
+	} {
+		got, err := eval(t, `mentions("`+word+`")`, envOf(vars))
+		require.NoError(t, err)
+		assert.Equal(t, want, got, word)
+	}
+}

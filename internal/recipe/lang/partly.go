@@ -65,7 +65,7 @@ func (p partial) eval(node ast.Node) (any, error) {
 	}
 	switch n := node.(type) {
 	case *ast.IdentifierNode:
-		return p.name(n.Value)
+		return p.name(n)
 	case *ast.PointerNode:
 		if n.Name == "index" {
 			return p.index, nil
@@ -102,7 +102,17 @@ func (p partial) isUnknown(node ast.Node) bool {
 	return false
 }
 
-func (p partial) name(name string) (any, error) {
+// partlyKnown is a variable's value of which some members may be known. The uses that select them say which.
+type partlyKnown struct{ value any }
+
+func (p partial) name(n *ast.IdentifierNode) (any, error) {
+	name := n.Value
+	if whole, ok := p.lets[name].(partlyKnown); ok {
+		if _, selects := p.unknownAt[p.locate(n.Location()).start]; !selects {
+			return nil, errUnknown
+		}
+		return whole.value, nil
+	}
 	if value, ok := p.lets[name]; ok {
 		unknown, _ := value.(error)
 		return value, unknown
@@ -117,6 +127,9 @@ func (p partial) let(n *ast.VariableDeclaratorNode) (any, error) {
 	value, err := p.eval(n.Value)
 	if errors.Is(err, errUnknown) {
 		value = errUnknown
+		if object := p.objectAt(n.Value); object != nil {
+			value = partlyKnown{object}
+		}
 	} else if err != nil {
 		return nil, err
 	}
@@ -127,6 +140,19 @@ func (p partial) let(n *ast.VariableDeclaratorNode) (any, error) {
 	maps.Copy(lets, p.lets)
 	lets[n.Name], p.lets, p.nested = value, lets, true
 	return p.eval(n.Expr)
+}
+
+// objectAt returns the object that a plain path into the scope leads to, or nil.
+func (p partial) objectAt(node ast.Node) (object map[string]any) {
+	switch n := node.(type) {
+	case *ast.IdentifierNode:
+		object, _ = p.meter.vars[n.Value].(map[string]any)
+	case *ast.MemberNode:
+		if key, ok := n.Property.(*ast.StringNode); ok {
+			object, _ = p.objectAt(n.Node)[key.Value].(map[string]any)
+		}
+	}
+	return object
 }
 
 func (p partial) holds(node ast.Node) (bool, error) {

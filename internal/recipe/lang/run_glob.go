@@ -30,10 +30,10 @@ func CheckGlob(glob string) error {
 }
 
 var (
-	partialDoubleStar = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^/{},]\*\*|\*\*[^/},]`) })
+	partialDoubleStar = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^/{},]((,[^{}]*)?\})?\*\*|\*\*[^/},]`) })
 	// deadSegment matches a segment that is empty, . or .., in a glob or at the end of one of its outer alternatives.
 	deadSegment = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(^|/|^\{([^{}]*,)?)\.{0,2}/|/(,[^{}]*)?\}$`)
+		return regexp.MustCompile(`(^|/|^\{([^{}]*,)?)\.{0,2}/|(^|/)\.{1,2}$|/(,[^{}]*)?\}$`)
 	})
 )
 

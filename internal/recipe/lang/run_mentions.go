@@ -2,7 +2,9 @@ package lang
 
 import (
 	"errors"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -17,7 +19,11 @@ func (m *meter) mentions(word string) (bool, error) {
 		return false, errEmptyWord
 	}
 	if m.folded == nil {
-		m.folded = new(fold(display(m.subject("text"))))
+		text := display(m.subject("text"))
+		if display(m.subject("kind")) == "diff" {
+			text = wordsOfDiff(text)
+		}
+		m.folded = new(fold(text))
 	}
 	text := *m.folded
 	// A plain search is several times as fast as other reading, and the largest subject must allow many words.
@@ -37,6 +43,35 @@ func (m *meter) mentions(word string) (bool, error) {
 			return false, err
 		}
 	}
+}
+
+var diffHeader = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:(?:old|new|new file|deleted file) mode|(?:rename|copy) (?:from|to)|Binary files|Files|---|\+\+\+) `)
+})
+
+// wordsOfDiff returns a diff's paths and lines without git's headers and marks, and the words before it as they are.
+// Removed lines come last, so that none splits a phrase of the new version.
+func wordsOfDiff(text string) string {
+	var kept, removed strings.Builder
+	inDiff, inHunks := false, false
+	for line := range strings.Lines(text) {
+		switch paths, isFile := strings.CutPrefix(line, "diff --git "); {
+		case isFile:
+			inDiff, inHunks = true, false
+			kept.WriteString(strings.NewReplacer(" a/", " ", " b/", " ", ` "a/`, " ", ` "b/`, " ").Replace(" " + paths))
+		case inDiff && strings.HasPrefix(line, "@@ "):
+			_, heading, _ := strings.Cut(line[2:], "@@")
+			inHunks = true
+			kept.WriteString(heading)
+		case inHunks && line[0] == '-':
+			removed.WriteString(line[1:])
+		case inHunks && (line[0] == '+' || line[0] == ' '):
+			kept.WriteString(line[1:])
+		case !inDiff || line[0] != '\\' && !diffHeader().MatchString(line):
+			kept.WriteString(line)
+		}
+	}
+	return kept.String() + "\n" + removed.String()
 }
 
 // fold gives one spelling to texts that differ only in case, in white space, or in how accents are encoded.

@@ -27,6 +27,8 @@ func TestWarnings(t *testing.T) {
 		`any(["auth/", "db/**"], changed(#))`:         `write "auth/**"`,
 		`any(["(a"], subject.text matches #)`:         `bad regular expression`,
 		`changed("db/**.sql")`:                        `**/*.sql`,
+		`changed("{auth,db}**")`:                      `crosses no folder`,
+		`changed("src/.")`:                            `matches no file`,
 		`changed("{auth/,db/**}")`:                    `matches no file`,
 		`changed("{db/**,./auth/**}")`:                `matches no file`,
 		`glob("a", "../shared/**")`:                   `matches no file`,

@@ -46,7 +46,7 @@ func ListFolder(ctx context.Context, top, dir string) (listed []Listed, err erro
 			file = slices.Collect(indexedFiles(record))[0]
 		}
 		switch info, err := os.Lstat(filepath.Join(dir, file.name)); {
-		case file.IsSubmodule(), strings.HasSuffix(file.name, "/"), err == nil && info.IsDir() && exists(filepath.Join(dir, file.name, ".git")):
+		case file.IsSubmodule() && (err != nil || info.IsDir()), strings.HasSuffix(file.name, "/"), err == nil && info.IsDir() && exists(filepath.Join(dir, file.name, ".git")):
 			listed = append(listed, Listed{path.Clean(file.name), Nested})
 		case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) && (err != nil || !info.IsDir()) && !BelowLink(dir, file.name):
 			listed = append(listed, Listed{file.name, OnDisk})

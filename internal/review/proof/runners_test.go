@@ -138,6 +138,7 @@ func TestUnittest(t *testing.T) {
 	p.attempts = append(p.attempts,
 		attempt{"a subtest", test("with self.subTest(a=1): self.assertEqual(calc.add(1, 2), 3)"), "a + b\n", proof.Proved, "test_sum"},
 		attempt{"a log", test(`import os; os.write(2, b"noise\n"); self.assertEqual(calc.add(1, 2), 3)`), "a + b\n", proof.Proved, "test_sum"},
+		attempt{"a docstring like a name", test(`"Sums (regression)"; self.assertEqual(calc.add(1, 2), 3)`), "a + b\n", proof.Proved, "test_sum (test_sum.Sum)"},
 		attempt{"a docstring", test(`"It sums."; print("noise"); self.assertEqual(calc.add(1, 2), 3)`), "a + b\n", proof.Proved, "test_sum (test_sum.Sum)"})
 	p.try(t)
 }

@@ -29,10 +29,14 @@ func (r *run) readUnittest() {
 	for _, match := range u.failure.FindAllStringSubmatch(r.Output, -1) {
 		r.failed[withoutPackages(match[1], match[2])] = 1
 	}
-	started := ""
+	started, awaitsDocstring := "", false
 	for line := range strings.Lines(r.Output) {
 		line = strings.TrimSpace(line)
-		if match := u.start.FindStringSubmatch(line); match != nil {
+		if end := strings.Index(line, " ..."); awaitsDocstring && end >= 0 {
+			line = line[end:] // a docstring can look like a name
+		}
+		match := u.start.FindStringSubmatch(line)
+		if awaitsDocstring = match != nil && strings.HasSuffix(match[0], ")"); match != nil {
 			started = withoutPackages(match[1], match[2])
 		}
 		if u.skip.MatchString(line) {
