@@ -57,7 +57,7 @@ func (f *Frame) matchCarriedIgnores(ctx context.Context, findings []schema.Findi
 	// A model may have told a finding from an entry before, and silence must not overrule that.
 	for _, c := range r.recalled.Findings {
 		for i, match := range r.matches[c.ID] {
-			r.matches[c.ID][i].Holds = match.Holds && (!match.Ask || memory.IgnoreKey(match.Ignore) == c.Ignore)
+			r.matches[c.ID][i].Holds = match.Holds && (!match.Ask || match.Ignore.Key() == c.Ignore)
 		}
 	}
 	return err
@@ -66,7 +66,7 @@ func (f *Frame) matchCarriedIgnores(ctx context.Context, findings []schema.Findi
 // restoreIgnores keeps the ignore that a carried finding had, until its lines are edited.
 func (r *run) restoreIgnores() {
 	for _, c := range r.recalled.Findings {
-		if i := slices.IndexFunc(r.brief.Ignores, func(i policy.Ignore) bool { return memory.IgnoreKey(i) == c.Ignore }); i >= 0 && !c.Edited {
+		if i := slices.IndexFunc(r.brief.Ignores, func(i policy.Ignore) bool { return i.Key() == c.Ignore }); i >= 0 && !c.Edited {
 			r.matches[c.ID] = []memory.Match{{Ignore: r.brief.Ignores[i], Holds: true}}
 		}
 	}

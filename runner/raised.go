@@ -3,7 +3,6 @@ package runner
 import (
 	"slices"
 
-	"example.com/prr/internal/policy"
 	"example.com/prr/internal/review/ledger"
 	"example.com/prr/internal/review/memory"
 	"example.com/prr/schema"
@@ -21,9 +20,6 @@ func (r *run) asRaised() (members []schema.RaisedFinding) {
 			}
 			m := schema.RaisedFinding{ID: id, Title: f.Title, Detail: f.Detail, Fingerprint: f.Fingerprint, File: f.File, Line: f.Line, Side: f.Side, Code: f.Code}
 			for _, match := range r.matches[id] {
-				if r.carried(id) != nil && r.hasTwin(match.Ignore) {
-					continue
-				}
 				// A group that took this member's place has an entry there under its own title.
 				if match.Holds && !match.Ask || match.Ignore.Code != "" && memory.SameTitle(group, match.Ignore.Finding()) {
 					m.Entries = append(m.Entries, match.Ignore.Key())
@@ -35,11 +31,4 @@ func (r *run) asRaised() (members []schema.RaisedFinding) {
 		}
 	}
 	return members
-}
-
-// hasTwin reports whether memory cannot tell an entry from one for the same code at another line.
-func (r *run) hasTwin(entry policy.Ignore) bool {
-	return slices.ContainsFunc(r.brief.Ignores, func(other policy.Ignore) bool {
-		return other.Line != entry.Line && memory.IgnoreKey(other) == memory.IgnoreKey(entry)
-	})
 }

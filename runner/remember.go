@@ -41,7 +41,7 @@ func (r *run) memory(stop *Stop) *schema.Memory {
 		}
 	case r.Previous != nil && r.Previous.Reviewed != nil:
 		if m.Reviewed = new(*r.Previous.Reviewed); raisedMore {
-			m.Reviewed.Later = r.recalled.Later()
+			m.Reviewed.Later = r.recalled.Later
 		}
 	default:
 		return m
@@ -88,14 +88,17 @@ func (r *run) remembered(group schema.Finding, stands bool, unmerged map[string]
 		kept.Duplicates = append(kept.Duplicates, schema.Wording{ID: w.ID, RaisedBy: w.RaisedBy, File: w.File, Line: w.Line, Tool: w.Tool})
 	}
 	if ignore, ok := r.ignoring(f); ok && !stands {
-		kept.Ignore = memory.IgnoreKey(ignore)
+		kept.Ignore = ignore.Key()
 	}
 	kept.OtherTests = r.otherTests(group, kept.Reproduction, unmerged)
+	if first := r.carried(group.ID); first != nil {
+		kept.Late = first.Late || first.Head != "" || len(group.Duplicates) > 0
+	}
 	c := r.carried(f.ID)
 	if c == nil {
 		return kept
 	}
-	if kept.Late = c.Late || len(group.Duplicates) > 0; group.Status.Dropped() {
+	if group.Status.Dropped() {
 		kept.Status = c.Status // it has that again if it is reopened
 	}
 	if len(f.Code) == 0 {

@@ -74,7 +74,7 @@ type Remembered struct {
 	Edits []string `json:"edits,omitempty"`
 	// Late says that it was raised again after the last complete review.
 	Late bool `json:"late,omitempty"`
-	// Proof is set if the recheck found it fixed, unless by the removal of its own lines.
+	// Proof is set if the recheck found it fixed.
 	Proof *Proof `json:"proof,omitempty"`
 	// ProofState is Finding.Proof, and empty for none. Reproduction is nil unless it says something.
 	ProofState   ProofState    `json:"proof_state,omitempty" enum:"reproduced,unreproduced"`
@@ -109,6 +109,7 @@ type Reviewed struct {
 	// Policy is a digest of the recipe, its inputs, the context and the ignores. It is empty
 	// if the review failed for a reason that Memory does not hold, and so has to be made again.
 	Policy string         `json:"policy"`
+	Kind   SubjectKind    `json:"kind,omitempty"`
 	Base   string         `json:"base"`
 	Head   string         `json:"head"`
 	Files  []ReviewedFile `json:"files"`
@@ -123,7 +124,8 @@ type Reviewed struct {
 
 // ReviewedFile holds digests of what was reviewed in one file. The words of a text have no path.
 type ReviewedFile struct {
-	Path string `json:"path"`
+	Path    string `json:"path"`
+	OldPath string `json:"old_path,omitempty"`
 	// Digest covers the lines, and Places where in the file they were.
 	Digest string `json:"digest"`
 	Places string `json:"places"`

@@ -13,7 +13,7 @@ const WidestContext = 60
 // within twice their usual size plus the file's share of spareContext. At each width it first tries
 // to go on to the end of the function.
 func Proportion(text string, files int) string {
-	text = withoutCutWords(text)
+	text = WithoutCutWords(text)
 	if !strings.Contains(text, "\n ") {
 		return text // no context, as in a new file
 	}

@@ -48,9 +48,9 @@ var hunkHeader = sync.OnceValue(func() *regexp.Regexp {
 // cutHeading matches a header whose heading is long enough that git may have cut it.
 var cutHeading = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n@@ -[\d,]+ \+[\d,]+ @@ .{20,}`) })
 
-// withoutCutWords drops the unfinished word or string from each heading that git cut short.
+// WithoutCutWords drops the unfinished word or string from each heading that git cut short.
 // Part of a secret no longer has the shape by which the screen would know it.
-func withoutCutWords(hunks string) string {
+func WithoutCutWords(hunks string) string {
 	const limit = 80
 	return cutHeading().ReplaceAllStringFunc("\n"+hunks, func(line string) string {
 		_, _, heading, _ := parseHunkHeader(line[1:])

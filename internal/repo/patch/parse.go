@@ -344,7 +344,7 @@ func (p *parser) hunks(f File) error {
 	if p.at == start {
 		return p.broken(quote(f.Path) + " has a header and no hunk")
 	}
-	f.Hunks = withoutCutWords(strings.TrimSuffix(p.text[start:p.at], "\n") + "\n")
+	f.Hunks = WithoutCutWords(strings.TrimSuffix(p.text[start:p.at], "\n") + "\n")
 	p.files = append(p.files, f)
 	return nil
 }

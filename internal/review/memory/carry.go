@@ -19,7 +19,7 @@ type Carried struct {
 	Nearby string `json:"nearby"`
 	// Changed holds those of its own lines that have been edited, as they were and as they are.
 	Changed []Change `json:"changed_lines"`
-	// Intact holds the cited lines that are still in their place, even if others have been edited.
+	// Intact holds the cited lines that are still in or near their place, even if others have been edited.
 	Intact []string `json:"intact"`
 	// Unread says that this review leaves its file out.
 	Unread bool `json:"unread"`
@@ -52,7 +52,7 @@ func (c Code) carry(now Carried, e edits, changed []Change) Carried {
 	now = c.locate(now, e, changed)
 	if was.History == schema.HistoryFixed && was.Proof != nil {
 		proof := *was.Proof
-		if proof.File == was.File && len(proof.Code) == 0 {
+		if e == nil && proof.File == was.File && len(proof.Code) == 0 {
 			proof.File = now.File
 		}
 		if now.Proof = c.followProof(proof, now, e); now.Proof == nil {
@@ -77,7 +77,7 @@ func (c Code) locate(now Carried, e edits, changed []Change) Carried {
 	now.File = c.renamed(f, e)
 	now.Unread = c.leavesOut(now.File)
 	lines := c.linesFor(f, now.File)
-	if lines == nil || f.Line == 0 {
+	if lines == nil && !e[f.File].empties() || f.Line == 0 {
 		return now
 	}
 	known := e
@@ -111,7 +111,7 @@ func (c Code) locate(now Carried, e edits, changed []Change) Carried {
 		now.Code = renumbered(f.Code, line-f.Line, lines)
 	}
 	for _, l := range cited {
-		if line > 0 && anchor.Reads(lines[line+l.Number-f.Line], l.Text) {
+		if slices.ContainsFunc(nearby(line, line+span), func(n int) bool { return anchor.Reads(lines[n], l.Text) }) {
 			now.Intact = append(now.Intact, l.Text)
 		}
 	}
@@ -186,22 +186,28 @@ func (c Code) editedLines(f schema.Finding, now Carried, lines map[int]string, e
 			changed = append(changed, Change{File: now.File, Text: line.Text, Removed: true})
 		}
 	}
-	if text, ok := lines[now.Line]; ok && anchor.Count(text, recorded) == 0 {
+	if text, ok := lines[now.Line]; ok && anchor.Count(text, recorded) == 0 && (e == nil || e[f.File].adds(now.Line)) {
 		changed = append(changed, Change{File: now.File, Text: text, Line: now.Line})
 	}
 	return changed
 }
 
-// restoredLines returns those of a finding's removed lines that the change no longer removes.
+// restoredLines returns the lines that a finding cites in the base, once the change removes none of them.
+// Until then, one that is kept may always have been.
 func (c Code) restoredLines(f schema.Finding, now Carried) (changed []Change) {
 	if now.Edited || now.Unread {
 		return nil
 	}
 	after := c.lines(now.File, false)
 	for _, line := range f.Code {
-		if n, kept := c.onNewSide(now.File, now.Line+line.Number-f.Line); line.Cited && kept && anchor.Reads(after[n], line.Text) {
-			changed = append(changed, Change{File: now.File, Text: line.Text, Line: n})
+		if !line.Cited {
+			continue
 		}
+		n, kept := c.onNewSide(now.File, now.Line+line.Number-f.Line)
+		if !kept || !anchor.Reads(after[n], line.Text) {
+			return nil
+		}
+		changed = append(changed, Change{File: now.File, Text: line.Text, Line: n})
 	}
 	return changed
 }

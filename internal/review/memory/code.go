@@ -66,6 +66,8 @@ func (c Code) since(ctx context.Context, commit string, paths ...string) edits {
 				return nil // git takes a file that has become untracked for gone
 			}
 		}
+		// A secret that spans lines is known only while they are together.
+		d.Hunks = c.Screen.Text(patch.WithoutCutWords(d.Hunks))
 		hunks := patch.Hunks(d.Hunks)
 		found[path] = edit{d, hunks, changesIn(d.Path, hunks)}
 	}
@@ -204,4 +206,9 @@ func follow(f schema.Finding, lines map[int]string, e edits) (line int, found bo
 
 func (e edit) adds(number int) bool {
 	return slices.ContainsFunc(e.changes, func(line Change) bool { return !line.Removed && line.Line == number })
+}
+
+// empties reports whether the edit leaves a file with no lines.
+func (e edit) empties() bool {
+	return len(e.hunks) == 1 && !slices.ContainsFunc(e.hunks[0].Lines, func(line patch.Line) bool { return line.Op != patch.Removed })
 }

@@ -121,9 +121,9 @@ func (c content) block(salt string, first int) string {
 
 // Describe returns the record of a complete review of a subject under a policy.
 func Describe(s schema.Subject, policy string) *schema.Reviewed {
-	reviewed := &schema.Reviewed{Policy: policy, Base: s.Base, Head: s.Head}
+	reviewed := &schema.Reviewed{Policy: policy, Kind: s.Kind, Base: s.Base, Head: s.Head}
 	for _, c := range contents(s) {
-		file := schema.ReviewedFile{Path: c.Path, Digest: c.digest(), Places: c.places()}
+		file := schema.ReviewedFile{Path: c.Path, OldPath: c.OldPath, Digest: c.digest(), Places: c.places()}
 		var blocks, rows []byte
 		for i := 0; i < len(c.rows) && len(c.rows) <= maxRows; i++ {
 			rows = append(rows, sum(rowBytes, c.rows[i])...)
@@ -146,14 +146,17 @@ func digests(encoded string, size int) (all []string) {
 	return all
 }
 
-// newLines returns the lines of which there are certainly more than were reviewed.
-func (c content) newLines(then schema.ReviewedFile) (lines []Change) {
+// newLines returns the lines of which there are certainly more than in all the file's reviewed entries.
+func (c content) newLines(entries []schema.ReviewedFile) (lines []Change) {
 	known, seen := map[string]int{}, map[string]int{}
-	for _, row := range digests(then.Lines, rowBytes) {
-		known[row]++
-	}
-	if hadRows := then.Places != Digest(); len(known) == 0 && hadRows {
-		return nil
+	for _, then := range entries {
+		rows := digests(then.Lines, rowBytes)
+		if hadRows := then.Places != Digest(); len(rows) == 0 && hadRows {
+			return nil
+		}
+		for _, row := range rows {
+			known[row]++
+		}
 	}
 	for i, line := range c.lines {
 		row := c.rows[i]

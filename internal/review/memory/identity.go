@@ -44,9 +44,6 @@ type Match struct {
 	Ask   bool `json:"ask"`
 }
 
-// IgnoreKey names an entry of the ignore file.
-func IgnoreKey(i policy.Ignore) string { return Digest(i.Fingerprint, i.Title, i.Code) }
-
 // Matches returns, by finding id, the ignores that are at each finding's place.
 func (c Code) Matches(ctx context.Context, findings []schema.Finding, ignores []policy.Ignore) map[string][]Match {
 	matches, aliases := map[string][]Match{}, make([][]string, len(findings))

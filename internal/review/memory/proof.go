@@ -22,11 +22,11 @@ const (
 	laterBytes = 3
 )
 
-// Later returns the digests of the changed lines, for Reviewed.Later.
-func (r *Recall) Later() string {
+// digestLines writes lines as Reviewed.Later holds them.
+func digestLines(lines []Change) string {
 	var all []byte
 	var texts []string
-	for _, line := range r.Changed {
+	for _, line := range lines {
 		texts = append(texts, line.Text)
 	}
 	slices.Sort(texts)
@@ -141,13 +141,19 @@ func (c Code) nearbyEdits(now Carried, before []schema.CodeLine, lines map[int]s
 			continue
 		}
 		if line.Removed {
+			all = slices.DeleteFunc(all, func(edit string) bool { return edit == string(patch.Added)+line.Text })
 			all = append(all, string(patch.Removed)+line.Text)
 		} else {
 			all = append(all, string(patch.Added)+line.Text)
 		}
 	}
 	for _, edit := range all {
-		if hasWords(edit) && !slices.Contains(edits, edit) && strings.HasPrefix(edit, string(patch.Added)) == (anchor.Count(edit[1:], lines) > 0) {
+		if !hasWords(edit) || slices.Contains(edits, edit) {
+			continue
+		}
+		// An added line must still be close by, and a removed one nowhere in the file.
+		added := strings.HasPrefix(edit, string(patch.Added))
+		if added && slices.ContainsFunc(near, func(n int) bool { return anchor.Reads(lines[n], edit[1:]) }) || !added && anchor.Count(edit[1:], lines) == 0 {
 			edits = append(edits, edit)
 		}
 	}

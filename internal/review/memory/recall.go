@@ -2,6 +2,7 @@ package memory
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -20,6 +21,8 @@ type Recall struct {
 	Findings []Carried      `json:"findings"`
 	// Older is the memory's Reviewed.Later.
 	Older string `json:"older"`
+	// Later is what Reviewed.Later becomes if this review raises a finding and is incomplete.
+	Later string `json:"later"`
 }
 
 // Change is a line that was added or removed.
@@ -43,13 +46,15 @@ func NewRecall(ctx context.Context, m *schema.Memory, policy string, code Code) 
 			since[f.Head] = code.since(ctx, f.Head)
 		}
 		c := Carried{Remembered: f}
-		c.Late = r.Older != "" && (f.Late || number(f.ID) > m.Reviewed.Raised)
+		c.Late = m.Reviewed != nil && (f.Late || number(f.ID) > m.Reviewed.Raised)
 		if f.Head != "" {
 			c.Newer = since[f.Head].among(r.Changed)
 		}
 		c = code.carry(c, since[f.Head], r.changedSince(c))
-		// A change that a new base holds has left the subject, but has not been undone.
-		if m.Reviewed != nil && m.Reviewed.Base != code.Subject.Base && c.InDiff && !c.Edited && c.Side != "old" && code.lacks(c.File) {
+		// A change that a new base holds has left the subject too, so only an edit of its own file shows that it was undone.
+		rebased := m.Reviewed != nil && m.Reviewed.Base != code.Subject.Base
+		edited := len(c.Edits) > 0 || slices.ContainsFunc(r.changedSince(c), func(line Change) bool { return line.File == c.File })
+		if (rebased || !edited) && c.InDiff && !c.Edited && c.Side != "old" && code.lacks(c.File) {
 			c.Unread = true
 		}
 		r.Findings = append(r.Findings, c)
@@ -80,13 +85,25 @@ func (r *Recall) setScope(ctx context.Context, m *schema.Memory, policy string, 
 		return
 	}
 	r.Older = then.Later
-	var sinceReviewed edits
-	if then.Base == code.Subject.Base { // after a rebase, git's answer would hold the base's changes too
-		if sinceReviewed = sinceLast; then.Head != m.Head {
-			sinceReviewed = code.since(ctx, then.Head)
+	sinceReviewed := sinceLast
+	if then.Head != m.Head {
+		sinceReviewed = code.since(ctx, then.Head)
+	}
+	var unseen string
+	if then.Base == code.Subject.Base && then.Kind == code.Subject.Kind {
+		unseen = r.compare(then, code, sinceReviewed)
+	} else {
+		// After a rebase, git's answer holds the base's changes too. But a row may be new only
+		// because the subject reaches further back, so git has to agree wherever it can be asked.
+		unseen = r.compare(then, code, nil)
+		if sinceReviewed == nil {
+			sinceReviewed = code.since(ctx, then.Base)
+		}
+		if sinceReviewed != nil || then.Kind != code.Subject.Kind {
+			r.Changed = sinceReviewed.among(r.Changed)
 		}
 	}
-	switch unseen := r.compare(then, code, sinceReviewed); {
+	switch {
 	case then.Policy == "":
 		r.ReviewAll("the last review failed for a reason other than its findings")
 	case then.Policy != policy:
@@ -114,6 +131,11 @@ func (r *Recall) compare(then *schema.Reviewed, code Code, e edits) (unseen stri
 	for _, f := range then.Files {
 		reviewed[f.Path] = append(reviewed[f.Path], f)
 	}
+	all := maps.Clone(reviewed)
+	var perhapsNew []Change
+	for _, d := range e {
+		perhapsNew = append(perhapsNew, d.changes...)
+	}
 	for _, c := range contents(code.Subject) {
 		var was schema.ReviewedFile
 		if entries := reviewed[c.Path]; len(entries) > 0 {
@@ -123,6 +145,9 @@ func (r *Recall) compare(then *schema.Reviewed, code Code, e edits) (unseen stri
 		if was.Digest == c.digest() && (was.Places == c.places() || then.Base != code.Subject.Base || then.Base == "") {
 			continue
 		}
+		if was.OldPath != "" && was.OldPath != c.OldPath {
+			unseen = was.OldPath
+		}
 		// git's edit of one name would hide that the other has been deleted since.
 		if was.Digest != "" && e[c.OldPath].Status != patch.Deleted && r.addEdit(e, c.File) {
 			continue
@@ -130,9 +155,10 @@ func (r *Recall) compare(then *schema.Reviewed, code Code, e edits) (unseen stri
 		r.Changes.Files = append(r.Changes.Files, c.trimmed(was))
 		// A file with no record may only have been left out of that review, so only git can say what is new in it.
 		if was.Digest != "" {
-			r.Changed = append(r.Changed, c.newLines(was)...)
+			r.Changed = append(r.Changed, c.newLines(all[c.Path])...)
 			continue
 		}
+		perhapsNew = append(perhapsNew, c.newLines(nil)...)
 		for _, d := range e {
 			if d.Path == c.Path {
 				r.Changed = append(r.Changed, d.changes...)
@@ -150,6 +176,7 @@ func (r *Recall) compare(then *schema.Reviewed, code Code, e edits) (unseen stri
 			unseen = f.Path
 		}
 	}
+	r.Later = digestLines(append(perhapsNew, r.Changed...))
 	return unseen
 }
 

@@ -13,11 +13,7 @@ import (
 const maxFix, proofMargin = 8, 2
 
 // Proof returns what to remember of the line that fixed a finding, which is one of those that have changed.
-// The removal of its only line needs none, since the finding opens again when that comes back.
 func (c Code) Proof(line Change, of Carried, changed []Change) *schema.Proof {
-	if cited := of.citedLines(true); len(cited) == 1 && line.Removed && of.Edited && line.File == of.File && anchor.Reads(line.Text, cited[0]) {
-		return nil
-	}
 	proof := schema.Proof{File: line.File, Text: anchor.Shorten(line.Text), Removed: line.Removed}
 	lines := c.lines(line.File, false)
 	proof.Copies = anchor.Count(proof.Text, lines)
