@@ -49,7 +49,7 @@ func TestDigestsMissNoEdit(t *testing.T) {
 		shown := now.trimmed(then).Text
 		require.Contains(t, shown, "+"+want)
 		require.LessOrEqual(t, strings.Count(shown, "\n"), 2*(margin+blockRows)+1)
-		got := now.newLines(then)
+		got := now.newLines([]schema.ReviewedFile{then})
 		for i := range got {
 			got[i].Line = 0
 		}
