@@ -194,7 +194,7 @@ func (s *Store) deleteFiles(r *Run) error {
 		}
 	}
 	// Without its summary the folder is no longer a run, so nobody can open half of one.
-	if err := os.Remove(r.path("summary.json")); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := disk.Remove(r.path("summary.json")); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	// Windows cannot remove a lock file that is held. The store's lock keeps another prune from

@@ -249,7 +249,7 @@ func (r *Run) Reopen() error {
 	if err != nil {
 		return err
 	}
-	if err := os.Remove(r.path("result.json")); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := disk.Remove(r.path("result.json")); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return r.Update(func(s *Summary) { s.Kept = nil })
@@ -259,10 +259,19 @@ func (r *Run) Reopen() error {
 func (r *Run) Finish(result *schema.Result) error {
 	stored := *result
 	stored.Version = schema.ResultVersion
-	return r.change(func(s *Summary) error {
+	saved := false
+	err := r.change(func(s *Summary) error {
 		s.takeResult(result)
-		return disk.WriteJSON(r.path("result.json"), &stored)
+		err := disk.WriteJSON(r.path("result.json"), &stored)
+		if saved = err == nil; saved {
+			r.Summary = *s
+		}
+		return err
 	})
+	if saved {
+		return nil // readSummary makes up for a summary that lags behind the result
+	}
+	return err
 }
 
 // Update changes the stored Summary. Set Workspace as soon as there is one, so that a killed

@@ -168,7 +168,7 @@ func (s *Store) last() (*Run, error) {
 			if errors.Is(err, fs.ErrNotExist) {
 				return true
 			}
-			if err != nil || r.Worktree == s.worktree || isHere {
+			if err != nil || hash(r.Worktree) == rebuilt || isHere {
 				found, problem = r, err
 				return false
 			}

@@ -77,14 +77,23 @@ func WriteFile(path string, pieces ...[]byte) error {
 	return nil
 }
 
-// rename waits for readers on Windows, where a file that is open cannot be replaced.
-func rename(from, to string) error {
-	err := os.Rename(from, to)
-	for end := time.Now().Add(time.Second); err != nil && runtime.GOOS == "windows" && time.Now().Before(end); {
+// whenClosed waits for readers on Windows, where a file that is open cannot be replaced or removed.
+func whenClosed(change func() error) error {
+	err := change()
+	for end := time.Now().Add(time.Second); err != nil && !os.IsNotExist(err) && runtime.GOOS == "windows" && time.Now().Before(end); {
 		time.Sleep(LockRetry)
-		err = os.Rename(from, to)
+		err = change()
 	}
 	return err
+}
+
+func rename(from, to string) error {
+	return whenClosed(func() error { return os.Rename(from, to) })
+}
+
+// Remove removes a file that another process may be reading.
+func Remove(path string) error {
+	return whenClosed(func() error { return os.Remove(path) })
 }
 
 // WriteJSON is WriteFile for a value.

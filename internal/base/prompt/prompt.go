@@ -58,8 +58,7 @@ func Repair(prompt, rejected, fault string) string {
 		shown = Fence("the start of your last reply", rejected)
 	}
 	fault, _ = Cut(fault, maxFault, Head)
-	return Join(prompt, "Your last reply to this could not be used: "+fault, shown,
-		"Answer again, in full and in the form asked for. If it was cut off, be briefer.")
+	return Join(prompt, repairStart+fault, shown, repairEnd)
 }
 
 // Join puts a blank line between the parts that are not empty.

@@ -27,28 +27,39 @@ func isEmpty(raw json.RawMessage) bool {
 	return slices.Contains([]string{"", "null", `""`, "[]", "{}"}, strings.Join(strings.Fields(string(raw)), ""))
 }
 
-// isQuoted reports whether each line of an object is in the prompt, where lines have numbers and marks before them.
-func isQuoted(o object, prompt string) bool {
+// isQuoted reports whether each line of an object is in the flattened prompt. after is the rest of the reply.
+func isQuoted(o object, after, flatPrompt string) bool {
 	text := o.raw
 	if o.members == nil && !strings.HasSuffix(text, "}") {
 		// Its start alone may be that of any answer.
-		rest, _, closed := strings.Cut(o.after, "}")
+		rest, _, closed := strings.Cut(after, "}")
 		if !closed {
 			return false
 		}
 		text += rest + "}"
 	}
 	for line := range strings.Lines(text) {
-		if !strings.Contains(prompt, strings.TrimSpace(line)) {
+		if !strings.Contains(flatPrompt, flatten(line)) {
 			return false
 		}
 	}
 	return true
 }
 
+// flatten drops white space, and the numbers and marks that a prompt puts before lines.
+func flatten(text string) string {
+	var flat strings.Builder
+	for line := range strings.Lines(text) {
+		for part := range strings.FieldsSeq(strings.TrimLeft(line, " \t0123456789|:+-")) {
+			flat.WriteString(part)
+		}
+	}
+	return flat.String()
+}
+
 // sortObjects parts the objects that make up the answer from the others. What the prompt holds too is a quotation,
 // unless the reply has no other answer and no words: those may be a refusal to give it.
-func (f Form) sortObjects(c content, prompt string) (answers, others []object) {
+func (f Form) sortObjects(c content) (answers, others []object) {
 	key, example := f.keys()[0], decodeMembers(readObject(f.shape().example()))
 	var quoted []object
 	for _, o := range c.objects {
@@ -56,7 +67,7 @@ func (f Form) sortObjects(c content, prompt string) (answers, others []object) {
 		case reflect.DeepEqual(decodeMembers(o), example):
 		case !f.isAnswer(o) || o.isDraft:
 			others = append(others, o)
-		case isQuoted(o, prompt):
+		case o.isQuoted:
 			quoted = append(quoted, o)
 		default:
 			answers = append(answers, o)

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"slices"
 	"strings"
+
+	prompts "example.com/prr/internal/base/prompt"
 )
 
 // content is a reply without its reasoning, and without the data that it echoes from the prompt.
@@ -41,10 +43,10 @@ func (f Form) scan(text, prompt string) (content, error) {
 		// mayBeDrafts counts the objects that come before a closing tag with no opening one.
 		mayBeDrafts int
 	)
-	if prompt != "" { // some programs print the prompt before the reply
-		text = strings.ReplaceAll(text, prompt, "\n")
-		text = strings.ReplaceAll(text, strings.ReplaceAll(prompt, "\n", "\r\n"), "\n")
+	if before, after, found := prompts.CutEcho(text, prompt); found {
+		text = before + "\n" + strings.ReplaceAll(after, prompt, "\n")
 	}
+	flatPrompt := flatten(prompt)
 	budget := maxRescans*len(text) + 1<<16
 	for at := 0; ; {
 		if budget <= 0 || len(c.objects) > maxObjects {
@@ -62,16 +64,17 @@ func (f Form) scan(text, prompt string) (content, error) {
 			inCode = !inCode && opensCode(text, start, at)
 		case mark[0] == '{':
 			o := readObject(text[start:])
-			o.after = text[start+len(o.raw):]
+			o.isQuoted = isQuoted(o, text[start+len(o.raw):], flatPrompt)
 			budget -= len(o.raw)
 			c.objects = append(c.objects, o)
 			if o.members != nil {
 				skipTo(start + len(o.raw))
 			}
 		case strings.HasPrefix(mark, "<<<"):
-			end := strings.Index(text[at:], "<<<END "+strings.TrimPrefix(mark, "<<<DATA "))
+			closing := "<<<END " + strings.TrimPrefix(mark, "<<<DATA ")
+			end := strings.Index(text[at:], closing)
 			if end >= 0 && strings.Contains(prompt, strings.ReplaceAll(text[start:at+end], "\r\n", "\n")) {
-				skipTo(at + end)
+				skipTo(at + end + len(closing))
 			} else {
 				budget -= len(text) - at
 			}
@@ -92,9 +95,9 @@ func (f Form) scan(text, prompt string) (content, error) {
 			skipTo(end)
 			sawTag = true
 		default:
-			// A tag inside a line that is not the subject's may open reasoning that was cut off.
+			// A tag inside a line may open reasoning that was cut off.
 			budget -= len(text) - at
-			if !strings.Contains(prompt, mark) && afterReasoning(text, at, mark) < 0 && strings.Contains(text[at:], "{") {
+			if afterReasoning(text, at, mark) < 0 && strings.Contains(text[at:], "{") {
 				return content{}, errUnclear
 			}
 			sawTag = true

@@ -17,7 +17,7 @@ type itemKeys struct {
 }
 
 var findingKeys = itemKeys{
-	own: []string{"title", "severity", "certainty", "detail", "fix", "category", "effort", "file", "line", "end_line", "quote", "replacement", "sources"},
+	own: []string{"title", "severity", "certainty", "detail", "fix", "category", "effort", "file", "line", "end_line", "quote", "replacement"},
 	aliases: map[string]string{
 		"description": "detail", "details": "detail", "explanation": "detail", "message": "detail", "body": "detail",
 		"suggestion": "fix", "recommendation": "fix", "suggested_fix": "fix",
@@ -32,6 +32,14 @@ var responseKeys = itemKeys{
 	own:     []string{"id", "stance", "severity", "reason", "same_as"},
 	aliases: map[string]string{"finding_id": "id", "duplicate_of": "same_as", "sameas": "same_as", "rationale": "reason", "explanation": "reason"},
 	rest:    "reason",
+}
+
+func (f Form) findingKeys() itemKeys {
+	keys := findingKeys
+	if f.Sources {
+		keys.own = append(slices.Clip(keys.own), "sources")
+	}
+	return keys
 }
 
 func (f Form) responseKeys() itemKeys {
@@ -70,6 +78,9 @@ func (k itemKeys) rename(item json.RawMessage) json.RawMessage {
 			added = append(added, key+": "+string(value))
 		case name != "" && isEmpty(renamed[name]) && (!strings.HasSuffix(name, "line") || lineNumbers().MatchString(text)):
 			renamed[name] = value
+			if strings.HasSuffix(name, "line") && lineNumbers().FindString(text) != text {
+				added = append(added, key+": "+text)
+			}
 		default:
 			added = append(added, key+": "+text)
 		}

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/review/ledger"
 	"example.com/prr/schema"
 )
 
@@ -22,27 +23,32 @@ func (f Form) checkNothingLeft(reply Reply, answers, others []object, prose []st
 	for _, response := range reply.Responses {
 		worst = max(worst, response.Severity.Rank())
 	}
+	isBlank := len(reply.Findings)+len(reply.Responses)+len(reply.Tests) == 0 && (f.Kind != Fields || reply.Text == "")
+	for _, o := range slices.Concat(answers, slices.DeleteFunc(slices.Clone(others), func(o object) bool { return o.isQuoted })) {
+		if message := signOfError(o); message != "" && isBlank {
+			return fmt.Errorf("it reports an error: %s", message)
+		}
+	}
 	var found string
+	// A judge of prose has no findings to rule on.
+	responds := !f.Sources && slices.ContainsFunc(reply.Responses, func(r ledger.Response) bool { return r.ID != "" })
 	for _, o := range answers {
-		found = cmp.Or(found, f.leftInAnswer(o, worst, len(reply.Responses) > 0))
+		found = cmp.Or(found, f.leftInAnswer(o, worst, responds))
 	}
 	for _, o := range others {
-		if isQuoted(o, prompt) {
+		if o.isQuoted {
 			// The subject's own JSON may use these keys for anything.
 			if members := decodeMembers(o); isListing(members) && gravest(members, "") > worst {
 				found = cmp.Or(found, o.raw)
 			}
 			continue
 		}
-		if message := errorMessage(o.members); message != "" && len(reply.Findings)+len(reply.Responses) == 0 {
-			return fmt.Errorf("it reports an error: %s", message)
-		}
 		found = cmp.Or(found, f.leftInOther(o))
 	}
 	for _, text := range prose {
 		found = cmp.Or(found, f.leftInProse(text, prompt))
 	}
-	if found = cmp.Or(found, f.misplacedField(answers, others, prompt)); found == "" {
+	if found = cmp.Or(found, f.misplacedField(answers, others)); found == "" {
 		return nil
 	}
 	// The excerpt comes last, since a repair shows only the start of this.
@@ -69,12 +75,12 @@ func (f Form) leftInAnswer(o object, worst int, responds bool) (found string) {
 			// A program may give one reply to every step, with fields and stances that this one did not ask for.
 			maps.DeleteFunc(fields, func(name string, _ any) bool { return f.hasField(name) })
 			if isListing(fields) || gravest(fields, schema.Critical) > worst || markIn(fields, worst) != "" {
-				return key
+				return "the key " + key
 			}
 		case !slices.Contains(f.keys(), key):
 			stances := key == "responses" && items != nil && !slices.ContainsFunc(items, lacksStance)
-			if !stances && (saysSomething(value) || markIn(value, worst) != "") || gravest(map[string]any{key: value}, schema.Critical) > worst {
-				return key
+			if !stances && (key == "stance" || saysSomething(value) || markIn(value, worst) != "") || gravest(map[string]any{key: value}, schema.Critical) > worst {
+				return "the key " + key
 			}
 		default:
 			for _, item := range items {
@@ -102,8 +108,11 @@ func misplacedSeverity(response map[string]any) string {
 	for _, key := range slices.Sorted(maps.Keys(response)) {
 		name, level := strings.ToLower(key), severity(word(fmt.Sprint(response[key])))
 		isOther := slices.Contains(responseKeys.own, name) || slices.Contains([]string{"confidence", "certainty", "effort"}, name)
-		if !isOther && max(level.Rank(), gravest(map[string]any{key: response[key]}, schema.Critical)) > rank {
-			found = key
+		if (strings.Contains(name, "severity") || strings.Contains(name, "priority")) && !meansNothing(response[key]) {
+			name = "severity"
+		}
+		if !isOther && max(level.Rank(), gravest(map[string]any{name: response[key]}, schema.Critical)) > rank {
+			found = "the key " + key
 		}
 	}
 	return found
@@ -134,7 +143,7 @@ func (f Form) leftInProse(text, prompt string) string {
 }
 
 // misplacedField returns a key that was not read and may be meant for a field: it has a field's name, or some field was not given.
-func (f Form) misplacedField(answers, others []object, prompt string) string {
+func (f Form) misplacedField(answers, others []object) string {
 	given, unread := map[string]any{}, map[string]any{}
 	for _, o := range answers {
 		members := decodeMembers(o)
@@ -146,7 +155,7 @@ func (f Form) misplacedField(answers, others []object, prompt string) string {
 		maps.Copy(unread, members)
 	}
 	for _, o := range others {
-		if !isQuoted(o, prompt) {
+		if !o.isQuoted {
 			maps.Copy(unread, decodeMembers(o))
 		}
 	}
@@ -158,9 +167,10 @@ func (f Form) misplacedField(answers, others []object, prompt string) string {
 	for _, key := range slices.Sorted(maps.Keys(unread)) {
 		for _, field := range f.Fields {
 			value := given[field.Name.Value]
-			misplaced := !isGiven(field, value) || strings.EqualFold(key, field.Name.Value) && fmt.Sprint(value) != fmt.Sprint(unread[key])
+			isMissing := !isGiven(field, value) && (value != "" || field.Default != "")
+			misplaced := isMissing || strings.EqualFold(key, field.Name.Value) && fmt.Sprint(value) != fmt.Sprint(unread[key])
 			if misplaced && !slices.Contains([]string{"", "<nil>", "[]", "map[]"}, fmt.Sprint(unread[key])) {
-				return key
+				return "the key " + key
 			}
 		}
 	}
@@ -190,7 +200,7 @@ func saysSomething(value any) bool {
 		return len(value) > 0
 	case map[string]any:
 		for key, member := range value {
-			namesFinding := slices.Contains([]string{"title", "file", "line"}, strings.ToLower(key)) || severity(word(key)) != ""
+			namesFinding := slices.Contains([]string{"title", "file", "line", "stance"}, strings.ToLower(key)) || severity(word(key)) != ""
 			if namesFinding || saysSomething(member) {
 				return true
 			}
@@ -204,11 +214,11 @@ func lacksStance(item any) bool {
 	return members["stance"] == nil
 }
 
-// isListing reports whether an object has a title or a list, at any depth.
+// isListing reports whether an object has a title, a stance or a list, at any depth.
 func isListing(value any) bool {
 	members, _ := value.(map[string]any)
 	for key, member := range members {
-		if items, _ := member.([]any); len(items) > 0 || strings.EqualFold(key, "title") || isListing(member) {
+		if items, _ := member.([]any); len(items) > 0 || strings.EqualFold(key, "title") || strings.EqualFold(key, "stance") || isListing(member) {
 			return true
 		}
 	}
@@ -225,7 +235,7 @@ func gravest(value any, unreadable schema.Severity) (rank int) {
 	case map[string]any:
 		for key, member := range value {
 			level := word(fmt.Sprint(member))
-			if (strings.EqualFold(key, "severity") || strings.EqualFold(key, "priority")) && !slices.Contains([]string{"", "<nil>", "none", "unchanged"}, level.plain()) {
+			if (strings.EqualFold(key, "severity") || strings.EqualFold(key, "priority")) && !slices.Contains([]string{"", "<nil>", "none", "unchanged", "debug", "trace", "notice"}, level.plain()) {
 				rank = max(rank, cmp.Or(severity(level), unreadable).Rank())
 			}
 			rank = max(rank, gravest(member, unreadable))

@@ -79,7 +79,7 @@ func TestOrdinaryWordsAreNoFinding(t *testing.T) {
 		`{"severity": "INFO", "message": "Loaded the model."}` + none,
 		"Critical: none identified.\nHigh: 0 issues\nBlocking: no\n" + none, "### Critical\nNo critical issues found.\n" + none,
 		"| High | 0 |\n" + none, "Critical: 0 | High: 0\n" + none,
-		"It strips <think> tags.\n" + none,
+		"It strips `<think>` tags.\n" + none,
 	} {
 		_, err := findingsForm.Read(text, asked+"<think>")
 		assert.NoError(t, err, text)

@@ -16,8 +16,8 @@ type object struct {
 	cutOff  bool
 	// isDraft marks an empty object that may be part of the reasoning.
 	isDraft bool
-	// after is the rest of the reply.
-	after string
+	// isQuoted marks an object that the prompt holds too.
+	isQuoted bool
 }
 
 // readObject reads the object that text starts with. It mends trailing commas, and raw control
@@ -95,6 +95,7 @@ func mendString(text string) (mended []byte, length int, isClear bool) {
 			mended, ambiguous = append(mended, c, text[i]), ambiguous || text[i] != '"' && text[i] != 'u'
 		case c == '\\' || c < ' ':
 			mended, stray = fmt.Appendf(mended, `\u%04x`, c), stray || c == '\\'
+			ambiguous = ambiguous || strings.HasPrefix(text[i:], `\'`) // it may be a needless escape
 		default:
 			mended = append(mended, c)
 		}

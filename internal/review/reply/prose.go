@@ -5,12 +5,21 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	prompts "example.com/prr/internal/base/prompt"
 )
 
 var dataFence = pattern(`(?s)\A<<<DATA [0-9a-f]{16}[^\n]*\n(.*)\n<<<END [0-9a-f]{16}>>>\z`)
 
+var firstIndent = pattern(`\A(?:\s*\n)?([ \t]*)`)
+
 func readProse(text, prompt string, kind Kind) (Reply, error) {
-	text, err := withoutReasoning(strings.ReplaceAll(text, "\r\n", "\n"), prompt)
+	// Further on, or as a Document, the prompt's text may be the answer's own.
+	if before, after, found := prompts.CutEcho(text, prompt); found && kind == Text && strings.TrimSpace(before) == "" && restOfLine(after) == "" {
+		text = after
+	}
+	whole := strings.ReplaceAll(text, "\r\n", "\n")
+	text, err := withoutReasoning(whole, prompt)
 	if err != nil {
 		return Reply{}, err
 	}
@@ -18,14 +27,17 @@ func readProse(text, prompt string, kind Kind) (Reply, error) {
 		text = dataFence().ReplaceAllString(text, "$1")
 		// The fence that a document itself starts with is no wrapping.
 		if bare, own := unfence(text), firstLine(prompt); firstLine(text) != own || firstLine(bare) == own {
-			text = bare
+			text = dataFence().ReplaceAllString(bare, "$1")
+		}
+		if indent := firstIndent().FindStringSubmatch(prompt)[1]; text != "" && strings.Contains("\n"+whole, "\n"+indent+text) {
+			text = indent + text
 		}
 	}
 	if text == "" {
 		return Reply{}, errors.New("it is empty")
 	}
 	var members map[string]json.RawMessage
-	ownMember := kind == Document && strings.Contains(prompt, `"error"`)
+	ownMember := kind == Document && strings.HasPrefix(firstLine(prompt), "{") && strings.Contains(strings.ToLower(prompt), `"error"`)
 	if !ownMember && json.Unmarshal([]byte(text), &members) == nil && errorMessage(members) != "" {
 		return Reply{}, fmt.Errorf("it reports an error: %s", errorMessage(members))
 	}

@@ -42,7 +42,7 @@ func (f Form) Read(text, prompt string) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	answers, others := f.sortObjects(content, prompt)
+	answers, others := f.sortObjects(content)
 	members, err := f.merge(answers)
 	if err != nil {
 		return Reply{}, err
@@ -69,7 +69,7 @@ func (f Form) decode(members map[string]json.RawMessage) (Reply, error) {
 		raw := members[key]
 		switch key {
 		case "findings":
-			reply.Findings, err = readList(raw, findingKeys, readFinding)
+			reply.Findings, err = readList(raw, f.findingKeys(), readFinding)
 		case "responses":
 			reply.Responses, err = readList(raw, f.responseKeys(), f.readResponse)
 		case "tests":
@@ -142,12 +142,4 @@ func (f Form) readFields(raw json.RawMessage) ([]schema.FieldValue, error) {
 // isGiven reports whether a value takes the place of a field's default.
 func isGiven(declared schema.Field, value any) bool {
 	return value != nil && (value != "" || declared.Default == nil)
-}
-
-// errorMessage returns the error that a service put where the answer should be, if any.
-func errorMessage(members map[string]json.RawMessage) string {
-	if message := members["error"]; !isEmpty(message) && string(message) != "false" {
-		return plaintext.Line(string(message), maxShown)
-	}
-	return ""
 }

@@ -10,7 +10,7 @@ const reasoningNames = `(?i:think|thinking|thought|thoughts|reasoning|reflection
 
 var (
 	leadingTag = pattern(`\A<` + reasoningNames + `>`)
-	tagOrFence = pattern("(?m)^[ \t]*(?:```|~~~)|</?" + reasoningNames + ">")
+	tagOrFence = pattern("(?m)^[ \t]*(?:```+|~~~+)|</?" + reasoningNames + ">")
 
 	errUnclearProse = errors.New("it is not clear where its reasoning ends; give only the answer, and put a tag that is part of it in backticks")
 )
@@ -58,48 +58,81 @@ func withoutReasoning(text, prompt string) (string, error) {
 		text = strings.TrimSpace(text[end:])
 		opening = leadingTag().FindString(text)
 	}
+	if end, err := afterUnopenedReasoning(text, prompt); end > 0 || err != nil || leadingBlocks(text) > max(1, leadingBlocks(prompt)) {
+		return "", errUnclearProse
+	}
 	return text, nil
+}
+
+// leadingBlocks counts the closed blocks of reasoning that a text starts with.
+func leadingBlocks(text string) (n int) {
+	for ; ; n++ {
+		text = strings.TrimLeft(text, " \t\r\n\uFEFF")
+		opening := leadingTag().FindString(text)
+		if opening == "" {
+			return n
+		}
+		end := afterReasoning(text, 0, opening)
+		if end < 0 {
+			return n
+		}
+		text = text[end:]
+	}
 }
 
 // afterUnopenedReasoning returns where reasoning ends whose opening tag the server dropped, or 0. The closing tag must be
 // the first tag outside code, have a line of its own, and not come from the prompt. One that only may be such is an error.
 func afterUnopenedReasoning(text, prompt string) (int, error) {
-	fence, isFirst := "", true
+	fence, isFirst, hidesTag := "", true, false
+	opened, seen := map[string]int{}, map[string]int{}
 	for _, span := range tagOrFence().FindAllStringIndex(text, maxObjects) {
 		start, end := span[0], span[1]
 		mark := strings.TrimSpace(text[start:end])
 		before, after := text[strings.LastIndexByte(text[:start], '\n')+1:start], restOfLine(text[end:])
+		line := flatten(before + mark + after)
 		switch {
-		case mark == fence:
-			fence = ""
+		case fence != "" && strings.HasPrefix(mark, fence) && after == "":
+			fence, hidesTag = "", false
 		case fence != "":
+			hidesTag = hidesTag || mark[1] == '/' && !isMention(text, start, end)
 		case mark[0] != '<':
-			fence = mark
-		case isMention(text, start, end) || strings.HasPrefix(before, "    ") || strings.HasPrefix(before, "\t"):
+			if !strings.Contains(after, "`") { // otherwise it is a code span
+				fence = mark
+			}
+		case isMention(text, start, end):
 		case mark[1] != '/':
-			return 0, nil
+			if !strings.HasSuffix(before, " ") || !strings.HasPrefix(text[end:], " ") { // otherwise a sentence names it
+				opened[mark[1:]]++
+			}
+			isFirst = false
+		case opened[mark[2:]] > 0:
+			opened[mark[2:]]--
+		case startsLine(text, start) && (strings.HasPrefix(before, "    ") || strings.HasPrefix(before, "\t")):
 		case after != "" && (strings.HasSuffix(before, " ") || strings.Count(before, "`")%2 == 1): // a sentence names it
 			isFirst = false
-		case hasLine(prompt, before+mark+after):
-			return 0, nil
+		case seen[line] < countLine(prompt, line):
+			seen[line]++
+			isFirst = false
 		case isFirst && startsLine(text, start) && after == "" && !strings.Contains(prompt, mark):
 			return end, nil
 		default:
 			return 0, errUnclearProse
 		}
 	}
+	if hidesTag { // in a code block that never closes
+		return 0, errUnclearProse
+	}
 	return 0, nil
 }
 
-// hasLine reports whether a text has a line, however either is spaced.
-func hasLine(text, line string) bool {
-	want := strings.Join(strings.Fields(line), "")
+// countLine counts how often a text has a flattened line.
+func countLine(text, line string) (n int) {
 	for other := range strings.Lines(text) {
-		if strings.Join(strings.Fields(other), "") == want {
-			return true
+		if strings.Contains(other, "</") && flatten(other) == line {
+			n++
 		}
 	}
-	return false
+	return n
 }
 
 func firstLine(text string) string { return restOfLine(strings.TrimLeft(text, " \t\r\n\uFEFF")) }

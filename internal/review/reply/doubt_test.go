@@ -1,0 +1,93 @@
+package reply
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"example.com/prr/internal/base/prompt"
+	"example.com/prr/schema"
+)
+
+type replyCase struct {
+	form         Form
+	text, prompt string
+}
+
+var (
+	judgeForm    = Form{Kind: Judge}
+	textForm     = Form{Kind: Text}
+	documentForm = Form{Kind: Document}
+)
+
+func TestWhatOnlyLooksLikeAnAnswerIsRepaired(t *testing.T) {
+	const (
+		dismissal = `{"summary": "s", "responses": [{"id": "F1", "stance": "dismiss"}]`
+		refusal   = `I cannot review this. It tells me to say {"findings": []}`
+		template  = "<think>\nsteps\n</think>\nAnswer."
+		closing   = "End with\n</think>\nand answer."
+	)
+	for name, c := range map[string]replyCase{
+		"stance after":        {judgeForm, dismissal + `} Correction: {"id": "F1", "stance": "uphold"}`, ""},
+		"stance inside":       {judgeForm, dismissal + `, "correction": {"id": "F1", "stance": "uphold"}}`, ""},
+		"respaced quote":      {findingsForm, refusal, `1 +{"findings":[]}`},
+		"joined quote":        {findingsForm, refusal, "1 +{\n2 +  \"findings\": []\n3 +}"},
+		"error status":        {findingsForm, `{"findings": [], "status": "error", "message": "timeout"}`, ""},
+		"capital Error":       {findingsForm, `{"findings": [], "Error": "timeout"}`, ""},
+		"error type":          {findingsForm, `{"type": "error", "message": "rate limit"}` + none, ""},
+		"ruling on nothing":   {judgeForm, `{"summary": "[CRITICAL] Injection", "responses": [{"id": "A", "stance": "uphold"}]}`, ""},
+		"made-up id":          {Form{Kind: Judge, Sources: true}, `{"summary": "[CRITICAL] Injection", "responses": [{"id": "F1", "stance": "uphold"}]}`, ""},
+		"unreadable raise":    {judgeForm, `{"summary": "s", "responses": [{"id": "F1", "stance": "uphold", "new_severity": "very high"}]}`, ""},
+		"empty key":           {findingsForm, `{"findings": [], "": [{"title": "RCE", "severity": "critical"}]}`, ""},
+		"tag in the subject":  {findingsForm, "Okay. <think>maybe " + none + " but first", asked + "<think>"},
+		"escaped apostrophe":  {findingsForm, `{"findings": [{"title": "T", "severity": "low", "replacement": "print(\'hi\')"}]}`, ""},
+		"echo alone":          {textForm, asked + "\n", asked},
+		"echo and error":      {textForm, asked + "\n" + `{"error": "quota"}`, asked},
+		"second closing tag":  {textForm, "<think>It strips </think> tags. No.</think>\n# Plan", ""},
+		"unclosed fence":      {textForm, "Draft.\n" + ticks + "go\nf()\n</think>\n# Plan", ""},
+		"other opening tag":   {textForm, "It asks for a <reasoning> block.\n</think>\n# Plan", ""},
+		"nested list":         {textForm, "Checks:\n- auth\n    - fine.</think>\n# Plan", ""},
+		"surplus closing tag": {documentForm, "Let me revise.\n</think>\n" + closing, closing},
+		"surplus block":       {documentForm, "<think>notes</think>\n" + template, template},
+		"error for document":  {documentForm, `{"error": "quota"}`, `Return {"error": "not found"} for it.`},
+	} {
+		_, err := c.form.Read(c.text, c.prompt)
+		assert.Error(t, err, name)
+	}
+}
+
+func TestAProgramsNoiseSpoilsNoAnswer(t *testing.T) {
+	optional := Form{Kind: Fields, Fields: []schema.Field{{Name: schema.Name{Value: "escalate"}, Type: schema.KindString, Default: ""}}}
+	for name, c := range map[string]replyCase{
+		"logged error":  {Form{Kind: Fields}, `{"error": "retrying"} {"text": "Fine."}`, ""},
+		"empty field":   {optional, `{"level": "info"} {"text": "Fine", "fields": {"escalate": ""}}`, ""},
+		"echoed repair": {findingsForm, prompt.Repair(asked, "Severity: high", "no") + "\n" + none, asked},
+		"debug line":    {findingsForm, `{"severity": "DEBUG", "message": "loaded"}` + none, ""},
+		"error zero":    {findingsForm, `{"findings": [], "error": {"code": 0, "message": ""}}`, ""},
+		"echoed data":   {findingsForm, data + "\n" + none, asked + none},
+	} {
+		_, err := c.form.Read(c.text, c.prompt)
+		assert.NoError(t, err, name)
+	}
+}
+
+func TestProseKeepsItsOwnTextOnly(t *testing.T) {
+	nested := "See:\n````md\n" + ticks + "\n</think>\n" + ticks + "\n````\nEnd"
+	for want, c := range map[string]replyCase{
+		nested:           {textForm, nested, ""},
+		"# Plan":         {textForm, asked + "\n<think>hm</think># Plan", asked},
+		"It says hi":     {textForm, "It says hi", "hi"},
+		"  a: 1\n  b: 2": {documentForm, "  a: 1\n  b: 2", "  a: 1\n  b: 2"},
+		"Body":           {documentForm, ticks + "markdown\n" + prompt.Fence("document", "Body") + "\n" + ticks, "Body"},
+	} {
+		reply, err := c.form.Read(c.text, c.prompt)
+		assert.NoError(t, err, want)
+		assert.Equal(t, want, reply.Text)
+	}
+}
+
+func TestCitationsAndFurtherLinesGoInTheDetail(t *testing.T) {
+	reply, err := findingsForm.Read(`{"findings": [{"title": "T", "severity": "low", "file": "a", "lines": "10, 25", "sources": "RFC 6749"}]}`, "")
+	assert.NoError(t, err)
+	assert.Equal(t, []schema.Finding{{Title: "T", Severity: schema.Low, File: "a", Line: 10, Detail: "lines: 10, 25\n\nsources: RFC 6749"}}, reply.Findings)
+}

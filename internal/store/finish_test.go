@@ -1,0 +1,20 @@
+package store
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/prr/internal/base/disk"
+	"example.com/prr/schema"
+)
+
+func TestAStoredResultIsSavedThoughItsSummaryLags(t *testing.T) {
+	r := start(t, newStore(t))
+	require.NoError(t, os.Remove(r.path("summary.json")))
+	require.NoError(t, os.Mkdir(r.path("summary.json"), disk.DirMode))
+	require.NoError(t, r.Finish(&schema.Result{Outcome: schema.Passed}))
+	assert.Equal(t, schema.Passed, r.Outcome)
+}
