@@ -52,6 +52,9 @@ func (e *execution) attach() error {
 	e.session.Private = []string{e.runs.Dir()}
 	e.session.Claim = func() bool { return e.runs.Claim(e.stored, e.origin.Root) }
 	e.session.BeforeWrite = func(w schema.Workspace) error {
+		if w.Worktree {
+			e.stored.Unclaim()
+		}
 		return e.stored.Update(func(summary *store.Summary) { summary.Workspace = &w })
 	}
 	return nil

@@ -18,3 +18,12 @@ func TestAStoredResultIsSavedThoughItsSummaryLags(t *testing.T) {
 	require.NoError(t, r.Finish(&schema.Result{Outcome: schema.Passed}))
 	assert.Equal(t, schema.Passed, r.Outcome)
 }
+
+func TestAWorkingTreeThatIsGivenBackCanBeClaimed(t *testing.T) {
+	s, tree := newStore(t), t.TempDir()
+	first, second := start(t, s), start(t, s)
+	require.True(t, s.Claim(first, tree))
+	require.False(t, s.Claim(second, tree))
+	first.Unclaim()
+	assert.True(t, s.Claim(second, tree))
+}

@@ -90,6 +90,15 @@ func (s *Store) Claim(r *Run, worktree string) bool {
 	return locked
 }
 
+// Unclaim gives the working tree back, for a run that writes elsewhere.
+func (r *Run) Unclaim() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.claim != nil {
+		_ = r.claim.Unlock() // Close tries again
+	}
+}
+
 // Live reports whether a process, this one included, holds the run's lock.
 func (r *Run) Live() bool { return !r.ifIdle(func() {}) }
 

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/schema"
 )
 

@@ -30,7 +30,7 @@ func (f Form) checkNothingLeft(reply Reply, answers, others []object, prose []st
 		}
 	}
 	var found string
-	// A judge of prose has no findings to rule on.
+	// The summary of a judge of prose may name a problem that no finding holds yet.
 	responds := !f.Sources && slices.ContainsFunc(reply.Responses, func(r ledger.Response) bool { return r.ID != "" })
 	for _, o := range answers {
 		found = cmp.Or(found, f.leftInAnswer(o, worst, responds))
