@@ -78,8 +78,8 @@ func (r *run) withholdFrom(s *planned, seen map[*planned]bool) {
 	seen[s] = true
 	for _, name := range s.of {
 		id := s.prefix() + name
-		e := r.latest[id]
-		if e == nil || !r.past[id] {
+		e, in := r.latest[id], r.latestOf(strings.TrimSuffix(s.prefix(), "."))
+		if e == nil || !r.past[id] || in != nil && !in.past[id] { // the run goes past a used recipe that has stopped
 			r.withholdFrom(r.byID[id], seen)
 		}
 		if e != nil && e.Prose {

@@ -160,13 +160,13 @@ func (f *Frame) regularFiles(paths []string) (regular []string, err error) {
 }
 
 // CheckArgument refuses an argument that a recipe has worked out, if it is a file's name and could pass for an option.
-// Unless it is an input as the user gave it, the name of any folder on the way to a file counts too.
+// Unless it is an input as the user gave it, which that of a used recipe may not be, the name of any folder on the way to a file counts too.
 func (f *Frame) CheckArgument(dir, word string, isInput bool) error {
 	if !strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "@") {
 		return nil
 	}
 	isWord := func(name string) bool {
-		return strings.HasSuffix("/"+name, "/"+word) || !isInput && strings.Contains("/"+name, "/"+word+"/") || strings.HasPrefix(word, name+" ")
+		return strings.HasSuffix("/"+name, "/"+word) || (!isInput || f.in != nil) && strings.Contains("/"+name, "/"+word+"/") || strings.HasPrefix(word, name+" ")
 	}
 	if _, err := os.Lstat(filepath.Join(f.run.Dir, dir, word)); err == nil && !f.run.Sandbox || slices.ContainsFunc(subject.Paths(f.run.Subject), isWord) {
 		return fmt.Errorf("the argument %q is a file's name, and would be taken for an option; pass files as {files: GLOB}", word)

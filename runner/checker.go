@@ -97,9 +97,6 @@ func (c *Checker) Roles(names schema.Names) []string {
 		}
 		for _, role := range members {
 			c.plan.cast[role], c.step.cast = true, append(c.step.cast, role)
-			if c.Step() != "" && slices.ContainsFunc(c.plan.recipe.Roles, func(r schema.Role) bool { return r.Name.Value == role && r.Step != "" }) {
-				c.plan.borrowed = append(c.plan.borrowed, role)
-			}
 			if !slices.Contains(roles, role) {
 				roles = append(roles, role)
 			}

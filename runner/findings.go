@@ -117,8 +117,8 @@ func (f *Frame) raiseAppended(ctx context.Context, record *Record) error {
 
 // logRaised writes findings that have their ids and places to the log.
 func (f *Frame) logRaised(ctx context.Context, s schema.Subject, located []schema.Finding) ([]schema.Finding, error) {
-	if f.run.recalled != nil {
-		for i := range located {
+	for i := range located {
+		if f.run.raisedIn[located[i].ID] = f.Step(); f.run.recalled != nil {
 			located[i].History, located[i].Why = schema.HistoryNew, "no earlier review raised it"
 		}
 	}

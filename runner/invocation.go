@@ -182,7 +182,11 @@ func (r *run) isOn(role schema.Role) (bool, error) {
 	if f.in != nil && f.undecided(schema.Expr(role.If)) {
 		return true, nil
 	}
-	return f.holds(role.If)
+	on, err := f.holds(role.If)
+	if f.in != nil {
+		return on, nil // its use step reports the error, if that is to run
+	}
+	return on, err
 }
 
 // persona fills in a role's persona, from the scope of the recipe that has the role.

@@ -38,8 +38,6 @@ type Plan struct {
 	unfenced, fixed []string
 	// fixedSubject says that the subject must be known by then too.
 	fixedSubject bool
-	// borrowed holds the roles of used recipes that steps further out ask.
-	borrowed []string
 	// raises is set if some step can raise findings.
 	raises bool
 	// drops is set if the recipe, or one that it uses, has a drop-if.

@@ -16,8 +16,8 @@ type stepRecord struct {
 	Record
 	step string
 	view *ledger.View
-	// took holds the records that it was made from.
-	took []*stepRecord
+	// took holds the records that it was made from, and given those of them that it did not merely know.
+	took, given []*stepRecord
 	// panels holds the records that its roles first came from, each with a quorum of its own.
 	panels []*stepRecord
 	// reviewed says that the step looked for findings to the end, and did not only argue over those it took.
@@ -111,7 +111,7 @@ func (f *Frame) resultAsTurn(id string) []schema.Turn {
 
 // setLatest makes a record the one that later steps take from this step.
 func (f *Frame) setLatest(record Record) *stepRecord {
-	e := &stepRecord{Record: record, step: f.Step(), view: f.state.view, took: f.state.took, lost: f.state.lost}
+	e := &stepRecord{Record: record, step: f.Step(), view: f.state.view, took: f.state.took, given: f.state.took, lost: f.state.lost}
 	for _, taken := range e.took {
 		e.lost = e.lost || taken.lost
 		e.panels = union(e.panels, taken.panels)
@@ -140,6 +140,7 @@ func (f *Frame) keep(output Output, finished bool) {
 	for _, e := range f.state.took {
 		if f.run.byID[e.step].used != nil {
 			sources = append(sources, f.run.raisersIn(e.took)...)
+			sources = union(sources, slices.DeleteFunc(slices.Clone(e.took), func(inner *stepRecord) bool { return !e.Prose || !inner.Prose }))
 		}
 	}
 	for _, e := range sources {
@@ -157,10 +158,14 @@ func (f *Frame) outdate(latest *stepRecord) (ids []string) {
 	// A review that only knew an outdated one holds its stale findings, but has not been made again itself.
 	marked, standing := map[*stepRecord]bool{}, map[*stepRecord]bool{}
 	for _, e := range f.run.records {
+		// Prose is never outdated, so a used recipe that has weighed its own rests on the other records.
+		holds := func(taken *stepRecord) bool {
+			return taken.current() && (taken.Structured || e.Prose || f.run.byID[e.step].used == nil)
+		}
 		switch {
 		case e.step == f.Step() && e.reviewed && (fromProse || !slices.Equal(e.panels, latest.panels)):
 			e.redoneBy, e.replaced = []*stepRecord{latest}, true
-		case slices.ContainsFunc(e.took, func(taken *stepRecord) bool { return marked[taken] }) && !slices.ContainsFunc(e.took, (*stepRecord).current):
+		case slices.ContainsFunc(e.took, func(taken *stepRecord) bool { return marked[taken] }) && !slices.ContainsFunc(e.took, holds):
 			e.redoneBy = nil
 			for _, taken := range e.took {
 				e.redoneBy = union(e.redoneBy, taken.redoneBy)

@@ -79,6 +79,9 @@ func (r *run) remembered(group schema.Finding, stands bool, unmerged map[string]
 	kept := memory.Remember(f)
 	kept.Linted = r.lintedAs(f.ID)
 	kept.ID, kept.History, kept.Why = group.ID, cmp.Or(group.History, schema.HistoryNew), group.Why
+	if len(r.recipe.Used) > 0 {
+		kept.Steps = r.stepsOf(group)
+	}
 	whole := r.withPast(group)
 	for _, remark := range whole.Thread {
 		remark.Reason = ""

@@ -105,6 +105,8 @@ type run struct {
 	// lintedOther is set once a linter may have read something other than what is reviewed.
 	lintedOther atomic.Bool
 	edits       scriptedEdits
+	// raisedIn holds the step that raised each new finding, by the finding's id.
+	raisedIn map[string]string
 }
 
 // Run prepares the recipe and runs it, with an empty Session. It returns an error only if nothing
@@ -169,7 +171,7 @@ func (s *setup) newRun(session Session, b backend) *run {
 	}
 	r := &run{
 		setup: *s, session: session, backend: b, seats: map[string]seating.Seat{}, parts: map[partsKey][]subject.Part{},
-		latest: map[string]*stepRecord{}, past: map[string]bool{}, runs: map[string]int{},
+		latest: map[string]*stepRecord{}, past: map[string]bool{}, raisedIn: map[string]string{}, runs: map[string]int{},
 		matches: map[string][]memory.Match{}, memoryFrames: map[string]*Frame{}, down: map[player]string{},
 		asked: map[[2]string]int{}, looks: &looks{}, history: s.readHistory(session.Journal), starts: map[startKey]bool{},
 		proofs: map[string]*schema.Proof{}, endings: map[string]Ending{},

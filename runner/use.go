@@ -19,6 +19,8 @@ type Ending struct {
 	// Failed says that its gate or a stop failed it. Reason says why it failed, or else why it stopped.
 	Failed bool
 	Reason string
+	// Ruled says that the gate of the step's own recipe has a rule for the failure.
+	Ruled bool
 
 	// verdicts are those of the rules that could be decided. undecided names a way to fail that could not, and unknown the outputs.
 	verdicts  []schema.Verdict
@@ -29,6 +31,7 @@ type Ending struct {
 // Use runs the recipe that Checker.Use has checked, as a part of this run. The Record joins those of its steps.
 func (f *Frame) Use(ctx context.Context) (Ending, *Record, error) {
 	r := f.run
+	earlier := maps.Clone(r.latest)
 	inner, err := f.enter(false)
 	if err != nil {
 		return Ending{}, nil, err
@@ -47,6 +50,9 @@ func (f *Frame) Use(ctx context.Context) (Ending, *Record, error) {
 
 	f.state.view.JoinSince(entries)
 	record := f.jointRecord(r.result.Losses[losses:])
+	if record == nil { // like a skipped step, it keeps the records of an earlier pass
+		maps.Copy(r.latest, earlier)
+	}
 	var end Ending
 	if stop, stopped := errors.AsType[*Stop](err); stopped {
 		end, err = Ending{Failed: stop.Fail, Reason: stop.Message}, nil
@@ -63,6 +69,7 @@ func (f *Frame) Use(ctx context.Context) (Ending, *Record, error) {
 		end, err = inner.concludeUse(end)
 		return err
 	})
+	end.Ruled = slices.ContainsFunc(f.recipe().Gate, func(rule schema.Rule) bool { return rule.FailIf.Source == "steps."+f.name()+".failed" })
 	r.endings[f.Step()] = end
 	return end, record, err
 }
@@ -151,10 +158,13 @@ func (f *Frame) jointRecord(losses []schema.Loss) *Record {
 	}
 	// Prose that a later step has taken is that step's to answer for.
 	joint.Prose = slices.ContainsFunc(f.state.took, func(e *stepRecord) bool {
-		return e.Prose && !slices.ContainsFunc(f.state.took, func(later *stepRecord) bool { return slices.Contains(later.took, e) })
+		return e.Prose && !slices.ContainsFunc(f.state.took, func(later *stepRecord) bool { return slices.Contains(later.given, e) })
 	})
 	joint.Roles = slices.DeleteFunc(joint.Roles, func(role string) bool {
-		return slices.ContainsFunc(losses, func(loss schema.Loss) bool { return loss.Role == role })
+		return slices.ContainsFunc(losses, func(loss schema.Loss) bool {
+			e := f.run.latest[loss.Step] // a later pass may have heard the role after all
+			return loss.Role == role && isIn(loss.Step, f.Step()) && (e == nil || !slices.Contains(e.Roles, role))
+		})
 	})
 	return &joint
 }
@@ -202,8 +212,11 @@ func (r *run) isCarriedFor(in *invocation, finding schema.Finding) bool {
 	return r.carried(finding.ID) != nil && (in == nil || r.mayBeFrom(in, finding))
 }
 
-// mayBeFrom is false of a finding that is known to come only from the roles and linters of other recipes.
+// mayBeFrom is false of a finding that is known to come only from the steps, roles and linters of other recipes.
 func (r *run) mayBeFrom(in *invocation, finding schema.Finding) bool {
+	if steps := r.stepsOf(finding); !slices.ContainsFunc(steps, func(step string) bool { return r.byID[step] == nil || isIn(step, in.step) }) {
+		return false
+	}
 	mayBeOwn := func(author string) bool {
 		i := slices.IndexFunc(r.recipe.Roles, func(role schema.Role) bool { return role.Name.Value == author })
 		return i < 0 || strings.HasPrefix(r.recipe.Roles[i].Step+".", in.stepID(""))
@@ -215,32 +228,39 @@ func (r *run) mayBeFrom(in *invocation, finding schema.Finding) bool {
 		slices.ContainsFunc(finding.RaisedBy, mayBeOwn)
 }
 
-// isOnlyFrom reports whether a finding is known to come from nothing but the roles and linters of a use step.
-func (p *Plan) isOnlyFrom(step string, finding schema.Finding) bool {
-	isOthers := func(author string) bool {
-		return slices.Contains(p.borrowed, author) || !slices.ContainsFunc(p.recipe.Roles, func(role schema.Role) bool {
-			return role.Name.Value == author && strings.HasPrefix(role.Step+".", step+".")
-		})
+// stepsOf returns the steps that raised the members of a group, in this review or a previous one. "" stands for one that is not known.
+func (r *run) stepsOf(group schema.Finding) (steps []string) {
+	for _, id := range ledger.Members(group) {
+		if c := r.carried(id); c != nil && len(c.Steps) > 0 {
+			steps = appendNew(steps, c.Steps)
+		} else {
+			steps = appendNew(steps, []string{r.raisedIn[id]})
+		}
 	}
-	return !slices.ContainsFunc(finding.RaisedBy, isOthers) &&
-		(strings.HasPrefix(finding.Tool, step+".") || finding.Tool == "" && len(finding.RaisedBy) > 0)
+	return steps
 }
 
-// memoryBy returns the names in memory.by. If used recipes gave them, those of the one that raised a finding come first.
-func (p *Plan) memoryBy(about schema.Finding) (names []string) {
-	for _, s := range p.steps {
-		if s.used == nil || !p.isOnlyFrom(s.ID.Value, about) {
+// isIn reports whether a step belongs to the recipe of a use step, at any depth.
+func isIn(step, use string) bool { return strings.HasPrefix(step, use+".") }
+
+// isOnlyFrom reports whether a finding is known to come from nothing but the recipe of a use step.
+func (r *run) isOnlyFrom(use string, finding schema.Finding) bool {
+	return !slices.ContainsFunc(r.stepsOf(finding), func(step string) bool { return !isIn(cmp.Or(step, finding.Tool), use) })
+}
+
+// memoryBy returns the names in memory.by, less those given by used recipes that did not raise a finding.
+func (r *run) memoryBy(about schema.Finding) []string {
+	names, steps := slices.Clone(r.recipe.Memory.By), r.stepsOf(about)
+	for _, s := range r.steps {
+		if s.used == nil || slices.ContainsFunc(steps, func(step string) bool { return isIn(step, s.ID.Value) }) {
 			continue
 		}
-		var own []string
 		for _, by := range s.used.plan.recipe.Memory.By {
-			if by.Value = strings.ReplaceAll(s.ID.Value, ".", "_") + "_" + by.Value; slices.Contains(p.recipe.Memory.By, by) {
-				own = append(own, by.Value)
-			}
+			by.Value = strings.ReplaceAll(s.ID.Value, ".", "_") + "_" + by.Value
+			names = slices.DeleteFunc(names, func(name schema.Name) bool { return name == by })
 		}
-		names = append(own, names...)
 	}
-	return append(names, p.recipe.Memory.By.Strings()...)
+	return names.Strings()
 }
 
 // framesOver returns a frame for each recipe whose drop-if applies to a finding: the run's, and the used ones that raised it.

@@ -46,7 +46,6 @@ func (p *Plan) adopt(s *planned, recipe *schema.Recipe, kinds []Kind) {
 		effect.Step, effect.Writers = id+"."+effect.Step, prefixed(id+"_", effect.Writers)
 		p.effects = append(p.effects, effect)
 	}
-	p.borrowed = append(p.borrowed, prefixed(id+"_", inner.borrowed)...)
 	p.writers = append(p.writers, prefixed(id+"_", inner.writers)...)
 	p.readers = append(p.readers, prefixed(id+"_", inner.readers)...)
 	p.problems = append(p.problems, inner.problems...)

@@ -62,6 +62,8 @@ type Remembered struct {
 	// Thread and Duplicates are kept for rules to read, without their reasons and wordings.
 	Thread     []Remark  `json:"thread,omitempty"`
 	Duplicates []Wording `json:"duplicates,omitempty"`
+	// Steps names the steps that raised it or a duplicate, if the recipe uses others.
+	Steps []string `json:"steps,omitempty"`
 	// Head is set if its place is in a version other than the memory's. Only changes since then can fix it.
 	Head string `json:"head,omitempty"`
 	// Linted is zero unless a linter raised it.

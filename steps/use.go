@@ -7,7 +7,7 @@ import (
 	"example.com/prr/schema"
 )
 
-// use leaves Recipe and AllowFailure to the loader, which alone can read other files.
+// use leaves Recipe, and the gate rule for its failure, to the loader, which alone can read other files.
 type use struct {
 	Recipe       schema.Name       `yaml:"recipe,required" written:"recipe" doc:"What to run: a name, a path or {git: URL, commit: FULL_ID, path: FILE}."`
 	Inputs       []schema.Argument `yaml:"inputs" doc:"Its inputs: a text for a string, an expression for any other type, or a list of texts for a list."`
@@ -28,6 +28,9 @@ func (u *use) Check(c *runner.Checker) { c.Use(u.Recipe, u.Inputs, u.Subject) }
 
 func (u *use) Run(ctx context.Context, f *runner.Frame) (runner.Output, error) {
 	end, record, err := f.Use(ctx)
+	if err == nil && end.Failed && !end.Ruled && !u.AllowFailure { // the loader cannot foresee the stop of a custom kind
+		err = &runner.Stop{Message: end.Reason, Fail: true}
+	}
 	return runner.Output{Value: useResult{Outputs: end.Outputs, Failed: end.Failed, Reason: end.Reason}, Record: record}, err
 }
 
