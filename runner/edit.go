@@ -40,6 +40,8 @@ const (
 	maxCommitTitle = 60
 	// editForm is the Form of the call that an Edit makes.
 	editForm = "execute"
+	// leftBranchKey is in the journal if one of the recipe's own commands left the run's branch.
+	leftBranchKey = "left-branch"
 )
 
 // Edit lets a role change files, and commits them on the run's own branch, whose folder is the
@@ -83,11 +85,14 @@ func (live) edit(ctx context.Context, f *Frame, e Edit) (Change, error) {
 		err = errors.Join(err, r.noteUnfinished(ctx, key, w, before))
 	}
 	f.warnOfFiles("any edits of the model's to these files are in the folder, but not on the branch or in the diff", done.Mixed)
-	f.warnOfFiles("the diff does not show changes in nested repositories or unreadable files", done.Unseen)
+	f.warnOfFiles("the diff does not show changes in nested repositories or unreadable files, nor ignored files that seem to have moved", done.Unseen)
 	change := done.Change
 	change.Text, change.Base, change.Branch, change.Dir = text, w.Base, w.Branch, w.Dir
 	change.From, change.Worktree = w.From, w.Worktree
 	r.written = digest(change.Diff)
+	if change.Changed {
+		r.changes++
+	}
 	return change, err
 }
 
@@ -124,6 +129,7 @@ func unfinishedKey(key string) string {
 
 func (r *run) noteUnfinished(ctx context.Context, key string, w schema.Workspace, before workspaceState) error {
 	before.Left, _ = git.Head(context.WithoutCancel(ctx), w) // it fails on another branch, whose files say nothing of the model's
+	before.Index = git.IndexTree(context.WithoutCancel(ctx), w)
 	return cmp.Or(r.remember(key, before), r.remember(unfinishedKey(key), key))
 }
 
@@ -180,10 +186,13 @@ func commit(ctx context.Context, w schema.Workspace, before git.State, message s
 // workspace makes the run's branch, the first time that it is needed.
 func (f *Frame) workspace(ctx context.Context, worktree bool) (schema.Workspace, error) {
 	r := f.run
-	if r.result.Workspace != nil {
-		return *r.result.Workspace, nil
+	if w := r.result.Workspace; w != nil {
+		if worktree && !w.Worktree && w.Branch != "" {
+			f.Warn("this step asks for a worktree, but an earlier one made the run's branch in %s, so the model works there", w.Dir)
+		}
+		return *w, nil
 	}
-	taken := r.session.Claim != nil && !r.session.Claim()
+	taken := (!worktree || r.session.InPlace) && r.session.Claim != nil && !r.session.Claim()
 	if taken && r.session.InPlace {
 		return schema.Workspace{}, errors.New("another run is changing files in this working tree; wait for it, or stop it first")
 	}
@@ -203,6 +212,12 @@ func (f *Frame) workspace(ctx context.Context, worktree bool) (schema.Workspace,
 	}
 	if err := git.Restore(ctx, r.Dir, w); err != nil {
 		f.Warn("the worktree %s is gone, and could not be made again: %v", w.Dir, err) // the steps that are left may not need it
+	}
+	if err := git.CheckBranch(ctx, w); err != nil && !r.recall(leftBranchKey, new(bool)) {
+		r.offBranch, r.session.NoCommands = err, err
+	}
+	if git.Lacks(ctx, w, r.Subject.Head) {
+		f.Warn("the commit under review is not checked out, so from here on models and commands work on files without it")
 	}
 	if taken && !w.Worktree {
 		f.Warn("another run may write in this folder too, and each would take the other's edits for its own")

@@ -15,6 +15,7 @@ import (
 	"example.com/prr/internal/base/proc"
 	"example.com/prr/internal/base/prompt"
 	"example.com/prr/internal/policy/secret"
+	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/review/seating"
 )
 
@@ -82,6 +83,9 @@ func (live) exec(ctx context.Context, f *Frame, c Command) (Exit, error) {
 		err := f.once(ctx, place, key, "The command "+c.line(), func() (err error) {
 			defer f.run.looks.expire()
 			exit, err = f.run.exec(ctx, c)
+			if w := f.run.result.Workspace; err == nil && w != nil && git.CheckBranch(context.WithoutCancel(ctx), *w) != nil {
+				return f.run.remember(leftBranchKey, true)
+			}
 			return err
 		})
 		return exit, err

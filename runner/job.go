@@ -120,9 +120,12 @@ func (j *job) attempt(ctx context.Context, id, text string, repair bool) (e sche
 			e, err = j.fetch(ctx, id, text, repair)
 			return err
 		}
-		if j.access == schema.AccessWrite {
+		switch {
+		case j.access == schema.AccessWrite:
 			err = j.writeOnce(ctx, key, fetch)
-		} else {
+		case j.access != schema.AccessNone && r.offBranch != nil:
+			err = r.offBranch
+		default:
 			err = fetch()
 		}
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"example.com/prr/internal/base/confine"
@@ -238,7 +239,7 @@ func (r *run) benchFor(ctx context.Context, policy TestPolicy) (*proof.Bench, er
 		return nil, r.session.NoCommands
 	}
 	encoded, err := json.Marshal(policy)
-	key := digest(string(encoded), r.written)
+	key := digest(string(encoded), r.written, strconv.Itoa(r.changes))
 	if bench := r.benches[key]; bench != nil || err != nil {
 		return bench, err
 	}

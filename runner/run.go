@@ -60,6 +60,10 @@ type run struct {
 	// retested holds what their stored tests have settled, and benches where tests are run.
 	retested map[string]proof.Outcome
 	benches  map[string]*proof.Bench
+	// changes counts the calls that changed files, since a diff does not show every change.
+	changes int
+	// offBranch is the error of each new call that reads files, if the user left the run's branch before resuming.
+	offBranch error
 	// project is where the run began. Dir moves on if a model works in a worktree.
 	project string
 	// records holds every record so far, and latest each step's last one.

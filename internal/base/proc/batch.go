@@ -10,9 +10,14 @@ import (
 // batchOperators are the characters that cmd.exe acts on outside quotes.
 const batchOperators = "&|<>^"
 
+func isBatch(program string) bool {
+	ext := strings.ToLower(filepath.Ext(program))
+	return ext == ".cmd" || ext == ".bat"
+}
+
 // checkBatch refuses arguments that cmd.exe, which Windows puts before a batch file, would take for commands.
 func checkBatch(program string, args []string) error {
-	if ext := strings.ToLower(filepath.Ext(program)); ext != ".cmd" && ext != ".bat" {
+	if !isBatch(program) {
 		return nil
 	}
 	refuse := func(what, arg string) error {

@@ -3,6 +3,7 @@ package proc
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"syscall"
 	"unsafe"
 
@@ -24,6 +25,15 @@ func runTree(cmd *exec.Cmd, feedInput func()) error {
 		return err
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP}
+	if isBatch(cmd.Path) {
+		system, err := windows.GetSystemDirectory()
+		if err != nil {
+			return err
+		}
+		// cmd.exe strips the first and the last quote. Were they an argument's, what checkBatch took for quoted would be bare.
+		cmd.Path = filepath.Join(system, "cmd.exe")
+		cmd.SysProcAttr.CmdLine = `cmd.exe /d /v:off /s /c "` + windows.ComposeCommandLine(cmd.Args) + `"`
+	}
 	cmd.Cancel = func() error { return windows.TerminateJobObject(job, 1) }
 	if err := cmd.Start(); err != nil {
 		return err

@@ -71,6 +71,9 @@ func (r *Repo) begin(ctx context.Context, o BeginOptions) (schema.Workspace, err
 	if err != nil {
 		return schema.Workspace{}, err
 	}
+	if first, rest, nested := strings.Cut(o.Branch, "/"); nested && r.git.do(ctx, "show-ref", "--quiet", "--verify", "refs/heads/"+first) == nil {
+		o.Branch = first + "-" + rest // git cannot have both prr and prr/ID
+	}
 	w, tip, err := r.ownBranch(ctx, o.Branch, head, current)
 	if err != nil {
 		return schema.Workspace{}, err
@@ -127,10 +130,13 @@ func (r *Repo) status(ctx context.Context) (clean bool, ignored []string, err er
 	if err == nil && !changed {
 		changed, err = r.hasHiddenEdits(ctx)
 	}
-	underWay := slices.ContainsFunc(
-		[]string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG", "rebase-merge", "rebase-apply", "sequencer"},
-		func(name string) bool { return exists(filepath.Join(r.gitDir, name)) })
+	underWay := r.hasAny("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG", "rebase-merge", "rebase-apply", "sequencer")
 	return !changed && !underWay, ignored, err
+}
+
+// hasAny reports whether git's own folder holds one of the names.
+func (r *Repo) hasAny(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return exists(filepath.Join(r.gitDir, name)) })
 }
 
 // hasHiddenEdits reports whether a file marked skip-worktree or assume-unchanged differs from the index.
@@ -168,15 +174,19 @@ func Restore(ctx context.Context, dir string, w schema.Workspace) error {
 	if err != nil {
 		return err
 	}
-	if current, err := r.CurrentBranch(ctx); err != nil || current == w.Branch {
-		return cmp.Or(err, fmt.Errorf("%s is checked out in %s; switch to another branch, then resume", w.Branch, r.Root))
+	holder, err := r.git.text(ctx, "for-each-ref", "--format=%(worktreepath)", "refs/heads/"+w.Branch)
+	if err != nil || holder != "" && exists(filepath.Join(holder, ".git")) {
+		return cmp.Or(err, fmt.Errorf("%s is checked out in %s; switch to another branch, then resume", w.Branch, holder))
 	}
 	return r.addWorktree(ctx, w)
 }
 
 func (r *Repo) addWorktree(ctx context.Context, w schema.Workspace) error {
 	if !exists(filepath.Join(w.Dir, ".git")) {
-		_ = os.Remove(filepath.Join(w.Dir, privateList)) // left only by a Begin that crashed
+		_ = os.Remove(filepath.Join(w.Dir, privateList))  // left only by a Begin that crashed
+		if err := os.MkdirAll(w.Dir, 0o700); err != nil { // it may be in a shared temporary folder
+			return err
+		}
 		// --force takes over the record of a worktree whose folder was deleted.
 		return r.git.do(ctx, "worktree", "add", "--quiet", "--force", w.Dir, w.Branch)
 	}

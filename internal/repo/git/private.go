@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -54,6 +55,32 @@ func addPrivate(folder string, names []string) error {
 	return disk.WriteFile(filepath.Join(folder, privateList), []byte(strings.Join(all, "\x00")))
 }
 
+// movedPrivate lists the new files and folders that have the name of a private one which is gone, as after a rename of the folder above it.
+func (r *Repo) movedPrivate(ctx context.Context, git runner, w schema.Workspace, private []string) (moved []string, err error) {
+	gone := pathSet{} // a folder's name ends in a slash
+	for _, name := range private {
+		if !filepath.IsAbs(name) && !exists(filepath.Join(r.Root, name)) {
+			gone[name[strings.LastIndexByte(strings.TrimSuffix(name, "/"), '/')+1:]] = true
+		}
+	}
+	if len(gone) == 0 {
+		return nil, nil
+	}
+	names, err := git.records(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	for _, name := range names {
+		end := 0
+		for part := range strings.SplitAfterSeq(name, "/") {
+			if end += len(part); gone[part] {
+				moved = append(moved, name[:end])
+			}
+		}
+	}
+	slices.Sort(moved)
+	return slices.DeleteFunc(slices.Compact(moved), func(name string) bool {
+		return slices.Contains(private, name) || git.do(ctx, "rev-parse", "--quiet", "--verify", cmp.Or(w.Base, baseline)+":"+name) == nil
+	}), err
+}
+
 // ignored lists what git ignores, and reports whether git status shows anything else.
 func (r *Repo) ignored(ctx context.Context) (names []string, changed bool, err error) {
 	records, err := r.git.records(ctx, "status", "--porcelain", "-z", "--no-renames",
@@ -82,7 +109,7 @@ func (r *Repo) follow(ctx context.Context, around *Repo) error {
 		return err
 	}
 	for name, entry := range unwatched {
-		if !entry.IsSubmodule() {
+		if !entry.IsSubmodule() && exists(filepath.Join(around.Root, name)) {
 			ignored = append(ignored, name)
 		}
 	}

@@ -13,13 +13,17 @@ import (
 )
 
 // stageAll is `git add --all`, less the user's ignored files, which stay out even if the model has
-// rewritten .gitignore or staged them. It returns what stage does.
+// rewritten .gitignore or staged them. It returns what stage does, and the ignored files that seem to have moved.
 func (r *Repo) stageAll(ctx context.Context, git runner, w schema.Workspace) (unseen []string, err error) {
 	list, err := readPrivate(r.recordsOf(w))
 	if err != nil {
 		return nil, err
 	}
-	private := r.pathSet(append(list, r.recordsOf(w)))
+	moved, err := r.movedPrivate(ctx, git, w, list)
+	if err != nil {
+		return nil, err
+	}
+	private := r.pathSet(slices.Concat(list, moved, []string{r.recordsOf(w)}))
 	if w.Base != "" && len(list) > 0 {
 		if err := resetIndex(ctx, git, w.Base, func(name string, added bool) bool { return added && private.holds(name) }); err != nil {
 			return nil, err
@@ -29,7 +33,8 @@ func (r *Repo) stageAll(ctx context.Context, git runner, w schema.Workspace) (un
 	if err != nil {
 		return nil, err
 	}
-	return r.stage(ctx, git, slices.DeleteFunc(names, private.holds))
+	unseen, err = r.stage(ctx, git, slices.DeleteFunc(names, private.holds))
+	return append(unseen, moved...), err
 }
 
 // stage puts files in the index as they are now. It returns those that git cannot take: nested repositories and unreadable files.

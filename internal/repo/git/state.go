@@ -13,7 +13,9 @@ type State struct {
 	Tree string `json:"tree"`
 	// Dirty lists the uncommitted files in the user's own working tree. Before a model writes, they are the user's.
 	Dirty []string `json:"dirty"`
-	// Unseen lists what Tree cannot hold: nested repositories and unreadable files.
+	// Index is as IndexTree gave it when a call stopped, if one did.
+	Index string `json:"index,omitempty"`
+	// Unseen lists what Tree cannot hold: nested repositories, unreadable files and ignored files that have moved.
 	Unseen []string `json:"-"`
 }
 
@@ -51,11 +53,35 @@ func Resumed(ctx context.Context, w schema.Workspace, before State, left string)
 	}
 	// If git has pruned the tree, any of the files may be the user's.
 	if since, err := r.differing(ctx, left, tree); err == nil {
-		theirs := setOf(slices.Concat(before.Dirty, since))
+		theirs := setOf(slices.Concat(before.Dirty, since, r.stagedUnlike(ctx, dirty, "HEAD", tree, before.Index)))
 		dirty = slices.DeleteFunc(dirty, func(name string) bool { return !theirs[name] })
 	}
 	before.Dirty = dirty
 	return before, ctx.Err()
+}
+
+// IndexTree returns an id of what is staged in a workspace. It is empty if that cannot be told.
+func IndexTree(ctx context.Context, w schema.Workspace) (tree string) {
+	if r, err := openOnBranch(ctx, w); err == nil {
+		tree, _ = r.git.text(ctx, "write-tree") // it fails on a conflict
+	}
+	return tree
+}
+
+// stagedUnlike returns the names whose entry in the index is in none of the trees. A tree that cannot be read rules out nothing.
+func (r *Repo) stagedUnlike(ctx context.Context, names []string, trees ...string) []string {
+	names = slices.Clone(names)
+	for _, tree := range trees {
+		if staged, err := r.stagedSince(ctx, tree); err == nil {
+			differs := setOf(staged)
+			names = slices.DeleteFunc(names, func(name string) bool { return !differs[name] })
+		}
+	}
+	return names
+}
+
+func (r *Repo) stagedSince(ctx context.Context, tree string) ([]string, error) {
+	return r.git.records(ctx, "diff-index", "--cached", "-z", "--name-only", "--no-renames", "--ignore-submodules=none", tree, "--")
 }
 
 // Overlap lists the files that were dirty before a call, and have changed since. It is empty if that cannot be told.
@@ -78,12 +104,12 @@ func (r *Repo) uncommitted(ctx context.Context, tree string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	staged, err := r.git.records(ctx, "diff-index", "--cached", "-z", "--name-only", "--no-renames", "HEAD", "--")
+	staged, err := r.stagedSince(ctx, "HEAD")
 	return slices.Compact(slices.Sorted(slices.Values(append(working, staged...)))), err
 }
 
 func (r *Repo) differing(ctx context.Context, from, to string) ([]string, error) {
-	return r.git.records(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to, "--")
+	return r.git.records(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none", from, to, "--")
 }
 
 func setOf(names []string) pathSet {

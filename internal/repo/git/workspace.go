@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -23,9 +22,6 @@ func Commit(ctx context.Context, w schema.Workspace, message string, except ...s
 	if err != nil {
 		return err
 	}
-	if len(except) > 0 && (exists(filepath.Join(r.gitDir, "MERGE_HEAD")) || exists(filepath.Join(r.gitDir, "CHERRY_PICK_HEAD"))) {
-		return fmt.Errorf("a merge or a cherry-pick is under way in %s; finish it, then resume", w.Dir)
-	}
 	git, remove, err := r.spareIndex()
 	if err != nil {
 		return err
@@ -33,6 +29,12 @@ func Commit(ctx context.Context, w schema.Workspace, message string, except ...s
 	defer remove()
 	if _, err := r.stageAll(ctx, git, w); err != nil {
 		return err
+	}
+	if r.hasAny("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD") { // a commit concludes it, which is right only if the model resolved it all
+		marked, err := git.text(ctx, "diff-index", "--cached", "--name-only", "-G^<<<<<<< ", "HEAD", "--")
+		if err != nil || marked != "" || len(except) > 0 {
+			return cmp.Or(err, fmt.Errorf("a merge, cherry-pick or revert is under way in %s; finish it, then resume", w.Dir))
+		}
 	}
 	left := setOf(except)
 	if err := resetIndex(ctx, git, "HEAD", func(name string, _ bool) bool { return left[name] }); err != nil {
@@ -59,6 +61,12 @@ func CheckBranch(ctx context.Context, w schema.Workspace) (err error) {
 		_, err = openOnBranch(ctx, w)
 	}
 	return err
+}
+
+// Lacks reports whether revision is a commit that the workspace's branch did not start with.
+func Lacks(ctx context.Context, w schema.Workspace, revision string) bool {
+	return w.Base != "" && revision != Working && revision != Index &&
+		saidNo(runner{dir: w.Dir}.do(ctx, "merge-base", "--is-ancestor", revision, w.Base))
 }
 
 func openOnBranch(ctx context.Context, w schema.Workspace) (*Repo, error) {
