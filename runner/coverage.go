@@ -32,6 +32,10 @@ type shown struct {
 	base64LeftOut bool
 	// lackedReviewer is set if a step asked nobody because no provider suited its roles.
 	lackedReviewer bool
+	// unanswered holds the ids of such steps, as they last ran.
+	unanswered map[string]bool
+	// verdictLacked is set if a rule read their fields.
+	verdictLacked bool
 	// lacked holds the subjects of such steps, and of those whose roles all have untouched areas.
 	lacked []*schema.Subject
 	// answered holds the calls that got an answer, by area.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -65,6 +66,8 @@ func (f *Frame) Raise(ctx context.Context, s *schema.Subject, findings []schema.
 		}
 		findings[i].ID = f.run.ledger.NextID()
 	}
+	// A judge is shown one subject, but draws findings from what was said of all.
+	mixed := slices.ContainsFunc(f.state.took, func(e *stepRecord) bool { return e.Prose && e.Subject != nil && !reflect.DeepEqual(e.Subject, s) })
 	// Once a model has edited files, a step with no subject speaks of the working folder.
 	assumed := s == nil && f.run.Subject.Kind == schema.SubjectDiff && f.run.written == ""
 	if assumed || s == f.run.forReviewers() {
@@ -84,7 +87,7 @@ func (f *Frame) Raise(ctx context.Context, s *schema.Subject, findings []schema.
 		located = locate.Locate(findings, described, f.files(context.WithoutCancel(ctx), *s), f.run.Dir)
 		for i := range located {
 			// The step may be about something else, or about a file that one push added and the next removed.
-			if located[i].Grounding == schema.FileInvented && (assumed || f.run.inChangesShown(located[i].File)) {
+			if located[i].Grounding == schema.FileInvented && (assumed || mixed || f.run.inChangesShown(located[i].File)) {
 				located[i].Grounding = schema.FileMissing
 			}
 		}

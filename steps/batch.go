@@ -131,6 +131,11 @@ func (b *batcher) part(f schema.Finding) int {
 			index = severalParts
 		}
 	}
+	if slices.ContainsFunc(withDuplicates(f), func(cited schema.Finding) bool {
+		return len(cited.Code) > 0 && !slices.ContainsFunc(b.parts, func(p subject.Part) bool { return p.Holds(cited) })
+	}) {
+		index = severalParts // only an excerpt has lines that are in no part
+	}
 	b.partOf[f.ID] = index
 	return index
 }

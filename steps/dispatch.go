@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -87,6 +88,11 @@ func (d *dispatch) Run(ctx context.Context, f *runner.Frame) (runner.Output, err
 	looks, err := d.looks(f, record)
 	if err != nil {
 		return runner.Output{}, err
+	}
+	if len(looks) > 0 && !slices.ContainsFunc(looks, func(l *look) bool { return l.hasParts }) {
+		f.Warn("step %s asked nobody, since its subject has no file to show", f.Step())
+		record.Roles, record.Quorum = nil, 0 // so that it replaces no earlier review
+		return runner.Output{Record: record}, nil
 	}
 	var requests []request
 	for _, role := range record.Roles {

@@ -16,6 +16,8 @@ type look struct {
 	instructions string
 	parts        []subject.Part
 	known        []schema.Finding
+	// hasParts says that there is something to show, sent or not.
+	hasParts bool
 	// inSubject holds the files of every part, sent or not.
 	inSubject map[string]bool
 	// added is Record.Added, which the areas share.
@@ -63,6 +65,7 @@ func (d *dispatch) looks(f *runner.Frame, record *runner.Record) (all looks, err
 
 // choose keeps the parts that have had no look, or whose last one added at least this many findings.
 func (l *look) choose(parts []subject.Part, least int) {
+	l.hasParts = len(parts) > 0
 	for _, part := range parts {
 		for _, path := range part.Paths {
 			l.inSubject[path] = true

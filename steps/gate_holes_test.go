@@ -105,3 +105,50 @@ func TestWhatAGateSaysOfItsRules(t *testing.T) {
 	recipe = "steps: [{id: tally, let: {values: {findings: 1 + 1}}}]" + failingIf("steps.tally.findings > 2")
 	assert.Empty(t, run{Recipe: recipe}.Finished(t).Warnings, "a value's name")
 }
+
+func TestAVerdictThatNobodyGaveDecidesNoRule(t *testing.T) {
+	inner := "roles: {reader: {}, chair: {access: web, optional: true}}\nsteps:\n" + reviews +
+		"  - {id: ruling, judge: {of: look, by: chair, fields: {verdict: {enum: [GO, NO-GO]}}}}\n"
+	options := runner.Options{Providers: (&model{}).Specs()}
+	options.Providers[0].Access = []schema.Access{schema.AccessRead}
+	rule := failingIf(`steps.ruling.fields.verdict == "NO-GO"`)
+	for _, recipe := range []string{
+		inner + rule,
+		inner + "outputs: {v: steps.ruling.fields.verdict}" + failingIf(`outputs.v == "NO-GO"`),
+		"steps:\n" + using("a", inner+rule, ""),
+	} {
+		result := run{Recipe: recipe, Options: options}.Result(t)
+		assert.Equal(t, schema.Incomplete, result.Outcome, recipe)
+		assert.Contains(t, result.Reason, "no provider suits", recipe)
+	}
+	assert.Equal(t, schema.Passed, run{Recipe: inner + failingIf(blockers+" > 0"), Options: options}.Result(t).Outcome)
+}
+
+func TestAPassWithNothingToShowReplacesNoFindings(t *testing.T) {
+	const diff = `diff --git a/a.png b/a.png\nindex 1111111..2222222 100644\nBinary files a/a.png and b/a.png differ\n`
+	recipe := reader + `steps: [{id: again, repeat: {max: 2, steps: [{id: look, dispatch: {to: reader, reply: findings, ` +
+		`subject: "{{ if .loop.first }}A plan.{{ else }}` + diff + `{{ end }}"}}]}}]`
+	r := run{Recipe: recipe, Model: &model{Replies: replies{"look": {raises("high one")}}}, Options: runner.Options{FailOn: schema.High}}
+	assert.Equal(t, schema.Failed, r.Result(t).Outcome)
+}
+
+func TestAJudgeWithEachSaysWhatItLeavesOut(t *testing.T) {
+	const steps = "roles: {reader: {}, chair: {}}\nsteps:\n" + reviews + "  - {id: views, dispatch: {to: reader}}\n"
+	result := run{Recipe: steps + "  - {id: ruling, judge: {of: [look, views], by: chair, each: .rank >= high}}"}.Finished(t)
+	assert.Contains(t, strings.Join(result.Warnings, "\n"), "prose")
+
+	r := run{Recipe: steps + "  - {id: ruling, judge: {of: look, by: chair, each: .rank >= high, fields: {ok: {type: bool}}}}", Model: &model{}}
+	r.Options.Subject = schema.Subject{Text: "A small plan."}
+	r.Result(t)
+	assert.Contains(t, r.Model.Prompts("ruling")[0], "A small plan.")
+}
+
+func TestAFindingAboutAJudgesSecondSubjectIsNotInvented(t *testing.T) {
+	const diff = `"diff --git a/cache.go b/cache.go\n--- a/cache.go\n+++ b/cache.go\n@@ -1 +1 @@\n-a\n+b\n"`
+	recipe := "roles: {reader: {}, chair: {}}\nsteps:\n" + reviews + "  - {id: edit, dispatch: {to: reader, subject: " + diff + "}}\n" +
+		"  - {id: ruling, judge: {of: [look, edit], by: chair}}"
+	m := &model{Replies: replies{"ruling": {`{"summary": "s", "responses": [], "findings": [{"title": "Bug", "severity": "high", "file": "cache.go"}]}`}}}
+	options := onDisk(t, 3)
+	options.FailOn = schema.High
+	assert.Equal(t, schema.Failed, run{Recipe: recipe, Model: m, Options: options}.Result(t).Outcome)
+}

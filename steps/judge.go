@@ -57,6 +57,9 @@ func (j *judge) Run(ctx context.Context, f *runner.Frame) (runner.Output, error)
 	if j.sumsUp() && record.Subject == nil && len(record.Turns)+len(record.Findings) == 0 && !record.Structured {
 		f.Warn("step %s judged with no subject and no review, since no step in its of has run", f.Step())
 	}
+	if record.Prose && !j.sumsUp() {
+		f.Warn("step %s passed over the prose in its of, since a judge with each and no fields sees only findings", f.Step())
+	}
 	record.Judge = roles[0]
 	s := &judgeState{frame: f, record: record, role: roles[0]}
 	summary, err := j.decide(ctx, s)
@@ -105,7 +108,7 @@ func (j *judge) decide(ctx context.Context, s *judgeState) (summary schema.Turn,
 	if summary, err = s.rule(ctx, requests...); err != nil || !j.sumsUp() {
 		return summary, err
 	}
-	return s.rule(ctx, s.summaryRequest(summary, j.Fields))
+	return s.rule(ctx, s.summaryRequest(summary, j.Fields, len(batches) > 0))
 }
 
 func (j *judge) batches(s *judgeState) ([]batch, error) {
@@ -174,7 +177,7 @@ func (j *judge) Estimate(f *runner.Frame) (runner.Estimate, *runner.Record) {
 	case len(roles) == 0:
 		return runner.Estimate{}, &record
 	case j.Each.Source != "":
-		estimate = runner.Estimate{Unbounded: true}
+		estimate = runner.Estimate{Fewest: min(len(j.Fields), 1), Most: min(len(j.Fields), 1), Unbounded: true}
 	case record.Structured:
 		area := f.Area(record.Subject, roles[0])
 		instructions, _ := renderWithSeverity(area.Frame, j.Prompt) // Run reports the error

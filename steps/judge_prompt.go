@@ -48,6 +48,9 @@ func (s *judgeState) describe(f schema.Finding) string {
 	if len(ledger.Challengers(f)) > 0 && !slices.Contains(s.record.Heard, f.ID) {
 		text += "\nNote from prr: its author had no chance to defend it, so silence is no concession."
 	}
+	if f.Status == schema.Ignored {
+		text += "\nNote from prr: as it stands the policy drops it, so leave it out of your summary and fields unless your ruling changes it."
+	}
 	return text
 }
 
@@ -59,7 +62,7 @@ func (s *judgeState) singleRequest(batches []batch, fields []schema.Field) reque
 	} else if s.record.Prose || !s.record.Structured {
 		rules = extractionRules + " Leave responses empty."
 	}
-	if len(batches) == 0 || s.record.Prose {
+	if len(batches) == 0 || s.record.Prose || !s.batcher.cited {
 		b.subject = s.wholeOr(b.subject)
 	}
 	findings := fenceAll("findings", b.findings, s.describe)
@@ -98,9 +101,13 @@ func (s *judgeState) batchRequest(b batch) request {
 }
 
 // summaryRequest asks for one summary of several batches. If not every headline fits, the worst go first.
-func (s *judgeState) summaryRequest(summaries schema.Turn, fields []schema.Field) request {
+func (s *judgeState) summaryRequest(summaries schema.Turn, fields []schema.Field, hasRuled bool) request {
 	asked := request{role: s.role, form: reply.Form{Kind: reply.Judge, Fields: fields, Sources: s.record.Prose}}
-	if s.record.Prose {
+	rules := summaryRules
+	if !hasRuled {
+		rules = "No finding is yours to rule on. Write one summary of the whole."
+	}
+	if s.record.Prose || !hasRuled {
 		asked.subject = s.wholeOr(tooLargeToShow)
 	}
 	// The last third is for what the reviewers said in prose.
@@ -125,7 +132,7 @@ func (s *judgeState) summaryRequest(summaries schema.Turn, fields []schema.Field
 		s.frame.Warn("step %s summed up from only some of its findings or notes, since its provider takes no more", s.frame.Step())
 	}
 	record := prompt.Join(prompt.Fence("your summaries so far", prompt.Fit(summaries.Text, share)), prompt.Fence("the findings that stand", prompt.Join(lines...)))
-	asked.body = []string{s.prose(s.record.Turns, len(asked.subject)+len(record)), record, s.instructions, s.andExtract(summaryRules)}
+	asked.body = []string{s.prose(s.record.Turns, len(asked.subject)+len(record)), record, s.instructions, s.andExtract(rules)}
 	return asked
 }
 

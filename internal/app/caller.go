@@ -13,6 +13,7 @@ import (
 	"example.com/prr/internal/app/trust"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/recipe/library"
+	"example.com/prr/internal/store"
 	"example.com/prr/runner"
 )
 
@@ -77,6 +78,14 @@ func (p *Project) CurrentConfig(ctx context.Context) (*Config, error) {
 	return p.Config()
 }
 
+// CurrentStore is Store for such a process, since a checkout may have put runs there too.
+func (p *Project) CurrentStore(ctx context.Context) (*store.Store, error) {
+	if err := p.checkStorage(ctx); err != nil {
+		return nil, err
+	}
+	return p.Store()
+}
+
 // TrustCheck returns a function that gives the refusal which a recipe's policy would meet at its start, whatever the subject.
 func (p *Project) TrustCheck(ctx context.Context, config *Config) func(*Recipe) error {
 	// A config that is trusted is checked once. One that is not has a part in each refusal.
@@ -105,29 +114,31 @@ func (p *Project) inputNeeds(ctx context.Context, recipe *Recipe, inputs map[str
 		}
 	}
 	byDefault, given := filledCommands(recipe, unset), filledCommands(recipe, inputs)
-	digests, err := p.folder().Digests(ctx, []trust.Need{{Source: "default", Commands: byDefault}, {Source: "given", Commands: given}})
+	values := slices.Concat(slices.Collect(maps.Values(inputs))...)
+	chosen := slices.Clone(given)
+	for i, command := range given {
+		words := slices.DeleteFunc(slices.Clone(command.Argv), func(word string) bool { return slices.Contains(byDefault[i].Argv, word) })
+		values, chosen[i].Argv = append(values, words...), append([]string{"true"}, words...) // as arguments of no program of the repository
+	}
+	digests, err := p.folder().Digests(ctx, []trust.Need{{Source: "default", Commands: byDefault}, {Source: "given", Commands: given}, {Source: "chosen", Commands: chosen}})
 	if err != nil {
 		return nil, err
 	}
 	var needs []trust.Need
-	values := slices.Concat(slices.Collect(maps.Values(inputs))...)
-	for i, command := range given {
-		values = append(values, slices.DeleteFunc(slices.Clone(command.Argv), func(word string) bool { return slices.Contains(byDefault[i].Argv, word) })...)
-	}
 	for _, file := range slices.Sorted(maps.Keys(digests["given"])) {
 		// A command that names the policy's folder names all its scripts, so those are told by their names too.
 		spelled := strings.HasPrefix(file, PolicyDir+"/") && slices.ContainsFunc(values, func(value string) bool {
 			return strings.EqualFold(filepath.Base(value), filepath.Base(file))
 		})
-		if digests["default"][file] != "" && !spelled {
+		if digests["default"][file] != "" && digests["chosen"][file] == "" && !spelled {
 			continue
 		}
 		// No branch brought a program that git ignores, such as one in node_modules.
-		private, err := p.privateFiles(ctx, file)
+		ignored, err := p.folder().Ignores(ctx, file)
 		if err != nil {
 			return nil, err
 		}
-		if len(private) == 0 || p.Repo == nil || !exists(p.Files, file) {
+		if !ignored || !exists(p.Files, file) {
 			needs = append(needs, trust.Need{
 				Source: file, Does: []string{"an input names " + file + " as a program to run; `prr trust` is sure to cover it only in " + PolicyDir + "/"},
 				Hashes: map[string]string{file: digests["given"][file]}, Unlisted: true,
@@ -143,11 +154,11 @@ func filledCommands(recipe *Recipe, inputs map[string][]string) (commands []trus
 		if effect.Argv == nil || effect.Confined != nil {
 			continue
 		}
-		effect.Argv = slices.Clone(effect.Argv)
-		for i, word := range effect.Argv {
-			effect.Argv[i] = withInputs(word, effect.Step, recipe.Inputs, inputs)
+		words := stepWords(effect)
+		for i, word := range words {
+			words[i] = withInputs(word, effect.Step, recipe.Inputs, inputs)
 		}
-		commands = append(commands, trust.Command{Argv: stepWords(effect), Dir: effect.Dir, Step: true, NamedOnly: true})
+		commands = append(commands, trust.Command{Argv: words, Dir: effect.Dir, Step: true, NamedOnly: true})
 	}
 	return commands
 }
@@ -155,6 +166,6 @@ func filledCommands(recipe *Recipe, inputs map[string][]string) (commands []trus
 // takesInputs reports whether a caller's input becomes part of one of a recipe's commands.
 func takesInputs(recipe *Recipe) bool {
 	return slices.ContainsFunc(recipe.Plan.Effects(), func(effect runner.Effect) bool {
-		return slices.ContainsFunc(effect.Argv, plainInput().MatchString)
+		return slices.ContainsFunc(stepWords(effect), plainInput().MatchString)
 	})
 }

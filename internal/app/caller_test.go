@@ -15,6 +15,9 @@ func TestAnInputThatIsPartOfAScriptsName(t *testing.T) {
 		{"{default: mark}", `argv: [sh, '.prr/{{ .inputs.kind }}.sh']`, ".prr/new.sh"},
 		{"{default: mark}", `argv: [sh, -c, 'sh .prr/{{ .inputs.kind }}.sh -v']`, ".prr/new.sh"},
 		{"{default: mark}", `argv: [sh, '{{ .inputs.kind }}.sh'], dir: .prr`, ".prr/new.sh"},
+		{"{default: mark}", `argv: [sh, -c, 'sh {{ .inputs.kind }}.sh -v'], dir: .prr`, ".prr/new.sh"},
+		{"{default: mark}", `argv: [sh, -c, 'exec "$TOOL"'], env: {TOOL: '.prr/{{ .inputs.kind }}.sh'}`, ".prr/new.sh"},
+		{"{enum: [mark, New], default: mark}", `argv: ['./tools/{{ .inputs.kind }}.sh']`, "tools/New.sh"},
 		{"{type: string}", `argv: ['./tools/{{ .inputs.kind }}.sh']`, "tools/new.sh"},
 	} {
 		t.Run(test.command, func(t *testing.T) {
@@ -124,4 +127,33 @@ func TestWhatACallerMayNotSee(t *testing.T) {
 		require.NoError(t, r.run(file))
 		assert.ErrorContains(t, r.refine(r.caller()), "only the user", file)
 	}
+}
+
+func TestAnInputsProgramIsExcusedOnlyIfGitIgnoresIt(t *testing.T) {
+	r := newTrustRig(t)
+	r.outside.Write("prr/recipes/check.yaml", "{version: 1, name: check, inputs: {kind: {default: mark}}, steps: [{id: mark, command: {argv: ['./tools/{{ .inputs.kind }}.sh']}}]}")
+	r.Write("tools/new.sh", says("new"))
+	r.Write("tools/NEW.sh", says("new"))
+	r.Write("tools/local.sh", says("local"))
+	require.NoError(t, os.Symlink("local.sh", r.Path("tools/link.sh")))
+	r.Write(".gitignore", "local.sh\nNEW.sh\n")
+	r.Git("add", "-f", "tools/new.sh", "tools/link.sh")
+	for kind, count := range map[string]int{"local": 0, "link": 1, "NEW": 1} {
+		needs, err := r.caller().inputNeeds(t.Context(), r.request("").Recipe, map[string][]string{"kind": {kind}})
+		require.NoError(t, err)
+		assert.Len(t, needs, count, kind)
+	}
+}
+
+func TestACallerPutsNoWordsToAPrivateRun(t *testing.T) {
+	r := newTrustRig(t)
+	r.Write(".gitignore", "notes.md\n")
+	r.Write("notes.md", privateText)
+	r.outside.Write("prr/recipes/check.yaml", recipeOf(stepAsking+`, {id: why, ask: {question: "Why?"}}`))
+	request := r.request("")
+	request.Target = Target{Words: []string{"notes.md"}}
+	r.start(request)
+	require.NoError(t, r.resume(r.caller(), "go", "yes"))
+	assert.ErrorContains(t, r.resume(r.caller(), "why", "Quote it."), "only the user")
+	assert.NoError(t, r.resume(r.project(), "why", "Quote it."))
 }

@@ -11,6 +11,7 @@ import (
 
 	"example.com/prr/internal/app/trust"
 	"example.com/prr/internal/policy"
+	"example.com/prr/internal/recipe/field"
 	"example.com/prr/internal/recipe/library"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
@@ -106,6 +107,11 @@ func withInputs(word, step string, declared []schema.Field, given map[string][]s
 		at := slices.IndexFunc(declared, func(input schema.Field) bool { return input.Name.Value == name })
 		switch values := given[name]; {
 		case len(values) == 1:
+			if at >= 0 { // the run respells a choice, a number or a bool
+				if value, err := field.Read(declared[at], values[0]); err == nil && declared[at].Type != schema.KindList {
+					return fmt.Sprint(value)
+				}
+			}
 			return values[0]
 		case len(values) == 0 && at >= 0 && declared[at].Default != nil:
 			return fmt.Sprint(declared[at].Default)

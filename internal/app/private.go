@@ -120,7 +120,7 @@ func (p *Project) checkSubjectForCaller(ctx context.Context, o origin) error {
 		}
 	}
 	if len(o.Private) > 0 {
-		return fmt.Errorf("that run read %s, which is filtered, ignored, hidden or outside the repository, so only the user can refine it or change its providers", o.Private[0])
+		return fmt.Errorf("that run read %s, which is filtered, ignored, hidden or outside the repository, so only the user can refine it, answer it with text or change its providers", o.Private[0])
 	}
 	return nil
 }

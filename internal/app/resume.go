@@ -125,7 +125,8 @@ func (p *Project) reopen(ctx context.Context, run *store.Run, last *schema.Resul
 			return nil, err
 		}
 	}
-	if len(changes.Roles)+len(changes.Only) > 0 {
+	ownWords := len(changes.Answers) > 0 && last != nil && last.Question != nil && (len(last.Question.Choices) == 0 || ui.Edit != nil)
+	if ownWords || len(changes.Roles)+len(changes.Only) > 0 {
 		if err := p.checkSubjectForCaller(ctx, o); err != nil {
 			return nil, err
 		}

@@ -101,3 +101,16 @@ func TestTheCacheIsCheckedOnEachRequest(t *testing.T) {
 	w.Commit("Fill the cache")
 	assert.Contains(t, c.refusal("run_review", review(nil)), "could supply prr's cache")
 }
+
+func TestALaterCheckoutSuppliesNoRun(t *testing.T) {
+	w := newWorld(t)
+	t.Setenv("CI", "true")
+	t.Setenv("XDG_STATE_HOME", w.Path("state"))
+	c := w.connect(app.Caller{})
+	w.Write("state/prr/repos/index", "forged\n")
+	w.Commit("Branch")
+	for _, tool := range []string{"get_run", "stop_run", "resume_run"} {
+		assert.Contains(t, c.refusal(tool, args{"run": "last"}), "git tracks", tool)
+	}
+	assert.Contains(t, c.refusal("refine_run", args{"run": "last", "question": "Why?"}), "git tracks")
+}

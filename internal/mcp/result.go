@@ -68,6 +68,9 @@ func (r runResult) text() string {
 	if r.Question != nil {
 		parts = append(parts, "The question's step: "+r.Question.Step)
 	}
+	if r.Question != nil && r.answer != nil { // a follow-up's report does not have it
+		parts = append(parts, r.Question.Text, strings.Join(r.Question.Choices, " | "))
+	}
 	if r.Question != nil && r.Question.Edit != "" {
 		parts = append(parts, "The text to edit:", r.Question.Edit)
 	}
@@ -114,7 +117,7 @@ func describeFollowUp(review, answer *schema.Result) (described runResult, err e
 	case answer.Degraded:
 		lead = "Only some of the roles answered; the report says which did not."
 	}
-	described.Next = lead + " The question did not change the review: " + described.Next
+	described.Next = lead + " The question did not change the review: " + described.Next + " get_run has the review's own report."
 	described.Report, err = markdown(answer)
 	return described, err
 }

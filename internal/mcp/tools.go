@@ -104,7 +104,7 @@ type getInput struct {
 }
 
 func (s *server) getRun(ctx context.Context, call *sdk.CallToolRequest, in getInput) (runResult, error) {
-	run, err := s.find(in.runRef)
+	run, err := s.find(ctx, in.runRef)
 	if err != nil {
 		return runResult{}, err
 	}
@@ -149,7 +149,7 @@ type resumeInput struct {
 }
 
 func (s *server) resumeRun(ctx context.Context, call *sdk.CallToolRequest, in resumeInput) (runResult, error) {
-	run, err := s.find(in.runRef)
+	run, err := s.find(ctx, in.runRef)
 	if err != nil {
 		return runResult{}, err
 	}
@@ -184,7 +184,7 @@ func (in resumeInput) answers(run *store.Run) (map[string][]string, error) {
 		return nil, fmt.Errorf("run %s is waiting at the step %s, not %s; get_run has its question", run.ID, last.Question.Step, in.Step)
 	case len(last.Question.Choices) == 0 && in.Edited != "" && (in.Answer == "" || in.Answer == "edit"):
 		in.Answer = in.Edited // any text answers such a question
-	case len(last.Question.Choices) > 0 && (in.Answer == "edit") != (in.Edited != ""), in.Answer == "":
+	case in.Edited != "" && in.Answer != "edit", len(last.Question.Choices) > 0 && in.Answer == "edit" && in.Edited == "":
 		return nil, errors.New(`the answer "edit" and the argument edited go together`)
 	}
 	return map[string][]string{last.Question.Step: {in.Answer}}, nil
@@ -199,7 +199,11 @@ type refineInput struct {
 }
 
 func (s *server) refineRun(ctx context.Context, call *sdk.CallToolRequest, in refineInput) (runResult, error) {
-	review, err := s.project.Find(cmp.Or(in.Run, "last"))
+	run, err := s.find(ctx, in.runRef)
+	if err != nil {
+		return runResult{}, err
+	}
+	review, err := s.project.Find(run.ID)
 	if err != nil {
 		return runResult{}, err
 	}
@@ -213,18 +217,19 @@ func (s *server) refineRun(ctx context.Context, call *sdk.CallToolRequest, in re
 }
 
 func (s *server) stopRun(ctx context.Context, _ *sdk.CallToolRequest, in runRef) (runResult, error) {
-	run, err := s.find(in)
+	run, err := s.find(ctx, in)
 	if err != nil {
 		return runResult{}, err
 	}
 	if j := s.jobs.find(run.ID); j != nil {
 		s.jobs.stop(j)
-		if j.followUp && !run.Live() || j.result.unsaved {
+		if (j.followUp || j.result.missed) && !run.Live() || j.result.unsaved {
 			stopped, err := s.refreshed(j.result, j.err)
 			stopped.failure = false
 			return stopped, err
 		}
-	} else if run.Live() {
+	}
+	if run.Live() {
 		return runResult{}, fmt.Errorf("run %s belongs to another prr process, so this server cannot stop it", run.ID)
 	}
 	stopped, err := s.awaitStored(ctx, waitOption{}, run)
@@ -232,8 +237,8 @@ func (s *server) stopRun(ctx context.Context, _ *sdk.CallToolRequest, in runRef)
 	return stopped, err
 }
 
-func (s *server) find(ref runRef) (*store.Run, error) {
-	runs, err := s.project.Store()
+func (s *server) find(ctx context.Context, ref runRef) (*store.Run, error) {
+	runs, err := s.project.CurrentStore(ctx)
 	if err != nil {
 		return nil, err
 	}

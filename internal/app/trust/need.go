@@ -107,6 +107,12 @@ func (f Folder) Digests(ctx context.Context, needs []Need) (Digests, error) {
 	return all, nil
 }
 
+// Ignores reports whether git ignores a place in every spelling. A link is not followed.
+func (f Folder) Ignores(ctx context.Context, name string) (bool, error) {
+	kept, err := f.withoutIgnored(ctx, []place{{path: name}})
+	return len(kept) == 0 && err == nil, err
+}
+
 // withoutIgnored drops what git ignores, unless a command names that very file. No branch brought
 // it, and a script that leaves a cache beside itself would otherwise undo its own trust.
 func (f Folder) withoutIgnored(ctx context.Context, places []place) ([]place, error) {
