@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"example.com/prr/internal/testkit/gittest"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 )
@@ -148,7 +149,10 @@ func TestAFindingAboutAJudgesSecondSubjectIsNotInvented(t *testing.T) {
 	recipe := "roles: {reader: {}, chair: {}}\nsteps:\n" + reviews + "  - {id: edit, dispatch: {to: reader, subject: " + diff + "}}\n" +
 		"  - {id: ruling, judge: {of: [look, edit], by: chair}}"
 	m := &model{Replies: replies{"ruling": {`{"summary": "s", "responses": [], "findings": [{"title": "Bug", "severity": "high", "file": "cache.go"}]}`}}}
-	options := onDisk(t, 3)
-	options.FailOn = schema.High
+	repo := gittest.New(t)
+	repo.Write("a.go", "a\n")
+	repo.Commit("First")
+	options := files(1, 3)
+	options.Dir, options.FailOn, options.Subject.Kind = repo.Dir, schema.High, schema.SubjectDiff
 	assert.Equal(t, schema.Failed, run{Recipe: recipe, Model: m, Options: options}.Result(t).Outcome)
 }

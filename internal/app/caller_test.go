@@ -17,7 +17,7 @@ func TestAnInputThatIsPartOfAScriptsName(t *testing.T) {
 		{"{default: mark}", `argv: [sh, '{{ .inputs.kind }}.sh'], dir: .prr`, ".prr/new.sh"},
 		{"{default: mark}", `argv: [sh, -c, 'sh {{ .inputs.kind }}.sh -v'], dir: .prr`, ".prr/new.sh"},
 		{"{default: mark}", `argv: [sh, -c, 'exec "$TOOL"'], env: {TOOL: '.prr/{{ .inputs.kind }}.sh'}`, ".prr/new.sh"},
-		{"{enum: [mark, New], default: mark}", `argv: ['./tools/{{ .inputs.kind }}.sh']`, "tools/New.sh"},
+		{"{enum: [mark, New]}", `argv: ['./tools/{{ .inputs.kind }}.sh']`, "tools/New.sh"},
 		{"{type: string}", `argv: ['./tools/{{ .inputs.kind }}.sh']`, "tools/new.sh"},
 	} {
 		t.Run(test.command, func(t *testing.T) {
