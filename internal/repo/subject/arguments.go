@@ -67,14 +67,13 @@ func (r *resolver) sortArguments(ctx context.Context, change *comparison) (sorte
 			loose = append(loose, arg)
 		}
 		switch {
-		case isWord && !isPath && (exists[i] || mayNameFile(arg)):
+		case isWord && !isPath && (exists[i] || arg == "-" || mayNameFile(arg)):
 			guesses = append(guesses, [2]string{arg, "a word"})
-		case isWord && isPath && narrowing && !isSpeltAsPath(arg):
+		case isPath && narrowing && !isSpeltAsPath(arg) && (isWord || !pathLike && bare[i+1] && bare[i+2]):
 			guesses = append(guesses, [2]string{arg, "a path that narrows the diff"})
 		}
 	}
 	// Words beside another subject are only its focus, unless all of them name revisions.
-	const fewestInSentence = 3
 	alone := !narrowing && len(sorted.paths) == 0 && !sorted.stdin
 	revisions := slices.DeleteFunc(slices.Clone(loose), func(arg string) bool { return !r.namesRevisions(ctx, arg) })
 	isLooseFocus := !r.Gated && len(revisions) <= 1 && slices.Contains(bare, true) && len(words) > 1 && (!alone || len(words) > len(loose))
@@ -86,8 +85,7 @@ func (r *resolver) sortArguments(ctx context.Context, change *comparison) (sorte
 		return sorted, fmt.Errorf("%s: no such file or folder; if it is the text to review, pipe it in, or put its sentence in quotes", shown(loose[missing]))
 	case len(revisions) > 0:
 		guesses = append(guesses, [2]string{revisions[0], "a word, though it names a revision"})
-	case alone && len(guesses) == 0 && len(words) > 0 && len(words) < fewestInSentence && !slices.ContainsFunc(words, isPhrase):
-		// It may be a file or a branch that this checkout lacks.
+	case alone && len(guesses) == 0 && len(words) > 0 && mayLackSubject(r.Args):
 		guesses = append(guesses, [2]string{strings.Join(words, " "), "the text to review"})
 	}
 	for _, guess := range guesses {
@@ -104,6 +102,17 @@ func (r *resolver) sortArguments(ctx context.Context, change *comparison) (sorte
 	r.warn("the text", warning)
 	sorted.words = text
 	return sorted, nil
+}
+
+// mayLackSubject reports whether arguments that are all words could be the focus of a subject that is not there:
+// an unset variable, or a file or a branch that this checkout lacks. Several lines are a subject.
+func mayLackSubject(args []string) bool {
+	const fewestInSentence = 3
+	if slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(strings.TrimSpace(arg), "\n") }) {
+		return false
+	}
+	single := len(slices.DeleteFunc(slices.Clone(args), isPhrase))
+	return 0 < single && single < fewestInSentence || slices.ContainsFunc(args, func(arg string) bool { return strings.TrimSpace(arg) == "" })
 }
 
 func hasSpace(arg string) bool { return strings.ContainsFunc(arg, unicode.IsSpace) }
