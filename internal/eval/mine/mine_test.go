@@ -28,9 +28,9 @@ func (h *history) commit(message, file, text string) string {
 	return h.Commit(message)
 }
 
-// old makes a commit long ago, since gittest's all have one date.
-func (h *history) old(message, file, text string) string {
-	h.commit(message, file, text)
+// old commits a.c long ago, since gittest's all have one date.
+func (h *history) old(message, text string) string {
+	h.commit(message, "a.c", text)
 	h.Write(".git/old", fmt.Sprintf("tree %s\nparent %s\nauthor A <a@example.com> 1000 +0000\ncommitter A <a@example.com> 1000 +0000\n\n%s\n",
 		h.Git("rev-parse", "HEAD^{tree}"), h.Git("rev-parse", "HEAD~"), message))
 	id := h.Git("hash-object", "-t", "commit", "-w", ".git/old")
@@ -71,7 +71,7 @@ func TestRules(t *testing.T) {
 			}
 		}, ""},
 		"a mention by URL": {func(h *history) {
-			h.old("A (#3)", "a.c", code)
+			h.old("A (#3)", code)
 			h.commit("Docs\n\nSee https://example.com/o/r/pull/3", "a.md", "x")
 		}, ""},
 		"a later commit is no culprit": {func(h *history) {
@@ -93,7 +93,7 @@ func TestRules(t *testing.T) {
 			named("A", "Guard\n\nFixes: %s")(h)
 		}, ""},
 		"a comment was edited": {func(h *history) {
-			h.old("A", "a.c", "// Old.\n"+code)
+			h.old("A", "// Old.\n"+code)
 			h.commit("Reword", "a.c", "// New.\n"+code)
 		}, "a clean"},
 		"a directive": {func(h *history) {
@@ -109,7 +109,7 @@ func TestRules(t *testing.T) {
 			named("A", "Guard\n\nFixes: %s\nFixes: "+h.commit("B", "b.c", code))(h)
 		}, "a a.c:2, b "},
 		"blamed past the quota": {func(h *history) {
-			h.old("A", "a.c", code)
+			h.old("A", code)
 			h.commit("Fix crash", "a.c", guarded)
 			for _, name := range []string{"b", "c", "d"} {
 				h.commit("Guard\n\nFixes: "+h.commit(name, name+".c", code), name+".c", guarded)
@@ -130,7 +130,7 @@ func TestRules(t *testing.T) {
 			h.commit("Undo", "a.c", code)
 			h.commit(message+"\n(cherry picked from commit abcdef012)", "a.c", guarded)
 		}, "a a.c:2"},
-		"merged lately": {func(h *history) { h.merge("Merge", func() { h.old("A", "a.c", code) }) }, ""},
+		"merged lately": {func(h *history) { h.merge("Merge", func() { h.old("A", code) }) }, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := &history{gittest.New(t), Options{Commits: 100, Cases: 20}}
