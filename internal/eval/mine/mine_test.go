@@ -29,13 +29,12 @@ func (h *history) commit(message, file, text string) string {
 }
 
 // old commits a.c long ago, since gittest's all have one date.
-func (h *history) old(message, text string) string {
+func (h *history) old(message, text string) {
 	h.commit(message, "a.c", text)
 	h.Write(".git/old", fmt.Sprintf("tree %s\nparent %s\nauthor A <a@example.com> 1000 +0000\ncommitter A <a@example.com> 1000 +0000\n\n%s\n",
 		h.Git("rev-parse", "HEAD^{tree}"), h.Git("rev-parse", "HEAD~"), message))
 	id := h.Git("hash-object", "-t", "commit", "-w", ".git/old")
 	h.Git("reset", "-q", id)
-	return id
 }
 
 // merge brings in the commits that work makes on a branch.
