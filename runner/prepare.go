@@ -58,9 +58,9 @@ func (p *Plan) Prepare(ctx context.Context, o Options) (*Prepared, error) {
 	if !s.AllowSecrets {
 		s.screen = secret.New(seating.Keys(s.Providers))
 	}
-	s.hideSecrets() // before any error, which may quote an input
+	disguised := s.hideSecrets() // before any error, which may quote an input
 	s.inputs, err = p.readInputs(s.Inputs)
-	if err := cmp.Or(errors.Join(err, p.checkOptions(s.Options)), briefErr); err != nil {
+	if err := cmp.Or(errors.Join(err, p.checkOptions(s.Options)), briefErr, disguised); err != nil {
 		return nil, err
 	}
 	s.screen.Value(&s.inputs)
@@ -80,7 +80,9 @@ func (p *Plan) Prepare(ctx context.Context, o Options) (*Prepared, error) {
 		s.readIntent(ctx, readRules)
 	}
 	if len(s.screen.Found()) > known { // what was read since may give away a value too
-		s.hideSecrets()
+		if err := s.hideSecrets(); err != nil {
+			return nil, err
+		}
 	}
 	s.wordContexts()
 	return &Prepared{setup: *s}, nil
@@ -119,7 +121,13 @@ func (p *Plan) newSetup(o Options) (_ *setup, err error) {
 }
 
 // hideSecrets screens all that the user gave in one go, since any part may give away a value that another holds bare.
-func (s *setup) hideSecrets() {
+// A branch can make up a password that matches a file's name or a diff's own marks, so a gate refuses a subject that loses its shape.
+func (s *setup) hideSecrets() error {
+	gated := policy.Gated(s.recipe.Gate, s.FailOn)
+	var shape string
+	if gated {
+		shape = subject.Shape(s.Subject)
+	}
 	s.screen.Policy(s.policyText()) // first, so that its secrets are recognised elsewhere and its words stay
 	s.Waivers, s.Disputes, s.Options.Warnings = slices.Clone(s.Waivers), slices.Clone(s.Disputes), slices.Clone(s.Options.Warnings)
 	given := []any{&s.Inputs, &s.inputs, &s.Answers, &s.Waivers, &s.Disputes, &s.Options.Warnings}
@@ -128,6 +136,11 @@ func (s *setup) hideSecrets() {
 	}
 	s.screen.Value(&given)
 	s.subjectText = subject.Text(s.Subject)
+	if gated && subject.Shape(s.Subject) != shape {
+		return errors.New("hiding a secret would disguise this change, since it is also part of a file's name, a label or a diff's marks. " +
+			"Take it out of the change and its description, or rename the file")
+	}
+	return nil
 }
 
 // completeSubject returns a copy of a subject that has a Kind.
