@@ -3,8 +3,8 @@ package providers
 import (
 	"context"
 	"net/http"
-	"regexp"
-	"sync"
+
+	"example.com/prr/internal/base/lazy"
 )
 
 // habits are the ways of a server that a preset may know, or that its refusal of a request may show.
@@ -85,4 +85,4 @@ func (o *outgoing) wayAfter(e *Error) habits {
 }
 
 // streamWord does not match "upstream", with which gateways pass on any refusal.
-var streamWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\bstream`) })
+var streamWord = lazy.Regexp(`(?i)\bstream`)

@@ -6,20 +6,19 @@ import (
 	"net"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/base/proc"
 	"example.com/prr/schema"
 )
 
 var (
-	providerName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9][\w.-]*$`) })
-	regionName   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z][a-z0-9-]*$`) })
-	projectName  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9][a-z0-9.:-]*$`) })
-	variableName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_]\w*$`) })
+	providerName = lazy.Regexp(`^[A-Za-z0-9][\w.-]*$`)
+	regionName   = lazy.Regexp(`^[a-z][a-z0-9-]*$`)
+	projectName  = lazy.Regexp(`^[a-z0-9][a-z0-9.:-]*$`)
+	variableName = lazy.Regexp(`^[A-Za-z_]\w*$`)
 )
 
 // check finds the preset that a configuration entry builds on, and the entry's mistakes.

@@ -11,10 +11,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/base/proc"
 	"example.com/prr/schema"
@@ -264,7 +264,7 @@ func headerTexts(config schema.ProviderConfig) (texts []string) {
 	return texts
 }
 
-var headerName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9][\w.-]*$`) })
+var headerName = lazy.Regexp(`^[A-Za-z0-9][\w.-]*$`)
 
 // headerMistakes repeats no value, since any may be a key.
 func headerMistakes(headers map[string]schema.Header) (mistakes []string) {

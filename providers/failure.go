@@ -3,12 +3,12 @@ package providers
 import (
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
+
+	"example.com/prr/internal/base/lazy"
 )
 
 // classify types a failure from its HTTP status, which is zero if unknown, and the provider's words.
@@ -54,7 +54,7 @@ func classify(status int, said string) *Error {
 }
 
 // misleading matches what holds a failure's words and does not mean it, such as an address with /login in it.
-var misleading = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`https?://[^\s"]+|not your usage limit`) })
+var misleading = lazy.Regexp(`https?://[^\s"]+|not your usage limit`)
 
 var failureWords = map[Failure][]string{
 	// "Quota exceeded" is not among these: Google says it of a limit that passes within the minute.
@@ -86,9 +86,7 @@ func mentions(text string, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }
 
-var statusPhrase = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:status(?: code)?:?|error(?: code)?:) ([45]\d\d)\b`)
-})
+var statusPhrase = lazy.Regexp(`(?i)(?:status(?: code)?:?|error(?: code)?:) ([45]\d\d)\b`)
 
 // classifyWords types a failure that a CLI has put into words, such as "unexpected status 401".
 // The last line with a status decides, since a program may have got over an earlier one.

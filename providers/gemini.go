@@ -9,9 +9,9 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/base/proc"
 	"example.com/prr/schema"
 )
@@ -36,9 +36,7 @@ func geminiPreset() preset {
 }
 
 // geminiMention matches what gemini finds even in an empty folder: its own agents, and the folder.
-var geminiMention = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\\?@(generalist\b|cli_help\b|codebase_investigator\b|browser_agent\b|\./+(?:[^\w./]|$))`)
-})
+var geminiMention = lazy.Regexp(`\\?@(generalist\b|cli_help\b|codebase_investigator\b|browser_agent\b|\./+(?:[^\w./]|$))`)
 
 // The priorities of prr's rules for gemini's tools. The higher one wins.
 const geminiDenial, geminiException = 900, 950
@@ -201,9 +199,7 @@ func geminiFailure(result proc.Result, kind, said string) *Error {
 	return classifyWords(said)
 }
 
-var geminiRetry = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^Attempt (\d+) failed(?:.*Retrying after (\d+ms))?`)
-})
+var geminiRetry = lazy.Regexp(`^Attempt (\d+) failed(?:.*Retrying after (\d+ms))?`)
 
 // geminiRetrying reads lines such as "Attempt 1 failed with status 429. Retrying with backoff...".
 func geminiRetrying(line string) (int, *Error) {

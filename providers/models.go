@@ -2,13 +2,12 @@ package providers
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/schema"
 )
 
@@ -57,9 +56,7 @@ func makerOf(model string) string {
 	return ""
 }
 
-var versionInName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:gpt-|claude-[a-z]+-|kimi-k)(\d)(?:[.-](\d))?o?\b`)
-})
+var versionInName = lazy.Regexp(`(?:gpt-|claude-[a-z]+-|kimi-k)(\d)(?:[.-](\d))?o?\b`)
 
 // versionOf returns the version in the name of a GPT, Claude or Kimi model, such as 5.5, or else zero.
 func versionOf(model string) float64 {
@@ -90,9 +87,7 @@ func kimiLimit(model string) int {
 	return 32_000
 }
 
-var hostsAdditions = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(.*/)?([a-z-]+\.){0,2}|(@.*|(-\d{8}|-\d{4}-\d\d-\d\d)?(-v\d:\d)?)$`)
-})
+var hostsAdditions = lazy.Regexp(`^(.*/)?([a-z-]+\.){0,2}|(@.*|(-\d{8}|-\d{4}-\d\d-\d\d)?(-v\d:\d)?)$`)
 
 // makersName returns a model's name without the prefix, date or version that a gateway or cloud has added.
 func makersName(model string) string {

@@ -7,14 +7,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"example.com/prr/internal/base/disk"
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/repo/patch"
@@ -24,9 +23,7 @@ import (
 )
 
 // joinsWords matches the ways in which a template puts a list's items side by side.
-var joinsWords = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("\\bjoin\\s+[\"`] [\"`]|\\{\\{-?\\s*range\\b[^}]*\\}\\}(?:\\{\\{[^}]*\\}\\}|[^{\\s])*\\s|\\{\\{-?\\s*[$.\\w]+\\.files\\s*-?\\}\\}")
-})
+var joinsWords = lazy.Regexp("\\bjoin\\s+[\"`] [\"`]|\\{\\{-?\\s*range\\b[^}]*\\}\\}(?:\\{\\{[^}]*\\}\\}|[^{\\s])*\\s|\\{\\{-?\\s*[$.\\w]+\\.files\\s*-?\\}\\}")
 
 // Argument checks a text that becomes one argument of a command. Making one argument of many files
 // is a mistake if strict is set, and otherwise a warning, since a shell may be meant to split it.
@@ -80,7 +77,7 @@ func (c *Checker) Globs(dir string, globs schema.Names) {
 }
 
 // alternatives matches the first braces of a glob that have none within them.
-var alternatives = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{[^{}]*\}`) })
+var alternatives = lazy.Regexp(`\{[^{}]*\}`)
 
 // reaches reports whether a glob can match a file below a folder. It assumes so of one with too many braces to try.
 func reaches(glob, dir string) bool {

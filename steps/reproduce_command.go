@@ -5,15 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/kballard/go-shellquote"
 
 	"example.com/prr/internal/base/confine"
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
@@ -74,9 +73,7 @@ func isLine(words []schema.Text) bool {
 }
 
 // shellSyntax captures an operator. It matches what is quoted too, so as to pass over it.
-var shellSyntax = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)\\.|'[^']*'|"(?:\\.|[^"\\])*"|([;&|<>]+)`)
-})
+var shellSyntax = lazy.Regexp(`(?s)\\.|'[^']*'|"(?:\\.|[^"\\])*"|([;&|<>]+)`)
 
 // needsShell returns the first part of a line that only a shell could read, or "".
 func needsShell(line string, words []string) string {

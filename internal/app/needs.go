@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"example.com/prr/internal/app/trust"
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/recipe/field"
 	"example.com/prr/internal/recipe/library"
@@ -95,7 +95,7 @@ func (p *Project) stepsNeed(file string, recipe *Recipe, inputs map[string][]str
 	return need
 }
 
-var plainInput = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{\s*\.inputs\.(\w+)\s*\}\}`) })
+var plainInput = lazy.Regexp(`\{\{\s*\.inputs\.(\w+)\s*\}\}`)
 
 // withInputs returns a word of a step's command with its inputs filled in, as given or by default.
 func withInputs(word, step string, declared []schema.Field, given map[string][]string) string {

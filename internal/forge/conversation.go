@@ -3,11 +3,10 @@ package forge
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/review/memory"
 	"example.com/prr/schema"
@@ -184,7 +183,7 @@ func (c *Conversation) refuse(finding string, comment Comment, why string) {
 	c.refused = append(c.refused, refusedWaiver{finding, comment.Author.Name, why, comment.ID})
 }
 
-var leadingQuotation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\A(?:\s*>.*\n)*`) })
+var leadingQuotation = lazy.Regexp(`\A(?:\s*>.*\n)*`)
 
 func replyText(body string) string {
 	quoted := leadingQuotation().FindString(body)
@@ -211,11 +210,9 @@ func lastWaiver(thread Thread) (id int64) {
 }
 
 // The command opens a comment, after any quotation of what it replies to. A name has 8 digits, or 12 if the first release gave it.
-var waiverStart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\A(?:\s*>.*\n)*\s*/prr[ \t]+ignore(?::|\s|\z)(?:[\s\x60]*([0-9a-f]{8}|[0-9a-f]{12})\b[^\pL\pN\s]*)?`)
-})
+var waiverStart = lazy.Regexp(`(?i)\A(?:\s*>.*\n)*\s*/prr[ \t]+ignore(?::|\s|\z)(?:[\s\x60]*([0-9a-f]{8}|[0-9a-f]{12})\b[^\pL\pN\s]*)?`)
 
-var quotedLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[ \t]*>.*`) })
+var quotedLine = lazy.Regexp(`(?m)^[ \t]*>.*`)
 
 // waiverIn returns what follows "/prr ignore": a finding's name, if there is one, and the reason on one line.
 func waiverIn(body string) (name, reason string, found bool) {

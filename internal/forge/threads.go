@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/base/markdown"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/output/report"
@@ -117,7 +116,7 @@ func (u *update) suggestion(f schema.Finding, at Position) string {
 	return "\n\n```" + u.forge.SuggestionTag(at) + "\n" + text + "\n```"
 }
 
-var slashCommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^([ \t]*)/(\w)`) })
+var slashCommand = lazy.Regexp(`(?m)^([ \t]*)/(\w)`)
 
 // inert splits off the slash of a line such as "/approve", which GitLab, and many a bot on GitHub, would obey.
 // Code is not spared, since they do not all agree with Markdown on where code ends.

@@ -5,12 +5,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"example.com/prr/internal/base/disk"
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/base/proc"
 )
 
@@ -56,7 +55,7 @@ func (b Box) underPrefix(argv []string) (proc.Command, error) {
 
 var (
 	// plainText has none of the characters with which a shell or an option sets a name apart.
-	plainText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\pL\pM\pN_.~+/\\-]+`) })
+	plainText = lazy.Regexp(`[\pL\pM\pN_.~+/\\-]+`)
 	unquote   = strings.NewReplacer(`"`, "", `'`, "", `\`, "")
 )
 

@@ -2,11 +2,11 @@ package filetext
 
 import (
 	"bytes"
-	"regexp"
-	"sync"
 	"unicode/utf8"
 
 	textunicode "golang.org/x/text/encoding/unicode"
+
+	"example.com/prr/internal/base/lazy"
 )
 
 func isMarkedUTF16(data []byte) bool {
@@ -24,7 +24,7 @@ func (c Content) PosesAsUTF16() bool {
 	return isASCIIInDisguise(units) || !isCut && again != string(units)
 }
 
-var asciiWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[a-z]{2}[\s/$]`) })
+var asciiWord = lazy.Regexp(`[a-z]{2}[\s/$]`)
 
 // isASCIIInDisguise reports whether what UTF-16 would turn into characters beyond Latin is, byte by
 // byte, maybe a script. A shell runs such a file, while its reader sees nonsense. Chinese and

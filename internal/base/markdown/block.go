@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/base/plaintext"
 )
 
@@ -16,13 +17,13 @@ const (
 )
 
 var (
-	listMarker = pattern(`^[ \t]*(?:(?:[-+*]|\d+[.)])[ \t]+)+`)
-	checkbox   = pattern(`^\[[ xX]\][ \t]+`)
-	container  = pattern(`^[ \t]*(?:>|(?:[-+*]|\d+[.)])[ \t])`)
-	heading    = pattern(`^(#{1,4})(?:[ \t]|$)`)
-	underline  = pattern(`^([ \t>]*)(?:=+|-+)[ \t]*$`)
-	tableRule  = pattern(`^[ \t>|:-]*-[ \t|:-]*$`)
-	definition = pattern(`^\[(?:\\.|[^\]\\])*(?:\]:|\\?$)`)
+	listMarker = lazy.Regexp(`^[ \t]*(?:(?:[-+*]|\d+[.)])[ \t]+)+`)
+	checkbox   = lazy.Regexp(`^\[[ xX]\][ \t]+`)
+	container  = lazy.Regexp(`^[ \t]*(?:>|(?:[-+*]|\d+[.)])[ \t])`)
+	heading    = lazy.Regexp(`^(#{1,4})(?:[ \t]|$)`)
+	underline  = lazy.Regexp(`^([ \t>]*)(?:=+|-+)[ \t]*$`)
+	tableRule  = lazy.Regexp(`^[ \t>|:-]*-[ \t|:-]*$`)
+	definition = lazy.Regexp(`^\[(?:\\.|[^\]\\])*(?:\]:|\\?$)`)
 )
 
 // Block returns Markdown with its formatting kept and every fence closed, with no line feed after

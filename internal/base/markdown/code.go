@@ -1,13 +1,17 @@
 package markdown
 
-import "strings"
+import (
+	"strings"
+
+	"example.com/prr/internal/base/lazy"
+)
 
 const minFence = 3
 
 var (
-	fenceOpening = pattern("^( *)(?:(```+)([^`]*)|(~~~+)(.*))$")
+	fenceOpening = lazy.Regexp("^( *)(?:(```+)([^`]*)|(~~~+)(.*))$")
 	// fenceLead is what may come before a fence: a list's marker, or the quotation marks or tabs that start each of its lines.
-	fenceLead = pattern(`^(?:( *(?:[-+*]|\d{1,9}[.)]) )|( {0,3}>(?: ?>){0,3} ?|\t+))?`)
+	fenceLead = lazy.Regexp(`^(?:( *(?:[-+*]|\d{1,9}[.)]) )|( {0,3}>(?: ?>){0,3} ?|\t+))?`)
 )
 
 func opensFence(line string) bool {

@@ -5,13 +5,14 @@ import (
 	"strings"
 	"unicode"
 
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/base/plaintext"
 )
 
 // A label is a word in capitals and a colon at the start of a line, as in "VERDICT: APPROVED". Scripts match such lines.
-var label = pattern(`(?m)^([A-Z][A-Z0-9_-]+):`)
+var label = lazy.Regexp(`(?m)^([A-Z][A-Z0-9_-]+):`)
 
-var labelWord = pattern(`[A-Z0-9_-]+:`)
+var labelWord = lazy.Regexp(`[A-Z0-9_-]+:`)
 
 // HasLabel reports whether a line of text starts with a label.
 func HasLabel(text string) bool { return label().MatchString(text) }

@@ -5,10 +5,9 @@
 package markdown
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/base/plaintext"
 )
 
@@ -16,17 +15,13 @@ import (
 // resolved escapes, and its runners read workflow commands from the raw text.
 const zeroWidth = "\u200b"
 
-func pattern(source string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
-}
-
 var (
-	commandStart = pattern(`(?m)^([\s\pZ]*:):`)
-	blockStart   = pattern(`^(?:#{1,6}(?: |$)|>|[-+*](?: |$)|~~~|[-=*_ |:]+$)`)
-	listNumber   = pattern(`^(\d+)([.)](?: |$))`)
-	languageName = pattern(`^[\w+#.-]*$`)
+	commandStart = lazy.Regexp(`(?m)^([\s\pZ]*:):`)
+	blockStart   = lazy.Regexp(`^(?:#{1,6}(?: |$)|>|[-+*](?: |$)|~~~|[-=*_ |:]+$)`)
+	listNumber   = lazy.Regexp(`^(\d+)([.)](?: |$))`)
+	languageName = lazy.Regexp(`^[\w+#.-]*$`)
 	// GitHub or GitLab draws these, runs them or offers to commit them, instead of showing them.
-	activeLanguage = pattern(`(?i)^(?:suggestion|mermaid|geojson|topojson|stl|math|glql|(?:c4)?plantuml|(?:block|seq|act|nw|packet|rack)diag|` +
+	activeLanguage = lazy.Regexp(`(?i)^(?:suggestion|mermaid|geojson|topojson|stl|math|glql|(?:c4)?plantuml|(?:block|seq|act|nw|packet|rack)diag|` +
 		`bpmn|bytefield|d2|dbml|diagramsnet|ditaa|erd|excalidraw|graphviz|nomnoml|pikchr|structurizr|svgbob|symbolator|tikz|umlet|vega|wavedrom|wireviz)`)
 )
 

@@ -1,21 +1,25 @@
 package markdown
 
-import "strings"
+import (
+	"strings"
+
+	"example.com/prr/internal/base/lazy"
+)
 
 // maxSpanTicks is the longest run of backticks that opens a code span here. Parsers give up at
 // different lengths, and it bounds the searches for a closing run.
 const maxSpanTicks = 8
 
 var (
-	tagStart  = pattern(`^<(?:[A-Za-z/!?]|[^\s<>]*@|$)`)
-	entity    = pattern(`^&#?\w+;`)
-	mention   = pattern(`((?:^|[^A-Za-z0-9])@)([\\_.]*[A-Za-z0-9])`)
-	linkedAt  = pattern(`(?:@|://|www\.)\S*@\S*`)
-	reference = pattern(`(?i)([#!]|(?:^|[^>])&|(?:^|[^a-z0-9])gh\\?-)(\d)`)
-	issuePath = pattern(`(?i)(/(?:issues|pull|discussions|merge\\?_requests|work\\?_items|epics)\\?/)(\d)`)
+	tagStart  = lazy.Regexp(`^<(?:[A-Za-z/!?]|[^\s<>]*@|$)`)
+	entity    = lazy.Regexp(`^&#?\w+;`)
+	mention   = lazy.Regexp(`((?:^|[^A-Za-z0-9])@)([\\_.]*[A-Za-z0-9])`)
+	linkedAt  = lazy.Regexp(`(?:@|://|www\.)\S*@\S*`)
+	reference = lazy.Regexp(`(?i)([#!]|(?:^|[^>])&|(?:^|[^a-z0-9])gh\\?-)(\d)`)
+	issuePath = lazy.Regexp(`(?i)(/(?:issues|pull|discussions|merge\\?_requests|work\\?_items|epics)\\?/)(\d)`)
 	// wholeAddress is a word that is an address of ordinary characters, with any punctuation around it.
-	wholeAddress = pattern(`^([(*"']*)<?(https?://[\w.:-]+/[\w.~/@#%?=&+:,!-]*[A-Za-z0-9/])>?([)*"'.,;:!?]*)$`)
-	alert        = pattern(`(?i)(\[\\?)(!(?:note|tip|important|warning|caution))`)
+	wholeAddress = lazy.Regexp(`^([(*"']*)<?(https?://[\w.:-]+/[\w.~/@#%?=&+:,!-]*[A-Za-z0-9/])>?([)*"'.,;:!?]*)$`)
+	alert        = lazy.Regexp(`(?i)(\[\\?)(!(?:note|tip|important|warning|caution))`)
 )
 
 // proseWriter escapes one line. Every backtick that it leaves bare belongs to a span on that line,

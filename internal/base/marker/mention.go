@@ -1,10 +1,10 @@
 package marker
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
+
+	"example.com/prr/internal/base/lazy"
 )
 
 // The words of a line that only counts or explains markers. It needs a deciding one, or else a number and no filler.
@@ -16,9 +16,9 @@ const (
 )
 
 var (
-	listNumber  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*\d+[.)] `) })
-	placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:<[^>]*>|\.\.\.|…)$`) })
-	legendLine  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^\W*` + legendWords + `[*_]*:[*_ ]*\[C[^?]*$`) })
+	listNumber  = lazy.Regexp(`^\s*\d+[.)] `)
+	placeholder = lazy.Regexp(`^(?:<[^>]*>|\.\.\.|…)$`)
+	legendLine  = lazy.Regexp(`(?i)^\W*` + legendWords + `[*_]*:[*_ ]*\[C[^?]*$`)
 )
 
 // isMention reports whether a marker is being talked about rather than used. A missed note ends a review

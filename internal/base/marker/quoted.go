@@ -2,12 +2,13 @@ package marker
 
 import (
 	"bytes"
-	"regexp"
 	"sync"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
+
+	"example.com/prr/internal/base/lazy"
 )
 
 // markdown knows no link definitions: it would read the note "[CLARIFY]: Redis?" as one, and every other
@@ -22,13 +23,11 @@ var markdown = sync.OnceValue(func() parser.Parser {
 const legendWords = `(?:legend|(?:markers?|annotations?) (?:legend|notation|key|conventions?))`
 
 var (
-	legendTitle = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^[\s*_]*` + legendWords + `[\s*_:]*$`) })
+	legendTitle = lazy.Regexp(`(?i)^[\s*_]*` + legendWords + `[\s*_:]*$`)
 	// legendEntry starts with its marker, and asks nothing.
-	legendEntry = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[*_]*\[C[^?]*$`) })
+	legendEntry = lazy.Regexp(`^[*_]*\[C[^?]*$`)
 	// wrapper finds the fences that a model put around a whole document: the first, before any heading, and the last.
-	wrapper = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("(?ms)\\A[^#`]*^(```+(?:markdown|md)) *$.*^(```+) *$")
-	})
+	wrapper = lazy.Regexp("(?ms)\\A[^#`]*^(```+(?:markdown|md)) *$.*^(```+) *$")
 )
 
 // quotedBytes says of each byte whether it is in code, a link or a legend.

@@ -2,13 +2,11 @@ package proc
 
 import (
 	"fmt"
-	"regexp"
-	"sync"
+
+	"example.com/prr/internal/base/lazy"
 )
 
-var modelNamePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[\pL\pN/~@][\pL\pN._:/@+=~\[\]-]{0,199}$`)
-})
+var modelNamePattern = lazy.Regexp(`^[\pL\pN/~@][\pL\pN._:/@+=~\[\]-]{0,199}$`)
 
 // CheckModelName refuses a model's name that a child process could take for an option or for shell syntax.
 // The empty name, which leaves the choice to the provider, is fine.

@@ -1,11 +1,10 @@
 package pick
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/schema"
 )
@@ -31,9 +30,7 @@ func (s syntax) todo(f schema.Finding, asciiOnly bool) string {
 
 // activePairs finds the places where two characters together open or close a comment, a tag or a
 // template in some language, or where a word and a colon would name the file's encoding.
-var activePairs = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\*[/)]|[/(-]\*|--|\][\]=]|\[[\[%]|\?\?|<[^ =]|[^ ]>|[=|]#|#[=|(]|[@%]\(|coding[:=]`)
-})
+var activePairs = lazy.Regexp(`(?i)\*[/)]|[/(-]\*|--|\][\]=]|\[[\[%]|\?\?|<[^ =]|[^ ]>|[=|]#|#[=|(]|[@%]\(|coding[:=]`)
 
 // harmless makes text that can do nothing in any language, even where a comment turns out to be
 // inside a string: it has no quotes, escapes, interpolation or comment marks.

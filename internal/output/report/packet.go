@@ -4,11 +4,10 @@ package report
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/base/markdown"
 	"example.com/prr/schema"
 )
@@ -35,7 +34,7 @@ func span(text string) safe   { return safe(markdown.Span(text)) }
 func fenced(text string) safe { return safe(markdown.Code(text, "")) }
 
 // marks matches code spans and escapes, and the asterisks outside them.
-var marks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("`+[^`]+`+|\\\\[[:punct:]]|\\*") })
+var marks = lazy.Regexp("`+[^`]+`+|\\\\[[:punct:]]|\\*")
 
 // bold escapes asterisks, which would pair with its own.
 func bold(text string) safe {

@@ -11,6 +11,8 @@ import (
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
+
+	"example.com/prr/internal/base/lazy"
 )
 
 // maxExprBytes keeps the parser's recursion shallow.
@@ -61,9 +63,7 @@ func characterOffsets(source string) []int {
 	return append(offsets, len(source))
 }
 
-var stringLiteral = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|` + "`[^`]*`")
-})
+var stringLiteral = lazy.Regexp(`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|` + "`[^`]*`")
 
 // withoutStrings blanks what is inside quotes, and keeps every offset.
 func withoutStrings(source string) string {
@@ -139,7 +139,7 @@ func (c *exprChecker) syntaxMistake(at span, message string) {
 }
 
 // pipeToValue matches a lone | that no call follows.
-var pipeToValue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^|](\|)\s*\w+\s*(?:$|[^\w\s(])`) })
+var pipeToValue = lazy.Regexp(`[^|](\|)\s*\w+\s*(?:$|[^\w\s(])`)
 
 const predicateExample = "any(findings, .rank >= high)"
 

@@ -2,11 +2,10 @@ package lang
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/schema"
 )
@@ -38,9 +37,7 @@ func (v verb) shapesNumber() bool {
 	return strings.HasSuffix(v.text, "v") && (strings.Contains(v.text, ".") || strings.HasPrefix(v.text, "%0"))
 }
 
-var directive = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)%([-+# 0]*(\d*)(?:\.(\d*))?)(?:\[(\d+)\])?(.?)`)
-})
+var directive = lazy.Regexp(`(?s)%([-+# 0]*(\d*)(?:\.(\d*))?)(?:\[(\d+)\])?(.?)`)
 
 // parseFormat reads a printf format that is given count values, and refuses what fmt would print as %!.
 func parseFormat(format string, count int) ([]verb, error) {

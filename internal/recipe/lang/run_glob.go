@@ -2,12 +2,12 @@ package lang
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"example.com/prr/internal/base/lazy"
 )
 
 // maxGlobChoices bounds the ways to read a glob's {a,b} groups, each of which is tried on every path.
@@ -30,11 +30,9 @@ func CheckGlob(glob string) error {
 }
 
 var (
-	partialDoubleStar = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^/{},]((,[^{}]*)?\})?\*\*|\*\*[^/},]`) })
+	partialDoubleStar = lazy.Regexp(`[^/{},]((,[^{}]*)?\})?\*\*|\*\*[^/},]`)
 	// deadSegment matches a segment that is empty, . or .., in a glob or at the end of one of its outer alternatives.
-	deadSegment = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(^|/|^\{([^{}]*,)?)\.{0,2}/|(^|/)\.{1,2}$|/(,[^{}]*)?\}$`)
-	})
+	deadSegment = lazy.Regexp(`(^|/|^\{([^{}]*,)?)\.{0,2}/|(^|/)\.{1,2}$|/(,[^{}]*)?\}$`)
 )
 
 // doubtGlob says why a valid glob is likely to match less than its author means.

@@ -2,13 +2,13 @@ package lang
 
 import (
 	"errors"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"example.com/prr/internal/base/lazy"
 )
 
 var errEmptyWord = errors.New("the word to look for is empty")
@@ -45,9 +45,7 @@ func (m *meter) mentions(word string) (bool, error) {
 	}
 }
 
-var diffHeader = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(?:old|new|new file|deleted file) mode|(?:rename|copy) (?:from|to)|Binary files|Files|---|\+\+\+) `)
-})
+var diffHeader = lazy.Regexp(`^(?:(?:old|new|new file|deleted file) mode|(?:rename|copy) (?:from|to)|Binary files|Files|---|\+\+\+) `)
 
 // wordsOfDiff returns a diff's paths and lines without git's headers and marks, and the words before it as they are.
 // Removed lines come last, so that none splits a phrase of the new version.

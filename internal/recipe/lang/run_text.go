@@ -2,11 +2,10 @@ package lang
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/base/plaintext"
 )
 
@@ -84,7 +83,7 @@ func indented(run runFunc) runFunc {
 	}
 }
 
-var textOrContraction = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^']+|\b'(?:[stdm]|re|ve|ll)\b`) })
+var textOrContraction = lazy.Regexp(`[^']+|\b'(?:[stdm]|re|ve|ll)\b`)
 
 // titleCase keeps from sprig's title the endings, as in doesn't, that it would take for words.
 func titleCase(_ *meter, args []any) (any, error) {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"text/template/parse"
+
+	"example.com/prr/internal/base/lazy"
 )
 
 // maxActions keeps the parser's recursion shallow.
@@ -90,9 +92,9 @@ func (c *templateChecker) failingAction(actions []action) (action, string) {
 }
 
 var (
-	infixOperator = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[=!<>]=|&&|\|\||[<>!]| [-+*/] `) })
-	callOrIndex   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w[(\[]`) })
-	hyphenated    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w-\w`) })
+	infixOperator = lazy.Regexp(`[=!<>]=|&&|\|\||[<>!]| [-+*/] `)
+	callOrIndex   = lazy.Regexp(`\w[(\[]`)
+	hyphenated    = lazy.Regexp(`\w-\w`)
 )
 
 // syntaxMistake rewords the parser's error, with hints for syntax borrowed from other languages.

@@ -1,13 +1,13 @@
 package yamlfile
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
+
+	"example.com/prr/internal/base/lazy"
 )
 
 // This file finds unquoted values that are valid YAML, but not what their writer meant.
@@ -88,15 +88,13 @@ func (b *builder) splitAtComma(mapping, key, value *Node) bool {
 
 var (
 	// selector matches #.field, which is no way to begin a comment.
-	selector = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^#\.[A-Za-z_]`) })
+	selector = lazy.Regexp(`^#\.[A-Za-z_]`)
 	// joinedPair matches key:value, but no URL.
-	joinedPair = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([\w-]+):([^/].*|)$`) })
+	joinedPair = lazy.Regexp(`^([\w-]+):([^/].*|)$`)
 	// wordsOfAText matches a comment that may be meant as an issue's number or a Markdown heading.
-	wordsOfAText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\n?#\d|##)`) })
+	wordsOfAText = lazy.Regexp(`^(\n?#\d|##)`)
 	// danglingOperator matches the end of an expression that has more to come.
-	danglingOperator = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`([-+*/%^<>=!&|?:,]|(^|\s)(and|or|not|in|matches|contains|startsWith|endsWith))$`)
-	})
+	danglingOperator = lazy.Regexp(`([-+*/%^<>=!&|?:,]|(^|\s)(and|or|not|in|matches|contains|startsWith|endsWith))$`)
 )
 
 // cutExpression returns what to say if YAML took the end of an expression, or else "".

@@ -4,12 +4,12 @@ package patch
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"example.com/prr/internal/base/lazy"
 )
 
 // What a diff does to a line.
@@ -41,12 +41,10 @@ type Hunk struct {
 	Lines   []Line
 }
 
-var hunkHeader = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@ ?(.*)`)
-})
+var hunkHeader = lazy.Regexp(`^@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@ ?(.*)`)
 
 // cutHeading matches a header whose heading is long enough that git may have cut it.
-var cutHeading = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n@@ -[\d,]+ \+[\d,]+ @@ .{20,}`) })
+var cutHeading = lazy.Regexp(`\n@@ -[\d,]+ \+[\d,]+ @@ .{20,}`)
 
 // WithoutCutWords drops the unfinished word or string from each heading that git cut short.
 // Part of a secret no longer has the shape by which the screen would know it.

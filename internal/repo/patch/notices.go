@@ -2,20 +2,16 @@ package patch
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"example.com/prr/internal/base/lazy"
 )
 
 var (
-	differs = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(Binary files|Files|Symbolic links) (.+ and .+) differ$`)
-	})
-	changesType = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^File (.+) is an? [a-z ]+ while file (.+) is an? [a-z ]+$`)
-	})
-	folderOfName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\s([^\s:]+)[ \x{a0}]?: (\S+?)\.?$`) })
+	differs      = lazy.Regexp(`^(Binary files|Files|Symbolic links) (.+ and .+) differ$`)
+	changesType  = lazy.Regexp(`^File (.+) is an? [a-z ]+ while file (.+) is an? [a-z ]+$`)
+	folderOfName = lazy.Regexp(`\s([^\s:]+)[ \x{a0}]?: (\S+?)\.?$`)
 )
 
 // notice adds the file that a line of diff's names without showing it, and reports whether there was one.

@@ -3,10 +3,10 @@ package patch
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"example.com/prr/internal/base/lazy"
 )
 
 // errCombined is the error for the diff of a merge against all its parents at once.
@@ -32,17 +32,17 @@ type Patch struct {
 }
 
 var (
-	colour        = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*[mK]`) })
-	colouredHunks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(\x1b\[[0-9;]*m)+(@@|diff --|commit )`) })
-	padded        = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(---|\+\+\+|index|similarity|new) .*\S +$`) })
-	padding       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m) +$`) })
-	mailLine      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^From [0-9a-f]{7,64} \w{3} \w{3} `) })
+	colour        = lazy.Regexp(`\x1b\[[0-9;]*[mK]`)
+	colouredHunks = lazy.Regexp(`(?m)^(\x1b\[[0-9;]*m)+(@@|diff --|commit )`)
+	padded        = lazy.Regexp(`(?m)^(---|\+\+\+|index|similarity|new) .*\S +$`)
+	padding       = lazy.Regexp(`(?m) +$`)
+	mailLine      = lazy.Regexp(`^From [0-9a-f]{7,64} \w{3} \w{3} `)
 	// commandLine is how diff, comparing folders, repeats its command before each file.
-	commandLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\ndiff '?-(?:[^-]|-[^g]).*\n--- `) })
-	otherFormat = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d+(,\d+)?[acd]\d+(,\d+)?$|\*\*\* )`) })
-	commitLine  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^commit ([0-9a-f]{7,64})\b`) })
+	commandLine = lazy.Regexp(`\ndiff '?-(?:[^-]|-[^g]).*\n--- `)
+	otherFormat = lazy.Regexp(`^(\d+(,\d+)?[acd]\d+(,\d+)?$|\*\*\* )`)
+	commitLine  = lazy.Regexp(`^commit ([0-9a-f]{7,64})\b`)
 	// submoduleLine is how git writes a moved submodule under diff.submodule=log.
-	submoduleLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^Submodule (.+) [0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}`) })
+	submoduleLine = lazy.Regexp(`^Submodule (.+) [0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}`)
 )
 
 // Uncolour removes the terminal colours of a coloured diff, and leaves any other text alone.

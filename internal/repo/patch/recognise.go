@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"example.com/prr/internal/base/lazy"
 )
 
 var (
@@ -21,11 +23,9 @@ var (
 			`(.+ \| +(\d|Bin).*\n)+ \d+ files? changed`,
 		}, "|") + `)`)
 	})
-	gitsOwnLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(diff --(git|cc|combined) |Merge: )`) })
+	gitsOwnLine = lazy.Regexp(`(?m)^(diff --(git|cc|combined) |Merge: )`)
 	// likeOutput matches a line that may be git's, though not an item of a list.
-	likeOutput = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\A([ +@\\]|-[^ ]|- \s|(diff|index|commit|Merge:|Author:|Date:) )`)
-	})
+	likeOutput = lazy.Regexp(`\A([ +@\\]|-[^ ]|- \s|(diff|index|commit|Merge:|Author:|Date:) )`)
 )
 
 // Opens reports whether text starts as the output of git or diff does.

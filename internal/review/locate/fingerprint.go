@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/policy/secret"
 	"example.com/prr/schema"
 )
@@ -21,14 +20,10 @@ func fingerprint(f schema.Finding, quotation string) string {
 }
 
 // signOfCode matches what a remark does not have: an operator, a call, an index, a member or a statement's end.
-var signOfCode = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\w.*[=_{}]|[=_{}].*\w|\w.*[+<>|&"].*\w|\pL[(\[]|\pL\.\pL{2}|\w.*;\s*$`)
-})
+var signOfCode = lazy.Regexp(`\w.*[=_{}]|[=_{}].*\w|\w.*[+<>|&"].*\w|\pL[(\[]|\pL\.\pL{2}|\w.*;\s*$`)
 
 // denial matches the ways to say outright that there is nothing to quote.
-var denial = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^\PL*(?:n/a\b|none ?[^\pL ]|no (?:\pL+ )?(?:line|code|quot)|not applicable|(?:whole|entire) file)|^\s*\([\pL -]+\)\s*$`)
-})
+var denial = lazy.Regexp(`(?i)^\PL*(?:n/a\b|none ?[^\pL ]|no (?:\pL+ )?(?:line|code|quot)|not applicable|(?:whole|entire) file)|^\s*\([\pL -]+\)\s*$`)
 
 // saysThereIsNoQuotation tells a remark from a few words that were misquoted.
 func saysThereIsNoQuotation(quote string) bool {

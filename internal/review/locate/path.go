@@ -3,20 +3,17 @@ package locate
 import (
 	"iter"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/repo/snapshot"
 )
 
 // lineSuffix matches ":42", ":42:7", ":42-50", "#L42-L50" and " (line 42)".
-var lineSuffix = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?::L?|#L|,? \(?lines? )(\d{1,9})(?::\d+)?(?:-L?(\d{1,9}))?\)?$`)
-})
+var lineSuffix = lazy.Regexp(`(?::L?|#L|,? \(?lines? )(\d{1,9})(?::\d+)?(?:-L?(\d{1,9}))?\)?$`)
 
 // citation is a finding's file, cleaned.
 type citation struct {
@@ -60,12 +57,10 @@ func slashed(name string) string {
 }
 
 // nameWord matches a stretch that may be a path, between the marks that models put around one.
-var nameWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("[^\\s`'\"“”‘’*:;,#@|()<>\\[\\]]+") })
+var nameWord = lazy.Regexp("[^\\s`'\"“”‘’*:;,#@|()<>\\[\\]]+")
 
 // firstNumber finds the line in what follows a path. Its groups are a sign of a line, two numbers, and the start of a word.
-var firstNumber = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^\W*?(?:\w+\W+?)??(lines?\W*|L|[:#]\s*)?(\d{1,9})\b(?:-L?(\d{1,9}))?(\s+\pL)?`)
-})
+var firstNumber = lazy.Regexp(`(?i)^\W*?(?:\w+\W+?)??(lines?\W*|L|[:#]\s*)?(\d{1,9})\b(?:-L?(\d{1,9}))?(\s+\pL)?`)
 
 // maxNameWords bounds the search for a path among other words.
 const maxNameWords = 12

@@ -2,13 +2,12 @@ package locate
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/repo/subject"
 )
 
@@ -26,7 +25,7 @@ type reading struct {
 	repaired bool
 }
 
-var lineNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*L?(\d{1,9})(?: ?[|:→]|\s|$)`) })
+var lineNumber = lazy.Regexp(`^\s*L?(\d{1,9})(?: ?[|:→]|\s|$)`)
 
 // readings lists the ways to take a quotation, the most literal first.
 // number is the line number that it starts with, if any.

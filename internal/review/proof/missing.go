@@ -5,7 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"example.com/prr/internal/base/lazy"
 )
 
 const identifier = `([\pL_$][\pL\pN_$]*)`
@@ -13,26 +14,18 @@ const identifier = `([\pL_$][\pL\pN_$]*)`
 var (
 	// missingName finds a complaint that a name, or a parameter of it, does not exist. Python and JavaScript say so only
 	// once a test runs. None lacks every name, so that complaint is of a wrong value, and captures nothing.
-	missingName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`'NoneType' object has no attribute|` +
-			`(?:has no attribute|does not have the attribute|cannot import name|No module named|unexpected keyword argument|` +
-			`does not provide an export named) '` + identifier + `|Cannot find module '(?:[^']*/)?` + identifier + `|` +
-			identifier + `(?:\.__init__)?['()]*(?:\.\.\.\))? (?:is not (?:defined|a function|a constructor)|(?:takes|missing) [\w -]+ argument)`)
-	})
+	missingName = lazy.Regexp(`'NoneType' object has no attribute|` +
+		`(?:has no attribute|does not have the attribute|cannot import name|No module named|unexpected keyword argument|` +
+		`does not provide an export named) '` + identifier + `|Cannot find module '(?:[^']*/)?` + identifier + `|` +
+		identifier + `(?:\.__init__)?['()]*(?:\.\.\.\))? (?:is not (?:defined|a function|a constructor)|(?:takes|missing) [\w -]+ argument)`)
 	// readOfUndefined may be of a name that does not exist, or of a wrong value.
-	readOfUndefined = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:Cannot destructure property|properties of undefined \(reading) '` + identifier)
-	})
-	declaration = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b(?:def|class|function) +` + identifier + `(?:\([^)]*\))?`)
-	})
+	readOfUndefined = lazy.Regexp(`(?:Cannot destructure property|properties of undefined \(reading) '` + identifier)
+	declaration     = lazy.Regexp(`\b(?:def|class|function) +` + identifier + `(?:\([^)]*\))?`)
 	// assignment leaves out a keyword argument, and the colon that ends a line.
-	assignment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(identifier + `(?: +=[^=]| *: *\S)`) })
+	assignment = lazy.Regexp(identifier + `(?: +=[^=]| *: *\S)`)
 	// comment captures a string that is no docstring, so that its closing quotes open none.
-	comment = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)(?:^|\s)# .*|(?:^|;)\s*//.*|^\s*/\*(?s:.*?)\*/|^\s*"""(?s:.*?)"""|("""(?s:.*?)""")`)
-	})
-	anyName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(identifier) })
+	comment = lazy.Regexp(`(?m)(?:^|\s)# .*|(?:^|;)\s*//.*|^\s*/\*(?s:.*?)\*/|^\s*"""(?s:.*?)"""|("""(?s:.*?)""")`)
+	anyName = lazy.Regexp(identifier)
 )
 
 // measure gives, for each name that the patterns capture outside comments, how many bytes its matches have in all.

@@ -1,9 +1,9 @@
 package proof
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"example.com/prr/internal/base/lazy"
 )
 
 func (r *run) verdict(outcome Outcome, reason string) Verdict {
@@ -16,9 +16,7 @@ func (r *run) verdict(outcome Outcome, reason string) Verdict {
 const maxOutput = 8 << 10
 
 // routine is what runners print about tests that have not failed: Go's progress, unittest's passes, and the details of a pass in TAP.
-var routine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^(=== (RUN|PAUSE|CONT|NAME) .*|(ok  |\?   )\t.*|PASS|.* \.\.\. ok| *# Subtest: .*| *---\n( *(duration_ms|type): .*\n)+ *\.\.\.)$\n?`)
-})
+var routine = lazy.Regexp(`(?m)^(=== (RUN|PAUSE|CONT|NAME) .*|(ok  |\?   )\t.*|PASS|.* \.\.\. ok| *# Subtest: .*| *---\n( *(duration_ms|type): .*\n)+ *\.\.\.)$\n?`)
 
 // excerpt leaves out the tests that passed. If that is not enough, it keeps the end, and what is around the first failure.
 // Secrets are hidden first, since a cut could leave half of one.

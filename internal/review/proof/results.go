@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"example.com/prr/internal/base/confine"
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/base/plaintext"
 )
 
@@ -39,7 +40,7 @@ var formats = sync.OnceValue(func() []format {
 const nodeID = `(?P<name>(?:\S+|.+?\.py)::[^\s\[]+(?:\[.*?\])?)`
 
 // pytestError is an error in a test's fixture, which may come after the test has been reported as passed.
-var pytestError = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^ERROR ` + nodeID) })
+var pytestError = lazy.Regexp(`(?m)^ERROR ` + nodeID)
 
 // run is one run of the command, with how often it reported each test by name.
 type run struct {

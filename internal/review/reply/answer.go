@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/base/plaintext"
 )
 
@@ -85,7 +86,7 @@ func (f Form) sortObjects(c content) (answers, others []object) {
 	return answers, others
 }
 
-var fenceWithLanguage = pattern("(?i)(?:```|~~~) ?json")
+var fenceWithLanguage = lazy.Regexp("(?i)(?:```|~~~) ?json")
 
 // merge makes one answer of a reply's objects. Two members that differ are an error, since only the model
 // knows which it meant. An empty one gives way to a full one, but not among responses, which can clear a finding.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/prr/internal/base/lazy"
 	prompts "example.com/prr/internal/base/prompt"
 )
 
@@ -16,7 +17,7 @@ type content struct {
 }
 
 // landmark matches what matters outside JSON: an object's start, a code fence, a reasoning tag, or fenced data.
-var landmark = pattern(`\{\s*"|` + "```+" + `|</?` + reasoningNames + `>|<<<DATA [0-9a-f]{16}`)
+var landmark = lazy.Regexp(`\{\s*"|` + "```+" + `|</?` + reasoningNames + `>|<<<DATA [0-9a-f]{16}`)
 
 const (
 	// maxRescans bounds how often a reply is read again, as from inside a broken object.
@@ -116,7 +117,7 @@ func (f Form) scan(text, prompt string) (content, error) {
 	return c, nil
 }
 
-var languageLine = pattern(`\A\w+\r?\n`)
+var languageLine = lazy.Regexp(`\A\w+\r?\n`)
 
 // opensCode reports whether the backticks at text[start:end] open a code block that is closed further on.
 func opensCode(text string, start, end int) bool {

@@ -8,13 +8,9 @@ import (
 	"strings"
 	"sync"
 
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/schema"
 )
-
-// pattern compiles a regular expression on first use, since most commands read no reply.
-func pattern(source string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
-}
 
 // A mark is a word for a severity that is no part of a sentence, whatever decorates it.
 var marks = sync.OnceValue(func() []*regexp.Regexp {
@@ -34,10 +30,10 @@ var marks = sync.OnceValue(func() []*regexp.Regexp {
 
 var (
 	// emptyCategory is what follows the mark in "Critical: none".
-	emptyCategory = pattern(`(?i)\A[^\pL\d]*(?:no[.*_ ]*(?:\r?\n|\z)|(?:0|none|nothing|n/a|(?:0|no)(?: critical| high| medium| major)? (?:issues|findings))` +
+	emptyCategory = lazy.Regexp(`(?i)\A[^\pL\d]*(?:no[.*_ ]*(?:\r?\n|\z)|(?:0|none|nothing|n/a|(?:0|no)(?: critical| high| medium| major)? (?:issues|findings))` +
 		`(?: found| identified| noted| detected)?[*_ ]*(?:[.,;)|]*(?:\r?\n|\z)|[.,;)|]+ ))`)
 	// severityMember finds a severity in an object that is broken, or in another language.
-	severityMember = pattern(`(?i)(?:\{\s*\\?["']?|,\s*\\?["'])severity\\?["']?\s*[:=][\s\\"']*(\w+)`)
+	severityMember = lazy.Regexp(`(?i)(?:\{\s*\\?["']?|,\s*\\?["'])severity\\?["']?\s*[:=][\s\\"']*(\w+)`)
 )
 
 // markAbove returns the first mark in a text whose severity is above a rank, or "".

@@ -6,12 +6,13 @@ import (
 	"fmt"
 	"strings"
 
+	"example.com/prr/internal/base/lazy"
 	prompts "example.com/prr/internal/base/prompt"
 )
 
-var dataFence = pattern(`(?s)\A<<<DATA [0-9a-f]{16}[^\n]*\n(.*)\n<<<END [0-9a-f]{16}>>>\z`)
+var dataFence = lazy.Regexp(`(?s)\A<<<DATA [0-9a-f]{16}[^\n]*\n(.*)\n<<<END [0-9a-f]{16}>>>\z`)
 
-var firstIndent = pattern(`\A(?:\s*\n)?([ \t]*)`)
+var firstIndent = lazy.Regexp(`\A(?:\s*\n)?([ \t]*)`)
 
 func readProse(text, prompt string, kind Kind) (Reply, error) {
 	// Further on, or as a Document, the prompt's text may be the answer's own.

@@ -3,14 +3,16 @@ package reply
 import (
 	"errors"
 	"strings"
+
+	"example.com/prr/internal/base/lazy"
 )
 
 // reasoningNames are the tags that models put around their reasoning.
 const reasoningNames = `(?i:think|thinking|thought|thoughts|reasoning|reflection|scratchpad|seed:think)`
 
 var (
-	leadingTag = pattern(`\A<` + reasoningNames + `>`)
-	tagOrFence = pattern("(?m)^[ \t]*(?:```+|~~~+)|</?" + reasoningNames + ">")
+	leadingTag = lazy.Regexp(`\A<` + reasoningNames + `>`)
+	tagOrFence = lazy.Regexp("(?m)^[ \t]*(?:```+|~~~+)|</?" + reasoningNames + ">")
 
 	errUnclearProse = errors.New("it is not clear where its reasoning ends; give only the answer, and put a tag that is part of it in backticks")
 )

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/review/ledger"
 	"example.com/prr/schema"
@@ -197,7 +198,7 @@ func category(w word) string {
 	}[name], name)
 }
 
-var lineNumbers = pattern(`(?i)^(?:lines?\s*|l)?(\d{1,9})(?:\s*(?:-|–|\.\.|to|\n)\s*l?(\d{1,9}))*`)
+var lineNumbers = lazy.Regexp(`(?i)^(?:lines?\s*|l)?(\d{1,9})(?:\s*(?:-|–|\.\.|to|\n)\s*l?(\d{1,9}))*`)
 
 // lineRange reads 42, "42-55", "L42" and the like. Anything else is no line.
 func lineRange(w word) (first, last int) {
