@@ -31,8 +31,7 @@ func survey(keys []string) machine {
 func repositoryOf(dir string) string {
 	top := gitTop(dir)
 	home, _ := os.UserHomeDir() // without one, every repository counts
-	inCI := !slices.Contains([]string{"", "0", "false"}, strings.ToLower(os.Getenv("CI")))
-	if !inCI && (top == "/" || home != "" && top == disk.Real(home)) {
+	if !proc.InCI(os.Getenv) && (top == "/" || home != "" && top == disk.Real(home)) {
 		return ""
 	}
 	return top

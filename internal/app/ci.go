@@ -7,8 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"example.com/prr/internal/base/proc"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/recipe/library"
 	"example.com/prr/internal/repo/git"
@@ -112,7 +112,4 @@ func (p *Project) refuseInCI(name string) error {
 	return fmt.Errorf("CI is set, and %s may have been written by the branch under review. %s", name, remedy)
 }
 
-func inCI() bool {
-	value := strings.ToLower(os.Getenv("CI"))
-	return value != "" && value != "false" && value != "0"
-}
+func inCI() bool { return proc.InCI(os.Getenv) }

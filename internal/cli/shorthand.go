@@ -12,6 +12,7 @@ import (
 
 	"example.com/prr/internal/app"
 	"example.com/prr/internal/base/plaintext"
+	"example.com/prr/internal/base/proc"
 	"example.com/prr/internal/recipe/library"
 	"example.com/prr/internal/repo/subject"
 	"example.com/prr/internal/review/seating"
@@ -107,7 +108,7 @@ func isSentence(words []string) bool {
 	focus := slices.DeleteFunc(slices.Clone(words), func(word string) bool { _, err := os.Stat(word); return err == nil })
 	if len(focus) == 1 {
 		// This may be a gate's recipe that is missing, and the review in its place would always pass.
-		return os.Getenv("CI") == "" && focus[0] != "" && !strings.ContainsFunc(focus[0], func(r rune) bool { return !unicode.IsLetter(r) })
+		return !proc.InCI(os.Getenv) && focus[0] != "" && !strings.ContainsFunc(focus[0], func(r rune) bool { return !unicode.IsLetter(r) })
 	}
 	if len(focus) < len(words) {
 		return true

@@ -5,8 +5,6 @@ package forge
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 )
 
 // Forge is one pull request on GitHub or GitLab. Its String names the pull request.
@@ -57,11 +55,6 @@ func (j Job) Check(pull Pull) error {
 		return j.Unknown
 	}
 	return fmt.Errorf("this job is for commit %.7s, and the pull request has moved on to %.7s; see that commit's job", j.Head, pull.Head)
-}
-
-// InCI reports whether any CI system started this job.
-func InCI(getenv func(string) string) bool {
-	return !slices.Contains([]string{"", "0", "false"}, strings.ToLower(getenv("CI")))
 }
 
 // User is an account on the forge.

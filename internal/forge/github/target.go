@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/prr/internal/base/proc"
 	"example.com/prr/internal/forge"
 )
 
@@ -39,7 +40,7 @@ func FindTarget(o forge.Options, getenv func(string) string) (forge.Target, erro
 		return forge.Target{}, errors.New("the repository must be written as OWNER/NAME, as in --repo octo/app")
 	}
 	name := env("GITHUB_EVENT_NAME")
-	t.Job = forge.Job{Privileged: name != "" || forge.InCI(env)}
+	t.Job = forge.Job{Privileged: name != "" || proc.InCI(env)}
 	// The job's pull request says nothing about another repository.
 	if strings.EqualFold(t.Repo, cmp.Or(env("GITHUB_REPOSITORY"), t.Repo)) {
 		e, err := readEvent(env("GITHUB_EVENT_PATH"))

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/prr/internal/base/proc"
 	"example.com/prr/internal/forge"
 )
 
@@ -52,7 +53,7 @@ func FindTarget(o forge.Options, getenv func(string) string) (forge.Target, erro
 	api.Path = root + apiPath
 	// In a fork's pipeline, the merge request belongs to another project than the job.
 	jobProject := cmp.Or(env("CI_MERGE_REQUEST_PROJECT_ID"), env("CI_PROJECT_ID"))
-	job := forge.Job{Privileged: jobProject != "" || forge.InCI(env)}
+	job := forge.Job{Privileged: jobProject != "" || proc.InCI(env)}
 	if cmp.Or(forge.Site(env("CI_API_V4_URL")), server) != server {
 		jobProject = "" // an id holds only on its own server
 	}

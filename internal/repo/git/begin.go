@@ -141,12 +141,11 @@ func (r *Repo) hasAny(names ...string) bool {
 
 // hasHiddenEdits reports whether a file marked skip-worktree or assume-unchanged differs from the index.
 func (r *Repo) hasHiddenEdits(ctx context.Context) (bool, error) {
-	records, err := r.git.records(ctx, "ls-files", "-z", "--stage", "-v")
+	listing, err := r.listIndex(ctx)
 	var marked strings.Builder
-	for _, record := range records {
-		tag, entry, _ := strings.Cut(record, " ")
-		if _, name, _ := strings.Cut(entry, "\t"); tag != "H" && exists(filepath.Join(r.Root, name)) {
-			marked.WriteString(entry + "\x00")
+	for file := range indexedFiles(listing) {
+		if file.tag != tagOrdinary && exists(filepath.Join(r.Root, file.name)) {
+			marked.WriteString(file.Mode + " " + file.ID + "\t" + file.name + "\x00")
 		}
 	}
 	if err != nil || marked.Len() == 0 {
