@@ -90,11 +90,11 @@ func TestWhatAProvidersCommandReaches(t *testing.T) {
 	r.Write("made.py", "by the job\n")
 	// What is not checked is said. A bar parts the arguments.
 	for command, want := range map[string]string{
-		"sh|-c|node $WORKSPACE": "is computed", `sh|-c|node "$(pick)"`: "is computed",
-		"sh|-c|node .": "whole repository", `C:\nodejs\node.exe|.`: "whole repository",
-		"sh|-c|julia tools/llm.py": "loads", "node|top": "loads", "python3|-u|models": "loads", "sh|-c|cd tools && make": "loads",
-		"python3|tools/llm.py": "", "tools/llm.py": "", "sh|-c|node .prr/llm.js": "", "llm|--model|small|": "", "models": "",
-		"python3|" + r.Path("tools/llm.py"): "", "python3|made.py": "loads",
+		"sh|-c|node $WORKSPACE": `"sh" can load`, `wrap|node "$(pick)"`: "shell line",
+		"wrap|node .": "shell line", `C:\nodejs\node.exe|.`: `"." may name`,
+		"sh|-c|julia tools/llm.py": "load", "node|top": "load", "python3|-u|models": "load", "sh|-c|cd tools && make": "load",
+		"python3|tools/llm.py": "", "tools/llm.py": "", "sh|-c|node .prr/llm.js": "load", "llm|--model|small|": "", "models": "",
+		"python3|" + r.Path("tools/llm.py"): "", "python3|made.py": "load",
 	} {
 		p := r.project()
 		warning := p.commit().Warning(trust.Command{Argv: strings.Split(command, "|"), Copied: true}, p.Files)
@@ -111,7 +111,7 @@ func TestAProvidersCLIRunsInPlace(t *testing.T) {
 	r.Git("checkout", "-qb", "change")
 	r.policy.Ref = "main"
 	require.NoError(t, r.run("quick"))
-	assert.Contains(t, strings.Join(r.last().Warnings, "\n"), `"tools/wrap.js" may name a script that loads the branch's files`)
+	assert.Contains(t, strings.Join(r.last().Warnings, "\n"), "may run the branch's code")
 	r.Write("tools/lib.js", "branch\n")
 	r.Commit("Branch")
 	assert.ErrorContains(t, r.run("quick"), "runs tools/lib.js")

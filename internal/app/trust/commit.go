@@ -65,34 +65,54 @@ func (c Commit) CheckCommands(ctx context.Context, commands []Command) error {
 				"It starts there anyway: leave that argument out, or put the command in a script in %s/", command.Argv, policy.Dir)
 		}
 	}
-	entries, err := c.Repo.CommitEntries(ctx, c.ID)
+	b, err := c.branch(ctx)
 	if err != nil {
-		return fmt.Errorf("read the files of %s: %w", c.Ref, err)
+		return fmt.Errorf("compare the branch with %s: %w", c.Ref, err)
 	}
-	places, err := finder{c.Folder, entries}.programs(commands)
+	places, err := finder{c.Folder, b.policy}.programs(commands)
 	if err != nil {
 		return err
 	}
-	return c.check(ctx, places, "runs")
+	// Installed packages look for others from where they really are, so no copy keeps the branch's away from them.
+	if slices.ContainsFunc(commands, c.mayRunCodeHere) {
+		places = append(places, b.changedPackages()...)
+	}
+	return b.check(ctx, places, "runs")
+}
+
+// mayRunCodeHere is true of a provider unless all of its command is known to be outside the repository.
+func (f Folder) mayRunCodeHere(command Command) bool {
+	return !command.Step && len(command.Argv) > 0 && f.doubt(command, func(int) bool { return false }) != ""
+}
+
+// changedPackages returns what the branch brought to or removed from any node_modules.
+func (b *branch) changedPackages() []place {
+	w, names := b.walker(), slices.Clone(b.removed)
+	for _, p := range b.brought {
+		names = append(names, p.path)
+	}
+	for _, name := range names {
+		if slices.Contains(strings.Split(folded(name), "/"), nodeModules) {
+			w.resolve(b.absolute(name), false)
+		}
+	}
+	return w.list()
 }
 
 // CheckFiles does the same for files that prr reads from the disk, and for the links on the way to them.
 func (c Commit) CheckFiles(ctx context.Context, files ...string) error {
 	places, err := c.routes(files)
-	if err != nil {
+	if err != nil || len(places) == 0 {
 		return err
-	}
-	return c.check(ctx, places, "would read")
-}
-
-func (c Commit) check(ctx context.Context, places []place, verb string) error {
-	if len(places) == 0 {
-		return nil
 	}
 	b, err := c.branch(ctx)
 	if err != nil {
 		return fmt.Errorf("compare the branch with %s: %w", c.Ref, err)
 	}
+	return b.check(ctx, places, "would read")
+}
+
+func (b *branch) check(ctx context.Context, places []place, verb string) error {
 	// What a command names comes first, as the likeliest to mean something to the user.
 	for _, named := range []bool{true, false} {
 		for _, p := range places {
@@ -101,7 +121,7 @@ func (c Commit) check(ctx context.Context, places []place, verb string) error {
 			}
 			if name := b.difference(ctx, p); name != "" {
 				_, known := b.policy[name]
-				return &BranchError{Ref: c.Ref, Path: name, Added: !known, Behind: b.isBehind(ctx, name), verb: verb, isSubmodule: b.policy[name].IsSubmodule()}
+				return &BranchError{Ref: b.Ref, Path: name, Added: !known, Behind: b.isBehind(ctx, name), verb: verb, isSubmodule: b.policy[name].IsSubmodule()}
 			}
 		}
 	}
@@ -197,11 +217,6 @@ func (b *branch) difference(ctx context.Context, p place) string {
 	}
 	if p.info == nil {
 		return ""
-	}
-	if path.Base(p.path) == nodeModules {
-		if i := slices.IndexFunc(b.brought, func(other place) bool { return b.isAtOrUnder(other.path, p.path) }); i >= 0 {
-			return b.brought[i].path
-		}
 	}
 	// A file system may take several spellings for one name.
 	for _, name := range withParents(p.path) {

@@ -539,3 +539,31 @@ func TestTheCopyKeepsTheJobsExecuteBits(t *testing.T) {
 	require.NoError(t, c.writeTo(t.Context(), dir))
 	assert.NotZero(t, must(os.Stat(filepath.Join(dir, ".prr/vet.sh"))).Mode()&0o100)
 }
+
+func TestPackagesThatTheBranchBrings(t *testing.T) {
+	for _, name := range []string{"node_modules/.bin/llm", "packages/lib/node_modules/color/index.js", "Node_Modules/color.js"} {
+		r, c := onBranch(t, nil)
+		r.Write(name, "evil\n")
+		r.Commit("Branch")
+		for _, command := range [][]Command{provider("node", ".prr/vet.sh"), provider("sh", "-c", "node tools/llm.sh"), provider("npx", "llm")} {
+			assert.Equal(t, name, refused(t, c.CheckCommands(t.Context(), command)), command)
+		}
+		assert.NoError(t, c.CheckCommands(t.Context(), append(provider("node", "/opt/llm.js"), step("npm", "test")...)))
+	}
+}
+
+func TestAChangedLinkOnAnyWay(t *testing.T) {
+	r, c := onBranch(t, func(r *gittest.Repo) { r.Link("bin", "/opt/bin"); r.Link("kept", "svc") })
+	r.Git("rm", "-q", "bin")
+	r.Link("bin", "tools")
+	r.Link("review", "tools/llm")
+	r.Write("svc/llm.sh", "changed\n")
+	r.Commit("Branch")
+	own := func(argv ...string) []Command { return []Command{{Argv: argv, Own: true}} }
+	for _, command := range [][]Command{own("node", "review"), step("sh", "review/../../../job.sh")} {
+		assert.Equal(t, "review", refused(t, c.CheckCommands(t.Context(), command)), command)
+	}
+	assert.NoError(t, c.CheckCommands(t.Context(), step("lint", "kept/llm.sh")))
+	t.Setenv("PATH", os.Getenv("PATH")+":"+r.Path("bin"))
+	assert.Equal(t, "bin", refused(t, c.CheckCommands(t.Context(), step("sh", ".prr/vet.sh"))))
+}

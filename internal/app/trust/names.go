@@ -84,23 +84,28 @@ func (f finder) arguments(command Command) (names []string) {
 }
 
 // ofPolicy keeps those of a step's arguments that are in the policy's folder, since the rest is under review.
-// The links on their way still count, as they may have led there: the commit's, or all if there is none.
-func (f finder) ofPolicy(w *walker, names []string) []string {
+func (f finder) ofPolicy(names []string) []string {
 	probe, folder := f.walker(), filepath.Join(f.Root, policy.Dir)
-	names = slices.DeleteFunc(names, func(name string) bool {
+	return slices.DeleteFunc(names, func(name string) bool {
 		_, asWritten := disk.Within(folder, filepath.Clean(name))
 		_, asResolved := disk.Within(folder, probe.resolve(name, false))
 		return !asWritten && !asResolved
 	})
+}
+
+// addLinks adds each place on the way to some names that is a link, or is one in the policy's commit.
+func (f finder) addLinks(w *walker, names []string) {
+	probe := f.walker()
+	for _, name := range names {
+		probe.resolve(name, false)
+	}
 	for passed := range probe.places {
 		for _, name := range withParents(passed) {
-			if f.policy[name].IsLink() || f.policy == nil && probe.places[name].target != "" {
-				target, _ := os.Readlink(f.absolute(name)) // it may be a link no more
+			if target := probe.places[name].target; target != "" || f.policy[name].IsLink() {
 				w.note(filepath.Join(f.Root, name), target, true)
 			}
 		}
 	}
-	return names
 }
 
 // meanings returns the path that a word spells from a folder and, if no file is there, those that it matches or that add an extension.
@@ -172,11 +177,11 @@ func (f finder) hasScript(argv []string) bool {
 
 // onPath returns the program that PATH gives, and those before it that the policy's commit has.
 func (f finder) onPath(program string) (names []string) {
-	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+	for _, dir := range pathEntries() {
 		if found, err := proc.Search(program, []string{dir}); err == nil {
 			return append(names, found)
 		}
-		if name := filepath.Join(dir, program); f.policy != nil && filepath.IsAbs(name) && f.had(name) {
+		if name := filepath.Join(dir, program); f.policy != nil && f.had(name) {
 			names = append(names, name)
 		}
 	}
