@@ -78,7 +78,7 @@ func checkNoLink(name string) error {
 // mayBeTracked compares files and not names, since a disk may ignore case.
 func mayBeTracked(link string) bool {
 	ctx, dir := context.Background(), disk.Real(filepath.Dir(link))
-	if !isInClone(dir) {
+	if !git.InClone(dir) {
 		return false
 	}
 	repo, err := git.Open(ctx, dir)
@@ -96,9 +96,4 @@ func mayBeTracked(link string) bool {
 		}
 	}
 	return err != nil || statErr != nil
-}
-
-func isInClone(dir string) bool {
-	_, err := os.Lstat(filepath.Join(dir, ".git"))
-	return err == nil || dir != filepath.Dir(dir) && isInClone(filepath.Dir(dir))
 }

@@ -42,9 +42,12 @@ func NewArea(globs schema.Names, change schema.Subject) *Area {
 	return a
 }
 
-// AreaPattern returns a glob as it is matched, without the slashes and dots that change nothing.
+// cleanGlob removes the slashes and dots that change nothing. A glob that has nothing else becomes ".", which matches no file.
+func cleanGlob(glob string) string { return path.Clean(strings.TrimLeft(glob, "/")) }
+
+// AreaPattern returns an area's glob as it is matched. The top folder is the area of every file.
 func AreaPattern(glob string) string {
-	if pattern := path.Clean(strings.TrimLeft(glob, "/")); pattern != "." {
+	if pattern := cleanGlob(glob); pattern != "." {
 		return pattern
 	}
 	return "**"

@@ -21,81 +21,72 @@ type arguments struct {
 // howToSpell ends each message about an argument that can be read in two ways.
 const howToSpell = "start a path with ./, put words in one quoted sentence or pipe them in, and give a revision to --base or --commit"
 
-// sortArguments tells paths from words. A guess that could leave something out of the review is refused
-// under a gate, and is a warning elsewhere. The change is nil unless a git flag gives one, which paths then narrow.
+// argument is one of a command line's, with what the repository says of it.
+type argument struct {
+	text string
+	// exists means that it is a path, on disk or before the change. It is known unless the change, or a build,
+	// may have made it one: a branch could otherwise narrow its own review to a file named like the job's focus.
+	exists, known bool
+}
+
+// sortArguments tells paths from words. The change is nil unless a git flag gives one, which paths then narrow.
+// Each argument is read by itself, up to where a sentence without quotes starts.
 func (r *resolver) sortArguments(ctx context.Context, change *comparison) (sorted arguments, err error) {
 	narrowing := change != nil
-	var words, loose []string // loose words are in no sentence
-	var guesses [][2]string   // an argument, and what it is taken for
-	// bare marks the arguments that could be words of a sentence typed without quotes.
-	exists, known, bare, wasWord := make([]bool, len(r.Args)), make([]bool, len(r.Args)), make([]bool, len(r.Args)+1), make([]bool, len(r.Args))
-	for i, arg := range r.Args {
-		if exists[i], known[i], err = r.lookUp(arg, change); err != nil {
+	args := make([]argument, len(r.Args))
+	for i, text := range r.Args {
+		if args[i], err = r.lookUp(text, change); err != nil {
 			return sorted, err
 		}
-		bare[i] = !known[i] && (narrowing || !exists[i]) && arg != "" && arg != "-" && !hasSpace(arg) && !LooksLikePath(arg)
 	}
-	for i, arg := range r.Args {
-		inSentence := i > 0 && bare[i-1] && (i > 1 && wasWord[i-2] || bare[i+1])
-		pathLike := LooksLikePath(arg) && (exists[i] || !isPhrase(arg)) && (!inSentence || arg != "/")
-		isPath, isWord := false, true
-		switch name, _ := r.name(r.absolute(arg)); {
-		case arg == "-":
-			isWord = inSentence && bare[i+1]
-			sorted.stdin = sorted.stdin || !isWord
-		case pathLike && inSentence:
-			isPath = (known[i] || !narrowing && exists[i]) && (isSpeltAsPath(arg) || !Excluded(r.Rules, name))
-		case pathLike:
-			isPath, isWord = narrowing || exists[i], !narrowing && !exists[i]
-		case !exists[i]:
-			isWord = strings.TrimSpace(arg) != ""
-		case inSentence, narrowing && !known[i]:
-			// In "should we move docs to the wiki", docs is a word even if there is such a folder.
-			bare[i] = !hasSpace(arg)
-		case !known[i] && hasSpace(arg):
-			return sorted, fmt.Errorf("%s could be a text, or a path that the policy's commit lacks; %s", shown(arg), howToSpell)
-		default:
-			isPath, isWord = true, !known[i]
-		}
-		if wasWord[i] = inSentence || bare[i]; isPath {
-			sorted.paths = append(sorted.paths, arg)
-		}
-		if isWord {
-			words = append(words, arg)
-		}
-		if isWord && !isPath && !inSentence {
-			loose = append(loose, arg)
-		}
+	start := r.sentenceStart(ctx, args, narrowing)
+	hasSentence := start < len(args)
+	var words, revisions []string
+	for i, a := range args {
+		inSentence := i >= start
 		switch {
-		case isWord && !isPath && (exists[i] || arg == "-" || mayNameFile(arg)):
-			guesses = append(guesses, [2]string{arg, "a word"})
-		case isPath && narrowing && !isSpeltAsPath(arg) && (isWord || !pathLike && bare[i+1] && bare[i+2]):
-			guesses = append(guesses, [2]string{arg, "a path that narrows the diff"})
+		case strings.TrimSpace(a.text) == "":
+			continue
+		case a.text == "-" && (!inSentence || i == len(args)-1):
+			sorted.stdin = true
+			continue
+		case !narrowing && a.exists && !a.known && isPhrase(a.text):
+			return sorted, fmt.Errorf("%s could be a text, or a path that the policy's commit lacks; %s", shown(a.text), howToSpell)
+		case r.isPath(a, inSentence, narrowing):
+			sorted.paths = append(sorted.paths, a.text)
+			switch {
+			case isSpeltAsPath(a.text):
+			case narrowing && hasSentence && (inSentence || !hasPathForm(a.text)):
+				r.guess(a.text, "a path that narrows the diff")
+			case !narrowing && i == 0 && r.namesRevisions(ctx, a.text):
+				r.guess(a.text, "a path, though it names a revision")
+			}
+			if !inSentence && (a.known || hasPathForm(a.text)) {
+				continue
+			}
+		case !inSentence && r.namesRevisions(ctx, a.text):
+			revisions = append(revisions, a.text)
+			r.guess(a.text, "a word, though it names a revision")
+		case hasPathForm(a.text) && !a.exists && (r.Gated || !hasSentence || i < start-1):
+			return sorted, fmt.Errorf("%s: no such file or folder; if it is the text to review, pipe it in, or put its sentence in quotes", shown(a.text))
+		case a.exists || a.text == "-" || r.mayBeName(a.text):
+			r.guess(a.text, "a word")
 		}
+		words = append(words, a.text)
 	}
-	// Words beside another subject are only its focus, unless all of them name revisions.
 	alone := !narrowing && len(sorted.paths) == 0 && !sorted.stdin
-	revisions := slices.DeleteFunc(slices.Clone(loose), func(arg string) bool { return !r.namesRevisions(ctx, arg) })
-	isLooseFocus := !r.Gated && len(revisions) <= 1 && slices.Contains(bare, true) && len(words) > 1 && (!alone || len(words) > len(loose))
-	switch missing := slices.IndexFunc(loose, func(arg string) bool { return LooksLikePath(arg) && !isPhrase(arg) }); {
-	case len(revisions) > 0 && (alone && !isLooseFocus || len(revisions) == len(words)):
+	switch {
+	case len(revisions) > 0 && (alone && (!hasSentence || len(revisions) > 1) || len(revisions) == len(words)):
 		return sorted, fmt.Errorf("%s: a revision would be reviewed as mere words; use --base REF for the changes since a commit, "+
 			"or --commit REV for its own; to mean the word, put it in a quoted sentence", shown(revisions[0]))
-	case missing >= 0 && !isLooseFocus:
-		return sorted, fmt.Errorf("%s: no such file or folder; if it is the text to review, pipe it in, or put its sentence in quotes", shown(loose[missing]))
-	case len(revisions) > 0:
-		guesses = append(guesses, [2]string{revisions[0], "a word, though it names a revision"})
-	case alone && len(guesses) == 0 && len(words) > 0 && mayLackSubject(r.Args):
-		guesses = append(guesses, [2]string{strings.Join(words, " "), "the text to review"})
-	}
-	for _, guess := range guesses {
-		if r.Gated {
-			return sorted, fmt.Errorf("%s would be taken for %s, and a gate does not guess; %s", shown(guess[0]), guess[1], howToSpell)
-		}
-		r.warn(guess[0], "is taken for "+guess[1]+"; to be sure, "+howToSpell)
+	case alone && len(words) > 0 && len(r.guesses) == 0 && (r.Gated || !hasSentence) && !r.isSurelyText():
+		r.guess(strings.Join(words, " "), "the text to review")
+	case alone && r.Gated && r.Stdin != nil && !slices.ContainsFunc(words, hasLines):
+		// No refusal, since many programs start prr with a pipe that holds nothing.
+		r.notes = append(r.notes, "this gate judges the text that you typed, and standard input is not read; to review what is piped in, add -")
 	}
 	between := " "
-	if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, "\n") }) {
+	if slices.ContainsFunc(words, hasLines) {
 		between = "\n\n" // a focus is no part of a diff's last line
 	}
 	text, warning := filetext.Content{Data: []byte(strings.Join(words, between))}.Text()
@@ -104,26 +95,71 @@ func (r *resolver) sortArguments(ctx context.Context, change *comparison) (sorte
 	return sorted, nil
 }
 
-// mayLackSubject reports whether arguments that are all words could be the focus of a subject that is not there:
-// an unset variable, or a file or a branch that this checkout lacks. Several lines are a subject.
-func mayLackSubject(args []string) bool {
+// sentenceStart returns where a sentence without quotes starts, or len(args). It takes three arguments:
+// the sentence runs from the first plain word to the end, if a second word that is no path follows.
+func (r *resolver) sentenceStart(ctx context.Context, args []argument, narrowing bool) int {
 	const fewestInSentence = 3
-	if slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(strings.TrimSpace(arg), "\n") }) {
-		return false
+	isWord := func(a argument) bool {
+		return !a.known && (narrowing || !a.exists) && a.text != "" && a.text != "-" && !isPhrase(a.text) && !isSpeltAsPath(a.text) &&
+			(!hasPathForm(a.text) || !a.exists)
 	}
-	single := len(slices.DeleteFunc(slices.Clone(args), isPhrase))
-	return 0 < single && single < fewestInSentence || slices.ContainsFunc(args, func(arg string) bool { return strings.TrimSpace(arg) == "" })
+	first := slices.IndexFunc(args, func(a argument) bool { return isWord(a) && !hasPathForm(a.text) && !r.namesRevisions(ctx, a.text) })
+	if len(args) < fewestInSentence || first < 0 || !slices.ContainsFunc(args[first+1:], isWord) {
+		return len(args)
+	}
+	return first
 }
+
+// isPath reports whether an argument is read, or narrows the diff.
+func (r *resolver) isPath(a argument, inSentence, narrowing bool) bool {
+	usable := a.known || a.exists && !narrowing
+	if !inSentence {
+		return usable || narrowing && hasPathForm(a.text)
+	}
+	// In "should we move docs to the wiki", docs is a word even if there is such a folder.
+	name, _ := r.name(r.absolute(a.text))
+	return usable && a.text != "/" && (isSpeltAsPath(a.text) || hasPathForm(a.text) && !Excluded(r.Rules, name))
+}
+
+// isSurelyText reports whether arguments that are all words are a subject: several lines, or quoted sentences.
+// Anything less could be an unset variable, a list of paths, or a folder or a branch that this checkout lacks.
+func (r *resolver) isSurelyText() bool {
+	return slices.ContainsFunc(r.Args, hasLines) || !slices.ContainsFunc(r.Args, func(arg string) bool {
+		return !isPhrase(arg) || !slices.ContainsFunc(strings.Fields(arg), func(word string) bool { return !r.exists(word) })
+	})
+}
+
+// guess records what an argument that can be read in two ways is taken for.
+func (r *resolver) guess(arg, takenFor string) {
+	r.guesses = append(r.guesses, [2]string{arg, takenFor})
+}
+
+// settleGuesses refuses any guess under a gate, and warns of each elsewhere.
+func (r *resolver) settleGuesses() error {
+	for _, guess := range r.guesses {
+		if r.Gated {
+			return fmt.Errorf("%s would be taken for %s, and a gate does not guess; %s", shown(guess[0]), guess[1], howToSpell)
+		}
+		r.warn(guess[0], "is taken for "+guess[1]+"; to be sure, "+howToSpell)
+	}
+	return nil
+}
+
+func hasLines(arg string) bool { return strings.Contains(strings.TrimSpace(arg), "\n") }
+
+func hasPathForm(arg string) bool { return LooksLikePath(arg) && !isUnspaced(arg) }
 
 func hasSpace(arg string) bool { return strings.ContainsFunc(arg, unicode.IsSpace) }
 
-// isPhrase reports whether an argument has several words, even in a script that puts no space between them.
-func isPhrase(arg string) bool {
+func isPhrase(arg string) bool { return hasSpace(arg) || isUnspaced(arg) }
+
+// isUnspaced reports whether an argument has several words of a script that puts no space between them.
+func isUnspaced(arg string) bool {
 	const longestName = 4
-	unspaced := slices.DeleteFunc([]rune(arg), func(r rune) bool {
+	letters := slices.DeleteFunc([]rune(arg), func(r rune) bool {
 		return !unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
 	})
-	return hasSpace(arg) || len(unspaced) > longestName && !isSpeltAsPath(arg) && !filetext.HasKnownName(arg)
+	return len(letters) > longestName && !isSpeltAsPath(arg) && (hasSpace(arg) || !filetext.HasKnownName(arg))
 }
 
 func isSpeltAsPath(arg string) bool {
@@ -131,12 +167,13 @@ func isSpeltAsPath(arg string) bool {
 	return first == "." || first == ".." || filepath.IsAbs(arg)
 }
 
-// mayNameFile reports whether an argument that names nothing could be a path that is misspelt or gone.
-func mayNameFile(arg string) bool {
-	if hasSpace(arg) {
-		return isSpeltAsPath(arg) && !filepath.IsAbs(arg) && !strings.Contains(arg, "\n")
+// mayBeName reports whether an argument that names nothing could be a path, a glob or a revision that is misspelt or gone.
+func (r *resolver) mayBeName(arg string) bool {
+	if !hasSpace(arg) {
+		return strings.ContainsAny(strings.TrimRight(arg, ".,;:!?"), `./\*[{~^@:`) || filetext.HasKnownName(arg)
 	}
-	return LooksLikePath(arg) || filetext.HasKnownName(arg) || strings.HasPrefix(arg, ".")
+	folder := filepath.Dir(arg)
+	return !hasLines(arg) && (isSpeltAsPath(arg) && !filepath.IsAbs(arg) || folder != "." && r.exists(folder) && filetext.HasKnownName(arg))
 }
 
 // namesRevisions catches the habit of `git diff main`: a review of that one word would pass.

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"sync"
 
-	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/schema"
 )
@@ -131,7 +130,7 @@ func eachMention(text string, take func(word string) bool) {
 func (r *resolver) mentioned(word string) (name, target string, ok bool) {
 	word = filepath.FromSlash(strings.ReplaceAll(word, `\`, "/"))
 	for _, absolute := range slices.Compact([]string{r.absolute(word), filepath.Join(r.root, word)}) {
-		rel, inside := disk.Within(r.root, absolute)
+		name, inside := relative(r.root, absolute)
 		if !inside {
 			continue
 		}
@@ -143,9 +142,9 @@ func (r *resolver) mentioned(word string) (name, target string, ok bool) {
 			continue
 		}
 		if target, inside := r.name(resolved); inside {
-			return filepath.ToSlash(rel), target, true
+			return name, target, true
 		}
-		r.warn(filepath.ToSlash(rel), "is not attached: it is a link that leads out of "+r.root)
+		r.warn(name, "is not attached: it is a link that leads out of "+r.root)
 	}
 	return "", "", false
 }

@@ -45,7 +45,6 @@ func TestAGateRefusesWhatIsOtherwiseAWarning(t *testing.T) {
 		"trusted|api|db|web":                       "^api/a, db/b, web/c;",
 		"src|security":                             "^src/a.go; security; $",
 		strings.TrimSpace(gitEdit) + "|security":   "^a.go; security;",
-		"should|we|shard":                          "; should we shard; $",
 		"Can one fetch /static/../../.env":         "; Can one fetch",
 		strings.TrimSpace(gitEdit) + "|be careful": "^a.go; be careful;",
 	} {

@@ -106,8 +106,7 @@ func (g *gatherer) readFiltered(ctx context.Context, repo *git.Repo, indexes []i
 		if own {
 			names[n], _ = g.name(g.sources[i].absolute)
 		} else {
-			rel, _ := filepath.Rel(repo.Root, g.sources[i].absolute) // the root is above it
-			names[n] = filepath.ToSlash(rel)
+			names[n], _ = relative(repo.Root, g.sources[i].absolute)
 		}
 		byName[names[n]] = append(byName[names[n]], i)
 		if !g.sources[i].typed {

@@ -42,7 +42,7 @@ func (r *resolver) fromFlag(ctx context.Context, c comparison, args arguments) (
 	var only scope
 	scopes := map[string]scope{}
 	for _, arg := range args.paths {
-		names, err := r.scopeOf(ctx, c.head, arg)
+		names, err := r.scopeOf(ctx, arg)
 		if err != nil {
 			return schema.Subject{}, err
 		}
@@ -62,21 +62,41 @@ func (r *resolver) fromFlag(ctx context.Context, c comparison, args arguments) (
 	if !r.Staged && r.Commit == "" && r.Head == "" {
 		r.warnOfUncommitted(ctx, only)
 	}
-	// The word after --branch may have been meant as its REF.
-	refless := r.Branch != nil && *r.Branch == ""
+	changed := Paths(s)
 	for _, arg := range args.paths {
-		switch {
-		case r.exists(arg), slices.ContainsFunc(Paths(s), scopes[arg].holds):
-		case refless:
+		if slices.ContainsFunc(changed, scopes[arg].holds) {
+			continue
+		}
+		// Nothing of it is reviewed, which is right only if git has it and it did not change.
+		switch tracked, err := hasEntry(scopes[arg].holds, r.after, r.index); {
+		case err != nil:
+			return s, err
+		case tracked:
+		case r.exists(arg):
+			r.guess(arg, "a path that narrows the diff to nothing, since git does not track it (add it, or leave out "+r.gitFlags()[0]+")")
+		case r.Branch != nil && *r.Branch == "":
 			return s, fmt.Errorf("%s: no such commit, and no such file or folder, here or in the change", shown(arg))
 		default:
 			return s, fmt.Errorf("%s: no such file or folder, here or in the change", shown(arg))
 		}
 	}
-	if refless && len(strings.Fields(s.Text)) == 1 {
-		r.warn(s.Text, "names no commit here, so it is the reviewers' focus, and the subject is the "+c.title)
+	return s, r.checkBranchRef(s)
+}
+
+// checkBranchRef doubts the word after --branch, which can be a REF, a path or a focus.
+func (r *resolver) checkBranchRef(s schema.Subject) error {
+	switch {
+	case r.Branch == nil || r.Given != nil:
+	case *r.Branch != "":
+		a, err := r.lookUp(*r.Branch, &comparison{})
+		if a.known {
+			r.guess(a.text, "the REF of --branch, though it is a path too")
+		}
+		return err
+	case len(strings.Fields(s.Text)) == 1 && !isPhrase(s.Text):
+		r.guess(s.Text, "the focus on the "+s.Title+", since it names no commit here")
 	}
-	return s, nil
+	return nil
 }
 
 // warnOfUncommitted names the work that a review of HEAD leaves out.

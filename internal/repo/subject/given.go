@@ -89,6 +89,6 @@ func (r *resolver) checkLinks(ctx context.Context, arg string) (own bool, err er
 }
 
 func (r *resolver) inRepository(dir string) bool {
-	_, err := os.Lstat(filepath.Join(dir, ".git"))
-	return err == nil || r.Repo != nil && dir == r.root || dir != filepath.Dir(dir) && r.inRepository(filepath.Dir(dir))
+	_, inside := relative(r.root, dir)
+	return inside && r.Repo != nil || git.InClone(dir)
 }

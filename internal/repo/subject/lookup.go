@@ -1,7 +1,7 @@
 package subject
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -16,38 +17,68 @@ import (
 	"example.com/prr/internal/repo/git"
 )
 
-// lookUp reports whether an argument is a path, on disk or before the change. It is known unless the change, or a
-// build, may have made it one: a branch could otherwise narrow its own review to a file named like the job's focus.
-func (r *resolver) lookUp(arg string, change *comparison) (exists, known bool, err error) {
-	if exists = r.exists(arg); exists && strings.Contains(arg, "..") {
+// lookUp finds out whether an argument is a path.
+func (r *resolver) lookUp(arg string, change *comparison) (a argument, err error) {
+	if a = (argument{text: arg, exists: r.exists(arg)}); a.exists && strings.Contains(arg, "..") {
 		typed, _ := os.Lstat(r.uncleaned(arg))
 		if cleaned, _ := os.Lstat(r.absolute(arg)); typed != nil && !os.SameFile(typed, cleaned) {
-			return false, false, fmt.Errorf("%s has .. after a symbolic link; type the path that it leads to", shown(arg))
+			return a, fmt.Errorf("%s has .. after a symbolic link; type the path that it leads to", shown(arg))
 		}
 	}
-	name, _ := disk.Within(r.root, r.absolute(arg)) // as typed, since the links on disk are the branch's
-	name = filepath.ToSlash(name)
-	holds := func(entries map[string]git.TreeEntry, failed error) bool {
-		err = cmp.Or(err, failed)
-		for entry := range entries {
-			if under(entry, name) {
-				return true
-			}
-		}
-		return false
+	name, _ := relative(r.root, r.absolute(arg)) // as typed, since the links on disk are the branch's
+	isName := func(entry string) bool { return under(entry, name) }
+	if !a.exists && change != nil && arg != "" && arg != "-" && (isSpeltAsPath(arg) || !strings.Contains(arg, "..")) {
+		a.exists, err = hasEntry(isName, r.before)
+		a.known = a.exists // the change deletes it
 	}
-	isDeleted := !exists && change != nil && change.base != "" && arg != "" && arg != "-" &&
-		(isSpeltAsPath(arg) || !strings.Contains(arg, "..")) && holds(r.before())
-	switch exists = exists || isDeleted; {
-	case !exists, isSpeltAsPath(arg):
-		known = exists
+	switch {
+	case !a.exists, isSpeltAsPath(arg):
+		a.known = a.exists
 	case r.Trusted != nil:
 		_, absent := fs.Stat(r.Trusted, name)
-		known = absent == nil
-	default:
-		known = change == nil || isDeleted || holds(r.index())
+		a.known = absent == nil
+	case change == nil:
+		a.known = true
+	case !a.known:
+		a.known, err = hasEntry(isName, r.index)
 	}
-	return exists, known, err
+	return a, err
+}
+
+// tree lists the files of a commit or of the index.
+type tree func() (map[string]git.TreeEntry, error)
+
+// listed returns a revision's tree, which is listed when first needed. That of "" is empty.
+func (r *resolver) listed(ctx context.Context, rev string) tree {
+	return sync.OnceValues(func() (map[string]git.TreeEntry, error) {
+		if rev == "" {
+			return map[string]git.TreeEntry{}, nil
+		}
+		return r.Repo.Entries(ctx, rev)
+	})
+}
+
+func hasEntry(wanted func(name string) bool, trees ...tree) (bool, error) {
+	for _, list := range trees {
+		entries, err := list()
+		if err != nil {
+			return false, err
+		}
+		for name := range entries {
+			if wanted(name) {
+				return true, nil
+			}
+		}
+	}
+	return false, nil
+}
+
+// relative returns a path's name from root or, if it is not under root, the path itself. It follows no link.
+func relative(root, absolute string) (name string, inside bool) {
+	if name, inside = disk.Within(root, absolute); !inside {
+		name = absolute
+	}
+	return filepath.ToSlash(name), inside
 }
 
 // uncleaned keeps each .. for the system to follow, so that cleaning makes no path of a sentence.
@@ -71,16 +102,12 @@ func (r *resolver) absolute(arg string) string { return disk.Absolute(r.Dir, arg
 // name returns a file's path from the root or, if it is not under the root, its absolute path.
 func (r *resolver) name(absolute string) (name string, inside bool) {
 	// The folder may be reached through a link, as /tmp is on macOS.
-	linked := absolute
 	if dir, err := filepath.EvalSymlinks(filepath.Dir(absolute)); err == nil {
-		linked = filepath.Join(dir, filepath.Base(absolute))
-	}
-	for _, candidate := range []string{linked, absolute} {
-		if rel, ok := disk.Within(r.root, candidate); ok {
-			return filepath.ToSlash(rel), true
+		if name, inside = relative(r.root, filepath.Join(dir, filepath.Base(absolute))); inside {
+			return name, true
 		}
 	}
-	return filepath.ToSlash(absolute), false
+	return relative(r.root, absolute)
 }
 
 // respelt writes a path that exists as its folders list it. A disk may ignore case, and the rules do not.

@@ -130,7 +130,7 @@ func (r *resolver) fromPaths(ctx context.Context, args arguments) (schema.Subjec
 		case info.IsDir():
 			folders = append(folders, absolute) // after the files, which keep the rules of a typed one
 		case slices.Contains(excludedPatches, name):
-		case typed && g.exclusionUnder(name, name) != "" && opensAsPatch(absolute):
+		case typed && g.exclusionUnder(name, name) != "" && holdsPatch(absolute):
 			excludedPatches = append(excludedPatches, name) // the rules are for the paths inside it
 			err = g.addTyped(ctx, source{absolute: absolute, typed: typed}, name, info)
 		case g.wants(name, name):
@@ -154,15 +154,16 @@ func (r *resolver) fromPaths(ctx context.Context, args arguments) (schema.Subjec
 			return diff, err
 		}
 	}
+	err := checkSomethingToReview(s) // an empty patch is an error even in an excluded folder
 	s.Files = slices.DeleteFunc(s.Files, func(f schema.File) bool { return slices.Contains(excludedPatches, f.Path) && !g.wants(f.Path, f.Path) })
-	return s, checkSomethingToReview(s)
+	return s, err
 }
 
 // addTyped adds a file that was named. It may be anywhere, as large as a subject, or a pipe as in <(git diff).
 func (g *gatherer) addTyped(ctx context.Context, from source, name string, info fs.FileInfo) error {
 	opened := from.absolute // a pipe has no real path
 	if from.absolute = disk.Real(opened); info.Size() > MaxBytes {
-		start := startOf(from.absolute)
+		start := startOf(from.absolute, filetext.SampleBytes)
 		if skip, _ := unreviewable(name, git.Stored{Content: start}); skip.Reason == reasonBinary {
 			return g.add(name, from, start)
 		}
@@ -195,10 +196,7 @@ func (g *gatherer) addFolder(ctx context.Context, absolute string) error {
 	}
 	defer root.Close()
 	for _, entry := range found {
-		full := path.Join(name, entry.Name)
-		if rel, ok := disk.Within(g.root, full); !inside && ok { // the folder is above the root
-			full = filepath.ToSlash(rel)
-		}
+		full, _ := relative(g.root, filepath.Join(dir, entry.Name))
 		matched := full
 		if entry.Kind == git.Nested || entry.Kind == git.Unopened {
 			matched += "/"

@@ -43,8 +43,10 @@ type resolver struct {
 	// root is where the subject's paths start: the repository's top, or Dir outside git.
 	root  string
 	notes []string
-	// index, and the base of a git flag's change, are listed when first needed.
-	index, before func() (map[string]git.TreeEntry, error)
+	// guesses holds each argument in doubt, and what it is taken for.
+	guesses [][2]string
+	// before and after are the sides of a git flag's change.
+	index, before, after tree
 }
 
 // Resolve reads the subject. The notes are warnings for the user.
@@ -60,7 +62,10 @@ func Resolve(ctx context.Context, req Request) (s schema.Subject, notes []string
 		r.root = req.Repo.Root
 		r.index = sync.OnceValues(func() (map[string]git.TreeEntry, error) { return req.Repo.IndexEntries(ctx) })
 	}
-	if s, err = r.resolve(ctx); err != nil {
+	if s, err = r.resolve(ctx); err == nil {
+		err = r.settleGuesses()
+	}
+	if err != nil {
 		return schema.Subject{}, r.notes, err
 	}
 	return s, r.notes, checkLimits(s)
@@ -90,7 +95,7 @@ func (r *resolver) resolve(ctx context.Context) (schema.Subject, error) {
 			return schema.Subject{}, err
 		}
 		change = &c
-		r.before = sync.OnceValues(func() (map[string]git.TreeEntry, error) { return r.Repo.Entries(ctx, c.base) })
+		r.before, r.after = r.listed(ctx, c.base), r.listed(ctx, c.head)
 	}
 	args, err := r.arguments(ctx, change)
 	switch {
@@ -131,7 +136,7 @@ func (r *resolver) fromWords(ctx context.Context, text, focus string) (schema.Su
 	if strings.TrimSpace(text) == "" {
 		return schema.Subject{}, errors.New("the subject is empty; give a path, a text or a git flag such as --staged")
 	}
-	s, err := FromText(text, r.Rules)
+	s, err := fromText(text, r.root, r.Rules)
 	if err != nil {
 		return s, err
 	}

@@ -60,7 +60,7 @@ func checkLimits(s schema.Subject) error {
 // and one that ends in / or /** matches only folders. A name that ends in a slash is a folder's.
 func exclusion(rules schema.SubjectRules, name string) string {
 	for _, glob := range rules.Exclude {
-		pattern, matched := strings.Trim(strings.TrimPrefix(glob.Value, "./"), "/"), strings.TrimSuffix(name, "/")
+		pattern, matched := cleanGlob(glob.Value), strings.TrimSuffix(name, "/")
 		if strings.HasSuffix(glob.Value, "/") || strings.HasSuffix(pattern, "/**") {
 			matched = name[:max(strings.LastIndexByte(name, '/'), 0)]
 		}

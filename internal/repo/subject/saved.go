@@ -18,10 +18,8 @@ func (r *resolver) savedPatches(s schema.Subject) (schema.Subject, bool, error) 
 	var all patch.Patch
 	var broken error
 	for _, f := range s.Files {
-		p, ok, err := asPatch(f.Text)
-		// A script can be written to read as a patch.
-		isSource := filetext.ShouldBeText(f.Path, nil) && (!strings.EqualFold(path.Ext(f.Path), ".txt") || readByTools(f.Path))
-		if isSource || !ok && err == nil && p.Prose == "" && strings.TrimSpace(f.Text) != "" {
+		p, ok, err := savedPatch(f.Path, f.Text)
+		if !ok {
 			return s, false, nil
 		}
 		if strings.TrimSpace(f.Text) == "" {
@@ -33,9 +31,18 @@ func (r *resolver) savedPatches(s schema.Subject) (schema.Subject, bool, error) 
 		all.Files, all.Prose = append(all.Files, p.Files...), all.Prose+p.Prose
 		all.BareMerges = append(all.BareMerges, p.BareMerges...)
 	}
-	diff := fromPatch(all, r.Rules)
+	diff := fromPatch(all, r.root, r.Rules)
 	diff.Title, diff.Text, diff.Skipped = s.Title, paragraphs(s.Text, diff.Text), slices.Concat(diff.Skipped, s.Skipped)
 	return diff, len(all.Files) > 0 || broken != nil, broken
+}
+
+// savedPatch reads a file as it would be read from a pipe. It is ok if it is a patch, whole or not, a cover letter, or empty.
+func savedPatch(name, text string) (p patch.Patch, ok bool, err error) {
+	if filetext.ShouldBeText(name, nil) && (!strings.EqualFold(path.Ext(name), ".txt") || readByTools(name)) {
+		return p, false, nil // a script can be written to read as a patch
+	}
+	p, ok, err = asPatch(text)
+	return p, ok || err != nil || p.Prose != "" || strings.TrimSpace(text) == "", err
 }
 
 // readByTools reports whether a .txt file is one that a build acts on.
@@ -45,14 +52,15 @@ func readByTools(name string) bool {
 	})
 }
 
-// opensAsPatch reports whether a regular file starts as the output of git or diff does.
-func opensAsPatch(absolute string) bool {
-	text, _ := startOf(absolute).Text()
-	return patch.Opens(patch.Uncolour(text))
+// holdsPatch reports whether a file is named as a patch, or is a regular one that reads as a patch.
+func holdsPatch(absolute string) bool {
+	text, _ := startOf(absolute, filetext.MaxBytes).Text()
+	_, ok, _ := savedPatch(filepath.Base(absolute), text)
+	return ok && strings.TrimSpace(text) != "" || slices.Contains([]string{".patch", ".diff"}, filepath.Ext(absolute))
 }
 
 // startOf returns nothing of a file that cannot be read.
-func startOf(absolute string) filetext.Content {
-	start, _ := filetext.Read(os.DirFS(filepath.Dir(absolute)), filepath.Base(absolute), filetext.SampleBytes)
+func startOf(absolute string, size int64) filetext.Content {
+	start, _ := filetext.Read(os.DirFS(filepath.Dir(absolute)), filepath.Base(absolute), size)
 	return start
 }

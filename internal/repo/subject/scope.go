@@ -30,15 +30,15 @@ func under(name, top string) bool {
 }
 
 // scopeOf returns every name that a path has, from the folder that the shell is in and from its real
-// path, through the links on disk and through those of head. The change may have made any of those links.
-func (r *resolver) scopeOf(ctx context.Context, head, arg string) (names scope, err error) {
-	entries, err := r.Repo.Entries(ctx, head)
+// path, through the links on disk and through those that the change leaves. The change may have made any of them.
+func (r *resolver) scopeOf(ctx context.Context, arg string) (names scope, err error) {
+	entries, err := r.after()
 	if err != nil {
 		return nil, err
 	}
 	inHead := func(absolute string) (string, error) {
-		rel, inside := disk.Within(r.root, absolute)
-		entry := entries[filepath.ToSlash(rel)]
+		name, inside := relative(r.root, absolute)
+		entry := entries[name]
 		if !inside {
 			return os.Readlink(absolute)
 		} else if !entry.IsLink() {
@@ -69,8 +69,8 @@ func (r *resolver) scopeOf(ctx context.Context, head, arg string) (names scope, 
 func (r *resolver) namesOf(absolute string, readLink func(string) (string, error)) (names scope) {
 	const mostLinks, separator = 40, string(filepath.Separator)
 	add := func(elements ...string) {
-		if rel, ok := disk.Within(r.root, filepath.Join(elements...)); ok {
-			names = append(names, filepath.ToSlash(rel))
+		if name, inside := relative(r.root, filepath.Join(elements...)); inside {
+			names = append(names, name)
 		}
 	}
 	var reached string

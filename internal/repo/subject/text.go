@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,6 +22,10 @@ const reasonBareMerge = "a merge without its diff; use --base or --commit"
 
 // FromText makes a subject of a text, which is a diff if the text is one. It reads no file.
 func FromText(text string, rules schema.SubjectRules) (schema.Subject, error) {
+	return fromText(text, "", rules)
+}
+
+func fromText(text, root string, rules schema.SubjectRules) (schema.Subject, error) {
 	if err := checkLimits(schema.Subject{Text: text}); err != nil {
 		return schema.Subject{}, err
 	}
@@ -33,7 +38,7 @@ func FromText(text string, rules schema.SubjectRules) (schema.Subject, error) {
 		first, _, _ := strings.Cut(strings.TrimLeft(text, "# \t\n"), "\n")
 		return schema.Subject{Kind: schema.SubjectText, Title: plaintext.Title(first, maxTitle), Text: text}, nil
 	}
-	s := fromPatch(p, rules)
+	s := fromPatch(p, root, rules)
 	return s, checkLimits(s)
 }
 
@@ -46,7 +51,7 @@ func FromOutput(text string, rules schema.SubjectRules) schema.Subject {
 	}
 	text, _ = filetext.Content{Data: []byte(text)}.Text()
 	p, words := patch.Salvage(patch.Uncolour(text), func(f patch.File) bool { return skipChange(supplied(f), rules).Reason != "" })
-	s = schema.Subject{Kind: schema.SubjectText, Text: words, Skipped: fromPatch(p, rules).Skipped}
+	s = schema.Subject{Kind: schema.SubjectText, Text: words, Skipped: fromPatch(p, "", rules).Skipped}
 	if patch.LacksMerge(err) {
 		s.Skipped = append(s.Skipped, schema.Skip{Path: "a step's diff", Reason: err.Error(), Gap: true})
 	}
@@ -65,9 +70,21 @@ func asPatch(text string) (p patch.Patch, ok bool, err error) {
 }
 
 // fromPatch keeps whatever is not part of a file, such as commit messages, as the focus.
-func fromPatch(p patch.Patch, rules schema.SubjectRules) schema.Subject {
+// Saved and piped patches both end here. An absolute name under root becomes one from there, so that rules and areas apply to it.
+func fromPatch(p patch.Patch, root string, rules schema.SubjectRules) schema.Subject {
+	fromRoot := func(name string) string {
+		if root != "" && filepath.IsAbs(name) {
+			name, _ = relative(root, name)
+		}
+		return name
+	}
 	changes := make([]git.FileDiff, len(p.Files))
 	for i, f := range p.Files {
+		f.Path, f.OldPath = fromRoot(f.Path), fromRoot(f.OldPath)
+		for n, name := range f.OtherPaths {
+			f.OtherPaths[n] = fromRoot(name)
+		}
+		f.OtherPaths = slices.DeleteFunc(f.OtherPaths, func(name string) bool { return name == f.Path })
 		changes[i] = supplied(f)
 	}
 	s := schema.Subject{Kind: schema.SubjectDiff, Title: "patch", Text: strings.TrimSpace(p.Prose)}
