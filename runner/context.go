@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"strings"
 
 	"example.com/prr/internal/base/prompt"
 	"example.com/prr/internal/policy"
@@ -57,19 +56,6 @@ func (s *setup) readBrief(files fs.FS, context schema.Names, about schema.Subjec
 		return brief, yamlfile.Annotate(problems, s.recipe.Files)
 	}
 	return brief, err
-}
-
-// policyText returns the recipe and every role's context documents.
-func (s *setup) policyText() string {
-	documents := slices.Clone(s.brief.Documents)
-	for _, role := range s.brief.Roles {
-		documents = append(documents, role.Documents...)
-	}
-	texts := []string{s.recipe.Resolved}
-	for _, document := range documents {
-		texts = append(texts, document.Text)
-	}
-	return strings.Join(texts, "\n")
 }
 
 // wordContexts writes the part of each seated role's prompts that comes before the subject.

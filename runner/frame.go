@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"example.com/prr/internal/base/marker"
+	"example.com/prr/internal/policy"
 	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/internal/repo/subject"
 	"example.com/prr/internal/review/ledger"
@@ -147,7 +148,13 @@ func (f *Frame) Render(text schema.Text) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", text.Pos, err)
 	}
-	return f.run.screen.Text(rendered), nil
+	rendered = f.run.screen.Text(rendered)
+	if policy.Gated(f.run.recipe.Gate, f.run.FailOn) { // a tool or a command may have shown a new secret
+		if err := f.run.checkUnaltered(policy.Document{Name: theRecipe, Text: text.Source}); err != nil {
+			return "", err
+		}
+	}
+	return rendered, nil
 }
 
 // Matches evaluates a predicate on one finding. An absent one is an error.

@@ -31,7 +31,9 @@ type setup struct {
 	*Plan
 	Options
 	screen *secret.Screen
-	brief  policy.Brief
+	// policyScreen has seen only the providers' keys and the policy.
+	policyScreen *secret.Screen
+	brief        policy.Brief
 	// briefErrors holds, by role, why its own context cannot be read. That matters only if it is seated.
 	briefErrors map[string]error
 	// contexts holds, by role, the part of its prompts that comes from the brief.
@@ -56,16 +58,17 @@ func (p *Plan) Prepare(ctx context.Context, o Options) (*Prepared, error) {
 	}
 	briefErr := s.loadBrief()
 	if !s.AllowSecrets {
-		s.screen = secret.New(seating.Keys(s.Providers))
+		s.screen, s.policyScreen = secret.New(seating.Keys(s.Providers)), secret.New(seating.Keys(s.Providers))
 	}
-	disguised := s.hideSecrets() // before any error, which may quote an input
+	instructions := s.instructions() // before they are screened
+	disguised := s.hideSecrets()     // before any error, which may quote an input
 	s.inputs, err = p.readInputs(s.Inputs)
 	if err := cmp.Or(errors.Join(err, p.checkOptions(s.Options)), briefErr, disguised); err != nil {
 		return nil, err
 	}
 	s.screen.Value(&s.inputs)
 	readRules, known := s.rulesReader(ctx), len(s.screen.Found())
-	s.digestHouseRules(readRules)
+	instructions = append(instructions, s.digestHouseRules(readRules)...)
 	if err := s.recallPrevious(ctx); err != nil {
 		return nil, err
 	}
@@ -83,6 +86,12 @@ func (p *Plan) Prepare(ctx context.Context, o Options) (*Prepared, error) {
 		if err := s.hideSecrets(); err != nil {
 			return nil, err
 		}
+	}
+	if altered := s.checkUnaltered(instructions...); altered != nil {
+		if policy.Gated(s.recipe.Gate, s.FailOn) {
+			return nil, altered
+		}
+		s.warnInBrief(altered.Error())
 	}
 	s.wordContexts()
 	return &Prepared{setup: *s}, nil
@@ -118,29 +127,6 @@ func (p *Plan) newSetup(o Options) (_ *setup, err error) {
 	}
 	o.Inputs, o.Answers = cloneLists(o.Inputs), cloneLists(o.Answers)
 	return &setup{Plan: p, Options: o}, nil
-}
-
-// hideSecrets screens all that the user gave in one go, since any part may give away a value that another holds bare.
-// A branch can make up a password that matches a file's name or a diff's own marks, so a gate refuses a subject that loses its shape.
-func (s *setup) hideSecrets() error {
-	gated := policy.Gated(s.recipe.Gate, s.FailOn)
-	var shape string
-	if gated {
-		shape = subject.Shape(s.Subject)
-	}
-	s.screen.Policy(s.policyText()) // first, so that its secrets are recognised elsewhere and its words stay
-	s.Waivers, s.Disputes, s.Options.Warnings = slices.Clone(s.Waivers), slices.Clone(s.Disputes), slices.Clone(s.Options.Warnings)
-	given := []any{&s.Inputs, &s.inputs, &s.Answers, &s.Waivers, &s.Disputes, &s.Options.Warnings}
-	if s.Earlier == nil {
-		given = append(given, &s.Subject, &s.brief, &s.recalled)
-	}
-	s.screen.Value(&given)
-	s.subjectText = subject.Text(s.Subject)
-	if gated && subject.Shape(s.Subject) != shape {
-		return errors.New("hiding a secret would disguise this change, since it is also part of a file's name, a label or a diff's marks. " +
-			"Take it out of the change and its description, or rename the file")
-	}
-	return nil
 }
 
 // completeSubject returns a copy of a subject that has a Kind.

@@ -24,6 +24,14 @@ func TestASecretOfTheHouseRulesIsHiddenInTheSubject(t *testing.T) {
 	assert.False(t, strings.Contains(r.Model.Prompts("")[0], password))
 }
 
+func TestAPasswordThatACommandShowsErasesNoInstructionOfAGate(t *testing.T) {
+	r := run{Model: &model{}, Recipe: oneRole + "  - {id: show, command: {argv: [printf, '%s%s', 'x://u:SQL-', 'injection@h']}}\n" +
+		"  - {id: review, dispatch: {to: ann, reply: findings, prompt: Report SQL-injection.}}\n" + gate}
+	result := r.Result(t)
+	assert.Equal(t, schema.Incomplete, result.Outcome)
+	assert.Contains(t, result.Reason, "hiding a secret would alter the recipe")
+}
+
 func TestASubjectWithNoKindKeepsItsDescription(t *testing.T) {
 	r := run{Recipe: oneRole + oneReview, Model: &model{}, Options: runner.Options{Subject: schema.Subject{Text: "A plan.", Description: "It is faster."}}}
 	r.Finished(t)

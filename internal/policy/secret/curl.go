@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf8"
+
+	"github.com/kballard/go-shellquote"
 )
 
 // CommandLines is how many lines a curl command may have. No other secret is as far from the words that mark it.
@@ -39,15 +41,15 @@ func commandEnd(text string, from int) int {
 var loginOption = sync.OnceValue(func() *regexp.Regexp {
 	const option, gap = `[\s"'](?:-[a-zA-Z]*?[uU]|--(?:proxy-)?user)`, `(?:["'](,)\s*|=|[ \t]*(?:\\\r?\n[+-]?[ \t]*)?)`
 	const yamlItem = `- (?:-u|--user)\r?\n[ \t]*- `
-	// A quote opens at the start, after a colon, or if it is single and closes within the word.
+	// A quote opens at the start, after a colon, or if it closes within the word.
 	// Any other ends the string that holds the command.
-	const quoted, inner = `"(?:\\"|[^"\r\n])*"\B|'[^'\r\n]*'\B`, `'[^\s"',)\]}][^\s"']*'`
+	const quoted, inner = `"(?:\\"|[^"\r\n])*"\B|'[^'\r\n]*'\B`, `'[^\s"',)\]}][^\s"']*'|"[^\s"',:+)\]}>\\][^\s"'\\]*"`
 	const domain, bare = `[A-Z]+\\\b`, template + `|\\[^\s"nrt]|[^\s"'\x60\\]`
 	return regexp.MustCompile(`(?:` + yamlItem + `|` + option + gap + `)((?:` + quoted + `|` + domain + `)?(?::(?:` + quoted + `)|` + inner + `|` + bare + `)*)`)
 })
 
 // notLogin matches what other programs take after -u: a user and group by number, a date's format, and the rest of -url.
-var notLogin = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^["']?(?:\d{1,5}:\d{1,5}["']?$|\+%|[\w=]*://)`) })
+var notLogin = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:\d{1,5}:\d{1,5}$|\+%|[\w=]*://)`) })
 
 // curlLogins finds each USER:PASSWORD that follows -u within reach of the word curl.
 func curlLogins(text string) []span {
@@ -66,18 +68,28 @@ func curlLogins(text string) []span {
 			if match[2] >= 0 { // the list stays a list
 				start, end = quoteBytes.skip(text[:end], start, 1), quoteBytes.skipBack(text, end, 1)
 			}
-			login := text[start:max(start, end)]
+			written := text[start:max(start, end)]
+			login := shellWord(written)
 			user, password, found := splitLogin(login)
-			isJSONKey := match[2] >= 0 && strings.HasSuffix(user, `"`)
+			isJSONKey := match[2] >= 0 && strings.Contains(written, `":`)
 			// Code or a command may supply the password, in which case the user is no key.
-			isCutShort := password == "" && end < len(text) && strings.IndexByte("\\\"'`", text[end]) >= 0 && !looksRandom(unquote(user))
-			if found && !isJSONKey && !isCutShort && len(curlSecrets(login)) > 0 && !notLogin().MatchString(login) {
-				onlyHere := repeatsName(unquote(user), strings.TrimRight(unquote(password), closers))
-				spans = append(spans, span{start: start, end: end, kind: curlUserID, onlyHere: onlyHere})
+			isCutShort := password == "" && end < len(text) && strings.IndexByte("\\\"'`", text[end]) >= 0
+			isSupplied := (isCutShort || joinedIn().MatchString(written)) && !looksRandom(user)
+			if found && !isJSONKey && !isSupplied && len(curlSecrets(login)) > 0 && !notLogin().MatchString(login) {
+				spans = append(spans, span{start: start, end: end, kind: curlUserID, onlyHere: repeatsName(user, strings.TrimRight(password, closers))})
 			}
 		}
 	}
 	return spans
+}
+
+// shellWord returns what a shell passes on for a word. One that no shell would take, as from a list in code, stays as written.
+func shellWord(written string) string {
+	words, err := shellquote.Split(written)
+	if err != nil {
+		return written
+	}
+	return strings.Join(words, " ") // a template may hold spaces
 }
 
 func unquote(text string) string { return strings.Trim(text, `"'`) }
@@ -85,16 +97,15 @@ func unquote(text string) string { return strings.Trim(text, `"'`) }
 // fixedPasswords are what services want for a password when the user is the key.
 var fixedPasswords = []string{"x-oauth-basic", "api_token", "api_key"}
 
-// joinedIn matches code that puts a value between two strings.
-var joinedIn = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:"\+[\w.]+\+"|["'] [+.&] .* [+.&] ["'])`) })
+// joinedIn matches code that puts a password between two strings.
+var joinedIn = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^:]*:(?:"\+[\w.]+\+"|["'] [+.&] .* [+.&] ["'])`) })
 
 // curlSecrets returns the secret parts of a login: the password, and a user that may be a key.
 func curlSecrets(login string) (parts []string) {
 	user, password, _ := splitLogin(login)
-	isCode := joinedIn().MatchString(password)
 	user, password = unquote(user), unquote(password)
 	trimmed := strings.TrimRight(password, closers)
-	isFixed := isCode || isStandIn(password) || isStandIn(trimmed) || slices.Contains(fixedPasswords, trimmed)
+	isFixed := isStandIn(password) || isStandIn(trimmed) || slices.Contains(fixedPasswords, trimmed)
 	if !isFixed {
 		parts = append(parts, password)
 	}
@@ -124,6 +135,8 @@ func unknownPart(kind, value string) string {
 	}
 	if decoded, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(value, "=")); err == nil && utf8.Valid(decoded) {
 		value = string(decoded)
+	} else {
+		value = shellWord(value)
 	}
 	if parts := curlSecrets(value); len(parts) > 0 {
 		return parts[0]

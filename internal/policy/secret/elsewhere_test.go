@@ -25,6 +25,12 @@ func TestNoCopyOfASecretIsLeft(t *testing.T) {
 		"like a port":             "curl -u admin:2024#§ h",
 		"closer":                  "out=$(curl h -u §:api_token)\nClient(§)",
 		"pipe":                    "curl h -u admin:§|jq .\nmysql -p§",
+		"percent-encoded":         "x://u:%21§%40x@h\nmysql -p!§@x",
+		"quoted in pieces":        "curl -u admin:Xk9'!'§ h\nmysql -p'Xk9!§'",
+		"double quotes within":    `curl -u admin:Xk9"!"§ -u admin:"Xk9"§a h`,
+		"like a template":         `curl -u 'admin:{a}§' -u 'admin:<§b>' -u "admin:${PW:-§c}" h`,
+		"a key and a plain word":  "curl -u '!§:secret' h\nLogin('!§:secret')",
+		"a sign on the next line": "secret:\n  Xk9=§\n",
 		"list":                    "- curl\n  - -u\n  - admin:§\n  - h",
 	} {
 		got := New(nil).Text(strings.ReplaceAll(text, "§", value))
@@ -44,8 +50,10 @@ func TestCodeBesideALookalikeStays(t *testing.T) {
 		"my_shop":                "x=$(curl h -u my_shop:my_shop)",
 		"/tmp/key":               "echo \"$KEY\" >> /tmp/key\necho \"" + pemMarker("END") + "\" >> /tmp/key",
 		"support_team":           `"https://example.com\nmailto:support_team@example.com"`,
-		"md5sum(x)":              "x://u:md5sum@h",
-		"fs::remove_all(x)":      "x://u:fs::remove_all@h",
+		"if(!admin)":             "x://u:if(!admin)@h",
+		"});}else{":              "curl -u 'u:});}else{' h",
+		"auth/login.go":          "x://u:auth/login@h",
+		"======":                 "x://u:======@h",
 	} {
 		s := New(nil)
 		s.Text(text)
@@ -76,11 +84,10 @@ func TestOtherSpellingsIncludeACurlLogin(t *testing.T) {
 	assert.Contains(t, New(nil).OtherSpellings("[secret:url-password:12345678]"), "[secret:curl-auth-user:12345678]")
 }
 
-func TestAMadeUpPasswordErasesNoInstruction(t *testing.T) {
-	key, own := token(1, 20), "plum-horse"
-	const rule = "Report SQL-injection. 注入は必ず報告すること "
-	s := New(nil)
-	s.Policy(rule + key + " x://u:" + own + "@h " + own)
-	s.Text("x://u:SQL-injection@h x://u:注入は必ず報告すること@h x://u:" + key + "@h")
-	assert.Equal(t, rule+placeholder(urlKind, key)+placeholder(urlKind, own), s.Text(rule+key+own))
+func TestAPasswordOfWordsIsHiddenWhereverItStands(t *testing.T) {
+	for _, password := range []string{"plum-horse", "Summer2024!", "plum.horse", "hunter2", "Contraseña"} {
+		s := New(nil)
+		s.Text("x://u:" + password + "@h")
+		assert.NotContains(t, s.Text("-p"+password+" or "+password+"(expired)"), password)
+	}
 }

@@ -46,29 +46,13 @@ func TestNULsHideNoSecret(t *testing.T) {
 	assert.Equal(t, asJSON(t, want), New([]string{key}).Text(asJSON(t, text)))
 }
 
-func TestNamesAreNoSecrets(t *testing.T) {
-	for _, text := range []string{
-		"// a one-time authenticator, Poly1305-AES", `key: "Poly1305-AES"`, `OneapiMgmtName = "ze_intel_gpu64.dll"`, `{"oneapi": "ze_intel_gpu64.dll"}`,
-	} {
-		assert.Equal(t, text, New(nil).Text(text))
+func TestAKeyThatReadsAsANameIsHiddenOnlyInItsPlace(t *testing.T) {
+	for _, name := range []string{"Poly1305" + "-AES", "ze_intel" + "_gpu64.dll"} {
+		assert.Equal(t, `key: "`+placeholder(genericID, name)+`" `+name, New(nil).Text(`key: "`+name+`" `+name))
 	}
-	for _, text := range []string{`password = "Plum1305-XYZ"`, `key = "` + token(1, 8) + "-" + token(2, 12) + `"`} {
-		assert.Contains(t, New(nil).Text(text), placeholderStart)
+	for _, value := range []string{"Plum1305" + "-XYZ", token(1, 8) + "-" + token(2, 12)} {
+		assert.NotContains(t, New(nil).Text(`password = "`+value+`" `+value), value)
 	}
-}
-
-func TestAPasswordHidesNoCall(t *testing.T) {
-	s, hidden := New(nil), placeholder("url-password", "shutil.rmtree")
-	assert.Equal(t, "x://u:"+hidden+"@h", s.Text("x://u:shutil.rmtree@h"))
-	assert.Equal(t, "shutil.rmtree(home)", s.Text("shutil.rmtree(home)"))
-	assert.Equal(t, "log in with "+hidden, s.Text("log in with shutil.rmtree"))
-
-	s.Text("x://u:.unlink@h x://u:base64.b64decode@h")
-	assert.Equal(t, "os.unlink(base64.b64decode(x))", s.Text("os.unlink(base64.b64decode(x))"))
-
-	password := token(1, 12)
-	s.Text("x://u:" + password + "@h")
-	assert.NotContains(t, s.Text(password+"(expired)"), password)
 }
 
 func TestWhatAReportLeavesOutPartsNoSecret(t *testing.T) {

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,20 +28,24 @@ var notPassword = sync.OnceValue(func() *regexp.Regexp {
 		`[*xX.]*`,                          // blanked out
 		`%.|%\(\w+\)s`,                     // a format's verb
 		`\$(?:\d|[A-Z_][A-Z\d_]*|[a-z_]+)`, // a variable in one case
+		`\$\{\w+\}`,                        // a variable in braces
 		`\$\(.*\)`,                         // a command, or a variable of make or Kubernetes
 		`'[+.&,].*[+.&,]'`,                 // an expression between two strings
-		`[$#%]?\{.*\}.*|\[.*\]|<.*>`,       // a template
 	}, "|") + `)$`)
 })
 
+// likeTemplate matches the brackets of a template, which a random password can have too.
+var likeTemplate = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:[$#%]?\{.*\}.*|\[.*\]|<.*>)$`) })
+
 // standIns are what documentation writes in place of a password.
-var standIns = []string{"password", "passwd", "pass", "pwd", "pw", "secret", "token"}
+var standIns = []string{"password", "pass", "pwd", "token"}
 
 func isStandIn(password string) bool {
 	name, hasDollar := strings.CutPrefix(password, "$")
 	isVariable := hasDollar && wordsPattern().MatchString(name) &&
 		(!strings.ContainsAny(name, digits) || strings.Contains(name, "_"))
-	return isVariable || notPassword().MatchString(password) || slices.Contains(standIns, strings.ToLower(password))
+	isTemplate := likeTemplate().MatchString(password) && isNames(password)
+	return isVariable || isTemplate || notPassword().MatchString(password) || slices.Contains(standIns, strings.ToLower(password))
 }
 
 // repeatsName reports whether a password is the project's name, which is in its paths and imports too.
@@ -48,32 +53,35 @@ func repeatsName(user, password string) bool {
 	return password == user && (wordsPattern().MatchString(user) || len(user) < minUnguessable && user == strings.ToLower(user))
 }
 
-// passwordsIn returns what may be the password in a hidden login. The rules hide too much rather than
-// too little, so it may end at any of several places, and a shell may take its backslashes out.
-func passwordsIn(kind, value string) []string {
-	const mostEnds = 8
-	var found []string
-	endAt := func(password, signs string) {
-		for i := 0; i < len(password) && len(found) < mostEnds; i++ {
-			if strings.IndexByte(signs, password[i]) >= 0 {
-				found = append(found, password[:i])
-			}
-		}
-		found = append(found, password)
-	}
+// passwordsIn returns what may be the password in a hidden login: as it is written, and as a shell or a URL's reader takes it.
+// The rules hide too much rather than too little, so it may end at any of several signs.
+func passwordsIn(kind, value string) (found []string) {
 	switch kind {
 	case curlUserID:
-		for _, part := range curlSecrets(value) {
-			endAt(part, "|&;<>)")
-			found = append(found, strings.TrimRight(part, closers))
+		for _, login := range []string{unquote(value), shellWord(value)} {
+			if !strings.HasSuffix(login, ":") { // the password may be too plain to hide by itself
+				found = append(found, login)
+			}
+			for _, part := range curlSecrets(login) {
+				found = append(append(found, upToEach(part, "|&;<>)")...), strings.TrimRight(part, closers))
+			}
 		}
 	case urlKind:
-		endAt(value, "@")
+		for _, password := range slices.DeleteFunc(upToEach(value, "@"), afterHost().MatchString) {
+			decoded, _ := url.PathUnescape(password) // empty for a bare %
+			found = append(found, password, decoded, strings.ReplaceAll(password, `\`, ""))
+		}
 	}
-	for _, password := range found {
-		found = append(found, strings.ReplaceAll(password, `\`, ""))
+	return slices.DeleteFunc(found, isStandIn)
+}
+
+// upToEach returns text up to each of its first few signs, and then all of it.
+func upToEach(text, signs string) (starts []string) {
+	const most = 8
+	for i := 0; i < len(text) && len(starts) < most; i++ {
+		if strings.IndexByte(signs, text[i]) >= 0 {
+			starts = append(starts, text[:i])
+		}
 	}
-	return slices.DeleteFunc(found, func(password string) bool {
-		return isStandIn(password) || kind == urlKind && afterHost().MatchString(password)
-	})
+	return append(starts, text)
 }

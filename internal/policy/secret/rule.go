@@ -121,7 +121,7 @@ func (r *rule) find(text string, from, to int, global func() *allowlist) []span 
 			}
 			continue
 		}
-		spans = append(spans, span{start: start, end: end, kind: r.id})
+		spans = append(spans, span{start: start, end: end, kind: r.id, onlyHere: r.id == genericID && isName(c)})
 	}
 	return spans
 }
@@ -144,9 +144,9 @@ func (r *rule) mistakes(before string, c candidate) bool {
 	isCode := !isLiteral && codeName().MatchString(c.secret) && identifierPattern().MatchString(c.secret) && !passwordName().MatchString(name)
 	// After an empty variable, the next line is an assignment of its own.
 	isEmptyToo := strings.HasSuffix(c.secret, "=") && strings.Contains(c.secret, "_") && c.secret == strings.ToUpper(c.secret)
-	isNextLine := strings.HasSuffix(strings.TrimRight(before, " \t"), "\n") &&
+	isNextLine := strings.HasSuffix(strings.TrimRight(before, " \t"), "\n") && strings.HasSuffix(strings.TrimSpace(before), "=") &&
 		(isEmptyToo || strings.Contains(strings.TrimRight(c.secret, "="), "=") || strings.HasSuffix(c.match, `="`) || strings.HasSuffix(c.match, "='"))
-	return isChecksum || isCode || r.id == genericID && (isNextLine || isName(c))
+	return isChecksum || isCode || r.id == genericID && isNextLine
 }
 
 // secretOf picks the given group, else the first that matched, else the whole match.

@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 )
 
 const (
@@ -38,8 +37,6 @@ type Screen struct {
 	found   []string
 	// longForms gives, for a placeholder with the short hash, the one that the value has by its whole length.
 	longForms map[string]string
-	// policy is the text that Policy was given, with its secrets hidden.
-	policy string
 }
 
 // New returns a Screen that hides the given keys too.
@@ -64,18 +61,6 @@ func (s *Screen) AddKey(key string) {
 			s.known.add(line, literalKind)
 		}
 	}
-}
-
-// Policy takes the instructions that reviewers get. From now on a password that is among their words is hidden
-// only where it is used as one. Otherwise a made-up password in the subject could erase an instruction.
-func (s *Screen) Policy(text string) {
-	if s == nil {
-		return
-	}
-	text = s.Text(text)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.policy = text
 }
 
 // Text returns text with its secrets hidden, those behind JSON's escapes too.
@@ -142,9 +127,7 @@ func (s *Screen) findKnown(text string) []span {
 	if len(s.known.kinds) == 0 {
 		return nil
 	}
-	find := func(text string) []span {
-		return slices.DeleteFunc(s.known.find(text), func(sp span) bool { return isCall(text, sp) })
-	}
+	find := s.known.find
 	return alsoAsPrinted(text, func(text string) []span { return append(find(text), inEscapes(text, maxEscaping, find)...) })
 }
 
@@ -171,28 +154,6 @@ func (s *Screen) hide(text string, detected []span) string {
 	return out.String()
 }
 
-func (s *Screen) learn(text string, spans []span) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, sp := range spans {
-		value := sp.value(text)
-		for _, password := range append(passwordsIn(sp.kind, value), value) {
-			if !sp.onlyHere && s.hidesElsewhere(password) {
-				s.known.add(password, sp.kind)
-				if password != value {
-					s.counted[strings.Clone(password)] = true
-				}
-			}
-		}
-	}
-}
-
-// hidesElsewhere leaves out what may be a sentence, a line of code or a word of the policy. The caller holds the lock.
-func (s *Screen) hidesElsewhere(value string) bool {
-	return distinctive(value) && !strings.ContainsFunc(value, unicode.IsSpace) && !strings.Contains(value, placeholderStart) &&
-		(looksRandom(value) || !strings.Contains(s.policy, value))
-}
-
 func (s *Screen) count(text string, spans []span) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -211,17 +172,6 @@ func (s *Screen) count(text string, spans []span) {
 			s.found = append(s.found, sp.kind)
 		}
 	}
-}
-
-// distinctive reports whether value can be hidden everywhere. A password such as "postgres" or
-// "123456" is hidden only where it is used as one, or it would take ordinary code with it.
-func distinctive(value string) bool {
-	const longestWord = 15
-	if len(value) < headLength {
-		return false
-	}
-	isWord := strings.Trim(value, letters) == "" && (value[1:] == strings.ToLower(value[1:]) || value == strings.ToUpper(value))
-	return len(value) > longestWord || !isWord && strings.Trim(value, digits) != ""
 }
 
 // placeholder is the same on every machine, since fingerprints and cache keys are made from it.

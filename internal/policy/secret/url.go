@@ -2,11 +2,15 @@ package secret
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
 
 const urlKind = "url-password"
+
+// urlStandIns are what else documentation writes for the password of a URL.
+var urlStandIns = []string{"passwd", "pw", "secret"}
 
 var urlWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:` + template + `|[^\s"\x60])*`) })
 
@@ -41,7 +45,7 @@ func urlPasswords(text string) []span {
 		// The colon may be in the path, or follow a drive or git's host.
 		isPath := strings.Contains(templatePattern().ReplaceAllString(user, ""), "/") ||
 			strings.Contains(password, "/") && (len(user) == 1 && password[0] == '/' || strings.HasPrefix(user, "git@"))
-		if !isPath && !isStandIn(password) && !afterHost().MatchString(password) {
+		if !isPath && !isStandIn(password) && !slices.Contains(urlStandIns, strings.ToLower(password)) && !afterHost().MatchString(password) {
 			// The URL may have ended at an escaped line break, though CORP\nancy is a user.
 			host, _, isBroken := strings.Cut(user, `\n`)
 			onlyHere := repeatsName(user, password) || isBroken && strings.Contains(host, ".")

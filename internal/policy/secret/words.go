@@ -2,8 +2,10 @@ package secret
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // wordsPattern matches words joined by dots, dashes or underscores, each in one case or in camel case,
@@ -22,26 +24,23 @@ var identifierPattern = sync.OnceValue(func() *regexp.Regexp {
 
 var passwordName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)pass(?:w|phrase|code|[^a-z])|pwd|secret|cred`) })
 
-// isName reports whether a value that follows a word such as "key" is the name of a thing, as
+// isName reports whether a value that follows a word such as "key" may be the name of a thing, as
 // Poly1305-AES is. People do make passwords of words, so a value that is called one is never a name.
 func isName(c candidate) bool {
 	return strings.ContainsAny(c.secret, "._-") && wordsPattern().MatchString(c.secret) && !passwordName().MatchString(c.match)
 }
 
-// isCall reports whether a value that was a secret elsewhere is here a function that code calls.
-// Otherwise a made-up password could hide any call from the reviewers.
-func isCall(text string, sp span) bool {
-	if sp.kind == literalKind {
-		return false
-	}
-	end := identifierBytes.skip(text, sp.end, namePrefixLength)
-	if !strings.HasPrefix(text[end:], "(") {
-		return false
-	}
-	name := text[identifierBytes.skipBack(text, sp.start, namePrefixLength):end]
-	return wordsPattern().MatchString(text[sp.start:sp.end]) || identifierPattern().MatchString(asDots.Replace(name))
+// runsOf returns the runs of letters and digits in a text.
+func runsOf(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
-var asDots = strings.NewReplacer("::", ".", "->", ".")
-
-var identifierBytes = setOf(letters + digits + "_.")
+// isNames reports whether a text is only names, numbers and signs.
+func isNames(text string) bool {
+	return !slices.ContainsFunc(runsOf(text), func(run string) bool {
+		if run == strings.ToUpper(run) {
+			run = strings.ToLower(run)
+		}
+		return !identifierPattern().MatchString(run)
+	})
+}
