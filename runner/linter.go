@@ -36,8 +36,11 @@ type Linter struct {
 type linted struct {
 	Findings []schema.Finding `json:"findings"`
 	Outside  int              `json:"outside"`
-	// Still holds those of the findings outside the change that repeat a carried finding's words in its file.
-	Still []schema.Finding `json:"still,omitempty"`
+	// Still holds those of the findings outside the change that are at a carried finding's place, and LeftOut counts the rest by file.
+	Still   []schema.Finding `json:"still,omitempty"`
+	LeftOut map[string]int   `json:"left_out,omitempty"`
+	// Example is the place of one of the findings outside the change.
+	Example string `json:"example,omitempty"`
 	// Unread lists the changed files that it was to check, and may have read in another version.
 	Unread []string `json:"unseen"`
 	// Doubt says why the folder may not have been what is reviewed. It is "" if it was.
@@ -59,12 +62,12 @@ func (f *Frame) Lint(ctx context.Context, l Linter) (exit Exit, outside int, err
 	if err != nil {
 		return exit, 0, err
 	}
-	f.noteLimitsOf(result)
+	f.noteLimitsOf(result, exit)
 	l.Dir = r.realDir(l.Dir)
 	fresh, repeats := f.settleCarried(ctx, result, l.covers)
 	for i := range fresh {
 		fresh[i].ID = r.ledger.NextID()
-		r.noteLinted(fresh[i].ID, fresh[i])
+		r.noteLinted(fresh[i].ID, fresh[i], result)
 	}
 	raised, err := f.logRaised(ctx, s, fresh)
 	for i, earlier := range repeats {
@@ -125,10 +128,16 @@ func (f *Frame) readLinter(ctx context.Context, l Linter, exit Exit, s schema.Su
 	if l.Files == nil || s.Base == "" { // a series of patches may only seem to delete a file
 		changed = append(changed, deletedFiles(s)...)
 	}
-	result.Unread = slices.DeleteFunc(slices.Clone(change.Differing), func(name string) bool {
+	reaches := func(name string) bool {
 		_, below := relativeTo(folder.Dir, name)
-		return !below || !slices.Contains(changed, name) || l.Files != nil && !matchesAny(l.Globs, name)
-	})
+		return below && (l.Files == nil || matchesAny(l.Globs, name))
+	}
+	for _, file := range s.Files {
+		if file.OldPath != "" && !reaches(file.OldPath) && reaches(file.Path) {
+			change.Whole = append(change.Whole, file.Path)
+		}
+	}
+	result.Unread = slices.DeleteFunc(slices.Clone(change.Differing), func(name string) bool { return !reaches(name) || !slices.Contains(changed, name) })
 	switch {
 	case len(result.Unread) > 0 && r.gated():
 		return result, fmt.Errorf("the gate cannot pass: %s; check out what is reviewed, or set other edits aside with `git stash --keep-index`", unreadBy(f.Step(), result.Unread))
@@ -164,11 +173,26 @@ func (f *Frame) readLinter(ctx context.Context, l Linter, exit Exit, s schema.Su
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.Title, b.Title), cmp.Compare(a.Category, b.Category), cmp.Compare(a.Detail, b.Detail))
 	})
 	result.Thorough = exact && !stopped && !slices.ContainsFunc(all, linter.GaveUp)
-	result.Findings, result.Outside = locate.Exact(kept, s, files), len(outside)
-	result.Still = slices.DeleteFunc(outside, func(finding schema.Finding) bool { return !r.repeatsCarried(finding) })
-	r.screen.Value(&result.Still)
+	result.Findings = locate.Exact(kept, s, files)
+	r.noteOutside(&result, outside)
 	r.screen.Value(&result.Findings)
 	return result, nil
+}
+
+// noteOutside keeps what the user and memory need to know of the findings that are not of the change.
+func (r *run) noteOutside(result *linted, outside []schema.Finding) {
+	result.Outside, result.LeftOut = len(outside), map[string]int{}
+	for _, finding := range outside {
+		if r.recalled != nil && slices.ContainsFunc(r.recalled.Findings, func(c memory.Carried) bool { return isAtPlaceOf(c, finding) }) {
+			result.Still = append(result.Still, finding)
+		} else {
+			result.LeftOut[finding.File]++
+		}
+	}
+	r.screen.Value(&result.Still)
+	if len(outside) > 0 {
+		result.Example = r.screen.Text(fmt.Sprintf("%s:%d", plaintext.Line(outside[0].File, maxShownCommand), outside[0].Line))
+	}
 }
 
 // covers reports whether the linter's silence about a finding says that it is fixed. Nothing shows that it reached
@@ -195,7 +219,7 @@ func unreadBy(step string, paths []string) string {
 }
 
 // noteLimitsOf tells the user, and memory, what a linter's findings do not cover.
-func (f *Frame) noteLimitsOf(result linted) {
+func (f *Frame) noteLimitsOf(result linted, exit Exit) {
 	if len(result.Unread) > 0 {
 		f.Warn("%s, so that went unchecked", unreadBy(f.Step(), result.Unread))
 	} else if result.Doubt != "" && f.run.recalled != nil {
@@ -204,8 +228,11 @@ func (f *Frame) noteLimitsOf(result linted) {
 	if len(result.Unread) > 0 || result.Doubt != "" {
 		f.run.lintedOther.Store(true)
 	}
-	if result.Outside > 0 {
-		f.Say(fmt.Sprintf("left out %s that the change does not touch", plaintext.Count(result.Outside, "finding")))
+	leftOut := fmt.Sprintf("left out %s that the change does not touch", plaintext.Count(result.Outside, "finding"))
+	if result.Outside > 0 && exit.ExitCode != 0 {
+		f.Warn("step %s exited with %d, and `within` %s but may have caused, the first at %s", f.Step(), exit.ExitCode, leftOut, result.Example)
+	} else if result.Outside > 0 {
+		f.Say(leftOut)
 	}
 }
 

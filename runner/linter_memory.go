@@ -34,28 +34,31 @@ func (f *Frame) settleCarried(ctx context.Context, result linted, covered func(m
 			fresh = append(fresh, finding)
 			continue
 		}
-		if r.noteLinted(was.ID, finding); !memory.Excused(was) {
+		if r.noteLinted(was.ID, finding, result); !memory.Excused(was) {
 			f.state.view.Decide(was.ID, schema.HistoryCarried, "step "+f.Step()+" still reports it")
 		}
-		// A judge's rating holds until the linter's own rises, or the line is edited.
-		c := r.carried(was.ID)
-		rose := finding.Severity.Rank() > cmp.Or(c.Linted.Severity, c.Severity).Rank()
-		if !rose && !c.Edited && finding.Severity.Rank() > c.Severity.Rank() {
-			finding.Severity = c.Severity
+		reworded := !sameReport(was, finding)
+		if reworded {
+			f.state.view.Reword(was.ID, finding)
 		}
-		if c.Edited || rose {
+		// A judge's rating holds until the linter's own rises, or the line or the message changes.
+		c := r.carried(was.ID)
+		if c.Edited || reworded || finding.Severity.Rank() > lintersRank(*c) {
 			repeats[len(fresh)], fresh = was, append(fresh, finding)
 		}
 	}
 	isGone := r.goneFiles(ctx)
 	for _, was := range earlier {
 		c := r.carried(was.ID)
-		still := slices.ContainsFunc(result.Still, func(now schema.Finding) bool {
-			return sameReport(was, now) && (!r.isInChange(c.File) || !c.Edited && was.Line == now.Line)
-		})
 		_, missing := os.Lstat(filepath.Join(r.Dir, c.File)) // as it is outside a sparse checkout
 		checked := !c.Unread && (result.Thorough && covered(*c) && (missing == nil || r.Sandbox) || isGone(c.File))
-		if r.settledByLinter(*c) && !was.History.Closed() && checked && !still {
+		switch {
+		case !r.settledByLinter(*c) || was.History.Closed() || !checked:
+		case slices.ContainsFunc(result.Still, func(now schema.Finding) bool { return isAtPlaceOf(*c, now) }):
+			f.state.view.Decide(was.ID, schema.HistoryCarried, "step "+f.Step()+" still reports it")
+		case result.LeftOut[c.File] > c.Linted.LeftOut:
+			f.state.view.Decide(was.ID, schema.HistoryCarried, "it may have moved, since step "+f.Step()+" reports more than before in the rest of its file")
+		default:
 			history, why := r.heedTest(was.ID, schema.HistoryFixed, "step "+f.Step()+" no longer reports it")
 			f.state.view.Decide(was.ID, history, why)
 		}
@@ -71,25 +74,34 @@ const maxDrift = 3
 func (r *run) matchCarried(findings, earlier []schema.Finding) (matched map[int]schema.Finding, rest []schema.Finding) {
 	matched = map[int]schema.Finding{}
 	edited := func(e schema.Finding) bool { return r.carried(e.ID).Edited }
-	for _, isAt := range []func(e, now schema.Finding) bool{
+	unmoved := func(e, now schema.Finding) bool {
+		if r.result.Workspace != nil && len(e.Code) > 0 {
+			return hasCodeOf(e, now)
+		}
+		return e.Line == now.Line && !edited(e)
+	}
+	for _, is := range []func(e, now schema.Finding) bool{
+		func(e, now schema.Finding) bool { return sameReport(e, now) && unmoved(e, now) },
 		func(e, now schema.Finding) bool {
-			if r.result.Workspace != nil && len(e.Code) > 0 {
-				return hasCodeOf(e, now)
-			}
-			return e.Line == now.Line && !edited(e)
+			return sameReport(e, now) && e.Line == now.Line && !e.History.Closed()
 		},
-		func(e, now schema.Finding) bool { return e.Line == now.Line && !e.History.Closed() },
 		func(e, now schema.Finding) bool {
-			return edited(e) && !e.History.Closed() && max(e.Line-now.Line, now.Line-e.Line) <= maxDrift
+			return sameReport(e, now) && edited(e) && !e.History.Closed() && max(e.Line-now.Line, now.Line-e.Line) <= maxDrift
 		},
 		// An excuse does not outlast an edit of its line, since other code may have taken that place.
-		func(e, now schema.Finding) bool { return e.Line == now.Line && !memory.Excused(e) },
+		func(e, now schema.Finding) bool {
+			return sameReport(e, now) && e.Line == now.Line && !memory.Excused(e)
+		},
+		// Nor does it outlast a new message, which an open finding does.
+		func(e, now schema.Finding) bool {
+			return sameRule(e, now) && unmoved(e, now) && !e.History.Closed() && now.Severity.Rank() >= lintersRank(*r.carried(e.ID))
+		},
 	} {
 		for i, now := range findings {
 			if _, taken := matched[i]; taken {
 				continue
 			}
-			if j := slices.IndexFunc(earlier, func(e schema.Finding) bool { return sameReport(e, now) && isAt(e, now) }); j >= 0 {
+			if j := slices.IndexFunc(earlier, func(e schema.Finding) bool { return is(e, now) }); j >= 0 {
 				matched[i] = earlier[j]
 				earlier = slices.Delete(earlier, j, j+1)
 			}
@@ -98,8 +110,15 @@ func (r *run) matchCarried(findings, earlier []schema.Finding) (matched map[int]
 	return matched, earlier
 }
 
-func sameReport(a, b schema.Finding) bool {
-	return a.File == b.File && a.Category == b.Category && memory.SameTitle(a, b)
+func sameRule(a, b schema.Finding) bool { return a.File == b.File && a.Category == b.Category }
+
+func sameReport(a, b schema.Finding) bool { return sameRule(a, b) && memory.SameTitle(a, b) }
+
+func lintersRank(c memory.Carried) int { return cmp.Or(c.Linted.Severity, c.Severity).Rank() }
+
+// isAtPlaceOf reports whether a finding has a carried one's rule, and is on its line, which is as it was.
+func isAtPlaceOf(c memory.Carried, now schema.Finding) bool {
+	return !c.Edited && c.File == now.File && c.Line == now.Line && c.Category == now.Category
 }
 
 // hasCodeOf reports whether a finding is on an earlier one's line, wherever a model's edit has moved that.
@@ -110,10 +129,6 @@ func hasCodeOf(earlier, now schema.Finding) bool {
 	}
 	line, found := anchor.Occurrence(earlier, lines)
 	return found && line == now.Line
-}
-
-func (r *run) repeatsCarried(finding schema.Finding) bool {
-	return r.recalled != nil && slices.ContainsFunc(r.recalled.Findings, func(c memory.Carried) bool { return sameReport(c.Finding(), finding) })
 }
 
 // goneFiles returns a test of whether the reviewed version lacks a file. After a model's edit, that is the working folder.
@@ -139,8 +154,8 @@ func (r *run) isInChange(path string) bool {
 }
 
 // noteLinted keeps for memory what a linter itself said of the finding with an id.
-func (r *run) noteLinted(id string, finding schema.Finding) {
-	said := schema.Linted{Severity: finding.Severity}
+func (r *run) noteLinted(id string, finding schema.Finding, result linted) {
+	said := schema.Linted{Severity: finding.Severity, LeftOut: result.LeftOut[finding.File]}
 	if r.isInChange(finding.File) {
 		said.Base = r.Subject.Base
 	}

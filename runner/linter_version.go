@@ -92,7 +92,7 @@ func (r *run) compareFolder(ctx context.Context, s schema.Subject, before folder
 	}
 	change = &linter.Change{Subject: s, Differing: append(before.differing, after.differing...)}
 	if !r.Sandbox {
-		change.Renumbered = linter.Renumbered(r.Dir, presentFiles(s))
+		change.Whole = linter.Renumbered(r.Dir, presentFiles(s))
 	}
 	if before.merge != "" {
 		if err := r.followMerge(ctx, before.merge, change); err != nil {

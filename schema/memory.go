@@ -91,6 +91,8 @@ type Linted struct {
 	Severity Severity `json:"severity" enum:"critical,high,medium,low"`
 	// Base is that of the change that was reviewed, if that touched the finding's file.
 	Base string `json:"base,omitempty"`
+	// LeftOut counts the linter's other findings in that file that were not of the change.
+	LeftOut int `json:"left_out,omitempty"`
 }
 
 // Proof is the changed line that fixed a finding. The finding opens again if that change is undone.

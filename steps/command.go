@@ -20,7 +20,7 @@ type command struct {
 	Timeout      time.Duration   `yaml:"timeout" default:"10m" doc:"The longest that it may take."`
 	AllowFailure schema.Cond     `yaml:"allow-failure" doc:"Go on if it exits with a code other than 0. Otherwise the run is incomplete."`
 	Findings     string          `yaml:"findings" enum:"sarif,rdjson,lines" doc:"Read what it prints as findings, in this format. The step's result then has findings too, and outside, the number left out."`
-	Within       string          `yaml:"within" enum:"lines,files,repository" doc:"Which findings count: those on the lines that the change adds (the default), in its files, or all."`
+	Within       string          `yaml:"within" enum:"lines,files,repository" doc:"Which findings count: those on the lines that the change touches (the default), in its files, or all."`
 	Severity     schema.Severity `yaml:"severity" enum:"critical,high,medium,low" doc:"The severity of all its findings, in place of the tool's own."`
 }
 

@@ -40,6 +40,12 @@ func (v *View) Recognize(again, earlier schema.Finding) {
 	v.write(entries...)
 }
 
+// Reword gives a carried finding the words in which it was reported again.
+func (v *View) Reword(id string, again schema.Finding) {
+	again.ID = id
+	v.write(entry{kind: reworded, ids: []string{id}, finding: &again})
+}
+
 // decision returns the last entry that says whether a finding is open, or nil.
 func (s *state) decision(id string) *entry {
 	for _, e := range slices.Backward(s.history[id]) {

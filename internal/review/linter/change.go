@@ -1,6 +1,7 @@
 package linter
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,13 +31,13 @@ type Change struct {
 	Subject schema.Subject
 	// Differing lists the files that the linter may have read in another version.
 	Differing []string
-	// Renumbered lists the files whose lines it may have counted otherwise than git does.
-	Renumbered []string
+	// Whole lists other files whose hunks do not say what is new to it.
+	Whole []string
 	// Moves holds, by path, the hunks that lead from a merge that the linter read to the reviewed commit.
 	Moves map[string]string
 
-	// added holds the lines that count in each touched file. It holds nil where all do.
-	added   map[string][]int
+	// lines holds the lines that count in each touched file. It holds nil where all do.
+	lines   map[string][]int
 	folders map[string]bool
 	moves   map[string][]patch.Hunk
 }
@@ -97,13 +98,13 @@ func (c *Change) place(finding *schema.Finding, extent Extent) bool {
 	if extent == Everywhere || finding.File == "" || finding.File == "." || finding.Category == compileError || c.folders[finding.File] {
 		return true
 	}
-	added, touched := c.added[finding.File]
-	return touched && (extent == ChangedFiles || added == nil || finding.Line == 0 || GaveUp(*finding) ||
-		slices.ContainsFunc(added, func(line int) bool { return finding.Line <= line && line <= max(finding.Line, finding.EndLine) }))
+	lines, touched := c.lines[finding.File]
+	return touched && (extent == ChangedFiles || lines == nil || finding.Line == 0 || GaveUp(*finding) ||
+		slices.ContainsFunc(lines, func(line int) bool { return finding.Line <= line && line <= max(finding.Line, finding.EndLine) }))
 }
 
 func (c *Change) load() {
-	c.added, c.folders, c.moves = map[string][]int{}, map[string]bool{}, map[string][]patch.Hunk{}
+	c.lines, c.folders, c.moves = map[string][]int{}, map[string]bool{}, map[string][]patch.Hunk{}
 	touch := func(name string) {
 		for end := strings.LastIndex(name, "/"); end > 0; end = strings.LastIndex(name[:end], "/") {
 			c.folders[name[:end]] = true
@@ -112,28 +113,41 @@ func (c *Change) load() {
 	// A scanner reads what reviewers cannot, such as a binary.
 	for _, skip := range c.Subject.Skipped {
 		if !subject.ByRule(skip) {
-			c.added[skip.Path] = nil
+			c.lines[skip.Path] = nil
 			touch(skip.Path)
 		}
 	}
 	for _, file := range c.Subject.Files {
 		touch(file.Path)
 		touch(file.OldPath)
-		_, again := c.added[file.Path]
-		unsure := again || slices.Contains(c.Differing, file.Path) || slices.Contains(c.Renumbered, file.Path)
-		if c.added[file.Path] = nil; unsure || c.Subject.Kind != schema.SubjectDiff || file.Change == Rewritten {
-			continue
-		}
-		c.added[file.Path] = []int{}
-		for _, hunk := range patch.Hunks(file.Text) {
-			for _, line := range hunk.Lines {
-				if line.Op == patch.Added {
-					c.added[file.Path] = append(c.added[file.Path], line.New)
-				}
-			}
+		_, again := c.lines[file.Path]
+		c.lines[file.Path] = nil
+		if c.Subject.Kind == schema.SubjectDiff && isPlainEdit(file) && !again && !slices.Contains(c.Differing, file.Path) && !slices.Contains(c.Whole, file.Path) {
+			c.lines[file.Path] = touchedLines(file.Text)
 		}
 	}
 	for name, hunks := range c.Moves {
 		c.moves[name] = patch.Hunks(hunks)
 	}
+}
+
+// isPlainEdit reports whether a file's hunks are all that a linter could find new in it. A copy or a new mode, for example, is more.
+func isPlainEdit(file schema.File) bool {
+	status := patch.Status(file.Change)
+	return status == patch.Modified || status == patch.Renamed && path.Ext(file.OldPath) == path.Ext(file.Path)
+}
+
+// touchedLines returns the lines that hunks add, and those on each side of a removal that nothing replaces. It is never nil.
+func touchedLines(hunks string) []int {
+	lines := []int{}
+	for _, hunk := range patch.Hunks(hunks) {
+		for i, line := range hunk.Lines {
+			if line.Op == patch.Added {
+				lines = append(lines, line.New)
+			} else if line.Op == patch.Removed && (i+1 == len(hunk.Lines) || hunk.Lines[i+1].Op == patch.Kept) {
+				lines = append(lines, line.New-1, line.New)
+			}
+		}
+	}
+	return lines
 }

@@ -23,7 +23,12 @@ func hunksOf(before, after string) string {
 func TestKeep(t *testing.T) {
 	s := schema.Subject{
 		Kind: schema.SubjectDiff, Skipped: []schema.Skip{{Path: "lib.jar", Reason: "binary"}},
-		Files: []schema.File{{Path: "dir/a", Text: hunksOf("a c", "a b c")}, {Path: "new/b", OldPath: "old/b", Change: "renamed"}},
+		Files: []schema.File{
+			{Path: "dir/a", Change: "modified", Text: hunksOf("a c", "a b c")}, {Path: "new/b", OldPath: "old/b", Change: "renamed"},
+			{Path: "cut", Change: "modified", Text: hunksOf("a b c d e f g", "a b d e F g")},
+			{Path: "copy", OldPath: "z", Change: "copied"}, {Path: "c.ts", OldPath: "c.js", Change: "renamed"},
+			{Path: "run", Change: "modified, mode 100644 to 100755"}, {Path: "crlf", Change: "modified, line endings or encoding changed"},
+		},
 	}
 	at := func(file string, line int) schema.Finding {
 		return schema.Finding{File: file, Line: line, EndLine: line}
@@ -49,6 +54,15 @@ func TestKeep(t *testing.T) {
 		"syntax as a rule":     {Change{}, ChangedLines, schema.Finding{File: "dir/a", Line: 1, Category: "CssSyntaxError"}, 1},
 		"syntax in the title":  {Change{}, ChangedLines, schema.Finding{File: "dir/a", Line: 1, Title: "F: Lint/Syntax: x"}, 1},
 		"a rule about syntax":  {Change{}, ChangedLines, schema.Finding{File: "dir/a", Line: 1, Category: "no-restricted-syntax"}, -1},
+		"above a removal":      {Change{}, ChangedLines, at("cut", 2), 2},
+		"below a removal":      {Change{}, ChangedLines, at("cut", 3), 3},
+		"above a replacement":  {Change{}, ChangedLines, at("cut", 4), -1},
+		"below a replacement":  {Change{}, ChangedLines, at("cut", 6), -1},
+		"renamed":              {Change{}, ChangedLines, at("new/b", 1), -1},
+		"copied":               {Change{}, ChangedLines, at("copy", 1), 1},
+		"another extension":    {Change{}, ChangedLines, at("c.ts", 1), 1},
+		"another mode":         {Change{}, ChangedLines, at("run", 1), 1},
+		"other line endings":   {Change{}, ChangedLines, at("crlf", 1), 1},
 		"folder that it left":  {Change{}, ChangedLines, at("old", 0), 0},
 		"binary":               {Change{}, ChangedLines, at("lib.jar", 0), 0},
 	} {

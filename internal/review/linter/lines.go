@@ -33,6 +33,8 @@ var (
 	})
 	// nameAndNumber matches a file with its line, but also a host with its port.
 	nameAndNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([^\s"'(=\[]+\.\pL\w*):\d`) })
+	// goHeading matches what the go command puts above the errors of a package that does not compile.
+	goHeading = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^# [^\s\[]+( \[\S+\])?$`) })
 	// levelPrefix matches "error: ", "[ERROR] ", "- error: ", "error - ", "error[E0308]: ", "error TS2322: " and "DL3020 error: ".
 	levelPrefix = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(?:- )?(?:([A-Z]+\d+) )?\[?([A-Za-z ]+?)(?:\[([\w:-]+)\]| ([A-Z]+\d+))?(?::|\]:?| -)(?:\s+(\S.*)|$)`)
@@ -59,9 +61,13 @@ func (r *reader) lines(out Output) error {
 	}
 	text = plaintext.Printable(strings.ReplaceAll(text, "\r", "\n"))
 	var found []diagnostic
+	var above string
 	for line := range strings.Lines(text) {
 		line = strings.TrimRight(line, " \t\n")
 		if d, ok := r.line(line); ok {
+			if goHeading().MatchString(above) && path.Ext(d.names[0]) == ".go" {
+				d.rule = compileError
+			}
 			found = append(found, d)
 		} else if m := otherFinding().FindStringSubmatch(line); m != nil && (m[1]+m[2] == "" || r.folder.find(m[1]+m[2]).path != "") {
 			return unreadable(line)
@@ -72,6 +78,7 @@ func (r *reader) lines(out Output) error {
 			last := &found[len(found)-1]
 			last.severity, last.rule = worst(last.severity, end.severity), cmp.Or(end.rule, last.rule)
 		}
+		above = line
 	}
 	for _, d := range found {
 		if err := r.add(d); err != nil {
