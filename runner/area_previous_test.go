@@ -45,8 +45,8 @@ func TestAnAreaWhoseChangeWasUndoneRechecksItsFinding(t *testing.T) {
 }
 
 func TestProseAboutAPushIsHeardInItsArea(t *testing.T) {
-	r := afterAFault(t, areaRoles+"  all: {}"+areaOpening+"  - {id: views, dispatch: {to: all}}\n  - {id: ruling, judge: {of: views, by: web}}\n"+
-		"  - {id: first, if: len(subject.files) == 2, judge: {of: views, by: all}}",
+	r := afterAFault(t, steadyAreaRoles+"  all: {}"+areaOpening+"  - {id: views, dispatch: {to: all}}\n  - {id: ruling, judge: {of: views, by: web}}\n"+
+		"  - {id: general, judge: {of: views, by: all}}",
 		"pay", runtest.Replies{"views": {"A general view"}}, "pay/a.go", "web/b.js", "web/c.js")
 	r.Finished(t)
 	assert.Contains(t, r.Model.Prompts("ruling")[0], "A general view")

@@ -23,6 +23,9 @@ roles:
   web: {group: panel, paths: ["./web/", "**/*.css"], context: [rules/web.md]}
 `
 
+// steadyAreaRoles lists no files in a persona, so that a new file does not have everything reviewed again.
+var steadyAreaRoles = strings.Replace(areaRoles, `{{ join \" \" .subject.files }}`, "money", 1)
+
 const areaOpening = `
 steps:
   - {id: opening, dispatch: {to: panel, reply: findings}}
@@ -200,10 +203,10 @@ func TestPreviewAndOutlineOfAreas(t *testing.T) {
 }
 
 func TestASecondReviewKeepsAreasApart(t *testing.T) {
-	first := areaRun(areaRoles+areaOpening, runtest.Replies{
+	first := areaRun(steadyAreaRoles+areaOpening, runtest.Replies{
 		"opening/pay": raisesIn("pay/a.go", "PAY fault"), "opening/web": raisesIn("web/b.js", "WEB fault"),
 	}, "pay/a.go", "web/b.js")
-	second := areaRun(areaRoles+areaOpening, nil, "pay/a.go", "web/b.js", "web/c.js")
+	second := areaRun(steadyAreaRoles+areaOpening, nil, "pay/a.go", "web/b.js", "web/c.js")
 	second.Options.Previous = first.Finished(t).Memory
 	result := second.Finished(t)
 
@@ -215,7 +218,7 @@ func TestASecondReviewKeepsAreasApart(t *testing.T) {
 	assert.Len(t, result.Findings, 2)
 	assert.Len(t, result.Coverage.Reviewed, 3)
 
-	third := areaRun(areaRoles+areaOpening, nil, "pay/a.go", "web/b.js", "web/c.js")
+	third := areaRun(steadyAreaRoles+areaOpening, nil, "pay/a.go", "web/b.js", "web/c.js")
 	third.Options.Previous = result.Memory
 	third.Options.Policy.(fstest.MapFS)["rules/pay.md"].Data = []byte("stricter rules")
 	assert.Equal(t, schema.ScopeAll, third.Finished(t).Since.Scope, "a role's context is part of the policy")

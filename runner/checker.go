@@ -62,6 +62,7 @@ func (c *Checker) Predicate(cond schema.Cond) {
 	compiled, mistakes := lang.CompilePredicate(cond.Source, c.scope)
 	if c.accept(schema.Expr(cond), mistakes) {
 		c.plan.predicates[cond] = compiled
+		c.step.predicateUses = append(c.step.predicateUses, compiled.Uses()...)
 		c.warnOf(schema.Expr(cond), compiled.Warnings())
 		c.checkUses(schema.Expr(cond), compiled.Uses())
 	}
@@ -203,8 +204,8 @@ func (c *Checker) Writes(names schema.Names) {
 // Raises declares that the step can raise findings. A gate on findings draws a warning if no step does.
 func (c *Checker) Raises() { c.plan.raises, c.step.raises = true, true }
 
-// MayFail declares that the step can fail the run with a Stop. A run that builds on a previous review then
-// does not leave the step out, if an opening command can change what it decides.
+// MayFail declares that the step can fail the run with a Stop. If it comes after a model call,
+// a run that builds on a previous review then reviews everything.
 func (c *Checker) MayFail() { c.step.mayFail = true }
 
 // Asks declares that the step asks a question with these choices.

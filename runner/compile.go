@@ -20,7 +20,7 @@ func (c *Checker) expr(source schema.Expr, want schema.Kind) *lang.Expr {
 		return nil
 	}
 	c.plan.exprs[source] = compiled
-	c.step.seesFindings = c.step.seesFindings || slices.ContainsFunc(compiled.Uses(), c.plan.mayRestOnFindings)
+	c.step.exprs = append(c.step.exprs, source)
 	c.checkUses(source, compiled.Uses())
 	c.warnOf(source, compiled.Warnings())
 	c.warnOfImpossible(source, want)
@@ -44,6 +44,7 @@ func (c *Checker) template(text schema.Text) []lang.Use {
 		return nil
 	}
 	c.plan.templates[text] = compiled
+	c.step.textUses = append(c.step.textUses, compiled.Uses()...)
 	c.warnOf(schema.Expr(text), compiled.Warnings())
 	c.checkUses(schema.Expr(text), compiled.Uses())
 	return compiled.Uses()
@@ -87,7 +88,7 @@ func (c *Checker) checkUses(source schema.Expr, uses []lang.Use) {
 	for _, use := range uses {
 		root, member := rootOf(use)
 		message := ""
-		c.noteUse(use)
+		c.step.seesRoles = c.step.seesRoles || root == "roles"
 		c.plan.fixedSubject = c.plan.fixedSubject || c.fixed && root == "subject"
 		switch s := c.plan.byID[member]; {
 		case root == "inputs":

@@ -26,8 +26,6 @@ type Frame struct {
 	state   *stepState
 	// in is nil unless the step is one of a used recipe.
 	in *invocation
-	// pastMax marks a pass that its loop never makes, which only an estimate looks into.
-	pastMax bool
 }
 
 // stepState is shared by all the frames of one run of a step.
@@ -68,7 +66,6 @@ func (f *Frame) child(step schema.Step) *Frame {
 func (f *Frame) Pass(pass, most int) *Frame {
 	inner := f.With("loop", loopScope{Pass: pass, Max: most, First: pass == 1, Last: pass == most})
 	inner.address = fmt.Sprintf("%s.%d", f.address, pass)
-	inner.pastMax = f.pastMax || pass > most
 	return inner
 }
 

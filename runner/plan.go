@@ -42,8 +42,6 @@ type Plan struct {
 	raises bool
 	// drops is set if the recipe, or one that it uses, has a drop-if.
 	drops bool
-	// readsPaths is set if a step or a role depends on which files the subject touches.
-	readsPaths bool
 	// fromFindings holds the outputs and named values that are worked out from findings, by path.
 	fromFindings map[string]bool
 }
@@ -64,10 +62,13 @@ type planned struct {
 	reads, raises bool
 	// cast holds the roles that it names, and readers those that review.
 	cast, readers []string
-	// of names the steps whose records it takes, and sees those whose results its expressions read.
-	of, sees []string
-	// seesRoles is set if they read roles, and seesFindings if they may be worked out from findings.
-	seesRoles, seesFindings bool
+	// of names the steps whose records it takes.
+	of []string
+	// exprs holds its conditions, numbers and values. textUses is what its templates read, and predicateUses what its predicates do.
+	exprs                   []schema.Expr
+	textUses, predicateUses []lang.Use
+	// seesRoles is set if any of them reads roles.
+	seesRoles bool
 	// keepsFindings is set if its kind declares a list of schema.Finding named findings.
 	keepsFindings bool
 	// ranges holds the least and the most for each of its numbers.

@@ -45,6 +45,7 @@ type setup struct {
 	revision string
 	// recalled is nil unless the run builds on a previous review.
 	recalled *memory.Recall
+	shape    shape
 	// notes are the warnings that come from preparing.
 	notes []string
 }

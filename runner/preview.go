@@ -198,16 +198,12 @@ const maxEstimate = 10_000_000
 // Estimate adds up the calls of steps: the recipe's own, or a step's children.
 func (f *Frame) Estimate(steps []schema.Step) Estimate {
 	var sum Estimate
-	mayHaveStopped, ended := false, f.pastMax
+	mayHaveStopped := false
 	for _, step := range steps {
 		child := f.child(step)
 		certain := !f.undecided(schema.Expr(step.If))
 		wanted, err := child.holds(step.If)
-		skipped := certain && err == nil && !wanted
-		if skipped || ended {
-			child.ruleOut()
-		}
-		if skipped {
+		if certain && err == nil && !wanted {
 			child.estimateSkipped()
 			continue
 		}
@@ -230,7 +226,6 @@ func (f *Frame) Estimate(steps []schema.Step) Estimate {
 		sum.Most = min(sum.Most+estimate.Most, maxEstimate)
 		sum.Unbounded = sum.Unbounded || estimate.Unbounded
 		mayHaveStopped = mayHaveStopped || estimate.Stops
-		ended = ended || certain && wanted && estimate.AlwaysStops
 	}
 	sum.Stops = mayHaveStopped
 	return sum

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"example.com/prr/internal/repo/snapshot"
-	"example.com/prr/internal/repo/subject"
 	"example.com/prr/internal/review/ledger"
 	"example.com/prr/internal/review/memory"
 	"example.com/prr/schema"
@@ -17,6 +16,9 @@ import (
 
 // recallPrevious sets the previous review against the subject, and decides what reviewers get.
 func (s *setup) recallPrevious(ctx context.Context) error {
+	if s.raises {
+		s.shape = s.findShape()
+	}
 	if s.Previous == nil {
 		return nil
 	}
@@ -57,10 +59,6 @@ func (s *setup) policyDigest() string {
 	}
 	if s.brief.RulesDigest != "" {
 		deciding = append(deciding, s.brief.RulesDigest)
-	}
-	// Memory keeps no skipped file, but a step or a rule on what a step gave can turn on its name.
-	if len(s.Subject.Skipped) > 0 && (s.readsPaths || s.decidesLater()) {
-		deciding = append(deciding, subject.Paths(schema.Subject{Kind: s.Subject.Kind, Skipped: s.Subject.Skipped}))
 	}
 	policy, _ := json.Marshal(deciding) // they are stored as JSON too
 	return memory.Digest(s.screen.Text(s.recipe.Resolved), string(policy), string(s.Subject.Kind), focus, strconv.FormatBool(s.Script != nil))
@@ -104,6 +102,17 @@ func (p *Plan) openingSteps() []schema.Step {
 
 func (p *Plan) needsNoModel(id string) bool {
 	return slices.ContainsFunc(p.openingSteps(), func(step schema.Step) bool { return step.ID.Value == id })
+}
+
+func (p *Plan) isCommand(id string) bool {
+	return slices.ContainsFunc(p.effects, func(e Effect) bool { return e.Step == id && e.Argv != nil && e.Confined == nil })
+}
+
+// opensWithRoles reports whether a run on an unchanged subject needs seats: for an expression, or to match a linter's finding with an ignore.
+func (s *setup) opensWithRoles() bool {
+	return slices.ContainsFunc(s.openingSteps(), func(step schema.Step) bool {
+		return s.byID[step.ID.Value].seesRoles || s.isLinter(step.ID.Value) && len(s.brief.Ignores) > 0
+	})
 }
 
 // runSteps runs the recipe's steps between the two things that no step can skip: the recheck of
@@ -202,6 +211,14 @@ func (s *setup) carried(id string) *memory.Carried {
 		}
 	}
 	return nil
+}
+
+// asStored returns a carried finding as the previous review left it.
+func (s *setup) asStored(id string) schema.Remembered {
+	if i := slices.IndexFunc(s.Previous.Findings, func(f schema.Remembered) bool { return f.ID == id }); i >= 0 {
+		return s.Previous.Findings[i]
+	}
+	return schema.Remembered{}
 }
 
 func (s *setup) hasNewWaiver(id string) bool {

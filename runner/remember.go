@@ -34,8 +34,10 @@ func (r *run) memory(stop *Stop) *schema.Memory {
 	switch {
 	case r.result.Outcome.Finished() && !r.result.Degraded && !unread && asked && !r.hasHoleInSteps():
 		m.Reviewed = memory.Describe(r.Subject, r.policyDigest())
-		m.Reviewed.Raised = m.Raised
-		m.Reviewed.UnaskedSteps, m.Reviewed.UnaskedRoles = r.unasked()
+		m.Reviewed.Raised, m.Reviewed.Settings = m.Raised, r.shape.settings
+		if stop != nil && r.reviewCalls() > 0 && !r.past[r.shape.lastReview] { // it kept a reviewer from the subject
+			m.Reviewed.Settings = ""
+		}
 		for i := range m.Findings {
 			m.Findings[i].Late = false
 		}
@@ -47,7 +49,7 @@ func (r *run) memory(stop *Stop) *schema.Memory {
 		return m
 	}
 	// A verdict that memory cannot carry must be reached again, from the whole subject.
-	if stop != nil && stop.Fail && r.reviewCalls() > 0 || slices.ContainsFunc(r.recipe.Gate, r.failedOnReplies) {
+	if stop != nil && stop.Fail && r.reviewCalls() > 0 {
 		m.Reviewed.Policy = ""
 	}
 	return m
@@ -133,15 +135,6 @@ func (r *run) withPasts(findings []schema.Finding) []schema.Finding {
 	return findings
 }
 
-func (r *run) failedOnReplies(rule schema.Rule) bool {
-	forgotten := func(use lang.Use) bool {
-		return !r.failsAgain(use) && (r.restsOnReplies(use) || r.readsForgottenFindings(use))
-	}
-	return r.reads(schema.Expr(rule.FailIf), forgotten) && slices.ContainsFunc(r.result.Gate, func(v schema.Verdict) bool {
-		return v.Triggered && v.Condition == r.screen.Text(rule.FailIf.Source)
-	})
-}
-
 // reviewCalls counts the calls that the recipe's own steps have made.
 func (r *run) reviewCalls() (count int) {
 	for _, call := range r.result.Calls {
@@ -150,36 +143,6 @@ func (r *run) reviewCalls() (count int) {
 		}
 	}
 	return count
-}
-
-// outlives reports whether a use of a step has a value in a run that asks no reviewer.
-func (p *Plan) outlives(use lang.Use) bool {
-	_, id := rootOf(use)
-	return p.needsNoModel(id) || len(use.Path) > 2 && use.Path[2] == "findings" && p.byID[id] != nil && p.byID[id].keepsFindings
-}
-
-// restsOnReplies reports whether a use is of something that models said and memory does not keep.
-func (p *Plan) restsOnReplies(use lang.Use) bool {
-	root, _ := rootOf(use)
-	return root == "steps" && !p.outlives(use) || root == "roles" || root == "dropped"
-}
-
-// readsForgottenFindings reports whether a use is of a step's findings of which some have been dropped or merged, which memory does not keep.
-func (r *run) readsForgottenFindings(use lang.Use) bool {
-	root, step := rootOf(use)
-	if root != "steps" {
-		return false
-	}
-	items, _ := r.frame().valueOf(step)["findings"].([]any)
-	stands := map[string]bool{}
-	for _, f := range r.result.Findings {
-		stands[f.ID] = true
-	}
-	return slices.ContainsFunc(items, func(item any) bool {
-		finding, _ := item.(map[string]any)
-		id, _ := finding["id"].(string)
-		return !stands[id]
-	})
 }
 
 // reads reports whether an expression has a use that matches, itself or through an output.

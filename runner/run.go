@@ -86,8 +86,6 @@ type run struct {
 	written string
 	// visited counts the steps that have run or been skipped, over all passes of all loops.
 	visited int
-	// ruledOut holds the steps that an estimate has found sure not to run.
-	ruledOut map[string]bool
 	// unknown is set in an outline, and reports which parts of the scope hold only a stand-in.
 	unknown func(root, member string) bool
 
@@ -181,7 +179,7 @@ func (s *setup) newRun(session Session, b backend) *run {
 		proofs: map[string]*schema.Proof{}, endings: map[string]Ending{},
 		areas: s.areasOf(s.Subject), shares: map[shareKey]*schema.Subject{}, shareValues: map[*schema.Subject]any{},
 		retested: map[string]proof.Outcome{}, benches: map[string]*proof.Bench{},
-		project: s.Dir, sameAs: map[string]string{}, ruledOut: map[string]bool{},
+		project: s.Dir, sameAs: map[string]string{},
 		edits: scriptedEdits{present: map[string]bool{}},
 	}
 	r.Answers = maps.Clone(s.Answers) // the run uses them up

@@ -67,8 +67,8 @@ type Estimate struct {
 	Once int
 	// Unbounded says that only the recipe's limit on calls bounds Most.
 	Unbounded bool
-	// Stops says that later steps may never run, and AlwaysStops that they never do once this one has.
-	Stops, AlwaysStops bool
+	// Stops says that later steps may never run.
+	Stops bool
 }
 
 // Output is what a step gives.

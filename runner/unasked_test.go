@@ -1,7 +1,6 @@
 package runner_test
 
 import (
-	"os"
 	"strings"
 	"testing"
 
@@ -56,11 +55,6 @@ func TestAWaiverLetsThroughWhatItsFindingHeldBack(t *testing.T) {
 }
 
 func TestAReviewerThatAPushTurnsOnGetsEverything(t *testing.T) {
-	builtIn := func(name string) string {
-		text, err := os.ReadFile("../recipes/" + name + ".yaml")
-		require.NoError(t, err)
-		return strings.TrimPrefix(string(text), "version: 1\nname: "+name+"\n")
-	}
 	start := oneRole + oneReview
 	withRole := func(cond string) string {
 		return "roles: {ann: {}, bob: {if: '" + cond + "'}}\nsteps:\n" + oneReview + stepList("{id: more, if: roles.bob.seated, dispatch: {to: bob, reply: findings}}")
@@ -76,24 +70,14 @@ func TestAReviewerThatAPushTurnsOnGetsEverything(t *testing.T) {
 		"a stop's paths":     {start + stepList(`{id: halt, if: '!changed("c.py")', stop: {}}`, deepReview), schema.ScopeAll},
 		"a step still off":   {start + stepList(deepIf(`changed("d.py")`)), schema.ScopeChanges},
 		"a role still off":   {withRole(`changed("d.py")`), schema.ScopeChanges},
-		"a stop still taken": {start + stepList(`{id: halt, if: '!changed("d.py")', stop: {}}`, deepReview), schema.ScopeChanges},
+		"a stop still taken": {start + stepList(`{id: halt, if: '!changed("d.py")', stop: {}}`, deepReview), schema.ScopeAll},
 		"a loop of no pass":  {start + strings.Replace(twice(deepReview), "max: 2", "max: 0", 1), schema.ScopeChanges},
-		"a step that ran":    {start + stepList(deepIf("len(findings) > 0")), schema.ScopeChanges},
-		"diff":               {builtIn("diff"), schema.ScopeChanges},
-		"hunt":               {builtIn("hunt"), schema.ScopeChanges},
-		"duel":               {builtIn("duel"), schema.ScopeChanges},
-		"review":             {builtIn("review"), schema.ScopeChanges},
-		"plan":               {builtIn("plan"), schema.ScopeChanges},
-		"debug":              {builtIn("debug"), schema.ScopeChanges},
+		"a step that ran":    {start + stepList(deepIf("len(findings) > 0")), schema.ScopeAll},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newPull(t, false)
 			p.recipe = c.recipe
-			var first runtest.Replies
-			if strings.Contains(c.recipe, oneReview) {
-				first = runtest.Replies{"opening": cites(blockerA)}
-			}
-			p.review(first)
+			p.review(runtest.Replies{"opening": cites(blockerA)})
 			p.Write("c.py", "c = 1\n")
 			since := p.review(nil).Since
 			assert.Equal(t, c.want, since.Scope, since.Note)
@@ -102,7 +86,7 @@ func TestAReviewerThatAPushTurnsOnGetsEverything(t *testing.T) {
 }
 
 func TestARunOfNoStepsRemembersWhoWasNotAsked(t *testing.T) {
-	for cond, want := range map[string]schema.Scope{"len(findings) > 0": schema.ScopeAll, "len(findings) == 0": schema.ScopeChanges} {
+	for cond, want := range map[string]schema.Scope{`changed("c.py")`: schema.ScopeAll, `changed("d.py")`: schema.ScopeChanges} {
 		p := newPull(t, false)
 		p.recipe = oneRole + oneReview + stepList(deepIf(cond))
 		p.review(nil)

@@ -22,7 +22,7 @@ func (f *Frame) isUnrun() bool {
 
 // opensAgain reports whether a step is one of those that still run on an unchanged subject.
 func (f *Frame) opensAgain(id string) bool {
-	return f.in == nil && f.run.unchanged() && !f.run.nothingToReview() && f.run.needsNoModel(id)
+	return f.opens(id) && f.run.unchanged() && !f.run.nothingToReview()
 }
 
 // restsOnMemory reports whether an unrun recipe takes the findings on record for those of its steps.
@@ -157,56 +157,4 @@ func (f *Frame) gateUnrun() (Ending, error) {
 		end.undecided, end.unknown = "", nil
 	}
 	return end, err
-}
-
-// needsSteps reports whether a use could be unknown in a run of no steps, although the findings are on record.
-func (p *Plan) needsSteps(use lang.Use) bool {
-	root, id := rootOf(use)
-	s := p.byID[id]
-	switch {
-	case root != "steps":
-		return root == "roles" || root == "dropped" || root == "loop"
-	case s == nil || s.used == nil || len(use.Path) < 3 || use.Path[2] == "findings":
-		return !p.followsFindings(use)
-	}
-	inner, given := s.used.plan, p.readsOfTexts(s.used.subject)
-	for _, input := range inner.recipe.Inputs {
-		given = append(given, p.readsOf(input, s.used.inputs[input.Name.Value])...)
-	}
-	for _, guard := range p.guards(s) {
-		given = append(given, p.exprs[schema.Expr(guard.If)].Uses()...)
-	}
-	switch {
-	case slices.ContainsFunc(given, func(use lang.Use) bool {
-		root, _ := rootOf(use)
-		return root == "steps" && !p.followsFindings(use) || p.needsSteps(use)
-	}):
-		return true
-	case use.Path[2] == "failed":
-		return inner.failIfReads(inner.needsSteps) || slices.ContainsFunc(inner.steps, func(s *planned) bool { return s.mayFail })
-	}
-	return use.Path[2] != "outputs" || slices.ContainsFunc(inner.recipe.Outputs, func(output schema.Output) bool {
-		return (len(use.Path) == 3 || use.Path[3] == output.Name.Value) && inner.reads(output.Value, inner.needsSteps)
-	})
-}
-
-func (p *Plan) failIfReads(match func(lang.Use) bool) bool {
-	return slices.ContainsFunc(p.recipe.Gate, func(rule schema.Rule) bool { return p.reads(schema.Expr(rule.FailIf), match) })
-}
-
-// failsAgain reports whether a use is of a used recipe's failure that the findings in memory will bring about again, rule for rule.
-func (r *run) failsAgain(use lang.Use) bool {
-	root, id := rootOf(use)
-	now := r.endings[id]
-	if root != "steps" || !now.Failed || r.needsSteps(use) || use.Path[2] != "failed" {
-		return false
-	}
-	defer func(endings map[string]Ending) { r.endings = endings }(maps.Clone(r.endings))
-	f := r.frame()
-	f.step = r.byID[id]
-	next, err := f.gateUnrun()
-	return err == nil && !slices.ContainsFunc(now.verdicts, func(a schema.Verdict) bool {
-		holdsAgain := func(b schema.Verdict) bool { return b.Triggered && b.Level == a.Level && b.Condition == a.Condition }
-		return a.Triggered && a.Level == "fail" && !slices.ContainsFunc(next.verdicts, holdsAgain)
-	})
 }

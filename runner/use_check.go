@@ -50,7 +50,6 @@ func (p *Plan) adopt(s *planned, recipe *schema.Recipe, kinds []Kind) {
 	p.readers = append(p.readers, prefixed(id+"_", inner.readers)...)
 	p.problems = append(p.problems, inner.problems...)
 	p.raises, p.drops = p.raises || inner.raises, p.drops || inner.drops
-	p.readsPaths, p.wide.seesRoles = p.readsPaths || inner.readsPaths, p.wide.seesRoles || inner.wide.seesRoles
 	maps.Copy(p.exprs, inner.exprs)
 	maps.Copy(p.predicates, inner.predicates)
 	maps.Copy(p.templates, inner.templates)

@@ -121,9 +121,8 @@ type Reviewed struct {
 	// when an incomplete review last raised more. Being older than those findings, they fix none of them.
 	Raised int    `json:"raised,omitempty"`
 	Later  string `json:"later,omitempty"`
-	// UnaskedSteps and UnaskedRoles name the reviewers that took no part. Once one may be due, everything is reviewed again.
-	UnaskedSteps []string `json:"unasked_steps,omitempty"`
-	UnaskedRoles []string `json:"unasked_roles,omitempty"`
+	// Settings is a digest of who took part, and of what the recipe's conditions made of the subject.
+	Settings string `json:"settings,omitempty"`
 }
 
 // ReviewedFile holds digests of what was reviewed in one file. The words of a text have no path.

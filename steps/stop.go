@@ -40,5 +40,5 @@ func (s *stop) Run(ctx context.Context, f *runner.Frame) (runner.Output, error) 
 }
 
 func (s *stop) Estimate(*runner.Frame) (runner.Estimate, *runner.Record) {
-	return runner.Estimate{Stops: true, AlwaysStops: true}, nil
+	return runner.Estimate{Stops: true}, nil
 }

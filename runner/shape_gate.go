@@ -1,0 +1,46 @@
+package runner
+
+import (
+	"slices"
+
+	"example.com/prr/internal/recipe/lang"
+	"example.com/prr/schema"
+)
+
+// gateIsPlain reports whether the rules of a recipe can fail only on what memory keeps or each run works out again.
+// prefix goes before the ids of its steps.
+func (v *survey) gateIsPlain(p *Plan, prefix string) bool {
+	return !slices.ContainsFunc(p.recipe.Gate, func(rule schema.Rule) bool { return !v.isPlainVerdict(p, prefix, schema.Expr(rule.FailIf)) })
+}
+
+func (v *survey) isPlainVerdict(p *Plan, prefix string, source schema.Expr) bool {
+	return !p.reads(source, func(use lang.Use) bool { return !v.isPlainInGate(p, prefix, use) })
+}
+
+func (v *survey) isPlainInGate(p *Plan, prefix string, use lang.Use) bool {
+	root, id := rootOf(use)
+	s := p.byID[id]
+	switch {
+	case root != "steps":
+		return slices.Contains([]string{"findings", "inputs", "subject", "run", "outputs"}, root) // reads follows an output
+	case prefix == "" && p.needsNoModel(id):
+		return true
+	case s == nil || len(use.Path) < 3:
+		return false
+	case slices.ContainsFunc(p.steps[s.last+1:], func(later *planned) bool { return !later.adopted && len(later.of) > 0 }) || p.isInLoop(s):
+		return false // it may give findings that are dropped later, which memory does not keep
+	case p.followsFindings(use):
+		return true
+	case s.used != nil && use.Path[2] == "failed":
+		return v.gateIsPlain(s.used.plan, prefix+id+".")
+	case s.used != nil && use.Path[2] == "outputs" && len(use.Path) > 3:
+		return slices.ContainsFunc(s.used.plan.recipe.Outputs, func(o schema.Output) bool {
+			return o.Name.Value == use.Path[3] && v.isPlainVerdict(s.used.plan, prefix+id+".", o.Value)
+		})
+	}
+	_, tests := s.step.(Tester)
+	if tests {
+		v.needsSteps = "the gate reads how the tests of step " + prefix + id + " went"
+	}
+	return tests
+}
