@@ -44,6 +44,10 @@ func consult(ctx context.Context, f *runner.Frame, requests []request) ([]respon
 	responses := make([]response, len(requests))
 	calls := make([]runner.Call, len(requests))
 	for i, r := range requests {
+		r.form.Shown = map[string]schema.Severity{}
+		for _, finding := range r.shown {
+			r.form.Shown[finding.ID] = finding.Severity
+		}
 		text := prompt.Join(append(slices.Clip(r.body), r.form.Instructions())...)
 		calls[i] = runner.Call{
 			Role: r.role, Subject: r.subject, Prompt: text, Paths: r.paths, Number: r.number,

@@ -61,11 +61,10 @@ func flatten(text string) string {
 // sortObjects parts the objects that make up the answer from the others. What the prompt holds too is a quotation,
 // unless the reply has no other answer and no words: those may be a refusal to give it.
 func (f Form) sortObjects(c content) (answers, others []object) {
-	key, example := f.keys()[0], decodeMembers(readObject(f.shape().example()))
+	key := f.keys()[0]
 	var quoted []object
 	for _, o := range c.objects {
 		switch {
-		case reflect.DeepEqual(decodeMembers(o), example):
 		case !f.isAnswer(o) || o.isDraft:
 			others = append(others, o)
 		case o.isQuoted:
@@ -75,9 +74,9 @@ func (f Form) sortObjects(c content) (answers, others []object) {
 		}
 	}
 	answered := slices.ContainsFunc(answers, func(o object) bool { return o.members[key] != nil })
-	hasWords := strings.ContainsFunc(fenceWithLanguage().ReplaceAllString(strings.Join(c.prose, "\n"), ""), unicode.IsLetter)
+	isBare := !hasWords(c.prose)
 	for _, o := range quoted {
-		if !answered && !hasWords && o.members[key] != nil {
+		if !answered && isBare && o.members[key] != nil {
 			answers = append(answers, o)
 		} else {
 			others = append(others, o)
@@ -87,6 +86,11 @@ func (f Form) sortObjects(c content) (answers, others []object) {
 }
 
 var fenceWithLanguage = lazy.Regexp("(?i)(?:```|~~~) ?json")
+
+// hasWords reports whether the text around a reply's objects is more than code fences and punctuation.
+func hasWords(prose []string) bool {
+	return strings.ContainsFunc(fenceWithLanguage().ReplaceAllString(strings.Join(prose, "\n"), ""), func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+}
 
 // merge makes one answer of a reply's objects. Two members that differ are an error, since only the model
 // knows which it meant. An empty one gives way to a full one, but not among responses, which can clear a finding.

@@ -97,7 +97,7 @@ func TestAResponseThatMayBeMisreadIsRepaired(t *testing.T) {
 		_, err := Form{Kind: Judge}.Read(text, "")
 		assert.ErrorContains(t, err, want, text)
 	}
-	_, err := Form{Kind: Judge}.Read(`{"summary": "F1 (high) falls.", "responses": [{"id": "F1", "stance": "dismiss", "confidence": "high"}]}`, "")
+	_, err := Form{Kind: Judge, Shown: map[string]schema.Severity{"F1": schema.High}}.Read(`{"summary": "F1 (high) falls.", "responses": [{"id": "F1", "stance": "dismiss", "confidence": "high"}]}`, "")
 	assert.NoError(t, err)
 }
 

@@ -2,6 +2,7 @@ package reply
 
 import (
 	"errors"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -18,6 +19,9 @@ type content struct {
 
 // landmark matches what matters outside JSON: an object's start, a code fence, a reasoning tag, or fenced data.
 var landmark = lazy.Regexp(`\{\s*"|` + "```+" + `|</?` + reasoningNames + `>|<<<DATA [0-9a-f]{16}`)
+
+// quotedBrace matches a brace that a sentence names, as opposed to an object in quotes.
+var quotedBrace = lazy.Regexp(`\A"\{"(?:[\s.,;)]|\z)`)
 
 const (
 	// maxRescans bounds how often a reply is read again, as from inside a broken object.
@@ -47,7 +51,9 @@ func (f Form) scan(text, prompt string) (content, error) {
 	if before, after, found := prompts.CutEcho(text, prompt); found {
 		text = before + "\n" + strings.ReplaceAll(after, prompt, "\n")
 	}
-	flatPrompt := flatten(prompt)
+	// A piece of the form's example, such as {"approved": false}, is no quotation: it may be what the model means.
+	example := f.shape().example()
+	flatPrompt, exampleMembers := flatten(strings.ReplaceAll(prompt, example, "")), decodeMembers(readObject(example))
 	budget := maxRescans*len(text) + 1<<16
 	for at := 0; ; {
 		if budget <= 0 || len(c.objects) > maxObjects {
@@ -63,11 +69,14 @@ func (f Form) scan(text, prompt string) (content, error) {
 		switch {
 		case mark[0] == '`':
 			inCode = !inCode && opensCode(text, start, at)
+		case mark[0] == '{' && start > 0 && quotedBrace().MatchString(text[start-1:]):
 		case mark[0] == '{':
 			o := readObject(text[start:])
 			o.isQuoted = isQuoted(o, text[start+len(o.raw):], flatPrompt)
 			budget -= len(o.raw)
-			c.objects = append(c.objects, o)
+			if !reflect.DeepEqual(decodeMembers(o), exampleMembers) {
+				c.objects = append(c.objects, o)
+			}
 			if o.members != nil {
 				skipTo(start + len(o.raw))
 			}
@@ -104,11 +113,12 @@ func (f Form) scan(text, prompt string) (content, error) {
 			sawTag = true
 		}
 	}
-	// What may be a draft does no harm if it is empty, or is given again. The answer must come after it.
+	// What may be a draft does no harm if it is empty, is a quotation, or is given again. The answer must come after it.
 	drafts, later := c.objects[:mayBeDrafts], c.objects[mayBeDrafts:]
 	for i, draft := range drafts {
 		repeated := slices.ContainsFunc(later, func(o object) bool { return o.raw == draft.raw })
-		if f.isAnswer(draft) && !repeated && (!f.isBlank(draft) || !slices.ContainsFunc(later, f.isAnswer)) {
+		quotation := draft.isQuoted && slices.ContainsFunc(later, func(o object) bool { return f.isAnswer(o) && !o.isQuoted })
+		if f.isAnswer(draft) && !repeated && !quotation && (!f.isBlank(draft) || !slices.ContainsFunc(later, f.isAnswer)) {
 			return content{}, errUnclear
 		}
 		drafts[i].isDraft = f.isBlank(draft)

@@ -41,6 +41,8 @@ type Form struct {
 	Fields []schema.Field
 	// Sources asks that each finding name who raised it.
 	Sources bool
+	// Shown holds the severity of each finding that the call asks about, by id.
+	Shown map[string]schema.Severity
 }
 
 // keys lists the members of a JSON form. The first is required.

@@ -64,6 +64,13 @@ func (k itemKeys) rename(item json.RawMessage) json.RawMessage {
 		}
 	}
 	var added []string
+	for _, name := range []string{"line", "end_line"} {
+		if text, _ := readText(renamed[name]); text == "0" {
+			delete(renamed, name) // it stands for no line, so an alias may give one
+		} else if hasMoreThanLines(text) {
+			added = append(added, name+": "+text)
+		}
+	}
 	keys := slices.Sorted(maps.Keys(given))
 	// A location may be a function's name, so any other word for the file comes first.
 	if i := slices.IndexFunc(keys, func(key string) bool { return strings.EqualFold(key, "location") }); i >= 0 {
@@ -78,7 +85,7 @@ func (k itemKeys) rename(item json.RawMessage) json.RawMessage {
 			added = append(added, key+": "+string(value))
 		case name != "" && isEmpty(renamed[name]) && (!strings.HasSuffix(name, "line") || lineNumbers().MatchString(text)):
 			renamed[name] = value
-			if strings.HasSuffix(name, "line") && lineNumbers().FindString(text) != text {
+			if strings.HasSuffix(name, "line") && hasMoreThanLines(text) {
 				added = append(added, key+": "+text)
 			}
 		default:
@@ -90,4 +97,10 @@ func (k itemKeys) rename(item json.RawMessage) json.RawMessage {
 	}
 	encoded, _ := json.Marshal(renamed) // its values were decoded from JSON
 	return encoded
+}
+
+// hasMoreThanLines reports whether a text starts with a line or a range and then goes on, as "10, 25" does.
+func hasMoreThanLines(text string) bool {
+	read := lineNumbers().FindString(text)
+	return read != "" && read != text
 }

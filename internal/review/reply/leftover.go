@@ -2,6 +2,8 @@ package reply
 
 import (
 	"cmp"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,30 +12,54 @@ import (
 	"unicode/utf8"
 
 	"example.com/prr/internal/base/plaintext"
-	"example.com/prr/internal/review/ledger"
 	"example.com/prr/schema"
 )
 
-// checkNothingLeft fails if the parts of a reply that were not read may hold a finding or a field.
+// checkAlone fails if other text stands beside an answer that says nothing, or that leaves a field to its default. Whatever
+// that text means, it may be what the answer lacks. The model can mend both, even if its program always prints a banner.
+func (f Form) checkAlone(members map[string]json.RawMessage, others []object, prose []string) error {
+	if len(others) == 0 && !hasWords(prose) {
+		return nil
+	}
+	if (f.Kind == Findings || f.Kind == Judge || f.Kind == Fields) && f.isBlank(object{members: members}) {
+		return errors.New("it has text outside its answer, which is empty; give one object and nothing else, with its summary or text filled in")
+	}
+	given, _ := decodeAny(members["fields"]).(map[string]any)
+	for _, field := range f.Fields {
+		if takesDefault(field, given[field.Name.Value]) {
+			return fmt.Errorf("it has text outside its answer, which lacks fields.%s; give one object with every field, and nothing else", field.Name.Value)
+		}
+	}
+	return nil
+}
+
+func takesDefault(field schema.Field, value any) bool {
+	return !isGiven(field, value) && (value != "" || field.Default != "")
+}
+
+// checkNothingLeft fails if the parts of a reply that were not read show a sign of a finding, a field or an error.
 func (f Form) checkNothingLeft(reply Reply, answers, others []object, prose []string, prompt string) error {
-	worst := schema.Low.Rank()
+	worst, ruledOn := schema.Low.Rank(), 0
 	for _, finding := range reply.Findings {
 		worst = max(worst, finding.Severity.Rank())
 	}
 	for _, response := range reply.Responses {
-		worst = max(worst, response.Severity.Rank())
+		if shown, isShown := f.Shown[response.ID]; isShown {
+			worst = max(worst, response.Severity.Rank())
+			// A ruling names the severity that it overturns. From a judge of prose, the same mark may be a new problem's.
+			if f.Kind == Judge && !f.Sources {
+				ruledOn = max(ruledOn, shown.Rank())
+			}
+		}
 	}
-	isBlank := len(reply.Findings)+len(reply.Responses)+len(reply.Tests) == 0 && (f.Kind != Fields || reply.Text == "")
-	for _, o := range slices.Concat(answers, slices.DeleteFunc(slices.Clone(others), func(o object) bool { return o.isQuoted })) {
-		if message := signOfError(o); message != "" && isBlank {
-			return fmt.Errorf("it reports an error: %s", message)
+	if len(reply.Findings)+len(reply.Responses)+len(reply.Tests) == 0 && (f.Kind != Fields || reply.Text == "") {
+		if message := f.errorBeside(answers, others, prose); message != "" {
+			return fmt.Errorf("it reports an error: %s", plaintext.Line(message, maxShown))
 		}
 	}
 	var found string
-	// The summary of a judge of prose may name a problem that no finding holds yet.
-	responds := !f.Sources && slices.ContainsFunc(reply.Responses, func(r ledger.Response) bool { return r.ID != "" })
 	for _, o := range answers {
-		found = cmp.Or(found, f.leftInAnswer(o, worst, responds))
+		found = cmp.Or(found, f.leftInAnswer(o, worst, ruledOn))
 	}
 	for _, o := range others {
 		if o.isQuoted {
@@ -59,17 +85,17 @@ func (f Form) checkNothingLeft(reply Reply, answers, others []object, prose []st
 // raisesFindings is false for a form whose replies speak only of others' findings.
 func (f Form) raisesFindings() bool { return slices.Contains(f.keys(), "findings") }
 
-// leftInAnswer describes a member that says something which was not read. worst is the rank of the answer's gravest severity.
-func (f Form) leftInAnswer(o object, worst int, responds bool) (found string) {
+// leftInAnswer describes a member that says something which was not read. worst is the rank of the answer's
+// gravest severity, and ruledOn that of the findings which it rules on.
+func (f Form) leftInAnswer(o object, worst, ruledOn int) (found string) {
 	for _, key := range slices.Sorted(maps.Keys(o.members)) {
 		value := decodeAny(o.members[key])
 		items, _ := value.([]any)
 		fields, isObject := value.(map[string]any)
 		switch text, err := readText(o.members[key]); {
 		case (key == "summary" || key == "text") && err == nil:
-			// A summary may restate the answer, and a ruling names the severities that it overturns.
-			if f.raisesFindings() && (f.Kind != Judge || !responds) {
-				found = cmp.Or(found, markAbove(text, worst))
+			if f.raisesFindings() {
+				found = cmp.Or(found, markAbove(text, max(worst, ruledOn)))
 			}
 		case key == "fields" && isObject:
 			// A program may give one reply to every step, with fields and stances that this one did not ask for.
@@ -123,7 +149,13 @@ func misplacedSeverity(response map[string]any) string {
 func (f Form) leftInOther(o object) string {
 	members, low := decodeMembers(o), schema.Low.Rank()
 	unreadable := o.cutOff || o.members == nil && strings.Contains(o.raw, ":")
-	if unreadable || isListing(members) || gravest(members, schema.Critical) > low || f.raisesFindings() && markIn(members, low) != "" {
+	// Capitals are a log's way, and a log names no place in the subject.
+	hasPlace := members["file"] != nil || members["path"] != nil
+	if level := members["severity"]; (level == "WARN" || level == "WARNING") && !hasPlace && members["line"] == nil {
+		delete(members, "severity")
+	}
+	hasLevel := slices.ContainsFunc(slices.Collect(maps.Values(members)), func(v any) bool { return severity(word(fmt.Sprint(v))).Rank() > schema.Medium.Rank() })
+	if unreadable || isListing(members) || members["file"] != nil && hasLevel || gravest(members, schema.Critical) > low || f.raisesFindings() && markIn(members, low) != "" {
 		return o.raw
 	}
 	return ""
@@ -132,7 +164,7 @@ func (f Form) leftInOther(o object) string {
 // leftInProse describes a severity in text. Any that is serious counts: only the model knows whether it restates the answer.
 func (f Form) leftInProse(text, prompt string) string {
 	for _, m := range severityMember().FindAllStringSubmatch(text, maxObjects) {
-		if severity(word(m[1])) != schema.Low || !strings.Contains(prompt, m[0]) {
+		if severity(word(m[1])).Rank() > schema.Low.Rank() || !strings.Contains(prompt, m[0]) {
 			return m[0]
 		}
 	}
@@ -167,8 +199,7 @@ func (f Form) misplacedField(answers, others []object) string {
 	for _, key := range slices.Sorted(maps.Keys(unread)) {
 		for _, field := range f.Fields {
 			value := given[field.Name.Value]
-			isMissing := !isGiven(field, value) && (value != "" || field.Default != "")
-			misplaced := isMissing || strings.EqualFold(key, field.Name.Value) && fmt.Sprint(value) != fmt.Sprint(unread[key])
+			misplaced := takesDefault(field, value) || strings.EqualFold(key, field.Name.Value) && fmt.Sprint(value) != fmt.Sprint(unread[key])
 			if misplaced && !slices.Contains([]string{"", "<nil>", "[]", "map[]"}, fmt.Sprint(unread[key])) {
 				return "the key " + key
 			}
@@ -237,6 +268,9 @@ func gravest(value any, unreadable schema.Severity) (rank int) {
 			level := word(fmt.Sprint(member))
 			if (strings.EqualFold(key, "severity") || strings.EqualFold(key, "priority")) && !slices.Contains([]string{"", "<nil>", "none", "unchanged", "debug", "trace", "notice"}, level.plain()) {
 				rank = max(rank, cmp.Or(severity(level), unreadable).Rank())
+			}
+			if name := strings.ToLower(key); strings.Contains(name, "severity") || strings.Contains(name, "priority") {
+				rank = max(rank, severity(level).Rank())
 			}
 			rank = max(rank, gravest(member, unreadable))
 		}

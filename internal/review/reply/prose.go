@@ -12,12 +12,12 @@ import (
 
 var dataFence = lazy.Regexp(`(?s)\A<<<DATA [0-9a-f]{16}[^\n]*\n(.*)\n<<<END [0-9a-f]{16}>>>\z`)
 
-var firstIndent = lazy.Regexp(`\A(?:\s*\n)?([ \t]*)`)
-
 func readProse(text, prompt string, kind Kind) (Reply, error) {
-	// Further on, or as a Document, the prompt's text may be the answer's own.
-	if before, after, found := prompts.CutEcho(text, prompt); found && kind == Text && strings.TrimSpace(before) == "" && restOfLine(after) == "" {
-		text = after
+	if before, after, found := prompts.CutEcho(text, prompt); found && kind == Text && startsLine(text, len(before)) && restOfLine(after) == "" {
+		// An answer must follow an echo. If text comes before it, the prompt's text may be the answer's own, and is kept.
+		if reply, err := readProse(after, prompt, kind); err != nil || strings.TrimSpace(before) == "" {
+			return reply, err
+		}
 	}
 	whole := strings.ReplaceAll(text, "\r\n", "\n")
 	text, err := withoutReasoning(whole, prompt)
@@ -27,23 +27,31 @@ func readProse(text, prompt string, kind Kind) (Reply, error) {
 	if kind == Document {
 		text = dataFence().ReplaceAllString(text, "$1")
 		// The fence that a document itself starts with is no wrapping.
-		if bare, own := unfence(text), firstLine(prompt); firstLine(text) != own || firstLine(bare) == own {
+		bare, own := unfence(text), firstLine(prompt)
+		losesOwn := hasFence(own) && !hasFence(bare) || firstLine(text) == own && firstLine(bare) != own
+		if !losesOwn {
 			text = dataFence().ReplaceAllString(bare, "$1")
 		}
-		if indent := firstIndent().FindStringSubmatch(prompt)[1]; text != "" && strings.Contains("\n"+whole, "\n"+indent+text) {
-			text = indent + text
+		// The first line keeps its indentation. One space alone is how some models start any reply.
+		if at := strings.LastIndex(whole, text); at > 0 && text != "" && startsLine(whole, at) {
+			if indent := strings.Trim(whole[strings.LastIndexByte(whole[:at], '\n')+1:at], "\uFEFF"); indent != " " || strings.HasPrefix(strings.TrimLeft(prompt, "\r\n"), " ") {
+				text = indent + text
+			}
 		}
 	}
 	if text == "" {
 		return Reply{}, errors.New("it is empty")
 	}
-	var members map[string]json.RawMessage
-	ownMember := kind == Document && strings.HasPrefix(firstLine(prompt), "{") && strings.Contains(strings.ToLower(prompt), `"error"`)
-	if !ownMember && json.Unmarshal([]byte(text), &members) == nil && errorMessage(members) != "" {
-		return Reply{}, fmt.Errorf("it reports an error: %s", errorMessage(members))
+	ownMember := kind == Document && (strings.HasPrefix(firstLine(prompt), "{") || json.Valid([]byte(prompt))) && strings.Contains(strings.ToLower(prompt), `"error"`)
+	if message := serviceError(text, prompt); message != "" && !ownMember {
+		return Reply{}, fmt.Errorf("it reports an error: %s", message)
 	}
 	return Reply{Text: text}, nil
 }
+
+var fenceLine = lazy.Regexp("(?m)^(?:```|~~~)")
+
+func hasFence(text string) bool { return fenceLine().MatchString(text) }
 
 // unfence removes a code fence that encloses the whole of a text.
 func unfence(text string) string {

@@ -54,6 +54,9 @@ func (f Form) Read(text, prompt string) (Reply, error) {
 	if err == nil {
 		err = f.checkNothingLeft(reply, answers, others, content.prose, prompt)
 	}
+	if err == nil {
+		err = f.checkAlone(members, others, content.prose)
+	}
 	if err != nil {
 		return Reply{}, err
 	}

@@ -20,12 +20,13 @@ const (
 	critical = `{"findings": [{"title": "Grave", "severity": "critical"}]}`
 	fixture  = "{\n  \"findings\": [\n    {\"title\": \"Fixture\", \"severity\": \"low\"}\n  ]\n}"
 	none     = `{"findings": []}`
+	clean    = `{"findings": [], "summary": "Fine."}`
 	ticks    = "```"
 )
 
 var (
 	findingsForm = Form{Kind: Findings}
-	data         = prompt.Fence("subject", decoy+`{"priority": 10, "hosts": ["a"]}`+"\nreturn {\"summary\": total}\n"+strings.ReplaceAll("\n"+fixture, "\n", "\n7 +"))
+	data         = prompt.Fence("subject", decoy+`{"priority": 10, "hosts": ["a"]}`+"\nreport({ severity: level })\nreturn {\"summary\": total}\n"+strings.ReplaceAll("\n"+fixture, "\n", "\n7 +"))
 	asked        = prompt.Join(data, findingsForm.Instructions())
 	verdict      = []schema.Field{
 		{Name: schema.Name{Value: "verdict"}, Type: schema.KindString, Enum: []string{"GO", "NO-GO"}},
@@ -64,6 +65,12 @@ var wrapped = map[string]string{
 	"after quoted code":              "It has `return {\"summary\": total}`.\n" + answer,
 	"with an empty error":            `{"error": {}, ` + answer[1:],
 	"after a quoted rule":            `The rule {"priority": 10, "hosts": ["a"]} is fine.` + answer,
+	"after code with a severity":     "The call `report({ severity: level })` is fine." + answer,
+	"after a logged warning":         `{"severity": "WARNING", "message": "slow start"}` + answer,
+	"around a quoted brace":          `It checks for "{" correctly. My review:` + "\n" + answer + `And "{" too.`,
+	"between a span and a fence":     "<think>Check `foo`</think>" + ticks + "json\n" + answer + "\n" + ticks,
+	"after reasoning that quotes":    `It has return {"summary": total}, fine.</think>` + answer,
+	"after reasoning on the form":    "I must give " + findingsForm.shape().example() + "</think>" + answer,
 	"after an empty draft":           "Perhaps " + none + "</think>" + answer,
 	"twice":                          answer + "\nAgain:\n" + strings.ReplaceAll(answer, " ", "\n"),
 	"with trailing commas":           `{"findings": [{"title": "Real", "severity": "high",}, ], }`,
@@ -152,6 +159,7 @@ func TestValuesAsModelsSpellThem(t *testing.T) {
 	for keys, want := range map[string][2]int{
 		`"line": 42`: {42, 0}, `"line": "42"`: {42, 0}, `"line": "42-55"`: {42, 55}, `"line": "L42"`: {42, 0}, `"line": "L42-L55"`: {42, 55},
 		`"line": [42, 55]`: {42, 55}, `"lines": [10, 11, 12, 13]`: {10, 13}, `"line": 42, "end_line": "55"`: {42, 55}, `"line": 42, "end_line": 7`: {42, 0},
+		`"line": 0, "lines": "42-55"`: {42, 55}, `"line": 42, "end_line": 0, "line_end": 55`: {42, 55},
 		`"line": null`: {}, `"line": -1`: {}, `"line": "N/A"`: {}, `"end_line": 5`: {},
 	} {
 		f := read(keys)
