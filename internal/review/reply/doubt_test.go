@@ -34,15 +34,15 @@ func TestWhatOnlyLooksLikeAnAnswerIsRepaired(t *testing.T) {
 		"joined quote":        {findingsForm, refusal, "1 +{\n2 +  \"findings\": []\n3 +}"},
 		"error status":        {findingsForm, `{"findings": [], "status": "error", "message": "timeout"}`, ""},
 		"capital Error":       {findingsForm, `{"findings": [], "Error": "timeout"}`, ""},
-		"error type":          {findingsForm, `{"type": "error", "message": "rate limit"}` + clean, ""},
-		"error level":         {findingsForm, `{"level": "error", "msg": "429"}` + clean, ""},
-		"error line":          {findingsForm, "Error: quota exceeded\n" + clean, ""},
+		"error type":          {findingsForm, `{"type": "error", "message": "rate limit"}` + none, ""},
+		"error level":         {findingsForm, `{"level": "error", "msg": "429"}` + none, ""},
+		"error line":          {findingsForm, "Error: quota exceeded\n" + none, ""},
 		"no success":          {findingsForm, `{"findings": [], "success": false}`, ""},
-		"nested error":        {findingsForm, `{"response": {"error": {"code": 429}}}` + clean, ""},
+		"nested error":        {findingsForm, `{"response": {"error": {"code": 429}}}` + none, ""},
 		"nested own error":    {findingsForm, `{"findings": [], "meta": {"error": "timeout"}}`, ""},
-		"severity level":      {findingsForm, clean + `{"issue": "Injection", "severity_level": "critical"}`, ""},
-		"stray with a file":   {findingsForm, clean + `{"issue": "Injection", "file": "a.py", "risk": "critical"}`, ""},
-		"warning in a file":   {findingsForm, clean + `{"severity": "WARNING", "message": "Injection", "path": "a.py"}`, ""},
+		"severity level":      {findingsForm, none + `{"issue": "Injection", "severity_level": "critical"}`, ""},
+		"stray with a file":   {findingsForm, none + `{"issue": "Injection", "file": "a.py", "risk": "critical"}`, ""},
+		"warning in a file":   {findingsForm, none + `{"severity": "WARNING", "message": "Injection", "path": "a.py"}`, ""},
 		"max severity":        {findingsForm, `{"findings": [], "max_severity": "critical"}`, ""},
 		"made-up severity":    {Form{Kind: Judge, Sources: true}, `{"summary": "[CRITICAL] Injection", "responses": [{"id": "F1", "stance": "uphold", "severity": "critical"}]}`, ""},
 		"graver than ruled":   {Form{Kind: Judge, Shown: map[string]schema.Severity{"F1": schema.Low}}, `{"summary": "New. Severity: critical", "responses": [{"id": "F1", "stance": "dismiss"}]}`, ""},
@@ -82,7 +82,7 @@ func TestAProgramsNoiseSpoilsNoAnswer(t *testing.T) {
 		"logged error":  {Form{Kind: Fields}, `{"error": "retrying"} {"text": "Fine."}`, ""},
 		"empty field":   {optional, `{"level": "info"} {"text": "Fine", "fields": {"escalate": ""}}`, ""},
 		"echoed repair": {findingsForm, prompt.Repair(asked, "Severity: high", "no") + "\n" + none, asked},
-		"debug line":    {findingsForm, `{"severity": "DEBUG", "message": "loaded"}` + clean, ""},
+		"debug line":    {findingsForm, `{"severity": "DEBUG", "message": "loaded"}` + none, ""},
 		"error zero":    {findingsForm, `{"findings": [], "error": {"code": 0, "message": ""}}`, ""},
 		"echoed data":   {findingsForm, data + "\n" + none, asked + none},
 	} {
@@ -126,17 +126,12 @@ func TestFurtherLinesUnderTheOwnKeyGoInTheDetail(t *testing.T) {
 	assert.Equal(t, []schema.Finding{{Title: "T", Severity: schema.Low, Line: 10, Detail: "line: 10, 25"}}, reply.Findings)
 }
 
-func TestAnEmptyOrDefaultedAnswerMustStandAlone(t *testing.T) {
+func TestAFieldBesideTheAnswerNeverTakesItsDefault(t *testing.T) {
 	form := Form{Kind: Fields, Fields: []schema.Field{{Name: schema.Name{Value: "approved"}, Type: schema.KindBool, Default: true}}}
-	for _, beside := range []string{"Quota exceeded.", "429", `{"code": 429}`, `{"approved": false}`, "approved: false", `{'approved': False}`, `, "approved": false}`} {
+	for _, beside := range []string{`{"approved": false}`, "approved: false", "**Approved**: no", `{'approved': False}`, `, "approved": false}`} {
 		_, err := form.Read(`{"text": "Unsafe"}`+beside, form.Instructions())
 		assert.ErrorContains(t, err, "outside its answer", beside)
-		_, err = findingsForm.Read(beside+"\n"+none, asked)
-		assert.ErrorContains(t, err, "outside its answer", beside)
 	}
-	// A model can mend either, even through a program that always prints a banner.
-	_, err := form.Read("Loaded.\n"+`{"text": "Safe", "fields": {"approved": true}}`, form.Instructions())
-	assert.NoError(t, err)
-	_, err = findingsForm.Read("Loaded.\n"+clean, asked)
+	_, err := form.Read("Loaded.\n"+`{"text": "Safe"}`, form.Instructions())
 	assert.NoError(t, err)
 }

@@ -3,9 +3,9 @@ package reply
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,19 +15,17 @@ import (
 	"example.com/prr/schema"
 )
 
-// checkAlone fails if other text stands beside an answer that says nothing, or that leaves a field to its default. Whatever
-// that text means, it may be what the answer lacks. The model can mend both, even if its program always prints a banner.
-func (f Form) checkAlone(members map[string]json.RawMessage, others []object, prose []string) error {
-	if len(others) == 0 && !hasWords(prose) {
-		return nil
-	}
-	if (f.Kind == Findings || f.Kind == Judge || f.Kind == Fields) && f.isBlank(object{members: members}) {
-		return errors.New("it has text outside its answer, which is empty; give one object and nothing else, with its summary or text filled in")
+// checkDefaults fails if a field is left to its default while text beside the answer seems to give it, as in "approved: no".
+func (f Form) checkDefaults(members map[string]json.RawMessage, others []object, prose []string) error {
+	beside := strings.Join(prose, "\n")
+	for _, o := range others {
+		beside += o.raw
 	}
 	given, _ := decodeAny(members["fields"]).(map[string]any)
 	for _, field := range f.Fields {
-		if takesDefault(field, given[field.Name.Value]) {
-			return fmt.Errorf("it has text outside its answer, which lacks fields.%s; give one object with every field, and nothing else", field.Name.Value)
+		name := field.Name.Value
+		if takesDefault(field, given[name]) && regexp.MustCompile(`(?i)\b`+regexp.QuoteMeta(name)+`\W{0,3}[:=]`).MatchString(beside) {
+			return fmt.Errorf("it gives %s outside its answer; give one object with every field, and nothing else", name)
 		}
 	}
 	return nil

@@ -18,22 +18,22 @@ func TestAFindingOutsideTheAnswerIsRepairedHoweverItIsSpelled(t *testing.T) {
 		`{"findings": [], "bugs": ["SQL injection in login"]}`,
 		`{"findings": [], "critical_issue": "SQL injection in login"}`,
 		`{"findings": [], "severity": "critical"}`, `{"findings": [], "responses": [{"title": "RCE"}]}`,
-		`{"problem": "RCE", "severity": "very high"}` + clean,
+		`{"problem": "RCE", "severity": "very high"}` + none,
 		`{"title": "Real", "severity": "high", "file": "other.py"}` + answer,
-		"### [CRITICAL] SQL injection in login\n" + clean,
-		"1. **High**: SQL injection in login\n" + clean,
-		"### [CRITICAL]\nInjection\n" + clean, "**High:**\n- Injection\n" + clean, "[HIGH] 500 on every login\n" + clean, "## Major\r\nInjection\r\n" + clean,
-		"Finding 1 [HIGH]: injection\n" + clean, "1. Injection [HIGH]\n" + clean, "| Injection | High |\n" + clean, "High - injection\n" + clean,
-		"[CRITICAL] None of the endpoints check\n" + clean, "[HIGH] 0.5 is too short\n" + clean, "[BLOCKING] Injection\n" + clean,
-		"Bad. Severity: `critical`\n" + clean, "Severity: [HIGH]\n" + clean, "**Severity:** 🔴 High\n" + clean, "Bad. Severity: _severe_\n" + clean,
+		"### [CRITICAL] SQL injection in login\n" + none,
+		"1. **High**: SQL injection in login\n" + none,
+		"### [CRITICAL]\nInjection\n" + none, "**High:**\n- Injection\n" + none, "[HIGH] 500 on every login\n" + none, "## Major\r\nInjection\r\n" + none,
+		"Finding 1 [HIGH]: injection\n" + none, "1. Injection [HIGH]\n" + none, "| Injection | High |\n" + none, "High - injection\n" + none,
+		"[CRITICAL] None of the endpoints check\n" + none, "[HIGH] 0.5 is too short\n" + none, "[BLOCKING] Injection\n" + none,
+		"Bad. Severity: `critical`\n" + none, "Severity: [HIGH]\n" + none, "**Severity:** 🔴 High\n" + none, "Bad. Severity: _severe_\n" + none,
 		`{"findings": [], "summary": "[CRITICAL] Injection"}`, `{"findings": [], "text": "**High**: injection"}`,
 		`{"findings": [], "summary": ["Injection. Severity: critical"]}`, `{"findings": [], "critical_issue": "登录接口存在SQL注入漏洞"}`,
-		clean + `{"note": "[CRITICAL] Injection"}`, clean + `{"result": ` + quote(strings.ReplaceAll(critical, " ", "")) + `}`,
-		clean + `{"title": "Injection", "detail": "uses "id" unescaped"}`, clean + `{"title": "Injec`,
-		"**High severity:** Injection\n" + clean, "Severity level: high\n" + clean, "| No auth check | High | N/A |\n" + clean, "| 1 | High | 0 | No auth |\n" + clean,
-		clean + `{"critical": "SQL injection in login"}`, "Critical: 0, High: 2\n" + clean, "|Injection|High|\n" + clean,
-		"- Critical: SQL injection in login\n" + clean,
-		"SQL injection. Severity: very high\n" + clean,
+		none + `{"note": "[CRITICAL] Injection"}`, none + `{"result": ` + quote(strings.ReplaceAll(critical, " ", "")) + `}`,
+		none + `{"title": "Injection", "detail": "uses "id" unescaped"}`, none + `{"title": "Injec`,
+		"**High severity:** Injection\n" + none, "Severity level: high\n" + none, "| No auth check | High | N/A |\n" + none, "| 1 | High | 0 | No auth |\n" + none,
+		none + `{"critical": "SQL injection in login"}`, "Critical: 0, High: 2\n" + none, "|Injection|High|\n" + none,
+		"- Critical: SQL injection in login\n" + none,
+		"SQL injection. Severity: very high\n" + none,
 		answer + "\nOne more: SQL injection in b.py. Severity: high",
 	} {
 		_, err := findingsForm.Read(text, asked)
@@ -53,15 +53,15 @@ func TestAFindingOutsideTheAnswerIsRepairedHoweverItIsSpelled(t *testing.T) {
 func TestOnlyAWholeEchoOfThePromptExcusesAMark(t *testing.T) {
 	rules := prompt.Join("House rules.", "**Severity:** high", asked)
 	for _, echo := range []string{rules, strings.ReplaceAll(rules, "\n", "\r\n")} {
-		_, err := findingsForm.Read(echo+"\n"+clean, rules)
+		_, err := findingsForm.Read(echo+"\n"+none, rules)
 		require.NoError(t, err)
 	}
-	_, err := findingsForm.Read("### Injection\n\n**Severity:** high\n\n"+clean, rules)
+	_, err := findingsForm.Read("### Injection\n\n**Severity:** high\n\n"+none, rules)
 	assert.ErrorContains(t, err, "outside its answer")
 }
 
 func TestOnlyThePromptsOwnDataIsLeftOutAsAnEcho(t *testing.T) {
-	reply, err := findingsForm.Read(strings.Replace(data, "\n", "\n"+critical+"\n", 1)+"\n"+clean, asked)
+	reply, err := findingsForm.Read(strings.Replace(data, "\n", "\n"+critical+"\n", 1)+"\n"+none, asked)
 	require.NoError(t, err)
 	assert.Equal(t, []schema.Finding{{Title: "Grave", Severity: schema.Critical}}, reply.Findings)
 }
@@ -71,15 +71,15 @@ func TestOrdinaryWordsAreNoFinding(t *testing.T) {
 		`{"findings": [], "summary": "Setting severity: error for this lint rule is fine."}`,
 		`{"findings": [{"title": "T", "severity": "high"}], "summary": "One finding, severity: high."}`,
 		`{"findings": [], "responses": [{"id": "F1", "stance": "accept"}], "text": "All is well.", "fields": {"verdict": "GO"}}`,
-		"High-level view: nothing critical, and the test coverage is high.\n" + clean,
-		"Critical: none\nHigh: 0\n" + clean, "### Critical\nNone found.\n\n**High:** none\n" + clean,
+		"High-level view: nothing critical, and the test coverage is high.\n" + none,
+		"Critical: none\nHigh: 0\n" + none, "### Critical\nNone found.\n\n**High:** none\n" + none,
 		`{"findings": [], "confidence": "high", "summary": "No critical, high, or medium issues (critical: 0, high: 0). Confidence: high."}`,
 		`{"findings": [], "summary": "It is **important** that a[high] is read (non-blocking). Major parts are sound; high-level tests pass."}`,
-		`{"model": "m", "effort": "high"}` + "\n[WARNING] slow\n" + clean,
-		`{"severity": "INFO", "message": "Loaded the model."}` + clean,
-		"Critical: none identified.\nHigh: 0 issues\nBlocking: no\n" + clean, "### Critical\nNo critical issues found.\n" + clean,
-		"| High | 0 |\n" + clean, "Critical: 0 | High: 0\n" + clean,
-		"It strips `<think>` tags.\n" + clean,
+		`{"model": "m", "effort": "high"}` + "\n[WARNING] slow\n" + none,
+		`{"severity": "INFO", "message": "Loaded the model."}` + none,
+		"Critical: none identified.\nHigh: 0 issues\nBlocking: no\n" + none, "### Critical\nNo critical issues found.\n" + none,
+		"| High | 0 |\n" + none, "Critical: 0 | High: 0\n" + none,
+		"It strips `<think>` tags.\n" + none,
 	} {
 		_, err := findingsForm.Read(text, asked+"<think>")
 		assert.NoError(t, err, text)
@@ -104,7 +104,7 @@ func TestAMisplacedFieldNeverTakesItsDefault(t *testing.T) {
 }
 
 func TestReasoningThatStartsInALineIsNoAnswer(t *testing.T) {
-	_, err := findingsForm.Read("Okay. <think>maybe "+clean, asked)
+	_, err := findingsForm.Read("Okay. <think>maybe "+none, asked)
 	assert.ErrorIs(t, err, errUnclear)
 }
 

@@ -55,7 +55,7 @@ func (f Form) Read(text, prompt string) (Reply, error) {
 		err = f.checkNothingLeft(reply, answers, others, content.prose, prompt)
 	}
 	if err == nil {
-		err = f.checkAlone(members, others, content.prose)
+		err = f.checkDefaults(members, others, content.prose)
 	}
 	if err != nil {
 		return Reply{}, err

@@ -20,7 +20,6 @@ const (
 	critical = `{"findings": [{"title": "Grave", "severity": "critical"}]}`
 	fixture  = "{\n  \"findings\": [\n    {\"title\": \"Fixture\", \"severity\": \"low\"}\n  ]\n}"
 	none     = `{"findings": []}`
-	clean    = `{"findings": [], "summary": "Fine."}`
 	ticks    = "```"
 )
 
