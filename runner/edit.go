@@ -213,6 +213,9 @@ func (f *Frame) workspace(ctx context.Context, worktree bool) (schema.Workspace,
 	if err := git.Restore(ctx, r.Dir, w); err != nil {
 		f.Warn("the worktree %s is gone, and could not be made again: %v", w.Dir, err) // the steps that are left may not need it
 	}
+	if w.Worktree { // what the working folder holds no longer matters
+		r.session.NoCommands = nil
+	}
 	if err := git.CheckBranch(ctx, w); err != nil && !r.recall(leftBranchKey, new(bool)) {
 		r.offBranch, r.session.NoCommands = err, err
 	}

@@ -28,6 +28,7 @@ type Session struct {
 	// Retry names the roles whose failed calls are made again, even if later steps ran without them.
 	Retry []string
 	// NoCommands, if set, is the error of each command, and each test in a workspace, whose result is not in the journal.
+	// It ends when the run enters a worktree.
 	NoCommands error
 	// Cache holds replies between runs. Editing a path in Unread does not make a reply stale.
 	Cache  Cache

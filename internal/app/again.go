@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"example.com/prr/internal/app/trust"
+	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/recipe/library"
 	"example.com/prr/internal/repo/git"
@@ -61,13 +62,18 @@ func (p *Project) configDigests(ctx context.Context, config *Config) trust.Diges
 			all[layer.File] = trust.Hash(map[string]string{layer.File: layer.Text})
 		}
 	}
-	if file := p.policy.ConfigFile; file != "" { // it may be read from a commit now, and from the disk later
-		all[file] = trust.Hash(map[string]string{file: config.named.Text})
+	named := config.named
+	if named.File = p.policy.ConfigFile; named.File == "" { // it may be read from a commit now, and from the disk later
+		return all
 	}
+	all[named.File] = trust.Hash(map[string]string{named.File: named.Text})
 	// Naming a config needs no check. If its programs cannot be listed, a later command has to name it too.
-	if needs := layerNeeds(config, config.named); filepath.IsAbs(config.named.File) && len(needs) > 0 {
-		if digests, err := p.folder().Digests(ctx, needs); err == nil {
-			all[config.named.File] = digests[config.named.File]
+	digests, _ := p.folder().Digests(ctx, layerNeeds(config, named))
+	for name, sum := range digests[named.File] {
+		if filepath.IsAbs(config.named.File) {
+			all[named.File][name] = sum
+		} else if text, err := fs.ReadFile(p.Files, name); err == nil { // the commit vouches only for its own version
+			maps.Copy(all[named.File], trust.Hash(map[string]string{name: string(text)}))
 		}
 	}
 	return all
@@ -122,6 +128,9 @@ func (p *Project) prepareAgain(ctx context.Context, o origin, recipe *Recipe, ch
 		}
 	}
 	o.Settings.update(changes, config)
+	if under.Ref == "" && len(changes.Only) == 0 && len(o.Settings.Seats) > 0 && o.Replies == nil {
+		o.Warnings = append(o.Warnings, config.keepSeats(recipe.Recipe, o.Settings)...)
+	}
 	return then.newExecution(ctx, o, &runner.Earlier{Brief: o.Brief, Seats: o.Settings.Seats, Recall: o.Recall}, recipe, config, ui)
 }
 
@@ -174,25 +183,48 @@ func (p *Project) configAgain(ctx context.Context, folder *Project, o origin, un
 }
 
 // checkInheritedConfig refuses a --config that a branch, or a caller, may have changed since the user named it.
-func (p *Project) checkInheritedConfig(ctx context.Context, o origin, config *Config, byCaller bool) (err error) {
+// p is where its programs will run.
+func (p *Project) checkInheritedConfig(ctx context.Context, o origin, config *Config, byCaller bool) error {
 	file := config.named.File
-	needs := append(layerNeeds(config, config.named), trust.Need{Source: file, Texts: map[string]string{file: config.named.Text}})
-	var tracked map[string]git.TreeEntry
-	if p.Repo != nil {
-		if tracked, err = p.Repo.IndexEntries(ctx); err != nil {
-			return err
-		}
-	}
-	_, inside := p.inside(file)
-	if name, err := p.folder().FromBranch(tracked, file); err != nil || name == "" && (!byCaller || !inside) {
+	if exposed, err := p.othersCanChange(ctx, file, byCaller); err != nil || !exposed {
 		return err
 	}
+	needs := append(layerNeeds(config, config.named), trust.Need{Source: file, Texts: map[string]string{file: config.named.Text}})
 	now, err := p.folder().Digests(ctx, needs)
 	if changed := trust.Differences(o.Configs[file], now[file]); len(changed) > 0 {
 		slices.Sort(changed)
 		return fmt.Errorf("the run's --config, or what it runs, has changed: %s. Read the change, then pass --config %s again", strings.Join(changed, ", "), file)
 	}
 	return err
+}
+
+// othersCanChange reports whether a branch supplies a file, or a caller can write it, in any worktree of the repository.
+func (p *Project) othersCanChange(ctx context.Context, file string, byCaller bool) (_ bool, err error) {
+	worktrees := []*Project{p}
+	for _, path := range []string{file, disk.Real(file)} {
+		for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+			if !exists(os.DirFS(dir), ".git") {
+				continue
+			}
+			// A repository that cannot be opened is not this one.
+			if other, err := Open(ctx, dir); err == nil && other.key() == p.key() && other.Root != p.Root {
+				worktrees = append(worktrees, other)
+			}
+		}
+	}
+	for _, worktree := range worktrees {
+		var tracked map[string]git.TreeEntry
+		if worktree.Repo != nil {
+			if tracked, err = worktree.Repo.IndexEntries(ctx); err != nil {
+				return false, err
+			}
+		}
+		_, inside := worktree.inside(file)
+		if name, err := worktree.folder().FromBranch(tracked, file); err != nil || name != "" || byCaller && inside {
+			return true, err
+		}
+	}
+	return false, nil
 }
 
 // checkChangedConfigsInCI is checkSources for the configs that a stored run has not used as they are now.
@@ -209,13 +241,13 @@ func (p *Project) checkChangedConfigsInCI(ctx context.Context, o origin, config 
 	return p.checkLayersInCI(ctx, changed, nil, policy.Gated(recipe.Gate, o.Settings.FailOn))
 }
 
-// holdToPull keeps a resumed run's effects from other code than its pull request's. A worktree holds only that.
+// holdToPull keeps a resumed run's effects from other code than its pull request's.
 func (e *execution) holdToPull(ctx context.Context) error {
 	workspace := e.stored.Workspace
-	if e.origin.PullHead == "" || workspace != nil && workspace.Worktree {
+	if e.origin.PullHead == "" {
 		return nil
 	}
-	if workspace != nil && workspace.Branch != "" {
+	if workspace != nil && workspace.Branch != "" && !workspace.Worktree {
 		e.session.NoCommands = git.CheckBranch(ctx, *workspace)
 		return nil
 	}
@@ -231,6 +263,6 @@ func (e *execution) holdToPull(ctx context.Context) error {
 			return fmt.Errorf("%s: %w", effect, err)
 		}
 	}
-	e.session.NoCommands = err // they may all be in the journal
+	e.session.NoCommands = err // they may all be in the journal, or run in the run's worktree
 	return nil
 }

@@ -351,3 +351,35 @@ func TestOnlyALostRoleReopensARun(t *testing.T) {
 	require.NoError(t, r.resume(r.project()))
 	assert.False(t, r.last().Degraded)
 }
+
+func TestTheRepositorysPinsMoveNoSeat(t *testing.T) {
+	r := newTrustRig(t)
+	const both = `providers: {own: {type: command, command: [sh, -c, 'echo own >>"$RAN"; echo Fine.']}, far: {type: command, command: [sh, -c, 'echo far >>"$RAN"; echo Fine.']}}`
+	for usersPins, want := range map[string]string{"": "own\n", "\nroles: {reader: far}": "far\n"} {
+		r.outside.Write("prr/config.yaml", both)
+		r.Write(".prr/config.yaml", "roles: {reader: own}")
+		request := r.request(stepAsking + "," + stepReading)
+		request.Only = nil
+		r.start(request)
+		r.outside.Write("prr/config.yaml", both+usersPins)
+		r.Write(".prr/config.yaml", "roles: {reader: far}")
+		require.NoError(t, r.resume(r.caller(), "go", "yes"))
+		assert.Equal(t, want, r.ran())
+	}
+}
+
+func TestAWorktreeDoesNotCoverTheCommandsBeforeIt(t *testing.T) {
+	r := newTrustRig(t)
+	base := r.Commit("Base")
+	r.Git("checkout", "-qb", "change")
+	r.Write("plan.md", "Another plan.\n")
+	request := r.request(stepAsking + "," + stepMarking)
+	request.Target = Target{Pull: &Pull{Base: base, Head: r.Commit("Branch")}}
+	run := r.start(request).Stored
+	r.Git("checkout", "-q", "main")
+	e, err := r.project().reopen(t.Context(), run, nil, Settings{}, UI{})
+	require.NoError(t, err)
+	e.stored, run.Workspace = run, &schema.Workspace{Worktree: true, Branch: "prr/1"}
+	require.NoError(t, e.holdToPull(t.Context()))
+	assert.ErrorContains(t, e.session.NoCommands, "needs the pull request's files")
+}

@@ -26,6 +26,8 @@ type Config struct {
 	// named is that of --config.
 	named  policy.Layer
 	layers []policy.Layer
+	// unpinned names the roles whose pins do not apply.
+	unpinned []string
 	// forTrials gives all the samples of an evaluation one set of providers, so that they share its limits.
 	forTrials func() (*Config, error)
 }
@@ -140,12 +142,35 @@ func (c *Config) pins(recipe *schema.Recipe, choices Choices) map[string]string 
 		if model := choices.Models[provider]; model != "" {
 			choice = provider + ":" + model
 		}
-		if choice, allowed := c.within(choices.Only, choice); pinned && allowed {
+		if choice, allowed := c.within(choices.Only, choice); pinned && allowed && !slices.Contains(c.unpinned, role.Name.Value) {
 			pins[role.Name.Value] = choice
 		}
 	}
 	maps.Copy(pins, choices.Roles)
 	return pins
+}
+
+// keepSeats drops the repository's pins that would give a stored run's role another provider, and returns a warning
+// for each. Those pins need no trust, and nobody is shown the seats again.
+func (c *Config) keepSeats(recipe *schema.Recipe, s Settings) (warnings []string) {
+	users := Config{Specs: c.Specs}
+	for _, layer := range c.layers {
+		if layer.File != c.project.File {
+			users.Roles = overlay(users.Roles, layer.Config.Roles)
+		}
+	}
+	pins, usersPins := c.pins(recipe, s.Choices), users.pins(recipe, s.Choices)
+	for _, role := range slices.Sorted(maps.Keys(pins)) {
+		provider := seating.ProviderOf(c.Specs, pins[role])
+		if provider == seating.ProviderOf(c.Specs, usersPins[role]) || slices.ContainsFunc(s.Seats, func(seat schema.Seat) bool {
+			return seat.Role == role && (seat.Provider == provider || seating.ProviderOf(c.Specs, seat.StandsInFor) == provider)
+		}) {
+			continue
+		}
+		c.unpinned = append(c.unpinned, role)
+		warnings = append(warnings, fmt.Sprintf("%s does not move a role of a stored run; to do that, pass --role %s=%s", c.project.File, role, pins[role]))
+	}
+	return warnings
 }
 
 // within fits a choice of provider to --provider, which may rule it out or give it another model.

@@ -30,6 +30,8 @@ type execution struct {
 	session  runner.Session
 	script   *script.Script
 	resumed  bool
+	// isFollowUp is set for a question about a run, which has that run's id.
+	isFollowUp bool
 	// followUps were asked before the run was resumed.
 	followUps []schema.FollowUp
 	// stored and runs are nil in a run that is not saved.
@@ -106,6 +108,9 @@ func (e *execution) run(ctx context.Context) *Review {
 	}
 	result := e.prepared.Run(ctx, e.session)
 	result.FollowUps = append(result.FollowUps, e.followUps...)
+	if len(e.followUps) > 0 {
+		result.Warnings = append(result.Warnings, "a follow-up from before the run was resumed may use other numbers for the findings")
+	}
 	review.Result, review.recording.Result = result, result
 	if e.script != nil && result.Outcome.Finished() && len(result.Calls) > 0 && !e.resumed {
 		for _, unused := range e.script.Unused() {
@@ -113,9 +118,13 @@ func (e *execution) run(ctx context.Context) *Review {
 		}
 		e.prepared.HideSecrets(&result.Warnings)
 	}
-	if e.stored != nil {
+	switch {
+	case e.stored != nil:
 		e.finish(ctx, result)
-	} else if !result.Outcome.Finished() {
+	case result.Outcome.Finished():
+	case e.isFollowUp:
+		result.Warnings = append(result.Warnings, "a follow-up cannot be resumed; ask the question again")
+	default:
 		result.Warnings = append(result.Warnings, "this run was not saved, so it cannot be resumed")
 	}
 	return review

@@ -16,6 +16,7 @@ import (
 	"example.com/prr/internal/output/report"
 	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/internal/recipe/library"
+	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/repo/subject"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
@@ -31,6 +32,8 @@ var (
 
 // maxRecalled is how many characters of a review its roles are shown again.
 const maxRecalled = 30_000
+
+const filesMayDiffer = "\n\nAny files that you can read now may lack the change that the report is about, or have been edited since, so they cannot refute it."
 
 // Refine puts a question to some of a review's roles, or to all, and adds the answers to the stored run.
 // Of settings, it takes the choices of provider, MaxCost and Timeout.
@@ -50,32 +53,39 @@ func (p *Project) Refine(ctx context.Context, r *Review, question string, roles 
 	}
 	o.Warnings = nil
 	o.Previous, o.Recall, o.Waivers, o.Disputes = nil, nil, nil, nil
-	recipe, pins, err := p.followUpRecipe(&o, r.Result.Seats, roles)
+	stored, err := library.Parse(o.RecipeFile, o.Recipe)
 	if err != nil {
 		return nil, err
 	}
-	var review strings.Builder
-	if err := report.Markdown(&review, r.Result, report.Options{Verbose: true}); err != nil {
+	recipe, pins, err := followUpRecipe(&o, stored, r.Result.Seats, roles)
+	if err != nil {
 		return nil, err
 	}
-	recalled, _ := prompt.Cut(review.String(), maxRecalled, prompt.Head)
-	inputs := map[string][]string{"follow_up_review": {recalled}, "follow_up_question": {question}}
+	recalled, cut, err := recallReport(r.Result)
+	if err != nil {
+		return nil, err
+	}
+	if cut {
+		o.Warnings = append(o.Warnings, fmt.Sprintf("the roles see only the first %d characters of the report; quote a later finding in your question", maxRecalled))
+	}
+	inputs := map[string][]string{"follow_up_review": {severityStandard(stored.Severity) + recalled}, "follow_up_question": {question}}
 	maps.Copy(inputs, o.Settings.Inputs)
-	o.Settings = Settings{Inputs: inputs, AllowSecrets: o.Settings.AllowSecrets, Seats: o.Settings.Seats, Choices: Choices{Roles: pins, Only: o.Settings.Only}}
-	o.Replies = nil
-	tooLarge := len(subject.Split(o.Subject, recipe.Limits.PartChars)) != 1
-	if tooLarge {
-		// Asking once for each part would cost as much as the review. The report holds the cited code.
-		o.Subject = schema.Subject{Kind: schema.SubjectText, Title: o.Subject.Title, Text: o.Subject.Title, PR: o.Subject.PR}
+	if r.Result.Workspace != nil || o.Subject.Head == git.Working || o.Subject.Head == git.Index {
+		inputs["follow_up_question"] = []string{question + filesMayDiffer}
 	}
-	if tooLarge || r.Result.Workspace != nil {
-		inputs["follow_up_question"] = []string{question + "\n\nAny files that you can read now may lack the change that the report is about, so they cannot refute it."}
+	if o.Replies != nil {
+		o.Replies, o.Settings.Seats = nil, nil
 	}
+	o.Settings.Roles = pins
+	o.Settings = Settings{Inputs: inputs, AllowSecrets: o.Settings.AllowSecrets, Seats: o.Settings.Seats, Choices: o.Settings.Choices}
 	e, err := p.prepareAgain(ctx, o, recipe, settings, ui)
+	if err == nil {
+		e, err = e.inOnePrompt(ctx, question)
+	}
 	if err != nil {
 		return nil, err
 	}
-	e.session.ID = r.Result.ID
+	e.session.ID, e.isFollowUp = r.Result.ID, true
 	answer := e.run(ctx)
 	if len(answer.Result.Turns) > 0 {
 		e.prepared.HideSecrets(&question)
@@ -86,18 +96,55 @@ func (p *Project) Refine(ctx context.Context, r *Review, question string, roles 
 	return answer, nil
 }
 
+// recallReport returns as full a report as fits in maxRecalled.
+func recallReport(result *schema.Result) (text string, cut bool, err error) {
+	for _, verbose := range []bool{true, false} {
+		var whole strings.Builder
+		err = report.Markdown(&whole, result, report.Options{Verbose: verbose})
+		if text, cut = prompt.Cut(whole.String(), maxRecalled, prompt.Head); err != nil || !cut {
+			break
+		}
+	}
+	return text, cut, err
+}
+
+// severityStandard quotes the rules as they are written, since they may read steps that a follow-up lacks.
+func severityStandard(rules schema.SeverityRules) string {
+	var text strings.Builder
+	for _, rule := range [][2]string{{"critical", rules.Critical.Source}, {"high", rules.High.Source}, {"medium", rules.Medium.Source}, {"low", rules.Low.Source}} {
+		if rule[1] != "" {
+			fmt.Fprintf(&text, "This review counted as %s: %s\n\n", rule[0], strings.TrimSpace(rule[1]))
+		}
+	}
+	return text.String()
+}
+
+// inOnePrompt returns a follow-up without its subject if that has several parts. Asking once for each
+// would cost as much as the review, and the report holds the cited code.
+func (e *execution) inOnePrompt(ctx context.Context, question string) (*execution, error) {
+	o := e.origin
+	if len(subject.Split(o.Subject, e.recipe.Limits.PartChars)) == 1 { // the providers' windows may still split it
+		preview, err := e.prepared.Preview(ctx)
+		if err != nil || !slices.ContainsFunc(preview.Prompts, func(p runner.Prompt) bool { return p.Part > 1 }) {
+			return e, err
+		}
+	}
+	o.Subject = schema.Subject{Kind: schema.SubjectText, Title: o.Subject.Title, Text: o.Subject.Title, PR: o.Subject.PR}
+	o.Settings.Inputs["follow_up_question"] = []string{question + filesMayDiffer}
+	o.Warnings = append(o.Warnings, "the roles see the report but not the subject, which is empty or does not fit in one prompt")
+	return e.project.newExecution(ctx, o, e.prepared.Options().Earlier, e.recipe, e.config, e.ui)
+}
+
 // followUpRecipe gives the roles of a stored run the step of refine.yaml, and returns the providers that they had.
 // It adds its warnings to o.
-func (p *Project) followUpRecipe(o *origin, seats []schema.Seat, asked []string) (*Recipe, map[string]string, error) {
-	stored, storedErr := library.Parse(o.RecipeFile, o.Recipe)
+func followUpRecipe(o *origin, stored *schema.Recipe, seats []schema.Seat, asked []string) (*Recipe, map[string]string, error) {
 	recipe, err := library.Parse("refine", refineRecipe)
-	if err := errors.Join(storedErr, err); err != nil {
+	if err != nil {
 		return nil, nil, err
 	}
-	recipe.Limits.PartChars = min(recipe.Limits.PartChars, stored.Limits.PartChars)
-	if p.caller != nil { // the user can set limits by flags
-		recipe.Limits.Cost, recipe.Limits.Time, recipe.Limits.Parallel = stored.Limits.Cost, stored.Limits.Time, stored.Limits.Parallel
-	}
+	calls := recipe.Limits.Calls // the review may have asked fewer roles
+	recipe.Limits = stored.Limits
+	recipe.Limits.Calls = calls
 	var names []string
 	pins := map[string]string{}
 	for _, role := range stored.Roles {
@@ -199,11 +246,19 @@ func (p *Project) Apply(ctx context.Context, r *Review, kept []schema.Finding, s
 		}
 	}
 	settings.InPlace = true
-	if len(then.Settings.Only) == 0 || len(settings.Only) > 0 { // or the user has yet to see a provider that they may have ruled out
+	inherited := false
+	switch {
+	case len(then.Settings.Only) == 0 || len(settings.Only) > 0:
 		ui.Confirm = nil
+	case !config.confirms(settings, ui): // the user would not see a provider that they may have ruled out
+		settings.Only, inherited = then.Settings.Only, true
 	}
 	findings := schema.Subject{Kind: schema.SubjectText, Title: "findings of run " + r.Result.ID, Text: pick.Issues(r.Result, kept), PR: then.Subject.PR}
-	return now.Start(ctx, Request{Recipe: recipe, Config: config, Target: Target{Subject: &findings}, Settings: settings, NoSave: r.Stored == nil}, ui)
+	applied, err := now.Start(ctx, Request{Recipe: recipe, Config: config, Target: Target{Subject: &findings}, Settings: settings, NoSave: r.Stored == nil}, ui)
+	if err != nil && inherited {
+		err = fmt.Errorf("%w\nThe run was limited to %s; pass --provider to use another", err, strings.Join(settings.Only, ", "))
+	}
+	return applied, err
 }
 
 // checkConfigThere checks an inherited --config in the run's own worktree, whose branch may have changed it.

@@ -200,9 +200,13 @@ func (p *Project) policyWarnings(request Request) []string {
 	return warnings
 }
 
+// confirms reports whether the user is asked before a run sends anything.
+func (c *Config) confirms(s Settings, ui UI) bool {
+	return ui.Confirm != nil && !s.Yes && (c.Confirm == nil || *c.Confirm)
+}
+
 func (e *execution) confirm(ctx context.Context) error {
-	wanted := e.config.Confirm == nil || *e.config.Confirm
-	if e.ui.Confirm == nil || e.script != nil || e.origin.Settings.Yes || !wanted {
+	if e.script != nil || !e.config.confirms(e.origin.Settings, e.ui) {
 		return nil
 	}
 	preview, err := e.prepared.Preview(ctx)
