@@ -121,6 +121,12 @@ func (p *Project) prepareAgain(ctx context.Context, o origin, recipe *Recipe, ch
 	if err := then.guardPull(ctx, o, config); err != nil {
 		return nil, err
 	}
+	// A caller can write a stand-in into the repository's config, which needs no trust.
+	if own := config.project; under.Ref == "" && len(own.Config.Fallback) > 0 && !o.hasUsed(own) {
+		if err := p.checkSubjectForCaller(ctx, o); err != nil {
+			return nil, err
+		}
+	}
 	if under.Ref == o.Policy.Ref {
 		o.Policy.ConfigFile, o.Configs = then.policy.ConfigFile, then.configDigests(ctx, config)
 		if p.policy.Trust {
@@ -132,6 +138,11 @@ func (p *Project) prepareAgain(ctx context.Context, o origin, recipe *Recipe, ch
 		o.Warnings = append(o.Warnings, config.keepSeats(recipe.Recipe, o.Settings)...)
 	}
 	return then.newExecution(ctx, o, &runner.Earlier{Brief: o.Brief, Seats: o.Settings.Seats, Recall: o.Recall}, recipe, config, ui)
+}
+
+// hasUsed reports whether a config is as the run last used it.
+func (o *origin) hasUsed(layer policy.Layer) bool {
+	return len(trust.Differences(o.Configs[layer.File], trust.Hash(map[string]string{layer.File: layer.Text}))) == 0
 }
 
 // dropRef makes a run's recipe need the trust of one from the working folder, since a ref that the
@@ -236,7 +247,7 @@ func (p *Project) checkChangedConfigsInCI(ctx context.Context, o origin, config 
 		if o.Configs == nil { // the first releases stored only the name of --config
 			return layer.File != p.policy.ConfigFile || layer.File == o.Policy.ConfigFile
 		}
-		return len(trust.Differences(o.Configs[layer.File], trust.Hash(map[string]string{layer.File: layer.Text}))) == 0
+		return o.hasUsed(layer)
 	})
 	return p.checkLayersInCI(ctx, changed, nil, policy.Gated(recipe.Gate, o.Settings.FailOn))
 }

@@ -383,3 +383,28 @@ func TestAWorktreeDoesNotCoverTheCommandsBeforeIt(t *testing.T) {
 	require.NoError(t, e.holdToPull(t.Context()))
 	assert.ErrorContains(t, e.session.NoCommands, "needs the pull request's files")
 }
+
+func TestCommandsInARunsWorktreeNeedNoCheckout(t *testing.T) {
+	r := newTrustRig(t)
+	base := r.Commit("Base")
+	r.Git("checkout", "-qb", "change")
+	r.Write("plan.md", "Another plan.\n")
+	request := r.request(`{id: edit, execute: {by: reader, worktree: true, prompt: Edit.}},` + stepAsking + "," + stepMarking)
+	request.Target = Target{Pull: &Pull{Base: base, Head: r.Commit("Branch")}}
+	r.outside.Write("prr/config.yaml", `providers: {own: {type: command, command: [sh, -c, 'echo More >>plan.md; echo Done.']}}`)
+	request.Config = r.request("").Config
+	require.Equal(t, schema.Paused, r.start(request).Result.Outcome)
+	r.Git("checkout", "-q", "main")
+	require.NoError(t, r.resume(r.project(), "go", "yes"))
+	assert.Equal(t, "marked\n", r.ran())
+}
+
+func TestACallerCannotGiveAPrivateRunAStandIn(t *testing.T) {
+	r := newTrustRig(t)
+	r.Write(".gitignore", "plan.md\n")
+	r.start(r.request(stepAsking + "," + stepReading))
+	require.NoError(t, r.resume(r.caller()))
+	r.Write(".prr/config.yaml", "fallback: [codex]")
+	assert.ErrorContains(t, r.resume(r.caller()), "change its providers")
+	assert.NoError(t, r.resume(r.project()))
+}
