@@ -106,6 +106,7 @@ func (r *run) remembered(group schema.Finding, stands bool, unmerged map[string]
 	if group.Status.Dropped() {
 		kept.Status = c.Status // it has that again if it is reopened
 	}
+	kept.Left = c.Left
 	if len(f.Code) == 0 {
 		kept.Code, kept.Edited = c.Code, c.Edited
 	}

@@ -1,6 +1,7 @@
 package runner_test
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -116,6 +117,43 @@ func TestWhatClosesAFindingAndWhatOpensItAgain(t *testing.T) {
 			fix(p, guard)
 			p.edit("a.py", guard+"\na_90 =", "a_90 =")
 			return nil
+		}},
+		"a guard deleted below its copy": {schema.Failed, func(p *pull) runtest.Replies {
+			p.edit("a.py", "a_9 =", guard+"\na_9 =")
+			p.edit("a.py", "a_49 =", guard+"\na_49 =")
+			fix(p, guard)
+			p.edit("a.py", guard+"\na_49 =", "a_49 =")
+			return nil
+		}},
+		"a guard disabled whose body has a copy": {schema.Failed, func(p *pull) runtest.Replies {
+			p.edit("a.py", "a_9 =", "\treturn None\na_9 =")
+			p.review(nil)
+			p.edit("a.py", "a_49 =", "if user is None:\n\treturn None\na_49 =")
+			fix(p, "if user is None:\n\treturn None")
+			p.edit("a.py", "if user is None:", "if False:")
+			return nil
+		}},
+		"the body deleted of a guard that was missed once": {schema.Failed, func(p *pull) runtest.Replies {
+			p.edit("a.py", "a_49 =", guard+"\n{\n\tabort(now)\n}\na_49 =")
+			p.review(nil)
+			p.edit("b.py", "b_9 =", "z_9 =")
+			fix(p, guard)
+			p.edit("a.py", "\tabort(now)\n", "")
+			return nil
+		}},
+		"a distant guard deleted whose old copy is close by": {schema.Failed, func(p *pull) runtest.Replies {
+			p.edit("a.py", "a_30 =", guard+"\na_30 =")
+			p.edit("a.py", "a_49 =", guard+"\na_49 =")
+			p.memory = nil
+			p.review(runtest.Replies{"opening": cites(strings.Replace(blockerA, "|50|", "|52|", 1))})
+			p.edit("a.py", "a_9 =", guard+"\na_9 =")
+			fix(p, guard)
+			p.edit("a.py", guard+"\na_9 =", "a_9 =")
+			return nil
+		}},
+		"its file emptied": {schema.Passed, func(p *pull) runtest.Replies {
+			p.Write("a.py", "")
+			return fixedBy(lineA50)
 		}},
 		"a guard moved below it": {schema.Failed, func(p *pull) runtest.Replies {
 			p.edit("a.py", "a_49 =", guard+"\na_49 =")
@@ -298,6 +336,35 @@ func TestNoChangeGoesUnshown(t *testing.T) {
 		p.review(nil)
 		p.Git("mv", "new.py", "old.py")
 		assert.Equal(t, schema.ScopeAll, p.review(nil).Since.Scope)
+	})
+	t.Run("a rename undone, and its edit kept", func(t *testing.T) {
+		p := newPull(t, false)
+		p.edit("old.py", "old_5 =", "new_5 =")
+		p.Git("mv", "old.py", "new.py")
+		p.review(nil)
+		p.Git("mv", "new.py", "old.py")
+		assert.Equal(t, schema.ScopeAll, p.review(nil).Since.Scope)
+	})
+	t.Run("the last line feed", func(t *testing.T) {
+		withAndWithoutCommits(t, func(t *testing.T, p *pull) {
+			p.review(nil)
+			p.edit("a.py", "a_1 =", "z_1 =")
+			p.edit("a.py", "limit=100)\n", "limit=100)")
+			p.review(nil)
+			assert.Contains(t, sent(p), "+a_100 =")
+			p.edit("a.py", "limit=100)", "limit=100)\n")
+			p.review(nil)
+			assert.Contains(t, sent(p), "+a_100 =")
+		})
+	})
+	t.Run("a mode changed with an edit", func(t *testing.T) {
+		p := newPull(t, false)
+		require.NoError(t, os.Chmod(p.Path("a.py"), 0o755))
+		p.review(nil)
+		p.edit("a.py", "a_1 =", "z_1 =")
+		require.NoError(t, os.Chmod(p.Path("a.py"), 0o644))
+		p.review(nil)
+		assert.Contains(t, sent(p), "100755 to 100644")
 	})
 	t.Run("a copy that becomes a rename", func(t *testing.T) {
 		p := newPull(t, false)

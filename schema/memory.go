@@ -76,6 +76,8 @@ type Remembered struct {
 	Edits []string `json:"edits,omitempty"`
 	// Late says that it was raised again after the last complete review.
 	Late bool `json:"late,omitempty"`
+	// Left says that its file has left the subject with no sign that its change was undone, as when the base takes it.
+	Left bool `json:"left,omitempty"`
 	// Proof is set if the recheck found it fixed.
 	Proof *Proof `json:"proof,omitempty"`
 	// ProofState is Finding.Proof, and empty for none. Reproduction is nil unless it says something.
@@ -106,6 +108,8 @@ type Proof struct {
 	Line  int        `json:"line,omitempty"`
 	Code  []CodeLine `json:"code,omitempty"`
 	Order int        `json:"order,omitempty"`
+	// Guessed says that any of the copies may be the fix, so none of them may go.
+	Guessed bool `json:"guessed,omitempty"`
 }
 
 // Reviewed describes what the last complete review covered, without its content.

@@ -35,7 +35,7 @@ func addChanges(s *schema.Subject, changes []git.FileDiff, rules schema.SubjectR
 			}
 			continue
 		}
-		change := describe(c)
+		change := Describe(c)
 		// A series of patches can change a file several times.
 		seen[c.Path]++
 		if seen[c.Path] > 1 {
@@ -106,7 +106,8 @@ func leavesLFSPointer(hunks string) bool {
 	return git.IsLFSPointer(after.String())
 }
 
-func describe(c git.FileDiff) string {
+// Describe says in a few words what a diff does to a file.
+func Describe(c git.FileDiff) string {
 	words := []string{string(c.Status)}
 	if c.Is(patch.ModeSymlink) {
 		words = append(words, "symbolic link")
@@ -125,6 +126,9 @@ func describe(c git.FileDiff) string {
 	}
 	return strings.Join(words, ", ")
 }
+
+// IsLink reports whether a diff's file is a symbolic link.
+func IsLink(f schema.File) bool { return asPatchFile(f).Is(patch.ModeSymlink) }
 
 // asPatchFile is the reverse of addChanges, for one file.
 func asPatchFile(f schema.File) patch.File {

@@ -150,14 +150,16 @@ func score(known, lines map[int]string, first int, same func(line, known string)
 	return points
 }
 
-// squeeze removes white space, and the kind of each secret, which depends on where it was first seen.
-func squeeze(text string) string {
+func squeeze(text string) string { return strings.Join(strings.Fields(WithoutKinds(text)), "") }
+
+// WithoutKinds removes the kind of each secret, which depends on where it was first seen.
+func WithoutKinds(text string) string {
 	if secret.HasPlaceholder(text) {
 		for _, hidden := range secret.Placeholders(text) {
 			text = strings.Replace(text, hidden, "[secret:any"+hidden[strings.LastIndex(hidden, ":"):], 1)
 		}
 	}
-	return strings.Join(strings.Fields(text), "")
+	return text
 }
 
 // Identities gives each finding a name that it will have in a later run too. Findings that share a

@@ -133,7 +133,7 @@ func (c Code) leavesOut(path string) bool {
 		return false
 	}
 	_, exists := c.Files.Read(path, false)
-	return (exists || c.Subject.Base != "") && !c.undone(path)
+	return (exists || c.isGitDiff()) && !c.undone(path)
 }
 
 // renamed returns the name that a finding's file has now.
@@ -141,7 +141,7 @@ func (c Code) renamed(f schema.Finding, e edits) string {
 	if d := e[f.File]; d.Status == patch.Renamed {
 		return d.Path
 	}
-	if lines := c.lines(f.File, false); f.File == "" || lines == nil || len(lines) > 0 {
+	if lines := c.lines(f.File, false); f.File == "" || lines == nil || len(lines) > 0 || c.stillHas(f.File) {
 		return f.File
 	}
 	for _, file := range c.Subject.Files {
@@ -150,14 +150,30 @@ func (c Code) renamed(f schema.Finding, e edits) string {
 		}
 	}
 	// The subject has no name that a file had only within the change, so only its code can tell.
+	var names []string
+	for _, file := range c.reviewed {
+		if file.Path == f.File && file.OldPath != "" {
+			names = append(names, file.OldPath)
+		}
+	}
 	for _, file := range c.Subject.Files {
-		if e == nil && len(f.Code) > 1 && (isCreated(file) || file.OldPath != "") {
-			if _, found := anchor.Occurrence(f, c.lines(file.Path, f.Side == "old")); found {
-				return file.Path
+		if isCreated(file) || file.OldPath != "" {
+			names = append(names, file.Path)
+		}
+	}
+	for _, name := range names {
+		if e == nil && len(f.Code) > 1 {
+			if _, found := anchor.Occurrence(f, c.lines(name, f.Side == "old")); found {
+				return name
 			}
 		}
 	}
 	return f.File
+}
+
+// stillHas reports whether the subject has a file and does not delete it, which tells an empty one from one that is gone.
+func (c Code) stillHas(path string) bool {
+	return slices.ContainsFunc(c.Subject.Files, func(f schema.File) bool { return f.Path == path && !strings.HasPrefix(f.Change, string(patch.Deleted)) })
 }
 
 func isCreated(f schema.File) bool { return strings.HasPrefix(f.Change, string(patch.Created)) }
@@ -179,7 +195,7 @@ func (c Code) editedLines(f schema.Finding, now Carried, lines map[int]string, e
 	for _, line := range f.Code {
 		// Without git, a file that is gone may have any other name.
 		renamed := func(file schema.File) bool { return anchor.Count(line.Text, c.lines(file.Path, false)) > 0 }
-		if !line.Cited || e == nil && len(lines) == 0 && slices.ContainsFunc(c.Subject.Files, renamed) {
+		if !line.Cited || e == nil && len(lines) == 0 && !c.stillHas(now.File) && slices.ContainsFunc(c.Subject.Files, renamed) {
 			continue
 		}
 		if anchor.Count(line.Text, lines) == 0 || line.Number == f.Line && closedUp {

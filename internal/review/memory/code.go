@@ -10,6 +10,7 @@ import (
 	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/repo/patch"
+	"example.com/prr/internal/repo/subject"
 	"example.com/prr/internal/review/anchor"
 	"example.com/prr/internal/review/locate"
 	"example.com/prr/schema"
@@ -23,6 +24,9 @@ type Code struct {
 	Files   locate.Files
 	// Screen hid the secrets in Subject and Files. It may be nil.
 	Screen *secret.Screen
+	// reviewed is the last complete review, and sinceBase all that git says the change does. Only NewRecall sets them.
+	reviewed  []schema.ReviewedFile
+	sinceBase func() edits
 }
 
 // IsCommit reports whether a subject's Head is a commit's id.
@@ -44,7 +48,7 @@ type edit struct {
 // since asks git about some files or, given none, about all.
 func (c Code) since(ctx context.Context, commit string, paths ...string) edits {
 	// Any other subject may be of files that git has never seen.
-	if c.Dir == "" || c.Subject.Base == "" || !IsCommit(commit) {
+	if c.Dir == "" || !c.isGitDiff() || !IsCommit(commit) {
 		return nil
 	}
 	repo, err := git.Open(ctx, c.Dir)
@@ -71,16 +75,59 @@ func (c Code) since(ctx context.Context, commit string, paths ...string) edits {
 		hunks := patch.Hunks(d.Hunks)
 		found[path] = edit{d, hunks, changesIn(d.Path, hunks)}
 	}
+	if c.Subject.Head == git.Working && c.hasUntrackedMove(found) {
+		return nil
+	}
 	return found
 }
 
+// hasUntrackedMove reports whether most of a file that git takes for deleted is in a new one that git does not know.
+func (c Code) hasUntrackedMove(e edits) bool {
+	for _, file := range c.Subject.Files {
+		if _, known := e[file.Path]; known || !isCreated(file) {
+			continue
+		}
+		has := map[string]bool{}
+		for _, line := range changesIn(file.Path, patch.Hunks(file.Text)) {
+			has[line.Text] = true
+		}
+		moved := func(line Change) bool { return has[line.Text] }
+		for _, d := range e {
+			if d.Status == patch.Deleted && 2*len(slices.DeleteFunc(slices.Clone(d.changes), moved)) < len(d.changes) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isGitDiff reports whether the subject's files are known whole on both sides. A first commit has no base.
+func (c Code) isGitDiff() bool {
+	return c.Subject.Base != "" || c.Subject.Kind == schema.SubjectDiff && c.Subject.Head != ""
+}
+
+// follows reports whether a commit came after the subject's base, so that what has changed since holds nothing of the base's own.
+func (c Code) follows(ctx context.Context, commit string) bool {
+	repo, err := git.Open(ctx, c.Dir)
+	if err != nil {
+		return false
+	}
+	common, err := repo.MergeBase(ctx, c.Subject.Base, commit)
+	return err == nil && common == c.Subject.Base
+}
+
 // isPatch reports whether the subject is a diff of which only the hunks are known.
-func (c Code) isPatch() bool { return c.Subject.Kind == schema.SubjectDiff && c.Subject.Base == "" }
+func (c Code) isPatch() bool { return c.Subject.Kind == schema.SubjectDiff && !c.isGitDiff() }
 
 // lacks reports whether a file could be part of the subject and is not.
 func (c Code) lacks(path string) bool {
+	return (c.Subject.Kind == schema.SubjectFiles || c.isGitDiff()) && c.omits(path)
+}
+
+// omits reports whether the subject says nothing of a file or a folder.
+func (c Code) omits(path string) bool {
 	s := c.Subject
-	return path != "" && (s.Kind == schema.SubjectFiles || s.Base != "") &&
+	return path != "" && path != "." &&
 		!slices.ContainsFunc(s.Files, func(f schema.File) bool { return strings.HasPrefix(f.Path+"/", path+"/") || f.OldPath == path }) &&
 		!slices.ContainsFunc(s.Skipped, func(skip schema.Skip) bool { return skip.Path == path })
 }
@@ -129,7 +176,7 @@ func (c Code) patchesOf(path string) (patches [][]patch.Hunk) {
 }
 
 // lines returns a file's lines by number, as far as they are known. It is nil for a file that
-// cannot be read, and empty for one that is known to be gone.
+// cannot be read, and empty for one that is known to be gone or empty.
 func (c Code) lines(path string, old bool) map[int]string {
 	s, lines := c.Subject, map[int]string{}
 	add := func(hunks ...patch.Hunk) {
@@ -144,14 +191,17 @@ func (c Code) lines(path string, old bool) map[int]string {
 		}
 	}
 	i := slices.IndexFunc(s.Files, func(f schema.File) bool { return f.Path == path })
+	// A patch need not match the folder, and reading a link would give the file that it leads to.
+	onlyHunks := i >= 0 && (c.isPatch() || slices.ContainsFunc(s.Files, func(f schema.File) bool { return f.Path == path && subject.IsLink(f) }))
 	switch {
 	case path == "":
 		add(patch.Whole(s.Text))
 	case i >= 0 && s.Kind != schema.SubjectDiff:
 		add(patch.Whole(s.Files[i].Text))
-	case i >= 0 && s.Base == "" && old: // a patch, which need not match the folder
+		return lines
+	case onlyHunks && old:
 		add(patch.Hunks(s.Files[i].Text)...)
-	case i >= 0 && s.Base == "":
+	case onlyHunks:
 		for _, hunks := range c.patchesOf(path) {
 			earlier := lines
 			lines = map[int]string{}
@@ -167,7 +217,7 @@ func (c Code) lines(path string, old bool) map[int]string {
 			path = cmp.Or(s.Files[i].OldPath, path)
 		}
 		text, exists := c.Files.Read(path, old)
-		if !exists && s.Base != "" {
+		if !exists && c.isGitDiff() || text == "" && !old && i >= 0 && isEmptied(s.Files[i]) {
 			return lines
 		}
 		add(patch.Whole(text))
@@ -206,6 +256,11 @@ func follow(f schema.Finding, lines map[int]string, e edits) (line int, found bo
 
 func (e edit) adds(number int) bool {
 	return slices.ContainsFunc(e.changes, func(line Change) bool { return !line.Removed && line.Line == number })
+}
+
+// isEmptied reports whether a diff shows that its file has no lines.
+func isEmptied(f schema.File) bool {
+	return f.Change == string(patch.Created) && f.Text == "" || edit{hunks: patch.Hunks(f.Text)}.empties()
 }
 
 // empties reports whether the edit leaves a file with no lines.

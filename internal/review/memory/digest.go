@@ -64,6 +64,9 @@ func contents(s schema.Subject) []content {
 		c := content{File: f, plain: s.Kind != schema.SubjectDiff}
 		if c.plain {
 			c.hunks = []patch.Hunk{patch.Whole(f.Text)}
+			if lines := c.hunks[0].Lines; f.Path != "" && len(lines) > 0 {
+				lines[len(lines)-1].NoNewline = !strings.HasSuffix(f.Text, "\n")
+			}
 		} else {
 			c.hunks = patch.Hunks(f.Text)
 		}
@@ -77,7 +80,11 @@ func contents(s schema.Subject) []content {
 					heading = line.Text
 				}
 				if c.plain || line.Op != patch.Kept || borders(h.Lines, j, 1) || borders(h.Lines, j, -1) {
-					c.rows, c.lines = append(c.rows, string(line.Op)+line.Text), append(c.lines, line)
+					row := rowOf(line)
+					if line.NoNewline {
+						row += "\n" // which no line can hold
+					}
+					c.rows, c.lines = append(c.rows, row), append(c.lines, line)
 				}
 			}
 		}
@@ -85,6 +92,9 @@ func contents(s schema.Subject) []content {
 	}
 	return all
 }
+
+// rowOf is what a row's own digest covers. A line that only gains or loses its line feed is not a new one.
+func rowOf(line patch.Line) string { return string(line.Op) + line.Text }
 
 // borders reports whether a change lies close by in one direction, with no words in between.
 func borders(lines []patch.Line, at, step int) bool {
@@ -126,7 +136,7 @@ func Describe(s schema.Subject, policy string) *schema.Reviewed {
 		file := schema.ReviewedFile{Path: c.Path, OldPath: c.OldPath, Digest: c.digest(), Places: c.places()}
 		var blocks, rows []byte
 		for i := 0; i < len(c.rows) && len(c.rows) <= maxRows; i++ {
-			rows = append(rows, sum(rowBytes, c.rows[i])...)
+			rows = append(rows, sum(rowBytes, rowOf(c.lines[i]))...)
 			if i%blockRows == 0 {
 				blocks = append(blocks, c.block(file.Digest, i)...)
 			}
@@ -158,8 +168,8 @@ func (c content) newLines(entries []schema.ReviewedFile) (lines []Change) {
 			known[row]++
 		}
 	}
-	for i, line := range c.lines {
-		row := c.rows[i]
+	for _, line := range c.lines {
+		row := rowOf(line)
 		if seen[row]++; (c.plain || line.Op != patch.Kept) && seen[row] > known[sum(rowBytes, row)] {
 			change := Change{File: c.Path, Text: line.Text, Removed: line.Op == patch.Removed}
 			if known[sum(rowBytes, row)] == 0 { // otherwise any of the copies may be the new one

@@ -96,12 +96,40 @@ func sharesCitedLine(f, ignored schema.Finding) bool {
 func (c Code) place(ctx context.Context, f schema.Finding, commit, other string) schema.Finding {
 	e := c.since(ctx, commit, f.File, other)
 	file := c.renamed(f, e)
-	line, found := follow(f, c.linesFor(f, file), e)
-	f.File = file
-	if f.Line, f.EndLine = line, line+f.EndLine-f.Line; !found {
+	lines := c.linesFor(f, file)
+	line, found := follow(f, lines, e)
+	if c.isPatch() && !found && f.Side != "old" {
+		// Beyond the hunks, findings are placed from the folder's copy.
+		shown := lines
+		lines = Code{Files: c.Files}.lines(file, false)
+		line, found = follow(f, lines, nil)
+		_, inHunks := shown[line]
+		found = found && !inHunks
+	}
+	if found {
+		f.Line, f.EndLine = line, lastCited(f, lines, e, line)
+	} else {
 		f.Line, f.EndLine = 0, 0
 	}
+	f.File = file
 	return f
+}
+
+// lastCited returns where a finding ends that now starts at first. If its lines have shrunk, the code that has moved up is no part of it.
+func lastCited(f schema.Finding, lines map[int]string, e edits, first int) int {
+	longest := first + f.EndLine - f.Line
+	if anchor.Intact(f, lines, first) {
+		return longest
+	}
+	for _, cited := range slices.Backward(f.Code) {
+		if cited.Cited && hasWords(cited.Text) {
+			f.Line = cited.Number
+			if line, found := follow(f, lines, e); found && line >= first {
+				return min(line, longest)
+			}
+		}
+	}
+	return first
 }
 
 // matchByFingerprint matches an entry that records no place. It holds for a reworded finding

@@ -119,3 +119,26 @@ func TestALineOfTheBaseGoesThroughEveryPatch(t *testing.T) {
 	line, _ := Code{Subject: schema.Subject{Files: files}}.onNewSide("a", 50)
 	assert.Equal(t, 51, line)
 }
+
+func TestPackKeepsTheEditsOfAnOpenFinding(t *testing.T) {
+	open := Remember(schema.Finding{ID: "F1", Severity: schema.High, Status: schema.Single})
+	open.Edits = []string{"+check()"}
+	for i := range 500 {
+		open.Detail += Digest(fmt.Sprint(i))
+	}
+	text, err := Pack(&schema.Memory{Version: schema.MemoryVersion, Raised: 1, Findings: []schema.Remembered{open}}, 2000)
+	require.NoError(t, err)
+	back, err := Unpack(text)
+	require.NoError(t, err)
+	assert.Equal(t, open.Edits, back.Findings[0].Edits)
+}
+
+func TestNoSubjectLacksTheTopFolder(t *testing.T) {
+	assert.False(t, Code{Subject: schema.Subject{Kind: schema.SubjectFiles, Files: []schema.File{{Path: "a"}}}}.lacks("."))
+}
+
+func TestAFixOutlastsTheKindOfItsSecret(t *testing.T) {
+	const line = "check([secret:token:0123abcd])"
+	proof := schema.Proof{File: "a", Text: line, Copies: 1, Line: 1, Code: []schema.CodeLine{{Number: 1, Text: line, Cited: true}}}
+	assert.NotNil(t, Code{Subject: added([]string{strings.Replace(line, "token", "password", 1)})}.followProof(proof, Carried{}, nil))
+}

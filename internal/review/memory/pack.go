@@ -22,7 +22,7 @@ const (
 )
 
 // savings make a memory smaller, the cheapest first. The next review does more for each,
-// but a fixed finding that is left out opens again only by being raised again.
+// but a fixed finding that is left out opens again only by being raised again, and a fix that only Edits showed can no longer be proved.
 var savings = []func(*schema.Memory){
 	func(*schema.Memory) {},
 	func(m *schema.Memory) {
@@ -31,7 +31,9 @@ var savings = []func(*schema.Memory){
 			for _, text := range []*string{&f.Detail, &f.Fix, &f.Quote, &f.Why} {
 				*text = plaintext.Line(*text, shortText)
 			}
-			f.Edits = nil
+			if f.History.Closed() {
+				f.Edits = nil
+			}
 			if f.Reproduction != nil {
 				f.Reproduction.Output = "" // running the test gives it again
 			}
@@ -41,6 +43,11 @@ var savings = []func(*schema.Memory){
 	forgetRows(true), forgetRows(false),
 	func(m *schema.Memory) {
 		m.Findings = slices.DeleteFunc(m.Findings, func(f schema.Remembered) bool { return f.History == schema.HistoryFixed })
+	},
+	func(m *schema.Memory) {
+		for i := range m.Findings {
+			m.Findings[i].Edits = nil
+		}
 	},
 	func(m *schema.Memory) { m.Reviewed = nil },
 	forgetTests(32 << 10), forgetTests(8 << 10), forgetTests(4 << 10), forgetTests(2 << 10), forgetTests(1 << 10), forgetTests(0),

@@ -5,8 +5,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"example.com/prr/internal/repo/patch"
+	"example.com/prr/internal/repo/subject"
 	"example.com/prr/schema"
 )
 
@@ -38,6 +40,10 @@ type Change struct {
 func NewRecall(ctx context.Context, m *schema.Memory, policy string, code Code) *Recall {
 	r := &Recall{Changes: code.Subject}
 	r.Changes.Files, r.Changes.Skipped = nil, nil
+	if m.Reviewed != nil {
+		code.reviewed = m.Reviewed.Files
+	}
+	code.sinceBase = sync.OnceValue(func() edits { return code.since(ctx, code.Subject.Base) })
 	sinceLast := code.since(ctx, m.Head)
 	r.setScope(ctx, m, policy, code, sinceLast)
 	since := map[string]edits{"": sinceLast}
@@ -51,26 +57,69 @@ func NewRecall(ctx context.Context, m *schema.Memory, policy string, code Code) 
 			c.Newer = since[f.Head].among(r.Changed)
 		}
 		c = code.carry(c, since[f.Head], r.changedSince(c))
-		// A change that a new base holds has left the subject too, so only an edit of its own file shows that it was undone.
-		rebased := m.Reviewed != nil && m.Reviewed.Base != code.Subject.Base
-		edited := len(c.Edits) > 0 || slices.ContainsFunc(r.changedSince(c), func(line Change) bool { return line.File == c.File })
-		if (rebased || !edited) && c.InDiff && !c.Edited && c.Side != "old" && code.lacks(c.File) {
-			c.Unread = true
-		}
+		left := r.hasLeft(f, c, m.Reviewed, code, since[f.Head])
+		c.Left, c.Unread = left && (f.Left || !c.Unread), left || c.Unread
 		r.Findings = append(r.Findings, c)
 	}
 	return r
 }
 
-// among returns those of the lines that the edits add or remove.
+// hasLeft reports whether a finding's file is out of the subject with no sign that its change was undone.
+// A change that a new base holds has left the subject too, so only an edit of its own file is such a sign.
+func (r *Recall) hasLeft(was schema.Remembered, now Carried, then *schema.Reviewed, code Code, e edits) bool {
+	wasReviewed := slices.ContainsFunc(code.reviewed, func(f schema.ReviewedFile) bool { return f.Path == now.File })
+	rebased := then != nil && then.Base != code.Subject.Base
+	switch {
+	case code.isPatch(): // a linter reads the folder, whatever the patch holds
+		return code.omits(now.File) && now.Linted == schema.Linted{} && (was.Left || wasReviewed || now.InDiff)
+	case !code.lacks(now.File):
+		return false
+	case now.Side == "old":
+		return now.Edited // the base itself has lost the line
+	case now.InDiff && !now.Edited:
+		edited := then != nil && len(now.Edits) > 0 || slices.ContainsFunc(r.changedSince(now), func(line Change) bool { return line.File == now.File })
+		return was.Left || rebased || !edited
+	case !was.Left && (!rebased || !wasReviewed) || !code.isGitDiff():
+		return false
+	}
+	_, touched := e[was.File]
+	_, exists := code.Files.Read(now.File, false)
+	return exists && !touched && (was.Edited || !now.Edited)
+}
+
+// among returns those of the lines that the edits add to or remove from the same file.
 func (e edits) among(lines []Change) []Change {
-	changed := map[string]bool{}
+	changed := map[Change]bool{}
 	for _, d := range e {
 		for _, line := range d.changes {
-			changed[line.Text] = true
+			changed[line.unplaced()] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(lines), func(line Change) bool { return !changed[line.Text] })
+	return slices.DeleteFunc(slices.Clone(lines), func(line Change) bool { return !changed[line.unplaced()] })
+}
+
+func (c Change) unplaced() Change {
+	c.Line = 0
+	return c
+}
+
+// ofBranch returns what the digests miss of the branch's own edits, among those of a new base:
+// the rows of files that have no record, and the removal of lines that the branch had added.
+func (e edits) ofBranch(code Code) (lines []Change) {
+	for _, c := range contents(code.Subject) {
+		if !slices.ContainsFunc(code.reviewed, func(f schema.ReviewedFile) bool { return f.Path == c.Path }) {
+			lines = append(lines, c.newLines(nil)...)
+		}
+	}
+	for _, f := range code.reviewed {
+		rows := digests(f.Lines, rowBytes)
+		for _, line := range e[f.Path].changes {
+			if line.Removed && slices.Contains(rows, sum(rowBytes, string(patch.Added)+line.Text)) {
+				lines = append(lines, line)
+			}
+		}
+	}
+	return e.among(lines)
 }
 
 // setScope works out what has changed, and so what reviewers get.
@@ -78,8 +127,11 @@ func (r *Recall) setScope(ctx context.Context, m *schema.Memory, policy string, 
 	then := m.Reviewed
 	if then == nil {
 		// With no review to compare with, the recheck still gets what git can tell.
-		for _, f := range code.Subject.Files {
-			r.addEdit(sinceLast, f)
+		sameBase := sinceLast != nil && code.follows(ctx, m.Head)
+		for _, path := range slices.Sorted(maps.Keys(sinceLast)) {
+			if d := sinceLast[path]; code.shows(d.Path) || sameBase && code.undone(d.Path) {
+				r.addEdit(d)
+			}
 		}
 		r.ReviewAll("there is no record of a complete review")
 		return
@@ -98,6 +150,9 @@ func (r *Recall) setScope(ctx context.Context, m *schema.Memory, policy string, 
 		unseen = r.compare(then, code, nil)
 		if sinceReviewed == nil {
 			sinceReviewed = code.since(ctx, then.Base)
+		} else if then.Kind == code.Subject.Kind {
+			own := sinceReviewed.ofBranch(code)
+			r.Changed, r.Later = append(r.Changed, own...), r.Later+digestLines(own)
 		}
 		if sinceReviewed != nil || then.Kind != code.Subject.Kind {
 			r.Changed = sinceReviewed.among(r.Changed)
@@ -149,12 +204,12 @@ func (r *Recall) compare(then *schema.Reviewed, code Code, e edits) (unseen stri
 			unseen = was.OldPath
 		}
 		// git's edit of one name would hide that the other has been deleted since.
-		if was.Digest != "" && e[c.OldPath].Status != patch.Deleted && r.addEdit(e, c.File) {
+		if was.Digest != "" && e[c.OldPath].Status != patch.Deleted && e[c.Path].Path == c.Path && r.addEdit(e[c.Path]) {
 			continue
 		}
 		r.Changes.Files = append(r.Changes.Files, c.trimmed(was))
 		// A file with no record may only have been left out of that review, so only git can say what is new in it.
-		if was.Digest != "" {
+		if len(all[c.Path]) > 0 {
 			r.Changed = append(r.Changed, c.newLines(all[c.Path])...)
 			continue
 		}
@@ -171,8 +226,8 @@ func (r *Recall) compare(then *schema.Reviewed, code Code, e edits) (unseen stri
 		case code.isPatch(): // nothing tells a part that was dropped from one that is only left out
 			unseen = f.Path
 		case !code.undone(f.Path):
-		case d.Status == patch.Renamed && !code.lacks(d.Path): // its new name has been shown whole
-		case !r.addEdit(e, schema.File{Path: f.Path, Change: string(d.Status)}):
+		case d.Status == patch.Renamed && d.Path != f.OldPath && code.shows(d.Path): // its new name has been shown whole
+		case d.Path != f.Path || !r.addEdit(d):
 			unseen = f.Path
 		}
 	}
@@ -180,29 +235,39 @@ func (r *Recall) compare(then *schema.Reviewed, code Code, e edits) (unseen stri
 	return unseen
 }
 
+// shows reports whether a file is one of the subject's, and not skipped.
+func (c Code) shows(path string) bool {
+	return slices.ContainsFunc(c.Subject.Files, func(f schema.File) bool { return f.Path == path })
+}
+
 // undone reports whether a file has left the subject because it is as on the base again, and not
 // because this review is of fewer files.
 func (c Code) undone(path string) bool {
-	if c.Subject.Base == "" || slices.ContainsFunc(c.Subject.Skipped, func(s schema.Skip) bool { return s.Path == path }) {
+	if !c.isGitDiff() || slices.ContainsFunc(c.Subject.Skipped, func(s schema.Skip) bool { return s.Path == path }) {
 		return false
 	}
 	before, existed := c.Files.Read(path, true)
 	after, exists := c.Files.Read(path, false)
-	return before == after && existed == exists
+	if before != after || existed != exists {
+		return false
+	}
+	// Texts say nothing of modes, and nothing at all of a binary file or a folder.
+	e := c.sinceBase()
+	for changed := range e {
+		if strings.HasPrefix(changed+"/", path+"/") {
+			return false
+		}
+	}
+	return e != nil || !exists || after != ""
 }
 
 // addEdit adds git's account of how a file has changed, and reports false if it has none.
-func (r *Recall) addEdit(e edits, f schema.File) bool {
-	d := e[f.Path]
-	if d.Hunks == "" || d.Path != f.Path {
+func (r *Recall) addEdit(d edit) bool {
+	if d.Hunks == "" {
 		return false
 	}
-	_, notes, hasNotes := strings.Cut(f.Change, ", ")
-	if f.Change = string(d.Status); hasNotes {
-		f.Change += ", " + notes
-	}
-	f.OldPath, f.Text = "", patch.Around(d.hunks, margin, func(line patch.Line) bool { return line.Op != patch.Kept })
-	r.Changes.Files = append(r.Changes.Files, f)
+	text := patch.Around(d.hunks, margin, func(line patch.Line) bool { return line.Op != patch.Kept })
+	r.Changes.Files = append(r.Changes.Files, schema.File{Path: d.Path, OldPath: d.OldPath, Change: subject.Describe(d.FileDiff), Text: text})
 	r.Changed = append(r.Changed, d.changes...)
 	return true
 }

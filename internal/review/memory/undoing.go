@@ -2,7 +2,9 @@ package memory
 
 import (
 	"cmp"
+	"maps"
 	"slices"
+	"strings"
 
 	"example.com/prr/internal/repo/patch"
 	"example.com/prr/internal/review/anchor"
@@ -17,37 +19,57 @@ func (c Code) Proof(line Change, of Carried, changed []Change) *schema.Proof {
 	proof := schema.Proof{File: line.File, Text: anchor.Shorten(line.Text), Removed: line.Removed}
 	lines := c.lines(line.File, false)
 	proof.Copies = anchor.Count(proof.Text, lines)
-	if line.Line == 0 && line.File == of.File && of.Side != "old" {
-		for _, n := range nearby(of.Line, of.EndLine) {
-			if proof.Copies == 1 && anchor.Reads(lines[n], proof.Text) {
-				line.Line = n
-			}
-		}
-	}
-	if line.Removed || !anchor.Reads(lines[line.Line], proof.Text) {
+	if line.Removed {
 		return &proof
 	}
-	// The lines that were added with it are part of the fix.
+	at := of.Line
+	if of.Side == "old" && at > 0 {
+		at, _ = c.onNewSide(of.File, at)
+	}
+	if line.File != of.File {
+		at = 0
+	}
+	end := at + max(of.EndLine-of.Line, 0)
+	changed, near := slices.Concat(changed, of.Changed), nearby(at, end)
 	isNew := func(n int) bool {
 		text, ok := lines[n]
-		return ok && max(n-line.Line, line.Line-n) <= maxFix && (slices.Contains(of.Edits, string(patch.Added)+text) ||
-			slices.ContainsFunc(changed, func(l Change) bool {
-				return l.File == line.File && !l.Removed && l.Text == text && cmp.Or(l.Line, n) == n
-			}))
+		return ok && (slices.Contains(near, n) && slices.ContainsFunc(of.Edits, func(edit string) bool {
+			was, added := strings.CutPrefix(edit, string(patch.Added))
+			return added && anchor.Reads(text, was)
+		}) || slices.ContainsFunc(changed, func(l Change) bool {
+			return l.File == line.File && !l.Removed && cmp.Or(l.Line, n) == n && anchor.Reads(text, l.Text)
+		}))
 	}
-	first, last := line.Line, line.Line
-	for isNew(first - 1) {
-		first--
+	// The lines that were added with it are part of the fix. Edits holds no braces or blank lines, so those do not end it.
+	reach := func(from, step int) (last int) {
+		last = from
+		for n := from + step; (n-from)*step <= maxFix && (isNew(n) || !hasWords(lines[n])); n += step {
+			if isNew(n) {
+				last = n
+			}
+		}
+		return last
 	}
-	for isNew(last + 1) {
-		last++
+	copies := slices.DeleteFunc(slices.Sorted(maps.Keys(lines)), func(n int) bool {
+		return at == 0 && line.Line != 0 && n != line.Line || !anchor.Reads(lines[n], proof.Text) || !isNew(n)
+	})
+	// Of copies that are all new, the fix is the nearest. Where any may be the new one, it is one close by with most new lines around it.
+	rank := func(n int) int { return max(at-n, n-end, 0) }
+	if proof.Guessed = line.Line == 0 && len(copies) > 1; proof.Guessed {
+		copies = slices.DeleteFunc(copies, func(n int) bool { return !slices.Contains(near, n) })
+		rank = func(n int) int { return reach(n, -1) - reach(n, 1) }
 	}
+	if len(copies) == 0 {
+		return &proof
+	}
+	slices.SortStableFunc(copies, func(a, b int) int { return rank(a) - rank(b) })
+	first, last := reach(copies[0], -1), reach(copies[0], 1)
 	for n := first - proofMargin; n <= last+proofMargin; n++ {
 		if text, ok := lines[n]; ok {
 			proof.Code = append(proof.Code, schema.CodeLine{Number: n, Text: anchor.Shorten(text), Cited: first <= n && n <= last})
 		}
 	}
-	proof.Line = line.Line
+	proof.Line = copies[0]
 	proof.Order = order(proof, of)
 	return &proof
 }
@@ -79,8 +101,8 @@ func (c Code) followProof(proof schema.Proof, of Carried, e edits) *schema.Proof
 		line, found := follow(f, lines, e)
 		proof.Line, proof.Code = line, renumbered(was.Code, line-was.Line, lines)
 		proof.Order = order(proof, of)
-		undone = !found || proof.Order*was.Order < 0 || slices.ContainsFunc(was.Code, func(l schema.CodeLine) bool {
-			return l.Cited && anchor.Shorten(lines[l.Number+line-was.Line]) != l.Text
+		undone = undone && was.Guessed || !found || proof.Order*was.Order < 0 || slices.ContainsFunc(was.Code, func(l schema.CodeLine) bool {
+			return l.Cited && anchor.WithoutKinds(anchor.Shorten(lines[l.Number+line-was.Line])) != anchor.WithoutKinds(l.Text)
 		})
 	}
 	if undone {
