@@ -42,6 +42,15 @@ func (r *Repo) blobs(ctx context.Context, ids []string, each func(filetext.Conte
 	return nil
 }
 
+// Blob reads one blob or, if it is past filetext.MaxBytes, its start.
+func (r *Repo) Blob(ctx context.Context, id string) (content filetext.Content, err error) {
+	err = r.blobs(ctx, []string{id}, func(c filetext.Content) error {
+		content = c
+		return nil
+	})
+	return content, err
+}
+
 // CopyBlobs hands each blob to each, in order, whole and exactly as it is stored.
 func (r *Repo) CopyBlobs(ctx context.Context, ids []string, each func(i int, content io.Reader) error) error {
 	if len(ids) == 0 {

@@ -102,7 +102,7 @@ func discover(ctx context.Context, dir string) (*Repo, error) {
 }
 
 func askGit(ctx context.Context, dir string) (*Repo, error) {
-	out, err := runner{dir: dir}.text(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir", "--git-dir")
+	out, err := runner{dir: searchStart(dir)}.text(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir", "--git-dir")
 	if outsideRepo(err) {
 		return nil, ErrNoRepo
 	}
@@ -171,8 +171,14 @@ func Unignored(ctx context.Context, top, dir string, names ...string) ([]string,
 // listFiles lists what git would not ignore. Outside a repository it uses a throwaway one, whose working tree is top.
 func listFiles(ctx context.Context, git runner, top string, more ...string) ([]string, error) {
 	args := append([]string{"ls-files", "-z", "--cached", "--others", "--exclude-standard"}, more...)
-	if files, err := git.records(ctx, args...); !outsideRepo(err) {
-		return files, err
+	if searchStart(git.dir) == git.dir {
+		if files, err := git.records(ctx, args...); !outsideRepo(err) {
+			return files, err
+		}
+	} else if r, err := discover(ctx, git.dir); err == nil {
+		return git.with("GIT_DIR="+r.gitDir, "GIT_WORK_TREE="+r.Root).records(ctx, args...)
+	} else if !errors.Is(err, ErrNoRepo) {
+		return nil, err
 	}
 	gitDir, err := os.MkdirTemp("", "prr-git-")
 	if err != nil {
