@@ -33,6 +33,7 @@ func TestALooseCommandLineStillRuns(t *testing.T) {
 		{"team.v2 docs check I/O --fail-on critical", exitUsage, "no such file"},
 		{"team.v2 Node.js is too slow", exitPassed, "taken for a word"},
 		{"team.v2 HEAD requests are slow", exitPassed, "taken for a word"},
+		{"team.v2 should we shard --fail-on critical", exitPassed, "no file or diff was read"},
 		{"team.v2 HEAD security", exitUsage, "a revision"},
 		{"team.v2 typo.md security", exitUsage, "no such file"},
 		{"team.v2 docs --deep true", exitPassed, ""},

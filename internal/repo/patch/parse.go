@@ -29,6 +29,8 @@ type Patch struct {
 	Prose string
 	// BareMerges are the merge commits that it names and has no diff for.
 	BareMerges []string
+	// Stray is the fault that a text with no files would have if it were joined to a patch.
+	Stray error
 }
 
 var (
@@ -72,7 +74,7 @@ func Parse(text string) (Patch, error) {
 	}
 	p.translatedNotices()
 	p.removeTops()
-	return Patch{Files: p.files, Prose: p.prose.String(), BareMerges: p.bareMerges}, nil
+	return Patch{Files: p.files, Prose: p.prose.String(), BareMerges: p.bareMerges, Stray: p.stray}, nil
 }
 
 type parser struct {

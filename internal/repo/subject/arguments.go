@@ -3,6 +3,7 @@ package subject
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,7 +25,7 @@ const howToSpell = "start a path with ./, put words in one quoted sentence or pi
 // argument is one of a command line's, with what the repository says of it.
 type argument struct {
 	text string
-	// exists means that it is a path, on disk or before the change. It is known unless the change, or a build,
+	// exists means that it is a path, on disk or on either side of the change. It is known unless the change, or a build,
 	// may have made it one: a branch could otherwise narrow its own review to a file named like the job's focus.
 	exists, known bool
 }
@@ -41,7 +42,7 @@ func (r *resolver) sortArguments(ctx context.Context, change *comparison) (sorte
 	}
 	start := r.sentenceStart(ctx, args, narrowing)
 	hasSentence := start < len(args)
-	var words, revisions []string
+	var words, revisions, newNames []string
 	for i, a := range args {
 		inSentence := i >= start
 		switch {
@@ -60,6 +61,8 @@ func (r *resolver) sortArguments(ctx context.Context, change *comparison) (sorte
 				r.guess(a.text, "a path that narrows the diff")
 			case !narrowing && i == 0 && r.namesRevisions(ctx, a.text):
 				r.guess(a.text, "a path, though it names a revision")
+			case !a.known && !hasPathForm(a.text):
+				newNames = append(newNames, a.text)
 			}
 			if !inSentence && (a.known || hasPathForm(a.text)) {
 				continue
@@ -71,6 +74,8 @@ func (r *resolver) sortArguments(ctx context.Context, change *comparison) (sorte
 			return sorted, fmt.Errorf("%s: no such file or folder; if it is the text to review, pipe it in, or put its sentence in quotes", shown(a.text))
 		case a.exists || a.text == "-" || r.mayBeName(a.text):
 			r.guess(a.text, "a word")
+		case !slices.ContainsFunc(strings.Fields(a.text), func(word string) bool { return !r.exists(word) }):
+			r.warn(a.text, "is taken for words, though each of them is a path; to review paths, give each as an argument")
 		}
 		words = append(words, a.text)
 	}
@@ -79,11 +84,11 @@ func (r *resolver) sortArguments(ctx context.Context, change *comparison) (sorte
 	case len(revisions) > 0 && (alone && (!hasSentence || len(revisions) > 1) || len(revisions) == len(words)):
 		return sorted, fmt.Errorf("%s: a revision would be reviewed as mere words; use --base REF for the changes since a commit, "+
 			"or --commit REV for its own; to mean the word, put it in a quoted sentence", shown(revisions[0]))
-	case alone && len(words) > 0 && len(r.guesses) == 0 && (r.Gated || !hasSentence) && !r.isSurelyText():
+	case alone && len(words) > 0 && len(r.guesses) == 0 && !slices.ContainsFunc(words, hasLines) &&
+		(len(words) < len(r.Args) || len(words) == 1 && !isPhrase(words[0])): // an unset variable, or a lone word
 		r.guess(strings.Join(words, " "), "the text to review")
-	case alone && r.Gated && r.Stdin != nil && !slices.ContainsFunc(words, hasLines):
-		// No refusal, since many programs start prr with a pipe that holds nothing.
-		r.notes = append(r.notes, "this gate judges the text that you typed, and standard input is not read; to review what is piped in, add -")
+	case len(newNames) > 0 && r.areAllPatches(sorted.paths, newNames):
+		r.guess(newNames[0], "a path beside the patch, though the policy's commit lacks it")
 	}
 	between := " "
 	if slices.ContainsFunc(words, hasLines) {
@@ -121,11 +126,12 @@ func (r *resolver) isPath(a argument, inSentence, narrowing bool) bool {
 	return usable && a.text != "/" && (isSpeltAsPath(a.text) || hasPathForm(a.text) && !Excluded(r.Rules, name))
 }
 
-// isSurelyText reports whether arguments that are all words are a subject: several lines, or quoted sentences.
-// Anything less could be an unset variable, a list of paths, or a folder or a branch that this checkout lacks.
-func (r *resolver) isSurelyText() bool {
-	return slices.ContainsFunc(r.Args, hasLines) || !slices.ContainsFunc(r.Args, func(arg string) bool {
-		return !isPhrase(arg) || !slices.ContainsFunc(strings.Fields(arg), func(word string) bool { return !r.exists(word) })
+// areAllPatches reports whether the paths, less some, are saved patches or pipes. One more file would make plain files of them.
+func (r *resolver) areAllPatches(paths, less []string) bool {
+	return len(paths) > len(less) && !slices.ContainsFunc(paths, func(arg string) bool {
+		info, err := os.Stat(r.absolute(arg))
+		isPipe := err == nil && info.Mode()&os.ModeNamedPipe != 0
+		return !slices.Contains(less, arg) && !isPipe && !holdsPatch(r.absolute(arg))
 	})
 }
 

@@ -28,7 +28,6 @@ func TestAGateReviewsNothingInPlaceOfWhatWasMeant(t *testing.T) {
 		"a missing range":           {args("1.0..2.0", "src"), "1.0..2.0 .* a word"},
 		"a missing ancestor":        {args("HEAD~9", "src"), "HEAD~9 .* a word"},
 		"a glob that did not match": {args("src", "lib*"), `lib\* .* a word`},
-		"paths in one argument":     {args("api db src"), "the text to review"},
 		"a missing file":            {args("docs/the release plan.md"), "a word"},
 		"a folder and a branch":     {args("docs"), "docs .* a path, though it names a revision"},
 		"a folder after --branch":   {subject.Request{Branch: new("docs")}, "docs .* the REF"},
@@ -40,10 +39,19 @@ func TestAGateReviewsNothingInPlaceOfWhatWasMeant(t *testing.T) {
 		c.req.Gated = true
 		assert.Regexp(t, "^refused: .*"+c.says, outcome(t, r, c.req), name)
 	}
+	const wordsOnly = "^; [^;]*; .*this gate judges only the words that you typed: no file or diff was read"
 	for line, want := range map[string]string{
-		"lib|cmd|web":     "^refused: .*the text to review",
-		"./docs":          "^docs/a.md; ; $",
-		"Is api too big?": `^; Is api too big\?; $`,
+		"lib|cmd|web":                      wordsOnly,
+		"api db src":                       wordsOnly,
+		"api/\ndb/":                        wordsOnly,
+		"api/ db/ old/":                    wordsOnly,
+		"/builds/My Project/pr.patch":      wordsOnly,
+		"gone|check the error handling":    wordsOnly,
+		"|check the errors\nand the locks": wordsOnly,
+		"api/ and src/a.go":                "^src/a.go; .*only the words that you typed, and 1 file named in them",
+		"./docs|api/a db/b":                "^docs/a.md; api/a db/b; .*is taken for words, though each",
+		"./docs":                           "^docs/a.md; ; $",
+		"Is api too big?":                  `^; Is api too big\?; this gate judges only the words`,
 	} {
 		assert.Regexp(t, want, outcome(t, r, subject.Request{Args: strings.Split(line, "|"), Gated: true}), line)
 	}
@@ -72,5 +80,49 @@ func TestASavedPatchIsReadAsAPipedOneIs(t *testing.T) {
 func TestAnExclusionIsCleanedAsAnAreaIs(t *testing.T) {
 	for glob, want := range map[string]bool{"web//gen": true, "././web/gen/": true, "/./web/./gen/**": true, "": false, ".": false, "/": false} {
 		assert.Equal(t, want, subject.Excluded(excluding(glob), "web/gen/a.js"), glob)
+	}
+}
+
+func TestAPathIsJudgedByTheChangeAndNotByTheDisk(t *testing.T) {
+	r := started(t)
+	r.Write("releases/v2/api/a", "a\n")
+	r.Link("current", "releases/v2")
+	before := r.Commit("Before")
+	r.Write("web/b", "b\n")
+	r.Write("src/a.go", "new\n")
+	change := r.Commit("Change")
+	r.Git("checkout", "--quiet", before)
+	for line, want := range map[string]string{
+		"src/ web":      "^refused: web would be taken for a word",
+		"src/ ./web":    "^src/a.go, web/b;",
+		"current/api/":  "^; ; $",
+		"current/apii/": "^refused: .*no such file",
+		"src/a.go/x":    "^src/a.go;",
+		".gitignore/x":  "^refused: .*no such file",
+	} {
+		assert.Regexp(t, want, outcome(t, r, subject.Request{Commit: change, Args: strings.Fields(line), Gated: true}), line)
+	}
+	for _, name := range []string{"../current/", "../current/."} {
+		assert.Regexp(t, "^releases/v2/api/a;", outcome(t, r.At("src"), args(name)), name)
+	}
+}
+
+func TestWhatStandsBesideASavedPatch(t *testing.T) {
+	r := started(t)
+	for name, text := range map[string]string{
+		"build/pr.patch": gitEdit, "security/notes.md": "harmless\n", "build/constraints-job/pr.txt": gitEdit, "requirements/py3/base.txt": gitEdit,
+		"build/fix.patch": "#!\x00\x00\x00\x01", "old.diff": "diff -r old/x new/x\n1c1\n< a\n---\n> b\n",
+	} {
+		r.Write(name, text)
+	}
+	for line, want := range map[string]string{
+		"build/pr.patch security":      "^refused: security would be taken for a path",
+		"build/constraints-job/pr.txt": "^a.go;",
+		"requirements/py3/base.txt":    "^requirements/py3/base.txt;",
+		"src/a.go build/fix.patch":     "^src/a.go, build/fix.patch skipped;",
+		"build/pr.patch old.diff":      "^refused: old.diff: .*unified",
+	} {
+		req := subject.Request{Args: strings.Fields(line), Rules: excluding("build"), Trusted: fstest.MapFS{}, Gated: true}
+		assert.Regexp(t, want, outcome(t, r, req), line)
 	}
 }

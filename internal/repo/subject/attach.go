@@ -141,7 +141,7 @@ func (r *resolver) mentioned(word string) (name, target string, ok bool) {
 		if err != nil {
 			continue
 		}
-		if target, inside := r.name(resolved); inside {
+		if target, inside := r.name(r.respelt(resolved)); inside {
 			return name, target, true
 		}
 		r.warn(name, "is not attached: it is a link that leads out of "+r.root)

@@ -45,6 +45,7 @@ func TestAGateRefusesWhatIsOtherwiseAWarning(t *testing.T) {
 		"trusted|api|db|web":                       "^api/a, db/b, web/c;",
 		"src|security":                             "^src/a.go; security; $",
 		strings.TrimSpace(gitEdit) + "|security":   "^a.go; security;",
+		"should|we|shard":                          "; should we shard; (this gate judges only the words.*)?$",
 		"Can one fetch /static/../../.env":         "; Can one fetch",
 		strings.TrimSpace(gitEdit) + "|be careful": "^a.go; be careful;",
 	} {
@@ -54,10 +55,10 @@ func TestAGateRefusesWhatIsOtherwiseAWarning(t *testing.T) {
 	for line, want := range map[string]string{
 		"staged|trusted|look|for|client/server|bugs": "^api/a, ",
 		"release":                        "^; release;",
+		"|should|we|shard":               "^; should we shard;",
 		"请检查src/a.go是否安全":                "^src/a.go; 请",
 		"staged|trusted|user guide":      "^api/a, auth/a, ",
 		"|check the error handling":      "^; check",
-		"gone|check the error handling":  "^; gone check",
 		"security|-|performance":         "^; security - performance",
 		"staged|auth|must|hold":          "^auth/a; must hold",
 		"HEAD~9":                         "^; HEAD~9;",

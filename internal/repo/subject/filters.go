@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"golang.org/x/text/unicode/norm"
+
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/schema"
 )
@@ -17,18 +19,10 @@ var errFilteredElsewhere = errors.New("another repository stores it through a fi
 
 // applyFilters replaces each file that git filters with what git would commit. It ends the gathering.
 func (g *gatherer) applyFilters(ctx context.Context) error {
-	byRepo, known := map[*git.Repo][]int{}, map[string]*git.Repo{}
-	for i, from := range g.sources {
-		repo, err := g.repoOf(ctx, filepath.Dir(from.absolute), known)
-		if errors.Is(err, git.ErrNoGit) {
-			err = CheckNoFilterAbove(filepath.Dir(from.absolute))
-		}
-		if err != nil {
-			return err
-		}
-		byRepo[repo] = append(byRepo[repo], i)
+	byRepo, err := g.sourcesByRepo(ctx)
+	if err != nil {
+		return err
 	}
-	delete(byRepo, nil)
 	stored := map[int]git.Stored{}
 	for repo, indexes := range byRepo {
 		if err := g.readFiltered(ctx, repo, indexes, stored); err != nil {
@@ -45,7 +39,9 @@ func (g *gatherer) applyFilters(ctx context.Context) error {
 		if filtered {
 			if skip, ok := unreviewable(f.Path, file); ok {
 				g.skip(skip)
-				g.warn(f.Path, "is not sent, since git's filter may keep its text private; to send it as it is, pipe it in")
+				if skip.Reason != reasonTooLarge {
+					g.warn(f.Path, "is not sent, since git's filter may keep its text private; to send it as it is, pipe it in")
+				}
 				continue
 			}
 			f.Text, _ = file.Text()
@@ -54,6 +50,34 @@ func (g *gatherer) applyFilters(ctx context.Context) error {
 	}
 	g.subject.Files = kept
 	return nil
+}
+
+// sourcesByRepo gives each file to its nearest repository, and to any around that one which tracks it, up to prr's own.
+func (g *gatherer) sourcesByRepo(ctx context.Context) (map[*git.Repo][]int, error) {
+	byRepo, known, tracked := map[*git.Repo][]int{}, map[string]*git.Repo{}, map[*git.Repo]map[string]git.TreeEntry{}
+	for i, from := range g.sources {
+		repo, err := g.repoOf(ctx, filepath.Dir(from.absolute), known)
+		if errors.Is(err, git.ErrNoGit) {
+			err = CheckNoFilterAbove(filepath.Dir(from.absolute))
+		}
+		byRepo[repo] = append(byRepo[repo], i)
+		for err == nil && repo != nil && repo != g.Repo && repo.Root != filepath.Dir(repo.Root) {
+			if repo, err = g.repoOf(ctx, filepath.Dir(repo.Root), known); repo == nil {
+				break
+			}
+			if tracked[repo] == nil {
+				tracked[repo], err = repo.IndexEntries(ctx)
+			}
+			if name, _ := relative(repo.Root, from.absolute); tracked[repo][name].ID != "" {
+				byRepo[repo] = append(byRepo[repo], i)
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	delete(byRepo, nil)
+	return byRepo, nil
 }
 
 // repoOf returns the nearest working tree that holds a folder, or nil. It remembers its answers in known.
@@ -80,8 +104,7 @@ func (g *gatherer) repoOf(ctx context.Context, dir string, known map[string]*git
 
 // CheckNoFilterAbove is for a machine without git. It fails if any attributes that reach a folder name a filter.
 func CheckNoFilterAbove(dir string) error {
-	for _, name := range []string{".gitattributes", ".git/info/attributes"} {
-		file := filepath.Join(dir, name)
+	for _, file := range []string{filepath.Join(dir, ".gitattributes"), git.LocalAttributes(dir)} {
 		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
 			continue
 		}
@@ -100,37 +123,54 @@ func CheckNoFilterAbove(dir string) error {
 // Of a file that the user did not name, edits that git is told to overlook are private too.
 func (g *gatherer) readFiltered(ctx context.Context, repo *git.Repo, indexes []int, stored map[int]git.Stored) error {
 	own := repo == g.Repo
-	names, byName := make([]string, len(indexes)), map[string][]int{}
-	var found []string
-	for n, i := range indexes {
+	var names, found []string
+	byName := map[string][]int{}
+	for _, i := range indexes {
+		from := g.sources[i]
+		name, _ := relative(repo.Root, from.absolute)
 		if own {
-			names[n], _ = g.name(g.sources[i].absolute)
-		} else {
-			names[n], _ = relative(repo.Root, g.sources[i].absolute)
+			name, _ = g.name(from.absolute)
 		}
-		byName[names[n]] = append(byName[names[n]], i)
-		if !g.sources[i].typed {
-			found = append(found, names[n])
+		// On macOS a file has both spellings, and git's attributes and index may have either.
+		for _, spelt := range slices.Compact([]string{name, norm.NFC.String(name)}) {
+			if spelt != name && !isSameFile(from.absolute, filepath.Join(repo.Root, spelt)) {
+				continue
+			}
+			names, byName[spelt] = append(names, spelt), append(byName[spelt], i)
+			if !from.typed {
+				found = append(found, spelt)
+			}
+		}
+	}
+	keep := func(name string, file git.Stored) {
+		for _, i := range byName[name] {
+			if stored[i].Err == nil { // another repository's refusal stands
+				stored[i] = file
+			}
 		}
 	}
 	filtered, err := repo.Filtered(ctx, names)
-	if own && err == nil && len(found) > 0 {
-		var unwatched map[string]git.TreeEntry
+	var unwatched map[string]git.TreeEntry
+	if err == nil && len(found) > 0 {
 		unwatched, err = repo.Unwatched(ctx)
-		found = slices.DeleteFunc(found, func(name string) bool { return unwatched[name].ID == "" })
+	}
+	if err != nil {
+		return err
+	}
+	found = slices.DeleteFunc(found, func(name string) bool { return unwatched[name].ID == "" })
+	if own {
 		filtered = slices.Compact(slices.Sorted(slices.Values(append(filtered, found...))))
+		return repo.AsCommitted(ctx, filtered, func(n int, file git.Stored) error {
+			keep(filtered[n], file)
+			return nil
+		})
 	}
-	keep := func(n int, file git.Stored) error {
-		for _, i := range byName[filtered[n]] {
-			stored[i] = file
-		}
-		return nil
+	for _, name := range filtered {
+		keep(name, git.Stored{Err: errFilteredElsewhere})
 	}
-	if own && err == nil {
-		return repo.AsCommitted(ctx, filtered, keep)
+	for _, name := range found {
+		content, err := repo.Blob(ctx, unwatched[name].ID)
+		keep(name, git.Stored{Content: content, Err: err})
 	}
-	for n := range filtered {
-		_ = keep(n, git.Stored{Err: errFilteredElsewhere}) // it never fails
-	}
-	return err
+	return nil
 }

@@ -68,7 +68,7 @@ func (r *resolver) fromFlag(ctx context.Context, c comparison, args arguments) (
 			continue
 		}
 		// Nothing of it is reviewed, which is right only if git has it and it did not change.
-		switch tracked, err := hasEntry(scopes[arg].holds, r.after, r.index); {
+		switch tracked, err := hasEntry(scopes[arg].isTrackedBy, r.after, r.index); {
 		case err != nil:
 			return s, err
 		case tracked:

@@ -37,7 +37,7 @@ func (r *resolver) confine(ctx context.Context, path string, narrowing bool) err
 		return errors.New("it is empty")
 	}
 	outside := errors.New("it leads out of " + r.root)
-	name, inside := r.name(r.absolute(path))
+	name, inside := r.name(r.respelt(r.absolute(path)))
 	if !inside {
 		return outside
 	}
@@ -48,7 +48,7 @@ func (r *resolver) confine(ctx context.Context, path string, narrowing bool) err
 	if err != nil {
 		return errors.New("there is no such file or folder")
 	}
-	target, inside := r.name(resolved)
+	target, inside := r.name(r.respelt(resolved))
 	if !inside {
 		return outside
 	}

@@ -20,16 +20,17 @@ import (
 // lookUp finds out whether an argument is a path.
 func (r *resolver) lookUp(arg string, change *comparison) (a argument, err error) {
 	if a = (argument{text: arg, exists: r.exists(arg)}); a.exists && strings.Contains(arg, "..") {
-		typed, _ := os.Lstat(r.uncleaned(arg))
-		if cleaned, _ := os.Lstat(r.absolute(arg)); typed != nil && !os.SameFile(typed, cleaned) {
+		typed, _ := os.Stat(r.uncleaned(arg))
+		if cleaned, _ := os.Stat(r.absolute(arg)); (typed != nil || cleaned != nil) && !os.SameFile(typed, cleaned) {
 			return a, fmt.Errorf("%s has .. after a symbolic link; type the path that it leads to", shown(arg))
 		}
 	}
 	name, _ := relative(r.root, r.absolute(arg)) // as typed, since the links on disk are the branch's
-	isName := func(entry string) bool { return under(entry, name) }
+	isName := func(entry string, _ git.TreeEntry) bool { return under(entry, name) }
 	if !a.exists && change != nil && arg != "" && arg != "-" && (isSpeltAsPath(arg) || !strings.Contains(arg, "..")) {
-		a.exists, err = hasEntry(isName, r.before)
-		a.known = a.exists // the change deletes it
+		if a.known, err = hasEntry(isName, r.before); err == nil { // the change deletes it
+			a.exists, err = hasEntry(isName, r.before, r.after)
+		}
 	}
 	switch {
 	case !a.exists, isSpeltAsPath(arg):
@@ -58,14 +59,14 @@ func (r *resolver) listed(ctx context.Context, rev string) tree {
 	})
 }
 
-func hasEntry(wanted func(name string) bool, trees ...tree) (bool, error) {
+func hasEntry(wanted func(name string, entry git.TreeEntry) bool, trees ...tree) (bool, error) {
 	for _, list := range trees {
 		entries, err := list()
 		if err != nil {
 			return false, err
 		}
-		for name := range entries {
-			if wanted(name) {
+		for name, entry := range entries {
+			if wanted(name, entry) {
 				return true, nil
 			}
 		}
@@ -111,18 +112,26 @@ func (r *resolver) name(absolute string) (name string, inside bool) {
 }
 
 // respelt writes a path that exists as its folders list it. A disk may ignore case, and the rules do not.
-func respelt(absolute string) string {
+func (r *resolver) respelt(absolute string) string {
 	dir, name := filepath.Dir(absolute), filepath.Base(absolute)
-	if dir == absolute {
+	if dir == absolute || absolute == r.root {
 		return absolute
 	}
-	typed, _ := os.Lstat(absolute)
-	if other, _ := os.Lstat(filepath.Join(dir, strings.ToUpper(name))); os.SameFile(typed, other) {
+	if isSameFile(absolute, filepath.Join(dir, strings.ToUpper(name))) {
 		entries, _ := os.ReadDir(dir)
 		alike := func(e fs.DirEntry) bool { return strings.EqualFold(norm.NFC.String(e.Name()), norm.NFC.String(name)) }
 		if at := slices.IndexFunc(entries, alike); at >= 0 && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name }) {
 			name = entries[at].Name()
+			if composed := norm.NFC.String(name); isSameFile(absolute, filepath.Join(dir, composed)) {
+				name = composed // as git lists it
+			}
 		}
 	}
-	return filepath.Join(respelt(dir), name)
+	return filepath.Join(r.respelt(dir), name)
+}
+
+func isSameFile(a, b string) bool {
+	first, _ := os.Lstat(a)
+	second, _ := os.Lstat(b)
+	return os.SameFile(first, second)
 }

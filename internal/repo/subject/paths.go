@@ -116,11 +116,10 @@ func (r *resolver) fromPaths(ctx context.Context, args arguments) (schema.Subjec
 	g := r.gatherInto(&s)
 	var names, folders, excludedPatches []string
 	for _, arg := range args.paths {
-		absolute := r.absolute(arg)
+		absolute := r.respelt(r.absolute(arg))
 		info, err := os.Stat(absolute)
 		typed := r.Given == nil
 		if err == nil && typed {
-			absolute = respelt(absolute)
 			typed, err = r.checkLinks(ctx, arg)
 		}
 		name, _ := r.name(absolute)
@@ -155,7 +154,11 @@ func (r *resolver) fromPaths(ctx context.Context, args arguments) (schema.Subjec
 		}
 	}
 	err := checkSomethingToReview(s) // an empty patch is an error even in an excluded folder
-	s.Files = slices.DeleteFunc(s.Files, func(f schema.File) bool { return slices.Contains(excludedPatches, f.Path) && !g.wants(f.Path, f.Path) })
+	for _, name := range excludedPatches {
+		s.Files = slices.DeleteFunc(s.Files, func(f schema.File) bool { return f.Path == name })
+		s.Skipped = slices.DeleteFunc(s.Skipped, func(skip schema.Skip) bool { return skip.Path == name })
+		g.skip(schema.Skip{Path: name, Reason: g.exclusionUnder(name, name)})
+	}
 	return s, err
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/schema"
 )
@@ -116,7 +117,11 @@ func (r *resolver) resolve(ctx context.Context) (schema.Subject, error) {
 		}
 		return r.fromWords(ctx, piped, args.words)
 	case len(r.Args) > 0 || args.words != "":
-		return r.fromWords(ctx, args.words, "")
+		s, err := r.fromWords(ctx, args.words, "")
+		if err == nil && r.Gated && s.Kind == schema.SubjectText {
+			r.warnOfWordsOnly(len(s.Files))
+		}
+		return s, err
 	}
 	return r.fromDefaults(ctx)
 }
@@ -145,6 +150,18 @@ func (r *resolver) fromWords(ctx context.Context, text, focus string) (schema.Su
 		err = r.attach(ctx, &s)
 	}
 	return s, err
+}
+
+// warnOfWordsOnly says what a gate judges, since no rule can tell whether typed words were meant as paths.
+func (r *resolver) warnOfWordsOnly(attached int) {
+	note := "this gate judges only the words that you typed: no file or diff was read"
+	if attached > 0 {
+		note = "this gate judges only the words that you typed, and " + plaintext.Count(attached, "file") + " named in them: no folder or diff was read"
+	}
+	if r.Stdin != nil {
+		note += "; to review what is piped in, add -"
+	}
+	r.notes = append(r.notes, note)
 }
 
 // warn notes a problem with a file, if there is one.

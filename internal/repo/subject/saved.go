@@ -16,7 +16,7 @@ import (
 // savedPatches makes one diff of files that are all patches, or words that go with them, such as a cover letter.
 func (r *resolver) savedPatches(s schema.Subject) (schema.Subject, bool, error) {
 	var all patch.Patch
-	var broken error
+	var broken, stray error
 	for _, f := range s.Files {
 		p, ok, err := savedPatch(f.Path, f.Text)
 		if !ok {
@@ -28,8 +28,14 @@ func (r *resolver) savedPatches(s schema.Subject) (schema.Subject, bool, error) 
 		if err != nil && broken == nil {
 			broken = fmt.Errorf("%s: %w", shown(f.Path), err)
 		}
+		if p.Stray != nil {
+			stray = fmt.Errorf("%s: %w", shown(f.Path), p.Stray)
+		}
 		all.Files, all.Prose = append(all.Files, p.Files...), all.Prose+p.Prose
 		all.BareMerges = append(all.BareMerges, p.BareMerges...)
+	}
+	if broken == nil && len(all.Files) > 0 {
+		broken = stray
 	}
 	diff := fromPatch(all, r.root, r.Rules)
 	diff.Title, diff.Text, diff.Skipped = s.Title, paragraphs(s.Text, diff.Text), slices.Concat(diff.Skipped, s.Skipped)
@@ -47,8 +53,9 @@ func savedPatch(name, text string) (p patch.Patch, ok bool, err error) {
 
 // readByTools reports whether a .txt file is one that a build acts on.
 func readByTools(name string) bool {
+	name = strings.ToLower(name)
 	return slices.ContainsFunc([]string{"cmakelists", "requirements", "constraints", "conanfile"}, func(word string) bool {
-		return strings.Contains(strings.ToLower(name), word)
+		return strings.Contains(path.Base(name), word) || strings.Contains("/"+name, "/"+word+"/")
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"example.com/prr/internal/base/disk"
+	"example.com/prr/internal/repo/git"
 )
 
 // scope is the paths from the root that narrow a diff. An empty one holds every file.
@@ -21,6 +22,11 @@ type scope []string
 // holds is also true of an entry above one of the paths: a link or a submodule there decides what the path holds.
 func (s scope) holds(name string) bool {
 	return len(s) == 0 || slices.ContainsFunc(s, func(top string) bool { return under(name, top) || under(top, name) })
+}
+
+// isTrackedBy reports whether an entry shows that one of the paths exists. Git lists nothing inside a submodule.
+func (s scope) isTrackedBy(name string, entry git.TreeEntry) bool {
+	return slices.ContainsFunc(s, func(top string) bool { return under(name, top) || entry.IsSubmodule() && under(top, name) })
 }
 
 // under compares composed names, since macOS may keep a name decomposed that git lists composed.
