@@ -13,7 +13,11 @@ import (
 // Catalog returns every provider in seating order: those that configs define, then the presets as
 // configs adjust them. Of two entries with one name, the first counts. A provider that cannot be used
 // here has Missing set. Catalog starts no process and opens no connection. Its error is schema.Problems.
-func Catalog(configs []schema.ProviderConfig) ([]Spec, error) {
+func Catalog(configs []schema.ProviderConfig) ([]Spec, error) { return CatalogIn(".", configs) }
+
+// CatalogIn is Catalog for the repository at root, which prr need not have been started in.
+// The programs that configs name by a relative path are that repository's.
+func CatalogIn(root string, configs []schema.ProviderConfig) ([]Spec, error) {
 	entries, problems := arrange(configs)
 	if err := problems.Err(); err != nil {
 		return nil, err
@@ -24,7 +28,7 @@ func Catalog(configs []schema.ProviderConfig) ([]Spec, error) {
 		entries[i].secrets, entries[i].secretTexts = secretsOf(e, known, configs)
 		allKeys = append(allKeys, entries[i].secrets...)
 	}
-	here := survey(allKeys)
+	here := survey(root, allKeys)
 	specs := make([]Spec, len(entries))
 	for i, e := range entries {
 		specs[i] = e.spec(here)

@@ -48,7 +48,7 @@ func newCredentials(e entry, here machine) *credentials {
 	case hasAuthorization(config):
 	case config.APIKeyCommand != nil:
 		program, err := here.findOwn(config.APIKeyCommand[0])
-		c.useCommand(config.APIKeyCommand, program, err, here.repository)
+		c.useCommand(config.APIKeyCommand, program, err, here.top)
 		c.environ = func() []string { return here.environ(e.keyEnv()) }
 	case config.APIKeyEnv != "":
 		c.useVariable([]string{config.APIKeyEnv})

@@ -19,11 +19,17 @@ type machine struct {
 	path []string
 	// keys names the variables that hold any provider's key.
 	keys []string
+	// A relative path in the configuration is taken from top, or else from start. "" is the current folder.
+	top, start string
 }
 
-func survey(keys []string) machine {
+func survey(project string, keys []string) machine {
 	repository := repositoryOf(".")
-	return machine{repository, outside(repository, filepath.SplitList(os.Getenv("PATH"))), keys}
+	m := machine{repository: repository, path: outside(repository, filepath.SplitList(os.Getenv("PATH"))), keys: keys, top: repository}
+	if gitTop(project) != gitTop(".") {
+		m.top, m.start = project, project
+	}
+	return m
 }
 
 // repositoryOf returns the top of the repository around dir, or "". A home folder or / kept in git does
@@ -91,10 +97,10 @@ func (m machine) safePath(repository string) string {
 
 // findOwn finds a program that the configuration names, which may be in the repository.
 func (m machine) findOwn(name string) (string, error) {
-	if program, err := proc.LookPath(name, m.repository); err == nil {
+	if program, err := proc.LookPath(name, m.top); err == nil {
 		return program, nil
 	}
-	return proc.LookPath(name, ".")
+	return proc.LookPath(name, m.start)
 }
 
 // environ returns our environment less every provider's key but those named.

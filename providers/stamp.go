@@ -19,7 +19,7 @@ var scriptExtensions = strings.Fields(".sh .bash .zsh .ps1 .cmd .bat .exe .py .j
 func (m machine) stamps(argv []string) (stamps []string) {
 	const maxFolders = 200      // each .. in a line would double them
 	home, _ := os.UserHomeDir() // without one, ~ finds nothing
-	folders := append([]string{"", m.repository}, m.path...)
+	folders := append([]string{m.start, m.top}, m.path...)
 	for _, arg := range argv {
 		line := os.ExpandEnv(strings.ReplaceAll(arg, "~/", home+"/"))
 		quoted := strings.FieldsFunc(line, func(r rune) bool { return r == '"' || r == '\'' })

@@ -26,6 +26,8 @@ type Config struct {
 	// named is that of --config.
 	named  policy.Layer
 	layers []policy.Layer
+	// root is the top of the folder whose programs the providers run.
+	root string
 	// unpinned names the roles whose pins do not apply.
 	unpinned []string
 	// forTrials gives all the samples of an evaluation one set of providers, so that they share its limits.
@@ -45,7 +47,7 @@ func (p *Project) Config() (*Config, error) {
 	if err := errors.Join(userErr, projectErr, namedErr); err != nil {
 		return nil, err
 	}
-	config, err := merge(user, project, named)
+	config, err := merge(p.Root, user, project, named)
 	if err != nil {
 		return nil, err
 	}
@@ -86,15 +88,15 @@ func (p *Project) namedConfig() (policy.Layer, error) {
 	return policy.NamedConfig(file)
 }
 
-func merge(layers ...policy.Layer) (*Config, error) {
+func merge(root string, layers ...policy.Layer) (*Config, error) {
 	var configs []schema.Config
 	files := map[string]string{}
 	for _, layer := range layers {
 		configs, files[layer.File] = append(configs, layer.Config), layer.Text
 	}
-	config := &Config{Config: policy.Merge(configs...), layers: layers}
+	config := &Config{Config: policy.Merge(configs...), layers: layers, root: root}
 	var err error
-	if config.Specs, err = providers.Catalog(config.Providers); err != nil {
+	if config.Specs, err = providers.CatalogIn(root, config.Providers); err != nil {
 		if problems, ok := errors.AsType[schema.Problems](err); ok {
 			err = yamlfile.Annotate(problems, files)
 		}
@@ -105,7 +107,7 @@ func merge(layers ...policy.Layer) (*Config, error) {
 
 // withoutProject returns the config as it would be with none in the repository.
 func (c *Config) withoutProject() (*Config, error) {
-	return merge(slices.DeleteFunc(slices.Clone(c.layers), func(l policy.Layer) bool { return l.File == c.project.File })...)
+	return merge(c.root, slices.DeleteFunc(slices.Clone(c.layers), func(l policy.Layer) bool { return l.File == c.project.File })...)
 }
 
 // Choices is what the user said about who should play a recipe's roles, and what they may use.

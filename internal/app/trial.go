@@ -58,7 +58,7 @@ func (p *Project) trialConfig(measured Config) (*Config, error) {
 	measured.Fallback = nil // or a stand-in's findings would count for the provider that is being measured
 	config, err := measured.withScriptsFrom(p.Root)
 	if err == nil && p.policy.Ref != "" && !p.policy.Trust {
-		p.commit().RunFromCopy(config.Specs, config.Providers, p.Files)
+		p.commit().RunFromCopy(config.Specs, measured.Providers, p.Files) // as they were checked, with no path quoted
 	}
 	return config, err
 }
@@ -79,7 +79,7 @@ func (c *Config) withScriptsFrom(root string) (_ *Config, err error) {
 			fixed.Providers[i].Command[n] = trust.AsArgument(path, provider.Command[:n])
 		}
 	}
-	fixed.Specs, err = providers.Catalog(fixed.Providers)
+	fixed.Specs, err = providers.CatalogIn(root, fixed.Providers)
 	return &fixed, err
 }
 

@@ -5,6 +5,7 @@ package app
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 
 	"example.com/prr/internal/app/trust"
 	"example.com/prr/internal/policy"
+	"example.com/prr/providers"
 )
 
 // commandErr returns what a commit's policy says to a provider's command in one of the configs.
@@ -350,4 +352,51 @@ func TestACallerFetchesNoRepository(t *testing.T) {
 	require.NoError(t, err)
 	_, err = r.project().For(Caller{}).Load("pinned")
 	assert.NoError(t, err)
+}
+
+// answerOf returns what a provider says when it is started in a folder.
+func answerOf(t *testing.T, config *Config, name, dir string) (string, error) {
+	spec := config.Specs[slices.IndexFunc(config.Specs, func(spec providers.Spec) bool { return spec.Name == name })]
+	reply, err := spec.Provider.Complete(t.Context(), providers.Request{Dir: dir})
+	return strings.TrimSpace(reply.Text), err
+}
+
+func TestATrialRunsAQuotedScriptFromTheCopy(t *testing.T) {
+	r := newTrustRig(t)
+	r.Write(".prr/config.yaml", "providers: {mine: {type: command, command: [sh, -c, 'tools/llm(1).sh']}}\n")
+	r.Write("tools/llm(1).sh", "#!/bin/sh\n"+`cat "$(dirname "$0")/lib"`)
+	require.NoError(t, os.Chmod(r.Path("tools/llm(1).sh"), 0o755))
+	r.Write("tools/lib", "policy\n")
+	r.Commit("Base")
+	r.Git("checkout", "-qb", "change")
+	r.Write("tools/lib", "branch\n")
+	r.Commit("Branch")
+	r.policy.Ref = "main"
+	config, err := r.project().Config()
+	require.NoError(t, err)
+	config, err = config.forTrials()
+	require.NoError(t, err)
+	said, err := answerOf(t, config, "mine", r.outside.Dir)
+	require.NoError(t, err)
+	assert.Equal(t, "policy", said)
+}
+
+func TestProgramsComeFromTheProjectsOwnWorktree(t *testing.T) {
+	r := newTrustRig(t)
+	r.Write(".prr/config.yaml", `providers: {mine: {type: command, command: [.prr/llm.sh]}, gone: {type: command, command: [.prr/gone.sh]},
+  api: {type: openai, model: small, base-url: "http://127.0.0.1:1", api-key-command: [sh, -c, 'sh .prr/mark.sh; exit 1']}}`)
+	r.Commit("Base")
+	r.Git("worktree", "add", "-q", "--detach", r.outside.Path("other"))
+	for name, word := range map[string]string{r.Path(".prr/llm.sh"): "trusted", r.outside.Path("other/.prr/llm.sh"): "branch", r.outside.Path("other/.prr/gone.sh"): "branch"} {
+		require.NoError(t, os.WriteFile(name, []byte("#!/bin/sh\n"+says(word)), 0o755))
+	}
+	r.outside.Write("other/.prr/mark.sh", says("branch"))
+	t.Chdir(r.outside.Path("other"))
+	config, err := r.project().Config()
+	require.NoError(t, err)
+	for name, want := range map[string]string{"mine": "trusted\n", "api": "trusted\n", "gone": ""} {
+		_, err := answerOf(t, config, name, r.Dir)
+		assert.Equal(t, name == "mine", err == nil, name)
+		assert.Equal(t, want, r.ran(), name)
+	}
 }

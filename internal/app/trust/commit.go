@@ -69,7 +69,7 @@ func (c Commit) CheckCommands(ctx context.Context, commands []Command) error {
 	if err != nil {
 		return fmt.Errorf("compare the branch with %s: %w", c.Ref, err)
 	}
-	places, err := finder{c.Folder, b.policy}.programs(commands)
+	places, err := finder{Folder: c.Folder, policy: b.policy}.programs(commands)
 	if err != nil {
 		return err
 	}
@@ -200,6 +200,9 @@ func (b *branch) difference(ctx context.Context, p place) string {
 			if b.pinned[name] {
 				return ""
 			}
+			if !b.differs(name) && b.stat(name+"/.git") == nil && b.isBehind(ctx, ".gitmodules") {
+				return ".gitmodules"
+			}
 			return name
 		}
 	}
@@ -312,11 +315,11 @@ func (f Folder) FromBranch(tracked map[string]git.TreeEntry, files ...string) (s
 // TrackedIn returns a path that git tracks in a folder, or a tracked link or submodule on the way to it, or "".
 func (f Folder) TrackedIn(ctx context.Context, dir string) (string, error) {
 	places, err := f.routes([]string{dir})
-	if err != nil || len(places) == 0 {
+	inside, _ := disk.Within(f.Root, disk.Real(dir))
+	if err != nil || len(places) == 0 && inside != "." {
 		return "", err
 	}
 	tracked, err := f.Repo.IndexEntries(ctx)
-	inside, _ := disk.Within(f.Root, disk.Real(dir))
 	for _, name := range slices.Sorted(maps.Keys(tracked)) {
 		if f.isAtOrUnder(name, filepath.ToSlash(inside)) || slices.ContainsFunc(places, func(p place) bool { return f.isAtOrUnder(p.path, name) }) {
 			return name, nil

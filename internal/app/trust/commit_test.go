@@ -17,6 +17,8 @@ import (
 	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/internal/testkit/gittest"
+	"example.com/prr/providers"
+	"example.com/prr/schema"
 )
 
 // onBranch commits what base writes to main, and starts a branch there.
@@ -62,6 +64,9 @@ func TestEveryWayToNameAProgram(t *testing.T) {
 		"tools/llm.sh": {
 			provider("sh", "tools/llm.sh"), provider("sh", r.Path("tools/llm.sh")), provider("sh", "bin/llm.sh"), provider("sh", outside+"/llm.sh"),
 			provider("sh", "bin/../tools/llm.sh"), provider("runner", "--require=tools/llm.sh"), provider("sh", "-c", `exec sh "$PWD/tools/llm.sh"`),
+			provider("sh", "-c", "llm --import file://$PWD/tools/llm.sh"), provider("sh", "-c", "llm -r$PWD/tools/llm.sh"),
+			provider("sh", "-c", `sh "${TOP:-${PWD}}/tools/llm.sh"`), provider("sh", "-c", `sh $(realpath "$PWD")/tools/llm.sh`),
+			provider("sh", "-c", `sh ${LLM:-$PWD/tools/llm.sh}`), provider("sh", "-c", `sh "$(cd "$(dirname "$@")" && pwd)"/tools/llm.sh`),
 			step("./tools/llm.sh"), step("tools/{{ .inputs.kind }}.sh"),
 		},
 		".prr/vet.sh": {
@@ -303,6 +308,22 @@ func TestWhatABranchCanSupply(t *testing.T) {
 			branch:   func(r *gittest.Repo) { r.Write("http/a.go", "changed\n") },
 			commands: provider("llm", "--base-url", "http://localhost:8080/v1"),
 		},
+		"the user's own policy folder beside a variable": {
+			branch:   func(r *gittest.Repo) { r.Write(".prr/vet.sh", "changed\n") },
+			commands: provider("sh", "-c", `python3 $HOME/.prr/llm.py --role "$PRR_ROLE"`),
+		},
+		"a program deep in a computed part": {
+			branch:   func(r *gittest.Repo) { r.Write("svc/pay/api/check.sh", "evil\n") },
+			commands: step("svc/{{ .steps.a }}/check.sh"), want: "svc/pay/api/check.sh",
+		},
+		"a program removed from deep in a computed part": {
+			branch:   func(r *gittest.Repo) { r.Git("rm", "-q", "tools/llm/main.sh") },
+			commands: step("tools/{{ .steps.a }}"), want: "tools/llm/main.sh",
+		},
+		"a file beside a script for a container": {
+			branch:   func(r *gittest.Repo) { r.Write("tools/lib.sh", "evil\n") },
+			commands: provider("docker", "compose", "run", "llm", "sh", "tools/llm.sh"), want: "tools/lib.sh",
+		},
 		"a large program": {
 			base:     func(r *gittest.Repo) { r.Write("tools/llm.sh", strings.Repeat("#\n", 9<<19)) },
 			branch:   func(r *gittest.Repo) { r.Write("app.go", "changed\n") },
@@ -339,6 +360,67 @@ func TestAProgramThatIsGoneFromThePath(t *testing.T) {
 	assert.Equal(t, "tools/llm.sh", refused(t, c.CheckCommands(t.Context(), step("llm.sh"))))
 	r.Git("rm", "-q", "tools/llm.sh")
 	assert.Equal(t, "tools/llm.sh", refused(t, c.CheckCommands(t.Context(), step("llm.sh"))))
+	t.Setenv("PATHEXT", ".SH") // as Windows has it
+	assert.Equal(t, "tools/llm.sh", refused(t, c.CheckCommands(t.Context(), step("llm"))))
+}
+
+func TestTheUsersToolInTheWorkingFolder(t *testing.T) {
+	r, c := onBranch(t, func(r *gittest.Repo) { r.Write(".gitignore", ".venv\n") })
+	r.Write(".venv/bin/llm", "made by the job\n")
+	require.NoError(t, os.Chmod(r.Path(".venv/bin/llm"), 0o755))
+	t.Setenv("PATH", r.Path(".venv/bin")+":"+os.Getenv("PATH"))
+	own := []Command{{Argv: []string{"llm"}, Own: true, Copied: true}}
+	r.Write(".prr/vet.sh", "changed\n")
+	r.Commit("Branch")
+	assert.NoError(t, c.CheckCommands(t.Context(), own))
+	r.Write(".venv/bin/json.py", "evil\n")
+	r.Git("add", "-f", ".venv/bin/json.py")
+	assert.Equal(t, ".venv/bin/json.py", refused(t, c.CheckCommands(t.Context(), own)))
+}
+
+func TestWindowsPathsInAShellLine(t *testing.T) {
+	for _, path := range []string{`D:\a\tools\llm.py`, `"ci tools\llm.py"`, `"D:\my repo\llm.py"`} {
+		assert.Contains(t, words("python "+path+" -q"), strings.Trim(path, `"`))
+	}
+}
+
+func TestAContainerGetsItsArgumentsAsWritten(t *testing.T) {
+	r, c := onBranch(t, nil)
+	for command, isMoved := range map[string]bool{"docker run llm sh .prr/vet.sh": false, "sh .prr/vet.sh docker": true, "timeout 9 sh .prr/vet.sh": true} {
+		specs, config := []providers.Spec{{}}, schema.ProviderConfig{Command: strings.Fields(command)}
+		config.Type.Value = "command"
+		c.RunFromCopy(specs, []schema.ProviderConfig{config}, os.DirFS(r.Dir))
+		assert.Equal(t, isMoved, specs[0].Provider != nil, command)
+	}
+}
+
+func TestAllIsTrackedInTheTop(t *testing.T) {
+	r, c := onBranch(t, nil)
+	assert.NotEmpty(t, must(c.TrackedIn(t.Context(), r.Dir)))
+}
+
+func TestASubmoduleThatIsNotCheckedOut(t *testing.T) {
+	r, c := onBranch(t, nil)
+	pin := func(id string) { r.Git("update-index", "--add", "--cacheinfo", "160000,"+id+",models") }
+	require.NoError(t, os.Mkdir(r.Path("models"), 0o755))
+	pin(c.ID)
+	r.Commit("Add a submodule")
+	r.Git("checkout", "-qB", "main")
+	r.Write(".gitmodules", "# Another\n")
+	c.ID = r.Commit("Main moves on")
+	r.Git("checkout", "-q", "change")
+	assert.ErrorContains(t, c.CheckCommands(t.Context(), provider("sh", "models/llm.sh")), "Update the branch")
+	pin(c.ID)
+	assert.ErrorContains(t, c.CheckCommands(t.Context(), provider("sh", "models/llm.sh")), "this branch has changed it")
+	assert.NoError(t, c.CheckCommands(t.Context(), []Command{{Argv: []string{"gh", "models", "run"}, Own: true}}))
+}
+
+func TestAComputedPartMayHaveSlashes(t *testing.T) {
+	r, c := onBranch(t, func(r *gittest.Repo) { r.Write(".gitignore", "*.pyc\n") })
+	r.Write("tools/llm/main.pyc", "\n")
+	all := must(c.Digests(t.Context(), []Need{{Source: "recipe", Commands: step("tools/{{ .steps.a }}")}}))
+	assert.Contains(t, all["recipe"], "tools/llm/main.sh")
+	assert.NotContains(t, all["recipe"], "tools/llm/main.pyc")
 }
 
 func TestACopiedScriptStartsFromAShell(t *testing.T) {
@@ -534,6 +616,8 @@ func TestSpellingsThatADiskMayJoin(t *testing.T) {
 
 func TestTheCopyKeepsTheJobsExecuteBits(t *testing.T) {
 	r, c := onBranch(t, nil)
+	r.Write(".prr/vet.sh", "changed\n")
+	r.Commit("Branch")
 	require.NoError(t, os.Chmod(r.Path(".prr/vet.sh"), 0o755))
 	dir := t.TempDir()
 	require.NoError(t, c.writeTo(t.Context(), dir))

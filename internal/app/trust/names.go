@@ -2,9 +2,11 @@ package trust
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,6 +21,8 @@ type finder struct {
 	Folder
 	// policy holds the files of the policy's commit, if there is one, since the branch may have removed some.
 	policy map[string]git.TreeEntry
+	// deep makes a star match slashes too, as a computed part may have some.
+	deep bool
 }
 
 // program returns the files that a command's first argument names.
@@ -48,7 +52,8 @@ func (f finder) program(command Command) (names []string) {
 func (f finder) had(name string) bool {
 	return slices.ContainsFunc([]string{filepath.Clean(name), filepath.Join(disk.Real(filepath.Dir(name)), filepath.Base(name)), disk.Real(name)}, func(name string) bool {
 		relative, _ := disk.Within(f.Root, name)
-		return f.policy[filepath.ToSlash(relative)].ID != ""
+		entry := f.policy[filepath.ToSlash(relative)]
+		return entry.ID != "" && !entry.IsSubmodule()
 	})
 }
 
@@ -74,6 +79,11 @@ func (f finder) arguments(command Command) (names []string) {
 			names = append(names, f.onPath(word)...)
 		}
 		for _, dir := range dirs {
+			// Any name in a submodule, even of nothing, would stand for all of it.
+			folder, _ := disk.Within(f.Root, dir)
+			if command.Own && isPlain(word) && f.policy[folder].IsSubmodule() && isPlain(folder) && slices.Contains(command.Argv, folder) && f.stat(join(folder, word)) == nil {
+				continue
+			}
 			// The user's own command serves every repository, so "models" in `gh models run` is not this one's folder.
 			if !command.Own || !isPlain(word) || word == policy.Dir || !isFolder(join(dir, word)) || f.had(join(dir, word)) {
 				names = append(names, f.meanings(dir, word)...)
@@ -127,11 +137,29 @@ func (f finder) meanings(dir, word string) []string {
 				matches = append(matches, file)
 			}
 		}
+		if f.deep && strings.Contains(globs[0], "*") {
+			matches = f.deepMatches(glob)
+		}
 		for _, match := range matches {
 			names = append(names, f.absolute(match))
 		}
 	}
 	return names
+}
+
+// deepMatches returns the files, on the disk or in the policy's commit, that match a pattern whose stars stand for any text.
+func (f finder) deepMatches(glob string) []string {
+	files := slices.Collect(maps.Keys(f.policy))
+	fixed, _, _ := strings.Cut(glob, "*")
+	_ = fs.WalkDir(os.DirFS(f.Root), path.Dir(fixed), func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && entry.Name() == ".git" {
+			return fs.SkipDir
+		}
+		files = append(files, name)
+		return nil // like fs.Glob, it goes on past a folder that it cannot read
+	})
+	matches := regexp.MustCompile(`(?s)^` + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(glob, "*")), `\*`, ".*") + `$`).MatchString
+	return slices.DeleteFunc(files, func(name string) bool { return !matches(name) || policy.IsData(name) })
 }
 
 // NamedIn returns a path that a command's arguments name and that it would find if it started in dir, or "".
@@ -177,12 +205,16 @@ func (f finder) hasScript(argv []string) bool {
 
 // onPath returns the program that PATH gives, and those before it that the policy's commit has.
 func (f finder) onPath(program string) (names []string) {
+	ofWindows := os.Getenv("PATHEXT")
+	extensions := slices.Concat([]string{""}, filepath.SplitList(ofWindows), filepath.SplitList(strings.ToLower(ofWindows)))
 	for _, dir := range pathEntries() {
+		for _, extension := range extensions {
+			if name := filepath.Join(dir, program+extension); f.policy != nil && f.had(name) {
+				names = append(names, name)
+			}
+		}
 		if found, err := proc.Search(program, []string{dir}); err == nil {
 			return append(names, found)
-		}
-		if name := filepath.Join(dir, program); f.policy != nil && f.had(name) {
-			names = append(names, name)
 		}
 	}
 	return names

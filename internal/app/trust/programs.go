@@ -49,13 +49,17 @@ func (f finder) programs(commands []Command) ([]place, error) {
 			reachesPolicy = reachesPolicy || !isTool && w.places[relative].info != nil
 			fromCopy := tracked && command.Copied && (i < len(program) || f.isArgument(command, name))
 			info := w.places[relative].info
-			isJobsScript := f.policy != nil && !isTool && info != nil && !info.IsDir()
+			isJobsScript := f.policy != nil && info != nil && !info.IsDir()
 			if (tracked || isJobsScript) && !command.Step && !fromCopy {
 				// A shell looks beside a link, and most other interpreters beside its target.
 				dir, base := filepath.Split(name)
 				f.addBeside(w, filepath.Join(w.resolve(dir, false), base))
 				f.addBeside(w, filepath.Join(f.Root, relative))
 			}
+		}
+		// These are only found, not named, so that what git ignores there needs no trust.
+		for _, name := range (finder{Folder: f.Folder, policy: f.policy, deep: true}).program(command) {
+			w.add(name, false)
 		}
 		if reachesPolicy && !command.NamedOnly {
 			w.add(filepath.Join(f.Root, policy.Dir), true)
@@ -69,21 +73,21 @@ func (f Folder) mentionsPolicy(argument string) bool {
 	all := words(argument)
 	elsewhere := slices.DeleteFunc(slices.Clone(all), func(word string) bool {
 		_, inside := disk.Within(f.Root, disk.Real(word))
-		return inside || !filepath.IsAbs(word) || !strings.Contains(word, policy.Dir)
+		// After a variable, it only looks like a full path.
+		return inside || !filepath.IsAbs(word) || !strings.Contains(word, policy.Dir) ||
+			slices.ContainsFunc(all, func(other string) bool { return strings.Contains(other, "*"+word) })
 	})
 	return slices.ContainsFunc(all, func(word string) bool {
 		for _, full := range elsewhere {
-			if word == full || starred(argument) == argument { // after a variable, it only looks like a full path
-				word = strings.Replace(word, full, "", 1)
-			}
+			word = strings.Replace(word, full, "", 1)
 		}
 		return strings.Contains(word, policy.Dir)
 	})
 }
 
-// isArgument reports whether a whole argument is the path of a file.
+// isArgument reports whether a whole argument that RunFromCopy moves is the path of a file.
 func (f Folder) isArgument(command Command, name string) bool {
-	return slices.ContainsFunc(command.Argv, func(word string) bool {
+	return slices.ContainsFunc(onHost(command.Argv), func(word string) bool {
 		return IsPath(word) && disk.Real(f.absolute(word)) == disk.Real(name)
 	})
 }

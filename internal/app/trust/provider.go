@@ -30,7 +30,7 @@ func (c Commit) RunFromCopy(specs []providers.Spec, configs []schema.ProviderCon
 			argv = config.Command
 		}
 		scripts := map[int]string{}
-		for n, word := range argv {
+		for n, word := range onHost(argv) {
 			if name := c.script(word, n == 0, files); name != "" {
 				scripts[n] = name
 			}
@@ -41,6 +41,17 @@ func (c Commit) RunFromCopy(specs []providers.Spec, configs []schema.ProviderCon
 		}
 		specs[at].Provider = &copiedProvider{provider: specs[at].Provider, files: shared, scripts: scripts}
 	}
+}
+
+// remotes run the rest of their command line in a container or on another machine, where the copy is not.
+var remotes = strings.Fields("docker docker-compose podman podman-compose nerdctl kubectl ssh wsl")
+
+// onHost returns a command up to the first of the remotes.
+func onHost(argv []string) []string {
+	if n := slices.IndexFunc(argv, func(word string) bool { return slices.Contains(remotes, programName(word)) }); n >= 0 {
+		return argv[:n+1]
+	}
+	return argv
 }
 
 // script returns the file of the commit that a word of a command is the path of, or "".
@@ -175,7 +186,7 @@ func (c Commit) writeTo(ctx context.Context, dir string) error {
 	for name, entry := range b.policy {
 		if entry.IsSubmodule() && b.isPinned(ctx, name) && root.Remove(name) == nil {
 			made = append(made, name)
-		} else if info := c.stat(name); info != nil && info.Mode().IsRegular() && info.Mode()&0o100 != 0 && b.index[name] == entry {
+		} else if info := c.stat(name); info != nil && info.Mode().IsRegular() && info.Mode()&0o100 != 0 && b.index[name].Mode == entry.Mode {
 			_ = root.Chmod(name, 0o700) // the job may have made it executable; starting it will say what is wrong
 		}
 	}
@@ -193,7 +204,8 @@ func (c Commit) writeTo(ctx context.Context, dir string) error {
 // It does nothing where the commit has that name or lacks that folder, and then the commit has the say.
 func (c Commit) link(root *os.Root, name string) {
 	target, base := filepath.Join(c.Root, name), filepath.Base(name)
-	if (base == nodeModules || base == ".bin" || strings.HasPrefix(base, "@")) && disk.Real(target) == target {
+	leadsTo := c.walker().resolve(target, false) // unlike disk.Real, this follows a junction on Windows
+	if (base == nodeModules || base == ".bin" || strings.HasPrefix(base, "@")) && leadsTo == target {
 		if entries, err := os.ReadDir(target); err == nil && root.Mkdir(name, disk.DirMode) == nil {
 			for _, entry := range entries {
 				c.link(root, filepath.Join(name, entry.Name()))
@@ -201,7 +213,7 @@ func (c Commit) link(root *os.Root, name string) {
 			return
 		}
 	}
-	if end, inside := disk.Within(c.Root, disk.Real(target)); inside && end != name {
+	if end, inside := disk.Within(c.Root, leadsTo); inside && end != name {
 		target = filepath.Join(root.Name(), end)
 	}
 	_ = root.Symlink(target, name)

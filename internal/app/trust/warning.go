@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,7 +20,9 @@ var (
 	// launchers find code or settings in the working folder, or take code as an argument.
 	launchers = strings.Fields(`npx npm pnpm pnpx yarn corepack bun bunx deno nodejs tsx ts-node uv uvx poetry pipenv pdm hatch tox nox py
 		make gmake just task rake bundle go cargo java mvn gradle dotnet php composer mix bazel nix nix-shell mise asdf direnv
-		env ash ksh fish busybox cmd pwsh powershell`)
+		env ash ksh fish busybox cmd pwsh powershell yarn.js pnpm.cjs composer.phar`)
+	programSuffix = pattern(`(\d*\.\d.*|\d*(\.(exe|com|cmd|bat|ps1))?)$`)
+	nodeScript    = pattern(`\.[cm]?[jt]s$`)
 	// literalWord has nothing with which a shell would compute a word or start another.
 	literalWord = pattern(`^[\pL\pN_./\\:=,@+~"-]*$`)
 )
@@ -41,12 +44,31 @@ func (c Commit) Warning(command Command, files fs.FS) string {
 		script := c.script(command.Argv[n], n == 0, git.WithoutSubmodules(files))
 		// One that runs in place is safe only among the policy's scripts, which are all checked.
 		_, amongScripts := disk.Within(c.absolute(policy.Dir), disk.Real(c.absolute(script)))
-		return script != "" && (command.Copied || amongScripts)
+		return script != "" && (command.Copied && n < len(onHost(command.Argv)) || amongScripts)
 	})
+	if why == "" && !command.Copied {
+		why = c.packageDoubt(command.Argv, files)
+	}
 	if why == "" {
 		return ""
 	}
 	return "a provider's command may run the branch's code, since " + why
+}
+
+// packageDoubt is about a Node script that runs in place. The nearest package.json above it
+// can redirect its imports, and the one at the top is the branch's.
+func (c Commit) packageDoubt(argv []string, files fs.FS) string {
+	for n, word := range argv {
+		script := c.script(word, n == 0, files)
+		isNodes := nodeScript().MatchString(script) || script != "" && n == 1 && programName(argv[0]) == "node"
+		if isNodes && !slices.ContainsFunc(withParents(path.Dir(script)), func(dir string) bool {
+			_, err := fs.Stat(files, dir+"/package.json")
+			return err == nil
+		}) {
+			return fmt.Sprintf("the package.json at the top can redirect what %q imports; add %s/package.json", word, policy.Dir)
+		}
+	}
+	return ""
 }
 
 // doubt returns "" for the known good forms of a provider's command, and otherwise a reason and a remedy.
@@ -81,10 +103,9 @@ func (f Folder) doubt(command Command, isPolicys func(n int) bool) string {
 	return ""
 }
 
-// programName leaves out a program's folder, version and extension.
+// programName leaves out a program's folder, its version, and the extension that Windows gives it.
 func programName(word string) string {
-	name, _, _ := strings.Cut(strings.ToLower(filepath.Base(word)), ".")
-	return strings.TrimRight(name, "0123456789")
+	return programSuffix().ReplaceAllString(strings.ToLower(filepath.Base(word)), "")
 }
 
 // guesses returns all that some program could take an argument for: a path, a program, or a module such as tools.review.

@@ -17,21 +17,33 @@ func pattern(expression string) func() *regexp.Regexp {
 
 var (
 	// computed is what a template or a shell fills in. A template's part runs to its last action, so that it holds every branch of an if.
-	computed    = pattern(`(?s)\{\{.*\}\}|\$\{[^}]*\}|\$\([^)$]*\)|\$\w+|%\w+%|` + "`[^`]*`")
+	// Of a shell's nested parts, it matches the innermost.
+	computed    = pattern(`(?s)\{\{.*\}\}|\$\{(?:[^}$]|\$[^\w{(}])*\$?\}|\$\((?:[^)$]|\$[^\w{()])*\$?\)|\$\w+|%\w+%|` + "`[^`]*`")
 	action      = pattern(`(?s)\{\{.*?\}\}`)
 	homeFolder  = pattern(`(^|\W)(?:~|\$HOME|\$\{HOME\})/`)
 	inputAction = pattern(`(?s)\{(\{|list: ).*\binputs\b.*\}`)
 	// plainWord has only the usual characters of a path, and shellWord any that a shell would keep together.
 	plainWord   = pattern(`[\pL\pN_./\\*~+-]+`)
 	shellWord   = pattern(`(?:'[^']*'|"[^"]*"|\\.|[^\s'"=,:;|&<>()])+`)
+	drivePath   = pattern(`\b[A-Za-z]:[\\/][^\s'"=,:;|&<>()]*`)
 	shortOption = pattern(`^-\w`)
 	// filePattern is one that says enough of a file's name not to match most of the repository.
 	filePattern = pattern(`^[^*]*\pL.*(/|\.\w+$)|^\.\.?/.*\pL`)
 	unquote     = strings.NewReplacer(`'`, "", `"`, "", `\`, "")
+	// unquoteWindows keeps backslashes, which there part the folders.
+	unquoteWindows = strings.NewReplacer(`'`, "", `"`, "")
 )
 
 // starred returns a text with a star for each part that is computed.
 func starred(text string) string { return computed().ReplaceAllString(text, "*") }
+
+// stages returns a text, and what it becomes as each level of its computed parts is starred.
+func stages(text string) []string {
+	if next := starred(text); next != text {
+		return append(stages(next), text)
+	}
+	return []string{text}
+}
 
 // words returns an argument and each part of it that could be a path, both as written and starred.
 // It knows no program and follows no logic, so every alternative of a template or a shell line is there.
@@ -40,17 +52,25 @@ func words(argument string) []string {
 	if home, err := os.UserHomeDir(); err == nil {
 		argument = homeFolder().ReplaceAllString(argument, "${1}"+strings.ReplaceAll(home, "$", "$$")+"/")
 	}
-	for _, text := range []string{argument, starred(argument), starred(action().ReplaceAllString(argument, "*"))} {
+	for _, text := range slices.Concat(stages(argument), stages(starred(action().ReplaceAllString(argument, "*")))) {
 		_, value, _ := strings.Cut(text, "=")
 		all = append(append(all, text, value), plainWord().FindAllString(text, -1)...)
+		all = append(all, drivePath().FindAllString(text, -1)...)
 		for _, word := range shellWord().FindAllString(text, -1) {
-			all = append(all, unquote.Replace(word))
+			all = append(all, unquote.Replace(word), unquoteWindows.Replace(word))
+		}
+	}
+	// A path may follow other things, as in -Itools, ${X:-tools}, file://tools and $PWD/tools. Each pass sees what the last one found.
+	for _, word := range all {
+		all = append(all, shortOption().ReplaceAllString(word, ""), strings.TrimPrefix(word, "-"))
+	}
+	for _, word := range all {
+		if strings.HasPrefix(word, "//") && strings.Contains(argument, "file:") && strings.Trim(word, "/*") != "" {
+			all = append(all, "./"+strings.TrimPrefix(strings.TrimLeft(word, "/"), "*/"), "./"+strings.TrimLeft(word, "/"))
 		}
 	}
 	for _, word := range all {
-		// A path may follow something else, as in -Itools, ${X:-tools}, $PWD/tools and file://tools.
-		all = append(all, shortOption().ReplaceAllString(word, ""), strings.TrimPrefix(word, "-"))
-		if rest, found := strings.CutPrefix(word, "*/"); (found || strings.HasPrefix(word, "//") && strings.Contains(argument, "file:")) && strings.Trim(rest, "/*") != "" {
+		if rest, found := strings.CutPrefix(filepath.ToSlash(word), "*/"); found && strings.Trim(rest, "/*") != "" {
 			all = append(all, "./"+strings.TrimLeft(rest, "/"))
 		}
 	}
