@@ -276,7 +276,7 @@ func (r *run) checkWhole() error {
 		return fmt.Errorf("the gate cannot pass: %s went unreviewed, such as %s (%s); subject.exclude names files that need no review",
 			plaintext.Count(len(gaps), "file"), gaps[0].Path, gaps[0].Reason)
 	}
-	if err := r.checkProseIsWeighed(); err != nil {
+	if err := cmp.Or(r.checkProseIsWeighed(), r.checkStoppedLinters()); err != nil {
 		return fmt.Errorf("the gate cannot pass: %w", err)
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -47,6 +48,14 @@ type linted struct {
 	Doubt string `json:"doubt,omitempty"`
 	// Thorough says that it ran on what is reviewed, and gave up on no file. Only then does its silence mean anything.
 	Thorough bool `json:"thorough,omitempty"`
+	// Stopped says why it may have checked nothing, if it seems to have stopped early.
+	Stopped string `json:"stopped,omitempty"`
+	// Warnings holds its own. It may not have checked a file that one of them names.
+	Warnings []string `json:"warnings,omitempty"`
+	// OddName is the changed file because of which nothing was left out, if any.
+	OddName string `json:"odd_name,omitempty"`
+	// LostLines holds, by a finding's index, the line that the linter named and prr could not read.
+	LostLines map[int]int `json:"lost_lines,omitempty"`
 }
 
 const maxLinterFindings = 500
@@ -62,13 +71,9 @@ func (f *Frame) Lint(ctx context.Context, l Linter) (exit Exit, outside int, err
 	if err != nil {
 		return exit, 0, err
 	}
-	f.noteLimitsOf(result, exit)
+	f.noteLimitsOf(result, exit, s)
 	l.Dir = r.realDir(l.Dir)
-	fresh, repeats := f.settleCarried(ctx, result, l.covers)
-	for i := range fresh {
-		fresh[i].ID = r.ledger.NextID()
-		r.noteLinted(fresh[i].ID, fresh[i], result)
-	}
+	fresh, repeats := f.settleCarried(ctx, l, result)
 	raised, err := f.logRaised(ctx, s, fresh)
 	for i, earlier := range repeats {
 		f.state.view.Recognize(raised[i], earlier)
@@ -96,7 +101,9 @@ func (f *Frame) runLinter(ctx context.Context, l Linter, s schema.Subject) (resu
 	}
 	if key := f.nextKey("lint", exit.Stdout+exit.Stderr); read || !r.recall(key, &result) {
 		if !read {
-			err = l.accept(exit)
+			if err = l.accept(exit); r.Earlier != nil && !r.Sandbox && l.runs() { // only its output was journalled
+				result.Thorough, result.Doubt = false, "may have changed since the linter ran"
+			}
 		}
 		if err = cmp.Or(err, ctx.Err()); err == nil {
 			err = r.remember(key, result)
@@ -156,11 +163,16 @@ func (f *Frame) readLinter(ctx context.Context, l Linter, exit Exit, s schema.Su
 		output, _ := prompt.Cut(strings.TrimSpace(cmp.Or(exit.Stderr, exit.Stdout)), maxShownOutput, prompt.Tail)
 		return result, errors.New(prompt.Join(fmt.Sprintf("%s exited with %d, and gave no usable %s: %v", l.line(), exit.ExitCode, l.Format, err), output))
 	}
+	if result.OddName = r.screen.Text(folder.OddName()); result.OddName != "" {
+		l.Within = string(linter.Everywhere)
+	}
 	kept, outside := change.Keep(all, linter.Extent(l.Within))
-	stopped := len(all) > 0 && linter.StoppedEarly(exit.ExitCode, all)
-	if stopped && !slices.ContainsFunc(kept, func(f schema.Finding) bool { return f.Severity.Rank() >= schema.High.Rank() }) {
-		return result, fmt.Errorf("%s exited with %d, and may have checked nothing, since it reported only on settings or syntax: %s: %s",
-			l.line(), exit.ExitCode, plaintext.Line(all[0].File, maxShownCommand), all[0].Title)
+	if len(all) > 0 && linter.StoppedEarly(exit.ExitCode, all) {
+		result.Stopped = r.screen.Text(fmt.Sprintf("%s exited with %d, and may have checked nothing, since it reported only on settings or syntax: %s: %s",
+			l.line(), exit.ExitCode, plaintext.Line(all[0].File, maxShownCommand), all[0].Title))
+		if !slices.ContainsFunc(kept, isSerious) {
+			return result, errors.New(result.Stopped)
+		}
 	}
 	if len(kept) > maxLinterFindings {
 		return result, fmt.Errorf("%s reported %d findings, and one step can raise %d; fix some, or turn off its noisiest rules", l.line(), len(kept), maxLinterFindings)
@@ -172,11 +184,45 @@ func (f *Frame) readLinter(ctx context.Context, l Linter, exit Exit, s schema.Su
 	slices.SortStableFunc(kept, func(a, b schema.Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.Title, b.Title), cmp.Compare(a.Category, b.Category), cmp.Compare(a.Detail, b.Detail))
 	})
-	result.Thorough = exact && !stopped && !slices.ContainsFunc(all, linter.GaveUp)
-	result.Findings = locate.Exact(kept, s, files)
+	result.Thorough = exact && result.Stopped == "" && !slices.ContainsFunc(all, linter.GaveUp)
+	result.Findings, result.LostLines = locate.Exact(kept, s, files), map[int]int{}
+	for i, located := range result.Findings {
+		if located.Line == 0 {
+			result.LostLines[i] = kept[i].Line
+		}
+	}
+	result.Warnings = linter.Format(l.Format).Warnings(exit.Stdout)
+	r.screen.Value(&result.Warnings)
 	r.noteOutside(&result, outside)
 	r.screen.Value(&result.Findings)
 	return result, nil
+}
+
+func isSerious(f schema.Finding) bool { return f.Severity.Rank() >= schema.High.Rank() }
+
+// checkStoppedLinters names a linter that stopped early, unless an error of its own stands to say so.
+func (r *run) checkStoppedLinters() error {
+	for _, s := range r.steps {
+		stands := func(f schema.Finding) bool {
+			return !f.Status.Dropped() && isSerious(f) && slices.Contains(r.toolsOf(f), s.ID.Value)
+		}
+		if why, ran := r.stoppedLinters.Load(s.ID.Value); ran && why != "" && !slices.ContainsFunc(r.findings, stands) {
+			return fmt.Errorf("%s", why)
+		}
+	}
+	return nil
+}
+
+// warningOf returns the first of the linter's warnings that names a file, in whatever folder, or "".
+func (result linted) warningOf(file string) string {
+	if len(result.Warnings) == 0 || file == "" {
+		return ""
+	}
+	name := regexp.MustCompile(`(^|\W)` + regexp.QuoteMeta(strings.ToValidUTF8(path.Base(file), "\ufffd")) + `($|\W)`)
+	if i := slices.IndexFunc(result.Warnings, name.MatchString); i >= 0 {
+		return result.Warnings[i]
+	}
+	return ""
 }
 
 // noteOutside keeps what the user and memory need to know of the findings that are not of the change.
@@ -195,21 +241,25 @@ func (r *run) noteOutside(result *linted, outside []schema.Finding) {
 	}
 }
 
-// covers reports whether the linter's silence about a finding says that it is fixed. Nothing shows that it reached
-// a file that it was not pointed at, as a compiler reaches a header, so there the finding's code must have been edited too.
-func (l Linter) covers(c memory.Carried) bool {
-	_, below := relativeTo(l.Dir, c.File)
-	return c.Edited || c.File == "" || c.File == "." || c.File == path.Clean(l.Dir) || slices.Contains(l.Files, c.File) || l.Files == nil && below
+// covers reports whether the linter was pointed at a file or a folder. Nothing shows that it reached another, as a compiler reaches a header.
+func (l Linter) covers(name string) bool {
+	_, below := relativeTo(l.Dir, name)
+	return name == "" || name == "." || name == path.Clean(l.Dir) || slices.Contains(l.Files, name) || len(l.filesIn(name)) > 0 || l.Files == nil && below
 }
 
-// ignoredByGit returns a test of whether git ignores a file of the working folder. A submodule's files count as the project's.
+// filesIn returns the files that it was given in a folder. No file, and its own folder, stand for all.
+func (l Linter) filesIn(folder string) []string {
+	return slices.DeleteFunc(slices.Clone(l.Files), func(name string) bool { return folder != "" && folder != "." && !strings.HasPrefix(name, folder+"/") })
+}
+
+// ignoredByGit returns a test of whether git ignores a file or a folder of the working folder. A submodule's files count as the project's.
 func (r *run) ignoredByGit(ctx context.Context, changed []string) func(string) bool {
 	listed := sync.OnceValues(func() ([]string, error) { return git.Unignored(ctx, r.Dir, r.Dir) })
 	return func(file string) bool {
 		names, err := listed()
 		return err == nil && !slices.Contains(changed, file) && !slices.ContainsFunc(names, func(name string) bool {
 			rest, found := strings.CutPrefix(file, strings.TrimSuffix(name, "/"))
-			return found && (rest == "" || rest[0] == '/')
+			return found && (rest == "" || rest[0] == '/') || file == "." || strings.HasPrefix(name, file+"/")
 		})
 	}
 }
@@ -219,13 +269,22 @@ func unreadBy(step string, paths []string) string {
 }
 
 // noteLimitsOf tells the user, and memory, what a linter's findings do not cover.
-func (f *Frame) noteLimitsOf(result linted, exit Exit) {
+func (f *Frame) noteLimitsOf(result linted, exit Exit, s schema.Subject) {
+	f.run.stoppedLinters.Store(f.Step(), result.Stopped)
+	if result.OddName != "" {
+		f.Warn("step %s leaves nothing out, since the name %q can be read as another file's", f.Step(), result.OddName)
+	}
+	for _, name := range presentFiles(s) {
+		if warning := result.warningOf(name); warning != "" {
+			f.Warn("step %s may not have checked all of a changed file: %s", f.Step(), plaintext.Line(warning, maxShownCommand))
+		}
+	}
 	if len(result.Unread) > 0 {
 		f.Warn("%s, so that went unchecked", unreadBy(f.Step(), result.Unread))
 	} else if result.Doubt != "" && f.run.recalled != nil {
 		f.Warn("step %s closes no earlier finding, since the working folder %s", f.Step(), result.Doubt)
 	}
-	if len(result.Unread) > 0 || result.Doubt != "" {
+	if len(result.Unread) > 0 || result.Doubt != "" || result.Stopped != "" {
 		f.run.lintedOther.Store(true)
 	}
 	leftOut := fmt.Sprintf("left out %s that the change does not touch", plaintext.Count(result.Outside, "finding"))

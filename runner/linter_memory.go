@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,35 +24,40 @@ func (p *Plan) settledByLinter(c memory.Carried) bool {
 // settleCarried sets a linter's findings against those that it raised before, and closes the ones that
 // it no longer reports. It returns those to raise. Under its index, repeats has the carried finding
 // that one of them must join, to give that a new place or a higher severity.
-func (f *Frame) settleCarried(ctx context.Context, result linted, covered func(memory.Carried) bool) (fresh []schema.Finding, repeats map[int]schema.Finding) {
+func (f *Frame) settleCarried(ctx context.Context, l Linter, result linted) (fresh []schema.Finding, repeats map[int]schema.Finding) {
 	r := f.run
 	earlier := slices.DeleteFunc(r.ledger.Findings(), func(e schema.Finding) bool { return r.carried(e.ID) == nil || e.Tool != f.Step() })
-	matched, earlier := r.matchCarried(result.Findings, earlier)
+	matched, earlier := r.matchCarried(result, earlier)
 	repeats = map[int]schema.Finding{}
 	for i, finding := range result.Findings {
-		was, found := matched[i]
-		if !found {
-			fresh = append(fresh, finding)
-			continue
+		said := schema.Linted{Severity: finding.Severity, LeftOut: result.LeftOut[finding.File], Line: result.LostLines[i], Given: l.filesIn(finding.File)}
+		if r.isInChange(finding.File) || len(said.Given) > 0 {
+			said.Base = r.Subject.Base
 		}
-		if r.noteLinted(was.ID, finding, result); !memory.Excused(was) {
-			f.state.view.Decide(was.ID, schema.HistoryCarried, "step "+f.Step()+" still reports it")
+		if was, found := matched[i]; found {
+			r.linted.Store(was.ID, said)
+			if !f.reportAgain(was, finding) {
+				continue
+			}
+			repeats[len(fresh)] = was
 		}
-		reworded := !sameReport(was, finding)
-		if reworded {
-			f.state.view.Reword(was.ID, finding)
-		}
-		// A judge's rating holds until the linter's own rises, or the line or the message changes.
-		c := r.carried(was.ID)
-		if c.Edited || reworded || finding.Severity.Rank() > lintersRank(*c) {
-			repeats[len(fresh)], fresh = was, append(fresh, finding)
-		}
+		finding.ID = r.ledger.NextID()
+		r.linted.Store(finding.ID, said)
+		fresh = append(fresh, finding)
 	}
-	isGone := r.goneFiles(ctx)
+	if r.recalled == nil {
+		return fresh, repeats
+	}
+	isGone, hasLeft := r.goneFiles(ctx), r.leftFiles(ctx)
+	// A file that was not given counts if the finding's own code was edited.
+	checks := func(name string, edited bool) bool {
+		_, missing := os.Lstat(filepath.Join(r.Dir, name)) // as it is outside a sparse checkout
+		return result.Thorough && (edited || l.covers(name)) && (missing == nil || r.Sandbox) && result.warningOf(name) == ""
+	}
 	for _, was := range earlier {
 		c := r.carried(was.ID)
-		_, missing := os.Lstat(filepath.Join(r.Dir, c.File)) // as it is outside a sparse checkout
-		checked := !c.Unread && (result.Thorough && covered(*c) && (missing == nil || r.Sandbox) || isGone(c.File))
+		allGiven := !slices.ContainsFunc(c.Linted.Given, func(name string) bool { return !checks(name, false) && !hasLeft(*c, name) })
+		checked := !c.Unread && (checks(c.File, c.Edited) || isGone(c.File)) && allGiven
 		switch {
 		case !r.settledByLinter(*c) || was.History.Closed() || !checked:
 		case slices.ContainsFunc(result.Still, func(now schema.Finding) bool { return isAtPlaceOf(*c, now) }):
@@ -59,11 +65,61 @@ func (f *Frame) settleCarried(ctx context.Context, result linted, covered func(m
 		case result.LeftOut[c.File] > c.Linted.LeftOut:
 			f.state.view.Decide(was.ID, schema.HistoryCarried, "it may have moved, since step "+f.Step()+" reports more than before in the rest of its file")
 		default:
-			history, why := r.heedTest(was.ID, schema.HistoryFixed, "step "+f.Step()+" no longer reports it")
-			f.state.view.Decide(was.ID, history, why)
+			if history, why := r.heedTest(was.ID, schema.HistoryFixed, "step "+f.Step()+" no longer reports it"); history == schema.HistoryFixed {
+				r.closing.Store(was.ID, why)
+			} else {
+				f.state.view.Decide(was.ID, history, why)
+			}
 		}
 	}
+	f.closeGroups(func(_ memory.Carried, w schema.Wording) bool { return w.Tool == f.Step() && checks(w.File, false) })
 	return fresh, repeats
+}
+
+// reportAgain records that a linter still reports a carried finding. It says whether the report must be raised as a repeat too,
+// since a judge's lower rating holds only until the linter's own rises, or the line or the message changes.
+func (f *Frame) reportAgain(was, now schema.Finding) (isRepeat bool) {
+	c := f.run.carried(was.ID)
+	f.run.closing.Delete(was.ID)
+	isRepeat = c.Edited || !sameReport(c.Finding(), now) || now.Severity.Rank() > lintersRank(*c)
+	// A repeat reopens a fixed finding for as long as it stands itself.
+	if !memory.Excused(was) && (!isRepeat || c.History != schema.HistoryFixed) {
+		f.state.view.Decide(was.ID, schema.HistoryCarried, "step "+f.Step()+" still reports it")
+	}
+	if !sameReport(was, now) {
+		f.state.view.Reword(was.ID, now)
+	}
+	return isRepeat
+}
+
+// lintedFile is a linter's step and a file in which it had a finding.
+type lintedFile struct{ tool, file string }
+
+// closeGroups notes the members of carried groups that need no more checking, and closes the groups that waited only for those.
+// A member that its linter still reports has then come back as new.
+func (f *Frame) closeGroups(isChecked func(memory.Carried, schema.Wording) bool) {
+	r := f.run
+	for _, c := range r.recalled.Findings {
+		for _, w := range c.Duplicates {
+			if w.Tool != "" && isChecked(c, w) {
+				r.relinted.Store(lintedFile{w.Tool, w.File}, true)
+			}
+		}
+	}
+	for _, c := range r.recalled.Findings {
+		waits := slices.ContainsFunc(c.Duplicates, func(w schema.Wording) bool {
+			return r.isLinter(w.Tool) && (w.Tool != c.Tool || w.File != c.File) && !r.isRelinted(w)
+		})
+		if why, ok := r.closing.Load(c.ID); ok && !waits {
+			r.closing.Delete(c.ID)
+			f.state.view.Decide(c.ID, schema.HistoryFixed, fmt.Sprint(why))
+		}
+	}
+}
+
+func (r *run) isRelinted(member schema.Wording) bool {
+	_, ok := r.relinted.Load(lintedFile{member.Tool, member.File})
+	return ok
 }
 
 // maxDrift is how far an edit of a finding's own line may take it from the place of what replaced that line.
@@ -71,7 +127,7 @@ const maxDrift = 3
 
 // matchCarried returns the carried finding that each of a linter's findings is, by its index, and the rest.
 // The surest matches come first, so that a deleted line's waiver does not pass to its neighbour.
-func (r *run) matchCarried(findings, earlier []schema.Finding) (matched map[int]schema.Finding, rest []schema.Finding) {
+func (r *run) matchCarried(result linted, earlier []schema.Finding) (matched map[int]schema.Finding, rest []schema.Finding) {
 	matched = map[int]schema.Finding{}
 	edited := func(e schema.Finding) bool { return r.carried(e.ID).Edited }
 	unmoved := func(e, now schema.Finding) bool {
@@ -81,6 +137,9 @@ func (r *run) matchCarried(findings, earlier []schema.Finding) (matched map[int]
 		return e.Line == now.Line && !edited(e)
 	}
 	for _, is := range []func(e, now schema.Finding) bool{
+		func(e, now schema.Finding) bool {
+			return sameRule(e, now) && e.Title == now.Title && e.Detail == now.Detail && unmoved(e, now)
+		},
 		func(e, now schema.Finding) bool { return sameReport(e, now) && unmoved(e, now) },
 		func(e, now schema.Finding) bool {
 			return sameReport(e, now) && e.Line == now.Line && !e.History.Closed()
@@ -97,11 +156,15 @@ func (r *run) matchCarried(findings, earlier []schema.Finding) (matched map[int]
 			return sameRule(e, now) && unmoved(e, now) && !e.History.Closed() && now.Severity.Rank() >= lintersRank(*r.carried(e.ID))
 		},
 	} {
-		for i, now := range findings {
+		for i, now := range result.Findings {
 			if _, taken := matched[i]; taken {
 				continue
 			}
-			if j := slices.IndexFunc(earlier, func(e schema.Finding) bool { return is(e, now) }); j >= 0 {
+			// Where prr cannot read the line, only its number keeps an excuse from covering the whole file.
+			fits := func(e schema.Finding) bool {
+				return is(e, now) && (!memory.Excused(e) || r.carried(e.ID).Linted.Line == result.LostLines[i])
+			}
+			if j := slices.IndexFunc(earlier, fits); j >= 0 {
 				matched[i] = earlier[j]
 				earlier = slices.Delete(earlier, j, j+1)
 			}
@@ -143,23 +206,27 @@ func (r *run) goneFiles(ctx context.Context) func(name string) bool {
 		}
 		_, exists := files.Read(name, false)
 		_, missing := os.Lstat(filepath.Join(r.Dir, name))
-		// A supplied patch, which has no base, may not have been applied.
-		return !exists && (r.result.Workspace != nil || !r.isInChange(name) || r.Subject.Base != "" && missing != nil)
+		// An untracked file is in no commit. A supplied patch, which has no base, may not have been applied.
+		return !exists && (r.result.Workspace != nil || missing != nil && (!r.isInChange(name) || r.Subject.Base != ""))
+	}
+}
+
+// leftFiles returns a test of whether a file that a carried finding rests on is gone, or is again as on the base that it was raised on.
+func (r *run) leftFiles(ctx context.Context) func(c memory.Carried, name string) bool {
+	files, isGone := snapshot.Open(ctx, r.Dir, r.Subject), r.goneFiles(ctx)
+	return func(c memory.Carried, name string) bool {
+		if gone := isGone(name); gone || r.Subject.Base == "" || c.Linted.Base != r.Subject.Base || r.isInChange(name) {
+			return gone
+		}
+		before, existed := files.Read(name, true)
+		after, _ := files.Read(name, false)
+		return existed && before == after
 	}
 }
 
 func (r *run) isInChange(path string) bool {
 	return slices.ContainsFunc(r.Subject.Files, func(file schema.File) bool { return file.Path == path }) ||
 		slices.ContainsFunc(r.Subject.Skipped, func(skip schema.Skip) bool { return skip.Path == path })
-}
-
-// noteLinted keeps for memory what a linter itself said of the finding with an id.
-func (r *run) noteLinted(id string, finding schema.Finding, result linted) {
-	said := schema.Linted{Severity: finding.Severity, LeftOut: result.LeftOut[finding.File]}
-	if r.isInChange(finding.File) {
-		said.Base = r.Subject.Base
-	}
-	r.linted.Store(id, said)
 }
 
 // lintedAs returns what a linter last said of the finding with an id, in this review or an earlier one.
@@ -189,13 +256,14 @@ func (r *run) dismissedOfLinters(group schema.Finding, unmerged map[string]*sche
 // On another base, a file may have left because its fault was committed.
 func (f *Frame) settleUndone(ctx context.Context) {
 	r := f.run
-	isGone := r.goneFiles(ctx)
+	isGone, hasLeft := r.goneFiles(ctx), r.leftFiles(ctx)
 	for _, c := range r.recalled.Findings {
-		undone := c.Linted.Base == r.Subject.Base || c.InDiff && (c.Edited || isGone(c.File))
+		undone := c.Linted.Base == r.Subject.Base && len(c.Linted.Given) == 0 || c.InDiff && (c.Edited || isGone(c.File))
 		if r.settledByLinter(c) && !c.History.Closed() && undone && r.Subject.Base != "" && !c.Unread && !r.isInChange(c.File) {
-			f.state.view.Decide(c.ID, schema.HistoryFixed, "its file is no longer part of the change")
+			r.closing.Store(c.ID, "its file is no longer part of the change")
 		}
 	}
+	f.closeGroups(func(c memory.Carried, w schema.Wording) bool { return hasLeft(c, w.File) })
 }
 
 // withCarriedOf adds to a linter's standing findings those that it raised in an earlier review, and so did not raise again.
@@ -217,11 +285,11 @@ func (r *run) withCarriedOf(step string, own []schema.Finding) []schema.Finding 
 	return append(all, own...)
 }
 
-// toolsOf returns the linters that reported any member of a group. An earlier review speaks for those that have not run in this one.
+// toolsOf returns the linters that reported any member of a group. An earlier review speaks for those that have not checked the member's file in this one.
 func (r *run) toolsOf(group schema.Finding) []string {
 	tools := []string{group.Tool}
 	for _, w := range r.withPast(group).Duplicates {
-		if r.runs[w.Tool] == 0 || slices.Contains(ledger.Members(group), w.ID) {
+		if !r.isRelinted(w) || slices.Contains(ledger.Members(group), w.ID) {
 			tools = append(tools, w.Tool)
 		}
 	}

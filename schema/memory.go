@@ -91,10 +91,14 @@ type Remembered struct {
 type Linted struct {
 	// Severity is the linter's own, whatever a judge made of it.
 	Severity Severity `json:"severity" enum:"critical,high,medium,low"`
-	// Base is that of the change that was reviewed, if that touched the finding's file.
+	// Base is that of the change that was reviewed, if that touched the finding's file or those in Given.
 	Base string `json:"base,omitempty"`
 	// LeftOut counts the linter's other findings in that file that were not of the change.
 	LeftOut int `json:"left_out,omitempty"`
+	// Line is the one that the linter named, if prr could not read it.
+	Line int `json:"line,omitempty"`
+	// Given lists the files that the linter was given, if the finding is about their folder or about no file.
+	Given []string `json:"given,omitempty"`
 }
 
 // Proof is the changed line that fixed a finding. The finding opens again if that change is undone.

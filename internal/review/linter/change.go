@@ -47,7 +47,7 @@ const compileError = "typecheck"
 
 // syntaxFault matches the rule, or the start of the message, by which a linter says that it could not parse a file.
 var syntaxFault = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(\w: )?(\w+/)?(syntax(:|$)|\w*syntax[ -]?error|invalid-syntax|pars(e|ing) error|e999 )`)
+	return regexp.MustCompile(`(?i)^(\w: )?(\w+/)?(syntax(:|$)|(\w+ )?(\w*syntax[ -]?error|pars(e|ing) error)|invalid-syntax|e999 )`)
 })
 
 // GaveUp reports whether a finding says that the linter could not parse or compile some code, and so did not check it.
@@ -99,6 +99,9 @@ func (c *Change) place(finding *schema.Finding, extent Extent) bool {
 		return true
 	}
 	lines, touched := c.lines[finding.File]
+	for dir := path.Dir(finding.File); !touched && dir != path.Dir(dir); dir = path.Dir(dir) {
+		_, touched = c.lines[dir] // a submodule
+	}
 	return touched && (extent == ChangedFiles || lines == nil || finding.Line == 0 || GaveUp(*finding) ||
 		slices.ContainsFunc(lines, func(line int) bool { return finding.Line <= line && line <= max(finding.Line, finding.EndLine) }))
 }

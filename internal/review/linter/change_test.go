@@ -22,7 +22,7 @@ func hunksOf(before, after string) string {
 
 func TestKeep(t *testing.T) {
 	s := schema.Subject{
-		Kind: schema.SubjectDiff, Skipped: []schema.Skip{{Path: "lib.jar", Reason: "binary"}},
+		Kind: schema.SubjectDiff, Skipped: []schema.Skip{{Path: "lib.jar", Reason: "binary"}, {Path: "libs/x", Reason: "submodule"}},
 		Files: []schema.File{
 			{Path: "dir/a", Change: "modified", Text: hunksOf("a c", "a b c")}, {Path: "new/b", OldPath: "old/b", Change: "renamed"},
 			{Path: "cut", Change: "modified", Text: hunksOf("a b c d e f g", "a b d e F g")},
@@ -53,6 +53,8 @@ func TestKeep(t *testing.T) {
 		"parse error":          {Change{}, ChangedLines, schema.Finding{File: "dir/a", Line: 1, Title: "Parsing error: x"}, 1},
 		"syntax as a rule":     {Change{}, ChangedLines, schema.Finding{File: "dir/a", Line: 1, Category: "CssSyntaxError"}, 1},
 		"syntax in the title":  {Change{}, ChangedLines, schema.Finding{File: "dir/a", Line: 1, Title: "F: Lint/Syntax: x"}, 1},
+		"a word before syntax": {Change{}, ChangedLines, schema.Finding{File: "dir/a", Line: 1, Title: "PHP syntax error: x"}, 1},
+		"in a submodule":       {Change{}, ChangedLines, at("libs/x/a", 1), 1},
 		"a rule about syntax":  {Change{}, ChangedLines, schema.Finding{File: "dir/a", Line: 1, Category: "no-restricted-syntax"}, -1},
 		"above a removal":      {Change{}, ChangedLines, at("cut", 2), 2},
 		"below a removal":      {Change{}, ChangedLines, at("cut", 3), 3},
@@ -106,6 +108,7 @@ func TestRenumbered(t *testing.T) {
 	}
 	require.NoError(t, os.Symlink("plain", filepath.Join(dir, "link")))
 	assert.Equal(t, []string{"next-line", "link"}, Renumbered(dir, []string{"plain", "next-line", "utf-16", "link"}))
+	assert.Len(t, Renumbered(dir, []string{"unreadable\xff"}), 1)
 }
 
 func TestALargeNamedFileIsNotLacking(t *testing.T) {

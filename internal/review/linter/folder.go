@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -24,6 +25,17 @@ type Folder struct {
 	Ignored func(path string) bool
 
 	found map[string]place
+}
+
+// OddName returns a changed file whose name, as a linter prints it, may lead to another file. It gives "" if there is none.
+func (f *Folder) OddName() string {
+	isOdd := func(c rune) bool { return !unicode.IsGraphic(c) || strings.ContainsRune(":\\\ufffd", c) }
+	for _, name := range f.Changed {
+		if strings.ContainsFunc(name, isOdd) || name != strings.TrimSpace(name) || len(namesOfURI(name)) > 1 {
+			return name
+		}
+	}
+	return ""
 }
 
 // place is a file. Its path is "" if it is outside the folder.
@@ -55,8 +67,8 @@ func (f *Folder) find(names ...string) place {
 
 // locate is find for names that are surely a file's, which Known need not list.
 func (f *Folder) locate(names []string) place {
-	i := slices.IndexFunc(names, fileName().MatchString)
-	if p := f.find(names...); p.exists || f.Known == nil || i < 0 {
+	i := max(slices.IndexFunc(names, fileName().MatchString), 0)
+	if p := f.find(names...); p.exists || f.Known == nil {
 		return p
 	}
 	if isAbsolute(names[i]) {

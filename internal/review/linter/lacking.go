@@ -68,13 +68,17 @@ func shows(hunks, text, hidden string) bool {
 }
 
 // Renumbered returns those of a folder's files that hold a character at which some linters end a line, and git does not.
-// It also returns the links, whose one line in git is not what a linter reads.
+// It also returns the links, whose one line in git is not what a linter reads, and the files that cannot be read.
 func Renumbered(dir string, names []string) []string {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return names
+	}
+	defer root.Close()
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		content, _ := filetext.Read(os.DirFS(dir), name, subject.MaxBytes) // a file that is missing counts as differing
+		content, isLink, err := git.ReadWorking(root, name, subject.MaxBytes)
 		text, _ := content.Text()
-		_, notLink := os.Readlink(filepath.Join(dir, name))
-		return notLink != nil && !strings.ContainsAny(text, "\r\u0085\u2028\u2029")
+		return err == nil && !isLink && !strings.ContainsAny(text, "\r\u0085\u2028\u2029")
 	})
 }
 

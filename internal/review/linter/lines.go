@@ -23,9 +23,9 @@ var (
 	spacedName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:\pL:)?[^"':=]+\.\pL\w*$`) })
 	// bareName also matches a name with no extension, but not the start of a time.
 	bareName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\w./\\-]*\pL$`) })
-	// otherFinding matches what is surely a finding in another format, if the name that it captures is a file's.
+	// otherFinding matches what is surely a crash or a finding in another format, if the name that it captures is a file's.
 	otherFinding = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\s+\d+:\d+\s+(?:error|warning)\s|^\s*--> (.+?):\d|^(\S.*?)(?::\(?\d|\(\d+(?:,\d+)*\) ?:|[:,] line \d|: (?i:(?:fatal )?error)\b)`)
+		return regexp.MustCompile(`^\s+\d+:\d+\s+(?:error|warning)\s|^Traceback \(most recent|^panic: |^\s*(?:--> |File ")(.+?)(?::|", line )\d|^(\S.*?)(?::\(?\d|\(\d+(?:,\d+)*\) ?:|[:,] line \d|: (?i:(?:fatal )?error)\b)`)
 	})
 	// otherFormat matches signs of findings that are written in some other way.
 	otherFormat = sync.OnceValue(func() *regexp.Regexp {
@@ -45,7 +45,7 @@ var (
 	levelSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\s\[(error|warning)\]$`) })
 	// ruleSuffix matches "(errcheck)", "[SC2086]", "[-Werror=format]" and ESLint's "[Error/no-undef]".
 	ruleSuffix = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\s(?:\(([\w@/.-]+)\)|\[(?:(Error|Warning)\b/?)?([\w@/.=,+-]*)\])$`)
+		return regexp.MustCompile(`\s(?:\(([\w@/.-]+)\)|\[(?:(Error|Warning)\b/?)?([\w@/.=,+-]*(?:\([\w/-]+\))?)\])$`)
 	})
 )
 
@@ -107,7 +107,10 @@ const maxColons = 3
 func (r *reader) line(text string) (d diagnostic, ok bool) {
 	for _, at := range position().FindAllStringSubmatchIndex(text, maxColons) {
 		name, message := text[:at[0]], strings.Join(strings.Fields(text[at[1]:]), " ")
-		label, unlabelled, _ := strings.Cut(name, ": ") // as in "vet: a.go" or "error: a.go"
+		label, unlabelled, labelled := strings.Cut(name, ": ") // as in "vet: a.go" or "error: a.go"
+		if !labelled {
+			label = ""
+		}
 		d = diagnostic{names: []string{name, strings.TrimSpace(cmp.Or(unlabelled, name))}, severity: severityOf(label)}
 		if strings.HasPrefix(d.names[1], "file:") {
 			d.names = namesOfURI(d.names[1])
@@ -124,7 +127,7 @@ func (r *reader) line(text string) (d diagnostic, ok bool) {
 			return fileName().MatchString(name) && (firm || after == ":") || bareName().MatchString(name) && firm ||
 				spacedName().MatchString(name) && (d.severity != "" || len(after) > 1 && strings.HasSuffix(after, ":"))
 		})
-		if message == "" || isFrame || !isFile && !r.folder.find(d.names...).exists {
+		if strings.Trim(message, "0123456789") == "" || isFrame || !isFile && !r.folder.find(d.names...).exists {
 			continue
 		}
 		d.line, _ = strconv.Atoi(text[at[2]:at[3]]) // the pattern admits only short runs of digits
@@ -136,6 +139,7 @@ func (r *reader) line(text string) (d diagnostic, ok bool) {
 		}
 		if strings.TrimSuffix(label, ".exe") == "vet" { // go vet so labels what it could not compile
 			d.rule = compileError
+			return d, true
 		}
 		return d.withSuffixes(), true
 	}

@@ -43,15 +43,10 @@ const (
 )
 
 // Read returns the findings in a linter's output, with paths from the top of the folder and the lines
-// that the linter saw. Those about files outside the folder are left out.
+// that the linter saw. Those about files outside the folder are left out, unless a changed file has an odd name.
 func Read(format Format, out Output, folder *Folder) (findings []schema.Finding, err error) {
 	r := reader{folder: folder}
-	likeURI := slices.IndexFunc(folder.Changed, func(name string) bool {
-		return strings.Contains("/"+name, "/file:") && strings.Contains(out.Stdout+out.Stderr, path.Base(name))
-	})
 	switch {
-	case likeURI >= 0:
-		err = fmt.Errorf("the name %q can be read as a URI; rename it", folder.Changed[likeURI])
 	case crashed(out.ExitCode):
 		err = errors.New("it was ended by a signal or crashed, so its findings may not be whole")
 	case format == SARIF:
@@ -62,7 +57,7 @@ func Read(format Format, out Output, folder *Folder) (findings []schema.Finding,
 		err = r.lines(out)
 	}
 	// A linter that is installed in the folder names its own files when it crashes.
-	explains := func(f schema.Finding) bool { return f.Line == 0 || folder.Ignored == nil || !folder.Ignored(f.File) }
+	explains := func(f schema.Finding) bool { return f.File == "" || folder.Ignored == nil || !folder.Ignored(f.File) }
 	if err == nil && out.ExitCode != 0 && !slices.ContainsFunc(r.findings, explains) {
 		err = errors.New("it failed, and reported no finding in the repository that would explain that")
 	}
@@ -116,7 +111,7 @@ func (r *reader) add(d diagnostic) error {
 		if at.rival != "" {
 			return fmt.Errorf("it names the file %q, which may be %q or %q; have it print paths from the step's dir", plaintext.Line(d.names[0], maxTitle), cmp.Or(at.path, "a file outside the repository"), at.rival)
 		}
-		if at.path == "" {
+		if at.path == "" && r.folder.OddName() == "" {
 			return nil
 		}
 		f.File, f.Line, f.EndLine = at.path, max(d.line, 0), max(d.line, d.endLine, 0)
@@ -154,7 +149,7 @@ func lastLine(endLine, endColumn int) int {
 // the scripts that start them print banners, logs and counts around it.
 func eachDocument[T any](text string, read func(T) error, keys ...string) error {
 	missing := errors.New("it printed no JSON object on stdout")
-	for text = strings.TrimSpace(text); text != ""; {
+	for text = strings.TrimSpace(text); text != ""; text = strings.TrimSpace(text) {
 		rest, opens := strings.CutPrefix(text, "{")
 		if rest = strings.TrimSpace(rest); !opens || rest != "" && rest[0] != '"' {
 			_, text, _ = strings.Cut(text, "\n")
@@ -166,7 +161,7 @@ func eachDocument[T any](text string, read func(T) error, keys ...string) error 
 			return fmt.Errorf("its JSON is broken: %w", err)
 		}
 		object := text[:decoder.InputOffset()]
-		if text = strings.TrimSpace(text[len(object):]); !slices.ContainsFunc(keys, func(key string) bool { return members[key] != nil }) {
+		if text = text[len(object):]; !slices.ContainsFunc(keys, func(key string) bool { return members[key] != nil }) {
 			if missing != nil {
 				missing = fmt.Errorf("its JSON has no %q", keys[0])
 			}

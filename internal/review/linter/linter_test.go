@@ -28,7 +28,7 @@ func sarifAt(location, inRun string) string {
 // The linter runs in web/. TOP stands for the top folder, and OUT for a file outside it.
 func TestRead(t *testing.T) {
 	top := t.TempDir()
-	for _, name := range []string{"repo/a.js", "repo/top.go", "repo/web/a.js", "repo/web/my é.js", "repo/web/50%20.js", "repo/web/src/b.js", "lib.py", "repo/venv/x.py", "repo/c.js", "repo/src/c.js", "repo/d.js", "repo/src/d.js", "repo/web/e.js", "repo/web/web/e.js", "repo/é.js", "repo/e\u0301.js", "d.js"} {
+	for _, name := range []string{"repo/a.js", "repo/top.go", "repo/web/vet", "repo/web/a.js", "repo/web/my é.js", "repo/web/50%20.js", "repo/web/src/b.js", "lib.py", "repo/venv/x.py", "repo/c.js", "repo/src/c.js", "repo/d.js", "repo/src/d.js", "repo/web/e.js", "repo/web/web/e.js", "repo/é.js", "repo/e\u0301.js", "d.js"} {
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(top, name)), 0o700))
 		require.NoError(t, os.WriteFile(filepath.Join(top, name), nil, 0o600))
 	}
@@ -68,6 +68,11 @@ func TestRead(t *testing.T) {
 			{"ruleId": "r", "kind": "informational", "message": {"text": "m"}}, {"ruleId": "s", "message": {"text": "m"}}]}]}`}},
 		{name: "two locations", format: SARIF, want: "top.go:0-0 medium r|m\n" + inWeb,
 			out: Output{Stdout: sarifAt(`{"uri": "top.go"}}}, {"physicalLocation": {"artifactLocation": {"uri": "a.js"}`, "")}},
+		{name: "a location with no file", format: SARIF, want: inWeb, out: Output{Stdout: sarifAt(`{}}}, {"physicalLocation": {"artifactLocation": {"uri": "a.js"}`, "")}},
+		{name: "indented after a banner", format: SARIF, out: Output{Stdout: SARIF.Blank() + "\nweb\n  " + sarifAt(`{"uri": "a.js"}`, "")}, want: inWeb},
+		{name: "rules that share an id", format: SARIF, want: ":0-0 high r|{0} for x", out: Output{Stdout: `{"runs": [{"tool": {"driver": {
+			"globalMessageStrings": {"a": {"text": "{{0}} for {0}"}}, "rules": [{"id": "r"}, {"id": "r", "defaultConfiguration": {"level": "error"}}]}},
+			"results": [{"ruleId": "r", "ruleIndex": 1, "message": {"id": "a", "arguments": ["x"]}}]}]}`}},
 		{name: "clean", format: SARIF, out: Output{Stdout: SARIF.Blank()}},
 		{name: "no such file", format: SARIF, out: Output{Stdout: sarifAt(`{"uri": "gone.js"}`, "")}, fail: `"gone.js", which is not there`},
 		{name: "silent", format: SARIF, fail: "no JSON object"},
@@ -90,7 +95,7 @@ func TestRead(t *testing.T) {
 		{name: "lines", format: Lines, out: Output{Stdout: "a.js:2:5: m (r)\nx = \"a.js:1: b\"\n    ^\n1 issues:\n", ExitCode: 1}, want: inWeb},
 		{name: "levels", format: Lines, out: Output{Stdout: "./a.js:1: error: m [r]\nmy é.js:2:1: n [Warning/x/y]\nsrc\\b.js:3:1: note: o"},
 			want: "web/a.js:1-1 high r|m\nweb/my é.js:2-2 medium x/y|n\nweb/src/b.js:3-3 low |o"},
-		{name: "colour on stderr", format: Lines, out: Output{Stderr: "# shop\n12:30:45: start\nvet: \x1b[1ma.js:2:1\x1b[0m: m (r)\n", ExitCode: 1}, want: inWeb},
+		{name: "colour on stderr", format: Lines, out: Output{Stderr: "# shop\n12:30:45: start\nlint: \x1b[1ma.js:2:1\x1b[0m: m (r)\n", ExitCode: 1}, want: inWeb},
 		{name: "after a progress bar", format: Lines, out: Output{Stdout: "50%\rmy e\u0301.js:2:\u00a0error: m\r"}, want: "web/my é.js:2-2 high |m"},
 		{name: "more levels", format: Lines, want: strings.Repeat("web/a.js:1-1 high |m\n", 4) + "web/a.js:1-1 high E1|m", out: Output{
 			Stdout: "ERROR: a.js:1:5: m\na.js:1:1 - error: m\na.js:1:1: error - m\na.js:1:5:1:9: error: m\na.js:1:5: error[E1]: m"}},
@@ -137,12 +142,19 @@ func TestRead(t *testing.T) {
 		{name: "go cannot compile an import", format: Lines, out: Output{Stderr: "# shop/lib\n../top.go:4:12: undefined: x\n"}, want: "top.go:4-4 medium typecheck|undefined: x"},
 		{name: "a heading of other findings", format: Lines, want: "top.go:4-4 medium |m\nweb/a.js:2-2 medium |m",
 			out: Output{Stderr: "# shop\n# [shop]\n../top.go:4:1: m\n# web\na.js:2:1: m"}},
+		{name: "a place alone", format: Lines, out: Output{Stdout: "a.js:3:5\nError: m"}, fail: "is not FILE:LINE"},
+		{name: "Python's place after a finding", format: Lines, out: Output{Stdout: "a.js:1: m\n  File \"e.js\", line 5\n"}, fail: "is not FILE:LINE"},
+		{name: "a crash after a finding", format: Lines, out: Output{Stdout: "a.js:1: m\nTraceback (most recent call last):\n"}, fail: "is not FILE:LINE"},
+		{name: "go vet's aside", format: Lines, out: Output{Stderr: "vet: a.js:2:5: m (overflows)"}, want: "web/a.js:2-2 medium typecheck|m (overflows)"},
+		{name: "oxlint", format: Lines, out: Output{Stdout: "a.js:2:1: m [Error/eslint(no-x)]"}, want: "web/a.js:2-2 high eslint(no-x)|m"},
+		{name: "a file named like a label", format: Lines, out: Output{Stdout: "vet:2:1: m"}, want: "web/vet:2-2 medium |m"},
+		{name: "no line in a dependency", format: Lines, out: Output{Stderr: "TOP/venv/x.py:0: error: m", ExitCode: 1}, fail: "no finding"},
 		{name: "clean lines", format: Lines, out: Output{Stdout: "0 issues.\n"}},
 		{name: "stylish", format: Lines, out: Output{Stdout: "TOP/web/a.js\n  2:5  warning  m  r\n"}, fail: "is not FILE:LINE"},
 		{name: "tsc", format: Lines, out: Output{Stdout: "a.js(2,5): error TS1: m\n"}, fail: "is not FILE:LINE"},
 		{name: "wrong dir", format: Lines, out: Output{Stdout: "b.js:2:5: m\n"}, fail: "not there"},
 		{name: "crash", format: Lines, out: Output{Stderr: "OUT:1: Warning: old\npanic: no\n\tTOP/top.go:3 +0x1d\n", ExitCode: 2}, fail: "is not FILE:LINE"},
-		{name: "crash outside", format: Lines, out: Output{Stderr: "OUT:1: Warning: old\npanic: no\n", ExitCode: 2}, fail: "no finding"},
+		{name: "crash outside", format: Lines, out: Output{Stderr: "OUT:1: Warning: old\nfatal: no\n", ExitCode: 2}, fail: "no finding"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			c.out.Stdout, c.out.Stderr = fill(c.out.Stdout), fill(c.out.Stderr)
@@ -159,7 +171,7 @@ func TestRead(t *testing.T) {
 }
 
 func TestARecipeTestKnowsFolders(t *testing.T) {
-	for _, name := range []string{".", "web"} {
+	for _, name := range []string{".", "web", "Dockerfile", "app/(my shop)/a.js"} {
 		_, err := Read(SARIF, Output{Stdout: sarifAt(`{"uri": "`+name+`"}`, "")}, &Folder{Known: []string{"web/a.js"}})
 		require.NoError(t, err, name)
 	}
@@ -173,13 +185,24 @@ func TestARecipeTestTakesNoHostForAFile(t *testing.T) {
 }
 
 func TestANameThatReadsAsAnother(t *testing.T) {
-	for _, name := range []string{"a.js:1 x.js", "a.js:1", "a\x01.js", "x\na.js", "a.js:1 x/b.js", "file:a.js"} {
+	for _, name := range []string{"a.js:1 x.js", "a.js:1", "a\x01.js", "x\na.js", "a.js:1 x/b.js"} {
 		folder := &Folder{Known: []string{"a.js", name}, Changed: []string{name}}
 		_, err := Read(Lines, Output{Stdout: "./" + name + ":5:3: error: m", ExitCode: 1}, folder)
 		assert.ErrorContains(t, err, "rename", name)
 		_, err = Read(Lines, Output{Stdout: "c.js:5:3: error: m", ExitCode: 1}, folder)
 		assert.NoError(t, err, name)
 	}
+}
+
+func TestOddName(t *testing.T) {
+	for _, name := range []string{"%61.js", `lib\a.py`, "x: file:a.py", "file:a.js", "a\xff.js", "a\n.js", " a.js"} {
+		assert.Equal(t, name, (&Folder{Changed: []string{"a.js", name}}).OddName())
+	}
+	assert.Empty(t, (&Folder{Changed: []string{"app/(my shop)/[id]/+é.tsx", "100%.md", "at 9\u202fAM.png"}}).OddName())
+
+	findings, err := Read(Lines, Output{Stdout: "file:/a.js:1:1: error: m"}, &Folder{Known: []string{}, Changed: []string{"file:/a.js"}})
+	require.NoError(t, err)
+	assert.Len(t, findings, 1, "it only seems to be outside the folder")
 }
 
 func TestAChangedFileWinsAName(t *testing.T) {

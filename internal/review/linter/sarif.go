@@ -28,7 +28,10 @@ type (
 		// Results is nil if the tool did not get as far as looking.
 		Results []sarifResult
 	}
-	sarifComponent  struct{ Rules []sarifRule }
+	sarifComponent struct {
+		Rules                []sarifRule
+		GlobalMessageStrings map[string]sarifMessage
+	}
 	sarifInvocation struct {
 		ExecutionSuccessful                                        *bool
 		ToolExecutionNotifications, ToolConfigurationNotifications []sarifResult
@@ -56,11 +59,12 @@ type (
 		Rule                               sarifReference
 		Message                            sarifMessage
 		Suppressions                       []struct{ Status string }
-		Locations                          []struct {
-			PhysicalLocation struct {
-				ArtifactLocation sarifArtifact
-				Region           struct{ StartLine, EndLine, EndColumn int }
-			}
+		Locations                          []sarifLocation
+	}
+	sarifLocation struct {
+		PhysicalLocation struct {
+			ArtifactLocation sarifArtifact
+			Region           struct{ StartLine, EndLine, EndColumn int }
 		}
 	}
 	sarifMessage struct {
@@ -85,7 +89,8 @@ func (r *reader) sarif(log sarifLog) error {
 			if !result.stands() {
 				continue
 			}
-			// Any of its locations may be the one in the change.
+			// Any of its locations that name a file may be the one in the change.
+			result.Locations = slices.DeleteFunc(result.Locations, func(at sarifLocation) bool { return run.names(at.PhysicalLocation.ArtifactLocation) == nil })
 			for range max(len(result.Locations), 1) {
 				if err := r.add(run.diagnostic(result)); err != nil {
 					return err
@@ -95,6 +100,26 @@ func (r *reader) sarif(log sarifLog) error {
 		}
 	}
 	return nil
+}
+
+// Warnings returns what the linter says went wrong without stopping it, such as a file that it could not parse in time.
+func (f Format) Warnings(stdout string) (warnings []string) {
+	if f != SARIF {
+		return nil
+	}
+	_ = eachDocument(stdout, func(log sarifLog) error { // Read reports a broken log
+		for _, run := range log.Runs {
+			for _, call := range run.Invocations {
+				for _, note := range call.ToolExecutionNotifications {
+					if d := run.diagnostic(note); cmp.Or(note.Level, "warning") == "warning" {
+						warnings = append(warnings, strings.Join(append(d.names, d.message), ": "))
+					}
+				}
+			}
+		}
+		return nil
+	}, "runs")
+	return warnings
 }
 
 // failure returns the tool's own word that it did not finish.
@@ -128,10 +153,11 @@ func (result sarifResult) stands() bool {
 
 func (run sarifRun) diagnostic(result sarifResult) diagnostic {
 	rule := run.rule(sarifReference{cmp.Or(result.RuleID, result.Rule.ID), cmp.Or(result.RuleIndex, result.Rule.Index), result.Rule.ToolComponent})
-	message := cmp.Or(result.Message.Text, rule.MessageStrings[result.Message.ID].Text, result.Message.Markdown)
+	message := cmp.Or(result.Message.Text, rule.MessageStrings[result.Message.ID].Text,
+		run.component(result.Rule).GlobalMessageStrings[result.Message.ID].Text, result.Message.Markdown)
 	var arguments []string
 	for i, argument := range result.Message.Arguments {
-		arguments = append(arguments, "{"+strconv.Itoa(i)+"}", argument)
+		arguments = append(arguments, "{"+strconv.Itoa(i)+"}", argument, "{{", "{", "}}", "}")
 	}
 	d := diagnostic{
 		message: strings.NewReplacer(arguments...).Replace(message), rule: cmp.Or(result.RuleID, result.Rule.ID, rule.ID), link: rule.HelpURI,
@@ -159,19 +185,28 @@ func (run sarifRun) level(kind string, rule sarifRule) string {
 	return rule.DefaultConfiguration.Level
 }
 
+func (run sarifRun) component(ref sarifReference) sarifComponent {
+	if i := ref.ToolComponent.Index; i != nil && *i >= 0 && *i < len(run.Tool.Extensions) {
+		return run.Tool.Extensions[*i]
+	}
+	return run.Tool.Driver
+}
+
 // rule finds a rule by its id, else by its index, else by the id that its own is a part of, as in "CA5350/md5".
+// Rules may share an id, so the one that the reference points at is tried first.
 func (run sarifRun) rule(ref sarifReference) sarifRule {
-	for _, component := range append([]sarifComponent{run.Tool.Driver}, run.Tool.Extensions...) {
+	rules := run.component(ref).Rules
+	var indexed []sarifRule
+	if i := ref.Index; i != nil && *i >= 0 && *i < len(rules) {
+		indexed = rules[*i : *i+1]
+	}
+	for _, component := range append([]sarifComponent{{Rules: indexed}, {Rules: rules}, run.Tool.Driver}, run.Tool.Extensions...) {
 		if i := slices.IndexFunc(component.Rules, func(rule sarifRule) bool { return rule.ID == ref.ID }); i >= 0 {
 			return component.Rules[i]
 		}
 	}
-	rules := run.Tool.Driver.Rules
-	if i := ref.ToolComponent.Index; i != nil && *i >= 0 && *i < len(run.Tool.Extensions) {
-		rules = run.Tool.Extensions[*i].Rules
-	}
-	if i := ref.Index; i != nil && *i >= 0 && *i < len(rules) {
-		return rules[*i]
+	if indexed != nil {
+		return indexed[0]
 	}
 	if i := slices.IndexFunc(rules, func(rule sarifRule) bool { return strings.HasPrefix(ref.ID, rule.ID+"/") }); i >= 0 {
 		return rules[i]

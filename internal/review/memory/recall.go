@@ -71,7 +71,7 @@ func (r *Recall) hasLeft(was schema.Remembered, now Carried, then *schema.Review
 	rebased := then != nil && then.Base != code.Subject.Base
 	switch {
 	case code.isPatch(): // a linter reads the folder, whatever the patch holds
-		return code.omits(now.File) && now.Linted == schema.Linted{} && (was.Left || wasReviewed || now.InDiff)
+		return code.omits(now.File) && now.Linted.Severity == "" && (was.Left || wasReviewed || now.InDiff)
 	case !code.lacks(now.File):
 		return false
 	case now.Side == "old":
