@@ -229,7 +229,10 @@ func (result linted) warningOf(file string) string {
 func (r *run) noteOutside(result *linted, outside []schema.Finding) {
 	result.Outside, result.LeftOut = len(outside), map[string]int{}
 	for _, finding := range outside {
-		if r.recalled != nil && slices.ContainsFunc(r.recalled.Findings, func(c memory.Carried) bool { return isAtPlaceOf(c, finding) }) {
+		isCarried := func(c memory.Carried) bool {
+			return isAtPlaceOf(c, finding) || slices.ContainsFunc(c.Duplicates, func(w schema.Wording) bool { return isAtMember(c, w, finding) })
+		}
+		if r.recalled != nil && slices.ContainsFunc(r.recalled.Findings, isCarried) {
 			result.Still = append(result.Still, finding)
 		} else {
 			result.LeftOut[finding.File]++

@@ -72,7 +72,9 @@ func (f *Frame) settleCarried(ctx context.Context, l Linter, result linted) (fre
 			}
 		}
 	}
-	f.closeGroups(func(_ memory.Carried, w schema.Wording) bool { return w.Tool == f.Step() && checks(w.File, false) })
+	f.closeGroups(func(c memory.Carried, w schema.Wording) bool {
+		return w.Tool == f.Step() && checks(w.File, false) && !slices.ContainsFunc(result.Still, func(now schema.Finding) bool { return isAtMember(c, w, now) })
+	})
 	return fresh, repeats
 }
 
@@ -108,7 +110,7 @@ func (f *Frame) closeGroups(isChecked func(memory.Carried, schema.Wording) bool)
 	}
 	for _, c := range r.recalled.Findings {
 		waits := slices.ContainsFunc(c.Duplicates, func(w schema.Wording) bool {
-			return r.isLinter(w.Tool) && (w.Tool != c.Tool || w.File != c.File) && !r.isRelinted(w)
+			return r.isLinter(w.Tool) && isApart(c, w) && !r.isRelinted(w)
 		})
 		if why, ok := r.closing.Load(c.ID); ok && !waits {
 			r.closing.Delete(c.ID)
@@ -182,6 +184,16 @@ func lintersRank(c memory.Carried) int { return cmp.Or(c.Linted.Severity, c.Seve
 // isAtPlaceOf reports whether a finding has a carried one's rule, and is on its line, which is as it was.
 func isAtPlaceOf(c memory.Carried, now schema.Finding) bool {
 	return !c.Edited && c.File == now.File && c.Line == now.Line && c.Category == now.Category
+}
+
+// isAtMember reports whether a finding is where one was that another linter or file added to a carried group.
+func isAtMember(c memory.Carried, w schema.Wording, now schema.Finding) bool {
+	return isApart(c, w) && w.File == now.File && w.Line == now.Line
+}
+
+// isApart reports whether checking a group's first finding again says nothing of one of its members.
+func isApart(c memory.Carried, w schema.Wording) bool {
+	return w.Tool != "" && (w.Tool != c.Tool || w.File != c.File)
 }
 
 // hasCodeOf reports whether a finding is on an earlier one's line, wherever a model's edit has moved that.
