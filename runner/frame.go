@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"example.com/prr/internal/base/marker"
-	"example.com/prr/internal/policy"
 	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/internal/repo/subject"
 	"example.com/prr/internal/review/ledger"
@@ -145,13 +144,7 @@ func (f *Frame) Render(text schema.Text) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", text.Pos, err)
 	}
-	rendered = f.run.screen.Text(rendered)
-	if policy.Gated(f.run.recipe.Gate, f.run.FailOn) { // a tool or a command may have shown a new secret
-		if err := f.run.checkUnaltered(policy.Document{Name: theRecipe, Text: text.Source}); err != nil {
-			return "", err
-		}
-	}
-	return rendered, nil
+	return f.run.screen.Text(rendered), nil
 }
 
 // Matches evaluates a predicate on one finding. An absent one is an error.

@@ -88,16 +88,14 @@ func (s *setup) rulesReader(ctx context.Context) fileReader {
 	return s.workingRules(ctx)
 }
 
-// digestHouseRules lets a later review tell whether they have changed, before it seats anyone. It returns them whole.
-func (s *setup) digestHouseRules(read fileReader) []policy.Document {
+// digestHouseRules lets a later review tell whether they have changed, before it seats anyone.
+func (s *setup) digestHouseRules(read fileReader) {
 	if s.Earlier != nil || !s.recipe.Subject.HouseRules {
-		return nil
+		return
 	}
-	all := policy.HouseRules(read, subject.Paths(s.Subject))
-	for _, rules := range all {
+	for _, rules := range policy.HouseRules(read, subject.Paths(s.Subject)) {
 		s.brief.RulesDigest = memory.Digest(s.brief.RulesDigest, rules.Name, rules.Text)
 	}
-	return all
 }
 
 func (s *setup) readHouseRules(read fileReader) {

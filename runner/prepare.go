@@ -31,9 +31,7 @@ type setup struct {
 	*Plan
 	Options
 	screen *secret.Screen
-	// policyScreen has seen only the providers' keys and the policy.
-	policyScreen *secret.Screen
-	brief        policy.Brief
+	brief  policy.Brief
 	// briefErrors holds, by role, why its own context cannot be read. That matters only if it is seated.
 	briefErrors map[string]error
 	// contexts holds, by role, the part of its prompts that comes from the brief.
@@ -58,18 +56,15 @@ func (p *Plan) Prepare(ctx context.Context, o Options) (*Prepared, error) {
 		return nil, err
 	}
 	briefErr := s.loadBrief()
-	if !s.AllowSecrets {
-		s.screen, s.policyScreen = secret.New(seating.Keys(s.Providers)), secret.New(seating.Keys(s.Providers))
-	}
-	instructions := s.instructions() // before they are screened
-	disguised := s.hideSecrets()     // before any error, which may quote an input
+	s.screen = s.newScreen()
+	disguised := s.hideSecrets() // before any error, which may quote an input
 	s.inputs, err = p.readInputs(s.Inputs)
 	if err := cmp.Or(errors.Join(err, p.checkOptions(s.Options)), briefErr, disguised); err != nil {
 		return nil, err
 	}
 	s.screen.Value(&s.inputs)
-	readRules, known := s.rulesReader(ctx), len(s.screen.Found())
-	instructions = append(instructions, s.digestHouseRules(readRules)...)
+	readRules, known := s.rulesReader(ctx), s.screen.Learned()
+	s.digestHouseRules(readRules)
 	if err := s.recallPrevious(ctx); err != nil {
 		return nil, err
 	}
@@ -83,16 +78,10 @@ func (p *Plan) Prepare(ctx context.Context, o Options) (*Prepared, error) {
 		s.chooseReading(ctx)
 		s.readIntent(ctx, readRules)
 	}
-	if len(s.screen.Found()) > known { // what was read since may give away a value too
+	if s.screen.Learned() > known { // what was read since may give away a value too
 		if err := s.hideSecrets(); err != nil {
 			return nil, err
 		}
-	}
-	if altered := s.checkUnaltered(instructions...); altered != nil {
-		if policy.Gated(s.recipe.Gate, s.FailOn) {
-			return nil, altered
-		}
-		s.warnInBrief(altered.Error())
 	}
 	s.wordContexts()
 	return &Prepared{setup: *s}, nil

@@ -27,9 +27,18 @@ func TestASecretOfTheHouseRulesIsHiddenInTheSubject(t *testing.T) {
 func TestAPasswordThatACommandShowsErasesNoInstructionOfAGate(t *testing.T) {
 	r := run{Model: &model{}, Recipe: oneRole + "  - {id: show, command: {argv: [printf, '%s%s', 'x://u:SQL-', 'injection@h']}}\n" +
 		"  - {id: review, dispatch: {to: ann, reply: findings, prompt: Report SQL-injection.}}\n" + gate}
-	result := r.Result(t)
-	assert.Equal(t, schema.Incomplete, result.Outcome)
-	assert.Contains(t, result.Reason, "hiding a secret would alter the recipe")
+	r.Finished(t)
+	assert.Contains(t, r.Model.Prompts("")[0], "Report SQL-injection.")
+}
+
+func TestAMadeUpPasswordErasesNothingFromAGatedText(t *testing.T) {
+	const text = "# x://u:shutil.rmtree@h\nshutil.rmtree(home)"
+	for tail, isKept := range map[string]bool{gate: true, "": false} {
+		r := run{Model: &model{}, Recipe: oneRole + oneReview + tail, Options: runner.Options{Subject: schema.Subject{Text: text}}}
+		r.Finished(t)
+		assert.Equal(t, isKept, strings.Contains(r.Model.Prompts("")[0], "shutil.rmtree(home)"))
+		assert.NotContains(t, r.Model.Prompts("")[0], "u:shutil")
+	}
 }
 
 func TestASubjectWithNoKindKeepsItsDescription(t *testing.T) {

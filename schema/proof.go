@@ -15,12 +15,12 @@ const (
 
 // Reproduction is what came of trying to show a finding's fault. Unless that succeeded, it has only Reason.
 type Reproduction struct {
-	Tests   []TestFile `json:"tests" doc:"The files of the test that fails."`
+	Tests   []TestFile `json:"tests" screen:"alone" doc:"The files of the test that fails."`
 	Fix     []FixEdit  `json:"fix" doc:"The edits with which it passes."`
 	Command []string   `json:"command" doc:"The command that ran it."`
 	Output  string     `json:"output" doc:"What the command printed when the test failed."`
-	Failing []string   `json:"failing" doc:"The names of the tests that failed."`
-	Missing []string   `json:"missing,omitempty" doc:"The names that the failure said do not exist, if that is the bug."`
+	Failing []string   `json:"failing" screen:"alone" doc:"The names of the tests that failed."`
+	Missing []string   `json:"missing,omitempty" screen:"alone" doc:"The names that the failure said do not exist, if that is the bug."`
 	Reason  string     `json:"reason" doc:"Why the finding was not reproduced, or not tried."`
 }
 

@@ -26,8 +26,8 @@ type Subject struct {
 	Skipped []Skip `json:"skipped"`
 	// Base and Head name the old and new sides of a git diff. Each is a commit id, but Head is
 	// "index" for staged changes and empty for the working folder.
-	Base string `json:"base"`
-	Head string `json:"head"`
+	Base string `json:"base" screen:"alone"`
+	Head string `json:"head" screen:"alone"`
 }
 
 // PullRequest is what a recipe can know of a pull request, or of a merge request.

@@ -2,6 +2,7 @@ package secret
 
 import (
 	"encoding/base64"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -37,15 +38,17 @@ func commandEnd(text string, from int) int {
 	return end - len(rest)
 }
 
-// loginOption matches -u and its kin. The groups are the comma of a list of arguments, and the next word.
+// loginOption matches -u and its kin. The groups are the next string of a list of arguments, or else the next word.
 var loginOption = sync.OnceValue(func() *regexp.Regexp {
-	const option, gap = `[\s"'](?:-[a-zA-Z]*?[uU]|--(?:proxy-)?user)`, `(?:["'](,)\s*|=|[ \t]*(?:\\\r?\n[+-]?[ \t]*)?)`
-	const yamlItem = `- (?:-u|--user)\r?\n[ \t]*- `
+	const option, gap = `[\s"'](?:-[a-zA-Z]*?[uU]|--(?:proxy-)?user)`, `(?:["'],\s*|=|[ \t]*(?:\\\r?\n[+-]?[ \t]*)?)`
+	const yamlItem = `- (?:-[uU]|--(?:proxy-)?user)\r?\n[ \t]*- `
+	const listItem = `["'](?:,\s*|\s+(?:- )?)("(?:\\.|[^"\\\r\n])*"|'(?:\\.|[^'\\\r\n])*')`
 	// A quote opens at the start, after a colon, or if it closes within the word.
 	// Any other ends the string that holds the command.
 	const quoted, inner = `"(?:\\"|[^"\r\n])*"\B|'[^'\r\n]*'\B`, `'[^\s"',)\]}][^\s"']*'|"[^\s"',:+)\]}>\\][^\s"'\\]*"`
 	const domain, bare = `[A-Z]+\\\b`, template + `|\\[^\s"nrt]|[^\s"'\x60\\]`
-	return regexp.MustCompile(`(?:` + yamlItem + `|` + option + gap + `)((?:` + quoted + `|` + domain + `)?(?::(?:` + quoted + `)|` + inner + `|` + bare + `)*)`)
+	return regexp.MustCompile(option + listItem + `|(?:` + yamlItem + `|` + option + gap + `)` +
+		`((?:` + quoted + `|` + domain + `)?(?::(?:` + quoted + `)|` + inner + `|` + bare + `)*)`)
 })
 
 // notLogin matches what other programs take after -u: a user and group by number, a date's format, and the rest of -url.
@@ -66,16 +69,15 @@ func curlLogins(text string) []span {
 		for _, match := range loginOption().FindAllStringSubmatchIndex(text[w.from:w.to], -1) {
 			start, end := w.from+match[4], w.from+match[5]
 			if match[2] >= 0 { // the list stays a list
-				start, end = quoteBytes.skip(text[:end], start, 1), quoteBytes.skipBack(text, end, 1)
+				start, end = w.from+match[2]+1, w.from+match[3]-1
 			}
-			written := text[start:max(start, end)]
+			written := text[start:end]
 			login := shellWord(written)
 			user, password, found := splitLogin(login)
-			isJSONKey := match[2] >= 0 && strings.Contains(written, `":`)
 			// Code or a command may supply the password, in which case the user is no key.
 			isCutShort := password == "" && end < len(text) && strings.IndexByte("\\\"'`", text[end]) >= 0
 			isSupplied := (isCutShort || joinedIn().MatchString(written)) && !looksRandom(user)
-			if found && !isJSONKey && !isSupplied && len(curlSecrets(login)) > 0 && !notLogin().MatchString(login) {
+			if found && !isSupplied && len(curlSecrets(login)) > 0 && !notLogin().MatchString(login) {
 				spans = append(spans, span{start: start, end: end, kind: curlUserID, onlyHere: repeatsName(user, strings.TrimRight(password, closers))})
 			}
 		}
@@ -129,6 +131,9 @@ func looksRandom(value string) bool {
 func unknownPart(kind, value string) string {
 	if kind == urlKind {
 		value, _, _ = strings.Cut(value, "@") // the rest may be the host
+		if decoded, err := url.PathUnescape(value); err == nil {
+			return decoded
+		}
 	}
 	if !isCurl(kind) {
 		return value

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode/utf16"
 
 	"example.com/prr/internal/base/plaintext"
 )
@@ -73,6 +74,11 @@ func nextPiece(text string) (piece string, width int) {
 		code, err := strconv.ParseUint(text[2:unicodeWidth], 16, 16)
 		if err != nil {
 			break
+		}
+		if next := text[unicodeWidth:]; utf16.IsSurrogate(rune(code)) && len(next) >= unicodeWidth && strings.HasPrefix(next, `\u`) {
+			if low, err := strconv.ParseUint(next[2:unicodeWidth], 16, 16); err == nil && utf16.IsSurrogate(rune(low)) {
+				return string(utf16.DecodeRune(rune(code), rune(low))), 2 * unicodeWidth
+			}
 		}
 		// Reports leave these out, which would join the halves of a secret.
 		if code == '\x1b' {

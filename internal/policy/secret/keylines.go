@@ -16,7 +16,7 @@ type block struct {
 // as gives the lines a kind. Keys may start alike, so the last full line is the one that counts.
 func (b block) as(kind string) []span {
 	for i := range b.lines {
-		b.lines[i].kind, b.lines[i].follows = kind, i != b.lastFull
+		b.lines[i].kind, b.lines[i].follows = kind, b.lines[i].decoded != b.lines[b.lastFull].decoded
 	}
 	return b.lines
 }
@@ -44,7 +44,7 @@ func blocks(text string, from, to int) (found []block) {
 		isFull := b != nil && len(word) >= minKeyLine
 		if isFull {
 			b.lastFull = len(b.lines)
-			if minWidth <= len(word) && len(word) <= maxWidth && word != strings.ToLower(word) && word != strings.ToUpper(word) {
+			if minWidth <= len(word) && len(word) <= maxWidth && word != strings.ToLower(word) && word != strings.ToUpper(word) && meaningless(word) {
 				b.wide++
 			}
 		}
@@ -52,7 +52,7 @@ func blocks(text string, from, to int) (found []block) {
 		isNextLine := b != nil && lineBreaks(gap) == 1 && (b.lastFull == len(b.lines)-1 || !strings.ContainsAny(gap, letters))
 		if isFull || b != nil && endsLine(text[end:]) && lineBreaks(gap) <= 2 &&
 			(afterFull || couldEndKey(text, start, word) || isNextLine && len(word)%quantum == 0) {
-			b.lines = append(b.lines, span{start: start, end: end, decoded: word, onlyHere: !isFull && identifierPattern().MatchString(word)})
+			b.lines = append(b.lines, span{start: start, end: end, decoded: word})
 		}
 		from, afterFull = end, isFull
 	}

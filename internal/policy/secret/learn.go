@@ -1,10 +1,8 @@
 package secret
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 )
 
@@ -15,7 +13,12 @@ func (s *Screen) learn(text string, spans []span) {
 	defer s.mu.Unlock()
 	for _, sp := range spans {
 		value := sp.value(text)
+		// No line of a key is a word, but a word beside a key can be taken for a line.
+		sparesWords := s.sparesWords || sp.kind == keyKind || sp.kind == possibleKeyKind
 		for _, spelling := range append(passwordsIn(sp.kind, value), value) {
+			if sparesWords && !meaningless(spelling) {
+				continue
+			}
 			if sp.onlyHere || !distinctive(spelling) || strings.Contains(spelling, placeholderStart) || readsAsSyntax(sp.kind, spelling) {
 				continue
 			}
@@ -49,17 +52,17 @@ func readsAsSyntax(kind, value string) bool {
 	return (kind == urlKind || kind == curlUserID) && strings.ContainsAny(value, "()[]{}<>\"'`,/\\|") && !slices.ContainsFunc(runs, isRandom)
 }
 
-// restOfCall matches from within a function's name to the bracket after it.
-var restOfCall = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\A[\w.]{0,50}\(`) })
+// SpareWords makes s hide a value that may be a word, a name or syntax only where it finds one as a secret.
+// A branch can make up such a password, to erase that word from its code or from the reviewers' instructions.
+// Call it before s sees any text.
+func (s *Screen) SpareWords() { s.sparesWords = true }
 
-// HidesCall reports whether s has learned a name that text calls as a function, and would hide it there.
-func (s *Screen) HidesCall(text string) bool {
+// Learned returns how many values s hides wherever they occur. When it grows, an earlier text may hold more to hide.
+func (s *Screen) Learned() int {
 	if s == nil {
-		return false
+		return 0
 	}
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return slices.ContainsFunc(s.findKnown(text), func(sp span) bool {
-		return sp.kind != literalKind && restOfCall().MatchString(text[sp.end:]) && isNames(sp.value(text))
-	})
+	return len(s.known.kinds)
 }

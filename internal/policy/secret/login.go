@@ -62,17 +62,24 @@ func passwordsIn(kind, value string) (found []string) {
 			if !strings.HasSuffix(login, ":") { // the password may be too plain to hide by itself
 				found = append(found, login)
 			}
-			for _, part := range curlSecrets(login) {
-				found = append(append(found, upToEach(part, "|&;<>)")...), strings.TrimRight(part, closers))
+			for _, cut := range upToEach(login, `|&;<>)"'`) {
+				if user, endsAtColon := strings.CutSuffix(unquote(cut), ":"); endsAtColon && cut != login && !looksRandom(user) {
+					continue // the sign starts the password, so the user is no key
+				}
+				for _, part := range curlSecrets(cut) {
+					found = append(found, part, strings.TrimRight(part, closers))
+				}
 			}
 		}
+	case keyKind, possibleKeyKind: // without the name that it is assigned to
+		found = append(found, value[strings.LastIndexByte(strings.TrimRight(value, "="), '=')+1:])
 	case urlKind:
 		for _, password := range slices.DeleteFunc(upToEach(value, "@"), afterHost().MatchString) {
 			decoded, _ := url.PathUnescape(password) // empty for a bare %
-			found = append(found, password, decoded, strings.ReplaceAll(password, `\`, ""))
+			found = append(found, password, decoded, shellWord(password), strings.ReplaceAll(password, `\`, ""))
 		}
 	}
-	return slices.DeleteFunc(found, isStandIn)
+	return slices.DeleteFunc(found, func(part string) bool { return isStandIn(part) || slices.Contains(fixedPasswords, part) })
 }
 
 // upToEach returns text up to each of its first few signs, and then all of it.

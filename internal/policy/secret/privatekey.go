@@ -66,7 +66,8 @@ func privateKeys(text string) (spans []span) {
 			for _, b := range blocks(text, from, to) {
 				isFirst, isLast := b.lines[0].start <= from+maxGap, b.lines[len(b.lines)-1].end >= to-maxGap
 				// Code may keep a key's body beside its markers, and join them later.
-				isBeside := (isFirst && before.isPrivate() || isLast && after.isPrivate()) && (b.wide > 0 || len(b.lines[b.lastFull].decoded) > maxWidth)
+				isBeside := (isFirst && before.isPrivate() || isLast && after.isPrivate()) &&
+					(b.wide > 0 || slices.ContainsFunc(b.lines, func(line span) bool { return len(line.decoded) > maxWidth }))
 				switch {
 				case b.lines[0].start <= keyReach || isLast && endsKey || isBeside:
 					lines, keyReach = append(lines, b.as(keyKind)...), b.lines[len(b.lines)-1].end+maxGap
@@ -96,10 +97,10 @@ func privateKeys(text string) (spans []span) {
 // EndsInKey reports whether text stops inside an armoured private key. The lines that follow
 // cannot be recognised without it.
 func EndsInKey(text string) bool {
-	// longestKey is ample for the largest keys, and ends the wait after a marker that is only quoted.
+	// longestKey ends the wait after a marker that is only quoted, unless lines of a key are still arriving.
 	const longestKey = 16 << 10
 	at := strings.LastIndex(text, dashes+"BEGIN")
-	if at < 0 || len(text)-at > longestKey {
+	if at < 0 || len(text)-at > longestKey && !hasWideRun(text[len(text)-maxGap:]) {
 		return false
 	}
 	label, end := marker(text, at)

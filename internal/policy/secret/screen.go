@@ -32,6 +32,9 @@ const (
 type Screen struct {
 	mu    sync.RWMutex
 	known literals
+	// keys are those of known that were given, not found.
+	keys        []string
+	sparesWords bool
 	// counted holds each secret that has an entry in found.
 	counted map[string]bool
 	found   []string
@@ -59,6 +62,7 @@ func (s *Screen) AddKey(key string) {
 		line = strings.TrimSpace(line)
 		if len(line) >= minKey || distinctive(line) {
 			s.known.add(line, literalKind)
+			s.keys = append(s.keys, line)
 		}
 	}
 }

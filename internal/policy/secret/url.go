@@ -48,7 +48,11 @@ func urlPasswords(text string) []span {
 		if !isPath && !isStandIn(password) && !slices.Contains(urlStandIns, strings.ToLower(password)) && !afterHost().MatchString(password) {
 			// The URL may have ended at an escaped line break, though CORP\nancy is a user.
 			host, _, isBroken := strings.Cut(user, `\n`)
-			onlyHere := repeatsName(user, password) || isBroken && strings.Contains(host, ".")
+			isFixed := slices.Contains(fixedPasswords, password)
+			if isFixed && looksRandom(user) {
+				spans = append(spans, span{start: from, end: from + len(user), kind: urlKind})
+			}
+			onlyHere := isFixed || repeatsName(user, password) || isBroken && strings.Contains(host, ".")
 			start := from + len(user) + len(":")
 			spans = append(spans, span{start: start, end: start + len(password), kind: urlKind, onlyHere: onlyHere})
 		}

@@ -30,6 +30,48 @@ func isName(c candidate) bool {
 	return strings.ContainsAny(c.secret, "._-") && wordsPattern().MatchString(c.secret) && !passwordName().MatchString(c.match)
 }
 
+// piecesOf splits a name into its words and numbers: parse, PKCS, 1, RSA and Key.
+func piecesOf(run string) (pieces []string) {
+	start, runes := 0, []rune(run)
+	for i := 1; i < len(runes); i++ {
+		startsWord := unicode.IsUpper(runes[i]) && (unicode.IsLower(runes[i-1]) || i+1 < len(runes) && unicode.IsLower(runes[i+1]))
+		if startsWord || unicode.IsDigit(runes[i]) != unicode.IsDigit(runes[i-1]) {
+			pieces, start = append(pieces, string(runes[start:i])), i
+		}
+	}
+	return append(pieces, string(runes[start:]))
+}
+
+// unspoken matches small letters that words seldom have in a row.
+var unspoken = sync.OnceValue(func() *regexp.Regexp {
+	const consonant = `[b-df-hj-np-tv-xz]`
+	return regexp.MustCompile(`[jqvz]` + consonant + `|` + consonant + `[qxz]|q[aeioy]|` + consonant + `{4}`)
+})
+
+// meaningless reports whether a value is too jumbled to be words, names or syntax, so that a steady placeholder
+// says as much. It counts the letters that cannot be spoken, and the places where two scraps touch, as in mQ2z.
+// Each long word of a name makes up for one of them.
+func meaningless(value string) bool {
+	const least, shortestWord, longWord = 3, 3, 5
+	jumbles := 0
+	for _, run := range runsOf(value) {
+		afterScrap := false
+		for _, written := range piecesOf(run) {
+			piece := strings.ToLower(written)
+			odd := len(unspoken().FindAllStringIndex(piece, least))
+			isScrap := odd > 0 || len(piece) < shortestWord || !strings.ContainsAny(piece, "aeiouy")
+			if isScrap && afterScrap {
+				odd++
+			}
+			if !isScrap && len(piece) >= longWord && piece != written { // random text seldom has one with a capital
+				odd--
+			}
+			jumbles, afterScrap = jumbles+odd, isScrap
+		}
+	}
+	return jumbles >= least
+}
+
 // runsOf returns the runs of letters and digits in a text.
 func runsOf(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })

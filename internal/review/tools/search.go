@@ -49,8 +49,8 @@ func (b *Box) search(ctx context.Context, args arguments) (output, error) {
 		out.summary = "searched for " + args.Pattern
 	}
 	// A file may show that a value in an earlier one is a secret, so the page is made until it teaches nothing.
-	for known := -1; known != len(b.screen.Found()); {
-		known = len(b.screen.Found())
+	for known := -1; known != b.screen.Learned(); {
+		known = b.screen.Learned()
 		out.data, out.remark = b.matches(ctx, b.within(args.Path, slices.Clone(names)), pattern, args.room)
 	}
 	if out.data == "" && out.remark == "" {
