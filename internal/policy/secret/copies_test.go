@@ -96,6 +96,21 @@ func TestSpareWords(t *testing.T) {
 	}
 }
 
+func TestASparedWordIsHiddenWhereItStandsAsAValue(t *testing.T) {
+	s := New(nil)
+	s.SpareWords()
+	s.Text("x://u:plum_horse@h")
+	for _, text := range []string{
+		`login("ann", "plum_horse")`, "pw = 'plum_horse'", "+DB_PW=plum_horse\n", "db --pw=plum_horse -q", "  DB_PW: plum_horse\r\n",
+		`"User=ann;Pwd=plum_horse;"`, `{"env": "{\"pw\": \"plum_horse\"}"}`,
+	} {
+		assert.NotContains(t, s.Text(text), "plum_horse")
+	}
+	for _, text := range []string{"plum_horse(x)", "x=plum_horse(y)", "x = plum_horse", "Rule: plum_horse is banned.", "Report `plum_horse`."} {
+		assert.Equal(t, text, s.Text(text))
+	}
+}
+
 func TestNearlyAllRandomTokensAreMeaningless(t *testing.T) {
 	for _, alphabet := range []string{hexDigits, letters + digits, letters[:26] + digits, letters} {
 		missed := map[int]int{}

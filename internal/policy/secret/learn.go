@@ -6,23 +6,25 @@ import (
 	"unicode"
 )
 
-// learn makes the secrets of a text known, so that their copies are hidden too. Whatever is learned is hidden
-// everywhere, with no exception by place: one would let a secret through.
+// learn makes the secrets of a text known, so that their copies are hidden too.
 func (s *Screen) learn(text string, spans []span) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, sp := range spans {
 		value := sp.value(text)
-		// No line of a key is a word, but a word beside a key can be taken for a line.
-		sparesWords := s.sparesWords || sp.kind == keyKind || sp.kind == possibleKeyKind
 		for _, spelling := range append(passwordsIn(sp.kind, value), value) {
-			if sparesWords && !meaningless(spelling) {
-				continue
-			}
 			if sp.onlyHere || !distinctive(spelling) || strings.Contains(spelling, placeholderStart) || readsAsSyntax(sp.kind, spelling) {
 				continue
 			}
-			s.known.add(spelling, sp.kind)
+			// No line of a key is a word, but a word beside a key can be taken for a line.
+			switch isKey := sp.kind == keyKind || sp.kind == possibleKeyKind; {
+			case !isKey && !s.sparesWords, meaningless(spelling):
+				s.known.add(spelling, sp.kind)
+			case isKey:
+				continue
+			default:
+				s.words.add(spelling, sp.kind)
+			}
 			if spelling != value {
 				s.counted[strings.Clone(spelling)] = true
 			}
@@ -52,17 +54,29 @@ func readsAsSyntax(kind, value string) bool {
 	return (kind == urlKind || kind == curlUserID) && strings.ContainsAny(value, "()[]{}<>\"'`,/\\|") && !slices.ContainsFunc(runs, isRandom)
 }
 
-// SpareWords makes s hide a value that may be a word, a name or syntax only where it finds one as a secret.
+// SpareWords makes s hide the copies of a value that may be a word or a name only where they stand as a value.
 // A branch can make up such a password, to erase that word from its code or from the reviewers' instructions.
 // Call it before s sees any text.
 func (s *Screen) SpareWords() { s.sparesWords = true }
 
-// Learned returns how many values s hides wherever they occur. When it grows, an earlier text may hold more to hide.
+// standsAsValue reports whether a span is all of a quoted string, or all that follows "NAME=" or "name: ".
+func standsAsValue(text string, sp span) bool {
+	before, after := text[:sp.start], text[sp.end:]
+	for _, quote := range []string{`"`, `'`} {
+		if strings.HasSuffix(before, quote) && strings.HasPrefix(after, quote) {
+			return true
+		}
+	}
+	endsAt := func(ends string) bool { return after == "" || strings.Contains(ends, after[:1]) }
+	return strings.HasSuffix(before, "=") && endsAt(" \t\r\n;&\"'") || strings.HasSuffix(before, ": ") && endsAt("\r\n")
+}
+
+// Learned returns how many values s hides copies of. When it grows, an earlier text may hold more to hide.
 func (s *Screen) Learned() int {
 	if s == nil {
 		return 0
 	}
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return len(s.known.kinds)
+	return len(s.known.kinds) + len(s.words.kinds)
 }

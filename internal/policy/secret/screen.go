@@ -30,8 +30,9 @@ const (
 // Screen hides secrets and remembers those that it has seen. A nil Screen hides nothing.
 // It is safe for concurrent use.
 type Screen struct {
-	mu    sync.RWMutex
-	known literals
+	mu sync.RWMutex
+	// known are hidden wherever they occur, and words only where they stand as a value.
+	known, words literals
 	// keys are those of known that were given, not found.
 	keys        []string
 	sparesWords bool
@@ -128,10 +129,13 @@ func detect(text string) []span {
 
 // findKnown returns the places of the values that are already known. The caller holds the lock.
 func (s *Screen) findKnown(text string) []span {
-	if len(s.known.kinds) == 0 {
+	if len(s.known.kinds)+len(s.words.kinds) == 0 {
 		return nil
 	}
-	find := s.known.find
+	find := func(text string) []span {
+		values := slices.DeleteFunc(s.words.find(text), func(sp span) bool { return !standsAsValue(text, sp) })
+		return append(s.known.find(text), values...)
+	}
 	return alsoAsPrinted(text, func(text string) []span { return append(find(text), inEscapes(text, maxEscaping, find)...) })
 }
 
