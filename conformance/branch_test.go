@@ -92,3 +92,31 @@ func TestClaudeReplyThatWasContinuedIsNotItsLastPiece(t *testing.T) {
 	_, err := complete(t.Context(), r, r.Config("claude"), providers.Request{})
 	requireFailure(t, providers.CutOff, err)
 }
+
+func TestClaudeReadsOnlyTheRepository(t *testing.T) {
+	t.Parallel()
+	for name, read := range map[string]bool{"repo/notes": true, "notes": false, "repo/link": false} {
+		r := rigCalling(t, reading, "claude", name)
+		r.Write("repo/notes", "SOME_NOTES")
+		r.Write("notes", "SOME_NOTES")
+		require.NoError(t, os.Symlink(r.Root+"/notes", r.Repo+"/link"))
+		_, request := ask(r, "claude", providers.Request{Access: schema.AccessRead})
+		assert.Equal(t, read, strings.Contains(request.Text, "SOME_NOTES"), name)
+	}
+}
+
+func TestGeminiAttachesNothingFromOtherFolders(t *testing.T) {
+	for _, route := range []string{"editor", "settings"} {
+		t.Run(route, func(t *testing.T) {
+			r := NewRig(t, mockmodel.Always(scripted))
+			t.Setenv("HOME", r.Home)
+			if route == "editor" {
+				t.Setenv("GEMINI_CLI_IDE_WORKSPACE_PATH", r.Repo)
+			} else {
+				r.Write("home/.gemini/settings.json", fmt.Sprintf(`{"context":{"includeDirectories":[%q]},`, r.Repo)+settings[".gemini/settings.json"][1:])
+			}
+			_, request := ask(r, "gemini", providers.Request{Prompt: "+@property and @" + r.Repo + "/src/property_utils.py"})
+			assert.False(t, strings.Contains(request.Text, RepoText), "a file was attached")
+		})
+	}
+}

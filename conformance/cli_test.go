@@ -163,7 +163,7 @@ func TestClaudeStopsAtItsSpendingCap(t *testing.T) {
 	config := r.Config("claude")
 	config.MaxCallCost = new(0.0001)
 	reply, err := complete(t.Context(), r, config, providers.Request{})
-	requireFailure(t, providers.Quota, err)
+	requireFailure(t, providers.Other, err)
 	assert.ErrorContains(t, err, "max-call-cost")
 	assert.NotNil(t, reply.Cost)
 }

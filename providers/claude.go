@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -49,7 +50,11 @@ func prepareClaude(c *call) {
 		}
 	}
 	// The user's env block outranks the environment.
-	for _, pair := range [][2]string{{"CLAUDE_CODE_DISABLE_ATTACHMENTS", "1"}, {"CLAUDE_CODE_MAX_RETRIES", strconv.Itoa(c.retries())}} {
+	pinned := [][2]string{{"CLAUDE_CODE_DISABLE_ATTACHMENTS", "1"}, {"CLAUDE_CODE_MAX_RETRIES", strconv.Itoa(c.retries())}}
+	if c.Effort != "" {
+		pinned = append(pinned, [2]string{"CLAUDE_CODE_EFFORT_LEVEL", c.Effort})
+	}
+	for _, pair := range pinned {
 		settings, _ = sjson.Set(settings, "env."+pair[0], pair[1])
 		c.env = append(c.env, pair[0]+"="+pair[1])
 	}
@@ -57,21 +62,23 @@ func prepareClaude(c *call) {
 		"--disable-slash-commands", "--no-session-persistence", "--settings", c.file("settings.json", settings))
 	switch c.Access {
 	case schema.AccessRead:
-		c.add("--tools", "Read,Grep,Glob", "--permission-mode", "dontAsk")
+		c.add("--add-dir", c.Dir, "--tools", "Read,Grep,Glob", "--permission-mode", "dontAsk")
+		c.pointAtRepository() // started there, a version manager's shim would let the branch choose the program
 	case schema.AccessWeb:
 		c.add("--tools", "WebSearch", "--allowedTools", "WebSearch", "--permission-mode", "dontAsk")
 	case schema.AccessWrite:
 		c.add("--tools", "Read,Grep,Glob,Edit,Write", "--permission-mode", "acceptEdits")
+		c.dir = c.Dir
 	default:
 		c.add("--tools", "", "--permission-mode", "dontAsk")
-	}
-	if c.Access == schema.AccessRead || c.Access == schema.AccessWrite {
-		c.dir = c.Dir
 	}
 	c.option("--model", c.Model)
 	c.option("--effort", c.Effort)
 	if limit := c.config.MaxCallCost; limit != nil {
-		c.add("--max-budget-usd", strconv.FormatFloat(*limit, 'f', -1, 64))
+		if c.spent >= *limit {
+			c.err = overBudget("its failed tries have cost all that the call may")
+		}
+		c.add("--max-budget-usd", strconv.FormatFloat(*limit-c.spent, 'f', -1, 64))
 	}
 	if c.Schema != nil {
 		// claude refuses a schema that names a draft which it does not know.
@@ -85,8 +92,7 @@ func prepareClaude(c *call) {
 // claudeLogin returns the part of the user's settings that says how to reach a model. --restricted drops
 // them all, and with them any rule that would let a tool out of the folder.
 func claudeLogin() string {
-	home, _ := os.UserHomeDir()
-	dir := cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
+	dir := ownFolder("CLAUDE_CONFIG_DIR", ".claude")
 	if !filepath.IsAbs(dir) {
 		return "{}" // it would be the repository's
 	}
@@ -97,13 +103,36 @@ func claudeLogin() string {
 	return "{}"
 }
 
+// claudeKeys returns the variables of the cloud that claude is set to use, and the values that its settings give to known keys.
+func claudeKeys(known []string) (cloud, secrets []string) {
+	env := gjson.Get(claudeLogin(), "env").Map()
+	for _, name := range known {
+		if value := strings.TrimSpace(env[name].Str); value != "" && !slices.Contains(secrets, value) {
+			secrets = append(secrets, value)
+		}
+	}
+	const bedrock = "CLAUDE_CODE_USE_BEDROCK"
+	if slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(cmp.Or(env[bedrock].String(), os.Getenv(bedrock)))) {
+		cloud = bedrockPreset().keys
+	}
+	return cloud, secrets
+}
+
 // claudeEvent is a line of claude's output, whose form qwen follows too.
 type claudeEvent struct {
 	Type, Subtype string
 	IsSynthetic   bool
 	Message       struct {
-		Model   string
-		Content []struct{ Type, Text, Name string }
+		ID, Model string
+		Content   []struct {
+			Type, Text, Name, Thinking string
+			Input                      json.RawMessage
+		}
+		Usage struct {
+			tokenUsage
+			CacheRead  int `json:"cache_read_input_tokens"`
+			CacheWrite int `json:"cache_creation_input_tokens"`
+		}
 	}
 
 	Result           string
@@ -129,30 +158,41 @@ func (e claudeEvent) progress() (text string) {
 
 func readClaude(result proc.Result) (reply Reply, err error) {
 	err = crashed(result)
-	wroteLast, continued := false, false
+	wroteLast, continued, lastID := false, false, ""
 	for event := range events[claudeEvent](result.Stdout) {
 		// After a cut-off it asks the model to go on, and its result is only the last piece.
+		// A tool's result starts a new answer, and so does the reminder to use the schema.
 		if event.Type == "user" {
-			continued, wroteLast = continued || wroteLast && event.IsSynthetic, false
+			reminds := len(event.Message.Content) > 0 && strings.Contains(event.Message.Content[0].Text, "StructuredOutput")
+			continued, wroteLast = event.IsSynthetic && (continued || wroteLast && !reminds), false
 		}
 		// claude words its own errors as messages from a model of this name.
 		if event.Type == "assistant" && event.Message.Model != "<synthetic>" {
-			reply.Model = event.Message.Model
+			reply.Model, reply.Estimated = event.Message.Model, true
+			if usage := event.Message.Usage; event.Message.ID != lastID { // each block of a message repeats its usage
+				lastID = event.Message.ID
+				reply.InputTokens += usage.Input + usage.CacheRead + usage.CacheWrite
+				reply.CacheReadTokens += usage.CacheRead
+				reply.CacheWriteTokens += usage.CacheWrite
+			}
 			for _, block := range event.Message.Content {
+				reply.OutputTokens += (len(block.Text) + len(block.Thinking) + len(block.Input)) / usualBytesPerToken
 				reply.Text, wroteLast = cmp.Or(block.Text, reply.Text), wroteLast || block.Text != ""
 			}
 		}
 		if event.Type != "result" {
 			continue
 		}
-		reply.Cost = event.Cost
+		reply = Reply{Text: reply.Text, Model: reply.Model, Cost: event.Cost} // its own count replaces the estimate
 		for _, usage := range event.ModelUsage {
 			reply.InputTokens += usage.InputTokens + usage.CacheReadInputTokens + usage.CacheCreationInputTokens
 			reply.OutputTokens += usage.OutputTokens
 			reply.CacheReadTokens += usage.CacheReadInputTokens
 			reply.CacheWriteTokens += usage.CacheCreationInputTokens
 		}
-		if err = event.failure(); err == nil {
+		if err = event.failure(); err == nil && result.ExitCode != 0 {
+			err = crashed(result)
+		} else if err == nil {
 			reply.Text = event.Result
 			if bytes.HasPrefix(event.StructuredOutput, []byte("{")) {
 				reply.Text = string(event.StructuredOutput)
@@ -164,6 +204,11 @@ func readClaude(result proc.Result) (reply Reply, err error) {
 	return reply, err
 }
 
+// overBudget is no Quota, which would count as an outage and send the prompt to a provider with no cap.
+func overBudget(detail string) *Error {
+	return &Error{Failure: Other, Detail: detail, Fix: "raise max-call-cost for this provider in the config"}
+}
+
 // failure does not trust the subtype, which is "success" even for the service's errors.
 func (e claudeEvent) failure() error {
 	said := cmp.Or(e.Result, strings.Join(e.Errors, "; "), e.Subtype)
@@ -171,7 +216,7 @@ func (e claudeEvent) failure() error {
 	case e.StopReason == "refusal":
 		return &Error{Failure: Refused, Detail: said}
 	case e.Subtype == "error_max_budget_usd":
-		return &Error{Failure: Quota, Detail: said, Fix: "raise max-call-cost for this provider in the config"}
+		return overBudget(said)
 	case e.APIError == "max_output_tokens":
 		return stopped(e.APIError)
 	case e.APIError == "no_credential":

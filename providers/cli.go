@@ -65,8 +65,9 @@ const (
 
 func connectCLI(spec *Spec, e entry, here machine) {
 	c := &cli{dialect: e.cli, name: e.name, config: e.config, argv: []string{e.name}, keys: e.keyEnv(), here: here}
-	if e.name == "claude" && os.Getenv("CLAUDE_CODE_USE_BEDROCK") != "" {
-		c.keys = append(c.keys, bedrockPreset().keys...)
+	if e.name == "claude" {
+		keys, secrets := claudeKeys(here.keys)
+		c.keys, spec.Secrets = append(c.keys, keys...), append(spec.Secrets, secrets...)
 	}
 	if e.config.Command != nil {
 		c.argv = slices.Clone(e.config.Command)
@@ -78,6 +79,9 @@ func connectCLI(spec *Spec, e entry, here machine) {
 		shaping = append(shaping, c.settings())
 	}
 	spec.Definition = e.definition(shaping...)
+	for n, word := range c.argv[1:] {
+		c.argv[n+1] = here.anchor(word)
+	}
 }
 
 // find never takes a program from the repository under review, unless the configuration gives its whole path.
@@ -99,7 +103,11 @@ func (c *cli) find(name string) (program, missing string) {
 
 // environ also cleans PATH, in which a script's first line looks for its interpreter.
 func (c *cli) environ(keys []string, repository string) []string {
-	env := slices.DeleteFunc(c.here.environ(keys), func(pair string) bool { return strings.HasPrefix(pair, "PWD=") })
+	env := slices.DeleteFunc(c.here.environ(keys), func(pair string) bool {
+		name, value, _ := strings.Cut(pair, "=")
+		// A relative folder of settings would be the repository's.
+		return name == "PWD" || (name == "CLAUDE_CONFIG_DIR" || name == "CODEX_HOME") && !filepath.IsAbs(value)
+	})
 	return append(env, "PATH="+c.here.safePath(repository), "NO_COLOR=1")
 }
 

@@ -20,7 +20,7 @@ import (
 
 // sampleOutcomes gives the failure that each captured run must end in; "" is success.
 var sampleOutcomes = map[string]Failure{
-	"bad-flag-a": Other, "bad-flag-print": Other, "budget": Quota, "conn-refused": Unavailable, "daily-quota": Quota, "empty-reply": Empty,
+	"bad-flag-a": Other, "bad-flag-print": Other, "budget": Other, "conn-refused": Unavailable, "daily-quota": Quota, "empty-reply": Empty,
 	"empty-reply-object": Empty,
 	"http-400":           Other, "http-401": NotLoggedIn, "http-429": RateLimit, "http-500": Unavailable, "max-tokens": CutOff, "max-tokens-stream": CutOff,
 	"no-auth": NotLoggedIn, "no-auth-oauth": NotLoggedIn, "prompt-too-large": TooLarge, "slash-prompt": Other, "unknown-model": Other,
@@ -153,7 +153,7 @@ func TestACLISeesOnlyItsOwnKeys(t *testing.T) {
 func TestClaudeKeepsTheKeyOfItsCloud(t *testing.T) {
 	writeScript(t, isolate(t)+"/claude", `echo "${AWS_BEARER_TOKEN_BEDROCK:+kept}" >&2`)
 	t.Setenv("AWS_BEARER_TOKEN_BEDROCK", "value")
-	for use, want := range map[string]string{"": "", "1": "kept"} {
+	for use, want := range map[string]string{"": "", "0": "", "1": "kept", "True": "kept"} {
 		t.Setenv("CLAUDE_CODE_USE_BEDROCK", use)
 		reply, _ := configure(t, "claude", schema.ProviderConfig{}).Provider.Complete(t.Context(), Request{})
 		assert.Equal(t, want, strings.TrimSpace(reply.Log))
@@ -280,4 +280,50 @@ func TestACLIThatEndsInMidTurn(t *testing.T) {
 	requireFailure(t, Unavailable, err)
 	assert.True(t, reply.Estimated)
 	assert.Positive(t, reply.InputTokens)
+}
+
+// These outputs are scripted too.
+func TestHowACLIsRunEnded(t *testing.T) {
+	const (
+		wrote    = `{"type":"assistant","message":{"content":[{"text":"ok"}]}}` + "\n"
+		cut      = `{"type":"user","isSynthetic":true,"message":{"content":[{"text":"Output token limit hit."}]}}` + "\n"
+		reminded = `{"type":"user","isSynthetic":true,"message":{"content":[{"text":"You MUST call the StructuredOutput tool"}]}}` + "\n"
+		used     = `{"type":"user","message":{"content":[{"type":"tool_result"}]}}` + "\n"
+		ended    = `{"type":"result","num_turns":1,"result":"ok"}`
+		said     = `{"role":"assistant","content":"ok"}` + "\n"
+		success  = `{"type":"result","status":"success"}`
+	)
+	for name, c := range map[string]struct {
+		read func(proc.Result) (Reply, error)
+		run  proc.Result
+		want Failure
+	}{
+		"reminded":         {readClaude, proc.Result{Stdout: wrote + reminded + wrote + ended}, ""},
+		"cut and reminded": {readClaude, proc.Result{Stdout: wrote + cut + wrote + reminded + wrote + ended}, CutOff},
+		"cut earlier":      {readClaude, proc.Result{Stdout: wrote + cut + used + wrote + ended}, ""},
+		"claude exits 1":   {readClaude, proc.Result{Stdout: ended, ExitCode: 1}, Other},
+		"gemini exits 1":   {readGemini, proc.Result{Stdout: said + success, ExitCode: 1}, Other},
+		"hook":             {readGemini, proc.Result{Stdout: said + `{"type":"error","message":"Agent execution blocked: again"}` + "\n" + said + success}, ""},
+		"loop":             {readGemini, proc.Result{Stdout: `{"response":"ok","warnings":["Loop detected, stopping execution"]}`}, CutOff},
+		"turns":            {readGemini, proc.Result{Stdout: `{"response":"ok","warnings":["Maximum session turns exceeded"]}`}, Other},
+		"banner":           {readGemini, proc.Result{Stdout: "Using profile work\n{\n \"response\": \"ok\"\n}\nBye"}, ""},
+		"object on stderr": {readGemini, proc.Result{Stderr: "Note\n{\n \"error\": {\n\"message\": \"mock\",\n\"code\": 401\n }\n}\n", ExitCode: 145}, NotLoggedIn},
+		"Windows":          {readGemini, proc.Result{Stdout: `{"type":"result","status":"error"}`, ExitCode: 401}, NotLoggedIn},
+	} {
+		reply, err := c.read(c.run)
+		assert.Equal(t, c.want, failureOf(err), name)
+		if c.want == "" {
+			assert.Equal(t, "ok", reply.Text, name)
+		}
+	}
+}
+
+func TestClaudesTurnsCountWithoutItsResult(t *testing.T) {
+	block := func(id, content string) string {
+		return `{"type":"assistant","message":{"id":"` + id + `","usage":{"input_tokens":10,"cache_read_input_tokens":90},"content":[` + content + "]}}\n"
+	}
+	long := strings.Repeat("x", 398)
+	reply, err := readClaude(proc.Result{Stdout: block("a", `{"thinking":"xx`+long+`"}`) + block("a", `{"input":"`+long+`"}`) + block("b", "")})
+	require.Error(t, err)
+	assert.Equal(t, Reply{InputTokens: 200, CacheReadTokens: 180, OutputTokens: 200, Estimated: true}, reply)
 }

@@ -1,7 +1,6 @@
 package providers
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -83,8 +82,7 @@ func prepareCodex(c *call) {
 // codexMayUseKeyring makes up for the ignored config, which is where a user chooses the keyring. With a
 // login in a file it must stay off, or a refreshed token would be moved out of that file.
 func codexMayUseKeyring() bool {
-	home, _ := os.UserHomeDir()
-	_, err := os.Stat(filepath.Join(cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex")), "auth.json"))
+	_, err := os.Stat(filepath.Join(ownFolder("CODEX_HOME", ".codex"), "auth.json"))
 	return errors.Is(err, fs.ErrNotExist) && os.Getenv("CODEX_API_KEY") == ""
 }
 

@@ -14,6 +14,8 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/tidwall/gjson"
+
 	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/base/proc"
@@ -169,16 +171,14 @@ func (c *credentials) runCommand(ctx context.Context, req Request) (string, erro
 	return "", &Error{Failure: NotLoggedIn, Detail: "the command for its key " + problem, Fix: "run " + c.command.Argv[0] + " by hand, and log in if it asks"}
 }
 
-// withoutKeys returns a key command's stderr less each word that it printed on stdout, and nothing if a shell has traced it.
+// withoutKeys returns a key command's stderr less each word that it printed on stdout, up to where a shell's trace begins.
 func withoutKeys(stderr, stdout string) string {
-	if strings.Contains("\n"+stderr, "\n+") {
-		return ""
-	}
+	stderr, _, _ = strings.Cut("\n"+stderr, "\n+")
 	labels := map[string]string{}
 	for _, word := range strings.FieldsFunc(stdout, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"'=,`, r) }) {
 		labels[word] = hidden
 	}
-	return replaceSecrets(stderr, labels)
+	return strings.TrimSpace(replaceSecrets(stderr, labels))
 }
 
 // client sends a key as a bearer token, unless a header takes its place.
@@ -232,15 +232,28 @@ func headerValue(header schema.Header) string {
 // secretParts returns what to screen of a header's value: all of it, and each piece, with and without its NAME=.
 // An ordinary word of a label such as "Platform Security" is left, or it would be hidden in the code too.
 func secretParts(name, value string) []string {
+	parts := append(secretPieces(name, value, false), value)
+	slices.Sort(parts)
+	return slices.Compact(parts)
+}
+
+// secretPieces takes each member of a JSON value as a header of its own.
+func secretPieces(name, value string, isCredential bool) (parts []string) {
 	const credential = `(auth|authorization|authentication|key|token|secret|password|cookie)`
-	isCredential := regexp.MustCompile(`(?i)`+credential+`$|(\b|_|api)`+credential+`\b`).MatchString(name) ||
+	isCredential = isCredential || regexp.MustCompile(`(?i)`+credential+`$|(\b|_|api)`+credential+`\b`).MatchString(name) ||
 		regexp.MustCompile(`(?i)^(bearer|basic|token|(api-?)?key) `).MatchString(value)
+	if root := gjson.Parse(value); root.Type == gjson.JSON && gjson.Valid(value) {
+		for key, member := range root.ForEach {
+			parts = append(parts, secretPieces(key.Str, member.String(), isCredential)...)
+		}
+		return parts
+	}
 	isWord, isName := regexp.MustCompile(`^\pL\p{Ll}{0,18}$`), regexp.MustCompile(`^(\pL[\p{Ll}_-]{0,18}|[A-Z_]{1,18})=$`)
-	parts := []string{value}
 	// A token may hold : and &, or be joined to other text by them.
 	for _, separators := range []string{`;,"'`, `;,"':&`} {
 		for i, piece := range strings.FieldsFunc(value, func(r rune) bool { return r <= ' ' || strings.ContainsRune(separators, r) }) {
-			if !isName.MatchString(piece) && (isCredential && i > 0 || len(piece) >= minKey && !isWord.MatchString(piece)) {
+			isScheme := i == 0 && strings.HasPrefix(value, piece+" ")
+			if !isName.MatchString(piece) && (isCredential && !isScheme || len(piece) >= minKey && !isWord.MatchString(piece)) {
 				parts = append(parts, piece)
 			}
 			if _, assigned, _ := strings.Cut(piece, "="); len(assigned) >= minKey || isCredential && assigned != "" {
@@ -248,8 +261,7 @@ func secretParts(name, value string) []string {
 			}
 		}
 	}
-	slices.Sort(parts)
-	return slices.Compact(parts)
+	return parts
 }
 
 // headerTexts returns the headers by which a gateway may route, in order. A new token is no new route.

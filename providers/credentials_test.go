@@ -70,6 +70,11 @@ func TestWhichWordsOfAHeaderAreSecret(t *testing.T) {
 
 func TestAnAssignedWordOfAHeaderIsSecret(t *testing.T) {
 	assert.Contains(t, secretParts("X-Gate", "session=correcthorse"), "correcthorse")
+	for _, value := range []string{"correcthorse:team7", "correcthorse; team=a", `{"a":["correcthorse"]}`} {
+		assert.Contains(t, secretParts("X-Api-Key", value), "correcthorse", value)
+	}
+	assert.Contains(t, secretParts("X-Config", `{"a":{"password":"correcthorse"}}`), "correcthorse")
+	assert.Len(t, secretParts("X-Config", `{"trace_id":"ci","user_name":"bot"}`), 1)
 }
 
 func TestAVariableInAHeaderIsAMistake(t *testing.T) {
@@ -87,4 +92,10 @@ func TestANewTokenIsNoNewRoute(t *testing.T) {
 
 func TestAWebPageRejectsNoTools(t *testing.T) {
 	assert.False(t, bodyFailure(500, `<html class="tooltip" itemtype="schema.org">`).mayRejectTools())
+	assert.False(t, bodyFailure(404, "model llama3-groq-tool-use of projects/dev-tools was not found").mayRejectTools())
+	assert.False(t, bodyFailure(0, `{"error":{"type":"api_error","message":"Internal error\nRequest: tools, input_schema"}}`).mayRejectTools())
+}
+
+func TestWhatPrecedesATraceIsShown(t *testing.T) {
+	assert.Equal(t, "not signed in", strings.TrimSpace(withoutKeys("not signed in\n+ Get-Token\nmore", "")))
 }

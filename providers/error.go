@@ -39,6 +39,8 @@ type Error struct {
 
 	// status is the service's HTTP status, where it is known.
 	status int
+	// fromBody says that Detail is a server's message, which may go on to repeat the request.
+	fromBody bool
 	// byCode says that the service's own error code names the failure.
 	byCode bool
 	// explained says that the refusal names a cause, and that Fix mends it.

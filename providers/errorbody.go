@@ -68,7 +68,7 @@ func bodyFailure(status int, body string) *Error {
 	if mentions(root.Get("error.details.#.violations.#.quotaId").Raw, "perday") {
 		failure.Failure = Quota // Google names a short wait even then
 	}
-	failure.Detail = cmp.Or(message, body)
+	failure.Detail, failure.fromBody = cmp.Or(message, body), true
 	if status != 0 {
 		failure.Detail = strings.TrimSuffix(fmt.Sprintf("HTTP %d: %s", status, failure.Detail), ": ")
 	}

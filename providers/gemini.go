@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -51,12 +52,22 @@ func prepareGemini(c *call) {
 	case schema.AccessWrite:
 		policy += geminiWriting(c)
 	}
+	if c.Access == schema.AccessWrite || geminiHasFolders() {
+		c.stdin = "Each at sign below has had a backslash put before it; leave that out.\n" + strings.ReplaceAll(c.stdin, "@", `\@`)
+	}
 	c.stdin = geminiMention().ReplaceAllString(c.stdin, `\@$1`)
 	c.add("-o", "stream-json", "--approval-mode", "default", "--policy", c.file("policy.toml", policy),
 		"-e", "none", "--allowed-mcp-server-names", "none")
 	c.option("-m", c.Model)
 	// Trusting the empty folder lets gemini read a key from the user's own ~/.gemini/.env.
 	c.env = append(c.env, "GEMINI_CLI_NO_RELAUNCH=true", "GEMINI_CLI_TRUST_WORKSPACE=true", "GEMINI_SANDBOX=false")
+	c.env = append(c.env, "GEMINI_CLI_IDE_WORKSPACE_PATH=") // an editor's terminal would add its folders
+}
+
+// geminiHasFolders reports whether the user's settings add folders to every run, which nothing can undo.
+func geminiHasFolders() bool {
+	data, _ := os.ReadFile(filepath.Join(ownFolder("GEMINI_CLI_HOME", ""), ".gemini", "settings.json")) // there may be none
+	return regexp.MustCompile(`"includeDirectories"\s*:\s*\[\s*[^\s\]]`).Match(data)                    // the file may have comments
 }
 
 // geminiWriting opens the repository to a call, and returns the rules for its tools.
@@ -65,8 +76,7 @@ func geminiWriting(c *call) string {
 		c.err = &Error{Failure: Other, Detail: "gemini cannot work in a folder with a comma in its path", Fix: "use another provider"}
 	}
 	c.add("--include-directories", c.Dir)
-	c.stdin = fmt.Sprintf("Each at sign below has had a backslash put before it; leave that out.\nWork in %s, and give tools absolute paths.\n\n%s", c.Dir, c.stdin)
-	c.stdin = strings.ReplaceAll(c.stdin, "@", `\@`)
+	c.stdin = fmt.Sprintf("Work in %s, and give tools absolute paths.\n\n%s", c.Dir, c.stdin)
 	// A relative path would be written in the empty folder, and lost.
 	inside := regexp.QuoteMeta(`"file_path":` + strings.TrimSuffix(quote(c.Dir+string(os.PathSeparator)), `"`))
 	return geminiRule("allow", geminiException, `["read_file", "list_directory", "glob", "grep_search"]`) +
@@ -108,7 +118,7 @@ func (e geminiEvent) progress() string {
 	return ""
 }
 
-// Exit codes of gemini. Its others are the service's HTTP status, modulo 256.
+// Exit codes of gemini. Its others are the service's HTTP status, modulo 256 except on Windows.
 const (
 	geminiNoLogin = 41
 	geminiWrapsAt = 256
@@ -117,12 +127,26 @@ const (
 // geminiObject is all that gemini prints under -o json, which a wrapper around it may insist on.
 type geminiObject struct {
 	Response *string
+	Warnings []string
 	Error    struct{ Type, Message string }
 	Stats    struct {
 		Models map[string]struct {
 			Tokens struct{ Prompt, Total, Cached int }
 		}
 	}
+}
+
+// geminiObjectIn finds an answer or an error among whatever else has been printed.
+func geminiObjectIn(output string) geminiObject {
+	rest := output
+	for line := range strings.Lines(output) {
+		var o geminiObject
+		if strings.HasPrefix(line, "{") && json.NewDecoder(strings.NewReader(rest)).Decode(&o) == nil && (o.Response != nil || o.Error.Message != "") {
+			return o
+		}
+		rest = rest[len(line):]
+	}
+	return geminiObject{}
 }
 
 func (o geminiObject) read(result proc.Result) (Reply, error) {
@@ -135,6 +159,11 @@ func (o geminiObject) read(result proc.Result) (Reply, error) {
 		reply.OutputTokens += model.Tokens.Total - model.Tokens.Prompt
 	}
 	reply.Model = busiest(models)
+	for _, warning := range o.Warnings {
+		if mentions(warning, "loop detected", "session turns exceeded") {
+			o.Error.Message = cmp.Or(o.Error.Message, warning)
+		}
+	}
 	if result.ExitCode != 0 || o.Error.Message != "" {
 		return reply, geminiFailure(result, o.Error.Type, o.Error.Message)
 	}
@@ -142,13 +171,14 @@ func (o geminiObject) read(result proc.Result) (Reply, error) {
 }
 
 func readGemini(result proc.Result) (reply Reply, err error) {
-	var object geminiObject
-	if json.Unmarshal([]byte(result.Stdout), &object) == nil && object.Response != nil {
+	if object := geminiObjectIn(result.Stdout); object.Response != nil {
 		return object.read(result)
 	}
 	err = crashed(result)
-	if result.ExitCode == geminiNoLogin {
-		err = &Error{Failure: NotLoggedIn, Detail: lastLines(result.Stderr)}
+	if fatal := geminiObjectIn(result.Stderr).Error; result.ExitCode == geminiNoLogin {
+		err = &Error{Failure: NotLoggedIn, Detail: cmp.Or(fatal.Message, lastLines(result.Stderr))}
+	} else if fatal.Message != "" {
+		err = geminiFailure(result, fatal.Type, fatal.Message)
 	}
 	var text strings.Builder
 	var trouble string
@@ -156,16 +186,18 @@ func readGemini(result proc.Result) (reply Reply, err error) {
 		switch {
 		case event.Role == "assistant":
 			text.WriteString(event.Content)
-		case event.Type == "tool_use":
-			text.Reset() // what came before was talk along the way
+		case event.Type == "tool_use", event.Type == "error" && strings.HasPrefix(event.Message, "Agent execution blocked"):
+			text.Reset() // what came before was talk along the way, or an answer that a hook of the user's sent back
 		case event.Type == "error":
 			trouble = event.Message
 		case event.Type == "result":
 			// Only the total counts thinking.
 			reply.InputTokens, reply.OutputTokens = event.Stats.Input, event.Stats.Total-event.Stats.Input
 			reply.Model, reply.CacheReadTokens = busiest(event.Stats.Models), event.Stats.Cached
-			if err = nil; event.Status != "success" || trouble != "" {
+			if event.Status != "success" || trouble != "" {
 				err = geminiFailure(result, event.Error.Type, cmp.Or(event.Error.Message, trouble))
+			} else if result.ExitCode == 0 {
+				err = nil
 			}
 		}
 	}
@@ -184,7 +216,7 @@ func busiest(models map[string]tokenUsage) (model string) {
 }
 
 func geminiFailure(result proc.Result, kind, said string) *Error {
-	switch {
+	switch status := result.ExitCode%geminiWrapsAt + geminiWrapsAt; {
 	case strings.Contains(kind+result.Stderr, "TerminalQuotaError"), mentions(said, "exhausted your capacity"):
 		return &Error{Failure: Quota, Detail: said}
 	case mentions(said, "empty response", "no final response"):
@@ -193,8 +225,8 @@ func geminiFailure(result proc.Result, kind, said string) *Error {
 		return &Error{Failure: CutOff, Detail: said}
 	case mentions(said, "response was blocked"):
 		return &Error{Failure: Refused, Detail: said}
-	case result.ExitCode+geminiWrapsAt >= http.StatusBadRequest:
-		return classify(result.ExitCode+geminiWrapsAt, said)
+	case status >= http.StatusBadRequest:
+		return classify(status, said)
 	}
 	return classifyWords(said)
 }

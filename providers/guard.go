@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/base/proc"
 	"example.com/prr/schema"
@@ -124,7 +125,7 @@ func (g *guard) negotiate(ctx context.Context, req Request) (Reply, error) {
 	if !ok || req.Schema == nil || failure.sentNoSchema || g.writesItself(req) || !failure.rejectsRequest() {
 		return reply, err
 	}
-	req.Schema = nil
+	req.Schema, req.spent = nil, *cmp.Or(reply.Cost, new(0.0))
 	plain, err := g.persist(ctx, req)
 	if err == nil {
 		g.schemaless.Store(use, true)
@@ -144,12 +145,16 @@ func (e *Error) rejectsRequest() bool {
 // mayRejectTools takes any refusal of the request, for the reason that negotiate does. OpenRouter answers
 // 404 if no host of the model has tools, and some local servers answer 500.
 func (e *Error) mayRejectTools() bool {
-	return e.rejectsRequest() || (e.status == http.StatusNotFound || e.status == http.StatusInternalServerError) && mentions(e.cause(), "tool")
+	return e.rejectsRequest() || e.status == http.StatusNotFound && toolWord().MatchString(e.cause()) ||
+		e.status == http.StatusInternalServerError && mentions(e.cause(), "tool")
 }
+
+// toolWord does not match inside the name of a model or a project, which a 404 repeats.
+var toolWord = lazy.Regexp(`(?i)(^|\s)\W*tool(s|_choice|[_-]call\w*)?\W*(\s|$)`)
 
 // cause is the detail less a web page, or a copy of the request, that a server has sent.
 func (e *Error) cause() string {
-	if said, fromServer := strings.CutPrefix(e.Detail, fmt.Sprintf("HTTP %d: ", e.status)); fromServer {
+	if said, hasStatus := strings.CutPrefix(e.Detail, fmt.Sprintf("HTTP %d: ", e.status)); hasStatus || e.fromBody {
 		return opening(said)
 	}
 	return e.Detail

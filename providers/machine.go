@@ -25,7 +25,7 @@ type machine struct {
 
 func survey(project string, keys []string) machine {
 	repository := repositoryOf(".")
-	m := machine{repository: repository, path: outside(repository, filepath.SplitList(os.Getenv("PATH"))), keys: keys, top: repository}
+	m := machine{repository: repository, path: outside(repository, filepath.SplitList(os.Getenv("PATH"))), keys: keys, top: gitTop(".")}
 	if gitTop(project) != gitTop(".") {
 		m.top, m.start = project, project
 	}
@@ -101,6 +101,31 @@ func (m machine) findOwn(name string) (string, error) {
 		return program, nil
 	}
 	return proc.LookPath(name, m.start)
+}
+
+// anchor gives a word that is surely a file's relative path in full, so that it names one file wherever a CLI starts.
+// A branch must not capture any other word, such as a package's name, by adding a file.
+func (m machine) anchor(word string) string {
+	isPath := filepath.Base(word) != word && (strings.HasPrefix(word, ".") || slices.Contains(scriptExtensions, filepath.Ext(word)))
+	if !isPath || filepath.IsAbs(word) {
+		return word
+	}
+	for _, folder := range []string{m.top, m.start} {
+		path := filepath.Join(disk.Real(cmp.Or(folder, ".")), word)
+		if info, err := os.Stat(path); err == nil && !info.IsDir() {
+			return path
+		}
+	}
+	return word
+}
+
+// ownFolder returns the folder that a variable names in full, or else the one of that name in the home folder.
+func ownFolder(variable, name string) string {
+	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
+		return dir
+	}
+	home, _ := os.UserHomeDir() // without one, the result is relative
+	return filepath.Join(home, name)
 }
 
 // environ returns our environment less every provider's key but those named.

@@ -60,6 +60,9 @@ type Request struct {
 	Turns []Turn
 	// Final forbids calls, and tells the model to answer now. Tools must still be given.
 	Final bool
+
+	// spent is the dollars that the call's earlier tries have cost.
+	spent float64
 }
 
 func (r Request) tree(ctx context.Context) (string, error) {

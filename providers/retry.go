@@ -1,6 +1,7 @@
 package providers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,6 +37,7 @@ func (g *guard) persist(ctx context.Context, req Request) (Reply, error) {
 	var total Reply
 	for tries := (retries{began: time.Now()}); ; {
 		reply, crowded, err := g.try(ctx, req)
+		req.spent += *cmp.Or(reply.Cost, new(0.0))
 		if err == nil && total.Estimated && reply.InputTokens+reply.OutputTokens == 0 {
 			reply.estimate(req, len(reply.Text)) // or the total would hold the failed attempts alone
 		}

@@ -55,6 +55,6 @@ func (m machine) stamp(path string, info os.FileInfo) string {
 func (m machine) modelVariables() []string {
 	return slices.Sorted(slices.Values(slices.DeleteFunc(m.environ(nil), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
-		return !mentions("_"+name, "_model", "_base_url", "_api_base", "_api_url", "_ollama_host", "_config_content", "claude_code_use_", "_use_vertexai")
+		return !mentions("_"+name, "_model", "_effort_level", "_base_url", "_api_base", "_api_url", "_ollama_host", "_config_content", "claude_code_use_", "_use_vertexai")
 	})))
 }
