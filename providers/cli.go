@@ -40,6 +40,8 @@ type dialect struct {
 	// retrying, if set, recognises the line with which the program says that its nth try has failed.
 	// n is zero if the line does not count them.
 	retrying func(line string) (n int, why *Error)
+	// countsFromOne says that a count which starts higher is of another transport, from which the program falls back.
+	countsFromOne bool
 }
 
 // cli is a maker's program as it is installed and configured here.
@@ -154,7 +156,7 @@ func (c *cli) run(ctx context.Context, call *call, env []string) (Reply, error) 
 		if c.retrying == nil {
 			return
 		}
-		if n, why := c.retrying(line); why != nil {
+		if n, why := c.retrying(line); why != nil && (!c.countsFromOne || n <= failures+1) {
 			failures = cmp.Or(n, failures+1)
 			if failures > call.retries() {
 				giveUp(why)

@@ -110,7 +110,7 @@ func TestACLIsOwnRetriesAreCutShort(t *testing.T) {
 		cli, line string
 		want      Failure
 	}{
-		{"codex", `{"type":"error","message":"Reconnecting... 2/5 (We’re currently experiencing high demand.)"}`, Unavailable},
+		{"codex", `{"type":"error","message":"Reconnecting... 1/5 (high demand)"}` + "\n" + `{"type":"error","message":"Reconnecting... 2/5 (We’re currently experiencing high demand.)"}`, Unavailable},
 		{"gemini", `Attempt 2 failed with status 429. Retrying with backoff... _ApiError: {"error":{"message":"mock"}}`, RateLimit},
 		{"gemini", `Attempt 2 failed: mock. Retrying after 200000ms...`, RateLimit},
 		{"gemini", `Attempt 2 failed. Retrying with backoff... Error: exception TypeError: fetch failed sending request`, Unavailable},
@@ -276,7 +276,11 @@ func TestACLIThatEndsInMidTurn(t *testing.T) {
 	requireFailure(t, Other, err)
 	require.ErrorContains(t, err, "exit status 137")
 
-	reply, err := ask(`echo '{"type":"error","message":"Reconnecting... 2/5 (high demand)"}'; sleep 600`)
+	const retry = `for n in $tries; do echo '{"type":"error","message":"Reconnecting... '$n'/5 (high demand)"}'; done; `
+	_, err = ask("tries='2 3 4 5'; " + retry + `echo '{"type":"turn.completed"}'`)
+	require.NoError(t, err, "it falls back from WebSockets by itself")
+
+	reply, err := ask("tries='2 3 4 5 1 2'; " + retry + "sleep 600")
 	requireFailure(t, Unavailable, err)
 	assert.True(t, reply.Estimated)
 	assert.Positive(t, reply.InputTokens)

@@ -25,6 +25,7 @@ func codexPreset() preset {
 		cli: &dialect{
 			npm: "@openai/codex", tested: "0.177.3", login: "run codex login, or set CODEX_API_KEY",
 			prepare: prepareCodex, read: readCodex, progress: progressOf(codexEvent.progress), retrying: codexRetrying, takesSchema: true,
+			countsFromOne: true, // over WebSockets it starts at two, and may name no address
 			probe: func(run func(...string) proc.Result) (string, bool) {
 				return "logged in", run("login", "status").ExitCode == 0 // its own words show part of the key
 			},
