@@ -87,7 +87,7 @@ func (r *Repo) begin(ctx context.Context, o BeginOptions) (schema.Workspace, err
 			w.Dir, w.Worktree = o.WorktreeDir, true
 			return w, r.addWorktree(ctx, w)
 		}
-		if err := addPrivate(o.Scratch, slices.Concat(ignored, o.Private)); err != nil {
+		if err := addToList(o.Scratch, privateList, slices.Concat(ignored, o.Private)); err != nil {
 			return schema.Workspace{}, err
 		}
 	}
@@ -214,7 +214,7 @@ func beginInPlace(ctx context.Context, around *Repo, dir string, o BeginOptions)
 			return w, err
 		}
 	}
-	if err := errors.Join(addPrivate(w.Scratch, o.Private), KeepPrivate(ctx, w)); err != nil {
+	if err := errors.Join(addToList(w.Scratch, privateList, o.Private), KeepPrivate(ctx, w)); err != nil {
 		return w, err
 	}
 	tree, _, err := r.snapshot(ctx, w)

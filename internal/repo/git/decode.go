@@ -64,7 +64,7 @@ func (r *Repo) decodeTogether(ctx context.Context, files []*FileDiff, working bo
 		return disk.WriteFile(filepath.Join(dir, side, strconv.Itoa(i)), []byte(data))
 	}
 	err = r.versions(ctx, files, working, func(i int, before filetext.Content, after Stored) error {
-		if isPlain(files[i].Hunks) && !before.Binary() && !after.Binary() {
+		if isPlain(files[i].Hunks) && !before.Binary() && !after.Binary() && !after.Encrypted {
 			return nil
 		}
 		oldText, newText := files[i].judge(before, after)
@@ -138,7 +138,7 @@ func (f *FileDiff) judge(before filetext.Content, after Stored) (oldText, newTex
 		return "", ""
 	}
 	oldBinary := before.Binary()
-	f.Hunks, f.Binary = "", after.Binary() || oldBinary && after.Size == 0
+	f.Hunks, f.Binary = "", after.Binary() || after.Encrypted || oldBinary && after.Size == 0
 	if f.Binary {
 		wasText := before.Size > 0 && !oldBinary && (!filetext.NamedAsData(f.Path) || !IsLFSPointer(string(before.Data)))
 		f.Disguised = after.Size > 0 && (wasText || after.Encrypted || filetext.ShouldBeText(f.Path, after.Data))

@@ -81,8 +81,15 @@ func (r *Repo) Diff(ctx context.Context, base, head string, scope Scope) ([]File
 	}
 	options := []string{"--find-renames", "-l1000", "--ignore-submodules=dirty", "--submodule=short", "--end-of-options"}
 	d := diffReader{wanted: scope.wants}
-	if err := r.git.stream(ctx, d.read, slices.Concat(command, diffOptions, options, sides, []string{"--"}, scope.Paths)...); err != nil {
+	git := r.git
+	git.warnings = &strings.Builder{}
+	if err := git.stream(ctx, d.read, slices.Concat(command, diffOptions, options, sides, []string{"--"}, scope.Paths)...); err != nil {
 		return nil, err
+	}
+	if failure := filterFailure(git.warnings.String()); failure != nil {
+		if err := r.refuseFiltered(ctx, d.files, scope, failure); err != nil {
+			return nil, err
+		}
 	}
 	if err := r.identifyRenamed(ctx, base, d.files); err != nil {
 		return nil, err
@@ -106,11 +113,31 @@ func (r *Repo) Diff(ctx context.Context, base, head string, scope Scope) ([]File
 	var doubtful []*FileDiff
 	for i := range files {
 		// Under its old name a file may have passed as binary, which a few plain hunks would not show.
-		if f := &files[i]; scope.wants(f.File) && f.NewID != "" && !f.Is(patch.ModeSubmodule) && (!isPlain(f.Hunks) || f.Status == patch.Renamed) {
+		if f := &files[i]; scope.wants(f.File) && f.NewID != "" && !f.Is(patch.ModeSubmodule) &&
+			(!isPlain(f.Hunks) || f.Status == patch.Renamed || head == Working && hasArmour(f.Hunks)) {
 			doubtful = append(doubtful, f)
 		}
 	}
 	return files, r.decode(ctx, doubtful, head == Working)
+}
+
+func hasArmour(hunks string) bool {
+	return slices.ContainsFunc(armours, func(armour string) bool { return strings.Contains(hunks, armour) })
+}
+
+// refuseFiltered fails if a wanted file has a filter, since git does not say for which one a filter failed.
+func (r *Repo) refuseFiltered(ctx context.Context, files []FileDiff, scope Scope, failure error) error {
+	var names []string
+	for _, f := range files {
+		if scope.wants(f.File) && f.Status != patch.Deleted {
+			names = append(names, f.Path)
+		}
+	}
+	filtered, err := r.Filtered(ctx, names)
+	if len(filtered) > 0 {
+		return fmt.Errorf("read %q: %w", filtered[0], failure)
+	}
+	return err
 }
 
 // identifyRenamed fills in the ids of files that moved unchanged, for which git's patch gives none.
@@ -135,6 +162,8 @@ func (r *Repo) identifyRenamed(ctx context.Context, base string, files []FileDif
 			files[i].OldID, files[i].NewID = entry.ID, entry.ID
 			if entry.IsLink() {
 				files[i].OldMode = patch.ModeSymlink
+			} else if entry.IsExecutable() && f.OldMode == 0 {
+				files[i].OldMode, files[i].NewMode = patch.ModeExecutable, patch.ModeExecutable
 			}
 		}
 	}

@@ -74,3 +74,13 @@ func TestAMovedLinkIsDeletedAsALink(t *testing.T) {
 	assert.True(t, files[0].Is(patch.ModeSymlink))
 	assert.Contains(t, files[0].Hunks, "-a.txt")
 }
+
+func TestAnExecutableMovedIntoViewStaysOne(t *testing.T) {
+	scratch := started(t)
+	scratch.Git("update-index", "--chmod=+x", "src/a.txt")
+	base := scratch.Git("write-tree")
+	scratch.Git("mv", "src/a.txt", "run")
+	files, err := open(t, scratch).Diff(t.Context(), base, git.Index, git.Scope{Unreviewed: func(name string) bool { return name != "run" }})
+	require.NoError(t, err)
+	assert.EqualValues(t, patch.ModeExecutable, files[1].NewMode)
+}

@@ -31,7 +31,7 @@ func (r *Repo) Grep(ctx context.Context, rev, pattern string, ignoreCase bool) (
 	if pattern == "" {
 		pattern = "^" // git skips an empty line of its input
 	}
-	names, err := r.git.input(pattern+"\n"+utf16Mark+"\n").records(ctx, append(args, "--")...)
+	names, err := r.git.with("LC_ALL=C").input(pattern+"\n"+utf16Mark+"\n").records(ctx, append(args, "--")...)
 	if saidNo(err) {
 		return nil, nil
 	}

@@ -43,7 +43,7 @@ func (r *Repo) Isolate(ctx context.Context, dir string, versions []Version, with
 		}
 	}
 	for _, args := range [][]string{
-		{"update-ref", "HEAD", head}, {"repack", "-a", "-d", "--quiet", "--window=0"}, {"checkout-index", "--all", "--index"},
+		{"update-ref", "HEAD", head}, {"repack", "-a", "-d", "--quiet", "--window=0"}, {"checkout-index", "--all", "--index", "--force"},
 	} {
 		if err := git.do(ctx, args...); err != nil {
 			return nil, err
@@ -86,7 +86,7 @@ func recommit(ctx context.Context, git runner, version Version, parent, without 
 	if err != nil {
 		return "", err
 	}
-	args := []string{"commit-tree", "--no-gpg-sign", tree}
+	args := []string{"-c", "i18n.commitEncoding=UTF-8", "commit-tree", "--no-gpg-sign", tree}
 	if parent != "" {
 		args = slices.Concat(args, []string{"-p", parent})
 	}

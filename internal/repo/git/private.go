@@ -1,7 +1,6 @@
 package git
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -14,8 +13,17 @@ import (
 	"example.com/prr/schema"
 )
 
-// privateList names the files that were ignored before a model wrote. They stay out of every snapshot and commit.
-const privateList = "ignored"
+// The lists in a workspace's records.
+const (
+	// privateList names the files that were ignored before a model wrote. They stay out of every snapshot and commit.
+	privateList = "ignored"
+	// movedList names the places to which they seem to have moved, which stay out too.
+	movedList = "ignored-moved"
+	// stampList has a stamp, a slash and a path for each of them, and for the files in those that are folders.
+	stampList = "ignored-stamps"
+	// startList has the branch's commit from before the latest call that writes.
+	startList = "ignored-since"
+)
 
 // KeepPrivate adds what git ignores now to the workspace's private files. It comes before each call that writes.
 func KeepPrivate(ctx context.Context, w schema.Workspace) error {
@@ -27,10 +35,10 @@ func KeepPrivate(ctx context.Context, w schema.Workspace) error {
 	if err != nil {
 		return err
 	}
-	return addPrivate(r.recordsOf(w), ignored)
+	return errors.Join(r.markStart(ctx, w), addToList(r.recordsOf(w), privateList, ignored), addToList(r.recordsOf(w), stampList, r.stamps(ignored)))
 }
 
-// recordsOf returns the folder that holds privateList. A worktree's goes with the worktree.
+// recordsOf returns the folder that holds the lists. A worktree's goes with the worktree.
 func (r *Repo) recordsOf(w schema.Workspace) string {
 	if w.Scratch == "" {
 		return r.gitDir
@@ -38,47 +46,21 @@ func (r *Repo) recordsOf(w schema.Workspace) string {
 	return w.Scratch
 }
 
-func readPrivate(folder string) ([]string, error) {
-	list, err := os.ReadFile(filepath.Join(folder, privateList))
+func readList(folder, name string) ([]string, error) {
+	list, err := os.ReadFile(filepath.Join(folder, name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	return strings.FieldsFunc(string(list), func(r rune) bool { return r == 0 }), err
 }
 
-func addPrivate(folder string, names []string) error {
-	known, err := readPrivate(folder)
-	if err != nil {
+func addToList(folder, list string, names []string) error {
+	known, err := readList(folder, list)
+	if err != nil || len(names) == 0 {
 		return err
 	}
 	all := slices.Compact(slices.Sorted(slices.Values(append(known, names...))))
-	return disk.WriteFile(filepath.Join(folder, privateList), []byte(strings.Join(all, "\x00")))
-}
-
-// movedPrivate lists the new files and folders that have the name of a private one which is gone, as after a rename of the folder above it.
-func (r *Repo) movedPrivate(ctx context.Context, git runner, w schema.Workspace, private []string) (moved []string, err error) {
-	gone := pathSet{} // a folder's name ends in a slash
-	for _, name := range private {
-		if !filepath.IsAbs(name) && !exists(filepath.Join(r.Root, name)) {
-			gone[name[strings.LastIndexByte(strings.TrimSuffix(name, "/"), '/')+1:]] = true
-		}
-	}
-	if len(gone) == 0 {
-		return nil, nil
-	}
-	names, err := git.records(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-	for _, name := range names {
-		end := 0
-		for part := range strings.SplitAfterSeq(name, "/") {
-			if end += len(part); gone[part] {
-				moved = append(moved, name[:end])
-			}
-		}
-	}
-	slices.Sort(moved)
-	return slices.DeleteFunc(slices.Compact(moved), func(name string) bool {
-		return slices.Contains(private, name) || git.do(ctx, "rev-parse", "--quiet", "--verify", cmp.Or(w.Base, baseline)+":"+name) == nil
-	}), err
+	return disk.WriteFile(filepath.Join(folder, list), []byte(strings.Join(all, "\x00")))
 }
 
 // ignored lists what git ignores, and reports whether git status shows anything else.
@@ -128,11 +110,12 @@ func (r *Repo) follow(ctx context.Context, around *Repo) error {
 	if err != nil {
 		return err
 	}
+	isPrivate := setOf(private)
 	_, err = r.stage(ctx, r.git, slices.DeleteFunc(tracked, func(name string) bool {
 		info, err := os.Lstat(filepath.Join(r.Root, name))
-		return err != nil || info.IsDir()
+		return err != nil || info.IsDir() || isPrivate[name]
 	}))
-	return errors.Join(err, addPrivate(r.gitDir, private))
+	return errors.Join(err, addToList(r.gitDir, privateList, private))
 }
 
 // copyExcludes gives a scratch repository the rules for ignoring files that another keeps outside its working tree.

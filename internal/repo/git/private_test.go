@@ -2,6 +2,7 @@ package git_test
 
 import (
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -129,4 +130,54 @@ func TestABranchOutlivesItsWorktree(t *testing.T) {
 	state, err := git.Look(t.Context(), w)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"nested/"}, state.Unseen)
+}
+
+func TestWhatIsCommittedWhenIgnoredFilesMove(t *testing.T) {
+	for name, c := range map[string]struct {
+		edits        []string
+		want, unseen []string
+	}{
+		"a link is left behind": {[]string{"mv src web; ln -s web src"}, []string{"src", "src/a.txt", "web/a.txt"}, []string{"web/local.yml"}},
+		"out of its folder":     {[]string{"mv secrets/prod.env src"}, nil, []string{"src/prod.env"}},
+		"its place is refilled": {[]string{"mv src/local.yml .", "echo default >src/local.yml"}, nil, []string{"local.yml"}},
+		"the model commits it":  {[]string{"mv src/local.yml .; git add .; git commit -qm x", "true"}, nil, []string{"local.yml"}},
+		"only a name is shared": {[]string{"rm -r secrets; echo example >prod.env"}, []string{"prod.env"}, nil},
+		"committed earlier":     {[]string{"mkdir src/secrets; echo code >src/secrets/a.go", "rm -r secrets"}, []string{"src/secrets/a.go"}, nil},
+		"it is still ignored":   {[]string{"mv pkg core", "true"}, []string{"core/README.md", "pkg/README.md"}, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			scratch := started(t)
+			scratch.Write(".gitignore", "/src/local.yml\n/secrets/\n")
+			scratch.Write("pkg/.cache/.gitignore", "*\n")
+			for _, file := range []string{"src/local.yml", "secrets/prod.env", "pkg/README.md", "pkg/.cache/README.md"} {
+				scratch.Write(file, file)
+			}
+			scratch.Commit("more")
+			w, _ := begin(t, scratch, false)
+			for _, edit := range c.edits {
+				require.NoError(t, git.KeepPrivate(t.Context(), w))
+				scratch.Git("-c", "alias.edit=!"+edit, "edit")
+				require.NoError(t, git.Commit(t.Context(), w, "Fix"))
+			}
+			assert.ElementsMatch(t, c.want, strings.Fields(scratch.Git("diff", "--name-only", "--no-renames", w.Base, "HEAD")))
+			state, err := git.Look(t.Context(), w)
+			require.NoError(t, err)
+			assert.ElementsMatch(t, c.unseen, state.Unseen)
+		})
+	}
+}
+
+func TestInPlaceStoresNoUnwatchedFile(t *testing.T) {
+	scratch := started(t)
+	scratch.Write("conf/.env", "shared\n")
+	scratch.Git("add", "--force", "conf")
+	scratch.Commit("conf")
+	scratch.Git("update-index", "--skip-worktree", "conf/.env")
+	scratch.Write("conf/.env", "private\n")
+	w, err := git.Begin(t.Context(), scratch.Dir, git.BeginOptions{WorktreeDir: t.TempDir(), InPlace: true})
+	require.NoError(t, err)
+	require.NoError(t, os.Rename(scratch.Path("conf"), scratch.Path("etc")))
+	scratch.Link("conf", "etc")
+	diff, _ := changes(t, w)
+	assert.NotContains(t, diff, "private")
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -70,8 +71,15 @@ func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	// For a full name that is not there, git takes a tag or a branch that is so named.
+	if ids[0] != "" && strings.HasPrefix(name, "refs/") && slices.ContainsFunc(ids[1:], func(id string) bool { return id != "" }) {
+		if err := r.git.do(ctx, "show-ref", "--verify", "--quiet", name); !saidNo(err) {
+			return ids[0], err
+		}
+		ids[0] = ""
+	}
 	if ids[0] == "" {
-		return "", fmt.Errorf("%w: %q%s", ErrUnknownRevision, rev, r.advice(ctx, rev))
+		return "", fmt.Errorf("%w: %q%s", ErrUnknownRevision, rev, r.advice(ctx, rev, name))
 	}
 	for i, meaning := range meanings {
 		if id := ids[i+1]; id == "" || id == ids[0] || rev == ids[0] { // nothing outranks a full id
@@ -86,14 +94,17 @@ func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
 	return ids[0], nil
 }
 
-// meanings lists the refs and objects that a tag of this name would hide.
+// meanings lists the refs and objects that a tag of this name would hide or, for a full name, the refs that git would take in its absence.
 func (r *Repo) meanings(ctx context.Context, name string) ([]string, error) {
 	// Git prints no shorter id, and a branch named 1234 would fit some commit of any long history.
 	const shortestID, fullID = 7, 40
-	if strings.HasPrefix(name, "refs/") || strings.HasPrefix(name, ":/") || strings.Contains(name, "@{") {
-		return nil, nil // no tag can hide a full name, a search, an upstream or a reflog
+	if strings.HasPrefix(name, ":/") || strings.Contains(name, "@{") {
+		return nil, nil // no tag can hide a search, an upstream or a reflog
 	}
 	refs := []string{"refs/remotes/" + name, "refs/heads/" + name, "refs/remotes/" + name + "/HEAD"}
+	if strings.HasPrefix(name, "refs/") {
+		return append(refs, "refs/tags/"+name, "refs/"+name), nil
+	}
 	if len(name) < shortestID || len(name) == fullID || strings.Trim(name, "0123456789abcdefABCDEF") != "" {
 		return refs, nil
 	}
@@ -110,16 +121,16 @@ func (r *Repo) IsRevision(ctx context.Context, word string) bool {
 // HeadCommit returns the commit that is checked out, or "" on a branch that has none yet.
 func (r *Repo) HeadCommit(ctx context.Context) (string, error) { return r.commitID(ctx, "HEAD") }
 
-// advice says how to get a revision that is not there.
-func (r *Repo) advice(ctx context.Context, rev string) string {
-	plainName := regexp.MustCompile(`^\w[\w./-]*$`).MatchString(rev) && !regexp.MustCompile(`^([0-9a-f]{7,}|(.*/)?HEAD)$`).MatchString(rev)
+// advice says how to get a revision that is not there. name is rev less its steps, such as ~1.
+func (r *Repo) advice(ctx context.Context, rev, name string) string {
+	plainName := regexp.MustCompile(`^[\pL\w][\pL\pM\w./+@-]*$`).MatchString(name) && !regexp.MustCompile(`^([0-9a-f]{7,}|(.*/)?HEAD)$`).MatchString(name)
 	switch {
 	case strings.Contains(rev, ".."):
 		return "; give one revision, not a range: --base A reviews A...HEAD"
 	case r.IsRevision(ctx, "origin/"+rev):
 		return fmt.Sprintf("; did you mean %q?", "origin/"+rev)
 	case r.isShallow() && plainName:
-		return "; this clone is shallow, so run " + r.fetchAdvice(ctx, rev)
+		return "; this clone is shallow, so run " + r.fetchAdvice(ctx, name)
 	case r.isShallow():
 		return "; " + unshallow
 	}
@@ -136,7 +147,7 @@ func (r *Repo) fetchAdvice(ctx context.Context, ref string) string {
 	if first, rest, ok := strings.Cut(branch, "/"); ok && (first == remote || slices.Contains(strings.Fields(remotes), first)) {
 		remote, branch = first, rest
 	}
-	return fmt.Sprintf("`git fetch --unshallow %s +%s:refs/remotes/%[1]s/%[2]s` and name %[1]s/%[2]s", remote, branch)
+	return fmt.Sprintf("`git fetch --unshallow %s +refs/heads/%s:refs/remotes/%[1]s/%[2]s` and name %[1]s/%[2]s (for a tag, name refs/tags/%[2]s)", remote, branch)
 }
 
 const unshallow = "this clone is shallow, so run `git fetch --unshallow` (with actions/checkout, set fetch-depth: 0)"
@@ -260,7 +271,9 @@ func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
 		}
 		return ""
 	}
-	if usual, forked := first(wanted), first(upstream); usual != "" {
+	if usual := first(wanted); usual != "" {
+		// An older git makes no upstream/HEAD, but the branch is likely to have the name that it has in the fork.
+		forked := first(slices.Insert(upstream, 1, "refs/remotes/upstream/"+path.Base(found[usual])))
 		if forked != "" && forked != usual && r.commitsSince(ctx, forked) < r.commitsSince(ctx, usual) {
 			return found[forked], nil
 		}

@@ -2,6 +2,7 @@ package git_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -73,4 +74,48 @@ func TestAShallowCloneGivesNoOlderMergeBase(t *testing.T) {
 		require.NoError(t, err, "an old side branch that is cut hides nothing")
 		assert.Equal(t, base, id)
 	}
+}
+
+func TestNothingStandsInForAFullName(t *testing.T) {
+	const full = "refs/remotes/origin/main"
+	for _, under := range []string{"refs/tags/", "refs/heads/"} {
+		scratch := started(t)
+		base, head := scratch.Commit("base"), scratch.Commit("head")
+		scratch.Git("update-ref", under+full, head)
+		for _, rev := range []string{full, full + "~1"} {
+			_, err := open(t, scratch).Resolve(t.Context(), rev)
+			assert.ErrorContains(t, err, "no such commit", rev)
+		}
+		scratch.Git("update-ref", full, base)
+		id, err := open(t, scratch).Resolve(t.Context(), full)
+		require.NoError(t, err)
+		assert.Equal(t, base, id)
+	}
+}
+
+func TestTheAdvisedFetchGetsTheBranch(t *testing.T) {
+	for branch, steps := range map[string]string{"stable": "", "größe+lts": "", "next": "~0"} {
+		scratch := started(t)
+		scratch.Git("branch", branch)
+		base := scratch.Git("rev-parse", "HEAD")
+		scratch.Git("tag", branch, scratch.Commit("head"))
+		clone := scratch.ShallowClone("main")
+		_, err := open(t, clone).Resolve(t.Context(), "origin/"+branch+steps)
+		require.Error(t, err)
+		clone.Git(strings.Fields(strings.Split(err.Error(), "`")[1])[1:]...)
+		id, err := open(t, clone).Resolve(t.Context(), "origin/"+branch+steps)
+		assert.NoError(t, err, branch)
+		assert.Equal(t, base, id, branch)
+	}
+}
+
+func TestAForksDefaultBranchKeepsItsName(t *testing.T) {
+	scratch := started(t)
+	scratch.Git("update-ref", "refs/remotes/origin/develop", "HEAD")
+	scratch.Git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/develop")
+	scratch.Git("update-ref", "refs/remotes/upstream/main", scratch.Commit("release"))
+	scratch.Git("update-ref", "refs/remotes/upstream/develop", scratch.Commit("later"))
+	name, err := open(t, scratch).DefaultBranch(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, "upstream/develop", name)
 }

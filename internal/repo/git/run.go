@@ -35,6 +35,7 @@ const (
 var inherited = []string{
 	"GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_CONFIG_", "GIT_EXEC_PATH=", "GIT_CEILING_DIRECTORIES=",
 	"GIT_DISCOVERY_ACROSS_FILESYSTEM=", "GIT_SSH", "GIT_SSL_", "GIT_ASKPASS=", "GIT_LFS_", "GIT_ALLOW_PROTOCOL=",
+	"GIT_PROXY_", "GIT_HTTP_", "GIT_USER", "GIT_PASS", "GIT_TOKEN", // credential helpers read the last three
 }
 
 var settings = []string{
@@ -70,7 +71,9 @@ type exitError struct {
 }
 
 func (e *exitError) Error() string {
-	return fmt.Sprintf("git %s failed (exit %d): %s", e.verb, e.code, plaintext.Line(e.stderr, maxMessage))
+	said := []rune(e.stderr)
+	said = said[max(0, len(said)-maxMessage):] // the reason comes last
+	return fmt.Sprintf("git %s failed (exit %d): %s", e.verb, e.code, plaintext.Line(string(said), maxMessage))
 }
 
 // saidNo reports whether git answered a question with no, which it does by exit code 1.
@@ -84,7 +87,11 @@ func environment(extra []string) []string {
 		return strings.HasPrefix(entry, "GIT_") &&
 			!slices.ContainsFunc(inherited, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
 	})
-	env = append(env, "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_NO_REPLACE_OBJECTS=1", "GIT_LITERAL_PATHSPECS=1")
+	// prr reads git's messages, so they are in English. The rest of the locale is the user's, for their filters.
+	if all := os.Getenv("LC_ALL"); all != "" {
+		env = append(env, "LANG="+all, "LC_CTYPE="+all, "LC_COLLATE="+all, "LC_ALL=")
+	}
+	env = append(env, "LC_MESSAGES=C", "LANGUAGE=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_NO_REPLACE_OBJECTS=1", "GIT_LITERAL_PATHSPECS=1")
 	return append(env, extra...)
 }
 

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -15,11 +16,7 @@ import (
 // stageAll is `git add --all`, less the user's ignored files, which stay out even if the model has
 // rewritten .gitignore or staged them. It returns what stage does, and the ignored files that seem to have moved.
 func (r *Repo) stageAll(ctx context.Context, git runner, w schema.Workspace) (unseen []string, err error) {
-	list, err := readPrivate(r.recordsOf(w))
-	if err != nil {
-		return nil, err
-	}
-	moved, err := r.movedPrivate(ctx, git, w, list)
+	list, moved, err := r.privateFiles(ctx, git, w)
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +31,7 @@ func (r *Repo) stageAll(ctx context.Context, git runner, w schema.Workspace) (un
 		return nil, err
 	}
 	unseen, err = r.stage(ctx, git, slices.DeleteFunc(names, private.holds))
-	return append(unseen, moved...), err
+	return append(unseen, slices.DeleteFunc(moved, func(name string) bool { return !exists(filepath.Join(r.Root, name)) })...), err
 }
 
 // stage puts files in the index as they are now. It returns those that git cannot take: nested repositories and unreadable files.
@@ -59,7 +56,14 @@ func (r *Repo) stage(ctx context.Context, git runner, names []string) (unseen []
 	if err != nil || input.Len() == 0 {
 		return unseen, err
 	}
-	return unseen, git.input(input.String()).do(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+	return unseen, git.add(ctx, input.String())
+}
+
+// add stages files, each of whose names ends in a NUL.
+func (r runner) add(ctx context.Context, names string, options ...string) error {
+	r.warnings = &strings.Builder{}
+	err := r.input(names).do(ctx, slices.Concat([]string{"update-index", "--add", "--remove", "--replace"}, options, []string{"-z", "--stdin"})...)
+	return cmp.Or(err, filterFailure(r.warnings.String()))
 }
 
 func isForbidden(name string) bool {

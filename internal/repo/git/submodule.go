@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"example.com/prr/internal/base/disk"
 )
 
 // ErrUnreadSubmodule means that a submodule's commit is neither on this machine nor to be fetched.
@@ -18,7 +20,13 @@ var ErrUnreadSubmodule = errors.New("cannot read the submodule")
 // FSWithSubmodules is FS with each submodule's files, at the commit that rev pins, whatever is checked out.
 // A submodule is first looked at when a path leads into it, and fetched if the clone lacks that commit.
 func (r *Repo) FSWithSubmodules(ctx context.Context, rev string) (fs.FS, error) {
-	t, err := r.treeWithSubmodules(ctx, rev, func() string { return r.RemoteURL(ctx) })
+	t, err := r.treeWithSubmodules(ctx, rev, func() string {
+		own := r.RemoteURL(ctx)
+		if own != "" && !strings.Contains(own, ":") {
+			return disk.Absolute(r.Root, own)
+		}
+		return own
+	})
 	if err != nil {
 		return nil, err
 	}

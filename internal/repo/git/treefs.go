@@ -48,6 +48,9 @@ func (r *Repo) tree(ctx context.Context, rev string) (*treeFS, map[string]*node,
 	t := r.newTreeFS(ctx)
 	nodes, submodules := make(map[string]*node, len(entries)), map[string]*node{}
 	for name, entry := range entries {
+		if !ValidName(name) || name == "." {
+			return nil, nil, fmt.Errorf("commit %.12s has a file at %q, which is no valid path; run `git fsck`", id, name)
+		}
 		if nodes[name] = t.add(name, entry.Mode, entry.ID); entry.IsSubmodule() {
 			submodules[name] = nodes[name]
 		}

@@ -2,8 +2,10 @@ package git
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,19 +14,46 @@ import (
 	"strings"
 
 	"example.com/prr/internal/base/filetext"
+	"example.com/prr/internal/base/plaintext"
 )
 
 // Stored is a file of the working folder as git would commit it.
 type Stored struct {
 	filetext.Content
 	IsLink bool
-	// Encrypted means that it is text in the folder, and that a filter stores it as binary data.
+	// Encrypted means that it is text in the folder, and that a filter stores it as binary data or in a known armour.
 	Encrypted bool
 	// Err says why there is no content.
 	Err error
 }
 
-var errNotStored = errors.New("git would not commit it")
+var (
+	errNotStored    = errors.New("git would not commit it")
+	errFilterFailed = errors.New("a clean filter failed, and git would store the text unfiltered; repair the filter")
+)
+
+// armours are how the text that OpenSSL, Ansible Vault, GnuPG and age make of a secret starts.
+var armours = []string{"U2FsdGVkX1", "$ANSIBLE_VAULT;", "-----BEGIN PGP MESSAGE-----", "-----BEGIN AGE ENCRYPTED FILE-----"}
+
+// isEncrypted compares what is stored with the start of the working file, which is empty unless that is text.
+func isEncrypted(stored filetext.Content, working []byte) bool {
+	if stored.Binary() {
+		return !bytes.HasPrefix(stored.Data, working)
+	}
+	return len(working) > 0 && slices.ContainsFunc(armours, func(armour string) bool {
+		return bytes.HasPrefix(stored.Data, []byte(armour)) && !bytes.HasPrefix(working, []byte(armour))
+	})
+}
+
+// filterFailure reads git's standard error. Unless a filter is marked as required, git goes on without it and exits 0.
+func filterFailure(stderr string) error {
+	for line := range strings.Lines(stderr) {
+		if _, said, ok := strings.Cut(line, "error: "); ok && (strings.Contains(said, "external filter") || strings.Contains(said, "subprocess '")) {
+			return fmt.Errorf("%w (%s)", errFilterFailed, plaintext.Line(said, maxMessage))
+		}
+	}
+	return nil
+}
 
 // AsCommitted hands over each of these working files in turn, as `git add` would store it: through
 // its filter and its conversions, and unchanged if the index says not to look at it. Of one stored past
@@ -39,15 +68,13 @@ func (r *Repo) AsCommitted(ctx context.Context, names []string, each func(i int,
 	}
 	defer root.Close()
 	files, textStart := make([]Stored, len(names)), make([][]byte, len(names))
-	var toAdd, large []string
+	var toAdd []string
 	for i, name := range names {
 		start, isLink, err := ReadWorking(root, name, filetext.SampleBytes)
 		switch {
 		case errors.Is(err, fs.ErrNotExist): // outside a sparse checkout, the index has it
 		case err != nil:
 			files[i].Err = err
-		case start.Size > filetext.MaxBytes:
-			files[i].Content, large = start, append(large, name)
 		default:
 			files[i].IsLink, toAdd = isLink, append(toAdd, name)
 		}
@@ -55,23 +82,20 @@ func (r *Repo) AsCommitted(ctx context.Context, names []string, each func(i int,
 			textStart[i] = start.Data
 		}
 	}
-	filtered, err := r.Filtered(ctx, large) // a filter may store far less
-	if err != nil {
-		return err
-	}
-	for _, name := range filtered {
-		files[slices.Index(names, name)], toAdd = Stored{}, append(toAdd, name)
-	}
 	dir, err := os.MkdirTemp("", "prr-add-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	scratch, err := r.addToScratch(ctx, dir, toAdd)
+	scratch, err := r.scratchView(dir)
 	if err != nil {
 		return err
 	}
-	idOf, err := scratch.objectIDs(ctx, 1, names, "ls-files", "-z", "--stage")
+	refused := map[string]error{}
+	if err := scratch.addEach(ctx, toAdd, refused); err != nil {
+		return err
+	}
+	idOf, err := scratch.stagedIDs(ctx, names)
 	if err != nil {
 		return err
 	}
@@ -79,7 +103,9 @@ func (r *Repo) AsCommitted(ctx context.Context, names []string, each func(i int,
 	var waiting []int
 	for i, name := range names {
 		switch {
-		case files[i].Err != nil || files[i].Size > 0:
+		case files[i].Err != nil:
+		case refused[name] != nil:
+			files[i].Err = refused[name]
 		case idOf[name] == "":
 			files[i].Err = errNotStored
 		default:
@@ -93,13 +119,16 @@ func (r *Repo) AsCommitted(ctx context.Context, names []string, each func(i int,
 	return scratch.blobs(ctx, ids, func(c filetext.Content) error {
 		i := waiting[0]
 		waiting = waiting[1:]
-		return each(i, Stored{Content: c, IsLink: files[i].IsLink, Encrypted: c.Binary() && !bytes.HasPrefix(c.Data, textStart[i])})
+		return each(i, Stored{Content: c, IsLink: files[i].IsLink, Encrypted: isEncrypted(c, textStart[i])})
 	})
 }
 
-// addToScratch stages files in a copy of the index, with their objects in dir, and returns a view
-// of the repository that sees them. The repository itself is not written.
-func (r *Repo) addToScratch(ctx context.Context, dir string, names []string) (*Repo, error) {
+// scratchView returns a view of the repository that stages files in a copy of the index, with their objects in dir.
+func (r *Repo) scratchView(dir string) (*Repo, error) {
+	dir, err := filepath.Abs(dir) // git runs in another folder
+	if err != nil {
+		return nil, err
+	}
 	index := filepath.Join(dir, "index")
 	if err := copyIndex(r.indexFile(), index); err != nil {
 		return nil, err
@@ -108,12 +137,31 @@ func (r *Repo) addToScratch(ctx context.Context, dir string, names []string) (*R
 	if strings.ContainsRune(objects, filepath.ListSeparator) {
 		objects = strconv.Quote(objects)
 	}
-	scratch := &Repo{Root: r.Root, git: r.git.with("GIT_INDEX_FILE="+index, "GIT_OBJECT_DIRECTORY="+dir, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+objects)}
+	return &Repo{Root: r.Root, git: r.git.with("GIT_INDEX_FILE="+index, "GIT_OBJECT_DIRECTORY="+dir, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+objects)}, nil
+}
+
+// addEach stages files, and notes in refused why git cannot store some as it should.
+func (r *Repo) addEach(ctx context.Context, names []string, refused map[string]error) error {
 	if len(names) == 0 {
-		return scratch, nil
+		return nil
 	}
-	return scratch, scratch.git.input(strings.Join(names, "\x00")+"\x00").do(ctx,
-		"update-index", "--no-split-index", "--add", "--remove", "--replace", "--ignore-skip-worktree-entries", "-z", "--stdin")
+	err := r.git.add(ctx, strings.Join(names, "\x00")+"\x00", "--no-split-index", "--ignore-skip-worktree-entries")
+	exit, died := errors.AsType[*exitError](err)
+	switch {
+	case errors.Is(err, errFilterFailed): // git does not say for which file
+		filtered, listErr := r.Filtered(ctx, names)
+		for _, name := range filtered {
+			refused[name] = err
+		}
+		return listErr
+	case !died || exit.code < 0:
+		return err
+	case len(names) == 1:
+		refused[names[0]] = err
+		return nil
+	}
+	// Git stops at the first file that it cannot convert, and stages none.
+	return cmp.Or(r.addEach(ctx, names[:len(names)/2], refused), r.addEach(ctx, names[len(names)/2:], refused))
 }
 
 func (r *Repo) indexFile() string {
@@ -125,12 +173,13 @@ func (r *Repo) indexFile() string {
 	return filepath.Join(r.gitDir, "index")
 }
 
-// objectIDs runs a listing of "FIELDS<tab>NAME" records, and returns one of the fields for at least these names.
-func (r *Repo) objectIDs(ctx context.Context, field int, names []string, listing ...string) (map[string]string, error) {
+// stagedIDs returns the ids of at least these files of the index.
+func (r *Repo) stagedIDs(ctx context.Context, names []string) (map[string]string, error) {
+	listing := []string{"-c", "core.precomposeUnicode=false", "ls-files", "-z", "--stage"} // or macOS's git respells the names
 	if len(names) <= maxPathspecs {
 		listing = append(append(listing, "--"), names...)
 	}
-	entries, err := r.treeEntries(ctx, field, listing...)
+	entries, err := r.treeEntries(ctx, 1, listing...)
 	ids := make(map[string]string, len(entries))
 	for name, entry := range entries {
 		if !entry.IsSubmodule() {

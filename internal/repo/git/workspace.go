@@ -31,7 +31,7 @@ func Commit(ctx context.Context, w schema.Workspace, message string, except ...s
 		return err
 	}
 	if r.hasAny("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD") { // a commit concludes it, which is right only if the model resolved it all
-		marked, err := git.text(ctx, "diff-index", "--cached", "--name-only", "-G^<<<<<<< ", "HEAD", "--")
+		marked, err := git.with("LC_ALL=C").text(ctx, "diff-index", "--cached", "--name-only", "-G^<<<<<<< ", "HEAD", "--")
 		if err != nil || marked != "" || len(except) > 0 {
 			return cmp.Or(err, fmt.Errorf("a merge, cherry-pick or revert is under way in %s; finish it, then resume", w.Dir))
 		}

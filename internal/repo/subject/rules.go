@@ -101,7 +101,7 @@ func unreviewable(name string, c git.Stored) (schema.Skip, bool) {
 	switch binary := c.Binary(); {
 	case c.Err != nil:
 		return unreadable(name, c.Err), true
-	case binary && (c.Encrypted || filetext.ShouldBeText(name, c.Data)):
+	case c.Encrypted, binary && filetext.ShouldBeText(name, c.Data):
 		return schema.Skip{Path: name, Reason: reasonDisguised, Gap: true}, true
 	case binary:
 		return schema.Skip{Path: name, Reason: reasonBinary}, true
