@@ -233,3 +233,21 @@ func TestWhatAnIgnoreFollows(t *testing.T) {
 		assert.Equal(t, schema.Failed, p.review(nil).Outcome)
 	})
 }
+
+func TestRepliesAndWaiversAreCutOnlyOnceScreened(t *testing.T) {
+	p := newPull(t, false)
+	p.review(runtest.Replies{"opening": cites(blockerA, blockerB)})
+	const address = "postgres://app:Xk29fLq7" + "§pW4zR8mN3vB6tY1cD5h@db.internal/x"
+	key := "> -----BEGIN RSA PRIVATE" + " KEY-----\n> " + strings.Repeat("MIIEowIBAAKCAQEAx7Gq2LmZ9vTk4RbW", 2) + "\n> Qz8Lw3Kd9Tb2\n> -----END RSA PRIVATE KEY-----\n"
+	result := p.push(runtest.Replies{"recheck": rechecks("F1", "stands", "")}, runner.Options{
+		Waivers: []schema.Waiver{{Finding: "F2", Who: "ann", Reason: strings.Repeat("a\n", 135) + address + strings.Repeat(" b", 500)}},
+		Disputes: []schema.Reply{
+			{Finding: "F1", Text: "> " + strings.Repeat("a ", 234) + address + strings.Repeat("\n> more", 900) + "\nIt is guarded."},
+			{Finding: "F1", Text: key + "Only a sample."},
+		},
+	})
+	sent, why := p.model.Prompts("recheck")[0], result.Dropped[0].Why
+	assert.Regexp(t, "(?s)It is guarded.*Only a sample", sent)
+	assert.Regexp(t, "^waived by ann: a a .{295}…$", why)
+	assert.NotRegexp(t, "Xk29|Qz8Lw3", sent+why)
+}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/internal/review/ledger"
 	"example.com/prr/internal/review/memory"
@@ -130,6 +131,9 @@ func (r *run) runSteps(ctx context.Context) error {
 	return ended
 }
 
+// maxWaiverChars bounds the reason that a waived finding keeps.
+const maxWaiverChars = 300
+
 // carry enters the previous review's findings, waives and rechecks them, and tells reviewers of them.
 // If the run is refused, it asks and runs nothing, and returns that error.
 func (r *run) carry(ctx context.Context, refused error) error {
@@ -168,7 +172,7 @@ func (r *run) carry(ctx context.Context, refused error) error {
 		case c == nil:
 			f.Warn("%s waived %s, which is no finding of the previous review", w.Who, w.Finding)
 		case !c.History.Closed():
-			f.state.view.Decide(c.ID, schema.HistoryWaived, strings.TrimSuffix("waived by "+w.Who+": "+w.Reason, ": "))
+			f.state.view.Decide(c.ID, schema.HistoryWaived, strings.TrimSuffix("waived by "+w.Who+": "+plaintext.Line(w.Reason, maxWaiverChars), ": "))
 		}
 	}
 	// Like a waiver, a reply to a finding that is not open must not wait until it has become worse.

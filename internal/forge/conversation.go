@@ -12,21 +12,13 @@ import (
 	"example.com/prr/schema"
 )
 
-const (
-	maxReasonChars = 300
-	maxReplyChars  = 4000
-	// maxQuotedChars bounds the quotation that opens a reply, to leave room for the writer's own words.
-	maxQuotedChars = 500
-	// maxReplies bounds the replies of one thread that a recheck is given. The latest are kept.
-	maxReplies = 20
-)
-
 // Conversation is what a pull request has to tell the next review.
 type Conversation struct {
 	// Previous is nil if there is nothing to build on.
 	Previous *schema.Memory
 	// Note says why there is no memory, if so. Previous then holds only the findings that the page shows as open.
-	Note     string
+	Note string
+	// Waivers and Disputes are uncut and keep their lines, or a secret in one might not be recognised.
 	Waivers  []schema.Waiver
 	Disputes []schema.Reply
 
@@ -37,6 +29,16 @@ type Conversation struct {
 }
 
 func (c *Conversation) lost() bool { return c.Note != "" }
+
+// held returns a finding as the review was given it, or nil.
+func (c *Conversation) held(id string) *schema.Remembered {
+	if c.Previous != nil {
+		if i := indexOf(c.Previous.Findings, id); i >= 0 {
+			return &c.Previous.Findings[i]
+		}
+	}
+	return nil
+}
 
 // refusedWaiver is a request to waive a finding that did not count.
 type refusedWaiver struct {
@@ -115,14 +117,13 @@ type listener struct {
 func (l *listener) listen(ctx context.Context, k *known) error {
 	var replies []schema.Reply
 	// A waiver is of what the page showed, which a failed or a stopped post may have left behind the memory.
-	held := l.Previous.Findings
-	i := indexOf(held, k.ID)
-	behind := i >= 0 && !held[i].History.Closed() && k.milderThan(held[i].Severity)
+	held := l.held(k.ID)
+	behind := held != nil && !held.History.Closed() && k.showsOtherThan(held.Severity, held.Title)
 	if behind && l.page.ahead(k.thread) && k.thread.says(historyWords[schema.HistoryWaived]) { // that post had heard the waiver
-		behind = k.severity().Rank() < held[i].Severity.Rank()
+		behind = k.severity().Rank() < held.Severity.Rank()
 	}
 	// A plain post's thread for the same fault changes nothing that a waiver by name was given on.
-	nameStands := behind && k.plainThread() && !k.borrowed() && k.severity().Rank() >= held[i].Severity.Rank()
+	nameStands := behind && k.plainThread() && !k.borrowed() && k.severity().Rank() >= held.Severity.Rank()
 	for _, thread := range l.page.threads {
 		itsOwn := k.thread != nil && thread.ID == k.thread.ID && thread.Path == k.thread.Path
 		for _, comment := range thread.Comments {
@@ -133,11 +134,11 @@ func (l *listener) listen(ctx context.Context, k *known) error {
 			named := name == k.Name || name == k.handle()
 			switch {
 			case !isWaiver && itsOwn && comment.ID > k.Adopted && !k.borrowed():
-				replies = append(replies, schema.Reply{Finding: k.ID, Who: comment.Author.Name, Text: replyText(comment.Body), Comment: comment.ID})
+				replies = append(replies, schema.Reply{Finding: k.ID, Who: comment.Author.Name, Text: strings.TrimSpace(plaintext.Printable(comment.Body)), Comment: comment.ID})
 			case !isWaiver || !itsOwn && !named || itsOwn && comment.ID <= k.After:
 			case name != "" && !named:
 				if !slices.ContainsFunc(l.page.known, func(other *known) bool { return other.Name == name || other.Handle == name }) {
-					l.refuse(k.ID, comment, "the waiver names another finding")
+					l.refuse(k.ID, comment, "its first word reads as the name of another finding. If it is a commit or a date, start the reason with another word")
 				}
 			case behind && (itsOwn || !nameStands) || !itsOwn && name != k.handle():
 				l.refuse(k.ID, comment, "the finding or its comment has changed, so it needs a new waiver")
@@ -150,7 +151,7 @@ func (l *listener) listen(ctx context.Context, k *known) error {
 			}
 		}
 	}
-	l.Disputes = append(l.Disputes, replies[max(0, len(replies)-maxReplies):]...)
+	l.Disputes = append(l.Disputes, replies...)
 	if l.lost() && k.thread != nil {
 		_, settled := l.page.answeredIn(k.thread)
 		if l.page.lastVerdict(k.thread).Closed() { // the post that closed it may have been stopped
@@ -183,22 +184,6 @@ func (c *Conversation) refuse(finding string, comment Comment, why string) {
 	c.refused = append(c.refused, refusedWaiver{finding, comment.Author.Name, why, comment.ID})
 }
 
-var leadingQuotation = lazy.Regexp(`\A(?:\s*>.*\n)*`)
-
-func replyText(body string) string {
-	quoted := leadingQuotation().FindString(body)
-	return wholeWords(wholeWords(quoted, maxQuotedChars)+" "+body[len(quoted):], maxReplyChars)
-}
-
-// wholeWords is plaintext.Line, but leaves no part of a word: secrets are hidden later, and part of one would not be recognised.
-func wholeWords(text string, limit int) string {
-	line := plaintext.Line(text, limit)
-	if kept, cut := strings.CutSuffix(line, "…"); cut && line != plaintext.Line(text, limit+1) {
-		return strings.TrimRightFunc(kept, func(r rune) bool { return r > ' ' && r <= '~' }) + "…"
-	}
-	return line
-}
-
 // lastWaiver returns the id of the last comment in a thread that asks for a waiver, or 0.
 func lastWaiver(thread Thread) (id int64) {
 	for _, comment := range thread.Comments {
@@ -212,16 +197,16 @@ func lastWaiver(thread Thread) (id int64) {
 // The command opens a comment, after any quotation of what it replies to. A name has 8 digits, or 12 if the first release gave it.
 var waiverStart = lazy.Regexp(`(?i)\A(?:\s*>.*\n)*\s*/prr[ \t]+ignore(?::|\s|\z)(?:[\s\x60]*([0-9a-f]{8}|[0-9a-f]{12})\b[^\pL\pN\s]*)?`)
 
-var quotedLine = lazy.Regexp(`(?m)^[ \t]*>.*`)
+var quotedLine = lazy.Regexp(`\n[ \t]*>.*`)
 
-// waiverIn returns what follows "/prr ignore": a finding's name, if there is one, and the reason on one line.
+// waiverIn returns what follows "/prr ignore": a finding's name, if there is one, and the reason, less any quoted lines.
 func waiverIn(body string) (name, reason string, found bool) {
 	start := waiverStart().FindStringSubmatch(body)
 	if start == nil {
 		return "", "", false
 	}
-	own := quotedLine().ReplaceAllString(body[len(start[0]):], "")
-	return strings.ToLower(start[1]), strings.Join(strings.Fields(own), " "), true
+	rest := body[len(strings.TrimSuffix(start[0], "\n")):]
+	return strings.ToLower(start[1]), strings.TrimSpace(plaintext.Printable(quotedLine().ReplaceAllString(rest, ""))), true
 }
 
 func (l *listener) waive(ctx context.Context, k *known, comment Comment, reason string) error {
@@ -242,12 +227,12 @@ func (l *listener) waive(ctx context.Context, k *known, comment Comment, reason 
 		why = "the author of a change cannot waive its findings"
 	case !allowed:
 		why = "prr could not confirm that they may push to this repository"
-	case strings.Contains(strings.ToLower(reason), "/prr ignore"):
+	case strings.Contains(strings.ToLower(strings.Join(strings.Fields(reason), " ")), "/prr ignore"):
 		why = "each waiver needs a comment of its own"
 	case reason == "":
 		why = "a waiver needs a reason"
 	default:
-		l.Waivers = append(l.Waivers, schema.Waiver{Finding: k.ID, Who: who.Name, Reason: wholeWords(reason, maxReasonChars), Comment: comment.ID})
+		l.Waivers = append(l.Waivers, schema.Waiver{Finding: k.ID, Who: who.Name, Reason: reason, Comment: comment.ID})
 		return nil
 	}
 	l.refuse(k.ID, comment, why)

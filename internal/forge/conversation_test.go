@@ -62,6 +62,8 @@ func TestWhoMayWaive(t *testing.T) {
 		{"author", "/prr ignore Only tests call it.", "", true, ""},
 		{"author", "/prr ignore Only tests call it.", "", false, "the author of a change cannot"},
 		{"stranger", "/prr ignore Only tests call it.", "", true, "could not confirm that they may push"},
+		{"lead", "/prr ignore\n> Only tests call it.", "", false, "needs a reason"},
+		{"lead", "/prr ignore 3f2a9c1d removed the caller.", "", false, "start the reason with another word"},
 		{"lead", "/prr ignore", "", false, "needs a reason"},
 		{"lead", "/prr ignore Only tests call it.", "author", false, "someone else may have edited"},
 	} {
@@ -132,10 +134,12 @@ func TestAThreadFromOutsideTheMemoryIsTakenOver(t *testing.T) {
 	assert.Zero(t, converse(t, site, remembered(second)).Inline, "F1 is now the second finding, and has its thread")
 	assert.Contains(t, s.Comments[0].Body, "not fully checked this time**\n\n- First")
 	assert.Contains(t, s.Inline[1].Body, second.Title)
+	require.Len(t, s.Inline, 4)
+	assert.Contains(t, s.Inline[3].Body, "Earlier waivers no longer count")
 	s.Say("author", s.Inline[1].ID, "No.")
 	heard := listen(t, site, false)
 	assert.Empty(t, heard.Waivers)
-	assert.Equal(t, []schema.Reply{{Finding: "F1", Who: "author", Text: "No.", Comment: int64(s.Inline[3].ID)}}, heard.Disputes)
+	assert.Equal(t, []schema.Reply{{Finding: "F1", Who: "author", Text: "No.", Comment: int64(s.Inline[4].ID)}}, heard.Disputes)
 }
 
 func TestMemoryThatIsTooLarge(t *testing.T) {

@@ -139,6 +139,8 @@ func likeness(now entry, oldKeys []string, then entry) int {
 		// Version 1 recorded no code, but the forge has followed its thread's line.
 	case overlap == 1 && !sameLine && hadNeighbours:
 		return 0 // the same line, written elsewhere
+	case overlap > 1 && !sameLine && !sameTitle && 2*(overlap-1) <= then.Code.overlap(then.Code)-1:
+		return 0 // most of its neighbours differ, and the rest may be as common as "if err != nil {"
 	case overlap == 0 && !sameKey:
 		return 0
 	}

@@ -47,6 +47,14 @@ func TestTheSameLineElsewhereIsAnotherFinding(t *testing.T) {
 	assert.Contains(t, s.Comments[0].Body, "no longer raised**\n\n- Upper")
 }
 
+func TestOneCommonNeighbourDoesNotMakeTheSameFinding(t *testing.T) {
+	for title, want := range map[string][3]int{"Another fault": {1, 1, 1}, "Upper": {}} {
+		_, target := serve(t)
+		post(t, target, result(cite("Upper", "same", 11, "if err != nil {", "return err", "a()")))
+		assert.Equal(t, want, changes(post(t, target, result(cite(title, "same", 13, "if err != nil {", "return err", "b()")))), title)
+	}
+}
+
 func TestMergingAndPartingChangeNothing(t *testing.T) {
 	first, second := cite("First", "same", 11, "a()", "b()", "c()"), cite("Second", "same", 11, "a()", "b()", "c()")
 	merged := first

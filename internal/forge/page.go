@@ -23,6 +23,8 @@ type page struct {
 	// foreign is the author of a summary that is not prr's, if there is one.
 	foreign string
 	known   []*known
+	// twins are second threads for one finding, which posts that overlap can start.
+	twins []Thread
 }
 
 // known is a finding of an earlier post.
@@ -85,9 +87,12 @@ func (k *known) open() bool {
 	return k.Open != nil || k.thread != nil && k.thread.entry().Open != nil
 }
 
-// milderThan reports whether the summary or the thread shows the finding as closed, or as less severe.
-func (k *known) milderThan(s schema.Severity) bool {
-	return k.severity().Rank() < s.Rank() || k.thread != nil && k.thread.entry().severity().Rank() < s.Rank()
+// showsOtherThan reports whether the summary or the thread shows an open finding as closed, as less severe, or under another title.
+func (k *known) showsOtherThan(s schema.Severity, title string) bool {
+	differs := func(e entry) bool {
+		return e.severity().Rank() < s.Rank() || e.Open != nil && e.Open.Title != "" && e.Open.Title != plaintext.Line(title, maxSpareChars)
+	}
+	return differs(k.entry) || k.thread != nil && differs(k.thread.entry())
 }
 
 // plainThread reports whether a plain post started the thread of a finding that the memory holds open.
@@ -172,11 +177,14 @@ func (p *page) listKnown(threads []*findingThread) {
 		p.known = append(p.known, k)
 	}
 	for _, thread := range threads {
-		// Two posts that overlap can each start a thread for one finding.
 		twin := func(k *known) bool {
 			return k.thread != nil && !k.thread.altered() && k.Name == thread.marker.Findings[0].Name
 		}
-		if !joined[thread] && !slices.ContainsFunc(p.known, twin) {
+		switch {
+		case joined[thread]:
+		case slices.ContainsFunc(p.known, twin):
+			p.twins = append(p.twins, thread.Thread)
+		default:
 			k := &known{entry: thread.entry(), thread: thread}
 			k.Handle = digest(thread.ID)[:8] // only the summary knew which of its handles still counted
 			p.known = append(p.known, k)

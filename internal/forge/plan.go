@@ -181,10 +181,10 @@ func (u *update) identify() {
 			e.Adopted = k.thread.lastComment()
 		}
 		// Whoever waives a finding must see what it says now, so the waivers so far lapse.
-		if e.Name != fresh && (it.changed() || it.adopted || u.altered()) {
+		if e.Name != fresh && (u.changed(it) || it.adopted || u.altered()) {
 			e.Handle = fresh
 		}
-		if it.restated = it.thread() != nil && it.changed(); it.restated {
+		if it.restated = it.thread() != nil && u.changed(it); it.restated {
 			e.After = max(e.After, lastWaiver(it.thread().Thread))
 		}
 	}
@@ -198,10 +198,13 @@ func (u *update) ignoredWithThread(f schema.Finding) bool {
 }
 
 // changed reports whether the page may have shown a known finding as something else, or as milder than it is.
-func (it *item) changed() bool {
-	thread := it.thread()
-	return !it.closed() && it.known.milderThan(it.finding.Severity) ||
-		thread != nil && (thread.altered() || it.adopted && it.entry.Title != thread.entry().Title)
+func (u *update) changed(it *item) bool {
+	if thread := it.thread(); thread != nil && (thread.altered() || it.entry.Title != thread.entry().Title) {
+		return true
+	}
+	// A crowded summary keeps no titles, so the memory is asked too.
+	was := u.conversation.held(it.finding.ID)
+	return !it.closed() && (it.known.showsOtherThan(it.finding.Severity, it.finding.Title) || was != nil && was.Title != it.finding.Title)
 }
 
 // identifyByMemory goes by ids. The place serves only for findings that were posted outside the memory.

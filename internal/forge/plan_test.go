@@ -59,19 +59,23 @@ func TestOverlappingReviewsLowerNothing(t *testing.T) {
 	assert.ErrorIs(t, err, forge.ErrOvertaken, "only the thread was written")
 }
 
-func TestACutLeavesNoPartOfAWord(t *testing.T) {
-	s, site := serve(t)
-	s.Permissions = map[string]string{"lead": "write"}
-	converse(t, site, remembered(finding("Point", 11)))
-	word := "start" + strings.Repeat("x", 40)
-	s.Say("lead", s.Inline[0].ID, "> "+strings.Repeat("a ", 240)+word+"\nNo.")
-	s.Say("lead", s.Inline[0].ID, "/prr ignore "+strings.Repeat("a ", 140)+word)
+// Secrets are hidden later, and one that was cut or put on one line would not be recognised.
+func TestWhatPeopleWriteIsPassedOnWhole(t *testing.T) {
+	s, site := reviewed(t, finding("Point", 11))
+	text := strings.Repeat("> a ", 1200) + "postgres://app:one§two@db/x\nNo.\nNever."
+	for range 25 {
+		s.Say("lead", s.Inline[0].ID, strings.ReplaceAll(text, "\n", "\r\n"))
+	}
+	s.Say("lead", s.Inline[0].ID, "/prr ignore "+text+"\n> A quotation.")
 	heard := listen(t, site, false)
-	assert.NotContains(t, heard.Disputes[0].Text+heard.Waivers[0].Reason, "start")
+	assert.Equal(t, 25, len(heard.Disputes))
+	assert.Equal(t, text, heard.Disputes[0].Text)
+	require.Len(t, heard.Waivers, 1)
+	assert.Equal(t, text, heard.Waivers[0].Reason)
 }
 
 func TestHowAWaiverNamesAFinding(t *testing.T) {
-	for text, want := range map[string]string{"NAME, known": "F2", "`NAME` known": "F2", "NAME\n/prr ignore 0123abcd known": ""} {
+	for text, want := range map[string]string{"NAME, known": "F2", "NAME >= 2": "F2", "NAME\n> known": "", "`NAME` known": "F2", "NAME\n/prr ignore 0123abcd known": ""} {
 		s, site := serve(t)
 		s.Permissions = map[string]string{"lead": "write"}
 		converse(t, site, remembered(finding("Point", 11), finding("Outside", 99)))

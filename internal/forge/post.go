@@ -32,7 +32,7 @@ func (s Summary) String() string {
 	text := "Posted the summary"
 	switch {
 	case s.Updated && s.Closed > 0:
-		text = fmt.Sprintf("Updated the summary (%d new, %d closed)", s.New, s.Closed+s.Gone)
+		text = fmt.Sprintf("Updated the summary (%d new, %d closed, %d gone)", s.New, s.Closed, s.Gone)
 	case s.Updated:
 		text = fmt.Sprintf("Updated the summary (%d new, %d gone)", s.New, s.Gone)
 	}

@@ -27,6 +27,10 @@ func (l *limited) Resolve(context.Context, forge.Thread, bool) error {
 	return &forge.RateLimitError{}
 }
 
+func (*limited) StartThreads(context.Context, forge.Pull, string, []forge.Draft) error {
+	return &forge.RateLimitError{}
+}
+
 func TestARateLimitGoesStraightToTheSummary(t *testing.T) {
 	a, b := finding("A", 11), finding("B", 12)
 	_, site := reviewed(t, a, b)
@@ -34,6 +38,9 @@ func TestARateLimitGoesStraightToTheSummary(t *testing.T) {
 	l := &limited{Forge: site}
 	assert.Equal(t, 2, converse(t, l, remembered(a, b)).Closed)
 	assert.Equal(t, 1, l.tries)
+	_, err := listen(t, l, false).Post(t.Context(), remembered(a, b, finding("C", 13)))
+	require.ErrorAs(t, err, new(*forge.RateLimitError))
+	assert.Equal(t, 1, l.tries, "starting a thread had met the limit")
 }
 
 func TestAStoppedPostLosesNoTest(t *testing.T) {
@@ -68,6 +75,13 @@ func TestAThreadStartedTwiceIsOneFinding(t *testing.T) {
 	twin.ID += 100
 	s.Inline = append(s.Inline, twin)
 	assert.Len(t, listen(t, site, false).Previous.Findings, 1)
+
+	s.Say("lead", twin.ID, "/prr ignore Known.")
+	converse(t, site, remembered(finding("Point", 11)))
+	assert.Contains(t, s.Inline[0].Body, "/prr ignore REASON")
+	assert.Contains(t, s.Inline[1].Body, "Reply in its other thread")
+	converse(t, site, remembered(finding("Point", 11)))
+	assert.Contains(t, s.Comments[0].Body, "Not waived")
 }
 
 func TestWhichRepliesAreAnsweredWithNoMemory(t *testing.T) {

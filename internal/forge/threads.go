@@ -23,6 +23,8 @@ const (
 	maxThreadBytes = 50_000
 	// maxTextChars bounds each long text of a finding or an answer.
 	maxTextChars = 3000
+	// maxWhyChars bounds the reason why a finding was closed.
+	maxWhyChars = 380
 	// maxSuggestionLines keeps a suggestion small enough to read before it is committed.
 	maxSuggestionLines = 20
 )
@@ -47,6 +49,9 @@ func (u *update) startThreads(ctx context.Context) error {
 	err := u.forge.StartThreads(ctx, u.pull, "prr "+markdown.Span(u.recipe)+" has findings on the diff.", drafts)
 	if err == nil {
 		return nil
+	}
+	if rateLimited(err) {
+		u.limit = err
 	}
 	// A request that failed may still have taken effect. If the threads cannot be read, none is counted.
 	threads, _ := u.forge.Threads(ctx)
@@ -131,7 +136,7 @@ func (u *update) continueThreads(ctx context.Context) {
 		}
 		return err != nil
 	}
-	for _, it := range u.items {
+	for _, it := range slices.Concat(u.items, u.forgottenFixes()) {
 		stillOpen := func(other *item) bool { return other.thread() == it.thread() && !other.closed() }
 		if it.thread() == nil || u.conversation == nil && !mayMark(it, it.known) || it.closed() && slices.ContainsFunc(u.items, stillOpen) {
 			continue
@@ -143,9 +148,45 @@ func (u *update) continueThreads(ctx context.Context) {
 			failed(u.mark(ctx, it))
 		}
 	}
+	for _, twin := range u.twins {
+		if u.conversation != nil && u.limit == nil {
+			failed(u.retire(ctx, twin))
+		}
+	}
 	if failure != nil {
 		u.warn("Some threads could not be updated (%v).", failure)
 	}
+}
+
+// retire closes a finding's second thread. With no marker it is like anyone's, so a waiver there gets a refusal.
+func (u *update) retire(ctx context.Context, twin Thread) error {
+	if err := u.resolve(ctx, twin, true); err != nil {
+		return err
+	}
+	text := "**Posted twice.** prr does not read replies to this copy. Reply in its other thread."
+	if first := twin.Comments[0]; !first.Altered {
+		text += "\n\n" + afterParagraph(first.Body)
+	}
+	return u.forge.Edit(ctx, twin, inert(text))
+}
+
+// forgottenFixes returns the fixed findings that the memory had no room for, and whose threads still show them as open.
+func (u *update) forgottenFixes() (fixed []*item) {
+	for _, k := range u.known {
+		forgotten := u.conversation != nil && !k.taken && k.Closed && k.ID != "" && u.conversation.held(k.ID) == nil
+		if t := k.thread; forgotten && t != nil && t.entry().Open != nil && !t.altered() && !u.ahead(t) {
+			fixed = append(fixed, &item{finding: schema.Finding{ID: k.ID, History: schema.HistoryFixed}, entry: t.entry(), known: k})
+		}
+	}
+	return fixed
+}
+
+// resolve does without the right to resolve, which is more than commenting takes. The comment says as much.
+func (u *update) resolve(ctx context.Context, thread Thread, resolved bool) error {
+	if err := u.forge.Resolve(ctx, thread, resolved); !Denied(err) {
+		return err
+	}
+	return nil
 }
 
 // answer replies once to all that was said in a thread since prr last did.
@@ -174,8 +215,11 @@ func (u *update) answer(ctx context.Context, it *item) error {
 			if a.Finding != it.finding.ID {
 				continue
 			}
-			if a.History.Closed() && !it.finding.History.Closed() { // a later step reopened it
-				a.History, a.Text = schema.HistoryCarried, it.finding.Why
+			switch final := it.finding; { // a later step may have closed or reopened it
+			case final.History.Closed() && final.History != a.History:
+				a.History, a.Text = final.History, final.Why
+			case !final.History.Closed() && a.History.Closed():
+				a.History, a.Text = schema.HistoryCarried, final.Why
 			}
 			// After an interrupted post a dispute is heard again, and may go the other way.
 			if settles > settled || a.History != u.lastVerdict(thread) {
@@ -225,13 +269,15 @@ func (p *page) lastVerdict(thread *findingThread) schema.History {
 
 // owesLapseNotice reports whether an open finding's thread has a lapsed waiver that no notice follows.
 func (u *update) owesLapseNotice(it *item) bool {
-	comments := it.thread().Comments
-	i := slices.IndexFunc(comments, func(c Comment) bool {
-		_, _, isWaiver := waiverIn(c.Body)
-		return isWaiver && c.ID == it.entry.After
-	})
-	return i >= 0 && it.entry.After > it.entry.Adopted && !it.closed() &&
-		!slices.ContainsFunc(comments[i:], func(c Comment) bool { return u.answerSays(c, lapsedText) })
+	for _, c := range slices.Backward(it.thread().Comments) {
+		if u.answerSays(c, lapsedText) {
+			break
+		}
+		if _, _, isWaiver := waiverIn(c.Body); isWaiver && c.ID <= it.entry.After {
+			return !it.closed()
+		}
+	}
+	return false
 }
 
 const lapsedText = "**Earlier waivers no longer count,** since this finding or its comment has changed. Read it again before you waive it."
@@ -243,7 +289,9 @@ func (u *update) lapseLateWaivers(ctx context.Context, now *page) {
 		if i < 0 || lastWaiver(now.threads[i]) <= it.entry.After {
 			continue
 		}
-		it.entry.After = lastWaiver(now.threads[i])
+		if it.entry.After = lastWaiver(now.threads[i]); u.limit != nil {
+			continue // the summary records it, and the next review gives the notice
+		}
 		err := u.mark(ctx, it)
 		if err == nil {
 			err = u.forge.Reply(ctx, now.threads[i], marker{}.line(answerKind, u.recipe)+lapsedText)
@@ -265,7 +313,8 @@ func (r refusedWaiver) text() string {
 // mark makes a thread's first comment say whether its finding is closed, and resolves the thread to match.
 func (u *update) mark(ctx context.Context, it *item) error {
 	thread := it.thread()
-	shown, changed := thread.entry(), it.closed() != thread.marker.Closed
+	// A thread whose closing edit failed is resolved all the same.
+	shown, changed := thread.entry(), it.closed() != thread.marker.Closed || it.known.Closed && !it.closed()
 	outdated := u.conversation != nil && (!sameFacts(it.threadCopy(), shown.Open) || it.entry.After != shown.After)
 	closedOtherwise := it.closed() && !thread.says(it.closingWord())
 	if !changed && !outdated && !closedOtherwise && !it.restated {
@@ -273,8 +322,7 @@ func (u *update) mark(ctx context.Context, it *item) error {
 	}
 	// This comes first, since once the comment is edited nothing would try it again.
 	if changed {
-		// Resolving takes more rights than commenting, and the comment says as much.
-		if err := u.forge.Resolve(ctx, thread.Thread, it.closed()); err != nil && !Denied(err) {
+		if err := u.resolve(ctx, thread.Thread, it.closed()); err != nil {
 			return err
 		}
 	}
@@ -312,7 +360,7 @@ func (it *item) closedText() string {
 }
 
 func (it *item) why() string {
-	return markdown.Inline(plaintext.Line(it.finding.Why, maxReasonChars+maxTitleChars))
+	return markdown.Inline(plaintext.Line(it.finding.Why, maxWhyChars))
 }
 
 func count[T any](all []T, matches func(T) bool) int {

@@ -51,6 +51,7 @@ func before(s *githubtest.Server, method, path string, do func()) {
 func TestAWaiverByNameLapses(t *testing.T) {
 	for name, change := range map[string]func(*githubtest.Server, forge.Forge, *schema.Finding){
 		"more severe": func(_ *githubtest.Server, _ forge.Forge, f *schema.Finding) { f.Severity = schema.Critical },
+		"reworded":    func(_ *githubtest.Server, _ forge.Forge, f *schema.Finding) { f.Title = "Another message" },
 		"edited": func(s *githubtest.Server, site forge.Forge, _ *schema.Finding) {
 			s.Comments[0].Edit("author", s.Comments[0].Body)
 			assert.Empty(t, listen(t, site, false).Waivers)
@@ -82,7 +83,7 @@ func TestAFindingWhoseThreadIsDeletedCanBeWaived(t *testing.T) {
 	assert.Len(t, listen(t, site, false).Waivers, 1)
 }
 
-func TestAWaiverOfAMilderWordingDoesNotCount(t *testing.T) {
+func TestAWaiverOfAnEarlierWordingDoesNotCount(t *testing.T) {
 	for name, arrange := range map[string]func(s *githubtest.Server, raise, waive func()){
 		"the edit failed": func(s *githubtest.Server, raise, waive func()) {
 			failOn(s, http.MethodPatch, "/pulls/comments")
@@ -95,16 +96,20 @@ func TestAWaiverOfAMilderWordingDoesNotCount(t *testing.T) {
 			raise()
 		},
 	} {
-		s, site := reviewed(t, at(schema.Low, finding("Point", 11)))
-		raise := func() { converse(t, site, remembered(finding("Point", 11))) }
-		waive := func() { s.Say("lead", s.Inline[0].ID, "/prr ignore Harmless.") }
-		arrange(s, raise, waive)
-		assert.Empty(t, listen(t, site, false).Waivers, name)
-		raise()
-		assert.Empty(t, listen(t, site, false).Waivers, name)
-		assert.Contains(t, s.Inline[len(s.Inline)-1].Body, "Earlier waivers no longer count", name)
-		waive()
-		assert.Len(t, listen(t, site, false).Waivers, 1, name)
+		now := finding(strings.Repeat("Long. ", 20)+"CVE-B", 11)
+		for _, earlier := range []schema.Finding{at(schema.Low, now), finding(strings.Repeat("Long. ", 20)+"CVE-A", 11)} {
+			s, site := reviewed(t, earlier)
+			raise := func() { converse(t, site, remembered(now)) }
+			waive := func() { s.Say("lead", s.Inline[0].ID, "/prr ignore Harmless.") }
+			arrange(s, raise, waive)
+			assert.Empty(t, listen(t, site, false).Waivers, name)
+			raise()
+			assert.Empty(t, listen(t, site, false).Waivers, name)
+			assert.Contains(t, s.Inline[len(s.Inline)-1].Body, "Earlier waivers no longer count", name)
+			assert.Contains(t, s.Inline[0].Body, "CVE-B", name)
+			waive()
+			assert.Len(t, listen(t, site, false).Waivers, 1, name)
+		}
 	}
 }
 
@@ -126,7 +131,7 @@ func TestADisputeOutlastsALapsedWaiver(t *testing.T) {
 	require.NoError(t, err)
 	heard := listen(t, site, false)
 	require.Len(t, heard.Disputes, 1)
-	assert.Regexp(t, "^> a long quotation.* It is guarded.$", heard.Disputes[0].Text)
+	assert.Regexp(t, "(?s)^> a long quotation.*\nIt is guarded.$", heard.Disputes[0].Text)
 }
 
 func TestADisputeIsAnsweredOnce(t *testing.T) {

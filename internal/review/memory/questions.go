@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/base/prompt"
 	"example.com/prr/internal/recipe/yamlfile"
@@ -30,6 +31,8 @@ var Wording = sync.OnceValue(func() (rules schema.MemoryRules) {
 
 const (
 	maxName, maxDetail, maxReply = 100, 1500, 4000
+	// maxQuoted bounds the quotation that opens a reply, to leave room for the writer's own words.
+	maxQuoted = 500
 	// MaxReplies is how many of the latest replies to one finding are shown.
 	MaxReplies = 10
 	// maxKnownBytes bounds the list of findings.
@@ -84,6 +87,8 @@ func describe(f schema.Finding) string {
 	return text
 }
 
+var leadingQuotation = lazy.Regexp(`\A(?:\s*>.*\n)*`)
+
 // Question writes an open finding and the replies to it, for the recheck.
 func (c Carried) Question(replies []schema.Reply) string {
 	text := describe(restore(c.Remembered))
@@ -98,7 +103,11 @@ func (c Carried) Question(replies []schema.Reply) string {
 	}
 	parts := []string{prompt.Fence("open finding "+c.ID, text)}
 	for _, reply := range replies[max(len(replies)-MaxReplies, 0):] {
-		said, _ := prompt.Cut(reply.Text, maxReply, prompt.Head)
+		said := reply.Text
+		if quoted := leadingQuotation().FindString(said); len(quoted) > maxQuoted {
+			said = plaintext.Line(quoted, maxQuoted) + "\n" + said[len(quoted):]
+		}
+		said, _ = prompt.Cut(said, maxReply, prompt.Head)
 		parts = append(parts, prompt.Fence("a reply to "+c.ID, plaintext.Line(reply.Who, maxName)+" wrote:\n"+said))
 	}
 	return prompt.Join(parts...)
