@@ -59,7 +59,7 @@ func (p *Project) Checkup(ctx context.Context, recipeName string, ping bool) (*C
 	if err := errors.Join(recipeErr, err); err != nil {
 		return nil, err
 	}
-	c := &Checkup{Recipe: recipe.Name.Value, Seats: []schema.Seat{}, Warnings: []string{}}
+	c := &Checkup{Recipe: recipe.Name.Value, Seats: []schema.Seat{}, Warnings: append([]string{}, config.warnings...)}
 	if _, untrusted := p.authorize(ctx, p.configNeeds(config), nil, nil); untrusted != nil {
 		c.Warnings = append(c.Warnings, fmt.Sprintf("%s was left out: %v", config.project.File, untrusted))
 		if config, err = config.withoutProject(); err != nil {

@@ -26,6 +26,8 @@ type Config struct {
 	// named is that of --config.
 	named  policy.Layer
 	layers []policy.Layer
+	// warnings are those of reading the layers.
+	warnings []string
 	// root is the top of the folder whose programs the providers run.
 	root string
 	// unpinned names the roles whose pins do not apply.
@@ -51,7 +53,7 @@ func (p *Project) Config() (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	config.project, config.named = project, named
+	config.project, config.named, config.warnings = project, named, user.Warnings
 	config.forTrials = sync.OnceValues(func() (*Config, error) { return p.trialConfig(*config) })
 	if p.policy.Ref != "" && !p.policy.Trust {
 		p.commit().RunFromCopy(config.Specs, config.Providers, p.Files)

@@ -155,7 +155,7 @@ func (p *Project) prepare(ctx context.Context, request Request, ui UI) (*executi
 	if err != nil {
 		return nil, err
 	}
-	o.Warnings = slices.Concat(o.Warnings, overwrites, p.policyWarnings(request), p.stopWarnings(ctx, request))
+	o.Warnings = slices.Concat(o.Warnings, overwrites, request.Config.warnings, p.policyWarnings(request), p.stopWarnings(ctx, request))
 	o.Patches = reviewed.patchFiles(request.Target, o.Subject)
 	for _, doubt := range request.Recipe.doubts {
 		o.Warnings = append(o.Warnings, doubt.Pos.String()+": "+doubt.Message)

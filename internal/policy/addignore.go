@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"example.com/prr/internal/base/disk"
 	"example.com/prr/internal/base/plaintext"
@@ -57,7 +58,8 @@ func lookalikes(text string, entries []Ignore) (warnings []string) {
 	ignores, _ := parseIgnores(text)
 	for _, other := range ignores {
 		if !slices.Contains(entries, other) && slices.ContainsFunc(entries, other.resembles) {
-			warnings = append(warnings, fmt.Sprintf("%s also has %s at line %d of that file; if it is the same finding, remove that entry", IgnoreFile, other.label(), other.Line))
+			warnings = append(warnings, fmt.Sprintf("%s also has %s at line %d of %s; if it is the same finding, remove that entry",
+				IgnoreFile, other.label(), other.Line, plaintext.Line(other.File, maxTitle)))
 		}
 	}
 	return warnings
@@ -90,8 +92,11 @@ func writeIgnores(root *os.Root, entries []Ignore, earlier []string) (string, er
 func outdated(ignores, entries []Ignore, earlier []string) (indexes []int) {
 	for n, old := range ignores {
 		// No review follows an entry that has run out, but if it has no twin, there is little doubt.
-		hasTwin := func(other Ignore) bool { return other != old && other.resembles(old) }
-		renewed := old.expired(time.Now()) && slices.ContainsFunc(entries, old.resembles) && !slices.ContainsFunc(ignores, hasTwin)
+		renewedBy := func(alike func(Ignore) bool) bool {
+			isTwin := func(other Ignore) bool { return other.Line != old.Line && alike(other) }
+			return slices.ContainsFunc(entries, alike) && !slices.ContainsFunc(ignores, isTwin)
+		}
+		renewed := old.expired(time.Now()) && (renewedBy(old.resembles) || renewedBy(old.sharesQuote))
 		if renewed || slices.Contains(earlier, old.Key()) || slices.ContainsFunc(entries, func(e Ignore) bool { return e.replaces(old) }) {
 			indexes = append(indexes, n)
 		}
@@ -120,11 +125,10 @@ func withIgnores(text string, entries []Ignore, earlier []string) (string, error
 		want = slices.Replace(want, index, index+1, with...)
 	}
 	for _, entry := range entries[min(len(indexes), len(entries)):] {
-		data, err := yamlfile.AppendItem([]byte(text), ignoresKey, entry)
-		if err != nil {
+		want = append(want, entry)
+		if text, err = appendEntry(text, want); err != nil {
 			return "", err
 		}
-		text, want = string(data), append(want, entry)
 	}
 	if len(text) > yamlfile.MaxBytes {
 		return "", yamlfile.ErrTooLarge
@@ -149,7 +153,24 @@ func replaceEntry(text string, index int, entries []Ignore) (string, error) {
 	if from >= to {
 		return "", errLayout
 	}
-	written := comments(lines, from, to)
+	return overwrite(lines, from, to, indentOf(lines[from]), comments(lines, from, to), entries)
+}
+
+// appendEntry adds the last of want below the others. Only a file with no entry that starts with a dash is laid out anew.
+func appendEntry(text string, want []Ignore) (string, error) {
+	lines, last := strings.Split(text, "\n"), len(want)-1
+	if from, to := entryLines(text, lines, last-1); from < to {
+		if added, err := overwrite(lines, to, to, indentOf(lines[from]), nil, want[last:]); err == nil && holds(added, want) {
+			return added, nil
+		}
+	}
+	data, err := yamlfile.AppendItem([]byte(text), ignoresKey, want[last])
+	return string(data), err
+}
+
+// overwrite returns the text with the lines above, and then entries, in place of lines[from:to].
+func overwrite(lines []string, from, to, indent int, above []string, entries []Ignore) (string, error) {
+	written := above
 	if len(entries) > 0 {
 		encoded, err := yamlfile.Encode(entries)
 		if err != nil {
@@ -157,18 +178,19 @@ func replaceEntry(text string, index int, entries []Ignore) (string, error) {
 		}
 		written = append(written, strings.Split(strings.TrimRight(string(encoded), "\n"), "\n")...)
 	}
-	indent := lines[from][:len(lines[from])-len(strings.TrimLeft(lines[from], " "))]
 	for n, line := range written {
-		written[n] = strings.TrimRight(indent+line, " ")
+		written[n] = strings.TrimRight(strings.Repeat(" ", indent)+line, " ")
 	}
 	return strings.Join(slices.Replace(lines, from, to, written...), "\n"), nil
 }
 
-// entryLines returns the lines of an entry, from its dash, without the comments that follow it.
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
+
+// entryLines returns the lines of an entry, from its dash, without the comments that follow it at no deeper an indent.
 func entryLines(text string, lines []string, index int) (from, to int) {
 	root, _ := yamlfile.Parse(IgnoreFile, text)
 	list := root.Get(ignoresKey)
-	if !list.Is(yamlfile.List) || index >= len(list.Items) {
+	if !list.Is(yamlfile.List) || index < 0 || index >= len(list.Items) {
 		return 0, 0
 	}
 	dashLine := func(item *yamlfile.Node) int {
@@ -187,7 +209,7 @@ func entryLines(text string, lines []string, index int) (from, to int) {
 			to = min(to, line)
 		}
 	}
-	for to > from && (strings.TrimSpace(lines[to-1]) == "" || strings.HasPrefix(strings.TrimSpace(lines[to-1]), "#")) {
+	for to > from && (strings.TrimSpace(lines[to-1]) == "" || strings.HasPrefix(strings.TrimSpace(lines[to-1]), "#") && indentOf(lines[to-1]) <= indentOf(lines[from])) {
 		to--
 	}
 	return from, to
@@ -217,8 +239,15 @@ func comments(lines []string, from, to int) []string {
 
 // replaceFile is all or nothing. It keeps the file's mode and its CRLF, so that git shows only the new lines.
 func replaceFile(root *os.Root, name, text string) error {
-	if old, err := root.ReadFile(name); err == nil && strings.Contains(string(old), "\r\n") {
+	old, _ := root.ReadFile(name) // there may be none yet
+	if !utf8.Valid(old) && strings.Contains(plaintext.Decode(old), "\uFFFD") {
+		return errors.New("it has bytes that are not valid text, and they would be lost; save it as UTF-8")
+	}
+	if strings.Contains(strings.ReplaceAll(string(old), "\x00", ""), "\r\n") { // the NULs are those of UTF-16
 		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	if len(text) > yamlfile.MaxBytes {
+		return yamlfile.ErrTooLarge
 	}
 	if err := root.MkdirAll(path.Dir(name), 0o777); err != nil {
 		return err

@@ -100,7 +100,7 @@ func LintContext(root fs.FS, contexts ...schema.Names) (problems schema.Problems
 
 // Pages names the architecture page and the context packs that a brief may hold, whatever its subject.
 func Pages(root fs.FS) []string {
-	l := loader{root: root}
+	l := loader{root: root, namesOnly: true}
 	l.architecture()
 	pages := l.added
 	for _, p := range l.packs() {
@@ -130,7 +130,7 @@ type loader struct {
 	// added lists the files behind documents, and size counts their bytes.
 	added []string
 	size  int
-	// namesOnly keeps no text, and has no limits.
+	// namesOnly keeps no text, and has no limits: a git filter may store far less than a file holds.
 	namesOnly bool
 }
 
@@ -171,14 +171,8 @@ func (l *loader) pages(s subject) {
 }
 
 func (l *loader) architecture() {
-	pos := schema.Pos{File: ArchitectureFile}
-	if _, err := fs.Stat(l.root, ArchitectureFile); absent(l.root, ArchitectureFile, err) {
-		return
-	}
-	text, _ := l.text(pos, ArchitectureFile)
-	text = withoutOpeningComment(text)
-	if strings.TrimSpace(text) != "" {
-		l.add(pos, ArchitectureFile, Document{ArchitectureFile, text})
+	if _, err := fs.Stat(l.root, ArchitectureFile); !absent(l.root, ArchitectureFile, err) {
+		l.contextFile(schema.Pos{File: ArchitectureFile}, ArchitectureFile)
 	}
 }
 
@@ -199,7 +193,7 @@ func (l *loader) text(pos schema.Pos, file string) (string, bool) {
 		l.fail(pos, "%s", unreadable(l.root, file, err))
 	case content.Binary():
 		l.warn(pos, "%s is not text, and is left out of the context", file)
-	case !content.Whole():
+	case !content.Whole() && !l.namesOnly:
 		l.fail(pos, "%s is larger than %d KiB, the limit of all context", file, maxContextBytes>>10)
 	default:
 		text, warning := content.Text()

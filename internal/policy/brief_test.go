@@ -139,6 +139,7 @@ func TestContext(t *testing.T) {
 	r.Write("docs/logo.png", "\x89PNG\x00\x00\x01\x02\x03")
 	r.Link("guide.md", "README.md")
 	r.Link("docs/loop", "..")
+	r.Link("docs/.#b.md", "me@host.123")
 	for _, root := range diskAndCommit(t, r) {
 		brief := must(LoadBrief(root, entries("./docs/b.md", "docs/**", "pages/[id].md", "adr/*.md", "guide.md", ArchitectureFile, "**/HEAD"), nil, "", today))
 		assert.Equal(t, []string{ArchitectureFile, "docs/b.md", "docs/deep/a.md", "pages/[id].md", "guide.md"}, names(brief))

@@ -23,6 +23,8 @@ type Layer struct {
 	schema.Config
 	// File is its name in positions, and Text its content: for trust, and for showing problems.
 	File, Text string
+	// Warnings say why a config that seems to be missing may not be.
+	Warnings []string
 }
 
 // UserConfig reads prr/config.yaml under XDG_CONFIG_HOME.
@@ -33,11 +35,14 @@ func UserConfig() (Layer, error) {
 	}
 	file := filepath.Join(dir, "config.yaml")
 	if _, err := os.Stat(file); errors.Is(err, fs.ErrNotExist) {
-		for _, name := range []string{file, dir} {
+		for name := file; name != filepath.Dir(name); name = filepath.Dir(name) {
 			if _, err := os.Readlink(name); err != nil {
 				continue
 			}
 			if _, err := os.Stat(name); err != nil {
+				if name != file && name != dir { // the link is not prr's own, so there may never have been a config
+					return Layer{File: file, Warnings: []string{name + " is a symbolic link that leads to nothing, so no config of your own was read"}}, nil
+				}
 				return parseConfig(name, "", errors.New("this symbolic link leads to nothing, so your config cannot be read; mend it or remove it"))
 			}
 		}
@@ -169,16 +174,27 @@ func inheritable(lower, higher schema.ProviderConfig) schema.ProviderConfig {
 	case was == "command" && is != "" && was != is:
 		lower.Command, lower.Access, lower.ReportsCost = nil, nil, nil
 	}
-	for name, header := range higher.Headers {
-		if strings.EqualFold(name, "Authorization") && header.Env+header.Text != "" {
-			lower.APIKeyCommand = nil
-		}
+	if hasAuthorization(higher) {
+		lower.APIKeyCommand = nil
 	}
 	if higher.APIKeyEnv != "" || higher.APIKeyCommand != nil {
 		lower.APIKeyCommand, lower.Headers = nil, maps.Clone(lower.Headers)
 		maps.DeleteFunc(lower.Headers, func(name string, _ schema.Header) bool { return strings.EqualFold(name, "Authorization") })
+		if len(lower.Headers) == 0 {
+			lower.Headers = nil
+		}
 	}
 	return lower
+}
+
+// hasAuthorization reports whether a header takes the key's place.
+func hasAuthorization(p schema.ProviderConfig) bool {
+	for name, header := range p.Headers {
+		if strings.EqualFold(name, "Authorization") && header.Env+strings.TrimSpace(header.Text) != "" {
+			return true
+		}
+	}
+	return false
 }
 
 // overlay returns the struct lower with each field that higher sets. A pointer to zero is set.

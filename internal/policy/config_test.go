@@ -3,6 +3,7 @@ package policy
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -26,7 +27,7 @@ func TestReadingConfig(t *testing.T) {
 	require.NoError(t, os.WriteFile(missing.File, []byte("\ufeff"+text), 0o600))
 	assert.Equal(t, new(1), must(UserConfig()).KeepRuns)
 	project := must(ProjectConfig(files{ConfigFile: text}.fs()))
-	assert.Equal(t, Layer{schema.Config{Version: 1, Roles: map[string]string{"judge": "claude"}}, ConfigFile, text}, project)
+	assert.Equal(t, Layer{schema.Config{Version: 1, Roles: map[string]string{"judge": "claude"}}, ConfigFile, text, nil}, project)
 
 	_, err = ProjectConfig(files{ConfigFile: "\nconfrim: false"}.fs())
 	assert.ErrorAs(t, err, new(schema.Problems))
@@ -108,11 +109,37 @@ func TestTheTrustQuestionNamesInheritedCredentialsAndShowsNoKey(t *testing.T) {
 }
 
 func TestAUserConfigThatLinksToNothing(t *testing.T) {
-	for _, link := range []string{"prr", "prr/config.yaml"} {
+	for _, link := range []string{"home", "home/config", "home/config/prr", "home/config/prr/config.yaml"} {
 		r := scratch(t)
-		t.Setenv("XDG_CONFIG_HOME", r.Dir)
+		t.Setenv("XDG_CONFIG_HOME", r.Path("home/config"))
 		r.Link(link, "moved")
-		_, err := UserConfig()
-		assert.ErrorContains(t, err, "leads to nothing")
+		layer, err := UserConfig()
+		if strings.Contains(link, "prr") {
+			assert.ErrorContains(t, err, "leads to nothing")
+		} else {
+			require.NoError(t, err)
+			assert.Contains(t, strings.Join(layer.Warnings, ""), r.Path(link)+" is a symbolic link that leads to nothing")
+		}
+	}
+}
+
+func TestRedirectsNamesWhatIsHandedOver(t *testing.T) {
+	const address, azure = "base-url: 'https://example.com'", "AZURE_OPENAI_API_KEY"
+	for _, c := range []struct{ user, project, want string }{
+		{"model: m", "type: azure, " + address, azure},
+		{"type: azure", address, azure},
+		{"type: azure, api-key-command: [token]", address, "(api-key-command)"},
+		{"type: azure", "api-key-env: TEAM, " + address, ""},
+		{"type: azure, " + address, "model: m", ""},
+		{"type: command, command: [llm], api-key-env: MINE", "command: [other]", "(api-key-env)"},
+		{"type: openai, api-key-env: MINE, headers: {X-Key: a}", "api-key-command: [token]", "(api-key-env)"},
+		{"type: openai, headers: {Authorization: {env: MINE}}", "api-key-env: TEAM, " + address, ""},
+		{"type: openai, api-key-env: MINE", "headers: {Authorization: {env: TEAM}}, " + address, ""},
+		{"type: openai, api-key-env: MINE", "headers: {Authorization: ' '}, " + address, "(api-key-env)"},
+	} {
+		user, project := config("providers: {lab: {"+c.user+"}}"), config("providers: {lab: {"+c.project+"}}")
+		got := strings.Join(Redirects(project, Merge(user, project)), "\n")
+		assert.Contains(t, got, c.want, c)
+		assert.Equal(t, c.want == "", got == "", c)
 	}
 }

@@ -16,6 +16,8 @@ import (
 
 const globSigns = "*?[{"
 
+var globEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
+
 // context adds the files that one entry of a recipe's context names.
 func (l *loader) context(entry schema.Name) {
 	name := path.Clean(entry.Value)
@@ -30,7 +32,7 @@ func (l *loader) context(entry schema.Name) {
 	case err != nil && strings.ContainsAny(name, globSigns):
 		l.glob(entry.Pos, name)
 	case err == nil && info.IsDir():
-		l.fail(entry.Pos, "%q is a folder; for its files, write a glob such as %q", entry.Value, path.Join(name, "**/*.md"))
+		l.fail(entry.Pos, "%q is a folder; for its files, write a glob such as %q", entry.Value, path.Join(globEscaper.Replace(name), "**/*.md"))
 	default:
 		l.contextFile(entry.Pos, name)
 	}
@@ -40,9 +42,28 @@ func (l *loader) contextFile(pos schema.Pos, file string) {
 	if l.full() || slices.Contains(l.added, file) {
 		return
 	}
-	if text, ok := l.text(pos, file); ok {
+	text, ok := l.text(pos, file)
+	// What a page holds for its writers is left out, however the page is named.
+	if file == ArchitectureFile {
+		text = withoutOpeningComment(text)
+		ok = strings.TrimSpace(text) != ""
+	} else if _, body, closed := splitFrontMatter(text); closed && inPackDir(file) {
+		text = body
+	}
+	if ok {
 		l.add(pos, file, Document{file, text})
 	}
+}
+
+func inPackDir(file string) bool {
+	return path.Dir(file) == packDir && strings.EqualFold(path.Ext(file), ".md")
+}
+
+// passedOver reports whether a glob leaves out a match: git's files, an editor's lock such as .#a.md,
+// and a pack that is turned off, unless the glob spells out its "_".
+func passedOver(pattern, file string) bool {
+	name := path.Base(file)
+	return inGitDir(file) || strings.HasPrefix(name, ".#") || inPackDir(file) && name[0] == '_' && path.Base(pattern)[0] != '_'
 }
 
 // maxMatches bounds a glob's search. Only the matches that are text count towards maxContextFiles.
@@ -79,7 +100,7 @@ func (l *loader) glob(pos schema.Pos, pattern string) {
 	var files []string
 	denied := map[string]bool{}
 	err := doublestar.GlobWalk(listing{l.root, denied}, pattern, func(file string, _ fs.DirEntry) error {
-		if info, err := fs.Stat(l.root, file); !inGitDir(file) && (err != nil || !info.IsDir()) {
+		if info, err := fs.Stat(l.root, file); !passedOver(pattern, file) && (err != nil || !info.IsDir()) {
 			files = append(files, file)
 		}
 		if len(files) > maxMatches {

@@ -39,3 +39,30 @@ func TestContextFilesAreListedPastTheLimit(t *testing.T) {
 	}
 	assert.True(t, slices.Contains(ContextFiles(root, schema.Names{{Value: "pad/*"}, {Value: ".env"}}), ".env"))
 }
+
+func TestLargeFilesAreListedSinceAFilterMayStoreLess(t *testing.T) {
+	large := strings.Repeat("x", maxContextBytes+1)
+	root := files{"a.ipynb": large, ArchitectureFile: large, packDir + "/a.md": large}.fs()
+	assert.Equal(t, []string{"a.ipynb"}, ContextFiles(root, entries("a.ipynb")))
+	assert.Equal(t, []string{ArchitectureFile, packDir + "/a.md"}, Pages(root))
+}
+
+func TestContextKeepsToTheRulesOfPages(t *testing.T) {
+	const draft, auth = packDir + "/_draft.md", packDir + "/auth.md"
+	root := files{ArchitectureFile: "<!-- Write below. -->\n", draft: "Draft.", auth: "---\ntriggers: {paths: [auth/]}\n---\nAuth.", "_a.md": "A."}.fs()
+	for entry, want := range map[string][]Document{
+		"**/*.md":        {{auth, "Auth."}, {"_a.md", "A."}},
+		draft:            {{draft, "Draft."}},
+		packDir + "/_d*": {{draft, "Draft."}},
+		ArchitectureFile: nil,
+	} {
+		assert.Equal(t, want, must(LoadBrief(root, entries(entry), nil, "", today)).Documents, entry)
+	}
+}
+
+func TestTheGlobSuggestedForAFolderMatchesItsFiles(t *testing.T) {
+	root := files{"app/[id]/a.md": "A."}.fs()
+	_, err := LoadBrief(root, entries("app/[id]"), nil, "", today)
+	assert.ErrorContains(t, err, `"app/\\[id\\]/**/*.md"`)
+	assert.Equal(t, []string{"app/[id]/a.md"}, names(must(LoadBrief(root, entries(`app/\[id\]/**/*.md`), nil, "", today))))
+}

@@ -82,7 +82,9 @@ func (b Brief) Decided() string {
 		if i.File != "" {
 			place = " in " + plaintext.Line(i.File, maxTitle)
 		}
-		if i.Line > 0 {
+		if i.Line > 0 && i.Side == "old" {
+			place += fmt.Sprintf(", then at removed line %d", i.Line)
+		} else if i.Line > 0 {
 			place += fmt.Sprintf(", then at line %d", i.Line)
 		}
 		if code := i.firstCited(); code != "" {

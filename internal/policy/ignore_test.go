@@ -10,7 +10,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
 
+	"example.com/prr/internal/recipe/yamlfile"
 	"example.com/prr/internal/testkit/gittest"
 	"example.com/prr/schema"
 )
@@ -100,7 +102,9 @@ func TestAddIgnoreKeepsComments(t *testing.T) {
 func TestAddIgnoreRefusesAndLosesNothing(t *testing.T) {
 	f := schema.Finding{Fingerprint: "a", Severity: schema.Low}
 	for text, want := range map[string]string{
-		"version: 2\n":       "upgrade prr",
+		"version: 2\n":   "upgrade prr",
+		"# Gepr\xfcft\n": "save it as UTF-8",
+		strings.Repeat("#"+strings.Repeat("x", 61)+"\r\n", yamlfile.MaxBytes/64-1) + "version: 1\r\n": yamlfile.ErrTooLarge.Error(),
 		"ignores: [\n":       IgnoreFile,
 		"ignores: nothing\n": IgnoreFile + ":1:10",
 		"ignores: [{fingerprint: a, severity: high, reason: r}, {fingerprint: b, severity: low, reason: r}]\n": "edit it yourself",
@@ -108,7 +112,7 @@ func TestAddIgnoreRefusesAndLosesNothing(t *testing.T) {
 		r := scratch(t)
 		r.Write(IgnoreFile, text)
 		assert.ErrorContains(t, addIgnore(r.Dir, f, "", "Why.", ""), want)
-		assert.Equal(t, text, r.Read(IgnoreFile))
+		assert.True(t, text == r.Read(IgnoreFile), want)
 	}
 	r := scratch(t)
 	assert.ErrorContains(t, addIgnore(r.Dir, f, "", " ", ""), "give a reason")
@@ -183,16 +187,24 @@ func TestATwinKeepsItsEntry(t *testing.T) {
 	require.NoError(t, addIgnore(r.Dir, callAt(10), "0123", "First.", ""))
 	warnings := must(AddIgnore(r.Dir, &schema.Result{}, callAt(80), "4567", "Second.", ""))
 	assert.Len(t, ignoresIn(r), 2)
-	assert.Contains(t, strings.Join(warnings, ""), `also has "Injection" at line 10`)
+	assert.Contains(t, strings.Join(warnings, ""), `also has "Injection" at line 10 of a.go`)
 	assert.Contains(t, Brief{Ignores: ignoresIn(r)}.Decided(), "in a.go, then at line 80 (`run(q)`)")
 }
 
 func TestRenewingAnEntryThatHasMoved(t *testing.T) {
-	r := scratch(t)
-	require.NoError(t, addIgnore(r.Dir, callAt(10), "", "Soon.", "2999-01-01"))
-	r.Write(IgnoreFile, strings.ReplaceAll(r.Read(IgnoreFile), "2999", "2001"))
-	require.NoError(t, addIgnore(r.Dir, callAt(12), "", "For good.", ""))
-	assert.NotContains(t, r.Read(IgnoreFile), "2001")
+	for _, title := range []string{"Injection", "In other words"} {
+		for lines, left := range map[[2]int]int{{10, 10}: 0, {10, 80}: 2} {
+			r := scratch(t)
+			for _, line := range lines {
+				require.NoError(t, addIgnore(r.Dir, callAt(line), "", "Soon.", "2999-01-01"))
+			}
+			r.Write(IgnoreFile, strings.ReplaceAll(r.Read(IgnoreFile), "2999", "2001"))
+			again := callAt(12)
+			again.Title = title
+			require.NoError(t, addIgnore(r.Dir, again, "", "For good.", ""))
+			assert.Equal(t, left, strings.Count(r.Read(IgnoreFile), "2001"), title)
+		}
+	}
 }
 
 func TestEachMemberIsIgnoredAtItsOwnPlace(t *testing.T) {
@@ -230,4 +242,43 @@ func TestReplacingEntriesThatWereWrittenByHand(t *testing.T) {
 
 	r.Write(IgnoreFile, "ignores:\n- {fingerprint: a, title: Injection, severity: low, reason: No final newline.}")
 	require.NoError(t, addIgnore(r.Dir, callAt(10), "", "Known.", ""))
+}
+
+func TestFindingsThatShareOnlyAFingerprintKeepTheirEntries(t *testing.T) {
+	r := scratch(t)
+	for _, title := range []string{"A", "B", "A"} {
+		require.NoError(t, addIgnore(r.Dir, schema.Finding{Fingerprint: "a", Title: title, Severity: schema.Low}, "", "Known.", ""))
+	}
+	assert.Len(t, ignoresIn(r), 2)
+}
+
+func TestReplacingAReasonThatEndsLikeAComment(t *testing.T) {
+	r := scratch(t)
+	r.Write(IgnoreFile, "ignores:\n- fingerprint: a\n  title: Injection\n  severity: low\n  reason: |-\n    Tracked in\n    #123\n")
+	require.NoError(t, addIgnore(r.Dir, callAt(10), "", "Known.", ""))
+	assert.NotContains(t, r.Read(IgnoreFile), "#123")
+}
+
+func TestANewEntryChangesNoOtherLine(t *testing.T) {
+	const added = "- fingerprint: new\n  severity: low\n  reason: Why.\n"
+	want := strings.Replace(commented, "version:", added+"version:", 1)
+	crlf := strings.NewReplacer("\n", "\r\n").Replace
+	utf16 := must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf(commented)))
+	for before, after := range map[string]string{commented: want, utf16: crlf(want)} {
+		r := scratch(t)
+		r.Write(IgnoreFile, before)
+		require.NoError(t, addIgnore(r.Dir, schema.Finding{Fingerprint: "new", Severity: schema.Low}, "", "Why.", ""))
+		assert.Equal(t, after, r.Read(IgnoreFile))
+	}
+}
+
+func TestAddingToAListOnOneLine(t *testing.T) {
+	r := scratch(t)
+	r.Write(IgnoreFile, "ignores: [{fingerprint: b, severity: low, reason: r}]\n")
+	require.NoError(t, addIgnore(r.Dir, callAt(10), "", "Known.", ""))
+	assert.Len(t, ignoresIn(r), 2)
+}
+
+func TestReviewersAreToldOfARemovedLine(t *testing.T) {
+	assert.Contains(t, Brief{Ignores: []Ignore{{Line: 40, Side: "old"}}}.Decided(), "then at removed line 40")
 }

@@ -71,7 +71,7 @@ func (i Ignore) Key() string {
 func (i Ignore) replaces(old Ignore) bool {
 	if old.Code == "" {
 		sameLine := i.Line == old.Line || min(i.Line, old.Line) == 0
-		return i.Fingerprint == old.Fingerprint && sameLine && (i.Code == "" || strings.EqualFold(i.Title, old.Title))
+		return i.Fingerprint == old.Fingerprint && sameLine && (i.Code == "" && old.Title == "" || strings.EqualFold(i.Title, old.Title))
 	}
 	return i.resembles(old) && i.Code == old.Code && i.Line == old.Line
 }
@@ -79,6 +79,11 @@ func (i Ignore) replaces(old Ignore) bool {
 // resembles reports whether two entries say the same of the same code, wherever in the file that is.
 func (i Ignore) resembles(other Ignore) bool {
 	return i.Code != "" && strings.EqualFold(i.Title, other.Title) && i.File == other.File && i.Side == other.Side && i.firstCited() == other.firstCited()
+}
+
+// sharesQuote reports whether two entries quote the same code for the same category of fault, in whatever words.
+func (i Ignore) sharesQuote(other Ignore) bool {
+	return i.Fingerprint == other.Fingerprint && i.Side == other.Side
 }
 
 func (i Ignore) firstCited() string {
@@ -104,11 +109,17 @@ func entriesFor(decision Ignore, f schema.Finding, result *schema.Result, commit
 		}
 		earlier = append(earlier, m.Entries...)
 		entry := decision.about(m, commit)
+		standsFor := func(other Ignore) bool {
+			if entry.Code == "" { // the group is one fault, so the title tells nothing apart
+				other.Title = entry.Title
+			}
+			return entry.replaces(other)
+		}
 		switch placeless := entry.Line > 0 && entry.Code == ""; {
 		case w.ID == f.ID && (placeless || m.Fingerprint == ""): // the group's entry stands for it
 		case m.Fingerprint == "":
 			warnings = append(warnings, fmt.Sprintf("this run knows too little of the duplicate %s to ignore it; ignore it from a run that raises it", w.ID))
-		case !slices.ContainsFunc(entries, entry.replaces):
+		case !slices.ContainsFunc(entries, standsFor):
 			entries = append(entries, entry)
 			if placeless {
 				warnings = append(warnings, fmt.Sprintf("this run has no code for %s, so its entry covers the quoted line anywhere in its file", entry.label()))

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"maps"
@@ -53,23 +54,31 @@ func NeedsTrust(config schema.Config) []string {
 	return reasons
 }
 
-// Redirects says, in phrases like those of NeedsTrust, which credentials from other configs go to an address that config chooses.
+// Redirects says, in phrases like those of NeedsTrust, which of the user's credentials go to an address or a program that config chooses.
 func Redirects(config, merged schema.Config) (reasons []string) {
 	for _, own := range config.Providers {
 		i := slices.IndexFunc(merged.Providers, func(p schema.ProviderConfig) bool { return p.Name.Value == own.Name.Value })
-		if i < 0 || own.BaseURL == "" && own.Type.Value == "" {
+		if i < 0 {
 			continue
 		}
+		p, name := merged.Providers[i], plaintext.Line(own.Name.Value, maxShown)
+		toAddress, toProgram := own.BaseURL != "" || own.Type.Value != "", own.Command != nil || own.APIKeyCommand != nil
 		var inherited []string
-		set := maps.Collect(keys(own))
-		for key := range keys(merged.Providers[i]) {
-			if !set[key].IsValid() && slices.Contains([]string{"api-key-env", "api-key-command", "headers"}, key) {
-				inherited = append(inherited, key)
-			}
+		if (toAddress || toProgram) && own.APIKeyEnv == "" && p.APIKeyEnv != "" && !hasAuthorization(p) {
+			inherited = append(inherited, "api-key-env")
+		}
+		if toAddress && own.APIKeyCommand == nil && p.APIKeyCommand != nil {
+			inherited = append(inherited, "api-key-command")
+		}
+		if toAddress && own.Headers == nil && p.Headers != nil {
+			inherited = append(inherited, "headers")
 		}
 		if len(inherited) > 0 {
-			reasons = append(reasons, fmt.Sprintf("chooses who gets the credentials that your own config gives the provider %q (%s)",
-				plaintext.Line(own.Name.Value, maxShown), strings.Join(inherited, ", ")))
+			reasons = append(reasons, fmt.Sprintf("chooses who gets the credentials that your own config gives the provider %q (%s)", name, strings.Join(inherited, ", ")))
+		}
+		// Every other preset keeps its key for its maker's host.
+		if toAddress && cmp.Or(p.Type.Value, p.Name.Value) == "azure" && p.APIKeyEnv == "" && p.APIKeyCommand == nil && !hasAuthorization(p) {
+			reasons = append(reasons, fmt.Sprintf("chooses who gets your AZURE_OPENAI_API_KEY, through the provider %q", name))
 		}
 	}
 	return reasons
