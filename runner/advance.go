@@ -135,10 +135,9 @@ func (f *Frame) commit(output Output, ran, finished bool) error {
 		return fmt.Errorf("its kind gave a %T as Output.Value, which must be a struct with JSON tags", output.Value)
 	}
 	value["ran"] = ran
-	if r.shown.unanswered == nil {
-		r.shown.unanswered = map[string]bool{}
+	if finished {
+		f.noteAnswer()
 	}
-	r.shown.unanswered[f.Step()] = ran && f.state.lackedReviewer
 	setMember(f.vars(), "steps", f.name(), value)
 	r.result.Turns = append(r.result.Turns, output.Turns...)
 	if output.Summary != nil {

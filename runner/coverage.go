@@ -32,9 +32,9 @@ type shown struct {
 	base64LeftOut bool
 	// lackedReviewer is set if a step asked nobody because no provider suited its roles.
 	lackedReviewer bool
-	// unanswered holds the ids of such steps, as they last ran.
-	unanswered map[string]bool
-	// verdictLacked is set if a rule read their fields.
+	// unanswered holds the answers of such steps, as they last ran, and what was worked out from them.
+	unanswered map[stepMember]bool
+	// verdictLacked is set if a rule needed one.
 	verdictLacked bool
 	// lacked holds the subjects of such steps, and of those whose roles all have untouched areas.
 	lacked []*schema.Subject
@@ -180,7 +180,10 @@ func (f *Frame) noteNobodyAsked(names schema.Names) {
 // steps ran to their end or to a stop and the recipe chose to ask no model at all.
 func (r *run) account(stepsFinished bool) {
 	coverage := &r.result.Coverage
-	byChoice := stepsFinished && r.reviewCalls() == 0 && !r.shown.lackedReviewer
+	// A reviewer whose share has not changed makes no call, but had its say in the earlier review.
+	askedEarlier := r.recalled != nil && r.recalled.Scope == schema.ScopeChanges &&
+		slices.ContainsFunc(r.steps, func(s *planned) bool { return len(s.cast) > 0 && r.runs[s.ID.Value] > 0 })
+	byChoice := stepsFinished && r.reviewCalls() == 0 && !askedEarlier && !r.shown.lackedReviewer
 	skipped := r.skipsOf(&r.Subject)
 	for _, own := range r.shown.subjects {
 		skipped = append(skipped, r.skipsOf(own)...)

@@ -66,7 +66,7 @@ func (r *run) gate(end Ending) error {
 		r.addVerdict(r.failOnVerdict())
 	}
 	if r.shown.verdictLacked && end.undecided != "" && r.result.Outcome != schema.Failed {
-		return fmt.Errorf("the gate cannot pass: %s needs the fields of a step whose roles no provider suits; `prr doctor` shows what they need", end.undecided)
+		return fmt.Errorf("the gate cannot pass: %s needs the answer of a step whose roles no provider suits; `prr doctor` shows what they need", end.undecided)
 	}
 	if end.undecided != "" && r.result.Outcome != schema.Failed && (!r.nothingToReview() || len(r.result.Findings) > 0) {
 		return fmt.Errorf("the gate cannot pass: earlier findings still stand, and %s cannot be decided without steps that did not run; "+
@@ -87,6 +87,7 @@ func (f *Frame) decide(end Ending) (Ending, error) {
 	for _, output := range f.recipe().Outputs {
 		name := output.Name.Value
 		value, known, err := f.evalPartly(output.Value, lacks)
+		f.run.markUnanswered(f.useStep(), "outputs."+name, f.needsAnswer(output.Value))
 		if !known {
 			end.unknown = append(end.unknown, name)
 		}
@@ -106,7 +107,7 @@ func (f *Frame) decide(end Ending) (Ending, error) {
 			verdict.Level, cond = "warn", rule.WarnIf
 		}
 		value, known, err := f.evalPartly(schema.Expr(cond), lacks)
-		if verdict.Level == "fail" && value != true && f.plan().reads(schema.Expr(cond), f.isUnanswered) {
+		if verdict.Level == "fail" && value != true && f.needsAnswer(schema.Expr(cond)) {
 			known, f.run.shown.verdictLacked = false, true
 		}
 		verdict.Condition, verdict.Triggered = f.run.screen.Text(cond.Source), value == true
@@ -130,12 +131,6 @@ func (f *Frame) decide(end Ending) (Ending, error) {
 		}
 	}
 	return end, nil
-}
-
-// isUnanswered reports whether a use is of fields that are empty for lack of a provider.
-func (f *Frame) isUnanswered(use lang.Use) bool {
-	root, id := rootOf(use)
-	return root == "steps" && len(use.Path) > 2 && use.Path[2] == "fields" && f.run.shown.unanswered[f.in.stepID(id)]
 }
 
 // gateReads reports whether a rule's condition reads an output, itself or through another.

@@ -235,14 +235,19 @@ func (f *Frame) showCarried() {
 	if r.recalled == nil {
 		return
 	}
+	// A used recipe's reviewers also list what the linters before it raised.
+	hasLinted := func(tool string) bool { return r.isLinter(tool) && r.runs[tool] > 0 }
+	isShown := func(finding schema.Finding) bool {
+		return r.isCarriedFor(f.in, finding) || r.carried(finding.ID) != nil && slices.ContainsFunc(r.toolsOf(finding), hasLinted)
+	}
 	standing, _ := ledger.Order(r.findings)
-	carried := slices.DeleteFunc(standing, func(finding schema.Finding) bool { return !r.isCarriedFor(f.in, finding) })
+	carried := slices.DeleteFunc(standing, func(finding schema.Finding) bool { return !isShown(finding) })
 	ledger.SortByID(carried)
 	carriedValues, _ := f.in.value(r.withPasts(carried)).([]any)
 	inCarriedGroup := map[string]bool{}
 	for _, group := range r.findings {
 		for _, id := range ledger.Members(group) {
-			inCarriedGroup[id] = r.isCarriedFor(f.in, group)
+			inCarriedGroup[id] = isShown(group)
 		}
 	}
 	steps, _ := f.vars()["steps"].(map[string]any)
@@ -260,6 +265,9 @@ func (f *Frame) showCarried() {
 		all := slices.Clip(carriedValues)
 		if id := f.in.stepID(s.ID.Value); r.isLinter(id) {
 			all, _ = f.in.value(r.withPasts(r.withCarriedOf(id, nil))).([]any)
+		} else if s.used != nil {
+			ofOthers := func(finding schema.Finding) bool { return !r.mayBeFrom(&invocation{step: id}, finding) }
+			all, _ = f.in.value(slices.DeleteFunc(slices.Clone(carried), ofOthers)).([]any)
 		}
 		s.setFindings(value, append(all, own...))
 	}

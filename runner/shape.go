@@ -182,7 +182,9 @@ func (v *survey) noteInstructions(f *Frame, name string, uses []lang.Use) {
 func (v *survey) notePaths(f *Frame, uses []lang.Use) {
 	for _, use := range uses {
 		root, member := rootOf(use)
-		if root == "" || root == "subject" && (member == "" || member == "files" || use.Implied) {
+		s := f.plan().byID[member]
+		ofUsed := root == "steps" && s != nil && s.used != nil && !f.plan().followsFindings(use) // its outputs may read them
+		if root == "" || ofUsed || root == "subject" && (member == "" || member == "files" || use.Implied) {
 			v.settle("files", subject.Paths(v.run.Subject))
 		}
 		v.readsOpening = v.readsOpening || root == "" || root == "steps" && (member == "" || f.opens(member))

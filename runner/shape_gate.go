@@ -27,20 +27,48 @@ func (v *survey) isPlainInGate(p *Plan, prefix string, use lang.Use) bool {
 		return true
 	case s == nil || len(use.Path) < 3:
 		return false
-	case slices.ContainsFunc(p.steps[s.last+1:], func(later *planned) bool { return !later.adopted && len(later.of) > 0 }) || p.isInLoop(s):
+	}
+	mayDrop := func(later *planned) bool {
+		return !later.adopted && len(later.of) > 0 && v.isLive(prefix+later.ID.Value)
+	}
+	if slices.ContainsFunc(p.steps[s.last+1:], mayDrop) || p.isInLoop(s) {
 		return false // it may give findings that are dropped later, which memory does not keep
-	case p.followsFindings(use):
-		return true
-	case s.used != nil && use.Path[2] == "failed":
-		return v.gateIsPlain(s.used.plan, prefix+id+".")
-	case s.used != nil && use.Path[2] == "outputs" && len(use.Path) > 3:
-		return slices.ContainsFunc(s.used.plan.recipe.Outputs, func(o schema.Output) bool {
-			return o.Name.Value == use.Path[3] && v.isPlainVerdict(s.used.plan, prefix+id+".", o.Value)
-		})
 	}
 	_, tests := s.step.(Tester)
-	if tests {
+	switch {
+	case tests:
 		v.needsSteps = "the gate reads how the tests of step " + prefix + id + " went"
+		return true
+	case p.followsFindings(use):
+		if slices.ContainsFunc(v.live, func(f *Frame) bool { return v.run.isLinter(f.Step()) }) {
+			v.needsSteps = "the gate reads the findings of step " + prefix + id + ", which may take in a linter's"
+		}
+		return true
+	case s.used == nil:
+		return false
+	case p.readsRolesOrSteps(s):
+		v.needsSteps = "the gate reads step " + prefix + id + ", which depends on the roles or on other steps"
 	}
-	return tests
+	switch {
+	case v.off[prefix+id]:
+		return use.Path[2] == "failed" || use.Path[2] == "outputs"
+	case use.Path[2] == "failed":
+		return v.gateIsPlain(s.used.plan, prefix+id+".")
+	}
+	return use.Path[2] == "outputs" && len(use.Path) > 3 && slices.ContainsFunc(s.used.plan.recipe.Outputs, func(o schema.Output) bool {
+		return o.Name.Value == use.Path[3] && v.isPlainVerdict(s.used.plan, prefix+id+".", o.Value)
+	})
+}
+
+func (v *survey) isLive(step string) bool {
+	return slices.ContainsFunc(v.live, func(f *Frame) bool { return f.Step() == step })
+}
+
+// readsRolesOrSteps reports whether a step's keys read what a run of no steps does not know.
+func (p *Plan) readsRolesOrSteps(s *planned) bool {
+	isSuch := func(use lang.Use) bool {
+		root, _ := rootOf(use)
+		return root == "roles" || root == "steps"
+	}
+	return slices.ContainsFunc(s.textUses, isSuch) || slices.ContainsFunc(s.exprs, func(source schema.Expr) bool { return p.reads(source, isSuch) })
 }

@@ -73,3 +73,47 @@ func TestALintersJudgeIsTheReviewerOfARecipeWithNoOther(t *testing.T) {
 		assert.Equal(t, want, result.Outcome, "%s: %s", role, result.Reason)
 	}
 }
+
+func TestAVerdictThatNobodyGaveCannotPass(t *testing.T) {
+	const (
+		start  = "roles: {ann: {}, web: {access: web, optional: true}}\nsteps:\n" + oneReview
+		vote   = "{id: vote, dispatch: {to: web, fields: {veto: {type: bool}}}}"
+		ruling = "{id: ruling, if: loop.first, judge: {of: look, by: web, fields: {veto: {type: bool}}}}"
+	)
+	voted := start + stepList(vote)
+	named := voted + stepList("{id: n, let: {values: {a: steps.vote.fields.veto, b: values.a, c: len(findings)}}}")
+	used := start + stepList("{id: u, use: {recipe: {version: 1, name: u, roles: {web: {access: web, optional: true}}, steps: ["+vote+"], "+
+		"outputs: {veto: steps.vote.fields.veto, n: len(findings)}}}}")
+	given := voted + stepList("{id: u, use: {inputs: {veto: steps.vote.fields.veto}, recipe: {version: 1, name: u, inputs: {veto: {type: bool}}, "+
+		"steps: [{id: n, let: {values: {a: 1}}}], gate: [{fail-if: inputs.veto, message: m}]}}}")
+	looped := start + stepList("{id: all, repeat: {max: 2, steps: [{id: look, dispatch: {to: ann, reply: findings}}, "+ruling+"]}}")
+	optional := start + stepList("{id: more, dispatch: {to: web, reply: findings}}")
+	for want, recipes := range map[schema.Outcome][]string{
+		schema.Incomplete: {
+			voted + failIf("any(steps.vote.replies, .fields.veto)"),
+			voted + failIf("any([steps.vote], .fields.veto)"),
+			voted + failIf(`steps.vote.text contains "NO"`),
+			voted + "outputs: {veto: steps.vote.fields.veto}\n" + failIf("any(values(outputs), # == true)"),
+			named + failIf("steps.n.b"),
+			used + failIf("steps.u.outputs.veto"),
+			given + failIf("steps.u.failed"),
+			looped + failIf("steps.ruling.fields.veto"),
+		},
+		schema.Passed: {
+			voted + failIf("roles.web.seated && any(steps.vote.replies, .fields.veto)"),
+			voted + "outputs: {n: len(findings)}\n" + failIf("any(values(outputs), # > 0)"),
+			named + failIf("steps.n.c > 0"),
+			used + failIf("steps.u.outputs.n > 0"),
+			optional + failIf("steps.more.added > 0 || any([steps.opening, steps.more], len(.findings) > 0)"),
+		},
+	} {
+		for _, recipe := range recipes {
+			m := &model{}
+			specs := m.Specs()
+			specs[0].Access = []schema.Access{schema.AccessRead}
+			result := run{Recipe: recipe, Model: m, Options: runner.Options{Providers: specs}}.Result(t)
+			assert.Equal(t, want, result.Outcome, "%s%s", recipe, result.Reason)
+			assert.Equal(t, want == schema.Incomplete, strings.Contains(result.Reason, "no provider suits"), "%s%s", recipe, result.Reason)
+		}
+	}
+}

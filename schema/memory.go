@@ -59,6 +59,8 @@ type Remembered struct {
 	InDiff      bool       `json:"in_diff"`
 	Grounding   Grounding  `json:"grounding"`
 	Code        []CodeLine `json:"code"`
+	// Replacement is kept until the cited lines are edited.
+	Replacement string `json:"replacement,omitempty"`
 	// Thread and Duplicates are kept for rules to read, without their reasons and wordings.
 	Thread     []Remark  `json:"thread,omitempty"`
 	Duplicates []Wording `json:"duplicates,omitempty"`

@@ -33,6 +33,7 @@ func (u *update) spare(f schema.Finding) *schema.Remembered {
 		}
 	}
 	r.ID, r.History, r.Why, r.Edits, r.Late, r.Head = "", "", "", nil, false, u.pull.Head
+	r.Replacement = ""                                            // it is of no use when cut short
 	r.OtherTests = make([]schema.Reproduction, len(r.OtherTests)) // they have no room, and the first test alone must not close it
 	for _, text := range []*string{&r.Title, &r.Detail, &r.Fix, &r.Quote} {
 		*text = plaintext.Line(*text, maxSpareChars)

@@ -112,7 +112,7 @@ func (u *update) findingText(it *item, suggestion string) string {
 // suggestion offers a finding's replacement, if one click would put exactly that text on exactly the cited lines.
 func (u *update) suggestion(f schema.Finding, at Position) string {
 	text := strings.TrimSuffix(f.Replacement, "\n")
-	exact := u.relation == sameCommit && f.Side != "old" && at.First.New == f.Line && at.Last.New == max(f.Line, f.EndLine)
+	exact := u.relation == sameCommit && f.History != schema.HistoryCarried && f.Side != "old" && at.First.New == f.Line && at.Last.New == max(f.Line, f.EndLine)
 	small := len(text) <= maxTextChars && max(strings.Count(text, "\n"), at.Last.New-at.First.New) < maxSuggestionLines
 	intact := inert(plaintext.Printable(text)) == text && !strings.Contains(text, "```") && !strings.Contains(text, "[secret:")
 	if text == "" || !exact || !small || !intact {

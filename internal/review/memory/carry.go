@@ -37,7 +37,7 @@ const (
 func (c Carried) Finding() schema.Finding {
 	f := restore(c.Remembered)
 	if c.Edited {
-		f.Code = nil
+		f.Code, f.Replacement = nil, ""
 	}
 	return f
 }

@@ -74,7 +74,7 @@ func Remember(f schema.Finding) schema.Remembered {
 		ID: f.ID, History: cmp.Or(f.History, schema.HistoryNew), Why: f.Why, Title: f.Title, Detail: f.Detail, Fix: f.Fix,
 		Severity: f.Severity, Certainty: f.Certainty, Category: f.Category, Effort: f.Effort, Status: f.Status, Upheld: f.Upheld,
 		RaisedBy: f.RaisedBy, Tool: f.Tool, Fingerprint: f.Fingerprint, File: f.File, Line: f.Line, EndLine: f.EndLine, Side: f.Side,
-		Quote: f.Quote, InDiff: f.InDiff, Grounding: f.Grounding, Code: f.Code,
+		Quote: f.Quote, InDiff: f.InDiff, Grounding: f.Grounding, Code: f.Code, Replacement: f.Replacement,
 	}
 	if f.Proof == schema.Reproduced || f.Proof == schema.Unreproduced {
 		r.ProofState, r.Reproduction = f.Proof, &f.Reproduction
@@ -91,7 +91,7 @@ func restore(r schema.Remembered) schema.Finding {
 		ID: r.ID, History: r.History, Why: r.Why, Title: r.Title, Detail: r.Detail, Fix: r.Fix,
 		Severity: r.Severity, Certainty: r.Certainty, Category: r.Category, Effort: r.Effort, Status: r.Status, Upheld: r.Upheld,
 		RaisedBy: r.RaisedBy, Tool: r.Tool, Fingerprint: r.Fingerprint, File: r.File, Line: r.Line, EndLine: r.EndLine, Side: r.Side,
-		Quote: r.Quote, InDiff: r.InDiff, Grounding: r.Grounding, Code: r.Code,
+		Quote: r.Quote, InDiff: r.InDiff, Grounding: r.Grounding, Code: r.Code, Replacement: r.Replacement,
 		Proof: cmp.Or(r.ProofState, schema.NoProof), Reproduction: *cmp.Or(r.Reproduction, &schema.Reproduction{}),
 	}
 }

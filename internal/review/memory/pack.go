@@ -31,6 +31,7 @@ var savings = []func(*schema.Memory){
 			for _, text := range []*string{&f.Detail, &f.Fix, &f.Quote, &f.Why} {
 				*text = plaintext.Line(*text, shortText)
 			}
+			f.Replacement = "" // it is of no use when cut short
 			if f.History.Closed() {
 				f.Edits = nil
 			}
