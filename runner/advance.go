@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"example.com/prr/internal/recipe/lang"
-	"example.com/prr/internal/review/ledger"
 	"example.com/prr/schema"
 )
 
@@ -146,15 +145,18 @@ func (f *Frame) commit(output Output, ran, finished bool) error {
 	if output.Record != nil {
 		f.keep(output, finished)
 	}
+	used := r.latestOf(f.Step())
+	lists := used != nil || output.Record != nil && f.step.keepsFindings
+	if lists && r.drops {
+		f.keepUndropped(value)
+	}
 	err := f.publish()
-	if used := r.latestOf(f.Step()); used != nil || output.Record != nil && f.step.keepsFindings {
+	if lists {
 		findings := f.Findings()
 		if used != nil {
 			findings = r.findingsOf(used)
 		}
-		standing, _ := ledger.Order(findings)
-		ledger.SortByID(standing)
-		value["findings"] = f.in.value(r.withCarriedOf(f.Step(), standing))
+		value["findings"] = f.listed(findings)
 	}
 	f.showCarried()
 	return err

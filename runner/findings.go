@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
-	"reflect"
 	"slices"
 	"sync"
 
@@ -26,10 +25,10 @@ func (f *Frame) Findings() []schema.Finding {
 	if r := f.run; r.drops { // as in publish, drop-if must not see its own effect
 		published := r.findings
 		defer func() { r.findings = published; r.showFindings() }()
-		r.findings = r.ledger.Findings()
+		r.findings, _ = f.applyIgnores(r.ledger.Findings(), r.ledger.Unmerged, false)
 		r.showFindings()
 	}
-	findings, _ := f.applyIgnores(f.state.view.Findings(), f.state.view.Unmerged) // publish reports an error in drop-if
+	findings, _ := f.applyIgnores(f.state.view.Findings(), f.state.view.Unmerged, f.run.drops) // publish reports an error in drop-if
 	return findings
 }
 
@@ -67,7 +66,7 @@ func (f *Frame) Raise(ctx context.Context, s *schema.Subject, findings []schema.
 		findings[i].ID = f.run.ledger.NextID()
 	}
 	// A judge is shown one subject, but draws findings from what was said of all.
-	mixed := slices.ContainsFunc(f.state.took, func(e *stepRecord) bool { return e.Prose && e.Subject != nil && !reflect.DeepEqual(e.Subject, s) })
+	mixed := f.tookProseBeyond(s)
 	// Once a model has edited files, a step with no subject speaks of the working folder.
 	assumed := s == nil && f.run.Subject.Kind == schema.SubjectDiff && f.run.written == ""
 	if assumed || s == f.run.forReviewers() {
@@ -83,11 +82,16 @@ func (f *Frame) Raise(ctx context.Context, s *schema.Subject, findings []schema.
 	if !f.run.recall(key, &located) {
 		described := *s // reviewers may cite the commit messages too
 		described.Description += "\n" + f.run.brief.Messages
+		if f.run.recalled != nil { // and a file that one push added and the next removed
+			for _, file := range f.run.recalled.Changes.Files {
+				described.Description += "\n" + path.Base(file.Path)
+			}
+		}
 		// An interrupted read must not make a real file look invented.
 		located = locate.Locate(findings, described, f.files(context.WithoutCancel(ctx), *s), f.run.Dir)
 		for i := range located {
-			// The step may be about something else, or about a file that one push added and the next removed.
-			if located[i].Grounding == schema.FileInvented && (assumed || mixed || f.run.inChangesShown(located[i].File)) {
+			// The step may be about something else.
+			if located[i].Grounding == schema.FileInvented && (assumed || mixed) {
 				located[i].Grounding = schema.FileMissing
 			}
 		}
@@ -98,11 +102,6 @@ func (f *Frame) Raise(ctx context.Context, s *schema.Subject, findings []schema.
 	}
 	raised, ignoresErr := f.logRaised(ctx, *s, located)
 	return raised, cmp.Or(err, ignoresErr)
-}
-
-// inChangesShown reports whether a file of this name is among the changes since the previous review.
-func (r *run) inChangesShown(name string) bool {
-	return r.recalled != nil && slices.ContainsFunc(r.recalled.Changes.Files, func(file schema.File) bool { return path.Base(file.Path) == path.Base(name) })
 }
 
 // raiseAppended raises the findings that a step has only put in its record.
@@ -152,18 +151,19 @@ func (f *Frame) publish() (err error) {
 	if r.published == r.ledger.Len() && !r.drops {
 		return nil
 	}
-	r.findings, r.published = r.ledger.Findings(), r.ledger.Len()
-	if r.drops {
-		r.showFindings() // if drop-if reads findings, it must not see its own earlier effect
+	r.published = r.ledger.Len()
+	if r.drops { // if drop-if reads findings, it must not see its own earlier effect
+		r.findings, _ = f.applyIgnores(r.ledger.Findings(), r.ledger.Unmerged, false)
+		r.showFindings()
 	}
-	r.findings, err = f.applyIgnores(r.findings, r.ledger.Unmerged)
+	r.findings, err = f.applyIgnores(r.ledger.Findings(), r.ledger.Unmerged, r.drops)
 	r.showFindings()
 	return err
 }
 
-// applyIgnores drops the findings that the ignore file or drop-if matches.
-func (f *Frame) applyIgnores(findings []schema.Finding, unmerged func() map[string]*schema.Finding) ([]schema.Finding, error) {
-	if len(f.run.brief.Ignores) == 0 && !f.run.drops {
+// applyIgnores drops the findings that the ignore file matches, and drop-if too if that is asked for.
+func (f *Frame) applyIgnores(findings []schema.Finding, unmerged func() map[string]*schema.Finding, withDropIf bool) ([]schema.Finding, error) {
+	if len(f.run.brief.Ignores) == 0 && !withDropIf {
 		return findings, nil
 	}
 	unmerged = sync.OnceValue(unmerged)
@@ -172,7 +172,7 @@ func (f *Frame) applyIgnores(findings []schema.Finding, unmerged func() map[stri
 		if len(group.Duplicates) > 0 {
 			members = membersThatCount(group, unmerged())
 		}
-		reason, by, err := f.ignoring(group, members)
+		reason, by, err := f.ignoring(group, members, withDropIf)
 		if err != nil {
 			return findings, err
 		}
@@ -194,7 +194,7 @@ func membersThatCount(group schema.Finding, unmerged map[string]*schema.Finding)
 }
 
 // ignoring says what ignores a group, if anything does. Each member must be matched on its own, or a merge could drop a finding.
-func (f *Frame) ignoring(group schema.Finding, members []schema.Finding) (reason string, by schema.Ignorer, err error) {
+func (f *Frame) ignoring(group schema.Finding, members []schema.Finding, withDropIf bool) (reason string, by schema.Ignorer, err error) {
 	for _, member := range members {
 		ignore, matches := f.run.ignoring(member)
 		why := ignore.Reason
@@ -202,14 +202,15 @@ func (f *Frame) ignoring(group schema.Finding, members []schema.Finding) (reason
 			by = schema.ByDropIf
 		}
 		for _, rule := range f.run.framesOver(member) {
-			if matches || err != nil {
+			if matches || err != nil || !withDropIf {
 				break
 			}
 			why = "the recipe's drop-if matches it: " + rule.recipe().DropIf.Source
-			// The group must match too, since a rule may spare what several roles raised.
-			if matches, err = rule.dropIf(member); matches && len(group.Duplicates) > 0 {
-				matches, err = rule.dropIf(group)
-			}
+			matches = !slices.ContainsFunc(f.run.formsOf(member, group), func(form schema.Finding) bool {
+				var drops bool
+				drops, err = rule.dropIf(form)
+				return !drops || err != nil
+			})
 		}
 		if !matches {
 			return "", "", err
@@ -217,6 +218,45 @@ func (f *Frame) ignoring(group schema.Finding, members []schema.Finding) (reason
 		reason = cmp.Or(reason, why)
 	}
 	return reason, by, nil
+}
+
+// formsOf returns all that drop-if must match to drop a member: the member, whatever spared it in an
+// earlier review, and its group, since a rule may spare what several roles raised.
+func (r *run) formsOf(member, group schema.Finding) []schema.Finding {
+	forms := []schema.Finding{r.withPast(member)}
+	if c := r.carried(member.ID); c != nil && c.SparedBy != nil {
+		forms = append(forms, *c.SparedBy)
+		forms[1].History = member.History
+	}
+	if len(group.Duplicates) > 0 {
+		forms = append(forms, r.withPast(group))
+	}
+	return forms
+}
+
+// ownStep names a step in one invocation of its recipe.
+type ownStep struct {
+	in   *invocation
+	name string
+}
+
+// keepUndropped notes the step's findings as they are without drop-if, which is how drop-if reads them.
+func (f *Frame) keepUndropped(value map[string]any) {
+	r := f.run
+	findings, _ := f.applyIgnores(f.state.view.Findings(), f.state.view.Unmerged, false)
+	if used := r.latestOf(f.Step()); used != nil {
+		findings = r.findingsOf(used)
+	}
+	value["findings"] = f.listed(findings)
+	f.showCarried()
+	r.undropped[ownStep{f.in, f.name()}] = value["findings"]
+}
+
+// listed returns the value of steps.ID.findings for a step that has these findings.
+func (f *Frame) listed(findings []schema.Finding) any {
+	standing, _ := ledger.Order(findings)
+	ledger.SortByID(standing)
+	return f.in.value(f.run.withCarriedOf(f.Step(), standing))
 }
 
 // dropIf evaluates the recipe's drop-if. One that reads a step drops nothing until the run is past that step.
@@ -231,5 +271,11 @@ func (f *Frame) dropIf(finding schema.Finding) (bool, error) {
 	}) {
 		return false, nil
 	}
-	return f.Matches(cond, f.run.withPast(finding))
+	for step, undropped := range f.run.undropped {
+		if value := f.valueOf(step.name); step.in == f.in && value != nil {
+			defer func(shown any) { value["findings"] = shown }(value["findings"])
+			value["findings"] = undropped
+		}
+	}
+	return f.Matches(cond, finding)
 }

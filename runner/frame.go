@@ -21,8 +21,10 @@ type Frame struct {
 	step *planned
 	// address names this run of this step, through every pass of the loops around it.
 	address string
-	locals  map[string]any
-	state   *stepState
+	// loop is the address of the innermost loop around it, which all of that loop's passes share.
+	loop   string
+	locals map[string]any
+	state  *stepState
 	// in is nil unless the step is one of a used recipe.
 	in *invocation
 }
@@ -64,7 +66,7 @@ func (f *Frame) child(step schema.Step) *Frame {
 // Pass returns the Frame for one pass of the step's loop, counted from 1.
 func (f *Frame) Pass(pass, most int) *Frame {
 	inner := f.With("loop", loopScope{Pass: pass, Max: most, First: pass == 1, Last: pass == most})
-	inner.address = fmt.Sprintf("%s.%d", f.address, pass)
+	inner.loop, inner.address = f.address, fmt.Sprintf("%s.%d", f.address, pass)
 	return inner
 }
 

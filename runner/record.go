@@ -14,8 +14,9 @@ import (
 // stepRecord is the Record of one run of a step. Its findings are in the log, and view says which.
 type stepRecord struct {
 	Record
-	step string
-	view *ledger.View
+	// step and loop are those of its Frame.
+	step, loop string
+	view       *ledger.View
 	// took holds the records that it was made from, and given those of them that it did not merely know.
 	took, given []*stepRecord
 	// panels holds the records that its roles first came from, each with a quorum of its own.
@@ -24,6 +25,8 @@ type stepRecord struct {
 	reviewed bool
 	// lost says that a role was lost in the step, or in one that it took.
 	lost bool
+	// mixed says that some of its prose is about another subject than its own.
+	mixed bool
 	// redoneBy is set once later passes have reviewed again all that the record rests on, and holds their records.
 	redoneBy []*stepRecord
 	// replaced says that its own step is one that has.
@@ -31,6 +34,22 @@ type stepRecord struct {
 }
 
 func (e *stepRecord) current() bool { return e.redoneBy == nil }
+
+// addTo gives a view the record's findings. An outdated review does not bring back the replaced ones that it only knew.
+func (e *stepRecord) addTo(view *ledger.View) {
+	if e.current() || len(e.given) > 0 {
+		view.Join(e.view)
+	} else {
+		view.JoinCurrent(e.view)
+	}
+}
+
+// tookProseBeyond reports whether the step took prose about anything but a subject.
+func (f *Frame) tookProseBeyond(s *schema.Subject) bool {
+	return slices.ContainsFunc(f.state.took, func(e *stepRecord) bool {
+		return e.Prose && (e.mixed || e.Subject != nil && !reflect.DeepEqual(e.Subject, s))
+	})
+}
 
 // Take returns the joint record of earlier steps. A step that kept no record gives its result as one Turn.
 func (f *Frame) Take(of schema.Names) Record {
@@ -47,7 +66,7 @@ func (f *Frame) Take(of schema.Names) Record {
 			continue
 		}
 		f.state.took = append(f.state.took, e)
-		f.state.view.Join(e.view)
+		e.addTo(f.state.view)
 		if e.step == f.Step() {
 			own = e.Subject // from the pass before, so any other is newer
 		} else {
@@ -69,15 +88,16 @@ func (r *Record) add(other Record) {
 
 // Know adds the findings of earlier steps to the step's own, for a step that then reviews with roles
 // of its own. If the step names itself, its findings build up over a loop's passes, and the Record
-// is that of its last pass. What a later pass has reviewed again is left out.
+// is that of its last pass. What a later pass has reviewed again is left out, and so is
+// what the step built on that before its loop started anew.
 func (f *Frame) Know(steps schema.Names) (last Record) {
 	for _, name := range steps {
 		e := f.run.latest[f.in.stepID(name.Value)]
-		if e == nil || !e.current() {
+		if e == nil || !e.current() && (e.step != f.Step() || e.loop != f.loop) {
 			continue
 		}
 		f.state.knew = append(f.state.knew, e)
-		f.state.view.Join(e.view)
+		e.addTo(f.state.view)
 		if e.step == f.Step() {
 			last = e.Record
 		}
@@ -111,7 +131,8 @@ func (f *Frame) resultAsTurn(id string) []schema.Turn {
 
 // setLatest makes a record the one that later steps take from this step.
 func (f *Frame) setLatest(record Record) *stepRecord {
-	e := &stepRecord{Record: record, step: f.Step(), view: f.state.view, took: f.state.took, given: f.state.took, lost: f.state.lost}
+	e := &stepRecord{Record: record, step: f.Step(), loop: f.loop, view: f.state.view, took: f.state.took, given: f.state.took, lost: f.state.lost}
+	e.mixed = f.tookProseBeyond(record.Subject)
 	for _, taken := range e.took {
 		e.lost = e.lost || taken.lost
 		e.panels = union(e.panels, taken.panels)
@@ -162,9 +183,14 @@ func (f *Frame) outdate(latest *stepRecord) (ids []string) {
 		holds := func(taken *stepRecord) bool {
 			return taken.current() && (taken.Structured || e.Prose || f.run.byID[e.step].used == nil)
 		}
+		unrepeated := func(panel *stepRecord) bool {
+			return panel != e && panel.reviewed && !panel.replaced && !f.run.isLinter(panel.step)
+		}
 		switch {
-		case e.step == f.Step() && e.reviewed && (fromProse || !slices.Equal(e.panels, latest.panels)):
+		case e.step == f.Step() && e.reviewed && (fromProse || !slices.Equal(e.panels, latest.panels) && !slices.ContainsFunc(e.panels, unrepeated)):
 			e.redoneBy, e.replaced = []*stepRecord{latest}, true
+		case e.replaced && len(e.given) == 0:
+			continue // what is left of a review is for its own step to replace
 		case slices.ContainsFunc(e.took, func(taken *stepRecord) bool { return marked[taken] }) && !slices.ContainsFunc(e.took, holds):
 			e.redoneBy = nil
 			for _, taken := range e.took {

@@ -24,8 +24,8 @@ func (r *run) memory(stop *Stop) *schema.Memory {
 			raisedMore = raisedMore || c == nil || c.Head != "" || len(f.Duplicates) > 0
 		} else if f.Status == schema.Dismissed {
 			m.Findings = append(m.Findings, r.dismissedOfLinters(f, unmerged)...)
-		} else if f.Tool != "" && !f.Status.Dropped() && (f.Upheld || f.Severity != r.lintedAs(f.ID).Severity) {
-			// It may be ignored only for what a judge made of it, and will be reported again in a run that calls none.
+		} else if f.Tool != "" && !f.Status.Dropped() && (len(f.Thread)+len(f.Duplicates) > 0 || f.Severity != r.lintedAs(f.ID).Severity) {
+			// It may be ignored only for what models made of it, and will be reported again in a run that calls none.
 			m.Findings = append(m.Findings, r.remembered(f, false, unmerged))
 		}
 	}
@@ -62,21 +62,11 @@ func (r *run) hasHoleInSteps() bool {
 	})
 }
 
-// remembered returns what memory keeps of a group. That is its first finding, unless it stands only
-// because of another: the first would be ignored on its own, and the other lost.
+// remembered returns what memory keeps of a group: the group as rules saw it, and what kept it from being ignored.
 func (r *run) remembered(group schema.Finding, stands bool, unmerged map[string]*schema.Finding) schema.Remembered {
-	counts := func(f schema.Finding) bool {
-		f.Duplicates = nil
-		_, ignoredBy, _ := r.frame().ignoring(f, []schema.Finding{f}) // publish has reported any error
-		return ignoredBy == ""
-	}
 	f := group
-	if stands && len(group.Duplicates) > 0 && !counts(group) {
-		members := membersThatCount(group, unmerged)
-		if i := slices.IndexFunc(members, counts); i >= 0 {
-			f = members[i]
-			f.Severity, f.Status, f.RaisedBy, f.Upheld = group.Severity, group.Status, group.RaisedBy, group.Upheld
-		}
+	if stands {
+		f = r.atUnignoredPlace(group, unmerged)
 	}
 	kept := memory.Remember(f)
 	kept.Linted = r.lintedAs(f.ID)
@@ -84,20 +74,17 @@ func (r *run) remembered(group schema.Finding, stands bool, unmerged map[string]
 	if len(r.recipe.Used) > 0 {
 		kept.Steps = r.stepsOf(group)
 	}
-	whole := r.withPast(group)
-	for _, remark := range whole.Thread {
-		remark.Reason = ""
-		kept.Thread = append(kept.Thread, remark)
-	}
-	for _, w := range whole.Duplicates {
-		kept.Duplicates = append(kept.Duplicates, schema.Wording{ID: w.ID, RaisedBy: w.RaisedBy, File: w.File, Line: w.Line, Tool: w.Tool})
-	}
+	whole := forRules(r.withPast(schema.Finding{ID: group.ID, Thread: group.Thread, Duplicates: f.Duplicates}))
+	kept.Thread, kept.Duplicates = whole.Thread, whole.Duplicates
 	if ignore, ok := r.ignoring(f); ok && !stands {
 		kept.Ignore = ignore.Key()
 	}
 	kept.OtherTests = r.otherTests(group, kept.Reproduction, unmerged)
 	if first := r.carried(group.ID); first != nil {
-		kept.Late = first.Late || first.Head != "" || len(group.Duplicates) > 0
+		kept.Late, kept.SparedBy = first.Late || first.Head != "" || len(group.Duplicates) > 0, first.SparedBy
+	}
+	if stands && len(group.Duplicates) > 0 && (f.ID != group.ID || f.Fingerprint != group.Fingerprint || !r.isSpared(r.withPast(f))) {
+		kept.SparedBy = r.sparedBy(group, unmerged)
 	}
 	c := r.carried(f.ID)
 	if c == nil {
@@ -118,6 +105,68 @@ func (r *run) remembered(group schema.Finding, stands bool, unmerged map[string]
 		kept.Proof = cmp.Or(r.proofs[f.ID], c.Proof)
 	}
 	return kept
+}
+
+// atUnignoredPlace gives a standing group the words and place of another member, if the ignore file covers its own.
+// A later review has only that one place to match the file with.
+func (r *run) atUnignoredPlace(group schema.Finding, unmerged map[string]*schema.Finding) schema.Finding {
+	members := membersThatCount(group, unmerged)
+	i := slices.IndexFunc(members, func(member schema.Finding) bool { return !r.isInIgnoreFile(member) })
+	gaveItsPlace := func(member schema.Finding) bool {
+		return member.Fingerprint == group.Fingerprint && r.isInIgnoreFile(member)
+	}
+	if i < 0 || !r.isInIgnoreFile(group) && !slices.ContainsFunc(members, gaveItsPlace) {
+		return group
+	}
+	f := members[i]
+	f.Severity, f.Status, f.RaisedBy, f.Upheld = group.Severity, group.Status, group.RaisedBy, group.Upheld
+	if f.Tool == "" { // a linter knows its finding by the category
+		f.Category, f.Certainty, f.Effort = group.Category, group.Certainty, group.Effort
+	}
+	f.Proof, f.Reproduction = group.Proof, group.Reproduction
+	f.Duplicates = append(slices.Clip(group.Duplicates), schema.Wording{ID: group.ID, RaisedBy: group.RaisedBy, File: group.File, Line: group.Line, Tool: group.Tool})
+	if j := slices.IndexFunc(f.Duplicates, func(w schema.Wording) bool { return w.ID == f.ID && w.File == f.File }); j >= 0 {
+		f.Duplicates = slices.Delete(f.Duplicates, j, j+1)
+	}
+	return f
+}
+
+func (r *run) isInIgnoreFile(f schema.Finding) bool {
+	_, covered := r.ignoring(f)
+	return covered
+}
+
+// isSpared reports whether no drop-if matches a finding in this form.
+func (r *run) isSpared(form schema.Finding) bool {
+	return !slices.ContainsFunc(r.framesOver(form), func(rule *Frame) bool {
+		drops, _ := rule.dropIf(form) // publish has reported any error
+		return drops
+	})
+}
+
+// sparedBy returns the form in which drop-if fails to match a standing group, or nil if there is no drop-if.
+func (r *run) sparedBy(group schema.Finding, unmerged map[string]*schema.Finding) *schema.Finding {
+	for _, member := range membersThatCount(group, unmerged) {
+		forms := r.formsOf(member, group)
+		if i := slices.IndexFunc(forms, r.isSpared); r.drops && i >= 0 && !r.isInIgnoreFile(member) {
+			return new(forRules(forms[i]))
+		}
+	}
+	return nil
+}
+
+// forRules leaves out of a finding the long texts that memory has no room for.
+func forRules(f schema.Finding) schema.Finding {
+	thread, duplicates := f.Thread, f.Duplicates
+	f.Thread, f.Duplicates, f.Code, f.Replacement, f.Reproduction = nil, nil, nil, "", schema.Reproduction{}
+	for _, remark := range thread {
+		remark.Reason = ""
+		f.Thread = append(f.Thread, remark)
+	}
+	for _, w := range duplicates {
+		f.Duplicates = append(f.Duplicates, schema.Wording{ID: w.ID, RaisedBy: w.RaisedBy, File: w.File, Line: w.Line, Tool: w.Tool})
+	}
+	return f
 }
 
 // withPast gives a carried finding the thread and duplicates of earlier reviews, so that a rule on them still holds.
@@ -148,11 +197,18 @@ func (r *run) reviewCalls() (count int) {
 
 // reads reports whether an expression has a use that matches, itself or through an output.
 func (p *Plan) reads(source schema.Expr, match func(lang.Use) bool) bool {
+	return p.readsThrough(p.recipe.Outputs, source, match)
+}
+
+func (p *Plan) readsThrough(outputs []schema.Output, source schema.Expr, match func(lang.Use) bool) bool {
 	compiled := p.exprs[source]
 	return compiled != nil && slices.ContainsFunc(compiled.Uses(), func(use lang.Use) bool {
 		root, member := rootOf(use)
-		return match(use) || root == "outputs" && slices.ContainsFunc(p.recipe.Outputs, func(o schema.Output) bool {
-			return o.Value != source && (member == "" || o.Name.Value == member && p.reads(o.Value, match))
-		})
+		for i, o := range outputs { // each sees only those before it
+			if root == "outputs" && (member == "" || o.Name.Value == member) && p.readsThrough(outputs[:i], o.Value, match) {
+				return true
+			}
+		}
+		return match(use)
 	})
 }

@@ -150,9 +150,13 @@ func (f *Frame) Untried() []schema.Finding {
 // toAsk returns the findings of toRecheck that no test has settled. One whose test fails is
 // among them only if someone's reply is owed an answer.
 func (r *run) toAsk() []memory.Carried {
+	closed := map[string]bool{} // in this run, as when a linter's file has left the change
+	for _, f := range r.ledger.Findings() {
+		closed[f.ID] = f.History.Closed()
+	}
 	return slices.DeleteFunc(r.toRecheck(), func(c memory.Carried) bool {
 		replies, _ := r.newReplies(c.ID)
-		return r.retested[c.ID] == proof.Fixed || r.retested[c.ID] == proof.StillFails && len(replies) == 0
+		return closed[c.ID] || r.retested[c.ID] == proof.Fixed || r.retested[c.ID] == proof.StillFails && len(replies) == 0
 	})
 }
 

@@ -94,12 +94,14 @@ func TestAWaiverCoversOnlyItsOwnFault(t *testing.T) {
 }
 
 func TestAFileThatAPushRemovedIsNotInvented(t *testing.T) {
-	p := newPull(t, false)
-	p.recipe = oneRole + oneReview + failIf("len(findings) > 0")
-	p.Write("db/column.sql", "alter table t add c int;\n")
-	p.review(nil)
-	p.Git("rm", "db/column.sql")
-	assert.Equal(t, schema.Failed, p.review(runtest.Replies{"opening": cites("high|db/column.sql|0||Migration is gone")}).Outcome)
+	for _, cited := range []string{"db/column.sql", "db/column.sql (deleted)", "db/Column.sql"} {
+		p := newPull(t, false)
+		p.recipe = oneRole + oneReview + failIf("len(findings) > 0")
+		p.Write("db/column.sql", "alter table t add c int;\n")
+		p.review(nil)
+		p.Git("rm", "db/column.sql")
+		assert.Equal(t, schema.Failed, p.review(runtest.Replies{"opening": cites("high|" + cited + "|0||Migration is gone")}).Outcome, cited)
+	}
 }
 
 func TestARuleThatCannotHoldIsPointedOut(t *testing.T) {

@@ -73,6 +73,8 @@ type run struct {
 	invocations []*invocation
 	// endings holds the last one of each use step.
 	endings map[string]Ending
+	// undropped holds each steps.ID.findings as drop-if reads it.
+	undropped map[ownStep]any
 	// past holds the steps that have ended or been skipped.
 	past  map[string]bool
 	runs  map[string]int
@@ -179,7 +181,7 @@ func (s *setup) newRun(session Session, b backend) *run {
 	}
 	r := &run{
 		setup: *s, session: session, backend: b, seats: map[string]seating.Seat{}, parts: map[partsKey][]subject.Part{},
-		latest: map[string]*stepRecord{}, past: map[string]bool{}, raisedIn: map[string]string{}, runs: map[string]int{},
+		latest: map[string]*stepRecord{}, past: map[string]bool{}, undropped: map[ownStep]any{}, raisedIn: map[string]string{}, runs: map[string]int{},
 		matches: map[string][]memory.Match{}, memoryFrames: map[string]*Frame{}, down: map[player]string{},
 		asked: map[[2]string]int{}, looks: &looks{}, history: s.readHistory(session.Journal), starts: map[startKey]bool{},
 		proofs: map[string]*schema.Proof{}, endings: map[string]Ending{},

@@ -64,6 +64,8 @@ type Remembered struct {
 	// Thread and Duplicates are kept for rules to read, without their reasons and wordings.
 	Thread     []Remark  `json:"thread,omitempty"`
 	Duplicates []Wording `json:"duplicates,omitempty"`
+	// SparedBy is the member of its group, or the group itself, that drop-if did not match. To drop the finding, drop-if must match this too.
+	SparedBy *Finding `json:"spared_by,omitempty"`
 	// Steps names the steps that raised it or a duplicate, if the recipe uses others.
 	Steps []string `json:"steps,omitempty"`
 	// Head is set if its place is in a version other than the memory's. Only changes since then can fix it.

@@ -35,7 +35,7 @@ func (v *View) Decide(id string, history schema.History, why string) {
 func (v *View) Recognize(again, earlier schema.Finding) {
 	entries := []entry{{kind: merged, ids: []string{earlier.ID, again.ID}}}
 	if earlier.History.Closed() && earlier.History != schema.HistoryFixed && again.Rank <= earlier.Rank {
-		entries = append(entries, entry{kind: decided, ids: Members(again), history: earlier.History, why: earlier.Why})
+		entries = append(entries, entry{kind: decided, ids: Members(again), history: earlier.History, why: earlier.Why, severity: earlier.Severity})
 	}
 	v.write(entries...)
 }
@@ -56,9 +56,10 @@ func (s *state) decision(id string) *entry {
 	return nil
 }
 
+// closed reports whether a finding is fixed, or has an excuse that covers its present severity.
 func (s *state) closed(id string) bool {
 	e := s.decision(id)
-	return e != nil && e.history.Closed()
+	return e != nil && e.history.Closed() && (e.severity == "" || s.severity(id).Rank() <= e.severity.Rank())
 }
 
 var closedStatus = map[schema.History]schema.Status{
@@ -72,13 +73,13 @@ func (s *state) setHistory(f *schema.Finding, stands bool) {
 		return
 	}
 	f.History, f.Why, f.Upheld = last.history, last.why, f.Upheld || first.finding.Upheld
+	// Its thread is not carried, so it keeps its status, unless being raised again gives it a stronger one.
+	strength := map[schema.Status]int{schema.Single: 1, schema.Consensus: 2, schema.Survived: 2}
+	if (stands || !last.history.Closed()) && (len(f.Duplicates) == 0 || strength[f.Status] <= strength[first.finding.Status]) {
+		f.Status = first.finding.Status
+	}
 	switch {
 	case !last.history.Closed():
-		// Its thread is not carried, so it keeps its status, unless being raised again gives it a stronger one.
-		strength := map[schema.Status]int{schema.Single: 1, schema.Consensus: 2, schema.Survived: 2}
-		if len(f.Duplicates) == 0 || strength[f.Status] <= strength[first.finding.Status] {
-			f.Status = first.finding.Status
-		}
 		if f.Severity != first.finding.Severity {
 			f.Why = "it was " + string(first.finding.Severity) + ", and has been raised again as more severe"
 		}

@@ -109,13 +109,15 @@ func (s *state) merge(lead, member *schema.Finding) {
 	}
 	lead.Thread = slices.Concat(lead.Thread, member.Thread)
 	lead.Duplicates = slices.Concat(lead.Duplicates, member.Duplicates, []schema.Wording{{
-		ID: member.ID, RaisedBy: member.RaisedBy, Title: member.Title, Detail: member.Detail, Fix: member.Fix,
+		ID: member.ID, RaisedBy: s.history[member.ID][0].finding.RaisedBy, Title: member.Title, Detail: member.Detail, Fix: member.Fix,
 		File: member.File, Line: member.Line, Fingerprint: member.Fingerprint, Tool: member.Tool,
 		EndLine: member.EndLine, Side: member.Side, Code: member.Code,
 	}})
 	slices.SortFunc(lead.Duplicates, func(a, b schema.Wording) int { return compareIDs(a.ID, b.ID) })
 	for _, id := range Members(*member) {
-		s.groups[id] = lead
+		if s.groups[id] != nil { // and not a duplicate that it was raised with
+			s.groups[id] = lead
+		}
 	}
 }
 

@@ -126,7 +126,8 @@ func (l *Log) Verify(result []schema.Finding) error {
 		mayDrop := now.Status == schema.Ignored && !now.History.Closed() || was.Grounding == schema.FileInvented ||
 			some(func(e *entry) bool { return e.remark.Stance == schema.Dismiss || e.history.Closed() }) ||
 			len(was.RaisedBy) > 0 && !slices.ContainsFunc(was.RaisedBy, holdsOut)
-		mayLower := some(func(e *entry) bool { return e.kind == rated && !e.atLeast && e.severity.Rank() <= now.Rank })
+		mayLower := some(func(e *entry) bool { return e.kind == rated && !e.atLeast && e.severity.Rank() <= now.Rank }) ||
+			was.Tool != "" && acts[now.ID] != nil && acts[now.ID][0].carried && some(func(e *entry) bool { return e.remark.Stance == schema.Dismiss })
 		if !found || now.Status.Dropped() && !mayDrop || now.Rank < was.Severity.Rank() && !mayLower {
 			return fmt.Errorf("internal error: finding %s (%s) of step %s was lost or lowered with no reason", was.ID, was.Title, first.address)
 		}

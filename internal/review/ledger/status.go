@@ -18,7 +18,9 @@ func (s *state) setStatus(f *schema.Finding) {
 		ruling := s.ruling(id)
 		f.Upheld, dismissed = f.Upheld || ruling == schema.Uphold, dismissed || ruling == schema.Dismiss
 		stands = stands || !s.closed(id) && (ruling == schema.Uphold || ruling == "" && !s.conceded(id))
-		if severity := s.severity(id); severity.Rank() > f.Severity.Rank() {
+		// A linter's repeat joins a carried finding before any judge has seen it.
+		rejected := ruling == schema.Dismiss && s.history[id][0].finding.Tool != "" && s.history[f.ID][0].carried && !s.closed(f.ID)
+		if severity := s.severity(id); !rejected && severity.Rank() > f.Severity.Rank() {
 			f.Severity = severity
 		}
 	}

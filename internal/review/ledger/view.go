@@ -27,10 +27,19 @@ func (v *View) Join(other *View) { v.seen = new(big.Int).Or(v.seen, other.seen) 
 
 // JoinSince adds all that was written since the log had this length, less the findings that have been replaced.
 func (v *View) JoinSince(length int) {
+	v.joinUnreplaced(func(e *entry) bool { return e.seq >= length })
+}
+
+// JoinCurrent adds what another view knows of, less the findings that have been replaced.
+func (v *View) JoinCurrent(other *View) {
+	v.joinUnreplaced(func(e *entry) bool { return other.seen.Bit(e.seq) == 1 })
+}
+
+func (v *View) joinUnreplaced(include func(*entry) bool) {
 	gone := v.log.replaced()
 	v.seen = new(big.Int).Set(v.seen)
-	for _, e := range v.log.entries[length:] {
-		if e.kind != raised || !gone[e.ids[0]] {
+	for _, e := range v.log.entries {
+		if include(e) && (e.kind != raised || !gone[e.ids[0]]) {
 			v.seen.SetBit(v.seen, e.seq, 1)
 		}
 	}
