@@ -66,7 +66,7 @@ func (r *run) hasHoleInSteps() bool {
 func (r *run) remembered(group schema.Finding, stands bool, unmerged map[string]*schema.Finding) schema.Remembered {
 	f := group
 	if stands {
-		f = r.atUnignoredPlace(group, unmerged)
+		f = r.byMemberThatCounts(group, unmerged)
 	}
 	kept := memory.Remember(f)
 	kept.Linted = r.lintedAs(f.ID)
@@ -107,15 +107,19 @@ func (r *run) remembered(group schema.Finding, stands bool, unmerged map[string]
 	return kept
 }
 
-// atUnignoredPlace gives a standing group the words and place of another member, if the ignore file covers its own.
-// A later review has only that one place to match the file with.
-func (r *run) atUnignoredPlace(group schema.Finding, unmerged map[string]*schema.Finding) schema.Finding {
+// byMemberThatCounts gives a standing group the words and place of another member, if its own would be ignored.
+// A later review rechecks only that one fault, and matches the ignore file with only that one place.
+func (r *run) byMemberThatCounts(group schema.Finding, unmerged map[string]*schema.Finding) schema.Finding {
 	members := membersThatCount(group, unmerged)
-	i := slices.IndexFunc(members, func(member schema.Finding) bool { return !r.isInIgnoreFile(member) })
-	gaveItsPlace := func(member schema.Finding) bool {
-		return member.Fingerprint == group.Fingerprint && r.isInIgnoreFile(member)
+	covered := r.isInIgnoreFile(group) || slices.ContainsFunc(members, func(member schema.Finding) bool {
+		return member.Fingerprint == group.Fingerprint && r.isInIgnoreFile(member) // the group took its place
+	})
+	if len(group.Duplicates) == 0 || !covered && r.isSpared(r.withPast(group)) {
+		return group
 	}
-	if i < 0 || !r.isInIgnoreFile(group) && !slices.ContainsFunc(members, gaveItsPlace) {
+	members = slices.DeleteFunc(members, r.isInIgnoreFile)
+	i := max(0, slices.IndexFunc(members, func(member schema.Finding) bool { return r.isSpared(r.withPast(member)) }))
+	if len(members) == 0 || !covered && members[i].ID == group.ID {
 		return group
 	}
 	f := members[i]
