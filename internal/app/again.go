@@ -45,7 +45,7 @@ func (p *Project) noteChecks(ctx context.Context, o *origin, request Request) (e
 			return err
 		}
 	}
-	o.Private, _ = p.privateSubject(ctx, o.Subject, request.Target.Words) // left nil, it is worked out when a caller needs it
+	o.Private, _ = p.privateSubject(ctx, *o, request.Target.Words) // left nil, it is worked out when a caller needs it
 	o.Private = append(o.Private, p.privateByPath(ctx, recipe)...)
 	o.Sends, err = p.ignoredFileNeeds(ctx, []*Recipe{recipe})
 	for i, need := range o.Sends {

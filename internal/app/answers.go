@@ -47,6 +47,15 @@ func answeredIn(journal *store.Journal) map[string]answered {
 	return all
 }
 
+// QuestionID tells a run's waiting question from the same step's question on another pass of a loop.
+func QuestionID(run *store.Run, question *schema.Question) (string, error) {
+	journal, err := run.Journal()
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("%s-%d", question.Step, len(journal.Records("ask/"))+1), nil
+}
+
 // refuseChangedAnswers refuses a different answer to a step that will not ask again.
 // The journal would replay the earlier answer, and the new one would go unused. last is nil if the run was killed.
 func refuseChangedAnswers(id string, plan *runner.Plan, earlier map[string]answered, answers map[string][]string, last *schema.Result) error {

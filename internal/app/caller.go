@@ -40,7 +40,17 @@ type OffError struct {
 	Needs  Caller
 }
 
-func (e *OffError) Error() string { return fmt.Sprintf("the recipe %s is off: %s", e.Recipe, e.Effect) }
+func (e *OffError) Error() string {
+	return fmt.Sprintf("the recipe %s is off: %s", e.Recipe, withoutWords(e.Effect))
+}
+
+// withoutWords describes an effect to a caller. A command's words may be the text of a private file.
+func withoutWords(effect runner.Effect) string {
+	if effect.Argv == nil {
+		return effect.String()
+	}
+	return "step " + effect.Step + " runs a command"
+}
 
 // Permit returns an *OffError if a caller may not run the recipe, whichever of its steps would be reached.
 func (p *Project) Permit(recipe *Recipe) error {
@@ -61,13 +71,32 @@ func (p *Project) Permit(recipe *Recipe) error {
 	return &off
 }
 
+// LoadForCaller is Load, but tells nothing of a recipe that reads a private file until it loads and is trusted.
+func (p *Project) LoadForCaller(ctx context.Context, nameOrPath string) (*Recipe, error) {
+	var files []string
+	recipes := p.Library()
+	recipes.OnRead = func(name string) { files = append(files, name) }
+	recipe, err := Checked(p.read(recipes, nameOrPath))
+	at := slices.IndexFunc(files, func(file string) bool { return p.Withholds(ctx, file) })
+	if at < 0 {
+		return recipe, err
+	}
+	if err != nil {
+		return nil, withheld(files[0], files[at])
+	}
+	if _, err := p.authorizeStart(ctx, Request{Recipe: recipe}, nil); err != nil {
+		return nil, &UntrustedError{Does: []string{recipe.File + " reads " + files[at] + ", which is private"}, Changed: []string{recipe.File}}
+	}
+	return recipe, nil
+}
+
 // readForCaller reads a recipe by its path as one of the repository's own, so that it needs the same trust.
-func (p *Project) readForCaller(named string) (*library.Loaded, error) {
+func (p *Project) readForCaller(recipes library.Library, named string) (*library.Loaded, error) {
 	path, inside := p.inside(named)
 	if !inside {
 		return nil, fmt.Errorf("the recipe %q is refused: it is outside %s", named, p.Root)
 	}
-	return p.Library().LoadFrom(p.source(), path)
+	return recipes.LoadFrom(p.source(), path)
 }
 
 // CurrentConfig is Config for a process that outlasts a checkout, which may have put files in the cache.

@@ -90,6 +90,7 @@ func (p *Project) Refine(ctx context.Context, r *Review, question string, roles 
 	if len(answer.Result.Turns) > 0 {
 		e.prepared.HideSecrets(&question)
 		if err := r.addFollowUp(schema.FollowUp{Question: question, Answers: answer.Result.Turns, Seats: answer.Result.Seats}); err != nil {
+			answer.NotAdded = true
 			answer.Result.Warnings = append(answer.Result.Warnings, fmt.Sprintf("the answers were not added to the run: %v", err))
 		}
 	}

@@ -51,7 +51,8 @@ func (p *Project) ignoredFileNeeds(ctx context.Context, recipes []*Recipe) ([]tr
 	unignored, unignoredErr := git.Unignored(ctx, p.Root, p.Root, targets...)
 	filtered, filteredErr := p.Repo.Filtered(ctx, unignored)
 	tracked, err := p.Repo.IndexEntries(ctx)
-	if err := cmp.Or(unignoredErr, filteredErr, err); err != nil {
+	edited, editedErr := p.overlooked(ctx, targets...)
+	if err := cmp.Or(unignoredErr, filteredErr, editedErr, err); err != nil {
 		return nil, fmt.Errorf("check the files that the policy sends: %w", err)
 	}
 	policyIsTracked := slices.ContainsFunc(slices.Collect(maps.Keys(tracked)), func(name string) bool {
@@ -70,6 +71,8 @@ func (p *Project) ignoredFileNeeds(ctx context.Context, recipes []*Recipe) ([]tr
 		switch {
 		case isRecipeText && slices.Contains(filtered, s.target): // context is read through its filter
 			why = "filters before it commits it"
+		case slices.Contains(edited, s.target) && !inPolicy && !byUser && !s.own:
+			why = "is told to overlook your edits of"
 		case tracked[s.target].ID != "", slices.Contains(pages, s.target), byUser && (isUnignored || inPolicy),
 			!policyIsTracked && policy.IsData(s.target) && !p.folder().HasBranchLink(tracked, filepath.Join(p.Root, s.name)),
 			!linked && strings.HasPrefix(s.target, PolicyDir+"/recipes/"),

@@ -75,7 +75,11 @@ func (p *Project) stepsNeed(file string, recipe *Recipe, inputs map[string][]str
 		inputs = nil // a program that the user names is theirs, and only a default is the policy's
 	}
 	for _, effect := range recipe.Plan.Effects() {
-		need.Does = append(need.Does, fmt.Sprintf("%s: %s", file, effect))
+		does := effect.String()
+		if p.caller != nil {
+			does = withoutWords(effect)
+		}
+		need.Does = append(need.Does, file+": "+does)
 		if effect.Argv != nil {
 			if effect.Confined == nil && len(effect.Argv) > 0 {
 				effect.Argv = slices.Clone(effect.Argv)

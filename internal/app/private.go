@@ -12,9 +12,11 @@ import (
 	"strings"
 
 	"example.com/prr/internal/base/disk"
+	"example.com/prr/internal/base/filetext"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/recipe/library"
 	"example.com/prr/internal/repo/git"
+	"example.com/prr/internal/store"
 	"example.com/prr/schema"
 )
 
@@ -70,8 +72,9 @@ func (p *Project) ignored(ctx context.Context, names ...string) (ignored []strin
 // privateByPath returns the private files that a recipe sends only because the user named it by its path.
 func (p *Project) privateByPath(ctx context.Context, recipe *Recipe) []string {
 	files := policy.ContextFiles(p.Files, recipe.contextsFrom(library.OriginPath)...)
-	if private, err := p.privateFiles(ctx, files...); err == nil && len(private) == 0 {
-		files = nil // as most are, found with one call of git
+	private, err := p.privateFiles(ctx, files...)
+	if edited, editedErr := p.overlooked(ctx, files...); err == nil && editedErr == nil && len(private)+len(edited) == 0 {
+		files = nil // as most are, found without asking git about each
 	}
 	var outside []string
 	for name, origin := range recipe.Origins {
@@ -88,21 +91,92 @@ func (p *Project) privateByPath(ctx context.Context, recipe *Recipe) []string {
 	return slices.Sorted(slices.Values(append(files, outside...)))
 }
 
-// privateSubject returns the private files that a subject was read from. words are those that named it.
-func (p *Project) privateSubject(ctx context.Context, subject schema.Subject, words []string) ([]string, error) {
-	var names []string
-	if subject.Kind != schema.SubjectDiff {
-		for _, file := range subject.Files {
-			names = append(names, file.Path)
+// overlooked returns those files that have edits which git is told to overlook. Their names start at the top.
+func (p *Project) overlooked(ctx context.Context, names ...string) (edited []string, _ error) {
+	byRepository := map[string][]string{}
+	for _, name := range names {
+		if target := p.realPath(name); filepath.IsLocal(target) {
+			top := p.nestedTop(target)
+			byRepository[top] = append(byRepository[top], target)
 		}
 	}
-	for _, word := range words { // a patch is not among its own files
-		file := disk.Absolute(p.Dir, word)
-		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && subject.Base == "" {
-			names = append(names, file)
+	for top, files := range byRepository {
+		repo := p.Repo
+		if top != "" {
+			repo, _ = git.Open(ctx, filepath.Join(p.Root, top)) // a leftover .git has no index
+		}
+		if repo == nil {
+			continue
+		}
+		unwatched, err := repo.Unwatched(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range files {
+			if id := unwatched[strings.TrimPrefix(file, top+"/")].ID; id != "" {
+				indexed, indexErr := repo.Blob(ctx, id)
+				working, err := filetext.Read(os.DirFS(p.Root), file, filetext.MaxBytes)
+				before, _ := indexed.Text()
+				if now, _ := working.Text(); indexErr != nil || err != nil || now != before {
+					edited = append(edited, file)
+				}
+			}
 		}
 	}
-	return p.privateFiles(ctx, names...)
+	return edited, nil
+}
+
+// privateSubject returns the private files that a run's subject was read from. typed are the paths that the user gave.
+func (p *Project) privateSubject(ctx context.Context, o origin, typed []string) ([]string, error) {
+	if o.Subject.Kind == schema.SubjectDiff && o.Subject.Base != "" {
+		return []string{}, nil
+	}
+	var typedFiles []os.FileInfo
+	for _, word := range typed {
+		if info, err := os.Stat(disk.Absolute(p.Dir, word)); err == nil {
+			typedFiles = append(typedFiles, info)
+		}
+	}
+	var names, asTheyAre []string
+	for _, file := range o.documents() {
+		name, inside := p.inside(file)
+		if !inside {
+			name = file
+		}
+		names = append(names, name)
+		// Of a file that was not typed, the subject has git's version.
+		if info, _ := os.Stat(file); inside && slices.ContainsFunc(typedFiles, func(other os.FileInfo) bool { return os.SameFile(info, other) }) {
+			asTheyAre = append(asTheyAre, name)
+		}
+	}
+	private, err := p.privateFiles(ctx, names...)
+	edited, editedErr := p.overlooked(ctx, asTheyAre...)
+	if err := errors.Join(err, editedErr); err != nil {
+		return nil, err
+	}
+	return append(private, edited...), nil
+}
+
+// privateByRecord stands in for a run's Private where that was not stored.
+func (p *Project) privateByRecord(ctx context.Context, o origin) ([]string, error) {
+	// The first releases named saved patches only in the title. A name that is cut short there counts as gone, and so as private.
+	if s := o.Subject; s.Kind == schema.SubjectDiff && o.Patches == nil && s.Title != "patch" {
+		for name := range strings.SplitSeq(s.Title, ", ") {
+			o.Patches = append(o.Patches, disk.Absolute(p.Root, name))
+		}
+	}
+	private, err := p.privateSubject(ctx, o, o.documents())
+	for _, document := range o.Brief.Documents {
+		if o.Policy.Ref == "" && !strings.HasPrefix(document.Name, PolicyDir+"/") && p.Withholds(ctx, document.Name) {
+			private = append(private, document.Name)
+		}
+	}
+	if !slices.ContainsFunc(p.Library().List(), func(entry library.Entry) bool { return entry.File == o.RecipeFile }) {
+		if recipe, err := p.Load(disk.Absolute(p.Root, o.RecipeFile)); err == nil {
+			private = append(private, p.privateByPath(ctx, recipe)...)
+		}
+	}
+	return private, err
 }
 
 // checkSubjectForCaller keeps a caller from quoting, or sending elsewhere, a stored subject that it could not name.
@@ -113,16 +187,28 @@ func (p *Project) checkSubjectForCaller(ctx context.Context, o origin) error {
 	if o.Private == nil {
 		there, err := Open(ctx, o.Root)
 		if err == nil {
-			o.Private, err = there.privateSubject(ctx, o.Subject, nil)
+			o.Private, err = there.privateByRecord(ctx, o)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	if len(o.Private) > 0 {
-		return fmt.Errorf("that run read %s, which is filtered, ignored, hidden or outside the repository, so only the user can refine it, answer it with text or change its providers", o.Private[0])
+		return fmt.Errorf("that run read %s, which is %s, so only the user can refine it, answer it with text or change its providers", o.Private[0], privateKinds)
 	}
 	return nil
+}
+
+// MayQuote reports whether a caller may be shown more of a run's text than its report has.
+func (p *Project) MayQuote(ctx context.Context, run *store.Run) bool {
+	o, err := readOrigin(run)
+	return err == nil && p.checkSubjectForCaller(ctx, o) == nil
+}
+
+const privateKinds = "filtered, ignored, hidden, outside the repository or has edits that git overlooks"
+
+func withheld(file, private string) error {
+	return fmt.Errorf("%s does not load, and only the user can see why, on the command line: %s, or what it leads to, is %s", file, private, privateKinds)
 }
 
 // Withhold returns an error that a caller may read. A mistake quotes its file, and a path or a branch's
@@ -130,7 +216,7 @@ func (p *Project) checkSubjectForCaller(ctx context.Context, o origin) error {
 func (p *Project) Withhold(ctx context.Context, err error) error {
 	for _, problem := range problemsIn(err) {
 		if file := fileOf(problem.File, library.OriginProject); p.Withholds(ctx, file) {
-			return fmt.Errorf("%s does not load. It is, or leads to, an ignored or hidden file, or one that git filters, so only the user can see why, on the command line", file)
+			return withheld(file, file)
 		}
 	}
 	return err
@@ -173,5 +259,6 @@ func (p *Project) Withholds(ctx context.Context, file string) bool {
 		return true // links too long to be followed by name
 	}
 	private, err := p.privateFiles(ctx, file)
-	return err != nil || len(private) > 0
+	edited, editedErr := p.overlooked(ctx, file)
+	return err != nil || editedErr != nil || len(private)+len(edited) > 0
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/prr/internal/policy"
 	"example.com/prr/schema"
 )
 
@@ -87,4 +88,34 @@ func TestAFileThatIsLoadedUnderTwoOrigins(t *testing.T) {
 	r.Write(".prr/recipes/child.yaml", "version: 1\nname: child\nextends: base\nroles: {reader: {persona: {file: ../rules.md}}}\n")
 	r.Commit("Base")
 	assert.NoError(t, r.run(".prr/recipes/child.yaml"))
+}
+
+func TestARunWithNoListOfItsPrivateFiles(t *testing.T) {
+	r := newTrustRig(t)
+	r.Write(".gitignore", ".env\n")
+	r.Write(".env", privateText)
+	r.Write("open.patch", "")
+	r.Write("ask.yaml", "version: 1\nname: ask\nroles: {reader: {persona: {file: .env}}}\nsteps: ["+stepReading+"]\n")
+	patch := func(title string) schema.Subject { return schema.Subject{Kind: schema.SubjectDiff, Title: title} }
+	context := func(name string) policy.Brief { return policy.Brief{Documents: []policy.Document{{Name: name}}} }
+	for i, test := range []struct {
+		origin
+		private bool
+	}{
+		{origin{Subject: patch("patch")}, false},
+		{origin{Subject: patch("open.patch")}, false},
+		{origin{Subject: patch("open.patch, " + r.outside.Path("a.patch"))}, true},
+		{origin{Subject: patch("open.patch"), Patches: []string{r.outside.Path("a.patch")}}, true},
+		{origin{Brief: context("plan.md")}, false},
+		{origin{Brief: context(".env")}, true},
+		{origin{RecipeFile: "ask.yaml"}, true},
+	} {
+		test.Root = r.Dir
+		err := r.caller().checkSubjectForCaller(t.Context(), test.origin)
+		if test.private {
+			assert.ErrorContains(t, err, "only the user", i)
+		} else {
+			assert.NoError(t, err, i)
+		}
+	}
 }

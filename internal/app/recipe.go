@@ -44,7 +44,9 @@ func (r *Recipe) found() map[string]string {
 func fileOf(name, origin string) string { return strings.TrimSuffix(name, " ("+origin+")") }
 
 // Load finds a recipe by name or path, and checks it. All its mistakes come at once, as schema.Problems.
-func (p *Project) Load(nameOrPath string) (*Recipe, error) { return Checked(p.read(nameOrPath)) }
+func (p *Project) Load(nameOrPath string) (*Recipe, error) {
+	return Checked(p.read(p.Library(), nameOrPath))
+}
 
 // Checked takes the results of loading a recipe from a library, and checks as much as was read.
 func Checked(loaded *library.Loaded, err error) (*Recipe, error) {
@@ -81,11 +83,10 @@ func parse(name, text string) (*Recipe, error) {
 	return check(recipe)
 }
 
-func (p *Project) read(nameOrPath string) (*library.Loaded, error) {
+func (p *Project) read(recipes library.Library, nameOrPath string) (*library.Loaded, error) {
 	if p.caller != nil && library.IsPath(nameOrPath) {
-		return p.readForCaller(nameOrPath)
+		return p.readForCaller(recipes, nameOrPath)
 	}
-	recipes := p.Library()
 	if p.policy.Ref == "" {
 		return recipes.Load(nameOrPath)
 	}

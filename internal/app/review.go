@@ -15,6 +15,8 @@ type Review struct {
 	Result *schema.Result
 	// Stored is nil if the run was not saved.
 	Stored *store.Run
+	// NotAdded marks the answers to a follow-up that could not be added to their run.
+	NotAdded bool
 	// exchanges holds the calls of a run that was not saved.
 	exchanges []schema.Exchange
 	// origin and recording are set if the run has just ended.

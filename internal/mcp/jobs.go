@@ -87,10 +87,14 @@ func (js *jobs) start(t task) (*job, error) {
 		if j.err == nil { // a task that was refused takes nothing's place
 			j.result.noteMissed(slices.ContainsFunc(uncollected, (*job).unanswered))
 			for _, earlier := range uncollected {
-				js.forget(earlier)
+				if earlier.followUp && earlier.result.unsaved {
+					j.result.Next += " The answers to an earlier question could not be stored; get_run has them."
+				} else {
+					js.forget(earlier)
+				}
 			}
 		}
-		if !j.followUp && !j.result.unsaved && !j.result.missed {
+		if !j.followUp && !j.result.heldOnlyHere() {
 			js.forget(j)
 		}
 		close(j.done)
@@ -116,10 +120,9 @@ func (js *jobs) forget(j *job) {
 }
 
 // stop returns once the job's result is stored and its processes are gone.
-func (js *jobs) stop(j *job) {
+func (j *job) stop() {
 	j.cancel()
 	<-j.done
-	js.forget(j)
 }
 
 func (js *jobs) close() {

@@ -4,6 +4,7 @@ package mcp
 
 import (
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -113,4 +114,99 @@ func TestALaterCheckoutSuppliesNoRun(t *testing.T) {
 		assert.Contains(t, c.refusal(tool, args{"run": "last"}), "git tracks", tool)
 	}
 	assert.Contains(t, c.refusal("refine_run", args{"run": "last", "question": "Why?"}), "git tracks")
+}
+
+func TestNoRefusalQuotesAPrivateFile(t *testing.T) {
+	const env = "{file: ../../.env, literal: true}"
+	for name, text := range map[string]string{
+		"input":       "steps: [{id: a, command: {argv: [cat], stdin: " + env + "}}]",
+		"argument":    "steps: [{id: a, command: {argv: [cat, " + env + "]}}]",
+		"mistake":     "steps: [{id: a, command: {argv: [/bin/echo -n, " + env + "]}}]",
+		"broken base": "extends: ../../private/broken.yaml",
+		"base":        "extends: ../../private/base.yaml",
+		"overlooked":  "extends: ../../settings.yaml",
+		"persona":     "extends: review\nroles: {judge: {persona: {file: ../../settings.yaml}}}",
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.Write(".gitignore", ".env\nprivate/\n")
+			w.overlook("settings.yaml", "otter: lantern\n")
+			w.Write(".env", "./otter-lantern\n")
+			w.Write("private/base.yaml", "version: 1\nname: base\nextends: review\ndescription: otter\n")
+			w.Write("private/broken.yaml", w.Read("private/base.yaml")+"mistake: true\n")
+			w.Write(".prr/recipes/x.yaml", "version: 1\nname: x\n"+text+"\n")
+			w.Commit("Branch")
+			for _, allow := range []app.Caller{{}, {Commands: true}} {
+				c := w.connect(allow)
+				assert.NotContains(t, c.refusal("run_review", args{"recipe": "x", "text": "A plan."}), "otter")
+				list, _ := decode[recipeList](c, "list_recipes", nil)
+				assert.NotContains(t, list.text(), "otter")
+			}
+		})
+	}
+}
+
+func TestATrustedRecipeMayReadAPrivateFile(t *testing.T) {
+	w := newWorld(t)
+	w.Write(".gitignore", ".env\n")
+	w.Write(".env", "otter-lantern\n")
+	w.Write(".prr/recipes/x.yaml", strings.Replace(touches, "argv: [touch, touched]", "argv: [cat], stdin: {file: ../../.env}", 1))
+	w.Commit("Add a recipe")
+	w.trust()
+	c, answer := w.connect(app.Caller{Commands: true}), args{"run": "last", "answer": "go"}
+	require.NotNil(t, c.call("run_review", args{"recipe": "x", "text": "A plan."}).Question)
+	assert.NotContains(t, w.connect(app.Caller{}).refusal("resume_run", answer), "otter")
+	require.NoError(t, w.project().Distrust())
+	assert.NotContains(t, c.refusal("resume_run", answer), "otter")
+}
+
+// overlook commits a file, and gives it an edit that git is told to overlook.
+func (w *world) overlook(file, text string) {
+	w.Write(file, "shared: true\n")
+	w.Commit("Add " + file)
+	w.Git("update-index", "--skip-worktree", file)
+	w.Write(file, text)
+}
+
+func TestOverlookedEditsAreNotLent(t *testing.T) {
+	w := newWorld(t)
+	w.overlook("settings.yaml", "otter: lantern\n")
+	c, question := w.connect(app.Caller{}), args{"run": "last", "question": "Quote it."}
+	assert.NotContains(t, c.refusal("run_review", review(args{"recipe": "settings.yaml"})), "otter")
+	c.call("run_review", review(args{"paths": []string{"settings.yaml"}}))
+	assert.False(t, c.call("refine_run", question).failure, "that run has git's version")
+	w.runAsUser(app.Policy{}, "review", "settings.yaml")
+	assert.Contains(t, c.refusal("refine_run", question), "only the user can refine")
+	w.Write("settings.yaml", "shared: true\n")
+	w.runAsUser(app.Policy{}, "review", "settings.yaml")
+	assert.False(t, c.call("refine_run", question).failure, "it has no edits")
+}
+
+func TestAPrivatePatchIsNotLent(t *testing.T) {
+	w := newWorld(t)
+	const patch = "--- a/PLAN.md\n+++ b/PLAN.md\n@@ -1 +1 @@\n-Old.\n+New.\n"
+	w.control.Write("a.patch", patch)
+	w.Write("a.patch", patch)
+	c, question := w.connect(app.Caller{}), args{"run": "last", "question": "Quote it."}
+	w.runAsUser(app.Policy{}, "review", w.control.Path("a.patch"))
+	assert.Contains(t, c.refusal("refine_run", question), "only the user can refine")
+	w.runAsUser(app.Policy{}, "review", "a.patch")
+	assert.False(t, c.call("refine_run", question).failure)
+}
+
+func TestTheTextToEditOfAPrivateRunIsNotShown(t *testing.T) {
+	w := newWorld(t)
+	w.Write(".gitignore", "notes.md\n")
+	w.Write("notes.md", "Private.\n")
+	w.control.Write(".config/prr/recipes/asks.yaml", `{version: 1, name: asks, steps: [{id: a, ask: {question: "Go on?", choices: [go, edit], edit: A draft}}]}`)
+	w.runAsUser(app.Policy{}, "asks", "notes.md")
+	assert.Empty(t, w.connect(app.Caller{}).call("get_run", args{"run": "last"}).Question.Edit)
+}
+
+func TestTheListOfRecipesIsScreened(t *testing.T) {
+	w := newWorld(t)
+	w.control.Write(".config/prr/recipes/db.yaml", "version: 1\nname: db\nextends: review\ninputs: {db: {default: 'postgres://app:"+"x7Kq92LmZp4w@db.internal/app'}}\n")
+	list, _ := decode[recipeList](w.connect(app.Caller{}), "list_recipes", nil)
+	assert.Contains(t, list.text(), "db.internal")
+	assert.NotContains(t, list.text(), "x7Kq92LmZp4w")
 }

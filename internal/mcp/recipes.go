@@ -10,7 +10,9 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"example.com/prr/internal/app"
+	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/recipe/field"
+	"example.com/prr/internal/review/seating"
 	"example.com/prr/schema"
 )
 
@@ -55,22 +57,23 @@ func (s *server) listRecipes(ctx context.Context, _ *sdk.CallToolRequest, _ stru
 	}
 	checkTrust := s.project.TrustCheck(ctx, config)
 	for _, listing := range s.project.Recipes() {
-		list.Recipes = append(list.Recipes, s.describeRecipe(ctx, checkTrust, listing))
+		screen := secret.New(seating.Keys(config.Specs))
+		entry := s.describeRecipe(ctx, checkTrust, screen, listing.Name)
+		screen.Value(&entry)
+		entry.Name = listing.Name // which is no secret, though it may be spelled like one
+		list.Recipes = append(list.Recipes, entry)
 	}
 	return list, nil
 }
 
-func (s *server) describeRecipe(ctx context.Context, checkTrust func(*app.Recipe) error, listing app.Listing) recipeEntry {
-	entry := recipeEntry{Name: listing.Name, Description: listing.Description}
-	recipe, err := s.project.Load(listing.Name)
+func (s *server) describeRecipe(ctx context.Context, checkTrust func(*app.Recipe) error, screen *secret.Screen, name string) (entry recipeEntry) {
+	recipe, err := s.project.LoadForCaller(ctx, name)
 	if err == nil {
-		err = s.project.Permit(recipe)
+		screen.Text(recipe.Resolved) // to learn the secrets that a run would hide
+		entry.Description, err = recipe.Description, s.project.Permit(recipe)
 	}
 	if err != nil {
 		entry.Off = s.explain(ctx, err)
-		if s.project.Withholds(ctx, listing.File) {
-			entry.Description = ""
-		}
 		return entry
 	}
 	if err := checkTrust(recipe); err != nil {

@@ -23,16 +23,17 @@ const (
 
 // runResult is where a run stands.
 type runResult struct {
-	Run      string           `json:"run" jsonschema:"The run's id."`
-	Outcome  schema.Outcome   `json:"outcome" jsonschema:"running, paused, interrupted, incomplete, failed (a gate rule failed) or passed (none did; there may still be findings)."`
-	Whole    bool             `json:"whole" jsonschema:"True only if the review finished, lost no role and read its subject."`
-	Degraded bool             `json:"degraded" jsonschema:"Whether a role was lost on the way."`
-	Next     string           `json:"next" jsonschema:"What this result means, and what to do now."`
-	Question *schema.Question `json:"question,omitempty" jsonschema:"What a paused run is waiting for."`
-	Findings []finding        `json:"findings,omitzero" jsonschema:"The findings that stand, worst first. The report has each in full."`
-	Outputs  map[string]any   `json:"outputs,omitempty" jsonschema:"The recipe's outputs."`
-	Progress []string         `json:"progress,omitempty" jsonschema:"The latest of a run that is still going."`
-	Report   string           `json:"report,omitempty" jsonschema:"The report, or the answers to a follow-up question, in Markdown."`
+	Run        string           `json:"run" jsonschema:"The run's id."`
+	Outcome    schema.Outcome   `json:"outcome" jsonschema:"running, paused, interrupted, incomplete, failed (a gate rule failed) or passed (none did; there may still be findings)."`
+	Whole      bool             `json:"whole" jsonschema:"True only if the review finished, lost no role and read its subject."`
+	Degraded   bool             `json:"degraded" jsonschema:"Whether a role was lost on the way."`
+	Next       string           `json:"next" jsonschema:"What this result means, and what to do now."`
+	Question   *schema.Question `json:"question,omitempty" jsonschema:"What a paused run is waiting for."`
+	QuestionID string           `json:"question_id,omitempty" jsonschema:"Identifies that question, for resume_run."`
+	Findings   []finding        `json:"findings,omitzero" jsonschema:"The findings that stand, worst first. The report has each in full."`
+	Outputs    map[string]any   `json:"outputs,omitempty" jsonschema:"The recipe's outputs."`
+	Progress   []string         `json:"progress,omitempty" jsonschema:"The latest of a run that is still going."`
+	Report     string           `json:"report,omitempty" jsonschema:"The report, or the answers to a follow-up question, in Markdown."`
 
 	// failure marks what was asked for and did not happen.
 	failure bool
@@ -53,6 +54,9 @@ type finding struct {
 
 func (r runResult) isError() bool { return r.failure }
 
+// heldOnlyHere reports whether a result tells what the store cannot.
+func (r runResult) heldOnlyHere() bool { return r.unsaved || r.missed }
+
 func (r *runResult) noteMissed(missed bool) {
 	if r.missed = missed; missed {
 		r.Next += " An earlier question to refine_run was NOT answered."
@@ -66,7 +70,7 @@ func (r runResult) text() string {
 		parts = append(parts, "The recipe's outputs:", string(encoded))
 	}
 	if r.Question != nil {
-		parts = append(parts, "The question's step: "+r.Question.Step)
+		parts = append(parts, "The question's step: "+r.Question.Step, "Its question_id: "+r.QuestionID)
 	}
 	if r.Question != nil && r.answer != nil { // a follow-up's report does not have it
 		parts = append(parts, r.Question.Text, strings.Join(r.Question.Choices, " | "))
@@ -106,8 +110,8 @@ func describeEnded(review *app.Review, err error) (runResult, error) {
 }
 
 // describeFollowUp keeps the review's own outcome, so that a question answered never reads as a review passed.
-func describeFollowUp(review, answer *schema.Result) (described runResult, err error) {
-	described = standing(review)
+func describeFollowUp(review runResult, answer *schema.Result) (described runResult, err error) {
+	described = review
 	described.answer = answer
 	lead := "The report has the answers."
 	described.failure = !answer.Outcome.Finished()

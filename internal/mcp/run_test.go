@@ -254,6 +254,22 @@ outputs: {name: steps.name.text, text: steps.approve.text, tags: inputs.tags}
 	assert.Contains(t, c.refusal("resume_run", args{"run": "last", "answer": "go"}), "no question")
 }
 
+func TestARepeatedCallDoesNotAnswerTheNextPass(t *testing.T) {
+	w := newWorld(t)
+	w.Write("loop.yaml", `version: 1
+name: loop
+steps:
+  - id: rounds
+    repeat: {max: 3, until: steps.more.choice == "stop", steps: [{id: more, ask: {question: "Again?", choices: [again, stop]}}]}
+`)
+	c := w.connect(app.Caller{})
+	first := c.call("run_review", args{"recipe": "loop.yaml", "text": "A plan."})
+	answer := args{"run": "last", "answer": "again", "question_id": first.QuestionID}
+	second := c.call("resume_run", answer)
+	assert.Contains(t, c.refusal("resume_run", answer), "another question")
+	assert.Equal(t, schema.Passed, c.call("resume_run", args{"run": "last", "answer": "stop", "question_id": second.QuestionID}).Outcome)
+}
+
 func TestAListOfNumbersAndAnUntrustedRecipeAreListed(t *testing.T) {
 	w := newWorld(t)
 	w.Write(".prr/recipes/touches.yaml", touches+"inputs: {ports: {type: list, default: [80, 443]}}\n")

@@ -71,7 +71,9 @@ type result interface {
 	isError() bool
 }
 
-func addTool[In any, Out result](s *server, protocol *sdk.Server, tool *sdk.Tool, handle func(context.Context, *sdk.CallToolRequest, In) (Out, error)) error {
+type handler[In, Out any] = func(context.Context, *sdk.CallToolRequest, In) (Out, error)
+
+func addTool[In any, Out result](s *server, protocol *sdk.Server, tool *sdk.Tool, handle handler[In, Out]) error {
 	in, inErr := jsonschema.For[In](schemaOptions())
 	out, outErr := jsonschema.For[Out](schemaOptions())
 	if err := errors.Join(inErr, outErr); err != nil {

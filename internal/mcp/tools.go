@@ -27,26 +27,44 @@ func (s *server) addTools(protocol *sdk.Server) error {
 			Description: "Have other models review a text, files or a git diff. It sends the subject to their providers, and may cost money. " +
 				"Give text, paths, or one of staged, base and commit; with none, the recipe takes the current changes. " +
 				`If the review outlasts the wait, the outcome is "running" and it goes on: collect it with get_run. Cancelling this call stops it.`,
-		}, s.runReview),
+		}, withQuestion(s, s.runReview)),
 		addTool(s, protocol, &sdk.Tool{
 			Name: "get_run", Title: "Fetch a review", Annotations: reads,
 			Description: "Fetch a run's result and report, waiting a while if it is still going. Cancelling this call leaves the run going.",
-		}, s.getRun),
+		}, withQuestion(s, s.getRun)),
 		addTool(s, protocol, &sdk.Tool{
 			Name: "resume_run", Title: "Answer or resume a review", Annotations: runs,
 			Description: "Answer the question of a paused run, or go on with one that is interrupted or incomplete. No finished model call is repeated. " +
 				"For a degraded run, give the lost role another provider. It waits as run_review does.",
-		}, s.resumeRun),
+		}, withQuestion(s, s.resumeRun)),
 		addTool(s, protocol, &sdk.Tool{
 			Name: "refine_run", Title: "Ask a follow-up question", Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false)},
 			Description: "Put a question to a run's roles without running the review again. The findings do not change. It waits as run_review does.",
-		}, s.refineRun),
+		}, withQuestion(s, s.refineRun)),
 		addTool(s, protocol, &sdk.Tool{
 			Name: "stop_run", Title: "Stop a review",
 			Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false), IdempotentHint: true, OpenWorldHint: new(false)},
 			Description: "Stop a run that this server is working on. resume_run can go on with it later; a follow-up question has to be asked again.",
-		}, s.stopRun),
+		}, withQuestion(s, s.stopRun)),
 	)
+}
+
+// withQuestion identifies the question in a tool's result, and takes out a text to edit that is private.
+func withQuestion[In any](s *server, handle handler[In, runResult]) handler[In, runResult] {
+	return func(ctx context.Context, call *sdk.CallToolRequest, in In) (runResult, error) {
+		result, err := handle(ctx, call, in)
+		if err != nil || result.Question == nil {
+			return result, err
+		}
+		run, lost := s.find(ctx, runRef{result.Run})
+		if lost == nil {
+			result.QuestionID, lost = app.QuestionID(run, result.Question)
+		}
+		if lost != nil || !s.project.MayQuote(ctx, run) {
+			result.Question.Edit = ""
+		}
+		return result, nil
+	}
 }
 
 type runRef struct {
@@ -78,7 +96,7 @@ func (s *server) runReview(ctx context.Context, call *sdk.CallToolRequest, in ru
 	if err != nil {
 		return runResult{}, err
 	}
-	recipe, err := s.project.Load(in.Recipe)
+	recipe, err := s.project.LoadForCaller(ctx, in.Recipe)
 	if err != nil {
 		return runResult{}, err
 	}
@@ -104,12 +122,11 @@ type getInput struct {
 }
 
 func (s *server) getRun(ctx context.Context, call *sdk.CallToolRequest, in getInput) (runResult, error) {
-	run, err := s.find(ctx, in.runRef)
+	run, j, err := s.findWithJob(ctx, in.runRef)
 	if err != nil {
 		return runResult{}, err
 	}
-	j := s.jobs.find(run.ID)
-	if j == nil || j.ended() && run.Live() {
+	if j == nil || j.ended() && run != nil && run.Live() {
 		return s.awaitStored(ctx, in.waitOption, run)
 	}
 	return s.refreshed(s.await(ctx, call, in.waitOption, j))
@@ -117,23 +134,22 @@ func (s *server) getRun(ctx context.Context, call *sdk.CallToolRequest, in getIn
 
 // refreshed brings a job's result up to date, since another process may have resumed the run after it ended.
 func (s *server) refreshed(result runResult, err error) (runResult, error) {
-	if err != nil || result.answer == nil && !result.unsaved && !result.missed {
+	if err != nil || result.answer == nil && !result.heldOnlyHere() {
 		return result, err
 	}
-	review, err := s.project.Find(result.Run)
-	switch {
-	case result.unsaved && err != nil:
-		return result, nil //nolint:nilerr // the job holds the only result of a run that could not be stored
-	case errors.Is(err, store.ErrNoResult):
-		return killed(result.Run), nil
-	case err != nil:
-		return runResult{}, err
-	}
 	var current runResult
-	if result.answer != nil {
-		current, err = describeFollowUp(review.Result, result.answer)
-	} else {
+	switch review, unread := s.project.Find(result.Run); {
+	case unread == nil:
 		current, err = describe(review, nil)
+	case !errors.Is(unread, store.ErrNoResult), result.unsaved && result.answer == nil:
+		return result, nil // the job holds the only result
+	case review.Stored.Live():
+		current = running(result.Run, nil)
+	default:
+		current = killed(result.Run)
+	}
+	if err == nil && result.answer != nil {
+		current, err = describeFollowUp(current, result.answer)
 	}
 	current.noteMissed(result.missed)
 	return current, err
@@ -141,9 +157,10 @@ func (s *server) refreshed(result runResult, err error) (runResult, error) {
 
 type resumeInput struct {
 	runRef
-	Answer string `json:"answer,omitempty" jsonschema:"The answer to a paused run's question: one of its choices, if it has any."`
-	Step   string `json:"step,omitempty" jsonschema:"The step of the question that is answered. Give it, so that a repeated call cannot answer the next question."`
-	Edited string `json:"edited,omitempty" jsonschema:"With the answer edit, the whole new version of the question's edit text."`
+	Answer     string `json:"answer,omitempty" jsonschema:"The answer to a paused run's question: one of its choices, if it has any."`
+	Step       string `json:"step,omitempty" jsonschema:"The step of the question that is answered."`
+	QuestionID string `json:"question_id,omitempty" jsonschema:"The question_id of the question that is answered. Give it, so that a repeated call cannot answer the next question."`
+	Edited     string `json:"edited,omitempty" jsonschema:"With the answer edit, the whole new version of the question's edit text."`
 	casting
 	waitOption
 }
@@ -187,7 +204,11 @@ func (in resumeInput) answers(run *store.Run) (map[string][]string, error) {
 	case in.Edited != "" && in.Answer != "edit", len(last.Question.Choices) > 0 && in.Answer == "edit" && in.Edited == "":
 		return nil, errors.New(`the answer "edit" and the argument edited go together`)
 	}
-	return map[string][]string{last.Question.Step: {in.Answer}}, nil
+	waiting, err := app.QuestionID(run, last.Question)
+	if err == nil && in.QuestionID != "" && in.QuestionID != waiting {
+		err = fmt.Errorf("run %s is waiting at another question than %s; get_run has it", run.ID, in.QuestionID)
+	}
+	return map[string][]string{last.Question.Step: {in.Answer}}, err
 }
 
 type refineInput struct {
@@ -212,20 +233,25 @@ func (s *server) refineRun(ctx context.Context, call *sdk.CallToolRequest, in re
 		if err != nil {
 			return runResult{}, err
 		}
-		return describeFollowUp(review.Result, answer.Result)
+		result, err := describeFollowUp(standing(review.Result), answer.Result)
+		result.unsaved = answer.NotAdded
+		return result, err
 	}})
 }
 
 func (s *server) stopRun(ctx context.Context, _ *sdk.CallToolRequest, in runRef) (runResult, error) {
-	run, err := s.find(ctx, in)
+	run, j, err := s.findWithJob(ctx, in)
 	if err != nil {
 		return runResult{}, err
 	}
-	if j := s.jobs.find(run.ID); j != nil {
-		s.jobs.stop(j)
-		if (j.followUp || j.result.missed) && !run.Live() || j.result.unsaved {
+	if j != nil {
+		j.stop()
+		s.jobs.forget(j)
+		if j.followUp || j.result.heldOnlyHere() || run == nil {
 			stopped, err := s.refreshed(j.result, j.err)
-			stopped.failure = false
+			if stopped.failure = false; run != nil && run.Live() {
+				stopped.Next += " Another prr process is working on the review, and this server cannot stop that."
+			}
 			return stopped, err
 		}
 	}
@@ -235,6 +261,18 @@ func (s *server) stopRun(ctx context.Context, _ *sdk.CallToolRequest, in runRef)
 	stopped, err := s.awaitStored(ctx, waitOption{}, run)
 	stopped.failure = false
 	return stopped, err
+}
+
+// findWithJob also returns the run's job, if it has one. The run is nil if its job has outlasted it.
+func (s *server) findWithJob(ctx context.Context, ref runRef) (*store.Run, *job, error) {
+	run, err := s.find(ctx, ref)
+	if err == nil {
+		return run, s.jobs.find(run.ID), nil
+	}
+	if j := s.jobs.find(ref.Run); j != nil && ref.Run != "" && errors.Is(err, store.ErrNotFound) {
+		return nil, j, nil
+	}
+	return nil, nil, err
 }
 
 func (s *server) find(ctx context.Context, ref runRef) (*store.Run, error) {

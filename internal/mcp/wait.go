@@ -36,7 +36,9 @@ func (s *server) launch(ctx context.Context, call *sdk.CallToolRequest, p waitOp
 	}
 	result, err := s.await(ctx, call, p, j)
 	if ctx.Err() != nil {
-		s.jobs.stop(j)
+		if j.stop(); !j.result.heldOnlyHere() {
+			s.jobs.forget(j)
+		}
 	}
 	return result, err
 }
@@ -50,6 +52,8 @@ func (s *server) await(ctx context.Context, call *sdk.CallToolRequest, p waitOpt
 		notify(ctx, call, lines, total)
 		sent = total
 		switch {
+		case ctx.Err() != nil: // a result would reach nobody
+			return runResult{}, ctx.Err()
 		case ended:
 			s.jobs.forget(j)
 			return j.result, j.err
@@ -60,7 +64,6 @@ func (s *server) await(ctx context.Context, call *sdk.CallToolRequest, p waitOpt
 		}
 		select {
 		case <-ctx.Done():
-			return runResult{}, ctx.Err()
 		case <-j.done:
 		case <-time.After(pollInterval):
 		}

@@ -71,6 +71,8 @@ type Library struct {
 	Sources []Source
 	// Fetch may be nil, if no recipe is to come from another repository.
 	Fetch Fetch
+	// OnRead, if set, hears the name of each file that is read for a recipe, whether or not that loads.
+	OnRead func(name string)
 }
 
 // Entry is a recipe that can be run by name.

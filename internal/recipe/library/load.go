@@ -161,6 +161,9 @@ func (ld *loader) readText(path schema.Name) (name, text string, err error) {
 
 // record keeps a file under a name that no different file has, and returns it with that name.
 func (ld *loader) record(f file) file {
+	if ld.library.OnRead != nil {
+		ld.library.OnRead(f.name)
+	}
 	for {
 		other, taken := ld.files[f.name]
 		if !taken || other.text == f.text && other.origin == f.origin {
