@@ -9,6 +9,7 @@ import (
 
 	"example.com/prr/internal/base/marker"
 	"example.com/prr/internal/recipe/lang"
+	"example.com/prr/internal/repo/patch"
 	"example.com/prr/internal/repo/subject"
 	"example.com/prr/internal/review/ledger"
 	"example.com/prr/schema"
@@ -212,6 +213,9 @@ func (f *Frame) SubjectOf(text string) *schema.Subject {
 
 func (r *run) subjectFrom(text string) *schema.Subject {
 	s := subject.FromOutput(text, r.recipe.Subject)
+	if len(r.recipe.Subject.Exclude) > 0 && patch.Resembles(s.Text) {
+		r.warnOnce("a step's subject has lines like a diff's that are not read as a whole patch, so subject.exclude may not keep them from being sent")
+	}
 	if r.isPartOfChange(s) { // its findings are about the same two versions
 		s.Base, s.Head = r.Subject.Base, r.Subject.Head
 	}

@@ -114,7 +114,7 @@ func holdsChanges(text string, found bool, changes []schema.File) bool {
 		if patch.Status(status) == patch.Deleted && text != "" || patch.Status(status) == patch.Renamed && !found {
 			return false
 		}
-		for _, h := range slices.Backward(patch.Hunks(change.Text)) {
+		for _, h := range patch.Hunks(change.Text) {
 			var ok bool
 			if text, ok = h.Undo(text, secret.HasPlaceholder); !ok {
 				return false

@@ -230,3 +230,11 @@ func TestAStanceOnAFindingThatWasNotShownIsNamed(t *testing.T) {
 	result := run{Model: m, Recipe: cast + "  - {id: opening, dispatch: {to: ann, reply: findings}}\n  - {id: ruling, judge: {of: opening, by: bob}}"}.Finished(t)
 	assert.Contains(t, strings.Join(result.Warnings, "\n"), "F9")
 }
+
+func TestAStepsDiffThatIsNotReadAsAPatchIsWarnedOf(t *testing.T) {
+	for text, want := range map[string]int{"| @@ -1 +1 @@": 1, "An aside.": 0} {
+		recipe := "subject: {exclude: [vendor]}\n" + loneReviewer + fmt.Sprintf(asksAnn, ", subject: '"+text+"'")
+		result, _ := gatedRun(t, recipe, schema.Subject{Kind: schema.SubjectText, Text: "A plan."})
+		assert.Equal(t, want, strings.Count(strings.Join(result.Warnings, "\n"), "subject.exclude may not"), text)
+	}
+}

@@ -7,6 +7,7 @@ import (
 
 // Undo returns the file as it was before the hunk. It is ok if the file has the hunk's new side, at any offset,
 // and no longer has its old side in place. A line of the hunk for which isHidden holds matches any line.
+// A file's hunks must be undone first to last, so that each is at its old line number.
 func (h Hunk) Undo(file string, isHidden func(line string) bool) (earlier string, ok bool) {
 	if len(h.Lines) == 0 {
 		return file, true
@@ -26,7 +27,7 @@ func (h Hunk) Undo(file string, isHidden func(line string) bool) (earlier string
 	}
 	// find returns the match nearest to the hunk's own place, or -1.
 	find := func(lines, part []string) int {
-		from := min(h.Lines[0].New-1, len(lines))
+		from := min(h.Lines[0].Old-1, len(lines))
 		for distance := range len(lines) + 1 {
 			for _, at := range [...]int{from - distance, from + distance} {
 				if holdsAt(lines, part, at) {

@@ -51,8 +51,10 @@ type File struct {
 	OldPath string
 	// OtherPaths are further names in a supplied patch, to which a tool may apply the change instead.
 	OtherPaths []string
-	// FullPaths are Path with each folder that was taken for the top of a comparison, which is a guess.
-	FullPaths        []string
+	// FullPaths are Path under other guesses at which folders are the top of a comparison.
+	FullPaths []string
+	// AbsolutePaths are its whole names in compared folders, which count if they are in the repository.
+	AbsolutePaths    []string
 	Status           Status
 	OldMode, NewMode fs.FileMode
 	// OldID and NewID are git's ids of the two contents, where the diff gives them.
@@ -186,10 +188,18 @@ func (f File) String() string {
 	case f.Binary:
 		fmt.Fprintf(&b, "Binary files %s and %s differ\n", before, after)
 	case f.Hunks != "":
-		fmt.Fprintf(&b, "--- %s\n+++ %s\n%s", before, after, f.Hunks)
+		fmt.Fprintf(&b, "--- %s\n+++ %s\n%s", ended(before), ended(after), f.Hunks)
 	}
 	if f.Recoded {
 		b.WriteString(recodedNote + quote(f.Path) + "\n")
 	}
 	return b.String()
+}
+
+// ended marks the end of a name that has a space with a tab, as git does.
+func ended(name string) string {
+	if strings.Contains(name, " ") {
+		return name + "\t"
+	}
+	return name
 }

@@ -46,10 +46,14 @@ var hunkHeader = lazy.Regexp(`^@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1
 // cutHeading matches a header whose heading is long enough that git may have cut it.
 var cutHeading = lazy.Regexp(`\n@@ -[\d,]+ \+[\d,]+ @@ .{20,}`)
 
+// Git and `diff -p` cut a heading at these lengths.
+const gitCut, diffCut = 80, 40
+
 // WithoutCutWords drops the unfinished word or string from each heading that git cut short.
 // Part of a secret no longer has the shape by which the screen would know it.
-func WithoutCutWords(hunks string) string {
-	const limit = 80
+func WithoutCutWords(hunks string) string { return withoutWordsCutAt(gitCut, hunks) }
+
+func withoutWordsCutAt(limit int, hunks string) string {
 	return cutHeading().ReplaceAllStringFunc("\n"+hunks, func(line string) string {
 		_, _, heading, _ := parseHunkHeader(line[1:])
 		if len(heading) > limit || len(heading) <= limit-utf8.UTFMax {

@@ -13,11 +13,15 @@ import (
 func suppliedHeader(header string) (File, error) {
 	f, err := ParseGitHeader(header)
 	first, rest, _ := strings.Cut(header, "\n")
-	if at := max(strings.LastIndex(first, " b/"), strings.LastIndex(first, ` "b/`)); err != nil && at > len(GitHeader) && !strings.Contains(header, "\n--- ") {
+	at, old, now := max(strings.LastIndex(first, " b/"), strings.LastIndex(first, ` "b/`)), "a/", "b/"
+	if at < 0 && strings.Count(first, " ") == strings.Count(GitHeader, " ")+1 {
+		at, old, now = strings.LastIndex(first, " "), "1/", "2/" // mnemonic prefixes, or none
+	}
+	if err != nil && at > len(GitHeader) && !strings.Contains(header, "\n--- ") {
 		// With --no-index the two names differ, and without hunks no other line gives them.
-		name := strings.TrimPrefix(unquote(first[at+1:]), "b/")
+		name := strings.TrimPrefix(unquote(first[at+1:]), now)
 		f, err = ParseGitHeader(GitHeader + quote("a/"+name) + " " + quote("b/"+name) + "\n" + rest)
-		f.alsoNamed(strings.TrimPrefix(unquote(first[len(GitHeader):at]), "a/"))
+		f.alsoNamed(strings.TrimPrefix(unquote(first[len(GitHeader):at]), old))
 	}
 	if err != nil {
 		return File{}, err
@@ -34,7 +38,10 @@ func suppliedHeader(header string) (File, error) {
 		want = path.Clean(strings.TrimSpace(want))
 		written := nameIn(line[len("--- "):])
 		name := path.Clean(strings.TrimSpace(written))
-		_, unprefixed, _ := strings.Cut(written, "/")
+		prefix, unprefixed, _ := strings.Cut(written, "/")
+		if len(prefix) > 1 && name != want {
+			f.FullPaths = append(f.FullPaths, name) // git's own prefixes are one character, so this may be a folder
+		}
 		switch unprefixed = path.Clean(strings.TrimSpace(unprefixed)); {
 		case name == devNull, name == want, unprefixed == strings.TrimPrefix(want, "/"):
 		case dropsNames(header) && !strings.HasSuffix(name, want):
@@ -129,8 +136,11 @@ func (p *parser) underTops(f *File, below string, names ...string) {
 		if p.tops[top] = true; top == "a" || top == "b" {
 			continue
 		}
+		if path.IsAbs(top) {
+			f.AbsolutePaths = append(f.AbsolutePaths, path.Clean(name))
+		}
 		if path.IsAbs(top) || strings.HasPrefix(top, "../") {
-			top = path.Base(top) // the folders above are none of the project's
+			top = path.Base(top) // the folders above may be none of the project's
 		}
 		f.FullPaths = append(f.FullPaths, path.Join(top, f.Path))
 	}
@@ -147,7 +157,21 @@ func (p *parser) belowTop(name string) string {
 	return ""
 }
 
+// learnTops takes the compared folders from the two names that `git diff --no-index` gives a file.
+func (p *parser) learnTops(f File) {
+	for _, other := range f.OtherPaths {
+		if tail := commonTail(other, f.Path); tail != "" {
+			p.tops[strings.TrimSuffix(other, "/"+tail)], p.tops[strings.TrimSuffix(f.Path, "/"+tail)], p.noIndex = true, true, true
+		}
+	}
+}
+
 func (p *parser) removeTops() {
+	for i, f := range p.files {
+		if rest := p.belowTop(f.Path); p.noIndex && rest != "" {
+			p.files[i].FullPaths = append(f.FullPaths, rest)
+		}
+	}
 	for _, i := range p.withTop {
 		if f, rest := &p.files[i], p.belowTop(p.files[i].Path); rest != "" {
 			p.underTops(f, rest, f.Path)

@@ -90,6 +90,8 @@ type parser struct {
 	withTop []int
 	// ofFolders means that the text has diff's comparison of two folders.
 	ofFolders bool
+	// noIndex means that git compared two folders, whose names it keeps in every path.
+	noIndex bool
 	// stray is a fault in lines that are only prose, unless the text has files too.
 	stray error
 	// inMail means within a mail's message, which is not indented and may quote anything.
@@ -150,7 +152,7 @@ func (p *parser) broken(what string) error {
 func (p *parser) item() error {
 	line := p.peek(0)
 	switch {
-	case p.sees("diff --cc ", "diff --combined ", "@@@ -"):
+	case p.sees("diff --cc ", "diff --combined "), p.sees("@@@ -") && !p.inMail:
 		return errCombined
 	case p.sees(GitHeader):
 		p.inMail = false
@@ -158,11 +160,11 @@ func (p *parser) item() error {
 	case p.sees("--- ") && strings.HasPrefix(p.peek(1), "+++ "):
 		p.inMail = false
 		return p.unifiedFile()
-	case p.sees("Submodule ") && submoduleLine().MatchString(line):
-		p.files = append(p.files, File{Path: submoduleLine().FindStringSubmatch(line)[1], Status: Modified, OldMode: ModeSubmodule, NewMode: ModeSubmodule})
 	case p.inMail:
 		p.inMail = strings.TrimSpace(line) != "---"
 		p.addProse(line)
+	case p.sees("Submodule ") && submoduleLine().MatchString(line):
+		p.files = append(p.files, File{Path: submoduleLine().FindStringSubmatch(line)[1], Status: Modified, OldMode: ModeSubmodule, NewMode: ModeSubmodule})
 	case p.sees("@@ -") && len(p.files) > 0:
 		return p.broken("a hunk belongs to no file")
 	case p.seesCommand() && strings.HasPrefix(p.peek(1), "--- ") && strings.HasPrefix(p.peek(2), "+++ "):
@@ -236,7 +238,7 @@ func (p *parser) unifiedFile() error {
 	case isEpoch(after) && strings.Contains(p.peek(0), " +0,0 @@"):
 		f.Status = Deleted
 	}
-	return p.hunks(f)
+	return p.hunks(f, diffCut)
 }
 
 func (p *parser) gitFile() error {
@@ -251,6 +253,7 @@ func (p *parser) gitFile() error {
 	if err != nil {
 		return p.broken("a file's header cannot be read (" + err.Error() + ")")
 	}
+	p.learnTops(f)
 	p.hasIDs = p.hasIDs || f.NewID != ""
 	lacksIDs := p.hasIDs && f.NewID == "" && p.at == len(p.text) && (f.Status == Created || f.Status == Deleted)
 	isEdited := strings.Contains(header, "\nsimilarity index ") && !strings.Contains(header, "\nsimilarity index 100%")
@@ -267,8 +270,10 @@ func (p *parser) gitFile() error {
 		if p.reading = f; !p.binaryData() {
 			return p.broken("the binary data of " + quote(f.Path) + " is not whole")
 		}
+	case p.sees(GitHeader) && f.NewID != "" && needsHunks(f) && !strings.Contains(header, "\n--- "):
+		f.Omitted = f.Status != Deleted // as under -w or -D; the next header shows that nothing was cut
 	case p.sees("@@"), strings.Contains(header, "\n--- "), needsHunks(f), lacksIDs, isEdited:
-		return p.hunks(f)
+		return p.hunks(f, gitCut)
 	}
 	p.files = append(p.files, f)
 	return nil
@@ -328,7 +333,7 @@ func needsHunks(f File) bool {
 	return !empty || f.Status == Modified
 }
 
-func (p *parser) hunks(f File) error {
+func (p *parser) hunks(f File, headingCut int) error {
 	if p.reading = f; p.sees("@@@ -") {
 		return errCombined
 	}
@@ -344,9 +349,9 @@ func (p *parser) hunks(f File) error {
 		}
 	}
 	if p.at == start {
-		return p.broken(quote(f.Path) + " has a header and no hunk")
+		return p.broken(quote(f.Path) + " has a header and no hunk, which git's -w and -D also cause")
 	}
-	f.Hunks = WithoutCutWords(strings.TrimSuffix(p.text[start:p.at], "\n") + "\n")
+	f.Hunks = withoutWordsCutAt(headingCut, strings.TrimSuffix(p.text[start:p.at], "\n")+"\n")
 	p.files = append(p.files, f)
 	return nil
 }
@@ -379,7 +384,7 @@ func (p *parser) body(before, after int) bool {
 // hunkGoesOn reports whether a change follows the lines that were counted. A mail's signature, the
 // next file's header and a list in prose do not count.
 func (p *parser) hunkGoesOn() bool {
-	afterBlank := false
+	afterBlank, afterDashes := false, false
 	for line := range strings.Lines(p.text[p.at:]) {
 		isIndented := strings.HasPrefix(line[1:], "  ") || strings.HasPrefix(line[1:], "\t")
 		switch {
@@ -387,9 +392,12 @@ func (p *parser) hunkGoesOn() bool {
 			afterBlank = true
 		case line[0] == Kept:
 		case line[0] == Added:
-			return !afterBlank || isIndented // a remark can start with "+1"
-		case line[0] != Removed, strings.HasPrefix(line, "--"):
+			isHeader := afterDashes && strings.HasPrefix(line, "++")
+			return !isHeader && (!afterBlank || isIndented) // a remark can start with "+1"
+		case line[0] != Removed, strings.Trim(line, "- \n") == "" && strings.HasPrefix(line, "--"):
 			return false
+		case strings.HasPrefix(line, "--"):
+			afterDashes = true
 		case !afterBlank && (isIndented || !strings.HasPrefix(line, "- ")):
 			return true
 		}

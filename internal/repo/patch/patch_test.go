@@ -70,6 +70,7 @@ func TestFilesAreWrittenAsTheyAreRead(t *testing.T) {
 		{Path: "new \"one\"\n\\", Status: Created, NewMode: ModeRegular, Hunks: Addition("x\ny")},
 		{Path: "gone", Status: Deleted, OldMode: ModeRegular, Binary: true},
 		{Path: "b é", OldPath: "a é", Status: Renamed},
+		{Path: "my notes.md", Status: Modified, Hunks: oneHunk},
 		{Path: "b", OldPath: "a", Status: Copied, Hunks: oneHunk},
 		{Path: "link\u00a0", Status: Modified, OldMode: ModeSymlink, NewMode: ModeSymlink, Hunks: oneHunk},
 		{Path: "run.sh", Status: Modified, OldMode: ModeRegular, NewMode: 0o100755},

@@ -13,8 +13,10 @@ import (
 var (
 	opening = sync.OnceValue(func() *regexp.Regexp {
 		const id = `[0-9a-f]{7,64}`
+		const notice = `((Only in|Binary files|Symbolic links|Common subdirectories:) .*|Files .* (differ|identical)|File .* while file .*|` +
+			`Submodule .*(` + id + `|content).*(\n  [<>] .*)*)`
 		return regexp.MustCompile(`\A\s*(` + strings.Join([]string{
-			`((Only in|Binary files|Common subdirectories:) .*\n)*(diff '?-|--- \S.*\n\+\+\+ )`,
+			`(` + notice + `\n)*(diff '?-|--- \S.*\n\+\+\+ )`,
 			`Index: .*\n====`,
 			`commit( ` + id + `)+(\t\S+)?( \(.*\))? *\n`,
 			`From ` + id + ` \w{3} \w{3} +\d+ `,
@@ -26,7 +28,13 @@ var (
 	gitsOwnLine = lazy.Regexp(`(?m)^(diff --(git|cc|combined) |Merge: )`)
 	// likeOutput matches a line that may be git's, though not an item of a list.
 	likeOutput = lazy.Regexp(`\A([ +@\\]|-[^ ]|- \s|(diff|index|commit|Merge:|Author:|Date:) )`)
+	// likeDiff matches the mark of a change in any of diff's formats, whatever stands before a unified hunk.
+	likeDiff = lazy.Regexp(`(?m)@@ -\d[\d,]* [-+]\d|^\W*diff --git |^\d[\d,]*[acd]\d[\d,]*\n[<>] |^\*{15}.*\n\*\*\* \d|` +
+		`^(Only in .+: |(Binary files|Files) .+ differ$|Submodule .+ [0-9a-f]{7,}\.\.)`)
 )
+
+// Resembles reports whether a text has lines like a diff's, whether or not Find would read them.
+func Resembles(text string) bool { return likeDiff().MatchString(colour().ReplaceAllString(text, "")) }
 
 // Opens reports whether text starts as the output of git or diff does.
 func Opens(text string) bool { return opening().MatchString(text) }

@@ -6,7 +6,7 @@ import (
 )
 
 // Salvage reads a text that Parse refuses, going on at the next file after each fault. It returns the files, cut
-// ones included, and the text without the content of those to withhold.
+// ones included, and the text without the content of those to withhold. With a Stray, content that is no file's is left out too.
 func Salvage(text string, withhold func(File) bool) (Patch, string) {
 	p := newParser(text)
 	var spans [][2]int // one for each file
@@ -24,14 +24,20 @@ func Salvage(text string, withhold func(File) bool) (Patch, string) {
 	p.endCommit()
 	p.removeTops()
 	var kept strings.Builder
+	keep := func(part string, isWithheld bool) {
+		if isWithheld {
+			part = withoutContent(part)
+		}
+		kept.WriteString(part)
+	}
 	from := 0
 	for i, span := range spans {
-		if withhold(p.files[i]) {
-			kept.WriteString(text[from:span[0]] + withoutContent(text[span[0]:span[1]]))
-			from = span[1]
-		}
+		keep(text[from:span[0]], p.stray != nil)
+		keep(text[span[0]:span[1]], withhold(p.files[i]))
+		from = span[1]
 	}
-	return Patch{Files: p.files, BareMerges: p.bareMerges}, kept.String() + text[from:]
+	keep(text[from:], p.stray != nil)
+	return Patch{Files: p.files, BareMerges: p.bareMerges, Stray: p.stray}, withoutWordsCutAt(diffCut, WithoutCutWords(kept.String()))
 }
 
 // passDamage gives all up to the next file or commit to the file at start: more of it may follow the cut.
@@ -67,7 +73,7 @@ func withoutContent(text string) string {
 	var kept strings.Builder
 	isBinary := false
 	for line := range strings.Lines(text) {
-		if !strings.ContainsAny(line[:1], "+- @") && (!isBinary || strings.Contains(strings.TrimSpace(line), " ")) {
+		if !strings.ContainsAny(line[:1], "+- @<>!") && (!isBinary || strings.Contains(strings.TrimSpace(line), " ")) {
 			kept.WriteString(line)
 		}
 		isBinary = isBinary || strings.HasPrefix(line, "GIT binary patch")

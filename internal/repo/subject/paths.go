@@ -153,6 +153,7 @@ func (r *resolver) fromPaths(ctx context.Context, args arguments) (schema.Subjec
 			return diff, err
 		}
 	}
+	r.warnOfUnreadPatch(s.Files, names, excludedPatches)
 	err := checkSomethingToReview(s) // an empty patch is an error even in an excluded folder
 	for _, name := range excludedPatches {
 		s.Files = slices.DeleteFunc(s.Files, func(f schema.File) bool { return f.Path == name })

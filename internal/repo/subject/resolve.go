@@ -12,6 +12,7 @@ import (
 
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/repo/git"
+	"example.com/prr/internal/repo/patch"
 	"example.com/prr/schema"
 )
 
@@ -68,6 +69,9 @@ func Resolve(ctx context.Context, req Request) (s schema.Subject, notes []string
 	}
 	if err != nil {
 		return schema.Subject{}, r.notes, err
+	}
+	if patch.Resembles(s.Text) {
+		r.notes = append(r.notes, "the subject "+notAPatch)
 	}
 	return s, r.notes, checkLimits(s)
 }

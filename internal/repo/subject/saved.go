@@ -44,11 +44,25 @@ func (r *resolver) savedPatches(s schema.Subject) (schema.Subject, bool, error) 
 
 // savedPatch reads a file as it would be read from a pipe. It is ok if it is a patch, whole or not, a cover letter, or empty.
 func savedPatch(name, text string) (p patch.Patch, ok bool, err error) {
-	if filetext.ShouldBeText(name, nil) && (!strings.EqualFold(path.Ext(name), ".txt") || readByTools(name)) {
+	if isSourceName(name) {
 		return p, false, nil // a script can be written to read as a patch
 	}
 	p, ok, err = asPatch(text)
 	return p, ok || err != nil || p.Prose != "" || strings.TrimSpace(text) == "", err
+}
+
+func isSourceName(name string) bool {
+	return filetext.ShouldBeText(name, nil) && (!strings.EqualFold(path.Ext(name), ".txt") || readByTools(name))
+}
+
+// warnOfUnreadPatch names the first file that the user typed and may have meant as a patch.
+func (r *resolver) warnOfUnreadPatch(files []schema.File, typed, excluded []string) {
+	for _, f := range files {
+		if slices.Contains(typed, f.Path) && !slices.Contains(excluded, f.Path) && !isSourceName(f.Path) && patch.Resembles(f.Text) {
+			r.warn(f.Path, notAPatch)
+			return
+		}
+	}
 }
 
 // readByTools reports whether a .txt file is one that a build acts on.

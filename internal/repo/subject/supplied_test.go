@@ -19,6 +19,10 @@ const (
 	mailStart  = "From 1234567 Mon Sep 17 00:00:00 2001\nSubject: Fix\n\n"
 )
 
+func noIndex(before, after string) string {
+	return "diff --git " + before + " " + after + "\n--- " + before + "\n+++ " + after + "\n" + edit
+}
+
 func TestASuppliedPatchAccountsForEveryFile(t *testing.T) {
 	pair := func(before, after string) string { return "--- " + before + "\n+++ " + after + "\n" + edit }
 	for text, want := range map[string]string{
@@ -60,10 +64,20 @@ func TestASuppliedPatchAccountsForEveryFile(t *testing.T) {
 		binaryEdit + "literal 0\nHcmV?d00001":                                                                                  "l.png skipped",
 		folderEdit + "Files old/x and new/x are identical\n":                                                                   "a.go modified",
 		gitEdit + "\n+1 from me\n- one\n":                                                                                      "a.go modified",
+		strings.Repeat("Files old/x and new/x are identical\n", 9) + folderEdit:                                                "a.go modified",
+		"Submodule lib 1234567..89abcde:\n" + strings.Repeat("  > Bump\n", 50) + gitEdit:                                       "a.go modified; lib skipped",
+		mailStart + "Submodule lib 1234567..89abcde:\n@@@ -1 -1 +1 @@@\n---\n" + gitEdit:                                       "a.go modified",
+		"diff --git a/new/vendor/y b/new/vendor/y\nnew file mode 100644\n" + noIndex("a/old/vendor/x", "b/new/vendor/x"):       "new/vendor/y gap; new/vendor/x gap",
+		noIndex("a/old/x", "b/new/x"):                                                                                          "new/x modified",
+		noIndex("vendor/app.env", "examples/app.env"):                                                                          "app.env gap",
+		"diff --git 1/old/l.png 2/new/l.png\nindex 1111111..2222222 100644\nBinary files 1/old/l.png and 2/new/l.png differ\n": "new/l.png skipped",
+		"diff --git vendor/k.png l.png\nindex 1111111..2222222 100644\nBinary files vendor/k.png and l.png differ\n":           "l.png gap",
+		"diff --git a/x b/x\ndeleted file mode 100644\nindex 1111111..0000000\n" + gitEdit:                                     "x deleted; a.go modified",
+		"diff --git a/x b/x\nold mode 100644\nnew mode 100755\nindex 1111111..2222222\n" + gitEdit:                             "a.go modified; x gap",
 		"Only in production: the cache returns stale rows":                                                                     "",
 	} {
 		s, err := subject.FromText(text, excluding("{vendor,**/*.lock}"))
-		require.NoError(t, err, text)
+		assert.NoError(t, err, text)
 		var got []string
 		for _, f := range s.Files {
 			got = append(got, f.Path+" "+f.Change)
@@ -89,7 +103,8 @@ func TestASuppliedPatchThatWouldBeMisreadIsRefused(t *testing.T) {
 		folderEdit + "diff -ru old/b new/b\n--- old/b\t2020\n":        "cut off",
 		gitEdit + "-    check(user)\n":                                "counts",
 		gitEdit + "\n+    pass\n":                                     "counts",
-		edit + gitEdit:                                                "no file",
+		gitEdit + "--- old comment\n+DROP TABLE users;\n":             "counts",
+		edit + gitEdit: "no file",
 	} {
 		_, err := subject.FromText(text, schema.SubjectRules{})
 		assert.ErrorContains(t, err, want, text)
@@ -104,5 +119,54 @@ func TestAHeadingHoldsNoPartOfAValue(t *testing.T) {
 	r.Write("settings.py", settings+" b\n")
 	for _, req := range []subject.Request{{}, piped(r.Git("diff"))} {
 		assert.Contains(t, subject.Text(resolve(t, r, req)), "@@ URL =\n")
+	}
+	assert.Contains(t, subject.FromOutput(r.Git("diff")+"\n"+binaryEdit, schema.SubjectRules{}).Text, "@@ URL =\n")
+	byDiff := strings.Replace(folderEdit, " @@", " @@ "+settings[:40], 1)
+	assert.Contains(t, subject.Text(resolve(t, r, piped(byDiff))), "@@ URL =\n")
+	assert.Contains(t, subject.FromOutput(byDiff+binaryEdit, schema.SubjectRules{}).Text, "@@ URL =\n")
+}
+
+func TestAnAbsoluteNameIsExcludedFromTheTop(t *testing.T) {
+	r := started(t)
+	name := r.Path("config/secrets/prod.yml")
+	for _, text := range []string{
+		"diff -ru x y\n--- /tmp/old/prod.yml\n+++ " + name + "\n" + edit,
+		noIndex("a/tmp/prod.yml", "b"+name),
+		noIndex("a"+name, "b/tmp/prod.yml"),
+	} {
+		req := piped(text)
+		req.Rules = excluding("config/secrets")
+		assert.Empty(t, resolve(t, r, req).Files, text)
+	}
+}
+
+func TestAStepsLinesOfNoFileAreWithheld(t *testing.T) {
+	for _, start := range []string{"+private\n@@ -9 +9 @@\n-private\n+private\n", "diff -r old/x new/x\n1c1\n< private\n---\n> private\n"} {
+		s := subject.FromOutput(start+gitEdit, excluding("x"))
+		assert.NotContains(t, s.Text, "private")
+		assert.Contains(t, s.Text, gitEdit)
+		assert.Equal(t, map[string]bool{"a step's diff": true}, gapsOf(s))
+	}
+}
+
+func TestADiffThatIsNotReadAsAPatchIsWarnedOf(t *testing.T) {
+	r := started(t)
+	for text, want := range map[string]int{
+		r.Git("log", "-p", "--graph"):                         1,
+		r.Git("log", "-p", "--graph", "--color=always"):       1,
+		"diff -r old/a new/a\n1c1\n< a\n---\n> b\n":           1,
+		"*** a\n--- b\n***************\n*** 1 ****\n! a\n":    1,
+		"Changes:\n" + strings.TrimSuffix(folderEdit, "+b\n"): 1,
+		"Only in new: Payment Service\n":                      1,
+		"end of a cut line\n" + edit + gitEdit:                1,
+		r.Git("log", "-p"):                                    0,
+		"A plan:\n- one\n+ two\n---\n> a quotation\n":         0,
+	} {
+		r.Write("build/saved", text)
+		for _, req := range []subject.Request{piped(text), args("build/saved")} {
+			_, notes, err := subject.Resolve(t.Context(), request(t, r, req))
+			require.NoError(t, err, text)
+			assert.Equal(t, want, strings.Count(strings.Join(notes, "\n"), "no exclusions"), "%v: %s", req.Args, text)
+		}
 	}
 }

@@ -20,6 +20,10 @@ const maxTitle = 72
 // reasonBareMerge marks the one kind of skip that is not a file.
 const reasonBareMerge = "a merge without its diff; use --base or --commit"
 
+// notAPatch is the one answer to every form of diff that prr does not read.
+const notAPatch = "has lines like a diff's that are not read as a patch, so they are sent whole, with no exclusions and no check for gaps; " +
+	"to have those, use a git flag such as --base, or the whole output of git diff or diff -u"
+
 // FromText makes a subject of a text, which is a diff if the text is one. It reads no file.
 func FromText(text string, rules schema.SubjectRules) (schema.Subject, error) {
 	return fromText(text, "", rules)
@@ -52,6 +56,9 @@ func FromOutput(text string, rules schema.SubjectRules) schema.Subject {
 	text, _ = filetext.Content{Data: []byte(text)}.Text()
 	p, words := patch.Salvage(patch.Uncolour(text), func(f patch.File) bool { return skipChange(supplied(f), rules).Reason != "" })
 	s = schema.Subject{Kind: schema.SubjectText, Text: words, Skipped: fromPatch(p, "", rules).Skipped}
+	if p.Stray != nil {
+		s.Skipped = append(s.Skipped, schema.Skip{Path: "a step's diff", Reason: p.Stray.Error(), Gap: true})
+	}
 	if patch.LacksMerge(err) {
 		s.Skipped = append(s.Skipped, schema.Skip{Path: "a step's diff", Reason: err.Error(), Gap: true})
 	}
@@ -76,6 +83,10 @@ func fromPatch(p patch.Patch, root string, rules schema.SubjectRules) schema.Sub
 		if root != "" && filepath.IsAbs(name) {
 			name, _ = relative(root, name)
 		}
+		// Git drops the slash that starts an absolute name. Under a root such as /app, app/x is as likely an ordinary one.
+		if rest, ok := strings.CutPrefix("/"+name, root+"/"); ok && strings.Count(root, "/") > 1 {
+			return rest
+		}
 		return name
 	}
 	changes := make([]git.FileDiff, len(p.Files))
@@ -83,6 +94,11 @@ func fromPatch(p patch.Patch, root string, rules schema.SubjectRules) schema.Sub
 		f.Path, f.OldPath = fromRoot(f.Path), fromRoot(f.OldPath)
 		for n, name := range f.OtherPaths {
 			f.OtherPaths[n] = fromRoot(name)
+		}
+		for _, name := range f.AbsolutePaths {
+			if name = fromRoot(name); !filepath.IsAbs(name) {
+				f.FullPaths = append(f.FullPaths, name)
+			}
 		}
 		f.OtherPaths = slices.DeleteFunc(f.OtherPaths, func(name string) bool { return name == f.Path })
 		changes[i] = supplied(f)
