@@ -160,7 +160,9 @@ func (p *Project) privateSubject(ctx context.Context, o origin, typed []string) 
 // privateByRecord stands in for a run's Private where that was not stored.
 func (p *Project) privateByRecord(ctx context.Context, o origin) ([]string, error) {
 	// The first releases named saved patches only in the title. A name that is cut short there counts as gone, and so as private.
-	if s := o.Subject; s.Kind == schema.SubjectDiff && o.Patches == nil && s.Title != "patch" {
+	s := o.Subject
+	fromGit := s.Base+s.Head != "" || strings.HasPrefix(s.Title, "uncommitted changes in the working folder") // there may be no commit yet
+	if s.Kind == schema.SubjectDiff && o.Patches == nil && !fromGit && s.Title != "patch" {
 		for name := range strings.SplitSeq(s.Title, ", ") {
 			o.Patches = append(o.Patches, disk.Absolute(p.Root, name))
 		}

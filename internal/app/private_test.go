@@ -104,6 +104,8 @@ func TestARunWithNoListOfItsPrivateFiles(t *testing.T) {
 	}{
 		{origin{Subject: patch("patch")}, false},
 		{origin{Subject: patch("open.patch")}, false},
+		{origin{Subject: patch("uncommitted changes in the working folder")}, false},
+		{origin{Subject: schema.Subject{Kind: schema.SubjectDiff, Title: "staged changes", Head: "index"}}, false},
 		{origin{Subject: patch("open.patch, " + r.outside.Path("a.patch"))}, true},
 		{origin{Subject: patch("open.patch"), Patches: []string{r.outside.Path("a.patch")}}, true},
 		{origin{Brief: context("plan.md")}, false},
