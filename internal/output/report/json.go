@@ -45,7 +45,9 @@ func withoutNils(v reflect.Value) reflect.Value {
 	case kind == reflect.Struct:
 		out.Set(v)
 		for i := range v.NumField() {
-			if out.Field(i).CanSet() {
+			// An empty list would make such a field no longer zero.
+			omitted := v.Field(i).IsZero() && strings.Contains(v.Type().Field(i).Tag.Get("json"), ",omitzero")
+			if out.Field(i).CanSet() && !omitted {
 				out.Field(i).Set(withoutNils(v.Field(i)))
 			}
 		}
