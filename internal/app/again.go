@@ -122,7 +122,7 @@ func (p *Project) prepareAgain(ctx context.Context, o origin, recipe *Recipe, ch
 		return nil, err
 	}
 	// A caller can write a stand-in into the repository's config, which needs no trust.
-	if own := config.project; under.Ref == "" && len(own.Config.Fallback) > 0 && !o.hasUsed(own) {
+	if own := config.project; under.Ref == "" && len(own.Fallback) > 0 && !o.hasUsed(own) {
 		if err := p.checkSubjectForCaller(ctx, o); err != nil {
 			return nil, err
 		}

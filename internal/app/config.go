@@ -160,7 +160,7 @@ func (c *Config) keepSeats(recipe *schema.Recipe, s Settings) (warnings []string
 	users := Config{Specs: c.Specs}
 	for _, layer := range c.layers {
 		if layer.File != c.project.File {
-			users.Roles = overlay(users.Roles, layer.Config.Roles)
+			users.Roles = overlay(users.Roles, layer.Roles)
 		}
 	}
 	pins, usersPins := c.pins(recipe, s.Choices), users.pins(recipe, s.Choices)
