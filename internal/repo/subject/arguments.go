@@ -42,7 +42,7 @@ func (r *resolver) sortArguments(ctx context.Context, change *comparison) (sorte
 	}
 	start := r.sentenceStart(ctx, args, narrowing)
 	hasSentence := start < len(args)
-	var words, revisions, newNames []string
+	var words, revisions, newNames, pathsAsWords []string
 	for i, a := range args {
 		inSentence := i >= start
 		switch {
@@ -72,12 +72,21 @@ func (r *resolver) sortArguments(ctx context.Context, change *comparison) (sorte
 			r.guess(a.text, "a word, though it names a revision")
 		case hasPathForm(a.text) && !a.exists && (r.Gated || !hasSentence || i < start-1):
 			return sorted, fmt.Errorf("%s: no such file or folder; if it is the text to review, pipe it in, or put its sentence in quotes", shown(a.text))
+		case narrowing && a.exists:
+			pathsAsWords = append(pathsAsWords, a.text)
 		case a.exists || a.text == "-" || r.mayBeName(a.text):
 			r.guess(a.text, "a word")
 		case !slices.ContainsFunc(strings.Fields(a.text), func(word string) bool { return !r.exists(word) }):
 			r.warn(a.text, "is taken for words, though each of them is a path; to review paths, give each as an argument")
 		}
 		words = append(words, a.text)
+	}
+	for _, word := range pathsAsWords {
+		if len(sorted.paths) > 0 {
+			r.guess(word, "a word")
+		} else { // the whole diff is read, so nothing is missed if a path was meant
+			r.warn(word, "is taken for the focus on the whole diff; if it is a path, start it with ./")
+		}
 	}
 	alone := !narrowing && len(sorted.paths) == 0 && !sorted.stdin
 	switch {

@@ -33,7 +33,7 @@ func TestAGateReviewsNothingInPlaceOfWhatWasMeant(t *testing.T) {
 		"a folder after --branch":   {subject.Request{Branch: new("docs")}, "docs .* the REF"},
 		"a REF that is missing":     {subject.Request{Branch: new(""), Args: []string{"develop"}}, "develop .* focus"},
 		"an untracked path":         {subject.Request{Staged: true, Args: []string{"notes/plan.md"}}, "git does not track"},
-		"a planted focus":           {subject.Request{Staged: true, Args: []string{"请检查输入/输出错误"}, Trusted: fstest.MapFS{}}, "a word"},
+		"a planted focus":           {subject.Request{Staged: true, Args: []string{"./src", "请检查输入/输出错误"}, Trusted: fstest.MapFS{}}, "a word"},
 	} {
 		assert.Regexp(t, "^[^:]*; [^;]*; .*"+c.says, outcome(t, r, c.req), name)
 		c.req.Gated = true

@@ -53,24 +53,25 @@ func TestAGateRefusesWhatIsOtherwiseAWarning(t *testing.T) {
 		assert.Regexp(t, want, read(line, true), line)
 	}
 	for line, want := range map[string]string{
-		"staged|trusted|look|for|client/server|bugs": "^api/a, ",
-		"release":                        "^; release;",
-		"|should|we|shard":               "^; should we shard;",
-		"请检查src/a.go是否安全":                "^src/a.go; 请",
-		"staged|trusted|user guide":      "^api/a, auth/a, ",
-		"|check the error handling":      "^; check",
-		"security|-|performance":         "^; security - performance",
-		"staged|auth|must|hold":          "^auth/a; must hold",
-		"HEAD~9":                         "^; HEAD~9;",
-		"Dockerfile":                     "^; Dockerfile;",
-		"src|.gitattributes":             "^src/a.go; .gitattributes;",
-		"./docs/release plan.md":         "^; ./docs",
-		"should|we|commit|yarn.lock|now": "^yarn.lock skipped; should.*is taken",
-		"staged|use|read|/|write|locks":  "^api/a, ",
+		"release":                         "^; release;",
+		"|should|we|shard":                "^; should we shard;",
+		"请检查src/a.go是否安全":                 "^src/a.go; 请",
+		"staged|trusted|./api|user guide": "^api/a; user guide;",
+		"|check the error handling":       "^; check",
+		"security|-|performance":          "^; security - performance",
+		"staged|auth|must|hold":           "^auth/a; must hold",
+		"HEAD~9":                          "^; HEAD~9;",
+		"Dockerfile":                      "^; Dockerfile;",
+		"src|.gitattributes":              "^src/a.go; .gitattributes;",
+		"./docs/release plan.md":          "^; ./docs",
+		"should|we|commit|yarn.lock|now":  "^yarn.lock skipped; should.*is taken",
 	} {
 		assert.Regexp(t, want, read(line, false), line)
 		assert.Contains(t, read(line, false), "is taken for", line)
 		assert.Regexp(t, `^refused: .*\./`, read(line, true), line)
+	}
+	for _, line := range []string{"staged|trusted|look|for|client/server|bugs", "staged|trusted|user guide", "staged|use|read|/|write|locks"} {
+		assert.Regexp(t, "^api/a, auth/a, client, db/b, user guide/a, web/c; .*the focus on the whole diff", read(line, true), line)
 	}
 }
 
