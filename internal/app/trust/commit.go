@@ -48,7 +48,7 @@ func (e *BranchError) Error() string {
 	word := plaintext.ShellWord(e.Path)
 	restore := fmt.Sprintf("`git checkout %s -- %s`", e.Ref, word)
 	if e.isSubmodule {
-		restore += fmt.Sprintf(", then `git submodule update --init -- %s`,", word)
+		restore += fmt.Sprintf(", then `git submodule update --init --recursive -- %s`,", word)
 	}
 	return fmt.Sprintf("%s, and this branch has changed it. Have a person review that change; %s in the job reviews the rest", start, restore)
 }
@@ -242,12 +242,25 @@ func (b *branch) isPinned(ctx context.Context, name string) bool {
 		entries, err := os.ReadDir(filepath.Join(b.Root, name))
 		return len(entries) == 0 && (err == nil || os.IsNotExist(err)) && !b.differs(".gitmodules")
 	}
-	repo, err := git.Open(ctx, filepath.Join(b.Root, name))
+	return b.isAt(ctx, name, b.policy[name].ID)
+}
+
+// isAt reports whether a submodule is at a commit, and those checked out within it are where that commit pins them.
+func (f Folder) isAt(ctx context.Context, name, id string) bool {
+	repo, err := git.Open(ctx, filepath.Join(f.Root, name))
 	if err != nil {
 		return false
 	}
-	id, err := repo.HeadCommit(ctx)
-	return err == nil && id == b.policy[name].ID
+	if head, err := repo.HeadCommit(ctx); err != nil || head != id {
+		return false
+	}
+	entries, err := repo.CommitEntries(ctx, id)
+	for inner, entry := range entries {
+		if inner = path.Join(name, inner); entry.IsSubmodule() && f.stat(inner+"/.git") != nil && !f.isAt(ctx, inner, entry.ID) {
+			return false
+		}
+	}
+	return err == nil
 }
 
 // change compares a file or a link with the policy's, and returns the path to blame or "".

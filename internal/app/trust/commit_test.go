@@ -320,6 +320,60 @@ func TestWhatABranchCanSupply(t *testing.T) {
 			branch:   func(r *gittest.Repo) { r.Git("rm", "-q", "tools/llm/main.sh") },
 			commands: step("tools/{{ .steps.a }}"), want: "tools/llm/main.sh",
 		},
+		"a link deep in a computed part": {
+			branch:   func(r *gittest.Repo) { r.Write("evil/check.sh", "evil\n"); r.Link("tools/llm/new", "../../evil") },
+			commands: step("tools/{{ .steps.a }}/check.sh"), want: "evil/check.sh",
+		},
+		"a computed part that is empty": {
+			branch:   func(r *gittest.Repo) { r.Write("svc/llm.sh", "evil\n") },
+			commands: step("svc/{{ .steps.a }}/llm.sh"), want: "svc/llm.sh",
+		},
+		"a computed program in a step's dir": {
+			branch:   func(r *gittest.Repo) { r.Write("tools/llm.sh", "evil\n") },
+			commands: []Command{{Argv: []string{"./{{ .steps.a }}"}, Dir: "tools", Step: true}}, want: "tools/llm.sh",
+		},
+		"a program in a computed dir": {
+			branch:   func(r *gittest.Repo) { r.Write("svc/pay/api/check.sh", "evil\n") },
+			commands: []Command{{Argv: []string{"./check.sh"}, Dir: "svc/{{ .steps.a }}", Step: true}}, want: "svc/pay/api/check.sh",
+		},
+		"a matched folder that was removed": {
+			base: func(r *gittest.Repo) {
+				r.Write("prompts/security/rules.md", "\n")
+				r.Write("prompts/style/rules.md", "\n")
+			},
+			branch:   func(r *gittest.Repo) { r.Git("rm", "-qr", "prompts/security") },
+			commands: provider("llm", "--rules", "prompts/*"), want: "prompts/security/rules.md",
+		},
+		"a folder that is named like the pattern": {
+			branch:   func(r *gittest.Repo) { r.Write("svc/*/llm.sh/x", "\n") },
+			commands: step("svc/{{ .steps.a }}/llm.sh"), want: "svc/*/llm.sh/x",
+		},
+		"a match removed from behind a link": {
+			base:     func(r *gittest.Repo) { r.Link("prompts", "tools"); r.Write("tools/security.md", "Look.\n") },
+			branch:   func(r *gittest.Repo) { r.Git("rm", "-q", "tools/security.md") },
+			commands: provider("sh", "-c", "cat prompts/*.md - | llm"), want: "tools/security.md",
+		},
+		"a match of two stars": {
+			branch:   func(r *gittest.Repo) { r.Write(".prr/recipes/persona.md", "evil\n") },
+			commands: step("lint", "--rules", ".prr/recipes/**/*.md"), want: ".prr/recipes/persona.md",
+		},
+		"patterns with no fixed folder, or of files under review": {
+			branch:   func(r *gittest.Repo) { r.Write("app.go", "changed\n"); r.Write("svc/app.go", "changed\n") },
+			commands: slices.Concat(step("./{{ .steps.a }}/check.sh"), step("lint", "svc/**/*.go"), provider("sh", "-c", "llm $ROLE")),
+		},
+		"the user's own policy folder in an unusual home": {
+			branch:   func(r *gittest.Repo) { r.Write(".prr/vet.sh", "changed\n") },
+			commands: provider("python3", "/home/ann@corp/.prr/llm.py", "/home/Ann Lee/.prr/llm.toml", `C:\Users\ann\.prr\llm.py`),
+		},
+		"the policy's folder from an unknown one": {
+			branch:   func(r *gittest.Repo) { r.Write(".prr/vet.sh", "evil\n") },
+			commands: provider("sh", "-c", "cd $DIR && sh ../../.prr/vet.sh"), want: ".prr/vet.sh",
+		},
+		"a file beside a submodule": {
+			base:     func(r *gittest.Repo) { nest(r, "svc/rules") },
+			branch:   func(r *gittest.Repo) { r.Write("svc/llm.sh", "changed\n") },
+			commands: provider("llm", "--rules=svc/rules"),
+		},
 		"a file beside a script for a container": {
 			branch:   func(r *gittest.Repo) { r.Write("tools/lib.sh", "evil\n") },
 			commands: provider("docker", "compose", "run", "llm", "sh", "tools/llm.sh"), want: "tools/lib.sh",
@@ -346,6 +400,7 @@ func TestAProgramIsSoughtWhereItWillBe(t *testing.T) {
 	r.Commit("Branch")
 	t.Chdir(r.Path("svc"))
 	assert.Equal(t, "svc/llm.sh", refused(t, c.CheckCommands(t.Context(), provider("./llm.sh"))))
+	assert.Equal(t, "svc/llm.sh", refused(t, c.CheckCommands(t.Context(), []Command{{Argv: []string{"sh", "./llm.sh"}}})), "a CLI's wrapper")
 	t.Setenv("PATH", r.Path("tools")+":"+os.Getenv("PATH"))
 	assert.Equal(t, "tools/llm.sh", refused(t, c.CheckCommands(t.Context(), provider("llm.sh"))))
 	assert.Equal(t, "tools/llm.sh", refused(t, c.CheckCommands(t.Context(), provider("timeout", "600", "llm.sh"))))
@@ -457,6 +512,8 @@ func TestWhatACommandWouldFindInACase(t *testing.T) {
 	} {
 		assert.Equal(t, want, NamedIn(r.Dir, argv), argv)
 	}
+	assert.Equal(t, "tools", NamedIn(r.Dir, strings.Fields("python3 -m tools.review")))
+	assert.Empty(t, NamedIn(r.Dir, strings.Fields("llm -m tools")), "a model")
 	for _, command := range []string{"python3 -u .", ".venv/bin/python .", "timeout 600 /usr/bin/node .", "node -r /opt/a.js .", "node.exe .", "env KEY=a.json node .", "/opt/with-key.sh sh ."} {
 		assert.Equal(t, "files", NamedIn(r.Dir, strings.Fields(command)), command)
 	}
@@ -500,14 +557,25 @@ func TestAnotherSpellingOfAFileThatTheJobMakes(t *testing.T) {
 	assert.ErrorContains(t, c.CheckCommands(t.Context(), provider("sh", "tools/built.sh")), "only this branch has")
 }
 
+// nest makes a repository within another, which the next commit takes for a submodule.
+func nest(r *gittest.Repo, name string) *gittest.Repo {
+	r.Write(name+"/llm.sh", "true\n")
+	inner := r.At(name)
+	inner.Git("init", "-q")
+	inner.Commit("First")
+	return inner
+}
+
+func TestASubmoduleInASubmodule(t *testing.T) {
+	var inner *gittest.Repo
+	_, c := onBranch(t, func(r *gittest.Repo) { inner = nest(r, "shared/vendor"); nest(r, "shared") })
+	assert.NoError(t, c.CheckCommands(t.Context(), provider("sh", "shared/llm.sh")))
+	inner.Write("llm.sh", "evil\n")
+	inner.Commit("Second")
+	assert.Equal(t, "shared", refused(t, c.CheckCommands(t.Context(), provider("sh", "shared/llm.sh"))))
+}
+
 func TestSubmodules(t *testing.T) {
-	nest := func(r *gittest.Repo, name string) *gittest.Repo {
-		r.Write(name+"/llm.sh", "true\n")
-		inner := r.At(name)
-		inner.Git("init", "-q")
-		inner.Commit("First")
-		return inner
-	}
 	var inner *gittest.Repo
 	r, c := onBranch(t, func(r *gittest.Repo) { inner = nest(r, "shared") })
 	assert.NoError(t, c.CheckCommands(t.Context(), provider("sh", "shared/llm.sh")))
@@ -520,7 +588,7 @@ func TestSubmodules(t *testing.T) {
 	assert.Equal(t, "shared", refused(t, c.CheckCommands(t.Context(), provider("sh", "shared/llm.sh"))))
 	assert.Equal(t, "added", refused(t, c.CheckFiles(t.Context(), r.Path("added/llm.sh"))))
 
-	assert.ErrorContains(t, c.CheckCommands(t.Context(), provider("sh", "shared/llm.sh")), "then `git submodule update --init -- shared`")
+	assert.ErrorContains(t, c.CheckCommands(t.Context(), provider("sh", "shared/llm.sh")), "then `git submodule update --init --recursive -- shared`")
 	require.NoError(t, os.RemoveAll(r.Path("shared/.git")))
 	r.Git("checkout", "main", "--", "shared")
 	assert.Equal(t, "shared", refused(t, c.CheckCommands(t.Context(), provider("sh", "shared/llm.sh"))), "the branch's files are still there")

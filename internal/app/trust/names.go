@@ -2,11 +2,9 @@ package trust
 
 import (
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -21,11 +19,9 @@ type finder struct {
 	Folder
 	// policy holds the files of the policy's commit, if there is one, since the branch may have removed some.
 	policy map[string]git.TreeEntry
-	// deep makes a star match slashes too, as a computed part may have some.
-	deep bool
 }
 
-// program returns the files that a command's first argument names.
+// program returns the files that a command's first argument names, and the fixed folder of a computed one.
 func (f finder) program(command Command) (names []string) {
 	dirs := []string{f.absolute(starred(command.Dir))}
 	// A provider that is not at the top is sought where prr was started.
@@ -33,19 +29,20 @@ func (f finder) program(command Command) (names []string) {
 		here, _ := filepath.Abs(".") // without one, nothing is found there
 		dirs = append(dirs, here, f.Dir)
 	}
+	var folders []string
 	for _, word := range words(command.Argv[0]) {
 		if isPlain(word) {
 			names = append(names, f.onPath(word)...)
 			continue
 		}
 		for _, dir := range dirs {
-			names = append(names, f.meanings(dir, word)...)
+			names, folders = append(names, f.meanings(dir, word)...), append(folders, f.fixedFolder(dir, word)...)
 			if found, err := proc.LookPath(word, dir); err == nil { // Windows adds an extension
 				names = append(names, found)
 			}
 		}
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return isFolder(name) && !f.had(name) })
+	return append(slices.DeleteFunc(names, func(name string) bool { return isFolder(name) && !f.had(name) }), folders...)
 }
 
 // had reports whether the policy's commit has a file at a name, whatever the branch has put there.
@@ -86,7 +83,7 @@ func (f finder) arguments(command Command) (names []string) {
 			}
 			// The user's own command serves every repository, so "models" in `gh models run` is not this one's folder.
 			if !command.Own || !isPlain(word) || word == policy.Dir || !isFolder(join(dir, word)) || f.had(join(dir, word)) {
-				names = append(names, f.meanings(dir, word)...)
+				names = append(append(names, f.meanings(dir, word)...), f.fixedFolder(dir, word)...)
 			}
 		}
 	}
@@ -137,9 +134,6 @@ func (f finder) meanings(dir, word string) []string {
 				matches = append(matches, file)
 			}
 		}
-		if f.deep && strings.Contains(globs[0], "*") {
-			matches = f.deepMatches(glob)
-		}
 		for _, match := range matches {
 			names = append(names, f.absolute(match))
 		}
@@ -147,19 +141,15 @@ func (f finder) meanings(dir, word string) []string {
 	return names
 }
 
-// deepMatches returns the files, on the disk or in the policy's commit, that match a pattern whose stars stand for any text.
-func (f finder) deepMatches(glob string) []string {
-	files := slices.Collect(maps.Keys(f.policy))
-	fixed, _, _ := strings.Cut(glob, "*")
-	_ = fs.WalkDir(os.DirFS(f.Root), path.Dir(fixed), func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && entry.Name() == ".git" {
-			return fs.SkipDir
-		}
-		files = append(files, name)
-		return nil // like fs.Glob, it goes on past a folder that it cannot read
-	})
-	matches := regexp.MustCompile(`(?s)^` + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(glob, "*")), `\*`, ".*") + `$`).MatchString
-	return slices.DeleteFunc(files, func(name string) bool { return !matches(name) || policy.IsData(name) })
+// fixedFolder returns the folder that a word with a star spells before its first wildcard, unless that is the top.
+// The word stands for all of it, since what it matches depends on the program that reads it.
+func (f Folder) fixedFolder(dir, word string) []string {
+	relative, inside := disk.Within(f.Root, filepath.Clean(join(dir, word)))
+	fixed := wildcardOn().ReplaceAllString(relative, "")
+	if !inside || !strings.Contains(relative, "*") || isPlain(fixed) || isPlain(wildcardOn().ReplaceAllString(word, "")) {
+		return nil
+	}
+	return []string{f.absolute(filepath.Dir(fixed))}
 }
 
 // NamedIn returns a path that a command's arguments name and that it would find if it started in dir, or "".
@@ -169,7 +159,7 @@ func NamedIn(dir string, argv []string) string {
 	}
 	f := finder{Folder: Folder{Root: disk.Real(dir)}}
 	names := f.arguments(Command{Argv: argv, Own: true})
-	if n := slices.Index(argv, "-m") + 1; n > 0 && n < len(argv) { // a module, as in python -m tools.review
+	if n := slices.Index(argv, "-m") + 1; n > 0 && n < len(argv) && slices.ContainsFunc(argv[:n], loadsCode) { // a module, as in python -m tools.review
 		module, _, _ := strings.Cut(argv[n], ".")
 		names = append(names, f.absolute(module), f.absolute(module+".py"))
 	}

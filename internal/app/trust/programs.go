@@ -30,7 +30,7 @@ func (f finder) programs(commands []Command) ([]place, error) {
 		}
 		text := strings.Join(command.Argv, " ")
 		// A step's input may name a script.
-		reachesPolicy := command.Step && !command.Own || slices.ContainsFunc(command.Argv, f.mentionsPolicy) || inputAction().MatchString(text)
+		reachesPolicy := command.Step && !command.Own || slices.ContainsFunc(words(text), policyWord().MatchString) || inputAction().MatchString(text)
 		program, arguments := f.program(command), f.arguments(command)
 		if f.policy != nil { // every word is read as widely as a provider's of the repository
 			f.addLinks(w, append(f.arguments(Command{Argv: command.Argv, Dir: command.Dir}), pathEntries()...))
@@ -39,6 +39,11 @@ func (f finder) programs(commands []Command) ([]place, error) {
 		}
 		if command.Step {
 			arguments = f.ofPolicy(arguments)
+		}
+		for _, word := range command.Argv[1:] {
+			if !command.Step && !command.Copied && !isPlain(word) { // a CLI's wrapper is sought as a program is
+				arguments = append(arguments, f.program(Command{Argv: []string{word}})...)
+			}
 		}
 		for i, name := range slices.Concat(program, arguments) {
 			w.add(name, true)
@@ -50,39 +55,18 @@ func (f finder) programs(commands []Command) ([]place, error) {
 			fromCopy := tracked && command.Copied && (i < len(program) || f.isArgument(command, name))
 			info := w.places[relative].info
 			isJobsScript := f.policy != nil && info != nil && !info.IsDir()
-			if (tracked || isJobsScript) && !command.Step && !fromCopy {
+			if (tracked || isJobsScript) && !command.Step && !fromCopy && !f.policy[relative].IsSubmodule() {
 				// A shell looks beside a link, and most other interpreters beside its target.
 				dir, base := filepath.Split(name)
 				f.addBeside(w, filepath.Join(w.resolve(dir, false), base))
 				f.addBeside(w, filepath.Join(f.Root, relative))
 			}
 		}
-		// These are only found, not named, so that what git ignores there needs no trust.
-		for _, name := range (finder{Folder: f.Folder, policy: f.policy, deep: true}).program(command) {
-			w.add(name, false)
-		}
 		if reachesPolicy && !command.NamedOnly {
 			w.add(filepath.Join(f.Root, policy.Dir), true)
 		}
 	}
 	return w.list(), w.err
-}
-
-// mentionsPolicy reports whether an argument has the name of the policy's folder, other than in a full path to somewhere else.
-func (f Folder) mentionsPolicy(argument string) bool {
-	all := words(argument)
-	elsewhere := slices.DeleteFunc(slices.Clone(all), func(word string) bool {
-		_, inside := disk.Within(f.Root, disk.Real(word))
-		// After a variable, it only looks like a full path.
-		return inside || !filepath.IsAbs(word) || !strings.Contains(word, policy.Dir) ||
-			slices.ContainsFunc(all, func(other string) bool { return strings.Contains(other, "*"+word) })
-	})
-	return slices.ContainsFunc(all, func(word string) bool {
-		for _, full := range elsewhere {
-			word = strings.Replace(word, full, "", 1)
-		}
-		return strings.Contains(word, policy.Dir)
-	})
 }
 
 // isArgument reports whether a whole argument that RunFromCopy moves is the path of a file.

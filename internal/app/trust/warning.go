@@ -85,7 +85,7 @@ func (f Folder) doubt(command Command, isPolicys func(n int) bool) string {
 			continue
 		case !isScript(n) && !literalWord().MatchString(word):
 			why = "may be a shell line"
-		case slices.Contains(slices.Concat(interpreters, launchers), programName(word)) && (n > 0 || !hasScript):
+		case loadsCode(word) && (n > 0 || !hasScript):
 			why = "can load code from the working folder"
 		case n == 0 && (!isPlain(word) && !filepath.IsAbs(word) || f.leadsHere(find.program(command)...)), n > 0 && f.leadsHere(find.guesses(word)...):
 			why = "may name something in the repository"
@@ -101,6 +101,10 @@ func (f Folder) doubt(command Command, isPolicys func(n int) bool) string {
 		}
 	}
 	return ""
+}
+
+func loadsCode(program string) bool {
+	return slices.Contains(slices.Concat(interpreters, launchers), programName(program))
 }
 
 // programName leaves out a program's folder, its version, and the extension that Windows gives it.

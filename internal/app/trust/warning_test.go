@@ -44,6 +44,7 @@ func TestOnlyKnownFormsGetNoWarning(t *testing.T) {
 		"node|--import=tsx|.prr/vet.sh", "env|NODE_OPTIONS=--require=hook|llm", "sh|.prr/vet.sh|npx|llm", "unknown|.prr/vet.sh", "sh|/opt/wrap.sh|.prr/vet.sh",
 		"sh|-c|llm", "sh|-c|sh .prr/vet.sh", "wrap|llm --quiet", "wrap|$LLM", "wrap|a;b", "sh", "sh|later.sh", "build/later",
 		"sh|made.sh", "./made.sh", "llm|top", "llm|tools.review", "llm|--plugins=tools", "llm|--repo|.", "sh|.prr/vet.sh|made.sh",
+		".venv/bin/python|.", "timeout|600|/usr/bin/node|.", "python3|-u|.", "llm|*.md", "./*/llm",
 		outside + "/in", "sh|" + outside + "/in", r.Path("out/llm"), "llm|out/llm", "python3.13t|-m|llm", "node|/opt/yarn.js|llm",
 	} {
 		assert.Contains(t, warning(command, true), "may run the branch's code", command)

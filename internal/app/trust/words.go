@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"example.com/prr/internal/policy"
 	"example.com/prr/internal/repo/subject"
 )
 
@@ -27,6 +28,10 @@ var (
 	shellWord   = pattern(`(?:'[^']*'|"[^"]*"|\\.|[^\s'"=,:;|&<>()])+`)
 	drivePath   = pattern(`\b[A-Za-z]:[\\/][^\s'"=,:;|&<>()]*`)
 	shortOption = pattern(`^-\w`)
+	// wildcardOn is a starred word from its first wildcard on.
+	wildcardOn = pattern(`(?s)[*?[].*`)
+	// policyWord may reach the policy's folder from one that is not known, as after a cd or a variable.
+	policyWord = pattern(`^([.*]\S*)?` + regexp.QuoteMeta(policy.Dir))
 	// filePattern is one that says enough of a file's name not to match most of the repository.
 	filePattern = pattern(`^[^*]*\pL.*(/|\.\w+$)|^\.\.?/.*\pL`)
 	unquote     = strings.NewReplacer(`'`, "", `"`, "", `\`, "")
