@@ -68,7 +68,7 @@ func (p *Plan) Prepare(ctx context.Context, o Options) (*Prepared, error) {
 	if err := s.recallPrevious(ctx); err != nil {
 		return nil, err
 	}
-	if !s.noReviewers() || len(s.toRecheck()) > 0 || s.unchanged() && s.opensWithRoles() {
+	if !s.noReviewers() || len(s.toRecheck()) > 0 || s.unchanged() && s.opensWithRoles() || s.retestsWithRoles() {
 		r := s.newRun(Session{}, sandbox{}) // only to evaluate conditions
 		r.notes = slices.Concat(r.gateWarnings(), s.brief.Warnings)
 		if err := cmp.Or(r.frame().checkUsedInputs(), r.checkTestPolicies(), r.seatRoles()); err != nil {

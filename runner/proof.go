@@ -172,7 +172,7 @@ func (r *run) fillTestCommands(effects []Effect) {
 // checkConfinement ends a run that could not run its tests, before it has paid for a review.
 // It is no part of Prepare, since it starts the policy's prefix, which takes trust.
 func (r *run) checkConfinement(ctx context.Context) error {
-	if len(r.stepsToRun()) == 0 {
+	if len(r.stepsToRun())+len(r.toRetest()) == 0 {
 		return nil
 	}
 	for _, step := range r.testers() {

@@ -84,43 +84,47 @@ func (r *run) checkPatchApplied() error {
 	if r.Subject.Kind != schema.SubjectDiff || r.Subject.Base+r.Subject.Head != "" {
 		return nil
 	}
-	changes := map[string][]schema.File{}
+	texts := map[string]string{}
 	for _, file := range r.Subject.Files {
-		if strings.HasPrefix(file.Change, string(patch.Renamed)) && len(changes[file.Path]) == 0 {
-			if _, _, stays := r.workingFile(file.OldPath); !stays { // earlier changes moved with the file
-				changes[file.Path] = changes[file.OldPath]
-				delete(changes, file.OldPath)
+		for _, name := range []string{file.Path, file.OldPath} {
+			if content, _, found := r.workingFile(name); found && name != "" {
+				texts[name], _ = filetext.Content{Data: content}.Text()
 			}
 		}
-		changes[file.Path] = append(changes[file.Path], file)
 	}
-	for _, name := range slices.Sorted(maps.Keys(changes)) {
-		content, _, found := r.workingFile(name)
-		text, _ := filetext.Content{Data: content}.Text()
-		// A series has the newest change last, and a log has it first.
-		reversed := slices.Clone(changes[name])
-		slices.Reverse(reversed)
-		if !holdsChanges(text, found, reversed) && !holdsChanges(text, found, changes[name]) {
-			return fmt.Errorf("the tests run on the files here, and %s does not hold the patch; apply it, and resume, or review its commits instead", name)
-		}
+	// A series has the newest change last, and a log has it first.
+	reversed := slices.Clone(r.Subject.Files)
+	slices.Reverse(reversed)
+	left := undoChanges(maps.Clone(texts), reversed)
+	if asLog := undoChanges(texts, r.Subject.Files); len(asLog) < len(left) {
+		left = asLog
+	}
+	if len(left) > 0 {
+		return fmt.Errorf("the tests run on the files here, and %s does not hold the patch; apply it, and resume, or review its commits instead", left[0].Path)
 	}
 	return nil
 }
 
-// holdsChanges reports whether the changes to one file, newest first, can be undone in turn.
-func holdsChanges(text string, found bool, changes []schema.File) bool {
-	for _, change := range changes {
+// undoChanges undoes changes, newest first, in the texts of files by path. It returns them from the first that cannot be undone.
+func undoChanges(texts map[string]string, changes []schema.File) (left []schema.File) {
+	for i, change := range changes {
+		text, found := texts[change.Path]
 		status, _, _ := strings.Cut(change.Change, ",")
 		if patch.Status(status) == patch.Deleted && text != "" || patch.Status(status) == patch.Renamed && !found {
-			return false
+			return changes[i:]
 		}
 		for _, h := range patch.Hunks(change.Text) {
 			var ok bool
 			if text, ok = h.Undo(text, secret.HasPlaceholder); !ok {
-				return false
+				return changes[i:]
 			}
 		}
-		found = true
+		texts[change.Path] = text
+		// While the old path has a file, nothing shows that the new one came from there.
+		if patch.Status(status) == patch.Renamed && texts[change.OldPath] == "" {
+			delete(texts, change.Path)
+			texts[change.OldPath] = text
+		}
 	}
-	return true
+	return nil
 }

@@ -13,18 +13,37 @@ import (
 
 const stillFails = "its test still fails"
 
-// toRetest returns the earlier findings that have a test: those that are open, and those that were
-// fixed, since a fix can be undone. It returns none if the recipe has no command to run them with.
-func (r *run) toRetest() (found []memory.Carried) {
-	if r.recalled == nil || len(r.testers()) == 0 {
+// withTests returns the earlier findings that have a test: those that are open, and those that were fixed, since a fix can be undone.
+func (s *setup) withTests() (found []memory.Carried) {
+	if s.recalled == nil {
 		return nil
 	}
-	for _, c := range r.recalled.Findings {
-		if c.Reproduction != nil && len(c.Reproduction.Tests) > 0 && (!c.History.Closed() && !r.hasNewWaiver(c.ID) || c.History == schema.HistoryFixed) {
+	isKept := func(test schema.Reproduction) bool { return len(test.Tests) > 0 }
+	for _, c := range s.recalled.Findings {
+		hasTest := c.Reproduction != nil && (isKept(*c.Reproduction) || slices.ContainsFunc(c.OtherTests, isKept))
+		if hasTest && (!c.History.Closed() && !s.hasNewWaiver(c.ID) || c.History == schema.HistoryFixed) {
 			found = append(found, c)
 		}
 	}
 	return found
+}
+
+// toRetest returns the findings of withTests, or none if the recipe has no command to run them with.
+func (r *run) toRetest() []memory.Carried {
+	if found := r.withTests(); len(found) > 0 && len(r.testers()) > 0 {
+		return found
+	}
+	return nil
+}
+
+// retestsWithRoles reports whether the seats may decide if stored tests are run.
+func (s *setup) retestsWithRoles() bool {
+	return len(s.withTests()) > 0 && slices.ContainsFunc(s.steps, func(around *planned) bool {
+		return around.seesRoles && slices.ContainsFunc(s.steps[around.index:around.last+1], func(step *planned) bool {
+			_, ok := step.step.(Tester)
+			return ok
+		})
+	})
 }
 
 // retest runs the stored tests with today's command. One that passes closes its finding, one that
@@ -59,6 +78,7 @@ func (f *Frame) retest(ctx context.Context) error {
 				why = "it was fixed, and its test fails again"
 			}
 			again.Command, again.Output, r.retested[c.ID] = verdict.Command, verdict.Output, verdict.Outcome
+			r.closing.Delete(c.ID)
 			f.state.view.Decide(c.ID, schema.HistoryCarried, why)
 			f.Prove(c.Finding(), schema.Reproduced, again)
 		default:
@@ -104,7 +124,7 @@ func (r *run) otherTests(group schema.Finding, shown *schema.Reproduction, unmer
 			return slices.Equal(other.Tests, test.Tests) && (len(test.Tests) > 0 || slices.Equal(other.Failing, test.Failing))
 		}
 		if shown != nil && !same(*shown) && !slices.ContainsFunc(others, same) {
-			others = append(others, schema.Reproduction{Tests: test.Tests, Failing: test.Failing, Missing: test.Missing})
+			others = append(others, schema.Reproduction{Tests: test.Tests, Fix: test.Fix, Failing: test.Failing, Missing: test.Missing})
 		}
 	}
 	return others
@@ -114,7 +134,7 @@ func (r *run) otherTests(group schema.Finding, shown *schema.Reproduction, unmer
 // if all of them pass. failed is the first that still fails, if any does.
 func (f *Frame) runAllStored(ctx context.Context, c memory.Carried) (worst TestVerdict, failed schema.Reproduction, err error) {
 	for i, test := range append([]schema.Reproduction{*c.Reproduction}, c.OtherTests...) {
-		verdict := TestVerdict{Outcome: proof.Refused, Reason: "the test of a finding that was merged into it was not kept"}
+		verdict := TestVerdict{Outcome: proof.Refused, Reason: "the test of one of the findings that were merged was not kept"}
 		if len(test.Tests) > 0 {
 			verdict, err = f.runStored(ctx, test)
 		}
@@ -131,12 +151,15 @@ func (f *Frame) runAllStored(ctx context.Context, c memory.Carried) (worst TestV
 // runStored tries each step's command until one settles it, since a recipe may have one for each language.
 func (f *Frame) runStored(ctx context.Context, stored schema.Reproduction) (verdict TestVerdict, err error) {
 	for _, step := range f.run.testers() {
-		verdict, err = f.test(ctx, step, testRun{Purpose: retest, Attempt: attemptOf(stored.Tests, nil), Failing: stored.Failing, Missing: stored.Missing})
-		if err != nil || verdict.Outcome == proof.Fixed || verdict.Outcome == proof.StillFails {
-			break
+		next, err := f.test(ctx, step, testRun{Purpose: retest, Attempt: attemptOf(stored.Tests, nil), Failing: stored.Failing, Missing: stored.Missing})
+		if err != nil || next.Outcome == proof.Fixed || next.Outcome == proof.StillFails {
+			return next, err
+		}
+		if len(verdict.Command) == 0 { // a step that ran the test knows more than one that refused its path
+			verdict = next
 		}
 	}
-	return verdict, err
+	return verdict, nil
 }
 
 // Untried returns the findings of a previous review that stand, and that nobody has tried to reproduce.

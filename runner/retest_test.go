@@ -205,7 +205,56 @@ func TestMergedFindingsCloseOnlyWhenEachTestPasses(t *testing.T) {
 	for range 2 {
 		assert.Equal(t, []string{"F1 carried a.py:51"}, histories(p.review(runtest.Replies{"opening": foundNothing, "recheck": rechecks("F1", "fixed", "guarded()")})))
 		assert.Len(t, p.memory.Findings[0].OtherTests, 1)
+		assert.NotEmpty(t, p.memory.Findings[0].Reproduction.Fix)
 	}
 	p.edit("a.py", "a_50 =", "guarded =")
 	assert.Equal(t, []string{"F1 fixed a.py:51"}, histories(p.review(runtest.Replies{"opening": foundNothing})))
+}
+
+func TestAMergedTestIsRunThoughTheFirstWasNotKept(t *testing.T) {
+	p := newProvingPull(t)
+	p.review(runtest.Replies{"opening": cites(blockerA), "proof": tries(guardTest)})
+	kept := &p.memory.Findings[0]
+	kept.OtherTests, kept.Reproduction = []schema.Reproduction{*kept.Reproduction}, &schema.Reproduction{Failing: []string{"large"}}
+	p.edit("a.py", "a_51 =", "check(a_50)\na_51 =")
+	assert.Equal(t, []string{"F1 carried a.py:50"}, histories(p.review(runtest.Replies{"opening": foundNothing, "recheck": rechecks("F1", "fixed", "check(a_50)")})))
+}
+
+func TestStoredTestsOnAnUnchangedSubject(t *testing.T) {
+	p := newProvingPull(t)
+	p.recipe = strings.Replace(p.recipe, "id: proof,", "id: proof, if: roles.ann.seated,", 1)
+	p.review(runtest.Replies{"opening": cites(blockerA), "proof": tries(guardTest)})
+	assert.Empty(t, p.review(nil).Warnings, "the step is on, though no model is needed")
+}
+
+func TestAReplyIsNotJudgedWithoutTheTestsProgram(t *testing.T) {
+	p := newProvingPull(t)
+	// With no prover, the program is not needed until there is a stored test.
+	p.recipe = strings.NewReplacer("roles: {", "roles: {bob: {access: none, if: 'false'}, ", "by: ann", "by: bob", "[sh,", "[prr-no-such-program,", ", prefix: [env]", "").Replace(p.recipe)
+	p.review(runtest.Replies{"opening": cites(blockerA)})
+	kept := &p.memory.Findings[0]
+	kept.ProofState, kept.Reproduction = schema.Reproduced, &schema.Reproduction{Tests: []schema.TestFile{{Path: "a_test.sh", Content: guardTest}}, Failing: []string{"guard"}}
+	result := p.push(runtest.Replies{"recheck": rechecks("F1", "withdrawn", "")}, runner.Options{Disputes: []schema.Reply{{Finding: "F1", Text: "It is fine."}}})
+	assert.Equal(t, schema.Incomplete, result.Outcome)
+	assert.Empty(t, p.model.Requests(""))
+}
+
+func TestTheStepThatRanATestSaysWhyItSettlesNothing(t *testing.T) {
+	p := newProvingPull(t)
+	p.review(runtest.Replies{"opening": cites(blockerA), "proof": tries(guardTest)})
+	p.recipe += "  - {id: python, reproduce: {of: proof, by: ann, argv: [sh, run.sh], tests: ['*.py'], prefix: [env]}}\n"
+	p.Write("run.sh", "exit 1\n")
+	assert.Contains(t, strings.Join(p.review(runtest.Replies{"opening": foundNothing}).Warnings, "\n"), "no longer builds")
+}
+
+func TestALinterCannotCloseAGroupWhoseTestFails(t *testing.T) {
+	p := newProvingPull(t)
+	p.recipe = strings.Replace(p.recipe, "dispatch: {to: ann, reply: findings}", "command: {argv: [sh, -c, 'grep -sHn TODO a.py b.py || true'], findings: lines}", 1)
+	p.edit("a.py", "limit=50)", "limit=50) # TODO")
+	p.review(runtest.Replies{"proof": tries(guardTest)})
+	p.memory.Findings[0].Duplicates = []schema.Wording{{Tool: "opening", File: "b.py", Line: 20, Title: "TODO"}}
+	p.Git("rm", "-q", "a.py")
+	result := p.review(nil)
+	require.Len(t, result.Findings, 1)
+	assert.Equal(t, schema.HistoryCarried, result.Findings[0].History)
 }

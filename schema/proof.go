@@ -19,7 +19,7 @@ type Reproduction struct {
 	Fix     []FixEdit  `json:"fix" doc:"The edits with which it passes."`
 	Command []string   `json:"command" doc:"The command that ran it."`
 	Output  string     `json:"output" doc:"What the command printed when the test failed."`
-	Failing []string   `json:"failing" screen:"alone" doc:"The names of the tests that failed."`
+	Failing []string   `json:"failing" screen:"alone" doc:"The names of the tests that failed, and of the new ones that this kept from running."`
 	Missing []string   `json:"missing,omitempty" screen:"alone" doc:"The names that the failure said do not exist, if that is the bug."`
 	Reason  string     `json:"reason" doc:"Why the finding was not reproduced, or not tried."`
 }

@@ -73,6 +73,9 @@ func forgetFixes(m *schema.Memory) {
 		if f.Reproduction != nil {
 			f.Reproduction.Fix = nil
 		}
+		for i := range f.OtherTests {
+			f.OtherTests[i].Fix = nil
+		}
 	}
 }
 

@@ -90,7 +90,7 @@ func (b *Bench) testFiles(tests []Test, mayReplace bool) (files, error) {
 			return nil, err
 		case !b.policy.isTest(name):
 			return nil, fmt.Errorf("a test may not be written at %s; its path must match %s", name, strings.Join(b.policy.Tests, " or "))
-		case slices.ContainsFunc(b.policy.Confine.Read, func(folder string) bool { return strings.HasPrefix(name, path.Clean(folder)+"/") }):
+		case slices.ContainsFunc(b.policy.Confine.Read, func(folder string) bool { return strings.HasPrefix(name, path.Clean(folder)+"/") && b.mounts(folder) }):
 			return nil, fmt.Errorf("%s is in a folder that may only be read; put it elsewhere", name)
 		case exists && !mayReplace:
 			return nil, fmt.Errorf("%s exists; put the test in a new file", name)
@@ -103,6 +103,12 @@ func (b *Bench) testFiles(tests []Test, mayReplace bool) (files, error) {
 		written[name] = test.Content
 	}
 	return written, nil
+}
+
+// mounts reports whether a folder in read is shown in place of the checkout's own.
+func (b *Bench) mounts(folder string) bool {
+	tracked, _ := os.ReadDir(filepath.Join(b.clean.Dir(), folder)) // a missing folder has no files
+	return len(b.policy.Confine.Prefix) == 0 && len(tracked) == 0
 }
 
 // fixedFiles returns the files that the fix edits, before it and after it.

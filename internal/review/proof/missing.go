@@ -74,4 +74,9 @@ func (r *run) missing(tests files, counts func(name string) bool, more ...*regex
 	return names
 }
 
+// complaints counts how often the run says that a name does not exist.
+func (r *run) complaints(name string) int {
+	return len(slices.DeleteFunc(missingName().FindAllStringSubmatch(r.Output, -1), func(match []string) bool { return cmp.Or(match[1:]...) != name }))
+}
+
 func everyName(string) bool { return true }

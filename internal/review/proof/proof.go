@@ -12,6 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"example.com/prr/internal/base/confine"
+	"example.com/prr/internal/base/lazy"
 )
 
 // Rules tells whoever writes an Attempt what it must be like.
@@ -79,7 +80,7 @@ type Verdict struct {
 	// Output is an excerpt of the run that decided. For a proof, that is the run without the fix.
 	Output  string   `json:"output,omitempty"`
 	Command []string `json:"command,omitempty"`
-	// Failed names the tests that fail without the fix. Recheck needs it.
+	// Failed names the tests that fail without the fix, and the new ones that this keeps from running. Recheck needs it.
 	Failed []string `json:"failed,omitempty"`
 	// Missing holds the names that a proof's failure says do not exist. Recheck needs it too.
 	Missing []string `json:"missing,omitempty"`
@@ -143,25 +144,38 @@ func (p Policy) Validate() error {
 }
 
 func (p Policy) isTest(name string) bool {
-	return slices.ContainsFunc(p.Tests, func(glob string) bool { return doublestar.MatchUnvalidated(path.Clean(glob), name) })
+	return slices.ContainsFunc(p.Tests, func(glob string) bool {
+		if strings.HasSuffix(glob, "/") { // a folder
+			glob += "**"
+		}
+		return doublestar.MatchUnvalidated(path.Clean(glob), name)
+	})
 }
 
 // isInCommand reports whether a file is named by argv or narrow, as the script that runs the tests is.
 func (p Policy) isInCommand(name string) bool {
-	words := strings.FieldsFunc(strings.Join(slices.Concat(p.Argv, p.Narrow), " "), func(c rune) bool { return strings.ContainsRune(" \n=;&\"'", c) })
+	words := strings.FieldsFunc(strings.Join(slices.Concat(p.Argv, p.Narrow), " "), func(c rune) bool { return strings.ContainsRune(" \t\n=;&|()<>`\"'", c) })
 	return slices.ContainsFunc(slices.Concat(words, p.Argv, p.Narrow), func(word string) bool { return path.Clean(word) == name })
 }
 
-// runnable leaves out the fixtures, which are in testdata or have neither "test" nor "spec" in their names, unless that leaves nothing.
+var (
+	inTestdata  = lazy.Regexp(`(?i)(^|/)testdata/`)
+	isData      = lazy.Regexp(`(?i)\.(jsonl?|ya?ml|toml|ini|xml|html|[ct]sv|txt|md|log|snap|golden)$`)
+	inFixtures  = lazy.Regexp(`(?i)(^|/)_*fixtures?_*/`)
+	namedAsTest = lazy.Regexp(`(?i)(test|spec)[^/]*$`)
+)
+
+// runnable leaves out the fixtures. It goes by the surest sign first, and passes over one that would leave nothing.
 func runnable(tests []Test) []Test {
-	named := slices.DeleteFunc(slices.Clone(tests), func(test Test) bool {
-		base := strings.ToLower(path.Base(test.Path))
-		return strings.Contains("/"+test.Path, "/testdata/") || !strings.Contains(base, "test") && !strings.Contains(base, "spec")
-	})
-	if len(named) == 0 {
-		return tests
+	for _, isFixture := range []func(string) bool{
+		inTestdata().MatchString, isData().MatchString, inFixtures().MatchString,
+		func(name string) bool { return !namedAsTest().MatchString(name) },
+	} {
+		if rest := slices.DeleteFunc(slices.Clone(tests), func(test Test) bool { return isFixture(path.Clean(test.Path)) }); len(rest) > 0 {
+			tests = rest
+		}
 	}
-	return named
+	return tests
 }
 
 // narrowed returns the command for these tests. Each name starts with ./, so none is taken for an option.

@@ -265,3 +265,59 @@ func TestMistakesInAPolicy(t *testing.T) {
 		assert.ErrorContains(t, policy.Validate(), want)
 	}
 }
+
+func TestATestThatAFailureHidMustPassToo(t *testing.T) {
+	repo, policy := shellProject(t)
+	tests := []proof.Test{{Path: "sum_test.sh", Content: sumTest + ` || exit 1
+[ "$(add 2 2)" = 4 ] && echo 'ok 1 - twice' || echo 'not ok 1 - twice'`}}
+	proved := try(t, open(t, repo, git.Working, policy), tests[0].Path, tests[0].Content, fix)
+	assert.Equal(t, []string{"./sum", "twice"}, proved.Failed)
+	repo.Write("calc.sh", "add() { echo 3; }")
+	verdict, err := open(t, repo, git.Working, policy).Recheck(t.Context(), tests, proved.Failed, nil)
+	require.NoError(t, err)
+	assert.NotEqual(t, proof.Fixed, verdict.Outcome)
+}
+
+func TestOnlyAStoredTestsOwnComplaintsCount(t *testing.T) {
+	const complaint = `echo "module 'calc' has no attribute 'add'"; `
+	for _, narrow := range [][]string{nil, {"sh", "-c", "sh run.sh", "{folders}"}} {
+		for stored, want := range map[string]proof.Outcome{sumTest: proof.StillFails, complaint + sumTest: proof.Unknown} {
+			repo, policy := shellProject(t)
+			policy.Narrow = narrow
+			repo.Write("other_test.sh", complaint+"false")
+			verdict, err := open(t, repo, git.Working, policy).Recheck(t.Context(), []proof.Test{{Path: "sum_test.sh", Content: stored}}, []string{"./sum"}, nil)
+			require.NoError(t, err)
+			assert.Equal(t, want, verdict.Outcome, narrow)
+		}
+	}
+}
+
+func TestAFailureThatAPassingSuiteLogsIsNotNew(t *testing.T) {
+	repo, policy := shellProject(t)
+	policy.Narrow = nil
+	repo.Write("helper_test.sh", "echo '--- FAIL: TestInner (0.00s)'")
+	assert.Equal(t, []string{"./sum"}, try(t, open(t, repo, git.Working, policy), "sum_test.sh", sumTest, fix).Failed)
+}
+
+func TestATestMayBeNamedAfterItsFixture(t *testing.T) {
+	repo, policy := shellProject(t)
+	policy.Tests = append(policy.Tests, "*.json")
+	verdict, err := open(t, repo, git.Working, policy).Try(t.Context(), proof.Attempt{
+		Tests: []proof.Test{{Path: "empty.json"}, {Path: "parses empty.json_test.sh", Content: sumTest}}, Fix: fix,
+	})
+	require.NoError(t, err)
+	assert.Equal(t, proof.Proved, verdict.Outcome, verdict)
+}
+
+func TestAProgramThatOnlyTheTestLacksEndsOnlyItsAttempt(t *testing.T) {
+	repo, policy := shellProject(t)
+	policy.Narrow = []string{"bash", "{files}"}
+	assert.Equal(t, proof.NotRun, try(t, open(t, repo, git.Working, policy), "sum_test.sh", "no-such-helper", fix).Outcome)
+}
+
+func TestATrackedFolderInReadTakesTests(t *testing.T) {
+	repo, policy := shellProject(t)
+	repo.Write("vendor/a.txt", "text\n")
+	policy.Confine.Read = []string{"vendor"}
+	assert.Equal(t, proof.NoFailure, try(t, open(t, repo, git.Working, policy), "vendor/sum_test.sh", "true", fix).Outcome)
+}

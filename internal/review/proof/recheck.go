@@ -31,14 +31,18 @@ func (b *Bench) Recheck(ctx context.Context, tests []Test, failed, missing []str
 			return others.verdict(Unknown, "a test in another file is now named "+list(shared)+" too"), nil
 		}
 	}
-	if len(b.policy.Narrow) == 0 { // the other tests' complaints are in the same output
-		missing = slices.Concat(missing, others.missing(written, everyName))
-	}
 	var first Verdict
 	for round := range b.policy.Repeats {
 		r, err := b.run(ctx, b.policy.narrowed(tests), written)
 		if err != nil {
 			return Verdict{}, err
+		}
+		if round == 0 && len(r.missing(written, everyName)) > 0 { // the command may run other tests, whose complaints do not count
+			without, err := b.run(ctx, r.argv, removal(written))
+			if err != nil {
+				return Verdict{}, err
+			}
+			missing = slices.Concat(missing, r.missing(written, func(name string) bool { return r.complaints(name) <= without.complaints(name) }))
 		}
 		switch verdict := r.recheck(written, failed, missing); {
 		case verdict.Outcome == Unknown:

@@ -28,19 +28,19 @@ var formats = sync.OnceValue(func() []format {
 	excused := re(`(?i) # (skip|todo)\b|\([\d.]+ ?m?s\) # |^✖ failing tests:$`)
 	ticked, dotted := re(`(?m)^(ℹ tests \d| *Tests:? +\d| *\d+ passing)`), re(`(?m)^test result: `)
 	return []format{
-		{line: re(`--- (?:(?P<pass>PASS)|FAIL): (?P<name>\S+) \([\d.]+s\)$`)},                            // go test, which starts no new line for it
-		{re(`^(?:(?P<pass>ok)|not ok) \d+ (?:- )?(?P<name>.+?)(?: # time=\S+)?(?: \{)?$`), nil, excused}, // TAP, as from node --test
-		{re(`^(?:(?P<pass>[✔✓])|[✖✕]) (?P<name>.+?)(?: \([\d.]+ ?m?s\))?$`), ticked, excused},            // node --test from version 23
-		{line: re(`^(?:(?P<pass>PASSED)|FAILED) ` + nodeID + `(?: - .*)?$`)},                             // pytest
-		{line: re(`^(?P<name>(?:\S+|.+?\.py)::.+?) (?:(?P<pass>PASSED)|FAILED)(?: +\[ *\d+%\])?$`)},      // pytest -v
-		{re(`^(?P<name>.+?) \.\.\. (?:(?P<pass>ok)|FAILED)$`), dotted, nil},                              // cargo test
+		{line: re(`--- (?:(?P<pass>PASS)|FAIL): (?P<name>\S+) \([\d.]+s\)$`)},                                   // go test, which starts no new line for it
+		{re(`^(?:(?P<pass>ok)|not ok) (?:\d+ (?:- )?|- )(?P<name>.+?)(?: # time=\S+)?(?: \{)?$`), nil, excused}, // TAP, as from node --test
+		{re(`^(?:(?P<pass>[✔✓])|[✖✕]) (?P<name>.+?)(?: \([\d.]+ ?m?s\))?$`), ticked, excused},                   // node --test from version 23
+		{line: re(`^(?:(?P<pass>PASSED)|FAILED) ` + nodeID + `(?: - .*)?$`)},                                    // pytest
+		{line: re(`^(?P<name>(?:\S+|.+?\.py)::.+?) (?:(?P<pass>PASSED)|FAILED)(?: +\[ *\d+%\])?$`)},             // pytest -v
+		{re(`^(?P<name>.+?)(?: \(line \d+\).*)? \.\.\. (?:(?P<pass>ok)|FAILED)$`), dotted, nil},                 // cargo test, less the line, which a fix may move
 	}
 })
 
 const nodeID = `(?P<name>(?:\S+|.+?\.py)::[^\s\[]+(?:\[.*?\])?)`
 
 // pytestError is an error in a test's fixture, which may come after the test has been reported as passed.
-var pytestError = lazy.Regexp(`(?m)^ERROR ` + nodeID)
+var pytestError = lazy.Regexp(`(?m)^ERROR ` + nodeID + `(?: - |\s*$)`)
 
 // run is one run of the command, with how often it reported each test by name.
 type run struct {
@@ -82,8 +82,10 @@ func (r *run) readResult(line string) (name string, passed bool) {
 
 // reported returns those of the names for which the run has a result.
 func (r *run) reported(names []string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return r.passes[name]+r.failed[name] == 0 })
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !r.hasResult(name) })
 }
+
+func (r *run) hasResult(name string) bool { return r.passes[name]+r.failed[name] > 0 }
 
 // notPassed returns those of the names that the run did not report as passed, and only so.
 func (r *run) notPassed(names []string) []string {

@@ -13,14 +13,16 @@ import (
 
 func TestTheNamesOfFailures(t *testing.T) {
 	for output, want := range map[string]string{
-		"Continue? --- FAIL: TestPrompt (0.00s)":              "TestPrompt",
-		"✖ later (0.5ms) # not yet\n✖ now (1ms)\nℹ tests 2":   "now",
-		"not ok 1 - parses (1.0.0)":                           "parses (1.0.0)",
-		"FAILED unit tests/test_s.py::test_c - no":            "unit tests/test_s.py::test_c",
-		"not ok 1 - sums # time=4.1ms":                        "sums",
-		"not ok 1 - later # TODO\nnot ok 2 - now":             "now",
-		"FAILED test_s.py::test_c - assert 'x # TODO' == 'x'": "test_s.py::test_c",
-		"✖ parser: (2.1ms)\nℹ tests 1\n✖ failing tests:":      "parser:",
+		"Continue? --- FAIL: TestPrompt (0.00s)":            "TestPrompt",
+		"✖ later (0.5ms) # not yet\n✖ now (1ms)\nℹ tests 2": "now",
+		"not ok 1 - parses (1.0.0)":                         "parses (1.0.0)",
+		"FAILED unit tests/test_s.py::test_c - no":          "unit tests/test_s.py::test_c",
+		"not ok - adds": "adds",
+		"test a.rs - parse (line 42) ... FAILED\ntest result: ": "test a.rs - parse",
+		"not ok 1 - sums # time=4.1ms":                          "sums",
+		"not ok 1 - later # TODO\nnot ok 2 - now":               "now",
+		"FAILED test_s.py::test_c - assert 'x # TODO' == 'x'":   "test_s.py::test_c",
+		"✖ parser: (2.1ms)\nℹ tests 1\n✖ failing tests:":        "parser:",
 	} {
 		assert.Equal(t, []string{want}, slices.Collect(maps.Keys(readRun(nil, confine.Result{Output: output}, strings.Clone).failed)), output)
 	}
@@ -77,4 +79,27 @@ func TestAUseIsNoDefinition(t *testing.T) {
 func TestACommandThatCannotStart(t *testing.T) {
 	assert.Error(t, Policy{Argv: []string{"/no/such/python"}}.FindPrograms())
 	assert.Error(t, Policy{Argv: []string{"PYTHONPATH=./src", "pytest"}, Tests: []string{"*"}}.Validate())
+}
+
+func TestAnErrorCancelsAPassWhateverItsParameters(t *testing.T) {
+	assert.Empty(t, readRun(nil, confine.Result{Output: "PASSED t.py::a[x[0]]\nERROR t.py::a[x[0]] - still open"}, strings.Clone).passes)
+}
+
+func TestFixturesAreNotRun(t *testing.T) {
+	for test, fixture := range map[string]string{
+		"tests/test_load.py": "tests/latest.json", "test/load.js": "test/fixtures/test-data.js", "test/sum.js": "test/testdata/input",
+		"fixtures/a_test.go": "fixtures/testdata/b_test.go", "test_api.yaml": "body.json",
+	} {
+		assert.Equal(t, []Test{{Path: test}}, runnable([]Test{{Path: fixture}, {Path: test}}))
+	}
+}
+
+func TestAScriptIsFoundInAShellCommand(t *testing.T) {
+	for _, script := range []string{"(sh run.sh) 2>&1", "./run.sh|cat", "./run.sh>log", "sh<run.sh", "sh\trun.sh", "echo `./run.sh`"} {
+		assert.True(t, Policy{Argv: []string{"sh", "-c", script}}.isInCommand("run.sh"), script)
+	}
+}
+
+func TestAGlobThatEndsInASlashIsAFolder(t *testing.T) {
+	assert.True(t, Policy{Tests: []string{"tests/"}}.isTest("tests/unit/a.py"))
 }

@@ -14,6 +14,8 @@ import (
 // maxFailures bounds the names that a verdict holds.
 const maxFailures = 100
 
+const tooManyFailures = "more than %d tests fail or are kept from running; give the few that show the bug"
+
 // Try judges an attempt. Whatever is wrong with the attempt is in the verdict, and is no error.
 func (b *Bench) Try(ctx context.Context, a Attempt) (Verdict, error) {
 	b.mu.Lock()
@@ -35,8 +37,11 @@ func (b *Bench) Try(ctx context.Context, a Attempt) (Verdict, error) {
 			}
 		}
 	}
+	if len(t.failed)+len(t.hidden) > maxFailures {
+		return *reject(t.failing, Refused, tooManyFailures, maxFailures), nil
+	}
 	verdict := t.failing.verdict(Proved, fmt.Sprintf("%s failed %d times without the fix, and passed %[2]d times with it", list(t.failed), b.policy.Repeats))
-	verdict.Failed, verdict.Missing = t.failed, t.failing.missing(t.tests, everyName)
+	verdict.Failed, verdict.Missing = slices.Concat(t.failed, t.hidden), t.failing.missing(t.tests, everyName)
 	return verdict, nil
 }
 
@@ -48,6 +53,8 @@ type trial struct {
 	// failing is the first run without the fix, and failed names the new tests that failed in it.
 	failing *run
 	failed  []string
+	// hidden names the new tests that pass on every run with the fix, and that a panic or the like kept from running without it.
+	hidden []string
 }
 
 func (b *Bench) newTrial(a Attempt) (t *trial, err error) {
@@ -79,13 +86,22 @@ func (t *trial) withoutFix(ctx context.Context, round int) (*Verdict, error) {
 		return nil, nil
 	}
 	t.failing, t.failed = r, failed
-	clashes := t.baseline.reported(slices.Sorted(maps.Keys(r.failed)))
-	named := len(r.passes)+len(r.failed) > 0
+	clashes := t.baseline.reported(t.failures(r))
+	if r.ExitCode == notFound && len(r.passes)+len(r.failed) == 0 && t.argv[0] != t.policy.Argv[0] {
+		// It may be the tests that lack a program, which empty ones do not.
+		empty := files{}
+		for name := range t.tests {
+			empty[name] = ""
+		}
+		if bare, err := t.run(ctx, t.argv, empty); err != nil {
+			return nil, err
+		} else if bare.ExitCode == notFound {
+			return reject(bare, BaselineFails, "in narrow, %s", t.missingProgram()), nil
+		}
+	}
 	switch added := r.missing(t.tests, adds(t.unfixed, t.fixed), readOfUndefined()); {
 	case r.Passed():
 		return reject(r, NoFailure, "the command passes without the fix, so the tests show no bug or were not run"), nil
-	case r.ExitCode == notFound && !named && t.argv[0] != t.policy.Argv[0]:
-		return reject(r, BaselineFails, "in narrow, %s", t.missingProgram()), nil
 	case len(added) > 0:
 		return reject(r, NotRun, "the tests fail because they use %s, which only the fix adds; show the bug with what exists", list(added)), nil
 	case len(clashes) > 0:
@@ -95,21 +111,32 @@ func (t *trial) withoutFix(ctx context.Context, round int) (*Verdict, error) {
 		return reject(r, NotRun, "the command fails, but names no new test as failed: the tests must build and load without the fix, "+
 			"have names that no other test has, and not end the process%s", t.quietRunnerHint(r)), nil
 	case len(failed) > maxFailures:
-		return reject(r, Refused, "more than %d tests fail; give the few that show the bug", maxFailures), nil
+		return reject(r, Refused, tooManyFailures, maxFailures), nil
 	}
 	return nil, nil
 }
 
+// failures leaves out those that the passing suite prints too, as a test of a test helper may.
+func (t *trial) failures(r *run) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.failed)), func(name string) bool { return r.failed[name] <= t.baseline.failed[name] })
+}
+
 // newFailures leaves out a result for a whole file, which is how some runners say that it did not load.
 func (t *trial) newFailures(r *run) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.failed)), func(name string) bool {
-		for file := range t.tests {
-			if strings.HasSuffix(name, path.Base(file)) {
-				return true
-			}
-		}
-		return t.baseline.passes[name] > 0 || strings.Contains(name, "loader._FailedTest")
+	return slices.DeleteFunc(t.failures(r), func(name string) bool {
+		return t.isWholeFile(name) || t.baseline.passes[name] > 0 || strings.Contains(name, "loader._FailedTest")
 	})
+}
+
+// isWholeFile reports whether a result's name is the path of one of the tests' files, from whatever folder.
+func (t *trial) isWholeFile(name string) bool {
+	name = path.Join("/", name)
+	for file := range t.tests {
+		if strings.HasSuffix(name, "/"+file) || strings.HasSuffix("/"+file, name) {
+			return true
+		}
+	}
+	return false
 }
 
 // withFix runs the whole suite in the last round, to see that nothing else is broken or switched off.
@@ -133,6 +160,12 @@ func (t *trial) withFix(ctx context.Context, round int) (*Verdict, error) {
 		return reject(r, NotRun, "with the fix, `%s` does not name %s as passed; a test that is skipped or not run proves nothing%s",
 			strings.Join(argv, " "), list(absent), t.quietRunnerHint(r)), nil
 	}
+	if round == 0 {
+		t.hidden = slices.Sorted(maps.Keys(r.passes))
+	}
+	t.hidden = slices.DeleteFunc(t.hidden, func(name string) bool {
+		return r.passes[name] == 0 || t.failing.hasResult(name) || t.baseline.hasResult(name) || r.failed[name] > 0 || t.isWholeFile(name)
+	})
 	if !last || len(t.lostPasses(r)) == 0 {
 		return nil, nil
 	}
