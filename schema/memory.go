@@ -24,7 +24,7 @@ func (h History) Closed() bool {
 type Memory struct {
 	Version int `json:"version"`
 	// Head is the version of the code in which the findings have their places, as in Subject.
-	Head string `json:"head"`
+	Head string `json:"head" screen:"alone"`
 	// Raised counts the ids that have been used.
 	Raised   int          `json:"raised"`
 	Findings []Remembered `json:"findings"`
@@ -69,7 +69,7 @@ type Remembered struct {
 	// Steps names the steps that raised it or a duplicate, if the recipe uses others.
 	Steps []string `json:"steps,omitempty"`
 	// Head is set if its place is in a version other than the memory's. Only changes since then can fix it.
-	Head string `json:"head,omitempty"`
+	Head string `json:"head,omitempty" screen:"alone"`
 	// Linted is zero unless a linter raised it.
 	Linted Linted `json:"linted,omitzero"`
 	// Edited says that the cited lines of Code are no longer in the file.
@@ -96,7 +96,7 @@ type Linted struct {
 	// Severity is the linter's own, whatever a judge made of it.
 	Severity Severity `json:"severity" enum:"critical,high,medium,low"`
 	// Base is that of the change that was reviewed, if that touched the finding's file or those in Given.
-	Base string `json:"base,omitempty"`
+	Base string `json:"base,omitempty" screen:"alone"`
 	// LeftOut counts the linter's other findings in that file that were not of the change.
 	LeftOut int `json:"left_out,omitempty"`
 	// Line is the one that the linter named, if prr could not read it.
@@ -126,8 +126,8 @@ type Reviewed struct {
 	// if the review failed for a reason that Memory does not hold, and so has to be made again.
 	Policy string         `json:"policy"`
 	Kind   SubjectKind    `json:"kind,omitempty"`
-	Base   string         `json:"base"`
-	Head   string         `json:"head"`
+	Base   string         `json:"base" screen:"alone"`
+	Head   string         `json:"head" screen:"alone"`
 	Files  []ReviewedFile `json:"files"`
 	// Raised counts the ids that had been used by then. Later holds digests of the lines that had changed
 	// when an incomplete review last raised more. Being older than those findings, they fix none of them.

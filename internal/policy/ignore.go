@@ -35,7 +35,7 @@ type Ignore struct {
 	Detail string `json:"detail,omitempty" yaml:"detail,omitempty"`
 	Line   int    `json:"line,omitempty" yaml:"line,omitempty"`
 	Side   string `json:"side,omitempty" yaml:"side,omitempty"`
-	Commit string `json:"commit,omitempty" yaml:"commit,omitempty"`
+	Commit string `json:"commit,omitempty" yaml:"commit,omitempty" screen:"alone"`
 	Code   string `json:"code,omitempty" yaml:"code,omitempty"`
 }
 

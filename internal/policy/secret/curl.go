@@ -78,7 +78,8 @@ func curlLogins(text string) []span {
 			isCutShort := password == "" && end < len(text) && strings.IndexByte("\\\"'`", text[end]) >= 0
 			isSupplied := (isCutShort || joinedIn().MatchString(written)) && !looksRandom(user)
 			if found && !isSupplied && len(curlSecrets(login)) > 0 && !notLogin().MatchString(login) {
-				spans = append(spans, span{start: start, end: end, kind: curlUserID, onlyHere: repeatsName(user, strings.TrimRight(password, closers))})
+				onlyHere := repeatsName(user, strings.TrimRight(password, closers))
+				spans = append(spans, span{start: start, end: end, kind: curlUserID, onlyHere: onlyHere, user: unquote(user)})
 			}
 		}
 	}

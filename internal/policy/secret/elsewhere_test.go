@@ -17,6 +17,7 @@ func TestNoCopyOfASecretIsLeft(t *testing.T) {
 		"before the markers":      "body = \"M§§§\"\npem = \"" + pemMarker("BEGIN") + `\n" + body + "\n` + pemMarker("END"),
 		"after the markers":       pemMarker("BEGIN") + "\n" + pemMarker("END") + "\nbody = \"M§§§\"",
 		"last line before markup": strings.Join(pemLines(1)[:11], "&#10;") + "&#10;§&#10;" + pemMarker("END"),
+		"last line redirected":    "echo " + strings.Join(pemLines(1)[:11], " >> k\necho ") + " >> k\necho § >> k\necho " + pemMarker("END"),
 		"image with a digest":     "docker://ci:§@registry.example.com/app@sha256:" + random(1, hexDigits, 64),
 		"escaped quote":           `curl -u "admin:Xk9\"§" h`,
 		"apostrophe":              `curl -u 'admin:Xk9'\''§' h`,

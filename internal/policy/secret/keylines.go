@@ -80,7 +80,7 @@ func lastLines(text string, from, to int, follows bool) (lines []span) {
 		if start == end {
 			return lines
 		}
-		isLast := endsLine(text[end:]) || follows && strings.IndexByte("&<|,", text[end]) >= 0
+		isLast := endsLine(text[end:]) || follows && strings.IndexAny(strings.TrimLeft(text[end:to], " \t"), "&<>|,;)") == 0
 		if couldEndKey(text, start, word) && isLast && lineBreaks(text[end:to]) <= 2 {
 			lines = append(lines, span{start: start, end: end, kind: keyKind, follows: follows, onlyHere: !follows, decoded: word})
 		}

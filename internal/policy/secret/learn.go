@@ -10,10 +10,15 @@ import (
 func (s *Screen) learn(text string, spans []span) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	isDetected := map[string]bool{}
+	for _, sp := range spans {
+		isDetected[sp.value(text)] = true
+	}
 	for _, sp := range spans {
 		value := sp.value(text)
 		for _, spelling := range append(passwordsIn(sp.kind, value), value) {
-			if sp.onlyHere || !distinctive(spelling) || strings.Contains(spelling, placeholderStart) || readsAsSyntax(sp.kind, spelling) {
+			if sp.onlyHere || !distinctive(spelling) || isPlainUser(sp.user, spelling) ||
+				strings.Contains(spelling, placeholderStart) || readsAsSyntax(sp.kind, spelling) {
 				continue
 			}
 			// No line of a key is a word, but a word beside a key can be taken for a line.
@@ -25,7 +30,7 @@ func (s *Screen) learn(text string, spans []span) {
 			default:
 				s.words.add(spelling, sp.kind)
 			}
-			if spelling != value {
+			if !isDetected[spelling] { // another spelling is no further secret
 				s.counted[strings.Clone(spelling)] = true
 			}
 		}
@@ -40,7 +45,7 @@ func distinctive(value string) bool {
 		return false
 	}
 	isWord := strings.Trim(value, letters) == "" && (value[1:] == strings.ToLower(value[1:]) || value == strings.ToUpper(value))
-	return len(value) > longestWord || !isWord && strings.Trim(value, digits) != ""
+	return len(value) > longestWord || !isWord && strings.Trim(value, digits) != "" || meaningless(value)
 }
 
 // readsAsSyntax reports whether a value is a sentence or a row of signs. A login can hold any text, so it may also be
@@ -51,7 +56,8 @@ func readsAsSyntax(kind, value string) bool {
 		return true
 	}
 	isRandom := func(run string) bool { return !wordsPattern().MatchString(run) && strings.Trim(run, digits) != "" }
-	return (kind == urlKind || kind == curlUserID) && strings.ContainsAny(value, "()[]{}<>\"'`,/\\|") && !slices.ContainsFunc(runs, isRandom)
+	return (kind == urlKind || kind == curlUserID) && strings.ContainsAny(value, "()[]{}<>\"'`,/\\|") &&
+		!slices.ContainsFunc(runs, isRandom) && !meaningless(value)
 }
 
 // SpareWords makes s hide the copies of a value that may be a word or a name only where they stand as a value.
@@ -67,8 +73,11 @@ func standsAsValue(text string, sp span) bool {
 			return true
 		}
 	}
-	endsAt := func(ends string) bool { return after == "" || strings.Contains(ends, after[:1]) }
-	return strings.HasSuffix(before, "=") && endsAt(" \t\r\n;&\"'") || strings.HasSuffix(before, ": ") && endsAt("\r\n")
+	if strings.HasSuffix(before, "=") {
+		next := strings.TrimPrefix(after, ".")
+		return next == "" || !strings.Contains(letters+digits+"_-([", next[:1]) // or it goes on, as a name or a call
+	}
+	return strings.HasSuffix(before, ": ") && (after == "" || after[0] == '\r' || after[0] == '\n')
 }
 
 // Learned returns how many values s hides copies of. When it grows, an earlier text may hold more to hide.

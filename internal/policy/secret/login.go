@@ -53,6 +53,11 @@ func repeatsName(user, password string) bool {
 	return password == user && (wordsPattern().MatchString(user) || len(user) < minUnguessable && user == strings.ToLower(user))
 }
 
+// isPlainUser reports whether a piece of a login is only its user, and that is a name rather than a key.
+func isPlainUser(user, piece string) bool {
+	return strings.TrimSuffix(piece, ":") == user && !looksRandom(user) && !meaningless(user)
+}
+
 // passwordsIn returns what may be the password in a hidden login: as it is written, and as a shell or a URL's reader takes it.
 // The rules hide too much rather than too little, so it may end at any of several signs.
 func passwordsIn(kind, value string) (found []string) {
@@ -63,11 +68,10 @@ func passwordsIn(kind, value string) (found []string) {
 				found = append(found, login)
 			}
 			for _, cut := range upToEach(login, `|&;<>)"'`) {
-				if user, endsAtColon := strings.CutSuffix(unquote(cut), ":"); endsAtColon && cut != login && !looksRandom(user) {
-					continue // the sign starts the password, so the user is no key
-				}
-				for _, part := range curlSecrets(cut) {
-					found = append(found, part, strings.TrimRight(part, closers))
+				for _, bare := range withFewerClosers(cut) {
+					if _, _, isLogin := splitLogin(bare); isLogin {
+						found = append(found, curlSecrets(bare)...)
+					}
 				}
 			}
 		}
@@ -78,8 +82,21 @@ func passwordsIn(kind, value string) (found []string) {
 			decoded, _ := url.PathUnescape(password) // empty for a bare %
 			found = append(found, password, decoded, shellWord(password), strings.ReplaceAll(password, `\`, ""))
 		}
+	default: // it may end a sentence
+		found = append(found, strings.TrimRight(value, "."))
 	}
 	return slices.DeleteFunc(found, func(part string) bool { return isStandIn(part) || slices.Contains(fixedPasswords, part) })
+}
+
+// withFewerClosers returns text with none, and then with each of the first few, of the signs at its end that may close what holds it.
+func withFewerClosers(text string) []string {
+	const signs = closers + "]}*"
+	bare := strings.TrimRight(text, signs)
+	starts := upToEach(text[len(bare):], signs)
+	for i := range starts {
+		starts[i] = bare + starts[i]
+	}
+	return starts
 }
 
 // upToEach returns text up to each of its first few signs, and then all of it.

@@ -121,7 +121,9 @@ func (r *rule) find(text string, from, to int, global func() *allowlist) []span 
 			}
 			continue
 		}
-		spans = append(spans, span{start: start, end: end, kind: r.id, onlyHere: r.id == genericID && isName(c)})
+		c.secret = strings.TrimRight(c.secret, ".") // a name may end a sentence
+		mayBeName := r.id == genericID || isCurl(r.id) && !meaningless(c.secret)
+		spans = append(spans, span{start: start, end: end, kind: r.id, onlyHere: mayBeName && isName(c) || r.mistakes(text[:start], c)})
 	}
 	return spans
 }

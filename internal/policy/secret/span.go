@@ -15,6 +15,8 @@ type span struct {
 	follows bool
 	// onlyHere marks a value that is not hidden where else it occurs.
 	onlyHere bool
+	// user is that of the login which holds the secret, if any.
+	user string
 	// decoded is the secret, if the text spells it with escapes.
 	decoded string
 }

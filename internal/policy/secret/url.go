@@ -45,16 +45,17 @@ func urlPasswords(text string) []span {
 		// The colon may be in the path, or follow a drive or git's host.
 		isPath := strings.Contains(templatePattern().ReplaceAllString(user, ""), "/") ||
 			strings.Contains(password, "/") && (len(user) == 1 && password[0] == '/' || strings.HasPrefix(user, "git@"))
+		// The user is the key if the password is none. That ends at the first @, as a later one may start a version.
+		first, _, hasHost := strings.Cut(rest, "@")
+		if !isPath && hasHost && (strings.Trim(first, "xX") == "" || slices.Contains(fixedPasswords, first)) && looksRandom(user) {
+			spans = append(spans, span{start: from, end: from + len(user), kind: urlKind})
+		}
 		if !isPath && !isStandIn(password) && !slices.Contains(urlStandIns, strings.ToLower(password)) && !afterHost().MatchString(password) {
 			// The URL may have ended at an escaped line break, though CORP\nancy is a user.
 			host, _, isBroken := strings.Cut(user, `\n`)
-			isFixed := slices.Contains(fixedPasswords, password)
-			if isFixed && looksRandom(user) {
-				spans = append(spans, span{start: from, end: from + len(user), kind: urlKind})
-			}
-			onlyHere := isFixed || repeatsName(user, password) || isBroken && strings.Contains(host, ".")
+			onlyHere := slices.Contains(fixedPasswords, password) || repeatsName(user, password) || isBroken && strings.Contains(host, ".")
 			start := from + len(user) + len(":")
-			spans = append(spans, span{start: start, end: start + len(password), kind: urlKind, onlyHere: onlyHere})
+			spans = append(spans, span{start: start, end: start + len(password), kind: urlKind, onlyHere: onlyHere, user: user})
 		}
 	}
 }
