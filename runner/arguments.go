@@ -104,11 +104,8 @@ func (f *Frame) Files(ctx context.Context, dir string, globs []string) (paths, a
 	if err != nil {
 		return nil, nil, err
 	}
-	dir = f.run.realDir(dir)
-	paths = slices.DeleteFunc(presentFiles(s), func(name string) bool {
-		_, below := relativeTo(dir, name)
-		return !below || !matchesAny(globs, name)
-	})
+	target := f.run.realDir(dir)
+	paths = slices.DeleteFunc(presentFiles(s), func(name string) bool { return !matchesBelow(dir, target, globs, name) })
 	if key := f.nextKey("files", digest(paths...)); !f.run.Sandbox && !f.run.recall(key, &paths) {
 		count := len(paths)
 		if paths, err = f.regularFiles(paths); err != nil {
@@ -120,14 +117,18 @@ func (f *Frame) Files(ctx context.Context, dir string, globs []string) (paths, a
 		}
 	}
 	for _, name := range paths {
-		relative, _ := relativeTo(dir, name)
+		relative, _ := relativeTo(target, name)
 		arguments = append(arguments, "./"+relative)
 	}
 	return paths, arguments, err
 }
 
-func matchesAny(globs []string, name string) bool {
-	return slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) })
+// matchesBelow reports whether a file is below the target of a step's dir, and matches a glob by its real path or by way of that dir.
+func matchesBelow(dir, target string, globs []string, name string) bool {
+	relative, below := relativeTo(target, name)
+	return below && slices.ContainsFunc(globs, func(glob string) bool {
+		return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob, path.Join(dir, relative))
+	})
 }
 
 // realDir follows the links in a step's dir, since a subject knows files by their real paths.

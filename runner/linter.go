@@ -136,8 +136,11 @@ func (f *Frame) readLinter(ctx context.Context, l Linter, exit Exit, s schema.Su
 		changed = append(changed, deletedFiles(s)...)
 	}
 	reaches := func(name string) bool {
+		if l.Files != nil {
+			return matchesBelow(l.Dir, folder.Dir, l.Globs, name)
+		}
 		_, below := relativeTo(folder.Dir, name)
-		return below && (l.Files == nil || matchesAny(l.Globs, name))
+		return below || strings.HasPrefix(folder.Dir+"/", name+"/") // a submodule may hold the linter's folder
 	}
 	for _, file := range s.Files {
 		if file.OldPath != "" && !reaches(file.OldPath) && reaches(file.Path) {
@@ -167,9 +170,10 @@ func (f *Frame) readLinter(ctx context.Context, l Linter, exit Exit, s schema.Su
 		l.Within = string(linter.Everywhere)
 	}
 	kept, outside := change.Keep(all, linter.Extent(l.Within))
-	if len(all) > 0 && linter.StoppedEarly(exit.ExitCode, all) {
+	if len(all) > 0 && linter.StoppedEarly(exit.ExitCode, all, folder) {
+		first := all[max(slices.IndexFunc(all, folder.Owns), 0)]
 		result.Stopped = r.screen.Text(fmt.Sprintf("%s exited with %d, and may have checked nothing, since it reported only on settings or syntax: %s: %s",
-			l.line(), exit.ExitCode, plaintext.Line(all[0].File, maxShownCommand), all[0].Title))
+			l.line(), exit.ExitCode, plaintext.Line(first.File, maxShownCommand), first.Title))
 		if !slices.ContainsFunc(kept, isSerious) {
 			return result, errors.New(result.Stopped)
 		}
@@ -218,7 +222,8 @@ func (result linted) warningOf(file string) string {
 	if len(result.Warnings) == 0 || file == "" {
 		return ""
 	}
-	name := regexp.MustCompile(`(^|\W)` + regexp.QuoteMeta(strings.ToValidUTF8(path.Base(file), "\ufffd")) + `($|\W)`)
+	const start, end = `(^|[^\w.-]|(^|\W)[.-])`, `($|[^\w.-]|[.-]($|\W))` // a dot or a hyphen between words is part of a name
+	name := regexp.MustCompile(start + regexp.QuoteMeta(strings.ToValidUTF8(path.Base(file), "\ufffd")) + end)
 	if i := slices.IndexFunc(result.Warnings, name.MatchString); i >= 0 {
 		return result.Warnings[i]
 	}
@@ -274,10 +279,13 @@ func unreadBy(step string, paths []string) string {
 // noteLimitsOf tells the user, and memory, what a linter's findings do not cover.
 func (f *Frame) noteLimitsOf(result linted, exit Exit, s schema.Subject) {
 	f.run.stoppedLinters.Store(f.Step(), result.Stopped)
+	if result.Stopped != "" && !f.run.gated() {
+		f.Warn("%s", result.Stopped)
+	}
 	if result.OddName != "" {
 		f.Warn("step %s leaves nothing out, since the name %q can be read as another file's", f.Step(), result.OddName)
 	}
-	for _, name := range presentFiles(s) {
+	for _, name := range append(presentFiles(s), skippedFiles(s)...) {
 		if warning := result.warningOf(name); warning != "" {
 			f.Warn("step %s may not have checked all of a changed file: %s", f.Step(), plaintext.Line(warning, maxShownCommand))
 		}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"example.com/prr/internal/repo/snapshot"
 	"example.com/prr/internal/review/anchor"
@@ -72,8 +73,11 @@ func (f *Frame) settleCarried(ctx context.Context, l Linter, result linted) (fre
 			}
 		}
 	}
+	// On the same base, a file outside the change is given to no linter, so a sound run on what remains must do.
+	sound := result.Thorough || !l.runs() && len(result.Unread) == 0
 	f.closeGroups(func(c memory.Carried, w schema.Wording) bool {
-		return w.Tool == f.Step() && checks(w.File, false) && !slices.ContainsFunc(result.Still, func(now schema.Finding) bool { return isAtMember(c, w, now) })
+		checked := checks(w.File, false) || isGone(w.File) || sound && hasLeft(c, w.File) && result.warningOf(w.File) == ""
+		return w.Tool == f.Step() && checked && !slices.ContainsFunc(result.Still, func(now schema.Finding) bool { return isAtMember(c, w, now) })
 	})
 	return fresh, repeats
 }
@@ -94,24 +98,24 @@ func (f *Frame) reportAgain(was, now schema.Finding) (isRepeat bool) {
 	return isRepeat
 }
 
-// lintedFile is a linter's step and a file in which it had a finding.
-type lintedFile struct{ tool, file string }
+// groupLinter is a carried group's id, and the step of a linter that reported some of its members.
+type groupLinter struct{ group, tool string }
 
-// closeGroups notes the members of carried groups that need no more checking, and closes the groups that waited only for those.
+// closeGroups notes each linter that has checked all its members of a carried group at once, and closes the groups that wait for no other.
 // A member that its linter still reports has then come back as new.
 func (f *Frame) closeGroups(isChecked func(memory.Carried, schema.Wording) bool) {
 	r := f.run
 	for _, c := range r.recalled.Findings {
+		waits := false
 		for _, w := range c.Duplicates {
-			if w.Tool != "" && isChecked(c, w) {
-				r.relinted.Store(lintedFile{w.Tool, w.File}, true)
+			if !isApart(c, w) {
+				continue
 			}
+			if !slices.ContainsFunc(c.Duplicates, func(m schema.Wording) bool { return m.Tool == w.Tool && isApart(c, m) && !isChecked(c, m) }) {
+				r.relinted.Store(groupLinter{c.ID, w.Tool}, true)
+			}
+			waits = waits || r.isLinter(w.Tool) && !r.isRelinted(c.ID, w.Tool)
 		}
-	}
-	for _, c := range r.recalled.Findings {
-		waits := slices.ContainsFunc(c.Duplicates, func(w schema.Wording) bool {
-			return r.isLinter(w.Tool) && isApart(c, w) && !r.isRelinted(w)
-		})
 		if why, ok := r.closing.Load(c.ID); ok && !waits {
 			r.closing.Delete(c.ID)
 			f.state.view.Decide(c.ID, schema.HistoryFixed, fmt.Sprint(why))
@@ -119,8 +123,8 @@ func (f *Frame) closeGroups(isChecked func(memory.Carried, schema.Wording) bool)
 	}
 }
 
-func (r *run) isRelinted(member schema.Wording) bool {
-	_, ok := r.relinted.Load(lintedFile{member.Tool, member.File})
+func (r *run) isRelinted(group, tool string) bool {
+	_, ok := r.relinted.Load(groupLinter{group, tool})
 	return ok
 }
 
@@ -177,7 +181,10 @@ func (r *run) matchCarried(result linted, earlier []schema.Finding) (matched map
 
 func sameRule(a, b schema.Finding) bool { return a.File == b.File && a.Category == b.Category }
 
-func sameReport(a, b schema.Finding) bool { return sameRule(a, b) && memory.SameTitle(a, b) }
+// sameReport compares details only where a title does not hold the whole message, since they also have the rule's link.
+func sameReport(was, now schema.Finding) bool {
+	return sameRule(was, now) && memory.SameTitle(was, now) && (!strings.HasSuffix(now.Title, "…") || memory.SameDetail(was, now))
+}
 
 func lintersRank(c memory.Carried) int { return cmp.Or(c.Linted.Severity, c.Severity).Rank() }
 
@@ -268,14 +275,14 @@ func (r *run) dismissedOfLinters(group schema.Finding, unmerged map[string]*sche
 // On another base, a file may have left because its fault was committed.
 func (f *Frame) settleUndone(ctx context.Context) {
 	r := f.run
-	isGone, hasLeft := r.goneFiles(ctx), r.leftFiles(ctx)
+	isGone := r.goneFiles(ctx)
 	for _, c := range r.recalled.Findings {
 		undone := c.Linted.Base == r.Subject.Base && len(c.Linted.Given) == 0 || c.InDiff && (c.Edited || isGone(c.File))
 		if r.settledByLinter(c) && !c.History.Closed() && undone && r.Subject.Base != "" && !c.Unread && !r.isInChange(c.File) {
 			r.closing.Store(c.ID, "its file is no longer part of the change")
 		}
 	}
-	f.closeGroups(func(c memory.Carried, w schema.Wording) bool { return hasLeft(c, w.File) })
+	f.closeGroups(func(_ memory.Carried, w schema.Wording) bool { return isGone(w.File) })
 }
 
 // withCarriedOf adds to a linter's standing findings those that it raised in an earlier review, and so did not raise again.
@@ -297,11 +304,11 @@ func (r *run) withCarriedOf(step string, own []schema.Finding) []schema.Finding 
 	return append(all, own...)
 }
 
-// toolsOf returns the linters that reported any member of a group. An earlier review speaks for those that have not checked the member's file in this one.
+// toolsOf returns the linters that reported any member of a group. An earlier review speaks for those that have not checked their members in this one.
 func (r *run) toolsOf(group schema.Finding) []string {
 	tools := []string{group.Tool}
 	for _, w := range r.withPast(group).Duplicates {
-		if !r.isRelinted(w) || slices.Contains(ledger.Members(group), w.ID) {
+		if !r.isRelinted(group.ID, w.Tool) || slices.Contains(ledger.Members(group), w.ID) {
 			tools = append(tools, w.Tool)
 		}
 	}

@@ -104,9 +104,9 @@ type run struct {
 	asked map[[2]string]int
 	// linted holds a schema.Linted for each id that a linter has reported.
 	linted sync.Map
-	// relinted holds each lintedFile of a carried group's members that needs no more checking.
+	// relinted holds each groupLinter whose members need no more checking.
 	relinted sync.Map
-	// closing holds, by id, why a carried group is fixed once all its members are in relinted.
+	// closing holds, by id, why a carried group is fixed once all its linters are in relinted.
 	closing sync.Map
 	// stoppedLinters holds, by step, the linted.Stopped of its last run.
 	stoppedLinters sync.Map

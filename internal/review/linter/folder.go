@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"example.com/prr/internal/base/disk"
+	"example.com/prr/schema"
 )
 
 // Folder is where a linter ran. It turns the names that the linter prints into paths from the top.
@@ -36,6 +37,11 @@ func (f *Folder) OddName() string {
 		}
 	}
 	return ""
+}
+
+// Owns reports whether a finding is about the project. A linter that is installed in the folder names its own files when it crashes.
+func (f *Folder) Owns(finding schema.Finding) bool {
+	return finding.File == "" || f.Ignored == nil || !f.Ignored(finding.File)
 }
 
 // place is a file. Its path is "" if it is outside the folder.

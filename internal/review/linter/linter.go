@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/base/prompt"
 	"example.com/prr/schema"
@@ -43,7 +44,7 @@ const (
 )
 
 // Read returns the findings in a linter's output, with paths from the top of the folder and the lines
-// that the linter saw. Those about files outside the folder are left out, unless a changed file has an odd name.
+// that the linter saw. Those about files outside the folder are left out, unless they did not compile or a changed file has an odd name.
 func Read(format Format, out Output, folder *Folder) (findings []schema.Finding, err error) {
 	r := reader{folder: folder}
 	switch {
@@ -56,9 +57,7 @@ func Read(format Format, out Output, folder *Folder) (findings []schema.Finding,
 	default:
 		err = r.lines(out)
 	}
-	// A linter that is installed in the folder names its own files when it crashes.
-	explains := func(f schema.Finding) bool { return f.File == "" || folder.Ignored == nil || !folder.Ignored(f.File) }
-	if err == nil && out.ExitCode != 0 && !slices.ContainsFunc(r.findings, explains) {
+	if err == nil && out.ExitCode != 0 && !slices.ContainsFunc(r.inside, folder.Owns) {
 		err = errors.New("it failed, and reported no finding in the repository that would explain that")
 	}
 	return r.findings, err
@@ -66,11 +65,11 @@ func Read(format Format, out Output, folder *Folder) (findings []schema.Finding,
 
 // StoppedEarly reports whether a linter seems to have stopped at its own settings, its build's, or a file that it cannot parse.
 // Those that do so exit with more than 1, and name a place there that looks like any old fault.
-func StoppedEarly(exitCode int, findings []schema.Finding) bool {
+func StoppedEarly(exitCode int, findings []schema.Finding, folder *Folder) bool {
 	return exitCode > 1 && !slices.ContainsFunc(findings, func(f schema.Finding) bool {
 		name := path.Base(f.File)
 		return !GaveUp(f) && !strings.HasPrefix(name, ".") && !strings.Contains(name, ".config.") &&
-			!slices.Contains([]string{"", ".toml", ".ini", ".cfg", ".conf", ".json", ".yaml", ".yml", ".xml", ".mk", ".mod"}, path.Ext(name))
+			!slices.Contains([]string{"", ".toml", ".ini", ".cfg", ".conf", ".json", ".yaml", ".yml", ".xml", ".mk", ".mod"}, path.Ext(name)) && folder.Owns(f)
 	})
 }
 
@@ -84,6 +83,8 @@ func crashed(code int) bool {
 type reader struct {
 	folder   *Folder
 	findings []schema.Finding
+	// inside holds the findings less those about files outside the folder.
+	inside []schema.Finding
 }
 
 // diagnostic is one report, in any format.
@@ -102,6 +103,7 @@ func (r *reader) add(d diagnostic) error {
 		return errors.New("one of its findings has no message")
 	}
 	f := schema.Finding{Severity: cmp.Or(d.severity, schema.Medium), Category: plaintext.Line(d.rule, maxRule)}
+	isOutside := false
 	if len(d.names) > 0 {
 		at := r.folder.locate(d.names)
 		if !at.exists {
@@ -111,16 +113,22 @@ func (r *reader) add(d diagnostic) error {
 		if at.rival != "" {
 			return fmt.Errorf("it names the file %q, which may be %q or %q; have it print paths from the step's dir", plaintext.Line(d.names[0], maxTitle), cmp.Or(at.path, "a file outside the repository"), at.rival)
 		}
-		if at.path == "" && r.folder.OddName() == "" {
+		switch isOutside = at.path == ""; {
+		case !isOutside:
+			f.File, f.Line, f.EndLine = at.path, max(d.line, 0), max(d.line, d.endLine, 0)
+		case d.rule == compileError: // nothing that imports it was checked
+			message = plaintext.Printable(d.names[len(d.names)-1]) + ": " + message
+		case r.folder.OddName() == "":
 			return nil
 		}
-		f.File, f.Line, f.EndLine = at.path, max(d.line, 0), max(d.line, d.endLine, 0)
 	}
 	if f.Title = plaintext.Line(message, maxTitle); f.Title == message {
 		message = ""
 	}
 	f.Detail, _ = prompt.Cut(prompt.Join(message, plaintext.Printable(d.link)), maxDetail, prompt.Head)
-	r.findings = append(r.findings, f)
+	if r.findings = append(r.findings, f); !isOutside {
+		r.inside = append(r.inside, f)
+	}
 	return nil
 }
 
@@ -145,14 +153,22 @@ func lastLine(endLine, endColumn int) int {
 	return endLine
 }
 
+// reportList matches the start of the list that holds a report's findings.
+var reportList = lazy.Regexp(`"(runs|diagnostics)"\s*:\s*\[`)
+
 // eachDocument reads each JSON object that starts a line and has one of a format's keys. Linters and
 // the scripts that start them print banners, logs and counts around it.
 func eachDocument[T any](text string, read func(T) error, keys ...string) error {
 	missing := errors.New("it printed no JSON object on stdout")
+	// A progress bar ends its line with a carriage return, and each of several files may start with a byte order mark.
+	text = strings.NewReplacer("\r", "\n", "\ufeff{", "{").Replace(text)
 	for text = strings.TrimSpace(text); text != ""; text = strings.TrimSpace(text) {
 		rest, opens := strings.CutPrefix(text, "{")
 		if rest = strings.TrimSpace(rest); !opens || rest != "" && rest[0] != '"' {
-			_, text, _ = strings.Cut(text, "\n")
+			var banner string
+			if banner, text, _ = strings.Cut(text, "\n"); reportList().MatchString(banner) {
+				return errors.New("its JSON does not start a line; print a line break before it")
+			}
 			continue
 		}
 		var members map[string]json.RawMessage

@@ -73,6 +73,12 @@ func TestRead(t *testing.T) {
 		{name: "rules that share an id", format: SARIF, want: ":0-0 high r|{0} for x", out: Output{Stdout: `{"runs": [{"tool": {"driver": {
 			"globalMessageStrings": {"a": {"text": "{{0}} for {0}"}}, "rules": [{"id": "r"}, {"id": "r", "defaultConfiguration": {"level": "error"}}]}},
 			"results": [{"ruleId": "r", "ruleIndex": 1, "message": {"id": "a", "arguments": ["x"]}}]}]}`}},
+		{name: "columns that are placeholders", format: SARIF, want: "web/a.js:2-4 medium r|m", out: Output{
+			Stdout: strings.Replace(sarifAt(`{"uri": "a.js"}`, ""), `"startLine": 2`, `"startLine": 2, "startColumn": 1, "endLine": 4, "endColumn": 1`, 1)}},
+		{name: "a later byte order mark", format: SARIF, out: Output{Stdout: SARIF.Blank() + "\n\ufeff" + sarifAt(`{"uri": "a.js"}`, "")}, want: inWeb},
+		{name: "a log after a progress bar", format: SARIF, out: Output{Stdout: SARIF.Blank() + "\n100%\r" + sarifAt(`{"uri": "a.js"}`, "")}, want: inWeb},
+		{name: "a log within a line", format: SARIF, out: Output{Stdout: SARIF.Blank() + "\n100%" + sarifAt(`{"uri": "a.js"}`, "")}, fail: "start a line"},
+		{name: "a share", format: SARIF, out: Output{Stdout: sarifAt(`{"uri": "file://./no-share/web/a.js"}`, "")}, want: inWeb},
 		{name: "clean", format: SARIF, out: Output{Stdout: SARIF.Blank()}},
 		{name: "no such file", format: SARIF, out: Output{Stdout: sarifAt(`{"uri": "gone.js"}`, "")}, fail: `"gone.js", which is not there`},
 		{name: "silent", format: SARIF, fail: "no JSON object"},
@@ -140,6 +146,7 @@ func TestRead(t *testing.T) {
 		{name: "a range", format: Lines, out: Output{Stdout: "a.js:2:5:4:2: m"}, want: "web/a.js:2-4 medium |m"},
 		{name: "go vet cannot compile", format: Lines, out: Output{Stderr: "vet: a.js:2:5: m"}, want: "web/a.js:2-2 medium typecheck|m"},
 		{name: "go cannot compile an import", format: Lines, out: Output{Stderr: "# shop/lib\n../top.go:4:12: undefined: x\n"}, want: "top.go:4-4 medium typecheck|undefined: x"},
+		{name: "go cannot compile a dependency", format: Lines, out: Output{Stderr: "vet: ../../lib.py:4:12: m\n"}, want: ":0-0 medium typecheck|../../lib.py: m"},
 		{name: "a heading of other findings", format: Lines, want: "top.go:4-4 medium |m\nweb/a.js:2-2 medium |m",
 			out: Output{Stderr: "# shop\n# [shop]\n../top.go:4:1: m\n# web\na.js:2:1: m"}},
 		{name: "a place alone", format: Lines, out: Output{Stdout: "a.js:3:5\nError: m"}, fail: "is not FILE:LINE"},
@@ -203,6 +210,16 @@ func TestOddName(t *testing.T) {
 	findings, err := Read(Lines, Output{Stdout: "file:/a.js:1:1: error: m"}, &Folder{Known: []string{}, Changed: []string{"file:/a.js"}})
 	require.NoError(t, err)
 	assert.Len(t, findings, 1, "it only seems to be outside the folder")
+
+	_, err = Read(Lines, Output{Stdout: "/lib/x.rb:1: warning: old", ExitCode: 1}, &Folder{Known: []string{}, Changed: []string{"%61.js"}})
+	assert.ErrorContains(t, err, "no finding")
+}
+
+func TestWarningsNameEveryFile(t *testing.T) {
+	const note = `[{"message": {"text": "m"}, "locations": [{}, {"physicalLocation": {"artifactLocation": {"uri": "a.js"}}}, {"physicalLocation": {"artifactLocation": {"uri": "b.js"}}}]}]`
+	for _, list := range []string{"toolExecutionNotifications", "toolConfigurationNotifications"} {
+		assert.Equal(t, []string{"a.js: b.js: m"}, SARIF.Warnings(`{"runs": [{"invocations": [{"`+list+`": `+note+`}]}]}`), list)
+	}
 }
 
 func TestAChangedFileWinsAName(t *testing.T) {

@@ -64,7 +64,7 @@ type (
 	sarifLocation struct {
 		PhysicalLocation struct {
 			ArtifactLocation sarifArtifact
-			Region           struct{ StartLine, EndLine, EndColumn int }
+			Region           struct{ StartLine, StartColumn, EndLine, EndColumn int }
 		}
 	}
 	sarifMessage struct {
@@ -110,9 +110,13 @@ func (f Format) Warnings(stdout string) (warnings []string) {
 	_ = eachDocument(stdout, func(log sarifLog) error { // Read reports a broken log
 		for _, run := range log.Runs {
 			for _, call := range run.Invocations {
-				for _, note := range call.ToolExecutionNotifications {
-					if d := run.diagnostic(note); cmp.Or(note.Level, "warning") == "warning" {
-						warnings = append(warnings, strings.Join(append(d.names, d.message), ": "))
+				for _, note := range call.notifications() {
+					var names []string
+					for _, at := range note.Locations {
+						names = append(names, run.names(at.PhysicalLocation.ArtifactLocation)...)
+					}
+					if cmp.Or(note.Level, "warning") == "warning" {
+						warnings = append(warnings, strings.Join(append(names, run.diagnostic(note).message), ": "))
 					}
 				}
 			}
@@ -122,10 +126,14 @@ func (f Format) Warnings(stdout string) (warnings []string) {
 	return warnings
 }
 
+func (call sarifInvocation) notifications() []sarifResult {
+	return slices.Concat(call.ToolExecutionNotifications, call.ToolConfigurationNotifications)
+}
+
 // failure returns the tool's own word that it did not finish.
 func (run sarifRun) failure() error {
 	for _, call := range run.Invocations {
-		notes := slices.Concat(call.ToolExecutionNotifications, call.ToolConfigurationNotifications)
+		notes := call.notifications()
 		i := slices.IndexFunc(notes, func(note sarifResult) bool { return note.Level == "error" })
 		if i < 0 && (call.ExecutionSuccessful == nil || *call.ExecutionSuccessful) {
 			continue
@@ -166,6 +174,9 @@ func (run sarifRun) diagnostic(result sarifResult) diagnostic {
 	if len(result.Locations) > 0 {
 		place := result.Locations[0].PhysicalLocation
 		d.names, d.line, d.endLine = run.names(place.ArtifactLocation), place.Region.StartLine, lastLine(place.Region.EndLine, place.Region.EndColumn)
+		if place.Region.StartColumn == 1 { // a tool that knows no columns may give 1 for both, and mean whole lines
+			d.endLine = place.Region.EndLine
+		}
 	}
 	return d
 }
@@ -248,15 +259,22 @@ func (run sarifRun) names(at sarifArtifact) []string {
 	return namesOfURI(uri)
 }
 
-func namesOfURI(uri string) []string {
+func namesOfURI(uri string) (names []string) {
+	paths := []string{uri}
 	if rest, isFile := strings.CutPrefix(uri, "file:"); isFile {
 		uri = strings.TrimPrefix(strings.TrimPrefix(rest, "//localhost"), "//")
 		if len(uri) > len("/C:") && uri[0] == '/' && uri[2] == ':' {
 			uri = uri[1:]
 		}
+		if paths = []string{uri}; strings.HasPrefix(rest, "//") && !isAbsolute(uri) {
+			paths = append(paths, rest) // it starts with a host, as on a Windows share
+		}
 	}
-	if unescaped, err := url.PathUnescape(uri); err == nil && unescaped != uri {
-		return []string{unescaped, uri}
+	for _, written := range paths {
+		if unescaped, err := url.PathUnescape(written); err == nil && unescaped != written {
+			names = append(names, unescaped)
+		}
+		names = append(names, written)
 	}
-	return []string{uri}
+	return names
 }

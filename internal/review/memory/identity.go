@@ -20,6 +20,11 @@ func SameTitle(a, b schema.Finding) bool {
 	return strings.EqualFold(plaintext.Line(a.Title, maxTitle), plaintext.Line(b.Title, maxTitle))
 }
 
+// SameDetail reports whether a finding has a remembered one's detail, which a memory that had to shrink holds only the start of.
+func SameDetail(was, now schema.Finding) bool {
+	return was.Detail == now.Detail || was.Detail == plaintext.Line(now.Detail, shortText)
+}
+
 func samePlace(a, b schema.Finding) bool {
 	overlap := max(a.Line, b.Line) <= min(max(a.Line, a.EndLine), max(b.Line, b.EndLine))
 	return a.File == b.File && (a.Side == "old") == (b.Side == "old") && overlap
