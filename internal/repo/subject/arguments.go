@@ -53,6 +53,9 @@ func (r *resolver) sortArguments(ctx context.Context, change *comparison) (sorte
 			continue
 		case !narrowing && a.exists && !a.known && isPhrase(a.text):
 			return sorted, fmt.Errorf("%s could be a text, or a path that the policy's commit lacks; %s", shown(a.text), howToSpell)
+		case a.text == "." && inSentence && i == len(args)-1:
+			sorted.paths = append(sorted.paths, a.text)
+			r.warn(a.text, "is taken for the whole folder; if it ends the sentence, put the sentence in quotes")
 		case r.isPath(a, inSentence, narrowing):
 			sorted.paths = append(sorted.paths, a.text)
 			switch {
@@ -96,8 +99,8 @@ func (r *resolver) sortArguments(ctx context.Context, change *comparison) (sorte
 	case alone && len(words) > 0 && len(r.guesses) == 0 && !slices.ContainsFunc(words, hasLines) &&
 		(len(words) < len(r.Args) || len(words) == 1 && !isPhrase(words[0])): // an unset variable, or a lone word
 		r.guess(strings.Join(words, " "), "the text to review")
-	case len(newNames) > 0 && r.areAllPatches(sorted.paths, newNames):
-		r.guess(newNames[0], "a path beside the patch, though the policy's commit lacks it")
+	case len(newNames) > 0:
+		r.doubtBesidePatches(sorted.paths, newNames)
 	}
 	between := " "
 	if slices.ContainsFunc(words, hasLines) {
@@ -132,16 +135,24 @@ func (r *resolver) isPath(a argument, inSentence, narrowing bool) bool {
 	}
 	// In "should we move docs to the wiki", docs is a word even if there is such a folder.
 	name, _ := r.name(r.absolute(a.text))
-	return usable && a.text != "/" && (isSpeltAsPath(a.text) || hasPathForm(a.text) && !Excluded(r.Rules, name))
+	if info, err := os.Stat(r.absolute(a.text)); err == nil && info.IsDir() {
+		name += "/"
+	}
+	isPunctuation := strings.Trim(a.text, "/") == "" || strings.Trim(a.text, ".") == ""
+	return usable && !isPunctuation && (isSpeltAsPath(a.text) || hasPathForm(a.text) && !Excluded(r.Rules, name))
 }
 
-// areAllPatches reports whether the paths, less some, are saved patches or pipes. One more file would make plain files of them.
-func (r *resolver) areAllPatches(paths, less []string) bool {
-	return len(paths) > len(less) && !slices.ContainsFunc(paths, func(arg string) bool {
-		info, err := os.Stat(r.absolute(arg))
-		isPipe := err == nil && info.Mode()&os.ModeNamedPipe != 0
-		return !slices.Contains(less, arg) && !isPipe && !holdsPatch(r.absolute(arg))
-	})
+// doubtBesidePatches records a guess if, but for some new names, the paths are patches. One more file would make plain files of them.
+func (r *resolver) doubtBesidePatches(paths, newNames []string) {
+	const takenFor = "a path beside the patch, though the policy's commit lacks it"
+	others := slices.DeleteFunc(slices.Clone(paths), func(arg string) bool { return holdsPatch(r.absolute(arg)) })
+	switch {
+	case len(others) == len(paths), slices.ContainsFunc(others, func(arg string) bool { return !slices.Contains(newNames, arg) }):
+	case len(others) > 0:
+		r.guess(others[0], takenFor)
+	case len(paths) > len(newNames):
+		r.guess(newNames[0], takenFor)
+	}
 }
 
 // guess records what an argument that can be read in two ways is taken for.

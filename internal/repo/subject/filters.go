@@ -32,8 +32,10 @@ func (g *gatherer) applyFilters(ctx context.Context) error {
 	var kept []schema.File
 	for i, f := range g.subject.Files {
 		file, filtered := stored[i]
-		if binary := g.sources[i].binary; binary.Reason != "" && (!filtered || !becomesText(f.Path, file)) {
-			g.skip(binary)
+		from := g.sources[i]
+		failed := file.Err != nil && !errors.Is(file.Err, errFilteredElsewhere)
+		if !filtered && from.binary.Reason != "" || isBinary(from.binary) && !failed && !becomesText(f.Path, file) {
+			g.skip(from.binary)
 			continue
 		}
 		if filtered {
@@ -44,8 +46,14 @@ func (g *gatherer) applyFilters(ctx context.Context) error {
 				}
 				continue
 			}
-			f.Text, _ = file.Text()
+			saved := f.Text
+			// A branch's attributes could take code out of the patch that a job saved.
+			if f.Text, from.warning = file.Text(); from.named && f.Text != saved && readsAsPatch(f.Path, saved) {
+				g.skip(schema.Skip{Path: f.Path, Reason: "a patch that git's attributes alter; pipe it in", Gap: true})
+				continue
+			}
 		}
+		g.warn(f.Path, from.warning)
 		kept = append(kept, f)
 	}
 	g.subject.Files = kept
@@ -169,6 +177,9 @@ func (g *gatherer) readFiltered(ctx context.Context, repo *git.Repo, indexes []i
 		keep(name, git.Stored{Err: errFilteredElsewhere})
 	}
 	for _, name := range found {
+		if _, ok := stored[byName[name][0]]; ok { // what another repository's filter made of it stands
+			continue
+		}
 		content, err := repo.Blob(ctx, unwatched[name].ID)
 		keep(name, git.Stored{Content: content, Err: err})
 	}

@@ -22,6 +22,8 @@ func TestEachRepositoryThatTracksAFileKeepsItPrivate(t *testing.T) {
 	r.Git("update-index", "--skip-worktree", "config/local.ini")
 	r.Write("config/local.ini", "private\n")
 	r.Git("init", "--quiet", "deploy")
+	r.At("deploy").Commit("Plain")
+	r.At("deploy").Git("update-index", "--skip-worktree", "prod.ini")
 	if err := os.Link(r.Path("caf\u00e9"), r.Path("cafe\u0301")); !os.IsExist(err) { // on macOS they are one file already
 		require.NoError(t, err)
 	}
@@ -30,6 +32,7 @@ func TestEachRepositoryThatTracksAFileKeepsItPrivate(t *testing.T) {
 		name, want string
 	}{
 		{r, "deploy/prod.ini", "sealed"},
+		{r, "deploy", "sealed"},
 		{r, "cafe\u0301", "sealed"},
 		{elsewhere, "config", "shared"},
 		{elsewhere, "deploy/prod.ini", "package"},

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"example.com/prr/internal/base/disk"
@@ -23,28 +25,28 @@ func (r *resolver) arguments(ctx context.Context, change *comparison) (arguments
 	if r.Given == nil {
 		return r.sortArguments(ctx, change)
 	}
-	for _, path := range r.Given.Paths {
-		if err := r.confine(ctx, path, change != nil); err != nil {
-			return arguments{}, fmt.Errorf("the path %q is refused: %w", path, err)
+	for _, given := range r.Given.Paths {
+		if err := r.confine(ctx, given, change != nil); err != nil {
+			return arguments{}, fmt.Errorf("the path %q is refused: %w", given, err)
 		}
 	}
 	return arguments{paths: r.Given.Paths, words: r.Given.Text}, nil
 }
 
 // confine returns nil if a given path may be read. One that narrows a diff is never opened, and need not exist.
-func (r *resolver) confine(ctx context.Context, path string, narrowing bool) error {
-	if strings.TrimSpace(path) == "" {
+func (r *resolver) confine(ctx context.Context, given string, narrowing bool) error {
+	if strings.TrimSpace(given) == "" {
 		return errors.New("it is empty")
 	}
 	outside := errors.New("it leads out of " + r.root)
-	name, inside := r.name(r.respelt(r.absolute(path)))
+	name, inside := r.name(r.respelt(r.absolute(given)))
 	if !inside {
 		return outside
 	}
 	if narrowing {
 		return nil
 	}
-	resolved, err := filepath.EvalSymlinks(r.absolute(path))
+	resolved, err := filepath.EvalSymlinks(r.absolute(given))
 	if err != nil {
 		return errors.New("there is no such file or folder")
 	}
@@ -86,6 +88,32 @@ func (r *resolver) checkLinks(ctx context.Context, arg string) (own bool, err er
 		err = fmt.Errorf("%s follows a link in a repository, and is refused: %w; to review its target, type %s", shown(arg), err, shown(disk.Real(r.absolute(arg))))
 	}
 	return false, err
+}
+
+// checkNotLinkedAway refuses a path that is wholly excluded only because of where a link in the repository leads.
+// A branch could otherwise empty its own review. The link may be on the shell's way to the current folder.
+func (r *resolver) checkNotLinkedAway(ctx context.Context, arg string) error {
+	for _, start := range r.startsOf(arg) {
+		names := r.namesOf(start, os.Readlink)
+		if len(names) <= 1 || disk.Real(start) != disk.Real(r.absolute(arg)) {
+			continue
+		}
+		resolved := r.respelt(disk.Real(start))
+		target, inside := r.name(resolved)
+		found := []git.Listed{{}} // a file stands for itself
+		if info, err := os.Stat(resolved); err == nil && info.IsDir() && inside {
+			if found, err = git.ListFolder(ctx, r.root, resolved); err != nil {
+				return err
+			}
+		}
+		allExcluded := func(top string) bool {
+			return !slices.ContainsFunc(found, func(e git.Listed) bool { return !Excluded(r.Rules, path.Join(top, e.Name)) })
+		}
+		if allExcluded(target) && !allExcluded(names[0]) {
+			return fmt.Errorf("%s follows a link in a repository to files that are all excluded; if that is meant, type %s", shown(arg), shown(resolved))
+		}
+	}
+	return nil
 }
 
 func (r *resolver) inRepository(dir string) bool {

@@ -41,7 +41,7 @@ func (r *resolver) lookUp(arg string, change *comparison) (a argument, err error
 	case change == nil:
 		a.known = true
 	case !a.known:
-		a.known, err = hasEntry(isName, r.index)
+		a.known, err = hasEntry(isName, r.index, r.before)
 	}
 	return a, err
 }
@@ -94,6 +94,15 @@ func (r *resolver) uncleaned(arg string) string {
 }
 
 func (r *resolver) exists(arg string) bool {
+	// Windows drops a .. with the name before it, even if there is no such folder.
+	slashed := filepath.ToSlash(arg) + "/"
+	for end := range len(arg) {
+		if strings.HasPrefix(slashed[end:], "/../") {
+			if _, err := os.Stat(r.uncleaned(arg[:end+1])); err != nil && !errors.Is(err, fs.ErrPermission) {
+				return false
+			}
+		}
+	}
 	_, err := os.Lstat(r.uncleaned(arg))
 	return arg != "" && arg != "-" && (err == nil || errors.Is(err, fs.ErrPermission))
 }
@@ -107,6 +116,9 @@ func (r *resolver) name(absolute string) (name string, inside bool) {
 		if name, inside = relative(r.root, filepath.Join(dir, filepath.Base(absolute))); inside {
 			return name, true
 		}
+	}
+	if disk.Real(absolute) == r.root {
+		return ".", true
 	}
 	return relative(r.root, absolute)
 }
@@ -122,9 +134,9 @@ func (r *resolver) respelt(absolute string) string {
 		alike := func(e fs.DirEntry) bool { return strings.EqualFold(norm.NFC.String(e.Name()), norm.NFC.String(name)) }
 		if at := slices.IndexFunc(entries, alike); at >= 0 && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name }) {
 			name = entries[at].Name()
-			if composed := norm.NFC.String(name); isSameFile(absolute, filepath.Join(dir, composed)) {
-				name = composed // as git lists it
-			}
+		}
+		if composed := norm.NFC.String(name); isSameFile(absolute, filepath.Join(dir, composed)) {
+			name = composed // as git lists it
 		}
 	}
 	return filepath.Join(r.respelt(dir), name)

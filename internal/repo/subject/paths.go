@@ -35,8 +35,10 @@ type gatherer struct {
 // source says where a file was read.
 type source struct {
 	absolute string
-	// typed means that the user named this very file.
-	typed bool
+	// named means that the file was an argument, and typed that the user chose this very file.
+	named, typed bool
+	// warning is about the encoding of the file's text.
+	warning string
 	// binary, if it has a Reason, is what becomes of the file unless a filter makes text of it, or less of it.
 	binary schema.Skip
 }
@@ -61,7 +63,7 @@ func (g *gatherer) wants(matched, top string) bool {
 
 func (g *gatherer) exclusionUnder(name, top string) string {
 	if filepath.IsAbs(name) { // outside the root, the folders above top are none of the recipe's
-		name = strings.TrimPrefix(name, path.Dir(top))
+		name = strings.TrimPrefix(name, strings.TrimSuffix(path.Dir(top), "/"))
 	}
 	return exclusion(g.Rules, name)
 }
@@ -79,9 +81,7 @@ func (g *gatherer) add(name string, from source, content filetext.Content) error
 		g.skip(skip)
 		return nil
 	default:
-		var warning string
-		f.Text, warning = content.Text()
-		g.warn(name, warning)
+		f.Text, from.warning = content.Text()
 	}
 	g.subject.Files, g.sources, g.bytes = append(g.subject.Files, f), append(g.sources, from), g.bytes+len(f.Text)
 	if g.bytes > MaxBytes || len(g.subject.Files)-g.binaries > maxFiles {
@@ -122,18 +122,27 @@ func (r *resolver) fromPaths(ctx context.Context, args arguments) (schema.Subjec
 		if err == nil && typed {
 			typed, err = r.checkLinks(ctx, arg)
 		}
+		if err == nil {
+			err = r.checkNotLinkedAway(ctx, arg)
+		}
 		name, _ := r.name(absolute)
 		names = append(names, name)
+		from, excluded := source{absolute: absolute, named: true, typed: typed}, g.exclusionUnder(name, name) != ""
 		switch {
 		case err != nil:
 		case info.IsDir():
 			folders = append(folders, absolute) // after the files, which keep the rules of a typed one
 		case slices.Contains(excludedPatches, name):
-		case typed && g.exclusionUnder(name, name) != "" && holdsPatch(absolute):
+		case r.Given == nil && excluded && holdsPatch(absolute):
+			if !typed {
+				return s, fmt.Errorf("%s is an excluded patch behind a link in a repository; pipe it in, or type %s", shown(arg), shown(disk.Real(absolute)))
+			}
 			excludedPatches = append(excludedPatches, name) // the rules are for the paths inside it
-			err = g.addTyped(ctx, source{absolute: absolute, typed: typed}, name, info)
+			err = g.addTyped(ctx, from, name, info)
 		case g.wants(name, name):
-			err = g.addTyped(ctx, source{absolute: absolute, typed: typed}, name, info)
+			err = g.addTyped(ctx, from, name, info)
+		case excluded && info.Size() == 0:
+			r.warn(name, "is empty and excluded; if it should hold a patch, check the command that writes it")
 		}
 		if err != nil {
 			return s, err
@@ -147,6 +156,10 @@ func (r *resolver) fromPaths(ctx context.Context, args arguments) (schema.Subjec
 	if err := cmp.Or(g.applyFilters(ctx), checkLimits(s)); err != nil {
 		return s, err
 	}
+	s.Skipped = slices.DeleteFunc(s.Skipped, func(skip schema.Skip) bool { // a submodule that is named beside its parent is read
+		return skip.Reason == reasonNested && slices.Contains(names, skip.Path) &&
+			slices.ContainsFunc(s.Files, func(f schema.File) bool { return under(f.Path, skip.Path) })
+	})
 	s.Title = plaintext.Line(strings.Join(names, ", "), maxTitle)
 	if len(folders) == 0 {
 		if diff, ok, err := r.savedPatches(s); ok {
@@ -154,19 +167,31 @@ func (r *resolver) fromPaths(ctx context.Context, args arguments) (schema.Subjec
 		}
 	}
 	r.warnOfUnreadPatch(s.Files, names, excludedPatches)
-	err := checkSomethingToReview(s) // an empty patch is an error even in an excluded folder
-	for _, name := range excludedPatches {
+	if err := checkSomethingToReview(s); err != nil { // an empty patch is an error even in an excluded folder
+		return s, err
+	}
+	return s, g.dropPatches(excludedPatches)
+}
+
+// dropPatches skips the excluded files that were read as patches, once the subject has turned out to be no diff.
+func (g *gatherer) dropPatches(names []string) error {
+	s := g.subject
+	for _, name := range names {
 		s.Files = slices.DeleteFunc(s.Files, func(f schema.File) bool { return f.Path == name })
 		s.Skipped = slices.DeleteFunc(s.Skipped, func(skip schema.Skip) bool { return skip.Path == name })
 		g.skip(schema.Skip{Path: name, Reason: g.exclusionUnder(name, name)})
+		if len(s.Files) == 0 {
+			return fmt.Errorf("there is nothing to review in %s: an excluded file is read only if every path holds a patch; check the command that writes it", s.Title)
+		}
+		g.warn(name, "is excluded, and is not read as a patch unless every path holds one")
 	}
-	return s, err
+	return nil
 }
 
 // addTyped adds a file that was named. It may be anywhere, as large as a subject, or a pipe as in <(git diff).
 func (g *gatherer) addTyped(ctx context.Context, from source, name string, info fs.FileInfo) error {
 	opened := from.absolute // a pipe has no real path
-	if from.absolute = disk.Real(opened); info.Size() > MaxBytes {
+	if from.absolute = g.respelt(disk.Real(opened)); info.Size() > MaxBytes {
 		start := startOf(from.absolute, filetext.SampleBytes)
 		if skip, _ := unreviewable(name, git.Stored{Content: start}); skip.Reason == reasonBinary {
 			return g.add(name, from, start)
@@ -185,6 +210,7 @@ func (g *gatherer) addFolder(ctx context.Context, absolute string) error {
 	if err != nil {
 		return err
 	}
+	dir = g.respelt(dir)
 	top := dir
 	name, inside := g.name(dir)
 	if inside {

@@ -62,6 +62,7 @@ func Resolve(ctx context.Context, req Request) (s schema.Subject, notes []string
 	r := &resolver{Request: req, root: req.Dir}
 	if req.Repo != nil {
 		r.root = req.Repo.Root
+		r.Dir = r.respelt(r.Dir)
 		r.index = sync.OnceValues(func() (map[string]git.TreeEntry, error) { return req.Repo.IndexEntries(ctx) })
 	}
 	if s, err = r.resolve(ctx); err == nil {

@@ -1,6 +1,7 @@
 package subject
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path"
@@ -16,7 +17,7 @@ import (
 // savedPatches makes one diff of files that are all patches, or words that go with them, such as a cover letter.
 func (r *resolver) savedPatches(s schema.Subject) (schema.Subject, bool, error) {
 	var all patch.Patch
-	var broken, stray error
+	var broken, stray, empty error
 	for _, f := range s.Files {
 		p, ok, err := savedPatch(f.Path, f.Text)
 		if !ok {
@@ -24,6 +25,9 @@ func (r *resolver) savedPatches(s schema.Subject) (schema.Subject, bool, error) 
 		}
 		if strings.TrimSpace(f.Text) == "" {
 			s.Skipped = append(slices.Clip(s.Skipped), schema.Skip{Path: f.Path, Reason: "an empty patch", Gap: true})
+			if isPatchName(f.Path) {
+				empty = fmt.Errorf("there is no text to review in %s: it is empty", shown(f.Path))
+			}
 		}
 		if err != nil && broken == nil {
 			broken = fmt.Errorf("%s: %w", shown(f.Path), err)
@@ -34,8 +38,10 @@ func (r *resolver) savedPatches(s schema.Subject) (schema.Subject, bool, error) 
 		all.Files, all.Prose = append(all.Files, p.Files...), all.Prose+p.Prose
 		all.BareMerges = append(all.BareMerges, p.BareMerges...)
 	}
-	if broken == nil && len(all.Files) > 0 {
-		broken = stray
+	if len(all.Files) > 0 {
+		broken = cmp.Or(broken, stray)
+	} else {
+		broken = cmp.Or(broken, empty)
 	}
 	diff := fromPatch(all, r.root, r.Rules)
 	diff.Title, diff.Text, diff.Skipped = s.Title, paragraphs(s.Text, diff.Text), slices.Concat(diff.Skipped, s.Skipped)
@@ -73,11 +79,22 @@ func readByTools(name string) bool {
 	})
 }
 
-// holdsPatch reports whether a file is named as a patch, or is a regular one that reads as a patch.
+// holdsPatch reports whether a file is named as a patch, reads as one, or is a pipe, which cannot be looked into.
 func holdsPatch(absolute string) bool {
+	if info, err := os.Stat(absolute); isPatchName(absolute) || err == nil && info.Mode()&os.ModeNamedPipe != 0 {
+		return true
+	}
 	text, _ := startOf(absolute, filetext.MaxBytes).Text()
-	_, ok, _ := savedPatch(filepath.Base(absolute), text)
-	return ok && strings.TrimSpace(text) != "" || slices.Contains([]string{".patch", ".diff"}, filepath.Ext(absolute))
+	return readsAsPatch(filepath.Base(absolute), text)
+}
+
+func readsAsPatch(name, text string) bool {
+	_, ok, _ := savedPatch(name, text)
+	return ok && strings.TrimSpace(text) != ""
+}
+
+func isPatchName(name string) bool {
+	return slices.Contains([]string{".patch", ".diff"}, filepath.Ext(name))
 }
 
 // startOf returns nothing of a file that cannot be read.

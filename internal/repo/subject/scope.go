@@ -59,15 +59,20 @@ func (r *resolver) scopeOf(ctx context.Context, arg string) (names scope, err er
 		err = cmp.Or(err, failed)
 		return string(target), failed
 	}
-	starts := []string{r.absolute(arg)}
-	if logical, _ := os.Getwd(); logical != r.Dir && disk.Real(logical) == r.Dir {
-		starts = append(starts, disk.Absolute(logical, arg))
-	}
-	for _, start := range starts {
+	for _, start := range r.startsOf(arg) {
 		names = slices.Concat(names, r.namesOf(start, os.Readlink), r.namesOf(start, inHead))
 	}
 	slices.Sort(names)
 	return slices.Compact(names), err
+}
+
+// startsOf makes a path absolute from the current folder's real path, and from the one by which the shell reached it.
+func (r *resolver) startsOf(arg string) []string {
+	starts := []string{r.absolute(arg)}
+	if logical, _ := os.Getwd(); logical != r.Dir && r.respelt(disk.Real(logical)) == r.Dir {
+		starts = append(starts, disk.Absolute(logical, arg))
+	}
+	return starts
 }
 
 // namesOf follows a path one element at a time, as the system does, and returns each name that it has in
