@@ -85,6 +85,11 @@ func TestFixesThatOnlyGitCanShow(t *testing.T) {
 			p.edit("a.py", distant, "")
 			return distant
 		},
+		"a new file, while a file becomes a folder": func(p *pull) string {
+			p.Git("rm", "-q", "b.py")
+			p.Write("b.py/c.py", guard+"\n")
+			return guard
+		},
 		"a renamed file, with no complete review": func(p *pull) string {
 			p.memory.Reviewed = nil
 			p.edit("a.py", "a_9 =", guard+"\na_9 =")

@@ -33,7 +33,7 @@ func (s *setup) recallPrevious(ctx context.Context) error {
 		s.recalled = s.Earlier.Recall
 		return nil
 	}
-	code := memory.Code{Dir: s.Dir, Subject: s.Subject, Files: screenedFiles{snapshot.Open(ctx, s.Dir, s.Subject), s.screen}, Screen: s.screen}
+	code := memory.Code{Dir: s.Dir, Subject: s.Subject, Files: screenedFiles{snapshot.Open(ctx, s.Dir, s.Subject), s.screen}, Screen: s.screen, Rules: s.recipe.Subject}
 	s.recalled = memory.NewRecall(ctx, s.Previous, s.policyDigest(), code)
 	if reason := s.reasonToReviewAll(); reason != "" {
 		s.recalled.ReviewAll(reason)

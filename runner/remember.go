@@ -16,12 +16,13 @@ func (r *run) memory(stop *Stop) *schema.Memory {
 		return nil
 	}
 	m := &schema.Memory{Version: schema.MemoryVersion, Head: r.Subject.Head, Raised: r.ledger.Count(), Answered: r.answered}
-	raisedMore, unmerged := false, r.ledger.Unmerged()
+	raisedMore, fixedMore, unmerged := false, false, r.ledger.Unmerged()
 	for _, f := range r.ledger.Findings() {
 		stands := slices.ContainsFunc(r.result.Findings, func(standing schema.Finding) bool { return standing.ID == f.ID })
 		if c := r.carried(f.ID); stands || c != nil {
 			m.Findings = append(m.Findings, r.remembered(f, stands, unmerged))
 			raisedMore = raisedMore || c == nil || c.Head != "" || len(f.Duplicates) > 0
+			fixedMore = fixedMore || c != nil && c.History != schema.HistoryFixed && f.History == schema.HistoryFixed && !r.settledByLinter(*c)
 		} else if f.Status == schema.Dismissed {
 			m.Findings = append(m.Findings, r.dismissedOfLinters(f, unmerged)...)
 		} else if f.Tool != "" && !f.Status.Dropped() && (len(f.Thread)+len(f.Duplicates) > 0 || f.Severity != r.lintedAs(f.ID).Severity) {
@@ -44,6 +45,9 @@ func (r *run) memory(stop *Stop) *schema.Memory {
 	case r.Previous != nil && r.Previous.Reviewed != nil:
 		if m.Reviewed = new(*r.Previous.Reviewed); raisedMore {
 			m.Reviewed.Later = r.recalled.Later
+		}
+		if fixedMore { // the record is from before the fix, so undoing that would look like no change
+			m.Reviewed.Policy = ""
 		}
 	default:
 		return m

@@ -50,6 +50,13 @@ func (c Code) carry(now Carried, e edits, changed []Change) Carried {
 		now.History, now.Why = schema.HistoryCarried, "nothing has shown it to be fixed"
 	}
 	now = c.locate(now, e, changed)
+	if c.excludes(now.File) && !c.shows(now.File) {
+		// It is still followed, for a linter or a test to close, but takes no new text from its file.
+		now.Nearby, now.Edits, now.Changed = "", nil, nil
+		now.Code = slices.DeleteFunc(slices.Clone(now.Code), func(line schema.CodeLine) bool {
+			return !slices.ContainsFunc(was.Code, func(known schema.CodeLine) bool { return known.Text == line.Text })
+		})
+	}
 	if was.History == schema.HistoryFixed && was.Proof != nil {
 		proof := *was.Proof
 		if e == nil && proof.File == was.File && len(proof.Code) == 0 {
@@ -111,6 +118,9 @@ func (c Code) locate(now Carried, e edits, changed []Change) Carried {
 		now.Code = renumbered(f.Code, line-f.Line, lines)
 	}
 	for _, l := range cited {
+		if lines[l.Number+line-f.Line] != l.Text { // even in its white space
+			now.Replacement = ""
+		}
 		if slices.ContainsFunc(nearby(line, line+span), func(n int) bool { return anchor.Reads(lines[n], l.Text) }) {
 			now.Intact = append(now.Intact, l.Text)
 		}

@@ -24,6 +24,8 @@ type Code struct {
 	Files   locate.Files
 	// Screen hid the secrets in Subject and Files. It may be nil.
 	Screen *secret.Screen
+	// Rules says which files are excluded, and so must not be quoted to a model.
+	Rules schema.SubjectRules
 	// reviewed is the last complete review, and sinceBase all that git says the change does. Only NewRecall sets them.
 	reviewed  []schema.ReviewedFile
 	sinceBase func() edits
@@ -55,7 +57,8 @@ func (c Code) since(ctx context.Context, commit string, paths ...string) edits {
 	if err != nil {
 		return nil
 	}
-	diffs, err := repo.Diff(ctx, commit, c.Subject.Head, git.Scope{Paths: paths})
+	wanted := func(f patch.File) bool { return !c.excludes(f.Path) }
+	diffs, err := repo.Diff(ctx, commit, c.Subject.Head, git.Scope{Paths: paths, Wanted: wanted, Unreviewed: c.excludes})
 	if err != nil {
 		return nil // usually the commit is gone, and the code itself has to do
 	}
@@ -65,7 +68,7 @@ func (c Code) since(ctx context.Context, commit string, paths ...string) edits {
 		if d.Status == patch.Renamed {
 			path = d.OldPath
 		}
-		if d.Status == patch.Renamed || d.Status == patch.Deleted {
+		if c.Subject.Head == git.Working && (d.Status == patch.Renamed || d.Status == patch.Deleted) {
 			if _, exists := c.Files.Read(path, false); exists {
 				return nil // git takes a file that has become untracked for gone
 			}
@@ -80,6 +83,8 @@ func (c Code) since(ctx context.Context, commit string, paths ...string) edits {
 	}
 	return found
 }
+
+func (c Code) excludes(path string) bool { return path != "" && subject.Excluded(c.Rules, path) }
 
 // hasUntrackedMove reports whether most of a file that git takes for deleted is in a new one that git does not know.
 func (c Code) hasUntrackedMove(e edits) bool {
@@ -260,7 +265,7 @@ func (e edit) adds(number int) bool {
 
 // isEmptied reports whether a diff shows that its file has no lines.
 func isEmptied(f schema.File) bool {
-	return f.Change == string(patch.Created) && f.Text == "" || edit{hunks: patch.Hunks(f.Text)}.empties()
+	return isCreated(f) && f.Text == "" || edit{hunks: patch.Hunks(f.Text)}.empties()
 }
 
 // empties reports whether the edit leaves a file with no lines.

@@ -51,6 +51,24 @@ func (r *Recall) changedSince(c Carried) []Change {
 	return slices.DeleteFunc(slices.Clone(r.Changed), func(line Change) bool { return older[sum(laterBytes, line.Text)] })
 }
 
+// lasting leaves out the lines that one patch of a series adds and a later one removes.
+func (c Code) lasting(changed []Change) []Change {
+	held, read := map[Change]bool{}, map[string]bool{}
+	gone := map[Change]bool{}
+	for _, line := range changed {
+		if !read[line.File] {
+			read[line.File] = true
+			for _, text := range c.lines(line.File, false) {
+				held[Change{File: line.File, Text: text}] = true
+			}
+		}
+		if !line.Removed && !held[line.unplaced()] {
+			gone[line.unplaced()] = true
+		}
+	}
+	return slices.DeleteFunc(changed, func(line Change) bool { return gone[Change{File: line.File, Text: line.Text}] })
+}
+
 // Proves returns the changed lines that a quotation holds. It may run on into lines that the
 // model was shown, but one that runs into any others proves nothing.
 func (r *Recall) Proves(quote string, c Carried, shown string) (proven []Change) {
@@ -74,6 +92,12 @@ func (r *Recall) Proves(quote string, c Carried, shown string) (proven []Change)
 		return rank
 	}
 	slices.SortStableFunc(changed, func(a, b Change) int { return rank(a) - rank(b) })
+	// A quotation that is a whole line of the prompt means that line, and not part of another.
+	wholeLines := map[string]bool{}
+	for line := range strings.Lines(shown) {
+		wholeLines[squeeze(rowStart.ReplaceAllString(line, ""))] = true
+	}
+	isWhole := func(quoted string) bool { return quoted != "" && wholeLines[quoted] }
 	shown = squeeze(shown)
 	for line := range strings.Lines(quote) {
 		readings := []string{squeeze(line), squeeze(rowStart.ReplaceAllString(line, "")), squeeze(strings.Trim(line, "` \n"))}
@@ -84,7 +108,7 @@ func (r *Recall) Proves(quote string, c Carried, shown string) (proven []Change)
 			})
 		}
 		i := find(func(text, q string) bool { return q == text })
-		if i < 0 && !slices.ContainsFunc(readings, c.quotesFault) {
+		if i < 0 && !slices.ContainsFunc(readings, isWhole) && !slices.ContainsFunc(readings, c.quotesFault) {
 			i = find(func(text, q string) bool { return len(q) >= leastQuoted && strings.Contains(text, q) })
 		}
 		switch {
@@ -110,7 +134,11 @@ func (c Carried) citedLines(all bool) (texts []string) {
 }
 
 // isAtFault reports whether a changed line is one that the finding cites, and that is still there or written again.
+// Of a finding about removed lines, the fault is their removal.
 func (c Carried) isAtFault(line Change) bool {
+	if c.Side == "old" {
+		return line.Removed && slices.ContainsFunc(c.Code, func(l schema.CodeLine) bool { return l.Cited && anchor.Reads(line.Text, l.Text) })
+	}
 	return slices.ContainsFunc(c.citedLines(!line.Removed), func(cited string) bool { return anchor.Reads(line.Text, cited) })
 }
 

@@ -158,9 +158,12 @@ func (r *Recall) setScope(ctx context.Context, m *schema.Memory, policy string, 
 			r.Changed = sinceReviewed.among(r.Changed)
 		}
 	}
+	if code.isPatch() {
+		r.Changed = code.lasting(r.Changed)
+	}
 	switch {
 	case then.Policy == "":
-		r.ReviewAll("the last review failed for a reason other than its findings")
+		r.ReviewAll("the last review was incomplete, or failed for a reason other than its findings")
 	case then.Policy != policy:
 		r.ReviewAll("the recipe, its inputs or the policy changed")
 	case unseen != "":
@@ -203,13 +206,14 @@ func (r *Recall) compare(then *schema.Reviewed, code Code, e edits) (unseen stri
 		if was.OldPath != "" && was.OldPath != c.OldPath {
 			unseen = was.OldPath
 		}
-		// git's edit of one name would hide that the other has been deleted since.
-		if was.Digest != "" && e[c.OldPath].Status != patch.Deleted && e[c.Path].Path == c.Path && r.addEdit(e[c.Path]) {
+		// With another old name, git's edit would hide what became of that name, and the rows are against another file.
+		sameOrigin := was.Digest == "" || was.OldPath == c.OldPath
+		if was.Digest != "" && sameOrigin && e[c.Path].Path == c.Path && r.addEdit(e[c.Path]) {
 			continue
 		}
 		r.Changes.Files = append(r.Changes.Files, c.trimmed(was))
 		// A file with no record may only have been left out of that review, so only git can say what is new in it.
-		if len(all[c.Path]) > 0 {
+		if len(all[c.Path]) > 0 && sameOrigin {
 			r.Changed = append(r.Changed, c.newLines(all[c.Path])...)
 			continue
 		}
