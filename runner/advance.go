@@ -42,6 +42,7 @@ func (f *Frame) runStep(ctx context.Context) error {
 	if !wanted {
 		return f.skip(ctx)
 	}
+	f.state.lastCondUnanswered = false // an if is no part of the step's result
 	f.run.runs[id]++
 	f.run.Log.Debug("step started", "step", f.address)
 	f.progress(schema.StepStarted)
@@ -135,7 +136,7 @@ func (f *Frame) commit(output Output, ran, finished bool) error {
 	}
 	value["ran"] = ran
 	if finished {
-		f.noteAnswer()
+		f.noteAnswer(output.Record)
 	}
 	setMember(f.vars(), "steps", f.name(), value)
 	r.result.Turns = append(r.result.Turns, output.Turns...)

@@ -45,6 +45,8 @@ type stepState struct {
 	subject *schema.Subject
 	// lackedReviewer says that no provider suited the roles that the step wanted.
 	lackedReviewer bool
+	// readUnanswered says that a text or a number of the step needed an answer that nobody gave, and lastCondUnanswered that its latest condition did.
+	readUnanswered, lastCondUnanswered bool
 	// askedNobody says that none of its roles is seated, and hadRoleOn that their own "if" does not explain that.
 	askedNobody, hadRoleOn bool
 	// narrowed holds the roles whose areas leave out some of a subject of the step.
@@ -110,6 +112,7 @@ func (f *Frame) Bool(cond schema.Cond) (bool, error) {
 		return false, nil
 	}
 	value, err := f.eval(schema.Expr(cond))
+	f.noteCond(cond, value == true)
 	return value == true, err
 }
 
@@ -127,6 +130,7 @@ func (f *Frame) Int(n schema.Int) (int, error) {
 		return 0, nil
 	}
 	value, err := f.eval(schema.Expr(n))
+	f.state.readUnanswered = f.state.readUnanswered || f.needsAnswer(schema.Expr(n), f.lacksValue)
 	number, _ := value.(int)
 	if bounds := f.step.ranges[n]; err == nil && (number < bounds[0] || number > bounds[1]) {
 		err = fmt.Errorf("%s: %s is %d, and must be from %d to %d", n.Pos, n.Source, number, bounds[0], bounds[1])
@@ -143,6 +147,7 @@ func (f *Frame) Render(text schema.Text) (string, error) {
 	if compiled == nil {
 		return "", fmt.Errorf("%s: %w", text.Pos, errUnchecked)
 	}
+	f.noteText(compiled.Uses())
 	rendered, err := compiled.Render(f.env())
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", text.Pos, err)

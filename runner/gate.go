@@ -87,7 +87,7 @@ func (f *Frame) decide(end Ending) (Ending, error) {
 	for _, output := range f.recipe().Outputs {
 		name := output.Name.Value
 		value, known, err := f.evalPartly(output.Value, lacks)
-		f.run.markUnanswered(f.useStep(), "outputs."+name, f.needsAnswer(output.Value))
+		f.run.markUnanswered(f.useStep(), "outputs."+name, f.needsAnswer(output.Value, lacks))
 		if !known {
 			end.unknown = append(end.unknown, name)
 		}
@@ -107,7 +107,7 @@ func (f *Frame) decide(end Ending) (Ending, error) {
 			verdict.Level, cond = "warn", rule.WarnIf
 		}
 		value, known, err := f.evalPartly(schema.Expr(cond), lacks)
-		if verdict.Level == "fail" && value != true && f.needsAnswer(schema.Expr(cond)) {
+		if verdict.Level == "fail" && value == false && f.needsAnswer(schema.Expr(cond), lacks) {
 			known, f.run.shown.verdictLacked = false, true
 		}
 		verdict.Condition, verdict.Triggered = f.run.screen.Text(cond.Source), value == true
@@ -126,8 +126,10 @@ func (f *Frame) decide(end Ending) (Ending, error) {
 		}
 	}
 	for _, s := range f.plan().steps {
-		if s.mayFail && !s.adopted && f.isUnrun() && !f.opensAgain(s.ID.Value) {
+		unanswered := f.run.shown.unanswered[stepMember{f.in.stepID(s.ID.Value), stopVerdict}]
+		if s.mayFail && !s.adopted && (unanswered || f.isUnrun() && !f.opensAgain(s.ID.Value)) {
 			end.undecided = "the stop in step " + s.ID.Value
+			f.run.shown.verdictLacked = f.run.shown.verdictLacked || unanswered
 		}
 	}
 	return end, nil

@@ -18,7 +18,7 @@ import (
 // recallPrevious sets the previous review against the subject, and decides what reviewers get.
 func (s *setup) recallPrevious(ctx context.Context) error {
 	if s.raises {
-		s.shape = s.findShape()
+		defer func() { s.shape = s.findShape() }() // what is recalled, and how much is reviewed again, can seat more roles
 	}
 	if s.Previous == nil {
 		return nil
@@ -35,6 +35,7 @@ func (s *setup) recallPrevious(ctx context.Context) error {
 	}
 	code := memory.Code{Dir: s.Dir, Subject: s.Subject, Files: screenedFiles{snapshot.Open(ctx, s.Dir, s.Subject), s.screen}, Screen: s.screen, Rules: s.recipe.Subject}
 	s.recalled = memory.NewRecall(ctx, s.Previous, s.policyDigest(), code)
+	s.shape = s.findShape()
 	if reason := s.reasonToReviewAll(); reason != "" {
 		s.recalled.ReviewAll(reason)
 	}

@@ -147,6 +147,7 @@ func (v *survey) checkStep(f *Frame) {
 	}
 	switch {
 	case s.used != nil:
+		v.notePaths(f, v.run.readsOfTexts(s.used.subject))
 		uses = append(uses, s.textUses...)
 	case v.isAtOrBefore(f, v.reviews):
 		v.noteInstructions(f, name, s.textUses)
@@ -158,6 +159,9 @@ func (v *survey) checkStep(f *Frame) {
 			v.followsFindings = name + " is in a loop, and depends on the findings"
 		}
 	default:
+		if slices.ContainsFunc(slices.Concat(uses, s.textUses), f.readsOpening) {
+			v.needsSteps = name + " reads the result of an opening step"
+		}
 		return
 	}
 	if slices.ContainsFunc(uses, func(use lang.Use) bool { return !isPlain(use) }) || slices.ContainsFunc(s.predicateUses, variesByPush) {
@@ -178,7 +182,8 @@ func (v *survey) noteInstructions(f *Frame, name string, uses []lang.Use) {
 	}
 }
 
-// notePaths makes the names of the files a setting, if something reads them whose value cannot be one. It also sets readsOpening.
+// notePaths makes the names of the files a setting, if something reads them whose value cannot be one,
+// and likewise which roles they seat. It also sets readsOpening.
 func (v *survey) notePaths(f *Frame, uses []lang.Use) {
 	for _, use := range uses {
 		root, member := rootOf(use)
@@ -187,8 +192,20 @@ func (v *survey) notePaths(f *Frame, uses []lang.Use) {
 		if root == "" || ofUsed || root == "subject" && (member == "" || member == "files" || use.Implied) {
 			v.settle("files", subject.Paths(v.run.Subject))
 		}
-		v.readsOpening = v.readsOpening || root == "" || root == "steps" && (member == "" || f.opens(member))
+		for _, role := range f.recipe().Roles {
+			if name := f.in.roleName(role.Name.Value); root == "roles" && (member == "" || member == role.Name.Value) {
+				_, seated := v.run.seats[name]
+				v.settle(name, seated && !f.leavesOut(name))
+			}
+		}
+		v.readsOpening = v.readsOpening || f.readsOpening(use)
 	}
+}
+
+// readsOpening reports whether a use may be of an opening step's result.
+func (f *Frame) readsOpening(use lang.Use) bool {
+	root, id := rootOf(use)
+	return root == "" || root == "steps" && (id == "" || f.opens(id))
 }
 
 // opens reports whether a step of the frame's recipe is one of the run's opening steps.

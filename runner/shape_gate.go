@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"maps"
 	"slices"
 
 	"example.com/prr/internal/recipe/lang"
@@ -21,6 +22,9 @@ func (v *survey) isPlainInGate(p *Plan, prefix string, use lang.Use) bool {
 	root, id := rootOf(use)
 	s := p.byID[id]
 	switch {
+	case root == "findings" && v.waitsForProof(p):
+		v.needsSteps = "the gate reads the findings' proof, and one has not been tried"
+		return true
 	case root != "steps":
 		return slices.Contains([]string{"findings", "inputs", "subject", "run", "outputs"}, root) // reads follows an output
 	case prefix == "" && p.needsNoModel(id):
@@ -58,6 +62,18 @@ func (v *survey) isPlainInGate(p *Plan, prefix string, use lang.Use) bool {
 	return use.Path[2] == "outputs" && len(use.Path) > 3 && slices.ContainsFunc(s.used.plan.recipe.Outputs, func(o schema.Output) bool {
 		return o.Name.Value == use.Path[3] && v.isPlainVerdict(s.used.plan, prefix+id+".", o.Value)
 	})
+}
+
+// waitsForProof reports whether a recipe reads the proof of findings, while a step could yet try one that stands.
+func (v *survey) waitsForProof(p *Plan) bool {
+	tests := func(f *Frame) bool {
+		_, is := f.step.step.(Tester)
+		return is
+	}
+	untried := func(f schema.Remembered) bool { return !f.History.Closed() && f.ProofState == "" }
+	readsProof := func(e *lang.Expr) bool { return slices.Contains(e.Selected(), "proof") }
+	return v.run.Previous != nil && slices.ContainsFunc(v.run.Previous.Findings, untried) && slices.ContainsFunc(v.live, tests) &&
+		slices.ContainsFunc(slices.Collect(maps.Values(p.exprs)), readsProof)
 }
 
 func (v *survey) isLive(step string) bool {

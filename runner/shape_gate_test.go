@@ -35,6 +35,11 @@ func TestALaterReviewGivesTheVerdictOfAFullOne(t *testing.T) {
 		"another use's finding": {
 			oneRole + pack("id: u", counts) + pack("id: v", counts) + failIf("len(steps.v.findings) > 0"), runtest.Replies{"u.look": cites(blockerA)}, schema.Passed,
 		},
+		"another use's finding, in a used recipe": {
+			oneRole + stepList("{id: p, use: {recipe: {version: 1, name: p, gate: [{fail-if: len(steps.v.findings) > 0, message: m}], steps: ["+
+				strings.Trim(pack("id: u", counts), " -\n")+", "+strings.Trim(pack("id: v", counts), " -\n")+"]}}}"),
+			runtest.Replies{"p.u.look": cites(blockerA)}, schema.Passed,
+		},
 		"a use's own finding": {
 			oneRole + pack("id: u", counts) + pack("id: v", counts) + failIf("len(steps.u.findings) > 0"), runtest.Replies{"u.look": cites(blockerA)}, schema.Failed,
 		},
@@ -105,9 +110,49 @@ func TestAFileThatALaterPushAddsNeedsAReviewer(t *testing.T) {
 }
 
 func TestAGateOnProofsTriesAnUntriedFindingAgain(t *testing.T) {
-	p := newProvingPull(t)
-	p.recipe = strings.Replace(p.recipe, "[sh, run.sh]", "[sh, -c, 'test -f "+p.Dir+"/.git/ready && sh run.sh']", 1) + failIf("steps.proof.reproduced > 0")
-	require.Equal(t, schema.Passed, p.review(runtest.Replies{"opening": cites(blockerA)}).Outcome)
-	p.Write(".git/ready", "")
-	assert.Equal(t, schema.Failed, p.review(runtest.Replies{"proof": tries(guardTest)}).Outcome)
+	for _, rule := range []string{"steps.proof.reproduced > 0", `any(findings, .proof == "reproduced")`} {
+		p := newProvingPull(t)
+		p.recipe = strings.Replace(p.recipe, "[sh, run.sh]", "[sh, -c, 'test -f "+p.Dir+"/.git/ready && sh run.sh']", 1) + failIf(rule)
+		require.Equal(t, schema.Passed, p.review(runtest.Replies{"opening": cites(blockerA)}).Outcome)
+		p.Write(".git/ready", "")
+		assert.Equal(t, schema.Failed, p.review(runtest.Replies{"proof": tries(guardTest)}).Outcome, rule)
+	}
+}
+
+func TestWhatALaterReviewGetsAgain(t *testing.T) {
+	const start = "roles: {ann: {}, db: {paths: [db]}}\nsteps:\n" + oneReview + "  - {id: own, dispatch: {to: db, reply: findings}}\n"
+	for name, c := range map[string]struct{ recipe, file, text string }{
+		"a use that is given the paths": {
+			start + strings.Replace(pack("id: u", "outputs: {n: len(findings)}"), "use: {", "use: {subject: '{{ range .subject.files }}{{ . }} {{ end }}', ", 1), "key.p12", "\x00\x01",
+		},
+		"a prompt on a role": {
+			start + stepList("{id: deep, dispatch: {to: ann, reply: findings, prompt: '{{ if .roles.db.seated }}Check the queries.{{ end }}'}}"), "db/1.sql", "a\n",
+		},
+		"a last step that reads an opening one": {
+			oneRole + stepList("{id: check, command: {argv: [git, version]}}") + oneReview + stepList("{id: note, if: steps.check.exit_code != 0, say: {text: Broken.}}"), "", "",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newPull(t, false)
+			p.recipe = c.recipe
+			require.Equal(t, schema.Passed, p.review(nil).Outcome)
+			if c.file != "" {
+				p.Write(c.file, c.text)
+			}
+			assert.Equal(t, schema.ScopeAll, p.review(nil).Since.Scope)
+		})
+	}
+}
+
+func TestAReviewInPlaceOfARoleIsMadeOnceThatRoleHasNoSeat(t *testing.T) {
+	p := newPull(t, false)
+	p.recipe = "roles: {ann: {}, old: {paths: [old.py]}}\nsteps:\n" + oneReview + stepList("{id: own, dispatch: {to: old, reply: findings}}", deepIf("!roles.old.seated"))
+	before := p.Read("old.py")
+	p.Write("old.py", before+"more = 1\n")
+	p.review(nil)
+	p.Write("old.py", before)
+	p.review(nil)
+	asked := p.model.Prompts("deep")
+	p.review(nil)
+	assert.Contains(t, strings.Join(append(asked, p.model.Prompts("deep")...), "\n"), lineA50)
 }

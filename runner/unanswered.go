@@ -9,7 +9,7 @@ import (
 )
 
 // A step whose roles no provider suits has an empty answer, which a fail-if must not take for a verdict.
-// The same goes for each named value, output and input that is worked out from one.
+// The same goes for whatever is worked out from one with no model's help: a step's result, a named value, an output or an input.
 
 // stepMember is a part of a step's result, such as "fields" or "outputs.n". The run's own outputs belong to the step "".
 type stepMember struct{ step, path string }
@@ -25,21 +25,80 @@ func (r *run) markUnanswered(step, path string, unanswered bool) {
 	r.shown.unanswered[stepMember{step, path}] = true
 }
 
-// noteAnswer records whether the step, which has just run, had anybody to ask.
-func (f *Frame) noteAnswer() {
-	if f.step.used == nil && !f.state.named {
-		for _, path := range []string{"fields", "replies", "text"} {
-			f.run.markUnanswered(f.Step(), path, f.state.lackedReviewer)
+// stopVerdict stands for whether a step that may fail the run did so. No result has a member of this name.
+const stopVerdict = "(fail)"
+
+// noteAnswer marks the result of the step, which has just run, if it rests on an answer that nobody gave.
+// Its findings are never marked: whether those are whole is a matter of coverage.
+func (f *Frame) noteAnswer(record *Record) {
+	s := f.step
+	if s.used != nil || f.state.named { // these are marked member by member
+		return
+	}
+	asksNobody := len(s.cast) == 0 && s.asks == nil && (record == nil || len(record.Roles) == 0)
+	unanswered := f.state.lackedReviewer || f.state.lastCondUnanswered || asksNobody && (f.state.readUnanswered || f.takesUnanswered())
+	for _, member := range s.result.Members {
+		if member.Name != "ran" && member.Name != "added" && !f.plan().followsFindings(lang.Use{Path: []string{"steps", f.name(), member.Name}}) {
+			f.run.markUnanswered(f.Step(), member.Name, unanswered)
 		}
 	}
 }
 
-// needsAnswer reports whether an expression's value depends on an answer that nobody gave.
-func (f *Frame) needsAnswer(source schema.Expr) bool {
-	if compiled := f.run.exprs[source]; compiled == nil || !slices.ContainsFunc(compiled.Uses(), f.isUnanswered) {
+// takesUnanswered reports whether the step's "of" names an unanswered step, or a use that holds one.
+func (f *Frame) takesUnanswered() bool {
+	return slices.ContainsFunc(f.step.of, func(name string) bool {
+		of := f.run.byID[f.in.stepID(name)]
+		return slices.ContainsFunc(f.run.steps[of.index:of.last+1], func(s *planned) bool { return f.run.holdsUnanswered(s.ID.Value, nil) })
+	})
+}
+
+// noteCond takes in a condition that the step has evaluated. Only the last counts, as the until of a loop's last pass does.
+func (f *Frame) noteCond(cond schema.Cond, holds bool) {
+	f.state.lastCondUnanswered = f.needsAnswer(schema.Expr(cond), f.lacksValue)
+	if f.state.lastCondUnanswered && f.step.mayFail && !holds {
+		f.run.markUnanswered(f.Step(), stopVerdict, true)
+	}
+}
+
+// noteText takes in what a template of the step reads. One that asks after a role with no seat has allowed for its silence.
+func (f *Frame) noteText(uses []lang.Use) {
+	isGuard := func(use lang.Use) bool {
+		root, role := rootOf(use)
+		_, seated := f.run.seats[f.in.roleName(role)]
+		return root == "roles" && !seated && slices.Equal(use.Path[1:], []string{role, "seated"})
+	}
+	if slices.ContainsFunc(uses, f.isUnanswered) && !slices.ContainsFunc(uses, isGuard) {
+		f.state.readUnanswered = true
+	}
+}
+
+// noteEnding marks what the recipe of the frame's use step could not decide.
+func (f *Frame) noteEnding(end Ending) {
+	for _, member := range []string{"failed", "reason"} {
+		f.run.markUnanswered(f.Step(), member, !end.Failed && end.undecided != "")
+	}
+	for _, output := range end.unknown {
+		f.run.markUnanswered(f.Step(), "outputs."+output, true)
+	}
+}
+
+// needsAnswer reports whether an expression's value depends on an answer that nobody gave. What it lacks for other reasons settles nothing.
+func (f *Frame) needsAnswer(source schema.Expr, lacks func(lang.Use) bool) bool {
+	compiled := f.run.exprs[source]
+	if compiled == nil || len(f.run.shown.unanswered) == 0 {
 		return false
 	}
-	_, known, _ := f.evalPartly(source, f.isUnanswered)
+	selected := compiled.Selected()
+	isUnanswered := func(use lang.Use) bool {
+		root, id := rootOf(use)
+		return f.isUnanswered(use) || root == "steps" && len(use.Path) <= 2 && slices.ContainsFunc(selected, func(member string) bool {
+			return f.isUnanswered(lang.Use{Path: []string{root, id, member}})
+		})
+	}
+	if !slices.ContainsFunc(compiled.Uses(), isUnanswered) {
+		return false
+	}
+	_, known, _ := f.evalPartly(source, func(use lang.Use) bool { return isUnanswered(use) || lacks(use) })
 	return !known
 }
 
@@ -57,9 +116,9 @@ func (f *Frame) isUnanswered(use lang.Use) bool {
 	case root == "steps":
 		path := use.Path[min(2, len(use.Path)):]
 		return slices.ContainsFunc(f.plan().steps, func(s *planned) bool {
-			// A step that gives findings and no fields is read as a whole for its findings.
+			// A step that gives findings and no fields is read as a whole for its findings, unless needsAnswer sees otherwise.
 			fields, _ := s.result.Member("fields")
-			forFindings := len(path) == 0 && s.raises && s.used == nil && len(fields.Members) == 0
+			forFindings := len(path) == 0 && s.keepsFindings && s.used == nil && len(fields.Members) == 0
 			return !s.adopted && (name == "" || name == s.ID.Value) && !forFindings && f.run.holdsUnanswered(f.in.stepID(s.ID.Value), path)
 		})
 	}

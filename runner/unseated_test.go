@@ -88,8 +88,28 @@ func TestAVerdictThatNobodyGaveCannotPass(t *testing.T) {
 		"steps: [{id: n, let: {values: {a: 1}}}], gate: [{fail-if: inputs.veto, message: m}]}}}")
 	looped := start + stepList("{id: all, repeat: {max: 2, steps: [{id: look, dispatch: {to: ann, reply: findings}}, "+ruling+"]}}")
 	optional := start + stepList("{id: more, dispatch: {to: web, reply: findings}}")
+	undecided := voted + stepList("{id: u, use: {allow-failure: true, recipe: {version: 1, name: u, roles: {web: {access: web, optional: true}}, steps: ["+vote+"], "+
+		"gate: [{fail-if: steps.vote.fields.veto, message: m}]}}}")
+	shortened := func(text string) string {
+		return voted + stepList("{id: short, truncate: {text: '"+text+"', max-chars: 200}}") + failIf(`steps.short.text contains "NO"`)
+	}
+	until := func(cond string) string {
+		return start + stepList("{id: all, repeat: {max: 2, until: '"+cond+"', steps: ["+vote+"]}}") + failIf("!steps.all.converged")
+	}
+	examined := func(of string) string {
+		return optional + stepList("{id: exam, cross-exam: {of: "+of+"}}") + failIf(`any(steps.exam.replies, .text contains "NO")`)
+	}
 	for want, recipes := range map[schema.Outcome][]string{
 		schema.Incomplete: {
+			undecided + stepList("{id: n, let: {values: {bad: steps.u.failed}}}") + failIf("steps.n.bad"),
+			undecided + failIf("steps.u.failed && steps.vote.fields.veto"),
+			start + stepList("{id: debate, bounce-until: {document: A plan., between: web}}") + failIf("steps.debate.markers > 0"),
+			shortened("{{ .steps.vote.text }}"),
+			until("!steps.vote.fields.veto"),
+			examined("more"),
+			optional + failIf(`any([steps.opening, steps.more], .text contains "NO")`),
+			voted + stepList("{id: last, stop: {fail: steps.vote.fields.veto}}"),
+			voted + stepList("{id: last, if: steps.vote.fields.veto, stop: {fail: true}}") + failIf("len(findings) > 0"),
 			voted + failIf("any(steps.vote.replies, .fields.veto)"),
 			voted + failIf("any([steps.vote], .fields.veto)"),
 			voted + failIf(`steps.vote.text contains "NO"`),
@@ -103,6 +123,14 @@ func TestAVerdictThatNobodyGaveCannotPass(t *testing.T) {
 			voted + failIf("roles.web.seated && any(steps.vote.replies, .fields.veto)"),
 			voted + "outputs: {n: len(findings)}\n" + failIf("any(values(outputs), # > 0)"),
 			named + failIf("steps.n.c > 0"),
+			undecided + failIf("len(steps.u.findings) > 0"),
+			shortened("{{ if .roles.web.seated }}{{ .steps.vote.text }}{{ end }}"),
+			until("!roles.web.seated || !steps.vote.fields.veto"),
+			until("loop.last || steps.vote.fields.veto"),
+			examined("[opening, more]"),
+			voted + stepList("{id: last, stop: {fail: roles.web.seated && steps.vote.fields.veto, message: '{{ .steps.vote.text }}'}}"),
+			voted + stepList("{id: sum, dispatch: {to: ann, prompt: '{{ .steps.vote.text }}'}}") + failIf(`steps.sum.text contains "NO"`),
+			voted + stepList("{id: short, if: '!steps.vote.fields.veto', truncate: {text: Fine., max-chars: 200}}") + failIf(`steps.short.text == ""`),
 			used + failIf("steps.u.outputs.n > 0"),
 			optional + failIf("steps.more.added > 0 || any([steps.opening, steps.more], len(.findings) > 0)"),
 		},

@@ -71,6 +71,7 @@ func (f *Frame) Use(ctx context.Context) (Ending, *Record, error) {
 	})
 	end.Ruled = slices.ContainsFunc(f.recipe().Gate, func(rule schema.Rule) bool { return rule.FailIf.Source == "steps."+f.name()+".failed" })
 	r.endings[f.Step()] = end
+	f.noteEnding(end)
 	return end, record, err
 }
 

@@ -75,11 +75,14 @@ func (f *Frame) addToSteps(findings []schema.Finding) {
 	}
 }
 
-// mayHold is false of a linter, or a dispatch that takes no other step, that is known not to have raised a finding.
+// mayHold is false of a linter, a use, or a dispatch that takes no other step, that is known not to have raised a finding.
 // A dispatch also lists what linters raised.
 func (r *run) mayHold(step string, finding schema.Finding) bool {
 	if r.isLinter(step) {
 		return slices.Contains(r.toolsOf(finding), step)
+	}
+	if r.byID[step].used != nil {
+		return r.mayBeFrom(&invocation{step: step}, finding)
 	}
 	isMember := func(raised schema.Finding) bool { return slices.Contains(ledger.Members(finding), raised.ID) }
 	return !r.byID[step].reads || len(r.byID[step].of) > 0 || r.carried(finding.ID) != nil || slices.ContainsFunc(r.toolsOf(finding), r.isLinter) ||

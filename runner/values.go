@@ -43,7 +43,7 @@ func (f *Frame) Values(values []schema.Output) (map[string]any, error) {
 		if err != nil {
 			return nil, err
 		}
-		f.run.markUnanswered(f.Step(), value.Name.Value, f.With("values", known).needsAnswer(value.Value))
+		f.run.markUnanswered(f.Step(), value.Name.Value, f.With("values", known).needsAnswer(value.Value, f.lacksValue))
 		known[value.Name.Value] = result
 	}
 	return known, nil
