@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"example.com/prr/internal/base/disk"
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/internal/base/proc"
 	"example.com/prr/internal/repo/git"
@@ -114,8 +115,8 @@ func (p *copiedProvider) relocate(ctx context.Context, argv []string) (moved []s
 
 // These match a shell and its options, up to the one that a command line follows.
 var (
-	posixShell = pattern(`(^|[ /\\])[a-z]{0,2}sh(\.exe)?( -\w*o \w+| -[\w-]+)* -[a-z]*c[a-z]*$`)
-	powerShell = pattern(`(?i)(^|[ /\\])(pwsh|powershell)(\.exe)?( -\w+( \w+)?)* -c(ommand)?$`)
+	posixShell = lazy.Regexp(`(^|[ /\\])[a-z]{0,2}sh(\.exe)?( -\w*o \w+| -[\w-]+)* -[a-z]*c[a-z]*$`)
+	powerShell = lazy.Regexp(`(?i)(^|[ /\\])(pwsh|powershell)(\.exe)?( -\w+( \w+)?)* -c(ommand)?$`)
 )
 
 const nodeModules = "node_modules"

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"example.com/prr/internal/base/disk"
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/repo/git"
 )
@@ -21,10 +22,10 @@ var (
 	launchers = strings.Fields(`npx npm pnpm pnpx yarn corepack bun bunx deno nodejs tsx ts-node uv uvx poetry pipenv pdm hatch tox nox py
 		make gmake just task rake bundle go cargo java mvn gradle dotnet php composer mix bazel nix nix-shell mise asdf direnv
 		env ash ksh fish busybox cmd pwsh powershell yarn.js pnpm.cjs composer.phar`)
-	programSuffix = pattern(`(\d*\.\d.*|\d*(\.(exe|com|cmd|bat|ps1))?)$`)
-	nodeScript    = pattern(`\.[cm]?[jt]s$`)
+	programSuffix = lazy.Regexp(`(\d*\.\d.*|\d*(\.(exe|com|cmd|bat|ps1))?)$`)
+	nodeScript    = lazy.Regexp(`\.[cm]?[jt]s$`)
 	// literalWord has nothing with which a shell would compute a word or start another.
-	literalWord = pattern(`^[\pL\pN_./\\:=,@+~"-]*$`)
+	literalWord = lazy.Regexp(`^[\pL\pN_./\\:=,@+~"-]*$`)
 )
 
 // Warning says how a command may run the branch's code although CheckCommands passes it, or is "". files holds the commit.

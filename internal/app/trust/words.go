@@ -6,34 +6,30 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/policy"
 	"example.com/prr/internal/repo/subject"
 )
 
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 var (
 	// computed is what a template or a shell fills in. A template's part runs to its last action, so that it holds every branch of an if.
 	// Of a shell's nested parts, it matches the innermost.
-	computed    = pattern(`(?s)\{\{.*\}\}|\$\{(?:[^}$]|\$[^\w{(}])*\$?\}|\$\((?:[^)$]|\$[^\w{()])*\$?\)|\$\w+|%\w+%|` + "`[^`]*`")
-	action      = pattern(`(?s)\{\{.*?\}\}`)
-	homeFolder  = pattern(`(^|\W)(?:~|\$HOME|\$\{HOME\})/`)
-	inputAction = pattern(`(?s)\{(\{|list: ).*\binputs\b.*\}`)
+	computed    = lazy.Regexp(`(?s)\{\{.*\}\}|\$\{(?:[^}$]|\$[^\w{(}])*\$?\}|\$\((?:[^)$]|\$[^\w{()])*\$?\)|\$\w+|%\w+%|` + "`[^`]*`")
+	action      = lazy.Regexp(`(?s)\{\{.*?\}\}`)
+	homeFolder  = lazy.Regexp(`(^|\W)(?:~|\$HOME|\$\{HOME\})/`)
+	inputAction = lazy.Regexp(`(?s)\{(\{|list: ).*\binputs\b.*\}`)
 	// plainWord has only the usual characters of a path, and shellWord any that a shell would keep together.
-	plainWord   = pattern(`[\pL\pN_./\\*~+-]+`)
-	shellWord   = pattern(`(?:'[^']*'|"[^"]*"|\\.|[^\s'"=,:;|&<>()])+`)
-	drivePath   = pattern(`\b[A-Za-z]:[\\/][^\s'"=,:;|&<>()]*`)
-	shortOption = pattern(`^-\w`)
+	plainWord   = lazy.Regexp(`[\pL\pN_./\\*~+-]+`)
+	shellWord   = lazy.Regexp(`(?:'[^']*'|"[^"]*"|\\.|[^\s'"=,:;|&<>()])+`)
+	drivePath   = lazy.Regexp(`\b[A-Za-z]:[\\/][^\s'"=,:;|&<>()]*`)
+	shortOption = lazy.Regexp(`^-\w`)
 	// wildcardOn is a starred word from its first wildcard on.
-	wildcardOn = pattern(`(?s)[*?[].*`)
+	wildcardOn = lazy.Regexp(`(?s)[*?[].*`)
 	// policyWord may reach the policy's folder from one that is not known, as after a cd or a variable.
-	policyWord = pattern(`^([.*]\S*)?` + regexp.QuoteMeta(policy.Dir))
+	policyWord = lazy.Regexp(`^([.*]\S*)?` + regexp.QuoteMeta(policy.Dir))
 	// filePattern is one that says enough of a file's name not to match most of the repository.
-	filePattern = pattern(`^[^*]*\pL.*(/|\.\w+$)|^\.\.?/.*\pL`)
+	filePattern = lazy.Regexp(`^[^*]*\pL.*(/|\.\w+$)|^\.\.?/.*\pL`)
 	unquote     = strings.NewReplacer(`'`, "", `"`, "", `\`, "")
 	// unquoteWindows keeps backslashes, which there part the folders.
 	unquoteWindows = strings.NewReplacer(`'`, "", `"`, "")

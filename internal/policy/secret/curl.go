@@ -10,6 +10,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/kballard/go-shellquote"
+
+	"example.com/prr/internal/base/lazy"
 )
 
 // CommandLines is how many lines a curl command may have. No other secret is as far from the words that mark it.
@@ -23,7 +25,7 @@ const (
 
 // curlLead matches the start of gitleaks' pattern for curl, which reaches over all the options before the
 // one with the secret. It is cut, so that each option of a command is judged by itself.
-var curlLead = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\\bcurl\\b.*?\{1,5\}\)`) })
+var curlLead = lazy.Regexp(`^\\bcurl\\b.*?\{1,5\}\)`)
 
 func isCurl(kind string) bool { return strings.HasPrefix(kind, "curl-") }
 
@@ -52,7 +54,7 @@ var loginOption = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // notLogin matches what other programs take after -u: a user and group by number, a date's format, and the rest of -url.
-var notLogin = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:\d{1,5}:\d{1,5}$|\+%|[\w=]*://)`) })
+var notLogin = lazy.Regexp(`^(?:\d{1,5}:\d{1,5}$|\+%|[\w=]*://)`)
 
 // curlLogins finds each USER:PASSWORD that follows -u within reach of the word curl.
 func curlLogins(text string) []span {
@@ -101,7 +103,7 @@ func unquote(text string) string { return strings.Trim(text, `"'`) }
 var fixedPasswords = []string{"x-oauth-basic", "api_token", "api_key"}
 
 // joinedIn matches code that puts a password between two strings.
-var joinedIn = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^:]*:(?:"\+[\w.]+\+"|["'] [+.&] .* [+.&] ["'])`) })
+var joinedIn = lazy.Regexp(`^[^:]*:(?:"\+[\w.]+\+"|["'] [+.&] .* [+.&] ["'])`)
 
 // curlSecrets returns the secret parts of a login: the password, and a user that may be a key.
 func curlSecrets(login string) (parts []string) {
@@ -120,7 +122,7 @@ func curlSecrets(login string) (parts []string) {
 }
 
 // accountName matches a name with one digit within a word, such as k8s-deployer.
-var accountName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z_.-]{1,12}\d[a-z_.-]{1,14}$`) })
+var accountName = lazy.Regexp(`^[a-z_.-]{1,12}\d[a-z_.-]{1,14}$`)
 
 func looksRandom(value string) bool {
 	const least = 12

@@ -1,12 +1,11 @@
 package secret
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf16"
 
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/base/plaintext"
 )
 
@@ -14,7 +13,7 @@ import (
 const maxEscaping = 3
 
 // restOfColour matches what follows the escape character in a terminal's control sequence.
-var restOfColour = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\A\[[0-?]*[@-Z^-~]`) })
+var restOfColour = lazy.Regexp(`\A\[[0-?]*[@-Z^-~]`)
 
 // inEscapes finds the secrets that show only once JSON's escapes are decoded, as in "key = \"...\"".
 // find looks for them in a decoded line.

@@ -6,14 +6,16 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"example.com/prr/internal/base/lazy"
 )
 
 // template is a piece of a login that may hold colons and spaces of its own, as ${USER:-app} does.
 const template = `\{[^{}\n]*\}|\([\w -]*\)|\[[\w:.-]*\]`
 
-var userPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:` + template + `|[^:])*`) })
+var userPattern = lazy.Regexp(`^(?:` + template + `|[^:])*`)
 
-var templatePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(template) })
+var templatePattern = lazy.Regexp(template)
 
 // splitLogin cuts USER:PASSWORD at the first colon outside a template.
 func splitLogin(login string) (user, password string, found bool) {
@@ -35,7 +37,7 @@ var notPassword = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // likeTemplate matches the brackets of a template, which a random password can have too.
-var likeTemplate = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:[$#%]?\{.*\}.*|\[.*\]|<.*>)$`) })
+var likeTemplate = lazy.Regexp(`^(?:[$#%]?\{.*\}.*|\[.*\]|<.*>)$`)
 
 // standIns are what documentation writes in place of a password.
 var standIns = []string{"password", "pass", "pwd", "token"}

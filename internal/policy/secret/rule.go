@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"example.com/prr/internal/base/lazy"
 )
 
 const (
@@ -84,7 +86,7 @@ func newRule(section string) *rule {
 		}
 		return stretchOf(tree).longest
 	})
-	r.pattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(r.definition().Regex) })
+	r.pattern = lazy.Regexp(r.definition().Regex)
 	return r
 }
 

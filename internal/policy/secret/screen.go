@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"example.com/prr/internal/base/lazy"
 )
 
 const (
@@ -198,9 +200,7 @@ func hashed(kind, value string, short bool) string {
 
 const placeholderStart = "[secret:"
 
-var placeholderPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(regexp.QuoteMeta(placeholderStart) + `[a-z0-9-]{1,60}:[0-9a-f]{8}\]`)
-})
+var placeholderPattern = lazy.Regexp(regexp.QuoteMeta(placeholderStart) + `[a-z0-9-]{1,60}:[0-9a-f]{8}\]`)
 
 // HasPlaceholder reports whether a secret was hidden in text.
 func HasPlaceholder(text string) bool {

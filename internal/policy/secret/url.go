@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"example.com/prr/internal/base/lazy"
 )
 
 const urlKind = "url-password"
@@ -12,7 +14,7 @@ const urlKind = "url-password"
 // urlStandIns are what else documentation writes for the password of a URL.
 var urlStandIns = []string{"passwd", "pw", "secret"}
 
-var urlWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:` + template + `|[^\s"\x60])*`) })
+var urlWord = lazy.Regexp(`^(?:` + template + `|[^\s"\x60])*`)
 
 // afterHost matches what follows a colon in a URL that has no password, but a later @.
 var afterHost = sync.OnceValue(func() *regexp.Regexp {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"example.com/prr/internal/base/lazy"
 )
 
 // wordsPattern matches words joined by dots, dashes or underscores, each in one case or in camel case,
@@ -22,7 +24,7 @@ var identifierPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^` + words + `(?:\d{1,5}` + words + `){0,2}$`)
 })
 
-var passwordName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)pass(?:w|phrase|code|[^a-z])|pwd|secret|cred`) })
+var passwordName = lazy.Regexp(`(?i)pass(?:w|phrase|code|[^a-z])|pwd|secret|cred`)
 
 // isName reports whether a value that follows a word such as "key" may be the name of a thing, as
 // Poly1305-AES is. People do make passwords of words, so a value that is called one is never a name.

@@ -1,14 +1,12 @@
 package git
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"example.com/prr/internal/base/lazy"
 )
 
-var lfsPointer = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\A(version https://git-lfs\S+\n)?(ext-\S+ sha256:[0-9a-f]{64}\n)*oid sha256:[0-9a-f]{64}(\nsize \d+)?\n?\z`)
-})
+var lfsPointer = lazy.Regexp(`\A(version https://git-lfs\S+\n)?(ext-\S+ sha256:[0-9a-f]{64}\n)*oid sha256:[0-9a-f]{64}(\nsize \d+)?\n?\z`)
 
 // IsLFSPointer reports whether text is what Git LFS stores in place of a file, or as much of that as a hunk shows.
 func IsLFSPointer(text string) bool {

@@ -10,12 +10,13 @@ import (
 	"strings"
 	"sync"
 
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/repo/git"
 	"example.com/prr/schema"
 )
 
 var (
-	quotedName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("`[^`\n]{1,255}`|\"[^\"\n]{1,255}\"") })
+	quotedName = lazy.Regexp("`[^`\n]{1,255}`|\"[^\"\n]{1,255}\"")
 	// wordForms cut a line into ever smaller words: with the brackets of a web route, without them, and
 	// without the scripts that put no space after a name.
 	wordForms = sync.OnceValue(func() []*regexp.Regexp {

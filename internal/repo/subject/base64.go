@@ -3,12 +3,11 @@ package subject
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/repo/patch"
 )
 
@@ -95,9 +94,7 @@ func base64Note(data string) string {
 
 const base64NoteWords = " characters of base64 left out, hash "
 
-var base64NotePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\[(\d{1,8})` + base64NoteWords + `[0-9a-f]{8}\]`)
-})
+var base64NotePattern = lazy.Regexp(`\[(\d{1,8})` + base64NoteWords + `[0-9a-f]{8}\]`)
 
 // ReplaceBase64Notes replaces the notes in a text that was copied from a prompt, and says how many characters they stand for.
 func ReplaceBase64Notes(text, with string) (replaced string, omitted int) {

@@ -2,11 +2,10 @@ package linter
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/repo/patch"
 	"example.com/prr/internal/repo/subject"
 	"example.com/prr/internal/review/anchor"
@@ -46,9 +45,7 @@ type Change struct {
 const compileError = "typecheck"
 
 // syntaxFault matches the rule, or the start of the message, by which a linter says that it could not parse a file.
-var syntaxFault = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(\w: )?(\w+/)?(syntax(:|$)|(\w+ )?(\w*syntax[ -]?error|pars(e|ing) error)|invalid-syntax|e999 )`)
-})
+var syntaxFault = lazy.Regexp(`(?i)^(\w: )?(\w+/)?(syntax(:|$)|(\w+ )?(\w*syntax[ -]?error|pars(e|ing) error)|invalid-syntax|e999 )`)
 
 // GaveUp reports whether a finding says that the linter could not parse or compile some code, and so did not check it.
 func GaveUp(f schema.Finding) bool {

@@ -4,49 +4,40 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"example.com/prr/internal/base/lazy"
 	"example.com/prr/internal/base/plaintext"
 	"example.com/prr/schema"
 )
 
 var (
 	// position matches what comes between a file and a message: a line, and perhaps a column or a range of them.
-	position = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`:(\d{1,9})(:\d+(?:-\d+|:\d+:\d+)?[: ]|:| )\s*`) })
+	position = lazy.Regexp(`:(\d{1,9})(:\d+(?:-\d+|:\d+:\d+)?[: ]|:| )\s*`)
 	// fileName matches what can hardly be anything but a path, unlike the hour of a time or a line of quoted code.
-	fileName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:\pL:)?[^\s"'():=]+\.\pL\w*$`) })
+	fileName = lazy.Regexp(`^(?:\pL:)?[^\s"'():=]+\.\pL\w*$`)
 	// spacedName also matches a path with spaces or parentheses.
-	spacedName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:\pL:)?[^"':=]+\.\pL\w*$`) })
+	spacedName = lazy.Regexp(`^(?:\pL:)?[^"':=]+\.\pL\w*$`)
 	// bareName also matches a name with no extension, but not the start of a time.
-	bareName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\w./\\-]*\pL$`) })
+	bareName = lazy.Regexp(`^[\pL\w./\\-]*\pL$`)
 	// otherFinding matches what is surely a crash or a finding in another format, if the name that it captures is a file's.
-	otherFinding = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\s+\d+:\d+\s+(?:error|warning)\s|^Traceback \(most recent|^panic: |^\s*(?:--> |File ")(.+?)(?::|", line )\d|^(\S.*?)(?::\(?\d|\(\d+(?:,\d+)*\) ?:|[:,] line \d|: (?i:(?:fatal )?error)\b)`)
-	})
+	otherFinding = lazy.Regexp(`^\s+\d+:\d+\s+(?:error|warning)\s|^Traceback \(most recent|^panic: |^\s*(?:--> |File ")(.+?)(?::|", line )\d|^(\S.*?)(?::\(?\d|\(\d+(?:,\d+)*\) ?:|[:,] line \d|: (?i:(?:fatal )?error)\b)`)
 	// otherFormat matches signs of findings that are written in some other way.
-	otherFormat = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\s+\d+:\d+\s|^\s*(?:\{\s*(?:"|$)|\[\s*(?:\{|$)|<\?xml)|\.\pL\w*(?:\(\d+|:\d+[:,]|\W+line \d+)`)
-	})
+	otherFormat = lazy.Regexp(`^\s+\d+:\d+\s|^\s*(?:\{\s*(?:"|$)|\[\s*(?:\{|$)|<\?xml)|\.\pL\w*(?:\(\d+|:\d+[:,]|\W+line \d+)`)
 	// nameAndNumber matches a file with its line, but also a host with its port.
-	nameAndNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([^\s"'(=\[]+\.\pL\w*):\d`) })
+	nameAndNumber = lazy.Regexp(`([^\s"'(=\[]+\.\pL\w*):\d`)
 	// goHeading matches what the go command puts above the errors of a package that does not compile.
-	goHeading = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^# [^\s\[]+( \[\S+\])?$`) })
+	goHeading = lazy.Regexp(`^# [^\s\[]+( \[\S+\])?$`)
 	// levelPrefix matches "error: ", "[ERROR] ", "- error: ", "error - ", "error[E0308]: ", "error TS2322: " and "DL3020 error: ".
-	levelPrefix = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:- )?(?:([A-Z]+\d+) )?\[?([A-Za-z ]+?)(?:\[([\w:-]+)\]| ([A-Z]+\d+))?(?::|\]:?| -)(?:\s+(\S.*)|$)`)
-	})
+	levelPrefix = lazy.Regexp(`^(?:- )?(?:([A-Z]+\d+) )?\[?([A-Za-z ]+?)(?:\[([\w:-]+)\]| ([A-Z]+\d+))?(?::|\]:?| -)(?:\s+(\S.*)|$)`)
 	// errorStart matches an error's level where nothing parts it from the message: "error[rule] ", "error MD041" and "E: ".
-	errorStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:(?i:error)(?:\[| [A-Z]+\d)|[EF]: )`) })
+	errorStart = lazy.Regexp(`^(?:(?i:error)(?:\[| [A-Z]+\d)|[EF]: )`)
 	// levelSuffix matches what stylelint puts after the rule.
-	levelSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\s\[(error|warning)\]$`) })
+	levelSuffix = lazy.Regexp(`\s\[(error|warning)\]$`)
 	// ruleSuffix matches "(errcheck)", "[SC2086]", "[-Werror=format]" and ESLint's "[Error/no-undef]".
-	ruleSuffix = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\s(?:\(([\w@/.-]+)\)|\[(?:(Error|Warning)\b/?)?([\w@/.=,+-]*(?:\([\w/-]+\))?)\])$`)
-	})
+	ruleSuffix = lazy.Regexp(`\s(?:\(([\w@/.-]+)\)|\[(?:(Error|Warning)\b/?)?([\w@/.=,+-]*(?:\([\w/-]+\))?)\])$`)
 )
 
 // lines reads both streams, since compilers and go vet report on stderr. Lines that name no file are
