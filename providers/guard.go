@@ -125,7 +125,7 @@ func (g *guard) negotiate(ctx context.Context, req Request) (Reply, error) {
 	if !ok || req.Schema == nil || failure.sentNoSchema || g.writesItself(req) || !failure.rejectsRequest() {
 		return reply, err
 	}
-	req.Schema, req.spent = nil, *cmp.Or(reply.Cost, new(0.0))
+	req.Schema, req.spent = nil, reply.reportedCost()
 	plain, err := g.persist(ctx, req)
 	if err == nil {
 		g.schemaless.Store(use, true)

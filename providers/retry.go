@@ -1,7 +1,6 @@
 package providers
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,7 +36,7 @@ func (g *guard) persist(ctx context.Context, req Request) (Reply, error) {
 	var total Reply
 	for tries := (retries{began: time.Now()}); ; {
 		reply, crowded, err := g.try(ctx, req)
-		req.spent += *cmp.Or(reply.Cost, new(0.0))
+		req.spent += reply.reportedCost()
 		if err == nil && total.Estimated && reply.InputTokens+reply.OutputTokens == 0 {
 			reply.estimate(req, len(reply.Text)) // or the total would hold the failed attempts alone
 		}

@@ -59,4 +59,7 @@ func (r Reply) costBeside(other Reply) *float64 {
 	return new(*other.Cost * float64(r.tokens()) / float64(other.tokens()))
 }
 
+// reportedCost is zero if the provider gave no cost.
+func (r Reply) reportedCost() float64 { return *cmp.Or(r.Cost, new(0.0)) }
+
 func (r Reply) tokens() int { return r.InputTokens + r.OutputTokens }

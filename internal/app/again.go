@@ -59,14 +59,14 @@ func (p *Project) configDigests(ctx context.Context, config *Config) trust.Diges
 	all := trust.Digests{}
 	for _, layer := range config.layers {
 		if layer.Text != "" {
-			all[layer.File] = trust.Hash(map[string]string{layer.File: layer.Text})
+			all[layer.File] = hashOfLayer(layer)
 		}
 	}
 	named := config.named
 	if named.File = p.policy.ConfigFile; named.File == "" { // it may be read from a commit now, and from the disk later
 		return all
 	}
-	all[named.File] = trust.Hash(map[string]string{named.File: named.Text})
+	all[named.File] = hashOfLayer(named)
 	// Naming a config needs no check. If its programs cannot be listed, a later command has to name it too.
 	digests, _ := p.folder().Digests(ctx, layerNeeds(config, named))
 	for name, sum := range digests[named.File] {
@@ -140,9 +140,13 @@ func (p *Project) prepareAgain(ctx context.Context, o origin, recipe *Recipe, ch
 	return then.newExecution(ctx, o, &runner.Earlier{Brief: o.Brief, Seats: o.Settings.Seats, Recall: o.Recall}, recipe, config, ui)
 }
 
+func hashOfLayer(layer policy.Layer) map[string]string {
+	return trust.Hash(map[string]string{layer.File: layer.Text})
+}
+
 // hasUsed reports whether a config is as the run last used it.
 func (o *origin) hasUsed(layer policy.Layer) bool {
-	return len(trust.Differences(o.Configs[layer.File], trust.Hash(map[string]string{layer.File: layer.Text}))) == 0
+	return len(trust.Differences(o.Configs[layer.File], hashOfLayer(layer))) == 0
 }
 
 // dropRef makes a run's recipe need the trust of one from the working folder, since a ref that the

@@ -69,11 +69,17 @@ func (p *Project) ignored(ctx context.Context, names ...string) (ignored []strin
 	return ignored, nil
 }
 
+// anyPrivate reports whether one of some files is private or has edits that git overlooks. It is true if git cannot tell.
+func (p *Project) anyPrivate(ctx context.Context, names ...string) bool {
+	private, err := p.privateFiles(ctx, names...)
+	edited, editedErr := p.overlooked(ctx, names...)
+	return err != nil || editedErr != nil || len(private)+len(edited) > 0
+}
+
 // privateByPath returns the private files that a recipe sends only because the user named it by its path.
 func (p *Project) privateByPath(ctx context.Context, recipe *Recipe) []string {
 	files := policy.ContextFiles(p.Files, recipe.contextsFrom(library.OriginPath)...)
-	private, err := p.privateFiles(ctx, files...)
-	if edited, editedErr := p.overlooked(ctx, files...); err == nil && editedErr == nil && len(private)+len(edited) == 0 {
+	if !p.anyPrivate(ctx, files...) {
 		files = nil // as most are, found without asking git about each
 	}
 	var outside []string
@@ -260,7 +266,5 @@ func (p *Project) Withholds(ctx context.Context, file string) bool {
 	if _, err := filepath.EvalSymlinks(filepath.Join(p.Root, file)); err != nil {
 		return true // links too long to be followed by name
 	}
-	private, err := p.privateFiles(ctx, file)
-	edited, editedErr := p.overlooked(ctx, file)
-	return err != nil || editedErr != nil || len(private)+len(edited) > 0
+	return p.anyPrivate(ctx, file)
 }

@@ -187,7 +187,7 @@ func inheritable(lower, higher schema.ProviderConfig) schema.ProviderConfig {
 	return lower
 }
 
-// hasAuthorization reports whether a header takes the key's place.
+// hasAuthorization reports whether a header takes the key's place. It must agree with its namesake in providers.
 func hasAuthorization(p schema.ProviderConfig) bool {
 	for name, header := range p.Headers {
 		if strings.EqualFold(name, "Authorization") && header.Env+strings.TrimSpace(header.Text) != "" {
