@@ -224,3 +224,8 @@ func join(dir, name string) string {
 	}
 	return dir + string(filepath.Separator) + filepath.FromSlash(name)
 }
+
+// pathEntries returns the folders of PATH that a command inherits.
+func pathEntries() []string {
+	return slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
+}

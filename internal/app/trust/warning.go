@@ -3,7 +3,6 @@ package trust
 import (
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -22,8 +21,7 @@ var (
 	launchers = strings.Fields(`npx npm pnpm pnpx yarn corepack bun bunx deno nodejs tsx ts-node uv uvx poetry pipenv pdm hatch tox nox py
 		make gmake just task rake bundle go cargo java mvn gradle dotnet php composer mix bazel nix nix-shell mise asdf direnv
 		env ash ksh fish busybox cmd pwsh powershell yarn.js pnpm.cjs composer.phar`)
-	programSuffix = lazy.Regexp(`(\d*\.\d.*|\d*(\.(exe|com|cmd|bat|ps1))?)$`)
-	nodeScript    = lazy.Regexp(`\.[cm]?[jt]s$`)
+	nodeScript = lazy.Regexp(`\.[cm]?[jt]s$`)
 	// literalWord has nothing with which a shell would compute a word or start another.
 	literalWord = lazy.Regexp(`^[\pL\pN_./\\:=,@+~"-]*$`)
 )
@@ -108,11 +106,6 @@ func loadsCode(program string) bool {
 	return slices.Contains(slices.Concat(interpreters, launchers), programName(program))
 }
 
-// programName leaves out a program's folder, its version, and the extension that Windows gives it.
-func programName(word string) string {
-	return programSuffix().ReplaceAllString(strings.ToLower(filepath.Base(word)), "")
-}
-
 // guesses returns all that some program could take an argument for: a path, a program, or a module such as tools.review.
 func (f finder) guesses(argument string) []string {
 	var names []string
@@ -134,9 +127,4 @@ func (f Folder) leadsHere(names ...string) bool {
 	w := f.walker()
 	isTop := slices.ContainsFunc(names, func(name string) bool { return w.resolve(name, false) == f.Root })
 	return isTop || slices.ContainsFunc(w.list(), func(p place) bool { return p.info != nil })
-}
-
-// pathEntries returns the folders of PATH that a command inherits.
-func pathEntries() []string {
-	return slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
 }

@@ -24,6 +24,8 @@ var (
 	shellWord   = lazy.Regexp(`(?:'[^']*'|"[^"]*"|\\.|[^\s'"=,:;|&<>()])+`)
 	drivePath   = lazy.Regexp(`\b[A-Za-z]:[\\/][^\s'"=,:;|&<>()]*`)
 	shortOption = lazy.Regexp(`^-\w`)
+	// programSuffix is a version or an extension at the end of a program's name.
+	programSuffix = lazy.Regexp(`(\d*\.\d.*|\d*(\.(exe|com|cmd|bat|ps1))?)$`)
 	// wildcardOn is a starred word from its first wildcard on.
 	wildcardOn = lazy.Regexp(`(?s)[*?[].*`)
 	// policyWord may reach the policy's folder from one that is not known, as after a cd or a variable.
@@ -86,3 +88,8 @@ func isPlain(word string) bool { return !strings.Contains(filepath.ToSlash(word)
 
 // IsPath reports whether an argument is surely meant as a path, so that a full path can take its place.
 func IsPath(argument string) bool { return !isPlain(argument) || subject.LooksLikePath(argument) }
+
+// programName leaves out a program's folder, its version, and the extension that Windows gives it.
+func programName(word string) string {
+	return programSuffix().ReplaceAllString(strings.ToLower(filepath.Base(word)), "")
+}
