@@ -19,9 +19,6 @@ type arguments struct {
 	stdin bool
 }
 
-// howToSpell ends each message about an argument that can be read in two ways.
-const howToSpell = "start a path with ./, put words in one quoted sentence or pipe them in, and give a revision to --base or --commit"
-
 // argument is one of a command line's, with what the repository says of it.
 type argument struct {
 	text string
@@ -68,7 +65,7 @@ func (r *resolver) sortArguments(ctx context.Context, change *comparison) (sorte
 				newNames = append(newNames, a.text)
 			}
 			if !inSentence && (a.known || hasPathForm(a.text)) {
-				continue
+				continue // any other path may be meant as a word, and is kept as both
 			}
 		case !inSentence && r.namesRevisions(ctx, a.text):
 			revisions = append(revisions, a.text)
@@ -102,14 +99,19 @@ func (r *resolver) sortArguments(ctx context.Context, change *comparison) (sorte
 	case len(newNames) > 0:
 		r.doubtBesidePatches(sorted.paths, newNames)
 	}
+	sorted.words = r.joinWords(words)
+	return sorted, nil
+}
+
+// joinWords makes one text of the arguments that are words.
+func (r *resolver) joinWords(words []string) string {
 	between := " "
 	if slices.ContainsFunc(words, hasLines) {
 		between = "\n\n" // a focus is no part of a diff's last line
 	}
 	text, warning := filetext.Content{Data: []byte(strings.Join(words, between))}.Text()
 	r.warn("the text", warning)
-	sorted.words = text
-	return sorted, nil
+	return text
 }
 
 // sentenceStart returns where a sentence without quotes starts, or len(args). It takes three arguments:
@@ -153,22 +155,6 @@ func (r *resolver) doubtBesidePatches(paths, newNames []string) {
 	case len(paths) > len(newNames):
 		r.guess(newNames[0], takenFor)
 	}
-}
-
-// guess records what an argument that can be read in two ways is taken for.
-func (r *resolver) guess(arg, takenFor string) {
-	r.guesses = append(r.guesses, [2]string{arg, takenFor})
-}
-
-// settleGuesses refuses any guess under a gate, and warns of each elsewhere.
-func (r *resolver) settleGuesses() error {
-	for _, guess := range r.guesses {
-		if r.Gated {
-			return fmt.Errorf("%s would be taken for %s, and a gate does not guess; %s", shown(guess[0]), guess[1], howToSpell)
-		}
-		r.warn(guess[0], "is taken for "+guess[1]+"; to be sure, "+howToSpell)
-	}
-	return nil
 }
 
 func hasLines(arg string) bool { return strings.Contains(strings.TrimSpace(arg), "\n") }

@@ -43,10 +43,9 @@ type Request struct {
 type resolver struct {
 	Request
 	// root is where the subject's paths start: the repository's top, or Dir outside git.
-	root  string
-	notes []string
-	// guesses holds each argument in doubt, and what it is taken for.
-	guesses [][2]string
+	root    string
+	notes   []string
+	guesses []guess
 	// before and after are the sides of a git flag's change.
 	index, before, after tree
 }
