@@ -210,8 +210,8 @@ func (r *run) checkStoppedLinters() error {
 		stands := func(f schema.Finding) bool {
 			return !f.Status.Dropped() && isSerious(f) && slices.Contains(r.toolsOf(f), s.ID.Value)
 		}
-		if why, ran := r.stoppedLinters.Load(s.ID.Value); ran && why != "" && !slices.ContainsFunc(r.findings, stands) {
-			return fmt.Errorf("%s", why)
+		if why := r.stoppedLinters[s.ID.Value]; why != "" && !slices.ContainsFunc(r.findings, stands) {
+			return errors.New(why)
 		}
 	}
 	return nil
@@ -278,7 +278,7 @@ func unreadBy(step string, paths []string) string {
 
 // noteLimitsOf tells the user, and memory, what a linter's findings do not cover.
 func (f *Frame) noteLimitsOf(result linted, exit Exit, s schema.Subject) {
-	f.run.stoppedLinters.Store(f.Step(), result.Stopped)
+	f.run.stoppedLinters[f.Step()] = result.Stopped
 	if result.Stopped != "" && !f.run.gated() {
 		f.Warn("%s", result.Stopped)
 	}

@@ -3,7 +3,6 @@ package runner
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,14 +35,14 @@ func (f *Frame) settleCarried(ctx context.Context, l Linter, result linted) (fre
 			said.Base = r.Subject.Base
 		}
 		if was, found := matched[i]; found {
-			r.linted.Store(was.ID, said)
+			r.linted[was.ID] = said
 			if !f.reportAgain(was, finding) {
 				continue
 			}
 			repeats[len(fresh)] = was
 		}
 		finding.ID = r.ledger.NextID()
-		r.linted.Store(finding.ID, said)
+		r.linted[finding.ID] = said
 		fresh = append(fresh, finding)
 	}
 	if r.recalled == nil {
@@ -67,7 +66,7 @@ func (f *Frame) settleCarried(ctx context.Context, l Linter, result linted) (fre
 			f.state.view.Decide(was.ID, schema.HistoryCarried, "it may have moved, since step "+f.Step()+" reports more than before in the rest of its file")
 		default:
 			if history, why := r.heedTest(was.ID, schema.HistoryFixed, "step "+f.Step()+" no longer reports it"); history == schema.HistoryFixed {
-				r.closing.Store(was.ID, why)
+				r.closing[was.ID] = why
 			} else {
 				f.state.view.Decide(was.ID, history, why)
 			}
@@ -86,7 +85,7 @@ func (f *Frame) settleCarried(ctx context.Context, l Linter, result linted) (fre
 // since a judge's lower rating holds only until the linter's own rises, or the line or the message changes.
 func (f *Frame) reportAgain(was, now schema.Finding) (isRepeat bool) {
 	c := f.run.carried(was.ID)
-	f.run.closing.Delete(was.ID)
+	delete(f.run.closing, was.ID)
 	isRepeat = c.Edited || !sameReport(c.Finding(), now) || now.Severity.Rank() > lintersRank(*c)
 	// A repeat reopens a fixed finding for as long as it stands itself.
 	if !memory.Excused(was) && (!isRepeat || c.History != schema.HistoryFixed) {
@@ -112,20 +111,15 @@ func (f *Frame) closeGroups(isChecked func(memory.Carried, schema.Wording) bool)
 				continue
 			}
 			if !slices.ContainsFunc(c.Duplicates, func(m schema.Wording) bool { return m.Tool == w.Tool && isApart(c, m) && !isChecked(c, m) }) {
-				r.relinted.Store(groupLinter{c.ID, w.Tool}, true)
+				r.relinted[groupLinter{c.ID, w.Tool}] = true
 			}
-			waits = waits || r.isLinter(w.Tool) && !r.isRelinted(c.ID, w.Tool)
+			waits = waits || r.isLinter(w.Tool) && !r.relinted[groupLinter{c.ID, w.Tool}]
 		}
-		if why, ok := r.closing.Load(c.ID); ok && !waits {
-			r.closing.Delete(c.ID)
-			f.state.view.Decide(c.ID, schema.HistoryFixed, fmt.Sprint(why))
+		if why, ok := r.closing[c.ID]; ok && !waits {
+			delete(r.closing, c.ID)
+			f.state.view.Decide(c.ID, schema.HistoryFixed, why)
 		}
 	}
-}
-
-func (r *run) isRelinted(group, tool string) bool {
-	_, ok := r.relinted.Load(groupLinter{group, tool})
-	return ok
 }
 
 // maxDrift is how far an edit of a finding's own line may take it from the place of what replaced that line.
@@ -253,8 +247,8 @@ func (r *run) lintedAs(id string) (said schema.Linted) {
 	if c := r.carried(id); c != nil {
 		said = c.Linted
 	}
-	if now, ok := r.linted.Load(id); ok {
-		said, _ = now.(schema.Linted)
+	if now, ok := r.linted[id]; ok {
+		said = now
 	}
 	return said
 }
@@ -279,7 +273,7 @@ func (f *Frame) settleUndone(ctx context.Context) {
 	for _, c := range r.recalled.Findings {
 		undone := c.Linted.Base == r.Subject.Base && len(c.Linted.Given) == 0 || c.InDiff && (c.Edited || isGone(c.File))
 		if r.settledByLinter(c) && !c.History.Closed() && undone && r.Subject.Base != "" && !c.Unread && !r.isInChange(c.File) {
-			r.closing.Store(c.ID, "its file is no longer part of the change")
+			r.closing[c.ID] = "its file is no longer part of the change"
 		}
 	}
 	f.closeGroups(func(_ memory.Carried, w schema.Wording) bool { return isGone(w.File) })
@@ -308,7 +302,7 @@ func (r *run) withCarriedOf(step string, own []schema.Finding) []schema.Finding 
 func (r *run) toolsOf(group schema.Finding) []string {
 	tools := []string{group.Tool}
 	for _, w := range r.withPast(group).Duplicates {
-		if !r.isRelinted(group.ID, w.Tool) || slices.Contains(ledger.Members(group), w.ID) {
+		if !r.relinted[groupLinter{group.ID, w.Tool}] || slices.Contains(ledger.Members(group), w.ID) {
 			tools = append(tools, w.Tool)
 		}
 	}

@@ -78,7 +78,7 @@ func (f *Frame) retest(ctx context.Context) error {
 				why = "it was fixed, and its test fails again"
 			}
 			again.Command, again.Output, r.retested[c.ID] = verdict.Command, verdict.Output, verdict.Outcome
-			r.closing.Delete(c.ID)
+			delete(r.closing, c.ID)
 			f.state.view.Decide(c.ID, schema.HistoryCarried, why)
 			f.Prove(c.Finding(), schema.Reproduced, again)
 		default:

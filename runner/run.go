@@ -88,6 +88,14 @@ type run struct {
 	written string
 	// visited counts the steps that have run or been skipped, over all passes of all loops.
 	visited int
+	// linted holds what a linter said of each finding that it has reported, by id.
+	linted map[string]schema.Linted
+	// relinted holds each groupLinter whose members need no more checking.
+	relinted map[groupLinter]bool
+	// closing holds, by id, why a carried group is fixed once all its linters are in relinted.
+	closing map[string]string
+	// stoppedLinters holds, by step, the linted.Stopped of its last run.
+	stoppedLinters map[string]string
 	// unknown is set in an outline, and reports which parts of the scope hold only a stand-in.
 	unknown func(root, member string) bool
 
@@ -102,14 +110,6 @@ type run struct {
 	unwritten error
 	// asked counts the replies that each step and role has had, which is its place in a script.
 	asked map[[2]string]int
-	// linted holds a schema.Linted for each id that a linter has reported.
-	linted sync.Map
-	// relinted holds each groupLinter whose members need no more checking.
-	relinted sync.Map
-	// closing holds, by id, why a carried group is fixed once all its linters are in relinted.
-	closing sync.Map
-	// stoppedLinters holds, by step, the linted.Stopped of its last run.
-	stoppedLinters sync.Map
 	// folderAtStart is what folderForLinters gave when the run began.
 	folderAtStart string
 	// lintedOther is set once a linter may have read something other than what is reviewed.
@@ -187,6 +187,7 @@ func (s *setup) newRun(session Session, b backend) *run {
 		proofs: map[string]*schema.Proof{}, endings: map[string]Ending{},
 		areas: s.areasOf(s.Subject), shares: map[shareKey]*schema.Subject{}, shareValues: map[*schema.Subject]any{},
 		retested: map[string]proof.Outcome{}, benches: map[string]*proof.Bench{},
+		linted: map[string]schema.Linted{}, relinted: map[groupLinter]bool{}, closing: map[string]string{}, stoppedLinters: map[string]string{},
 		project: s.Dir, sameAs: map[string]string{},
 		edits: scriptedEdits{present: map[string]bool{}},
 	}
