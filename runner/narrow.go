@@ -47,8 +47,7 @@ func (p *Plan) withTools(findings schema.Type) schema.Type {
 func (s *planned) mayLint() bool {
 	_, replies := s.result.Member("replies")
 	_, fields := s.result.Member("fields")
-	_, tests := s.step.(Tester)
-	return s.keepsFindings && s.used == nil && !replies && !fields && !tests
+	return s.keepsFindings && s.used == nil && !replies && !fields && !s.isTester()
 }
 
 // warnOfImpossible warns of a comparison with a word that a value's type admits, but that it never holds here.

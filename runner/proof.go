@@ -112,6 +112,11 @@ func (f *Frame) test(ctx context.Context, step *planned, t testRun) (verdict Tes
 	return verdict, err
 }
 
+func (s *planned) isTester() bool {
+	_, ok := s.step.(Tester)
+	return ok
+}
+
 func (r *run) testPolicy(step *planned) (TestPolicy, error) {
 	tester, ok := step.step.(Tester)
 	if !ok || !slices.ContainsFunc(r.effects, func(e Effect) bool { return e.Step == step.ID.Value && e.Confined != nil }) {
@@ -131,7 +136,7 @@ func (r *run) frameFor(step *planned) *Frame {
 // testers returns the steps that may run tests in this run.
 func (r *run) testers() (testers []*planned) {
 	for _, s := range r.steps {
-		if _, ok := s.step.(Tester); ok && !slices.ContainsFunc(r.steps[:s.index+1], func(around *planned) bool { return around.last >= s.index && r.isOff(around) }) {
+		if s.isTester() && !slices.ContainsFunc(r.steps[:s.index+1], func(around *planned) bool { return around.last >= s.index && r.isOff(around) }) {
 			testers = append(testers, s)
 		}
 	}

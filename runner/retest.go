@@ -39,10 +39,7 @@ func (r *run) toRetest() []memory.Carried {
 // retestsWithRoles reports whether the seats may decide if stored tests are run.
 func (s *setup) retestsWithRoles() bool {
 	return len(s.withTests()) > 0 && slices.ContainsFunc(s.steps, func(around *planned) bool {
-		return around.seesRoles && slices.ContainsFunc(s.steps[around.index:around.last+1], func(step *planned) bool {
-			_, ok := step.step.(Tester)
-			return ok
-		})
+		return around.seesRoles && slices.ContainsFunc(s.steps[around.index:around.last+1], (*planned).isTester)
 	})
 }
 

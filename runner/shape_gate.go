@@ -38,9 +38,8 @@ func (v *survey) isPlainInGate(p *Plan, prefix string, use lang.Use) bool {
 	if slices.ContainsFunc(p.steps[s.last+1:], mayDrop) || p.isInLoop(s) {
 		return false // it may give findings that are dropped later, which memory does not keep
 	}
-	_, tests := s.step.(Tester)
 	switch {
-	case tests:
+	case s.isTester():
 		v.needsSteps = "the gate reads how the tests of step " + prefix + id + " went"
 		return true
 	case p.followsFindings(use):
@@ -66,10 +65,7 @@ func (v *survey) isPlainInGate(p *Plan, prefix string, use lang.Use) bool {
 
 // waitsForProof reports whether a recipe reads the proof of findings, while a step could yet try one that stands.
 func (v *survey) waitsForProof(p *Plan) bool {
-	tests := func(f *Frame) bool {
-		_, is := f.step.step.(Tester)
-		return is
-	}
+	tests := func(f *Frame) bool { return f.step.isTester() }
 	untried := func(f schema.Remembered) bool { return !f.History.Closed() && f.ProofState == "" }
 	readsProof := func(e *lang.Expr) bool { return slices.Contains(e.Selected(), "proof") }
 	return v.run.Previous != nil && slices.ContainsFunc(v.run.Previous.Findings, untried) && slices.ContainsFunc(v.live, tests) &&

@@ -75,8 +75,7 @@ func (p *Plan) followsFindings(use lang.Use) bool {
 	if s == nil || !s.keepsFindings || len(use.Path) < 3 {
 		return false
 	}
-	_, tests := s.step.(Tester)
-	return use.Path[2] == "findings" || tests && (use.Path[2] == string(schema.Reproduced) || use.Path[2] == string(schema.Unreproduced))
+	return use.Path[2] == "findings" || s.isTester() && (use.Path[2] == string(schema.Reproduced) || use.Path[2] == string(schema.Unreproduced))
 }
 
 func (f *Frame) evalPartly(expr schema.Expr, lacks func(lang.Use) bool) (value any, known bool, err error) {

@@ -92,7 +92,7 @@ func (r *run) mayHold(step string, finding schema.Finding) bool {
 // setFindings puts a list of findings into the step's result, with the counts that follow from it.
 func (s *planned) setFindings(result map[string]any, list []any) {
 	result["findings"] = list
-	if _, tests := s.step.(Tester); tests {
+	if s.isTester() {
 		countProofs(result, list)
 	}
 }
