@@ -165,3 +165,21 @@ func (r *run) failOnVerdict() schema.Verdict {
 	}
 	return verdict
 }
+
+// reads reports whether an expression has a use that matches, itself or through an output.
+func (p *Plan) reads(source schema.Expr, match func(lang.Use) bool) bool {
+	return p.readsThrough(p.recipe.Outputs, source, match)
+}
+
+func (p *Plan) readsThrough(outputs []schema.Output, source schema.Expr, match func(lang.Use) bool) bool {
+	compiled := p.exprs[source]
+	return compiled != nil && slices.ContainsFunc(compiled.Uses(), func(use lang.Use) bool {
+		root, member := rootOf(use)
+		for i, o := range outputs { // each sees only those before it
+			if root == "outputs" && (member == "" || o.Name.Value == member) && p.readsThrough(outputs[:i], o.Value, match) {
+				return true
+			}
+		}
+		return match(use)
+	})
+}

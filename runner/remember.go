@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/internal/review/memory"
 	"example.com/prr/schema"
 )
@@ -139,19 +138,6 @@ func (r *run) byMemberThatCounts(group schema.Finding, unmerged map[string]*sche
 	return f
 }
 
-func (r *run) isInIgnoreFile(f schema.Finding) bool {
-	_, covered := r.ignoring(f)
-	return covered
-}
-
-// isSpared reports whether no drop-if matches a finding in this form.
-func (r *run) isSpared(form schema.Finding) bool {
-	return !slices.ContainsFunc(r.framesOver(form), func(rule *Frame) bool {
-		drops, _ := rule.dropIf(form) // publish has reported any error
-		return drops
-	})
-}
-
 // sparedBy returns the form in which drop-if fails to match a standing group, or nil if there is no drop-if.
 func (r *run) sparedBy(group schema.Finding, unmerged map[string]*schema.Finding) *schema.Finding {
 	for _, member := range membersThatCount(group, unmerged) {
@@ -201,22 +187,4 @@ func (r *run) reviewCalls() (count int) {
 		}
 	}
 	return count
-}
-
-// reads reports whether an expression has a use that matches, itself or through an output.
-func (p *Plan) reads(source schema.Expr, match func(lang.Use) bool) bool {
-	return p.readsThrough(p.recipe.Outputs, source, match)
-}
-
-func (p *Plan) readsThrough(outputs []schema.Output, source schema.Expr, match func(lang.Use) bool) bool {
-	compiled := p.exprs[source]
-	return compiled != nil && slices.ContainsFunc(compiled.Uses(), func(use lang.Use) bool {
-		root, member := rootOf(use)
-		for i, o := range outputs { // each sees only those before it
-			if root == "outputs" && (member == "" || o.Name.Value == member) && p.readsThrough(outputs[:i], o.Value, match) {
-				return true
-			}
-		}
-		return match(use)
-	})
 }
