@@ -137,15 +137,6 @@ func (c Code) locate(now Carried, e edits, changed []Change) Carried {
 	return now
 }
 
-// leavesOut reports whether a file could be part of the subject and is not, since this review is of other files.
-func (c Code) leavesOut(path string) bool {
-	if !c.lacks(path) {
-		return false
-	}
-	_, exists := c.Files.Read(path, false)
-	return (exists || c.isGitDiff()) && !c.undone(path)
-}
-
 // renamed returns the name that a finding's file has now.
 func (c Code) renamed(f schema.Finding, e edits) string {
 	if d := e[f.File]; d.Status == patch.Renamed {
@@ -179,11 +170,6 @@ func (c Code) renamed(f schema.Finding, e edits) string {
 		}
 	}
 	return f.File
-}
-
-// stillHas reports whether the subject has a file and does not delete it, which tells an empty one from one that is gone.
-func (c Code) stillHas(path string) bool {
-	return slices.ContainsFunc(c.Subject.Files, func(f schema.File) bool { return f.Path == path && !strings.HasPrefix(f.Change, string(patch.Deleted)) })
 }
 
 func isCreated(f schema.File) bool { return strings.HasPrefix(f.Change, string(patch.Created)) }

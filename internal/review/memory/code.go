@@ -5,7 +5,6 @@ import (
 	"context"
 	"regexp"
 	"slices"
-	"strings"
 
 	"example.com/prr/internal/policy/secret"
 	"example.com/prr/internal/repo/git"
@@ -84,8 +83,6 @@ func (c Code) since(ctx context.Context, commit string, paths ...string) edits {
 	return found
 }
 
-func (c Code) excludes(path string) bool { return path != "" && subject.Excluded(c.Rules, path) }
-
 // hasUntrackedMove reports whether most of a file that git takes for deleted is in a new one that git does not know.
 func (c Code) hasUntrackedMove(e edits) bool {
 	for _, file := range c.Subject.Files {
@@ -123,19 +120,6 @@ func (c Code) follows(ctx context.Context, commit string) bool {
 
 // isPatch reports whether the subject is a diff of which only the hunks are known.
 func (c Code) isPatch() bool { return c.Subject.Kind == schema.SubjectDiff && !c.isGitDiff() }
-
-// lacks reports whether a file could be part of the subject and is not.
-func (c Code) lacks(path string) bool {
-	return (c.Subject.Kind == schema.SubjectFiles || c.isGitDiff()) && c.omits(path)
-}
-
-// omits reports whether the subject says nothing of a file or a folder.
-func (c Code) omits(path string) bool {
-	s := c.Subject
-	return path != "" && path != "." &&
-		!slices.ContainsFunc(s.Files, func(f schema.File) bool { return strings.HasPrefix(f.Path+"/", path+"/") || f.OldPath == path }) &&
-		!slices.ContainsFunc(s.Skipped, func(skip schema.Skip) bool { return skip.Path == path })
-}
 
 // linesFor returns the lines of a file in which to look for a finding. Of a series of patches, the old side is that of the latest that has it.
 func (c Code) linesFor(f schema.Finding, path string) map[int]string {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"example.com/prr/internal/repo/patch"
@@ -67,7 +66,7 @@ func NewRecall(ctx context.Context, m *schema.Memory, policy string, code Code) 
 // hasLeft reports whether a finding's file is out of the subject with no sign that its change was undone.
 // A change that a new base holds has left the subject too, so only an edit of its own file is such a sign.
 func (r *Recall) hasLeft(was schema.Remembered, now Carried, then *schema.Reviewed, code Code, e edits) bool {
-	wasReviewed := slices.ContainsFunc(code.reviewed, func(f schema.ReviewedFile) bool { return f.Path == now.File })
+	wasReviewed := code.wasReviewed(now.File)
 	rebased := then != nil && then.Base != code.Subject.Base
 	switch {
 	case code.isPatch(): // a linter reads the folder, whatever the patch holds
@@ -107,7 +106,7 @@ func (c Change) unplaced() Change {
 // the rows of files that have no record, and the removal of lines that the branch had added.
 func (e edits) ofBranch(code Code) (lines []Change) {
 	for _, c := range contents(code.Subject) {
-		if !slices.ContainsFunc(code.reviewed, func(f schema.ReviewedFile) bool { return f.Path == c.Path }) {
+		if !code.wasReviewed(c.Path) {
 			lines = append(lines, c.newLines(nil)...)
 		}
 	}
@@ -237,32 +236,6 @@ func (r *Recall) compare(then *schema.Reviewed, code Code, e edits) (unseen stri
 	}
 	r.Later = digestLines(append(perhapsNew, r.Changed...))
 	return unseen
-}
-
-// shows reports whether a file is one of the subject's, and not skipped.
-func (c Code) shows(path string) bool {
-	return slices.ContainsFunc(c.Subject.Files, func(f schema.File) bool { return f.Path == path })
-}
-
-// undone reports whether a file has left the subject because it is as on the base again, and not
-// because this review is of fewer files.
-func (c Code) undone(path string) bool {
-	if !c.isGitDiff() || slices.ContainsFunc(c.Subject.Skipped, func(s schema.Skip) bool { return s.Path == path }) {
-		return false
-	}
-	before, existed := c.Files.Read(path, true)
-	after, exists := c.Files.Read(path, false)
-	if before != after || existed != exists {
-		return false
-	}
-	// Texts say nothing of modes, and nothing at all of a binary file or a folder.
-	e := c.sinceBase()
-	for changed := range e {
-		if strings.HasPrefix(changed+"/", path+"/") {
-			return false
-		}
-	}
-	return e != nil || !exists || after != ""
 }
 
 // addEdit adds git's account of how a file has changed, and reports false if it has none.
