@@ -393,6 +393,33 @@ func TestWhatABranchCanSupply(t *testing.T) {
 	}
 }
 
+func TestAnOwnStepThatMentionsThePolicy(t *testing.T) {
+	r, c := onBranch(t, nil)
+	r.Write(".prr/vet.sh", "evil\n")
+	r.Commit("Branch")
+	for line, want := range map[string]string{
+		"sh /builds/$PROJECT/.prr/vet.sh":   ".prr/vet.sh",
+		"/builds/$(project)/.prr/vet.sh":    ".prr/vet.sh",
+		`cd "$WORK" && sh repo/.prr/vet.sh`: ".prr/vet.sh",
+		"/bin/sh repo/.prr/vet.sh":          ".prr/vet.sh",
+		"/bin/sh /home/ci/.prr/vet.sh":      "",
+		`sh "/home/Ann Lee/.prr/vet.sh" $1`: "",
+		`sh "$HOME/.prr/vet.sh"`:            "",
+	} {
+		command := Command{Argv: []string{"sh", "-c", line}, Step: true, Own: true}
+		assert.Equal(t, want, refused(t, c.CheckCommands(t.Context(), []Command{command})), line)
+	}
+}
+
+func TestPackagesOfAWrapperWherePrrStarted(t *testing.T) {
+	r, c := onBranch(t, func(r *gittest.Repo) { r.Write("svc/wrap.js", "\n") })
+	r.Write("node_modules/color/index.js", "evil\n")
+	r.Commit("Branch")
+	t.Chdir(r.Path("svc"))
+	assert.Equal(t, "node_modules/color/index.js", refused(t, c.CheckCommands(t.Context(), []Command{{Argv: []string{"timeout", "600", "./wrap.js"}}})))
+	assert.NoError(t, c.CheckCommands(t.Context(), []Command{{Argv: []string{"llm", "--model", "maker/model"}}}))
+}
+
 func TestAProgramIsSoughtWhereItWillBe(t *testing.T) {
 	r, c := onBranch(t, func(r *gittest.Repo) { require.NoError(t, os.Chmod(r.Path("tools/llm.sh"), 0o755)) })
 	r.Write("svc/llm.sh", "evil\n")
@@ -514,6 +541,10 @@ func TestWhatACommandWouldFindInACase(t *testing.T) {
 	}
 	assert.Equal(t, "tools", NamedIn(r.Dir, strings.Fields("python3 -m tools.review")))
 	assert.Empty(t, NamedIn(r.Dir, strings.Fields("llm -m tools")), "a model")
+	for module, file := range map[string]string{"tools.review": "tools/review.py", "ask": "ask.py", "a.b": "a/b/__main__.py", "lib.x": "lib/__init__.py"} {
+		r.Write(file, "\n")
+		assert.Equal(t, file, NamedIn(r.Dir, []string{"pypy3", "-m", module}))
+	}
 	for _, command := range []string{"python3 -u .", ".venv/bin/python .", "timeout 600 /usr/bin/node .", "node -r /opt/a.js .", "node.exe .", "env KEY=a.json node .", "/opt/with-key.sh sh ."} {
 		assert.Equal(t, "files", NamedIn(r.Dir, strings.Fields(command)), command)
 	}

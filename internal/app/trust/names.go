@@ -45,6 +45,14 @@ func (f finder) program(command Command) (names []string) {
 	return append(slices.DeleteFunc(names, func(name string) bool { return isFolder(name) && !f.had(name) }), folders...)
 }
 
+// wrapper returns the files that an argument of a CLI names, since a wrapper's script is sought as a program is.
+func (f finder) wrapper(command Command, argument string) []string {
+	if command.Step || command.Copied || isPlain(argument) {
+		return nil
+	}
+	return f.program(Command{Argv: []string{argument}})
+}
+
 // had reports whether the policy's commit has a file at a name, whatever the branch has put there.
 func (f finder) had(name string) bool {
 	return slices.ContainsFunc([]string{filepath.Clean(name), filepath.Join(disk.Real(filepath.Dir(name)), filepath.Base(name)), disk.Real(name)}, func(name string) bool {
@@ -159,13 +167,19 @@ func NamedIn(dir string, argv []string) string {
 	}
 	f := finder{Folder: Folder{Root: disk.Real(dir)}}
 	names := f.arguments(Command{Argv: argv, Own: true})
-	if n := slices.Index(argv, "-m") + 1; n > 0 && n < len(argv) && slices.ContainsFunc(argv[:n], loadsCode) { // a module, as in python -m tools.review
-		module, _, _ := strings.Cut(argv[n], ".")
-		names = append(names, f.absolute(module), f.absolute(module+".py"))
+	if n := slices.Index(argv, "-m") + 1; n > 0 && n < len(argv) { // a module, as in python -m tools.review
+		top, _, _ := strings.Cut(argv[n], ".")
+		if slices.ContainsFunc(argv[:n], loadsCode) {
+			names = append(names, f.absolute(top))
+		}
+		// Any other program may be Python too, or may take a model's name there.
+		for _, module := range []string{top, strings.ReplaceAll(argv[n], ".", "/")} {
+			names = append(names, f.absolute(module+".py"), f.absolute(module+"/__main__.py"), f.absolute(module+"/__init__.py"))
+		}
 	}
 	for _, name := range names {
 		relative, inside := disk.Within(f.Root, filepath.Clean(name))
-		if _, err := os.Lstat(name); err == nil && inside && relative != "." {
+		if exists(name) && inside && relative != "." {
 			return filepath.ToSlash(relative)
 		}
 	}
@@ -208,6 +222,11 @@ func (f finder) onPath(program string) (names []string) {
 		}
 	}
 	return names
+}
+
+func exists(name string) bool {
+	_, err := os.Lstat(name)
+	return err == nil
 }
 
 func isFolder(name string) bool {

@@ -30,7 +30,7 @@ func (f finder) programs(commands []Command) ([]place, error) {
 		}
 		text := strings.Join(command.Argv, " ")
 		// A step's input may name a script.
-		reachesPolicy := command.Step && !command.Own || slices.ContainsFunc(words(text), policyWord().MatchString) || inputAction().MatchString(text)
+		reachesPolicy := command.Step && !command.Own || slices.ContainsFunc(command.Argv, mentionsPolicy) || inputAction().MatchString(text)
 		program, arguments := f.program(command), f.arguments(command)
 		if f.policy != nil { // every word is read as widely as a provider's of the repository
 			f.addLinks(w, append(f.arguments(Command{Argv: command.Argv, Dir: command.Dir}), pathEntries()...))
@@ -41,9 +41,7 @@ func (f finder) programs(commands []Command) ([]place, error) {
 			arguments = f.ofPolicy(arguments)
 		}
 		for _, word := range command.Argv[1:] {
-			if !command.Step && !command.Copied && !isPlain(word) { // a CLI's wrapper is sought as a program is
-				arguments = append(arguments, f.program(Command{Argv: []string{word}})...)
-			}
+			arguments = append(arguments, f.wrapper(command, word)...)
 		}
 		for i, name := range slices.Concat(program, arguments) {
 			w.add(name, true)

@@ -86,7 +86,8 @@ func (f Folder) doubt(command Command, isPolicys func(n int) bool) string {
 			why = "may be a shell line"
 		case loadsCode(word) && (n > 0 || !hasScript):
 			why = "can load code from the working folder"
-		case n == 0 && (!isPlain(word) && !filepath.IsAbs(word) || f.leadsHere(find.program(command)...)), n > 0 && f.leadsHere(find.guesses(word)...):
+		case n == 0 && (!isPlain(word) && !filepath.IsAbs(word) || f.leadsHere(find.program(command)...)), n > 0 && f.leadsHere(find.guesses(word)...),
+			n > 0 && slices.ContainsFunc(find.wrapper(command, word), func(name string) bool { return exists(name) && f.leadsHere(name) }):
 			why = "may name something in the repository"
 		default:
 			continue

@@ -29,7 +29,9 @@ var (
 	// wildcardOn is a starred word from its first wildcard on.
 	wildcardOn = lazy.Regexp(`(?s)[*?[].*`)
 	// policyWord may reach the policy's folder from one that is not known, as after a cd or a variable.
-	policyWord = lazy.Regexp(`^([.*]\S*)?` + regexp.QuoteMeta(policy.Dir))
+	policyWord = lazy.Regexp(`(^|^\.\S*|\*\S*)` + regexp.QuoteMeta(policy.Dir))
+	// fullPath starts at a root or a drive, perhaps after a short option, and has nothing that ends a shell's command.
+	fullPath = lazy.Regexp(`^(-\w|[A-Za-z]:)?[/\\][^;&|<\t\n]*$`)
 	// filePattern is one that says enough of a file's name not to match most of the repository.
 	filePattern = lazy.Regexp(`^[^*]*\pL.*(/|\.\w+$)|^\.\.?/.*\pL`)
 	unquote     = strings.NewReplacer(`'`, "", `"`, "", `\`, "")
@@ -82,6 +84,24 @@ func words(argument string) []string {
 		isScheme := strings.Contains(argument, word+"://") && strings.Count(argument, word) == strings.Count(argument, word+"://")
 		return word == "" || isScheme
 	})
+}
+
+// mentionsPolicy reports whether an argument has the name of the policy's folder, other than in a literal full path.
+func mentionsPolicy(argument string) bool {
+	if slices.ContainsFunc(words(argument), policyWord().MatchString) {
+		return true
+	}
+	return !isFullPath(argument) && slices.ContainsFunc(shellWord().FindAllString(homeFolder().ReplaceAllString(argument, "${1}/"), -1), func(word string) bool {
+		word = unquoteWindows.Replace(word)
+		return strings.Contains(filepath.ToSlash(word), "/"+policy.Dir) && !isFullPath(word)
+	})
+}
+
+// isFullPath tells a full path, which may have spaces, from a shell line that starts with a program's.
+func isFullPath(text string) bool {
+	first, _, hasSpace := strings.Cut(text, " ")
+	info, err := os.Stat(first)
+	return fullPath().MatchString(text) && (!hasSpace || err != nil || info.IsDir())
 }
 
 func isPlain(word string) bool { return !strings.Contains(filepath.ToSlash(word), "/") }
