@@ -37,20 +37,22 @@ func TestCopiesOfAwkwardlyWrittenSecrets(t *testing.T) {
 func TestWordsNearASecretAreNotLearned(t *testing.T) {
 	full := pemLines(1)[1:4]
 	for kept, text := range map[string]string{
-		"OAuth2":                "@@ -8,3 +8,4 @@ OAuth2\n+x\n",
-		"/tmp/key":              "echo " + full[0] + " >> /tmp/key\necho \"" + pemMarker("END") + "\" >> /tmp/key",
-		"DEBUG=true":            "@@ -5,9 +5,9 @@\n" + prefixed("+", full) + "+DEBUG=true\n",
-		"config/app":            "@@ -5,9 +5,9 @@\n" + prefixed("+", full) + "+dir: config/app\n",
-		"api_token":             "https://" + token(1, 32) + ":api_token@host",
-		"build-bot":             `curl -u "build-bot":"` + token(1, 9) + `" h`,
-		"my_shop":               "curl h -u my_shop:my_shop|jq .",
-		"our_shop":              "git+https://our_shop:our_shop@host/repo@v1",
-		"MY_API_KEY: x":         "curl -u MY_API_KEY: h",
-		"STRIPE_KEY":            "curl -u STRIPE_KEY:api_token h",
-		"ACCESS_TOKEN":          `curl -H "Authorization: Bearer ACCESS_TOKEN" h`,
-		"Poly1305-AES":          "It has key=Poly1305" + "-AES.",
-		"testRSA2048PrivateKey": "// key = testRSA2048" + "PrivateKey.",
-		"deploy-bot":            "curl -u deploy-bot:'&" + token(1, 9) + "' h",
+		"OAuth2":                   "@@ -8,3 +8,4 @@ OAuth2\n+x\n",
+		"/tmp/key":                 "echo " + full[0] + " >> /tmp/key\necho \"" + pemMarker("END") + "\" >> /tmp/key",
+		"DEBUG=true":               "@@ -5,9 +5,9 @@\n" + prefixed("+", full) + "+DEBUG=true\n",
+		"config/app":               "@@ -5,9 +5,9 @@\n" + prefixed("+", full) + "+dir: config/app\n",
+		"api_token":                "https://" + token(1, 32) + ":api_token@host",
+		"build-bot":                `curl -u "build-bot":"` + token(1, 9) + `" h`,
+		"k8s-svc-deployer":         "curl -u k8s-svc-deployer:'" + token(1, 9) + "' h",
+		"if(jwt&&jwt.exp>jwt.iat)": "x://u:if(jwt&&jwt.exp>jwt.iat)" + "@h",
+		"my_shop":                  "curl h -u my_shop:my_shop|jq .",
+		"our_shop":                 "git+https://our_shop:our_shop@host/repo@v1",
+		"MY_API_KEY: x":            "curl -u MY_API_KEY: h",
+		"STRIPE_KEY":               "curl -u STRIPE_KEY:api_token h",
+		"ACCESS_TOKEN":             `curl -H "Authorization: Bearer ACCESS_TOKEN" h`,
+		"Poly1305-AES":             "It has key=Poly1305" + "-AES.",
+		"testRSA2048PrivateKey":    "// key = testRSA2048" + "PrivateKey.",
+		"deploy-bot":               "curl -u deploy-bot:'&" + token(1, 9) + "' h",
 	} {
 		s := New(nil)
 		s.Text(text)
@@ -130,7 +132,10 @@ func TestASparedWordIsHiddenWhereItStandsAsAValue(t *testing.T) {
 	} {
 		assert.NotContains(t, s.Text(text), "plum_horse")
 	}
-	for _, text := range []string{"plum_horse(x)", "x=plum_horse(y)", "x=plum_horse.y", "x=plum_horses", "x = plum_horse", "Rule: plum_horse is banned.", "Report `plum_horse`."} {
+	for _, text := range []string{
+		"plum_horse(x)", "x=plum_horse(y)", "x=plum_horse.y", "x=plum_horses", "x = plum_horse", "Rule: plum_horse is banned.", "Report `plum_horse`.",
+		"if(x!=plum_horse)", "x==plum_horse||y", "x<=plum_horse?", "(x>=plum_horse)",
+	} {
 		assert.Equal(t, text, s.Text(text))
 	}
 }

@@ -56,8 +56,11 @@ func readsAsSyntax(kind, value string) bool {
 		return true
 	}
 	isRandom := func(run string) bool { return !wordsPattern().MatchString(run) && strings.Trim(run, digits) != "" }
+	// A few acronyms add up to a jumble too, but are spread more thinly than a password's scraps.
+	const lettersPerJumble = 4
+	isJumble := slices.ContainsFunc(runs, meaningless) || meaningless(value) && jumblesIn(value)*lettersPerJumble >= len(strings.Join(runs, ""))
 	return (kind == urlKind || kind == curlUserID) && strings.ContainsAny(value, "()[]{}<>\"'`,/\\|") &&
-		!slices.ContainsFunc(runs, isRandom) && !meaningless(value)
+		!slices.ContainsFunc(runs, isRandom) && !isJumble
 }
 
 // SpareWords makes s hide the copies of a value that may be a word or a name only where they stand as a value.
@@ -73,7 +76,7 @@ func standsAsValue(text string, sp span) bool {
 			return true
 		}
 	}
-	if strings.HasSuffix(before, "=") {
+	if name, isAssigned := strings.CutSuffix(before, "="); isAssigned && strings.TrimRight(name, "=!<>") == name { // not a comparison
 		next := strings.TrimPrefix(after, ".")
 		return next == "" || !strings.Contains(letters+digits+"_-([", next[:1]) // or it goes on, as a name or a call
 	}

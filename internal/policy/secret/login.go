@@ -70,6 +70,10 @@ func passwordsIn(kind, value string) (found []string) {
 				found = append(found, login)
 			}
 			for _, cut := range upToEach(login, `|&;<>)"'`) {
+				user, endsAtColon := strings.CutSuffix(unquote(cut), ":")
+				if endsAtColon && cut != login && (wordsPattern().MatchString(user) || accountName().MatchString(user)) {
+					continue // the sign starts the password, so the user is no key
+				}
 				for _, bare := range withFewerClosers(cut) {
 					if _, _, isLogin := splitLogin(bare); isLogin {
 						found = append(found, curlSecrets(bare)...)

@@ -51,16 +51,21 @@ var unspoken = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // meaningless reports whether a value is too jumbled to be words, names or syntax, so that a steady placeholder
-// says as much. It counts the letters that cannot be spoken, and the places where two scraps touch, as in mQ2z.
+// says as much.
+func meaningless(value string) bool { return jumblesIn(value) >= fewestJumbles }
+
+const fewestJumbles = 3
+
+// jumblesIn counts the letters that cannot be spoken, and the places where two scraps touch, as in mQ2z.
 // Each long word of a name makes up for one of them.
-func meaningless(value string) bool {
-	const least, shortestWord, longWord = 3, 3, 5
+func jumblesIn(value string) int {
+	const shortestWord, longWord = 3, 5
 	jumbles := 0
 	for _, run := range runsOf(value) {
 		afterScrap := false
 		for _, written := range piecesOf(run) {
 			piece := strings.ToLower(written)
-			odd := len(unspoken().FindAllStringIndex(piece, least))
+			odd := len(unspoken().FindAllStringIndex(piece, fewestJumbles))
 			isScrap := odd > 0 || len(piece) < shortestWord || !strings.ContainsAny(piece, "aeiouy")
 			if isScrap && afterScrap {
 				odd++
@@ -71,7 +76,7 @@ func meaningless(value string) bool {
 			jumbles, afterScrap = jumbles+odd, isScrap
 		}
 	}
-	return jumbles >= least
+	return jumbles
 }
 
 // runsOf returns the runs of letters and digits in a text.
