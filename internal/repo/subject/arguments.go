@@ -82,7 +82,7 @@ func (r *resolver) sortArguments(ctx context.Context, change *comparison) (sorte
 		words = append(words, a.text)
 	}
 	for _, word := range pathsAsWords {
-		if len(sorted.paths) > 0 {
+		if len(sorted.paths) > 0 && !slices.ContainsFunc(sorted.paths, r.isTop) {
 			r.guess(word, "a word")
 		} else { // the whole diff is read, so nothing is missed if a path was meant
 			r.warn(word, "is taken for the focus on the whole diff; if it is a path, start it with ./")
@@ -101,6 +101,11 @@ func (r *resolver) sortArguments(ctx context.Context, change *comparison) (sorte
 	}
 	sorted.words = r.joinWords(words)
 	return sorted, nil
+}
+
+func (r *resolver) isTop(arg string) bool {
+	name, inside := r.name(r.absolute(arg))
+	return inside && name == "."
 }
 
 // joinWords makes one text of the arguments that are words.

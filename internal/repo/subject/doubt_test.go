@@ -70,7 +70,7 @@ func TestAGateRefusesWhatIsOtherwiseAWarning(t *testing.T) {
 		assert.Contains(t, read(line, false), "is taken for", line)
 		assert.Regexp(t, `^refused: .*\./`, read(line, true), line)
 	}
-	for _, line := range []string{"staged|trusted|look|for|client/server|bugs", "staged|trusted|user guide", "staged|use|read|/|write|locks"} {
+	for _, line := range []string{"staged|trusted|look|for|client/server|bugs", "staged|trusted|user guide", "staged|trusted|.|web", "staged|use|read|/|write|locks"} {
 		assert.Regexp(t, "^api/a, auth/a, client, db/b, user guide/a, web/c; .*the focus on the whole diff", read(line, true), line)
 	}
 }

@@ -107,7 +107,7 @@ func (r *resolver) checkNotLinkedAway(ctx context.Context, arg string) error {
 			}
 		}
 		allExcluded := func(top string) bool {
-			return !slices.ContainsFunc(found, func(e git.Listed) bool { return !Excluded(r.Rules, path.Join(top, e.Name)) })
+			return !slices.ContainsFunc(found, func(e git.Listed) bool { return !Excluded(r.Rules, asMatched(path.Join(top, e.Name), e)) })
 		}
 		if allExcluded(target) && !allExcluded(names[0]) {
 			return fmt.Errorf("%s follows a link in a repository to files that are all excluded; if that is meant, type %s", shown(arg), shown(resolved))

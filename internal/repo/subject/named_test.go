@@ -49,6 +49,17 @@ func TestAGateDoesNotPassOverWhatWasNamed(t *testing.T) {
 	assert.Regexp(t, "^refused.*link.*excluded", outcome(t, r.At("vendor"), subject.Request{Args: []string{"."}, Rules: excluding("vendor")}))
 }
 
+func TestALinkToAnExcludedSubmoduleIsRefused(t *testing.T) {
+	r := started(t)
+	r.Write("third/app/a.go", "x\n")
+	r.Write("third/lib/b.go", "x\n")
+	r.Git("init", "--quiet", "third/lib")
+	r.At("third/lib").Commit("First")
+	r.Link("code", "third")
+	r.Commit("Link")
+	assert.Regexp(t, "^refused.*link.*excluded", outcome(t, r, subject.Request{Args: []string{"code"}, Rules: excluding("third/*/"), Gated: true}))
+}
+
 func TestAPipeInAnExcludedFolderIsRead(t *testing.T) {
 	r := started(t)
 	if exec.CommandContext(t.Context(), "mkfifo", r.Path("src/pipe")).Run() != nil {

@@ -227,14 +227,10 @@ func (g *gatherer) addFolder(ctx context.Context, absolute string) error {
 	defer root.Close()
 	for _, entry := range found {
 		full, _ := relative(g.root, filepath.Join(dir, entry.Name))
-		matched := full
-		if entry.Kind == git.Nested || entry.Kind == git.Unopened {
-			matched += "/"
-		}
 		switch {
 		case g.Given != nil && g.hidden(full):
 			g.skip(schema.Skip{Path: full, Reason: reasonHidden})
-		case !g.wants(matched, name):
+		case !g.wants(asMatched(full, entry), name):
 		case entry.Kind == git.Nested:
 			g.skip(schema.Skip{Path: full, Reason: reasonNested})
 		case entry.Kind == git.Unopened:
@@ -251,6 +247,14 @@ func (g *gatherer) addFolder(ctx context.Context, absolute string) error {
 		g.warn(name, "has no file that git does not ignore")
 	}
 	return nil
+}
+
+// asMatched returns an entry's name as exclusions take it: with a slash at the end if it is a folder.
+func asMatched(name string, entry git.Listed) string {
+	if entry.Kind == git.Nested || entry.Kind == git.Unopened {
+		return name + "/"
+	}
+	return name
 }
 
 // checkSomethingToReview refuses paths that hold no text, unless that is the recipe's own doing.
