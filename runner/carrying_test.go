@@ -13,10 +13,10 @@ import (
 	"example.com/prr/schema"
 )
 
-// upstream merges a new commit of the base that adds a file.
-func (p *pull) upstream(path, text string) {
+// upstream merges a new commit of the base that adds up.py.
+func (p *pull) upstream(text string) {
 	p.Git("checkout", "-q", "base")
-	p.Write(path, text)
+	p.Write("up.py", text)
 	p.Commit("Upstream")
 	p.Git("checkout", "-q", "-")
 	p.Git("merge", "-q", "--no-edit", "base")
@@ -76,12 +76,12 @@ func TestFixesThatOnlyGitCanShow(t *testing.T) {
 	const guard, distant = "check(request)", "a_90 = compute(request, limit=90)\n"
 	for name, fix := range map[string]func(p *pull) string{
 		"a new file, on a new base": func(p *pull) string {
-			p.upstream("up.py", "pass\n")
+			p.upstream("pass\n")
 			p.Write("c.py", guard+"\n")
 			return guard
 		},
 		"a distant deletion, on a new base": func(p *pull) string {
-			p.upstream("up.py", "pass\n")
+			p.upstream("pass\n")
 			p.edit("a.py", distant, "")
 			return distant
 		},
@@ -118,7 +118,7 @@ func TestALineOfTheBaseProvesNoFix(t *testing.T) {
 		if p.memory.Reviewed.Files[1].Digest, p.memory.Reviewed.Files[1].Lines = "other", "AAA"; !complete {
 			p.memory.Reviewed = nil
 		}
-		p.upstream("up.py", line+"\n")
+		p.upstream(line+"\n")
 		assert.Equal(t, schema.Failed, p.review(fixedBy(line)).Outcome, complete)
 	}
 }

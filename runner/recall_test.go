@@ -116,7 +116,7 @@ func TestTheUndoingOfAFixReachesReviewers(t *testing.T) {
 				require.Equal(t, schema.HistoryFixed, p.memory.Findings[0].History)
 				p.memory.Findings = nil
 				if c.newBase {
-					p.upstream("up.py", "pass\n")
+					p.upstream("pass\n")
 				}
 				if p.edit(c.file, guard+"\n", ""); c.movedTo != "" {
 					p.edit(c.file, c.movedTo, guard+"\n"+c.movedTo)
