@@ -56,7 +56,7 @@ func (c *Checker) List(source schema.Expr) {
 
 // List evaluates what Checker.List has checked.
 func (f *Frame) List(source schema.Expr) (items []string, err error) {
-	value, err := f.eval(source)
+	value, err := f.evalInput(source)
 	values, _ := value.([]any)
 	for _, item := range values {
 		text, _ := item.(string)

@@ -208,6 +208,11 @@ func (c *Checker) Raises() { c.plan.raises, c.step.raises = true, true }
 // a run that builds on a previous review then reviews everything.
 func (c *Checker) MayFail() { c.step.mayFail = true }
 
+// MayFailIf is MayFail for a step that fails the run only if a condition holds, which Cond has checked.
+func (c *Checker) MayFailIf(cond schema.Cond) {
+	c.step.mayFail, c.step.failIf = lang.MayHold(cond), cond
+}
+
 // Asks declares that the step asks a question with these choices.
 func (c *Checker) Asks(choices []string) {
 	c.step.asks = &schema.Question{Step: c.step.ID.Value, Choices: choices}

@@ -32,6 +32,8 @@ type shown struct {
 	base64LeftOut bool
 	// lackedReviewer is set if a step asked nobody because no provider suited its roles.
 	lackedReviewer bool
+	// silent holds the roles of each such step, by its id.
+	silent map[string][]string
 	// unanswered holds the answers of such steps, as they last ran, and what was worked out from them.
 	unanswered map[stepMember]bool
 	// verdictLacked is set if a rule needed one.
@@ -164,7 +166,7 @@ func textsByPath(s schema.Subject) map[string][]string {
 // noteNobodyAsked records a step none of whose roles is seated, and why.
 func (f *Frame) noteNobodyAsked(names schema.Names) {
 	r, named := f.run, f.members(names)
-	f.state.askedNobody = true
+	f.state.askedNobody, f.state.unasked = true, appendNew(f.state.unasked, named)
 	for _, role := range r.recipe.Roles {
 		if slices.Contains(named, role.Name.Value) {
 			on, err := r.isOn(role)

@@ -45,7 +45,9 @@ type stepState struct {
 	subject *schema.Subject
 	// lackedReviewer says that no provider suited the roles that the step wanted.
 	lackedReviewer bool
-	// readUnanswered says that a text or a number of the step needed an answer that nobody gave, and lastCondUnanswered that its latest condition did.
+	// unasked holds the roles that the step named, if none of them is seated.
+	unasked []string
+	// readUnanswered says that a text, a list or a number of the step needed an answer that nobody gave, and lastCondUnanswered that its latest condition did.
 	readUnanswered, lastCondUnanswered bool
 	// askedNobody says that none of its roles is seated, and hadRoleOn that their own "if" does not explain that.
 	askedNobody, hadRoleOn bool
@@ -106,6 +108,12 @@ func (f *Frame) eval(source schema.Expr) (any, error) {
 	return value, nil
 }
 
+// evalInput evaluates something that the step works from, and notes whether it needs an answer that nobody gave.
+func (f *Frame) evalInput(source schema.Expr) (any, error) {
+	f.state.readUnanswered = f.state.readUnanswered || f.needsAnswer(source, f.lacksValue)
+	return f.eval(source)
+}
+
 // Bool evaluates a condition. An absent one is false.
 func (f *Frame) Bool(cond schema.Cond) (bool, error) {
 	if cond.Source == "" {
@@ -129,8 +137,7 @@ func (f *Frame) Int(n schema.Int) (int, error) {
 	if n.Source == "" {
 		return 0, nil
 	}
-	value, err := f.eval(schema.Expr(n))
-	f.state.readUnanswered = f.state.readUnanswered || f.needsAnswer(schema.Expr(n), f.lacksValue)
+	value, err := f.evalInput(schema.Expr(n))
 	number, _ := value.(int)
 	if bounds := f.step.ranges[n]; err == nil && (number < bounds[0] || number > bounds[1]) {
 		err = fmt.Errorf("%s: %s is %d, and must be from %d to %d", n.Pos, n.Source, number, bounds[0], bounds[1])

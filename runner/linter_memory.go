@@ -186,14 +186,17 @@ func (r *run) dismissedOfLinters(group schema.Finding, unmerged map[string]*sche
 // On another base, a file may have left because its fault was committed.
 func (f *Frame) settleUndone(ctx context.Context) {
 	r := f.run
-	isGone := r.goneFiles(ctx)
+	isGone, hasLeft := r.goneFiles(ctx), r.leftFiles(ctx)
 	for _, c := range r.recalled.Findings {
 		undone := c.Linted.Base == r.Subject.Base && len(c.Linted.Given) == 0 || c.InDiff && (c.Edited || isGone(c.File))
 		if r.settledByLinter(c) && !c.History.Closed() && undone && r.Subject.Base != "" && !c.Unread && !r.isInChange(c.File) {
 			r.closing[c.ID] = "its file is no longer part of the change"
 		}
 	}
-	f.closeGroups(func(_ memory.Carried, w schema.Wording) bool { return isGone(w.File) })
+	// With nothing to review, no linter will run to release a group's other members.
+	f.closeGroups(func(c memory.Carried, w schema.Wording) bool {
+		return isGone(w.File) || r.nothingToReview() && hasLeft(c, w.File)
+	})
 }
 
 // withCarriedOf adds to a linter's standing findings those that it raised in an earlier review, and so did not raise again.

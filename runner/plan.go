@@ -58,6 +58,8 @@ type planned struct {
 	busy bool
 	// mayFail is set if it can fail the run by a condition of the recipe's.
 	mayFail bool
+	// failIf is that condition, if the step has named it.
+	failIf schema.Cond
 	// reads is set if its roles are reviewers, and raises if it can raise findings.
 	reads, raises bool
 	// cast holds the roles that it names, and readers those that review.

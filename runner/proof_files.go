@@ -84,8 +84,42 @@ func (r *run) checkPatchApplied() error {
 	if r.Subject.Kind != schema.SubjectDiff || r.Subject.Base+r.Subject.Head != "" {
 		return nil
 	}
+	for _, changes := range historiesOf(r.Subject.Files) {
+		if left := r.notApplied(changes); len(left) > 0 {
+			return fmt.Errorf("the tests run on the files here, and %s does not hold the patch; apply it, and resume, or review its commits instead", left[0].Path)
+		}
+	}
+	return nil
+}
+
+// historiesOf sorts changes by file. Paths that a rename connects count as one file.
+func historiesOf(changes []schema.File) (histories [][]schema.File) {
+	joined := map[string]string{}
+	key := func(name string) string {
+		for joined[name] != "" {
+			name = joined[name]
+		}
+		return name
+	}
+	for _, change := range changes {
+		if from, to := key(change.OldPath), key(change.Path); from != "" && from != to {
+			joined[from] = to
+		}
+	}
+	byKey := map[string][]schema.File{}
+	for _, change := range changes {
+		byKey[key(change.Path)] = append(byKey[key(change.Path)], change)
+	}
+	for _, name := range slices.Sorted(maps.Keys(byKey)) {
+		histories = append(histories, byKey[name])
+	}
+	return histories
+}
+
+// notApplied returns those of one file's changes that cannot be undone in the working folder.
+func (r *run) notApplied(changes []schema.File) []schema.File {
 	texts := map[string]string{}
-	for _, file := range r.Subject.Files {
+	for _, file := range changes {
 		for _, name := range []string{file.Path, file.OldPath} {
 			if content, _, found := r.workingFile(name); found && name != "" {
 				texts[name], _ = filetext.Content{Data: content}.Text()
@@ -93,16 +127,13 @@ func (r *run) checkPatchApplied() error {
 		}
 	}
 	// A series has the newest change last, and a log has it first.
-	reversed := slices.Clone(r.Subject.Files)
+	reversed := slices.Clone(changes)
 	slices.Reverse(reversed)
 	left := undoChanges(maps.Clone(texts), reversed)
-	if asLog := undoChanges(texts, r.Subject.Files); len(asLog) < len(left) {
-		left = asLog
+	if asLog := undoChanges(texts, changes); len(asLog) < len(left) {
+		return asLog
 	}
-	if len(left) > 0 {
-		return fmt.Errorf("the tests run on the files here, and %s does not hold the patch; apply it, and resume, or review its commits instead", left[0].Path)
-	}
-	return nil
+	return left
 }
 
 // undoChanges undoes changes, newest first, in the texts of files by path. It returns them from the first that cannot be undone.

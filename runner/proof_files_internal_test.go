@@ -24,6 +24,8 @@ func TestASeriesIsUndoneInTurn(t *testing.T) {
 	}{
 		{[]schema.File{grow, edit}, folder{"a": "a\nc\n"}, folder{"a": "a\nb\n"}},
 		{[]schema.File{edit, grow}, folder{"a": "a\nc\n"}, folder{"a": "a\nb\n"}},
+		{[]schema.File{edit, grow, {Path: "b", Change: remove.Change, Text: remove.Text}, {Path: "b", Change: add.Change, Text: add.Text}},
+			folder{"a": "a\nc\n", "b": "shim\n"}, folder{"a": "a\nc\n", "b": "a\n"}},
 		{[]schema.File{bare}, folder{"a": "p\nq\na\n}\nx\nb\n"}, folder{"a": "p\nq\na\n}\nx\n}\nb\n"}},
 		{[]schema.File{remove}, nil, folder{"a": "edited\n"}},
 		{[]schema.File{edit, away}, folder{"b": "a\nc\n"}, folder{"a": "a\nc\n"}},

@@ -76,6 +76,18 @@ func TestFalseProofs(t *testing.T) {
 		p.reviewOf(series("c.py", fault), runtest.Replies{"opening": cites("high|c.py|71|run(query_text)|Injection")})
 		assert.Equal(t, schema.Failed, p.reviewOf(series("c.py", fault, guard, revert), fixedBy("check(work)")).Outcome)
 	})
+	t.Run("a line that the next patch removes under a new name", func(t *testing.T) {
+		const fault = "@@ -70,1 +70,2 @@\n start(work)\n+run(query_text)\n"
+		for text, want := range map[string]schema.Outcome{"": schema.Passed, "@@ -80,2 +80,1 @@\n stop(work)\n-check(work)\n": schema.Failed} {
+			p := newPull(t, false)
+			s := series("c.py", fault)
+			s.Files = append(s.Files, series("d.py", "@@ -1,1 +1,2 @@\n begin(work)\n+log(work)\n").Files...)
+			p.reviewOf(s, runtest.Replies{"opening": cites("high|c.py|71|run(query_text)|Injection")})
+			s.Files = append(s.Files, series("d.py", "@@ -80,1 +80,2 @@\n stop(work)\n+check(work)\n").Files[0],
+				schema.File{Path: "e.py", OldPath: "d.py", Change: "renamed", Text: text})
+			assert.Equal(t, want, p.reviewOf(s, fixedBy("check(work)")).Outcome)
+		}
+	})
 	t.Run("an old line that is part of a new one", func(t *testing.T) {
 		const old = "b_10 = compute(request, limit=10)"
 		p := newPull(t, false)
@@ -156,4 +168,29 @@ func TestAnIndentedFindingLosesItsReplacement(t *testing.T) {
 	require.NotEmpty(t, p.review(nil).Findings[0].Replacement)
 	p.edit("a.py", lineA50, "\t"+lineA50)
 	assert.Empty(t, p.review(nil).Findings[0].Replacement)
+}
+
+func TestAFixIsProvedInAFileThatWasRenamedIntoAnExcludedFolder(t *testing.T) {
+	const added = "debug = enable(everything)"
+	p := newPull(t, false)
+	p.recipe += "subject: {exclude: [vendor/]}\n"
+	p.edit("old.py", "old_5 =", added+"\nold_5 =")
+	p.Write("vendor/keep", "")
+	p.Git("mv", "old.py", "vendor/old.py")
+	p.review(runtest.Replies{"opening": cites(blockerA)})
+	p.edit("vendor/old.py", added+"\n", "")
+	assert.Equal(t, schema.Passed, p.review(fixedBy(added)).Outcome)
+}
+
+func TestAGroupOfLintersClosesWhenTheWholeChangeIsUndone(t *testing.T) {
+	p := newPull(t, false)
+	const lint = "command: {argv: [sh, -c, 'grep -sHn TODO old.py || true'], findings: lines}}"
+	p.recipe = oneRole + stepList("{id: one, "+lint, "{id: two, "+strings.Replace(lint, "TODO", "FIXME", 1)) + oneReview + failIf("len(findings) > 0")
+	whole := p.Read("old.py")
+	p.Write("old.py", whole+"# TODO\n")
+	require.Equal(t, schema.Failed, p.review(nil).Outcome)
+	p.memory.Findings[0].Duplicates = []schema.Wording{{Tool: "two", File: "old.py", Line: 20, Title: "FIXME"}}
+	p.Write("old.py", whole)
+	p.Git("rm", "-q", "a.py", "b.py")
+	assert.NotEqual(t, schema.Failed, p.review(nil).Outcome)
 }

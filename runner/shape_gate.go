@@ -8,6 +8,8 @@ import (
 	"example.com/prr/schema"
 )
 
+const untriedProof = "the gate reads the findings' proof, and one has not been tried"
+
 // gateIsPlain reports whether the rules of a recipe can fail only on what memory keeps or each run works out again.
 // prefix goes before the ids of its steps.
 func (v *survey) gateIsPlain(p *Plan, prefix string) bool {
@@ -23,7 +25,7 @@ func (v *survey) isPlainInGate(p *Plan, prefix string, use lang.Use) bool {
 	s := p.byID[id]
 	switch {
 	case root == "findings" && v.waitsForProof(p):
-		v.needsSteps = "the gate reads the findings' proof, and one has not been tried"
+		v.needsSteps = untriedProof
 		return true
 	case root != "steps":
 		return slices.Contains([]string{"findings", "inputs", "subject", "run", "outputs"}, root) // reads follows an output
@@ -43,6 +45,9 @@ func (v *survey) isPlainInGate(p *Plan, prefix string, use lang.Use) bool {
 		v.needsSteps = "the gate reads how the tests of step " + prefix + id + " went"
 		return true
 	case p.followsFindings(use):
+		if v.waitsForProof(p) {
+			v.needsSteps = untriedProof
+		}
 		if slices.ContainsFunc(v.live, func(f *Frame) bool { return v.run.isLinter(f.Step()) }) {
 			v.needsSteps = "the gate reads the findings of step " + prefix + id + ", which may take in a linter's"
 		}

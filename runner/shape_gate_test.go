@@ -156,3 +156,13 @@ func TestAReviewInPlaceOfARoleIsMadeOnceThatRoleHasNoSeat(t *testing.T) {
 	p.review(nil)
 	assert.Contains(t, strings.Join(append(asked, p.model.Prompts("deep")...), "\n"), lineA50)
 }
+
+func TestAGateOnTheProofsOfAUseTriesAnUntriedFindingAgain(t *testing.T) {
+	p := newProvingPull(t)
+	p.recipe = oneRole + stepList("{id: u, use: {recipe: {version: 1, name: u, roles: {ann: {}}, steps: [{id: look, dispatch: {to: ann, reply: findings}}, "+
+		"{id: proof, reproduce: {of: look, by: ann, argv: [sh, -c, 'test -f "+p.Dir+"/.git/ready && sh run.sh'], tests: ['*_test.sh'], prefix: [env]}}]}}}") +
+		failIf(`any(steps.u.findings, .proof == "reproduced")`)
+	require.Equal(t, schema.Passed, p.review(runtest.Replies{"u.look": cites(blockerA)}).Outcome)
+	p.Write(".git/ready", "")
+	assert.Equal(t, schema.Failed, p.review(runtest.Replies{"u.proof": tries(guardTest)}).Outcome)
+}

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -35,6 +36,12 @@ func (f *Frame) noteAnswer(record *Record) {
 	if s.used != nil || f.state.named { // these are marked member by member
 		return
 	}
+	if f.state.lackedReviewer {
+		if f.run.shown.silent == nil {
+			f.run.shown.silent = map[string][]string{}
+		}
+		f.run.shown.silent[f.Step()] = f.state.unasked
+	}
 	asksNobody := len(s.cast) == 0 && s.asks == nil && (record == nil || len(record.Roles) == 0)
 	unanswered := f.state.lackedReviewer || f.state.lastCondUnanswered || asksNobody && (f.state.readUnanswered || f.takesUnanswered())
 	for _, member := range s.result.Members {
@@ -55,21 +62,40 @@ func (f *Frame) takesUnanswered() bool {
 // noteCond takes in a condition that the step has evaluated. Only the last counts, as the until of a loop's last pass does.
 func (f *Frame) noteCond(cond schema.Cond, holds bool) {
 	f.state.lastCondUnanswered = f.needsAnswer(schema.Expr(cond), f.lacksValue)
-	if f.state.lastCondUnanswered && f.step.mayFail && !holds {
+	if f.state.lastCondUnanswered && f.step.mayFail && !holds && !f.isKnownFalse(schema.Expr(f.step.failIf)) {
 		f.run.markUnanswered(f.Step(), stopVerdict, true)
 	}
 }
 
-// noteText takes in what a template of the step reads. One that asks after a role with no seat has allowed for its silence.
+// isKnownFalse reports whether a condition is false whatever the missing answers are.
+func (f *Frame) isKnownFalse(cond schema.Expr) bool {
+	value, _, _ := f.evalPartly(cond, f.lacksValue)
+	return value == false && !f.needsAnswer(cond, f.lacksValue)
+}
+
+// noteText takes in what a template of the step reads. One that asks whether a role is seated has allowed for the silence of that role's steps.
 func (f *Frame) noteText(uses []lang.Use) {
-	isGuard := func(use lang.Use) bool {
-		root, role := rootOf(use)
-		_, seated := f.run.seats[f.in.roleName(role)]
-		return root == "roles" && !seated && slices.Equal(use.Path[1:], []string{role, "seated"})
+	unguarded := func(roles []string) bool {
+		return !slices.ContainsFunc(uses, func(use lang.Use) bool {
+			root, role := rootOf(use)
+			return root == "roles" && slices.Equal(use.Path[1:], []string{role, "seated"}) && slices.Contains(roles, f.in.roleName(role))
+		})
 	}
-	if slices.ContainsFunc(uses, f.isUnanswered) && !slices.ContainsFunc(uses, isGuard) {
-		f.state.readUnanswered = true
+	for _, use := range uses {
+		if f.isUnanswered(use) {
+			silent := f.silentBehind(use)
+			f.state.readUnanswered = f.state.readUnanswered || len(silent) == 0 || slices.ContainsFunc(silent, unguarded)
+		}
 	}
+}
+
+// silentBehind returns the roles of each step whose silence may have left a value unanswered. One that was worked out may rest on any.
+func (f *Frame) silentBehind(use lang.Use) [][]string {
+	root, id := rootOf(use)
+	if roles, found := f.run.shown.silent[f.in.stepID(id)]; found && root == "steps" {
+		return [][]string{roles}
+	}
+	return slices.Collect(maps.Values(f.run.shown.silent))
 }
 
 // noteEnding marks what the recipe of the frame's use step could not decide.

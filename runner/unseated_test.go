@@ -99,8 +99,18 @@ func TestAVerdictThatNobodyGaveCannotPass(t *testing.T) {
 	examined := func(of string) string {
 		return optional + stepList("{id: exam, cross-exam: {of: "+of+"}}") + failIf(`any(steps.exam.replies, .text contains "NO")`)
 	}
+	twoVotes := func(text string) string {
+		return strings.Replace(voted, "roles: {", "roles: {db: {access: web, optional: true}, ", 1) + stepList("{id: sql, dispatch: {to: db}}",
+			"{id: n, let: {values: {a: steps.vote.text}}}", "{id: short, truncate: {text: '"+text+"', max-chars: 200}}") + failIf(`steps.short.text contains "NO"`)
+	}
+	const guardedSQL = "{{ if .roles.db.seated }}{{ .steps.sql.text }}{{ end }}"
 	for want, recipes := range map[schema.Outcome][]string{
 		schema.Incomplete: {
+			twoVotes(guardedSQL + "{{ .steps.vote.text }}"),
+			twoVotes(guardedSQL + "{{ .steps.n.a }}"),
+			voted + stepList(`{id: check, command: {argv: [echo, {list: '["a" + steps.vote.text]'}], allow-failure: true}}`) + failIf("steps.check.exit_code != 0"),
+			voted + stepList("{id: last, if: steps.vote.fields.veto, stop: {fail: steps.vote.fields.veto}}"),
+			optional + failIf(`any([steps.opening, steps.more], .text contains "NO") || steps.opening.text contains "NO"`),
 			undecided + stepList("{id: n, let: {values: {bad: steps.u.failed}}}") + failIf("steps.n.bad"),
 			undecided + failIf("steps.u.failed && steps.vote.fields.veto"),
 			start + stepList("{id: debate, bounce-until: {document: A plan., between: web}}") + failIf("steps.debate.markers > 0"),
@@ -123,6 +133,10 @@ func TestAVerdictThatNobodyGaveCannotPass(t *testing.T) {
 			voted + failIf("roles.web.seated && any(steps.vote.replies, .fields.veto)"),
 			voted + "outputs: {n: len(findings)}\n" + failIf("any(values(outputs), # > 0)"),
 			named + failIf("steps.n.c > 0"),
+			twoVotes(guardedSQL),
+			twoVotes(guardedSQL + "{{ if .roles.web.seated }}{{ .steps.n.a }}{{ end }}"),
+			voted + stepList("{id: last, if: steps.vote.fields.veto, stop: {fail: roles.web.seated}}"),
+			optional + failIf(`any([steps.opening, steps.more], len(.findings) > 0) || steps.opening.text contains "NO"`),
 			undecided + failIf("len(steps.u.findings) > 0"),
 			shortened("{{ if .roles.web.seated }}{{ .steps.vote.text }}{{ end }}"),
 			until("!roles.web.seated || !steps.vote.fields.veto"),

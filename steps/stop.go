@@ -5,7 +5,6 @@ import (
 	"context"
 	"strings"
 
-	"example.com/prr/internal/recipe/lang"
 	"example.com/prr/runner"
 	"example.com/prr/schema"
 )
@@ -20,9 +19,7 @@ func (s *stop) Result() schema.Type { return schema.Type{Kind: schema.KindObject
 func (s *stop) Check(c *runner.Checker) {
 	c.Text(s.Message)
 	c.Cond(s.Fail)
-	if lang.MayHold(s.Fail) {
-		c.MayFail()
-	}
+	c.MayFailIf(s.Fail)
 }
 
 func (s *stop) Run(ctx context.Context, f *runner.Frame) (runner.Output, error) {

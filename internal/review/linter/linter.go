@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"path"
 	"slices"
 	"strings"
@@ -156,6 +157,25 @@ func lastLine(endLine, endColumn int) int {
 // reportList matches the start of the list that holds a report's findings.
 var reportList = lazy.Regexp(`"(runs|diagnostics)"\s*:\s*\[`)
 
+// hidesReport reports whether a report with one of the keys, whole or cut short, starts within a text's first line.
+func hidesReport(text string, keys []string) bool {
+	line, _, _ := strings.Cut(text, "\n")
+	if !reportList().MatchString(line) {
+		return false
+	}
+	for i := range len(line) {
+		if line[i] != '{' {
+			continue
+		}
+		var members map[string]json.RawMessage
+		err := json.NewDecoder(strings.NewReader(text[i:])).Decode(&members)
+		if errors.Is(err, io.ErrUnexpectedEOF) || slices.ContainsFunc(keys, func(key string) bool { return members[key] != nil }) {
+			return true
+		}
+	}
+	return false
+}
+
 // eachDocument reads each JSON object that starts a line and has one of a format's keys. Linters and
 // the scripts that start them print banners, logs and counts around it.
 func eachDocument[T any](text string, read func(T) error, keys ...string) error {
@@ -165,10 +185,10 @@ func eachDocument[T any](text string, read func(T) error, keys ...string) error 
 	for text = strings.TrimSpace(text); text != ""; text = strings.TrimSpace(text) {
 		rest, opens := strings.CutPrefix(text, "{")
 		if rest = strings.TrimSpace(rest); !opens || rest != "" && rest[0] != '"' {
-			var banner string
-			if banner, text, _ = strings.Cut(text, "\n"); reportList().MatchString(banner) {
+			if hidesReport(text, keys) {
 				return errors.New("its JSON does not start a line; print a line break before it")
 			}
+			_, text, _ = strings.Cut(text, "\n")
 			continue
 		}
 		var members map[string]json.RawMessage

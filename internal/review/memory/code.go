@@ -56,7 +56,7 @@ func (c Code) since(ctx context.Context, commit string, paths ...string) edits {
 	if err != nil {
 		return nil
 	}
-	wanted := func(f patch.File) bool { return !c.excludes(f.Path) }
+	wanted := func(f patch.File) bool { return !c.excludes(f.Path) || c.shows(f.Path) }
 	diffs, err := repo.Diff(ctx, commit, c.Subject.Head, git.Scope{Paths: paths, Wanted: wanted, Unreviewed: c.excludes})
 	if err != nil {
 		return nil // usually the commit is gone, and the code itself has to do

@@ -53,20 +53,39 @@ func (r *Recall) changedSince(c Carried) []Change {
 
 // lasting leaves out the lines that one patch of a series adds and a later one removes.
 func (c Code) lasting(changed []Change) []Change {
-	held, read := map[Change]bool{}, map[string]bool{}
-	gone := map[Change]bool{}
+	held, gone, names := map[Change]bool{}, map[Change]bool{}, map[string][]string{}
 	for _, line := range changed {
-		if !read[line.File] {
-			read[line.File] = true
-			for _, text := range c.lines(line.File, false) {
+		if names[line.File] == nil {
+			var unrenamed Code
+			unrenamed, names[line.File] = c.withoutRenames(line.File)
+			for _, text := range unrenamed.lines(line.File, false) {
 				held[Change{File: line.File, Text: text}] = true
 			}
 		}
 		if !line.Removed && !held[line.unplaced()] {
-			gone[line.unplaced()] = true
+			for _, name := range names[line.File] {
+				gone[Change{File: name, Text: line.Text}] = true
+			}
 		}
 	}
 	return slices.DeleteFunc(changed, func(line Change) bool { return gone[Change{File: line.File, Text: line.Text}] })
+}
+
+// withoutRenames returns a series as if a file had kept its name to the end, and the names that it goes on to have.
+func (c Code) withoutRenames(path string) (unrenamed Code, names []string) {
+	files := slices.Clone(c.Subject.Files)
+	later := len(files)
+	for later > 0 && files[later-1].Path != path {
+		later--
+	}
+	names = []string{path}
+	for i := later; i < len(files); i++ {
+		if f, name := files[i], names[len(names)-1]; f.Path == name || f.OldPath == name && strings.HasPrefix(f.Change, string(patch.Renamed)) {
+			names, files[i].Path = append(names, f.Path), path
+		}
+	}
+	c.Subject.Files = files
+	return c, names
 }
 
 // Proves returns the changed lines that a quotation holds. It may run on into lines that the

@@ -321,3 +321,10 @@ func TestATrackedFolderInReadTakesTests(t *testing.T) {
 	policy.Confine.Read = []string{"vendor"}
 	assert.Equal(t, proof.NoFailure, try(t, open(t, repo, git.Working, policy), "vendor/sum_test.sh", "true", fix).Outcome)
 }
+
+func TestATestThatTheFixCreatesIsNotStored(t *testing.T) {
+	repo, policy := shellProject(t)
+	policy.Narrow = nil
+	repo.Write("table_test.sh", `if grep -q + calc.sh; then echo 'ok 1 - plus'; fi`)
+	assert.Equal(t, []string{"./sum"}, try(t, open(t, repo, git.Working, policy), "sum_test.sh", sumTest, fix).Failed)
+}

@@ -37,6 +37,14 @@ func (b *Bench) Try(ctx context.Context, a Attempt) (Verdict, error) {
 			}
 		}
 	}
+	if len(t.hidden) > 0 {
+		// The fix may create tests too, as a new row of a table does.
+		alone, err := t.run(ctx, b.policy.Argv, t.fixed)
+		if err != nil {
+			return Verdict{}, err
+		}
+		t.hidden = slices.DeleteFunc(t.hidden, alone.hasResult)
+	}
 	if len(t.failed)+len(t.hidden) > maxFailures {
 		return *reject(t.failing, Refused, tooManyFailures, maxFailures), nil
 	}
