@@ -118,7 +118,7 @@ func TestALineOfTheBaseProvesNoFix(t *testing.T) {
 		if p.memory.Reviewed.Files[1].Digest, p.memory.Reviewed.Files[1].Lines = "other", "AAA"; !complete {
 			p.memory.Reviewed = nil
 		}
-		p.upstream(line+"\n")
+		p.upstream(line + "\n")
 		assert.Equal(t, schema.Failed, p.review(fixedBy(line)).Outcome, complete)
 	}
 }
